@@ -1,0 +1,41 @@
+/** A webhook body that waits in Redis because Postgres did not take it. */
+export interface SpooledEvent {
+  id: string;
+  receivedAt: string;
+  base64: string;
+}
+
+/** What normalize read from one inbox row. The observation's shape belongs to the orders feature. */
+export interface Reading<Observation = unknown> {
+  eventId: string;
+  observation: Observation | null;
+}
+
+export type Tick = 'sweep';
+
+/** Each queue and its payload. Only `spool` holds anything that Postgres does not. */
+export interface Payloads {
+  spool: { events: SpooledEvent[] };
+  normalize: { eventIds: string[] };
+  upsert: { readings: Reading[] };
+  dispatch: { code: string };
+  'erp-inquire': { code: string };
+  pied: { code: string };
+  schedule: { tick: Tick };
+  notify: { channel: string };
+}
+
+export type QueueName = keyof Payloads;
+
+export const QUEUE_DESCRIPTIONS: Record<QueueName, string> = {
+  spool: 'Webhooks that Postgres could not take, on their way to the inbox',
+  normalize: 'Reads batches of inbox rows into observations',
+  upsert: 'Merges observations into orders and runs the gate',
+  dispatch: 'Sends one order to the ERP',
+  'erp-inquire': 'Asks the ERP about an order whose outcome is unknown',
+  pied: 'Reads one order or one page from PIED',
+  schedule: 'Short periodic duties',
+  notify: 'Sends what waits in the outbox',
+};
+
+export const QUEUE_NAMES = Object.keys(QUEUE_DESCRIPTIONS) as QueueName[];

@@ -1,0 +1,34 @@
+import { DateTime } from 'luxon';
+import type { Locale, Settings } from '../platform/settings.ts';
+
+/** Writes for the people of one installation: their language, business time and reais. */
+export interface Voice {
+  locale: Locale;
+  /** Both languages stand side by side, so that neither can be left out. */
+  say: <T>(en: T, ptBR: T) => T;
+  time: (time: Date | string) => string;
+  money: (cents: number) => string;
+  number: (value: number) => string;
+}
+
+export function voiceOf({ locale, calendar }: Pick<Settings, 'locale' | 'calendar'>): Voice {
+  const say = <T>(en: T, ptBR: T): T => (locale === 'en' ? en : ptBR);
+  const reais = new Intl.NumberFormat(locale, { style: 'currency', currency: 'BRL' });
+  const numbers = new Intl.NumberFormat(locale, { maximumFractionDigits: 1 });
+  return {
+    locale,
+    say,
+    time: (time) =>
+      DateTime.fromJSDate(new Date(time), { zone: calendar.zone }).toFormat(
+        say('yyyy-MM-dd HH:mm:ss', 'dd/MM/yyyy HH:mm:ss'),
+      ),
+    money: (cents) => reais.format(cents / 100),
+    number: (value) => numbers.format(value),
+  };
+}
+
+/** The first few of a long list, and how many more there are. */
+export function listSome({ say }: Voice, items: readonly string[], max = 20): string {
+  const more = items.length - max;
+  return items.slice(0, max).join(', ') + (more > 0 ? say(` and ${more} more`, ` e mais ${more}`) : '');
+}

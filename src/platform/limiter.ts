@@ -1,0 +1,83 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Context } from './context.ts';
+import { type Deadline, deadlineIn, type Outcome, type Request } from './outbound.ts';
+import { SECOND } from './time.ts';
+
+/** At most `perSecond` calls reach one outside system in any sliding second, across the fleet. */
+export interface Limit {
+  name: string;
+  perSecond: number;
+  timeout: number;
+  /** How long a failed call keeps its slot. Above a second, a failing system is called less often. */
+  failureCost?: number;
+}
+
+export interface Slot {
+  deadline: Deadline;
+  /** Makes the one call that the slot allows. */
+  call: (request: Request) => Promise<Outcome>;
+  /** Gives back a slot that made no call. */
+  cancel: () => void;
+}
+
+// Slots are members of a sorted set, scored by when they come free on Redis's own clock.
+const NOW = `local time = redis.call('TIME')
+local now = time[1] * 1000 + time[2] / 1000`;
+
+const TAKE = `${NOW}
+redis.call('ZREMRANGEBYSCORE', KEYS[1], '-inf', now)
+if redis.call('ZCARD', KEYS[1]) >= tonumber(ARGV[3]) then
+  return math.ceil(redis.call('ZRANGE', KEYS[1], 0, 0, 'WITHSCORES')[2] - now)
+end
+redis.call('ZADD', KEYS[1], now + ARGV[2], ARGV[1])
+return 0`;
+
+const FREE_IN = `${NOW}
+redis.call('ZADD', KEYS[1], now + ARGV[2], ARGV[1])`;
+
+// A request still unanswered this long after it was written is taken to have arrived.
+const TRANSIT = SECOND;
+
+/**
+ * Waits for a slot, and starts the call's deadline. A slot comes free a second after its call was
+ * answered rather than after it began, so that no delay on the way can bunch calls at the far end.
+ */
+export async function takeSlot(ctx: Context, limit: Limit): Promise<Slot> {
+  const key = `vigia:limit:${limit.name}`;
+  const id = randomUUID();
+  // How long a process that dies keeps the slot.
+  const lease = limit.timeout / 2 + TRANSIT + SECOND;
+  const { signal } = ctx.stopping;
+
+  function freeIn(ms: number): void {
+    ctx.redis.eval(FREE_IN, 1, key, id, ms).catch(() => {
+      // The lease frees it.
+    });
+  }
+
+  async function call(request: Request, deadline: Deadline): Promise<Outcome> {
+    let transit: NodeJS.Timeout | undefined;
+    const outcome = await ctx.http.call(request, deadline, () => {
+      transit = setTimeout(freeIn, TRANSIT, SECOND);
+    });
+    clearTimeout(transit);
+    const failed = outcome.kind !== 'answered' || outcome.status === 429 || outcome.status >= 500;
+    freeIn(failed ? (limit.failureCost ?? SECOND) : SECOND);
+    return outcome;
+  }
+
+  for (;;) {
+    signal.throwIfAborted();
+    const deadline = deadlineIn(limit.timeout);
+    const wait = Number(await ctx.redis.eval(TAKE, 1, key, id, lease, limit.perSecond));
+    if (wait === 0) return { deadline, call: (request) => call(request, deadline), cancel: () => freeIn(0) };
+    await sleep(Math.min(wait, SECOND / 4), undefined, { signal });
+  }
+}
+
+/** A call that is safe to repeat, inside its system's limit. */
+export async function callLimited(ctx: Context, limit: Limit, request: Request): Promise<Outcome> {
+  const slot = await takeSlot(ctx, limit);
+  return slot.call(request);
+}

@@ -1,0 +1,54 @@
+import { z } from 'zod';
+import type { Context } from './context.ts';
+import { storable } from './text.ts';
+
+/** A route as data: the web layer authenticates, validates and documents each from this one place. */
+export interface Route<Params = unknown, Query = unknown, Body = unknown, Json = unknown> {
+  method: 'get' | 'post' | 'put';
+  path: string;
+  caller: 'operator';
+  summary: string;
+  params?: z.ZodType<Params>;
+  query?: z.ZodType<Query>;
+  body?: z.ZodType<Body>;
+  response: z.ZodType<Json>;
+  handle(ctx: Context, input: Input<Params, Query, Body>): Promise<Reply<NoInfer<Json>>>;
+}
+
+export interface Input<Params, Query, Body> {
+  params: Params;
+  query: Query;
+  body: Body;
+  /** Who logged in. */
+  caller: string;
+}
+
+export interface Reply<Json> {
+  status?: number;
+  json: Json;
+}
+
+export function route<Params, Query, Body, Json>(definition: Route<Params, Query, Body, Json>): Route {
+  return definition;
+}
+
+/** Who did something by hand, and why. */
+export interface Action {
+  operator: string;
+  reason: string;
+}
+
+const reason = z.string().max(1000).overwrite(storable).trim().min(1, 'say why');
+export const reasonBody = z.strictObject({ reason });
+export const optionalReasonBody = z.strictObject({ reason: reason.default('') });
+
+/** A name chosen elsewhere, such as an order's code. */
+export function identifier(maxLength: number): z.ZodString {
+  return z
+    .string()
+    .min(1)
+    .max(maxLength)
+    .regex(/^[^\p{Cc}\p{Cs}]*$/u, 'must hold no control characters');
+}
+
+export const serial = z.coerce.number().int().positive();

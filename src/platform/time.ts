@@ -1,0 +1,42 @@
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+export function plus(time: Date, ms: number): Date {
+  return new Date(time.getTime() + Math.ceil(ms));
+}
+
+export function msBetween(from: Date, to: Date): number {
+  return to.getTime() - from.getTime();
+}
+
+export function earliest(first: Date, ...others: Date[]): Date {
+  return others.reduce((a, b) => (b < a ? b : a), first);
+}
+
+export function latest(first: Date, ...others: Date[]): Date {
+  return others.reduce((a, b) => (b > a ? b : a), first);
+}
+
+export function isDue(dueAt: Date | null, now: Date): boolean {
+  return dueAt !== null && dueAt <= now;
+}
+
+/** Doubles from `firstMs` (after attempt 1) up to `maxMs`, less up to a quarter of jitter. */
+export function backoff(attempt: number, firstMs: number, maxMs: number, jitter = Math.random()): number {
+  return Math.min(firstMs * 2 ** Math.max(0, attempt - 1), maxMs) * (1 - jitter / 4);
+}
+
+/** Stops waiting after `ms`. The work itself goes on, and may still land. */
+export async function within<T>(ms: number, work: Promise<T>): Promise<T> {
+  let timer: NodeJS.Timeout | undefined;
+  const expiry = new Promise<never>((_, reject) => {
+    timer = setTimeout(() => reject(new Error(`no answer in ${Math.round(ms)} ms`)), ms);
+  });
+  try {
+    return await Promise.race([work, expiry]);
+  } finally {
+    clearTimeout(timer);
+  }
+}
