@@ -1,0 +1,31 @@
+/** Each kind of case, with the facts that its wording needs. Times are ISO strings. */
+export interface CaseDetails {
+  'order-duplicate': { requestId: string };
+  'order-escalated': { why: 'no-lookup' | 'no-verdict'; sentAt: string; requestId: string };
+  'order-rejected': { answer: string };
+  'order-stranded': { why: StrandedReason };
+  'order-stuck': {
+    why: 'no-erp' | 'incomplete' | 'ambiguous' | 'not-sent';
+    since: string;
+    answer: string | null;
+  };
+  'order-changed': { changes: OrderChange[] };
+  'dispatch-held': { operator: string; reason: string };
+  'event-unreadable': { problem: string; code?: string };
+  'inbox-stuck': { since: string };
+}
+
+export type StrandedReason =
+  'no-floor' | 'no-creation-date' | 'before-floor' | 'too-old' | 'payment-in-doubt';
+export type OrderChange = 'amount' | 'items' | 'payment' | 'removed';
+
+export type CaseKind = keyof CaseDetails;
+
+export interface CaseKey {
+  kind: CaseKind;
+  subject: string;
+}
+
+export type NewCase = {
+  [Kind in CaseKind]: { kind: Kind; subject: string; details: CaseDetails[Kind] };
+}[CaseKind];

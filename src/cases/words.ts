@@ -1,0 +1,11 @@
+import type { Voice } from '../core/messages.ts';
+import type { CaseKind, NewCase } from './kinds.ts';
+import { intakeWording } from './wording/intake.ts';
+import { orderWording } from './wording/orders.ts';
+import type { Wording, Words } from './wording/wording.ts';
+
+const WORDING: Wording<CaseKind> = { ...orderWording, ...intakeWording };
+
+export function wordsFor(voice: Voice, { kind, subject, details }: NewCase): Words {
+  return WORDING[kind](voice, subject, details as never);
+}
