@@ -1,0 +1,38 @@
+import type { z } from 'zod';
+
+/** PIED's deepest real value is five levels down. */
+const MAX_DEPTH = 64;
+
+export type Read<T> = { ok: true; value: T } | { ok: false; problem: string };
+
+/** A problem names the cause and quotes nothing: the text may hold customers' details. */
+export function readJson(text: string): Read<unknown> {
+  try {
+    return { ok: true, value: JSON.parse(text) };
+  } catch {
+    return {
+      ok: false,
+      problem: /^\s*</.test(text) ? 'it is an HTML page, not JSON' : 'it is not valid JSON',
+    };
+  }
+}
+
+export function isTooDeep(value: unknown, depth = 1): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  if (depth > MAX_DEPTH) return true;
+  return Object.values(value).some((child) => isTooDeep(child, depth + 1));
+}
+
+export const TOO_DEEP = `it is nested more than ${MAX_DEPTH} levels deep`;
+
+export function readAs<T>(schema: z.ZodType<T>, value: unknown): Read<T> {
+  const { data, error } = schema.safeParse(value);
+  if (!error) return { ok: true, value: data };
+  const [issue] = error.issues;
+  return { ok: false, problem: [issue?.path.join('.'), issue?.message].filter(Boolean).join(': ') };
+}
+
+export function readJsonAs<T>(schema: z.ZodType<T>, text: string): Read<T> {
+  const json = readJson(text);
+  return json.ok ? readAs(schema, json.value) : json;
+}

@@ -1,0 +1,174 @@
+import { z } from 'zod';
+import type { Address, Content, Party } from '../../core/observation.ts';
+import { storable } from '../../platform/text.ts';
+
+// Any field may be null or missing. One that decides money, goods or payment must otherwise be
+// well formed, or the event is unreadable. A descriptive one of an odd type is just left out.
+
+const scalar = z.union([z.string(), z.number()], 'must be text or a number');
+const tidy = (value: string | number): string | null => storable(String(value)).trim() || null;
+
+export const orderCode = z
+  .union([z.string(), z.int()], 'the order has no code')
+  .transform((code) => String(code).trim())
+  .refine((code) => /^(?=.*[\p{L}\p{N}])\P{C}{1,64}$/u.test(code), 'must be 1 to 64 printable characters');
+
+const text = z
+  .unknown()
+  .optional()
+  .transform((value) => (typeof value === 'string' || typeof value === 'number' ? tidy(value) : null));
+
+const amount = z
+  .union(
+    [
+      z.number(),
+      z
+        .string()
+        .regex(/^-?\d+(\.\d+)?$/)
+        .transform(Number),
+    ],
+    'must be a number',
+  )
+  .refine((value) => Math.abs(value) < 1e11, 'is out of range')
+  .nullish();
+
+const descriptive = <T>(schema: z.ZodType<T>): z.ZodType<T | null | undefined> =>
+  schema.nullish().catch(null);
+
+const address = descriptive(
+  z.object({
+    CEP: text,
+    patio: text,
+    number: text,
+    complement: text,
+    neighborhood: text,
+    city: text,
+    state: text,
+  }),
+);
+
+export const piedOrder = z.object({
+  code: orderCode,
+  name: text,
+  lastUpdate: text,
+  orderCreated: text,
+  removed: z.boolean().nullish(),
+  finalValue: amount,
+  company: descriptive(
+    z.object({
+      companyName: text,
+      fantasyName: text,
+      cpf: text,
+      cnpj: text,
+      address,
+      mainContact: descriptive(z.object({ cellphone: text, email: text })),
+    }),
+  ),
+  invoice: descriptive(
+    z.object({
+      razaoSocial: text,
+      nomeFantasia: text,
+      cpf: text,
+      cnpj: text,
+      ie: text,
+      telephone: text,
+      email: text,
+      address,
+    }),
+  ),
+  freight: z.object({ type: text, price: amount, address }).nullish(),
+  products: z
+    .array(
+      z.object({
+        productCode: scalar.transform(tidy).nullish(),
+        name: text,
+        quantity: amount,
+        singlePrice: amount,
+        totalPrice: amount,
+      }),
+    )
+    .nullish(),
+  payment: z
+    .object({
+      type: text,
+      status: z.string().transform(tidy).nullish(),
+      condition: descriptive(z.object({ name: text, quantityOfInstallments: descriptive(amount) })),
+    })
+    .nullish(),
+});
+
+export type PiedOrder = z.infer<typeof piedOrder>;
+
+export function isPaid({ payment }: PiedOrder): boolean | null {
+  return payment?.status ? payment.status.toLowerCase() === 'received' : null;
+}
+
+export function contentOf(order: PiedOrder): Content {
+  const { freight, payment } = order;
+  return {
+    name: order.name,
+    removed: order.removed ?? false,
+    // How PIED's amounts add up is not documented, so the final one is passed on and never recomputed.
+    totalCents: cents(order.finalValue),
+    customer: customerOf(order),
+    installer: installerOf(order),
+    items: (order.products ?? []).map((product) => ({
+      sku: product.productCode ?? null,
+      name: product.name,
+      quantity: product.quantity ?? null,
+      unitCents: cents(product.singlePrice),
+      totalCents: cents(product.totalPrice),
+    })),
+    freight: freight
+      ? { type: freight.type, priceCents: cents(freight.price), address: addressOf(freight.address) }
+      : null,
+    payment: payment
+      ? {
+          type: payment.type,
+          condition: payment.condition?.name ?? null,
+          installments: payment.condition?.quantityOfInstallments ?? null,
+        }
+      : null,
+  };
+}
+
+function customerOf({ invoice }: PiedOrder): Party | null {
+  if (!invoice) return null;
+  return {
+    name: invoice.razaoSocial,
+    tradeName: invoice.nomeFantasia,
+    taxId: taxId(invoice.cnpj) ?? taxId(invoice.cpf),
+    stateRegistration: invoice.ie,
+    phone: invoice.telephone,
+    email: invoice.email,
+    address: addressOf(invoice.address),
+  };
+}
+
+function installerOf({ company }: PiedOrder): Party | null {
+  if (!company) return null;
+  return {
+    name: company.companyName,
+    tradeName: company.fantasyName,
+    taxId: taxId(company.cnpj) ?? taxId(company.cpf),
+    stateRegistration: null,
+    phone: company.mainContact?.cellphone ?? null,
+    email: company.mainContact?.email ?? null,
+    address: addressOf(company.address),
+  };
+}
+
+function addressOf(place: z.infer<typeof address>): Address | null {
+  if (!place) return null;
+  const { CEP, patio, number, complement, neighborhood, city, state } = place;
+  return { postalCode: CEP, street: patio, number, complement, district: neighborhood, city, state };
+}
+
+function taxId(written: string | null): string | null {
+  return written?.toUpperCase().replace(/[^0-9A-Z]/g, '') || null;
+}
+
+// Through 15 digits, because 1.005 × 100 is 100.49999999999999 in binary.
+function cents(reais: number | null | undefined): number | null {
+  return typeof reais === 'number' ? Math.round(Number((reais * 100).toPrecision(15))) : null;
+}

@@ -1,0 +1,108 @@
+import { sql } from 'kysely';
+import type { Context } from '../platform/context.ts';
+import { openDatabase } from '../platform/database.ts';
+import { describeError } from '../platform/text.ts';
+import { SECOND, within } from '../platform/time.ts';
+import { BATCH_SIZE, type InboxEvent, newEvent, normalizeNudges, storeEvents } from './events.ts';
+import { spool } from './spool.ts';
+
+export interface Ingress {
+  /** Whether the body is now kept, in either store. Settles within two seconds. */
+  keep: (body: Buffer) => Promise<boolean>;
+  /** Which stores could take a webhook now. */
+  probe: () => Promise<{ postgres: boolean; redis: boolean }>;
+  close: () => Promise<void>;
+}
+
+interface Arrival {
+  event: InboxEvent;
+  spoolAt: number;
+  answer: (kept: boolean) => void;
+}
+
+// A slow answer makes PIED switch the webhook off. The three waits add up to less than two seconds.
+const POSTGRES_WAIT = SECOND;
+const LAST_CHANCE = 200;
+const REDIS_WAIT = 500;
+
+const BATCH_BYTES = 4 * 1024 * 1024;
+
+/** Group commit: bodies that arrive during a write share the next one. */
+export function openIngress(ctx: Context): Ingress {
+  // Connections of its own, so that no operator's query stands in a webhook's way.
+  const db = openDatabase(ctx.settings.database, ctx.log, { size: 2, statementTimeout: 5 * SECOND });
+  const waiting: Arrival[] = [];
+  let writing = false;
+
+  function keep(body: Buffer): Promise<boolean> {
+    return new Promise((answer) => {
+      const event = newEvent('webhook', ctx.now(), body);
+      waiting.push({ event, spoolAt: performance.now() + POSTGRES_WAIT, answer });
+      if (!writing) void writeAll();
+    });
+  }
+
+  async function writeAll(): Promise<void> {
+    writing = true;
+    while (waiting.length > 0) {
+      const batch = takeBatch(waiting);
+      if (await toPostgres(batch)) continue;
+      void toRedis(batch);
+      while (waiting[0] && waiting[0].spoolAt < performance.now()) void toRedis(takeBatch(waiting));
+    }
+    writing = false;
+  }
+
+  async function toPostgres(batch: Arrival[]): Promise<boolean> {
+    const events = batch.map(({ event }) => event);
+    try {
+      await within(
+        Math.max((batch[0]?.spoolAt ?? 0) - performance.now(), LAST_CHANCE),
+        storeEvents(db, events),
+      );
+    } catch (error) {
+      ctx.log.warn({ count: events.length, reason: describeError(error) }, 'Postgres did not take webhooks');
+      return false;
+    }
+    for (const { answer } of batch) answer(true);
+    ctx.nudge(normalizeNudges(events));
+    ctx.log.info({ count: events.length, eventId: events[0]?.id }, 'stored webhooks');
+    return true;
+  }
+
+  async function toRedis(batch: Arrival[]): Promise<void> {
+    const events = batch.map(({ event }) => event);
+    const kept = await succeeds(REDIS_WAIT, spool(ctx, events));
+    if (!kept) ctx.log.error({ count: events.length }, 'refused webhooks: neither store took them');
+    for (const { answer } of batch) answer(kept);
+  }
+
+  async function probe(): ReturnType<Ingress['probe']> {
+    const [postgres, redis] = await Promise.all([
+      succeeds(POSTGRES_WAIT, sql`select from inbox limit 0`.execute(db)),
+      succeeds(REDIS_WAIT, ctx.redis.ping()),
+    ]);
+    return { postgres, redis };
+  }
+
+  async function close(): Promise<void> {
+    await succeeds(SECOND, db.destroy());
+  }
+
+  return { keep, probe, close };
+}
+
+function takeBatch(waiting: Arrival[]): Arrival[] {
+  let bytes = 0;
+  const full = waiting.findIndex(
+    ({ event }, index) => index === BATCH_SIZE || (bytes += event.body.length) > BATCH_BYTES,
+  );
+  return waiting.splice(0, full === -1 ? waiting.length : full);
+}
+
+function succeeds(ms: number, work: Promise<unknown>): Promise<boolean> {
+  return within(ms, work).then(
+    () => true,
+    () => false,
+  );
+}

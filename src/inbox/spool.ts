@@ -1,0 +1,31 @@
+import type { SpooledEvent } from '../../queues/names.ts';
+import type { Context } from '../platform/context.ts';
+import { transact } from '../platform/transaction.ts';
+import { type InboxEvent, normalizeNudges, storeEvents } from './events.ts';
+
+/** Keeps webhooks in Redis until Postgres is back. */
+export async function spool({ queues }: Context, events: readonly InboxEvent[]): Promise<void> {
+  await queues.spool.add(`${events.length} from ${events[0]?.id}`, {
+    events: events.map(({ id, receivedAt, body }) => ({
+      id,
+      receivedAt: receivedAt.toISOString(),
+      base64: body.toString('base64'),
+    })),
+  });
+}
+
+/** Moves them to the inbox under their original time. */
+export async function unspool(ctx: Context, spooled: readonly SpooledEvent[]): Promise<void> {
+  const events = spooled.map(
+    ({ id, receivedAt, base64 }): InboxEvent => ({
+      id,
+      source: 'webhook',
+      receivedAt: new Date(receivedAt),
+      body: Buffer.from(base64, 'base64'),
+    }),
+  );
+  await transact(ctx, async (tx) => {
+    await storeEvents(tx.db, events);
+    tx.nudges.push(...normalizeNudges(events));
+  });
+}

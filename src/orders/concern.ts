@@ -1,0 +1,73 @@
+import type { CaseDetails, NewCase, StrandedReason } from '../cases/kinds.ts';
+import { isDue, plus } from '../platform/time.ts';
+import { strandedReason } from './gate.ts';
+import { type Concern, isIn, type Moment, type Order } from './order.ts';
+import { isAwaitingPied, verdictOf } from './standing.ts';
+
+/**
+ * Keeps the order's one standing case in step with its state. A refusal or an escalation raises it
+ * at once. Lateness and stranding first wait for `reviewAt`, since most such orders move on unaided.
+ */
+export function withConcern(order: Order, moment: Moment): Order {
+  if (order.state === 'rejected') return { ...order, concern: 'order-rejected', reviewAt: null };
+  if (order.state === 'escalated') return { ...order, concern: 'order-escalated', reviewAt: null };
+
+  const looming = loomingConcern(order, moment);
+  if (!looming) return { ...order, concern: null, reviewAt: null };
+  if (order.concern === looming) return order;
+
+  // A minute, by default, lets the event that showed it unpaid, or its fetch, catch up.
+  const wait = looming === 'order-stranded' ? moment.settings.grace / 5 : moment.settings.erp.stuckAfter;
+  const startsOver = order.steps.some(({ from, to }) => from === 'captured' || to === 'captured');
+  return {
+    ...order,
+    concern: null,
+    reviewAt: (startsOver ? null : order.reviewAt) ?? plus(moment.now, wait),
+  };
+}
+
+/** Raises the looming concern of an order whose time is up. Under a hold, lateness is the hold's case. */
+export function review(order: Order, held: boolean, moment: Moment): Order {
+  const looming = loomingConcern(order, moment);
+  if (!looming || !isDue(order.reviewAt, moment.now)) return order;
+  if (held && order.state === 'queued')
+    return { ...order, reviewAt: plus(moment.now, moment.settings.erp.stuckAfter) };
+  return { ...order, concern: looming, reviewAt: null };
+}
+
+function loomingConcern(order: Order, moment: Moment): Concern | undefined {
+  if (isIn(order, 'queued', 'sending', 'ambiguous')) return 'order-stuck';
+  return whyStranded(order, moment) && 'order-stranded';
+}
+
+function whyStranded(order: Order, moment: Moment): StrandedReason | undefined {
+  if (order.state !== 'captured' || !order.facts) return undefined;
+  return strandedReason(order.facts, verdictOf(order, order.facts, moment));
+}
+
+function whyStuck(order: Order, moment: Moment): CaseDetails['order-stuck']['why'] {
+  if (!moment.settings.erp.url) return 'no-erp';
+  if (order.state !== 'queued') return 'ambiguous';
+  return isAwaitingPied(order, moment) ? 'incomplete' : 'not-sent';
+}
+
+export function caseOf(order: Order, kind: Concern, moment: Moment): NewCase {
+  const subject = order.code;
+  const iso = (time: Date | null): string => (time ?? moment.now).toISOString();
+  switch (kind) {
+    case 'order-rejected':
+      return { kind, subject, details: { answer: order.lastAnswer ?? '' } };
+    case 'order-stranded':
+      return { kind, subject, details: { why: whyStranded(order, moment) as StrandedReason } };
+    case 'order-stuck':
+      return {
+        kind,
+        subject,
+        details: { why: whyStuck(order, moment), since: iso(order.dueSince), answer: order.lastAnswer },
+      };
+    case 'order-escalated': {
+      const why = moment.settings.erp.lookupUrl ? 'no-verdict' : 'no-lookup';
+      return { kind, subject, details: { why, sentAt: iso(order.sentAt), requestId: order.requestId ?? '' } };
+    }
+  }
+}

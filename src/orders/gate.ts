@@ -1,0 +1,41 @@
+import type { StrandedReason } from '../cases/kinds.ts';
+import type { Settings } from '../platform/settings.ts';
+import { type Facts, isBacklog, isPaid, isPaymentDisputed, newest } from './merge.ts';
+
+export type Fences = Settings['gate'];
+
+export type Verdict =
+  | { due: true; why: 'transition' | 'rescue' | 'operator' }
+  | { due: false; why: 'unpaid' | 'removed' | StrandedReason };
+
+/** Whether an order is due at the ERP. */
+export function gate(facts: Facts, enqueuedByOperator: boolean, fences: Fences, now: Date): Verdict {
+  if (enqueuedByOperator) return { due: true, why: 'operator' };
+  if (newest(facts).value.removed) return { due: false, why: 'removed' };
+  if (!isPaid(facts)) return { due: false, why: isPaymentDisputed(facts) ? 'payment-in-doubt' : 'unpaid' };
+  if (facts.seenUnpaid) return { due: true, why: 'transition' };
+
+  // Paid at first sight: an outage's order, or an old one that staff may have typed in long ago.
+  if (!fences.floor) return { due: false, why: 'no-floor' };
+  if (facts.orderCreated === null) return { due: false, why: 'no-creation-date' };
+  if (facts.orderCreated < fences.floor.getTime()) return { due: false, why: 'before-floor' };
+  if (now.getTime() - facts.orderCreated > fences.window) return { due: false, why: 'too-old' };
+  return { due: true, why: 'rescue' };
+}
+
+/** Why a person must decide about an order that the gate left out, if one must. */
+export function strandedReason(facts: Facts, verdict: Verdict): StrandedReason | undefined {
+  if (verdict.due || verdict.why === 'unpaid' || verdict.why === 'removed') return undefined;
+  return isBacklog(facts) ? undefined : verdict.why;
+}
+
+/** Whether asking PIED for the order by its code could change what is sent, or whether it is. */
+export function wantsFetch(facts: Facts, fences: Fences): boolean {
+  if (isPaymentDisputed(facts)) return true;
+  const latest = newest(facts);
+  // A listing comes from the same route as a fetch, which would have nothing to add.
+  if (latest.source !== 'webhook') return false;
+  if (facts.paid.claims[0]?.eventId !== latest.eventId) return true;
+  const rescueLacksDate = fences.floor !== undefined && !facts.seenUnpaid && facts.orderCreated === null;
+  return isPaid(facts) && (!latest.full || rescueLacksDate);
+}

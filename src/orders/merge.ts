@@ -1,0 +1,131 @@
+import { createHash } from 'node:crypto';
+import { type Content, isFull, type Observation } from '../core/observation.ts';
+import type { Source } from '../platform/tables.ts';
+
+/** All that PIED has shown of one order. The same observations give the same facts, in any order. */
+export interface Facts {
+  content: Register<Content>;
+  /** Only from observations that state the payment. */
+  paid: Register<boolean>;
+  orderCreated: number | null;
+  seenUnpaid: boolean;
+  firstSeenPaid: { at: number; source: Source } | null;
+}
+
+/**
+ * The claims that could still win, best first. A fetch supersedes by arrival while claims rank by
+ * version, so a lesser claim that arrived later is kept: a fetch may yet remove the one above it.
+ */
+interface Register<Value> {
+  /** When the latest fetch began. */
+  fetchedAt: number;
+  claims: Claim<Value>[];
+}
+
+interface Claim<Value> {
+  value: Value;
+  version: number;
+  /** Whether the version is PIED's own, rather than our clock's. */
+  dated: boolean;
+  full: boolean;
+  hash: string;
+  seenAt: number;
+  source: Source;
+  eventId: string;
+}
+
+const NOTHING: Facts = {
+  content: { fetchedAt: 0, claims: [] },
+  paid: { fetchedAt: 0, claims: [] },
+  orderCreated: null,
+  seenUnpaid: false,
+  firstSeenPaid: null,
+};
+
+export function merge(known: Facts | null, observation: Observation): Facts {
+  const facts = known ?? NOTHING;
+  const { content, paid, seenAt, source, eventId, lastUpdate, orderCreated } = observation;
+  const stamp = {
+    version: Math.min(lastUpdate ?? seenAt, seenAt),
+    dated: lastUpdate !== null && lastUpdate <= seenAt,
+    full: isFull(content),
+    hash: createHash('sha1')
+      .update(JSON.stringify([paid, content]))
+      .digest('base64url'),
+    seenAt,
+    source,
+    eventId,
+  };
+  return {
+    content: admit(facts.content, { ...stamp, value: content }, () => false),
+    paid: paid === null ? facts.paid : admit(facts.paid, { ...stamp, value: paid }, (a, b) => a !== b),
+    // The earliest, which is the one that the fences would refuse first.
+    orderCreated:
+      orderCreated === null ? facts.orderCreated : Math.min(orderCreated, facts.orderCreated ?? orderCreated),
+    seenUnpaid: facts.seenUnpaid || paid === false,
+    firstSeenPaid: paid ? firstOf(facts.firstSeenPaid, { at: seenAt, source }) : facts.firstSeenPaid,
+  };
+}
+
+/** Rivals that tie on version are both kept, so that the doubt between them shows. */
+function admit<Value>(
+  register: Register<Value>,
+  claim: Claim<Value>,
+  areRivals: (a: Value, b: Value) => boolean,
+): Register<Value> {
+  const fetchedAt = Math.max(register.fetchedAt, claim.source === 'fetch' ? claim.seenAt : 0);
+  const ranked = [...register.claims, claim]
+    .filter(({ seenAt, source }) => seenAt > fetchedAt || (seenAt === fetchedAt && source === 'fetch'))
+    .sort(byRank);
+  const outlives = (better: Claim<Value>, lesser: Claim<Value>): boolean =>
+    better.seenAt >= lesser.seenAt &&
+    !(better.version === lesser.version && areRivals(better.value, lesser.value));
+  const claims = ranked.filter(
+    (lesser, rank) => !ranked.slice(0, rank).some((better) => outlives(better, lesser)),
+  );
+  return { fetchedAt, claims };
+}
+
+function byRank<Value>(a: Claim<Value>, b: Claim<Value>): number {
+  return (
+    b.version - a.version ||
+    Number(b.full) - Number(a.full) ||
+    compare(a.hash, b.hash) ||
+    b.seenAt - a.seenAt ||
+    Number(b.source === 'fetch') - Number(a.source === 'fetch') ||
+    compare(a.eventId, b.eventId)
+  );
+}
+
+function firstOf(a: Facts['firstSeenPaid'], b: NonNullable<Facts['firstSeenPaid']>): Facts['firstSeenPaid'] {
+  return a && (a.at - b.at || compare(a.source, b.source)) < 0 ? a : b;
+}
+
+function compare(a: string, b: string): number {
+  return Number(a > b) - Number(a < b);
+}
+
+/** The newest observation's claim. Facts are only ever made by `merge`, so there is one. */
+export function newest(facts: Facts): Claim<Content> {
+  return facts.content.claims[0] as Claim<Content>;
+}
+
+export function isPaid(facts: Facts): boolean {
+  return facts.paid.claims[0]?.value ?? false;
+}
+
+/** Whether observations disagree about the payment, and PIED's own clock does not put them in order. */
+export function isPaymentDisputed(facts: Facts): boolean {
+  const [winner, ...others] = facts.paid.claims;
+  return others.some(
+    (other) =>
+      winner &&
+      other.value !== winner.value &&
+      (other.version === winner.version || !other.dated || !winner.dated),
+  );
+}
+
+/** Paid before Vigia was looking: the first poll or a backfill was the first to show it so. */
+export function isBacklog(facts: Facts): boolean {
+  return facts.firstSeenPaid?.source === 'backfill';
+}
