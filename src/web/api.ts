@@ -1,0 +1,40 @@
+import express, { type Express, type RequestHandler } from 'express';
+import { caseRoutes } from '../cases/routes.ts';
+import { statusRoute } from '../operations/status.ts';
+import { orderRoutes } from '../orders/routes.ts';
+import type { Context } from '../platform/context.ts';
+import { parseInput } from '../platform/problem.ts';
+import type { Route } from '../platform/route.ts';
+
+export const API_ROUTES: Route[] = [...orderRoutes, ...caseRoutes, statusRoute];
+
+// Any content type is read as JSON, since `curl -d` labels it a form.
+const readJson = express.json({ limit: 64 * 1024, type: () => true });
+
+export function mountApi(app: Express, ctx: Context, guards: Record<Route['caller'], RequestHandler>): void {
+  for (const route of API_ROUTES) {
+    app[route.method](
+      route.path,
+      guards[route.caller],
+      ...(route.body ? [readJson] : []),
+      handlerOf(ctx, route),
+    );
+  }
+}
+
+function handlerOf(ctx: Context, route: Route): RequestHandler {
+  return async (request, response) => {
+    const reply = await route.handle(ctx, {
+      params: route.params && parseInput(route.params, request.params),
+      query: route.query && parseInput(route.query, withoutBlanks(request.query)),
+      body: route.body && parseInput(route.body, request.body ?? {}),
+      caller: response.locals.caller as string,
+    });
+    response.status(reply.status ?? 200).json(reply.json);
+  };
+}
+
+/** `?state=` means no filter. */
+export function withoutBlanks(query: object): object {
+  return Object.fromEntries(Object.entries(query).filter(([, value]) => value !== ''));
+}

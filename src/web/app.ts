@@ -1,0 +1,54 @@
+import express, { type Express } from 'express';
+import helmet from 'helmet';
+import type { Ingress } from '../inbox/ingress.ts';
+import { webhookHandlers } from '../inbox/route.ts';
+import type { Context } from '../platform/context.ts';
+import { notFound, Problem } from '../platform/problem.ts';
+import { mountApi } from './api.ts';
+import { requireOperator, requirePied } from './auth.ts';
+import { bullBoard } from './bull-board.ts';
+import { answerWithProblem } from './errors.ts';
+
+export function createApp(ctx: Context, ingress: Ingress): Express {
+  const { settings } = ctx;
+  const app = express();
+  app.disable('x-powered-by').disable('etag').set('trust proxy', settings.web.trustedProxies);
+
+  // First, and behind no other middleware: PIED switches off a webhook that answers slowly.
+  app.post('/webhooks/pied{/:secret}', requirePied(settings), ...webhookHandlers(ingress));
+
+  app.get('/healthz', (_, response) => {
+    response.json({ alive: true });
+  });
+  app.get('/readyz', async (_, response) => {
+    const stores = await ingress.probe();
+    if (!stores.postgres && !stores.redis)
+      throw new Problem(503, 'unavailable', 'Neither store answers.', stores);
+    response.json(stores);
+  });
+
+  app.use(
+    helmet({
+      contentSecurityPolicy: {
+        // Nothing loads from another host, and plain HTTP keeps working behind a proxy or on loopback.
+        directives: {
+          fontSrc: ["'self'", 'data:'],
+          styleSrc: ["'self'", "'unsafe-inline'"],
+          upgradeInsecureRequests: null,
+        },
+      },
+      // With no referrer at all, a browser sends a form's Origin as "null".
+      referrerPolicy: { policy: 'same-origin' },
+      strictTransportSecurity: { includeSubDomains: false },
+    }),
+  );
+  const operator = requireOperator(settings);
+  mountApi(app, ctx, { operator });
+  app.use('/queues', operator, bullBoard(ctx.queues, '/queues'));
+
+  app.use(() => {
+    throw notFound('such route');
+  });
+  app.use(answerWithProblem(ctx.log));
+  return app;
+}

@@ -1,0 +1,9 @@
+import { sendAlerts } from '../src/cases/send-alerts.ts';
+import type { Consumer } from './consumer.ts';
+
+export const notifyConsumer: Consumer<'notify'> = {
+  queue: 'notify',
+  // One for each channel, so that a dead one delays no other.
+  concurrency: () => 3,
+  handle: (ctx, { channel }) => sendAlerts(ctx, channel),
+};
