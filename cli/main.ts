@@ -1,0 +1,41 @@
+#!/usr/bin/env node
+import { Command, Option } from 'commander';
+import { explain } from './explain.ts';
+
+// Each subcommand is loaded only when it runs, so that a worker carries no web server and no sandbox.
+
+const program = new Command('vigia')
+  .description('Paid PIED orders to an ERP, and card payments through Cielo, each exactly once')
+  .showSuggestionAfterError(false);
+
+function command(usage: string, description: string): Command {
+  return program
+    .command(usage)
+    .description(description)
+    .option('--json', 'print only JSON on standard output');
+}
+
+command('sandbox', 'run the whole fleet on this machine, against simulated outside systems')
+  .addOption(new Option('--play <story>', 'act out a story').choices(['orders']))
+  .action(async (options) => (await import('./sandbox.ts')).sandbox(options));
+
+command('migrate', 'bring the schema up to date').action(async (options) =>
+  (await import('./migrate.ts')).migrateCommand(options),
+);
+
+command('web', 'serve the webhook, the API, the console and Bull Board on PORT').action(async () =>
+  (await import('./web.ts')).web(),
+);
+
+command('worker', 'work the queues of some roles')
+  .argument('[role...]', 'normalize, upsert, dispatch, pied, scheduler; none means all')
+  .action(async (roles) => (await import('./worker.ts')).worker(roles));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  console.error(`vigia: ${explain(error)}`);
+  process.exitCode = 1;
+}
+// A connection to a store that is down may never close.
+process.stdout.write('', () => process.exit());

@@ -1,0 +1,56 @@
+import { type SimulatedErp, startErp } from './erp.ts';
+import { type Listener, startListener } from './listener.ts';
+import { type SimulatedPied, startPied } from './pied/pied.ts';
+
+export interface AlertBody {
+  text: string;
+  kind: string;
+  subject: string | null;
+  status: 'open' | 'closed';
+}
+
+/** Everything outside Vigia, on loopback. */
+export interface World {
+  pied: SimulatedPied;
+  erp: SimulatedErp;
+  alerts: Listener<AlertBody>;
+  /** Settings that point every outside URL here, with timings that play each story in seconds. */
+  settings: Record<string, string>;
+  stop: () => Promise<void>;
+}
+
+export const LOGIN = 'admin:sandbox';
+
+export async function startWorld(now: () => Date = () => new Date()): Promise<World> {
+  const pied = await startPied(now);
+  const erp = await startErp(now);
+  const alerts = await startListener<AlertBody>(now);
+
+  const settings = {
+    BIND_ADDRESS: '127.0.0.1',
+    OPERATORS: LOGIN,
+    BUSINESS_DAYS: 'mon-sun',
+    BUSINESS_HOURS: '00:00-24:00',
+    PIED_WEBHOOK_SECRET: pied.webhook.secret,
+    PIED_API_URL: pied.url,
+    PIED_API_TOKEN: pied.token,
+    PIED_API_BUDGET: '1h',
+    PIED_TIMEOUT: '2s',
+    PIED_GATE_PRIMEIRA_CAPTURA_DESDE: new Date(now().getTime() - 86_400_000).toISOString(),
+    ERP_URL: `${erp.url}/orders`,
+    ERP_LOOKUP_URL: `${erp.url}/orders/{code}`,
+    ERP_TOKEN: erp.token,
+    ERP_TIMEOUT: '2s',
+    ERP_RATE_LIMIT: '50',
+    ORDER_STUCK_AFTER: '30s',
+    INQUIRY_GRACE: '2s',
+    ALERT_WEBHOOK_URL: alerts.url,
+    SWEEP_INTERVAL: '1s',
+  };
+
+  async function stop(): Promise<void> {
+    await Promise.all([pied, erp, alerts].map((server) => server.stop()));
+  }
+
+  return { pied, erp, alerts, settings, stop };
+}
