@@ -1,0 +1,72 @@
+import { execFile } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { promisify } from 'node:util';
+import { expect, test } from 'vitest';
+import { eventually } from '../support/eventually.ts';
+import { launchVigia } from '../support/processes.ts';
+
+const run = promisify(execFile);
+
+async function startSandbox({ onTestFinished }, args, env = {}) {
+  const sandbox = launchVigia(['sandbox', ...args], { PORT: '0', ...env });
+  onTestFinished(() => sandbox.signal('SIGINT') && sandbox.exited);
+  const [url] = /http:\/\/127.0.0.1:\d+/.exec((await sandbox.printed(/admin/)).stdout);
+  return { sandbox, url };
+}
+
+/** Runs a page's `curl` blocks against the sandbox, and gives what each printed. */
+async function runCurls(page, url) {
+  const blocks = [...readFileSync(page, 'utf8').matchAll(/```sh\n(curl [^`]+)```/g)];
+  const printed = [];
+  for (const [, block] of blocks)
+    printed.push((await run('sh', ['-ec', block.replaceAll('http://127.0.0.1:3000', url)])).stdout);
+  return printed;
+}
+
+async function processTable() {
+  const { stdout } = await run('ps', ['-A', '-o', 'pid=,ppid=,stat=']);
+  return stdout
+    .trim()
+    .split('\n')
+    .map((line) => line.trim().split(/\s+/))
+    .filter(([, , state]) => !state.startsWith('Z'));
+}
+
+async function descendantsOf(pid) {
+  const table = await processTable();
+  const below = (parent) =>
+    table.filter(([, ppid]) => ppid === parent).flatMap(([child]) => [child, ...below(child)]);
+  return below(String(pid));
+}
+
+test("the sandbox plays its orders and takes the README's, and touches no store that happens to be set", async (context) => {
+  let touches = 0;
+  const ambient = createServer((socket) => socket.destroy(void touches++)).listen(0, '127.0.0.1');
+  context.onTestFinished(() => ambient.close());
+  await once(ambient, 'listening');
+  const address = `127.0.0.1:${ambient.address().port}`;
+  const env = {
+    DATABASE_URL: `postgres://${address}/real`,
+    REDIS_URL: `redis://${address}`,
+    ERP_URL: `http://${address}`,
+  };
+
+  const { sandbox, url } = await startSandbox(context, ['--play', 'orders'], env);
+  await sandbox.printed(/260090001 × 1, 260090002 × 1, 260090003 × 1, 260090004 × 0/);
+  await runCurls('README.md', url);
+  await sandbox.printed(/order 260099999 +delivered/);
+  expect(touches).toBe(0);
+});
+
+test.for(['SIGINT', 'SIGKILL'])('%s leaves no process behind', async (signal, context) => {
+  const { sandbox } = await startSandbox(context, ['--json']);
+  const started = await descendantsOf(sandbox.pid);
+  expect(started.length).toBeGreaterThan(3);
+  sandbox.signal(signal);
+  expect(await sandbox.exited).toBe(signal === 'SIGINT' ? 0 : null);
+  await eventually(async () =>
+    expect((await processTable()).filter(([pid]) => started.includes(pid))).toEqual([]),
+  );
+});

@@ -1,0 +1,123 @@
+import { describe, expect } from 'vitest';
+import { LOST_REQUEST } from '../../sandbox/faults.ts';
+import { PAID } from '../../sandbox/pied/pied.ts';
+import { eventually } from '../support/eventually.ts';
+import { busiestSecond, newCode, TWO_DISPATCHERS, test, times, updated } from '../support/fixtures.ts';
+
+const payMany = async ({ pied }, count) => Promise.all(times(count, newCode).map((code) => pied.pay(code)));
+const counted = (fleet, state, count) =>
+  eventually(async () => expect((await fleet.get('/v1/status')).orders[state]).toBe(count));
+
+describe.concurrent('dispatch', () => {
+  test('stays within the rate limit in any sliding second, across processes', async ({ start }) => {
+    const fleet = await start({ apart: TWO_DISPATCHERS, env: { ERP_RATE_LIMIT: '10' } });
+    await payMany(fleet, 20);
+    await counted(fleet, 'delivered', 20);
+    expect(busiestSecond(fleet.erp.calls.map(({ at }) => at))).toBeLessThanOrEqual(10);
+  });
+
+  test('waits under one case while held, and drops an order whose payment is reversed meanwhile', async ({
+    start,
+  }) => {
+    const fleet = await start({ env: { ORDER_STUCK_AFTER: '100ms' } });
+    await fleet.post('/v1/dispatch/hold', { reason: 'ERP upgrade' });
+    const reversed = newCode();
+    await Promise.all([payMany(fleet, 3), fleet.pied.pay(reversed)]);
+    await counted(fleet, 'queued', 4);
+    await fleet.pied.save(reversed, { payment: { status: 'refunded' } });
+    await counted(fleet, 'queued', 3);
+    await fleet.drain();
+    expect([fleet.erp.calls, (await fleet.openCases()).map(({ kind }) => kind)]).toEqual([
+      [],
+      ['dispatch-held'],
+    ]);
+
+    await fleet.request('POST', '/v1/dispatch/release');
+    await counted(fleet, 'delivered', 3);
+    expect(fleet.erp.entriesOf(reversed)).toEqual([]);
+  });
+
+  test('slows to one probe at a time while the ERP hangs, and speeds up when it answers', async ({
+    start,
+  }) => {
+    const fleet = await start({ env: { ERP_LOOKUP_URL: '', ERP_TIMEOUT: '1s', ERP_CONCURRENCY: '3' } });
+    fleet.erp.inserts.always(LOST_REQUEST);
+    await payMany(fleet, 20);
+    await eventually(() => fleet.erp.calls.length >= 8);
+    fleet.erp.inserts.always();
+    expect(busiestSecond(fleet.erp.calls.slice(5, 8).map(({ at }) => at))).toBe(1);
+
+    await counted(fleet, 'queued', 0);
+    await counted(fleet, 'sending', 0);
+    expect((await fleet.get('/v1/status')).orders).toMatchObject({ escalated: 8, delivered: 12 });
+  });
+
+  test('reshapes the body with the example mapping', async ({ start }) => {
+    const fleet = await start({ env: { ERP_MAPPING_FILE: 'docs/examples/mapping.jsonata' } });
+    await payMany(fleet, 1);
+    await counted(fleet, 'delivered', 1);
+    const { valorTotal, itens } = fleet.erp.ledger[0].body;
+    expect([valorTotal, itens[2]]).toEqual([
+      10_900.5,
+      { produto: 'CABO-6', unidade: 'M', quantidade: 50, valorTotal: 350 },
+    ]);
+  });
+
+  test('keeps orders queued with no ERP set, and says so in Portuguese', async ({ start }) => {
+    const fleet = await start({ env: { ERP_URL: '', ORDER_STUCK_AFTER: '100ms', LOCALE: 'pt-BR' } });
+    await payMany(fleet, 1);
+    await eventually(() =>
+      expect(fleet.alertsOf('order-stuck')[0].text).toContain('O que fazer: Defina ERP_URL.'),
+    );
+    await counted(fleet, 'queued', 1);
+  });
+});
+
+describe.concurrent('a fetch', () => {
+  test('takes no other order for its own when PIED ignores the code, and gives up', async ({ start }) => {
+    const fleet = await start({
+      apart: TWO_DISPATCHERS,
+      env: { INQUIRY_GRACE: '600ms', ORDER_STUCK_AFTER: '1s' },
+    });
+    const { pied } = fleet;
+    Object.assign(pied.readings, { honoursCodeFilter: false, sort: 'oldest-first' });
+    for (const other of times(50, newCode)) pied.put(other);
+    const code = newCode();
+    await pied.save(code);
+    await pied.pay(code);
+
+    expect((await fleet.caseOpens('order-stuck', code)).toDo).toContain('PIED has not given the whole order');
+    await eventually(
+      async () =>
+        (await fleet.sql('select from orders where code = $1 and fetch_at is null', code)).length === 1,
+    );
+    expect([pied.calls.filter((call) => call.code === code).length, fleet.erp.ledger]).toEqual([8, []]);
+
+    await fleet.post(`/v1/orders/${code}/enqueue`);
+    await fleet.orderReaches(code, 'delivered');
+    expect(fleet.erp.ledger.map(({ body }) => [body.code, body.customer])).toEqual([[code, null]]);
+  });
+
+  test('reads the v2 envelope, after a 429 and a 500', async ({ start }) => {
+    const { pied, orderReaches, erp } = await start();
+    const code = newCode();
+    pied.readings.envelope = 'v2';
+    pied.fetches.plan(
+      code,
+      { answer: { status: 429, body: { error: 'timeLimit' } } },
+      { answer: { status: 500 } },
+    );
+    await pied.pay(code);
+    await orderReaches(code, 'delivered');
+    expect(erp.ledger[0].body.items[0].sku).toBe('MOD-550');
+  });
+
+  test('is not made without a token, and the order goes as the webhook gave it', async ({ start }) => {
+    const fleet = await start({ env: { PIED_API_TOKEN: '' } });
+    const code = newCode();
+    await fleet.pied.save(code);
+    await fleet.webhook(updated({ code, ...PAID, finalValue: 12 }));
+    await fleet.orderReaches(code, 'delivered');
+    expect([fleet.pied.calls, fleet.erp.ledger[0].body.totalCents]).toEqual([[], 1200]);
+  });
+});

@@ -1,0 +1,87 @@
+import { expect } from 'vitest';
+import { thin } from '../../sandbox/pied/orders.ts';
+import { PAID } from '../../sandbox/pied/pied.ts';
+import { eventually } from '../support/eventually.ts';
+import { newCode, sharedFleet, test, updated } from '../support/fixtures.ts';
+
+const fleet = await sharedFleet({ env: { PIED_WEBHOOK_SECRET: 'sandbox, next-secret' } });
+const MIB = 1024 * 1024;
+const budgetOf = (bytes) => '{"event":"budget.created"}'.padEnd(bytes);
+
+test('a wrong or missing secret gets 401, and is no sign of life', async () => {
+  const before = await fleet.get('/v1/status');
+  const answers = [
+    await fleet.webhook('{}', 'wrong'),
+    await fleet.request('POST', '/webhooks/pied/wrong', { body: '{}' }),
+    await fleet.request('POST', '/webhooks/pied', { body: '{}', headers: { authorization: null } }),
+  ];
+  expect(answers.map(({ status }) => status)).toEqual([401, 401, 401]);
+  expect(await fleet.get('/v1/status')).toEqual(before);
+});
+
+test('either secret works while rotating, as a header or in the path, and neither is logged', async () => {
+  const inPath = await fleet.request('POST', '/webhooks/pied/next-secret', { body: budgetOf(0) });
+  expect([inPath.status, (await fleet.webhook(budgetOf(0), 'next-secret')).status]).toEqual([200, 200]);
+  await fleet.drain();
+  expect(await fleet.get('/v1/status')).toMatchObject({
+    lastWebhookAt: expect.any(String),
+    inbox: { pending: 0 },
+  });
+  expect(fleet.logs()).not.toContain('next-secret');
+});
+
+test('a body of 1 MiB is kept, and one byte more gets 413', async () => {
+  expect((await fleet.webhook(budgetOf(MIB))).status).toBe(200);
+  expect((await fleet.webhook(budgetOf(MIB + 1))).json).toMatchObject({ status: 413 });
+});
+
+test.for([
+  ['broken JSON', '{"event": "order.cre', 'not valid JSON'],
+  [
+    'JSON nested 10,000 deep',
+    `{"event":"order.created","data":${'['.repeat(10_000)}${']'.repeat(10_000)}}`,
+    'nested',
+  ],
+  ['an order without a code', JSON.stringify(updated({ name: 'Kit' })), 'has no code'],
+  ['raw NUL bytes', '\0\0\0', 'not valid JSON'],
+  ['an empty body', '', 'not valid JSON'],
+])('%s gets 200, is kept, raises a case and delays no other order', async ([, body, problem]) => {
+  const code = newCode();
+  const answers = await Promise.all([
+    fleet.webhook(body),
+    fleet.webhook(updated(thin(fleet.pied.put(code, PAID)))),
+  ]);
+  expect(answers.map(({ status }) => status)).toEqual([200, 200]);
+  await fleet.orderReaches(code, 'delivered');
+
+  const [{ id }] = await fleet.sql('select id from inbox where body = $1', Buffer.from(body));
+  expect((await fleet.caseOpens('event-unreadable', id)).happened).toContain(problem);
+});
+
+test('with no secret set, the route refuses everyone', async ({ start }) => {
+  const closed = await start({ env: { PIED_WEBHOOK_SECRET: '' } });
+  expect([(await closed.webhook('{}', '')).status, (await closed.webhook('{}', 'undefined')).status]).toEqual(
+    [401, 401],
+  );
+});
+
+test('a stored webhook whose job was never added is found by the sweep', async ({ start }) => {
+  const { sql, pied, orderReaches } = await start();
+  const code = newCode();
+  const body = Buffer.from(JSON.stringify(updated(pied.put(code, PAID))));
+  await sql(
+    "insert into inbox (id, source, received_at, body) values (gen_random_uuid(), 'webhook', now(), $1)",
+    body,
+  );
+  expect((await orderReaches(code, 'delivered')).paid).toBe(true);
+});
+
+test('events that no worker takes open a case, which closes when one does', async ({ start }) => {
+  const idle = await start({ without: ['upsert'], env: { ORDER_STUCK_AFTER: '200ms' } });
+  await idle.pied.save(newCode());
+  await idle.caseOpens('inbox-stuck');
+  await idle.runRoles(['upsert']);
+  await eventually(() =>
+    expect(idle.alertsOf('inbox-stuck').map(({ status }) => status)).toEqual(['open', 'closed']),
+  );
+});

@@ -1,0 +1,46 @@
+import { afterAll, test as base, inject } from 'vitest';
+import { startFleet } from './fleet.ts';
+
+const startOnSharedPostgres = (options) => startFleet({ postgresUrl: inject('postgresUrl'), ...options });
+
+/** One fleet for a whole file, whose tests keep to subjects of their own. */
+export async function sharedFleet(options) {
+  const fleet = await startOnSharedPostgres(options);
+  afterAll(fleet.stop);
+  return fleet;
+}
+
+/** `start` gives a test a fleet of its own, and stops it afterwards. */
+export const test = base.extend({
+  async start({ onTestFinished }, use) {
+    await use(async (options) => {
+      const fleet = await startOnSharedPostgres(options);
+      onTestFinished(fleet.stop);
+      return fleet;
+    });
+  },
+});
+
+export const TWO_DISPATCHERS = ['dispatch', 'dispatch'];
+
+let lastCode = 260_100_000;
+
+/** Numeric, as every real code is. */
+export const newCode = () => String(++lastCode);
+
+export const updated = (data) => ({ event: 'order.updated', data });
+
+export const ago = (ms) => new Date(Date.now() - ms).toISOString();
+
+export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+
+/** The most of these moments that any sliding second holds. */
+export function busiestSecond(moments) {
+  const sorted = moments.toSorted((a, b) => a - b);
+  let [first, most] = [0, 0];
+  for (const [last, moment] of sorted.entries()) {
+    while (moment - sorted[first] >= 1000) first++;
+    most = Math.max(most, last - first + 1);
+  }
+  return most;
+}

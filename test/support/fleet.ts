@@ -1,0 +1,106 @@
+import { startPostgres, startRedis } from '../../sandbox/stores/stores.ts';
+import { startWorld } from '../../sandbox/world.ts';
+import { sweep } from '../../src/operations/sweep.ts';
+import { openContext } from '../../src/platform/context.ts';
+import { createLog } from '../../src/platform/log.ts';
+import { migrate } from '../../src/platform/migrate.ts';
+import { loadSettings } from '../../src/platform/settings.ts';
+import { startWeb } from '../../src/web/server.ts';
+import { ROLE_NAMES } from '../../workers/roles.ts';
+import { startWorkers } from '../../workers/start.ts';
+import { clientOf } from './client.ts';
+import { createDatabase, query } from './databases.ts';
+import { eventually } from './eventually.ts';
+import { launchVigia, UP } from './processes.ts';
+
+/**
+ * A whole fleet, with a database, a Redis and a simulated world of its own. Each role in `apart` runs
+ * as a process of its own, each in `without` does not run, and the rest run in this process with web.
+ * With no `postgresUrl` it also has a Postgres server of its own, for a test to stop.
+ */
+export async function startFleet({ postgresUrl, env: overrides = {}, apart = [], without = [], now } = {}) {
+  const [world, redis, postgres] = await Promise.all([
+    startWorld(now),
+    startRedis(),
+    postgresUrl ? undefined : startPostgres(),
+  ]);
+  const databaseUrl = postgres?.url ?? (await createDatabase(postgresUrl));
+  const env = {
+    ...world.settings,
+    DATABASE_URL: databaseUrl,
+    REDIS_URL: redis.url,
+    PORT: '0',
+    SWEEP_INTERVAL: '500ms',
+    ...(typeof overrides === 'function' ? overrides(world) : overrides),
+  };
+  const settings = loadSettings(env);
+  const lines = [];
+  const log = createLog('info', { write: (line) => lines.push(line) });
+  if (postgres) await migrate(settings.database, log);
+
+  const ctx = await openContext(settings, { log, poolSize: 6, now });
+  const web = await startWeb(ctx);
+  const url = `http://127.0.0.1:${web.port}`;
+  world.pied.webhook.register(`${url}/webhooks/pied`);
+
+  const processes = [];
+  const stoppers = [];
+
+  function spawnWorker(...roles) {
+    const worker = launchVigia(['worker', ...roles], env);
+    processes.push(worker);
+    return worker.printed(UP);
+  }
+
+  /** Runs roles in this process, under other settings if need be. Gives the function that stops them. */
+  async function runRoles(roles, otherEnv = {}) {
+    const own = await openContext(loadSettings({ ...env, ...otherEnv }), { log, poolSize: 6, now });
+    const workers = startWorkers(own, roles);
+    const stop = () => workers.stop().then(own.close);
+    stoppers.push(stop);
+    return stop;
+  }
+
+  async function isIdle() {
+    const queues = Object.entries(ctx.queues).filter(([name]) => name !== 'schedule');
+    // Twice, since a job can move from a queue not yet counted to one already counted.
+    for (const [, queue] of [...queues, ...queues]) {
+      if ((await queue.getJobCountByTypes('waiting', 'active', 'prioritized')) > 0) return false;
+    }
+    return true;
+  }
+
+  const stopRoles = await runRoles(ROLE_NAMES.filter((role) => ![...apart, ...without].includes(role)));
+  await Promise.all(apart.map((role) => spawnWorker(role)));
+
+  return {
+    ...world,
+    ...clientOf(url, world),
+    env,
+    ctx,
+    redis,
+    postgres,
+    processes,
+    spawnWorker,
+    runRoles,
+    stopRoles,
+    sql: (text, ...values) => query(databaseUrl, text, values),
+    logs: () => lines.join('') + processes.map(({ stdout }) => stdout).join(''),
+    alertsOf: (kind) => world.alerts.received.map(({ json }) => json).filter((alert) => alert.kind === kind),
+    idle: () => eventually(isIdle),
+    /** Lets the fleet do all that is due, so that a test can then say that something did not happen. */
+    async drain() {
+      await eventually(
+        async () => (await query(databaseUrl, "select from inbox where state = 'pending'")).length === 0,
+      );
+      await sweep(ctx);
+      await eventually(isIdle);
+    },
+    async stop() {
+      await Promise.all([...processes.map(({ kill }) => kill()), world.stop()]);
+      await Promise.all([...stoppers.map((stop) => stop()), web.stop()]);
+      await ctx.close();
+      await Promise.all([redis.remove(), postgres?.remove()]);
+    },
+  };
+}

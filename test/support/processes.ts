@@ -1,0 +1,49 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { fileURLToPath } from 'node:url';
+import { eventually } from './eventually.ts';
+
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+export const VIGIA = `${ROOT}dist/cli/main.js`;
+
+/** Starts a program that sees only the given settings. */
+export function launch(program, args, env, options = {}) {
+  const child = spawn(program, args, { cwd: ROOT, env: { PATH: process.env.PATH, ...env }, ...options });
+  const running = {
+    pid: child.pid,
+    stdout: '',
+    stderr: '',
+    alive: true,
+    signal: (signal) => child.kill(signal),
+    exited: once(child, 'close').then(([code]) => {
+      running.alive = false;
+      return code;
+    }),
+    kill() {
+      child.kill('SIGKILL');
+      return running.exited;
+    },
+    async printed(pattern) {
+      await eventually(() => pattern.test(running.stdout) || !running.alive);
+      if (!pattern.test(running.stdout)) throw new Error(`It ended first: ${running.stderr}`);
+      return running;
+    },
+  };
+  for (const stream of ['stdout', 'stderr']) {
+    child[stream].setEncoding('utf8').on('data', (text) => {
+      running[stream] += text;
+    });
+  }
+  return running;
+}
+
+export const launchVigia = (args, env, options) => launch(process.execPath, [VIGIA, ...args], env, options);
+
+/** Runs a command to its end. */
+export async function vigia(args, env = {}) {
+  const running = launchVigia(args, env);
+  const code = await running.exited;
+  return { code, stdout: running.stdout, stderr: running.stderr };
+}
+
+export const UP = /worker is running|web is listening/;

@@ -1,0 +1,22 @@
+import { expect, test } from 'vitest';
+import { nextCallAt } from '../../src/intake/budget.ts';
+import { HOUR } from '../../src/platform/time.ts';
+
+const now = new Date(1000);
+const spent = (purpose, costMs, pausedUntil = null) => ({ purpose, costMs, at: new Date(0), pausedUntil });
+const waitOf = (purpose, ...calls) => nextCallAt(calls, purpose, 30_000, now) - now;
+
+test('fetches stop short of the share that is kept for the poll', () => {
+  expect(waitOf('fetch', spent('fetch', 23_999))).toBe(0);
+  expect(waitOf('fetch', spent('fetch', 24_000))).toBe(HOUR - 1000);
+  expect(waitOf('poll', spent('fetch', 24_000))).toBe(0);
+});
+
+test('a backfill leaves room for both', () => {
+  const waits = ['backfill', 'poll', 'fetch'].map((purpose) => waitOf(purpose, spent('backfill', 18_000)));
+  expect(waits).toEqual([HOUR - 1000, 0, 0]);
+});
+
+test('a 429 to one purpose pauses the others', () => {
+  expect(waitOf('fetch', spent('poll', 1, new Date(61_000)))).toBe(60_000);
+});
