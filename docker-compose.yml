@@ -1,0 +1,74 @@
+# Settings come from .env (see docs/settings.md). Scale a role with: docker compose up -d --scale dispatch=3
+name: vigia
+
+x-vigia: &vigia
+  build: .
+  env_file:
+    - path: .env
+      required: false
+  environment:
+    DATABASE_URL: postgres://vigia:${POSTGRES_PASSWORD:-vigia}@postgres/vigia
+    REDIS_URL: redis://redis
+    PORT: 3000
+  restart: unless-stopped
+  # Lets a call in flight finish. Docker's own 10 seconds would make it ambiguous.
+  stop_grace_period: 30s
+  depends_on:
+    migrate: { condition: service_completed_successfully }
+    redis: { condition: service_healthy }
+
+services:
+  postgres:
+    image: postgres:17
+    environment:
+      POSTGRES_USER: vigia
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-vigia}
+    volumes: [postgres:/var/lib/postgresql/data]
+    restart: unless-stopped
+    healthcheck:
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=vigia]
+      interval: 5s
+      retries: 12
+
+  redis:
+    image: redis:7
+    # A spooled webhook lives only here until Postgres is back.
+    command: [redis-server, --maxmemory-policy, noeviction, --appendonly, "yes"]
+    volumes: [redis:/data]
+    restart: unless-stopped
+    healthcheck:
+      test: [CMD, redis-cli, ping]
+      interval: 5s
+      retries: 12
+
+  migrate:
+    <<: *vigia
+    command: [migrate]
+    restart: "no"
+    depends_on:
+      postgres: { condition: service_healthy }
+
+  web:
+    <<: *vigia
+    command: [web]
+    ports: ["${PORT:-3000}:3000"]
+    healthcheck:
+      test:
+        [
+          CMD,
+          node,
+          -e,
+          "fetch('http://127.0.0.1:3000/readyz').then((answer) => process.exit(answer.ok ? 0 : 1))",
+        ]
+      interval: 10s
+      start_period: 10s
+
+  normalize: { <<: *vigia, command: [worker, normalize] }
+  upsert: { <<: *vigia, command: [worker, upsert] }
+  dispatch: { <<: *vigia, command: [worker, dispatch] }
+  pied: { <<: *vigia, command: [worker, pied] }
+  scheduler: { <<: *vigia, command: [worker, scheduler] }
+
+volumes:
+  postgres:
+  redis:
