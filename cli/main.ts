@@ -16,7 +16,7 @@ function command(usage: string, description: string): Command {
 }
 
 command('sandbox', 'run the whole fleet on this machine, against simulated outside systems')
-  .addOption(new Option('--play <story>', 'act out a story').choices(['orders']))
+  .addOption(new Option('--play <story>', 'act out a story').choices(['orders', 'outage']))
   .action(async (options) => (await import('./sandbox.ts')).sandbox(options));
 
 command('migrate', 'bring the schema up to date').action(async (options) =>
@@ -30,6 +30,29 @@ command('web', 'serve the webhook, the API, the console and Bull Board on PORT')
 command('worker', 'work the queues of some roles')
   .argument('[role...]', 'normalize, upsert, dispatch, pied, scheduler; none means all')
   .action(async (roles) => (await import('./worker.ts')).worker(roles));
+
+command('doctor', 'check the settings, both stores and each outside system, changing nothing').action(
+  async (options) => (await import('./doctor.ts')).doctor(options),
+);
+
+command('status', 'show the state of the whole fleet').action(async (options) =>
+  (await import('./status.ts')).status(options),
+);
+
+command('poll', 'poll PIED now')
+  .option('--since <date>', 'backfill every order changed since this date')
+  .action(async (options) => (await import('./poll.ts')).poll(options));
+
+command('watchdog', 'say when silence would raise an alert; needs no store')
+  .requiredOption('--last-webhook <time>', 'an ISO time; business time if it names no zone')
+  .action(async (options) => (await import('./watchdog.ts')).watchdog(options));
+
+command('mark-entered', 'mark orders as already in the ERP')
+  .argument('<file>', "order codes, one a line or in a spreadsheet's CSV export")
+  .option('--column <heading>', 'the column that holds the codes, where that is not plain')
+  .option('--reason <text>', "for the orders' history")
+  .option('--dry-run', 'count, and change nothing')
+  .action(async (file, options) => (await import('./mark-entered.ts')).markEnteredCommand(file, options));
 
 try {
   await program.parseAsync();

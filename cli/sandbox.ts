@@ -1,7 +1,7 @@
 import { freePort } from '../sandbox/stores/daemon.ts';
 import { startPostgres, startRedis } from '../sandbox/stores/stores.ts';
 import { STORIES, type StoryName } from '../sandbox/stories/stories.ts';
-import { LOGIN, startWorld } from '../sandbox/world.ts';
+import { chatter, LOGIN, SHORT_WATCH, startWorld } from '../sandbox/world.ts';
 import { openContext } from '../src/platform/context.ts';
 import { createLog } from '../src/platform/log.ts';
 import { migrate } from '../src/platform/migrate.ts';
@@ -39,6 +39,7 @@ async function start(
   const { LOCALE, LOG_LEVEL, PORT } = process.env;
   const settings = loadSettings({
     ...world.settings,
+    ...SHORT_WATCH,
     DATABASE_URL: postgres.url,
     REDIS_URL: redis.url,
     LOCALE,
@@ -56,6 +57,7 @@ async function start(
   settings.web.publicUrl = url;
   world.pied.webhook.register(`${url}/webhooks/pied`);
   atEnd(startWorkers(ctx, ROLE_NAMES).stop);
+  atEnd(chatter(world));
 
   const webhookSecret = world.pied.webhook.secret;
   const banner = [

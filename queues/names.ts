@@ -11,7 +11,10 @@ export interface Reading<Observation = unknown> {
   observation: Observation | null;
 }
 
-export type Tick = 'sweep';
+export type Tick = 'sweep' | 'poll' | 'watchdog';
+
+export const CHORES = ['digest', 'retention'] as const;
+export type Chore = (typeof CHORES)[number];
 
 /** Each queue and its payload. Only `spool` holds anything that Postgres does not. */
 export interface Payloads {
@@ -20,8 +23,9 @@ export interface Payloads {
   upsert: { readings: Reading[] };
   dispatch: { code: string };
   'erp-inquire': { code: string };
-  pied: { code: string };
+  pied: { code: string } | { pollId: number };
   schedule: { tick: Tick };
+  chores: { chore: Chore };
   notify: { channel: string };
 }
 
@@ -35,6 +39,7 @@ export const QUEUE_DESCRIPTIONS: Record<QueueName, string> = {
   'erp-inquire': 'Asks the ERP about an order whose outcome is unknown',
   pied: 'Reads one order or one page from PIED',
   schedule: 'Short periodic duties',
+  chores: 'Periodic duties that may take a while',
   notify: 'Sends what waits in the outbox',
 };
 

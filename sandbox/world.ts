@@ -21,6 +21,20 @@ export interface World {
 
 export const LOGIN = 'admin:sandbox';
 
+/** Seconds stand for the watchdog's minutes. */
+export const SHORT_WATCH = {
+  PIED_WATCHDOG_INTERVAL: '1s',
+  PIED_WATCHDOG_PROBE_AFTER: '9s',
+  PIED_WATCHDOG_LIMITE_MIN_COMERCIAL: '0.5',
+  PIED_POLL_INTERVAL_SILENT: '4s',
+};
+
+/** On a working day PIED is never quiet for long: people keep making budgets. Gives the function that stops them. */
+export function chatter({ pied }: World): () => Promise<void> {
+  const timer = setInterval(() => void pied.webhook.send('budget.updated', { name: 'Orçamento' }), 2000);
+  return async () => clearInterval(timer);
+}
+
 export async function startWorld(now: () => Date = () => new Date()): Promise<World> {
   const pied = await startPied(now);
   const erp = await startErp(now);

@@ -1,3 +1,4 @@
+import { choresConsumer } from './chores.ts';
 import type { Consumer } from './consumer.ts';
 import { dispatchConsumer } from './dispatch.ts';
 import { erpInquireConsumer } from './erp-inquire.ts';
@@ -14,7 +15,7 @@ export const ROLES = {
   upsert: { connections: 2, consumers: [upsertConsumer] },
   dispatch: { connections: 3, consumers: [dispatchConsumer, erpInquireConsumer] },
   pied: { connections: 1, consumers: [piedConsumer] },
-  scheduler: { connections: 3, consumers: [scheduleConsumer, notifyConsumer] },
+  scheduler: { connections: 3, consumers: [scheduleConsumer, choresConsumer, notifyConsumer] },
 } satisfies Record<string, { connections: number; consumers: Consumer[] }>;
 
 export type Role = keyof typeof ROLES;

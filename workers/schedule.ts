@@ -4,9 +4,11 @@ import { sweep } from '../src/operations/sweep.ts';
 import type { Context } from '../src/platform/context.ts';
 import { describeError } from '../src/platform/text.ts';
 import { SECOND } from '../src/platform/time.ts';
+import { keepPolling } from '../src/watchdog/cadence.ts';
+import { watch } from '../src/watchdog/watch.ts';
 import type { Consumer } from './consumer.ts';
 
-const TICKS: Record<Tick, (ctx: Context) => Promise<void>> = { sweep };
+const TICKS: Record<Tick, (ctx: Context) => Promise<void>> = { sweep, poll: keepPolling, watchdog: watch };
 
 export const scheduleConsumer: Consumer<'schedule'> = {
   queue: 'schedule',
@@ -16,9 +18,15 @@ export const scheduleConsumer: Consumer<'schedule'> = {
 
 /** Asserts the job schedulers from a plain timer, which outlives whatever happens to Redis. */
 export function keepSchedules(ctx: Context): void {
-  const { sweepInterval } = ctx.settings;
+  const { sweepInterval, watchdog } = ctx.settings;
+  // The poll's tick only looks whether one is due, so it can be frequent.
+  const periods = {
+    sweep: sweepInterval,
+    poll: Math.min(sweepInterval, ctx.settings.poll.silentInterval),
+    watchdog: watchdog.interval,
+  };
   function assert(): void {
-    assertSchedules(ctx.queues, { sweep: sweepInterval }).catch((error) =>
+    assertSchedules(ctx.queues, periods).catch((error) =>
       ctx.log.warn({ reason: describeError(error) }, 'could not assert the job schedulers'),
     );
   }

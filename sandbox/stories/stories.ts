@@ -1,6 +1,7 @@
 import { orders } from './orders.ts';
+import { outage } from './outage.ts';
 import type { Story } from './story.ts';
 
-export const STORIES = { orders } satisfies Record<string, Story>;
+export const STORIES = { orders, outage } satisfies Record<string, Story>;
 
 export type StoryName = keyof typeof STORIES;

@@ -28,7 +28,7 @@ export async function announce(
       ? voice.say(`Closed by ${by.operator}`, `Fechado por ${by.operator}`) +
         (by.reason ? `: ${by.reason}` : '.')
       : (words.ended ?? voice.say('Its cause is gone.', 'A causa deixou de existir.'));
-    const title = `${voice.say('Resolved', 'Resolvido')}: ${words.title}`;
+    const title = `${by ? voice.say('Closed', 'Fechado') : voice.say('Resolved', 'Resolvido')}: ${words.title}`;
     return { kind, subject, status, title, lines: [`${subject}: ${how}`] };
   });
   await postAlerts(tx, alerts);

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
-import type { Action } from '../platform/route.ts';
 import { notFound, wrongState } from '../platform/problem.ts';
+import type { Action } from '../platform/route.ts';
 import type { Tx } from '../platform/transaction.ts';
 import { announce } from './alerts.ts';
 import type { CaseKey, NewCase } from './kinds.ts';

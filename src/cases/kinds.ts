@@ -13,7 +13,33 @@ export interface CaseDetails {
   'dispatch-held': { operator: string; reason: string };
   'event-unreadable': { problem: string; code?: string };
   'inbox-stuck': { since: string };
+  'webhook-silence': {
+    since: string;
+    everHeard: boolean;
+    polls: boolean;
+    why: 'business' | 'weekday' | 'evidence';
+    evidence?: { code: string; at: string };
+    ending?: { at: string; caughtUp: boolean; recovered: string[]; stranded: string[] };
+  };
+  'poll-failing': { reason: string };
+  'filter-ignored': object;
 }
+
+/** Worst first: money and duplicates, then orders that are not arriving, then what can wait. */
+export const GRAVITY: Record<CaseKind, 'grave' | 'urgent' | 'routine'> = {
+  'order-duplicate': 'grave',
+  'webhook-silence': 'grave',
+  'inbox-stuck': 'grave',
+  'order-escalated': 'urgent',
+  'order-stuck': 'urgent',
+  'order-rejected': 'urgent',
+  'order-stranded': 'urgent',
+  'poll-failing': 'urgent',
+  'order-changed': 'routine',
+  'event-unreadable': 'routine',
+  'filter-ignored': 'routine',
+  'dispatch-held': 'routine',
+};
 
 export type StrandedReason =
   'no-floor' | 'no-creation-date' | 'before-floor' | 'too-old' | 'payment-in-doubt';

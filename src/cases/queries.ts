@@ -2,12 +2,24 @@ import type { Selectable } from 'kysely';
 import type { Database } from '../platform/database.ts';
 import { type Page, type PageQuery, toPage } from '../platform/paging.ts';
 import type { CasesTable } from '../platform/tables.ts';
-import type { NewCase } from './kinds.ts';
+import { type CaseKind, GRAVITY, type NewCase } from './kinds.ts';
 
 export type Case = Omit<Selectable<CasesTable>, keyof NewCase> & NewCase;
 
 export async function findCase(db: Database, id: number): Promise<Case | undefined> {
   return db.selectFrom('cases').selectAll().where('id', '=', id).$castTo<Case>().executeTakeFirst();
+}
+
+export function findOpenCase<Kind extends CaseKind>(
+  db: Database,
+  { kind, subject }: { kind: Kind; subject: string },
+): Promise<(Case & { kind: Kind }) | undefined> {
+  return db
+    .selectFrom('cases')
+    .selectAll()
+    .where((eb) => eb.and({ kind: kind as string, subject, status: 'open' as const }))
+    .$castTo<Case & { kind: Kind }>()
+    .executeTakeFirst();
 }
 
 export async function listCases(
@@ -25,4 +37,33 @@ export async function listCases(
     .$castTo<Case>()
     .execute();
   return toPage(rows, total, limit, (row) => row.id);
+}
+
+export interface CaseGroup {
+  kind: CaseKind;
+  count: number;
+  oldest: [Case, ...Case[]];
+}
+
+/** The open cases by kind, worst kind first, with the oldest few of each. */
+export async function openCasesByKind(db: Database, few: number): Promise<CaseGroup[]> {
+  const open = db.selectFrom('cases').where('status', '=', 'open');
+  const counts = await open
+    .select((eb) => ['kind', eb.fn.countAll<number>().as('count')])
+    .groupBy('kind')
+    .execute();
+  const groups: CaseGroup[] = [];
+  for (const kind of Object.keys(GRAVITY) as CaseKind[]) {
+    const count = counts.find((row) => row.kind === kind)?.count;
+    if (!count) continue;
+    const [first, ...others] = await open
+      .selectAll()
+      .where('kind', '=', kind)
+      .orderBy('id')
+      .limit(few)
+      .$castTo<Case>()
+      .execute();
+    if (first) groups.push({ kind, count, oldest: [first, ...others] });
+  }
+  return groups;
 }

@@ -28,7 +28,7 @@ export function voiceOf({ locale, calendar }: Pick<Settings, 'locale' | 'calenda
 }
 
 /** The first few of a long list, and how many more there are. */
-export function listSome({ say }: Voice, items: readonly string[], max = 20): string {
-  const more = items.length - max;
+export function listSome({ say }: Voice, items: readonly string[], max = 20, count = items.length): string {
+  const more = count - max;
   return items.slice(0, max).join(', ') + (more > 0 ? say(` and ${more} more`, ` e mais ${more}`) : '');
 }

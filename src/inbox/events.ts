@@ -14,7 +14,12 @@ export const BATCH_SIZE = 200;
 
 /** The id is made here, not by Postgres, so that a write that timed out and its spooled copy are one row. */
 export function newEvent(source: Source, receivedAt: Date, body: Buffer): InboxEvent {
-  return { id: timeOrderedId(), source, receivedAt, body };
+  return { id: timeOrderedId({ msecs: receivedAt.getTime() }), source, receivedAt, body };
+}
+
+/** Ids sort by the time of receipt: those of all earlier events are below this one. */
+export function firstIdAt(time: Date): string {
+  return timeOrderedId({ msecs: Math.max(0, time.getTime()), seq: 0, random: new Uint8Array(16) });
 }
 
 export async function storeEvents(db: Database, events: readonly InboxEvent[]): Promise<void> {

@@ -1,8 +1,10 @@
 import { sql } from 'kysely';
+import { requestPoll } from '../core/duties.ts';
 import type { Context } from '../platform/context.ts';
 import { openDatabase } from '../platform/database.ts';
 import { describeError } from '../platform/text.ts';
 import { SECOND, within } from '../platform/time.ts';
+import { transact } from '../platform/transaction.ts';
 import { BATCH_SIZE, type InboxEvent, newEvent, normalizeNudges, storeEvents } from './events.ts';
 import { spool } from './spool.ts';
 
@@ -33,6 +35,7 @@ export function openIngress(ctx: Context): Ingress {
   const db = openDatabase(ctx.settings.database, ctx.log, { size: 2, statementTimeout: 5 * SECOND });
   const waiting: Arrival[] = [];
   let writing = false;
+  let pollTimer: NodeJS.Timeout | undefined;
 
   function keep(body: Buffer): Promise<boolean> {
     return new Promise((answer) => {
@@ -75,6 +78,15 @@ export function openIngress(ctx: Context): Ingress {
     const kept = await succeeds(REDIS_WAIT, spool(ctx, events));
     if (!kept) ctx.log.error({ count: events.length }, 'refused webhooks: neither store took them');
     for (const { answer } of batch) answer(kept);
+    owePoll();
+  }
+
+  /** What was refused, or is lost with Redis, only a poll can bring. Asks for one as soon as Postgres is back. */
+  function owePoll(): void {
+    pollTimer ??= setTimeout(() => {
+      pollTimer = undefined;
+      if (!ctx.stopping.signal.aborted) transact(ctx, requestPoll).catch(owePoll);
+    }, ctx.settings.sweepInterval).unref();
   }
 
   async function probe(): ReturnType<Ingress['probe']> {

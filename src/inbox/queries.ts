@@ -33,3 +33,13 @@ export function pendingSince(
     .limit(limit)
     .execute();
 }
+
+export async function firstWebhookAfter(db: Database, time: Date): Promise<Date | null> {
+  const { at } = await db
+    .selectFrom('inbox')
+    .select((eb) => eb.fn.min<Date | null>('receivedAt').as('at'))
+    .where('source', '=', 'webhook')
+    .where('receivedAt', '>', time)
+    .executeTakeFirstOrThrow();
+  return at;
+}

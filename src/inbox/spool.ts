@@ -1,5 +1,7 @@
 import type { SpooledEvent } from '../../queues/names.ts';
+import { requestPoll } from '../core/duties.ts';
 import type { Context } from '../platform/context.ts';
+import { latest } from '../platform/time.ts';
 import { transact } from '../platform/transaction.ts';
 import { type InboxEvent, normalizeNudges, storeEvents } from './events.ts';
 
@@ -27,5 +29,16 @@ export async function unspool(ctx: Context, spooled: readonly SpooledEvent[]): P
   await transact(ctx, async (tx) => {
     await storeEvents(tx.db, events);
     tx.nudges.push(...normalizeNudges(events));
+    // Redis may have lost others, or refused them.
+    await requestPoll(tx);
   });
+}
+
+/** A webhook that is still in the spool is a sign of life too. */
+export async function lastSpooledAt({ queues }: Context): Promise<Date | undefined> {
+  const jobs = await queues.spool.getJobs(['waiting', 'active', 'delayed'], 0, 0);
+  const [first, ...others] = jobs
+    .flatMap((job) => job?.data.events ?? [])
+    .map(({ receivedAt }) => new Date(receivedAt));
+  return first && latest(first, ...others);
 }

@@ -1,4 +1,5 @@
 import { readEvent } from '../adapters/pied/events.ts';
+import { closeCases, openCases } from '../cases/cases.ts';
 import { type InboxEvent, newEvent, normalizeNudges, storeEvents } from '../inbox/events.ts';
 import type { Facts } from '../orders/merge.ts';
 import type { Order } from '../orders/order.ts';
@@ -15,6 +16,8 @@ const MAX_ATTEMPTS = 8;
 
 // How many times an answer that lags behind a webhook is put aside before it is believed.
 const PATIENCE = 3;
+
+const IGNORED_CODE = { kind: 'filter-ignored', subject: 'code' } as const;
 
 /** Asks PIED for one order by its code, and puts the answer in the inbox like any other event. */
 export async function fetchOrder(ctx: Context, code: string): Promise<void> {
@@ -37,6 +40,7 @@ export async function fetchOrder(ctx: Context, code: string): Promise<void> {
   const listing = await callPied(ctx, 'fetch', { page: 1, filter: { code } });
   // PIED may ignore the filter, and answer with other orders.
   const match = listing.kind === 'page' ? listing.orders.find((order) => order.code === code) : undefined;
+  const listsOthers = listing.kind === 'page' && listing.orders.some((order) => !order.code?.includes(code));
   const event = match && newEvent('fetch', beganAt, match.body);
   const fetchAttempts = seen.fetchAttempts + Number(listing.kind !== 'throttled');
   const { grace } = ctx.settings;
@@ -45,6 +49,7 @@ export async function fetchOrder(ctx: Context, code: string): Promise<void> {
     await transact(ctx, async (tx) => {
       await storeEvents(tx.db, [event]);
       await replan(tx, { fetchAttempts, fetchAt: plus(tx.now, grace) });
+      if (!listsOthers) await closeCases(tx, [IGNORED_CODE]);
       tx.nudges.push(...normalizeNudges([event]));
     });
     return;
@@ -52,19 +57,20 @@ export async function fetchOrder(ctx: Context, code: string): Promise<void> {
 
   const unusable = event ? "PIED's API is behind its webhook" : 'PIED did not list it by its code';
   const lastAnswer = listing.kind === 'page' ? unusable : listing.reason;
-  await transact(ctx, (tx) => {
+  await transact(ctx, async (tx) => {
     const fetchAt = plus(tx.now, backoff(fetchAttempts, grace / 30, 2 * grace));
     // A rejected order keeps the ERP's words.
-    return replan(tx, { fetchAttempts, fetchAt, ...(seen.state !== 'rejected' && { lastAnswer }) });
+    await replan(tx, { fetchAttempts, fetchAt, ...(seen.state !== 'rejected' && { lastAnswer }) });
+    if (listsOthers && !match) await openCases(tx, [{ ...IGNORED_CODE, details: {} }]);
   });
   throw new Stuck(`Order ${code} could not be fetched: ${lastAnswer}`);
 }
 
-/** A fetch supersedes all before it, so one that is provably older must not undo a payment too readily. */
+/** A fetch supersedes all before it, so one that may be older than a webhook must not undo it too readily. */
 function lagsBehind({ settings }: Context, event: InboxEvent, facts: Facts): boolean {
   const reading = readEvent(event, settings.calendar.zone);
   const [known] = facts.paid.claims;
-  if (reading.kind !== 'order' || !known?.dated) return false;
-  const { paid, lastUpdate } = reading.observation;
-  return paid === !known.value && lastUpdate !== null && lastUpdate < known.version;
+  if (reading.kind !== 'order' || !known || reading.observation.paid !== !known.value) return false;
+  const { lastUpdate } = reading.observation;
+  return known.dated && lastUpdate !== null ? lastUpdate < known.version : known.value;
 }

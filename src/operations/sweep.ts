@@ -1,9 +1,12 @@
+import { CHORES } from '../../queues/names.ts';
 import { addNudges, type Nudge } from '../../queues/producer.ts';
 import { closeCases, openCaseOnce } from '../cases/cases.ts';
+import { readDuties } from '../core/duties.ts';
 import { overdueChannels } from '../core/outbox.ts';
 import { BATCH_SIZE, normalizeNudges } from '../inbox/events.ts';
 import { pendingSince } from '../inbox/queries.ts';
 import { forgetOldCalls } from '../intake/budget.ts';
+import { overduePolls } from '../intake/polls.ts';
 import { overdueOrders, reviewOrders } from '../orders/overdue.ts';
 import type { Context } from '../platform/context.ts';
 import { plus } from '../platform/time.ts';
@@ -11,7 +14,7 @@ import { transact } from '../platform/transaction.ts';
 
 /** Adds a job for whatever Postgres says is due, which is why any job may be lost. */
 export async function sweep(ctx: Context): Promise<void> {
-  const nudging = [overdueEvents, overdueOrders, overdueChannels].map(
+  const nudging = [overdueEvents, overdueOrders, overduePolls, overdueChannels, overdueChores].map(
     (overdue) => async () => addNudges(ctx.queues, await overdue(ctx), ctx.now()),
   );
   const failures: unknown[] = [];
@@ -28,6 +31,15 @@ async function overdueEvents({ db, queues, settings, now }: Context): Promise<Nu
   const busy = (await queues.normalize.count()) + (await queues.upsert.count()) > 0;
   const limit = busy ? BATCH_SIZE : 250 * BATCH_SIZE;
   return normalizeNudges(await pendingSince(db, plus(now(), -settings.sweepInterval), limit));
+}
+
+// A chore that was never planned runs at once, and plans itself.
+async function overdueChores({ db, now }: Context): Promise<Nudge[]> {
+  const duties = await readDuties(db);
+  return CHORES.map(
+    (chore) =>
+      ({ queue: 'chores', name: chore, data: { chore }, dueAt: duties[chore] ?? new Date(0) }) as const,
+  ).filter(({ dueAt }) => dueAt <= now());
 }
 
 async function reviewInbox(ctx: Context): Promise<void> {

@@ -26,7 +26,7 @@ export function withConcern(order: Order, moment: Moment): Order {
   };
 }
 
-/** Raises the looming concern of an order whose time is up. Under a hold, lateness is the hold's case. */
+/** Raises the looming concern of an order whose time is up. While a hold's case is open, lateness is that case. */
 export function review(order: Order, held: boolean, moment: Moment): Order {
   const looming = loomingConcern(order, moment);
   if (!looming || !isDue(order.reviewAt, moment.now)) return order;
@@ -42,7 +42,11 @@ function loomingConcern(order: Order, moment: Moment): Concern | undefined {
 
 function whyStranded(order: Order, moment: Moment): StrandedReason | undefined {
   if (order.state !== 'captured' || !order.facts) return undefined;
-  return strandedReason(order.facts, verdictOf(order, order.facts, moment));
+  const verdict = verdictOf(order, order.facts, moment);
+  const fetchesRanOut = order.fetchAttempts > 0 && order.fetchAt === null;
+  return verdict.why === 'unpaid' && fetchesRanOut
+    ? 'payment-in-doubt'
+    : strandedReason(order.facts, verdict);
 }
 
 function whyStuck(order: Order, moment: Moment): CaseDetails['order-stuck']['why'] {

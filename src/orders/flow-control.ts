@@ -66,6 +66,8 @@ async function noteUnanswered(tx: Tx): Promise<void> {
   tx.logs.push([{ unanswered }, 'the ERP is not answering: sending one order at a time']);
 }
 
+export const HOLD_CASE = { kind: 'dispatch-held', subject: 'dispatch' } as const;
+
 /** Holds or releases all dispatch. Calls already out still finish. */
 export async function setHold(tx: Tx, held: boolean, action: Action): Promise<void> {
   const { numUpdatedRows } = await tx.db
@@ -80,6 +82,7 @@ export async function setHold(tx: Tx, held: boolean, action: Action): Promise<vo
   await recordHistory(tx, 'dispatch', [
     { subject: 'dispatch', from, to, cause: 'operator', operator, detail: reason },
   ]);
-  const key = { kind: 'dispatch-held', subject: 'dispatch' } as const;
-  await (held ? openCases(tx, [{ ...key, details: action }]) : closeCases(tx, [key], { by: action }));
+  await (held
+    ? openCases(tx, [{ ...HOLD_CASE, details: action }])
+    : closeCases(tx, [HOLD_CASE], { by: action }));
 }

@@ -9,6 +9,8 @@ export interface Facts {
   paid: Register<boolean>;
   orderCreated: number | null;
   seenUnpaid: boolean;
+  /** The latest of PIED's own times at which it was shown paid, whatever has superseded that. */
+  paidAsOf: number;
   firstSeenPaid: { at: number; source: Source } | null;
 }
 
@@ -39,6 +41,7 @@ const NOTHING: Facts = {
   paid: { fetchedAt: 0, claims: [] },
   orderCreated: null,
   seenUnpaid: false,
+  paidAsOf: 0,
   firstSeenPaid: null,
 };
 
@@ -57,29 +60,34 @@ export function merge(known: Facts | null, observation: Observation): Facts {
     eventId,
   };
   return {
-    content: admit(facts.content, { ...stamp, value: content }, () => false),
-    paid: paid === null ? facts.paid : admit(facts.paid, { ...stamp, value: paid }, (a, b) => a !== b),
+    content: admit(facts.content, { ...stamp, value: content }, () => true),
+    paid: paid === null ? facts.paid : admit(facts.paid, { ...stamp, value: paid }, leavesNoDoubt),
     // The earliest, which is the one that the fences would refuse first.
     orderCreated:
       orderCreated === null ? facts.orderCreated : Math.min(orderCreated, facts.orderCreated ?? orderCreated),
     seenUnpaid: facts.seenUnpaid || paid === false,
+    paidAsOf: Math.max(facts.paidAsOf, paid && stamp.dated ? stamp.version : 0),
     firstSeenPaid: paid ? firstOf(facts.firstSeenPaid, { at: seenAt, source }) : facts.firstSeenPaid,
   };
 }
 
-/** Rivals that tie on version are both kept, so that the doubt between them shows. */
+/** Claims that disagree about payment are both kept unless PIED's own clock orders them, so that the doubt shows. */
+function leavesNoDoubt(better: Claim<boolean>, lesser: Claim<boolean>): boolean {
+  if (better.dated !== lesser.dated) return false;
+  return better.value === lesser.value || (better.dated && better.version !== lesser.version);
+}
+
 function admit<Value>(
   register: Register<Value>,
   claim: Claim<Value>,
-  areRivals: (a: Value, b: Value) => boolean,
+  replaces: (better: Claim<Value>, lesser: Claim<Value>) => boolean,
 ): Register<Value> {
   const fetchedAt = Math.max(register.fetchedAt, claim.source === 'fetch' ? claim.seenAt : 0);
   const ranked = [...register.claims, claim]
     .filter(({ seenAt, source }) => seenAt > fetchedAt || (seenAt === fetchedAt && source === 'fetch'))
     .sort(byRank);
   const outlives = (better: Claim<Value>, lesser: Claim<Value>): boolean =>
-    better.seenAt >= lesser.seenAt &&
-    !(better.version === lesser.version && areRivals(better.value, lesser.value));
+    better.seenAt >= lesser.seenAt && replaces(better, lesser);
   const claims = ranked.filter(
     (lesser, rank) => !ranked.slice(0, rank).some((better) => outlives(better, lesser)),
   );
@@ -114,14 +122,18 @@ export function isPaid(facts: Facts): boolean {
   return facts.paid.claims[0]?.value ?? false;
 }
 
-/** Whether observations disagree about the payment, and PIED's own clock does not put them in order. */
+/** Whether observations disagree about the payment, and PIED's own clock does not put the winner last. */
 export function isPaymentDisputed(facts: Facts): boolean {
   const [winner, ...others] = facts.paid.claims;
+  if (!winner) return false;
+  // PIED's API can lag behind its webhook.
+  if (!winner.value && winner.dated && winner.version < facts.paidAsOf) return true;
+  // Webhooks overtake each other. An answer to our own question cannot show a payment before it happens.
+  const mayBeLate = !winner.value || winner.source === 'webhook';
   return others.some(
     (other) =>
-      winner &&
       other.value !== winner.value &&
-      (other.version === winner.version || !other.dated || !winner.dated),
+      (other.version === winner.version || (mayBeLate && !(other.dated && winner.dated))),
   );
 }
 

@@ -1,11 +1,12 @@
 import { sql } from 'kysely';
 import type { Nudge } from '../../queues/producer.ts';
+import { findOpenCase } from '../cases/queries.ts';
 import { inBatches } from '../platform/batches.ts';
 import type { Context } from '../platform/context.ts';
 import { latest, plus } from '../platform/time.ts';
 import { transact } from '../platform/transaction.ts';
 import { review } from './concern.ts';
-import { readFlow } from './flow-control.ts';
+import { HOLD_CASE, readFlow } from './flow-control.ts';
 import { changeOrders, erpNudge, fetchNudge } from './store.ts';
 
 // Of each kind of work, per sweep. The oldest go first, and the next sweep takes the rest.
@@ -27,7 +28,7 @@ export async function overdueOrders(ctx: Context): Promise<Nudge[]> {
 
 /** Opens the cases of late and stranded orders, and lets through those that a newly set floor admits. */
 export async function reviewOrders(ctx: Context): Promise<void> {
-  const held = (await readFlow(ctx.db, ctx.now())) === 'held';
+  const held = (await findOpenCase(ctx.db, HOLD_CASE)) !== undefined;
   const codes = new Set([...(await dueForReview(ctx)), ...(await insideFences(ctx))]);
   for (const batch of inBatches([...codes], 200)) {
     await transact(ctx, (tx) => changeOrders(tx, batch, (order) => review(order, held, tx)));

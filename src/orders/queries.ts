@@ -56,3 +56,24 @@ export async function listOrders(
     .execute();
   return toPage(rows, total, limit, (row) => row.seq);
 }
+
+export function findOrders(db: Database, codes: readonly string[]): Promise<StoredOrder[]> {
+  return db.selectFrom('orders').selectAll().where('code', 'in', codes).$castTo<StoredOrder>().execute();
+}
+
+/** The orders whose payment only a poll has shown since `time`: those that went on, and those that the gate left out. */
+export async function recoveredSince(
+  db: Database,
+  time: Date,
+): Promise<{ recovered: string[]; stranded: string[] }> {
+  const rows = await db
+    .selectFrom('orders')
+    .select(['code', 'state'])
+    .where('recoveredAt', '>', time)
+    .where('paid', '=', true)
+    .orderBy('code')
+    .execute();
+  const codesWhere = (captured: boolean): string[] =>
+    rows.filter(({ state }) => (state === 'captured') === captured).map(({ code }) => code);
+  return { recovered: codesWhere(false), stranded: codesWhere(true) };
+}

@@ -11,7 +11,7 @@ import { setHold } from './flow-control.ts';
 import { findOrder, listOrders } from './queries.ts';
 import { verdictOf } from './standing.ts';
 
-export const orderParams = z.object({ code: identifier(64) });
+export const orderParams = z.object({ code: z.string().trim().pipe(identifier(64)) });
 
 const orderSummary = z.object({
   code: z.string(),

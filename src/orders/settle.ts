@@ -1,19 +1,22 @@
 import type { Observation } from '../core/observation.ts';
 import { baselineOf, changesBetween, isWorthResending } from './changes.ts';
 import { withConcern } from './concern.ts';
-import { isAwaitingPied, verdictOf } from './standing.ts';
 import { wantsFetch } from './gate.ts';
 import { type Facts, isPaid, merge, newest } from './merge.ts';
 import { isIn, type Moment, move, type Order, raise } from './order.ts';
+import { isAwaitingPied, verdictOf } from './standing.ts';
 
 /** Takes in what PIED showed. */
 export function observe(order: Order, observations: readonly Observation[], { now }: Moment): Order {
-  const facts = observations.reduce<Facts | null>(merge, order.facts) as Facts;
-  const before = order.facts;
-  const reversed =
-    before !== null &&
-    ((isPaid(before) && !isPaid(facts)) || (!newest(before).value.removed && newest(facts).value.removed));
+  let facts = order.facts;
+  let reversed = false;
+  for (const observation of observations.toSorted((a, b) => a.seenAt - b.seenAt)) {
+    const merged = merge(facts, observation);
+    reversed ||= facts !== null && isReversal(facts, merged);
+    facts = merged;
+  }
   const isNews = observations.some(({ source }) => source !== 'fetch');
+  const overtookFetch = facts !== null && newest(facts).source === 'webhook';
   const firstSight = {
     subject: order.code,
     from: null,
@@ -26,9 +29,13 @@ export function observe(order: Order, observations: readonly Observation[], { no
     enqueuedByOperator: order.enqueuedByOperator && !reversed,
     // A fetch's own answer never renews the attempts, so fetching cannot feed itself.
     fetchAttempts: isNews ? 0 : order.fetchAttempts,
-    fetchAt: order.fetchAt && order.fetchAttempts > 0 ? now : order.fetchAt,
-    steps: before ? order.steps : [...order.steps, firstSight],
+    fetchAt: order.fetchAt && order.fetchAttempts > 0 && (isNews || overtookFetch) ? now : order.fetchAt,
+    steps: order.facts ? order.steps : [...order.steps, firstSight],
   };
+}
+
+function isReversal(before: Facts, after: Facts): boolean {
+  return (isPaid(before) && !isPaid(after)) || (!newest(before).value.removed && newest(after).value.removed);
 }
 
 /** Brings an order's state, due times and case in line with its facts. It follows every change. */

@@ -2,6 +2,7 @@ import { sql } from 'kysely';
 import type { Nudge } from '../../queues/producer.ts';
 import { closeCases, openCases } from '../cases/cases.ts';
 import type { CaseKey, NewCase } from '../cases/kinds.ts';
+import { findOpenCase } from '../cases/queries.ts';
 import { recordHistory } from '../core/history.ts';
 import { notFound } from '../platform/problem.ts';
 import type { Tx } from '../platform/transaction.ts';
@@ -44,7 +45,7 @@ export async function changeOrders(
   const raised: NewCase[] = [];
   for (const { before, after } of pairs) {
     tx.nudges.push(...newNudges(before, after));
-    raised.push(...after.incidents);
+    for (const incident of after.incidents) raised.push(await withEarlierChanges(tx, incident, replaced));
     if (before.concern === after.concern) continue;
     if (before.concern)
       (after.concern ? replaced : ended).push({ kind: before.concern, subject: after.code });
@@ -59,6 +60,15 @@ export async function changeOrders(
       tx.logs.push([{ code: subject, requestId: requestId ?? undefined, from, cause }, `order ${to}`]);
   }
   return orders;
+}
+
+/** A new kind of change must not hide behind the case of an earlier one: that case gives way to one for both. */
+async function withEarlierChanges(tx: Tx, incident: NewCase, replaced: CaseKey[]): Promise<NewCase> {
+  if (incident.kind !== 'order-changed') return incident;
+  const earlier = (await findOpenCase(tx.db, incident))?.details.changes ?? [];
+  const changes = [...new Set([...earlier, ...incident.details.changes])];
+  if (earlier.length > 0 && changes.length > earlier.length) replaced.push(incident);
+  return { ...incident, details: { changes } };
 }
 
 export async function changeOrder(tx: Tx, code: string, rule: (order: Order) => Order): Promise<Order> {
@@ -114,6 +124,7 @@ function columnsOf(order: Order): object {
     delivered_at: order.deliveredAt,
     delivered_by: order.deliveredBy,
     marked_from: order.markedFrom,
+    recovered_at: facts?.firstSeenPaid?.source === 'poll' ? new Date(facts.firstSeenPaid.at) : null,
   };
 }
 

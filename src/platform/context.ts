@@ -1,10 +1,10 @@
-import { once, setMaxListeners } from 'node:events';
+import { setMaxListeners } from 'node:events';
 import type { Redis } from 'ioredis';
 import { addNudges, type Nudge, openQueues, type Queues } from '../../queues/producer.ts';
 import { type Database, openDatabase } from './database.ts';
 import type { Log } from './log.ts';
-import { openHttp, type Http } from './outbound.ts';
-import { openRedis } from './redis.ts';
+import { type Http, openHttp } from './outbound.ts';
+import { connectRedis } from './redis.ts';
 import type { Settings } from './settings.ts';
 import { describeError } from './text.ts';
 import { SECOND, within } from './time.ts';
@@ -36,8 +36,7 @@ export interface ContextOptions {
 export async function openContext(settings: Settings, options: ContextOptions): Promise<Context> {
   const { log, poolSize, now = () => new Date() } = options;
   const db = openDatabase(settings.database, log, { size: settings.database.poolSize ?? poolSize });
-  const redis = openRedis(settings.redis, log, 'fail-fast');
-  await Promise.allSettled([within(2 * SECOND, once(redis, 'ready'))]);
+  const redis = await connectRedis(settings.redis, log);
   const queues = openQueues(redis);
   const http = openHttp();
   const stopping = new AbortController();

@@ -2,11 +2,13 @@ import { type Migration, Migrator, sql } from 'kysely';
 import { type Database, openDatabase } from './database.ts';
 import type { Log } from './log.ts';
 import { orders } from './migrations/001-orders.ts';
+import { polls } from './migrations/002-polls.ts';
 import type { Settings } from './settings.ts';
 
 // Append only: a released migration is never edited.
 const MIGRATIONS: Record<string, string> = {
   '001-orders': orders,
+  '002-polls': polls,
 };
 
 /** Applies what is missing, in one transaction under a lock, and returns the names applied. */
@@ -19,6 +21,11 @@ export async function migrate(settings: Settings['database'], log: Log): Promise
   } finally {
     await db.destroy();
   }
+}
+
+export async function pendingMigrations(db: Database): Promise<string[]> {
+  const migrations = await migrator(db).getMigrations();
+  return migrations.filter(({ executedAt }) => !executedAt).map(({ name }) => name);
 }
 
 function migrator(db: Database): Migrator {

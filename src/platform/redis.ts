@@ -1,7 +1,8 @@
+import { once } from 'node:events';
 import { Redis, type RedisOptions } from 'ioredis';
 import type { Log } from './log.ts';
 import type { Settings } from './settings.ts';
-import { SECOND } from './time.ts';
+import { SECOND, within } from './time.ts';
 
 /** Workers wait for Redis to return; everything else must learn at once that it is gone. */
 const MODES = {
@@ -28,5 +29,12 @@ export function openRedis(settings: Settings['redis'], log: Log, mode: keyof typ
     if (reported) log.info('Redis is back');
     reported = false;
   });
+  return redis;
+}
+
+/** A fail-fast connection, after a short wait for it to be ready. With Redis down it is given all the same. */
+export async function connectRedis(settings: Settings['redis'], log: Log): Promise<Redis> {
+  const redis = openRedis(settings, log, 'fail-fast');
+  await Promise.allSettled([within(2 * SECOND, once(redis, 'ready'))]);
   return redis;
 }

@@ -11,6 +11,8 @@ export interface Route<Params = unknown, Query = unknown, Body = unknown, Json =
   params?: z.ZodType<Params>;
   query?: z.ZodType<Query>;
   body?: z.ZodType<Body>;
+  /** The usual status of a success, where it is not 200. */
+  status?: number;
   response: z.ZodType<Json>;
   handle(ctx: Context, input: Input<Params, Query, Body>): Promise<Reply<NoInfer<Json>>>;
 }

@@ -95,6 +95,37 @@ export function instant(zone: string): Format<Date> {
   });
 }
 
+const WEEKDAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'];
+
+/** As ISO numbers, Monday being 1. A range may run through the weekend. */
+export const weekdays: Format<number[]> = listOf('days or ranges such as mon-fri', (entry) => {
+  const [first = -1, last = first, ...more] = entry
+    .split('-')
+    .map((day) => WEEKDAYS.indexOf(day.trim().toLowerCase()));
+  if (first < 0 || last < 0 || more.length > 0) return undefined;
+  return Array.from({ length: ((last - first + 7) % 7) + 1 }, (_, index) => ((first + index) % 7) + 1);
+}).transform((ranges) => ranges.flat());
+
+function minuteOfDay(value = ''): number {
+  const [, hour, minute] = /^(\d\d?):([0-5]\d)$/.exec(value.trim()) ?? [];
+  return Number(hour) * 60 + Number(minute);
+}
+
+export const hours = format('a range within one day, such as 08:00-18:00', (value) => {
+  const [opens = 0, closes = 0, ...more] = value.split('-').map(minuteOfDay);
+  return opens < closes && closes <= 24 * 60 && more.length === 0 ? { opens, closes } : undefined;
+});
+
+export const holidays = listOf('dates such as 2026-12-24, or BR', (entry) => {
+  if (entry.toUpperCase() === 'BR') return 'BR';
+  return /^\d{4}-\d\d-\d\d$/.test(entry) && DateTime.fromISO(entry).isValid ? entry : undefined;
+});
+
+const asEmail = (value: string): string | undefined =>
+  /^[^\s@<>]+@[^\s@<>]+$/.test(value) ? value : undefined;
+export const email = format('an e-mail address', asEmail);
+export const emails = listOf('e-mail addresses', asEmail);
+
 export const mappingFile: Format<jsonata.Expression> = z.string().transform((path, context) => {
   try {
     return jsonata(readFileSync(path, 'utf8'), { timeout: 5 * SECOND });

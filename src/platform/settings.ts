@@ -1,24 +1,59 @@
 import * as formats from './setting-formats.ts';
-import { DAY } from './time.ts';
+import { createReader, type Environment, type Reader } from './setting-reader.ts';
+import { DAY, HOUR, MINUTE } from './time.ts';
 
-export type Environment = Record<string, string | undefined>;
 export type Settings = ReturnType<typeof readSettings>;
 export type Locale = Settings['locale'];
 
 /** Validates the environment, and throws one error that names every wrong setting. */
 export function loadSettings(environment: Environment): Settings {
+  return load(environment, readSettings);
+}
+
+/** Only the calendar and the watchdog's rulers, which need no store. */
+export function loadTimeSettings(environment: Environment): ReturnType<typeof readTimeSettings> {
+  return load(environment, readTimeSettings);
+}
+
+function load<T>(environment: Environment, read: (reader: Reader) => T): T {
   const problems: string[] = [];
-  const settings = readSettings(createReader(environment, problems));
+  const settings = read(createReader(environment, problems));
   if (problems.length > 0) throw new Error(`Wrong settings: ${problems.join('; ')}`);
   return settings;
 }
 
 // Durations are milliseconds. docs/settings.md describes each setting.
-// oxlint-disable-next-line typescript/explicit-function-return-type -- `Settings` is inferred from here
-function readSettings({ optional, required, isSet }: Reader) {
+/* oxlint-disable typescript/explicit-function-return-type -- `Settings` is inferred from these two */
+
+function readTimeSettings({ optional, required }: Reader) {
+  const { duration, amountOf } = formats;
+  return {
+    calendar: {
+      zone: required('BUSINESS_TIMEZONE', formats.timeZone, 'America/Sao_Paulo'),
+      days: required('BUSINESS_DAYS', formats.weekdays, 'mon-fri'),
+      hours: required('BUSINESS_HOURS', formats.hours, '08:00-18:00'),
+      holidays: optional('BUSINESS_HOLIDAYS', formats.holidays) ?? [],
+    },
+    watchdog: {
+      interval: required('PIED_WATCHDOG_INTERVAL', duration('1d'), '5m'),
+      // 15: of 6,935 gaps between webhooks in business hours, two were longer.
+      probeAfter: required('PIED_WATCHDOG_PROBE_AFTER', duration('70d'), '15m'),
+      // 45: the longest normal gap on record is 37 minutes.
+      businessLimit: required('PIED_WATCHDOG_LIMITE_MIN_COMERCIAL', amountOf(MINUTE, 1_000_000), '45'),
+      weekdayLimit: required('PIED_WATCHDOG_LIMITE_HORAS', amountOf(HOUR, 100_000), '24'),
+      heartbeatUrl: optional('HEARTBEAT_URL', formats.httpUrl()),
+    },
+  };
+}
+
+function readSettings(reader: Reader) {
+  const { optional, required, isSet } = reader;
+  /** Settings that are useless apart: each is required once the other is set. */
+  const paired = <T>(name: string, other: string, format: formats.Format<T>): T | undefined =>
+    isSet(other) ? required(name, format) : optional(name, format);
   const { duration, integer, httpUrl, token } = formats;
   const onHeroku = isSet('DYNO');
-  const zone = required('BUSINESS_TIMEZONE', formats.timeZone, 'America/Sao_Paulo');
+  const { calendar, watchdog } = readTimeSettings(reader);
   const grace = required('INQUIRY_GRACE', duration('1d'), '5m');
 
   return {
@@ -46,7 +81,12 @@ function readSettings({ optional, required, isSet }: Reader) {
       'info',
     ),
     locale: required('LOCALE', formats.oneOf('en', 'pt-BR'), 'en'),
-    calendar: { zone },
+    calendar,
+    watchdog,
+    poll: {
+      interval: required('PIED_POLL_INTERVAL', duration(), '6h'),
+      silentInterval: required('PIED_POLL_INTERVAL_SILENT', duration(), '10m'),
+    },
     pied: {
       webhookSecrets: optional('PIED_WEBHOOK_SECRET', formats.tokens) ?? [],
       apiUrl: required('PIED_API_URL', formats.baseUrl, 'https://piedadmin.com.br/api/v1'),
@@ -56,7 +96,7 @@ function readSettings({ optional, required, isSet }: Reader) {
       budget: required('PIED_API_BUDGET', duration('1h'), '30s'),
     },
     gate: {
-      floor: optional('PIED_GATE_PRIMEIRA_CAPTURA_DESDE', formats.instant(zone)),
+      floor: optional('PIED_GATE_PRIMEIRA_CAPTURA_DESDE', formats.instant(calendar.zone)),
       // 7 days: spans an outage over a long weekend, and never reaches the old backlog.
       window: required('PIED_GATE_PRIMEIRA_CAPTURA_JANELA_DIAS', formats.amountOf(DAY, 3650), '7'),
     },
@@ -74,33 +114,12 @@ function readSettings({ optional, required, isSet }: Reader) {
     grace,
     alerts: {
       webhookUrl: optional('ALERT_WEBHOOK_URL', httpUrl()),
+      smtpUrl: paired('ALERT_SMTP_URL', 'ALERT_EMAIL_TO', formats.url(['smtps', 'smtp'])),
+      emailTo: paired('ALERT_EMAIL_TO', 'ALERT_SMTP_URL', formats.emails) ?? [],
+      emailFrom: optional('ALERT_EMAIL_FROM', formats.email),
     },
     batchRateLimit: required('BATCH_RATE_LIMIT', integer(1, 1_000_000), '1000'),
+    retention: required('INBOX_RETENTION', duration(), '90d'),
     sweepInterval: required('SWEEP_INTERVAL', duration('1h'), '10s'),
   };
-}
-
-interface Reader {
-  isSet: (name: string) => boolean;
-  optional: <T>(name: string, format: formats.Format<T>) => T | undefined;
-  required: <T>(name: string, format: formats.Format<T>, fallback?: string) => T;
-}
-
-/** A wrong value is noted and reading goes on, so that one run reports them all. */
-function createReader(environment: Environment, problems: string[]): Reader {
-  const isSet = (name: string): boolean => Boolean(environment[name]?.trim());
-
-  function optional<T>(name: string, format: formats.Format<T>): T | undefined {
-    if (!isSet(name)) return undefined;
-    const { data, error } = format.safeParse(environment[name]?.trim());
-    if (error) problems.push(`${name} ${error.issues[0]?.message}`);
-    return data;
-  }
-
-  function required<T>(name: string, format: formats.Format<T>, fallback?: string): T {
-    if (!isSet(name) && fallback === undefined) problems.push(`${name} is required`);
-    return optional(name, format) ?? (format.safeParse(fallback).data as T);
-  }
-
-  return { isSet, optional, required };
 }

@@ -25,6 +25,11 @@ export interface Tables {
   history: HistoryTable;
   cases: CasesTable;
   outbox: OutboxTable;
+  duties: { name: string; dueAt: Date | null };
+  polls: PollsTable;
+  pollItems: { pollId: number; key: string; changedAt: Date | null };
+  watchdog: { singleton: Generated<boolean>; watchingSince: Date; lastRunAt: Date };
+  silences: SilencesTable;
 }
 
 export interface InboxTable {
@@ -72,6 +77,8 @@ export interface OrdersTable {
   deliveredBy: 'insert' | 'lookup' | 'operator' | null;
   /** The state that undoing an operator's mark goes back to. */
   markedFrom: OrderState | null;
+  /** When a poll, and no webhook before it, showed it paid. */
+  recoveredAt: Date | null;
 }
 
 export interface DispatchControlTable {
@@ -91,7 +98,7 @@ export interface PiedCallsTable {
 
 export interface HistoryTable {
   id: Generated<number>;
-  entity: 'order' | 'dispatch';
+  entity: 'order' | 'dispatch' | 'poll';
   subject: string;
   at: Date;
   fromState: string | null;
@@ -124,4 +131,34 @@ export interface OutboxTable {
   attempts: Generated<number>;
   lastError: string | null;
   sentAt: Date | null;
+}
+
+export interface PollsTable {
+  id: Generated<number>;
+  purpose: 'poll' | 'backfill';
+  reason: 'first' | 'interval' | 'requested' | 'silence' | 'return' | 'backfill';
+  inSilence: boolean;
+  /** It reads the orders changed since then. */
+  since: Date;
+  startedAt: Date;
+  finishedAt: Date | null;
+  /** When to read the next page, or to give up on its reader. */
+  dueAt: Date | null;
+  page: Generated<number>;
+  pass: Generated<number>;
+  total: number | null;
+  seen: Generated<number>;
+  /** Orders listed that the date filter should have left out. */
+  stale: Generated<number>;
+  calls: Generated<number>;
+  costMs: Generated<number>;
+  failures: Generated<number>;
+  lastError: string | null;
+}
+
+export interface SilencesTable {
+  since: Date;
+  noticedAt: Date;
+  endedAt: Date | null;
+  closed: Generated<boolean>;
 }

@@ -1,12 +1,13 @@
 import express, { type Express, type RequestHandler } from 'express';
 import { caseRoutes } from '../cases/routes.ts';
+import { pollRoute } from '../intake/routes.ts';
 import { statusRoute } from '../operations/status.ts';
 import { orderRoutes } from '../orders/routes.ts';
 import type { Context } from '../platform/context.ts';
 import { parseInput } from '../platform/problem.ts';
 import type { Route } from '../platform/route.ts';
 
-export const API_ROUTES: Route[] = [...orderRoutes, ...caseRoutes, statusRoute];
+export const API_ROUTES: Route[] = [...orderRoutes, pollRoute, ...caseRoutes, statusRoute];
 
 // Any content type is read as JSON, since `curl -d` labels it a form.
 const readJson = express.json({ limit: 64 * 1024, type: () => true });
@@ -30,7 +31,7 @@ function handlerOf(ctx: Context, route: Route): RequestHandler {
       body: route.body && parseInput(route.body, request.body ?? {}),
       caller: response.locals.caller as string,
     });
-    response.status(reply.status ?? 200).json(reply.json);
+    response.status(reply.status ?? route.status ?? 200).json(reply.json);
   };
 }
 

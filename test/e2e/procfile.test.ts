@@ -35,7 +35,7 @@ test.for([
     expect(await Promise.all(releases.map(({ exited }) => exited))).toEqual([0, 0]);
     expect(releases.filter(({ stdout }) => stdout.includes('Applied'))).toHaveLength(1);
 
-    const processes = await Promise.all(['web', ...types].map((type) => run(type).printed(UP)));
+    const processes = await Promise.all(['web'].concat(types).map((type) => run(type).printed(UP)));
     const client = clientOf(`http://127.0.0.1:${env.PORT}`, world);
     world.pied.webhook.register(`${client.url}/webhooks/pied`);
     await world.pied.pay('260082900');

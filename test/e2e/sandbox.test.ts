@@ -43,7 +43,10 @@ async function descendantsOf(pid) {
 
 test("the sandbox plays its orders and takes the README's, and touches no store that happens to be set", async (context) => {
   let touches = 0;
-  const ambient = createServer((socket) => socket.destroy(void touches++)).listen(0, '127.0.0.1');
+  const ambient = createServer((socket) => {
+    touches++;
+    socket.destroy();
+  }).listen(0, '127.0.0.1');
   context.onTestFinished(() => ambient.close());
   await once(ambient, 'listening');
   const address = `127.0.0.1:${ambient.address().port}`;
@@ -58,6 +61,15 @@ test("the sandbox plays its orders and takes the README's, and touches no store 
   await runCurls('README.md', url);
   await sandbox.printed(/order 260099999 +delivered/);
   expect(touches).toBe(0);
+});
+
+test('the sandbox plays an outage: one alert, and four orders once each', async (context) => {
+  const { sandbox } = await startSandbox(context, ['--play', 'outage']);
+  await sandbox.printed(/260082900 × 1, 260083184 × 1, 260083199 × 1, 260083202 × 1/);
+  expect(sandbox.stdout.match(/ALERT .*/g)).toEqual([
+    "ALERT PIED's webhook has gone silent",
+    "ALERT Resolved: PIED's webhook has gone silent",
+  ]);
 });
 
 test.for(['SIGINT', 'SIGKILL'])('%s leaves no process behind', async (signal, context) => {

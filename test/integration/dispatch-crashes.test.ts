@@ -1,5 +1,5 @@
-import { describe, expect } from 'vitest';
 import pg from 'pg';
+import { describe, expect } from 'vitest';
 import { eventually, latch } from '../support/eventually.ts';
 import { newCode, TWO_DISPATCHERS, test } from '../support/fixtures.ts';
 

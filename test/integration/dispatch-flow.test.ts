@@ -37,6 +37,23 @@ describe.concurrent('dispatch', () => {
     expect(fleet.erp.entriesOf(reversed)).toEqual([]);
   });
 
+  test("opens the orders' own cases once a hold's case is closed and the hold is not released", async ({
+    start,
+  }) => {
+    const fleet = await start({ env: { ORDER_STUCK_AFTER: '100ms' } });
+    await fleet.post('/v1/dispatch/hold');
+    await payMany(fleet, 1);
+    await fleet.post(`/v1/cases/${(await fleet.caseOpens('dispatch-held')).id}/close`);
+    expect((await fleet.caseOpens('order-stuck')).status).toBe('open');
+  });
+
+  test('is reported late even when every queue is paused in Bull Board', async ({ start }) => {
+    const fleet = await start({ env: { ORDER_STUCK_AFTER: '100ms' } });
+    await fleet.request('PUT', '/queues/api/queues/pause');
+    await payMany(fleet, 1);
+    await eventually(() => expect(fleet.alertsOf('inbox-stuck')).toHaveLength(1));
+  });
+
   test('slows to one probe at a time while the ERP hangs, and speeds up when it answers', async ({
     start,
   }) => {
@@ -93,9 +110,20 @@ describe.concurrent('a fetch', () => {
     );
     expect([pied.calls.filter((call) => call.code === code).length, fleet.erp.ledger]).toEqual([8, []]);
 
+    await fleet.caseOpens('filter-ignored', 'code');
+
     await fleet.post(`/v1/orders/${code}/enqueue`);
     await fleet.orderReaches(code, 'delivered');
     expect(fleet.erp.ledger.map(({ body }) => [body.code, body.customer])).toEqual([[code, null]]);
+  });
+
+  test('that keeps failing, for an order whose payment is not stated, ends in a case', async ({ start }) => {
+    const fleet = await start({ env: { INQUIRY_GRACE: '300ms' } });
+    const code = newCode();
+    fleet.pied.fetches.always({ answer: { status: 500 } });
+    await fleet.pied.save(code, { lastUpdate: new Date(0).toISOString() });
+    await fleet.pied.save(code, { payment: null });
+    expect((await fleet.caseOpens('order-stranded', code)).happened).toContain('in doubt');
   });
 
   test('reads the v2 envelope, after a 429 and a 500', async ({ start }) => {

@@ -1,5 +1,5 @@
 import { describe, expect } from 'vitest';
-import { LOST_ANSWER, LOST_REQUEST } from '../../sandbox/faults.ts';
+import { LOST_ANSWER, LOST_REQUEST, MAINTENANCE_PAGE } from '../../sandbox/faults.ts';
 import { eventually } from '../support/eventually.ts';
 import { newCode, TWO_DISPATCHERS, test } from '../support/fixtures.ts';
 
@@ -7,6 +7,7 @@ const INSERTED_THEN = {
   'says nothing': LOST_ANSWER,
   resets: { answer: 'reset', takesEffect: true },
   'answers 502': { answer: { status: 502 }, takesEffect: true },
+  'answers 200 with a web page': { ...MAINTENANCE_PAGE, takesEffect: true },
   redirects: { answer: { status: 307, headers: { location: '/orders' } }, takesEffect: true },
 };
 
@@ -124,6 +125,15 @@ describe.concurrent('an insert that was not read', () => {
     await fleet.erp.start();
     await fleet.orderReaches(code, 'delivered');
     expect([fleet.erp.ledger.length, await fleet.openCases(code)]).toEqual([1, []]);
+  });
+
+  test('is not taken for delivered when the lookup answers 200 with a maintenance page', async ({
+    start,
+  }) => {
+    const fleet = await start();
+    fleet.erp.lookups.plan(null, MAINTENANCE_PAGE, MAINTENANCE_PAGE);
+    await deliverOne(fleet);
+    expect(fleet.erp.ledger).toHaveLength(1);
   });
 
   test('is delivered when the ERP answers 409', async ({ start }) => {

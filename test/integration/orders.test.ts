@@ -89,6 +89,25 @@ describe.concurrent('with two dispatch processes', () => {
     },
   );
 
+  test('"paid" overtaken by "created" is delivered though neither says when it happened', async () => {
+    const code = newCode();
+    const undated = (fields) => updated({ ...thin(pied.put(code, fields)), lastUpdate: undefined });
+    const [created, paid] = [undated({}), undated(PAID)];
+    pied.fetches.plan(code, { answer: { status: 500 } });
+    for (const event of [paid, created]) await fleet.webhook(event);
+    await expectDeliveredOnce(code);
+  });
+
+  test('an API that lags behind the webhook opens a case, and the order goes once it catches up', async () => {
+    const code = newCode();
+    await pied.save(code, { lastUpdate: ago(60_000) });
+    const lagging = pied.orders.get(code);
+    await fleet.webhook(updated(thin({ ...lagging, ...PAID, lastUpdate: ago(1000) })));
+    expect((await fleet.caseOpens('order-stranded', code)).happened).toContain('in doubt');
+    pied.put(code, PAID);
+    await expectDeliveredOnce(code);
+  });
+
   test('old state that arrives late does not overwrite new', async () => {
     const code = newCode();
     const stale = pied.put(code, { ...PAID, finalValue: 1, lastUpdate: ago(9000) });
@@ -222,7 +241,7 @@ describe.concurrent('with two dispatch processes', () => {
 
   test('an order marked as entered before it is seen is never sent, until the mark is undone', async () => {
     const code = newCode();
-    await fleet.post(`/v1/orders/${code}/mark-entered`);
+    await fleet.post(`/v1/orders/%20${code}%20/mark-entered`);
     await pied.pay(code);
     await fleet.drain();
     expect(await fleet.order(code)).toMatchObject({ state: 'delivered', paid: true });
@@ -250,8 +269,11 @@ describe.concurrent('with two dispatch processes', () => {
     expect(await fleet.openCases(code)).toEqual([]);
 
     await pied.save(code, { finalValue: 5 });
-    const { id, happened } = await fleet.caseOpens('order-changed', code);
-    expect(happened).toContain('its amount changed');
+    await fleet.caseOpens('order-changed', code);
+    await pied.save(code, { payment: { type: 'pix', status: 'refunded' } });
+    await fleet.drain();
+    const [{ id, happened }] = await fleet.openCases(code);
+    expect(happened).toContain('its amount changed, its payment changed');
     expect((await fleet.post(`/v1/cases/${id}/close`)).json).toMatchObject({
       status: 'closed',
       closedBy: 'admin',

@@ -1,3 +1,6 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { afterAll, test as base, inject } from 'vitest';
 import { startFleet } from './fleet.ts';
 
@@ -27,6 +30,14 @@ let lastCode = 260_100_000;
 
 /** Numeric, as every real code is. */
 export const newCode = () => String(++lastCode);
+
+/** Writes a file that lasts as long as the test. */
+export function scratchFile({ onTestFinished }, content, name = 'list.csv') {
+  const folder = mkdtempSync(join(tmpdir(), 'vigia-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  writeFileSync(join(folder, name), content);
+  return join(folder, name);
+}
 
 export const updated = (data) => ({ event: 'order.updated', data });
 

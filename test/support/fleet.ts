@@ -1,5 +1,6 @@
 import { startPostgres, startRedis } from '../../sandbox/stores/stores.ts';
 import { startWorld } from '../../sandbox/world.ts';
+import { lastPoll } from '../../src/intake/polls.ts';
 import { sweep } from '../../src/operations/sweep.ts';
 import { openContext } from '../../src/platform/context.ts';
 import { createLog } from '../../src/platform/log.ts';
@@ -11,7 +12,7 @@ import { startWorkers } from '../../workers/start.ts';
 import { clientOf } from './client.ts';
 import { createDatabase, query } from './databases.ts';
 import { eventually } from './eventually.ts';
-import { launchVigia, UP } from './processes.ts';
+import { launchVigia, UP, vigia } from './processes.ts';
 
 /**
  * A whole fleet, with a database, a Redis and a simulated world of its own. Each role in `apart` runs
@@ -62,7 +63,7 @@ export async function startFleet({ postgresUrl, env: overrides = {}, apart = [],
   }
 
   async function isIdle() {
-    const queues = Object.entries(ctx.queues).filter(([name]) => name !== 'schedule');
+    const queues = Object.entries(ctx.queues).filter(([name]) => !['schedule', 'chores'].includes(name));
     // Twice, since a job can move from a queue not yet counted to one already counted.
     for (const [, queue] of [...queues, ...queues]) {
       if ((await queue.getJobCountByTypes('waiting', 'active', 'prioritized')) > 0) return false;
@@ -72,6 +73,10 @@ export async function startFleet({ postgresUrl, env: overrides = {}, apart = [],
 
   const stopRoles = await runRoles(ROLE_NAMES.filter((role) => ![...apart, ...without].includes(role)));
   await Promise.all(apart.map((role) => spawnWorker(role)));
+  // What the first poll sees paid is the old backlog, so a test begins after it.
+  if (env.PIED_API_TOKEN && without.every((role) => !['pied', 'scheduler'].includes(role))) {
+    await eventually(async () => (await lastPoll(ctx.db, 'complete')) !== undefined);
+  }
 
   return {
     ...world,
@@ -87,6 +92,7 @@ export async function startFleet({ postgresUrl, env: overrides = {}, apart = [],
     sql: (text, ...values) => query(databaseUrl, text, values),
     logs: () => lines.join('') + processes.map(({ stdout }) => stdout).join(''),
     alertsOf: (kind) => world.alerts.received.map(({ json }) => json).filter((alert) => alert.kind === kind),
+    vigia: (...args) => vigia(args, env),
     idle: () => eventually(isIdle),
     /** Lets the fleet do all that is due, so that a test can then say that something did not happen. */
     async drain() {

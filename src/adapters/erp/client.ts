@@ -26,7 +26,7 @@ export function readInsertion(outcome: Outcome): Insertion {
   if (outcome.kind !== 'answered') return { kind: outcome.kind, words: outcome.reason };
   const { status } = outcome;
   const words = excerpt(`HTTP ${status} ${outcome.text}`);
-  if (isSuccess(outcome)) return { kind: 'inserted', words };
+  if (isSuccess(outcome)) return { kind: isWebPage(outcome.text) ? 'unknown' : 'inserted', words };
   if (status === 409) return { kind: 'already-there', words };
   if ([400, 422].includes(status)) return { kind: 'rejected', words };
   if ([401, 403, 404, 429].includes(status))
@@ -36,11 +36,30 @@ export function readInsertion(outcome: Outcome): Insertion {
 
 export async function lookUpOrder(ctx: Context, lookupUrl: string, code: string): Promise<Lookup> {
   const { erp } = ctx.settings;
-  const url = lookupUrl.replaceAll('{code}', encodeURIComponent(code));
-  const outcome = await callLimited(ctx, erpLimit(erp), { method: 'GET', url, headers: authorization(erp) });
-  if (outcome.kind === 'answered' && outcome.status === 200) return { kind: 'found' };
+  return readLookup(await callLimited(ctx, erpLimit(erp), lookupRequest(erp, lookupUrl, code)));
+}
+
+export function lookupRequest(erp: Erp, lookupUrl: string, code: string): Request {
+  return {
+    method: 'GET',
+    url: lookupUrl.replaceAll('{code}', encodeURIComponent(code)),
+    headers: authorization(erp),
+  };
+}
+
+export function readLookup(outcome: Outcome): Lookup {
+  if (outcome.kind === 'answered' && outcome.status === 200) {
+    return isWebPage(outcome.text)
+      ? { kind: 'no-answer', words: 'the lookup answered with a web page' }
+      : { kind: 'found' };
+  }
   if (outcome.kind === 'answered' && outcome.status === 404) return { kind: 'not-found' };
   return { kind: 'no-answer', words: `the lookup gave no answer (${failureOf(outcome)})` };
+}
+
+// A proxy's maintenance or login page comes with a 200, and says nothing about the order.
+function isWebPage(text: string): boolean {
+  return /<!doctype html|<html[\s>]/i.test(text.slice(0, 500)) && text.trimStart().startsWith('<');
 }
 
 function authorization({ token }: Erp): Record<string, string> {

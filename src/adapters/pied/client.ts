@@ -1,8 +1,10 @@
+import { DateTime } from 'luxon';
 import { z } from 'zod';
 import type { Context } from '../../platform/context.ts';
 import { type Answer, deadlineIn, retryAfterMs } from '../../platform/outbound.ts';
 import { isTooDeep, readJson } from '../json.ts';
 import { codeOf } from './events.ts';
+import { zonedTime } from './times.ts';
 
 /** The most that PIED puts on a page. */
 export const PAGE_SIZE = 50;
@@ -16,6 +18,9 @@ export interface ListQuery {
 /** One order of a page, unread but for its code, so that a malformed one spoils no other. */
 export interface ListedOrder {
   code: string | undefined;
+  /** By PIED's own clock, and only from times that name their zone. */
+  lastUpdate: Date | null;
+  changedAt: Date | null;
   body: Buffer;
 }
 
@@ -42,7 +47,16 @@ const envelope = z.union([
     .transform(({ data }) => data),
 ]);
 
-export async function listOrders({ settings, http }: Context, query: ListQuery): Promise<Listing> {
+/** The filter takes a date, and may leave that day out. A day early in Brazil holds under every reading. */
+export function changedSince(time: Date): ListQuery['filter'] {
+  const day = DateTime.fromJSDate(time, { zone: 'America/Sao_Paulo' }).minus({ days: 1 });
+  return { lastUpdateAfter: day.toFormat('yyyy-MM-dd') };
+}
+
+export async function listOrders(
+  { settings, http }: Pick<Context, 'settings' | 'http'>,
+  query: ListQuery,
+): Promise<Listing> {
   const { apiUrl, token, timeout } = settings.pied;
   const { page, limit = PAGE_SIZE, filter } = query;
   const url = `${apiUrl}/requests/order/${page}/${limit}?${new URLSearchParams(filter).toString()}`;
@@ -69,9 +83,21 @@ function readListing(answer: Answer): Listing {
   // An order too deep to write out again is kept as the page that it came in.
   const orders = data.items.map((order) => ({
     code: codeOf(order),
+    ...timesOf(order),
     body: Buffer.from(isTooDeep(order) ? text : JSON.stringify(order)),
   }));
   return { kind: 'page', orders, total: data.totalItems };
+}
+
+const zoned = z.string().transform(zonedTime).nullable().catch(null);
+const dated = z
+  .object({ lastUpdate: zoned, orderCreated: zoned })
+  .catch({ lastUpdate: null, orderCreated: null });
+
+function timesOf(order: unknown): Pick<ListedOrder, 'lastUpdate' | 'changedAt'> {
+  const { lastUpdate, orderCreated } = dated.parse(order);
+  const toDate = (time: number | null): Date | null => (time ? new Date(time) : null);
+  return { lastUpdate: toDate(lastUpdate), changedAt: toDate(Math.max(lastUpdate ?? 0, orderCreated ?? 0)) };
 }
 
 function failed(what: string): Listing {

@@ -23,8 +23,8 @@ export function whyStranded({ say }: Voice, why: StrandedReason): string {
       'Ele já estava pago na primeira captura, e é mais antigo que a janela de resgate.',
     ),
     'payment-in-doubt': say(
-      'PIED reported it as both paid and unpaid, and could not be asked which holds.',
-      'A PIED o informou como pago e como não pago, e não foi possível perguntar qual vale.',
+      'What PIED has said leaves in doubt whether it is paid. Look at it in PIED.',
+      'O que a PIED informou deixa em dúvida se ele está pago. Confira na PIED.',
     ),
   }[why];
 }

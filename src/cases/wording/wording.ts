@@ -7,7 +7,7 @@ export interface Words {
   happened: string;
   toDo: string;
   /** What the closing notice says, where there is more to say than that the cause is gone. */
-  ended?: string;
+  ended?: string | undefined;
   /** The console page on which to act. */
   page: string;
 }

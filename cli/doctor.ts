@@ -1,0 +1,25 @@
+import { examine } from '../src/operations/doctor/doctor.ts';
+import { openDatabase } from '../src/platform/database.ts';
+import { createLog } from '../src/platform/log.ts';
+import { openHttp } from '../src/platform/outbound.ts';
+import { connectRedis } from '../src/platform/redis.ts';
+import { loadSettings } from '../src/platform/settings.ts';
+import { type Output, print } from './output.ts';
+
+export async function doctor(output: Output): Promise<void> {
+  const settings = loadSettings(process.env);
+  const log = createLog('silent');
+  const db = openDatabase(settings.database, log, { size: 2 });
+  const found = await examine({
+    settings,
+    db,
+    redis: await connectRedis(settings.redis, log),
+    http: openHttp(),
+  });
+
+  const checks = [{ name: 'Settings', status: 'ok', detail: 'are valid' }, ...found];
+  const failed = checks.filter(({ status }) => status === 'fail').map(({ name }) => name);
+  const lines = checks.map(({ name, status, detail }) => `${status.padEnd(5)} ${name.padEnd(18)} ${detail}`);
+  print(output, { ok: failed.length === 0, checks }, lines.join('\n'));
+  if (failed.length > 0) throw new Error(`These checks failed: ${failed.join(', ')}`);
+}

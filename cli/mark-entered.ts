@@ -1,0 +1,35 @@
+import { readFile, stat } from 'node:fs/promises';
+import { basename } from 'node:path';
+import { MAX_LIST_BYTES, readCodeList } from '../src/adapters/sheets/code-list.ts';
+import { markEntered } from '../src/orders/mark-entered.ts';
+import { connected, shellOperator } from './connected.ts';
+import { type Output, print } from './output.ts';
+
+interface Options extends Output {
+  dryRun?: boolean;
+  column?: string;
+  reason?: string;
+}
+
+export async function markEnteredCommand(file: string, options: Options): Promise<void> {
+  const { dryRun = false, column, reason = `listed in ${basename(file)}` } = options;
+  if ((await stat(file)).size > MAX_LIST_BYTES)
+    throw new Error('The file is larger than the limit of 10 MiB');
+  const { codes, skippedLines } = readCodeList(await readFile(file), column);
+
+  await connected(async (ctx) => {
+    const marking = await markEntered(ctx, codes, { operator: shellOperator(), reason }, dryRun);
+    const lines = [
+      `${codes.length} codes, from ${codes[0]} to ${codes.at(-1)}.`,
+      `${dryRun ? 'Would mark' : 'Marked'} ${marking.marked}, of which PIED has not yet shown ${marking.notYetSeen}.`,
+      `Already delivered: ${marking.alreadyDelivered}.`,
+      ...(skippedLines.length > 0 ? [`Lines taken for notes or totals: ${skippedLines.join(', ')}.`] : []),
+    ];
+    print(options, { codes: codes.length, ...marking, skippedLines, dryRun }, lines.join('\n'));
+    if (marking.sending.length > 0) {
+      throw new Error(
+        `Being sent right now, and so not marked: ${marking.sending.join(', ')}. Check the ERP for duplicates`,
+      );
+    }
+  });
+}

@@ -1,0 +1,79 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Duration } from 'luxon';
+import { postponedUntil } from '../src/intake/budget.ts';
+import { FAILING, readNextPage } from '../src/intake/poll.ts';
+import { beginBackfill, findPoll, lastPoll, type Poll, retryPollsNow } from '../src/intake/polls.ts';
+import { estimateLeft } from '../src/intake/progress.ts';
+import { pollNow, requireToken } from '../src/intake/routes.ts';
+import type { Context } from '../src/platform/context.ts';
+import { parseInput } from '../src/platform/problem.ts';
+import { instant } from '../src/platform/setting-formats.ts';
+import { Stuck } from '../src/platform/stuck.ts';
+import { isDue, MINUTE } from '../src/platform/time.ts';
+import { transact } from '../src/platform/transaction.ts';
+import { keepPolling } from '../src/watchdog/cadence.ts';
+import { connected, shellOperator } from './connected.ts';
+import { type Output, print } from './output.ts';
+import { showProgress } from './progress.ts';
+
+export function poll(options: Output & { since?: string }): Promise<void> {
+  return connected(async (ctx) => {
+    const { seen, calls, since } = await (options.since ? backfill(ctx, options.since) : pollOnce(ctx));
+    const text = `Read ${seen} orders changed since ${since.toISOString()}, in ${calls} calls. The workers take them from here.`;
+    print(options, { orders: seen, pages: calls, since }, text);
+  });
+}
+
+async function backfill(ctx: Context, date: string): Promise<Poll> {
+  const since = parseInput(instant(ctx.settings.calendar.zone), date, '--since');
+  if (since > ctx.now()) throw new Error('--since is in the future');
+  requireToken(ctx);
+  await transact(ctx, retryPollsNow);
+  return follow(ctx, await transact(ctx, (tx) => beginBackfill(tx, since)), FAILING);
+}
+
+/** A poll that was already under way is finished first, and then a fresh one is made. */
+async function pollOnce(ctx: Context): Promise<Poll> {
+  const earlier = await lastPoll(ctx.db, 'begun');
+  await pollNow(ctx, { operator: shellOperator(), reason: '' });
+  if (earlier) await follow(ctx, earlier, 1);
+  await keepPolling(ctx);
+  return follow(ctx, (await lastPoll(ctx.db, 'begun')) as Poll, 1);
+}
+
+/** Reads pages to the end, in turn with any worker that does, so the command needs none. */
+async function follow(ctx: Context, begun: Poll, failuresAllowed: number): Promise<Poll> {
+  if (begun.finishedAt) return begun;
+  const progress = showProgress();
+  try {
+    for (;;) {
+      await readNextPage(ctx, begun.id).catch((error: unknown) => {
+        if (!(error instanceof Stuck)) throw error;
+      });
+      const current = await findPoll(ctx.db, begun.id);
+      if (!current) throw new Error('Another backfill has replaced this one');
+      if (current.total) progress.update(current.seen, current.total, await describe(ctx, current));
+      if (current.finishedAt) return current;
+
+      const failedAgain = current.calls > begun.calls || current.failures > begun.failures;
+      const isThrottled = current.failures > 0 && (await postponedUntil(ctx, current.purpose)) !== undefined;
+      if (current.failures >= failuresAllowed && (failedAgain || isThrottled)) {
+        throw new Error(
+          `${current.lastError}. The poll stays at page ${current.page}, and the workers go on from there`,
+        );
+      }
+      if (!isDue(current.dueAt, ctx.now())) await sleep(200);
+    }
+  } finally {
+    progress.stop();
+  }
+}
+
+async function describe(ctx: Context, current: Poll): Promise<string> {
+  const read = `${current.seen}/${current.total} orders`;
+  if (current.finishedAt) return read;
+  const isWaiting = (await postponedUntil(ctx, current.purpose)) !== undefined;
+  const left = estimateLeft(current, ctx.settings.pied.budget, isWaiting, ctx.now()) ?? 0;
+  const rounded = Duration.fromObject({ minutes: Math.round(left / MINUTE) }, { locale: 'en' }).rescale();
+  return `${read}, ${left < MINUTE ? 'under a minute' : `about ${rounded.toHuman()}`} left${isWaiting ? ", waiting for PIED's budget" : ''}`;
+}

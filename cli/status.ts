@@ -1,0 +1,20 @@
+import { readStatus } from '../src/operations/status.ts';
+import { connected } from './connected.ts';
+import { type Output, print } from './output.ts';
+
+export function status(output: Output): Promise<void> {
+  return connected(async (ctx) => {
+    const current = await readStatus(ctx);
+    const lines = Object.entries(current).map(([name, value]) => `${name.padEnd(14)} ${show(value)}`);
+    print(output, current, lines.join('\n'));
+  });
+}
+
+function show(value: unknown): string {
+  if (value === null) return 'none';
+  if (value instanceof Date) return value.toISOString();
+  if (typeof value !== 'object') return String(value as string);
+  return Object.entries(value)
+    .map(([name, part]) => `${name} ${show(part)}`)
+    .join(', ');
+}

@@ -1,0 +1,41 @@
+import { PAGE_SIZE } from '../adapters/pied/client.ts';
+
+/** Where a poll stands. `seen` counts different orders, over all its passes. */
+export interface Position {
+  page: number;
+  pass: number;
+  total: number | null;
+  seen: number;
+}
+
+export interface PageRead {
+  total: number;
+  listed: number;
+  /** Different orders seen so far, this page's included. */
+  seen: number;
+}
+
+// Each pass fills the gaps of the one before. Gaps after this many are not bad luck.
+const MAX_PASSES = 4;
+
+/**
+ * PIED pages by offset, in an order that it does not state, so rows move while they are read.
+ * A poll is complete only once it has seen as many different orders as PIED says there are.
+ */
+export function afterPage(
+  { page, pass, total: before }: Position,
+  { total, listed, seen }: PageRead,
+): Position | 'complete' | 'short' {
+  // Rows that left may have pulled unread ones back onto pages already read, and they still count as seen.
+  const left = (before ?? 0) - total;
+  if (left > 0 && page > 1 && total + left > (page - 1) * PAGE_SIZE)
+    return { page: Math.max(1, page - Math.ceil(left / PAGE_SIZE)), pass, total, seen };
+
+  const enough = seen >= total;
+  if (enough && pass > 1) return 'complete';
+  // Should `total` count only one page, a full page is still followed by the next.
+  const atEnd = listed === 0 || (enough && listed < PAGE_SIZE) || (!enough && page * listed >= total);
+  if (!atEnd) return { page: page + 1, pass, total, seen };
+  if (enough) return 'complete';
+  return pass < MAX_PASSES ? { page: 1, pass: pass + 1, total, seen } : 'short';
+}

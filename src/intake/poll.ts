@@ -1,0 +1,153 @@
+import { createHash } from 'node:crypto';
+import { changedSince, type ListedOrder, type Listing } from '../adapters/pied/client.ts';
+import { closeCases, openCaseOnce, openCases } from '../cases/cases.ts';
+import { newEvent, normalizeNudges, storeEvents } from '../inbox/events.ts';
+import type { Context } from '../platform/context.ts';
+import { Stuck } from '../platform/stuck.ts';
+import { backoff, DAY, MINUTE, msBetween, plus, SECOND } from '../platform/time.ts';
+import { type Tx, transact } from '../platform/transaction.ts';
+import { callPied, postponedUntil } from './budget.ts';
+import { afterPage } from './paging.ts';
+import { noteItems, type Poll, pageNudge } from './polls.ts';
+
+type Page = Extract<Listing, { kind: 'page' }>;
+
+/** Failures in a row after which a person is told. */
+export const FAILING = 3;
+
+// The filter starts a day early and counts whole days in an unknown zone. Past that, it was not applied.
+const FILTER_SLACK = 3 * DAY;
+
+// How far PIED's clock may run ahead of ours before a time of its own proves nothing.
+const CLOCK_SLACK = 2 * MINUTE;
+
+/** Reads a poll's next page into the inbox, if it is due and nobody else is reading it. */
+export async function readNextPage(ctx: Context, id: number): Promise<void> {
+  const beganAt = ctx.now();
+  const poll = ctx.settings.pied.token && (await lease(ctx, id, beganAt));
+  if (!poll) return;
+
+  const until = await postponedUntil(ctx, poll.purpose);
+  if (until) {
+    await changePoll(ctx, poll, async () => ({ dueAt: until }));
+    return;
+  }
+
+  const listing = await callPied(ctx, poll.purpose, { page: poll.page, filter: changedSince(poll.since) });
+  const { failures = 0, lastError } = await changePoll(ctx, poll, async (tx) =>
+    listing.kind === 'page'
+      ? {
+          calls: poll.calls + 1,
+          costMs: poll.costMs + listing.costMs,
+          ...(await takePage(tx, poll, listing, beganAt)),
+        }
+      : fail(tx, poll, listing.reason, listing.kind === 'throttled' ? listing.waitMs : 0),
+  );
+  if (failures > 0)
+    throw new Stuck(`Page ${poll.page} of ${poll.purpose} ${id} will be read again: ${lastError}`);
+}
+
+function lease({ db, settings }: Context, id: number, now: Date): Promise<Poll | undefined> {
+  return db
+    .updateTable('polls')
+    .set({ dueAt: plus(now, settings.pied.timeout + 2 * SECOND) })
+    .where('id', '=', id)
+    .where('dueAt', '<=', now)
+    .returningAll()
+    .executeTakeFirst();
+}
+
+/** Applies a change unless the lease has passed to another reader. */
+function changePoll(
+  ctx: Context,
+  leased: Poll,
+  change: (tx: Tx) => Promise<Partial<Poll>>,
+): Promise<Partial<Poll>> {
+  return transact(ctx, async (tx) => {
+    const current = await tx.db
+      .selectFrom('polls')
+      .select('dueAt')
+      .where('id', '=', leased.id)
+      .forUpdate()
+      .executeTakeFirst();
+    if (current?.dueAt?.getTime() !== leased.dueAt?.getTime()) return {};
+    const patch = await change(tx);
+    await tx.db.updateTable('polls').set(patch).where('id', '=', leased.id).execute();
+    tx.nudges.push(...pageNudge({ ...leased, ...patch }));
+    return patch;
+  });
+}
+
+async function takePage(tx: Tx, poll: Poll, { orders, total }: Page, beganAt: Date): Promise<Partial<Poll>> {
+  const isStale = ({ lastUpdate }: ListedOrder): boolean =>
+    lastUpdate !== null && msBetween(lastUpdate, poll.since) > FILTER_SLACK;
+  const items = orders.map((order) => ({
+    key: order.code ?? createHash('sha1').update(order.body).digest('hex'),
+    changedAt: order.changedAt && order.changedAt <= plus(tx.now, CLOCK_SLACK) ? order.changedAt : null,
+  }));
+  const { keys, added } = await noteItems(tx, poll.id, items);
+
+  // What the first poll or a backfill shows paid is the old backlog, and so is what the filter should have left out.
+  const isBacklog = poll.reason === 'first' || poll.purpose === 'backfill';
+  const events = orders
+    .filter((_, index) => keys.has(items[index]?.key ?? ''))
+    .map((order) => newEvent(isBacklog || isStale(order) ? 'backfill' : 'poll', beganAt, order.body));
+  await storeEvents(tx.db, events);
+  tx.nudges.push(...normalizeNudges(events));
+
+  const read = {
+    total,
+    seen: poll.seen + added,
+    stale: poll.stale + orders.filter(isStale).length,
+    failures: 0,
+    lastError: null,
+  };
+  if (read.stale > 0 && poll.stale === 0) await openCases(tx, [{ ...IGNORED_DATE, details: {} }]);
+
+  const next = afterPage(poll, { ...read, listed: orders.length });
+  if (next === 'complete') return { ...read, ...(await finish(tx, { ...poll, ...read })) };
+  if (next !== 'short') return { ...read, ...next, dueAt: tx.now };
+
+  await tx.db.deleteFrom('pollItems').where('pollId', '=', poll.id).execute();
+  const reason = `PIED counts ${total} changed orders and lists only ${read.seen}`;
+  return {
+    ...(await fail(tx, { ...poll, failures: FAILING }, reason, tx.settings.poll.silentInterval)),
+    page: 1,
+    pass: 1,
+    seen: 0,
+  };
+}
+
+const IGNORED_DATE = { kind: 'filter-ignored', subject: 'lastUpdateAfter' } as const;
+
+async function finish(tx: Tx, { id, purpose, seen, stale }: Poll): Promise<Partial<Poll>> {
+  // The watchdog reads the items of the latest polls, and no one those of earlier ones.
+  await tx.db
+    .deleteFrom('pollItems')
+    .using('polls')
+    .whereRef('polls.id', '=', 'pollId')
+    .where('polls.finishedAt', 'is not', null)
+    .execute();
+  await closeCases(tx, [
+    { kind: 'poll-failing', subject: purpose },
+    ...(purpose === 'poll' && stale === 0 ? [IGNORED_DATE] : []),
+  ]);
+  tx.nudges.push({ queue: 'schedule', name: 'watchdog', data: { tick: 'watchdog' } });
+  tx.logs.push([{ poll: id, orders: seen }, 'poll complete']);
+  return { finishedAt: tx.now, dueAt: null };
+}
+
+async function fail(tx: Tx, poll: Poll, reason: string, atLeastMs = 0): Promise<Partial<Poll>> {
+  const {
+    grace,
+    poll: { silentInterval },
+  } = tx.settings;
+  const failures = poll.failures + 1;
+  const wait = Math.max(backoff(failures, Math.min(grace / 30, silentInterval), silentInterval), atLeastMs);
+  if (failures >= FAILING || atLeastMs > grace) await reportFailing(tx, poll, reason);
+  return { failures, lastError: reason, dueAt: plus(tx.now, wait) };
+}
+
+export function reportFailing(tx: Tx, { purpose, startedAt }: Poll, reason: string): Promise<void> {
+  return openCaseOnce(tx, { kind: 'poll-failing', subject: purpose, details: { reason } }, startedAt);
+}

@@ -1,0 +1,52 @@
+import { inBatches } from '../platform/batches.ts';
+import type { Context } from '../platform/context.ts';
+import type { Action } from '../platform/route.ts';
+import { transact } from '../platform/transaction.ts';
+import { causeOf, ORDER_ACTIONS } from './actions.ts';
+import type { StoredOrder } from './order.ts';
+import { findOrders } from './queries.ts';
+import { changeOrders, ensureOrders } from './store.ts';
+
+export interface Marking {
+  marked: number;
+  /** Of those marked, the codes that PIED has not shown. Many of them suggest a wrong column. */
+  notYetSeen: number;
+  alreadyDelivered: number;
+  /** Codes whose call to the ERP is out, and which therefore could not be marked. */
+  sending: string[];
+}
+
+/** Marks a list of orders as entered by hand. Doing so again changes nothing. */
+export async function markEntered(
+  ctx: Context,
+  codes: readonly string[],
+  action: Action,
+  dryRun: boolean,
+): Promise<Marking> {
+  const marking: Marking = { marked: 0, notYetSeen: 0, alreadyDelivered: 0, sending: [] };
+  for (const batch of inBatches(codes, 500)) {
+    const before = dryRun ? await findOrders(ctx.db, batch) : await markBatch(ctx, batch, action);
+    const sending = before.filter(({ state }) => state === 'sending').map(({ code }) => code);
+    const delivered = before.filter(({ state }) => state === 'delivered').length;
+    marking.sending.push(...sending);
+    marking.alreadyDelivered += delivered;
+    marking.marked += batch.length - sending.length - delivered;
+    marking.notYetSeen +=
+      batch.length - before.filter(({ facts, state }) => facts || state === 'delivered').length;
+  }
+  return marking;
+}
+
+/** Gives the orders as they were. */
+function markBatch(ctx: Context, codes: string[], action: Action): Promise<StoredOrder[]> {
+  const { isAllowed, apply } = ORDER_ACTIONS['mark-entered'];
+  return transact(ctx, async (tx) => {
+    const before: StoredOrder[] = [];
+    await ensureOrders(tx, codes);
+    await changeOrders(tx, codes, (order) => {
+      before.push(order);
+      return isAllowed(order) ? apply(order, causeOf('mark-entered', action), tx) : order;
+    });
+    return before;
+  });
+}

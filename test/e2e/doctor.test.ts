@@ -1,0 +1,51 @@
+import { describe, expect } from 'vitest';
+import { freePort } from '../../sandbox/stores/daemon.ts';
+import { newCode, test } from '../support/fixtures.ts';
+import { startMailbox } from '../support/mailbox.ts';
+import { vigia } from '../support/processes.ts';
+
+async function doctor(env) {
+  const { code, stdout } = await vigia(['doctor', '--json'], env);
+  const failed = JSON.parse(stdout).checks.filter(({ status }) => status === 'fail');
+  return { code, failed: Object.fromEntries(failed.map(({ name, detail }) => [name, detail])) };
+}
+
+describe.concurrent('vigia doctor', () => {
+  test('passes a healthy fleet, and changes nothing', async ({ start, onTestFinished }) => {
+    const mailbox = await startMailbox({ onTestFinished });
+    const fleet = await start({ env: mailbox.settings });
+    const code = newCode();
+    await fleet.pied.pay(code);
+    await fleet.orderReaches(code, 'delivered');
+    expect(JSON.parse((await fleet.vigia('status', '--json')).stdout).orders.delivered).toBe(1);
+    await fleet.stopRoles();
+    await fleet.ctx.redis.flushall();
+
+    expect(await doctor(fleet.env)).toEqual({ code: 0, failed: {} });
+    expect([
+      await fleet.ctx.redis.dbsize(),
+      fleet.erp.ledger.length,
+      fleet.alerts.received,
+      mailbox.messages,
+    ]).toEqual([0, 1, [], []]);
+  });
+
+  test('names each thing that is wrong', async ({ start }) => {
+    const fleet = await start();
+    await fleet.ctx.redis.config('SET', 'maxmemory-policy', 'allkeys-lru');
+    fleet.erp.lookups.always({ answer: { status: 200, body: [] } });
+    const DATABASE_URL = `postgres://127.0.0.1:${await freePort()}/none`;
+    expect(
+      await doctor({ ...fleet.env, DATABASE_URL, PIED_API_TOKEN: 'wrong', ALERT_WEBHOOK_URL: '' }),
+    ).toEqual({
+      code: 1,
+      failed: {
+        Postgres: expect.stringContaining('ECONNREFUSED'),
+        'Redis eviction': expect.stringContaining('allkeys-lru'),
+        Alerts: expect.stringContaining('no channel'),
+        'PIED API': expect.stringContaining('PIED_API_TOKEN'),
+        'ERP lookup': expect.stringContaining('does not exist'),
+      },
+    });
+  });
+});

@@ -1,0 +1,65 @@
+import { describe, expect } from 'vitest';
+import { DAY } from '../../src/platform/time.ts';
+import { eventually } from '../support/eventually.ts';
+import { ago, newCode, test, times } from '../support/fixtures.ts';
+import { startMailbox } from '../support/mailbox.ts';
+
+describe.concurrent('an alert', () => {
+  test('goes by e-mail while the webhook is down, and by webhook once that is back', async ({
+    start,
+    onTestFinished,
+  }) => {
+    const mailbox = await startMailbox({ onTestFinished });
+    const fleet = await start({ env: { ...mailbox.settings, PUBLIC_URL: 'https://vigia.example.com/' } });
+    fleet.alerts.faults.always({ answer: { status: 500 } });
+    const code = newCode();
+    await fleet.pied.pay(code, { orderCreated: ago(30 * DAY) });
+    const [{ to, raw }] = await eventually(() => mailbox.messages.length > 0 && mailbox.messages);
+    expect(to).toEqual(['ops@example.com', 'finance@example.com']);
+    expect(raw).toContain(`Subject: [Vigia] Paid order not sent: ${code}`);
+    expect(raw).toContain(`https://vigia.example.com/console/orders/${code}`);
+
+    fleet.alerts.faults.always();
+    await eventually(() =>
+      expect(fleet.alertsOf('order-stranded')).toMatchObject([{ subject: code, status: 'open' }]),
+    );
+    expect(mailbox.messages).toHaveLength(1);
+  });
+
+  test("keeps markup in the ERP's words and an operator's reason as text, in Slack's format and in e-mail", async ({
+    start,
+    onTestFinished,
+  }) => {
+    const mailbox = await startMailbox({ onTestFinished });
+    const fleet = await start({ env: mailbox.settings });
+    const code = newCode();
+    fleet.erp.inserts.plan(code, { answer: { status: 422, body: '<!channel> <b>A & B</b>' } });
+    await fleet.pied.pay(code);
+    const { id } = await fleet.caseOpens('order-rejected', code);
+    await fleet.post(`/v1/cases/${id}/close`, {
+      reason: '<https://example.com|done>\r\nBcc: other@example.com',
+    });
+    await eventually(() => mailbox.messages.length === 2 && fleet.alerts.received.length === 2);
+
+    const [opened, closed] = fleet.alertsOf('order-rejected');
+    expect(opened.text).toContain('&lt;!channel&gt; &lt;b&gt;A &amp; B&lt;/b&gt;');
+    expect(closed.text).toContain('&lt;https://example.com|done&gt;');
+    expect(mailbox.messages[0].raw).toMatch(/Content-Type: text\/plain[^]*<!channel> <b>A & B<\/b>/);
+    expect(mailbox.messages[1].to).toHaveLength(2);
+  });
+
+  test('is merged in a flood, and every case is counted in some alert', async ({ start }) => {
+    const fleet = await start();
+    await Promise.all(times(60, (index) => fleet.webhook(`broken ${index}`)));
+    const counted = ({ subject, text }) => (subject === null ? Number(/\((\d+) cases\)/.exec(text)[1]) : 1);
+    await eventually(() =>
+      expect(
+        fleet
+          .alertsOf('event-unreadable')
+          .map(counted)
+          .reduce((a, b) => a + b),
+      ).toBe(60),
+    );
+    expect(fleet.alerts.received.length).toBeLessThanOrEqual(8);
+  });
+});

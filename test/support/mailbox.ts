@@ -1,0 +1,29 @@
+import { once } from 'node:events';
+import { text } from 'node:stream/consumers';
+import { SMTPServer } from 'smtp-server';
+
+/** A real SMTP server on loopback. Each message is kept raw, with its quoted-printable lines rejoined. */
+export async function startMailbox({ onTestFinished }) {
+  const messages = [];
+  const server = new SMTPServer({
+    authOptional: true,
+    disabledCommands: ['STARTTLS'],
+    closeTimeout: 1,
+    onData(stream, { envelope }, done) {
+      text(stream).then((raw) => {
+        messages.push({
+          to: envelope.rcptTo.map(({ address }) => address),
+          raw: raw.replaceAll('=\r\n', ''),
+        });
+        done();
+      }, done);
+    },
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => server.close());
+  const settings = {
+    ALERT_SMTP_URL: `smtp://127.0.0.1:${server.server.address().port}`,
+    ALERT_EMAIL_TO: 'ops@example.com, finance@example.com',
+  };
+  return { messages, settings };
+}

@@ -1,0 +1,16 @@
+import type { Chore } from '../queues/names.ts';
+import { sendDigest } from '../src/cases/digest.ts';
+import { applyRetention } from '../src/operations/retention.ts';
+import type { Context } from '../src/platform/context.ts';
+import type { Consumer } from './consumer.ts';
+
+const CHORES: Record<Chore, (ctx: Context) => Promise<void>> = {
+  digest: sendDigest,
+  retention: applyRetention,
+};
+
+export const choresConsumer: Consumer<'chores'> = {
+  queue: 'chores',
+  concurrency: () => 1,
+  handle: (ctx, { chore }) => CHORES[chore](ctx),
+};
