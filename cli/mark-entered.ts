@@ -23,7 +23,7 @@ export async function markEnteredCommand(file: string, options: Options): Promis
       `${codes.length} codes, from ${codes[0]} to ${codes.at(-1)}.`,
       `${dryRun ? 'Would mark' : 'Marked'} ${marking.marked}, of which PIED has not yet shown ${marking.notYetSeen}.`,
       `Already delivered: ${marking.alreadyDelivered}.`,
-      ...(skippedLines.length > 0 ? [`Lines taken for notes or totals: ${skippedLines.join(', ')}.`] : []),
+      ...(skippedLines.length > 0 ? [`Lines with no code: ${skippedLines.join(', ')}.`] : []),
     ];
     print(options, { codes: codes.length, ...marking, skippedLines, dryRun }, lines.join('\n'));
     if (marking.sending.length > 0) {

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Duration } from 'luxon';
+import { voiceOf } from '../src/core/messages.ts';
 import { postponedUntil } from '../src/intake/budget.ts';
 import { FAILING, readNextPage } from '../src/intake/poll.ts';
 import { beginBackfill, findPoll, lastPoll, type Poll, retryPollsNow } from '../src/intake/polls.ts';
@@ -52,12 +53,13 @@ async function follow(ctx: Context, begun: Poll, failuresAllowed: number): Promi
       });
       const current = await findPoll(ctx.db, begun.id);
       if (!current) throw new Error('Another backfill has replaced this one');
-      if (current.total) progress.update(current.seen, current.total, await describe(ctx, current));
+      const until = current.finishedAt ? undefined : await postponedUntil(ctx, current.purpose);
+      if (current.total || (until && current.failures === 0))
+        progress.update(current.seen, current.total || 1, describe(ctx, current, until));
       if (current.finishedAt) return current;
 
       const failedAgain = current.calls > begun.calls || current.failures > begun.failures;
-      const isThrottled = current.failures > 0 && (await postponedUntil(ctx, current.purpose)) !== undefined;
-      if (current.failures >= failuresAllowed && (failedAgain || isThrottled)) {
+      if (current.failures >= failuresAllowed && (failedAgain || until)) {
         throw new Error(
           `${current.lastError}. The poll stays at page ${current.page}, and the workers go on from there`,
         );
@@ -69,11 +71,19 @@ async function follow(ctx: Context, begun: Poll, failuresAllowed: number): Promi
   }
 }
 
-async function describe(ctx: Context, current: Poll): Promise<string> {
-  const read = `${current.seen}/${current.total} orders`;
-  if (current.finishedAt) return read;
-  const isWaiting = (await postponedUntil(ctx, current.purpose)) !== undefined;
-  const left = estimateLeft(current, ctx.settings.pied.budget, isWaiting, ctx.now()) ?? 0;
-  const rounded = Duration.fromObject({ minutes: Math.round(left / MINUTE) }, { locale: 'en' }).rescale();
-  return `${read}, ${left < MINUTE ? 'under a minute' : `about ${rounded.toHuman()}`} left${isWaiting ? ", waiting for PIED's budget" : ''}`;
+function describe({ settings, now }: Context, current: Poll, waitsUntil: Date | undefined): string {
+  const left = current.finishedAt
+    ? undefined
+    : estimateLeft(current, settings.pied.budget, waitsUntil !== undefined, now());
+  const rounded = Duration.fromObject(
+    { minutes: Math.round((left ?? 0) / MINUTE) },
+    { locale: 'en' },
+  ).rescale();
+  return [
+    current.total && `${current.seen}/${current.total} orders`,
+    left !== undefined && `${left < MINUTE ? 'under a minute' : `about ${rounded.toHuman()}`} left`,
+    waitsUntil && `waiting for PIED's budget until ${voiceOf(settings).time(waitsUntil)}`,
+  ]
+    .filter(Boolean)
+    .join(', ');
 }

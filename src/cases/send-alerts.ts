@@ -14,25 +14,31 @@ export async function sendAlerts(ctx: Context, channel: string): Promise<void> {
   const send = alertChannels(ctx.settings)[channel];
   if (!send) throw new Stuck(`Alerts wait for ${channel}, which this process has no setting for`);
 
-  async function sendKind(kind: string): Promise<void> {
-    // No closing notice overtakes its alert.
-    for (const status of ['open', 'closed'] as const) {
-      const waiting = await waitingAlerts(ctx, channel, kind, status);
-      const [oldest, newest] = [waiting[0], waiting.at(-1)];
-      if (!oldest || !newest) continue;
-      if (!isDue(oldest.dueAt, ctx.now())) return;
+  /** Gives whether anything went. */
+  async function sendSome(waiting: AlertMessage[]): Promise<boolean> {
+    const [oldest, newest] = [waiting[0], waiting.at(-1)];
+    if (!oldest || !newest || !isDue(oldest.dueAt, ctx.now())) return false;
+    const recentlySent = await countRecentlySent(ctx, channel, oldest.topic, oldest.payload.status);
+    const pace = paceAlerts(
+      { waiting: waiting.length, newestAt: newest.createdAt, recentlySent },
+      ctx.settings.sweepInterval,
+      ctx.now(),
+    );
+    if (pace === 'hold') return false;
 
-      const recentlySent = await countRecentlySent(ctx, channel, kind, status);
-      const flood = { waiting: waiting.length, newestAt: newest.createdAt, recentlySent };
-      const pace = paceAlerts(flood, ctx.settings.sweepInterval, ctx.now());
-      if (pace === 'hold') return;
-
-      const due = waiting.filter(({ dueAt }) => isDue(dueAt, ctx.now()));
-      for (const group of pace === 'merged' ? [due] : due.map((message) => [message])) {
-        const [first, ...others] = group.map(({ payload }) => payload) as [Alert, ...Alert[]];
-        await deliver(ctx, group, async () => send?.(ctx.http, mergeAlerts(ctx.settings, first, others)));
-      }
+    const due = waiting.filter(({ dueAt }) => isDue(dueAt, ctx.now()));
+    for (const group of pace === 'merged' ? [due] : due.map((message) => [message])) {
+      const [first, ...others] = group.map(({ payload }) => payload) as [Alert, ...Alert[]];
+      await deliver(ctx, group, async () => send?.(ctx.http, mergeAlerts(ctx.settings, first, others)));
     }
+    return true;
+  }
+
+  async function sendKind(kind: string): Promise<void> {
+    const next = await nextOfEachSubject(ctx, channel, kind);
+    const opened = await sendSome(next.filter(({ payload }) => payload.status === 'open'));
+    const closed = await sendSome(next.filter(({ payload }) => payload.status === 'closed'));
+    if (opened || closed) await sendKind(kind);
   }
 
   const results = await Promise.allSettled((await kindsDue(ctx, channel)).map(sendKind));
@@ -52,22 +58,19 @@ async function kindsDue({ db, now }: Context, channel: string): Promise<string[]
 
 const alertStatus = sql<Alert['status']>`payload ->> 'status'`;
 
-function waitingAlerts(
-  { db }: Context,
-  channel: string,
-  kind: string,
-  status: Alert['status'],
-): Promise<AlertMessage[]> {
-  return db
+/** One subject's alerts go in order, so that the last word on a case is always the true one. */
+async function nextOfEachSubject({ db }: Context, channel: string, kind: string): Promise<AlertMessage[]> {
+  const waiting = await db
     .selectFrom('outbox')
     .selectAll()
     .where((eb) => eb.and({ channel, topic: kind }))
     .where('sentAt', 'is', null)
-    .where(alertStatus, '=', status)
     .orderBy('id')
     .limit(25_000)
     .$castTo<AlertMessage>()
     .execute();
+  const subjects = new Set<string | null>();
+  return waiting.filter(({ payload }) => !subjects.has(payload.subject) && subjects.add(payload.subject));
 }
 
 async function countRecentlySent(

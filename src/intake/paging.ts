@@ -23,7 +23,7 @@ const MAX_PASSES = 4;
  * A poll is complete only once it has seen as many different orders as PIED says there are.
  */
 export function afterPage(
-  { page, pass, total: before }: Position,
+  { page, pass, total: before, seen: seenBefore }: Position,
   { total, listed, seen }: PageRead,
 ): Position | 'complete' | 'short' {
   // Rows that left may have pulled unread ones back onto pages already read, and they still count as seen.
@@ -32,7 +32,7 @@ export function afterPage(
     return { page: Math.max(1, page - Math.ceil(left / PAGE_SIZE)), pass, total, seen };
 
   const enough = seen >= total;
-  if (enough && pass > 1) return 'complete';
+  if (enough && (pass > 1 || (seen === seenBefore && page * PAGE_SIZE > total))) return 'complete';
   // Should `total` count only one page, a full page is still followed by the next.
   const atEnd = listed === 0 || (enough && listed < PAGE_SIZE) || (!enough && page * listed >= total);
   if (!atEnd) return { page: page + 1, pass, total, seen };

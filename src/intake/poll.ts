@@ -15,6 +15,9 @@ type Page = Extract<Listing, { kind: 'page' }>;
 /** Failures in a row after which a person is told. */
 export const FAILING = 3;
 
+// Some half an hour by default. A page that PIED cannot serve must not keep the others from being read again.
+const FAILURES_BEFORE_RESTART = 8;
+
 // The filter starts a day early and counts whole days in an unknown zone. Past that, it was not applied.
 const FILTER_SLACK = 3 * DAY;
 
@@ -88,10 +91,14 @@ async function takePage(tx: Tx, poll: Poll, { orders, total }: Page, beganAt: Da
   const { keys, added } = await noteItems(tx, poll.id, items);
 
   // What the first poll or a backfill shows paid is the old backlog, and so is what the filter should have left out.
-  const isBacklog = poll.reason === 'first' || poll.purpose === 'backfill';
+  // Either may go on for hours, and an order that changed meanwhile is not old.
+  const readsBacklog = poll.reason === 'first' || poll.purpose === 'backfill';
+  const isBacklog = (order: ListedOrder): boolean =>
+    isStale(order) ||
+    (readsBacklog && !(order.changedAt && order.changedAt > poll.startedAt && order.changedAt <= tx.now));
   const events = orders
     .filter((_, index) => keys.has(items[index]?.key ?? ''))
-    .map((order) => newEvent(isBacklog || isStale(order) ? 'backfill' : 'poll', beganAt, order.body));
+    .map((order) => newEvent(isBacklog(order) ? 'backfill' : 'poll', beganAt, order.body));
   await storeEvents(tx.db, events);
   tx.nudges.push(...normalizeNudges(events));
 
@@ -145,7 +152,8 @@ async function fail(tx: Tx, poll: Poll, reason: string, atLeastMs = 0): Promise<
   const failures = poll.failures + 1;
   const wait = Math.max(backoff(failures, Math.min(grace / 30, silentInterval), silentInterval), atLeastMs);
   if (failures >= FAILING || atLeastMs > grace) await reportFailing(tx, poll, reason);
-  return { failures, lastError: reason, dueAt: plus(tx.now, wait) };
+  const page = poll.purpose === 'poll' && failures % FAILURES_BEFORE_RESTART === 0 ? 1 : poll.page;
+  return { failures, page, lastError: reason, dueAt: plus(tx.now, wait) };
 }
 
 export function reportFailing(tx: Tx, { purpose, startedAt }: Poll, reason: string): Promise<void> {

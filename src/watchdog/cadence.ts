@@ -27,8 +27,9 @@ export function whyPoll(
   if (!last.finishedAt) return undefined;
   if (requested) return 'requested';
   const age = msBetween(last.startedAt, now);
-  if (probingSince && (!last.inSilence || age >= intervals.silentInterval)) return 'silence';
-  if (!probingSince && (last.inSilence || (returnedAt && returnedAt > last.startedAt))) return 'return';
+  if (returnedAt && returnedAt > last.startedAt) return 'return';
+  if (probingSince && (probingSince > last.startedAt || age >= intervals.silentInterval)) return 'silence';
+  if (!probingSince && last.inSilence) return 'return';
   return age >= intervals.interval ? 'interval' : undefined;
 }
 

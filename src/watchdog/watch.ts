@@ -85,7 +85,9 @@ async function followSilence(tx: Tx, { since }: Silence): Promise<void> {
     await closeCases(tx, [CASE], {
       details: { ending: { at: endedAt.toISOString(), caughtUp, ...(await recoveredSince(db, since)) } },
     });
-  } else if (polled) {
+  } else if (!polled) {
+    tx.nudges.push({ queue: 'schedule', name: 'poll', data: { tick: 'poll' } });
+  } else {
     tx.nudges.push({
       queue: 'schedule',
       name: 'watchdog',

@@ -48,6 +48,16 @@ describe.concurrent('an alert', () => {
     expect(mailbox.messages[1].to).toHaveLength(2);
   });
 
+  test('never overtakes an earlier one about the same subject', async ({ start }) => {
+    const fleet = await start();
+    fleet.alerts.faults.always({ answer: { status: 500 } });
+    for (const action of ['hold', 'release', 'hold']) await fleet.post(`/v1/dispatch/${action}`);
+    fleet.alerts.faults.always();
+    await eventually(() =>
+      expect(fleet.alertsOf('dispatch-held').map(({ status }) => status)).toEqual(['open', 'closed', 'open']),
+    );
+  });
+
   test('is merged in a flood, and every case is counted in some alert', async ({ start }) => {
     const fleet = await start();
     await Promise.all(times(60, (index) => fleet.webhook(`broken ${index}`)));

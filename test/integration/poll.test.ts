@@ -121,6 +121,27 @@ describe.concurrent('a poll', () => {
     await fleet.orderReaches(code, 'delivered');
   });
 
+  test('that is the first, and held up, does not take an order paid meanwhile for the old backlog', async ({
+    start,
+  }) => {
+    const fleet = await start({ without: ['pied'], env: { PIED_GATE_PRIMEIRA_CAPTURA_DESDE: '' } });
+    await eventually(async () => (await fleet.sql('select from polls')).length === 1);
+    const { code } = fleet.pied.put(newCode(), PAID);
+    await fleet.runRoles(['pied']);
+    expect((await fleet.caseOpens('order-stranded')).subject).toBe(code);
+  });
+
+  test('keeps reading its other pages while one always fails', async ({ start }) => {
+    const { pied, post, caseOpens, orderReaches } = await start({
+      env: { PIED_POLL_INTERVAL_SILENT: '100ms' },
+    });
+    for (const code of times(60, newCode)) pied.put(code, { orderCreated: ago(5000) });
+    pied.pages.always((page) => (page === '2' ? { answer: { status: 500 } } : undefined));
+    await post('/v1/poll');
+    await caseOpens('poll-failing');
+    expect((await orderReaches(pied.put(newCode(), PAID).code, 'delivered')).paid).toBe(true);
+  });
+
   test('follows any spooling, for what Redis may have lost', async ({ start }) => {
     const fleet = await start({ postgresUrl: null, without: ['normalize'] });
     const code = newCode();

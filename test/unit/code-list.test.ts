@@ -13,6 +13,12 @@ test.each([
   ['with thousands commas and no heading', '260,082,900\n260,083,184'],
   ['as exponents that lose no digit', 'Pedido\n2,60082900E+08\n2.60083184e+8'],
   ['above their sum', `Cliente;Pedido\nTotal Solar;${A}\nOutro;${B}\nTotal;520166084`],
+  ['over two pages', `Pedido;Cliente\nSetembro\n${A};a\nPedido;Cliente\n${B};Soma`],
+  [
+    'above footers',
+    `Pedido;Item;Valor\n${A};a;1\n;b;2\n0${B};c;3\n2;;6\nTotal: 2 pedidos;;6\n;;1.125.430,00\nEmitido em 18/09/2026;Página 1`,
+  ],
+  ['on lines of unequal length', `${A}\n${A}, ${A}, ${B}`],
   ['kept as text', `code\n="${A}"\n'${B}`],
   [
     'in an export',
@@ -30,10 +36,21 @@ test.each([
   ['rounded by a spreadsheet', `Pedido\n${A}\n2,60083E+08`, /Line 3: the spreadsheet rounded/],
   ['a failed formula', `Pedido\n${A}\n#N/D`, /Line 3: "#N\/D" is not an order code/],
   [
-    'a row without its code',
-    `Pedido;Cliente;Valor\n${A};Exemplo;1\n;Outro;2`,
-    /Line 3: there is no order code/,
+    'a code in the wrong column',
+    `Pedido;Cliente\n${A};Exemplo\n${A};Exemplo\n;${B}`,
+    /Line 4: a code stands outside/,
   ],
+  [
+    "the ERP's own number under the heading",
+    `Pedido;Pedido Externo\n48213;${A}`,
+    /"Pedido" and "Pedido Externo".*--column/,
+  ],
+  [
+    'a rounded code beside the word Pedido',
+    `Código;Tipo\n${A};Pedido\n2,60083E+08;Pedido`,
+    /Line 3: the spreadsheet rounded/,
+  ],
+  ['a stray quote', `Pedido;Item\n${A};"Tubo 3/4\n${B};Cabo"`, /stray quote/],
   ['a code among words', `${A}\nver ${B} amanhã`, /Line 2: "ver 260083184 amanh.*" is not an order code/],
   ['two likely columns', `Código;Pedido\n${A};${B}`, /"Código" and "Pedido".*--column/],
   ['no likely column', 'Cliente;Valor\nExemplo;12\nOutro;13', /--column/],

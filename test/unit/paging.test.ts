@@ -54,6 +54,12 @@ test('a total that counts only the page does not end the poll early', () => {
   ).toBe(120);
 });
 
+test('a last page that PIED repeats for any later number ends the poll', () => {
+  expect(afterPage({ page: 3, pass: 1, total: 100, seen: 100 }, { total: 100, listed: 50, seen: 100 })).toBe(
+    'complete',
+  );
+});
+
 test('a list that stays shorter than its total is never complete', () => {
   expect(
     readAll(
