@@ -67,6 +67,7 @@ services:
   upsert: { <<: *vigia, command: [worker, upsert] }
   dispatch: { <<: *vigia, command: [worker, dispatch] }
   pied: { <<: *vigia, command: [worker, pied] }
+  payments: { <<: *vigia, command: [worker, payments] }
   scheduler: { <<: *vigia, command: [worker, scheduler] }
 
 volumes:

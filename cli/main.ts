@@ -16,7 +16,7 @@ function command(usage: string, description: string): Command {
 }
 
 command('sandbox', 'run the whole fleet on this machine, against simulated outside systems')
-  .addOption(new Option('--play <story>', 'act out a story').choices(['orders', 'outage']))
+  .addOption(new Option('--play <story>', 'act out a story').choices(['orders', 'outage', 'ambiguous']))
   .action(async (options) => (await import('./sandbox.ts')).sandbox(options));
 
 command('migrate', 'bring the schema up to date').action(async (options) =>
@@ -28,7 +28,7 @@ command('web', 'serve the webhook, the API, the console and Bull Board on PORT')
 );
 
 command('worker', 'work the queues of some roles')
-  .argument('[role...]', 'normalize, upsert, dispatch, pied, scheduler; none means all')
+  .argument('[role...]', 'normalize, upsert, dispatch, pied, payments, scheduler; none means all')
   .action(async (roles) => (await import('./worker.ts')).worker(roles));
 
 command('doctor', 'check the settings, both stores and each outside system, changing nothing').action(

@@ -24,14 +24,17 @@ async function followHistory({ db, stopping }: Context, output: Output): Promise
       .where('id', '>', newest - OVERLAP)
       .orderBy('id')
       .execute();
-    for (const { id, entity, subject, toState, cause } of rows.filter((row) => !printed.has(row.id))) {
+    for (const { id, entity, subject, fromState, toState, cause } of rows.filter(
+      (row) => !printed.has(row.id),
+    )) {
       printed.add(id);
       newest = Math.max(newest, id);
-      print(
-        output,
-        { entity, subject, state: toState, cause },
-        `  ${entity} ${subject}  ${toState.padEnd(11)} (${cause})`,
-      );
+      if (fromState !== toState)
+        print(
+          output,
+          { entity, subject, state: toState, cause },
+          `  ${entity} ${subject}  ${toState.padEnd(11)} (${cause})`,
+        );
     }
   }
 }

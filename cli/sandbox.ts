@@ -1,7 +1,7 @@
 import { freePort } from '../sandbox/stores/daemon.ts';
 import { startPostgres, startRedis } from '../sandbox/stores/stores.ts';
 import { STORIES, type StoryName } from '../sandbox/stories/stories.ts';
-import { chatter, LOGIN, SHORT_WATCH, startWorld } from '../sandbox/world.ts';
+import { chatter, LOGIN, SHOP_TOKEN, SHORT_WATCH, startWorld } from '../sandbox/world.ts';
 import { openContext } from '../src/platform/context.ts';
 import { createLog } from '../src/platform/log.ts';
 import { migrate } from '../src/platform/migrate.ts';
@@ -65,8 +65,9 @@ async function start(
     `  Login       ${LOGIN.replace(':', ' / ')}`,
     `  Bull Board  ${url}/queues`,
     `  Webhook     ${url}/webhooks/pied (Bearer ${webhookSecret})`,
+    `  Payments    ${url}/v1/payments (Bearer ${SHOP_TOKEN})`,
   ];
-  print(options, { url, login: LOGIN, webhookSecret }, banner.join('\n'));
+  print(options, { url, login: LOGIN, webhookSecret, apiToken: SHOP_TOKEN }, banner.join('\n'));
   narrate(ctx, world, options);
 
   if (!options.play) return;

@@ -11,7 +11,7 @@ export interface Reading<Observation = unknown> {
   observation: Observation | null;
 }
 
-export type Tick = 'sweep' | 'poll' | 'watchdog';
+export type Tick = 'sweep' | 'poll' | 'watchdog' | 'deadline';
 
 export const CHORES = ['digest', 'retention'] as const;
 export type Chore = (typeof CHORES)[number];
@@ -24,6 +24,9 @@ export interface Payloads {
   dispatch: { code: string };
   'erp-inquire': { code: string };
   pied: { code: string } | { pollId: number };
+  authorize: { id: string };
+  'cielo-inquire': { id: string };
+  refund: { id: string; saleId: string };
   schedule: { tick: Tick };
   chores: { chore: Chore };
   notify: { channel: string };
@@ -38,6 +41,9 @@ export const QUEUE_DESCRIPTIONS: Record<QueueName, string> = {
   dispatch: 'Sends one order to the ERP',
   'erp-inquire': 'Asks the ERP about an order whose outcome is unknown',
   pied: 'Reads one order or one page from PIED',
+  authorize: "Makes one payment's sale",
+  'cielo-inquire': 'Asks the acquirer what became of a payment',
+  refund: 'Voids one sale',
   schedule: 'Short periodic duties',
   chores: 'Periodic duties that may take a while',
   notify: 'Sends what waits in the outbox',

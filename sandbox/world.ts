@@ -1,3 +1,4 @@
+import { type SimulatedCielo, startCielo } from './cielo/cielo.ts';
 import { type SimulatedErp, startErp } from './erp.ts';
 import { type Listener, startListener } from './listener.ts';
 import { type SimulatedPied, startPied } from './pied/pied.ts';
@@ -9,10 +10,18 @@ export interface AlertBody {
   status: 'open' | 'closed';
 }
 
+export interface ShopEvent {
+  type: string;
+  timestamp: string;
+  data: { id: string; state: string };
+}
+
 /** Everything outside Vigia, on loopback. */
 export interface World {
   pied: SimulatedPied;
   erp: SimulatedErp;
+  cielo: SimulatedCielo;
+  shop: Listener<ShopEvent>;
   alerts: Listener<AlertBody>;
   /** Settings that point every outside URL here, with timings that play each story in seconds. */
   settings: Record<string, string>;
@@ -20,6 +29,7 @@ export interface World {
 }
 
 export const LOGIN = 'admin:sandbox';
+export const SHOP_TOKEN = 'sandbox-shop';
 
 /** Seconds stand for the watchdog's minutes. */
 export const SHORT_WATCH = {
@@ -38,6 +48,8 @@ export function chatter({ pied }: World): () => Promise<void> {
 export async function startWorld(now: () => Date = () => new Date()): Promise<World> {
   const pied = await startPied(now);
   const erp = await startErp(now);
+  const cielo = await startCielo(now);
+  const shop = await startListener<ShopEvent>(now);
   const alerts = await startListener<AlertBody>(now);
 
   const settings = {
@@ -58,13 +70,22 @@ export async function startWorld(now: () => Date = () => new Date()): Promise<Wo
     ERP_RATE_LIMIT: '50',
     ORDER_STUCK_AFTER: '30s',
     INQUIRY_GRACE: '2s',
+    API_TOKEN: SHOP_TOKEN,
+    CIELO_MERCHANT_ID: cielo.merchantId,
+    CIELO_MERCHANT_KEY: cielo.merchantKey,
+    CIELO_API_URL: cielo.api.url,
+    CIELO_QUERY_URL: cielo.query.url,
+    CIELO_TIMEOUT: '2s',
+    PAYMENT_DEADLINE: '20s',
+    SHOP_WEBHOOK_URL: shop.url,
+    SHOP_WEBHOOK_SECRET: `whsec_${btoa('the sandbox signs with this')}`,
     ALERT_WEBHOOK_URL: alerts.url,
     SWEEP_INTERVAL: '1s',
   };
 
   async function stop(): Promise<void> {
-    await Promise.all([pied, erp, alerts].map((server) => server.stop()));
+    await Promise.all([pied, erp, cielo.api, cielo.query, shop, alerts].map((server) => server.stop()));
   }
 
-  return { pied, erp, alerts, settings, stop };
+  return { pied, erp, cielo, shop, alerts, settings, stop };
 }

@@ -1,6 +1,7 @@
 import type { Tick } from '../queues/names.ts';
 import { assertSchedules } from '../queues/schedules.ts';
 import { sweep } from '../src/operations/sweep.ts';
+import { keepDeadlines } from '../src/payments/overdue.ts';
 import type { Context } from '../src/platform/context.ts';
 import { describeError } from '../src/platform/text.ts';
 import { SECOND } from '../src/platform/time.ts';
@@ -8,7 +9,12 @@ import { keepPolling } from '../src/watchdog/cadence.ts';
 import { watch } from '../src/watchdog/watch.ts';
 import type { Consumer } from './consumer.ts';
 
-const TICKS: Record<Tick, (ctx: Context) => Promise<void>> = { sweep, poll: keepPolling, watchdog: watch };
+const TICKS: Record<Tick, (ctx: Context) => Promise<void>> = {
+  sweep,
+  poll: keepPolling,
+  watchdog: watch,
+  deadline: keepDeadlines,
+};
 
 export const scheduleConsumer: Consumer<'schedule'> = {
   queue: 'schedule',
@@ -22,6 +28,7 @@ export function keepSchedules(ctx: Context): void {
   // The poll's tick only looks whether one is due, so it can be frequent.
   const periods = {
     sweep: sweepInterval,
+    deadline: sweepInterval,
     poll: Math.min(sweepInterval, ctx.settings.poll.silentInterval),
     watchdog: watchdog.interval,
   };

@@ -3,7 +3,7 @@ import { notFound, wrongState } from '../platform/problem.ts';
 import type { Action } from '../platform/route.ts';
 import type { Tx } from '../platform/transaction.ts';
 import { announce } from './alerts.ts';
-import type { CaseKey, NewCase } from './kinds.ts';
+import type { CaseKey, CaseKind, NewCase } from './kinds.ts';
 
 /** Opens those that are not open already, with one alert each. */
 export async function openCases(tx: Tx, cases: readonly NewCase[]): Promise<void> {
@@ -40,6 +40,27 @@ export async function closeCases(tx: Tx, keys: readonly CaseKey[], closing: Clos
     returning cases.kind, cases.subject, details
   `.execute(tx.db);
   if (!quietly) await announce(tx, rows, 'closed', by);
+}
+
+/** The one case that an order's or a payment's state calls for has become another, or none. */
+export interface ConcernChange {
+  subject: string;
+  from: CaseKind | null;
+  to: NewCase | null;
+}
+
+/** A case that gives way to another closes quietly, since the new alert says it all. */
+export async function syncConcerns(tx: Tx, changes: readonly ConcernChange[]): Promise<void> {
+  const ending = (replaced: boolean): CaseKey[] =>
+    changes.flatMap(({ subject, from, to }) =>
+      from && Boolean(to) === replaced ? { kind: from, subject } : [],
+    );
+  await closeCases(tx, ending(false));
+  await closeCases(tx, ending(true), { quietly: true });
+  await openCases(
+    tx,
+    changes.flatMap(({ to }) => to ?? []),
+  );
 }
 
 /** Closing a case changes nothing about its subject. */

@@ -23,13 +23,33 @@ export interface CaseDetails {
   };
   'poll-failing': { reason: string };
   'filter-ignored': object;
+  'payment-unresolved': PaymentDetails;
+  'payment-escalated': PaymentDetails;
+  'refund-refused': PaymentDetails;
+  'refund-overdue': PaymentDetails;
+  'acquirer-unreachable': { answer: string | null };
+  'shop-unreachable': { since: string; answer: string | null };
+}
+
+export interface PaymentDetails {
+  purchaseId: string;
+  requestId: string;
+  amountCents: number;
+  deadline: string;
+  answer: string | null;
 }
 
 /** Worst first: money and duplicates, then orders that are not arriving, then what can wait. */
 export const GRAVITY: Record<CaseKind, 'grave' | 'urgent' | 'routine'> = {
+  'refund-overdue': 'grave',
+  'payment-unresolved': 'grave',
+  'payment-escalated': 'grave',
+  'acquirer-unreachable': 'grave',
   'order-duplicate': 'grave',
   'webhook-silence': 'grave',
   'inbox-stuck': 'grave',
+  'refund-refused': 'urgent',
+  'shop-unreachable': 'urgent',
   'order-escalated': 'urgent',
   'order-stuck': 'urgent',
   'order-rejected': 'urgent',

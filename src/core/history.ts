@@ -40,6 +40,14 @@ export async function recordHistory(tx: Tx, entity: Entity, steps: readonly Step
     from json_to_recordset(${JSON.stringify(steps)})
       as step (subject text, "from" text, "to" text, cause text, detail text, operator text, "requestId" text)
   `.execute(tx.db);
+  // A detail may quote a person or an outside system, so it stays out of the log.
+  for (const { subject, from, to, cause, requestId } of steps) {
+    if (!from || from === to) continue;
+    tx.logs.push([
+      { [entity === 'order' ? 'code' : entity]: subject, requestId: requestId ?? undefined, from, cause },
+      `${entity} ${to}`,
+    ]);
+  }
 }
 
 /** Oldest first. */

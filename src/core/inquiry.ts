@@ -21,7 +21,7 @@ export interface InquiryRules {
   trustsWithoutControl: boolean;
 }
 
-const MISSES_NEEDED = 3;
+export const MISSES_NEEDED = 3;
 // Without a newer control nothing shows how far the index lags, so the wait is tripled.
 const LONG_GRACE = 3;
 

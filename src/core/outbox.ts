@@ -1,7 +1,8 @@
-import type { Selectable } from 'kysely';
+import { type Selectable, sql } from 'kysely';
 import type { Nudge } from '../../queues/producer.ts';
 import { inBatches } from '../platform/batches.ts';
 import type { Context } from '../platform/context.ts';
+import type { Database } from '../platform/database.ts';
 import { Stuck } from '../platform/stuck.ts';
 import type { OutboxTable } from '../platform/tables.ts';
 import { backoff, plus, SECOND } from '../platform/time.ts';
@@ -67,6 +68,27 @@ async function lease(ctx: Context, ids: number[]): Promise<number | undefined> {
     .returning('attempts')
     .execute();
   return leased.length === 0 ? undefined : Math.max(...leased.map(({ attempts }) => attempts));
+}
+
+/** The due messages that no earlier one of their topic is holding back. */
+export function nextOfEachTopic({ db, now }: Context, channel: string, limit: number): Promise<Message[]> {
+  return db
+    .selectFrom('outbox')
+    .selectAll()
+    .where('channel', '=', channel)
+    .where('dueAt', '<=', now())
+    .where(
+      sql<boolean>`id = (select min(id) from outbox earlier
+        where earlier.channel = outbox.channel and earlier.topic = outbox.topic and earlier.sent_at is null)`,
+    )
+    .orderBy('dueAt')
+    .limit(limit)
+    .execute();
+}
+
+export function oldestUnsent(db: Database, channel: string): Promise<Message | undefined> {
+  const unsent = db.selectFrom('outbox').where('channel', '=', channel).where('dueAt', 'is not', null);
+  return unsent.selectAll().orderBy('createdAt').limit(1).executeTakeFirst();
 }
 
 export async function overdueChannels(ctx: Context): Promise<Nudge[]> {

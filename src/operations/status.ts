@@ -4,6 +4,7 @@ import { countEvents, lastWebhookAt } from '../inbox/queries.ts';
 import { lastPoll } from '../intake/polls.ts';
 import { readFlow } from '../orders/flow-control.ts';
 import { countOrders } from '../orders/queries.ts';
+import { measurePayments, paymentMeasures } from '../payments/measures.ts';
 import type { Context } from '../platform/context.ts';
 import { type Route, route } from '../platform/route.ts';
 import { ORDER_STATES } from '../platform/tables.ts';
@@ -17,6 +18,7 @@ const status = z.object({
   inbox: z.object({ pending: z.int(), unreadable: z.int() }),
   orders: z.record(z.enum(ORDER_STATES), z.int()),
   dispatch: z.enum(['open', 'probing', 'paused', 'held']),
+  payments: paymentMeasures,
 });
 
 export type Status = z.infer<typeof status>;
@@ -30,6 +32,7 @@ export async function readStatus({ db, now }: Context): Promise<Status> {
     inbox: { pending: await countEvents(db, 'pending'), unreadable: await countEvents(db, 'unreadable') },
     orders: await countOrders(db),
     dispatch: await readFlow(db, now()),
+    payments: await measurePayments(db, now()),
   };
 }
 

@@ -1,9 +1,10 @@
 import type { Cause } from '../core/history.ts';
+import { isIn } from '../core/states.ts';
 import type { Context } from '../platform/context.ts';
 import { wrongState } from '../platform/problem.ts';
 import type { Action } from '../platform/route.ts';
-import { transact } from '../platform/transaction.ts';
-import { deliver, isIn, type Moment, move, type Order, type StoredOrder } from './order.ts';
+import { type Moment, transact } from '../platform/transaction.ts';
+import { deliver, move, type Order, type StoredOrder } from './order.ts';
 import { nextLookAt } from './outcomes.ts';
 import { changeOrder, ensureOrders } from './store.ts';
 

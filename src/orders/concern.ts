@@ -1,7 +1,9 @@
 import type { CaseDetails, NewCase, StrandedReason } from '../cases/kinds.ts';
+import { isIn } from '../core/states.ts';
 import { isDue, plus } from '../platform/time.ts';
+import type { Moment } from '../platform/transaction.ts';
 import { strandedReason } from './gate.ts';
-import { type Concern, isIn, type Moment, type Order } from './order.ts';
+import type { Concern, Order } from './order.ts';
 import { isAwaitingPied, verdictOf } from './standing.ts';
 
 /**

@@ -57,7 +57,7 @@ async function send(ctx: Context, url: string, seen: StoredOrder, facts: Facts):
 
   return callOnce(ctx, {
     limit: erpLimit(erp),
-    async claim(tx, { requestId, leaseUntil }) {
+    async claim(tx, { id: requestId, leaseUntil }) {
       if (!(await admitCall(tx, leaseUntil))) return undefined;
       const call = {
         requestId,
@@ -71,7 +71,7 @@ async function send(ctx: Context, url: string, seen: StoredOrder, facts: Facts):
       const order = await changeOrder(tx, code, ifStillAs(seen, tx, start));
       return order.requestId === requestId ? insertRequest(erp, url, requestId, body.value) : undefined;
     },
-    async record(tx, outcome, { requestId }) {
+    async record(tx, outcome, { id: requestId }) {
       const insertion = readInsertion(outcome);
       await noteInsertion(tx, insertion);
       return changeOrder(tx, code, (order) => afterInsert(order, requestId, insertion, tx));

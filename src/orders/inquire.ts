@@ -1,11 +1,12 @@
 import { type Lookup, lookUpOrder } from '../adapters/erp/client.ts';
 import { checkControl } from '../core/control.ts';
 import { type Control, type Inquiry, nextAskAt, provesAbsence } from '../core/inquiry.ts';
+import { isIn } from '../core/states.ts';
 import type { Context } from '../platform/context.ts';
 import { Stuck } from '../platform/stuck.ts';
 import { earliest, isDue, plus } from '../platform/time.ts';
-import { transact } from '../platform/transaction.ts';
-import { isIn, type Moment, move, type Order, type StoredOrder } from './order.ts';
+import { type Moment, transact } from '../platform/transaction.ts';
+import { move, type Order, type StoredOrder } from './order.ts';
 import { afterFound, becomeAmbiguous, escalate, nextLookAt } from './outcomes.ts';
 import { findOrder, newestInsertedBy } from './queries.ts';
 import { changeOrder } from './store.ts';

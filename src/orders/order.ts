@@ -1,7 +1,6 @@
 import type { Selectable } from 'kysely';
 import type { NewCase } from '../cases/kinds.ts';
 import type { Cause, Step } from '../core/history.ts';
-import type { Settings } from '../platform/settings.ts';
 import type { OrderState, OrdersTable } from '../platform/tables.ts';
 import type { Baseline } from './changes.ts';
 import type { Facts } from './merge.ts';
@@ -21,12 +20,6 @@ export interface Order extends StoredOrder {
   incidents: readonly NewCase[];
 }
 
-/** What every rule may depend on, besides the order. A transaction is one. */
-export interface Moment {
-  settings: Settings;
-  now: Date;
-}
-
 /** The only way in which a state changes, so none changes without its history. */
 export function move(order: Order, to: OrderState, cause: Cause, patch: Partial<StoredOrder> = {}): Order {
   const moved = { ...order, dueAt: null, ...patch, state: to };
@@ -41,8 +34,4 @@ export function deliver(order: Order, by: NonNullable<Order['deliveredBy']>, cau
 
 export function raise(order: Order, incident: NewCase): Order {
   return { ...order, incidents: [...order.incidents, incident] };
-}
-
-export function isIn({ state }: Pick<StoredOrder, 'state'>, ...states: OrderState[]): boolean {
-  return states.includes(state);
 }

@@ -1,7 +1,9 @@
 import type { Insertion } from '../adapters/erp/client.ts';
 import { nextAskAt, nextWatchAt } from '../core/inquiry.ts';
+import { isIn } from '../core/states.ts';
 import { backoff, plus } from '../platform/time.ts';
-import { deliver, isIn, type Moment, move, type Order, raise } from './order.ts';
+import type { Moment } from '../platform/transaction.ts';
+import { deliver, move, type Order, raise } from './order.ts';
 
 /** Applies what an insert came to. Only a success counts once the order has moved on without it. */
 export function afterInsert(order: Order, requestId: string, insertion: Insertion, moment: Moment): Order {

@@ -1,9 +1,11 @@
 import type { Observation } from '../core/observation.ts';
+import { isIn } from '../core/states.ts';
+import type { Moment } from '../platform/transaction.ts';
 import { baselineOf, changesBetween, isWorthResending } from './changes.ts';
 import { withConcern } from './concern.ts';
 import { wantsFetch } from './gate.ts';
 import { type Facts, isPaid, merge, newest } from './merge.ts';
-import { isIn, type Moment, move, type Order, raise } from './order.ts';
+import { move, type Order, raise } from './order.ts';
 import { isAwaitingPied, verdictOf } from './standing.ts';
 
 /** Takes in what PIED showed. */

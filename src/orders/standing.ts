@@ -1,6 +1,7 @@
+import type { Moment } from '../platform/transaction.ts';
 import { gate, type Verdict, wantsFetch } from './gate.ts';
 import type { Facts } from './merge.ts';
-import type { Moment, StoredOrder } from './order.ts';
+import type { StoredOrder } from './order.ts';
 
 /** The window is measured when an order becomes due, so that a long hold does not age it out. */
 export function verdictOf(order: StoredOrder, facts: Facts, { settings, now }: Moment): Verdict {

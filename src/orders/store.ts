@@ -1,14 +1,16 @@
 import { sql } from 'kysely';
 import type { Nudge } from '../../queues/producer.ts';
-import { closeCases, openCases } from '../cases/cases.ts';
-import type { CaseKey, NewCase } from '../cases/kinds.ts';
+import { type ConcernChange, syncConcerns } from '../cases/cases.ts';
+import type { NewCase } from '../cases/kinds.ts';
 import { findOpenCase } from '../cases/queries.ts';
 import { recordHistory } from '../core/history.ts';
+import { isIn } from '../core/states.ts';
 import { notFound } from '../platform/problem.ts';
+import { updateRows } from '../platform/rows.ts';
 import type { Tx } from '../platform/transaction.ts';
 import { caseOf } from './concern.ts';
 import { isPaid, newest } from './merge.ts';
-import { isIn, type Order, type StoredOrder } from './order.ts';
+import type { Order, StoredOrder } from './order.ts';
 import { settle } from './settle.ts';
 
 /** Adds an empty row for each code that has none, so that there is something to lock. */
@@ -36,39 +38,39 @@ export async function changeOrders(
     after: settle(rule({ ...before, steps: [], incidents: [] }), tx),
   }));
   const orders = pairs.map(({ after }) => after);
-  const steps = orders.flatMap((order) => order.steps);
-  await updateOrders(tx, orders);
-  await recordHistory(tx, 'order', steps);
+  await updateRows(tx.db, 'orders', 'code', orders.map(columnsOf));
+  await recordHistory(
+    tx,
+    'order',
+    orders.flatMap(({ steps }) => steps),
+  );
 
-  const ended: CaseKey[] = [];
-  const replaced: CaseKey[] = [];
-  const raised: NewCase[] = [];
+  const changes: ConcernChange[] = [];
   for (const { before, after } of pairs) {
     tx.nudges.push(...newNudges(before, after));
-    for (const incident of after.incidents) raised.push(await withEarlierChanges(tx, incident, replaced));
+    for (const incident of after.incidents) changes.push(await incidentChange(tx, incident));
     if (before.concern === after.concern) continue;
-    if (before.concern)
-      (after.concern ? replaced : ended).push({ kind: before.concern, subject: after.code });
-    if (after.concern) raised.push(caseOf(after, after.concern, tx));
+    changes.push({
+      subject: after.code,
+      from: before.concern,
+      to: after.concern && caseOf(after, after.concern, tx),
+    });
   }
-  await closeCases(tx, ended);
-  await closeCases(tx, replaced, { quietly: true });
-  await openCases(tx, raised);
-
-  for (const { subject, from, to, cause, requestId } of steps) {
-    if (from)
-      tx.logs.push([{ code: subject, requestId: requestId ?? undefined, from, cause }, `order ${to}`]);
-  }
+  await syncConcerns(tx, changes);
   return orders;
 }
 
 /** A new kind of change must not hide behind the case of an earlier one: that case gives way to one for both. */
-async function withEarlierChanges(tx: Tx, incident: NewCase, replaced: CaseKey[]): Promise<NewCase> {
-  if (incident.kind !== 'order-changed') return incident;
+async function incidentChange(tx: Tx, incident: NewCase): Promise<ConcernChange> {
+  const { kind, subject } = incident;
+  if (kind !== 'order-changed') return { subject, from: null, to: incident };
   const earlier = (await findOpenCase(tx.db, incident))?.details.changes ?? [];
   const changes = [...new Set([...earlier, ...incident.details.changes])];
-  if (earlier.length > 0 && changes.length > earlier.length) replaced.push(incident);
-  return { ...incident, details: { changes } };
+  return {
+    subject,
+    from: changes.length > earlier.length ? kind : null,
+    to: { kind, subject, details: { changes } },
+  };
 }
 
 export async function changeOrder(tx: Tx, code: string, rule: (order: Order) => Order): Promise<Order> {
@@ -85,46 +87,16 @@ async function lockOrders(tx: Tx, codes: readonly string[]): Promise<StoredOrder
   return rows;
 }
 
-async function updateOrders(tx: Tx, orders: readonly Order[]): Promise<void> {
-  if (orders.length === 0) return;
-  const rows = orders.map(columnsOf);
-  const columns = Object.keys(rows[0] ?? {}).filter((column) => column !== 'code');
-  await sql`
-    update orders set ${sql.raw(columns.map((column) => `${column} = changed.${column}`).join(', '))}
-    from json_populate_recordset(null::orders, ${JSON.stringify(rows)}) as changed
-    where orders.code = changed.code
-  `.execute(tx.db);
-}
-
+/** Some columns repeat what the facts say, so that they can be searched. */
 function columnsOf(order: Order): object {
+  const { seq: _seq, steps: _steps, incidents: _incidents, ...columns } = order;
   const { facts } = order;
   return {
-    code: order.code,
-    state: order.state,
-    facts,
+    ...columns,
     paid: facts !== null && isPaid(facts),
-    total_cents: facts && newest(facts).value.totalCents,
-    order_created_at: facts?.orderCreated ? new Date(facts.orderCreated) : null,
-    enqueued_by_operator: order.enqueuedByOperator,
-    due_since: order.dueSince,
-    due_at: order.dueAt,
-    attempts: order.attempts,
-    fetch_at: order.fetchAt,
-    fetch_attempts: order.fetchAttempts,
-    review_at: order.reviewAt,
-    concern: order.concern,
-    request_id: order.requestId,
-    sent_at: order.sentAt,
-    sent_body: order.sentBody,
-    call_ended_at: order.callEndedAt,
-    asks: order.asks,
-    misses: order.misses,
-    last_answer: order.lastAnswer,
-    baseline: order.baseline,
-    delivered_at: order.deliveredAt,
-    delivered_by: order.deliveredBy,
-    marked_from: order.markedFrom,
-    recovered_at: facts?.firstSeenPaid?.source === 'poll' ? new Date(facts.firstSeenPaid.at) : null,
+    totalCents: facts && newest(facts).value.totalCents,
+    orderCreatedAt: facts?.orderCreated ? new Date(facts.orderCreated) : null,
+    recoveredAt: facts?.firstSeenPaid?.source === 'poll' ? new Date(facts.firstSeenPaid.at) : null,
   };
 }
 

@@ -6,7 +6,8 @@ import { plus, SECOND } from './time.ts';
 import { type Tx, transact, transactPersistently } from './transaction.ts';
 
 export interface Attempt {
-  requestId: string;
+  /** New for each attempt, and fit to serve as a request id. */
+  id: string;
   /** When the row counts as abandoned: later than the call can end, so a lease never cuts one short. */
   leaseUntil: Date;
 }
@@ -30,7 +31,7 @@ export async function callOnce<Result>(
   const slot = await takeSlot(ctx, unsafe.limit);
   const { timeout } = unsafe.limit;
   const attempt = {
-    requestId: newRequestId(),
+    id: newRequestId(),
     leaseUntil: plus(ctx.now(), timeout + Math.max(timeout / 4, SECOND)),
   };
 
@@ -52,6 +53,6 @@ const ALPHABET = '0123456789ABCDEFGHJKMNPQRSTVWXYZ';
 export const REQUEST_ID_PREFIX = 'VG';
 
 /** Twenty letters and digits, the most that Cielo carries through to its daily file. */
-function newRequestId(): string {
+export function newRequestId(): string {
   return REQUEST_ID_PREFIX + Array.from({ length: 18 }, () => ALPHABET[randomInt(ALPHABET.length)]).join('');
 }

@@ -7,7 +7,8 @@ import { SECOND } from './time.ts';
 /** At most `perSecond` calls reach one outside system in any sliding second, across the fleet. */
 export interface Limit {
   name: string;
-  perSecond: number;
+  /** Unset for a system that states no limit. */
+  perSecond?: number;
   timeout: number;
   /** How long a failed call keeps its slot. Above a second, a failing system is called less often. */
   failureCost?: number;
@@ -70,6 +71,8 @@ export async function takeSlot(ctx: Context, limit: Limit): Promise<Slot> {
   for (;;) {
     signal.throwIfAborted();
     const deadline = deadlineIn(limit.timeout);
+    if (!limit.perSecond)
+      return { deadline, call: (request) => ctx.http.call(request, deadline), cancel: () => {} };
     const wait = Number(await ctx.redis.eval(TAKE, 1, key, id, lease, limit.perSecond));
     if (wait === 0) return { deadline, call: (request) => call(request, deadline), cancel: () => freeIn(0) };
     await sleep(Math.min(wait, SECOND / 4), undefined, { signal });

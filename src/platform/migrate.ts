@@ -3,12 +3,14 @@ import { type Database, openDatabase } from './database.ts';
 import type { Log } from './log.ts';
 import { orders } from './migrations/001-orders.ts';
 import { polls } from './migrations/002-polls.ts';
+import { payments } from './migrations/003-payments.ts';
 import type { Settings } from './settings.ts';
 
 // Append only: a released migration is never edited.
 const MIGRATIONS: Record<string, string> = {
   '001-orders': orders,
   '002-polls': polls,
+  '003-payments': payments,
 };
 
 /** Applies what is missing, in one transaction under a lock, and returns the names applied. */

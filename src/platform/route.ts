@@ -3,23 +3,25 @@ import type { Context } from './context.ts';
 import { storable } from './text.ts';
 
 /** A route as data: the web layer authenticates, validates and documents each from this one place. */
-export interface Route<Params = unknown, Query = unknown, Body = unknown, Json = unknown> {
+export interface Route<Params = unknown, Query = unknown, Headers = unknown, Body = unknown, Json = unknown> {
   method: 'get' | 'post' | 'put';
   path: string;
-  caller: 'operator';
+  caller: 'operator' | 'shop';
   summary: string;
   params?: z.ZodType<Params>;
   query?: z.ZodType<Query>;
+  headers?: z.ZodType<Headers> & { shape: object };
   body?: z.ZodType<Body>;
   /** The usual status of a success, where it is not 200. */
   status?: number;
   response: z.ZodType<Json>;
-  handle(ctx: Context, input: Input<Params, Query, Body>): Promise<Reply<NoInfer<Json>>>;
+  handle(ctx: Context, input: Input<Params, Query, Headers, Body>): Promise<Reply<NoInfer<Json>>>;
 }
 
-export interface Input<Params, Query, Body> {
+export interface Input<Params, Query, Headers, Body> {
   params: Params;
   query: Query;
+  headers: Headers;
   body: Body;
   /** Who logged in. */
   caller: string;
@@ -30,7 +32,9 @@ export interface Reply<Json> {
   json: Json;
 }
 
-export function route<Params, Query, Body, Json>(definition: Route<Params, Query, Body, Json>): Route {
+export function route<Params, Query, Headers, Body, Json>(
+  definition: Route<Params, Query, Headers, Body, Json>,
+): Route {
   return definition;
 }
 

@@ -78,6 +78,15 @@ const asToken = (value: string): string | undefined => (/^[!-~]+$/.test(value) ?
 export const token = format('printable ASCII without spaces', asToken);
 export const tokens = listOf('printable ASCII without spaces', asToken);
 
+export const signingSecret = format('whsec_ and then base64, as Standard Webhooks has it', (value) =>
+  z
+    .base64()
+    .min(4)
+    .safeParse(value.replace(/^whsec_/, '')).success
+    ? value
+    : undefined,
+);
+
 export const operators = listOf('name:password pairs', (entry) => {
   const [, name, password] = /^([^:]+):(.+)$/.exec(entry) ?? [];
   return name && password ? { name, password } : undefined;

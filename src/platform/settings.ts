@@ -112,6 +112,25 @@ function readSettings(reader: Reader) {
       stuckAfter: optional('ORDER_STUCK_AFTER', duration('30d')) ?? 3 * grace,
     },
     grace,
+    cielo: {
+      merchantId: paired('CIELO_MERCHANT_ID', 'CIELO_MERCHANT_KEY', token),
+      merchantKey: paired('CIELO_MERCHANT_KEY', 'CIELO_MERCHANT_ID', token),
+      apiUrl: required('CIELO_API_URL', formats.baseUrl, 'https://api.cieloecommerce.cielo.com.br'),
+      queryUrl: required('CIELO_QUERY_URL', formats.baseUrl, 'https://apiquery.cieloecommerce.cielo.com.br'),
+      timeout: required('CIELO_TIMEOUT', duration('5m'), '20s'),
+      queryRateLimit: required('CIELO_QUERY_RATE_LIMIT', integer(1, 100_000), '20'),
+      // 50: at 48,000 sales a day, room for four times the average with every call hanging to its timeout.
+      concurrency: required('CIELO_CONCURRENCY', integer(1, 1000), '50'),
+    },
+    payments: {
+      deadline: required('PAYMENT_DEADLINE', duration('1d'), '30m'),
+      refundDeadline: required('REFUND_DEADLINE', duration(), '24h'),
+    },
+    shop: {
+      token: optional('API_TOKEN', token),
+      webhookUrl: optional('SHOP_WEBHOOK_URL', httpUrl()),
+      webhookSecret: paired('SHOP_WEBHOOK_SECRET', 'SHOP_WEBHOOK_URL', formats.signingSecret),
+    },
     alerts: {
       webhookUrl: optional('ALERT_WEBHOOK_URL', httpUrl()),
       smtpUrl: paired('ALERT_SMTP_URL', 'ALERT_EMAIL_TO', formats.url(['smtps', 'smtp'])),

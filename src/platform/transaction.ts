@@ -7,11 +7,15 @@ import type { Settings } from './settings.ts';
 import type { Tables } from './tables.ts';
 import { SECOND } from './time.ts';
 
-/** One transaction, at one instant. Lock in this order: payment, stock by SKU, orders by code, cases. */
-export interface Tx {
-  db: Transaction<Tables>;
+/** What every pure rule may depend on, besides its subject. */
+export interface Moment {
   settings: Settings;
   now: Date;
+}
+
+/** One transaction, at one instant. Lock in this order: payment, stock by SKU, orders by code, cases. */
+export interface Tx extends Moment {
+  db: Transaction<Tables>;
   /** Jobs to add once the transaction has committed. */
   nudges: Nudge[];
   /** Lines to log once it has committed. */

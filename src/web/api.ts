@@ -3,11 +3,20 @@ import { caseRoutes } from '../cases/routes.ts';
 import { pollRoute } from '../intake/routes.ts';
 import { statusRoute } from '../operations/status.ts';
 import { orderRoutes } from '../orders/routes.ts';
+import { paymentRoutes } from '../payments/routes.ts';
 import type { Context } from '../platform/context.ts';
 import { parseInput } from '../platform/problem.ts';
 import type { Route } from '../platform/route.ts';
+import { stockRoutes } from '../stock/routes.ts';
 
-export const API_ROUTES: Route[] = [...orderRoutes, pollRoute, ...caseRoutes, statusRoute];
+export const API_ROUTES: Route[] = [
+  ...orderRoutes,
+  pollRoute,
+  ...paymentRoutes,
+  ...stockRoutes,
+  ...caseRoutes,
+  statusRoute,
+];
 
 // Any content type is read as JSON, since `curl -d` labels it a form.
 const readJson = express.json({ limit: 64 * 1024, type: () => true });
@@ -28,6 +37,12 @@ function handlerOf(ctx: Context, route: Route): RequestHandler {
     const reply = await route.handle(ctx, {
       params: route.params && parseInput(route.params, request.params),
       query: route.query && parseInput(route.query, withoutBlanks(request.query)),
+      headers:
+        route.headers &&
+        parseInput(
+          route.headers,
+          Object.fromEntries(Object.keys(route.headers.shape).map((name) => [name, request.get(name)])),
+        ),
       body: route.body && parseInput(route.body, request.body ?? {}),
       caller: response.locals.caller as string,
     });

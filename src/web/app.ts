@@ -5,7 +5,7 @@ import { webhookHandlers } from '../inbox/route.ts';
 import type { Context } from '../platform/context.ts';
 import { notFound, Problem } from '../platform/problem.ts';
 import { mountApi } from './api.ts';
-import { requireOperator, requirePied } from './auth.ts';
+import { requireOperator, requirePied, requireShop } from './auth.ts';
 import { bullBoard } from './bull-board.ts';
 import { answerWithProblem } from './errors.ts';
 
@@ -43,7 +43,7 @@ export function createApp(ctx: Context, ingress: Ingress): Express {
     }),
   );
   const operator = requireOperator(settings);
-  mountApi(app, ctx, { operator });
+  mountApi(app, ctx, { operator, shop: requireShop(settings) });
   app.use('/queues', operator, bullBoard(ctx.queues, '/queues'));
 
   app.use(() => {

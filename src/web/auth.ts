@@ -34,6 +34,15 @@ export function requirePied({ pied }: Settings): RequestHandler<{ secret?: strin
   };
 }
 
+export function requireShop({ shop }: Settings): RequestHandler {
+  const isToken = matcher(shop.token ? [shop.token] : []);
+  return (request, response, next) => {
+    if (isToken(bearerOf(request))) return next();
+    response.set('WWW-Authenticate', 'Bearer');
+    throw unauthorized('The API token is missing or wrong.');
+  };
+}
+
 /** Leaves the operator's name in `response.locals.caller`. */
 export function requireOperator({ web }: Settings): RequestHandler {
   const isLogin = matcher(web.operators.map(({ name, password }) => `${name}:${password}`));

@@ -6,6 +6,8 @@ const port = await freePort();
 const NOWHERE = {
   DATABASE_URL: `postgres://127.0.0.1:${port}/none`,
   REDIS_URL: `redis://127.0.0.1:${port}`,
+  CIELO_API_URL: `http://127.0.0.1:${port}`,
+  CIELO_QUERY_URL: `http://127.0.0.1:${port}`,
   PIED_API_URL: `http://127.0.0.1:${port}`,
 };
 

@@ -72,6 +72,14 @@ test('the sandbox plays an outage: one alert, and four orders once each', async 
   ]);
 });
 
+test("the sandbox plays ambiguous payments, and takes the shop guide's requests", async (context) => {
+  const { sandbox, url } = await startSandbox(context, ['--play', 'ambiguous']);
+  await sandbox.printed(/3 sales at the acquirer, of which 2 stand/);
+  const [stock, accepted] = (await runCurls('docs/payments.md', url)).map((printed) => JSON.parse(printed));
+  expect([stock.available, accepted.state]).toEqual([10, 'pending']);
+  await sandbox.printed(new RegExp(`${accepted.id} +confirmed`));
+});
+
 test.for(['SIGINT', 'SIGKILL'])('%s leaves no process behind', async (signal, context) => {
   const { sandbox } = await startSandbox(context, ['--json']);
   const started = await descendantsOf(sandbox.pid);

@@ -2,7 +2,8 @@ import { describe, expect } from 'vitest';
 import { LOST_REQUEST } from '../../sandbox/faults.ts';
 import { PAID } from '../../sandbox/pied/pied.ts';
 import { eventually } from '../support/eventually.ts';
-import { busiestSecond, newCode, TWO_DISPATCHERS, test, times, updated } from '../support/fixtures.ts';
+import { newCode, TWO_DISPATCHERS, test, times, updated } from '../support/fixtures.ts';
+import { busiestSecond } from '../support/load.ts';
 
 const payMany = async ({ pied }, count) => Promise.all(times(count, newCode).map((code) => pied.pay(code)));
 const counted = (fleet, state, count) =>

@@ -20,6 +20,7 @@ describe.concurrent('the schedulers', () => {
     await eventually(() => heartbeat.received.length > beats + 6 && fleet.pied.calls.length > polls + 1);
     await fleet.orderReaches(fleet.pied.put(newCode(), PAID).code, 'delivered');
     expect((await fleet.ctx.queues.schedule.getJobSchedulers()).map(({ key }) => key).sort()).toEqual([
+      'deadline',
       'poll',
       'sweep',
       'watchdog',

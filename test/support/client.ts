@@ -1,7 +1,16 @@
-import { LOGIN } from '../../sandbox/world.ts';
+import { randomUUID } from 'node:crypto';
+import { LOGIN, SHOP_TOKEN } from '../../sandbox/world.ts';
 import { eventually } from './eventually.ts';
 
 export const basic = (login) => `Basic ${Buffer.from(login).toString('base64')}`;
+
+export const paymentBody = (token, fields) => ({
+  purchaseId: `cart-${randomUUID()}`,
+  amountCents: 129_900,
+  customer: { name: 'Cliente Exemplo' },
+  card: { token, brand: 'Visa' },
+  ...fields,
+});
 
 /** Vigia as its callers see it. */
 export function clientOf(url, { pied }) {
@@ -28,6 +37,9 @@ export function clientOf(url, { pied }) {
       (found) => !subject || found.subject === subject,
     );
 
+  const asShop = (method, path, body, headers) =>
+    request(method, path, { body, headers: { authorization: `Bearer ${SHOP_TOKEN}`, ...headers } });
+
   const client = {
     url,
     request,
@@ -38,6 +50,21 @@ export function clientOf(url, { pied }) {
     order: (code) => get(`/v1/orders/${encodeURIComponent(code)}`),
     orderReaches: (code, state) => reaches(() => client.order(code), state),
     statesOf: async (code) => (await client.order(code)).history.map(({ to }) => to),
+    asShop,
+    /** Asks for a payment on one of the sandbox's cards. */
+    submit: (token, fields, key = randomUUID()) =>
+      asShop('POST', '/v1/payments', paymentBody(token, fields), { 'idempotency-key': key }),
+    pay: async (token, fields) => (await client.submit(token, fields)).json,
+    payment: ({ id }) => get(`/v1/payments/${id}/history`),
+    paymentReaches: (payment, state) => reaches(() => client.payment(payment), state),
+    stock: async (sku, onHand) =>
+      (
+        await asShop(
+          onHand === undefined ? 'GET' : 'PUT',
+          `/v1/stock/${sku}`,
+          onHand === undefined ? undefined : { onHand },
+        )
+      ).json,
     openCases,
     caseOpens: (kind, subject) =>
       eventually(async () => (await openCases(subject)).find((found) => found.kind === kind) ?? false),

@@ -26,6 +26,11 @@ export const test = base.extend({
 
 export const TWO_DISPATCHERS = ['dispatch', 'dispatch'];
 
+export const TWO_PAYMENT_WORKERS = ['payments', 'payments'];
+
+/** The states that a payment has been in, without the lines of history that changed none. */
+export const pathOf = ({ history }) => history.filter(({ from, to }) => from !== to).map(({ to }) => to);
+
 let lastCode = 260_100_000;
 
 /** Numeric, as every real code is. */
@@ -44,14 +49,3 @@ export const updated = (data) => ({ event: 'order.updated', data });
 export const ago = (ms) => new Date(Date.now() - ms).toISOString();
 
 export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
-
-/** The most of these moments that any sliding second holds. */
-export function busiestSecond(moments) {
-  const sorted = moments.toSorted((a, b) => a - b);
-  let [first, most] = [0, 0];
-  for (const [last, moment] of sorted.entries()) {
-    while (moment - sorted[first] >= 1000) first++;
-    most = Math.max(most, last - first + 1);
-  }
-  return most;
-}

@@ -6,8 +6,8 @@ import { eventually } from './eventually.ts';
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const VIGIA = `${ROOT}dist/cli/main.js`;
 
-/** Starts a program that sees only the given settings. */
-export function launch(program, args, env, options = {}) {
+/** Starts a program that sees only the given settings. `keep` bounds how much of its output is kept. */
+export function launch(program, args, env, { keep = Infinity, ...options } = {}) {
   const child = spawn(program, args, { cwd: ROOT, env: { PATH: process.env.PATH, ...env }, ...options });
   const running = {
     pid: child.pid,
@@ -31,7 +31,7 @@ export function launch(program, args, env, options = {}) {
   };
   for (const stream of ['stdout', 'stderr']) {
     child[stream].setEncoding('utf8').on('data', (text) => {
-      running[stream] += text;
+      if (running[stream].length < keep) running[stream] += text;
     });
   }
   return running;

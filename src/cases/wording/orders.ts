@@ -1,6 +1,6 @@
 import type { Voice } from '../../core/messages.ts';
 import type { CaseKind, StrandedReason } from '../kinds.ts';
-import type { Wording } from './wording.ts';
+import { lastAnswer, type Wording } from './wording.ts';
 
 export const orderPage = (code: string): string => `/orders/${encodeURIComponent(code)}`;
 
@@ -91,7 +91,7 @@ export const orderWording: Wording<Extract<CaseKind, `order-${string}` | 'dispat
       say(
         `Order ${code} has been due since ${time(since)} and is not delivered.`,
         `O pedido ${code} está na fila desde ${time(since)} e não foi entregue.`,
-      ) + (answer ? say(` Last attempt: ${answer}`, ` Última tentativa: ${answer}`) : ''),
+      ) + lastAnswer({ say }, answer),
     toDo: {
       'no-erp': say('Set ERP_URL.', 'Defina ERP_URL.'),
       incomplete: say(

@@ -15,3 +15,7 @@ export interface Words {
 export type Wording<Kinds extends CaseKind> = {
   [Kind in Kinds]: (voice: Voice, subject: string, details: CaseDetails[Kind]) => Words;
 };
+
+export function lastAnswer({ say }: Pick<Voice, 'say'>, answer: string | null): string {
+  return answer ? say(` Last attempt: ${answer}`, ` Última tentativa: ${answer}`) : '';
+}

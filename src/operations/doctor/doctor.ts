@@ -2,6 +2,7 @@ import { alertChannels, withSmtp } from '../../cases/channels.ts';
 import { describeError } from '../../platform/text.ts';
 import { type Check, type Finding, fail, ok, type Probes, takesConnections, warn } from './check.ts';
 import { orderChecks } from './orders.ts';
+import { paymentChecks } from './payments.ts';
 import { storeChecks } from './stores.ts';
 
 const peopleChecks: Record<string, Check> = {
@@ -32,7 +33,7 @@ const peopleChecks: Record<string, Check> = {
       : warn('HEARTBEAT_URL is unset, so nothing notices if Vigia itself stops'),
 };
 
-const CHECKS = { ...storeChecks, ...peopleChecks, ...orderChecks };
+const CHECKS = { ...storeChecks, ...peopleChecks, ...orderChecks, ...paymentChecks };
 
 export interface NamedFinding extends Finding {
   name: string;

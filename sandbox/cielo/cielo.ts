@@ -1,0 +1,141 @@
+import { createFaults, type Faults } from '../faults.ts';
+import { type Call, type Handling, type Reply, replying, type Server, serve } from '../server.ts';
+import { CARDS } from './cards.ts';
+import { type CieloSale, createLedger, type Ledger } from './ledger.ts';
+
+/** An acquirer with no idempotency: every sale that arrives is a new charge. Writes and queries have a host each. */
+export interface SimulatedCielo extends Ledger {
+  api: Server;
+  query: Server;
+  merchantId: string;
+  merchantKey: string;
+  /** Every request that arrived. `key` is its `MerchantOrderId`, and `at` the wall clock. */
+  calls: { kind: 'sale' | 'query' | 'void'; key: string; at: number; body?: SaleBody }[];
+  /** Keyed by the card's token. */
+  saleFaults: Faults;
+  /** Both keyed by `MerchantOrderId`. */
+  queryFaults: Faults;
+  voidFaults: Faults;
+  /** Queries in any second, past which it answers 429. */
+  queryLimit: number;
+  indexLag: number;
+  listName: 'Payments' | 'Payment';
+}
+
+interface SaleBody {
+  MerchantOrderId: string;
+  Customer: { Name: string };
+  Payment: {
+    Amount: number;
+    Installments: number;
+    Capture?: boolean;
+    CreditCard: { CardToken?: string; PaymentToken?: string };
+  };
+}
+
+function shown(sale: CieloSale, extra?: object): object {
+  const { paymentId: PaymentId, status: Status, tid: Tid, amount: Amount } = sale;
+  return {
+    MerchantOrderId: sale.merchantOrderId,
+    Payment: { PaymentId, Status, Tid, Amount, ReturnCode: Status === 3 ? '05' : '6', ...extra },
+  };
+}
+
+export async function startCielo(now: () => Date = () => new Date()): Promise<SimulatedCielo> {
+  const ledger = createLedger(now);
+  const recentQueries: number[] = [];
+
+  function sell(body: SaleBody): Handling {
+    const { MerchantOrderId: merchantOrderId, Customer, Payment } = body;
+    const token = Payment.CreditCard.CardToken ?? Payment.CreditCard.PaymentToken ?? '';
+    const {
+      status = Payment.Capture ? 2 : 1,
+      fault,
+      hiddenFor = 0,
+      approvedAfter,
+      sales = 1,
+      answer,
+    } = CARDS[token] ?? {};
+    cielo.calls.push({ kind: 'sale', key: merchantOrderId, at: Date.now(), body });
+    if (!/^[A-Za-z0-9]{1,20}$/.test(merchantOrderId))
+      return replying(400, [{ Code: 122, Message: 'MerchantOrderId is invalid' }]);
+
+    function act(): Reply {
+      const at = now().getTime();
+      const fields = {
+        merchantOrderId,
+        status,
+        amount: Payment.Amount,
+        installments: Payment.Installments,
+        customer: Customer.Name,
+      };
+      const timing = {
+        visibleAt: at + Math.max(cielo.indexLag, hiddenFor),
+        approvedAt: approvedAfter && at + approvedAfter,
+      };
+      const [sale] = Array.from({ length: sales }, () => ledger.add({ ...fields, ...timing }));
+      return { status: 201, body: shown(sale as CieloSale, answer) };
+    }
+    return { act, fault: cielo.saleFaults.take(token) ?? fault };
+  }
+
+  function giveBack(sale: CieloSale | undefined): Handling {
+    if (!sale) return replying(404);
+    cielo.calls.push({ kind: 'void', key: sale.merchantOrderId, at: Date.now() });
+    const act = (): Reply => {
+      if (sale.status !== 1 && sale.status !== 2)
+        return { status: 400, body: [{ Code: 309, Message: 'Transaction not available to void' }] };
+      Object.assign(sale, { status: 10, voidedAt: now().getTime() });
+      return { status: 200, body: { Status: 10, ReturnCode: '9' } };
+    };
+    return { act, fault: cielo.voidFaults.take(sale.merchantOrderId) };
+  }
+
+  function answerQuery(url: URL): Handling {
+    const sale = ledger.byId(url.pathname.split('/')[3] ?? '');
+    const key = sale?.merchantOrderId ?? url.searchParams.get('merchantOrderId') ?? '';
+    const at = Date.now();
+    cielo.calls.push({ kind: 'query', key, at });
+    while (at - (recentQueries[0] ?? at) >= 1000) recentQueries.shift();
+    if (recentQueries.push(at) > cielo.queryLimit) return replying(429);
+
+    const act = (): Reply => {
+      if (sale) return { status: 200, body: shown(sale) };
+      const found = ledger.salesOf(key).filter(({ visibleAt }) => visibleAt <= now().getTime());
+      return found.length > 0
+        ? {
+            status: 200,
+            body: { [cielo.listName]: found.map(({ paymentId }) => ({ PaymentId: paymentId })) },
+          }
+        : { status: 404 };
+    };
+    return { act, fault: cielo.queryFaults.take(key) };
+  }
+
+  const host = (handle: (call: Call) => Handling | false): Promise<Server> =>
+    serve((call) => {
+      if (call.headers.merchantid !== cielo.merchantId || call.headers.merchantkey !== cielo.merchantKey)
+        return replying(401);
+      return (call.url.pathname.startsWith('/1/sales') && handle(call)) || replying(404);
+    });
+
+  const cielo: SimulatedCielo = {
+    ...ledger,
+    api: await host(({ method, url, body }) =>
+      method === 'POST'
+        ? sell(JSON.parse(body) as SaleBody)
+        : method === 'PUT' && giveBack(ledger.byId(url.pathname.split('/')[3] ?? '')),
+    ),
+    query: await host(({ method, url }) => method === 'GET' && answerQuery(url)),
+    merchantId: '00000000-0000-4000-8000-000000000000',
+    merchantKey: 'CIELOSANDBOXKEY',
+    calls: [],
+    saleFaults: createFaults(),
+    queryFaults: createFaults(),
+    voidFaults: createFaults(),
+    queryLimit: 20,
+    indexLag: 0,
+    listName: 'Payments',
+  };
+  return cielo;
+}

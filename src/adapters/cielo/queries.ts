@@ -1,0 +1,100 @@
+import { z } from 'zod';
+import type { Context } from '../../platform/context.ts';
+import { callLimited } from '../../platform/limiter.ts';
+import { failureOf, type Outcome, type Request } from '../../platform/outbound.ts';
+import type { Settings } from '../../platform/settings.ts';
+import { SECOND } from '../../platform/time.ts';
+import { type Read, readJsonAs } from '../json.ts';
+import { type Sighting, sale, saleId } from './sale.ts';
+import { credentials } from './writes.ts';
+
+/** What asking about one request id came to. With a `failure`, there may be sales beyond those shown. */
+export interface Finding {
+  sales: Sighting[];
+  failure?: string;
+}
+
+const ids = z
+  .array(z.object({ PaymentId: saleId }))
+  .transform((sales) => sales.map(({ PaymentId }) => PaymentId));
+const listing = z.union([
+  z.object({ Payments: ids }).transform(({ Payments }) => Payments),
+  z.object({ Payment: ids }).transform(({ Payment }) => Payment),
+]);
+
+// One request id has one sale, or a few. A longer list is not about it.
+const MAX_SALES = 20;
+
+export function listRequest(cielo: Settings['cielo'], requestId: string): Request {
+  return {
+    method: 'GET',
+    url: `${cielo.queryUrl}/1/sales?merchantOrderId=${requestId}`,
+    headers: credentials(cielo),
+  };
+}
+
+/** A 404 is a miss, though it may also mean the wrong host or store: that is what a control is for. */
+export function readSaleIds(outcome: Outcome): Read<string[]> {
+  if (outcome.kind === 'answered' && outcome.status === 404) return { ok: true, value: [] };
+  return read(
+    listing.refine(({ length }) => length <= MAX_SALES, 'too many sales'),
+    outcome,
+  );
+}
+
+export async function listSaleIds(ctx: Context, requestId: string): Promise<Read<string[]>> {
+  return readSaleIds(await query(ctx, listRequest(ctx.settings.cielo, requestId)));
+}
+
+export interface KnownSales {
+  /** Asked for by their ids, though the list may lag. */
+  open: string[];
+  /** Not asked for again. */
+  settled: string[];
+  /** Whether to look for others, which takes one call more. */
+  seekOthers: boolean;
+}
+
+/** Takes one call for the list, and one for each sale. */
+export async function findSales(ctx: Context, requestId: string, known: KnownSales): Promise<Finding> {
+  const { cielo } = ctx.settings;
+  const listed: Read<string[]> = known.seekOthers
+    ? await listSaleIds(ctx, requestId)
+    : { ok: true, value: [] };
+  const finding: Finding = listed.ok ? { sales: [] } : { sales: [], failure: listed.problem };
+
+  for (const id of new Set([...known.open, ...(listed.ok ? listed.value : [])])) {
+    if (known.settled.includes(id)) continue;
+    const shown = read(
+      sale,
+      await query(ctx, {
+        method: 'GET',
+        url: `${cielo.queryUrl}/1/sales/${id}`,
+        headers: credentials(cielo),
+      }),
+    );
+    if (!shown.ok) finding.failure = shown.problem;
+    else if ((shown.value.requestId ?? requestId) !== requestId)
+      finding.failure = "the acquirer listed another request's sale";
+    else finding.sales.push({ ...shown.value, id });
+  }
+  return finding;
+}
+
+function query(ctx: Context, request: Request): Promise<Outcome> {
+  const { cielo, grace } = ctx.settings;
+  // A failing acquirer gets a quarter of the queries, so that asking does not prolong its trouble.
+  const failureCost = Math.max(SECOND, Math.min(4 * SECOND, grace));
+  return callLimited(
+    ctx,
+    { name: 'cielo-query', perSecond: cielo.queryRateLimit, timeout: cielo.timeout, failureCost },
+    request,
+  );
+}
+
+function read<T>(schema: z.ZodType<T>, outcome: Outcome): Read<T> {
+  if (outcome.kind !== 'answered' || outcome.status !== 200)
+    return { ok: false, problem: failureOf(outcome) };
+  const answer = readJsonAs(schema, outcome.text);
+  return answer.ok ? answer : { ok: false, problem: `HTTP 200, but ${answer.problem}` };
+}

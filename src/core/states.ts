@@ -1,0 +1,6 @@
+export function isIn<State extends string>(
+  { state }: { state: State },
+  ...states: NoInfer<State>[]
+): boolean {
+  return states.includes(state);
+}

@@ -1,0 +1,37 @@
+import { type Inquiry, MISSES_NEEDED, nextAskAt, nextWatchAt } from '../core/inquiry.ts';
+import { isIn } from '../core/states.ts';
+import { earliest } from '../platform/time.ts';
+import type { Moment } from '../platform/transaction.ts';
+import { type Payment, refundsOwed, type StoredPayment } from './payment.ts';
+
+export function inquiryOf({ callEndedAt, acceptedAt, asks, misses }: StoredPayment): Inquiry {
+  return { callEndedAt: callEndedAt ?? acceptedAt, asks, misses };
+}
+
+/** Plans the next question, from all that is still unknown. `answered` is whether the last one was. */
+export function planQuestion(
+  payment: Payment,
+  answered: boolean,
+  { settings: { grace }, now }: Moment,
+): Payment {
+  if (isIn(payment, 'pending', 'authorizing')) return payment;
+  const inquiry = inquiryOf(payment);
+  const soon = nextAskAt(inquiry, grace, now);
+  const owed = refundsOwed(payment);
+  const watchUntil = answered && payment.watchUntil && payment.watchUntil <= now ? null : payment.watchUntil;
+
+  const isUnknown = payment.state === 'escalated' || (payment.state === 'refunding' && owed.length === 0);
+  const mayLinger = answered && (payment.hasSale || payment.misses >= MISSES_NEEDED);
+  const wanted = [
+    payment.state === 'ambiguous' && soon,
+    isUnknown && (mayLinger ? nextWatchAt(payment.resolveBy, grace / 2, 12 * grace, now) : soon),
+    watchUntil &&
+      (answered ? earliest(nextWatchAt(inquiry.callEndedAt, grace, 72 * grace, now), watchUntil) : soon),
+    // A void that is due plans its own question.
+    ...owed
+      .filter(({ voidDueAt }) => !voidDueAt)
+      .map(({ nextVoidAt }) => (nextVoidAt && nextVoidAt > now ? nextVoidAt : soon)),
+  ];
+  const [first, ...others] = wanted.filter((time) => time instanceof Date);
+  return { ...payment, watchUntil, dueAt: first ? earliest(first, ...others) : null };
+}

@@ -1,0 +1,47 @@
+import { sql } from 'kysely';
+import { z } from 'zod';
+import type { Database } from '../platform/database.ts';
+import { DAY, msBetween, plus, SECOND } from '../platform/time.ts';
+import { countDuplicates } from './wrongful-charges.ts';
+
+/** The period that the rates and counts look back over. */
+export const MEASURED = 30 * DAY;
+
+export const paymentMeasures = z.object({
+  ambiguousOpen: z.int().describe('Ambiguous or escalated: money in an unknown state'),
+  oldestAmbiguousSeconds: z.int().describe('0 when there is none'),
+  ambiguousLastDay: z.int(),
+  autoResolutionRate: z
+    .number()
+    .nullable()
+    .describe('Of the last 30 days, the share settled by inquiry before the deadline'),
+  duplicates: z.int().describe('In the last 30 days'),
+});
+
+export type PaymentMeasures = z.infer<typeof paymentMeasures>;
+
+export async function measurePayments(db: Database, now: Date): Promise<PaymentMeasures> {
+  const open = await db
+    .selectFrom('payments')
+    .select((eb) => [
+      eb.fn.countAll<number>().as('count'),
+      eb.fn.min<Date | null>('ambiguousAt').as('oldest'),
+    ])
+    .where('state', 'in', ['ambiguous', 'escalated'])
+    .executeTakeFirstOrThrow();
+  const recent = await db
+    .selectFrom('payments')
+    .select([
+      sql<number>`count(*) filter (where ambiguous_at > ${plus(now, -DAY)})`.as('lastDay'),
+      sql<number | null>`avg((settled_by = 'inquiry')::int)::float8`.as('rate'),
+    ])
+    .where('ambiguousAt', '>', plus(now, -MEASURED))
+    .executeTakeFirstOrThrow();
+  return {
+    ambiguousOpen: open.count,
+    oldestAmbiguousSeconds: Math.max(0, Math.ceil(msBetween(open.oldest ?? now, now) / SECOND)),
+    ambiguousLastDay: recent.lastDay,
+    autoResolutionRate: recent.rate,
+    duplicates: await countDuplicates(db, plus(now, -MEASURED), plus(now, DAY)),
+  };
+}

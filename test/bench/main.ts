@@ -1,0 +1,18 @@
+import { availableParallelism, cpus, totalmem } from 'node:os';
+import { paymentsBurst } from './payments-burst.ts';
+import { paymentsDay } from './payments-day.ts';
+
+const BENCHMARKS = { 'payments-day': paymentsDay, 'payments-burst': paymentsBurst };
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
+const unknown = names.find((name) => !BENCHMARKS[name]);
+if (unknown)
+  throw new Error(`There is no benchmark "${unknown}". There are: ${Object.keys(BENCHMARKS).join(', ')}`);
+
+console.log(
+  `${availableParallelism()} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}`,
+);
+for (const name of names) {
+  console.log(`\n## ${name}`);
+  await BENCHMARKS[name]();
+}

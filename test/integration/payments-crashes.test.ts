@@ -1,0 +1,139 @@
+import pg from 'pg';
+import { describe, expect } from 'vitest';
+import { keepDeadlines } from '../../src/payments/overdue.ts';
+import { eventually, latch } from '../support/eventually.ts';
+import { pathOf, TWO_PAYMENT_WORKERS, test, times } from '../support/fixtures.ts';
+import { busiestSecond } from '../support/load.ts';
+
+const counted = (fleet, state, count) =>
+  eventually(async () => expect((await fleet.get(`/v1/payments?state=${state}`)).total).toBe(count));
+
+describe.concurrent('payments', () => {
+  test('whose workers are killed before, during and after the sale each make one sale', async ({ start }) => {
+    const fleet = await start({
+      apart: TWO_PAYMENT_WORKERS,
+      env: { CIELO_TIMEOUT: '5s', PAYMENT_DEADLINE: '5m' },
+    });
+    const { cielo } = fleet;
+    const [arrives, answers] = [latch(), latch()];
+    cielo.saleFaults.plan('during', { before: arrives.opened });
+    cielo.saleFaults.plan('after', { after: answers.opened });
+    const [during, after] = [await fleet.pay('during'), await fleet.pay('after')];
+    await eventually(() => cielo.calls.length === 2);
+
+    // With the table locked, one worker holds an answer that it cannot record, and one a job that it cannot claim.
+    await fleet.ctx.queues.authorize.pause();
+    const before = await fleet.pay('before');
+    const holder = new pg.Client(fleet.env.DATABASE_URL);
+    await holder.connect();
+    await holder.query('begin; lock table payments in exclusive mode');
+    answers.open();
+    await fleet.ctx.queues.authorize.resume();
+    await eventually(
+      async () =>
+        (
+          await fleet.sql(
+            "select from pg_stat_activity where wait_event = 'relation' and datname = current_database()",
+          )
+        ).length >= 2,
+    );
+    await Promise.all(fleet.processes.map(({ kill }) => kill()));
+    await holder.end();
+    arrives.open();
+
+    await fleet.runRoles(['payments']);
+    const ended = await Promise.all(
+      [before, during, after].map((payment) => fleet.paymentReaches(payment, 'confirmed')),
+    );
+    expect(ended.map((payment) => pathOf(payment).includes('ambiguous'))).toEqual([false, true, true]);
+    expect(cielo.calls.filter(({ kind }) => kind === 'sale')).toHaveLength(3);
+  });
+
+  test('whose confirmations land as the deadline passes are each won whole by one of the two', async ({
+    start,
+  }) => {
+    let skipped = 0;
+    const fleet = await start({
+      now: () => new Date(Date.now() + skipped),
+      env: { CIELO_TIMEOUT: '60s', PAYMENT_DEADLINE: '50s' },
+    });
+    const { cielo } = fleet;
+    await fleet.stock('KIT', 12);
+    const answers = times(12, latch);
+    cielo.saleFaults.plan(null, ...answers.map(({ opened }) => ({ after: opened })));
+    await Promise.all(times(12, () => fleet.pay('approved', { items: [{ sku: 'KIT', quantity: 1 }] })));
+    await eventually(() => cielo.sales.length === 12);
+
+    answers[0].open();
+    await counted(fleet, 'confirmed', 1);
+    for (const answer of answers.slice(1, 11)) answer.open();
+    await eventually(async () => (await fleet.stock('KIT')).onHand < 11);
+    skipped = 50_000;
+    await keepDeadlines(fleet.ctx);
+    answers[11].open();
+
+    const { total: confirmed } = await fleet.get('/v1/payments?state=confirmed');
+    await counted(fleet, 'refunded', 12 - confirmed);
+    expect([confirmed < 12, cielo.standing().length]).toEqual([true, confirmed]);
+    expect(await fleet.stock('KIT')).toMatchObject({ onHand: 12 - confirmed, reserved: 0 });
+  });
+
+  test('that cannot reach the acquirer are sent when it is back, or else declined', async ({ start }) => {
+    const fleet = await start({ env: { PAYMENT_DEADLINE: '6s' } });
+    await fleet.cielo.api.stop();
+    expect((await fleet.paymentReaches(await fleet.pay('approved'), 'declined')).reason).toBe('not-sent');
+    const waiting = await fleet.pay('approved');
+    await eventually(async () =>
+      (await fleet.payment(waiting)).history.some(({ cause }) => cause === 'never-left'),
+    );
+    await fleet.cielo.api.start();
+    await fleet.paymentReaches(waiting, 'confirmed');
+    expect([fleet.cielo.sales.length, await fleet.openCases()]).toEqual([1, []]);
+  });
+
+  test('are not declined by a query URL that finds nothing at all', async ({ start }) => {
+    const fleet = await start({
+      env: ({ cielo }) => ({
+        CIELO_QUERY_URL: cielo.api.url,
+        INQUIRY_GRACE: '600ms',
+        PAYMENT_DEADLINE: '5s',
+      }),
+    });
+    await fleet.paymentReaches(await fleet.pay('approved'), 'confirmed');
+    fleet.cielo.saleFaults.always({ answer: 'reset', takesEffect: true });
+    expect(pathOf(await fleet.paymentReaches(await fleet.pay('approved'), 'escalated'))).not.toContain(
+      'declined',
+    );
+  });
+
+  test('in a burst, with queries down, are escalated under few alerts, then refunded within the limit', async ({
+    start,
+  }) => {
+    const fleet = await start({
+      apart: TWO_PAYMENT_WORKERS,
+      env: { PAYMENT_DEADLINE: '9s', CIELO_QUERY_RATE_LIMIT: '40' },
+    });
+    const { cielo } = fleet;
+    cielo.queryLimit = 40;
+    cielo.saleFaults.always({ answer: { status: 502 }, takesEffect: true });
+    cielo.queryFaults.always({ answer: { status: 503 } });
+    await Promise.all(times(40, () => fleet.pay('approved')));
+    await counted(fleet, 'escalated', 40);
+    await fleet.ctx.redis.keys('bull:*').then((keys) => fleet.ctx.redis.del(keys));
+    cielo.queryFaults.always();
+
+    await counted(fleet, 'refunded', 40);
+    expect(cielo.standing()).toEqual([]);
+    expect(
+      busiestSecond(cielo.calls.filter(({ kind }) => kind === 'query').map(({ at }) => at)),
+    ).toBeLessThanOrEqual(40);
+    expect(
+      fleet.alertsOf('payment-escalated').filter(({ status }) => status === 'open').length,
+    ).toBeLessThanOrEqual(7);
+    expect((await fleet.get('/v1/status')).payments).toMatchObject({
+      ambiguousOpen: 0,
+      ambiguousLastDay: 40,
+      autoResolutionRate: 0,
+    });
+  });
+});

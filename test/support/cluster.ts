@@ -1,0 +1,73 @@
+import pg from 'pg';
+import { freePort } from '../../sandbox/stores/daemon.ts';
+import { startPostgres, startRedis } from '../../sandbox/stores/stores.ts';
+import { startWorld } from '../../sandbox/world.ts';
+import { clientOf } from './client.ts';
+import { launch, UP, VIGIA, vigia } from './processes.ts';
+
+/**
+ * The fleet as it is deployed: each of `types` (`web`, `worker`, or roles with spaces between) is a
+ * process, and the stores are its own and write to disk. The simulated world runs in this process.
+ */
+export async function startCluster({ types, env: overrides = {}, main = VIGIA }) {
+  const [world, postgres, redis] = await Promise.all([
+    startWorld(),
+    startPostgres({ durable: true }),
+    startRedis(),
+  ]);
+  const env = {
+    ...world.settings,
+    DATABASE_URL: postgres.url,
+    REDIS_URL: redis.url,
+    PORT: String(await freePort()),
+    ...overrides,
+  };
+  const migrated = await vigia(['migrate'], env);
+  if (migrated.code !== 0) throw new Error(migrated.stderr);
+  const pool = new pg.Pool({ connectionString: postgres.url, max: 2 }).on('error', () => {});
+  const processes = new Set();
+
+  function spawn(type, moreEnv) {
+    const args = type === 'web' || type === 'worker' ? [type] : ['worker', ...type.split(' ')];
+    const running = Object.assign(
+      launch(process.execPath, [main, ...args], { ...env, ...moreEnv }, { keep: 20_000 }),
+      { type },
+    );
+    processes.add(running);
+    void running.exited.then(() => processes.delete(running));
+    return running;
+  }
+
+  const start = (...more) => Promise.all(more.map((type) => spawn(type).printed(UP)));
+  await start(...types);
+  const client = clientOf(`http://127.0.0.1:${env.PORT}`, world);
+  world.pied.webhook.register(`${client.url}/webhooks/pied`);
+  const sql = async (text, ...values) => (await pool.query(text, values)).rows;
+
+  return {
+    ...world,
+    ...client,
+    env,
+    postgres,
+    redis,
+    processes,
+    spawn,
+    start,
+    sql,
+    count: async (from) => Number((await sql(`select count(*) from ${from}`))[0].count),
+    async stop() {
+      await Promise.all([...processes].map(({ kill }) => kill()));
+      await Promise.all([pool.end(), world.stop()]);
+      await Promise.all([postgres.remove(), redis.remove()]);
+    },
+  };
+}
+
+export async function withCluster(options, use) {
+  const cluster = await startCluster(options);
+  try {
+    return await use(cluster);
+  } finally {
+    await cluster.stop();
+  }
+}
