@@ -54,6 +54,11 @@ command('mark-entered', 'mark orders as already in the ERP')
   .option('--dry-run', 'count, and change nothing')
   .action(async (file, options) => (await import('./mark-entered.ts')).markEnteredCommand(file, options));
 
+command('reconcile', "apply the acquirer's statement")
+  .argument('<file>', "a CIELO03 file, or the portal's CSV")
+  .option('--dry-run', 'report, and change nothing')
+  .action(async (file, options) => (await import('./reconcile.ts')).reconcile(file, options));
+
 try {
   await program.parseAsync();
 } catch (error) {

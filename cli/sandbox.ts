@@ -40,6 +40,7 @@ async function start(
   const settings = loadSettings({
     ...world.settings,
     ...SHORT_WATCH,
+    STATEMENT_URL: `${world.cielo.files.url}/cielo03/{date}`,
     DATABASE_URL: postgres.url,
     REDIS_URL: redis.url,
     LOCALE,
@@ -66,6 +67,7 @@ async function start(
     `  Bull Board  ${url}/queues`,
     `  Webhook     ${url}/webhooks/pied (Bearer ${webhookSecret})`,
     `  Payments    ${url}/v1/payments (Bearer ${SHOP_TOKEN})`,
+    `  Statement   ${world.cielo.files.url}/portal.csv (the simulated acquirer's, to upload)`,
   ];
   print(options, { url, login: LOGIN, webhookSecret, apiToken: SHOP_TOKEN }, banner.join('\n'));
   narrate(ctx, world, options);

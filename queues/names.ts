@@ -13,7 +13,7 @@ export interface Reading<Observation = unknown> {
 
 export type Tick = 'sweep' | 'poll' | 'watchdog' | 'deadline';
 
-export const CHORES = ['digest', 'retention'] as const;
+export const CHORES = ['digest', 'retention', 'statement'] as const;
 export type Chore = (typeof CHORES)[number];
 
 /** Each queue and its payload. Only `spool` holds anything that Postgres does not. */

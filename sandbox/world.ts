@@ -84,7 +84,9 @@ export async function startWorld(now: () => Date = () => new Date()): Promise<Wo
   };
 
   async function stop(): Promise<void> {
-    await Promise.all([pied, erp, cielo.api, cielo.query, shop, alerts].map((server) => server.stop()));
+    await Promise.all(
+      [pied, erp, cielo.api, cielo.query, cielo.files, shop, alerts].map((server) => server.stop()),
+    );
   }
 
   return { pied, erp, cielo, shop, alerts, settings, stop };

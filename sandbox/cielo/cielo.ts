@@ -2,11 +2,14 @@ import { createFaults, type Faults } from '../faults.ts';
 import { type Call, type Handling, type Reply, replying, type Server, serve } from '../server.ts';
 import { CARDS } from './cards.ts';
 import { type CieloSale, createLedger, type Ledger } from './ledger.ts';
+import { asFile, cielo03, dayOf, portalCsv } from './statements.ts';
 
 /** An acquirer with no idempotency: every sale that arrives is a new charge. Writes and queries have a host each. */
 export interface SimulatedCielo extends Ledger {
   api: Server;
   query: Server;
+  /** Serves `/cielo03/<date>`, the file processed on that day, and `/portal.csv`. */
+  files: Server;
   merchantId: string;
   merchantKey: string;
   /** Every request that arrived. `key` is its `MerchantOrderId`, and `at` the wall clock. */
@@ -16,6 +19,7 @@ export interface SimulatedCielo extends Ledger {
   /** Both keyed by `MerchantOrderId`. */
   queryFaults: Faults;
   voidFaults: Faults;
+  fileFaults: Faults;
   /** Queries in any second, past which it answers 429. */
   queryLimit: number;
   indexLag: number;
@@ -127,6 +131,17 @@ export async function startCielo(now: () => Date = () => new Date()): Promise<Si
         : method === 'PUT' && giveBack(ledger.byId(url.pathname.split('/')[3] ?? '')),
     ),
     query: await host(({ method, url }) => method === 'GET' && answerQuery(url)),
+    files: await serve(({ url }) => {
+      const day = url.pathname.split('/')[2];
+      const lines = day
+        ? cielo03(
+            ledger.sales.filter(({ at }) => dayOf(at, 1) === day),
+            day,
+          )
+        : portalCsv(ledger.sales);
+      return { ...replying(200, asFile(lines)), fault: cielo.fileFaults.take(day ?? '') };
+    }),
+    fileFaults: createFaults(),
     merchantId: '00000000-0000-4000-8000-000000000000',
     merchantKey: 'CIELOSANDBOXKEY',
     calls: [],

@@ -1,3 +1,5 @@
+import type { DivergenceKind } from '../platform/tables.ts';
+
 /** Each kind of case, with the facts that its wording needs. Times are ISO strings. */
 export interface CaseDetails {
   'order-duplicate': { requestId: string };
@@ -25,8 +27,11 @@ export interface CaseDetails {
   'filter-ignored': object;
   'payment-unresolved': PaymentDetails;
   'payment-escalated': PaymentDetails;
+  'payment-uncharged': PaymentDetails;
   'refund-refused': PaymentDetails;
   'refund-overdue': PaymentDetails;
+  'statement-missing': { answer: string | null };
+  'statement-divergence': { kinds: DivergenceKind[]; requestId: string; amountCents: number };
   'acquirer-unreachable': { answer: string | null };
   'shop-unreachable': { since: string; answer: string | null };
 }
@@ -44,17 +49,20 @@ export const GRAVITY: Record<CaseKind, 'grave' | 'urgent' | 'routine'> = {
   'refund-overdue': 'grave',
   'payment-unresolved': 'grave',
   'payment-escalated': 'grave',
+  'payment-uncharged': 'grave',
   'acquirer-unreachable': 'grave',
   'order-duplicate': 'grave',
   'webhook-silence': 'grave',
   'inbox-stuck': 'grave',
   'refund-refused': 'urgent',
+  'statement-divergence': 'urgent',
   'shop-unreachable': 'urgent',
   'order-escalated': 'urgent',
   'order-stuck': 'urgent',
   'order-rejected': 'urgent',
   'order-stranded': 'urgent',
   'poll-failing': 'urgent',
+  'statement-missing': 'routine',
   'order-changed': 'routine',
   'event-unreadable': 'routine',
   'filter-ignored': 'routine',

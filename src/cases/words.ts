@@ -3,6 +3,7 @@ import type { CaseKind, NewCase } from './kinds.ts';
 import { intakeWording } from './wording/intake.ts';
 import { orderWording } from './wording/orders.ts';
 import { paymentWording } from './wording/payments.ts';
+import { statementWording } from './wording/statements.ts';
 import { watchdogWording } from './wording/watchdog.ts';
 import type { Wording, Words } from './wording/wording.ts';
 
@@ -11,6 +12,7 @@ const WORDING: Wording<CaseKind> = {
   ...intakeWording,
   ...watchdogWording,
   ...paymentWording,
+  ...statementWording,
 };
 
 export function wordsFor(voice: Voice, { kind, subject, details }: NewCase): Words {

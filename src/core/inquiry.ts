@@ -23,7 +23,7 @@ export interface InquiryRules {
 
 export const MISSES_NEEDED = 3;
 // Without a newer control nothing shows how far the index lags, so the wait is tripled.
-const LONG_GRACE = 3;
+export const LONG_GRACE = 3;
 
 /** Whether one more miss, now, could settle the inquiry, which makes a control worth a call. */
 export function needsControl(inquiry: Inquiry, grace: number, now: Date): boolean {

@@ -4,10 +4,12 @@ import { countEvents, lastWebhookAt } from '../inbox/queries.ts';
 import { lastPoll } from '../intake/polls.ts';
 import { readFlow } from '../orders/flow-control.ts';
 import { countOrders } from '../orders/queries.ts';
-import { measurePayments, paymentMeasures } from '../payments/measures.ts';
+import { MEASURED, measurePayments, paymentMeasures } from '../payments/measures.ts';
 import type { Context } from '../platform/context.ts';
 import { type Route, route } from '../platform/route.ts';
 import { ORDER_STATES } from '../platform/tables.ts';
+import { plus } from '../platform/time.ts';
+import { countDivergences } from '../statements/divergences.ts';
 import { readWatchdog } from '../watchdog/silences.ts';
 
 const status = z.object({
@@ -18,7 +20,9 @@ const status = z.object({
   inbox: z.object({ pending: z.int(), unreadable: z.int() }),
   orders: z.record(z.enum(ORDER_STATES), z.int()),
   dispatch: z.enum(['open', 'probing', 'paused', 'held']),
-  payments: paymentMeasures,
+  payments: paymentMeasures.extend({
+    divergences: z.int().describe('Found by statements in the last 30 days'),
+  }),
 });
 
 export type Status = z.infer<typeof status>;
@@ -32,7 +36,10 @@ export async function readStatus({ db, now }: Context): Promise<Status> {
     inbox: { pending: await countEvents(db, 'pending'), unreadable: await countEvents(db, 'unreadable') },
     orders: await countOrders(db),
     dispatch: await readFlow(db, now()),
-    payments: await measurePayments(db, now()),
+    payments: {
+      ...(await measurePayments(db, now())),
+      divergences: await countDivergences(db, plus(now(), -MEASURED)),
+    },
   };
 }
 

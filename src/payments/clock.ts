@@ -1,6 +1,6 @@
 import type { NewCase } from '../cases/kinds.ts';
 import type { Cause } from '../core/history.ts';
-import { nextAskAt } from '../core/inquiry.ts';
+import { MISSES_NEEDED, nextAskAt } from '../core/inquiry.ts';
 import { earliest, isDue, MINUTE, msBetween, plus } from '../platform/time.ts';
 import type { Moment } from '../platform/transaction.ts';
 import { type Concern, move, type Payment, refundsOwed, type StoredPayment } from './payment.ts';
@@ -82,8 +82,21 @@ function refundTermOf(payment: Payment, { settings }: Moment): Date | undefined 
 function concernOf(payment: Payment, moment: Moment): Concern | null {
   if (isDue(refundTermOf(payment, moment) ?? null, moment.now)) return 'refund-overdue';
   if (refundsOwed(payment).some(({ voids }) => voids > VOIDS_BEFORE_HELP)) return 'refund-refused';
+  if (isConfirmedInVain(payment, moment)) return 'payment-uncharged';
   if (payment.state === 'escalated') return 'payment-escalated';
   return payment.state === 'ambiguous' && moment.now >= warnAt(payment) ? 'payment-unresolved' : null;
+}
+
+/** An operator confirmed it, and the acquirer says otherwise. The goods may be about to ship. */
+function isConfirmedInVain(
+  { state, sales, misses, callEndedAt }: Payment,
+  { settings, now }: Moment,
+): boolean {
+  if (state !== 'confirmed' || sales.some(({ kept, status }) => kept || status === 'unfinished'))
+    return false;
+  return (
+    sales.length > 0 || (misses >= MISSES_NEEDED && msBetween(callEndedAt ?? now, now) >= settings.grace)
+  );
 }
 
 export function caseOf(payment: Payment, kind: Concern, moment: Moment): NewCase {

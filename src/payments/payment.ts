@@ -1,13 +1,15 @@
 import type { Selectable } from 'kysely';
 import type { Card } from '../adapters/cielo/writes.ts';
 import type { Cause, Step } from '../core/history.ts';
+import { LONG_GRACE } from '../core/inquiry.ts';
 import type { PaymentState, PaymentsTable, SalesTable } from '../platform/tables.ts';
 import { plus } from '../platform/time.ts';
 import type { Moment } from '../platform/transaction.ts';
 import type { Line } from '../stock/stock.ts';
 
 export type Sale = SalesTable;
-export type Concern = 'payment-unresolved' | 'payment-escalated' | 'refund-refused' | 'refund-overdue';
+export type Concern =
+  'payment-unresolved' | 'payment-escalated' | 'payment-uncharged' | 'refund-refused' | 'refund-overdue';
 
 export interface StoredPayment extends Selectable<PaymentsTable> {
   items: Line[];
@@ -30,7 +32,7 @@ export function move(
   payment: Payment,
   to: PaymentState,
   cause: Cause,
-  { now }: Moment,
+  { settings, now }: Moment,
   patch: Partial<StoredPayment> = {},
 ): Payment {
   const settler = to === 'escalated' ? 'deadline' : cause.operator ? 'operator' : 'inquiry';
@@ -40,7 +42,11 @@ export function move(
     reason: ['pending', 'authorizing', 'confirmed'].includes(to) ? null : cause.cause,
     card: null,
     dueAt: null,
-    ...(payment.state === 'ambiguous' && { settledBy: settler }),
+    // A call that lost its answer may have made other sales, which the index shows later.
+    ...(payment.state === 'ambiguous' && {
+      settledBy: settler,
+      watchUntil: plus(payment.callEndedAt ?? now, LONG_GRACE * settings.grace),
+    }),
     ...(to === 'ambiguous' && { ambiguousAt: now }),
     ...(to === 'confirmed' && { confirmedAt: now }),
     ...(to === 'refunding' && { refundingAt: now }),
@@ -66,7 +72,7 @@ export function refundsOwed({ sales }: StoredPayment): Sale[] {
 }
 
 // Two days by default: a sale that the acquirer finishes late is in its daily file by then.
-const DEADLINES_WATCHED = 96;
+export const DEADLINES_WATCHED = 96;
 
 /** Keeps asking about a payment that has been decided, in case a sale turns up after all. */
 export function watched(

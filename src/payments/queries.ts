@@ -1,8 +1,8 @@
-import { type Selectable, sql } from 'kysely';
+import { type Selectable, type SelectQueryBuilder, sql } from 'kysely';
 import type { KnownRecord } from '../core/control.ts';
 import type { Database } from '../platform/database.ts';
 import { type Page, type PageQuery, toPage } from '../platform/paging.ts';
-import type { PaymentState, PaymentsTable } from '../platform/tables.ts';
+import type { PaymentState, PaymentsTable, Tables } from '../platform/tables.ts';
 import { DAY, plus } from '../platform/time.ts';
 import type { StoredPayment } from './payment.ts';
 
@@ -20,8 +20,22 @@ export async function withSales(db: Database, rows: PaymentRow[]): Promise<Store
   );
 }
 
+export function paymentsById(
+  db: Database,
+  ids: readonly string[],
+): SelectQueryBuilder<Tables, 'payments', PaymentRow> {
+  return db
+    .selectFrom('payments')
+    .selectAll()
+    .where((eb) => eb('id', '=', eb.fn.any(eb.val(ids))));
+}
+
+export async function findPayments(db: Database, ids: readonly string[]): Promise<StoredPayment[]> {
+  return withSales(db, await paymentsById(db, ids).execute());
+}
+
 export async function findPayment(db: Database, id: string): Promise<StoredPayment | undefined> {
-  return (await withSales(db, await db.selectFrom('payments').selectAll().where('id', '=', id).execute()))[0];
+  return (await findPayments(db, [id]))[0];
 }
 
 // The acquirer's query forgets a sale after three months.

@@ -3,12 +3,21 @@ import { identifier } from '../platform/route.ts';
 import { sku } from '../stock/routes.ts';
 
 const NO_CARD_DATA = 'must not hold a card number: send a token';
-const holdsNoCardNumber = (text: string): boolean => !/(\d[ .-]?){13}/.test(text);
+
+function holdsNoCardNumber(text: string): boolean {
+  const runs = z.guid().safeParse(text).success ? [] : (text.match(/\b[2-6](?:[ .-]?\d){12,18}\b/g) ?? []);
+  return !runs.some((run) => passesLuhn(run.match(/\d/g) ?? []));
+}
+
+function passesLuhn(digits: string[]): boolean {
+  const weighted = digits.toReversed().map((digit, index) => Number(digit) * (index % 2 === 1 ? 2 : 1));
+  return weighted.reduce((sum, value) => sum + (value > 9 ? value - 9 : value), 0) % 10 === 0;
+}
 
 const token = z
   .string()
   .regex(/^[ -~]{1,200}$/, 'must be 1 to 200 printable ASCII characters')
-  .refine((value) => !/^[\d .-]{12,30}$/.test(value), NO_CARD_DATA);
+  .refine((value) => !/^[\d .-]{12,30}$/.test(value) && holdsNoCardNumber(value), NO_CARD_DATA);
 
 export const paymentRequest = z.strictObject({
   purchaseId: identifier(100),

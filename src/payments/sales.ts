@@ -3,7 +3,7 @@ import type { Cause } from '../core/history.ts';
 import { isIn } from '../core/states.ts';
 import { plus } from '../platform/time.ts';
 import type { Moment } from '../platform/transaction.ts';
-import { move, type Payment, refundsOwed, type Sale, withSale } from './payment.ts';
+import { move, type Payment, refundsOwed, type Sale, watched, withSale } from './payment.ts';
 
 /** What the acquirer said, in answer to the sale itself or to a query. */
 export interface News {
@@ -21,7 +21,7 @@ export interface News {
  */
 export function learn(payment: Payment, news: News, moment: Moment): Payment {
   const seen = news.sales.reduce(takeSighting, payment);
-  const judged = news.sales.reduce((current, { id }) => judge(current, id, news, moment), seen);
+  const judged = news.sales.reduce((current, sighting) => judge(current, sighting, news, moment), seen);
   return followSales(judged, news, moment);
 }
 
@@ -61,7 +61,7 @@ const NO_REFUND = {
   lastAnswer: null,
 };
 
-function judge(payment: Payment, id: string, news: News, moment: Moment): Payment {
+function judge(payment: Payment, { id, status: shown }: Sighting, news: News, moment: Moment): Payment {
   const sale = payment.sales.find((other) => other.id === id) as Sale;
   if (sale.status !== 'charged' && sale.status !== 'held') {
     const refundedAt = sale.refundCause ? (sale.refundedAt ?? moment.now) : null;
@@ -69,17 +69,16 @@ function judge(payment: Payment, id: string, news: News, moment: Moment): Paymen
   }
   if (sale.kept) return payment;
   if (sale.refundCause) {
-    // A void is repeated only on a question put well after the last one ended.
-    const mayVoid = sale.nextVoidAt === null || news.asOf >= sale.nextVoidAt;
+    // A void is repeated only when a question, put well after the last one ended, shows the sale standing.
+    const mayVoid = shown === sale.status && (sale.nextVoidAt === null || news.asOf >= sale.nextVoidAt);
     return mayVoid ? withSale(payment, id, { voidDueAt: sale.voidDueAt ?? moment.now }) : payment;
   }
 
-  const found = { ...payment, watchUntil: null };
   const isWanted =
     isIn(payment, 'authorizing', 'ambiguous', 'confirmed') && !payment.sales.some(({ kept }) => kept);
   if (isWanted && sale.status === 'charged' && !payment.neverConfirm)
-    return withSale(found, id, { kept: true });
-  return oweRefund(found, sale, causeOfRefund(payment, sale), moment);
+    return withSale(payment, id, { kept: true });
+  return oweRefund(payment, sale, causeOfRefund(payment, sale), moment);
 }
 
 function causeOfRefund(payment: Payment, sale: Sale): NonNullable<Sale['refundCause']> {
@@ -90,26 +89,31 @@ function causeOfRefund(payment: Payment, sale: Sale): NonNullable<Sale['refundCa
   return payment.state === 'refunding' && payment.confirmedAt ? 'operator' : 'late-charge';
 }
 
-/** The refund's term counts from now, when the charge is discovered. */
+/** The refund's term counts from the charge's discovery, by a statement if that came first. */
 export function oweRefund(
   payment: Payment,
   { id }: Sale,
   refundCause: NonNullable<Sale['refundCause']>,
   { settings, now }: Moment,
 ): Payment {
-  const refundBy = plus(now, settings.payments.refundDeadline);
+  const foundAt = (refundCause !== 'operator' && payment.revealedAt) || now;
+  const refundBy = plus(foundAt, settings.payments.refundDeadline);
   // The acquirer's own cancellation gets its chance first.
   const turn =
     refundCause === 'acquirer-cancelling'
       ? { nextVoidAt: plus(now, settings.grace / 5) }
       : { voidDueAt: now };
-  return withSale(payment, id, { kept: false, refundCause, foundAt: now, refundBy, ...turn });
+  return withSale(payment, id, { kept: false, refundCause, foundAt, refundBy, ...turn });
 }
 
 function followSales(payment: Payment, news: News, moment: Moment): Payment {
   const { sales } = payment;
   const step = (to: Payment['state'], cause: string): Payment =>
-    followSales(move(payment, to, { ...news.cause, cause }, moment), news, moment);
+    followSales(
+      move(payment, to, { ...news.cause, cause }, moment, to === 'cancelled' ? watched(moment) : {}),
+      news,
+      moment,
+    );
   const owed = refundsOwed(payment);
   const chargeOwed = owed.find(({ wasCharged }) => wasCharged);
   const noneStands =

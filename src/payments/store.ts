@@ -9,7 +9,7 @@ import { endReservations } from '../stock/stock.ts';
 import { caseOf, passTime, withConcern } from './clock.ts';
 import { callNudge, voidNudge } from './nudges.ts';
 import { OPEN, type Payment, type StoredPayment } from './payment.ts';
-import { withSales } from './queries.ts';
+import { paymentsById, withSales } from './queries.ts';
 import { tellShop } from './shop-events.ts';
 
 /**
@@ -69,14 +69,7 @@ export async function changePayment(
 
 async function lockPayments(tx: Tx, ids: readonly string[]): Promise<StoredPayment[]> {
   if (ids.length === 0) return [];
-  const rows = await tx.db
-    .selectFrom('payments')
-    .selectAll()
-    .where((eb) => eb('id', '=', eb.fn.any(eb.val(ids))))
-    .orderBy('id')
-    .forNoKeyUpdate()
-    .execute();
-  return withSales(tx.db, rows);
+  return withSales(tx.db, await paymentsById(tx.db, ids).orderBy('id').forNoKeyUpdate().execute());
 }
 
 function columnsOf(payment: Payment): object {

@@ -37,6 +37,16 @@ return 0`;
 const FREE_IN = `${NOW}
 redis.call('ZADD', KEYS[1], now + ARGV[2], ARGV[1])`;
 
+// Even the quickest of the last 50 calls spent some time on the way there and back. The next call will
+// too, so most of that need not be waited out, and a distant system still gets its full rate.
+const ANSWERED = `${NOW}
+redis.call('LPUSH', KEYS[2], ARGV[3])
+redis.call('LTRIM', KEYS[2], 0, 49)
+redis.call('PEXPIRE', KEYS[2], 10000)
+local trips = redis.call('LRANGE', KEYS[2], 0, -1)
+local credit = #trips < 50 and 0 or math.min(200, 0.75 * math.min(unpack(trips)))
+redis.call('ZADD', KEYS[1], now + ARGV[2] - credit, ARGV[1])`;
+
 // A request still unanswered this long after it was written is taken to have arrived.
 const TRANSIT = SECOND;
 
@@ -51,20 +61,26 @@ export async function takeSlot(ctx: Context, limit: Limit): Promise<Slot> {
   const lease = limit.timeout / 2 + TRANSIT + SECOND;
   const { signal } = ctx.stopping;
 
-  function freeIn(ms: number): void {
-    ctx.redis.eval(FREE_IN, 1, key, id, ms).catch(() => {
+  function freeIn(ms: number, trip?: number): void {
+    const freed =
+      trip === undefined
+        ? ctx.redis.eval(FREE_IN, 1, key, id, ms)
+        : ctx.redis.eval(ANSWERED, 2, key, `${key}:trips`, id, ms, trip);
+    freed.catch(() => {
       // The lease frees it.
     });
   }
 
   async function call(request: Request, deadline: Deadline): Promise<Outcome> {
     let transit: NodeJS.Timeout | undefined;
+    let writtenAt = 0;
     const outcome = await ctx.http.call(request, deadline, () => {
+      writtenAt = performance.now();
       transit = setTimeout(freeIn, TRANSIT, SECOND);
     });
     clearTimeout(transit);
-    const failed = outcome.kind !== 'answered' || outcome.status === 429 || outcome.status >= 500;
-    freeIn(failed ? (limit.failureCost ?? SECOND) : SECOND);
+    if (isFailure(outcome)) freeIn(limit.failureCost ?? SECOND);
+    else freeIn(SECOND, Math.floor(performance.now() - writtenAt));
     return outcome;
   }
 
@@ -83,4 +99,9 @@ export async function takeSlot(ctx: Context, limit: Limit): Promise<Slot> {
 export async function callLimited(ctx: Context, limit: Limit, request: Request): Promise<Outcome> {
   const slot = await takeSlot(ctx, limit);
   return slot.call(request);
+}
+
+function isFailure(outcome: Outcome): boolean {
+  if (outcome.kind !== 'answered') return true;
+  return outcome.status !== 404 && (outcome.status >= 400 || outcome.text.trimStart().startsWith('<'));
 }

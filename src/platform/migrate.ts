@@ -4,6 +4,7 @@ import type { Log } from './log.ts';
 import { orders } from './migrations/001-orders.ts';
 import { polls } from './migrations/002-polls.ts';
 import { payments } from './migrations/003-payments.ts';
+import { statements } from './migrations/004-statements.ts';
 import type { Settings } from './settings.ts';
 
 // Append only: a released migration is never edited.
@@ -11,6 +12,7 @@ const MIGRATIONS: Record<string, string> = {
   '001-orders': orders,
   '002-polls': polls,
   '003-payments': payments,
+  '004-statements': statements,
 };
 
 /** Applies what is missing, in one transaction under a lock, and returns the names applied. */
@@ -31,11 +33,11 @@ export async function pendingMigrations(db: Database): Promise<string[]> {
 }
 
 function migrator(db: Database): Migrator {
-  const migrations = Object.entries(MIGRATIONS).map(([name, statements]): [string, Migration] => [
+  const migrations = Object.entries(MIGRATIONS).map(([name, script]): [string, Migration] => [
     name,
     {
       up: async (tx) => {
-        await sql.raw(statements).execute(tx);
+        await sql.raw(script).execute(tx);
       },
     },
   ]);

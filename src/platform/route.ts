@@ -1,3 +1,4 @@
+import type { Readable } from 'node:stream';
 import { z } from 'zod';
 import type { Context } from './context.ts';
 import { storable } from './text.ts';
@@ -12,9 +13,11 @@ export interface Route<Params = unknown, Query = unknown, Headers = unknown, Bod
   query?: z.ZodType<Query>;
   headers?: z.ZodType<Headers> & { shape: object };
   body?: z.ZodType<Body>;
+  /** Whether the body is a file, which the handler reads as it comes. */
+  takesFile?: true;
   /** The usual status of a success, where it is not 200. */
   status?: number;
-  response: z.ZodType<Json>;
+  response: z.ZodType<Json> | 'text/csv';
   handle(ctx: Context, input: Input<Params, Query, Headers, Body>): Promise<Reply<NoInfer<Json>>>;
 }
 
@@ -23,14 +26,12 @@ export interface Input<Params, Query, Headers, Body> {
   query: Query;
   headers: Headers;
   body: Body;
+  file: { stream: Readable; statedBytes: number };
   /** Who logged in. */
   caller: string;
 }
 
-export interface Reply<Json> {
-  status?: number;
-  json: Json;
-}
+export type Reply<Json> = { status?: number; json: Json } | { download: { name: string; text: string } };
 
 export function route<Params, Query, Headers, Body, Json>(
   definition: Route<Params, Query, Headers, Body, Json>,

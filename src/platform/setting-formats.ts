@@ -120,6 +120,10 @@ function minuteOfDay(value = ''): number {
   return Number(hour) * 60 + Number(minute);
 }
 
+export const timeOfDay = format('a time such as 04:00', (value) =>
+  minuteOfDay(value) < 24 * 60 ? minuteOfDay(value) : undefined,
+);
+
 export const hours = format('a range within one day, such as 08:00-18:00', (value) => {
   const [opens = 0, closes = 0, ...more] = value.split('-').map(minuteOfDay);
   return opens < closes && closes <= 24 * 60 && more.length === 0 ? { opens, closes } : undefined;

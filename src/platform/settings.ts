@@ -1,6 +1,6 @@
 import * as formats from './setting-formats.ts';
 import { createReader, type Environment, type Reader } from './setting-reader.ts';
-import { DAY, HOUR, MINUTE } from './time.ts';
+import { DAY, HOUR, MINUTE, SECOND } from './time.ts';
 
 export type Settings = ReturnType<typeof readSettings>;
 export type Locale = Settings['locale'];
@@ -54,6 +54,7 @@ function readSettings(reader: Reader) {
   const { duration, integer, httpUrl, token } = formats;
   const onHeroku = isSet('DYNO');
   const { calendar, watchdog } = readTimeSettings(reader);
+  const deadline = required('PAYMENT_DEADLINE', duration('1d'), '30m');
   const grace = required('INQUIRY_GRACE', duration('1d'), '5m');
 
   return {
@@ -117,14 +118,19 @@ function readSettings(reader: Reader) {
       merchantKey: paired('CIELO_MERCHANT_KEY', 'CIELO_MERCHANT_ID', token),
       apiUrl: required('CIELO_API_URL', formats.baseUrl, 'https://api.cieloecommerce.cielo.com.br'),
       queryUrl: required('CIELO_QUERY_URL', formats.baseUrl, 'https://apiquery.cieloecommerce.cielo.com.br'),
-      timeout: required('CIELO_TIMEOUT', duration('5m'), '20s'),
+      // A short deadline must still leave time to ask.
+      timeout: optional('CIELO_TIMEOUT', duration('5m')) ?? Math.min(20 * SECOND, deadline / 5),
       queryRateLimit: required('CIELO_QUERY_RATE_LIMIT', integer(1, 100_000), '20'),
       // 50: at 48,000 sales a day, room for four times the average with every call hanging to its timeout.
       concurrency: required('CIELO_CONCURRENCY', integer(1, 1000), '50'),
     },
     payments: {
-      deadline: required('PAYMENT_DEADLINE', duration('1d'), '30m'),
+      deadline,
       refundDeadline: required('REFUND_DEADLINE', duration(), '24h'),
+    },
+    statements: {
+      url: optional('STATEMENT_URL', httpUrl('{date}')),
+      minuteOfDay: required('STATEMENT_TIME', formats.timeOfDay, '04:00'),
     },
     shop: {
       token: optional('API_TOKEN', token),

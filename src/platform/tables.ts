@@ -3,11 +3,13 @@ import type { CasesTable, HistoryTable, OutboxTable } from './tables/core.ts';
 import type { InboxTable, PiedCallsTable, PollsTable, SilencesTable } from './tables/intake.ts';
 import type { DispatchControlTable, OrdersTable } from './tables/orders.ts';
 import type { PaymentsTable, SalesTable, StockTable } from './tables/payments.ts';
+import type { DivergencesTable, ExpectedStatementsTable, StatementsTable } from './tables/statements.ts';
 
 export * from './tables/core.ts';
 export * from './tables/intake.ts';
 export * from './tables/orders.ts';
 export * from './tables/payments.ts';
+export * from './tables/statements.ts';
 
 export interface Tables {
   inbox: InboxTable;
@@ -25,4 +27,8 @@ export interface Tables {
   stock: StockTable;
   payments: PaymentsTable;
   sales: SalesTable;
+  statements: StatementsTable;
+  coveredDays: { day: string; coveredAt: Date };
+  expectedStatements: ExpectedStatementsTable;
+  divergences: DivergencesTable;
 }

@@ -7,6 +7,7 @@ import { paymentRoutes } from '../payments/routes.ts';
 import type { Context } from '../platform/context.ts';
 import { parseInput } from '../platform/problem.ts';
 import type { Route } from '../platform/route.ts';
+import { statementRoutes } from '../statements/routes.ts';
 import { stockRoutes } from '../stock/routes.ts';
 
 export const API_ROUTES: Route[] = [
@@ -14,6 +15,7 @@ export const API_ROUTES: Route[] = [
   pollRoute,
   ...paymentRoutes,
   ...stockRoutes,
+  ...statementRoutes,
   ...caseRoutes,
   statusRoute,
 ];
@@ -44,9 +46,11 @@ function handlerOf(ctx: Context, route: Route): RequestHandler {
           Object.fromEntries(Object.keys(route.headers.shape).map((name) => [name, request.get(name)])),
         ),
       body: route.body && parseInput(route.body, request.body ?? {}),
+      file: { stream: request, statedBytes: Number(request.headers['content-length']) },
       caller: response.locals.caller as string,
     });
-    response.status(reply.status ?? route.status ?? 200).json(reply.json);
+    if ('download' in reply) response.attachment(reply.download.name).send(reply.download.text);
+    else response.status(reply.status ?? route.status ?? 200).json(reply.json);
   };
 }
 

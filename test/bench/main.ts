@@ -1,8 +1,9 @@
 import { availableParallelism, cpus, totalmem } from 'node:os';
 import { paymentsBurst } from './payments-burst.ts';
 import { paymentsDay } from './payments-day.ts';
+import { statements } from './statements.ts';
 
-const BENCHMARKS = { 'payments-day': paymentsDay, 'payments-burst': paymentsBurst };
+const BENCHMARKS = { 'payments-day': paymentsDay, 'payments-burst': paymentsBurst, statements };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 const unknown = names.find((name) => !BENCHMARKS[name]);

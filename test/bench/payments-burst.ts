@@ -10,6 +10,7 @@ const queryTimes = ({ cielo }) => cielo.calls.filter(({ kind }) => kind === 'que
 const until = (cluster, from, holds) => eventually(async () => holds(await cluster.count(from)), 600_000);
 
 async function queriesUp(cluster) {
+  cluster.cielo.queryFaults.always({ after: 200 });
   await inParallel(BURST, 16, (index) => cluster.pay(index % 2 ? 'lost-answer' : 'lost-request'));
   // Work waits for as long as more payments are open than a second's queries could serve.
   await until(

@@ -135,6 +135,7 @@ describe.concurrent('with two payment workers', () => {
     ['card.number', { card: { token: 'approved', brand: 'Visa', number: '4111111111111111' } }],
     ['card.cvv', { card: { token: 'approved', brand: 'Visa', cvv: '123' } }],
     ['card.token', { card: { token: '4111 1111 1111 1111', brand: 'Visa' } }],
+    ['card.token', { card: { token: '4111111111111111|12/30|123', brand: 'Visa' } }],
     ['card.token', { card: { brand: 'Visa' } }],
     ['customer.name', { customer: { name: 'card 4111-1111-1111-1111' } }],
     ['purchaseId', { purchaseId: 'a\0b' }],

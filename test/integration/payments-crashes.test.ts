@@ -58,7 +58,7 @@ describe.concurrent('payments', () => {
       env: { CIELO_TIMEOUT: '60s', PAYMENT_DEADLINE: '50s' },
     });
     const { cielo } = fleet;
-    await fleet.stock('KIT', 12);
+    await Promise.all([fleet.stock('KIT', 12), fleet.runRoles(['payments'])]);
     const answers = times(12, latch);
     cielo.saleFaults.plan(null, ...answers.map(({ opened }) => ({ after: opened })));
     await Promise.all(times(12, () => fleet.pay('approved', { items: [{ sku: 'KIT', quantity: 1 }] })));
@@ -111,7 +111,7 @@ describe.concurrent('payments', () => {
   }) => {
     const fleet = await start({
       apart: TWO_PAYMENT_WORKERS,
-      env: { PAYMENT_DEADLINE: '9s', CIELO_QUERY_RATE_LIMIT: '40' },
+      env: { PAYMENT_DEADLINE: '16s', CIELO_QUERY_RATE_LIMIT: '40' },
     });
     const { cielo } = fleet;
     cielo.queryLimit = 40;
@@ -127,9 +127,9 @@ describe.concurrent('payments', () => {
     expect(
       busiestSecond(cielo.calls.filter(({ kind }) => kind === 'query').map(({ at }) => at)),
     ).toBeLessThanOrEqual(40);
-    expect(
-      fleet.alertsOf('payment-escalated').filter(({ status }) => status === 'open').length,
-    ).toBeLessThanOrEqual(7);
+    expect(fleet.alertsOf('payment-escalated').filter(({ status }) => status === 'open').length).toBeOneOf([
+      1, 2, 3, 4, 5, 6, 7,
+    ]);
     expect((await fleet.get('/v1/status')).payments).toMatchObject({
       ambiguousOpen: 0,
       ambiguousLastDay: 40,

@@ -211,12 +211,45 @@ describe.concurrent('with two payment workers, a refund', () => {
     });
   });
 
-  test('of a payment that an operator confirmed, and that has no sale, can be cancelled', async () => {
+  test('is not repeated while queries show the sale neither standing nor voided', async () => {
+    const payment = await fleet.paymentReaches(await fleet.pay('approved'), 'confirmed');
+    cielo.salesOf(payment.requestId)[0].status = 12;
+    await fleet.post(`/v1/payments/${payment.id}/refund`);
+    await askedTimes(payment, 4);
+    expect(callsAbout(payment, 'void')).toHaveLength(1);
+  });
+
+  test.for([
+    ['whose query fails at first', [2, 2], { failing: true }],
+    ['that is finished later', [2, 0], { approvedIn: 1500 }],
+    ['that the index shows later', [2, 2], { hiddenFor: 1500 }],
+    ['that the index shows after a denial', [3, 2], { hiddenFor: 1500 }],
+  ])('reaches a second sale %s', async ([, [first, second], { failing, approvedIn, hiddenFor = 0 }]) => {
+    const payment = await payUnder({ answer: 'reset' }, { queries: { answer: { status: 500 } } });
+    await fleet.paymentReaches(payment, 'ambiguous');
+    const sale = { merchantOrderId: payment.requestId, amount: 129_900 };
+    cielo.add({ ...sale, status: first });
+    const extra = cielo.add({
+      ...sale,
+      status: second,
+      approvedAt: Date.now() + approvedIn,
+      visibleAt: Date.now() + hiddenFor,
+    });
+    if (failing) cielo.queryFaults.plan(payment.requestId, {}, {}, { answer: { status: 500 } });
+    queryFaults.delete(payment.requestId);
+    await eventually(() => expect(extra.status).toBe(10));
+  });
+
+  test('of a payment that an operator confirmed, and that opens a case for having no sale, can be cancelled', async () => {
     const payment = await payUnder({ answer: 'reset' }, { queries: { answer: { status: 500 } } });
     await fleet.paymentReaches(payment, 'ambiguous');
     const states = [];
-    for (const action of ['confirm', 'refund', 'cancel'])
+    const act = async (action) =>
       states.push((await fleet.post(`/v1/payments/${payment.id}/${action}`)).json.state);
+    await act('confirm');
+    queryFaults.delete(payment.requestId);
+    await fleet.caseOpens('payment-uncharged', payment.id);
+    for (const action of ['refund', 'cancel']) await act(action);
     expect([states, (await fleet.stock(payment.sku)).onHand]).toEqual([
       ['confirmed', 'refunding', 'cancelled'],
       0,
@@ -226,8 +259,12 @@ describe.concurrent('with two payment workers, a refund', () => {
 
 test('a second sale under one request id is refunded while the first stays confirmed', async () => {
   cielo.listName = 'Payment';
+  const { duplicates } = (await fleet.get('/v1/status')).payments;
   const payment = await fleet.pay('charged-twice');
   await eventually(() => expect(new Set(statusesOf(payment))).toEqual(new Set([2, 10])));
   expect(pathOf(await fleet.payment(payment)).at(-1)).toBe('confirmed');
-  expect((await fleet.get('/v1/status')).payments).toMatchObject({ duplicates: 2, ambiguousOpen: 0 });
+  expect((await fleet.get('/v1/status')).payments).toMatchObject({
+    duplicates: duplicates + 1,
+    ambiguousOpen: 0,
+  });
 });

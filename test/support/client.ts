@@ -51,6 +51,7 @@ export function clientOf(url, { pied }) {
     orderReaches: (code, state) => reaches(() => client.order(code), state),
     statesOf: async (code) => (await client.order(code)).history.map(({ to }) => to),
     asShop,
+    upload: (body, query = '') => request('POST', `/v1/statements${query}`, { body }),
     /** Asks for a payment on one of the sandbox's cards. */
     submit: (token, fields, key = randomUUID()) =>
       asShop('POST', '/v1/payments', paymentBody(token, fields), { 'idempotency-key': key }),

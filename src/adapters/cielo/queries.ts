@@ -73,8 +73,19 @@ export async function findSales(ctx: Context, requestId: string, known: KnownSal
         headers: credentials(cielo),
       }),
     );
-    if (!shown.ok) finding.failure = shown.problem;
-    else if ((shown.value.requestId ?? requestId) !== requestId)
+    if (!shown.ok) {
+      finding.failure = shown.problem;
+      // That it exists is known, and must not be forgotten.
+      finding.sales.push({
+        id,
+        requestId,
+        tid: null,
+        amountCents: undefined,
+        status: 'unfinished',
+        isCancelling: false,
+        words: 'listed',
+      });
+    } else if ((shown.value.requestId ?? requestId) !== requestId)
       finding.failure = "the acquirer listed another request's sale";
     else finding.sales.push({ ...shown.value, id });
   }

@@ -47,6 +47,19 @@ export const paymentWording: Wording<Kinds> = {
     page: `/payments/${id}`,
   }),
 
+  'payment-uncharged': (voice, id, details) => ({
+    title: voice.say('A confirmed payment has no charge', 'Pagamento confirmado sem cobrança'),
+    happened: voice.say(
+      `An operator confirmed ${which(voice, details)}, and the acquirer shows no charge that stands.`,
+      `Um operador confirmou ${which(voice, details)}, e o adquirente não mostra cobrança ativa.`,
+    ),
+    toDo: voice.say(
+      "Have the shop hold the goods, and look again in Cielo's portal. If it was not charged, refund the payment, and cancel it if it stays refunding.",
+      'Peça à loja que segure a mercadoria, e confira de novo no portal da Cielo. Se não houve cobrança, estorne o pagamento, e cancele-o se ficar em estorno.',
+    ),
+    page: `/payments/${id}`,
+  }),
+
   'refund-refused': (voice, id, details) => ({
     title: voice.say('The acquirer keeps refusing a refund', 'O adquirente continua recusando um estorno'),
     happened:

@@ -28,6 +28,13 @@ export const paymentChecks: Record<string, Check> = {
       : fail(`do not find request ${known.key}, which has a sale; check CIELO_QUERY_URL`);
   },
 
+  Statements({ settings: { cielo, statements } }) {
+    if (statements.url) return takesConnections(statements.url);
+    return cielo.merchantId
+      ? warn('STATEMENT_URL is unset, so someone must upload the daily file')
+      : undefined;
+  },
+
   'Shop webhook': ({ settings: { shop } }) =>
     shop.webhookUrl ? takesConnections(shop.webhookUrl) : undefined,
 };

@@ -51,7 +51,7 @@ create index payments_by_purchase on payments (purchase_id);
 create index payments_by_state on payments (state, seq);
 create index payments_due on payments (due_at) where due_at is not null;
 create index payments_to_review on payments (review_at) where review_at is not null;
-create index payments_with_sales on payments (sent_at) where has_sale or state = 'confirmed';
+create index payments_with_sales on payments (sent_at) where has_sale or state in ('confirmed', 'escalated');
 create index payments_once_ambiguous on payments (ambiguous_at) where ambiguous_at is not null;
 
 create table sales (
@@ -76,7 +76,7 @@ create table sales (
   constraint void_only_to_refund check (void_due_at is null or (refund_cause is not null and refunded_at is null))
 );
 create unique index one_kept_sale on sales (payment_id) where kept;
-create index sales_by_tid on sales (tid);
+create index sales_by_tid on sales (ltrim(upper(tid), '0'));
 create index sales_to_void on sales (void_due_at) where void_due_at is not null;
 create index sales_given_back on sales (found_at) where found_at is not null;
 `;

@@ -59,6 +59,8 @@ export interface PaymentsTable {
   settledBy: 'inquiry' | 'operator' | 'deadline' | null;
   confirmedAt: Date | null;
   refundingAt: Date | null;
+  /** When a statement showed a charge that no query has shown yet. */
+  revealedAt: Date | null;
 }
 
 export interface SalesTable {

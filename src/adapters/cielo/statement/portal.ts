@@ -1,0 +1,156 @@
+import { pipeline, type Readable } from 'node:stream';
+import { CsvError, parse as parser } from 'csv-parse';
+import { parse } from 'csv-parse/sync';
+import { excerpt, storable } from '../../../platform/text.ts';
+import { readMoney } from '../../sheets/money.ts';
+import {
+  type CsvRow,
+  csvOptions,
+  isRounded,
+  keyOf,
+  SEPARATORS,
+  unreadableFile,
+  unwrap,
+} from '../../sheets/sheet.ts';
+import { comparableTid, type Entries, type Entry } from './entry.ts';
+
+// The portal's "Detalhado de vendas". An export may be partial, so it covers no day and its dates are not read.
+
+const COLUMNS = {
+  amount: { name: 'Valor bruto', key: /^valorbruto(r|emreais)?$/ },
+  status: { name: 'Status da venda', key: /^status(davenda)?$/ },
+  reference: { name: 'Número do pedido', key: /^n(u?mero|[ou]?)dopedido$/ },
+  tid: { name: 'TID', key: /^tid$/ },
+};
+
+type Column = keyof typeof COLUMNS;
+type Columns = Record<Column, number>;
+
+interface Header {
+  separator: string;
+  line: number;
+  width: number;
+  columns: Columns;
+}
+
+/** `head` is the file's first part, in which the header must be. */
+export async function* readPortalCsv(head: Buffer, file: Readable): Entries {
+  const header = findHeader(head);
+  const rows = pipeline(file, parser(csvOptions(header.separator)), () => {
+    // Reading the rows fails with the same error.
+  }) as AsyncIterable<CsvRow>;
+  // A spreadsheet may leave off empty cells at the end of any row. A last row that alone is short was cut.
+  let shortRows: number[] = [];
+  let lastRow = 0;
+  let count = 0;
+
+  try {
+    for await (const { record, info } of rows) {
+      const entry = info.lines > header.line && readRow(record, info.lines, header);
+      if (entry === false || entry === undefined) continue;
+      [lastRow, count] = [info.lines, count + 1];
+      if (record.length < header.width) shortRows = [...shortRows.slice(0, 1), info.lines];
+      if (entry) yield entry;
+    }
+  } catch (error) {
+    if (!(error instanceof CsvError)) throw error;
+    throw unreadableFile('the file is cut short, or a quote is left open', Number(error.lines));
+  }
+  if (count > 1 && shortRows[0] === lastRow)
+    throw unreadableFile('the file is cut short in its last row', lastRow);
+  return { format: 'portal', days: [] };
+}
+
+function findHeader(head: Buffer): Header {
+  const options = { skip_records_with_error: true, to: 200 };
+  const readings = SEPARATORS.map((separator) => ({
+    separator,
+    rows: parse(head, { ...csvOptions(separator), ...options }) as unknown as CsvRow[],
+  }));
+  const candidates = readings.flatMap(({ separator, rows }) =>
+    rows.map(({ record, info }) => ({
+      separator,
+      line: info.lines,
+      width: record.length,
+      record,
+      columns: columnsOf(record),
+    })),
+  );
+  const lacking = ({ columns }: Header): Column[] =>
+    (['amount', 'status', 'reference'] as const).filter((column) => columns[column] < 0);
+  const [best] = candidates.sort((a, b) => lacking(a).length - lacking(b).length);
+  if (!best) throw unreadableFile('the file is empty');
+
+  const [missing, ...more] = lacking(best);
+  if (!missing) {
+    const twice = Object.values(COLUMNS).find(
+      ({ key }) => best.record.filter((cell) => key.test(keyOf(cell))).length > 1,
+    );
+    if (twice) throw unreadableFile(`two columns are named "${twice.name}"`, best.line);
+    return best;
+  }
+  if (candidates.some(({ record }) => keyOf(record.join()).includes('consolidado'))) {
+    throw unreadableFile(
+      'this is the "Consolidado" report, which has no sales in it; export "Detalhado de vendas"',
+    );
+  }
+  if (more.length === 0)
+    throw unreadableFile(
+      `the header has no column "${COLUMNS[missing].name}"; add it to the export`,
+      best.line,
+    );
+  throw unreadableFile(
+    'the file is neither a CIELO03 statement nor the portal\'s "Detalhado de vendas": no header was found',
+  );
+}
+
+function columnsOf(record: string[]): Columns {
+  const keys = record.map(keyOf);
+  return Object.fromEntries(
+    Object.entries(COLUMNS).map(([column, { key }]) => [column, keys.findIndex((cell) => key.test(cell))]),
+  ) as Columns;
+}
+
+/** Gives nothing for a row that is no sale at all, and null for a sale that was not approved. */
+function readRow(record: string[], line: number, { columns, width }: Header): Entry | null | undefined {
+  const cell = (column: Column): string => storable(unwrap(record[columns[column]]));
+  const [status, reference, tid] = [keyOf(cell('status')), cell('reference'), tidIn(cell('tid'))];
+  const isCancelled = /cancelad|estornad|desfeit/.test(status);
+  if (COLUMNS.status.key.test(status)) return undefined;
+  if (record.slice(width).some((extra) => extra.trim()))
+    throw unreadableFile('the row has more cells than the header; an amount may hold the separator', line);
+  if (/^(na?oaprovad|negad|recusad)[ao]$/.test(status)) return null;
+  if (!isCancelled && !/^aprovad[ao]$/.test(status)) {
+    if (status)
+      throw unreadableFile(
+        `the status "${excerpt(cell('status'), 40)}" is none of Aprovada, Não aprovada and Cancelada`,
+        line,
+      );
+    const isNote =
+      /^(sub)?tota/.test(keyOf(record.join())) ||
+      (!reference && !tid && !/^\d+[/.-]\d+[/.-]\d/.test(record[0] ?? ''));
+    if (isNote) return undefined;
+    throw unreadableFile('the row is cut short, or has no status', line);
+  }
+
+  const amount = readMoney(cell('amount'));
+  if (!amount.ok) throw unreadableFile(`"${excerpt(cell('amount'), 40)}" ${amount.problem}`, line);
+  if (amount.value < 0 && !isCancelled) throw unreadableFile('an approved sale has a negative amount', line);
+  return {
+    key: tid ?? `line ${line}`,
+    tid,
+    reference: reference.slice(0, 100).toUpperCase() || null,
+    isSale: true,
+    reversal: isCancelled ? 1 : 0,
+    isChargeback: false,
+    amountCents: Math.abs(amount.value),
+    soldAt: null,
+  };
+}
+
+// A spreadsheet keeps 15 digits of a number. What is left of a longer TID would make different sales one.
+function tidIn(cell: string): string | null {
+  return isRounded(cell) || /^\d{15}0{4,}$/.test(cell) || !/^(?=.*\d)\w{1,64}$/.test(cell)
+    ? null
+    : comparableTid(cell);
+}
