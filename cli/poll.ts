@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Duration } from 'luxon';
 import { voiceOf } from '../src/core/messages.ts';
 import { postponedUntil } from '../src/intake/budget.ts';
 import { FAILING, readNextPage } from '../src/intake/poll.ts';
@@ -75,14 +74,11 @@ function describe({ settings, now }: Context, current: Poll, waitsUntil: Date | 
   const left = current.finishedAt
     ? undefined
     : estimateLeft(current, settings.pied.budget, waitsUntil !== undefined, now());
-  const rounded = Duration.fromObject(
-    { minutes: Math.round((left ?? 0) / MINUTE) },
-    { locale: 'en' },
-  ).rescale();
+  const { duration, time } = voiceOf(settings);
   return [
     current.total && `${current.seen}/${current.total} orders`,
-    left !== undefined && `${left < MINUTE ? 'under a minute' : `about ${rounded.toHuman()}`} left`,
-    waitsUntil && `waiting for PIED's budget until ${voiceOf(settings).time(waitsUntil)}`,
+    left !== undefined && `${left < MINUTE ? 'under a minute' : `about ${duration(left)}`} left`,
+    waitsUntil && `waiting for PIED's budget until ${time(waitsUntil)}`,
   ]
     .filter(Boolean)
     .join(', ');

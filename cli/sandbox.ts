@@ -64,6 +64,7 @@ async function start(
   const banner = [
     `Vigia's sandbox is running at ${url}. Ctrl-C stops it and deletes its data.`,
     `  Login       ${LOGIN.replace(':', ' / ')}`,
+    `  Console     ${url}/console`,
     `  Bull Board  ${url}/queues`,
     `  Webhook     ${url}/webhooks/pied (Bearer ${webhookSecret})`,
     `  Payments    ${url}/v1/payments (Bearer ${SHOP_TOKEN})`,

@@ -1,6 +1,6 @@
 import type { Selectable } from 'kysely';
 import type { Database } from '../platform/database.ts';
-import { type Page, type PageQuery, toPage } from '../platform/paging.ts';
+import { type PageQuery, type Rows, readPage } from '../platform/paging.ts';
 import type { CasesTable } from '../platform/tables.ts';
 import { type CaseKind, GRAVITY, type NewCase } from './kinds.ts';
 
@@ -22,21 +22,39 @@ export function findOpenCase<Kind extends CaseKind>(
     .executeTakeFirst();
 }
 
-export async function listCases(
-  db: Database,
-  { status, limit, cursor }: PageQuery & { status?: Case['status'] | undefined },
-): Promise<Page<Case>> {
-  const matching = status ? db.selectFrom('cases').where('status', '=', status) : db.selectFrom('cases');
-  const { total } = await matching
-    .select((eb) => eb.fn.countAll<number>().as('total'))
-    .executeTakeFirstOrThrow();
-  const rows = await (cursor ? matching.where('id', '<', cursor) : matching)
+export function openCasesOf(db: Database, subject: string): Promise<Case[]> {
+  return db
+    .selectFrom('cases')
     .selectAll()
-    .orderBy('id', 'desc')
-    .limit(limit + 1)
+    .where('subject', '=', subject)
+    .where('status', '=', 'open')
+    .orderBy('id')
     .$castTo<Case>()
     .execute();
-  return toPage(rows, total, limit, (row) => row.id);
+}
+
+interface CaseFilter {
+  status?: Case['status'] | undefined;
+  kind?: string | undefined;
+}
+
+export function pageOfCases(db: Database, query: PageQuery & CaseFilter): Promise<Rows<Case>> {
+  const { status, kind } = query;
+  return readPage(
+    db
+      .selectFrom('cases')
+      .selectAll()
+      .where((eb) => eb.and({ status, kind }))
+      .$castTo<Case>(),
+    'id',
+    query,
+  );
+}
+
+export async function countCases(db: Database, status: CaseFilter['status']): Promise<number> {
+  const matching = db.selectFrom('cases').where((eb) => eb.and({ status }));
+  return (await matching.select((eb) => eb.fn.countAll<number>().as('count')).executeTakeFirstOrThrow())
+    .count;
 }
 
 export interface CaseGroup {

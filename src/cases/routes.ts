@@ -4,7 +4,7 @@ import { pageOf, pageQuery } from '../platform/paging.ts';
 import { type Route, reasonBody, route, serial } from '../platform/route.ts';
 import { transact } from '../platform/transaction.ts';
 import { closeCaseByHand } from './cases.ts';
-import { type Case, findCase, listCases } from './queries.ts';
+import { type Case, countCases, findCase, pageOfCases } from './queries.ts';
 import { wordsFor } from './words.ts';
 
 const status = z.enum(['open', 'closed']);
@@ -35,7 +35,7 @@ export const caseRoutes: Route[] = [
     query: pageQuery.extend({ status: status.optional() }),
     response: pageOf(caseView),
     async handle({ db, settings }, { query }) {
-      const page = await listCases(db, query);
+      const page = { ...(await pageOfCases(db, query)), total: await countCases(db, query.status) };
       const voice = voiceOf(settings);
       return { json: { ...page, items: page.items.map((found) => viewOf(voice, found)) } };
     },

@@ -1,4 +1,4 @@
-import { DateTime } from 'luxon';
+import { DateTime, Duration } from 'luxon';
 import type { Locale, Settings } from '../platform/settings.ts';
 
 /** Writes for the people of one installation: their language, business time and reais. */
@@ -9,6 +9,8 @@ export interface Voice {
   time: (time: Date | string) => string;
   money: (cents: number) => string;
   number: (value: number) => string;
+  /** In its one or two largest units: `3 h 5 min`. */
+  duration: (ms: number) => string;
 }
 
 export function voiceOf({ locale, calendar }: Pick<Settings, 'locale' | 'calendar'>): Voice {
@@ -22,9 +24,22 @@ export function voiceOf({ locale, calendar }: Pick<Settings, 'locale' | 'calenda
       DateTime.fromJSDate(new Date(time), { zone: calendar.zone }).toFormat(
         say('yyyy-MM-dd HH:mm:ss', 'dd/MM/yyyy HH:mm:ss'),
       ),
+    duration,
     money: (cents) => reais.format(cents / 100),
     number: (value) => numbers.format(value),
   };
+}
+
+function duration(ms: number): string {
+  const { days, hours, minutes, seconds } = Duration.fromMillis(Math.max(0, ms)).shiftTo(
+    'days',
+    'hours',
+    'minutes',
+    'seconds',
+  );
+  if (days > 0) return `${days} d ${hours} h`;
+  if (hours > 0) return `${hours} h ${minutes} min`;
+  return minutes > 0 ? `${minutes} min` : `${Math.floor(seconds)} s`;
 }
 
 /** The first few of a long list, and how many more there are. */

@@ -1,4 +1,6 @@
+import type { Selectable } from 'kysely';
 import type { Database } from '../platform/database.ts';
+import type { InboxTable } from '../platform/tables.ts';
 
 export async function lastWebhookAt(db: Database): Promise<Date | null> {
   const { at } = await db
@@ -42,4 +44,22 @@ export async function firstWebhookAfter(db: Database, time: Date): Promise<Date 
     .where('receivedAt', '>', time)
     .executeTakeFirstOrThrow();
   return at;
+}
+
+export function findEvent(db: Database, id: string): Promise<Selectable<InboxTable> | undefined> {
+  return db.selectFrom('inbox').selectAll().where('id', '=', id).executeTakeFirst();
+}
+
+/** Newest first. */
+export function unreadableEvents(
+  db: Database,
+  limit: number,
+): Promise<Omit<Selectable<InboxTable>, 'body' | 'state'>[]> {
+  return db
+    .selectFrom('inbox')
+    .select(['id', 'source', 'receivedAt', 'problem'])
+    .where('state', '=', 'unreadable')
+    .orderBy('id', 'desc')
+    .limit(limit)
+    .execute();
 }

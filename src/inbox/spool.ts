@@ -4,6 +4,7 @@ import type { Context } from '../platform/context.ts';
 import { latest } from '../platform/time.ts';
 import { transact } from '../platform/transaction.ts';
 import { type InboxEvent, normalizeNudges, storeEvents } from './events.ts';
+import { recountFrom } from './hours.ts';
 
 /** Keeps webhooks in Redis until Postgres is back. */
 export async function spool({ queues }: Context, events: readonly InboxEvent[]): Promise<void> {
@@ -28,6 +29,7 @@ export async function unspool(ctx: Context, spooled: readonly SpooledEvent[]): P
   );
   await transact(ctx, async (tx) => {
     await storeEvents(tx.db, events);
+    await recountFrom(tx.db, events[0]?.receivedAt ?? tx.now);
     tx.nudges.push(...normalizeNudges(events));
     // Redis may have lost others, or refused them.
     await requestPoll(tx);

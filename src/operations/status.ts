@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { listCases } from '../cases/queries.ts';
+import { countCases } from '../cases/queries.ts';
 import { countEvents, lastWebhookAt } from '../inbox/queries.ts';
 import { lastPoll } from '../intake/polls.ts';
 import { readFlow } from '../orders/flow-control.ts';
@@ -32,7 +32,7 @@ export async function readStatus({ db, now }: Context): Promise<Status> {
     lastWebhookAt: await lastWebhookAt(db),
     lastPollAt: (await lastPoll(db, 'complete'))?.startedAt ?? null,
     lastWatchdogAt: (await readWatchdog(db))?.lastRunAt ?? null,
-    openCases: (await listCases(db, { status: 'open', limit: 0 })).total,
+    openCases: await countCases(db, 'open'),
     inbox: { pending: await countEvents(db, 'pending'), unreadable: await countEvents(db, 'unreadable') },
     orders: await countOrders(db),
     dispatch: await readFlow(db, now()),

@@ -3,7 +3,9 @@ import { addNudges, type Nudge } from '../../queues/producer.ts';
 import { closeCases, openCaseOnce } from '../cases/cases.ts';
 import { readDuties } from '../core/duties.ts';
 import { overdueChannels } from '../core/outbox.ts';
+import { compactTallies } from '../core/tallies.ts';
 import { BATCH_SIZE, normalizeNudges } from '../inbox/events.ts';
+import { countWebhookHours } from '../inbox/hours.ts';
 import { pendingSince } from '../inbox/queries.ts';
 import { forgetOldCalls } from '../intake/budget.ts';
 import { overduePolls } from '../intake/polls.ts';
@@ -26,7 +28,16 @@ export async function sweep(ctx: Context): Promise<void> {
   ].map((overdue) => async () => addNudges(ctx.queues, await overdue(ctx), ctx.now()));
   const failures: unknown[] = [];
   // A step that fails must not keep the others from running.
-  for (const step of [...nudging, reviewOrders, reviewInbox, reviewShopEvents, retrySpool, forgetOldCalls]) {
+  for (const step of [
+    ...nudging,
+    reviewOrders,
+    reviewInbox,
+    reviewShopEvents,
+    retrySpool,
+    forgetOldCalls,
+    compactTallies,
+    countWebhookHours,
+  ]) {
     await step(ctx).catch((error: unknown) => failures.push(error));
   }
   if (failures.length > 0) throw failures[0];

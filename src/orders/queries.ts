@@ -1,8 +1,11 @@
+import { z } from 'zod';
 import type { KnownRecord } from '../core/control.ts';
+import { tallyBy } from '../core/tallies.ts';
 import type { Database } from '../platform/database.ts';
-import { type Page, type PageQuery, toPage } from '../platform/paging.ts';
+import { pageQuery, type Rows, readPage, searchText } from '../platform/paging.ts';
 import { ORDER_STATES, type OrderState } from '../platform/tables.ts';
 import type { StoredOrder } from './order.ts';
+import { matchesSearch } from './search.ts';
 
 export function findOrder(db: Database, code: string): Promise<StoredOrder | undefined> {
   return db
@@ -26,38 +29,31 @@ export function newestInsertedBy(db: Database, time: Date): Promise<KnownRecord 
     .executeTakeFirst();
 }
 
-export async function countOrders(db: Database): Promise<Record<OrderState, number>> {
-  const rows = await db
+export function countOrders(db: Database): Promise<Record<OrderState, number>> {
+  return tallyBy(db, 'order', 'state', ORDER_STATES);
+}
+
+export function countUnsent(db: Database): Promise<Record<'recent' | 'backlog', number>> {
+  return tallyBy(db, 'order', 'unsent', ['recent', 'backlog']);
+}
+
+export const ordersQuery = pageQuery.extend({
+  state: z.enum(ORDER_STATES).optional(),
+  unsent: z.enum(['recent', 'backlog']).optional(),
+  q: searchText,
+});
+
+export function pageOfOrders(db: Database, query: z.infer<typeof ordersQuery>): Promise<Rows<StoredOrder>> {
+  const { state, unsent, q } = query;
+  const matching = db
     .selectFrom('orders')
-    .select((eb) => ['state', eb.fn.countAll<number>().as('count')])
-    .groupBy('state')
-    .execute();
-  const counts = ORDER_STATES.map((state) => [state, rows.find((row) => row.state === state)?.count ?? 0]);
-  return Object.fromEntries(counts) as Record<OrderState, number>;
+    .selectAll()
+    .where((eb) => eb.and({ state, unsent }));
+  return readPage((q ? matching.where(matchesSearch(q)) : matching).$castTo<StoredOrder>(), 'seq', query);
 }
 
-export type OrderSummary = Pick<
-  StoredOrder,
-  'code' | 'seq' | 'state' | 'paid' | 'totalCents' | 'firstSeenAt'
->;
-
-export async function listOrders(
-  db: Database,
-  { state, limit, cursor }: PageQuery & { state?: OrderState | undefined },
-): Promise<Page<OrderSummary>> {
-  const matching = state ? db.selectFrom('orders').where('state', '=', state) : db.selectFrom('orders');
-  const { total } = await matching
-    .select((eb) => eb.fn.countAll<number>().as('total'))
-    .executeTakeFirstOrThrow();
-  const rows = await (cursor ? matching.where('seq', '<', cursor) : matching)
-    .select(['code', 'seq', 'state', 'paid', 'totalCents', 'firstSeenAt'])
-    .orderBy('seq', 'desc')
-    .limit(limit + 1)
-    .execute();
-  return toPage(rows, total, limit, (row) => row.seq);
-}
-
-export function findOrders(db: Database, codes: readonly string[]): Promise<StoredOrder[]> {
+export async function findOrders(db: Database, codes: readonly string[]): Promise<StoredOrder[]> {
+  if (codes.length === 0) return [];
   return db.selectFrom('orders').selectAll().where('code', 'in', codes).$castTo<StoredOrder>().execute();
 }
 

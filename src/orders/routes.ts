@@ -1,14 +1,15 @@
 import { z } from 'zod';
 import { historyEntry, readHistory } from '../core/history.ts';
+import { sumOf } from '../core/tallies.ts';
 import type { Context } from '../platform/context.ts';
-import { pageOf, pageQuery } from '../platform/paging.ts';
+import { pageOf } from '../platform/paging.ts';
 import { notFound } from '../platform/problem.ts';
 import { identifier, optionalReasonBody, type Route, reasonBody, route } from '../platform/route.ts';
 import { ORDER_STATES } from '../platform/tables.ts';
 import { transact } from '../platform/transaction.ts';
 import { actOnOrder, ORDER_ACTIONS, type OrderActionName } from './actions.ts';
 import { setHold } from './flow-control.ts';
-import { findOrder, listOrders } from './queries.ts';
+import { countOrders, findOrder, ordersQuery, pageOfOrders } from './queries.ts';
 import { verdictOf } from './standing.ts';
 
 export const orderParams = z.object({ code: z.string().trim().pipe(identifier(64)) });
@@ -42,9 +43,13 @@ export const orderRoutes: Route[] = [
     path: '/v1/orders',
     caller: 'operator',
     summary: 'List orders, newest first',
-    query: pageQuery.extend({ state: z.enum(ORDER_STATES).optional() }),
+    query: ordersQuery.omit({ unsent: true, q: true }),
     response: pageOf(orderSummary),
-    handle: async ({ db }, { query }) => ({ json: pageOf(orderSummary).parse(await listOrders(db, query)) }),
+    async handle({ db }, { query }) {
+      const counts = await countOrders(db);
+      const total = query.state ? counts[query.state] : sumOf(counts);
+      return { json: pageOf(orderSummary).parse({ ...(await pageOfOrders(db, query)), total }) };
+    },
   }),
   route({
     method: 'get',

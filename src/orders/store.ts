@@ -9,8 +9,9 @@ import { notFound } from '../platform/problem.ts';
 import { updateRows } from '../platform/rows.ts';
 import type { Tx } from '../platform/transaction.ts';
 import { caseOf } from './concern.ts';
-import { isPaid, newest } from './merge.ts';
+import { isBacklog, isPaid, newest } from './merge.ts';
 import type { Order, StoredOrder } from './order.ts';
+import { indexOrders } from './search.ts';
 import { settle } from './settle.ts';
 
 /** Adds an empty row for each code that has none, so that there is something to lock. */
@@ -39,6 +40,7 @@ export async function changeOrders(
   }));
   const orders = pairs.map(({ after }) => after);
   await updateRows(tx.db, 'orders', 'code', orders.map(columnsOf));
+  await indexOrders(tx, pairs);
   await recordHistory(
     tx,
     'order',
@@ -91,9 +93,16 @@ async function lockOrders(tx: Tx, codes: readonly string[]): Promise<StoredOrder
 function columnsOf(order: Order): object {
   const { seq: _seq, steps: _steps, incidents: _incidents, ...columns } = order;
   const { facts } = order;
+  const paid = facts !== null && isPaid(facts);
   return {
     ...columns,
-    paid: facts !== null && isPaid(facts),
+    paid,
+    unsent:
+      paid && !isIn(order, 'delivered', 'dismissed')
+        ? order.state === 'captured' && isBacklog(facts)
+          ? 'backlog'
+          : 'recent'
+        : null,
     totalCents: facts && newest(facts).value.totalCents,
     orderCreatedAt: facts?.orderCreated ? new Date(facts.orderCreated) : null,
     recoveredAt: facts?.firstSeenPaid?.source === 'poll' ? new Date(facts.firstSeenPaid.at) : null,

@@ -66,7 +66,16 @@ function afterQuestion(payment: Payment, question: Question, counts: boolean, mo
   const detail = [...sales.map(({ words }) => words), failure].filter(Boolean).join('; ') || undefined;
   const asked = note(
     { ...payment, asks: payment.asks + 1, misses: payment.misses + Number(missed && counts) },
-    { cause: failure ? 'query-failed' : missed ? 'query-missed' : 'query-found', detail },
+    {
+      cause: failure
+        ? 'query-failed'
+        : missed
+          ? payment.hasSale
+            ? 'query-unchanged'
+            : 'query-missed'
+          : 'query-found',
+      detail,
+    },
   );
 
   // A late charge can be refunded, so even with no control the wait has an end.

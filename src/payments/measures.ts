@@ -45,3 +45,12 @@ export async function measurePayments(db: Database, now: Date): Promise<PaymentM
     duplicates: await countDuplicates(db, plus(now, -MEASURED), plus(now, DAY)),
   };
 }
+
+/** How many turned ambiguous on each day, given when each began. */
+export async function ambiguousPerDay(db: Database, starts: readonly Date[]): Promise<number[]> {
+  const { rows } = await sql<{ day: number; count: number }>`
+    select width_bucket(ambiguous_at, ${starts}::timestamptz[]) - 1 as day, count(*)
+    from payments where ambiguous_at >= ${starts[0]} group by 1
+  `.execute(db);
+  return starts.map((_, index) => rows.find(({ day }) => day === index)?.count ?? 0);
+}

@@ -1,8 +1,11 @@
-import { type Selectable, type SelectQueryBuilder, sql } from 'kysely';
+import { type Expression, type Selectable, type SelectQueryBuilder, sql } from 'kysely';
+import { z } from 'zod';
+import { comparableTid } from '../adapters/cielo/statement/entry.ts';
 import type { KnownRecord } from '../core/control.ts';
+import { tallyBy } from '../core/tallies.ts';
 import type { Database } from '../platform/database.ts';
-import { type Page, type PageQuery, toPage } from '../platform/paging.ts';
-import type { PaymentState, PaymentsTable, Tables } from '../platform/tables.ts';
+import { pageQuery, type Rows, readPage, searchText } from '../platform/paging.ts';
+import { PAYMENT_STATES, type PaymentState, type PaymentsTable, type Tables } from '../platform/tables.ts';
 import { DAY, plus } from '../platform/time.ts';
 import type { StoredPayment } from './payment.ts';
 
@@ -54,18 +57,29 @@ export function newestSaleBy(db: Database, time: Date): Promise<KnownRecord | un
     .executeTakeFirst();
 }
 
-export async function listPayments(
+export function countPayments(db: Database): Promise<Record<PaymentState, number>> {
+  return tallyBy(db, 'payment', 'state', PAYMENT_STATES);
+}
+
+export const paymentsQuery = pageQuery.extend({ state: z.enum(PAYMENT_STATES).optional(), q: searchText });
+
+export function pageOfPayments(
   db: Database,
-  { state, limit, cursor }: PageQuery & { state?: PaymentState | undefined },
-): Promise<Page<PaymentRow>> {
-  const matching = state ? db.selectFrom('payments').where('state', '=', state) : db.selectFrom('payments');
-  const { total } = await matching
-    .select((eb) => eb.fn.countAll<number>().as('total'))
-    .executeTakeFirstOrThrow();
-  const rows = await (cursor ? matching.where('seq', '<', cursor) : matching)
+  query: z.infer<typeof paymentsQuery>,
+): Promise<Rows<PaymentRow>> {
+  const { state, q } = query;
+  const matching = db
+    .selectFrom('payments')
     .selectAll()
-    .orderBy('seq', 'desc')
-    .limit(limit + 1)
-    .execute();
-  return toPage(rows, total, limit, (row) => row.seq);
+    .where((eb) => eb.and({ state }));
+  return readPage(q ? matching.where(matchesSearch(q)) : matching, 'seq', query);
+}
+
+/** A whole id of any kind, or the start of a customer's name. */
+function matchesSearch(q: string): Expression<boolean> {
+  const name = sql`lower(${q}) collate "C"`;
+  return sql`id = any(array(
+    select id from payments where purchase_id = ${q} or request_id = ${q.toUpperCase()} or id = ${z.guid().safeParse(q).data ?? null}
+    union all select payment_id from sales where ltrim(upper(tid), '0') = ${comparableTid(q)}
+    union all (select id from payments where lower(customer_name) collate "C" between ${name} and ${name} || '\u{10ffff}' order by lower(customer_name) collate "C" limit 200)))`;
 }

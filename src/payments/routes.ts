@@ -1,18 +1,18 @@
 import { z } from 'zod';
 import { historyEntry, readHistory } from '../core/history.ts';
+import { sumOf } from '../core/tallies.ts';
 import type { Database } from '../platform/database.ts';
-import { pageOf, pageQuery } from '../platform/paging.ts';
+import { pageOf } from '../platform/paging.ts';
 import { notFound } from '../platform/problem.ts';
 import { type Route, reasonBody, route } from '../platform/route.ts';
-import { PAYMENT_STATES } from '../platform/tables.ts';
 import { acceptPayment } from './accept.ts';
 import { actOnPayment, PAYMENT_ACTIONS, type PaymentActionName } from './actions.ts';
 import type { StoredPayment } from './payment.ts';
-import { findPayment, listPayments } from './queries.ts';
+import { countPayments, findPayment, pageOfPayments, paymentsQuery } from './queries.ts';
 import { idempotencyHeader, paymentRequest } from './request.ts';
 import { paymentView, viewOf } from './view.ts';
 
-const params = z.object({ id: z.string() });
+export const paymentParams = z.object({ id: z.string() });
 
 export async function getPayment(db: Database, id: string): Promise<StoredPayment> {
   const payment = z.guid().safeParse(id).success && (await findPayment(db, id));
@@ -40,7 +40,7 @@ export const paymentRoutes: Route[] = [
     path: '/v1/payments/:id',
     caller: 'shop',
     summary: 'Read a payment',
-    params,
+    params: paymentParams,
     response: paymentView,
     handle: async ({ db, settings }, { params }) => ({
       json: viewOf(settings, await getPayment(db, params.id)),
@@ -51,11 +51,13 @@ export const paymentRoutes: Route[] = [
     path: '/v1/payments',
     caller: 'operator',
     summary: 'List payments, newest first',
-    query: pageQuery.extend({ state: z.enum(PAYMENT_STATES).optional() }),
+    query: paymentsQuery.omit({ q: true }),
     response: pageOf(paymentView),
     async handle({ db, settings }, { query }) {
-      const page = await listPayments(db, query);
-      return { json: { ...page, items: page.items.map((payment) => viewOf(settings, payment)) } };
+      const { items, next } = await pageOfPayments(db, query);
+      const counts = await countPayments(db);
+      const total = query.state ? counts[query.state] : sumOf(counts);
+      return { json: { items: items.map((payment) => viewOf(settings, payment)), total, next } };
     },
   }),
   route({
@@ -63,7 +65,7 @@ export const paymentRoutes: Route[] = [
     path: '/v1/payments/:id/history',
     caller: 'operator',
     summary: 'Read a payment with each change of state and each inquiry',
-    params,
+    params: paymentParams,
     response: paymentView.extend({ history: z.array(historyEntry) }),
     async handle({ db, settings }, { params }) {
       const payment = await getPayment(db, params.id);
@@ -78,7 +80,7 @@ export const paymentRoutes: Route[] = [
       path: `/v1/payments/:id/${name}`,
       caller: 'operator',
       summary: PAYMENT_ACTIONS[name].summary,
-      params,
+      params: paymentParams,
       body: reasonBody,
       response: paymentView,
       async handle(ctx, { params, body, caller }) {

@@ -5,6 +5,7 @@ import { orders } from './migrations/001-orders.ts';
 import { polls } from './migrations/002-polls.ts';
 import { payments } from './migrations/003-payments.ts';
 import { statements } from './migrations/004-statements.ts';
+import { consoleSupport } from './migrations/005-console.ts';
 import type { Settings } from './settings.ts';
 
 // Append only: a released migration is never edited.
@@ -13,6 +14,7 @@ const MIGRATIONS: Record<string, string> = {
   '002-polls': polls,
   '003-payments': payments,
   '004-statements': statements,
+  '005-console': consoleSupport,
 };
 
 /** Applies what is missing, in one transaction under a lock, and returns the names applied. */

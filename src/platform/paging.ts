@@ -1,5 +1,8 @@
+import { type SelectQueryBuilder, sql } from 'kysely';
 import { z } from 'zod';
 import { serial } from './route.ts';
+import type { Tables } from './tables.ts';
+import { storable } from './text.ts';
 
 export const pageQuery = z.object({
   limit: z.coerce.number().int().min(1).max(500).default(50),
@@ -18,14 +21,21 @@ export function pageOf<Item>(item: z.ZodType<Item>): z.ZodType<Page<Item>> {
   return z.object({ items: z.array(item), total: z.int(), next: z.string().nullable() });
 }
 
-/** `rows` are newest first, and one more than `limit` if another page follows. */
-export function toPage<Row>(
-  rows: Row[],
-  total: number,
-  limit: number,
-  cursorOf: (row: Row) => number,
-): Page<Row> {
-  const items = rows.slice(0, limit);
-  const last = items.at(-1);
-  return { items, total, next: rows.length > limit && last ? String(cursorOf(last)) : null };
+export type Rows<Item> = Omit<Page<Item>, 'total'>;
+
+/** Reads one page, newest first, by a column that only grows. */
+export async function readPage<Row>(
+  query: SelectQueryBuilder<Tables, never, Row>,
+  key: keyof Row & string,
+  { limit, cursor }: PageQuery,
+): Promise<Rows<Row>> {
+  const rows = await (cursor ? query.where(sql.ref(key), '<', cursor) : query)
+    .orderBy(sql.ref(key), 'desc')
+    .limit(limit + 1)
+    .execute();
+  const items = rows.slice(0, limit) as Row[];
+  return { items, next: rows.length > limit ? String(items.at(-1)?.[key]) : null };
 }
+
+/** Words to search for. */
+export const searchText = z.string().max(100).overwrite(storable).trim().optional();

@@ -1,5 +1,5 @@
 import type { Generated } from 'kysely';
-import type { CasesTable, HistoryTable, OutboxTable } from './tables/core.ts';
+import type { CasesTable, HistoryTable, OutboxTable, TalliesTable } from './tables/core.ts';
 import type { InboxTable, PiedCallsTable, PollsTable, SilencesTable } from './tables/intake.ts';
 import type { DispatchControlTable, OrdersTable } from './tables/orders.ts';
 import type { PaymentsTable, SalesTable, StockTable } from './tables/payments.ts';
@@ -24,6 +24,8 @@ export interface Tables {
   pollItems: { pollId: number; key: string; changedAt: Date | null };
   watchdog: { singleton: Generated<boolean>; watchingSince: Date; lastRunAt: Date };
   silences: SilencesTable;
+  webhookHours: { hour: Date; count: number };
+  tallies: TalliesTable;
   stock: StockTable;
   payments: PaymentsTable;
   sales: SalesTable;

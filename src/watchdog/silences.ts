@@ -1,7 +1,10 @@
 import type { Selectable } from 'kysely';
+import { countedMs, type Ruler } from '../core/calendar.ts';
 import { lastWebhookAt } from '../inbox/queries.ts';
+import type { Context } from '../platform/context.ts';
 import type { Database } from '../platform/database.ts';
 import type { SilencesTable } from '../platform/tables.ts';
+import { msBetween } from '../platform/time.ts';
 import type { Tx } from '../platform/transaction.ts';
 
 /** One episode: from the last webhook before it, to the first one after. */
@@ -39,4 +42,35 @@ export async function endSilence(
   end: Pick<Silence, 'endedAt' | 'closed'>,
 ): Promise<void> {
   await tx.db.updateTable('silences').set(end).where('since', '=', since).execute();
+}
+
+export function silencesSince(db: Database, time: Date): Promise<Silence[]> {
+  return db
+    .selectFrom('silences')
+    .selectAll()
+    .where((eb) => eb('endedAt', 'is', null).or('endedAt', '>', time))
+    .execute();
+}
+
+export interface SilenceMeasure {
+  elapsed: number;
+  /** The share of each ruler that it has used. */
+  used: Record<Ruler, number>;
+}
+
+export async function measureSilence({
+  db,
+  settings: { calendar, watchdog },
+  now,
+}: Context): Promise<SilenceMeasure> {
+  const period = { from: await silentSince(db, now()), to: now() };
+  const share = (ruler: Ruler, limit: number): number =>
+    Math.max(0, countedMs(calendar, ruler, period)) / limit;
+  return {
+    elapsed: Math.max(0, msBetween(period.from, period.to)),
+    used: {
+      business: share('business', watchdog.businessLimit),
+      weekday: share('weekday', watchdog.weekdayLimit),
+    },
+  };
 }

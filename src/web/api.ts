@@ -1,5 +1,6 @@
 import express, { type Express, type RequestHandler } from 'express';
 import { caseRoutes } from '../cases/routes.ts';
+import { reprocessRoute } from '../inbox/reprocess.ts';
 import { pollRoute } from '../intake/routes.ts';
 import { statusRoute } from '../operations/status.ts';
 import { orderRoutes } from '../orders/routes.ts';
@@ -13,6 +14,7 @@ import { stockRoutes } from '../stock/routes.ts';
 export const API_ROUTES: Route[] = [
   ...orderRoutes,
   pollRoute,
+  reprocessRoute,
   ...paymentRoutes,
   ...stockRoutes,
   ...statementRoutes,

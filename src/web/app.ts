@@ -2,12 +2,15 @@ import express, { type Express } from 'express';
 import helmet from 'helmet';
 import type { Ingress } from '../inbox/ingress.ts';
 import { webhookHandlers } from '../inbox/route.ts';
+import { renderMetrics } from '../operations/metrics.ts';
 import type { Context } from '../platform/context.ts';
 import { notFound, Problem } from '../platform/problem.ts';
-import { mountApi } from './api.ts';
+import { API_ROUTES, mountApi } from './api.ts';
 import { requireOperator, requirePied, requireShop } from './auth.ts';
-import { bullBoard } from './bull-board.ts';
+import { bullBoard, logWrites } from './bull-board.ts';
+import { mountConsole } from './console/console.ts';
 import { answerWithProblem } from './errors.ts';
+import { openApiOf } from './openapi.ts';
 
 export function createApp(ctx: Context, ingress: Ingress): Express {
   const { settings } = ctx;
@@ -44,7 +47,15 @@ export function createApp(ctx: Context, ingress: Ingress): Express {
   );
   const operator = requireOperator(settings);
   mountApi(app, ctx, { operator, shop: requireShop(settings) });
-  app.use('/queues', operator, bullBoard(ctx.queues, '/queues'));
+  mountConsole(app, ctx, operator);
+  app.use('/queues', operator, logWrites(ctx.log), bullBoard(ctx.queues, '/queues'));
+  app.get('/metrics', operator, async (_, response) => {
+    const { type, text } = await renderMetrics(ctx);
+    response.type(type).send(text);
+  });
+  app.get('/openapi.json', operator, (_, response) => {
+    response.json(openApiOf(API_ROUTES));
+  });
 
   app.use(() => {
     throw notFound('such route');

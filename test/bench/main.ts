@@ -1,9 +1,15 @@
 import { availableParallelism, cpus, totalmem } from 'node:os';
+import { consolePages } from './console.ts';
 import { paymentsBurst } from './payments-burst.ts';
 import { paymentsDay } from './payments-day.ts';
 import { statements } from './statements.ts';
 
-const BENCHMARKS = { 'payments-day': paymentsDay, 'payments-burst': paymentsBurst, statements };
+const BENCHMARKS = {
+  'payments-day': paymentsDay,
+  'payments-burst': paymentsBurst,
+  statements,
+  console: consolePages,
+};
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 const unknown = names.find((name) => !BENCHMARKS[name]);

@@ -50,12 +50,12 @@ async function queriesDown(cluster) {
     "select extract(epoch from max(at - resolve_by)) as latest from history join payments on subject = payments.id::text where from_state = 'ambiguous' and to_state = 'escalated'",
   );
   cielo.queryFaults.always();
-  await until(cluster, "payments where state = 'refunded'", (count) => count === BURST);
+  await until(cluster, "payments where state in ('refunded', 'cancelled')", (count) => count === BURST);
   await until(cluster, 'outbox where sent_at is null', (count) => count === 0);
 
   const alerts = countBy(cluster.alerts.received, ({ json }) => `${json.kind} ${json.status}`);
   console.log(
-    `Queries down: escalated at most ${round(Number(latest), 1)} s after the deadline. Alerts:`,
+    `Queries down: ${await cluster.count("payments where state = 'refunded'")} refunded; escalated at most ${round(Number(latest), 1)} s after the deadline. Alerts:`,
     Object.fromEntries(alerts),
   );
   must(
@@ -69,8 +69,9 @@ async function queriesDown(cluster) {
 }
 
 export async function paymentsBurst() {
+  const env = { CIELO_TIMEOUT: '5s', SWEEP_INTERVAL: '' };
   await Promise.all([
-    withCluster({ types, env: { PAYMENT_DEADLINE: '5m', SWEEP_INTERVAL: '' } }, queriesUp),
-    withCluster({ types, env: { PAYMENT_DEADLINE: '90s', SWEEP_INTERVAL: '' } }, queriesDown),
+    withCluster({ types, env: { ...env, PAYMENT_DEADLINE: '10m' } }, queriesUp),
+    withCluster({ types, env: { ...env, PAYMENT_DEADLINE: '2m' } }, queriesDown),
   ]);
 }

@@ -52,7 +52,7 @@ create index payments_by_state on payments (state, seq);
 create index payments_due on payments (due_at) where due_at is not null;
 create index payments_to_review on payments (review_at) where review_at is not null;
 create index payments_with_sales on payments (sent_at) where has_sale or state in ('confirmed', 'escalated');
-create index payments_once_ambiguous on payments (ambiguous_at) where ambiguous_at is not null;
+create index payments_once_ambiguous on payments (ambiguous_at) include (settled_by) where ambiguous_at is not null;
 
 create table sales (
   payment_id uuid not null references payments,

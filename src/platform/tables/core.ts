@@ -3,7 +3,7 @@ import type { Json } from './json.ts';
 
 export interface HistoryTable {
   id: Generated<number>;
-  entity: 'order' | 'payment' | 'dispatch' | 'poll';
+  entity: 'order' | 'payment' | 'dispatch' | 'poll' | 'event';
   subject: string;
   at: Date;
   fromState: string | null;
@@ -36,4 +36,11 @@ export interface OutboxTable {
   attempts: Generated<number>;
   lastError: string | null;
   sentAt: Date | null;
+}
+
+export interface TalliesTable {
+  entity: 'order' | 'payment';
+  state: string;
+  unsent: string | null;
+  count: number;
 }

@@ -50,6 +50,8 @@ export interface OrdersTable {
   markedFrom: OrderState | null;
   /** When a poll, and no webhook before it, showed it paid. */
   recoveredAt: Date | null;
+  /** Set while it is paid, and neither delivered nor dismissed. */
+  unsent: 'recent' | 'backlog' | null;
 }
 
 export interface DispatchControlTable {

@@ -1,0 +1,48 @@
+import { type Expression, sql } from 'kysely';
+import type { Tx } from '../platform/transaction.ts';
+import { newest } from './merge.ts';
+import type { StoredOrder } from './order.ts';
+
+/** Words without case or accents. A tax number is one word, however it is punctuated. */
+function wordsOf(text: string): string[] {
+  const plain = text.normalize('NFD').replace(/\p{M}/gu, '').toLowerCase();
+  return (
+    plain
+      .replace(/(?<=\S)[./-](?=\S)/g, '')
+      .match(/[\p{L}\p{N}]{1,60}/gu)
+      ?.slice(0, 60) ?? []
+  );
+}
+
+function textOf({ code, facts }: StoredOrder): string {
+  const { name, customer, installer } = facts ? newest(facts).value : {};
+  return [
+    code,
+    ...[customer, installer].flatMap((party) => [party?.name, party?.tradeName, party?.taxId]),
+    name,
+  ].join(' ');
+}
+
+/** Adds what is new to the words by which an order is found. A thin observation thus takes none away. */
+export async function indexOrders(
+  tx: Tx,
+  pairs: readonly { before: StoredOrder; after: StoredOrder }[],
+): Promise<void> {
+  const changed = pairs
+    .filter(({ before, after }) => !before.facts || textOf(before) !== textOf(after))
+    .map(({ after }) => after);
+  if (changed.length === 0) return;
+  await sql`
+    insert into order_terms (seq, terms)
+    select seq, words::tsvector from unnest(${changed.map(({ seq }) => seq)}::bigint[], ${changed.map((order) => wordsOf(textOf(order)).join(' '))}::text[]) as given (seq, words)
+    on conflict (seq) do update set terms = order_terms.terms || excluded.terms
+      where order_terms.terms <> order_terms.terms || excluded.terms
+  `.execute(tx.db);
+}
+
+/** Orders that have every word asked for. The last may be only the start of one. */
+export function matchesSearch(search: string): Expression<boolean> {
+  const words = wordsOf(search);
+  const query = words.length > 0 ? `${words.join(' & ')}:*` : '';
+  return sql`seq in (select seq from order_terms where terms @@ ${query}::tsquery)`;
+}

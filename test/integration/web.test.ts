@@ -1,0 +1,139 @@
+import { readFileSync } from 'node:fs';
+import { describe, expect } from 'vitest';
+import { LOGIN, SHOP_TOKEN } from '../../sandbox/world.ts';
+import { API_ROUTES } from '../../src/web/api.ts';
+import { createApp } from '../../src/web/app.ts';
+import { basic } from '../support/client.ts';
+import { eventually } from '../support/eventually.ts';
+import { newCode, sharedFleet, test, times } from '../support/fixtures.ts';
+
+const fleet = await sharedFleet({ env: { LOCALE: 'pt-BR', ALERT_WEBHOOK_URL: '' } });
+
+// Express's own table, so that a route added later is walked too. Bull Board is mounted whole.
+const ROUTES = [
+  ...createApp(fleet.ctx, {}).router.stack.flatMap(({ route }) =>
+    route ? [[Object.keys(route.methods)[0].toUpperCase(), route.path]] : [],
+  ),
+  ['GET', '/queues'],
+  ['GET', '/queues/api/queues'],
+  ['PUT', '/queues/api/queues/dispatch/pause'],
+].map(([method, path]) => ({
+  method,
+  path: path.replace(/\{.*\}/, '').replace(/:\w+/g, '1'),
+  caller: path.startsWith('/webhooks')
+    ? 'pied'
+    : (API_ROUTES.find((route) => route.path === path && route.method === method.toLowerCase())?.caller ??
+      'operator'),
+}));
+const CREDENTIALS = { operator: basic(LOGIN), shop: `Bearer ${SHOP_TOKEN}`, pied: 'Bearer sandbox' };
+
+describe('every route', () => {
+  test("but the health routes refuses a missing credential, a wrong one, and anyone else's", async ({
+    start,
+  }) => {
+    const { request } = await start();
+    const open = new Set();
+    for (const { method, path, caller } of ROUTES) {
+      const others = Object.entries(CREDENTIALS)
+        .filter(([owner]) => owner !== caller)
+        .map(([, credential]) => credential);
+      for (const authorization of [null, 'Bearer wrong', basic('admin:wrong'), ...others]) {
+        const { status } = await request(method, path, { headers: { authorization } });
+        if (status !== 401 && status !== 429) open.add(path);
+      }
+    }
+    expect([ROUTES.length > 50, [...open]]).toEqual([true, ['/healthz', '/readyz']]);
+  });
+
+  test.for([
+    [{ 'sec-fetch-site': 'cross-site' }],
+    [{ 'sec-fetch-site': 'same-site' }],
+    [{ origin: 'https://other.example.com' }],
+    [{ origin: 'null' }],
+  ])('on which an operator writes refuses a request with %j', async ([headers]) => {
+    const writes = ROUTES.filter(({ method, caller }) => method !== 'GET' && caller === 'operator');
+    const answers = await Promise.all(
+      writes.map(({ method, path }) => fleet.request(method, path, { headers })),
+    );
+    expect(new Set(answers.map(({ status }) => status))).toEqual(new Set([403]));
+  });
+});
+
+test('guessing at logins is cut off, and guessing at the webhook secret never cuts off PIED', async ({
+  start,
+}) => {
+  const { request, webhook, logs } = await start();
+  const statuses = [];
+  for (const guess of times(11, (index) => `admin:guess-${index}`))
+    statuses.push((await request('GET', '/v1/status', { headers: { authorization: basic(guess) } })).status);
+  expect(statuses).toEqual([...times(10, () => 401), 429]);
+  await Promise.all(times(50, (index) => request('POST', `/webhooks/pied/guess-${index}`)));
+  expect([(await webhook('{"event":"budget.created"}')).status, logs().includes('guess-')]).toEqual([
+    200,
+    false,
+  ]);
+});
+
+test('the console speaks Portuguese, in reais, and warns that alerts have no channel', async () => {
+  const code = newCode();
+  await fleet.pied.save(code);
+  await fleet.orderReaches(code, 'captured');
+  expect((await fleet.request('GET', '/console/orders')).text).toMatch(
+    /CAPTURADO.*R\$\s10\.900,50.*\d\d\/\d\d\/\d{4} \d\d:\d\d/,
+  );
+  await eventually(async () =>
+    expect((await fleet.request('GET', '/console')).text).toMatch(/Os alertas não têm canal.*O pico é 1\./),
+  );
+});
+
+test("a console action needs a reason, and leads back to the console's own pages only", async () => {
+  const path = `/console/orders/${newCode()}/mark-entered`;
+  const post = (body) =>
+    fleet.request('POST', path, { body, headers: { 'content-type': 'application/x-www-form-urlencoded' } });
+  expect((await post('reason=+')).status).toBe(400);
+  expect((await post('reason=typed&back=//other.example.com/')).headers.get('location')).toBe(
+    '/console?done=1',
+  );
+});
+
+test('/metrics has every series that the example rules use, and counts that match the tables', async () => {
+  await fleet.paymentReaches(await fleet.pay('lost-answer'), 'confirmed');
+  await fleet.pied.pay(newCode());
+  await fleet.drain();
+  const { text } = await fleet.request('GET', '/metrics');
+  const used = readFileSync('docs/examples/prometheus-rules.yml', 'utf8').match(/vigia_\w+/g);
+  expect(used.filter((name) => !text.includes(`\n${name}`))).toEqual([]);
+  for (const table of ['orders', 'payments']) {
+    for (const { state, count } of await fleet.sql(`select state, count(*) from ${table} group by state`))
+      expect(text).toContain(`vigia_${table}{state="${state}"} ${count}\n`);
+  }
+});
+
+test('/metrics shows a waiting job and its age, and still answers with Redis down', async ({ start }) => {
+  const idle = await start({ without: ['normalize'] });
+  const metrics = async () => (await idle.request('GET', '/metrics')).text;
+  await idle.webhook('{}');
+  await eventually(async () =>
+    expect(await metrics()).toMatch(
+      /vigia_queue_jobs\{queue="normalize",state="waiting"\} 1\n[^]*oldest_waiting_seconds\{queue="normalize"\} 0\.[1-9]/,
+    ),
+  );
+  await idle.redis.stop();
+  expect(await metrics()).toMatch(
+    /vigia_store_up\{store="redis"\} 0[^]*vigia_inbox_events\{state="pending"\} 1/,
+  );
+});
+
+test('the OpenAPI document has each API route, with the limits that requests are held to', async () => {
+  const { paths } = await fleet.get('/openapi.json');
+  expect(Object.values(paths).flatMap(Object.keys)).toHaveLength(API_ROUTES.length + 1);
+  const { parameters, requestBody } = paths['/v1/payments'].post;
+  expect(parameters).toMatchObject([{ name: 'Idempotency-Key', in: 'header', required: true }]);
+  expect(requestBody.content['application/json'].schema).toMatchObject({
+    additionalProperties: false,
+    properties: { amountCents: { type: 'integer', minimum: 1 } },
+  });
+  expect(paths['/v1/orders/{code}'].get.parameters).toMatchObject([
+    { name: 'code', in: 'path', required: true },
+  ]);
+});

@@ -1,0 +1,29 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { chromium } from 'playwright-core';
+import { LOGIN } from '../../sandbox/world.ts';
+
+const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
+const onPath = process.env.PATH.split(delimiter).flatMap((folder) => NAMES.map((name) => join(folder, name)));
+
+/** Where Chromium is, if anywhere. */
+export const CHROMIUM = process.env.CHROMIUM_PATH
+  ? [process.env.CHROMIUM_PATH].find(existsSync)
+  : [...onPath, chromium.executablePath()].find(existsSync);
+
+/** No name resolves in it, so it can reach nothing but loopback. */
+export function launchBrowser() {
+  const args = [
+    '--disable-background-networking',
+    '--no-proxy-server',
+    '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+  ];
+  return chromium.launch({ executablePath: CHROMIUM, args });
+}
+
+export async function operatorPage(browser, options) {
+  const [username, password] = LOGIN.split(':');
+  const page = await browser.newPage({ httpCredentials: { username, password }, ...options });
+  page.setDefaultTimeout(30_000);
+  return page;
+}
