@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Reading } from '../../queues/names.ts';
 import { readEvent } from '../adapters/pied/events.ts';
 import type { Observation } from '../core/observation.ts';
@@ -5,8 +6,13 @@ import { markUnreadable, readPending } from '../inbox/events.ts';
 import type { Context } from '../platform/context.ts';
 import { transact } from '../platform/transaction.ts';
 
+// Upsert's jobs carry whole orders. A backlog waits in Postgres, not in Redis's memory.
+const MAX_WAITING = 50;
+
 /** Reads inbox rows and hands what they say to upsert. An unreadable one is set aside and holds up no other. */
 export async function normalize(ctx: Context, eventIds: readonly string[]): Promise<void> {
+  while ((await ctx.queues.upsert.count()) >= MAX_WAITING)
+    await sleep(100, undefined, { signal: ctx.stopping.signal });
   for await (const events of readPending(ctx.db, eventIds)) {
     const read = events.map((event) => ({
       eventId: event.id,

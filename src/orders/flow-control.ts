@@ -77,6 +77,7 @@ export async function setHold(tx: Tx, held: boolean, action: Action): Promise<vo
     .executeTakeFirstOrThrow();
   if (numUpdatedRows === 0n) return;
 
+  tx.nudges.push({ queue: 'schedule', name: 'sweep', data: { tick: 'sweep' } });
   const [from, to] = held ? ['released', 'held'] : ['held', 'released'];
   const { operator, reason } = action;
   await recordHistory(tx, 'dispatch', [

@@ -1,10 +1,14 @@
 import { availableParallelism, cpus, totalmem } from 'node:os';
+import { backlog } from './backlog.ts';
 import { consolePages } from './console.ts';
+import { orders } from './orders.ts';
 import { paymentsBurst } from './payments-burst.ts';
 import { paymentsDay } from './payments-day.ts';
 import { statements } from './statements.ts';
 
 const BENCHMARKS = {
+  orders,
+  backlog,
   'payments-day': paymentsDay,
   'payments-burst': paymentsBurst,
   statements,

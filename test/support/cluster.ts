@@ -1,3 +1,4 @@
+import { Redis } from 'ioredis';
 import pg from 'pg';
 import { freePort } from '../../sandbox/stores/daemon.ts';
 import { startPostgres, startRedis } from '../../sandbox/stores/stores.ts';
@@ -55,6 +56,11 @@ export async function startCluster({ types, env: overrides = {}, main = VIGIA })
     start,
     sql,
     count: async (from) => Number((await sql(`select count(*) from ${from}`))[0].count),
+    async flushRedis() {
+      const client = new Redis(redis.url);
+      await client.flushall();
+      client.disconnect();
+    },
     async stop() {
       await Promise.all([...processes].map(({ kill }) => kill()));
       await Promise.all([pool.end(), world.stop()]);

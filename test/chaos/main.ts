@@ -1,0 +1,102 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { parseArgs } from 'node:util';
+import { withCluster } from '../support/cluster.ts';
+import { eventually } from '../support/eventually.ts';
+import { countBy, seededRandom } from '../support/load.ts';
+import { behave, faultsOf, inflict } from './faults.ts';
+import { harmDone, leftUndone } from './judge.ts';
+import { buildWithout } from './sabotage.ts';
+import { orderTraffic, paymentTraffic, STOCK } from './traffic.ts';
+
+const text = (fallback) => ({ type: 'string', default: fallback });
+const { values: options } = parseArgs({
+  options: {
+    seeds: text('1'),
+    orders: text('1000'),
+    payments: text('1000'),
+    faults: text('25'),
+    seconds: text('45'),
+    patience: text('180'),
+    without: { type: 'string' },
+  },
+});
+
+const types = ['web', 'normalize upsert', 'pied scheduler', 'dispatch', 'dispatch', 'payments', 'payments'];
+const env = {
+  ERP_TIMEOUT: '3s',
+  ERP_RATE_LIMIT: '200',
+  CIELO_TIMEOUT: '3s',
+  CIELO_QUERY_RATE_LIMIT: '100',
+  INQUIRY_GRACE: '3s',
+  PAYMENT_DEADLINE: '40s',
+  ORDER_STUCK_AFTER: '5m',
+  PIED_POLL_INTERVAL: '20s',
+  PIED_POLL_INTERVAL_SILENT: '3s',
+  SWEEP_INTERVAL: '2s',
+};
+
+async function play(cluster, seed) {
+  const { pied, erp, cielo } = cluster;
+  const [overMs, began] = [1000 * options.seconds, Date.now()];
+  Object.assign(cielo, { indexLag: 1000, queryLimit: 100 });
+  erp.lookupLag = 2000;
+  pied.webhook.timeout = 2000;
+  behave(cluster);
+  for (const [sku, onHand] of Object.entries(STOCK)) await cluster.stock(sku, onHand);
+  await eventually(async () => (await cluster.get('/v1/status')).lastPollAt !== null);
+
+  // An operator registers the webhook again whenever PIED has switched it off.
+  const operator = setInterval(() => pied.webhook.register(`${cluster.url}/webhooks/pied`), 4000);
+  const [told] = await Promise.all([
+    paymentTraffic(cluster, { count: Number(options.payments), overMs, random: seededRandom(4 * seed) }),
+    orderTraffic(cluster, { count: Number(options.orders), overMs, random: seededRandom(4 * seed + 1) }),
+    inflict(faultsOf(cluster, seededRandom(4 * seed + 2)), {
+      count: Number(options.faults),
+      overMs,
+      random: seededRandom(4 * seed + 3),
+    }),
+  ]).finally(() => clearInterval(operator));
+
+  const giveUpAt = Date.now() + 1000 * options.patience;
+  let wrong;
+  do {
+    await sleep(1000);
+    wrong = { ...(await leftUndone(cluster, told)), ...harmDone(cluster) };
+  } while (
+    Object.keys(wrong).length > 0 &&
+    Object.keys(harmDone(cluster)).length === 0 &&
+    Date.now() < giveUpAt
+  );
+  if (cluster.processes.size < types.length)
+    wrong['processes that died by themselves'] = [types.length - cluster.processes.size];
+
+  const cases = countBy(
+    await cluster.sql("select kind from cases where status = 'open'"),
+    ({ kind }) => kind,
+  );
+  const ambiguous = (entity) =>
+    cluster.count(
+      `history where entity = '${entity}' and to_state = 'ambiguous' and from_state <> 'ambiguous'`,
+    );
+  console.log(
+    `seed ${seed}: ${erp.ledger.length} orders delivered (${await ambiguous('order')} were ambiguous);`,
+    `${told.size} payments (${await ambiguous('payment')} were ambiguous, ${await cluster.count('sales where refunded_at is not null')} sales given back);`,
+    `${options.faults} faults; ${Math.round((Date.now() - began) / 1000)} s; need a person: ${JSON.stringify(Object.fromEntries(cases))}`,
+  );
+  for (const [what, subjects] of Object.entries(wrong))
+    console.log(`  WRONG ${what}: ${subjects.length}, such as ${subjects.slice(0, 3).join(', ')}`);
+  return Object.keys(wrong).length === 0;
+}
+
+const main = options.without && buildWithout(options.without);
+const seeds = options.seeds.split(',').map(Number);
+let passed = 0;
+for (const seed of seeds)
+  passed += Number(await withCluster({ types, env, main }, (cluster) => play(cluster, seed)));
+
+console.log(
+  main
+    ? `Without "${options.without}", the judge failed ${seeds.length - passed} of ${seeds.length} runs, and must fail all.`
+    : `${passed} of ${seeds.length} runs ended with nothing wrong.`,
+);
+process.exit(passed === (main ? 0 : seeds.length) ? 0 : 1);

@@ -1,0 +1,53 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { CARDS } from '../../sandbox/cielo/cards.ts';
+import { UNKNOWN_SKU } from '../../sandbox/erp.ts';
+import { product } from '../../sandbox/pied/orders.ts';
+import { eventually } from '../support/eventually.ts';
+
+export const STOCK = { 'MOD-550': 1_000_000, 'INV-5K': 1_000_000, 'LAST-FEW': 20 };
+
+/** Starts `count` stories, evenly over a time. Each gets its rolls beforehand, so that timing cannot change them. */
+function spread(count, overMs, random, story) {
+  return Promise.all(
+    Array.from({ length: count }, async (_, index) => {
+      const rolls = [random(), random(), random()];
+      await sleep((index * overMs) / count);
+      return story(index, rolls);
+    }),
+  );
+}
+
+/** `count` paid orders, and one more in ten that is never paid. */
+export function orderTraffic({ pied }, { count, overMs, random }) {
+  return spread(count, overMs, random, async (index, [kind, repeats, wait]) => {
+    const code = String(260_000_000 + index);
+    if (index % 10 === 0) await pied.save(String(270_000_000 + index));
+    if (kind < 0.5) await Promise.all([pied.save(code), sleep(2000 * wait)]);
+    const fields = kind > 0.995 ? { products: [product(UNKNOWN_SKU, 'Inversor', 1, 1)] } : {};
+    await Promise.all(Array.from({ length: repeats < 0.1 ? 3 : 1 }, () => pied.pay(code, fields)));
+  });
+}
+
+/** Gives the ids of the payments that the shop was told of. Some customers pay again, under a new key. */
+export async function paymentTraffic(cluster, { count, overMs, random }) {
+  const [cards, skus] = [Object.keys(CARDS), Object.keys(STOCK)];
+  const told = new Set();
+
+  // As the guide says: with no answer, the shop sends it again under the same key.
+  const submit = (token, purchase, key) =>
+    eventually(async () => {
+      const { status, json } = await cluster.submit(token, purchase, key);
+      if (status < 300) told.add(json.id);
+      return status < 500 || sleep(1000, false);
+    }, 120_000);
+
+  await spread(count, overMs, random, async (index, [card, again, wait]) => {
+    const token = card < 0.1 ? cards[Math.floor(10 * card * cards.length)] : 'approved';
+    const items = [{ sku: skus[index % 25 === 0 ? 2 : index % 2], quantity: 1 }];
+    const purchase = { purchaseId: `cart-${index}`, customer: { name: `Cliente ${index}` }, items };
+    await submit(token, purchase, `${index}-a`);
+    if (token !== 'approved' || again < 0.05)
+      await sleep(8000 * wait).then(() => submit('approved', purchase, `${index}-b`));
+  });
+  return told;
+}
