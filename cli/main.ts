@@ -1,8 +1,12 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from 'node:v8';
 import { Command, Option } from 'commander';
 import { explain } from './explain.ts';
 
 // Each subcommand is loaded only when it runs, so that a worker carries no web server and no sandbox.
+
+// Left to itself on a large machine, V8 lets the heap grow to several times what is in use.
+setFlagsFromString('--heap-growing-percent=30');
 
 const program = new Command('vigia')
   .description('Paid PIED orders to an ERP, and card payments through Cielo, each exactly once')

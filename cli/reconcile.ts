@@ -44,9 +44,11 @@ function summaryOf(voice: Voice, result: Reconciliation, dryRun: boolean): strin
   });
   return [
     format === 'cielo03'
-      ? `A CIELO03 file, which covers ${covers.join(', ')}.`
+      ? `A CIELO03 file, which covers ${covers.join(', ') || 'no whole day'}.`
       : 'A portal export, which proves no absence.',
     `Sales: ${voice.number(sales)}. Matched: ${voice.number(matched)}. Of other channels: ${voice.number(foreign)}.`,
+    result.unnamedReversals > 0 &&
+      `Reversals that name no sale, to look up in the portal: ${result.unnamedReversals}.`,
     cancelled > 0 && `Escalated payments that were never charged: ${cancelled}.`,
     `Divergences: ${voice.number(divergenceCount)}.`,
     ...byKind,

@@ -1,5 +1,5 @@
+import { randomUUID } from 'node:crypto';
 import { type Selectable, sql } from 'kysely';
-import { v7 as timeOrderedId } from 'uuid';
 import type { Nudge } from '../../queues/producer.ts';
 import { openCases } from '../cases/cases.ts';
 import { inBatches } from '../platform/batches.ts';
@@ -14,21 +14,37 @@ export const BATCH_SIZE = 200;
 
 /** The id is made here, not by Postgres, so that a write that timed out and its spooled copy are one row. */
 export function newEvent(source: Source, receivedAt: Date, body: Buffer): InboxEvent {
-  return { id: timeOrderedId({ msecs: receivedAt.getTime() }), source, receivedAt, body };
+  return { id: idAt(receivedAt, randomUUID()), source, receivedAt, body };
 }
 
 /** Ids sort by the time of receipt: those of all earlier events are below this one. */
 export function firstIdAt(time: Date): string {
-  return timeOrderedId({ msecs: Math.max(0, time.getTime()), seq: 0, random: new Uint8Array(16) });
+  return idAt(time, '00000000-0000-0000-0000-000000000000');
+}
+
+// A version 7 UUID, made from a random one because Node has those ready in bulk.
+function idAt(time: Date, random: string): string {
+  const ms = Math.max(0, time.getTime()).toString(16).padStart(12, '0');
+  return `${ms.slice(0, 8)}-${ms.slice(8)}-7${random.slice(15)}`;
 }
 
 export async function storeEvents(db: Database, events: readonly InboxEvent[]): Promise<void> {
   if (events.length === 0) return;
-  await db
-    .insertInto('inbox')
-    .values(events)
-    .onConflict((conflict) => conflict.doNothing())
-    .execute();
+  // The bodies travel as one value and are cut apart there: a parameter for each costs more than the write.
+  let end = 1;
+  const rows = events.map(({ id, source, receivedAt, body }) => ({
+    id,
+    source,
+    at: receivedAt,
+    start: (end += body.length) - body.length,
+    length: body.length,
+  }));
+  await sql`
+    insert into inbox (id, source, received_at, body)
+    select id, source, at, substring(${Buffer.concat(events.map(({ body }) => body))}::bytea from start for length)
+    from json_to_recordset(${JSON.stringify(rows)}) as event (id uuid, source text, at timestamptz, start integer, length integer)
+    on conflict do nothing
+  `.execute(db);
 }
 
 export function normalizeNudges(events: readonly { id: string }[]): Nudge[] {
@@ -39,6 +55,10 @@ export function normalizeNudges(events: readonly { id: string }[]): Nudge[] {
     data: { eventIds },
   }));
 }
+
+// Worded so that Postgres finds rows by their ids. It would take the index of pending rows for small, and
+// read a whole backlog for each batch.
+const IS_PENDING = sql`state not in ('done', 'unreadable')`;
 
 // A batch of the largest bodies allowed would be 200 MiB, so it is read in parts of about this size.
 const READ_BYTES = 8 * 1024 * 1024;
@@ -51,7 +71,7 @@ export async function* readPending(db: Database, ids: readonly string[]): AsyncG
       select id, source, received_at,
         case when sum(octet_length(body)) over (order by id) - octet_length(body) < ${READ_BYTES} then body end as body
       from inbox
-      where id = any(${left}::uuid[]) and state = 'pending'
+      where id = any(${left}::uuid[]) and ${IS_PENDING}
     `.execute(db);
     left = rows.filter(({ body }) => body === null).map(({ id }) => id);
     yield rows.filter((row) => row.body !== null);
@@ -61,7 +81,7 @@ export async function* readPending(db: Database, ids: readonly string[]): AsyncG
 export async function markDone(tx: Tx, ids: readonly string[]): Promise<void> {
   await sql`
     update inbox set state = 'done'
-    where id in (select id from inbox where id = any(${ids}::uuid[]) order by id for update) and state = 'pending'
+    where id in (select id from inbox where id = any(${ids}::uuid[]) order by id for update) and ${IS_PENDING}
   `.execute(tx.db);
 }
 

@@ -3,7 +3,7 @@ import type { Context } from '../platform/context.ts';
 import type { Database } from '../platform/database.ts';
 import { DAY, HOUR, plus } from '../platform/time.ts';
 
-export const CHARTED = 7 * DAY;
+const CHARTED = 7 * DAY;
 
 /** Brings the count of webhooks by hour up to date, from the last hour that it has. */
 export async function countWebhookHours({ db, now }: Context): Promise<void> {

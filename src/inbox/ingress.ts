@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { sql } from 'kysely';
 import { requestPoll } from '../core/duties.ts';
 import type { Context } from '../platform/context.ts';
@@ -5,7 +6,8 @@ import { openDatabase } from '../platform/database.ts';
 import { describeError } from '../platform/text.ts';
 import { SECOND, within } from '../platform/time.ts';
 import { transact } from '../platform/transaction.ts';
-import { BATCH_SIZE, type InboxEvent, newEvent, normalizeNudges, storeEvents } from './events.ts';
+import { createAnnouncer } from './announcer.ts';
+import { BATCH_SIZE, type InboxEvent, newEvent, storeEvents } from './events.ts';
 import { spool } from './spool.ts';
 
 export interface Ingress {
@@ -27,6 +29,9 @@ const POSTGRES_WAIT = SECOND;
 const LAST_CHANCE = 200;
 const REDIS_WAIT = 500;
 
+// This many in one write means hundreds a second.
+const RUSH = 8;
+
 const BATCH_BYTES = 4 * 1024 * 1024;
 
 /** Group commit: bodies that arrive during a write share the next one. */
@@ -34,6 +39,7 @@ export function openIngress(ctx: Context): Ingress {
   // Connections of its own, so that no operator's query stands in a webhook's way.
   const db = openDatabase(ctx.settings.database, ctx.log, { size: 2, statementTimeout: 5 * SECOND });
   const waiting: Arrival[] = [];
+  const announcer = createAnnouncer(ctx);
   let writing = false;
   let pollTimer: NodeJS.Timeout | undefined;
 
@@ -48,6 +54,8 @@ export function openIngress(ctx: Context): Ingress {
   async function writeAll(): Promise<void> {
     writing = true;
     while (waiting.length > 0) {
+      // Requests that have already reached the process join this write, rather than wait for the next.
+      await nextTurn();
       const batch = takeBatch(waiting);
       if (await toPostgres(batch)) continue;
       void toRedis(batch);
@@ -68,8 +76,7 @@ export function openIngress(ctx: Context): Ingress {
       return false;
     }
     for (const { answer } of batch) answer(true);
-    ctx.nudge(normalizeNudges(events));
-    ctx.log.info({ count: events.length, eventId: events[0]?.id }, 'stored webhooks');
+    announcer.add(events, events.length >= RUSH);
     return true;
   }
 
@@ -98,6 +105,7 @@ export function openIngress(ctx: Context): Ingress {
   }
 
   async function close(): Promise<void> {
+    announcer.flush();
     await succeeds(SECOND, db.destroy());
   }
 

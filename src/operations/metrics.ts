@@ -4,7 +4,7 @@ import { GRAVITY } from '../cases/kinds.ts';
 import { openCasesByKind } from '../cases/queries.ts';
 import { countPayments } from '../payments/queries.ts';
 import type { Context } from '../platform/context.ts';
-import { SECOND } from '../platform/time.ts';
+import { SECOND, within } from '../platform/time.ts';
 import { measureSilence } from '../watchdog/silences.ts';
 import { readStatus } from './status.ts';
 
@@ -13,6 +13,9 @@ type Sample = [labels: Record<string, string>, value: number | null | undefined]
 /** A gauge with no value yet is left out. */
 type Metric = [name: string, help: string, samples: Sample[]];
 
+// Well inside the ten seconds that Prometheus waits.
+const PATIENCE = 5 * SECOND;
+
 const one = (value: Sample[1]): Sample[] => [[{}, value]];
 const by = (label: string, values: Record<string, number>): Sample[] =>
   Object.entries(values).map(([name, value]) => [{ [label]: name }, value]);
@@ -20,14 +23,18 @@ const epoch = (time: Date | null): Sample[] => one(time && time.getTime() / SECO
 
 /** Everything is read from the stores, so any web process answers for the whole fleet, and with either store down. */
 export async function renderMetrics(ctx: Context): Promise<{ type: string; text: string }> {
-  const [record, queues] = await Promise.allSettled([fromPostgres(ctx), fromRedis(ctx)]);
+  const reads = await Promise.allSettled(
+    [fromPostgres(ctx), fromRedis(ctx)].map((read) => within(PATIENCE, read)),
+  );
+  for (const read of reads)
+    if (read.status === 'rejected') ctx.log.warn({ err: read.reason }, 'left some metrics out');
   const up = {
-    postgres: Number(record.status === 'fulfilled'),
-    redis: Number(queues.status === 'fulfilled'),
+    postgres: Number(reads[0]?.status === 'fulfilled'),
+    redis: Number(reads[1]?.status === 'fulfilled'),
   };
   const metrics: Metric[] = [
     ['store_up', 'Whether a store answered', by('store', up)],
-    ...[record, queues].flatMap((read) => (read.status === 'fulfilled' ? read.value : [])),
+    ...reads.flatMap((read) => (read.status === 'fulfilled' ? read.value : [])),
   ];
 
   const registry = new Registry();

@@ -9,7 +9,7 @@ import type { Context } from '../platform/context.ts';
 import { type Route, route } from '../platform/route.ts';
 import { ORDER_STATES } from '../platform/tables.ts';
 import { plus } from '../platform/time.ts';
-import { countDivergences } from '../statements/divergences.ts';
+import { countDivergences } from '../statements/queries.ts';
 import { readWatchdog } from '../watchdog/silences.ts';
 
 const status = z.object({

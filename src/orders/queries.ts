@@ -49,7 +49,11 @@ export function pageOfOrders(db: Database, query: z.infer<typeof ordersQuery>): 
     .selectFrom('orders')
     .selectAll()
     .where((eb) => eb.and({ state, unsent }));
-  return readPage((q ? matching.where(matchesSearch(q)) : matching).$castTo<StoredOrder>(), 'seq', query);
+  return readPage(
+    (q ? matching.where(matchesSearch(q, query, Boolean(state ?? unsent))) : matching).$castTo<StoredOrder>(),
+    'seq',
+    query,
+  );
 }
 
 export async function findOrders(db: Database, codes: readonly string[]): Promise<StoredOrder[]> {

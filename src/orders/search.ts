@@ -1,4 +1,5 @@
 import { type Expression, sql } from 'kysely';
+import type { PageQuery } from '../platform/paging.ts';
 import type { Tx } from '../platform/transaction.ts';
 import { newest } from './merge.ts';
 import type { StoredOrder } from './order.ts';
@@ -40,9 +41,21 @@ export async function indexOrders(
   `.execute(tx.db);
 }
 
-/** Orders that have every word asked for. The last may be only the start of one. */
-export function matchesSearch(search: string): Expression<boolean> {
+/**
+ * Orders that have every word asked for; the last may be only the start of one. A common word fills the
+ * page from the newest orders alone. Only a rarer one goes to the index, which must list all its matches.
+ */
+export function matchesSearch(
+  search: string,
+  { cursor = Number.MAX_SAFE_INTEGER, limit }: PageQuery,
+  isFiltered: boolean,
+): Expression<boolean> {
   const words = wordsOf(search);
-  const query = words.length > 0 ? `${words.join(' & ')}:*` : '';
-  return sql`seq in (select seq from order_terms where terms @@ ${query}::tsquery)`;
+  const matches = sql`terms @@ ${words.length > 0 ? `${words.join(' & ')}:*` : ''}::tsquery`;
+  return sql`seq = any(array(
+    with newest as (
+      select seq from (select * from order_terms where seq < ${cursor} order by seq desc limit 1000) as recent where ${matches})
+    select seq from newest
+    union all
+    select seq from order_terms where ${matches} and (${isFiltered} or (select count(*) from newest) <= ${limit})))`;
 }

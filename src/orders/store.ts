@@ -39,7 +39,12 @@ export async function changeOrders(
     after: settle(rule({ ...before, steps: [], incidents: [] }), tx),
   }));
   const orders = pairs.map(({ after }) => after);
-  await updateRows(tx.db, 'orders', 'code', orders.map(columnsOf));
+  await updateRows(
+    tx.db,
+    'orders',
+    'code',
+    pairs.map(({ before, after }) => [before, columnsOf(after)]),
+  );
   await indexOrders(tx, pairs);
   await recordHistory(
     tx,

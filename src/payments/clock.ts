@@ -87,7 +87,7 @@ function concernOf(payment: Payment, moment: Moment): Concern | null {
   return payment.state === 'ambiguous' && moment.now >= warnAt(payment) ? 'payment-unresolved' : null;
 }
 
-/** An operator confirmed it, and the acquirer says otherwise. The goods may be about to ship. */
+/** An operator confirmed it in error, or its sale was voided elsewhere. The goods may be about to ship. */
 function isConfirmedInVain(
   { state, sales, misses, callEndedAt }: Payment,
   { settings, now }: Moment,

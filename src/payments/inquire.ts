@@ -7,7 +7,7 @@ import { Stuck } from '../platform/stuck.ts';
 import { isDue } from '../platform/time.ts';
 import { type Moment, transact } from '../platform/transaction.ts';
 import { inquiryOf, planQuestion } from './asking.ts';
-import { move, note, type Payment, refundsOwed, type StoredPayment, watched } from './payment.ts';
+import { move, note, type Payment, refundsOwed, type Sale, type StoredPayment, watched } from './payment.ts';
 import { findPayment, newestSaleBy } from './queries.ts';
 import { learn } from './sales.ts';
 import { changePayment } from './store.ts';
@@ -45,15 +45,19 @@ async function ask(ctx: Context, payment: StoredPayment): Promise<Question> {
   };
   const control = mayBeAbsent(payment) ? await checkControl(ctx, controls, inquiryOf(payment)) : 'not-found';
 
-  const settled = payment.sales.filter(({ kept, status }) => kept || status === 'voided').map(({ id }) => id);
-  const open = payment.sales.filter(({ status }) => status !== 'denied').map(({ id }) => id);
+  const idsOf = (holds: (sale: Sale) => boolean): string[] => payment.sales.filter(holds).map(({ id }) => id);
+  const known = {
+    open: idsOf(({ status }) => status !== 'denied'),
+    settled: idsOf(({ status }) => status === 'voided'),
+    kept: idsOf(({ kept }) => kept),
+  };
   const onlyAwaitsRefund =
     payment.state === 'refunding' && refundsOwed(payment).length > 0 && !payment.watchUntil;
   const askedAt = ctx.now();
   return {
     control,
     askedAt,
-    ...(await findSales(ctx, payment.requestId, { open, settled, seekOthers: !onlyAwaitsRefund })),
+    ...(await findSales(ctx, payment.requestId, { ...known, seekOthers: !onlyAwaitsRefund })),
   };
 }
 

@@ -77,9 +77,9 @@ export function pageOfPayments(
 
 /** A whole id of any kind, or the start of a customer's name. */
 function matchesSearch(q: string): Expression<boolean> {
-  const name = sql`lower(${q}) collate "C"`;
+  const name = sql`(lower(${q}) collate "C")`;
   return sql`id = any(array(
     select id from payments where purchase_id = ${q} or request_id = ${q.toUpperCase()} or id = ${z.guid().safeParse(q).data ?? null}
     union all select payment_id from sales where ltrim(upper(tid), '0') = ${comparableTid(q)}
-    union all (select id from payments where lower(customer_name) collate "C" between ${name} and ${name} || '\u{10ffff}' order by lower(customer_name) collate "C" limit 200)))`;
+    union all (select id from payments where lower(customer_name) collate "C" between ${name} and ${name} || chr(1114111) order by lower(customer_name) collate "C" limit 200)))`;
 }

@@ -21,7 +21,10 @@ export interface News {
  */
 export function learn(payment: Payment, news: News, moment: Moment): Payment {
   const seen = news.sales.reduce(takeSighting, payment);
-  const judged = news.sales.reduce((current, sighting) => judge(current, sighting, news, moment), seen);
+  const judged = news.sales.reduce(
+    (current, sighting) => keepOrRefund(current, sighting, news, moment),
+    seen,
+  );
   return followSales(judged, news, moment);
 }
 
@@ -61,11 +64,16 @@ const NO_REFUND = {
   lastAnswer: null,
 };
 
-function judge(payment: Payment, { id, status: shown }: Sighting, news: News, moment: Moment): Payment {
+function keepOrRefund(
+  payment: Payment,
+  { id, status: shown }: Sighting,
+  news: News,
+  moment: Moment,
+): Payment {
   const sale = payment.sales.find((other) => other.id === id) as Sale;
   if (sale.status !== 'charged' && sale.status !== 'held') {
     const refundedAt = sale.refundCause ? (sale.refundedAt ?? moment.now) : null;
-    return withSale(payment, id, { refundedAt, voidDueAt: null });
+    return withSale(payment, id, { refundedAt, voidDueAt: null, kept: false });
   }
   if (sale.kept) return payment;
   if (sale.refundCause) {
@@ -103,7 +111,13 @@ export function oweRefund(
     refundCause === 'acquirer-cancelling'
       ? { nextVoidAt: plus(now, settings.grace / 5) }
       : { voidDueAt: now };
-  return withSale(payment, id, { kept: false, refundCause, foundAt, refundBy, ...turn });
+  return withSale({ ...payment, revealedAt: null }, id, {
+    kept: false,
+    refundCause,
+    foundAt,
+    refundBy,
+    ...turn,
+  });
 }
 
 function followSales(payment: Payment, news: News, moment: Moment): Payment {

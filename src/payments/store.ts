@@ -29,8 +29,19 @@ export async function changePayments(
   const changedSales = pairs.flatMap(({ before, after }) =>
     after.sales.filter((sale) => !before.sales.some((old) => same(old, sale))),
   );
-  await updateRows(tx.db, 'payments', 'id', payments.map(columnsOf));
-  await upsertRows(tx.db, 'sales', 'payment_id, id', changedSales);
+  await updateRows(
+    tx.db,
+    'payments',
+    'id',
+    pairs.map(({ before, after }) => [before, columnsOf(after)]),
+  );
+  // A sale that is no longer the kept one makes way first.
+  await upsertRows(
+    tx.db,
+    'sales',
+    'payment_id, id',
+    changedSales.toSorted((a, b) => Number(a.kept) - Number(b.kept)),
+  );
 
   const decided = payments.filter((payment) => !isIn(payment, ...OPEN));
   const linesOf = (taken: boolean): Payment['items'] =>

@@ -1,46 +1,50 @@
-import { sql } from 'kysely';
+import { type RawBuilder, sql } from 'kysely';
 import type { Database } from './database.ts';
 import type { Tables } from './tables.ts';
 
-// Many rows in one statement with one parameter. Every row must have the same fields.
+// Many rows in one statement with one parameter.
+
+type Row = Record<string, unknown>;
 
 const toColumn = (field: string): string => field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
-function asRecords(
-  table: keyof Tables,
-  rows: readonly object[],
-): { columns: string[]; records: ReturnType<typeof sql> } {
-  const fields = Object.keys(rows[0] ?? {});
+function asRecords(table: keyof Tables, fields: string[], rows: readonly object[]): RawBuilder<unknown> {
   const columns = fields.map(toColumn);
   const json = rows.map((row) =>
-    Object.fromEntries(fields.map((field, index) => [columns[index], row[field as keyof object]])),
+    Object.fromEntries(fields.map((field, index) => [columns[index], (row as Row)[field]])),
   );
-  return {
-    columns,
-    records: sql`json_populate_recordset(null::${sql.raw(toColumn(table))}, ${JSON.stringify(json)})`,
-  };
+  return sql`json_populate_recordset(null::${sql.raw(toColumn(table))}, ${JSON.stringify(json)})`;
 }
 
+// Rules never change a value in place, so one that is the same object is unchanged.
+const isSame = (a: unknown, b: unknown): boolean =>
+  a === b || (a instanceof Date && b instanceof Date && a.getTime() === b.getTime());
+
+/** Writes only the rows that differ, and only the columns in which some row does. The rows must be locked. */
 export async function updateRows(
   db: Database,
   table: keyof Tables,
   key: string,
-  rows: readonly object[],
+  pairs: readonly (readonly [before: object, after: object])[],
 ): Promise<void> {
+  const fields = new Set<string>();
+  const rows: Row[] = [];
+  for (const [before, after] of pairs as readonly (readonly [Row, Row])[]) {
+    const changed = Object.keys(after).filter((field) => !isSame(before[field], after[field]));
+    for (const field of changed) fields.add(field);
+    if (changed.length > 0) rows.push(after);
+  }
   if (rows.length === 0) return;
-  const { columns, records } = asRecords(table, rows);
-  const assignments = columns
-    .filter((column) => column !== key)
-    .map((column) => `${column} = changed.${column}`);
-  const keys = rows.map((row) => row[key as keyof object]);
+  const assignments = [...fields].map(toColumn).map((column) => `${column} = changed.${column}`);
   // The list of keys keeps the planner on the index, whatever it guesses about the records.
   await sql`
     update ${sql.table(table)} as stored set ${sql.raw(assignments.join(', '))}
-    from ${records} as changed
-    where ${sql.raw(`stored.${key} = changed.${key} and stored.${key}`)} = any(${keys})
+    from ${asRecords(table, [key, ...fields], rows)} as changed
+    where ${sql.raw(`stored.${key} = changed.${key} and stored.${key}`)} = any(${rows.map((row) => row[key])})
   `.execute(db);
 }
 
+/** Every row must have the same fields. */
 export async function upsertRows(
   db: Database,
   table: keyof Tables,
@@ -48,10 +52,11 @@ export async function upsertRows(
   rows: readonly object[],
 ): Promise<void> {
   if (rows.length === 0) return;
-  const { columns, records } = asRecords(table, rows);
+  const fields = Object.keys(rows[0] ?? {});
+  const columns = fields.map(toColumn);
   const list = sql.raw(columns.join(', '));
   await sql`
-    insert into ${sql.table(table)} (${list}) select ${list} from ${records}
+    insert into ${sql.table(table)} (${list}) select ${list} from ${asRecords(table, fields, rows)}
     on conflict (${sql.raw(key)}) do update set ${sql.raw(columns.map((column) => `${column} = excluded.${column}`).join(', '))}
   `.execute(db);
 }

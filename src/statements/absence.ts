@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import type { Heading } from '../adapters/cielo/statement/entry.ts';
+import { inCursor } from '../platform/cursor.ts';
 import type { Tx } from '../platform/transaction.ts';
-import { inCursor } from './match.ts';
 
 // The acquirer's clock is not ours, and it may finish a sale half an hour after it was sent.
 const BEFORE = sql`interval '2 minutes'`;
@@ -19,13 +19,27 @@ export async function coverDays(tx: Tx, { days }: Heading): Promise<string[]> {
     select case when not array[${dayOf(sql`sold_at`)}, ${dayOf(sql`sold_at + ${AFTER}`)}] && ${days}::text[] then ${dayOf(sql`sold_at`)} end as day
     from file_sales where is_sale group by 1 order by count(*) desc, 1 nulls first limit 1
   `.execute(tx.db);
-  const covered = rows[0]?.day ? [rows[0].day] : days;
+  const other = rows[0]?.day;
+  if (other && !(await listsMostOf(tx, other))) return [];
+  const covered = other ? [other] : days;
   await tx.db
     .insertInto('coveredDays')
     .values(covered.map((day) => ({ day, coveredAt: tx.now })))
     .onConflict((conflict) => conflict.doNothing())
     .execute();
   return covered;
+}
+
+// One sale captured late, in a quiet day's file, is not its day sent again.
+async function listsMostOf({ db, settings }: Tx, day: string): Promise<boolean> {
+  const midnight = (days: number): ReturnType<typeof sql> =>
+    sql`((${day}::date + ${days}::int)::timestamp at time zone ${settings.calendar.zone})`;
+  const { rows } = await sql<{ most: boolean }>`
+    select 2 * count(listed.payment_id) >= count(*) as most
+    from payments left join (select distinct payment_id from file_sales) as listed on listed.payment_id = id
+    where state = 'confirmed' and sent_at >= ${midnight(0)} and sent_at < ${midnight(1)}
+  `.execute(db);
+  return rows[0]?.most ?? false;
 }
 
 export interface Absent {

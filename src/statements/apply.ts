@@ -25,6 +25,9 @@ export const reconciliation = z.object({
   sales: z.int().describe('Charges, not lines'),
   matched: z.int().describe('Those of a payment that Vigia knows'),
   foreign: z.int(),
+  unnamedReversals: z
+    .int()
+    .describe('Cancellations and chargebacks that name no sale, and so cannot be matched'),
   cancelled: z.int().describe('Escalated payments that it shows were never charged'),
   divergenceCount: z.int(),
   divergences: z
@@ -76,7 +79,7 @@ async function reconcile(tx: Tx, file: StatementFile): Promise<Reconciliation> {
   await closeFoundAbsences(tx);
   await noteArrival(tx, covers);
 
-  const { sales, matched, foreign } = await countSales(tx);
+  const { sales, matched, foreign, unnamedReversals } = await countSales(tx);
   const summary = { format: heading.format, covers, sales, matched };
   const { numInsertedOrUpdatedRows } = await tx.db
     .insertInto('statements')
@@ -92,7 +95,7 @@ async function reconcile(tx: Tx, file: StatementFile): Promise<Reconciliation> {
     .onConflict((conflict) => conflict.doNothing())
     .executeTakeFirstOrThrow();
   tx.logs.push([{ ...summary, divergences: findings.divergenceCount }, 'applied a statement']);
-  return { ...summary, foreign, ...findings, repeated: numInsertedOrUpdatedRows === 0n };
+  return { ...summary, foreign, unnamedReversals, ...findings, repeated: numInsertedOrUpdatedRows === 0n };
 }
 
 type Findings = Pick<Reconciliation, 'cancelled' | 'divergenceCount' | 'divergences'>;

@@ -68,12 +68,14 @@ async function fetchAndApply(ctx: Context, url: string, day: string): Promise<vo
   const { statusCode, headers, body } = await request(url, { headers: loginOf(url), ...patience });
   try {
     if (statusCode !== 200) throw new Error(`HTTP ${statusCode}`);
-    const { repeated, covers } = await withDownloaded(body, Number(headers['content-length']), (path) =>
-      applyStatement(ctx, { path, name: day, operator: null }),
+    const { format, repeated, covers } = await withDownloaded(
+      body,
+      Number(headers['content-length']),
+      (path) => applyStatement(ctx, { path, name: day, operator: null }),
     );
     const dayBefore = addDays(day, -1);
-    if (repeated && !covers.includes(dayBefore))
-      throw new Error('the URL gave a file that was applied before');
+    const isNew = format === 'portal' ? !repeated : covers.some((covered) => covered >= dayBefore);
+    if (!isNew) throw new Error("the URL gave an earlier day's file");
     await transact(ctx, (tx) => noteArrival(tx, [dayBefore]));
   } finally {
     await body.dump();

@@ -1,8 +1,6 @@
-import { type Selectable, sql } from 'kysely';
+import { sql } from 'kysely';
 import { closeCases, syncConcerns } from '../cases/cases.ts';
 import type { CaseDetails } from '../cases/kinds.ts';
-import type { Database } from '../platform/database.ts';
-import type { DivergencesTable } from '../platform/tables.ts';
 import type { Tx } from '../platform/transaction.ts';
 import type { Divergence } from './judge.ts';
 
@@ -43,17 +41,4 @@ export async function closeFoundAbsences(tx: Tx): Promise<void> {
     tx,
     rows.map(({ subject }) => ({ kind: KIND, subject })),
   );
-}
-
-export async function countDivergences(db: Database, since: Date): Promise<number> {
-  const { count } = await db
-    .selectFrom('divergences')
-    .select((eb) => eb.fn.countAll<number>().as('count'))
-    .where('foundAt', '>', since)
-    .executeTakeFirstOrThrow();
-  return count;
-}
-
-export function latestDivergences(db: Database, limit: number): Promise<Selectable<DivergencesTable>[]> {
-  return db.selectFrom('divergences').selectAll().orderBy('id', 'desc').limit(limit).execute();
 }

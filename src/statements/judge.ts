@@ -1,6 +1,6 @@
 import { comparableTid } from '../adapters/cielo/statement/entry.ts';
 import { isIn } from '../core/states.ts';
-import type { StoredPayment } from '../payments/payment.ts';
+import type { Sale, StoredPayment } from '../payments/payment.ts';
 import type { DivergencesTable } from '../platform/tables.ts';
 import type { FileSale, Suspect } from './match.ts';
 
@@ -20,9 +20,12 @@ export function judge(
   const reversed = inFile.filter(({ reversal }) => reversal > 0);
   const reversedTids = reversed.map(({ tid }) => tid);
   const charges = Math.max(standing.length, tids.filter((tid) => !reversedTids.includes(tid)).length);
+  // A voided hold is in no file, so it explains no sale with another TID.
+  const mayBeListed = (sale: Sale): boolean =>
+    sold.some(({ tid }) => !tid || !sale.tid || comparableTid(sale.tid) === tid);
   // An operator's confirmation stands for one charge, though no query has shown it.
   const known = Math.max(
-    payment.sales.filter(({ wasCharged, status }) => wasCharged || status === 'voided').length,
+    payment.sales.filter((sale) => sale.wasCharged || (sale.status === 'voided' && mayBeListed(sale))).length,
     Number(payment.confirmedAt !== null),
   );
   const unexplained = charges > known ? standing[0] : undefined;
@@ -32,7 +35,7 @@ export function judge(
       'charged-not-confirmed',
       isIn(payment, 'confirmed', 'refunding', 'refunded')
         ? undefined
-        : (unexplained ?? uncounted(payment, standing)),
+        : (unexplained ?? chargeOfCancelled(payment, standing)),
     ),
     ...found('duplicate-charge', charges > 1 ? unexplained : undefined, charges),
     ...found(
@@ -47,7 +50,10 @@ export function judge(
 }
 
 // An operator confirmed it, and then cancelled it for want of a sale.
-function uncounted({ confirmedAt, sales }: StoredPayment, standing: FileSale[]): FileSale | undefined {
+function chargeOfCancelled(
+  { confirmedAt, sales }: StoredPayment,
+  standing: FileSale[],
+): FileSale | undefined {
   return confirmedAt && sales.length === 0 ? standing[0] : undefined;
 }
 

@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import type { Entries, Entry, Heading } from '../adapters/cielo/statement/entry.ts';
 import { REQUEST_ID_PREFIX } from '../platform/call-once.ts';
+import { inCursor } from '../platform/cursor.ts';
 import type { Tx } from '../platform/transaction.ts';
 
 // A file may not fit in memory, so it is matched in Postgres, in tables that last for one transaction.
@@ -56,11 +57,13 @@ export interface Counts {
   sales: number;
   matched: number;
   foreign: number;
+  unnamedReversals: number;
 }
 
 export async function countSales(tx: Tx): Promise<Counts> {
   const { rows } = await sql<Counts>`
-    select count(*) as sales, count(payment_id) as matched, count(*) filter (where payment_id is null and not ${isOurs}) as "foreign"
+    select count(*) as sales, count(payment_id) as matched, count(*) filter (where payment_id is null and not ${isOurs}) as "foreign",
+      (select count(*) from file_sales where not is_sale and tid is null and reference is null) as unnamed_reversals
     from file_sales where is_sale
   `.execute(tx.db);
   return rows[0] as Counts;
@@ -101,14 +104,4 @@ export function suspects(tx: Tx): AsyncGenerator<Suspect[]> {
         or (select count(*) from statement_sales where payment_id = payments.id and tid <> '') > 1
       order by payments.id, 1`,
   );
-}
-
-export async function* inCursor<Row>(tx: Tx, query: ReturnType<typeof sql>): AsyncGenerator<Row[]> {
-  await sql`declare batches no scroll cursor for ${query}`.execute(tx.db);
-  for (;;) {
-    const { rows } = await sql<Row>`fetch 500 from batches`.execute(tx.db);
-    if (rows.length === 0) break;
-    yield rows;
-  }
-  await sql`close batches`.execute(tx.db);
 }

@@ -45,7 +45,7 @@ export async function reserve(tx: Tx, lines: readonly Line[]): Promise<Line[]> {
     tx.db,
     'stock',
     'sku',
-    rows.map((row) => ({ ...row, reserved: row.reserved + quantityOf(lines, row.sku) })),
+    rows.map((row) => [row, { ...row, reserved: row.reserved + quantityOf(lines, row.sku) }]),
   );
   return rows.map(({ sku }) => ({ sku, quantity: quantityOf(lines, sku) }));
 }
@@ -57,12 +57,17 @@ export async function endReservations(
   released: readonly Line[],
 ): Promise<void> {
   const ended = [...taken, ...released];
-  const rows = (await lockStock(tx, ended)).map(({ sku, onHand, reserved }) => ({
+  const after = ({ sku, onHand, reserved }: StockTable): StockTable => ({
     sku,
     onHand: Math.max(0, onHand - quantityOf(taken, sku)),
     reserved: reserved - quantityOf(ended, sku),
-  }));
-  await updateRows(tx.db, 'stock', 'sku', rows);
+  });
+  await updateRows(
+    tx.db,
+    'stock',
+    'sku',
+    (await lockStock(tx, ended)).map((row) => [row, after(row)]),
+  );
 }
 
 async function lockStock(tx: Tx, lines: readonly Line[]): Promise<StockTable[]> {

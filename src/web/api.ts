@@ -23,14 +23,14 @@ export const API_ROUTES: Route[] = [
 ];
 
 // Any content type is read as JSON, since `curl -d` labels it a form.
-const readJson = express.json({ limit: 64 * 1024, type: () => true });
+const jsonBody = express.json({ limit: 64 * 1024, type: () => true });
 
 export function mountApi(app: Express, ctx: Context, guards: Record<Route['caller'], RequestHandler>): void {
   for (const route of API_ROUTES) {
     app[route.method](
       route.path,
       guards[route.caller],
-      ...(route.body ? [readJson] : []),
+      ...(route.body ? [jsonBody] : []),
       handlerOf(ctx, route),
     );
   }

@@ -69,7 +69,7 @@ async function queriesDown(cluster) {
 }
 
 export async function paymentsBurst() {
-  const env = { CIELO_TIMEOUT: '5s', SWEEP_INTERVAL: '' };
+  const env = { PIED_API_TOKEN: '', CIELO_TIMEOUT: '5s', SWEEP_INTERVAL: '' };
   await Promise.all([
     withCluster({ types, env: { ...env, PAYMENT_DEADLINE: '10m' } }, queriesUp),
     withCluster({ types, env: { ...env, PAYMENT_DEADLINE: '2m' } }, queriesDown),

@@ -217,6 +217,36 @@ describe.concurrent('a statement', () => {
     ]);
   });
 
+  test("calls a 22:30 sale absent from its own day's file, with no wait for UTC's", async ({ start }) => {
+    const fleet = await fleetAt(start, '2026-09-18T22:30:00');
+    const payment = await fleet.paid();
+    expect((await fleet.apply([])).divergences).toEqual([divergence('confirmed-not-charged', payment)]);
+  });
+
+  test('with one sale captured late proves nothing about the rest of that day', async ({ start }) => {
+    const fleet = await fleetAt(start, NOON);
+    await Promise.all([fleet.paid(), fleet.paid(), fleet.paid()]);
+    expect(await fleet.apply(fleet.cielo.sales.slice(2), '2026-09-21')).toMatchObject({
+      matched: 1,
+      covers: [],
+      divergences: [],
+    });
+  });
+
+  test('never has the only standing sale refunded, when the merchant has voided the other of two', async ({
+    start,
+  }) => {
+    const fleet = await fleetAt(start, NOON);
+    const payment = await fleet.paid();
+    fleet.cielo.add({ merchantOrderId: payment.requestId, amount: 129_900 });
+    const file = asFile(cielo03(fleet.cielo.sales, '2026-09-19'));
+    fleet.cielo.sales[0].status = 10;
+    await fleet.upload(file);
+    await eventually(async () => (await fleet.payment(payment)).history.at(-1).cause.startsWith('query'));
+    await fleet.drain();
+    expect(fleet.cielo.sales.map(({ status }) => status)).toEqual([10, 2]);
+  });
+
   test('that is cut or too large is refused, and changes nothing', async ({ start, onTestFinished }) => {
     const fleet = await fleetAt(start, NOON);
     const before = await snapshot(fleet);

@@ -9,6 +9,8 @@ import { newCode, sharedFleet, test, times } from '../support/fixtures.ts';
 
 const fleet = await sharedFleet({ env: { LOCALE: 'pt-BR', ALERT_WEBHOOK_URL: '' } });
 
+const SHOP_ROUTES = ['POST /v1/payments', 'GET /v1/payments/:id', 'PUT /v1/stock/:sku', 'GET /v1/stock/:sku'];
+
 // Express's own table, so that a route added later is walked too. Bull Board is mounted whole.
 const ROUTES = [
   ...createApp(fleet.ctx, {}).router.stack.flatMap(({ route }) =>
@@ -22,8 +24,9 @@ const ROUTES = [
   path: path.replace(/\{.*\}/, '').replace(/:\w+/g, '1'),
   caller: path.startsWith('/webhooks')
     ? 'pied'
-    : (API_ROUTES.find((route) => route.path === path && route.method === method.toLowerCase())?.caller ??
-      'operator'),
+    : SHOP_ROUTES.includes(`${method} ${path}`)
+      ? 'shop'
+      : 'operator',
 }));
 const CREDENTIALS = { operator: basic(LOGIN), shop: `Bearer ${SHOP_TOKEN}`, pied: 'Bearer sandbox' };
 
@@ -136,4 +139,28 @@ test('the OpenAPI document has each API route, with the limits that requests are
   expect(paths['/v1/orders/{code}'].get.parameters).toMatchObject([
     { name: 'code', in: 'path', required: true },
   ]);
+});
+
+test('an upload whose form is cut short gets a 400', async () => {
+  const body = '--x\r\nContent-Disposition: form-data; name="file"; filename="a.csv"\r\n\r\nData da venda';
+  const headers = { 'content-type': 'multipart/form-data; boundary=x' };
+  expect((await fleet.request('POST', '/console/statements', { body, headers })).status).toBe(400);
+});
+
+test('a payment is found by its id, purchase, request id, TID or the start of its customer', async () => {
+  const payment = await fleet.paymentReaches(
+    await fleet.pay('approved', { customer: { name: 'Comprador Exemplo' } }),
+    'confirmed',
+  );
+  const finds = async (q) =>
+    (await fleet.request('GET', `/console/payments?q=${q}`)).text.includes(`/console/payments/${payment.id}`);
+  const searches = [
+    payment.id,
+    payment.purchaseId,
+    payment.requestId.toLowerCase(),
+    fleet.cielo.salesOf(payment.requestId)[0].tid,
+    'compra',
+    'exemplo',
+  ];
+  expect(await Promise.all(searches.map(finds))).toEqual([true, true, true, true, true, false]);
 });

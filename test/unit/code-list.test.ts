@@ -19,6 +19,7 @@ test.each([
     `Pedido;Item;Valor\n${A};a;1\n;b;2\n0${B};c;3\n2;;6\nTotal: 2 pedidos;;6\n;;1.125.430,00\nEmitido em 18/09/2026;Página 1`,
   ],
   ['on lines of unequal length', `${A}\n${A}, ${A}, ${B}`],
+  ['with a separator after each', `Código,\n${A},\n${B},`],
   ['kept as text', `code\n="${A}"\n'${B}`],
   [
     'in an export',

@@ -51,6 +51,8 @@ export interface KnownSales {
   open: string[];
   /** Not asked for again. */
   settled: string[];
+  /** Asked for again only beside another: the merchant may have voided this one of the two. */
+  kept: string[];
   /** Whether to look for others, which takes one call more. */
   seekOthers: boolean;
 }
@@ -63,8 +65,10 @@ export async function findSales(ctx: Context, requestId: string, known: KnownSal
     : { ok: true, value: [] };
   const finding: Finding = listed.ok ? { sales: [] } : { sales: [], failure: listed.problem };
 
-  for (const id of new Set([...known.open, ...(listed.ok ? listed.value : [])])) {
-    if (known.settled.includes(id)) continue;
+  const others = [...known.open, ...(listed.ok ? listed.value : [])].filter(
+    (id) => ![...known.settled, ...known.kept].includes(id),
+  );
+  for (const id of new Set(others.length > 0 ? [...known.kept, ...others] : [])) {
     const shown = read(
       sale,
       await query(ctx, {

@@ -168,7 +168,11 @@ function taxId(written: string | null): string | null {
   return written?.toUpperCase().replace(/[^0-9A-Z]/g, '') || null;
 }
 
-// Through 15 digits, because 1.005 × 100 is 100.49999999999999 in binary.
+// Near half a cent it goes through 15 digits, because 1.005 × 100 is 100.49999999999999 in binary.
 function cents(reais: number | null | undefined): number | null {
-  return typeof reais === 'number' ? Math.round(Number((reais * 100).toPrecision(15))) : null;
+  if (typeof reais !== 'number') return null;
+  const exact = reais * 100;
+  return Math.abs(exact - Math.round(exact)) < 0.4
+    ? Math.round(exact)
+    : Math.round(Number(exact.toPrecision(15)));
 }

@@ -51,7 +51,8 @@ function underHeading(readings: Row[][], named: string | undefined): CodeTable |
   });
   // A title may be the one word "Pedidos", so the widest such row is the header.
   const [best, second] = candidates.sort(
-    (a, b) => filled(b.header).length - filled(a.header).length || a.rank - b.rank,
+    (a, b) =>
+      filled(b.header).length - filled(a.header).length || a.rank - b.rank || countCodes(b) - countCodes(a),
   );
   if (!best) return undefined;
 
@@ -69,11 +70,12 @@ function underHeading(readings: Row[][], named: string | undefined): CodeTable |
   );
 }
 
+function countCodes({ rows, column }: { rows: Row[]; column: number }): number {
+  return rows.filter(({ cells }) => isPiedCode(cells[column])).length;
+}
+
 function holdsPiedCodes(rows: Row[], column: number): boolean {
-  return (
-    2 * rows.filter(({ cells }) => isPiedCode(cells[column])).length >=
-    Math.max(1, rows.filter(({ cells }) => cells[column]).length)
-  );
+  return 2 * countCodes({ rows, column }) >= Math.max(1, rows.filter(({ cells }) => cells[column]).length);
 }
 
 /** With no heading, the codes are all that the lines hold, or the one column of nine-digit numbers. */

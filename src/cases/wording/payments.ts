@@ -50,8 +50,8 @@ export const paymentWording: Wording<Kinds> = {
   'payment-uncharged': (voice, id, details) => ({
     title: voice.say('A confirmed payment has no charge', 'Pagamento confirmado sem cobrança'),
     happened: voice.say(
-      `An operator confirmed ${which(voice, details)}, and the acquirer shows no charge that stands.`,
-      `Um operador confirmou ${which(voice, details)}, e o adquirente não mostra cobrança ativa.`,
+      `The payment of ${which(voice, details)} is confirmed, and the acquirer shows no charge that stands.`,
+      `O pagamento de ${which(voice, details)} está confirmado, e o adquirente não mostra cobrança ativa.`,
     ),
     toDo: voice.say(
       "Have the shop hold the goods, and look again in Cielo's portal. If it was not charged, refund the payment, and cancel it if it stays refunding.",

@@ -8,6 +8,7 @@ create table order_terms (
   seq bigint primary key,
   terms tsvector not null
 );
+insert into order_terms select seq, array_to_tsvector(array[lower(code)]) from orders;
 create index order_terms_search on order_terms using gin (terms) with (gin_pending_list_limit = 256);
 create index payments_by_customer on payments ((lower(customer_name) collate "C"));
 create index cases_open_by_kind on cases (kind, id) where status = 'open';

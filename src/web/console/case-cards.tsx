@@ -82,14 +82,14 @@ export async function casesAndActions(
   cases: readonly Case[],
   buttons: Button[],
 ): Promise<VNode> {
-  const isOffered = cases.some(
+  const casesOfferThem = cases.some(
     ({ kind }) =>
       MENDED_ON_THE_ORDER.includes(kind) || kind.startsWith('payment-') || kind === 'event-unreadable',
   );
   return (
     <>
       {await caseCards(db, visit, cases)}
-      {!isOffered && buttons.length > 0 && (
+      {!casesOfferThem && buttons.length > 0 && (
         <section class="card">
           <h2>{visit.say('Actions', 'Ações')}</h2>
           <Actions buttons={buttons} />

@@ -12,7 +12,7 @@ import { optionalReasonBody, reasonBody } from '../../platform/route.ts';
 import { withoutBlanks } from '../api.ts';
 import { toProblem } from '../errors.ts';
 import { render } from './layout.tsx';
-import { link, type Page, type Visit } from './page.ts';
+import { type ConsolePage, link, type Visit } from './page.ts';
 import { casesPage } from './pages/cases.tsx';
 import { eventPage, eventsPage } from './pages/events.tsx';
 import { homePage } from './pages/home.tsx';
@@ -22,11 +22,12 @@ import { paymentDetailPage } from './pages/payment.tsx';
 import { paymentsPage } from './pages/payments.tsx';
 import { problemView } from './pages/problem.tsx';
 import { statementsPage } from './pages/statements.tsx';
-import { applyUpload, POSTS } from './posts.ts';
+import { POSTS } from './posts.ts';
 import { SCRIPT } from './script.ts';
 import { STYLE } from './style.ts';
+import { applyUpload } from './upload.ts';
 
-const PAGES: Record<string, Page> = {
+const PAGES: Record<string, ConsolePage> = {
   '': homePage,
   '/cases': casesPage,
   '/orders': ordersPage,

@@ -24,7 +24,7 @@ export interface View {
   live?: boolean;
 }
 
-export type Page = (ctx: Context, visit: Visit) => Promise<View>;
+export type ConsolePage = (ctx: Context, visit: Visit) => Promise<View>;
 
 export const VisitContext = createContext<Visit | undefined>(undefined);
 

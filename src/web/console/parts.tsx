@@ -45,8 +45,8 @@ export function Tile({ title, value, tone, children }: TileProps): VNode {
   );
 }
 
-/** A fact with no value is left out. */
-export function Facts({ of }: { of: [name: string, value: ComponentChildren][] }): VNode {
+/** A field with no value is left out. */
+export function Fields({ of }: { of: [name: string, value: ComponentChildren][] }): VNode {
   return (
     <dl>{of.filter(([, value]) => value).map(([name, value]) => [<dt>{name}</dt>, <dd>{value}</dd>])}</dl>
   );

@@ -1,7 +1,3 @@
-import { once } from 'node:events';
-import type { Readable } from 'node:stream';
-import busboy from 'busboy';
-import type { Request } from 'express';
 import { z } from 'zod';
 import { closeCaseByHand } from '../../cases/cases.ts';
 import { eventParams, reprocessEvent } from '../../inbox/reprocess.ts';
@@ -12,11 +8,9 @@ import { orderParams } from '../../orders/routes.ts';
 import { actOnPayment, PAYMENT_ACTIONS, type PaymentActionName } from '../../payments/actions.ts';
 import { getPayment, paymentParams } from '../../payments/routes.ts';
 import type { Context } from '../../platform/context.ts';
-import { Problem, parseInput } from '../../platform/problem.ts';
+import { parseInput } from '../../platform/problem.ts';
 import { type Action, serial } from '../../platform/route.ts';
 import { transact } from '../../platform/transaction.ts';
-import { applyStatement, type Reconciliation } from '../../statements/apply.ts';
-import { requireSize, withDownloaded } from '../../statements/file.ts';
 
 /** What one of the console's buttons does: the same as its twin in the API. */
 export interface Post {
@@ -48,23 +42,3 @@ export const POSTS: Post[] = [
   post('/dispatch/hold', (ctx, _, action) => transact(ctx, (tx) => setHold(tx, true, action)), false),
   post('/dispatch/release', (ctx, _, action) => transact(ctx, (tx) => setHold(tx, false, action)), false),
 ];
-
-/** Applies the one file of a browser's form. */
-export async function applyUpload(ctx: Context, request: Request, operator: string): Promise<Reconciliation> {
-  const noFile = new Problem(400, 'invalid-request', 'The form has no file.');
-  if (!request.is('multipart/form-data')) throw noFile;
-  requireSize(Number(request.headers['content-length']));
-  const form = request.pipe(
-    busboy({ headers: request.headers, defParamCharset: 'utf8', limits: { files: 1 } }),
-  );
-  request.on('error', (error) => form.destroy(error));
-  const [, file, info] = (await Promise.race([once(form, 'file'), once(form, 'close')])) as [
-    string?,
-    Readable?,
-    busboy.FileInfo?,
-  ];
-  if (!file) throw noFile;
-  return withDownloaded(file, 0, (path) =>
-    applyStatement(ctx, { path, name: info?.filename ?? 'upload', operator }),
-  );
-}

@@ -36,33 +36,34 @@ interface Header {
 /** `head` is the file's first part, in which the header must be. */
 export async function* readPortalCsv(head: Buffer, file: Readable): Entries {
   const header = findHeader(head);
-  const rows = pipeline(file, parser(csvOptions(header.separator)), () => {
-    // Reading the rows fails with the same error.
-  }) as AsyncIterable<CsvRow>;
+  // Asking the parser for each row's line would double the time and the memory that a large file takes.
+  const options = { ...csvOptions(header.separator), info: false, skip_empty_lines: false };
+  const records = pipeline(file, parser(options), () => {
+    // Reading the records fails with the same error.
+  }) as AsyncIterable<string[]>;
   // A spreadsheet may leave off empty cells at the end of any row. A last row that alone is short was cut.
-  let shortRows: number[] = [];
-  let lastRow = 0;
-  let count = 0;
+  let [line, lastRow, firstShortRow, count] = [0, 0, 0, 0];
 
   try {
-    for await (const { record, info } of rows) {
-      const entry = info.lines > header.line && readRow(record, info.lines, header);
-      if (entry === false || entry === undefined) continue;
-      [lastRow, count] = [info.lines, count + 1];
-      if (record.length < header.width) shortRows = [...shortRows.slice(0, 1), info.lines];
+    for await (const record of records) {
+      line += record.join('').split('\n').length;
+      const entry = line > header.line ? readRow(record, line, header) : undefined;
+      if (entry === undefined) continue;
+      [lastRow, count] = [line, count + 1];
+      if (record.length < header.width) firstShortRow ||= line;
       if (entry) yield entry;
     }
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
     throw unreadableFile('the file is cut short, or a quote is left open', Number(error.lines));
   }
-  if (count > 1 && shortRows[0] === lastRow)
+  if (count > 1 && firstShortRow === lastRow)
     throw unreadableFile('the file is cut short in its last row', lastRow);
   return { format: 'portal', days: [] };
 }
 
 function findHeader(head: Buffer): Header {
-  const options = { skip_records_with_error: true, to: 200 };
+  const options = { skip_records_with_error: true, to: 100 };
   const readings = SEPARATORS.map((separator) => ({
     separator,
     rows: parse(head, { ...csvOptions(separator), ...options }) as unknown as CsvRow[],

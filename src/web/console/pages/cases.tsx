@@ -5,7 +5,7 @@ import { pageQuery } from '../../../platform/paging.ts';
 import { parseInput } from '../../../platform/problem.ts';
 import { identifier } from '../../../platform/route.ts';
 import { caseCards } from '../case-cards.tsx';
-import { link, type Page } from '../page.ts';
+import { type ConsolePage, link } from '../page.ts';
 import { Card, type Column, Older, Table, Tabs, Time } from '../parts.tsx';
 
 const casesQuery = pageQuery.extend({
@@ -13,7 +13,7 @@ const casesQuery = pageQuery.extend({
   kind: identifier(50).optional(),
 });
 
-export const casesPage: Page = async ({ db }, visit) => {
+export const casesPage: ConsolePage = async ({ db }, visit) => {
   const { say } = visit;
   const query = parseInput(casesQuery, visit.query);
   const { status, kind } = query;

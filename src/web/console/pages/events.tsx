@@ -7,12 +7,12 @@ import { storable } from '../../../platform/text.ts';
 import { reprocessButton } from '../buttons.tsx';
 import { casesAndActions } from '../case-cards.tsx';
 import { wordFor } from '../labels.ts';
-import { link, type Page } from '../page.ts';
-import { Card, type Column, Facts, Table, Time } from '../parts.tsx';
+import { type ConsolePage, link } from '../page.ts';
+import { Card, type Column, Fields, Table, Time } from '../parts.tsx';
 
 const SHOWN_CHARACTERS = 100_000;
 
-export const eventsPage: Page = async ({ db }, visit) => {
+export const eventsPage: ConsolePage = async ({ db }, visit) => {
   const { say } = visit;
   const events = await unreadableEvents(db, 200);
   const title = say('Unreadable events', 'Eventos ilegíveis');
@@ -43,7 +43,7 @@ export const eventsPage: Page = async ({ db }, visit) => {
   return { title, section: '/events', body };
 };
 
-export const eventPage: Page = async ({ db }, visit) => {
+export const eventPage: ConsolePage = async ({ db }, visit) => {
   const { say, number } = visit;
   const { id } = parseInput(eventParams, visit.params);
   const event = await findEvent(db, id);
@@ -79,7 +79,7 @@ export const eventPage: Page = async ({ db }, visit) => {
         )
       }
       <Card>
-        <Facts
+        <Fields
           of={[
             [wordFor(visit, event.source), <Time at={event.receivedAt} />],
             [say('Problem', 'Problema'), event.problem],

@@ -10,13 +10,13 @@ import { msBetween } from '../../../platform/time.ts';
 import { measureSilence, silencesSince } from '../../../watchdog/silences.ts';
 import { caseCards } from '../case-cards.tsx';
 import { AmbiguousChart, lastDays, WebhookChart } from '../charts.tsx';
-import { link, type Page, type Visit } from '../page.ts';
+import { type ConsolePage, link, type Visit } from '../page.ts';
 import { OrderTiles, PaymentTiles } from '../tiles.tsx';
 
 // Of each kind, so that a flood of one cannot push the others out of sight.
 const SHOWN = 3;
 
-export const homePage: Page = async (ctx, visit) => {
+export const homePage: ConsolePage = async (ctx, visit) => {
   const { db, settings } = ctx;
   const { say, number } = visit;
   const [week, fortnight] = [lastDays(visit, 7), lastDays(visit, 14)];

@@ -3,7 +3,7 @@ import { openCasesOf } from '../../../cases/queries.ts';
 import { whyStranded } from '../../../cases/wording/orders.ts';
 import { readHistory } from '../../../core/history.ts';
 import type { Item, Party } from '../../../core/observation.ts';
-import { isBacklog, type Facts as Known, newest } from '../../../orders/merge.ts';
+import { type Facts, isBacklog, newest } from '../../../orders/merge.ts';
 import type { StoredOrder } from '../../../orders/order.ts';
 import { findOrder } from '../../../orders/queries.ts';
 import { orderParams } from '../../../orders/routes.ts';
@@ -12,10 +12,10 @@ import { notFound, parseInput } from '../../../platform/problem.ts';
 import { orderButtons } from '../buttons.tsx';
 import { casesAndActions } from '../case-cards.tsx';
 import { wordFor } from '../labels.ts';
-import { link, type Page, useVisit, type Visit } from '../page.ts';
-import { Card, type Column, Facts, State, Table, Time, Timeline } from '../parts.tsx';
+import { type ConsolePage, link, useVisit, type Visit } from '../page.ts';
+import { Card, type Column, Fields, State, Table, Time, Timeline } from '../parts.tsx';
 
-export const orderDetailPage: Page = async ({ db }, visit) => {
+export const orderDetailPage: ConsolePage = async ({ db }, visit) => {
   const { say } = visit;
   const { code } = parseInput(orderParams, visit.params);
   const order = await findOrder(db, code);
@@ -73,7 +73,7 @@ function ErpCall({ order: { sentAt, requestId, lastAnswer, sentBody } }: { order
   return (
     <>
       {!sentAt && <p class="soft">{say('Nothing has been sent.', 'Nada foi enviado.')}</p>}
-      <Facts
+      <Fields
         of={[
           [say('Sent', 'Enviado em'), sentAt && <Time at={sentAt} />],
           [say('Request id', 'Requisição'), requestId],
@@ -92,7 +92,7 @@ function ErpCall({ order: { sentAt, requestId, lastAnswer, sentBody } }: { order
 
 const partyOf = (party: Party | null): string => [party?.name, party?.taxId].filter(Boolean).join(' · ');
 
-function FromPied({ facts }: { facts: Known }): VNode {
+function FromPied({ facts }: { facts: Facts }): VNode {
   const visit = useVisit();
   const { say, money, number } = visit;
   const { value: content, source, seenAt, eventId } = newest(facts);
@@ -104,7 +104,7 @@ function FromPied({ facts }: { facts: Known }): VNode {
   ];
   return (
     <Card title={say('What PIED sent', 'O que a PIED enviou')}>
-      <Facts
+      <Fields
         of={[
           [say('Name', 'Nome'), content.name],
           [say('Customer', 'Cliente'), partyOf(content.customer)],

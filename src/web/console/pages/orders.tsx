@@ -7,7 +7,7 @@ import { parseInput } from '../../../platform/problem.ts';
 import { ORDER_STATES } from '../../../platform/tables.ts';
 import { Actions } from '../buttons.tsx';
 import { stateLabel } from '../labels.ts';
-import { link, type Page } from '../page.ts';
+import { type ConsolePage, link } from '../page.ts';
 import { Card, type Column, Older, Search, State, Table, Tabs, Time } from '../parts.tsx';
 
 function customerOf({ facts }: StoredOrder): string | null | undefined {
@@ -15,7 +15,7 @@ function customerOf({ facts }: StoredOrder): string | null | undefined {
   return content?.customer?.name ?? content?.name;
 }
 
-export const ordersPage: Page = async ({ db }, visit) => {
+export const ordersPage: ConsolePage = async ({ db }, visit) => {
   const { say, money } = visit;
   const query = parseInput(ordersQuery, visit.query);
   const { q, state, unsent } = query;

@@ -8,10 +8,10 @@ import { parseInput } from '../../../platform/problem.ts';
 import { paymentButtons } from '../buttons.tsx';
 import { casesAndActions } from '../case-cards.tsx';
 import { wordFor } from '../labels.ts';
-import { link, type Page } from '../page.ts';
-import { Card, type Column, Facts, State, Table, Time, Timeline } from '../parts.tsx';
+import { type ConsolePage, link } from '../page.ts';
+import { Card, type Column, Fields, State, Table, Time, Timeline } from '../parts.tsx';
 
-export const paymentDetailPage: Page = async ({ db, settings }, visit) => {
+export const paymentDetailPage: ConsolePage = async ({ db, settings }, visit) => {
   const { say, money } = visit;
   const payment = await getPayment(db, parseInput(paymentParams, visit.params).id);
   const { id, purchaseId, installments } = payment;
@@ -35,7 +35,7 @@ export const paymentDetailPage: Page = async ({ db, settings }, visit) => {
       <div class="columns">
         <div>
           <Card title={say('The payment', 'O pagamento')}>
-            <Facts
+            <Fields
               of={[
                 [
                   say('Amount', 'Valor'),

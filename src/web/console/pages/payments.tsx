@@ -3,10 +3,10 @@ import { countPayments, type PaymentRow, pageOfPayments, paymentsQuery } from '.
 import { parseInput } from '../../../platform/problem.ts';
 import { PAYMENT_STATES } from '../../../platform/tables.ts';
 import { stateLabel } from '../labels.ts';
-import { link, type Page } from '../page.ts';
+import { type ConsolePage, link } from '../page.ts';
 import { Card, type Column, Older, Search, State, Table, Tabs, Time } from '../parts.tsx';
 
-export const paymentsPage: Page = async ({ db }, visit) => {
+export const paymentsPage: ConsolePage = async ({ db }, visit) => {
   const { say, money } = visit;
   const query = parseInput(paymentsQuery, visit.query);
   const { q, state } = query;

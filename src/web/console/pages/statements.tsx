@@ -3,8 +3,7 @@ import { divergenceWords } from '../../../cases/wording/statements.ts';
 import { listSome } from '../../../core/messages.ts';
 import type { Context } from '../../../platform/context.ts';
 import type { Reconciliation } from '../../../statements/apply.ts';
-import { latestDivergences } from '../../../statements/divergences.ts';
-import { latestStatements } from '../../../statements/queries.ts';
+import { latestDivergences, latestStatements } from '../../../statements/queries.ts';
 import { link, useVisit, type View, type Visit } from '../page.ts';
 import { Card, type Column, Table, Time } from '../parts.tsx';
 
