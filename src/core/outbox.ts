@@ -101,6 +101,6 @@ export async function overdueChannels(ctx: Context): Promise<Nudge[]> {
   return rows.map(({ channel }) => notifyNudge(channel));
 }
 
-export function notifyNudge(channel: string): Nudge {
+function notifyNudge(channel: string): Nudge {
   return { queue: 'notify', name: channel, data: { channel } };
 }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { type Content, isFull, type Observation } from '../core/observation.ts';
 import type { Source } from '../platform/tables.ts';
 
@@ -52,9 +52,7 @@ export function merge(known: Facts | null, observation: Observation): Facts {
     version: Math.min(lastUpdate ?? seenAt, seenAt),
     dated: lastUpdate !== null && lastUpdate <= seenAt,
     full: isFull(content),
-    hash: createHash('sha1')
-      .update(JSON.stringify([paid, content]))
-      .digest('base64url'),
+    hash: hash('sha1', JSON.stringify([paid, content]), 'base64url'),
     seenAt,
     source,
     eventId,

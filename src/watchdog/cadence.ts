@@ -8,7 +8,7 @@ import { type Tx, transact } from '../platform/transaction.ts';
 import { probeAt } from './rulers.ts';
 import { openSilence, silentSince } from './silences.ts';
 
-export interface Cadence {
+interface Cadence {
   last: Pick<Poll, 'startedAt' | 'finishedAt' | 'inSilence'> | undefined;
   requested: boolean;
   /** When the present silence became worth polling for, if it has. */
@@ -18,7 +18,7 @@ export interface Cadence {
 }
 
 /** Why a poll should begin now, if one should. */
-export function whyPoll(
+function whyPoll(
   { last, requested, probingSince, returnedAt }: Cadence,
   intervals: Settings['poll'],
   now: Date,

@@ -1,24 +1,21 @@
 import express, { type Express } from 'express';
 import helmet from 'helmet';
 import type { Ingress } from '../inbox/ingress.ts';
-import { webhookHandlers } from '../inbox/route.ts';
 import { renderMetrics } from '../operations/metrics.ts';
 import type { Context } from '../platform/context.ts';
 import { notFound, Problem } from '../platform/problem.ts';
 import { API_ROUTES, mountApi } from './api.ts';
-import { requireOperator, requirePied, requireShop } from './auth.ts';
+import { requireOperator, requireShop } from './auth.ts';
 import { bullBoard, logWrites } from './bull-board.ts';
 import { mountConsole } from './console/console.ts';
 import { answerWithProblem } from './errors.ts';
 import { openApiOf } from './openapi.ts';
 
+/** Every route but the webhook. */
 export function createApp(ctx: Context, ingress: Ingress): Express {
   const { settings } = ctx;
   const app = express();
   app.disable('x-powered-by').disable('etag').set('trust proxy', settings.web.trustedProxies);
-
-  // First, and behind no other middleware: PIED switches off a webhook that answers slowly.
-  app.post('/webhooks/pied{/:secret}', requirePied(settings), ...webhookHandlers(ingress));
 
   app.get('/healthz', (_, response) => {
     response.json({ alive: true });

@@ -1,11 +1,12 @@
-import { createHash, timingSafeEqual } from 'node:crypto';
+import { hash, timingSafeEqual } from 'node:crypto';
+import type { IncomingMessage } from 'node:http';
 import basicAuth from 'basic-auth';
 import type { Request, RequestHandler } from 'express';
 import { Problem } from '../platform/problem.ts';
 import type { Settings } from '../platform/settings.ts';
 import { createLoginGuard } from './login-guard.ts';
 
-const digest = (secret: string): Buffer => createHash('sha256').update(secret).digest();
+const digest = (secret: string): Buffer => hash('sha256', secret, 'buffer');
 
 /** Compares digests, and every one of them, so that the time taken says nothing about any secret. */
 function matcher(secrets: readonly string[]): (offered: string | undefined) => boolean {
@@ -17,7 +18,7 @@ function matcher(secrets: readonly string[]): (offered: string | undefined) => b
   };
 }
 
-function bearerOf(request: Request): string | undefined {
+function bearerOf(request: IncomingMessage): string | undefined {
   return /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
 }
 
@@ -26,12 +27,11 @@ function unauthorized(detail: string): Problem {
 }
 
 /** Never rate-limited: a refusal that reached PIED could switch the webhook off. */
-export function requirePied({ pied }: Settings): RequestHandler<{ secret?: string }> {
+export function piedGuard({
+  pied,
+}: Settings): (request: IncomingMessage, secretInPath: string | undefined) => boolean {
   const isSecret = matcher(pied.webhookSecrets);
-  return (request, _, next) => {
-    if (isSecret(request.params.secret) || isSecret(bearerOf(request))) return next();
-    throw unauthorized('The webhook secret is missing or wrong.');
-  };
+  return (request, secretInPath) => isSecret(secretInPath) || isSecret(bearerOf(request));
 }
 
 export function requireShop({ shop }: Settings): RequestHandler {

@@ -1,4 +1,4 @@
-import { STATUS_CODES } from 'node:http';
+import { type ServerResponse, STATUS_CODES } from 'node:http';
 import type { ErrorRequestHandler } from 'express';
 import { isUnavailable } from '../platform/database.ts';
 import type { Log } from '../platform/log.ts';
@@ -6,19 +6,21 @@ import { Problem } from '../platform/problem.ts';
 
 export function answerWithProblem(log: Log): ErrorRequestHandler {
   return (error, _request, response, _next) => {
-    const { status, slug, message, extra } = toProblem(error, log);
-    if (response.headersSent) return void response.destroy();
-    response
-      .status(status)
-      .type('application/problem+json')
-      .json({
-        type: `urn:vigia:problem:${slug}`,
-        title: STATUS_CODES[status],
-        status,
-        detail: message,
-        ...extra,
-      });
+    if (response.headersSent) response.destroy();
+    else sendProblem(response, toProblem(error, log));
   };
+}
+
+export function sendProblem(response: ServerResponse, { status, slug, message, extra }: Problem): void {
+  const body = {
+    type: `urn:vigia:problem:${slug}`,
+    title: STATUS_CODES[status],
+    status,
+    detail: message,
+    ...extra,
+  };
+  response.statusCode = status;
+  response.setHeader('Content-Type', 'application/problem+json; charset=utf-8').end(JSON.stringify(body));
 }
 
 /** Express's own errors quote the path or the body, where secrets may stand, so their words are not used. */

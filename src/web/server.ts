@@ -5,6 +5,7 @@ import { openIngress } from '../inbox/ingress.ts';
 import type { Context } from '../platform/context.ts';
 import { SECOND } from '../platform/time.ts';
 import { createApp } from './app.ts';
+import { webhookRoute } from './webhook.ts';
 
 export interface Web {
   port: number;
@@ -16,8 +17,11 @@ export const WEB_POOL_SIZE = 3;
 
 export async function startWeb(ctx: Context): Promise<Web> {
   const ingress = openIngress(ctx);
+  const [webhook, app] = [webhookRoute(ctx, ingress), createApp(ctx, ingress)];
   // Longer than a load balancer keeps an idle connection, so that it never writes to a closing one.
-  const server = createServer({ keepAliveTimeout: 95 * SECOND }, createApp(ctx, ingress));
+  const server = createServer({ keepAliveTimeout: 95 * SECOND }, (request, response) => {
+    if (!webhook(request, response)) app(request, response);
+  });
   await once(server.listen(ctx.settings.web.port, ctx.settings.web.host), 'listening');
   const { port } = server.address() as AddressInfo;
   ctx.log.info({ port }, 'web is listening');

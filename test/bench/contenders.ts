@@ -31,7 +31,18 @@ export async function startVigia({ filled }) {
   return {
     ...cluster,
     port: cluster.env.PORT,
-    startWorkers: () => cluster.start('normalize', 'upsert', 'dispatch', 'scheduler'),
+    // The textbook's workers take 100 jobs at once.
+    startWorkers: () =>
+      Promise.all([
+        cluster.start('normalize', 'upsert', 'scheduler'),
+        cluster.spawn('dispatch', { ERP_CONCURRENCY: '100' }).printed(UP),
+      ]),
+    async useDispatchers(count) {
+      await Promise.all(
+        [...cluster.processes].filter(({ type }) => type === 'dispatch').map(({ kill }) => kill()),
+      );
+      await cluster.start(...Array(count).fill('dispatch'));
+    },
     async forgetWebhooks() {
       await cluster.sql("delete from inbox where state = 'pending'");
       await cluster.sql('vacuum inbox');

@@ -8,7 +8,7 @@ const FULL = 'Vigia, full';
 /** Each contender warms up, and then they take turns. Gives the median of each. */
 async function inRounds(title, contenders, run, size) {
   const results = Object.fromEntries(Object.keys(contenders).map((name) => [name, []]));
-  for (const contender of Object.values(contenders)) await run(contender, size / 2);
+  for (const contender of Object.values(contenders)) await run(contender, size);
   for (let turn = 0; turn < ROUNDS; turn++) {
     for (const [name, contender] of Object.entries(contenders))
       results[name].push(round(await run(contender, size)));
@@ -46,7 +46,7 @@ async function compare(vigias, peers) {
     'Events per second, webhook to order row',
     { ...pipelines, ...vigias },
     eventsPerSecond,
-    8000,
+    5000,
   );
   target(
     events.Vigia >= 3 * events.textbook,
@@ -66,13 +66,14 @@ async function compare(vigias, peers) {
     `at most twice the textbook pipeline's: ${ratio(p99.Vigia, p99.textbook)}`,
   );
 
+  await Promise.all(Object.values(vigias).map(({ useDispatchers }) => useDispatchers(1)));
   const one = await inRounds(
     'Orders per second to an ERP that takes 100 ms, one process',
     vigias,
     dispatchPerSecond,
     80,
   );
-  await Promise.all(Object.values(vigias).map(({ start }) => start('dispatch', 'dispatch', 'dispatch')));
+  await Promise.all(Object.values(vigias).map(({ useDispatchers }) => useDispatchers(4)));
   const four = await inRounds('The same, four processes', vigias, dispatchPerSecond, 400);
   target(four.Vigia >= 3 * one.Vigia, `four processes at least 3 times one: ${ratio(four.Vigia, one.Vigia)}`);
 

@@ -1,23 +1,29 @@
+import { hash } from 'node:crypto';
 import { once } from 'node:events';
 import { connect } from 'node:net';
-import { product, sampleOrder } from '../../sandbox/pied/orders.ts';
+import { sampleOrder, thin } from '../../sandbox/pied/orders.ts';
 
 const PLACEHOLDER = '999999999';
 
-/** Makes whole HTTP requests of 4 KB each by filling in a template, so that the sender takes little of the machine. */
+/**
+ * Makes whole HTTP requests of 4 KB each by filling in a template, so that the sender takes little of the
+ * machine. An unpaid order is thin, as PIED's webhooks are. A paid one is full, so that it needs no fetch.
+ */
 export function webhookMaker(status) {
-  const products = Array.from({ length: 20 }, (_, line) =>
-    product(`SKU-${1000 + line * 37}`, `Peça ${line * 7919}`, line + 1, 100 + line),
-  );
-  const data = {
+  const order = {
     ...sampleOrder(PLACEHOLDER, new Date()),
-    products,
     lastUpdate: '@time',
     finalValue: '@value',
     payment: { type: 'pix', status },
-    notes: '',
   };
-  const template = JSON.stringify({ event: 'order.updated', data });
+  const event = {
+    event: 'order.updated',
+    data: { ...(status === 'received' ? order : thin(order)), tags: [] },
+  };
+  // Fields that nobody reads make up the size, and do not compress away.
+  const tagOf = (index) => ({ id: hash('md5', `id ${index}`), name: hash('md5', `name ${index}`) });
+  while (Buffer.byteLength(JSON.stringify(event)) < 3950) event.data.tags.push(tagOf(event.data.tags.length));
+  const template = JSON.stringify(event);
   const began = Date.now() - 60_000;
   return (code, version) => {
     const filled = template

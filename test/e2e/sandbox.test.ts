@@ -41,7 +41,7 @@ async function descendantsOf(pid) {
   return below(String(pid));
 }
 
-test("the sandbox plays its orders and takes the README's, and touches no store that happens to be set", async (context) => {
+test.concurrent("the sandbox plays its orders and takes the README's, and touches no store that happens to be set", async (context) => {
   let touches = 0;
   const ambient = createServer((socket) => {
     touches++;
@@ -63,7 +63,7 @@ test("the sandbox plays its orders and takes the README's, and touches no store 
   expect(touches).toBe(0);
 });
 
-test('the sandbox plays an outage: one alert, and four orders once each', async (context) => {
+test.concurrent('the sandbox plays an outage: one alert, and four orders once each', async (context) => {
   const { sandbox } = await startSandbox(context, ['--play', 'outage']);
   await sandbox.printed(/260082900 × 1, 260083184 × 1, 260083199 × 1, 260083202 × 1/);
   expect(sandbox.stdout.match(/ALERT .*/g)).toEqual([
@@ -72,7 +72,7 @@ test('the sandbox plays an outage: one alert, and four orders once each', async 
   ]);
 });
 
-test("the sandbox plays ambiguous payments, and takes the shop guide's requests", async (context) => {
+test.concurrent("the sandbox plays ambiguous payments, and takes the shop guide's requests", async (context) => {
   const { sandbox, url } = await startSandbox(context, ['--play', 'ambiguous']);
   await sandbox.printed(/3 sales at the acquirer, of which 2 stand/);
   const [stock, accepted] = (await runCurls('docs/payments.md', url)).map((printed) => JSON.parse(printed));

@@ -6,28 +6,8 @@ import { asFile, cielo03, portalCsv } from '../../sandbox/cielo/statements.ts';
 import { LOGIN } from '../../sandbox/world.ts';
 import { eventually } from '../support/eventually.ts';
 import { scratchFile, test } from '../support/fixtures.ts';
-import { saoPaulo } from '../support/replay.ts';
+import { fleetAt, NOON } from '../support/statement-fleet.ts';
 
-/** A fleet whose clock runs from a chosen moment, and can be put forward. */
-async function fleetAt(start, time, env = {}) {
-  let offset = saoPaulo(time) - Date.now();
-  const quiet = { PIED_WEBHOOK_SECRET: '', PIED_API_TOKEN: '' };
-  const fleet = await start({
-    now: () => new Date(Date.now() + offset),
-    env: (world) => ({ ...quiet, ...(typeof env === 'function' ? env(world) : env) }),
-  });
-  return {
-    ...fleet,
-    jumpTo(later) {
-      offset = saoPaulo(later) - Date.now();
-    },
-    paid: async (fields) => fleet.paymentReaches(await fleet.pay('approved', fields), 'confirmed'),
-    apply: async (sales = fleet.cielo.sales, day = '2026-09-19') =>
-      (await fleet.upload(asFile(cielo03(sales, day)))).json,
-  };
-}
-
-const NOON = '2026-09-18T12:00:00';
 const divergence = (kind, { requestId }) => ({ kind, requestId });
 const snapshot = (fleet) =>
   fleet.sql(
@@ -273,50 +253,5 @@ describe.concurrent('a statement', () => {
       stderr: 'vigia: The file is larger than the limit of 512 MiB.\n',
     });
     expect(await snapshot(fleet)).toEqual(before);
-  });
-});
-
-describe.concurrent('the daily file', () => {
-  const applied = (fleet) => fleet.sql('select name, matched from statements order by id');
-
-  test('is fetched at its time, retried, reported an hour late, and applied once it comes', async ({
-    start,
-  }) => {
-    const fleet = await fleetAt(start, NOON, ({ cielo }) => ({
-      STATEMENT_URL: `${cielo.files.url}/cielo03/{date}`,
-      SWEEP_INTERVAL: '100ms',
-    }));
-    await fleet.paid();
-    await eventually(async () => (await applied(fleet)).length === 1);
-    fleet.cielo.fileFaults.always({ answer: { status: 404 } });
-    fleet.jumpTo('2026-09-19T04:00:00');
-    await eventually(
-      async () => (await fleet.sql('select from expected_statements where attempts > 1')).length === 1,
-    );
-    expect(await fleet.openCases()).toEqual([]);
-
-    fleet.jumpTo('2026-09-19T05:00:00');
-    expect(await fleet.caseOpens('statement-missing')).toMatchObject({
-      subject: '2026-09-19',
-      happened: expect.stringContaining('HTTP 404'),
-    });
-    fleet.cielo.fileFaults.always();
-    await eventually(async () =>
-      expect(await applied(fleet)).toEqual([
-        { name: '2026-09-18', matched: 0 },
-        { name: '2026-09-19', matched: 1 },
-      ]),
-    );
-    expect(await fleet.openCases()).toEqual([]);
-  });
-
-  test('is expected, with no URL, only once one has been uploaded', async ({ start }) => {
-    const fleet = await fleetAt(start, NOON);
-    await fleet.apply([], '2026-09-18');
-    fleet.jumpTo('2026-09-19T05:00:00');
-    await fleet.caseOpens('statement-missing');
-    expect((await fleet.openCases()).map(({ subject }) => subject)).toEqual(['2026-09-19']);
-    await fleet.apply([]);
-    expect(await fleet.openCases()).toEqual([]);
   });
 });

@@ -11,17 +11,19 @@ const fleet = await sharedFleet({ env: { LOCALE: 'pt-BR', ALERT_WEBHOOK_URL: '' 
 
 const SHOP_ROUTES = ['POST /v1/payments', 'GET /v1/payments/:id', 'PUT /v1/stock/:sku', 'GET /v1/stock/:sku'];
 
-// Express's own table, so that a route added later is walked too. Bull Board is mounted whole.
+// Express's own table, so that a route added later is walked too. The webhook and Bull Board are not in it.
 const ROUTES = [
   ...createApp(fleet.ctx, {}).router.stack.flatMap(({ route }) =>
     route ? [[Object.keys(route.methods)[0].toUpperCase(), route.path]] : [],
   ),
+  ['POST', '/webhooks/pied'],
+  ['POST', '/webhooks/pied/:secret'],
   ['GET', '/queues'],
   ['GET', '/queues/api/queues'],
   ['PUT', '/queues/api/queues/dispatch/pause'],
 ].map(([method, path]) => ({
   method,
-  path: path.replace(/\{.*\}/, '').replace(/:\w+/g, '1'),
+  path: path.replace(/:\w+/g, '1'),
   caller: path.startsWith('/webhooks')
     ? 'pied'
     : SHOP_ROUTES.includes(`${method} ${path}`)

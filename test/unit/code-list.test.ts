@@ -20,6 +20,7 @@ test.each([
   ],
   ['on lines of unequal length', `${A}\n${A}, ${A}, ${B}`],
   ['with a separator after each', `Código,\n${A},\n${B},`],
+  ['grouped by hard spaces, in Latin-1', Buffer.from('Pedido\n260\xa0082\xa0900\n260 083 184', 'latin1')],
   ['kept as text', `code\n="${A}"\n'${B}`],
   [
     'in an export',

@@ -13,24 +13,25 @@ export const orderCode = z
   .transform((code) => String(code).trim())
   .refine((code) => /^(?=.*[\p{L}\p{N}])\P{C}{1,64}$/u.test(code), 'must be 1 to 64 printable characters');
 
+// One step each, since an order has hundreds of these fields and a backlog has thousands of orders.
 const text = z
-  .unknown()
-  .optional()
-  .transform((value) => (typeof value === 'string' || typeof value === 'number' ? tidy(value) : null));
+  .transform((value): string | null =>
+    typeof value === 'string' || typeof value === 'number' ? tidy(value) : null,
+  )
+  .prefault(null);
 
 const amount = z
-  .union(
-    [
-      z.number(),
-      z
-        .string()
-        .regex(/^-?\d+(\.\d+)?$/)
-        .transform(Number),
-    ],
-    'must be a number',
-  )
-  .refine((value) => Math.abs(value) < 1e11, 'is out of range')
-  .nullish();
+  .transform((value, context): number | null => {
+    const number = typeof value === 'string' && /^-?\d+(\.\d+)?$/.test(value) ? Number(value) : value;
+    if (number === null || (typeof number === 'number' && Math.abs(number) < 1e11)) return number;
+    context.issues.push({
+      code: 'custom',
+      input: value,
+      message: typeof number === 'number' ? 'is out of range' : 'must be a number',
+    });
+    return null;
+  })
+  .prefault(null);
 
 const descriptive = <T>(schema: z.ZodType<T>): z.ZodType<T | null | undefined> =>
   schema.nullish().catch(null);

@@ -6,7 +6,7 @@ export function codeIn(cell = ''): string | undefined {
   const [, unit = '', decimals = '', exponent] = /^(\d)[.,](\d+)e\+(\d+)$/i.exec(value) ?? [];
   if (decimals.length === Number(exponent)) return unit + decimals;
   // As a number: 260.082.900, 260082900,00 or 0260082900.
-  const [, whole] = /^(\d+|\d{1,3}(?:([.,\s])\d{3})(?:\2\d{3})+)(?:[.,]0{1,2})?$/.exec(value) ?? [];
+  const [, whole] = /^(\d+|\d{1,3}(?:([.,\s\ufffd])\d{3})(?:\2\d{3})+)(?:[.,]0{1,2})?$/.exec(value) ?? [];
   if (whole) return whole.replace(/\D/g, '').replace(/^0+(?=[1-9]\d{8}$)/, '');
   return /^(?=.*\d)(?!\d{4}-\d\d-\d\d$)[A-Za-z0-9][\w-]{0,63}$/.test(value) ? value : undefined;
 }
