@@ -6,9 +6,11 @@ import { CHROMIUM, launchBrowser, operatorPage } from '../support/browser.ts';
 import { eventually } from '../support/eventually.ts';
 import { ago, newCode, sharedFleet, test } from '../support/fixtures.ts';
 
-const fleet = await sharedFleet({
-  env: { ERP_LOOKUP_URL: '', PAYMENT_DEADLINE: '30m', PUBLIC_URL: 'https://vigia.example.com' },
-});
+const fleet = CHROMIUM
+  ? await sharedFleet({
+      env: { ERP_LOOKUP_URL: '', PAYMENT_DEADLINE: '30m', PUBLIC_URL: 'https://vigia.example.com' },
+    })
+  : {};
 const { pied, erp, cielo } = fleet;
 
 describe.skipIf(!CHROMIUM)('in Chromium, a new operator', () => {
