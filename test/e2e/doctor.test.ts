@@ -15,6 +15,7 @@ describe.concurrent('vigia doctor', () => {
     const mailbox = await startMailbox({ onTestFinished });
     const fleet = await start({ env: mailbox.settings });
     const code = newCode();
+    await fleet.pied.save(code);
     await fleet.pied.pay(code);
     await fleet.orderReaches(code, 'delivered');
     expect(JSON.parse((await fleet.vigia('status', '--json')).stdout).orders.delivered).toBe(1);

@@ -34,6 +34,7 @@ describe.concurrent('an alert', () => {
     const fleet = await start({ env: mailbox.settings });
     const code = newCode();
     fleet.erp.inserts.plan(code, { answer: { status: 422, body: '<!channel> <b>A & B</b>' } });
+    await fleet.pied.save(code);
     await fleet.pied.pay(code);
     const { id } = await fleet.caseOpens('order-rejected', code);
     await fleet.post(`/v1/cases/${id}/close`, {
