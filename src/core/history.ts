@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import { z } from 'zod';
 import type { Database } from '../platform/database.ts';
+import { type Write, writeTogether } from '../platform/rows.ts';
 import type { HistoryTable } from '../platform/tables.ts';
 import type { Tx } from '../platform/transaction.ts';
 
@@ -32,14 +33,13 @@ export const historyEntry = z.object({
 
 export type HistoryEntry = z.infer<typeof historyEntry>;
 
-export async function recordHistory(tx: Tx, entity: Entity, steps: readonly Step[]): Promise<void> {
-  if (steps.length === 0) return;
-  await sql`
-    insert into history (entity, at, subject, from_state, to_state, cause, detail, operator, request_id)
-    select ${entity}, ${tx.now}, step.*
-    from json_to_recordset(${JSON.stringify(steps)})
-      as step (subject text, "from" text, "to" text, cause text, detail text, operator text, "requestId" text)
-  `.execute(tx.db);
+export function recordHistory(tx: Tx, entity: Entity, steps: readonly Step[]): Promise<void> {
+  return writeTogether(tx.db, [historyOf(tx, entity, steps)]);
+}
+
+/** The write for these steps. Each change of state is also logged, once the transaction has committed. */
+export function historyOf(tx: Tx, entity: Entity, steps: readonly Step[]): Write {
+  if (steps.length === 0) return undefined;
   // A detail may quote a person or an outside system, so it stays out of the log.
   for (const { subject, from, to, cause, requestId } of steps) {
     if (!from || from === to) continue;
@@ -48,6 +48,12 @@ export async function recordHistory(tx: Tx, entity: Entity, steps: readonly Step
       `${entity} ${to}`,
     ]);
   }
+  return sql`
+    insert into history (entity, at, subject, from_state, to_state, cause, detail, operator, request_id)
+    select ${entity}, ${tx.now}, step.*
+    from json_to_recordset(${JSON.stringify(steps)})
+      as step (subject text, "from" text, "to" text, cause text, detail text, operator text, "requestId" text)
+  `;
 }
 
 /** Oldest first. */

@@ -31,14 +31,12 @@ function idAt(time: Date, random: string): string {
 export async function storeEvents(db: Database, events: readonly InboxEvent[]): Promise<void> {
   if (events.length === 0) return;
   // The bodies travel as one value and are cut apart there: a parameter for each costs more than the write.
-  let end = 1;
-  const rows = events.map(({ id, source, receivedAt, body }) => ({
-    id,
-    source,
-    at: receivedAt,
-    start: (end += body.length) - body.length,
-    length: body.length,
-  }));
+  const rows: object[] = [];
+  let start = 1;
+  for (const { id, source, receivedAt, body } of events) {
+    rows.push({ id, source, at: receivedAt, start, length: body.length });
+    start += body.length;
+  }
   await sql`
     insert into inbox (id, source, received_at, body)
     select id, source, at, substring(${Buffer.concat(events.map(({ body }) => body))}::bytea from start for length)
@@ -79,10 +77,7 @@ export async function* readPending(db: Database, ids: readonly string[]): AsyncG
 }
 
 export async function markDone(tx: Tx, ids: readonly string[]): Promise<void> {
-  await sql`
-    update inbox set state = 'done'
-    where id in (select id from inbox where id = any(${ids}::uuid[]) order by id for update) and ${IS_PENDING}
-  `.execute(tx.db);
+  await sql`update inbox set state = 'done' where id = any(${ids}::uuid[]) and ${IS_PENDING}`.execute(tx.db);
 }
 
 export async function markUnreadable(

@@ -6,13 +6,11 @@ import { markUnreadable, readPending } from '../inbox/events.ts';
 import type { Context } from '../platform/context.ts';
 import { transact } from '../platform/transaction.ts';
 
-// Upsert's jobs carry whole orders. A backlog waits in Postgres, not in Redis's memory.
+// Upsert's jobs carry whole orders. A job here ends only once they are few, so a backlog waits in Postgres.
 const MAX_WAITING = 50;
 
 /** Reads inbox rows and hands what they say to upsert. An unreadable one is set aside and holds up no other. */
 export async function normalize(ctx: Context, eventIds: readonly string[]): Promise<void> {
-  while ((await ctx.queues.upsert.count()) >= MAX_WAITING)
-    await sleep(100, undefined, { signal: ctx.stopping.signal });
   for await (const events of readPending(ctx.db, eventIds)) {
     const read = events.map((event) => ({
       eventId: event.id,
@@ -33,4 +31,6 @@ export async function normalize(ctx: Context, eventIds: readonly string[]): Prom
       await transact(ctx, (tx) => markUnreadable(tx, eventId, { problem, code }));
     }
   }
+  while ((await ctx.queues.upsert.count()) >= MAX_WAITING)
+    await sleep(100, undefined, { signal: ctx.stopping.signal });
 }

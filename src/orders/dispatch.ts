@@ -20,16 +20,16 @@ export async function dispatchOrder(ctx: Context, code: string): Promise<void> {
   const { url } = ctx.settings.erp;
   if (order?.state === 'rejected') failIfStuck(order);
   if (!url || !order?.facts || order.state !== 'queued' || !isDue(order.dueAt, ctx.now())) return;
-  if (['held', 'paused'].includes(await readFlow(ctx.db, ctx.now()))) return;
 
   const result = (await lookFirst(ctx, order)) ?? (await send(ctx, url, order, order.facts));
   if (result) failIfStuck(result);
 }
 
 /** Staff type orders in during an outage. Gives the order as it then stands, or nothing if it may be sent. */
-async function lookFirst(ctx: Context, seen: StoredOrder): Promise<Order | undefined> {
+async function lookFirst(ctx: Context, seen: StoredOrder): Promise<StoredOrder | undefined> {
   const { lookupUrl } = ctx.settings.erp;
   if (!lookupUrl) return undefined;
+  if (['held', 'paused'].includes(await readFlow(ctx.db, ctx.now()))) return seen;
   const lookup = await lookUpOrder(ctx, lookupUrl, seen.code);
   if (lookup.kind === 'not-found') return undefined;
   return transact(ctx, (tx) =>

@@ -1,6 +1,6 @@
 import { type Expression, sql } from 'kysely';
 import type { PageQuery } from '../platform/paging.ts';
-import type { Tx } from '../platform/transaction.ts';
+import type { Write } from '../platform/rows.ts';
 import { newest } from './merge.ts';
 import type { StoredOrder } from './order.ts';
 
@@ -25,20 +25,20 @@ function textOf({ code, facts }: StoredOrder): string {
 }
 
 /** Adds what is new to the words by which an order is found. A thin observation thus takes none away. */
-export async function indexOrders(
-  tx: Tx,
-  pairs: readonly { before: StoredOrder; after: StoredOrder }[],
-): Promise<void> {
+export function searchTermsOf(pairs: readonly { before: StoredOrder; after: StoredOrder }[]): Write {
   const changed = pairs
-    .filter(({ before, after }) => !before.facts || textOf(before) !== textOf(after))
+    .filter(
+      ({ before, after }) =>
+        !before.facts || (before.facts !== after.facts && textOf(before) !== textOf(after)),
+    )
     .map(({ after }) => after);
-  if (changed.length === 0) return;
-  await sql`
+  if (changed.length === 0) return undefined;
+  return sql`
     insert into order_terms (seq, terms)
     select seq, words::tsvector from unnest(${changed.map(({ seq }) => seq)}::bigint[], ${changed.map((order) => wordsOf(textOf(order)).join(' '))}::text[]) as given (seq, words)
     on conflict (seq) do update set terms = order_terms.terms || excluded.terms
       where order_terms.terms <> order_terms.terms || excluded.terms
-  `.execute(tx.db);
+  `;
 }
 
 /**

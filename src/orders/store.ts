@@ -3,15 +3,15 @@ import type { Nudge } from '../../queues/producer.ts';
 import { type ConcernChange, syncConcerns } from '../cases/cases.ts';
 import type { NewCase } from '../cases/kinds.ts';
 import { findOpenCase } from '../cases/queries.ts';
-import { recordHistory } from '../core/history.ts';
+import { historyOf } from '../core/history.ts';
 import { isIn } from '../core/states.ts';
 import { notFound } from '../platform/problem.ts';
-import { updateRows } from '../platform/rows.ts';
+import { updateOf, writeTogether } from '../platform/rows.ts';
 import type { Tx } from '../platform/transaction.ts';
 import { caseOf } from './concern.ts';
 import { isBacklog, isPaid, newest } from './merge.ts';
 import type { Order, StoredOrder } from './order.ts';
-import { indexOrders } from './search.ts';
+import { searchTermsOf } from './search.ts';
 import { settle } from './settle.ts';
 
 /** Adds an empty row for each code that has none, so that there is something to lock. */
@@ -39,18 +39,13 @@ export async function changeOrders(
     after: settle(rule({ ...before, steps: [], incidents: [] }), tx),
   }));
   const orders = pairs.map(({ after }) => after);
-  await updateRows(
-    tx.db,
-    'orders',
-    'code',
-    pairs.map(({ before, after }) => [before, columnsOf(after)]),
-  );
-  await indexOrders(tx, pairs);
-  await recordHistory(
-    tx,
-    'order',
-    orders.flatMap(({ steps }) => steps),
-  );
+  const rows = pairs.map(({ before, after }) => [before, columnsOf(after)] as const);
+  const steps = orders.flatMap((order) => order.steps);
+  await writeTogether(tx.db, [
+    updateOf('orders', 'code', rows),
+    searchTermsOf(pairs),
+    historyOf(tx, 'order', steps),
+  ]);
 
   const changes: ConcernChange[] = [];
   for (const { before, after } of pairs) {
@@ -96,22 +91,20 @@ async function lockOrders(tx: Tx, codes: readonly string[]): Promise<StoredOrder
 
 /** Some columns repeat what the facts say, so that they can be searched. */
 function columnsOf(order: Order): object {
-  const { seq: _seq, steps: _steps, incidents: _incidents, ...columns } = order;
   const { facts } = order;
-  const paid = facts !== null && isPaid(facts);
   return {
-    ...columns,
-    paid,
-    unsent:
-      paid && !isIn(order, 'delivered', 'dismissed')
-        ? order.state === 'captured' && isBacklog(facts)
-          ? 'backlog'
-          : 'recent'
-        : null,
+    ...order,
+    paid: facts !== null && isPaid(facts),
+    unsent: unsentOf(order),
     totalCents: facts && newest(facts).value.totalCents,
     orderCreatedAt: facts?.orderCreated ? new Date(facts.orderCreated) : null,
     recoveredAt: facts?.firstSeenPaid?.source === 'poll' ? new Date(facts.firstSeenPaid.at) : null,
   };
+}
+
+function unsentOf(order: Order): Order['unsent'] {
+  if (!order.facts || !isPaid(order.facts) || isIn(order, 'delivered', 'dismissed')) return null;
+  return order.state === 'captured' && isBacklog(order.facts) ? 'backlog' : 'recent';
 }
 
 type DueWork = Pick<StoredOrder, 'code' | 'state' | 'dueAt' | 'fetchAt'>;

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual as same } from 'node:util';
 import { type ConcernChange, syncConcerns } from '../cases/cases.ts';
-import { recordHistory } from '../core/history.ts';
+import { historyOf } from '../core/history.ts';
 import { isIn } from '../core/states.ts';
 import { notFound } from '../platform/problem.ts';
-import { updateRows, upsertRows } from '../platform/rows.ts';
+import { updateOf, upsertOf, writeTogether } from '../platform/rows.ts';
 import type { Tx } from '../platform/transaction.ts';
 import { endReservations } from '../stock/stock.ts';
 import { caseOf, passTime, withConcern } from './clock.ts';
@@ -29,19 +29,18 @@ export async function changePayments(
   const changedSales = pairs.flatMap(({ before, after }) =>
     after.sales.filter((sale) => !before.sales.some((old) => same(old, sale))),
   );
-  await updateRows(
-    tx.db,
-    'payments',
-    'id',
-    pairs.map(({ before, after }) => [before, columnsOf(after)]),
-  );
-  // A sale that is no longer the kept one makes way first.
-  await upsertRows(
-    tx.db,
-    'sales',
-    'payment_id, id',
-    changedSales.toSorted((a, b) => Number(a.kept) - Number(b.kept)),
-  );
+  const rows = pairs.map(({ before, after }) => [columnsOf(before), columnsOf(after)] as const);
+  const steps = payments.flatMap((payment) => payment.steps);
+  await writeTogether(tx.db, [
+    updateOf('payments', 'id', rows),
+    // A sale that is no longer the kept one makes way first.
+    upsertOf(
+      'sales',
+      'payment_id, id',
+      changedSales.toSorted((a, b) => Number(a.kept) - Number(b.kept)),
+    ),
+    historyOf(tx, 'payment', steps),
+  ]);
 
   const decided = payments.filter((payment) => !isIn(payment, ...OPEN));
   const linesOf = (taken: boolean): Payment['items'] =>
@@ -50,11 +49,6 @@ export async function changePayments(
       .flatMap(({ reserved }) => reserved ?? []);
   await endReservations(tx, linesOf(true), linesOf(false));
 
-  await recordHistory(
-    tx,
-    'payment',
-    payments.flatMap(({ steps }) => steps),
-  );
   await syncConcerns(
     tx,
     pairs.flatMap(({ before, after }) => concernChange(before, after, tx)),
@@ -83,8 +77,8 @@ async function lockPayments(tx: Tx, ids: readonly string[]): Promise<StoredPayme
   return withSales(tx.db, await paymentsById(tx.db, ids).orderBy('id').forNoKeyUpdate().execute());
 }
 
-function columnsOf(payment: Payment): object {
-  const { seq: _seq, sales: _sales, steps: _steps, ...columns } = payment;
+function columnsOf(payment: StoredPayment): object {
+  const { sales: _sales, ...columns } = payment;
   return { ...columns, reserved: isIn(payment, ...OPEN) ? payment.reserved : null };
 }
 

@@ -1,6 +1,6 @@
 import type { Database } from '../platform/database.ts';
 import { Problem } from '../platform/problem.ts';
-import { updateRows } from '../platform/rows.ts';
+import { updateOf, writeTogether } from '../platform/rows.ts';
 import type { StockTable } from '../platform/tables.ts';
 import type { Tx } from '../platform/transaction.ts';
 
@@ -41,12 +41,7 @@ export async function reserve(tx: Tx, lines: readonly Line[]): Promise<Line[]> {
       items,
     });
   }
-  await updateRows(
-    tx.db,
-    'stock',
-    'sku',
-    rows.map((row) => [row, { ...row, reserved: row.reserved + quantityOf(lines, row.sku) }]),
-  );
+  await changeStock(tx, rows, (row) => ({ ...row, reserved: row.reserved + quantityOf(lines, row.sku) }));
   return rows.map(({ sku }) => ({ sku, quantity: quantityOf(lines, sku) }));
 }
 
@@ -57,17 +52,16 @@ export async function endReservations(
   released: readonly Line[],
 ): Promise<void> {
   const ended = [...taken, ...released];
-  const after = ({ sku, onHand, reserved }: StockTable): StockTable => ({
+  await changeStock(tx, await lockStock(tx, ended), ({ sku, onHand, reserved }) => ({
     sku,
     onHand: Math.max(0, onHand - quantityOf(taken, sku)),
     reserved: reserved - quantityOf(ended, sku),
-  });
-  await updateRows(
-    tx.db,
-    'stock',
-    'sku',
-    (await lockStock(tx, ended)).map((row) => [row, after(row)]),
-  );
+  }));
+}
+
+function changeStock(tx: Tx, locked: StockTable[], rule: (row: StockTable) => StockTable): Promise<void> {
+  const rows = locked.map((row) => [row, rule(row)] as const);
+  return writeTogether(tx.db, [updateOf('stock', 'sku', rows)]);
 }
 
 async function lockStock(tx: Tx, lines: readonly Line[]): Promise<StockTable[]> {
