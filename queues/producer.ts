@@ -1,6 +1,6 @@
 import { type JobsOptions, Queue } from 'bullmq';
 import type { Redis } from 'ioredis';
-import { type Payloads, QUEUE_NAMES, type QueueName } from './names.ts';
+import { type Payloads, QUEUE_NAMES, type QueueName, type Tick } from './names.ts';
 import { jobOptions } from './options.ts';
 
 export type Queues = { [Name in QueueName]: Queue<Payloads[Name]> };
@@ -9,7 +9,7 @@ export type Queues = { [Name in QueueName]: Queue<Payloads[Name]> };
 export type Nudge = {
   [Name in QueueName]: {
     queue: Name;
-    /** What Bull Board shows: the order, payment or duty that the job is about. */
+    /** The order, payment or duty that the job is about. Bull Board shows it, and jobs that share it are one. */
     name: string;
     data: Payloads[Name];
     /** The row's due time. Without one the job runs now, and once more if its twin is running. */
@@ -18,6 +18,11 @@ export type Nudge = {
     priority?: number;
   };
 }[QueueName];
+
+/** Runs a periodic duty ahead of its turn. */
+export function tickNudge(tick: Tick, dueAt?: Date): Nudge {
+  return { queue: 'schedule', name: tick, data: { tick }, ...(dueAt && { dueAt }) };
+}
 
 // Work further off than this is left to the sweep, which keeps Redis small.
 const HORIZON_MS = 10 * 60_000;

@@ -42,6 +42,10 @@ export const LOST_ANSWER: Fault = { answer: 'nothing', takesEffect: true };
 /** The request is read and dropped. The caller cannot tell this from a lost answer. */
 export const LOST_REQUEST: Fault = { answer: 'nothing' };
 
+/** The same two, without the wait for a timeout. */
+export const RESET_AFTER: Fault = { answer: 'reset', takesEffect: true };
+export const RESET_BEFORE: Fault = { answer: 'reset' };
+
 export const MAINTENANCE_PAGE: Fault = {
   answer: {
     status: 200,

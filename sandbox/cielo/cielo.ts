@@ -89,7 +89,7 @@ export async function startCielo(now: () => Date = () => new Date()): Promise<Si
     const act = (): Reply => {
       if (sale.status !== 1 && sale.status !== 2)
         return { status: 400, body: [{ Code: 309, Message: 'Transaction not available to void' }] };
-      Object.assign(sale, { status: 10, voidedAt: now().getTime() });
+      sale.status = 10;
       return { status: 200, body: { Status: 10, ReturnCode: '9' } };
     };
     return { act, fault: cielo.voidFaults.take(sale.merchantOrderId) };

@@ -7,12 +7,12 @@ export interface CieloSale {
   amount: number;
   installments: number;
   customer: string;
+  /** Cielo's own: 0 unfinished, 1 held, 2 charged, 3 denied, 10 voided, 11 refunded, 12 pending. */
   status: number;
   at: number;
   /** When a query by `merchantOrderId` starts to find it. */
   visibleAt: number;
   approvedAt?: number | undefined;
-  voidedAt?: number;
 }
 
 /** Every sale that the acquirer has made. It keeps no `merchantOrderId` unique. */

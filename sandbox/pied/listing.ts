@@ -7,8 +7,6 @@ export interface Readings {
   sort: 'oldest-first' | 'newest-first' | 'last-changed-first' | 'last-changed-last';
   honoursCodeFilter: boolean;
   dateFilter: 'inclusive' | 'exclusive' | 'ignored';
-  restHasLastUpdate: boolean;
-  webhookHasLastUpdate: boolean;
 }
 
 const MAX_PAGE_SIZE = 50;
@@ -31,9 +29,7 @@ export function listPage(
 ): Reply {
   const size = Math.min(limit, MAX_PAGE_SIZE);
   const matching = matchingOrders(orders, readings, query).sort(SORTS[readings.sort]);
-  const items = matching
-    .slice((page - 1) * size, page * size)
-    .map((order) => (readings.restHasLastUpdate ? order : { ...order, lastUpdate: undefined }));
+  const items = matching.slice((page - 1) * size, page * size);
   const totalItems = matching.length;
   return {
     status: 200,

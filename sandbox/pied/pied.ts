@@ -50,8 +50,6 @@ export async function startPied(now: () => Date = () => new Date()): Promise<Sim
       sort: 'newest-first',
       honoursCodeFilter: true,
       dateFilter: 'inclusive',
-      restHasLastUpdate: true,
-      webhookHasLastUpdate: true,
     },
     webhook: createWebhook(),
     orders: new Map(),
@@ -69,11 +67,7 @@ export async function startPied(now: () => Date = () => new Date()): Promise<Sim
     },
     save(code, fields) {
       const event = pied.orders.has(code) ? 'order.updated' : 'order.created';
-      const data = thin(pied.put(code, fields));
-      return pied.webhook.send(
-        event,
-        pied.readings.webhookHasLastUpdate ? data : { ...data, lastUpdate: undefined },
-      );
+      return pied.webhook.send(event, thin(pied.put(code, fields)));
     },
     pay: (code, fields) => pied.save(code, { ...PAID, ...fields }),
   };

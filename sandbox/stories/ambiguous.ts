@@ -35,11 +35,14 @@ export async function ambiguous(stage: Stage): Promise<void> {
   await reaches(lost, 'confirmed');
 
   say("Another sale is charged, its answer is lost, and the acquirer's queries lag far behind.");
-  const late = await pay('cart-2', 'late-charge');
+  cielo.indexLag = Infinity;
+  const late = await pay('cart-2', 'lost-answer');
   await reaches(late, 'declined');
+  cielo.indexLag = 0;
   say('Every query said "not found", so the customer is told to try again, and does.');
   await reaches(await pay('cart-2', 'approved'), 'confirmed');
   say('Vigia keeps watching the first request, and its charge turns up.');
+  for (const sale of cielo.sales) sale.visibleAt = 0;
   await reaches(late, 'refunded');
 
   say(

@@ -87,6 +87,7 @@ export async function openCaseOnce(tx: Tx, wanted: NewCase, since: Date): Promis
     .where('kind', '=', wanted.kind)
     .where('subject', '=', wanted.subject)
     .where('openedAt', '>=', since)
+    .where((eb) => eb.or([eb('status', '=', 'open'), eb('closedBy', 'is not', null)]))
     .executeTakeFirst();
   if (!earlier) await openCases(tx, [wanted]);
 }

@@ -4,7 +4,7 @@ import { listSome, voiceOf } from '../core/messages.ts';
 import type { Context } from '../platform/context.ts';
 import { type Tx, transact } from '../platform/transaction.ts';
 import { consoleLink, postAlerts } from './alerts.ts';
-import { openCasesByKind } from './queries.ts';
+import { groupOpenCases } from './queries.ts';
 import { wordsFor } from './words.ts';
 
 const LISTED = 10;
@@ -20,7 +20,7 @@ export function sendDigest(ctx: Context): Promise<void> {
 }
 
 async function postDigest(tx: Tx): Promise<void> {
-  const groups = await openCasesByKind(tx.db, LISTED);
+  const groups = await groupOpenCases(tx.db, LISTED);
   if (groups.length === 0) return;
   const voice = voiceOf(tx.settings);
   const lines = groups.map(({ count, oldest }) => {

@@ -22,7 +22,7 @@ export function findOpenCase<Kind extends CaseKind>(
     .executeTakeFirst();
 }
 
-export function openCasesOf(db: Database, subject: string): Promise<Case[]> {
+export function findOpenCases(db: Database, subject: string): Promise<Case[]> {
   return db
     .selectFrom('cases')
     .selectAll()
@@ -64,7 +64,7 @@ export interface CaseGroup {
 }
 
 /** The open cases by kind, worst kind first, with the oldest few of each. */
-export async function openCasesByKind(db: Database, few: number): Promise<CaseGroup[]> {
+export async function groupOpenCases(db: Database, few: number): Promise<CaseGroup[]> {
   const open = db.selectFrom('cases').where('status', '=', 'open');
   const counts = await open
     .select((eb) => ['kind', eb.fn.countAll<number>().as('count')])

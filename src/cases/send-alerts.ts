@@ -69,8 +69,11 @@ async function nextOfEachSubject({ db }: Context, channel: string, kind: string)
     .limit(25_000)
     .$castTo<AlertMessage>()
     .execute();
-  const subjects = new Set<string | null>();
-  return waiting.filter(({ payload }) => !subjects.has(payload.subject) && subjects.add(payload.subject));
+  const firsts = new Map<string | null, AlertMessage>();
+  for (const message of waiting) {
+    if (!firsts.has(message.payload.subject)) firsts.set(message.payload.subject, message);
+  }
+  return [...firsts.values()];
 }
 
 async function countRecentlySent(

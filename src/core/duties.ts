@@ -1,4 +1,6 @@
-import type { Chore } from '../../queues/names.ts';
+import { CHORES, type Chore } from '../../queues/names.ts';
+import { type Nudge, tickNudge } from '../../queues/producer.ts';
+import type { Context } from '../platform/context.ts';
 import type { Database } from '../platform/database.ts';
 import type { Tx } from '../platform/transaction.ts';
 
@@ -33,5 +35,14 @@ export async function readDuties(db: Database): Promise<Partial<Record<Duty, Dat
 /** Asks for a poll that begins no earlier than now. */
 export async function requestPoll(tx: Tx): Promise<void> {
   await planDuty(tx.db, 'poll', tx.now);
-  tx.nudges.push({ queue: 'schedule', name: 'poll', data: { tick: 'poll' } });
+  tx.nudges.push(tickNudge('poll'));
+}
+
+// A chore that was never planned runs at once, and plans itself.
+export async function overdueChores({ db, now }: Context): Promise<Nudge[]> {
+  const duties = await readDuties(db);
+  return CHORES.map(
+    (chore) =>
+      ({ queue: 'chores', name: chore, data: { chore }, dueAt: duties[chore] ?? new Date(0) }) as const,
+  ).filter(({ dueAt }) => dueAt <= now());
 }

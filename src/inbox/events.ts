@@ -1,5 +1,5 @@
-import { randomUUID } from 'node:crypto';
 import { type Selectable, sql } from 'kysely';
+import { v7 as timeOrderedId } from 'uuid';
 import type { Nudge } from '../../queues/producer.ts';
 import { openCases } from '../cases/cases.ts';
 import { inBatches } from '../platform/batches.ts';
@@ -14,18 +14,12 @@ export const BATCH_SIZE = 200;
 
 /** The id is made here, not by Postgres, so that a write that timed out and its spooled copy are one row. */
 export function newEvent(source: Source, receivedAt: Date, body: Buffer): InboxEvent {
-  return { id: idAt(receivedAt, randomUUID()), source, receivedAt, body };
+  return { id: timeOrderedId({ msecs: receivedAt.getTime() }), source, receivedAt, body };
 }
 
 /** Ids sort by the time of receipt: those of all earlier events are below this one. */
 export function firstIdAt(time: Date): string {
-  return idAt(time, '00000000-0000-0000-0000-000000000000');
-}
-
-// A version 7 UUID, made from a random one because Node has those ready in bulk.
-function idAt(time: Date, random: string): string {
-  const ms = Math.max(0, time.getTime()).toString(16).padStart(12, '0');
-  return `${ms.slice(0, 8)}-${ms.slice(8)}-7${random.slice(15)}`;
+  return timeOrderedId({ msecs: Math.max(0, time.getTime()), random: new Uint8Array(16) });
 }
 
 export async function storeEvents(db: Database, events: readonly InboxEvent[]): Promise<void> {

@@ -113,11 +113,13 @@ export function openIngress(ctx: Context): Ingress {
 }
 
 function takeBatch(waiting: Arrival[]): Arrival[] {
-  let bytes = 0;
-  const full = waiting.findIndex(
-    ({ event }, index) => index === BATCH_SIZE || (bytes += event.body.length) > BATCH_BYTES,
-  );
-  return waiting.splice(0, full === -1 ? waiting.length : full);
+  let [count, bytes] = [0, 0];
+  for (const { event } of waiting) {
+    bytes += event.body.length;
+    if (count === BATCH_SIZE || bytes > BATCH_BYTES) break;
+    count++;
+  }
+  return waiting.splice(0, count);
 }
 
 function succeeds(ms: number, work: Promise<unknown>): Promise<boolean> {

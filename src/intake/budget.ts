@@ -1,8 +1,9 @@
 import type { Selectable } from 'kysely';
 import { type Listing, type ListQuery, listOrders } from '../adapters/pied/client.ts';
+import { paced } from '../core/pace.ts';
 import type { Context } from '../platform/context.ts';
 import type { PiedCallsTable } from '../platform/tables.ts';
-import { HOUR, latest, plus, SECOND } from '../platform/time.ts';
+import { HOUR, latest, MINUTE, plus, SECOND } from '../platform/time.ts';
 
 // PIED meters processing time by the hour, and answers 429 past it. Every call goes through here.
 
@@ -64,7 +65,7 @@ export async function callPied(
   const costMs = listing.kind === 'page' ? elapsed : Math.min(elapsed, MAX_FAILURE_COST);
   const at = ctx.now();
   const pausedUntil =
-    listing.kind === 'throttled' ? plus(at, listing.waitMs ?? ctx.settings.grace / 5) : null;
+    listing.kind === 'throttled' ? plus(at, listing.waitMs ?? paced(ctx.settings, MINUTE)) : null;
   await ctx.db.insertInto('piedCalls').values({ purpose, at, costMs, pausedUntil }).execute();
   return { ...listing, costMs };
 }

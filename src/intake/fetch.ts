@@ -1,13 +1,14 @@
 import { readEvent } from '../adapters/pied/events.ts';
 import { closeCases, openCases } from '../cases/cases.ts';
+import { paced } from '../core/pace.ts';
 import { type InboxEvent, newEvent, normalizeNudges, storeEvents } from '../inbox/events.ts';
-import type { Facts } from '../orders/merge.ts';
+import { type Facts, newest } from '../orders/merge.ts';
 import type { Order } from '../orders/order.ts';
 import { findOrder } from '../orders/queries.ts';
 import { changeOrder } from '../orders/store.ts';
 import type { Context } from '../platform/context.ts';
 import { Stuck } from '../platform/stuck.ts';
-import { backoff, isDue, plus } from '../platform/time.ts';
+import { backoff, isDue, MINUTE, plus, SECOND } from '../platform/time.ts';
 import { type Tx, transact } from '../platform/transaction.ts';
 import { callPied, postponedUntil } from './budget.ts';
 
@@ -15,7 +16,7 @@ import { callPied, postponedUntil } from './budget.ts';
 const MAX_ATTEMPTS = 8;
 
 // How many times an answer that lags behind a webhook is put aside before it is believed.
-const PATIENCE = 3;
+const LAGGING_ANSWERS = 3;
 
 const IGNORED_CODE = { kind: 'filter-ignored', subject: 'code' } as const;
 
@@ -43,12 +44,12 @@ export async function fetchOrder(ctx: Context, code: string): Promise<void> {
   const listsOthers = listing.kind === 'page' && listing.orders.some((order) => !order.code?.includes(code));
   const event = match && newEvent('fetch', beganAt, match.body);
   const fetchAttempts = seen.fetchAttempts + Number(listing.kind !== 'throttled');
-  const { grace } = ctx.settings;
+  const { settings } = ctx;
 
-  if (event && (fetchAttempts > PATIENCE || !lagsBehind(ctx, event, seen.facts))) {
+  if (event && (fetchAttempts > LAGGING_ANSWERS || !lagsBehind(ctx, event, seen.facts))) {
     await transact(ctx, async (tx) => {
       await storeEvents(tx.db, [event]);
-      await replan(tx, { fetchAttempts, fetchAt: plus(tx.now, grace) });
+      await replan(tx, { fetchAttempts, fetchAt: plus(tx.now, settings.grace) });
       if (!listsOthers) await closeCases(tx, [IGNORED_CODE]);
       tx.nudges.push(...normalizeNudges([event]));
     });
@@ -58,7 +59,10 @@ export async function fetchOrder(ctx: Context, code: string): Promise<void> {
   const unusable = event ? "PIED's API is behind its webhook" : 'PIED did not list it by its code';
   const lastAnswer = listing.kind === 'page' ? unusable : listing.reason;
   await transact(ctx, async (tx) => {
-    const fetchAt = plus(tx.now, backoff(fetchAttempts, grace / 30, 2 * grace));
+    const fetchAt = plus(
+      tx.now,
+      backoff(fetchAttempts, paced(settings, 10 * SECOND), paced(settings, 10 * MINUTE)),
+    );
     // A rejected order keeps the ERP's words.
     await replan(tx, { fetchAttempts, fetchAt, ...(seen.state !== 'rejected' && { lastAnswer }) });
     if (listsOthers && !match) await openCases(tx, [{ ...IGNORED_CODE, details: {} }]);
@@ -69,8 +73,10 @@ export async function fetchOrder(ctx: Context, code: string): Promise<void> {
 /** A fetch supersedes all before it, so one that may be older than a webhook must not undo it too readily. */
 function lagsBehind({ settings }: Context, event: InboxEvent, facts: Facts): boolean {
   const reading = readEvent(event, settings.calendar.zone);
-  const [known] = facts.paid.claims;
-  if (reading.kind !== 'order' || !known || reading.observation.paid !== !known.value) return false;
-  const { lastUpdate } = reading.observation;
-  return known.dated && lastUpdate !== null ? lastUpdate < known.version : known.value;
+  if (reading.kind !== 'order') return false;
+  const { lastUpdate, paid } = reading.observation;
+  const [content, payment] = [newest(facts), facts.paid.claims[0]];
+  if (lastUpdate !== null && content.dated && lastUpdate < content.version) return true;
+  if (!payment || paid !== !payment.value) return false;
+  return payment.dated && lastUpdate !== null ? lastUpdate < payment.version : payment.value;
 }

@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto';
+import { tickNudge } from '../../queues/producer.ts';
 import { changedSince, type ListedOrder, type Listing } from '../adapters/pied/client.ts';
 import { closeCases, openCaseOnce, openCases } from '../cases/cases.ts';
+import { paced } from '../core/pace.ts';
 import { newEvent, normalizeNudges, storeEvents } from '../inbox/events.ts';
 import type { Context } from '../platform/context.ts';
 import { Stuck } from '../platform/stuck.ts';
@@ -81,31 +83,39 @@ function changePoll(
   });
 }
 
-async function takePage(tx: Tx, poll: Poll, { orders, total }: Page, beganAt: Date): Promise<Partial<Poll>> {
-  const isStale = ({ lastUpdate }: ListedOrder): boolean =>
-    lastUpdate !== null && msBetween(lastUpdate, poll.since) > FILTER_SLACK;
+function isStale({ lastUpdate }: ListedOrder, poll: Poll): boolean {
+  return lastUpdate !== null && msBetween(lastUpdate, poll.since) > FILTER_SLACK;
+}
+
+// What the first poll or a backfill shows paid is the old backlog, and so is what the filter should have left out.
+// Either may go on for hours, and an order that changed meanwhile is not old.
+function isBacklog(order: ListedOrder, poll: Poll, now: Date): boolean {
+  const readsBacklog = poll.reason === 'first' || poll.purpose === 'backfill';
+  const changedMeanwhile = order.changedAt && order.changedAt > poll.startedAt && order.changedAt <= now;
+  return isStale(order, poll) || (readsBacklog && !changedMeanwhile);
+}
+
+/** Puts in the inbox what the poll has not shown before. Gives how many orders are new to it. */
+async function storePage(tx: Tx, poll: Poll, orders: ListedOrder[], beganAt: Date): Promise<number> {
   const items = orders.map((order) => ({
     key: order.code ?? createHash('sha1').update(order.body).digest('hex'),
     changedAt: order.changedAt && order.changedAt <= plus(tx.now, CLOCK_SLACK) ? order.changedAt : null,
   }));
   const { keys, added } = await noteItems(tx, poll.id, items);
-
-  // What the first poll or a backfill shows paid is the old backlog, and so is what the filter should have left out.
-  // Either may go on for hours, and an order that changed meanwhile is not old.
-  const readsBacklog = poll.reason === 'first' || poll.purpose === 'backfill';
-  const isBacklog = (order: ListedOrder): boolean =>
-    isStale(order) ||
-    (readsBacklog && !(order.changedAt && order.changedAt > poll.startedAt && order.changedAt <= tx.now));
   const events = orders
     .filter((_, index) => keys.has(items[index]?.key ?? ''))
-    .map((order) => newEvent(isBacklog(order) ? 'backfill' : 'poll', beganAt, order.body));
+    .map((order) => newEvent(isBacklog(order, poll, tx.now) ? 'backfill' : 'poll', beganAt, order.body));
   await storeEvents(tx.db, events);
   tx.nudges.push(...normalizeNudges(events));
+  return added;
+}
 
+async function takePage(tx: Tx, poll: Poll, { orders, total }: Page, beganAt: Date): Promise<Partial<Poll>> {
+  const added = await storePage(tx, poll, orders, beganAt);
   const read = {
     total,
     seen: poll.seen + added,
-    stale: poll.stale + orders.filter(isStale).length,
+    stale: poll.stale + orders.filter((order) => isStale(order, poll)).length,
     failures: 0,
     lastError: null,
   };
@@ -139,7 +149,7 @@ async function finish(tx: Tx, { id, purpose, seen, stale }: Poll): Promise<Parti
     { kind: 'poll-failing', subject: purpose },
     ...(purpose === 'poll' && stale === 0 ? [IGNORED_DATE] : []),
   ]);
-  tx.nudges.push({ queue: 'schedule', name: 'watchdog', data: { tick: 'watchdog' } });
+  tx.nudges.push(tickNudge('watchdog'));
   tx.logs.push([{ poll: id, orders: seen }, 'poll complete']);
   return { finishedAt: tx.now, dueAt: null };
 }
@@ -150,7 +160,10 @@ async function fail(tx: Tx, poll: Poll, reason: string, atLeastMs = 0): Promise<
     poll: { silentInterval },
   } = tx.settings;
   const failures = poll.failures + 1;
-  const wait = Math.max(backoff(failures, Math.min(grace / 30, silentInterval), silentInterval), atLeastMs);
+  const wait = Math.max(
+    backoff(failures, Math.min(paced(tx.settings, 10 * SECOND), silentInterval), silentInterval),
+    atLeastMs,
+  );
   if (failures >= FAILING || atLeastMs > grace) await reportFailing(tx, poll, reason);
   const page = poll.purpose === 'poll' && failures % FAILURES_BEFORE_RESTART === 0 ? 1 : poll.page;
   return { failures, page, lastError: reason, dueAt: plus(tx.now, wait) };

@@ -1,7 +1,7 @@
 import type { Queue } from 'bullmq';
 import { Gauge, Registry } from 'prom-client';
 import { GRAVITY } from '../cases/kinds.ts';
-import { openCasesByKind } from '../cases/queries.ts';
+import { groupOpenCases } from '../cases/queries.ts';
 import { countPayments } from '../payments/queries.ts';
 import type { Context } from '../platform/context.ts';
 import { SECOND, within } from '../platform/time.ts';
@@ -55,7 +55,7 @@ export async function renderMetrics(ctx: Context): Promise<{ type: string; text:
 async function fromPostgres(ctx: Context): Promise<Metric[]> {
   const { payments, ...status } = await readStatus(ctx);
   const silence = await measureSilence(ctx);
-  const groups = await openCasesByKind(ctx.db, 1);
+  const groups = await groupOpenCases(ctx.db, 1);
   const cases = Object.keys(GRAVITY).map(
     (kind): Sample => [{ kind }, groups.find((group) => group.kind === kind)?.count ?? 0],
   );

@@ -4,8 +4,9 @@ import type { Context } from '../platform/context.ts';
 import { wrongState } from '../platform/problem.ts';
 import type { Action } from '../platform/route.ts';
 import { type Moment, transact } from '../platform/transaction.ts';
-import { deliver, move, type Order, type StoredOrder } from './order.ts';
+import { markDelivered, move, type Order, type StoredOrder } from './order.ts';
 import { nextLookAt } from './outcomes.ts';
+import { verdictOf } from './standing.ts';
 import { changeOrder, ensureOrders } from './store.ts';
 
 interface OrderAction {
@@ -21,10 +22,10 @@ export const ORDER_ACTIONS = {
   enqueue: {
     summary: 'Send an order that the gate left out, or send one again',
     isAllowed: (order) => isUndecided(order) && order.facts !== null,
-    apply: (order, cause, { now }) =>
+    apply: (order, cause, moment) =>
       move(order, 'queued', cause, {
-        enqueuedByOperator: true,
-        dueSince: now,
+        enqueuedByOperator: !hasLapsed(order, moment),
+        dueSince: moment.now,
         attempts: 0,
         // An order that was waiting for PIED goes as it is.
         ...(order.state === 'queued' && order.fetchAttempts > 0 && { fetchAt: null }),
@@ -36,7 +37,7 @@ export const ORDER_ACTIONS = {
     apply: (order, cause, { now }) =>
       order.state === 'delivered'
         ? order
-        : deliver({ ...order, baseline: keptBaseline(order) }, 'operator', cause, now),
+        : markDelivered({ ...order, baseline: keptBaseline(order) }, 'operator', cause, now),
   },
   'unmark-entered': {
     summary: 'Undo a mark made by an operator',
@@ -58,6 +59,13 @@ export const ORDER_ACTIONS = {
 } satisfies Record<string, OrderAction>;
 
 export type OrderActionName = keyof typeof ORDER_ACTIONS;
+
+// "Send it again" answers a case about the ERP. It does not overrule a reversal that PIED has shown since.
+function hasLapsed(order: Order, moment: Moment): boolean {
+  return (
+    isIn(order, 'rejected', 'escalated') && order.facts !== null && !verdictOf(order, order.facts, moment).due
+  );
+}
 
 // The ERP holds what Vigia sent only if that insert may have landed. Otherwise it holds today's order.
 function keptBaseline(order: Order): Order['baseline'] {

@@ -1,6 +1,7 @@
 import type { CaseDetails, NewCase, StrandedReason } from '../cases/kinds.ts';
+import { paced } from '../core/pace.ts';
 import { isIn } from '../core/states.ts';
-import { isDue, plus } from '../platform/time.ts';
+import { isDue, MINUTE, plus } from '../platform/time.ts';
 import type { Moment } from '../platform/transaction.ts';
 import { strandedReason } from './gate.ts';
 import type { Concern, Order } from './order.ts';
@@ -18,23 +19,40 @@ export function withConcern(order: Order, moment: Moment): Order {
   if (!looming) return { ...order, concern: null, reviewAt: null };
   if (order.concern === looming) return order;
 
-  // A minute, by default, lets the event that showed it unpaid, or its fetch, catch up.
-  const wait = looming === 'order-stranded' ? moment.settings.grace / 5 : moment.settings.erp.stuckAfter;
   const startsOver = order.steps.some(({ from, to }) => from === 'captured' || to === 'captured');
   return {
     ...order,
     concern: null,
-    reviewAt: (startsOver ? null : order.reviewAt) ?? plus(moment.now, wait),
+    reviewAt: (startsOver ? null : order.reviewAt) ?? nextReviewAt(looming, moment),
   };
 }
 
 /** Raises the looming concern of an order whose time is up. While a hold's case is open, lateness is that case. */
-export function review(order: Order, held: boolean, moment: Moment): Order {
+export function review(order: Order, holdIsReported: boolean, moment: Moment): Order {
   const looming = loomingConcern(order, moment);
   if (!looming || !isDue(order.reviewAt, moment.now)) return order;
-  if (held && order.state === 'queued')
-    return { ...order, reviewAt: plus(moment.now, moment.settings.erp.stuckAfter) };
-  return { ...order, concern: looming, reviewAt: null };
+  const waitsOn =
+    order.state === 'queued'
+      ? holdIsReported
+      : looming === 'order-stranded' && isFirstFetchOut(order, moment);
+  return waitsOn
+    ? { ...order, reviewAt: nextReviewAt(looming, moment) }
+    : { ...order, concern: looming, reviewAt: null };
+}
+
+// The minute lets the event that showed it unpaid catch up.
+function nextReviewAt(looming: Concern, { settings, now }: Moment): Date {
+  return plus(now, looming === 'order-stranded' ? paced(settings, MINUTE) : settings.stuckAfter);
+}
+
+// PIED's answer may yet let the order through. It is not waited for without end, since no worker may be asking.
+function isFirstFetchOut({ fetchAt, fetchAttempts }: Order, { settings, now }: Moment): boolean {
+  return (
+    fetchAttempts === 0 &&
+    fetchAt !== null &&
+    fetchAt <= now &&
+    now < plus(fetchAt, paced(settings, 10 * MINUTE))
+  );
 }
 
 function loomingConcern(order: Order, moment: Moment): Concern | undefined {

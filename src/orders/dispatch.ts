@@ -69,9 +69,11 @@ async function send(ctx: Context, url: string, seen: StoredOrder, facts: Facts):
       };
       const start = (order: Order): Order => move(order, 'sending', { cause: 'dispatch' }, call);
       const order = await changeOrder(tx, code, ifStillAs(seen, tx, start));
-      return order.requestId === requestId ? insertRequest(erp, url, requestId, body.value) : undefined;
+      return order.requestId === requestId
+        ? { request: insertRequest(erp, url, requestId, body.value), requestId }
+        : undefined;
     },
-    async record(tx, outcome, { id: requestId }) {
+    async record(tx, outcome, { requestId }) {
       const insertion = readInsertion(outcome);
       await noteInsertion(tx, insertion);
       return changeOrder(tx, code, (order) => afterInsert(order, requestId, insertion, tx));

@@ -1,11 +1,13 @@
 import { sql } from 'kysely';
+import { tickNudge } from '../../queues/producer.ts';
 import type { Insertion } from '../adapters/erp/client.ts';
 import { closeCases, openCases } from '../cases/cases.ts';
 import { recordHistory } from '../core/history.ts';
+import { paced } from '../core/pace.ts';
 import type { Database } from '../platform/database.ts';
 import type { Action } from '../platform/route.ts';
 import type { DispatchControlTable } from '../platform/tables.ts';
-import { backoff, plus } from '../platform/time.ts';
+import { backoff, plus, SECOND } from '../platform/time.ts';
 import type { Tx } from '../platform/transaction.ts';
 
 // What stops or slows dispatch for the whole fleet: an operator's hold, the ERP's Retry-After,
@@ -57,8 +59,11 @@ async function noteUnanswered(tx: Tx): Promise<void> {
     .returning('unanswered')
     .executeTakeFirstOrThrow();
   if (unanswered < UNANSWERED_LIMIT) return;
-  const { grace } = tx.settings;
-  const pause = backoff(unanswered - UNANSWERED_LIMIT + 1, grace / 30, grace);
+  const pause = backoff(
+    unanswered - UNANSWERED_LIMIT + 1,
+    paced(tx.settings, 10 * SECOND),
+    tx.settings.grace,
+  );
   await tx.db
     .updateTable('dispatchControl')
     .set({ pausedUntil: plus(tx.now, pause) })
@@ -77,7 +82,7 @@ export async function setHold(tx: Tx, held: boolean, action: Action): Promise<vo
     .executeTakeFirstOrThrow();
   if (numUpdatedRows === 0n) return;
 
-  tx.nudges.push({ queue: 'schedule', name: 'sweep', data: { tick: 'sweep' } });
+  tx.nudges.push(tickNudge('sweep'));
   const [from, to] = held ? ['released', 'held'] : ['held', 'released'];
   const { operator, reason } = action;
   await recordHistory(tx, 'dispatch', [

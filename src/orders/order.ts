@@ -27,7 +27,12 @@ export function move(order: Order, to: OrderState, cause: Cause, patch: Partial<
   return { ...moved, steps: [...order.steps, step] };
 }
 
-export function deliver(order: Order, by: NonNullable<Order['deliveredBy']>, cause: Cause, now: Date): Order {
+export function markDelivered(
+  order: Order,
+  by: NonNullable<Order['deliveredBy']>,
+  cause: Cause,
+  now: Date,
+): Order {
   const markedFrom = by === 'operator' ? order.state : null;
   return move(order, 'delivered', cause, { deliveredAt: now, deliveredBy: by, markedFrom });
 }

@@ -1,9 +1,10 @@
 import type { Insertion } from '../adapters/erp/client.ts';
 import { nextAskAt, nextWatchAt } from '../core/inquiry.ts';
+import { paced } from '../core/pace.ts';
 import { isIn } from '../core/states.ts';
-import { backoff, plus } from '../platform/time.ts';
+import { backoff, HOUR, plus, SECOND } from '../platform/time.ts';
 import type { Moment } from '../platform/transaction.ts';
-import { deliver, move, type Order, raise } from './order.ts';
+import { markDelivered, move, type Order, raise } from './order.ts';
 
 /** Applies what an insert came to. Only a success counts once the order has moved on without it. */
 export function afterInsert(order: Order, requestId: string, insertion: Insertion, moment: Moment): Order {
@@ -16,9 +17,9 @@ export function afterInsert(order: Order, requestId: string, insertion: Insertio
   const cause = { cause: kind, detail: words };
   switch (insertion.kind) {
     case 'inserted':
-      return deliver(answered, 'insert', cause, moment.now);
+      return markDelivered(answered, 'insert', cause, moment.now);
     case 'already-there':
-      return deliver(answered, 'lookup', cause, moment.now);
+      return markDelivered(answered, 'lookup', cause, moment.now);
     case 'rejected':
       return move(answered, 'rejected', cause);
     case 'never-left':
@@ -36,7 +37,7 @@ function afterLateSuccess(order: Order, requestId: string, words: string, { now 
 
   const cause = { cause: 'late-delivery', detail: `${requestId}: ${words}` };
   // No later insert is known to have been written, so the order cannot serve as a control.
-  const delivered = deliver({ ...order, lastAnswer: words }, 'lookup', cause, now);
+  const delivered = markDelivered({ ...order, lastAnswer: words }, 'lookup', cause, now);
   if (!overtaken && order.deliveredBy !== 'operator') return delivered;
   return raise(delivered, { kind: 'order-duplicate', subject: order.code, details: { requestId } });
 }
@@ -47,7 +48,7 @@ export function retryLater(
   atLeastMs = 0,
 ): Pick<Order, 'attempts' | 'dueAt'> {
   const attempts = order.attempts + 1;
-  const wait = backoff(attempts, settings.grace / 60, settings.grace);
+  const wait = backoff(attempts, paced(settings, 5 * SECOND), settings.grace);
   return { attempts, dueAt: plus(now, Math.max(wait, atLeastMs)) };
 }
 
@@ -67,10 +68,10 @@ export function escalate(order: Order, moment: Moment): Order {
 /** An escalated order is still looked for, ever less often and at least hourly by default. */
 export function nextLookAt(order: Order, { settings, now }: Moment): Date | null {
   const { grace, erp } = settings;
-  return erp.lookupUrl ? nextWatchAt(order.callEndedAt ?? now, grace, 12 * grace, now) : null;
+  return erp.lookupUrl ? nextWatchAt(order.callEndedAt ?? now, grace, paced(settings, HOUR), now) : null;
 }
 
 export function afterFound(order: Order, { now }: Moment): Order {
   if (!isIn(order, 'queued', 'ambiguous', 'escalated')) return order;
-  return deliver(order, 'lookup', { cause: order.state === 'queued' ? 'already-there' : 'found' }, now);
+  return markDelivered(order, 'lookup', { cause: order.state === 'queued' ? 'already-there' : 'found' }, now);
 }

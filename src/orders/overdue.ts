@@ -28,10 +28,10 @@ export async function overdueOrders(ctx: Context): Promise<Nudge[]> {
 
 /** Opens the cases of late and stranded orders, and lets through those that a newly set floor admits. */
 export async function reviewOrders(ctx: Context): Promise<void> {
-  const held = (await findOpenCase(ctx.db, HOLD_CASE)) !== undefined;
+  const holdIsReported = (await findOpenCase(ctx.db, HOLD_CASE)) !== undefined;
   const codes = new Set([...(await dueForReview(ctx)), ...(await insideFences(ctx))]);
   for (const batch of inBatches([...codes], 200)) {
-    await transact(ctx, (tx) => changeOrders(tx, batch, (order) => review(order, held, tx)));
+    await transact(ctx, (tx) => changeOrders(tx, batch, (order) => review(order, holdIsReported, tx)));
   }
 }
 

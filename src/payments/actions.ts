@@ -22,7 +22,9 @@ export const PAYMENT_ACTIONS = {
       payment.state === 'ambiguous' &&
       !payment.neverConfirm &&
       !payment.sales.some(({ refundCause }) => refundCause),
-    apply: (payment, cause, moment) => move(payment, 'confirmed', cause, moment, watched(moment, 0)),
+    // The operator has seen what the queries so far missed, so only later misses speak against the charge.
+    apply: (payment, cause, moment) =>
+      move(payment, 'confirmed', cause, moment, { ...watched(moment, 0), misses: 0 }),
   },
   cancel: {
     summary: 'Cancel a payment whose outcome is unknown; a charge that turns up is refunded',

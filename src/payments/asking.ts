@@ -1,6 +1,7 @@
 import { type Inquiry, MISSES_NEEDED, nextAskAt, nextWatchAt } from '../core/inquiry.ts';
+import { paced } from '../core/pace.ts';
 import { isIn } from '../core/states.ts';
-import { earliest, isDue, latest, plus } from '../platform/time.ts';
+import { earliest, earliestOf, HOUR, isDue, latest, plus } from '../platform/time.ts';
 import type { Moment } from '../platform/transaction.ts';
 import { DEADLINES_WATCHED, type Payment, refundsOwed, type StoredPayment } from './payment.ts';
 
@@ -29,14 +30,15 @@ export function planQuestion(payment: Payment, answered: boolean, { settings, no
   const mayLinger = answered && (payment.hasSale || payment.misses >= MISSES_NEEDED);
   const wanted = [
     payment.state === 'ambiguous' && soon,
-    isUnknown && (mayLinger ? nextWatchAt(payment.resolveBy, grace / 2, 12 * grace, now) : soon),
+    isUnknown && (mayLinger ? nextWatchAt(payment.resolveBy, grace / 2, paced(settings, HOUR), now) : soon),
     watchUntil &&
-      (answered ? earliest(nextWatchAt(inquiry.callEndedAt, grace, 72 * grace, now), watchUntil) : soon),
+      (answered
+        ? earliest(nextWatchAt(inquiry.callEndedAt, grace, paced(settings, 6 * HOUR), now), watchUntil)
+        : soon),
     // A void that is due plans its own question.
     ...owed
       .filter(({ voidDueAt }) => !voidDueAt)
       .map(({ nextVoidAt }) => (nextVoidAt && nextVoidAt > now ? nextVoidAt : soon)),
   ];
-  const [first, ...others] = wanted.filter((time) => time instanceof Date);
-  return { ...payment, watchUntil, dueAt: first ? earliest(first, ...others) : null };
+  return { ...payment, watchUntil, dueAt: earliestOf(wanted) };
 }

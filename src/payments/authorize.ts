@@ -1,9 +1,10 @@
 import { type Card, readSaleAnswer, type SaleAnswer, saleRequest } from '../adapters/cielo/writes.ts';
 import { closeCases, openCases } from '../cases/cases.ts';
+import { paced } from '../core/pace.ts';
 import { callOnce } from '../platform/call-once.ts';
 import type { Context } from '../platform/context.ts';
 import { Stuck } from '../platform/stuck.ts';
-import { backoff, isDue, plus } from '../platform/time.ts';
+import { backoff, isDue, plus, SECOND } from '../platform/time.ts';
 import type { Moment, Tx } from '../platform/transaction.ts';
 import { planQuestion } from './asking.ts';
 import { becomeAmbiguous } from './clock.ts';
@@ -15,12 +16,12 @@ import { changePayment } from './store.ts';
 export async function authorize(ctx: Context, id: string): Promise<void> {
   const { cielo } = ctx.settings;
   if (!cielo.merchantId) return;
-  // From the claim on, this is the only copy of the card's token.
-  let card: Card | null = null;
 
   const failure = await callOnce(ctx, {
     limit: { name: 'cielo-sale', timeout: cielo.timeout },
     async claim(tx, attempt) {
+      // From the claim on, this is the only copy of the card's token.
+      let card: Card | null = null;
       const payment = await changePayment(tx, id, (current) => {
         if (current.state !== 'pending' || !isDue(current.dueAt, tx.now)) return current;
         card = current.card;
@@ -32,12 +33,12 @@ export async function authorize(ctx: Context, id: string): Promise<void> {
         };
         return move(current, 'authorizing', { cause: 'sale' }, tx, call);
       });
-      return card ? saleRequest(cielo, payment, card) : undefined;
+      return card ? { request: saleRequest(cielo, payment, card), attemptId: attempt.id, card } : undefined;
     },
-    async record(tx, outcome, attempt) {
+    async record(tx, outcome, { attemptId, card }) {
       const answer = readSaleAnswer(outcome);
       const payment = await changePayment(tx, id, (current) =>
-        afterSale(current, attempt.id, answer, card, tx),
+        afterSale(current, attemptId, answer, card, tx),
       );
       await trackAcquirer(tx, answer, payment.attempts);
       return answer.kind === 'never-left' || answer.kind === 'turned-away' ? answer.words : undefined;
@@ -51,7 +52,7 @@ function afterSale(
   payment: Payment,
   attemptId: string,
   answer: SaleAnswer,
-  card: Card | null,
+  card: Card,
   moment: Moment,
 ): Payment {
   const { now, settings } = moment;
@@ -80,7 +81,10 @@ function afterSale(
     case 'unknown':
       return becomeAmbiguous(payment, { cause: 'no-answer', detail }, moment);
     case 'never-left': {
-      const dueAt = plus(now, backoff(payment.attempts, settings.grace / 300, settings.grace / 20));
+      const dueAt = plus(
+        now,
+        backoff(payment.attempts, paced(settings, SECOND), paced(settings, 15 * SECOND)),
+      );
       return move(payment, 'pending', { cause: 'never-left', detail }, moment, { card, dueAt });
     }
   }

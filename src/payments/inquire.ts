@@ -1,4 +1,4 @@
-import { type Finding, findSales, listSaleIds } from '../adapters/cielo/queries.ts';
+import { findSales, listSaleIds, type SalesFound } from '../adapters/cielo/queries.ts';
 import { checkControl } from '../core/control.ts';
 import { type Control, provesAbsence } from '../core/inquiry.ts';
 import { isIn } from '../core/states.ts';
@@ -12,7 +12,7 @@ import { findPayment, newestSaleBy } from './queries.ts';
 import { learn } from './sales.ts';
 import { changePayment } from './store.ts';
 
-interface Question extends Finding {
+interface Question extends SalesFound {
   control: Control;
   askedAt: Date;
 }
@@ -47,7 +47,7 @@ async function ask(ctx: Context, payment: StoredPayment): Promise<Question> {
 
   const idsOf = (holds: (sale: Sale) => boolean): string[] => payment.sales.filter(holds).map(({ id }) => id);
   const known = {
-    open: idsOf(({ status }) => status !== 'denied'),
+    undenied: idsOf(({ status }) => status !== 'denied'),
     settled: idsOf(({ status }) => status === 'voided'),
     kept: idsOf(({ kept }) => kept),
   };
@@ -70,16 +70,7 @@ function afterQuestion(payment: Payment, question: Question, counts: boolean, mo
   const detail = [...sales.map(({ words }) => words), failure].filter(Boolean).join('; ') || undefined;
   const asked = note(
     { ...payment, asks: payment.asks + 1, misses: payment.misses + Number(missed && counts) },
-    {
-      cause: failure
-        ? 'query-failed'
-        : missed
-          ? payment.hasSale
-            ? 'query-unchanged'
-            : 'query-missed'
-          : 'query-found',
-      detail,
-    },
+    { cause: causeOf(payment, question), detail },
   );
 
   // A late charge can be refunded, so even with no control the wait has an end.
@@ -95,4 +86,10 @@ function afterQuestion(payment: Payment, question: Question, counts: boolean, mo
   }
   const news = { sales, complete: !failure, asOf: askedAt, cause: { cause: 'found' } };
   return planQuestion(learn(asked, news, moment), !failure, moment);
+}
+
+function causeOf({ hasSale }: Payment, { sales, failure }: Question): string {
+  if (failure) return 'query-failed';
+  if (sales.length > 0) return 'query-found';
+  return hasSale ? 'query-unchanged' : 'query-missed';
 }

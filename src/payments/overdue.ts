@@ -1,4 +1,4 @@
-import type { Nudge } from '../../queues/producer.ts';
+import { type Nudge, tickNudge } from '../../queues/producer.ts';
 import { openCases } from '../cases/cases.ts';
 import type { Context } from '../platform/context.ts';
 import { latest, plus } from '../platform/time.ts';
@@ -52,7 +52,7 @@ export async function keepDeadlines(ctx: Context): Promise<void> {
     // On a grid, so that a burst is taken in batches and several runs name the same job.
     const grid = sweepInterval / 5;
     const dueAt = new Date(Math.ceil(latest(upcoming, ctx.now()).getTime() / grid) * grid);
-    return ctx.nudge([{ queue: 'schedule', name: 'deadline', data: { tick: 'deadline' }, dueAt }]);
+    return ctx.nudge([tickNudge('deadline', dueAt)]);
   }
 }
 

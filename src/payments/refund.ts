@@ -1,7 +1,8 @@
 import { describeAnswer, voidRequest } from '../adapters/cielo/writes.ts';
+import { paced } from '../core/pace.ts';
 import { callOnce } from '../platform/call-once.ts';
 import type { Context } from '../platform/context.ts';
-import { backoff, earliest, isDue, plus, SECOND } from '../platform/time.ts';
+import { backoff, earliest, HOUR, isDue, MINUTE, plus, SECOND } from '../platform/time.ts';
 import type { Moment } from '../platform/transaction.ts';
 import { note, type Payment, withSale } from './payment.ts';
 import { changePayment } from './store.ts';
@@ -11,13 +12,13 @@ const VOID_GAP = 5 * SECOND;
 
 /** Voids one sale if that is due. Whatever the answer, a query follows, and only that can make another void due. */
 export async function voidSale(ctx: Context, id: string, saleId: string): Promise<void> {
-  const { cielo, grace } = ctx.settings;
+  const { cielo } = ctx.settings;
   if (!cielo.merchantId) return;
-  let voids = 0;
 
   await callOnce(ctx, {
     limit: { name: 'cielo-void', timeout: cielo.timeout },
     async claim(tx, { leaseUntil }) {
+      let voids = 0;
       await changePayment(tx, id, (payment) => {
         const sale = payment.sales.find((candidate) => candidate.id === saleId);
         if (!sale || !isDue(sale.voidDueAt, tx.now)) return payment;
@@ -30,9 +31,9 @@ export async function voidSale(ctx: Context, id: string, saleId: string): Promis
           tx,
         );
       });
-      return voids > 0 ? voidRequest(cielo, saleId) : undefined;
+      return voids > 0 ? { request: voidRequest(cielo, saleId), voids } : undefined;
     },
-    record: (tx, outcome) =>
+    record: (tx, outcome, { voids }) =>
       changePayment(tx, id, (payment) => {
         const lastAnswer = describeAnswer(outcome);
         const noted = note(payment, { cause: 'void', detail: lastAnswer });
@@ -40,7 +41,13 @@ export async function voidSale(ctx: Context, id: string, saleId: string): Promis
           (sale) => sale.id === saleId && sale.voids === voids && !sale.voidDueAt,
         );
         return isLatest
-          ? afterVoid(withSale(noted, saleId, { lastAnswer }), saleId, voids, plus(tx.now, grace / 300), tx)
+          ? afterVoid(
+              withSale(noted, saleId, { lastAnswer }),
+              saleId,
+              voids,
+              plus(tx.now, paced(tx.settings, SECOND)),
+              tx,
+            )
           : noted;
       }),
   });
@@ -52,8 +59,11 @@ function afterVoid(
   saleId: string,
   voids: number,
   endsAt: Date,
-  { settings: { grace } }: Moment,
+  { settings }: Moment,
 ): Payment {
-  const nextVoidAt = plus(endsAt, Math.max(VOID_GAP, backoff(voids, grace / 5, 12 * grace)));
+  const nextVoidAt = plus(
+    endsAt,
+    Math.max(VOID_GAP, backoff(voids, paced(settings, MINUTE), paced(settings, HOUR))),
+  );
   return { ...withSale(payment, saleId, { nextVoidAt }), dueAt: earliest(endsAt, payment.dueAt ?? endsAt) };
 }

@@ -1,7 +1,8 @@
 import type { Sighting } from '../adapters/cielo/sale.ts';
 import type { Cause } from '../core/history.ts';
+import { paced } from '../core/pace.ts';
 import { isIn } from '../core/states.ts';
-import { plus } from '../platform/time.ts';
+import { MINUTE, plus } from '../platform/time.ts';
 import type { Moment } from '../platform/transaction.ts';
 import { move, type Payment, refundsOwed, type Sale, watched, withSale } from './payment.ts';
 
@@ -85,7 +86,7 @@ function keepOrRefund(
   const isWanted =
     isIn(payment, 'authorizing', 'ambiguous', 'confirmed') && !payment.sales.some(({ kept }) => kept);
   if (isWanted && sale.status === 'charged' && !payment.neverConfirm)
-    return withSale(payment, id, { kept: true });
+    return withSale({ ...payment, revealedAt: null }, id, { kept: true });
   return oweRefund(payment, sale, causeOfRefund(payment, sale), moment);
 }
 
@@ -109,7 +110,7 @@ export function oweRefund(
   // The acquirer's own cancellation gets its chance first.
   const turn =
     refundCause === 'acquirer-cancelling'
-      ? { nextVoidAt: plus(now, settings.grace / 5) }
+      ? { nextVoidAt: plus(now, paced(settings, MINUTE)) }
       : { voidDueAt: now };
   return withSale({ ...payment, revealedAt: null }, id, {
     kept: false,

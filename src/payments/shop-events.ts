@@ -1,12 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { Webhook } from 'standardwebhooks';
-import { closeCases, openCaseOnce } from '../cases/cases.ts';
+import { reportLateness } from '../cases/lateness.ts';
 import { deliver, type Message, nextOfEachTopic, oldestUnsent, post, SEND_TIMEOUT } from '../core/outbox.ts';
 import type { Context } from '../platform/context.ts';
 import { deadlineIn, failureOf, isSuccess } from '../platform/outbound.ts';
 import type { PaymentState } from '../platform/tables.ts';
-import { plus } from '../platform/time.ts';
-import { type Tx, transact } from '../platform/transaction.ts';
+import type { Tx } from '../platform/transaction.ts';
 import type { Payment } from './payment.ts';
 import { viewOf } from './view.ts';
 
@@ -66,15 +65,10 @@ async function send({ http, settings }: Context, { payload }: Message): Promise<
 /** A shop that hears nothing may leave a paid purchase unshipped, so a person is told. */
 export async function reviewShopEvents(ctx: Context): Promise<void> {
   const oldest = await oldestUnsent(ctx.db, SHOP_CHANNEL);
-  const key = { kind: 'shop-unreachable', subject: 'shop' } as const;
-  const isLate = oldest && oldest.createdAt <= plus(ctx.now(), -ctx.settings.erp.stuckAfter);
-  await transact(ctx, (tx) =>
-    isLate
-      ? openCaseOnce(
-          tx,
-          { ...key, details: { since: oldest.createdAt.toISOString(), answer: oldest.lastError } },
-          oldest.createdAt,
-        )
-      : closeCases(tx, [key]),
+  await reportLateness(
+    ctx,
+    { kind: 'shop-unreachable', subject: 'shop' },
+    oldest?.createdAt,
+    oldest?.lastError,
   );
 }

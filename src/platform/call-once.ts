@@ -12,21 +12,21 @@ export interface Attempt {
   leaseUntil: Date;
 }
 
-export interface UnsafeCall<Result> {
+export interface UnsafeCall<Claim, Result> {
   limit: Limit;
   /** Marks the row as being sent and gives the request, or nothing if it must not be sent now. */
-  claim: (tx: Tx, attempt: Attempt) => Promise<Request | undefined>;
+  claim: (tx: Tx, attempt: Attempt) => Promise<Claim | undefined>;
   /** Writes the outcome. It may run more than once, and long after the lease has ended. */
-  record: (tx: Tx, outcome: Outcome, attempt: Attempt) => Promise<Result>;
+  record: (tx: Tx, outcome: Outcome, claim: Claim) => Promise<Result>;
 }
 
 /**
  * Makes a call that must not be repeated: slot, deadline, commit, call, outcome, in that order.
  * A crash at any point leaves either an unclaimed row, or a claimed one that turns ambiguous.
  */
-export async function callOnce<Result>(
+export async function callOnce<Claim extends { request: Request }, Result>(
   ctx: Context,
-  unsafe: UnsafeCall<Result>,
+  unsafe: UnsafeCall<Claim, Result>,
 ): Promise<Result | undefined> {
   const slot = await takeSlot(ctx, unsafe.limit);
   const { timeout } = unsafe.limit;
@@ -35,16 +35,16 @@ export async function callOnce<Result>(
     leaseUntil: plus(ctx.now(), timeout + Math.max(timeout / 4, SECOND)),
   };
 
-  let request: Request | undefined;
+  let claim: Claim | undefined;
   try {
-    request = await transact(ctx, (tx) => unsafe.claim(tx, attempt));
+    claim = await transact(ctx, (tx) => unsafe.claim(tx, attempt));
   } finally {
-    if (!request) slot.cancel();
+    if (!claim) slot.cancel();
   }
-  if (!request) return undefined;
+  if (!claim) return undefined;
 
-  const outcome = await slot.call(request);
-  return transactPersistently(ctx, (tx) => unsafe.record(tx, outcome, attempt));
+  const outcome = await slot.call(claim.request);
+  return transactPersistently(ctx, (tx) => unsafe.record(tx, outcome, claim));
 }
 
 // Crockford's base 32: no letter that a person could take for another.

@@ -110,9 +110,9 @@ function readSettings(reader: Reader) {
       timeout: required('ERP_TIMEOUT', duration('5m'), '20s'),
       rateLimit: required('ERP_RATE_LIMIT', integer(1, 1_000_000), '5'),
       concurrency: required('ERP_CONCURRENCY', integer(1, 1000), '4'),
-      stuckAfter: optional('ORDER_STUCK_AFTER', duration('30d')) ?? 3 * grace,
     },
     grace,
+    stuckAfter: optional('ORDER_STUCK_AFTER', duration('30d')) ?? 3 * grace,
     cielo: {
       merchantId: paired('CIELO_MERCHANT_ID', 'CIELO_MERCHANT_KEY', token),
       merchantKey: paired('CIELO_MERCHANT_KEY', 'CIELO_MERCHANT_ID', token),

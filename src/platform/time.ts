@@ -15,6 +15,12 @@ export function earliest(first: Date, ...others: Date[]): Date {
   return others.reduce((a, b) => (b < a ? b : a), first);
 }
 
+/** Of those that are times at all. */
+export function earliestOf(candidates: readonly (Date | false | null | undefined)[]): Date | null {
+  const [first, ...others] = candidates.filter((time) => time instanceof Date);
+  return first ? earliest(first, ...others) : null;
+}
+
 export function latest(first: Date, ...others: Date[]): Date {
   return others.reduce((a, b) => (b > a ? b : a), first);
 }

@@ -1,23 +1,18 @@
 import { sql } from 'kysely';
 import { z } from 'zod';
 import { readStatement } from '../adapters/cielo/statement/read.ts';
-import { findPayments } from '../payments/queries.ts';
-import { absenceProven, chargeRevealed } from '../payments/statement-rules.ts';
-import { changePayments } from '../payments/store.ts';
 import type { Context } from '../platform/context.ts';
 import { openDatabase } from '../platform/database.ts';
 import { DIVERGENCE_KINDS } from '../platform/tables.ts';
 import { excerpt } from '../platform/text.ts';
 import { MINUTE } from '../platform/time.ts';
 import { type Tx, transact } from '../platform/transaction.ts';
-import { absentPayments, coverDays } from './absence.ts';
-import { closeFoundAbsences, raiseDivergences, recordDivergences } from './divergences.ts';
+import { coverDays } from './absence.ts';
+import { LISTED, settleDifferences } from './differences.ts';
+import { closeFoundAbsences } from './divergences.ts';
 import { noteArrival } from './expected.ts';
 import { sha256Of } from './file.ts';
-import { type Divergence, judge } from './judge.ts';
-import { countSales, loadSales, rememberSales, suspects } from './match.ts';
-
-const LISTED = 50_000;
+import { countSales, loadSales, rememberSales } from './match.ts';
 
 export const reconciliation = z.object({
   format: z.enum(['cielo03', 'portal']),
@@ -75,7 +70,7 @@ async function reconcile(tx: Tx, file: StatementFile): Promise<Reconciliation> {
   const heading = await loadSales(tx, readStatement(file.path, file.onRead));
   await rememberSales(tx);
   const covers = await coverDays(tx, heading);
-  const findings = await settleDifferences(tx, covers);
+  const differences = await settleDifferences(tx, covers);
   await closeFoundAbsences(tx);
   await noteArrival(tx, covers);
 
@@ -86,7 +81,7 @@ async function reconcile(tx: Tx, file: StatementFile): Promise<Reconciliation> {
     .values({
       ...summary,
       foreignSales: foreign,
-      divergences: findings.divergenceCount,
+      divergences: differences.divergenceCount,
       sha256: await sha256Of(file.path),
       name: excerpt(file.name, 200),
       appliedAt: tx.now,
@@ -94,65 +89,6 @@ async function reconcile(tx: Tx, file: StatementFile): Promise<Reconciliation> {
     })
     .onConflict((conflict) => conflict.doNothing())
     .executeTakeFirstOrThrow();
-  tx.logs.push([{ ...summary, divergences: findings.divergenceCount }, 'applied a statement']);
-  return { ...summary, foreign, unnamedReversals, ...findings, repeated: numInsertedOrUpdatedRows === 0n };
-}
-
-type Findings = Pick<Reconciliation, 'cancelled' | 'divergenceCount' | 'divergences'>;
-
-async function settleDifferences(tx: Tx, covers: string[]): Promise<Findings> {
-  const findings: Findings = { cancelled: 0, divergenceCount: 0, divergences: [] };
-
-  async function take(divergences: Divergence[]): Promise<void> {
-    findings.divergenceCount += divergences.length;
-    findings.divergences.push(
-      ...divergences
-        .slice(0, LISTED - findings.divergences.length)
-        .map(({ kind, requestId }) => ({ kind, requestId })),
-    );
-    const fresh = await recordDivergences(tx, divergences);
-    const charged = fresh.filter(
-      ({ kind }) => kind === 'charged-not-confirmed' || kind === 'duplicate-charge',
-    );
-    await changePayments(
-      tx,
-      charged.flatMap(({ paymentId }) => paymentId ?? []),
-      (payment) => chargeRevealed(payment, tx),
-    );
-    await raiseDivergences(tx, fresh);
-    // A file full of divergences would hold a line of log for each until it commits. The summary is enough.
-    tx.logs.length = 0;
-  }
-
-  for await (const batch of suspects(tx)) {
-    const payments = await findPayments(
-      tx.db,
-      batch.flatMap(({ paymentId }) => paymentId ?? []),
-    );
-    await take(
-      batch.flatMap((suspect) =>
-        judge(
-          suspect,
-          payments.find(({ id }) => id === suspect.paymentId),
-        ),
-      ),
-    );
-  }
-  for await (const batch of absentPayments(tx, covers)) {
-    const escalated = batch.filter(({ state }) => state === 'escalated').map(({ id }) => id);
-    findings.cancelled += (
-      await changePayments(tx, escalated, (payment) => absenceProven(payment, tx))
-    ).length;
-    const confirmed = batch.filter(({ state }) => state === 'confirmed');
-    await take(
-      confirmed.map(({ id, requestId, amountCents }) => ({
-        kind: 'confirmed-not-charged',
-        requestId,
-        paymentId: id,
-        sales: 1,
-        amountCents,
-      })),
-    );
-  }
-  return findings;
+  tx.logs.push([{ ...summary, divergences: differences.divergenceCount }, 'applied a statement']);
+  return { ...summary, foreign, unnamedReversals, ...differences, repeated: numInsertedOrUpdatedRows === 0n };
 }

@@ -36,15 +36,11 @@ export async function collectStatements(ctx: Context): Promise<void> {
       ...awaited.map(lateAt),
     ].filter((time) => time > tx.now);
     // Even with nothing awaited it looks again soon, which is how a new setting takes effect.
-    const attempts = Math.min(...awaited.map((expected) => (url ? expected.attempts : Infinity)));
-    await planDuty(
-      tx.db,
-      'statement',
-      earliest(
-        plus(tx.now, backoff(attempts, settings.sweepInterval, 60 * settings.sweepInterval)),
-        ...moments,
-      ),
-    );
+    const longest = 60 * settings.sweepInterval;
+    const retries = url
+      ? awaited.map(({ attempts }) => backoff(attempts, settings.sweepInterval, longest))
+      : [];
+    await planDuty(tx.db, 'statement', earliest(plus(tx.now, Math.min(longest, ...retries)), ...moments));
     return awaited.find(({ lastError }) => url && lastError);
   });
   if (missing) throw new Stuck(`The statement of ${missing.day} will be fetched again: ${missing.lastError}`);
@@ -74,8 +70,8 @@ async function fetchAndApply(ctx: Context, url: string, day: string): Promise<vo
       (path) => applyStatement(ctx, { path, name: day, operator: null }),
     );
     const dayBefore = addDays(day, -1);
-    const isNew = format === 'portal' ? !repeated : covers.some((covered) => covered >= dayBefore);
-    if (!isNew) throw new Error("the URL gave an earlier day's file");
+    const isNew = format === 'portal' ? !repeated : covers.includes(dayBefore);
+    if (!isNew) throw new Error("the URL gave another day's file");
     await transact(ctx, (tx) => noteArrival(tx, [dayBefore]));
   } finally {
     await body.dump();

@@ -19,16 +19,11 @@ export function judge(
   const standing = sold.filter(({ reversal }) => reversal <= 0);
   const reversed = inFile.filter(({ reversal }) => reversal > 0);
   const reversedTids = reversed.map(({ tid }) => tid);
-  const charges = Math.max(standing.length, tids.filter((tid) => !reversedTids.includes(tid)).length);
-  // A voided hold is in no file, so it explains no sale with another TID.
-  const mayBeListed = (sale: Sale): boolean =>
-    sold.some(({ tid }) => !tid || !sale.tid || comparableTid(sale.tid) === tid);
-  // An operator's confirmation stands for one charge, though no query has shown it.
-  const known = Math.max(
-    payment.sales.filter((sale) => sale.wasCharged || (sale.status === 'voided' && mayBeListed(sale))).length,
-    Number(payment.confirmedAt !== null),
-  );
-  const unexplained = charges > known ? standing[0] : undefined;
+  const listed = Math.max(standing.length, tids.filter((tid) => !reversedTids.includes(tid)).length);
+  const known = knownCharges(payment, sold);
+  const stranger = standing.find((sale) => isStranger(payment, sale));
+  const charges = stranger ? Math.max(listed, known + 1) : listed;
+  const unexplained = stranger ?? (charges > known ? standing[0] : undefined);
 
   return [
     ...found(
@@ -47,6 +42,25 @@ export function judge(
       reversed.find((sale) => isNewsOfReversal(payment, sale, standing)),
     ),
   ];
+}
+
+function knownCharges({ sales, confirmedAt }: StoredPayment, sold: FileSale[]): number {
+  // A voided hold is in no file, so it explains no sale with another TID.
+  const mayBeListed = (sale: Sale): boolean => sold.some((inFile) => mayBeSame(sale, inFile));
+  // An operator's confirmation stands for one charge, though no query has shown it.
+  return Math.max(
+    sales.filter((sale) => sale.wasCharged || (sale.status === 'voided' && mayBeListed(sale))).length,
+    Number(confirmedAt !== null),
+  );
+}
+
+// A charge given back on its own day is in no file either, so counting alone would take another for it.
+function isStranger({ sales }: StoredPayment, inFile: FileSale): boolean {
+  return sales.some(({ wasCharged }) => wasCharged) && !sales.some((sale) => mayBeSame(sale, inFile));
+}
+
+function mayBeSame(sale: Sale, { tid }: FileSale): boolean {
+  return !tid || !sale.tid || comparableTid(sale.tid) === tid;
 }
 
 // An operator confirmed it, and then cancelled it for want of a sale.

@@ -6,7 +6,7 @@ import type { Settings } from '../platform/settings.ts';
 import { earliest, HOUR, msBetween, plus } from '../platform/time.ts';
 import { type Tx, transact } from '../platform/transaction.ts';
 import { probeAt } from './rulers.ts';
-import { openSilence, silentSince } from './silences.ts';
+import { findOpenSilence, silentSince } from './silences.ts';
 
 interface Cadence {
   last: Pick<Poll, 'startedAt' | 'finishedAt' | 'inSilence'> | undefined;
@@ -50,7 +50,7 @@ export async function keepPolling(ctx: Context): Promise<void> {
     if (cadence.last && !cadence.last.finishedAt && msBetween(cadence.last.startedAt, tx.now) > ENDLESS) {
       await reportFailing(tx, cadence.last, 'it has been reading for half a day');
     }
-    for (const stalled of await pollsDueBy(tx.db, plus(tx.now, -tx.settings.erp.stuckAfter))) {
+    for (const stalled of await pollsDueBy(tx.db, plus(tx.now, -tx.settings.stuckAfter))) {
       await reportFailing(tx, stalled, 'no pied worker is reading its pages');
     }
   });
@@ -58,7 +58,7 @@ export async function keepPolling(ctx: Context): Promise<void> {
 
 async function readSilence({ db, settings, now }: Tx): Promise<Pick<Cadence, 'probingSince' | 'returnedAt'>> {
   const since = await silentSince(db, now);
-  const silence = await openSilence(db);
+  const silence = await findOpenSilence(db);
   const alertedAt = silence && silence.since >= since ? [silence.noticedAt] : [];
   const probingSince = earliest(probeAt(settings, since), ...alertedAt);
   return {

@@ -28,7 +28,7 @@ export async function silentSince(db: Database, now: Date): Promise<Date> {
   return (await lastWebhookAt(db)) ?? (await readWatchdog(db))?.watchingSince ?? now;
 }
 
-export function openSilence(db: Database): Promise<Silence | undefined> {
+export function findOpenSilence(db: Database): Promise<Silence | undefined> {
   return db.selectFrom('silences').selectAll().where('closed', '=', false).executeTakeFirst();
 }
 

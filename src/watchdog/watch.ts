@@ -1,3 +1,4 @@
+import { tickNudge } from '../../queues/producer.ts';
 import { closeCases, openCases } from '../cases/cases.ts';
 import type { CaseDetails } from '../cases/kinds.ts';
 import { firstWebhookAfter, lastWebhookAt, pendingSince } from '../inbox/queries.ts';
@@ -12,8 +13,8 @@ import { rulerReached } from './rulers.ts';
 import {
   beginSilence,
   endSilence,
+  findOpenSilence,
   lockWatchdog,
-  openSilence,
   type Silence,
   silentSince,
 } from './silences.ts';
@@ -33,7 +34,7 @@ async function checkSilence(ctx: Context): Promise<void> {
   const spooledAt = await lastSpooledAt(ctx);
   await transact(ctx, async (tx) => {
     await lockWatchdog(tx);
-    const silence = await openSilence(tx.db);
+    const silence = await findOpenSilence(tx.db);
     if (silence) return followSilence(tx, silence);
 
     const since = await silentSince(tx.db, tx.now);
@@ -56,9 +57,9 @@ async function usesPied({ db, settings: { pied } }: Tx): Promise<boolean> {
   return pied.webhookSecrets.length > 0 || pied.token !== undefined || (await lastWebhookAt(db)) !== null;
 }
 
-type Cause = Pick<CaseDetails['webhook-silence'], 'why' | 'evidence'>;
+type Alarm = Pick<CaseDetails['webhook-silence'], 'why' | 'evidence'>;
 
-async function causeForAlarm({ db, settings, now }: Tx, since: Date): Promise<Cause | undefined> {
+async function causeForAlarm({ db, settings, now }: Tx, since: Date): Promise<Alarm | undefined> {
   // Before it, the last webhook may have been that change's. After it, that change's may be on its way.
   const slack = Math.min(2 * MINUTE, (settings.watchdog.probeAfter * 2) / 15);
   const change = await changeBetween(db, plus(since, slack), plus(now, -slack));
@@ -86,13 +87,8 @@ async function followSilence(tx: Tx, { since }: Silence): Promise<void> {
       details: { ending: { at: endedAt.toISOString(), caughtUp, ...(await recoveredSince(db, since)) } },
     });
   } else if (!polled) {
-    tx.nudges.push({ queue: 'schedule', name: 'poll', data: { tick: 'poll' } });
+    tx.nudges.push(tickNudge('poll'));
   } else {
-    tx.nudges.push({
-      queue: 'schedule',
-      name: 'watchdog',
-      data: { tick: 'watchdog' },
-      dueAt: plus(now, settings.sweepInterval / 5),
-    });
+    tx.nudges.push(tickNudge('watchdog', plus(now, settings.sweepInterval / 5)));
   }
 }

@@ -10,11 +10,17 @@ const CUTS = {
       'await transact(ctx, async (tx) => { throw [await unsafe.claim(tx, attempt)]; }).catch((thrown) => thrown[0])',
     ],
     [
-      '(tx) => unsafe.record(tx, outcome, attempt)',
-      'async (tx) => (await unsafe.claim(tx, attempt), unsafe.record(tx, outcome, attempt))',
+      '(tx) => unsafe.record(tx, outcome, claim)',
+      'async (tx) => (await unsafe.claim(tx, attempt), unsafe.record(tx, outcome, claim))',
     ],
   ],
   sweep: ['src/operations/sweep.js', ['export async function sweep(ctx) {', '$& return;']],
+};
+
+/** The harm that each safeguard prevents. A run that fails in another way shows nothing. */
+export const HARM_WITHOUT = {
+  'sending-commit': ['orders doubled', 'sales sent twice'],
+  sweep: ['paid orders lost', 'charges with no purchase'],
 };
 
 /** A copy of the build with one safeguard taken out, to show that the judge can fail. Gives its command's path. */

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect } from 'vitest';
 import { asFile, portalCsv } from '../../sandbox/cielo/statements.ts';
+import { RESET_AFTER, RESET_BEFORE } from '../../sandbox/faults.ts';
 import { DAY } from '../../src/platform/time.ts';
 import { CHROMIUM, launchBrowser, operatorPage } from '../support/browser.ts';
 import { eventually } from '../support/eventually.ts';
@@ -21,10 +22,11 @@ describe.skipIf(!CHROMIUM)('in Chromium, a new operator', () => {
   beforeAll(async () => {
     browser = await launchBrowser();
     page = await operatorPage(browser);
-    page.on(
-      'requestfinished',
-      (request) => request.url().startsWith(fleet.url) || foreign.push(request.url()),
-    );
+    // Bull Board's own page is not held to this.
+    page.on('request', (request) => {
+      if (page.url().includes('/console') && !request.url().startsWith(fleet.url))
+        foreign.push(request.url());
+    });
     page.on('pageerror', (error) => errors.push(error));
   });
   afterAll(async () => {
@@ -67,7 +69,7 @@ describe.skipIf(!CHROMIUM)('in Chromium, a new operator', () => {
 
   test('settles an escalated order from the home page, where Enter presses no button', async () => {
     const code = newCode();
-    erp.inserts.plan(code, { answer: 'reset', takesEffect: true });
+    erp.inserts.plan(code, RESET_AFTER);
     await page.goto(fleet.url);
     await pied.pay(code);
     const card = page.getByRole('article').filter({ hasText: code });
@@ -86,7 +88,7 @@ describe.skipIf(!CHROMIUM)('in Chromium, a new operator', () => {
   });
 
   test('finds an ambiguous payment, reads its inquiries and cancels it', async () => {
-    cielo.saleFaults.plan(null, { answer: 'reset' });
+    cielo.saleFaults.plan(null, RESET_BEFORE);
     cielo.queryFaults.always({ answer: { status: 503 } });
     const payment = await fleet.paymentReaches(await fleet.pay('approved'), 'ambiguous');
     await goTo('Payments');

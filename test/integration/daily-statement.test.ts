@@ -1,4 +1,5 @@
 import { describe, expect } from 'vitest';
+import { asFile, cielo03 } from '../../sandbox/cielo/statements.ts';
 import { eventually } from '../support/eventually.ts';
 import { test } from '../support/fixtures.ts';
 import { fleetAt, NOON } from '../support/statement-fleet.ts';
@@ -35,6 +36,21 @@ describe.concurrent('the daily file', () => {
       ]),
     );
     expect(await fleet.openCases()).toEqual([]);
+  });
+
+  test('of a missed day is still missing when the URL gives only the newest file', async ({ start }) => {
+    const fleet = await fleetAt(start, NOON, ({ cielo }) => ({
+      STATEMENT_URL: `${cielo.files.url}/cielo03/{date}`,
+    }));
+    await eventually(async () => (await applied(fleet)).length === 1);
+    fleet.cielo.fileFaults.always({ answer: { status: 200, body: asFile(cielo03([], '2026-09-20')) } });
+    fleet.jumpTo('2026-09-20T06:00:00');
+    await eventually(async () =>
+      expect(await fleet.sql('select day, last_error from expected_statements where not arrived')).toEqual([
+        { day: '2026-09-19', last_error: "the URL gave another day's file" },
+      ]),
+    );
+    await fleet.caseOpens('statement-missing', '2026-09-19');
   });
 
   test('is expected, with no URL, only once one has been uploaded', async ({ start }) => {

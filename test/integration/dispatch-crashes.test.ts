@@ -114,6 +114,24 @@ describe.concurrent('with two dispatch processes', () => {
     expect([history.at(-1).cause, await fleet.openCases(code)]).toEqual(['late-delivery', []]);
   });
 
+  test('a success that is read after an operator had the order sent again opens a case', async ({
+    start,
+  }) => {
+    const fleet = await start({ apart: TWO_DISPATCHERS, env: { ERP_TIMEOUT: '3s', ERP_LOOKUP_URL: '' } });
+    const { code, answer } = await callInFlight(fleet);
+    signalAll(fleet, 'SIGSTOP');
+    answer();
+    await fleet.runRoles(['dispatch']);
+    await fleet.orderReaches(code, 'escalated');
+    await fleet.post(`/v1/orders/${code}/enqueue`);
+    await fleet.orderReaches(code, 'delivered');
+
+    signalAll(fleet, 'SIGCONT');
+    expect((await fleet.caseOpens('order-duplicate', code)).happened).toContain(
+      fleet.erp.entriesOf(code)[0].requestId,
+    );
+  });
+
   test('FLUSHALL loses neither a waiting retry nor a stored webhook, and the sweep comes back', async ({
     start,
   }) => {

@@ -1,17 +1,21 @@
 import { describe, expect } from 'vitest';
-import { LOST_ANSWER, LOST_REQUEST, MAINTENANCE_PAGE } from '../../sandbox/faults.ts';
+import {
+  LOST_ANSWER,
+  LOST_REQUEST,
+  MAINTENANCE_PAGE,
+  RESET_AFTER,
+  RESET_BEFORE,
+} from '../../sandbox/faults.ts';
 import { eventually } from '../support/eventually.ts';
 import { newCode, TWO_DISPATCHERS, test } from '../support/fixtures.ts';
 
 const INSERTED_THEN = {
   'says nothing': LOST_ANSWER,
-  resets: { answer: 'reset', takesEffect: true },
+  resets: RESET_AFTER,
   'answers 502': { answer: { status: 502 }, takesEffect: true },
   'answers 200 with a web page': { ...MAINTENANCE_PAGE, takesEffect: true },
   redirects: { answer: { status: 307, headers: { location: '/orders' } }, takesEffect: true },
 };
-
-const insertsOf = ({ erp }, code) => erp.calls.filter((call) => call.kind === 'insert' && call.code === code);
 
 async function payUnder(fleet, ...faults) {
   const code = newCode();
@@ -31,7 +35,7 @@ describe.concurrent('an insert with no known outcome', () => {
       const code = await payUnder(fleet, fault);
       await fleet.orderReaches(code, 'delivered');
       expect(await fleet.statesOf(code)).toEqual(['captured', 'queued', 'sending', 'ambiguous', 'delivered']);
-      expect(insertsOf(fleet, code)).toHaveLength(1);
+      expect(fleet.insertsOf(code)).toHaveLength(1);
     }
   });
 
@@ -50,7 +54,7 @@ describe.concurrent('an insert with no known outcome', () => {
 
       await fleet.pied.save(code, { finalValue: 5 });
       await fleet.drain();
-      expect([(await fleet.order(code)).state, insertsOf(fleet, code).length]).toEqual(['escalated', 1]);
+      expect([(await fleet.order(code)).state, fleet.insertsOf(code).length]).toEqual(['escalated', 1]);
     }
   });
 
@@ -76,28 +80,28 @@ describe.concurrent('an insert with no known outcome', () => {
     const fleet = await start({ apart: TWO_DISPATCHERS });
     fleet.erp.entriesOf((await deliverOne(fleet)).code)[0].at = 0;
     fleet.erp.lookupLag = 4000;
-    const code = await payUnder(fleet, INSERTED_THEN.resets);
+    const code = await payUnder(fleet, RESET_AFTER);
     await fleet.orderReaches(code, 'delivered');
-    expect(insertsOf(fleet, code)).toHaveLength(1);
+    expect(fleet.insertsOf(code)).toHaveLength(1);
   });
 
   test("is escalated, not sent again, when the lookup's URL is wrong and all is 404", async ({ start }) => {
     const env = ({ erp }) => ({ ERP_LOOKUP_URL: `${erp.url}/wrong/{code}`, INQUIRY_GRACE: '1s' });
     const fleet = await start({ apart: TWO_DISPATCHERS, env });
-    const code = await payUnder(fleet, INSERTED_THEN.resets);
+    const code = await payUnder(fleet, RESET_AFTER);
     await fleet.orderReaches(code, 'ambiguous');
     await deliverOne(fleet);
     await fleet.caseOpens('order-escalated', code);
-    expect(insertsOf(fleet, code)).toHaveLength(1);
+    expect(fleet.insertsOf(code)).toHaveLength(1);
   });
 
   test('is left to a person when no order was ever delivered, and goes again on their word', async ({
     start,
   }) => {
     const fleet = await start({ env: { INQUIRY_GRACE: '500ms' } });
-    const code = await payUnder(fleet, { answer: 'reset' });
+    const code = await payUnder(fleet, RESET_BEFORE);
     await fleet.orderReaches(code, 'escalated');
-    expect(insertsOf(fleet, code)).toHaveLength(1);
+    expect(fleet.insertsOf(code)).toHaveLength(1);
     await fleet.post(`/v1/orders/${code}/enqueue`);
     await fleet.orderReaches(code, 'delivered');
     expect(fleet.erp.entriesOf(code)).toHaveLength(1);
@@ -112,7 +116,7 @@ describe.concurrent('an insert that was not read', () => {
       answer: { status: 429, headers: { 'retry-after': '2' } },
     });
     await fleet.orderReaches(code, 'delivered');
-    const [throttled, last] = insertsOf(fleet, code).slice(3);
+    const [throttled, last] = fleet.insertsOf(code).slice(3);
     expect(last.at - throttled.at).toBeGreaterThanOrEqual(2000);
     expect(await fleet.statesOf(code)).not.toContain('ambiguous');
   });

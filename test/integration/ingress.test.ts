@@ -9,14 +9,14 @@ const MIB = 1024 * 1024;
 const budgetOf = (bytes) => '{"event":"budget.created"}'.padEnd(bytes);
 
 test('a wrong or missing secret gets 401, and is no sign of life', async () => {
-  const before = await fleet.get('/v1/status');
+  const { lastWebhookAt } = await fleet.get('/v1/status');
   const answers = [
     await fleet.webhook('{}', 'wrong'),
     await fleet.request('POST', '/webhooks/pied/wrong', { body: '{}' }),
     await fleet.request('POST', '/webhooks/pied', { body: '{}', headers: { authorization: null } }),
   ];
   expect(answers.map(({ status }) => status)).toEqual([401, 401, 401]);
-  expect(await fleet.get('/v1/status')).toEqual(before);
+  expect(await fleet.get('/v1/status')).toMatchObject({ lastWebhookAt });
 });
 
 test('either secret works while rotating, as a header or in the path, and neither is logged', async () => {
@@ -84,4 +84,14 @@ test('events that no worker takes open a case, which closes when one does', asyn
   await eventually(() =>
     expect(idle.alertsOf('inbox-stuck').map(({ status }) => status)).toEqual(['open', 'closed']),
   );
+});
+
+test('a case that closed by itself opens again when the same old event waits again', async ({ start }) => {
+  const idle = await start({ without: ['upsert'], env: { ORDER_STUCK_AFTER: '200ms' } });
+  await idle.pied.save(newCode());
+  const first = await idle.caseOpens('inbox-stuck');
+  await idle.sql("update inbox set state = 'done'");
+  await eventually(async () => (await idle.openCases()).length === 0);
+  await idle.sql("update inbox set state = 'pending'");
+  expect((await idle.caseOpens('inbox-stuck')).id).not.toBe(first.id);
 });

@@ -2,8 +2,10 @@ import { describe, expect } from 'vitest';
 import { UNKNOWN_SKU } from '../../sandbox/erp.ts';
 import { product, thin } from '../../sandbox/pied/orders.ts';
 import { PAID } from '../../sandbox/pied/pied.ts';
-import { DAY } from '../../src/platform/time.ts';
-import { eventually } from '../support/eventually.ts';
+import { reviewOrders } from '../../src/orders/overdue.ts';
+import { findOrder } from '../../src/orders/queries.ts';
+import { DAY, plus } from '../../src/platform/time.ts';
+import { eventually, latch } from '../support/eventually.ts';
 import { ago, newCode, sharedFleet, TWO_DISPATCHERS, test, times, updated } from '../support/fixtures.ts';
 
 const fleet = await sharedFleet({
@@ -12,7 +14,6 @@ const fleet = await sharedFleet({
 });
 const { pied, erp } = fleet;
 const REFUSED = { products: [product(UNKNOWN_SKU, 'Inversor', 1, 3900)] };
-const callsAbout = (code, kind) => erp.calls.filter((call) => call.code === code && call.kind === kind);
 
 async function expectDeliveredOnce(code) {
   const order = await fleet.orderReaches(code, 'delivered');
@@ -108,6 +109,41 @@ describe.concurrent('with two dispatch processes', () => {
     await expectDeliveredOnce(code);
   });
 
+  test('a fetch that is behind the webhook in its amount alone is put aside', async () => {
+    const code = newCode();
+    const lagging = pied.put(code, { ...PAID, finalValue: 1, lastUpdate: ago(60_000) });
+    const current = pied.put(code, { ...PAID, finalValue: 2, lastUpdate: ago(1000) });
+    pied.fetches.plan(code, { answer: { status: 200, body: { data: { items: [lagging], totalItems: 1 } } } });
+    await fleet.webhook(updated(thin(current)));
+    await expectDeliveredOnce(code);
+    expect(erp.entriesOf(code)[0].body.totalCents).toBe(200);
+  });
+
+  test('an order whose first fetch is slow is not called stranded meanwhile', async () => {
+    const [code, answer] = [newCode(), latch()];
+    pied.fetches.plan(code, { after: answer.opened });
+    await fleet.webhook(updated({ ...thin(pied.put(code, PAID)), orderCreated: undefined }));
+    await fleet.orderReaches(code, 'captured');
+    const { fetchAt } = await findOrder(fleet.ctx.db, code);
+    await reviewOrders({ ...fleet.ctx, now: () => plus(fetchAt, fleet.ctx.settings.grace / 2) });
+    expect(await fleet.openCases(code)).toEqual([]);
+    answer.open();
+    await expectDeliveredOnce(code);
+  });
+
+  test('a refused order whose payment has since been reversed is not sent by "enqueue"', async () => {
+    const code = newCode();
+    erp.inserts.plan(code, { answer: { status: 422 } });
+    await pied.pay(code);
+    await fleet.orderReaches(code, 'rejected');
+    await pied.save(code, { payment: { type: 'pix', status: 'refunded' } });
+    await eventually(async () => !(await fleet.order(code)).paid);
+    expect((await fleet.post(`/v1/orders/${code}/enqueue`)).json).toMatchObject({
+      state: 'captured',
+      gate: { why: 'unpaid' },
+    });
+  });
+
   test('old state that arrives late does not overwrite new', async () => {
     const code = newCode();
     const stale = pied.put(code, { ...PAID, finalValue: 1, lastUpdate: ago(9000) });
@@ -192,7 +228,7 @@ describe.concurrent('with two dispatch processes', () => {
 
     expect((await fleet.request('PUT', `/queues/api/queues/dispatch/${job.id}/retry`)).status).toBe(204);
     await eventually(async () => (await failedJob()).finishedOn > job.finishedOn);
-    expect(callsAbout(code, 'insert')).toHaveLength(1);
+    expect(fleet.insertsOf(code)).toHaveLength(1);
   });
 
   test('a ten-day-old order, never seen unpaid, that is paid today opens a case, and an operator sends it', async () => {
@@ -236,7 +272,7 @@ describe.concurrent('with two dispatch processes', () => {
     erp.typeIn(code);
     await pied.pay(code);
     await expectDeliveredOnce(code);
-    expect(callsAbout(code, 'insert')).toEqual([]);
+    expect(fleet.insertsOf(code)).toEqual([]);
   });
 
   test('an order marked as entered before it is seen is never sent, until the mark is undone', async () => {

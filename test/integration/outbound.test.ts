@@ -1,4 +1,5 @@
 import { afterAll, expect, test } from 'vitest';
+import { RESET_BEFORE } from '../../sandbox/faults.ts';
 import { startListener } from '../../sandbox/listener.ts';
 import { deadlineIn, openHttp } from '../../src/platform/outbound.ts';
 
@@ -24,7 +25,7 @@ test.for(['GET', 'POST'])(
 
 test('a refused connection never left, and a reset one is unknown', async () => {
   const post = async () => (await http.call({ method: 'POST', url: server.url }, deadlineIn(5000))).kind;
-  server.faults.plan(null, { answer: 'reset' });
+  server.faults.plan(null, RESET_BEFORE);
   expect(await post()).toBe('unknown');
   await server.stop();
   expect(await post()).toBe('never-left');

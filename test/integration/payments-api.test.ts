@@ -1,5 +1,6 @@
 import { Webhook } from 'standardwebhooks';
 import { describe, expect } from 'vitest';
+import { RESET_AFTER } from '../../sandbox/faults.ts';
 import { paymentBody } from '../support/client.ts';
 import { eventually } from '../support/eventually.ts';
 import { newCode, pathOf, sharedFleet, TWO_PAYMENT_WORKERS, test, times } from '../support/fixtures.ts';
@@ -9,7 +10,7 @@ const fleet = await sharedFleet({
   env: { PAYMENT_DEADLINE: '5m', CIELO_TIMEOUT: '10s' },
 });
 const { cielo } = fleet;
-const statusesOf = (answers) => answers.map(({ status }) => status).sort((a, b) => a - b);
+const saleStatusesOf = (answers) => answers.map(({ status }) => status).sort((a, b) => a - b);
 const saleOf = ({ requestId }) =>
   cielo.calls.find(({ kind, key }) => kind === 'sale' && key === requestId).body;
 
@@ -86,7 +87,7 @@ describe.concurrent('with two payment workers', () => {
     const answers = await Promise.all(
       times(20, (index) => fleet.submit('approved', { purchaseId }, index % 2 ? key : `"${key}"`)),
     );
-    expect(statusesOf(answers)).toEqual([...times(19, () => 200), 202]);
+    expect(saleStatusesOf(answers)).toEqual([...times(19, () => 200), 202]);
     expect(new Set(answers.map(({ json }) => json.id)).size).toBe(1);
     await fleet.paymentReaches(answers[0].json, 'confirmed');
     expect(cielo.salesOf(answers[0].json.requestId)).toHaveLength(1);
@@ -99,7 +100,7 @@ describe.concurrent('with two payment workers', () => {
   test('twenty requests at once for one purchase under different keys make one sale', async () => {
     const purchase = { purchaseId: newCode(), customer: { name: `Cliente ${newCode()}` } };
     const answers = await Promise.all(times(20, () => fleet.submit('approved', purchase)));
-    expect(statusesOf(answers)).toEqual([202, ...times(19, () => 409)]);
+    expect(saleStatusesOf(answers)).toEqual([202, ...times(19, () => 409)]);
     const [id, ...others] = new Set(answers.map(({ json }) => json.payment?.id ?? json.id));
     await fleet.paymentReaches({ id }, 'confirmed');
     expect([
@@ -115,7 +116,7 @@ describe.concurrent('with two payment workers', () => {
     const answers = await Promise.all(
       times(12, (index) => fleet.submit('approved', { items: index % 2 ? items : items.toReversed() })),
     );
-    expect(statusesOf(answers)).toEqual([202, ...times(11, () => 409)]);
+    expect(saleStatusesOf(answers)).toEqual([202, ...times(11, () => 409)]);
     expect(answers.find(({ status }) => status === 409).json).toMatchObject({
       type: 'urn:vigia:problem:out-of-stock',
       items: [{ sku: last, available: 0 }],
@@ -167,7 +168,7 @@ describe.concurrent('with two payment workers', () => {
         ? { answer: { status: 500 } }
         : undefined,
     );
-    cielo.saleFaults.plan(purchaseId + 'x', { answer: 'reset', takesEffect: true });
+    cielo.saleFaults.plan(purchaseId + 'x', RESET_AFTER);
     const { id } = await fleet.pay(purchaseId + 'x', { purchaseId });
     const events = () => fleet.shop.received.filter(({ json }) => json.data.id === id);
     await eventually(() => events().length === 2);

@@ -1,12 +1,10 @@
 import pg from 'pg';
 import { describe, expect } from 'vitest';
+import { RESET_AFTER } from '../../sandbox/faults.ts';
 import { keepDeadlines } from '../../src/payments/overdue.ts';
 import { eventually, latch } from '../support/eventually.ts';
 import { pathOf, TWO_PAYMENT_WORKERS, test, times } from '../support/fixtures.ts';
 import { busiestSecond } from '../support/load.ts';
-
-const counted = (fleet, state, count) =>
-  eventually(async () => expect((await fleet.get(`/v1/payments?state=${state}`)).total).toBe(count));
 
 describe.concurrent('payments', () => {
   test('whose workers are killed before, during and after the sale each make one sale', async ({ start }) => {
@@ -65,7 +63,7 @@ describe.concurrent('payments', () => {
     await eventually(() => cielo.sales.length === 12);
 
     answers[0].open();
-    await counted(fleet, 'confirmed', 1);
+    await fleet.countReaches('payments', 'confirmed', 1);
     for (const answer of answers.slice(1, 11)) answer.open();
     await eventually(async () => (await fleet.stock('KIT')).onHand < 11);
     skipped = 50_000;
@@ -73,19 +71,30 @@ describe.concurrent('payments', () => {
     answers[11].open();
 
     const { total: confirmed } = await fleet.get('/v1/payments?state=confirmed');
-    await counted(fleet, 'refunded', 12 - confirmed);
+    await fleet.countReaches('payments', 'refunded', 12 - confirmed);
     expect([confirmed < 12, cielo.standing().length]).toEqual([true, confirmed]);
     expect(await fleet.stock('KIT')).toMatchObject({ onHand: 12 - confirmed, reserved: 0 });
   });
 
   test('that cannot reach the acquirer are sent when it is back, or else declined', async ({ start }) => {
-    const fleet = await start({ env: { PAYMENT_DEADLINE: '6s' } });
+    let skipped = 0;
+    const fleet = await start({
+      now: () => new Date(Date.now() + skipped),
+      env: { PAYMENT_DEADLINE: '2m', CIELO_TIMEOUT: '2m' },
+    });
     await fleet.cielo.api.stop();
-    expect((await fleet.paymentReaches(await fleet.pay('approved'), 'declined')).reason).toBe('not-sent');
-    const waiting = await fleet.pay('approved');
-    await eventually(async () =>
-      (await fleet.payment(waiting)).history.some(({ cause }) => cause === 'never-left'),
-    );
+    async function payInVain() {
+      const payment = await fleet.pay('approved');
+      await eventually(async () =>
+        (await fleet.payment(payment)).history.some(({ cause }) => cause === 'never-left'),
+      );
+      return payment;
+    }
+
+    const late = await payInVain();
+    skipped = 60_000;
+    expect((await fleet.paymentReaches(late, 'declined')).reason).toBe('not-sent');
+    const waiting = await payInVain();
     await fleet.cielo.api.start();
     await fleet.paymentReaches(waiting, 'confirmed');
     expect([fleet.cielo.sales.length, await fleet.openCases()]).toEqual([1, []]);
@@ -100,7 +109,7 @@ describe.concurrent('payments', () => {
       }),
     });
     await fleet.paymentReaches(await fleet.pay('approved'), 'confirmed');
-    fleet.cielo.saleFaults.always({ answer: 'reset', takesEffect: true });
+    fleet.cielo.saleFaults.always(RESET_AFTER);
     expect(pathOf(await fleet.paymentReaches(await fleet.pay('approved'), 'escalated'))).not.toContain(
       'declined',
     );
@@ -118,11 +127,15 @@ describe.concurrent('payments', () => {
     cielo.saleFaults.always({ answer: { status: 502 }, takesEffect: true });
     cielo.queryFaults.always({ answer: { status: 503 } });
     await Promise.all(times(40, () => fleet.pay('approved')));
-    await counted(fleet, 'escalated', 40);
-    await fleet.ctx.redis.keys('bull:*').then((keys) => fleet.ctx.redis.del(keys));
+    await fleet.countReaches('payments', 'escalated', 40);
+    // Every job is lost at one instant, and the limiter's slots stay.
+    await fleet.ctx.redis.eval(
+      "for _, key in ipairs(redis.call('KEYS', 'bull:*')) do redis.call('DEL', key) end",
+      0,
+    );
     cielo.queryFaults.always();
 
-    await counted(fleet, 'refunded', 40);
+    await fleet.countReaches('payments', 'refunded', 40);
     expect(cielo.standing()).toEqual([]);
     expect(
       busiestSecond(cielo.calls.filter(({ kind }) => kind === 'query').map(({ at }) => at)),

@@ -1,5 +1,5 @@
 import { describe, expect } from 'vitest';
-import { MAINTENANCE_PAGE } from '../../sandbox/faults.ts';
+import { MAINTENANCE_PAGE, RESET_AFTER, RESET_BEFORE } from '../../sandbox/faults.ts';
 import { eventually, latch } from '../support/eventually.ts';
 import { newCode, pathOf, sharedFleet, TWO_PAYMENT_WORKERS, test } from '../support/fixtures.ts';
 
@@ -13,10 +13,9 @@ const fleet = await sharedFleet({ apart: TWO_PAYMENT_WORKERS, env });
 const { cielo } = fleet;
 cielo.queryLimit = 500;
 
-const CHARGED_THEN_RESET = { answer: 'reset', takesEffect: true };
 const callsAbout = ({ requestId }, kind) =>
   cielo.calls.filter((call) => call.kind === kind && call.key === requestId);
-const statusesOf = ({ requestId }) => cielo.salesOf(requestId).map(({ status }) => status);
+const saleStatusesOf = ({ requestId }) => cielo.salesOf(requestId).map(({ status }) => status);
 const askedTimes = (payment, count) => eventually(() => callsAbout(payment, 'query').length >= count);
 const chargeTurnsUp = ({ requestId }) => cielo.add({ merchantOrderId: requestId, amount: 129_900 });
 
@@ -57,11 +56,11 @@ describe.concurrent('with two payment workers, an unknown outcome', () => {
       'refunding',
       'refunded',
     ]);
-    expect([statusesOf(payment), await fleet.openCases(payment.id)]).toEqual([[10], []]);
+    expect([saleStatusesOf(payment), await fleet.openCases(payment.id)]).toEqual([[10], []]);
   });
 
   test('whose request never arrived is declined, but not before the grace period and three misses', async () => {
-    const payment = await payUnder({ answer: 'reset' });
+    const payment = await payUnder(RESET_BEFORE);
     const { history, reason } = await fleet.paymentReaches(payment, 'declined');
     const [unknownAt, declinedAt] = ['ambiguous', 'declined'].map((state) =>
       Date.parse(history.find(({ to }) => to === state).at),
@@ -76,7 +75,7 @@ describe.concurrent('with two payment workers, an unknown outcome', () => {
   });
 
   test('declined as not found, and paid again, has its late charge refunded and counted as one duplicate', async () => {
-    const first = await payUnder({ answer: 'reset' });
+    const first = await payUnder(RESET_BEFORE);
     await fleet.paymentReaches(first, 'declined');
     const second = await fleet.paymentReaches(
       await fleet.pay('approved', { purchaseId: first.purchaseId }),
@@ -84,7 +83,7 @@ describe.concurrent('with two payment workers, an unknown outcome', () => {
     );
     chargeTurnsUp(first);
     await fleet.paymentReaches(first, 'refunded');
-    expect([statusesOf(first), statusesOf(second), (await fleet.payment(second)).state]).toEqual([
+    expect([saleStatusesOf(first), saleStatusesOf(second), (await fleet.payment(second)).state]).toEqual([
       [10],
       [2],
       'confirmed',
@@ -93,20 +92,22 @@ describe.concurrent('with two payment workers, an unknown outcome', () => {
   });
 
   test('refuses a second payment under a new key, and ends as one charge', async () => {
-    const first = await payUnder(CHARGED_THEN_RESET, { queries: { answer: { status: 404 } } });
+    const first = await payUnder(RESET_AFTER, { queries: { answer: { status: 500 } } });
     await fleet.paymentReaches(first, 'ambiguous');
     const again = await fleet.submit('approved', { purchaseId: first.purchaseId });
     queryFaults.delete(first.requestId);
     expect([again.status, again.json.payment]).toMatchObject([409, { id: first.id, state: 'ambiguous' }]);
     await fleet.paymentReaches(first, 'confirmed');
-    expect([statusesOf(first), (await fleet.stock(first.sku)).onHand]).toEqual([[2], 0]);
+    expect([saleStatusesOf(first), (await fleet.stock(first.sku)).onHand]).toEqual([[2], 0]);
   });
 
   test('is not declined by a "not found" just after the sale', async () => {
-    const payment = await payUnder(CHARGED_THEN_RESET, { queries: { answer: { status: 404 } } });
-    await askedTimes(payment, 2);
-    queryFaults.delete(payment.requestId);
-    expect(pathOf(await fleet.paymentReaches(payment, 'confirmed'))).not.toContain('declined');
+    const sent = latch();
+    const payment = await payUnder({ ...RESET_AFTER, before: sent.opened });
+    cielo.queryFaults.plan(payment.requestId, { answer: { status: 404 } }, { answer: { status: 404 } });
+    sent.open();
+    const { history } = await fleet.paymentReaches(payment, 'confirmed');
+    expect(history.filter(({ cause }) => cause === 'query-missed')).toHaveLength(2);
   });
 
   test.for([
@@ -114,9 +115,10 @@ describe.concurrent('with two payment workers, an unknown outcome', () => {
     ['a maintenance page', MAINTENANCE_PAGE],
     ['JSON with no list', { answer: { status: 200, body: {} } }],
   ])('is settled by no number of queries that get %s', async ([, queries]) => {
-    const payment = await payUnder(CHARGED_THEN_RESET, { queries });
+    const payment = await payUnder(RESET_AFTER, { queries });
     await askedTimes(payment, 6);
-    expect((await fleet.payment(payment)).state).toBe('ambiguous');
+    const { state, history } = await fleet.payment(payment);
+    expect([state, history.filter(({ cause }) => cause === 'query-missed')]).toEqual(['ambiguous', []]);
     queryFaults.delete(payment.requestId);
     await fleet.paymentReaches(payment, 'confirmed');
   });
@@ -138,7 +140,7 @@ describe.concurrent('with two payment workers, an unknown outcome', () => {
   test('is not asked about while its call is still finishing', async () => {
     const answer = latch();
     const payment = await payUnder({ after: answer.opened });
-    await eventually(() => statusesOf(payment).length === 1);
+    await eventually(() => saleStatusesOf(payment).length === 1);
     const job = await fleet.ctx.queues['cielo-inquire'].add('early', { id: payment.id });
     await eventually(() => job.isCompleted());
     answer.open();
@@ -157,7 +159,7 @@ describe.concurrent('with two payment workers, an unknown outcome', () => {
   ])('on the card "%s" ends %s, and is never confirmed', async ([token, state, statuses]) => {
     const payment = await fleet.pay(token);
     expect(pathOf(await fleet.paymentReaches(payment, state))).not.toContain('confirmed');
-    expect(statusesOf(payment)).toEqual(statuses);
+    expect(saleStatusesOf(payment)).toEqual(statuses);
   });
 });
 
@@ -183,12 +185,12 @@ describe.concurrent('with two payment workers, a refund', () => {
       await fleet.paymentReaches(payment, 'refunded');
       await eventually(() => fleet.alertsOf('refund-overdue').some(({ text }) => text.includes(payment.id)));
       const [first, second] = callsAbout(payment, 'void');
-      expect([second.at - first.at >= 5000, statusesOf(payment)]).toEqual([true, [10]]);
+      expect([second.at - first.at >= 5000, saleStatusesOf(payment)]).toEqual([true, [10]]);
     },
   );
 
   test('whose answer is lost is made once, and proven by a query', async () => {
-    const payment = await refundUnder(CHARGED_THEN_RESET);
+    const payment = await refundUnder(RESET_AFTER);
     const { history } = await fleet.paymentReaches(payment, 'refunded');
     expect([callsAbout(payment, 'void').length, history.at(-2)]).toMatchObject([
       1,
@@ -196,8 +198,23 @@ describe.concurrent('with two payment workers, a refund', () => {
     ]);
   });
 
+  test('that worked, and whose repeat gets error 309, ends refunded', async () => {
+    const payment = await fleet.paymentReaches(await fleet.pay('approved'), 'confirmed');
+    const { paymentId: PaymentId } = cielo.salesOf(payment.requestId)[0];
+    queryFaults.set(payment.requestId, {
+      answer: { status: 200, body: { Payment: { PaymentId, Status: 2 } } },
+    });
+    await fleet.post(`/v1/payments/${payment.id}/refund`);
+    await eventually(async () =>
+      (await fleet.payment(payment)).history.some(({ detail }) => detail?.includes('309')),
+    );
+    queryFaults.delete(payment.requestId);
+    await fleet.paymentReaches(payment, 'refunded');
+    expect(saleStatusesOf(payment)).toEqual([10]);
+  });
+
   test("follows an operator's cancel when the card was charged after all", async () => {
-    const payment = await payUnder(CHARGED_THEN_RESET, { queries: { answer: { status: 500 } } });
+    const payment = await payUnder(RESET_AFTER, { queries: { answer: { status: 500 } } });
     await fleet.paymentReaches(payment, 'ambiguous');
     expect(
       (await fleet.post(`/v1/payments/${payment.id}/cancel`, { reason: 'customer rang' })).json.state,
@@ -225,7 +242,7 @@ describe.concurrent('with two payment workers, a refund', () => {
     ['that the index shows later', [2, 2], { hiddenFor: 1500 }],
     ['that the index shows after a denial', [3, 2], { hiddenFor: 1500 }],
   ])('reaches a second sale %s', async ([, [first, second], { failing, approvedIn, hiddenFor = 0 }]) => {
-    const payment = await payUnder({ answer: 'reset' }, { queries: { answer: { status: 500 } } });
+    const payment = await payUnder(RESET_BEFORE, { queries: { answer: { status: 500 } } });
     await fleet.paymentReaches(payment, 'ambiguous');
     const sale = { merchantOrderId: payment.requestId, amount: 129_900 };
     cielo.add({ ...sale, status: first });
@@ -241,7 +258,7 @@ describe.concurrent('with two payment workers, a refund', () => {
   });
 
   test('of a payment that an operator confirmed, and that opens a case for having no sale, can be cancelled', async () => {
-    const payment = await payUnder({ answer: 'reset' }, { queries: { answer: { status: 500 } } });
+    const payment = await payUnder(RESET_BEFORE, { queries: { answer: { status: 500 } } });
     await fleet.paymentReaches(payment, 'ambiguous');
     const states = [];
     const act = async (action) =>
@@ -261,7 +278,7 @@ test('a second sale under one request id is refunded while the first stays confi
   cielo.listName = 'Payment';
   const { duplicates } = (await fleet.get('/v1/status')).payments;
   const payment = await fleet.pay('charged-twice');
-  await eventually(() => expect(new Set(statusesOf(payment))).toEqual(new Set([2, 10])));
+  await eventually(() => expect(new Set(saleStatusesOf(payment))).toEqual(new Set([2, 10])));
   expect(pathOf(await fleet.payment(payment)).at(-1)).toBe('confirmed');
   expect((await fleet.get('/v1/status')).payments).toMatchObject({
     duplicates: duplicates + 1,

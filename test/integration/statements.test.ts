@@ -3,6 +3,7 @@ import { truncateSync } from 'node:fs';
 import { request } from 'node:http';
 import { describe, expect } from 'vitest';
 import { asFile, cielo03, portalCsv } from '../../sandbox/cielo/statements.ts';
+import { RESET_AFTER, RESET_BEFORE } from '../../sandbox/faults.ts';
 import { LOGIN } from '../../sandbox/world.ts';
 import { eventually } from '../support/eventually.ts';
 import { scratchFile, test } from '../support/fixtures.ts';
@@ -88,7 +89,7 @@ describe.concurrent('a statement', () => {
     start,
   }) => {
     const fleet = await fleetAt(start, NOON, { INQUIRY_GRACE: '1d', PAYMENT_DEADLINE: '30m' });
-    fleet.cielo.saleFaults.plan(null, { answer: 'reset' }, { answer: 'reset', takesEffect: true });
+    fleet.cielo.saleFaults.plan(null, RESET_BEFORE, RESET_AFTER);
     const absent = await fleet.paymentReaches(await fleet.pay('approved'), 'ambiguous');
     fleet.jumpTo('2026-09-18T12:40:00');
     const charged = await fleet.paymentReaches(await fleet.pay('approved'), 'ambiguous');
@@ -120,6 +121,18 @@ describe.concurrent('a statement', () => {
       { duplicates: 1, divergences: 1 },
     ]);
     expect((await fleet.apply([second], '2026-09-21')).divergences).toEqual([]);
+  });
+
+  test('reveals a second sale of a payment whose first was refunded before any file listed it', async ({
+    start,
+  }) => {
+    const fleet = await fleetAt(start, NOON);
+    const payment = await fleet.paid();
+    await fleet.post(`/v1/payments/${payment.id}/refund`);
+    await fleet.paymentReaches(payment, 'refunded');
+    const second = fleet.cielo.add({ merchantOrderId: payment.requestId, amount: 129_900 });
+    expect((await fleet.apply([second])).divergences).toEqual([divergence('duplicate-charge', payment)]);
+    await eventually(() => expect(fleet.cielo.standing()).toEqual([]));
   });
 
   test('leaves the other four divergences to a person, once, however often it is sent', async ({

@@ -1,4 +1,4 @@
-import { describe, expect } from 'vitest';
+import { afterEach, describe, expect } from 'vitest';
 import { thin } from '../../sandbox/pied/orders.ts';
 import { PAID } from '../../sandbox/pied/pied.ts';
 import { freezePostgres } from '../support/databases.ts';
@@ -11,6 +11,14 @@ const { pied, erp, postgres, redis } = fleet;
 
 // PIED gives up on a slower answer, and switches the webhook off.
 pied.webhook.timeout = 2000;
+
+// So that one failure does not bring down the tests after it.
+const menders = [];
+const mend = () => Promise.all(menders.splice(0).map((mender) => mender()));
+afterEach(async () => {
+  await mend();
+  pied.webhook.register(`${fleet.url}/webhooks/pied`);
+});
 
 async function stopped(store) {
   await store.stop();
@@ -30,7 +38,7 @@ describe('a webhook', () => {
     ['Redis frozen', frozenRedis],
   ])('gets its 200 in time with %s, and its order arrives afterwards', async ([, breakStore]) => {
     const codes = times(6, newCode);
-    const mend = await breakStore();
+    menders.push(await breakStore());
     const statuses = [
       await pied.pay(codes[0]),
       ...(await Promise.all(codes.slice(1).map((code) => pied.pay(code)))),
@@ -50,12 +58,12 @@ describe('a webhook', () => {
     ['stopped', () => [stopped(postgres), stopped(redis)]],
     ['frozen', () => [freezePostgres(postgres), frozenRedis()]],
   ])('gets a 503 in time with both stores %s', async ([, breakStores]) => {
-    const menders = await Promise.all(breakStores());
+    menders.push(...(await Promise.all(breakStores())));
     const statuses = await Promise.all([
       pied.save(newCode()),
       ...['/readyz', '/healthz'].map(async (path) => (await fleet.request('GET', path)).status),
     ]);
-    await Promise.all(menders.map((mend) => mend()));
+    await mend();
     expect(statuses).toEqual([503, 503, 200]);
     await eventually(async () => expect(await fleet.get('/readyz')).toEqual({ postgres: true, redis: true }));
   });
@@ -63,7 +71,7 @@ describe('a webhook', () => {
   test.for(['postgres', 'redis'])(
     'is kept by a web process that started with %s down',
     async (name, { onTestFinished }) => {
-      const mend = await stopped(fleet[name]);
+      menders.push(await stopped(fleet[name]));
       const web = launchVigia(['web'], fleet.env);
       onTestFinished(web.kill);
       const [, port] = /"port":(\d+)/.exec((await web.printed(UP)).stdout);

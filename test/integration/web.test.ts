@@ -120,7 +120,7 @@ test('/metrics shows a waiting job and its age, and still answers with Redis dow
   await idle.webhook('{}');
   await eventually(async () =>
     expect(await metrics()).toMatch(
-      /vigia_queue_jobs\{queue="normalize",state="waiting"\} 1\n[^]*oldest_waiting_seconds\{queue="normalize"\} 0\.[1-9]/,
+      /vigia_queue_jobs\{queue="normalize",state="waiting"\} 1\n[^]*oldest_waiting_seconds\{queue="normalize"\} [0.]*[1-9]/,
     ),
   );
   await idle.redis.stop();

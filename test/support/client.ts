@@ -13,7 +13,7 @@ export const paymentBody = (token, fields) => ({
 });
 
 /** Vigia as its callers see it. */
-export function clientOf(url, { pied }) {
+export function clientOf(url, { pied, erp }) {
   async function request(method, path, { body, headers } = {}) {
     const response = await fetch(url + path, {
       method,
@@ -50,6 +50,13 @@ export function clientOf(url, { pied }) {
     order: (code) => get(`/v1/orders/${encodeURIComponent(code)}`),
     orderReaches: (code, state) => reaches(() => client.order(code), state),
     statesOf: async (code) => (await client.order(code)).history.map(({ to }) => to),
+    /** Waits until that many `orders` or `payments` are in a state. */
+    countReaches: (what, state, count) =>
+      eventually(async () => {
+        const { total } = await get(`/v1/${what}?state=${state}&limit=1`);
+        if (total !== count) throw new Error(`${total} ${what} are ${state}, not ${count}`);
+      }),
+    insertsOf: (code) => erp.calls.filter((call) => call.kind === 'insert' && call.code === code),
     asShop,
     upload: (body, query = '') => request('POST', `/v1/statements${query}`, { body }),
     /** Asks for a payment on one of the sandbox's cards. */

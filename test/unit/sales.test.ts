@@ -2,8 +2,11 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { PAYMENT_ACTIONS } from '../../src/payments/actions.ts';
 import { planQuestion } from '../../src/payments/asking.ts';
-import { passTime, withConcern } from '../../src/payments/clock.ts';
+import { passTime } from '../../src/payments/clock.ts';
+import { withConcern } from '../../src/payments/concern.ts';
+import { withSale } from '../../src/payments/payment.ts';
 import { learn } from '../../src/payments/sales.ts';
+import { chargeRevealed } from '../../src/payments/statement-rules.ts';
 import { MINUTE } from '../../src/platform/time.ts';
 
 const settings = { grace: 5 * MINUTE, payments: { deadline: 30 * MINUTE, refundDeadline: 1440 * MINUTE } };
@@ -21,6 +24,7 @@ const AMBIGUOUS = {
   sales: [],
   steps: [],
   watchUntil: null,
+  revealedAt: null,
 };
 
 const LEAVES_TO = {
@@ -82,4 +86,24 @@ test('whatever the acquirer and operators say, and when, every sale that stands 
     }),
     { seed: 340, numRuns: 2000 },
   );
+});
+
+const after = (minutes) => ({ settings, now: new Date(minutes * MINUTE) });
+const charged = (id) => ({ id, status: 'charged', isCancelling: false });
+
+test('misses from before an operator confirmed a payment do not call it uncharged', () => {
+  const confirmed = apply({ ...AMBIGUOUS, asks: 5, misses: 5 }, 'confirm', after(6));
+  expect(withConcern(confirmed, after(6))).toMatchObject({ state: 'confirmed', concern: null });
+});
+
+test('a statement that revealed the kept sale does not start the term of a later refund', () => {
+  const confirmed = apply(chargeRevealed(AMBIGUOUS, after(1)), [charged('a')], after(2));
+  const { sales } = apply(confirmed, [charged('a'), charged('b')], after(2000));
+  expect(sales[1]).toMatchObject({ refundCause: 'second-sale', foundAt: after(2000).now });
+});
+
+test('a void that is refused again and again asks for help before its term ends', () => {
+  const refunding = apply(apply(AMBIGUOUS, [charged('a')], after(1)), 'refund', after(2));
+  const concernAfter = (voids) => withConcern(withSale(refunding, 'a', { voids }), after(60)).concern;
+  expect([3, 4].map(concernAfter)).toEqual([null, 'refund-refused']);
 });

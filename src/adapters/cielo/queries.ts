@@ -9,7 +9,7 @@ import { type Sighting, sale, saleId } from './sale.ts';
 import { credentials } from './writes.ts';
 
 /** What asking about one request id came to. With a `failure`, there may be sales beyond those shown. */
-export interface Finding {
+export interface SalesFound {
   sales: Sighting[];
   failure?: string;
 }
@@ -48,7 +48,7 @@ export async function listSaleIds(ctx: Context, requestId: string): Promise<Read
 
 export interface KnownSales {
   /** Asked for by their ids, though the list may lag. */
-  open: string[];
+  undenied: string[];
   /** Not asked for again. */
   settled: string[];
   /** Asked for again only beside another: the merchant may have voided this one of the two. */
@@ -58,14 +58,14 @@ export interface KnownSales {
 }
 
 /** Takes one call for the list, and one for each sale. */
-export async function findSales(ctx: Context, requestId: string, known: KnownSales): Promise<Finding> {
+export async function findSales(ctx: Context, requestId: string, known: KnownSales): Promise<SalesFound> {
   const { cielo } = ctx.settings;
   const listed: Read<string[]> = known.seekOthers
     ? await listSaleIds(ctx, requestId)
     : { ok: true, value: [] };
-  const finding: Finding = listed.ok ? { sales: [] } : { sales: [], failure: listed.problem };
+  const found: SalesFound = listed.ok ? { sales: [] } : { sales: [], failure: listed.problem };
 
-  const others = [...known.open, ...(listed.ok ? listed.value : [])].filter(
+  const others = [...known.undenied, ...(listed.ok ? listed.value : [])].filter(
     (id) => ![...known.settled, ...known.kept].includes(id),
   );
   for (const id of new Set(others.length > 0 ? [...known.kept, ...others] : [])) {
@@ -78,9 +78,9 @@ export async function findSales(ctx: Context, requestId: string, known: KnownSal
       }),
     );
     if (!shown.ok) {
-      finding.failure = shown.problem;
+      found.failure = shown.problem;
       // That it exists is known, and must not be forgotten.
-      finding.sales.push({
+      found.sales.push({
         id,
         requestId,
         tid: null,
@@ -90,10 +90,10 @@ export async function findSales(ctx: Context, requestId: string, known: KnownSal
         words: 'listed',
       });
     } else if ((shown.value.requestId ?? requestId) !== requestId)
-      finding.failure = "the acquirer listed another request's sale";
-    else finding.sales.push({ ...shown.value, id });
+      found.failure = "the acquirer listed another request's sale";
+    else found.sales.push({ ...shown.value, id });
   }
-  return finding;
+  return found;
 }
 
 function query(ctx: Context, request: Request): Promise<Outcome> {

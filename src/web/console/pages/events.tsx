@@ -1,5 +1,5 @@
 import { readJson } from '../../../adapters/json.ts';
-import { openCasesOf } from '../../../cases/queries.ts';
+import { findOpenCases } from '../../../cases/queries.ts';
 import { findEvent, unreadableEvents } from '../../../inbox/queries.ts';
 import { eventParams } from '../../../inbox/reprocess.ts';
 import { Problem, parseInput } from '../../../platform/problem.ts';
@@ -74,7 +74,7 @@ export const eventPage: ConsolePage = async ({ db }, visit) => {
         await casesAndActions(
           db,
           visit,
-          await openCasesOf(db, id),
+          await findOpenCases(db, id),
           event.problem ? [reprocessButton(visit, id)] : [],
         )
       }

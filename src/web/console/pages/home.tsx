@@ -1,5 +1,5 @@
 import { alertChannels } from '../../../cases/channels.ts';
-import { openCasesByKind } from '../../../cases/queries.ts';
+import { groupOpenCases } from '../../../cases/queries.ts';
 import { wordsFor } from '../../../cases/words.ts';
 import { webhooksByHour } from '../../../inbox/hours.ts';
 import { lastPoll } from '../../../intake/polls.ts';
@@ -22,7 +22,7 @@ export const homePage: ConsolePage = async (ctx, visit) => {
   const [week, fortnight] = [lastDays(visit, 7), lastDays(visit, 14)];
   const since = week[0]?.from ?? visit.now;
   const status = await readStatus(ctx);
-  const groups = await openCasesByKind(db, SHOWN);
+  const groups = await groupOpenCases(db, SHOWN);
   const cases = groups.flatMap(({ oldest }) => oldest);
   const cards = await caseCards(db, visit, cases);
   const takesPayments = settings.cielo.merchantId !== undefined;

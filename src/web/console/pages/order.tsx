@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { openCasesOf } from '../../../cases/queries.ts';
+import { findOpenCases } from '../../../cases/queries.ts';
 import { whyStranded } from '../../../cases/wording/orders.ts';
 import { readHistory } from '../../../core/history.ts';
 import type { Item, Party } from '../../../core/observation.ts';
@@ -27,7 +27,7 @@ export const orderDetailPage: ConsolePage = async ({ db }, visit) => {
       <h1>
         {title} <State state={order.state} />
       </h1>
-      {await casesAndActions(db, visit, await openCasesOf(db, code), orderButtons(visit, order))}
+      {await casesAndActions(db, visit, await findOpenCases(db, code), orderButtons(visit, order))}
       <div class="columns">
         <div>
           <Card title={say('The gate', 'O gate')}>

@@ -1,4 +1,4 @@
-import { openCasesOf } from '../../../cases/queries.ts';
+import { findOpenCases } from '../../../cases/queries.ts';
 import { readHistory } from '../../../core/history.ts';
 import { isIn } from '../../../core/states.ts';
 import { OPEN, type Sale } from '../../../payments/payment.ts';
@@ -31,7 +31,7 @@ export const paymentDetailPage: ConsolePage = async ({ db, settings }, visit) =>
       <h1>
         {title} <State state={payment.state} />
       </h1>
-      {await casesAndActions(db, visit, await openCasesOf(db, id), paymentButtons(visit, payment))}
+      {await casesAndActions(db, visit, await findOpenCases(db, id), paymentButtons(visit, payment))}
       <div class="columns">
         <div>
           <Card title={say('The payment', 'O pagamento')}>
