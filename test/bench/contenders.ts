@@ -1,8 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { freePort } from '../../sandbox/stores/daemon.ts';
 import { startCluster } from '../support/cluster.ts';
-import { createDatabase, query } from '../support/databases.ts';
 import { launch, ROOT, UP } from '../support/processes.ts';
 import { seedInbox, seedOrders } from './seed.ts';
 
@@ -17,6 +15,22 @@ export const FLAT_OUT = {
   ERP_LOOKUP_URL: '',
   ERP_RATE_LIMIT: '100000',
 };
+
+/** Whether each order in a range of codes has its last version, which its amount shows. */
+const finishLine =
+  (sql, cents) =>
+  async ([first, last], version) => {
+    const atVersion = async (from) => {
+      const [{ count }] = await sql(
+        `select count(*) from orders where code between $1 and $2 and ${cents} = $3`,
+        from,
+        last,
+        100 * version,
+      );
+      return Number(count) === last - from + 1;
+    };
+    return (await atVersion(last)) && atVersion(first);
+  };
 
 export async function startVigia({ filled }) {
   const cluster = await startCluster({ types: ['web'], env: FLAT_OUT });
@@ -48,22 +62,17 @@ export async function startVigia({ filled }) {
       await cluster.sql('vacuum inbox');
       await cluster.flushRedis();
     },
-    isDone: async () =>
-      (await cluster.sql("select from inbox where state = 'pending' order by received_at desc limit 1"))
-        .length === 0,
+    isDone: finishLine(cluster.sql, 'total_cents'),
   };
 }
 
-/** A peer on a cluster's own Postgres, Redis and ERP, in a database of its own. */
-export async function startPeer(name, workers, host) {
+/** A peer with stores and an ERP of its own, set up as Vigia's are. */
+export async function startPeer(name, workers) {
   if (!existsSync(`${PEERS}/node_modules`))
     execFileSync('npm', ['ci', '--ignore-scripts'], { cwd: PEERS, stdio: 'inherit' });
-  const DATABASE_URL = await createDatabase(host.postgres.url, 'template0');
-  await query(
-    DATABASE_URL,
-    'create table orders (code text collate "C" primary key, version bigint, paid boolean, content json, delivered boolean)',
-  );
-  const env = { ...host.env, DATABASE_URL, REDIS_URL: `${host.redis.url}/1`, PORT: String(await freePort()) };
+  const { env, erp, sql, stop } = await startCluster({ types: [] });
+  await sql(`drop schema public cascade; create schema public;
+    create table orders (code text collate "C" primary key, version bigint, paid boolean, content json, delivered boolean, cents bigint)`);
   const processes = [];
 
   function start(role) {
@@ -74,16 +83,9 @@ export async function startPeer(name, workers, host) {
   await start('web');
   return {
     port: env.PORT,
-    erp: host.erp,
+    erp,
     startWorkers: () => Promise.all(workers.map(start)),
-    async isDone([first, last], version) {
-      const done = await query(
-        DATABASE_URL,
-        "select count(*) from orders where code between $1 and $2 and content ->> 'totalCents' = $3",
-        [first, last, version * 100],
-      );
-      return Number(done[0].count) === last - first + 1;
-    },
-    stop: () => Promise.all(processes.map(({ kill }) => kill())),
+    isDone: finishLine(sql, 'cents'),
+    stop: () => Promise.all(processes.map(({ kill }) => kill())).then(stop),
   };
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually } from '../support/eventually.ts';
-import { percentile, seconds } from './measure.ts';
+import { seconds } from './measure.ts';
 import { sendWebhooks, webhookMaker } from './webhooks.ts';
 
 const [unpaid, paid] = [webhookMaker('pending'), webhookMaker('received')];
@@ -34,13 +34,13 @@ export async function webhooksPerSecond(contender, count) {
 export async function eventsPerSecond(contender, count) {
   const took = await seconds(async () => {
     const codes = await sendEvents(contender, count);
-    while (!(await contender.isDone(codes, EVENTS_PER_ORDER))) await sleep(100);
+    while (!(await contender.isDone(codes, EVENTS_PER_ORDER))) await sleep(25);
   });
   return count / took;
 }
 
 /** Paid orders at 50 a second, each timed from when it was due to be sent until the ERP has it. */
-export async function latencyP99({ port, erp }, count) {
+export async function latencies({ port, erp }, count) {
   const [first, began] = [takeCodes(count), Date.now() + 100];
   let sent = 0;
   await sendWebhooks(port, 8, async () => {
@@ -52,7 +52,7 @@ export async function latencyP99({ port, erp }, count) {
       { length: count },
       (_, index) => erp.entriesOf(String(first + index))[0].at - (began + 20 * index),
     );
-  return percentile(await eventually(waits), 0.99);
+  return eventually(waits);
 }
 
 /** A held queue is released on an ERP that takes 100 ms. */

@@ -1,28 +1,47 @@
 import { startPeer, startVigia } from './contenders.ts';
-import { median, round, target } from './measure.ts';
-import { dispatchPerSecond, eventsPerSecond, latencyP99, webhooksPerSecond } from './order-runs.ts';
+import { median, percentile, round, target } from './measure.ts';
+import { dispatchPerSecond, eventsPerSecond, latencies, webhooksPerSecond } from './order-runs.ts';
 
-const ROUNDS = 3;
+const ROUNDS = 5;
 const FULL = 'Vigia, full';
 
-/** Each contender warms up, and then they take turns. Gives the median of each. */
-async function inRounds(title, contenders, run, size) {
+/** Each contender warms up, and then they take turns. Gives what each round came to. */
+async function takeTurns(contenders, run, size) {
   const results = Object.fromEntries(Object.keys(contenders).map((name) => [name, []]));
-  for (const contender of Object.values(contenders)) await run(contender, size);
+  for (const contender of Object.values(contenders)) await run(contender, 2 * size);
   for (let turn = 0; turn < ROUNDS; turn++) {
     for (const [name, contender] of Object.entries(contenders))
-      results[name].push(round(await run(contender, size)));
+      results[name].push(await run(contender, size));
   }
-  console.log(title);
-  console.table(
-    Object.fromEntries(
-      Object.entries(results).map(([name, rounds]) => [
-        name,
-        { median: median(rounds), rounds: rounds.join(' ') },
-      ]),
-    ),
+  return results;
+}
+
+const mapValues = (object, map) =>
+  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value)]));
+
+/** Gives each contender's median. */
+async function inRounds(title, contenders, run, size) {
+  const results = mapValues(await takeTurns(contenders, run, size), (rates) =>
+    rates.map((rate) => round(rate)),
   );
-  return Object.fromEntries(Object.entries(results).map(([name, rounds]) => [name, median(rounds)]));
+  console.log(title);
+  console.table(mapValues(results, (rounds) => ({ median: median(rounds), rounds: rounds.join(' ') })));
+  return mapValues(results, median);
+}
+
+/** Gives each contender's 99th percentile, over the orders of all its rounds. */
+async function timeToErp(contenders) {
+  const results = await takeTurns(contenders, latencies, 600);
+  const p99 = (waits) => percentile(waits, 0.99);
+  console.log('Paid webhook to ERP at 50 a second, in ms');
+  console.table(
+    mapValues(results, (rounds) => ({
+      median: median(rounds.flat()),
+      p99: p99(rounds.flat()),
+      'p99 of each round': rounds.map(p99).join(' '),
+    })),
+  );
+  return mapValues(results, (rounds) => p99(rounds.flat()));
 }
 
 const ratio = (a, b) => round(a / b, 2);
@@ -46,7 +65,7 @@ async function compare(vigias, peers) {
     'Events per second, webhook to order row',
     { ...pipelines, ...vigias },
     eventsPerSecond,
-    5000,
+    10_000,
   );
   target(
     events.Vigia >= 3 * events.textbook,
@@ -55,12 +74,7 @@ async function compare(vigias, peers) {
   for (const peer of ['pg-boss', 'graphile-worker'])
     target(events.Vigia > events[peer], `ahead of ${peer}: ${ratio(events.Vigia, events[peer])}`);
 
-  const p99 = await inRounds(
-    'Paid webhook to ERP at 50 a second, p99 in ms',
-    { textbook: peers.textbook, ...vigias },
-    latencyP99,
-    300,
-  );
+  const p99 = await timeToErp({ textbook: peers.textbook, ...vigias });
   target(
     p99.Vigia <= 2 * p99.textbook,
     `at most twice the textbook pipeline's: ${ratio(p99.Vigia, p99.textbook)}`,
@@ -97,8 +111,7 @@ export async function orders() {
   };
   const peers = {};
   try {
-    for (const [name, roles] of Object.entries(workers))
-      peers[name] = await startPeer(name, roles, vigias.Vigia);
+    for (const [name, roles] of Object.entries(workers)) peers[name] = await startPeer(name, roles);
     await compare(vigias, peers);
   } finally {
     for (const { stop } of [...Object.values(peers), ...Object.values(vigias)]) await stop();

@@ -3,7 +3,8 @@ import { saleRequest } from '../../src/adapters/cielo/writes.ts';
 import { deadlineIn, openHttp } from '../../src/platform/outbound.ts';
 import { withCluster } from '../support/cluster.ts';
 import { eventually } from '../support/eventually.ts';
-import { countBy, inParallel, seededRandom } from '../support/load.ts';
+import { wrongCharges } from '../support/ledgers.ts';
+import { inParallel, seededRandom } from '../support/load.ts';
 import { must, round, seconds } from './measure.ts';
 
 const PURCHASES = 48_000;
@@ -12,18 +13,9 @@ const lost = new Map();
 while (lost.size < PURCHASES * 0.002)
   lost.set(Math.floor(random() * PURCHASES), lost.size % 2 ? 'lost-answer' : 'lost-request');
 
-/** The acquirer's ledger against the sales that the shop believes paid for its purchases. */
 function judge(cielo, paidBy) {
-  const standing = cielo.standing();
-  return {
-    purchases: paidBy.size,
-    'charged twice': [...countBy(standing, ({ customer }) => customer).values()].filter((count) => count > 1)
-      .length,
-    'charges with no purchase': standing.filter(({ merchantOrderId }) => !paidBy.has(merchantOrderId)).length,
-    'purchases with no charge': [...paidBy].filter(
-      (requestId) => !cielo.salesOf(requestId).some(({ status }) => status === 2),
-    ).length,
-  };
+  const counts = Object.entries(wrongCharges(cielo, paidBy)).map(([what, { length }]) => [what, length]);
+  return { purchases: paidBy.size, ...Object.fromEntries(counts) };
 }
 
 /** A timeout means declined, and the customer pays again. */

@@ -1,5 +1,5 @@
 /** Confirmed payments with their sales, made in Postgres. Number `n` has request id `VG` and `n` in 18 digits. */
-export async function seedPayments(cluster, { from = 1, count, since, spanSeconds }) {
+export async function seedPayments(cluster, { count, since, spanSeconds }) {
   await cluster.sql(
     `with made as (
       insert into payments (id, idempotency_key, content_hash, purchase_id, request_id, amount_cents, installments, customer_name,
@@ -7,12 +7,11 @@ export async function seedPayments(cluster, { from = 1, count, since, spanSecond
       select (lpad(to_hex(n), 8, '0') || '-0000-4000-8000-000000000000')::uuid, 'key-' || n, '', 'cart-' || n, 'VG' || lpad(n::text, 18, '0'), 129900, 1,
         'Cliente Exemplo ' || n, '[]', 'confirmed', at, at + interval '30 minutes', at, at, true,
         case when n % 500 = 0 then at end, case when n % 500 = 0 then 'inquiry' end
-      from generate_series($1::int, $1::int + $2::int - 1) as n,
-        lateral (select $3::timestamptz + (n - $1::int) * interval '1 second' * $4::float8 / $2::int as at) as moment
+      from generate_series(1, $1::int) as n,
+        lateral (select $2::timestamptz + (n - 1) * interval '1 second' * $3::float8 / $1::int as at) as moment
       returning id, request_id)
     insert into sales (payment_id, id, tid, amount_cents, status, was_charged, kept, voids)
     select id, id::text, 'T' || substr(request_id, 3), 129900, 'charged', true, true, 0 from made`,
-    from,
     count,
     since,
     spanSeconds,
@@ -21,7 +20,7 @@ export async function seedPayments(cluster, { from = 1, count, since, spanSecond
 }
 
 /** Copies of one delivered order, each with its own code, customer, search words and history. */
-export async function seedOrders(cluster, template, { from = 1, count }) {
+export async function seedOrders(cluster, template, { count }) {
   const kept =
     'state, first_seen_at, paid, total_cents, order_created_at, request_id, sent_at, delivered_at, delivered_by';
   const copyOf = (column) => `replace(${column}::text, $1, (100000000 + n)::text)`;
@@ -29,7 +28,7 @@ export async function seedOrders(cluster, template, { from = 1, count }) {
     `with made as (
       insert into orders (code, facts, baseline, sent_body, ${kept})
       select (100000000 + n)::text, ${copyOf('facts')}::json, ${copyOf('baseline')}::json, ${copyOf('sent_body')}, ${kept}
-      from orders, generate_series($2::int, $2::int + $3::int - 1) as n where code = $1
+      from orders, generate_series(1, $2::int) as n where code = $1
       returning seq, code),
     indexed as (
       insert into order_terms select made.seq, replace(terms::text, $1, made.code)::tsvector
@@ -37,7 +36,6 @@ export async function seedOrders(cluster, template, { from = 1, count }) {
     insert into history (entity, subject, at, from_state, to_state, cause)
     select entity, made.code, at, from_state, to_state, cause from made, history where subject = $1`,
     template,
-    from,
     count,
   );
   await cluster.sql('vacuum analyze');

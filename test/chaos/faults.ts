@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CARDS } from '../../sandbox/cielo/cards.ts';
-import { LOST_ANSWER, LOST_REQUEST, MAINTENANCE_PAGE } from '../../sandbox/faults.ts';
+import { LOST_ANSWER, LOST_REQUEST, MAINTENANCE_PAGE, RESET_AFTER } from '../../sandbox/faults.ts';
 
 const WRITE_FAULTS = [
   LOST_ANSWER,
   LOST_REQUEST,
-  { answer: 'reset', takesEffect: true },
+  RESET_AFTER,
   { answer: { status: 502 }, takesEffect: true },
   { answer: { status: 500 } },
   { after: 2500 },
@@ -25,8 +25,11 @@ export function behave({ erp, cielo }) {
   cielo.saleFaults.always((token) => (CARDS[token] ? undefined : { after: 60 }));
 }
 
-/** Each fault, by name, with what it takes hold of. It lasts `ms`, and then undoes itself. */
-export function faultsOf(cluster, random) {
+/**
+ * Each fault, by name, with what it takes hold of. It lasts `ms`, and then undoes itself.
+ * `wiped` collects the spooled webhooks that go with Redis, which is the one loss that Vigia admits to.
+ */
+export function faultsOf(cluster, random, wiped) {
   const { erp, cielo, pied, postgres, redis } = cluster;
   const pick = (list) => list[Math.floor(random() * list.length)];
 
@@ -72,7 +75,7 @@ export function faultsOf(cluster, random) {
     'stop payments': onProcess('payments', ended('SIGTERM')),
     'restart Postgres': ['postgres', restarted(postgres, 'SIGINT')],
     'crash Postgres': ['postgres', restarted(postgres, 'SIGQUIT')],
-    'empty Redis': ['redis', cluster.flushRedis],
+    'empty Redis': ['redis', async () => wiped.push(...(await cluster.flushRedis()))],
     'crash Redis': ['redis', restarted(redis, 'SIGKILL')],
     'ERP inserts misbehave': ['erp', misbehaving([erp.inserts], WRITE_FAULTS)],
     'ERP lookups misbehave': ['erp', misbehaving([erp.lookups], READ_FAULTS)],

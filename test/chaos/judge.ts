@@ -1,8 +1,9 @@
+import { UNKNOWN_SKU } from '../../sandbox/erp.ts';
+import { repeated, wrongCharges } from '../support/ledgers.ts';
 import { countBy } from '../support/load.ts';
-import { STOCK } from './traffic.ts';
+import { centsOf, STOCK } from './traffic.ts';
 
-const repeated = (items, keyOf) =>
-  [...countBy(items, keyOf)].filter(([, count]) => count > 1).map(([key]) => key);
+const isPaid = ({ payment }) => payment.status === 'received';
 const nonEmpty = (findings) =>
   Object.fromEntries(Object.entries(findings).filter(([, subjects]) => subjects.length > 0));
 
@@ -10,9 +11,13 @@ const nonEmpty = (findings) =>
 export function harmDone({ pied, erp, cielo }) {
   return nonEmpty({
     'orders doubled': repeated(erp.ledger, ({ code }) => code),
-    'unpaid orders sent': erp.ledger
-      .map(({ code }) => code)
-      .filter((code) => pied.orders.get(code).payment.status !== 'received'),
+    'unpaid orders sent': erp.ledger.map(({ code }) => code).filter((code) => !isPaid(pied.orders.get(code))),
+    'orders sent with a wrong amount': erp.ledger
+      .filter(({ code, body }) => body.totalCents !== 100 * pied.orders.get(code).finalValue)
+      .map(({ code }) => code),
+    'sales of a wrong amount': cielo.sales
+      .filter(({ customer, amount }) => amount !== centsOf(Number(customer.split(' ')[1])))
+      .map(({ merchantOrderId }) => merchantOrderId),
     'sales sent twice': repeated(
       cielo.calls.filter(({ kind }) => kind === 'sale'),
       ({ key }) => key,
@@ -30,48 +35,71 @@ const OVERDUE = {
 };
 
 /** What is not right yet: the ledgers against Vigia's record. All of it must pass once the faults have stopped. */
-export async function leftUndone(cluster, told) {
-  const { pied, erp, cielo, sql } = cluster;
-  const subjects = new Set(
-    (await sql("select subject from cases where status = 'open'")).map(({ subject }) => subject),
-  );
-  const delivered = await sql("select code from orders where state = 'delivered'");
+export async function leftUndone(cluster, { told, acknowledged, wiped }) {
+  const idsOf = async (query) => (await cluster.sql(query)).map(({ id }) => id);
+  const alerted = new Set(cluster.alerts.received.map(({ json }) => json.kind));
+  const findings = {
+    'acknowledged webhooks lost': await lostWebhooks(cluster, acknowledged, wiped),
+    ...(await judgeOrders(cluster)),
+    ...(await judgePayments(cluster, told)),
+    'payments kept waiting past their deadline': await idsOf(KEPT_WAITING),
+    'kinds of case with no alert': (
+      await idsOf("select distinct kind as id from cases where status = 'open'")
+    ).filter((kind) => !alerted.has(kind)),
+  };
+  for (const [table, query] of Object.entries(OVERDUE))
+    findings[`${table} unfinished or overdue`] = await idsOf(query);
+  return nonEmpty(findings);
+}
+
+// The margin is for a deadline that falls while Postgres or the scheduler is down.
+const KEPT_WAITING = `select distinct payments.id from payments join history on subject = payments.id::text
+  where confirmed_at >= resolve_by or from_state in ('pending', 'authorizing', 'ambiguous') and at > resolve_by + interval '20 s'`;
+
+async function lostWebhooks({ sql }, acknowledged, wiped) {
+  const stored = await sql("select id, body from inbox where source = 'webhook'");
+  const bodies = new Map([
+    ...wiped.map(({ id, base64 }) => [id, Buffer.from(base64, 'base64')]),
+    ...stored.map(({ id, body }) => [id, body]),
+  ]);
+  const kept = countBy(bodies.values(), (body) => JSON.parse(body).data.code);
+  return [...countBy(acknowledged, String)]
+    .filter(([code, count]) => (kept.get(code) ?? 0) < count)
+    .map(([code]) => code);
+}
+
+async function judgeOrders({ pied, erp, sql }) {
+  const cases = await sql("select kind, subject from cases where status = 'open'");
+  const hasCase = (kind, code) => cases.some((open) => open.kind === kind && open.subject === code);
+  // A case excuses an order only if the ERP had cause to refuse it, or an insert's outcome cannot be known.
+  const isExcused = ({ code, products }) =>
+    hasCase('order-escalated', code) ||
+    (hasCase('order-rejected', code) && products[0].productCode === UNKNOWN_SKU);
+  const paid = [...pied.orders.values()].filter(isPaid);
+  const missing = paid.filter(({ code }) => erp.entriesOf(code).length === 0);
+  const codesOf = (orders) => orders.map(({ code }) => code);
+  return {
+    'paid orders lost': codesOf(missing.filter((order) => !isExcused(order))),
+    'over a tenth of the orders undelivered': missing.length > paid.length / 10 ? codesOf(missing) : [],
+    'delivered and not in the ERP': codesOf(
+      await sql("select code from orders where state = 'delivered'"),
+    ).filter((code) => erp.entriesOf(code).length === 0),
+  };
+}
+
+async function judgePayments({ cielo, shop, sql }, told) {
   const payments = await sql('select id, state, request_id, items from payments');
   const confirmed = payments.filter(({ state }) => state === 'confirmed');
-  const [known, kept, standing] = [
-    new Set(payments.map(({ id }) => id)),
-    new Set(confirmed.map((row) => row.request_id)),
-    cielo.standing(),
-  ];
-  const heard = new Map(cluster.shop.received.map(({ json: { data } }) => [data.id, data.state]));
+  const known = new Set(payments.map(({ id }) => id));
+  const heard = new Map(shop.received.map(({ json: { data } }) => [data.id, data.state]));
   const sold = countBy(confirmed, ({ items }) => items[0].sku);
-  const overdue = await Promise.all(
-    Object.entries(OVERDUE).map(async ([table, query]) => [
-      `${table} unfinished or overdue`,
-      (await sql(query)).map(({ id }) => id),
-    ]),
-  );
-
-  return nonEmpty({
-    'paid orders lost': [...pied.orders.values()]
-      .filter(
-        ({ code, payment }) =>
-          payment.status === 'received' && erp.entriesOf(code).length === 0 && !subjects.has(code),
-      )
-      .map(({ code }) => code),
-    'delivered and not in the ERP': delivered
-      .map(({ code }) => code)
-      .filter((code) => erp.entriesOf(code).length === 0),
-    'wrongful charges standing': standing
-      .map(({ merchantOrderId }) => merchantOrderId)
-      .filter((requestId) => !kept.has(requestId)),
+  return {
+    ...wrongCharges(cielo, new Set(confirmed.map((row) => row.request_id))),
+    // Declining everything would charge nobody wrongly.
+    'under half of the payments confirmed': confirmed.length < payments.length / 2 ? [confirmed.length] : [],
     'sales that may yet be charged': cielo.sales
       .filter(({ status }) => status === 0)
       .map(({ merchantOrderId }) => merchantOrderId),
-    'customers charged twice': repeated(standing, ({ customer }) => customer),
-    'confirmed and not charged': [...kept].filter(
-      (requestId) => !cielo.salesOf(requestId).some(({ status }) => status === 2),
-    ),
     'accepted payments forgotten': [...told].filter((id) => !known.has(id)),
     'outcomes that the shop has not heard': payments
       .filter(({ id, state }) => heard.get(id) !== state)
@@ -79,6 +107,5 @@ export async function leftUndone(cluster, told) {
     'stock that does not add up': (await sql('select * from stock'))
       .filter((row) => row.reserved !== 0 || row.on_hand !== STOCK[row.sku] - (sold.get(row.sku) ?? 0))
       .map(({ sku }) => sku),
-    ...Object.fromEntries(overdue),
-  });
+  };
 }

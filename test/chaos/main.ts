@@ -5,7 +5,7 @@ import { eventually } from '../support/eventually.ts';
 import { countBy, seededRandom } from '../support/load.ts';
 import { behave, faultsOf, inflict } from './faults.ts';
 import { harmDone, leftUndone } from './judge.ts';
-import { buildWithout } from './sabotage.ts';
+import { buildWithout, HARM_WITHOUT } from './sabotage.ts';
 import { orderTraffic, paymentTraffic, STOCK } from './traffic.ts';
 
 const text = (fallback) => ({ type: 'string', default: fallback });
@@ -35,6 +35,21 @@ const env = {
   SWEEP_INTERVAL: '2s',
 };
 
+// A late resend would show within three graces.
+const CLEAN_FOR = 9000;
+
+/** Gives what is wrong, once nothing has been for a while, or there is harm, or patience is at an end. */
+async function verdict(cluster, witnessed) {
+  const giveUpAt = Date.now() + 1000 * options.patience;
+  for (let cleanSince = Date.now(); ; await sleep(1500)) {
+    const undone = await leftUndone(cluster, witnessed);
+    const harm = harmDone(cluster);
+    if (Object.keys(harm).length > 0 || Date.now() > giveUpAt) return { ...undone, ...harm };
+    if (Object.keys(undone).length > 0) cleanSince = Date.now();
+    else if (Date.now() - cleanSince > CLEAN_FOR) return {};
+  }
+}
+
 async function play(cluster, seed) {
   const { pied, erp, cielo } = cluster;
   const [overMs, began] = [1000 * options.seconds, Date.now()];
@@ -47,26 +62,18 @@ async function play(cluster, seed) {
 
   // An operator registers the webhook again whenever PIED has switched it off.
   const operator = setInterval(() => pied.webhook.register(`${cluster.url}/webhooks/pied`), 4000);
-  const [told] = await Promise.all([
+  const wiped = [];
+  const [told, acknowledged] = await Promise.all([
     paymentTraffic(cluster, { count: Number(options.payments), overMs, random: seededRandom(4 * seed) }),
     orderTraffic(cluster, { count: Number(options.orders), overMs, random: seededRandom(4 * seed + 1) }),
-    inflict(faultsOf(cluster, seededRandom(4 * seed + 2)), {
+    inflict(faultsOf(cluster, seededRandom(4 * seed + 2), wiped), {
       count: Number(options.faults),
       overMs,
       random: seededRandom(4 * seed + 3),
     }),
   ]).finally(() => clearInterval(operator));
 
-  const giveUpAt = Date.now() + 1000 * options.patience;
-  let wrong;
-  do {
-    await sleep(1000);
-    wrong = { ...(await leftUndone(cluster, told)), ...harmDone(cluster) };
-  } while (
-    Object.keys(wrong).length > 0 &&
-    Object.keys(harmDone(cluster)).length === 0 &&
-    Date.now() < giveUpAt
-  );
+  const wrong = await verdict(cluster, { told, acknowledged, wiped });
   if (cluster.processes.size < types.length)
     wrong['processes that died by themselves'] = [types.length - cluster.processes.size];
 
@@ -80,23 +87,28 @@ async function play(cluster, seed) {
     );
   console.log(
     `seed ${seed}: ${erp.ledger.length} orders delivered (${await ambiguous('order')} were ambiguous);`,
-    `${told.size} payments (${await ambiguous('payment')} were ambiguous, ${await cluster.count('sales where refunded_at is not null')} sales given back);`,
+    `${told.size} payments (${await cluster.count("payments where state = 'confirmed'")} confirmed, ${await ambiguous('payment')} were ambiguous, ${await cluster.count('sales where refunded_at is not null')} sales given back);`,
     `${options.faults} faults; ${Math.round((Date.now() - began) / 1000)} s; need a person: ${JSON.stringify(Object.fromEntries(cases))}`,
   );
   for (const [what, subjects] of Object.entries(wrong))
     console.log(`  WRONG ${what}: ${subjects.length}, such as ${subjects.slice(0, 3).join(', ')}`);
-  return Object.keys(wrong).length === 0;
+  return Object.keys(wrong);
 }
 
-const main = options.without && buildWithout(options.without);
+const { without } = options;
+const program = without && buildWithout(without);
 const seeds = options.seeds.split(',').map(Number);
-let passed = 0;
-for (const seed of seeds)
-  passed += Number(await withCluster({ types, env, main }, (cluster) => play(cluster, seed)));
+let asExpected = 0;
+for (const seed of seeds) {
+  // Every fifth seed has an ERP with no lookup.
+  const settings = { ...env, ...(seed % 5 === 0 && { ERP_LOOKUP_URL: '' }) };
+  const wrong = await withCluster({ types, env: settings, program }, (cluster) => play(cluster, seed));
+  if (without ? HARM_WITHOUT[without].some((harm) => wrong.includes(harm)) : wrong.length === 0) asExpected++;
+}
 
 console.log(
-  main
-    ? `Without "${options.without}", the judge failed ${seeds.length - passed} of ${seeds.length} runs, and must fail all.`
-    : `${passed} of ${seeds.length} runs ended with nothing wrong.`,
+  without
+    ? `Without "${without}", the judge found its harm in ${asExpected} of ${seeds.length} runs.`
+    : `${asExpected} of ${seeds.length} runs ended with nothing wrong.`,
 );
-process.exit(passed === (main ? 0 : seeds.length) ? 0 : 1);
+process.exit(asExpected === seeds.length ? 0 : 1);

@@ -2,9 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { CARDS } from '../../sandbox/cielo/cards.ts';
 import { UNKNOWN_SKU } from '../../sandbox/erp.ts';
 import { product } from '../../sandbox/pied/orders.ts';
+import { PAID } from '../../sandbox/pied/pied.ts';
 import { eventually } from '../support/eventually.ts';
 
 export const STOCK = { 'MOD-550': 1_000_000, 'INV-5K': 1_000_000, 'LAST-FEW': 20 };
+
+/** Each order and each purchase has an amount of its own, so that a mix-up shows. */
+export const centsOf = (index) => 100 * (1000 + index);
 
 /** Starts `count` stories, evenly over a time. Each gets its rolls beforehand, so that timing cannot change them. */
 function spread(count, overMs, random, story) {
@@ -17,15 +21,22 @@ function spread(count, overMs, random, story) {
   );
 }
 
-/** `count` paid orders, and one more in ten that is never paid. */
-export function orderTraffic({ pied }, { count, overMs, random }) {
-  return spread(count, overMs, random, async (index, [kind, repeats, wait]) => {
+/** `count` paid orders, and one more in ten that is never paid. Gives the code of each webhook that got a 200. */
+export async function orderTraffic({ pied }, { count, overMs, random }) {
+  const acknowledged = [];
+  async function save(code, fields) {
+    if ((await pied.save(code, fields)) === 200) acknowledged.push(code);
+  }
+
+  await spread(count, overMs, random, async (index, [kind, repeats, wait]) => {
     const code = String(260_000_000 + index);
-    if (index % 10 === 0) await pied.save(String(270_000_000 + index));
-    if (kind < 0.5) await Promise.all([pied.save(code), sleep(2000 * wait)]);
-    const fields = kind > 0.995 ? { products: [product(UNKNOWN_SKU, 'Inversor', 1, 1)] } : {};
-    await Promise.all(Array.from({ length: repeats < 0.1 ? 3 : 1 }, () => pied.pay(code, fields)));
+    if (index % 10 === 0) await save(String(270_000_000 + index));
+    if (kind < 0.5) await Promise.all([save(code), sleep(2000 * wait)]);
+    const refused = kind > 0.995 && { products: [product(UNKNOWN_SKU, 'Inversor', 1, 1)] };
+    const paid = { ...PAID, finalValue: centsOf(index) / 100, ...refused };
+    await Promise.all(Array.from({ length: repeats < 0.1 ? 3 : 1 }, () => save(code, paid)));
   });
+  return acknowledged;
 }
 
 /** Gives the ids of the payments that the shop was told of. Some customers pay again, under a new key. */
@@ -44,7 +55,12 @@ export async function paymentTraffic(cluster, { count, overMs, random }) {
   await spread(count, overMs, random, async (index, [card, again, wait]) => {
     const token = card < 0.1 ? cards[Math.floor(10 * card * cards.length)] : 'approved';
     const items = [{ sku: skus[index % 25 === 0 ? 2 : index % 2], quantity: 1 }];
-    const purchase = { purchaseId: `cart-${index}`, customer: { name: `Cliente ${index}` }, items };
+    const purchase = {
+      purchaseId: `cart-${index}`,
+      amountCents: centsOf(index),
+      customer: { name: `Cliente ${index}` },
+      items,
+    };
     await submit(token, purchase, `${index}-a`);
     if (token !== 'approved' || again < 0.05)
       await sleep(8000 * wait).then(() => submit('approved', purchase, `${index}-b`));

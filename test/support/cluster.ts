@@ -6,11 +6,17 @@ import { startWorld } from '../../sandbox/world.ts';
 import { clientOf } from './client.ts';
 import { launch, UP, VIGIA, vigia } from './processes.ts';
 
+const READ_SPOOL = `local jobs = {}
+for _, key in ipairs(redis.call('KEYS', 'bull:spool:[0-9]*')) do
+  if not key:find(':%a+$') then table.insert(jobs, redis.call('HGET', key, 'data')) end
+end
+return jobs`;
+
 /**
  * The fleet as it is deployed: each of `types` (`web`, `worker`, or roles with spaces between) is a
  * process, and the stores are its own and write to disk. The simulated world runs in this process.
  */
-export async function startCluster({ types, env: overrides = {}, main = VIGIA }) {
+export async function startCluster({ types, env: overrides = {}, program = VIGIA }) {
   const [world, postgres, redis] = await Promise.all([
     startWorld(),
     startPostgres({ durable: true }),
@@ -31,7 +37,7 @@ export async function startCluster({ types, env: overrides = {}, main = VIGIA })
   function spawn(type, moreEnv) {
     const args = type === 'web' || type === 'worker' ? [type] : ['worker', ...type.split(' ')];
     const running = Object.assign(
-      launch(process.execPath, [main, ...args], { ...env, ...moreEnv }, { keep: 20_000 }),
+      launch(process.execPath, [program, ...args], { ...env, ...moreEnv }, { keep: 20_000 }),
       { type },
     );
     processes.add(running);
@@ -56,10 +62,12 @@ export async function startCluster({ types, env: overrides = {}, main = VIGIA })
     start,
     sql,
     count: async (from) => Number((await sql(`select count(*) from ${from}`))[0].count),
+    /** Gives the webhooks that were in the spool at that instant. */
     async flushRedis() {
       const client = new Redis(redis.url);
-      await client.flushall();
+      const [[, jobs]] = await client.multi().eval(READ_SPOOL, 0).flushall().exec();
       client.disconnect();
+      return jobs.flatMap((data) => JSON.parse(data).events);
     },
     async stop() {
       await Promise.all([...processes].map(({ kill }) => kill()));

@@ -1,4 +1,5 @@
 // The peers read events with Vigia's own parser and keep one row for each order. They keep no inbox, history or cases.
+import { createServer } from 'node:http';
 import express from 'express';
 import pg from 'pg';
 import { readEvent } from '../../../dist/src/adapters/pied/events.js';
@@ -7,13 +8,12 @@ export const { DATABASE_URL, REDIS_URL, ERP_URL, ERP_TOKEN, PORT } = process.env
 export const isWeb = process.argv[2] === 'web';
 export const pool = new pg.Pool({ connectionString: DATABASE_URL, max: 10 });
 
+/** With no routing, since Vigia's webhook has none. */
 export function serve(keep) {
-  express()
-    .post('/webhooks/pied', express.raw({ type: () => true, limit: '1mb' }), async ({ body }, response) => {
-      await keep?.(body);
-      response.end();
-    })
-    .listen(PORT, '127.0.0.1', () => console.log('web is listening'));
+  const readBody = express.raw({ type: () => true, limit: '1mb' });
+  createServer((request, response) =>
+    readBody(request, response, () => void keep(request.body).then(() => response.end())),
+  ).listen(PORT, '127.0.0.1', () => console.log('web is listening'));
 }
 
 /** Events that arrive during a write share the next one, as they do in Vigia. */
@@ -38,13 +38,14 @@ export function normalize({ text }) {
     { id: '', source: 'webhook', receivedAt: new Date(), body: Buffer.from(text) },
     'UTC',
   ).observation;
-  return { code, version: lastUpdate, paid, content };
+  return { code, version: lastUpdate, paid, content, cents: content.totalCents };
 }
 
 export function upsert(orders) {
   return pool.query(
     `insert into orders select distinct on (code) * from json_populate_recordset(null::orders, $1) order by code, version desc
-    on conflict (code) do update set version = excluded.version, paid = excluded.paid, content = excluded.content where orders.version < excluded.version`,
+    on conflict (code) do update set version = excluded.version, paid = excluded.paid, content = excluded.content, cents = excluded.cents
+    where orders.version < excluded.version`,
     [JSON.stringify(orders)],
   );
 }

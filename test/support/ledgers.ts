@@ -1,0 +1,18 @@
+import { countBy } from './load.ts';
+
+export const repeated = (items, keyOf) =>
+  [...countBy(items, keyOf)].filter(([, count]) => count > 1).map(([key]) => key);
+
+/** The acquirer's ledger against the request ids that a shop believes paid for its purchases. */
+export function wrongCharges(cielo, paidBy) {
+  const standing = cielo.standing();
+  return {
+    'customers charged twice': repeated(standing, ({ customer }) => customer),
+    'charges with no purchase': standing
+      .map(({ merchantOrderId }) => merchantOrderId)
+      .filter((requestId) => !paidBy.has(requestId)),
+    'purchases with no charge': [...paidBy].filter(
+      (requestId) => !cielo.salesOf(requestId).some(({ status }) => status === 2),
+    ),
+  };
+}
