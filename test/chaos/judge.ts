@@ -7,9 +7,10 @@ const isPaid = ({ payment }) => payment.status === 'received';
 const nonEmpty = (findings) =>
   Object.fromEntries(Object.entries(findings).filter(([, subjects]) => subjects.length > 0));
 
-/** What can never be put right, from the simulators' own ledgers alone. */
-export function harmDone({ pied, erp, cielo }) {
+/** What can never be put right, from the simulators' own ledgers and not from Vigia's record. */
+export function harmDone({ pied, erp, cielo, crashes }) {
   return nonEmpty({
+    'processes that ended by themselves': crashes,
     'orders doubled': repeated(erp.ledger, ({ code }) => code),
     'unpaid orders sent': erp.ledger.map(({ code }) => code).filter((code) => !isPaid(pied.orders.get(code))),
     'orders sent with a wrong amount': erp.ledger

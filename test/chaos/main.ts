@@ -74,8 +74,6 @@ async function play(cluster, seed) {
   ]).finally(() => clearInterval(operator));
 
   const wrong = await verdict(cluster, { told, acknowledged, wiped });
-  if (cluster.processes.size < types.length)
-    wrong['processes that died by themselves'] = [types.length - cluster.processes.size];
 
   const cases = countBy(
     await cluster.sql("select kind from cases where status = 'open'"),

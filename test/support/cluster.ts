@@ -33,6 +33,7 @@ export async function startCluster({ types, env: overrides = {}, program = VIGIA
   if (migrated.code !== 0) throw new Error(migrated.stderr);
   const pool = new pg.Pool({ connectionString: postgres.url, max: 2 }).on('error', () => {});
   const processes = new Set();
+  const crashes = [];
 
   function spawn(type, moreEnv) {
     const args = type === 'web' || type === 'worker' ? [type] : ['worker', ...type.split(' ')];
@@ -41,7 +42,10 @@ export async function startCluster({ types, env: overrides = {}, program = VIGIA
       { type },
     );
     processes.add(running);
-    void running.exited.then(() => processes.delete(running));
+    void running.exited.then((code) => {
+      processes.delete(running);
+      if (!running.wasEnded) crashes.push(`${type}, with code ${code}:\n${running.stderr}`);
+    });
     return running;
   }
 
@@ -58,6 +62,7 @@ export async function startCluster({ types, env: overrides = {}, program = VIGIA
     postgres,
     redis,
     processes,
+    crashes,
     spawn,
     start,
     sql,

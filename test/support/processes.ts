@@ -14,13 +14,17 @@ export function launch(program, args, env, { keep = Infinity, ...options } = {})
     stdout: '',
     stderr: '',
     alive: true,
-    signal: (signal) => child.kill(signal),
+    wasEnded: false,
+    signal(signal) {
+      running.wasEnded ||= signal !== 'SIGSTOP' && signal !== 'SIGCONT';
+      child.kill(signal);
+    },
     exited: once(child, 'close').then(([code]) => {
       running.alive = false;
       return code;
     }),
     kill() {
-      child.kill('SIGKILL');
+      running.signal('SIGKILL');
       return running.exited;
     },
     async printed(pattern) {
