@@ -13,7 +13,8 @@ const { values: options } = parseArgs({
   options: {
     seeds: text('1'),
     orders: text('1000'),
-    payments: text('1000'),
+    // Purchases. A few find no stock, and this leaves over 1,000 payments.
+    payments: text('1100'),
     faults: text('25'),
     seconds: text('45'),
     patience: text('180'),
