@@ -178,10 +178,12 @@ describe.concurrent('with two payment workers, a refund', () => {
   ])(
     'that gets %s and did not work stays refunding, turns overdue, and is repeated 5 s later',
     async ([, answer]) => {
-      const payment = await refundUnder({ answer });
+      const repeat = latch();
+      const payment = await refundUnder({ answer }, { before: repeat.opened });
       await askedTimes(payment, 2);
       expect((await fleet.payment(payment)).state).toBe('refunding');
       expect((await fleet.submit('approved', { purchaseId: payment.purchaseId })).status).toBe(409);
+      repeat.open();
       await fleet.paymentReaches(payment, 'refunded');
       await eventually(() => fleet.alertsOf('refund-overdue').some(({ text }) => text.includes(payment.id)));
       const [first, second] = callsAbout(payment, 'void');
