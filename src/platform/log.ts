@@ -1,9 +1,10 @@
-import { type DestinationStream, type Logger, pino, stdTimeFunctions } from 'pino';
+import { type DestinationStream, destination, type Logger, pino, stdTimeFunctions } from 'pino';
 import { describeError } from './text.ts';
 
 export type Log = Logger;
 
-export function createLog(level: string, destination?: DestinationStream): Log {
+/** Each line is written at once: pino's own buffer reorders the last lines at exit, and loses them to a kill. */
+export function createLog(level: string, output: DestinationStream = destination({ sync: true })): Log {
   return pino(
     {
       level,
@@ -11,7 +12,7 @@ export function createLog(level: string, destination?: DestinationStream): Log {
       formatters: { level: (label) => ({ level: label }) },
       serializers: { err: withoutAttachments },
     },
-    destination,
+    output,
   );
 }
 
