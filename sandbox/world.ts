@@ -84,9 +84,7 @@ export async function startWorld(now: () => Date = () => new Date()): Promise<Wo
   };
 
   async function stop(): Promise<void> {
-    await Promise.all(
-      [pied, erp, cielo.api, cielo.query, cielo.files, shop, alerts].map((server) => server.stop()),
-    );
+    await Promise.all([pied, erp, cielo, shop, alerts].map((server) => server.stop()));
   }
 
   return { pied, erp, cielo, shop, alerts, settings, stop };

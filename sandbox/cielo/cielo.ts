@@ -24,6 +24,7 @@ export interface SimulatedCielo extends Ledger {
   queryLimit: number;
   indexLag: number;
   listName: 'Payments' | 'Payment';
+  stop: () => Promise<void>;
 }
 
 interface SaleBody {
@@ -141,6 +142,9 @@ export async function startCielo(now: () => Date = () => new Date()): Promise<Si
         : portalCsv(ledger.sales);
       return { ...replying(200, asFile(lines)), fault: cielo.fileFaults.take(day ?? '') };
     }),
+    async stop() {
+      await Promise.all([cielo.api, cielo.query, cielo.files].map((server) => server.stop()));
+    },
     fileFaults: createFaults(),
     merchantId: '00000000-0000-4000-8000-000000000000',
     merchantKey: 'CIELOSANDBOXKEY',

@@ -35,7 +35,7 @@ async function oldBehaviour() {
         return paidBy.add(charge.requestId);
     }
   });
-  await Promise.all([http.close(), cielo.api.stop(), cielo.query.stop(), cielo.files.stop()]);
+  await Promise.all([http.close(), cielo.stop()]);
   return judge(cielo, paidBy);
 }
 
