@@ -7,7 +7,7 @@ const isPaid = ({ payment }) => payment.status === 'received';
 const nonEmpty = (findings) =>
   Object.fromEntries(Object.entries(findings).filter(([, subjects]) => subjects.length > 0));
 
-/** What can never be put right, from the simulators' own ledgers and not from Vigia's record. */
+/** What can never be put right, from the simulators' ledgers and the processes' exits, not Vigia's record. */
 export function harmDone({ pied, erp, cielo, crashes }) {
   return nonEmpty({
     'processes that ended by themselves': crashes,
