@@ -7,9 +7,13 @@ x-vigia: &vigia
     - path: .env
       required: false
   environment:
-    DATABASE_URL: postgres://vigia:${POSTGRES_PASSWORD:-vigia}@postgres/vigia
+    DATABASE_URL: postgres://vigia@postgres/vigia
+    # Apart from the URL, where / or # in it would need escaping.
+    PGPASSWORD: ${POSTGRES_PASSWORD:-vigia}
     REDIS_URL: redis://redis
     PORT: 3000
+  # For your own connector or mapping: ERP_CONNECTOR=./connectors/erp.js
+  volumes: [./connectors:/app/connectors:ro]
   restart: unless-stopped
   # Lets a call in flight finish. Docker's own 10 seconds would make it ambiguous.
   stop_grace_period: 30s

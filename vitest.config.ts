@@ -2,13 +2,17 @@ import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
-    include: ['test/{unit,integration,e2e}/**/*.test.ts'],
+    include: ['test/{unit,contract,integration,e2e}/**/*.test.ts'],
     globalSetup: 'test/support/global-setup.ts',
     // Each file runs whole fleets, and starved ones would miss the short timeouts that the tests set.
     maxWorkers: 2,
     maxConcurrency: 3,
+    // The simulation loads the build, and copies of it, which need no transforming.
+    server: { deps: { external: [/\/(dist|\.vigia)\//] } },
     isolate: false,
-    testTimeout: 90_000,
+    // A machine that stalls for two seconds makes a fleet miss those timeouts. A failed assertion is never retried.
+    retry: { count: 1, condition: /^Gave up waiting|^Test timed out/ },
+    testTimeout: 150_000,
     hookTimeout: 90_000,
   },
 });

@@ -4,7 +4,10 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 
 const root = new URL('..', import.meta.url);
-const hasCompiler = existsSync(new URL('node_modules/.bin/tsc', root));
+// `tsc` alone proves nothing: a dependency brings it as an optional peer, even with `--omit=dev`.
+const hasCompiler = ['.bin/tsc', '@types/express'].every((path) =>
+  existsSync(new URL(`node_modules/${path}`, root)),
+);
 
 function npm(...args) {
   const { status } = spawnSync('npm', args, { cwd: root, stdio: ['ignore', 2, 2] });

@@ -1,11 +1,11 @@
 import { userInfo } from 'node:os';
-import { type Context, openContext } from '../src/platform/context.ts';
+import { openRuntime, type Runtime } from '../src/calls/runtime.ts';
 import { createLog } from '../src/platform/log.ts';
-import { loadSettings } from '../src/platform/settings.ts';
+import { wire } from './wiring.ts';
 
 /** Runs a short command against the stores. Its output is its own, so nothing is logged. */
-export async function connected(work: (ctx: Context) => Promise<void>): Promise<void> {
-  const ctx = await openContext(loadSettings(process.env), { log: createLog('silent'), poolSize: 1 });
+export async function connected(work: (ctx: Runtime) => Promise<void>): Promise<void> {
+  const ctx = await openRuntime(await wire(process.env), { log: createLog('silent'), poolSize: 1 });
   try {
     await work(ctx);
   } finally {

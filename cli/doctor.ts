@@ -1,21 +1,25 @@
+import { openHttp } from '../src/calls/http.ts';
 import { examine } from '../src/operations/doctor/doctor.ts';
-import { openDatabase } from '../src/platform/database.ts';
+import { openDatabase } from '../src/platform/db/database.ts';
 import { createLog } from '../src/platform/log.ts';
-import { openHttp } from '../src/platform/outbound.ts';
 import { connectRedis } from '../src/platform/redis.ts';
-import { loadSettings } from '../src/platform/settings.ts';
 import { type Output, print } from './output.ts';
+import { wire } from './wiring.ts';
 
-export async function doctor(output: Output): Promise<void> {
-  const settings = loadSettings(process.env);
+export async function doctor(output: Output & { testAlert?: boolean }): Promise<void> {
+  const { settings, systems } = await wire(process.env);
   const log = createLog('silent');
   const db = openDatabase(settings.database, log, { size: 2 });
-  const found = await examine({
-    settings,
-    db,
-    redis: await connectRedis(settings.redis, log),
-    http: openHttp(),
-  });
+  const found = await examine(
+    {
+      settings,
+      systems,
+      db,
+      redis: await connectRedis(settings.redis, log),
+      http: openHttp(),
+    },
+    output.testAlert,
+  );
 
   const checks = [{ name: 'Settings', status: 'ok', detail: 'are valid' }, ...found];
   const failed = checks.filter(({ status }) => status === 'fail').map(({ name }) => name);

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { setFlagsFromString } from 'node:v8';
 import { Command, Option } from 'commander';
+import { VERSION } from '../src/platform/release.ts';
 import { explain } from './explain.ts';
 
 // Each subcommand is loaded only when it runs, so that a worker carries no web server and no sandbox.
@@ -10,6 +11,7 @@ setFlagsFromString('--heap-growing-percent=30');
 
 const program = new Command('vigia')
   .description('Paid PIED orders to an ERP, and card payments through Cielo, each exactly once')
+  .version(VERSION)
   .showSuggestionAfterError(false);
 
 function command(usage: string, description: string): Command {
@@ -20,7 +22,9 @@ function command(usage: string, description: string): Command {
 }
 
 command('sandbox', 'run the whole fleet on this machine, against simulated outside systems')
-  .addOption(new Option('--play <story>', 'act out a story').choices(['orders', 'outage', 'ambiguous']))
+  .addOption(
+    new Option('--play <story>', 'act out a story').choices(['orders', 'outage', 'ambiguous', 'restore']),
+  )
   .action(async (options) => (await import('./sandbox.ts')).sandbox(options));
 
 command('migrate', 'bring the schema up to date').action(async (options) =>
@@ -35,13 +39,17 @@ command('worker', 'work the queues of some roles')
   .argument('[role...]', 'normalize, upsert, dispatch, pied, payments, scheduler; none means all')
   .action(async (roles) => (await import('./worker.ts')).worker(roles));
 
-command('doctor', 'check the settings, both stores and each outside system, changing nothing').action(
-  async (options) => (await import('./doctor.ts')).doctor(options),
-);
+command('doctor', 'check the settings, both stores, the processes and each outside system, changing nothing')
+  .option('--test-alert', 'also send one alert to each channel')
+  .action(async (options) => (await import('./doctor.ts')).doctor(options));
 
 command('status', 'show the state of the whole fleet').action(async (options) =>
   (await import('./status.ts')).status(options),
 );
+
+command('preview', 'print the request that the ERP would get for an order, changing nothing there')
+  .argument('<code>', "the order's code")
+  .action(async (code, options) => (await import('./preview.ts')).preview(code, options));
 
 command('poll', 'poll PIED now')
   .option('--since <date>', 'backfill every order changed since this date')
@@ -52,14 +60,18 @@ command('watchdog', 'say when silence would raise an alert; needs no store')
   .action(async (options) => (await import('./watchdog.ts')).watchdog(options));
 
 command('mark-entered', 'mark orders as already in the ERP')
-  .argument('<file>', "order codes, one a line or in a spreadsheet's CSV export")
+  .argument('<file>', 'order codes, one a line or in a spreadsheet, as CSV or .xlsx')
   .option('--column <heading>', 'the column that holds the codes, where that is not plain')
   .option('--reason <text>', "for the orders' history")
   .option('--dry-run', 'count, and change nothing')
   .action(async (file, options) => (await import('./mark-entered.ts')).markEnteredCommand(file, options));
 
+command('restored', 'declare that the database has gone back to an earlier copy').action(async (options) =>
+  (await import('./restored.ts')).restored(options),
+);
+
 command('reconcile', "apply the acquirer's statement")
-  .argument('<file>', "a CIELO03 file, or the portal's CSV")
+  .argument('<file>', "a CIELO03 file, the portal's CSV or .xlsx, or a ZIP that holds one")
   .option('--dry-run', 'report, and change nothing')
   .action(async (file, options) => (await import('./reconcile.ts')).reconcile(file, options));
 

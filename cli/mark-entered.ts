@@ -1,6 +1,5 @@
-import { readFile, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { MAX_LIST_BYTES, readCodeList } from '../src/adapters/sheets/code-list.ts';
+import { readCodeFile } from '../src/adapters/sheets/code-list.ts';
 import { markEntered } from '../src/orders/mark-entered.ts';
 import { connected, shellOperator } from './connected.ts';
 import { type Output, print } from './output.ts';
@@ -13,9 +12,7 @@ interface Options extends Output {
 
 export async function markEnteredCommand(file: string, options: Options): Promise<void> {
   const { dryRun = false, column, reason = `listed in ${basename(file)}` } = options;
-  if ((await stat(file)).size > MAX_LIST_BYTES)
-    throw new Error('The file is larger than the limit of 10 MiB');
-  const { codes, skippedLines } = readCodeList(await readFile(file), column);
+  const { codes, skippedLines } = await readCodeFile(file, column);
 
   await connected(async (ctx) => {
     const marking = await markEntered(ctx, codes, { operator: shellOperator(), reason }, dryRun);

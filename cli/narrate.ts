@@ -3,21 +3,21 @@ import type { World } from '../sandbox/world.ts';
 import type { Context } from '../src/platform/context.ts';
 import { type Output, print } from './output.ts';
 
-/** Prints each state change and each alert, until the fleet stops. */
-export function narrate(ctx: Context, world: World, output: Output): void {
-  world.alerts.onReceive = (alert) =>
-    print(output, { alert }, `  ALERT ${alert.text.replaceAll('\n', '\n        ')}`);
-  followHistory(ctx, output).catch((err: unknown) => {
-    if (!ctx.stopping.signal.aborted) ctx.log.error({ err }, 'stopped following the history');
-  });
+export interface Narrator {
+  /** Keeps quiet while the database is restored, which gives out the history's ids anew. */
+  across: (restore: () => Promise<void>) => Promise<void>;
 }
 
-async function followHistory({ db, stopping }: Context, output: Output): Promise<void> {
-  // Rows may commit out of their ids' order, so the last few are read again.
-  const OVERLAP = 100;
-  const printed = new Set<number>();
+// Rows may commit out of their ids' order, so the last few are read again.
+const OVERLAP = 100;
+
+/** Prints each state change and each alert, until the fleet stops. */
+export function narrate({ db, stopping, log }: Context, world: World, output: Output): Narrator {
+  const seen = new Set<number>();
   let newest = 0;
-  for await (const _ of every(100, undefined, { signal: stopping.signal })) {
+  let reading: Promise<void> = Promise.resolve();
+
+  async function read(isAloud: boolean): Promise<void> {
     const rows = await db
       .selectFrom('history')
       .selectAll()
@@ -25,11 +25,11 @@ async function followHistory({ db, stopping }: Context, output: Output): Promise
       .orderBy('id')
       .execute();
     for (const { id, entity, subject, fromState, toState, cause } of rows.filter(
-      (row) => !printed.has(row.id),
+      (row) => !seen.has(row.id),
     )) {
-      printed.add(id);
+      seen.add(id);
       newest = Math.max(newest, id);
-      if (fromState !== toState)
+      if (isAloud && fromState !== toState)
         print(
           output,
           { entity, subject, state: toState, cause },
@@ -37,4 +37,29 @@ async function followHistory({ db, stopping }: Context, output: Output): Promise
         );
     }
   }
+
+  function inTurn(work: () => Promise<void>): Promise<void> {
+    reading = reading.then(work);
+    return reading;
+  }
+
+  async function follow(): Promise<void> {
+    for await (const _ of every(100, undefined, { signal: stopping.signal })) await inTurn(() => read(true));
+  }
+
+  world.alerts.onReceive = (alert) =>
+    print(output, { alert }, `  ALERT ${alert.text.replaceAll('\n', '\n        ')}`);
+  follow().catch((err: unknown) => {
+    if (!stopping.signal.aborted) log.error({ err }, 'stopped following the history');
+  });
+
+  return {
+    across: (restore) =>
+      inTurn(async () => {
+        await restore();
+        seen.clear();
+        newest = 0;
+        await read(false);
+      }),
+  };
 }

@@ -1,17 +1,24 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { voiceOf } from '../src/core/messages.ts';
-import { postponedUntil } from '../src/intake/budget.ts';
-import { FAILING, readNextPage } from '../src/intake/poll.ts';
-import { beginBackfill, findPoll, lastPoll, type Poll, retryPollsNow } from '../src/intake/polls.ts';
-import { estimateLeft } from '../src/intake/progress.ts';
-import { pollNow, requireToken } from '../src/intake/routes.ts';
-import type { Context } from '../src/platform/context.ts';
-import { parseInput } from '../src/platform/problem.ts';
-import { instant } from '../src/platform/setting-formats.ts';
+import type { Runtime } from '../src/calls/runtime.ts';
+import { postponedUntil } from '../src/orders/intake/budget.ts';
+import {
+  beginBackfill,
+  findPoll,
+  lastPoll,
+  type Poll,
+  retryPollsNow,
+} from '../src/orders/intake/poll-store.ts';
+import { estimateLeft } from '../src/orders/intake/progress.ts';
+import { FAILING, readNextPage } from '../src/orders/intake/read-page.ts';
+import { pollNow, requireApi } from '../src/orders/intake/routes.ts';
+import { keepPolling } from '../src/orders/watchdog/cadence.ts';
+import { instant } from '../src/platform/config/formats.ts';
+import { transact } from '../src/platform/db/transaction.ts';
+import { parseInput } from '../src/platform/http/problem.ts';
+import { languageOf } from '../src/platform/language.ts';
 import { Stuck } from '../src/platform/stuck.ts';
 import { isDue, MINUTE } from '../src/platform/time.ts';
-import { transact } from '../src/platform/transaction.ts';
-import { keepPolling } from '../src/watchdog/cadence.ts';
+import { recordDeed } from '../src/records/audit.ts';
 import { connected, shellOperator } from './connected.ts';
 import { type Output, print } from './output.ts';
 import { showProgress } from './progress.ts';
@@ -24,16 +31,19 @@ export function poll(options: Output & { since?: string }): Promise<void> {
   });
 }
 
-async function backfill(ctx: Context, date: string): Promise<Poll> {
+async function backfill(ctx: Runtime, date: string): Promise<Poll> {
   const since = parseInput(instant(ctx.settings.calendar.zone), date, '--since');
   if (since > ctx.now()) throw new Error('--since is in the future');
-  requireToken(ctx);
-  await transact(ctx, retryPollsNow);
+  requireApi(ctx);
+  await transact(ctx, async (tx) => {
+    await retryPollsNow(tx);
+    await recordDeed(tx, { entity: 'poll', action: 'backfill', subject: date, operator: shellOperator() });
+  });
   return follow(ctx, await transact(ctx, (tx) => beginBackfill(tx, since)), FAILING);
 }
 
 /** A poll that was already under way is finished first, and then a fresh one is made. */
-async function pollOnce(ctx: Context): Promise<Poll> {
+async function pollOnce(ctx: Runtime): Promise<Poll> {
   const earlier = await lastPoll(ctx.db, 'begun');
   await pollNow(ctx, { operator: shellOperator(), reason: '' });
   if (earlier) await follow(ctx, earlier, 1);
@@ -42,12 +52,12 @@ async function pollOnce(ctx: Context): Promise<Poll> {
 }
 
 /** Reads pages to the end, in turn with any worker that does, so the command needs none. */
-async function follow(ctx: Context, begun: Poll, failuresAllowed: number): Promise<Poll> {
+async function follow(ctx: Runtime, begun: Poll, failuresAllowed: number): Promise<Poll> {
   if (begun.finishedAt) return begun;
   const progress = showProgress();
   try {
     for (;;) {
-      await readNextPage(ctx, begun.id).catch((error: unknown) => {
+      await readNextPage(ctx, requireApi(ctx), begun.id).catch((error: unknown) => {
         if (!(error instanceof Stuck)) throw error;
       });
       const current = await findPoll(ctx.db, begun.id);
@@ -70,11 +80,11 @@ async function follow(ctx: Context, begun: Poll, failuresAllowed: number): Promi
   }
 }
 
-function describe({ settings, now }: Context, current: Poll, waitsUntil: Date | undefined): string {
-  const left = current.finishedAt
-    ? undefined
-    : estimateLeft(current, settings.pied.budget, waitsUntil !== undefined, now());
-  const { duration, time } = voiceOf(settings);
+function describe(ctx: Runtime, current: Poll, waitsUntil: Date | undefined): string {
+  const { settings, now } = ctx;
+  const pace = { budget: settings.pied.budget, pageSize: requireApi(ctx).pageSize };
+  const left = current.finishedAt ? undefined : estimateLeft(current, pace, waitsUntil !== undefined, now());
+  const { duration, time } = languageOf(settings);
   return [
     current.total && `${current.seen}/${current.total} orders`,
     left !== undefined && `${left < MINUTE ? 'under a minute' : `about ${duration(left)}`} left`,

@@ -1,10 +1,11 @@
 import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { divergenceWords } from '../src/cases/wording/statements.ts';
-import { listSome, type Voice, voiceOf } from '../src/core/messages.ts';
-import { DIVERGENCE_KINDS } from '../src/platform/tables.ts';
-import { applyStatement, type Reconciliation } from '../src/statements/apply.ts';
-import { requireSize } from '../src/statements/file.ts';
+import { applyStatement } from '../src/payments/statements/apply.ts';
+import { requireSize } from '../src/payments/statements/file.ts';
+import { DIVERGENCE_KINDS } from '../src/payments/statements/finding.ts';
+import type { Reconciliation } from '../src/payments/statements/result.ts';
+import { type Language, languageOf, listSome } from '../src/platform/language.ts';
 import { connected, shellOperator } from './connected.ts';
 import { type Output, print } from './output.ts';
 import { showProgress } from './progress.ts';
@@ -28,31 +29,51 @@ export async function reconcile(path: string, options: Output & { dryRun?: boole
     print(
       options,
       { ...result, dryRun },
-      summaryOf(voiceOf({ ...ctx.settings, locale: 'en' }), result, dryRun),
+      summaryOf(languageOf({ ...ctx.settings, locale: 'en' }), result, dryRun),
     );
   });
 }
 
-function summaryOf(voice: Voice, result: Reconciliation, dryRun: boolean): string {
-  const { format, covers, sales, matched, foreign, cancelled, divergenceCount, divergences, repeated } =
-    result;
+function summaryOf(language: Language, result: Reconciliation, dryRun: boolean): string {
+  const {
+    format,
+    partial,
+    covers,
+    sales,
+    matched,
+    foreign,
+    cancelled,
+    divergenceCount,
+    divergences,
+    repeated,
+  } = result;
   const byKind = DIVERGENCE_KINDS.map((kind) => {
     const ids = divergences.filter((found) => found.kind === kind).map(({ requestId }) => requestId);
     return (
-      ids.length > 0 && `  ${kind}: ${divergenceWords(voice, kind).shows}\n    ${listSome(voice, ids, 5)}`
+      ids.length > 0 &&
+      `  ${kind}: ${divergenceWords(language, kind).shows}\n    ${listSome(language, ids, 5)}`
     );
   });
   return [
-    format === 'cielo03'
-      ? `A CIELO03 file, which covers ${covers.join(', ') || 'no whole day'}.`
-      : 'A portal export, which proves no absence.',
-    `Sales: ${voice.number(sales)}. Matched: ${voice.number(matched)}. Of other channels: ${voice.number(foreign)}.`,
+    partial
+      ? `A ${format} export, which proves no absence.`
+      : `A ${format.toUpperCase()} file, which covers ${covers.join(', ') || 'no whole day'}.`,
+    `Sales: ${language.number(sales)}. Matched: ${language.number(matched)}. Of other channels: ${language.number(foreign)}.`,
     result.unnamedReversals > 0 &&
       `Reversals that name no sale, to look up in the portal: ${result.unnamedReversals}.`,
     cancelled > 0 && `Escalated payments that were never charged: ${cancelled}.`,
-    `Divergences: ${voice.number(divergenceCount)}.`,
+    result.reversals > 0 && `Cancellations and chargebacks written on their payments: ${result.reversals}.`,
+    result.unknownRowCount > 0 &&
+      `Rows of unknown status, taken for no sale: ${listSome(
+        language,
+        result.unknownRows.map(({ line, status }) => `line ${line} "${status}"`),
+        10,
+        result.unknownRowCount,
+      )}.`,
+    `Divergences: ${language.number(divergenceCount)}.`,
     ...byKind,
-    dryRun ? 'A dry run: nothing was changed.' : repeated && 'This file was applied before.',
+    repeated && 'This file was already applied, with that result. Nothing was changed.',
+    dryRun && !repeated && 'A dry run: nothing was changed.',
   ]
     .filter(Boolean)
     .join('\n');

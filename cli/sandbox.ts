@@ -1,17 +1,17 @@
 import { freePort } from '../sandbox/stores/daemon.ts';
-import { startPostgres, startRedis } from '../sandbox/stores/stores.ts';
+import { backUp, startPostgres, startRedis } from '../sandbox/stores/stores.ts';
 import { STORIES, type StoryName } from '../sandbox/stories/stories.ts';
-import { chatter, LOGIN, SHOP_TOKEN, SHORT_WATCH, startWorld } from '../sandbox/world.ts';
-import { openContext } from '../src/platform/context.ts';
+import { chatter, LOGIN, SHOP_TOKEN, SHORT_WATCH, startWorld, TEAM } from '../sandbox/world.ts';
+import { openRuntime } from '../src/calls/runtime.ts';
+import { migrate } from '../src/platform/db/migrate.ts';
 import { createLog } from '../src/platform/log.ts';
-import { migrate } from '../src/platform/migrate.ts';
-import { loadSettings } from '../src/platform/settings.ts';
 import { startWeb } from '../src/web/server.ts';
 import { poolSizeFor, ROLE_NAMES } from '../workers/roles.ts';
 import { stopSignal } from '../workers/shutdown.ts';
 import { startWorkers } from '../workers/start.ts';
 import { narrate } from './narrate.ts';
 import { type Output, print } from './output.ts';
+import { wire } from './wiring.ts';
 
 export async function sandbox(options: Output & { play?: StoryName }): Promise<void> {
   const signalled = stopSignal();
@@ -37,9 +37,10 @@ async function start(
 
   // Only these three come from the environment, so that the sandbox can reach nothing real.
   const { LOCALE, LOG_LEVEL, PORT } = process.env;
-  const settings = loadSettings({
+  const wiring = await wire({
     ...world.settings,
     ...SHORT_WATCH,
+    ...TEAM,
     STATEMENT_URL: `${world.cielo.files.url}/cielo03/{date}`,
     DATABASE_URL: postgres.url,
     REDIS_URL: redis.url,
@@ -47,23 +48,30 @@ async function start(
     LOG_LEVEL: LOG_LEVEL || 'error',
     PORT: PORT || String(await freePort(3000)),
   });
+  const { settings } = wiring;
   const log = createLog(settings.logLevel, process.stderr);
   await migrate(settings.database, log);
 
-  const ctx = await openContext(settings, { log, poolSize: poolSizeFor(ROLE_NAMES) });
+  const ctx = await openRuntime(wiring, { log, poolSize: 3 });
   atEnd(ctx.close);
   const web = await startWeb(ctx);
   atEnd(web.stop);
   const url = `http://127.0.0.1:${web.port}`;
   settings.web.publicUrl = url;
   world.pied.webhook.register(`${url}/webhooks/pied`);
-  atEnd(startWorkers(ctx, ROLE_NAMES).stop);
+  async function runWorkers(): Promise<() => Promise<void>> {
+    const own = await openRuntime(wiring, { log, poolSize: poolSizeFor(ROLE_NAMES) });
+    const workers = startWorkers(own, ROLE_NAMES);
+    return () => workers.stop().then(own.close);
+  }
+  let stopWorkers = await runWorkers();
+  atEnd(() => stopWorkers());
   atEnd(chatter(world));
 
   const webhookSecret = world.pied.webhook.secret;
   const banner = [
     `Vigia's sandbox is running at ${url}. Ctrl-C stops it and deletes its data.`,
-    `  Login       ${LOGIN.replace(':', ' / ')}`,
+    `  Login       ${LOGIN.replace(':', ' / ')} (or viewer, orders or payments, to try a role)`,
     `  Console     ${url}/console`,
     `  Bull Board  ${url}/queues`,
     `  Webhook     ${url}/webhooks/pied (Bearer ${webhookSecret})`,
@@ -71,12 +79,20 @@ async function start(
     `  Statement   ${world.cielo.files.url}/portal.csv (the simulated acquirer's, to upload)`,
   ];
   print(options, { url, login: LOGIN, webhookSecret, apiToken: SHOP_TOKEN }, banner.join('\n'));
-  narrate(ctx, world, options);
+  const narrator = narrate(ctx, world, options);
 
   if (!options.play) return;
   const say = (line: string): void => print(options, { story: line }, `\n${line}`);
   const { signal } = ctx.stopping;
-  STORIES[options.play]({ ...world, url, say, signal }).catch((err: unknown) => {
+  async function backUpAll(): Promise<() => Promise<void>> {
+    const restore = await backUp(postgres.url);
+    return async () => {
+      await stopWorkers();
+      await narrator.across(restore);
+      stopWorkers = await runWorkers();
+    };
+  }
+  STORIES[options.play]({ ...world, url, say, signal, backUp: backUpAll }).catch((err: unknown) => {
     if (!signal.aborted) log.error({ err }, 'the story broke off');
   });
 }

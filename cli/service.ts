@@ -1,8 +1,8 @@
-import { type Context, openContext } from '../src/platform/context.ts';
-import { createLog } from '../src/platform/log.ts';
-import { loadSettings } from '../src/platform/settings.ts';
+import { openRuntime, type Runtime } from '../src/calls/runtime.ts';
+import { createLog, standardOutput } from '../src/platform/log.ts';
 import { SECOND, within } from '../src/platform/time.ts';
 import { stopSignal } from '../workers/shutdown.ts';
+import { wire } from './wiring.ts';
 
 interface Service {
   stop: () => Promise<void>;
@@ -14,18 +14,24 @@ const DEADLINE = 27 * SECOND;
 /** Runs a service until it is told to stop, then gives the work in flight its time to finish. */
 export async function runService(
   poolSize: number,
-  start: (ctx: Context) => Service | Promise<Service>,
+  start: (ctx: Runtime) => Service | Promise<Service>,
 ): Promise<void> {
   const signalled = stopSignal();
-  const settings = loadSettings(process.env);
-  const log = createLog(settings.logLevel);
-  const ctx = await openContext(settings, { log, poolSize });
+  const wiring = await wire(process.env);
+  const output = standardOutput();
+  const log = createLog(wiring.settings.logLevel, output);
+  const ctx = await openRuntime(wiring, { log, droppedLogLines: output.dropped, poolSize });
   const service = await start(ctx);
 
   log.info({ signal: await signalled }, 'stopping');
-  await within(DEADLINE, service.stop()).catch(() => {
-    throw new Error('Stopped with work unfinished; any call that was out will be asked about');
-  });
-  await ctx.close();
-  log.info('stopped');
+  try {
+    await within(DEADLINE, service.stop()).catch(() => {
+      throw new Error('Stopped with work unfinished; any call that was out will be asked about');
+    });
+    await ctx.close();
+    log.info('stopped');
+  } finally {
+    // The last lines may never be read.
+    setTimeout(() => process.exit(), SECOND / 2);
+  }
 }

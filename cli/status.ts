@@ -1,3 +1,4 @@
+import { describeProcess } from '../src/operations/fleet/processes.ts';
 import { readStatus } from '../src/operations/status.ts';
 import { connected } from './connected.ts';
 import { type Output, print } from './output.ts';
@@ -5,7 +6,11 @@ import { type Output, print } from './output.ts';
 export function status(output: Output): Promise<void> {
   return connected(async (ctx) => {
     const current = await readStatus(ctx);
-    const lines = Object.entries(current).map(([name, value]) => `${name.padEnd(14)} ${show(value)}`);
+    const { processes, ...rest } = current;
+    const lines = [
+      ...Object.entries(rest).map(([name, value]) => `${name.padEnd(14)} ${show(value)}`),
+      ...processes.map((live) => `${'process'.padEnd(14)} ${describeProcess(live)}`),
+    ];
     print(output, current, lines.join('\n'));
   });
 }

@@ -20,15 +20,16 @@ export type Chore = (typeof CHORES)[number];
 export interface Payloads {
   spool: { events: SpooledEvent[] };
   normalize: { eventIds: string[] };
-  upsert: { readings: Reading[] };
+  /** An order too large for Redis is named by its event, which upsert reads for itself. */
+  upsert: { readings: Reading[]; largeEventIds?: string[] };
   dispatch: { code: string };
   'erp-inquire': { code: string };
   pied: { code: string } | { pollId: number };
   authorize: { id: string };
-  'cielo-inquire': { id: string };
+  'cielo-inquire': { id: string } | { noticeOf: string };
   refund: { id: string; saleId: string };
   schedule: { tick: Tick };
-  chores: { chore: Chore };
+  chores: { chore: Chore } | { uploadId: string };
   notify: { channel: string };
 }
 
@@ -39,14 +40,26 @@ export const QUEUE_DESCRIPTIONS: Record<QueueName, string> = {
   normalize: 'Reads batches of inbox rows into observations',
   upsert: 'Merges observations into orders and runs the gate',
   dispatch: 'Sends one order to the ERP',
-  'erp-inquire': 'Asks the ERP about an order whose outcome is unknown',
+  'erp-inquire': 'Asks the ERP about an order whose outcome is unknown, and reads delivered ones back',
   pied: 'Reads one order or one page from PIED',
   authorize: "Makes one payment's sale",
   'cielo-inquire': 'Asks the acquirer what became of a payment',
   refund: 'Voids one sale',
-  schedule: 'Short periodic duties',
-  chores: 'Periodic duties that may take a while',
+  schedule: 'Short periodic tasks',
+  chores: 'Tasks that may take a while, such as applying a statement',
   notify: 'Sends what waits in the outbox',
 };
 
 export const QUEUE_NAMES = Object.keys(QUEUE_DESCRIPTIONS) as QueueName[];
+
+/** Each role, with the queues that it works. */
+export const ROLE_QUEUES = {
+  normalize: ['normalize', 'spool'],
+  upsert: ['upsert'],
+  dispatch: ['dispatch', 'erp-inquire'],
+  pied: ['pied'],
+  payments: ['authorize', 'cielo-inquire', 'refund'],
+  scheduler: ['schedule', 'chores', 'notify'],
+} as const satisfies Record<string, readonly QueueName[]>;
+
+export type RoleName = keyof typeof ROLE_QUEUES;

@@ -7,12 +7,12 @@ const WEEK_SECONDS = 7 * 24 * 3600;
 const NUDGE: DefaultJobOptions = {
   attempts: 1,
   removeOnComplete: { count: 100 },
-  removeOnFail: { count: 1000, age: WEEK_SECONDS },
+  removeOnFail: { count: 200, age: WEEK_SECONDS },
   stackTraceLimit: 1,
 };
 
 // Batches are large and carry customers' details, so few are kept.
-const BATCH: DefaultJobOptions = { ...NUDGE, removeOnComplete: true, removeOnFail: { count: 20 } };
+const BATCH: DefaultJobOptions = { ...NUDGE, removeOnComplete: true, removeOnFail: { count: 2 } };
 
 // A spooled webhook has no row yet: its job is the only copy, and never gives up.
 const ONLY_COPY: DefaultJobOptions = {

@@ -29,6 +29,13 @@ export interface World {
 }
 
 export const LOGIN = 'admin:sandbox';
+
+/** One more login for each lesser role, named after it. */
+export const TEAM = {
+  OPERATORS: `${LOGIN},viewer:sandbox,orders:sandbox,payments:sandbox`,
+  OPERATOR_ROLES: 'viewer:viewer,orders:orders,payments:payments',
+};
+
 export const SHOP_TOKEN = 'sandbox-shop';
 
 /** Seconds stand for the watchdog's minutes. */
@@ -76,6 +83,8 @@ export async function startWorld(now: () => Date = () => new Date()): Promise<Wo
     CIELO_API_URL: cielo.api.url,
     CIELO_QUERY_URL: cielo.query.url,
     CIELO_TIMEOUT: '2s',
+    CIELO_NOTIFICATION_SECRET: 'sandbox-cielo',
+    CARD_DATA_KEY: btoa('the sandbox encrypts with this..'),
     PAYMENT_DEADLINE: '20s',
     SHOP_WEBHOOK_URL: shop.url,
     SHOP_WEBHOOK_SECRET: `whsec_${btoa('the sandbox signs with this')}`,

@@ -6,6 +6,14 @@ groups:
         expr: absent(vigia_store_up) or vigia_store_up == 0
         for: 2m
         annotations: { summary: Vigia or one of its stores is not answering }
+      - alert: VigiaStoreReadOnly
+        expr: vigia_store_writable == 0
+        for: 2m
+        annotations: { summary: "{{ $labels.store }} takes no writes" }
+      - alert: VigiaRoleMissing
+        expr: vigia_role_processes == 0
+        for: 2m
+        annotations: { summary: "No {{ $labels.role }} process is running" }
       - alert: VigiaWatchdogStopped
         expr: time() - vigia_last_watchdog_timestamp_seconds > 900
         annotations: { summary: No scheduler is running and so no case is being raised }

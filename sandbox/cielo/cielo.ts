@@ -1,7 +1,7 @@
 import { createFaults, type Faults } from '../faults.ts';
 import { type Call, type Handling, type Reply, replying, type Server, serve } from '../server.ts';
 import { CARDS } from './cards.ts';
-import { type CieloSale, createLedger, type Ledger } from './ledger.ts';
+import { type CieloSale, createLedger, type Ledger, voidedOf } from './ledger.ts';
 import { asFile, cielo03, dayOf, portalCsv } from './statements.ts';
 
 /** An acquirer with no idempotency: every sale that arrives is a new charge. Writes and queries have a host each. */
@@ -38,13 +38,30 @@ interface SaleBody {
   };
 }
 
-function shown(sale: CieloSale, extra?: object): object {
+function shown(sale: CieloSale, at: number, extra?: object): object {
   const { paymentId: PaymentId, status: Status, tid: Tid, amount: Amount } = sale;
+  const voided = voidedOf(sale.voids.filter(({ visibleAt }) => visibleAt <= at));
   return {
     MerchantOrderId: sale.merchantOrderId,
-    Payment: { PaymentId, Status, Tid, Amount, ReturnCode: Status === 3 ? '05' : '6', ...extra },
+    Payment: {
+      PaymentId,
+      Status,
+      Tid,
+      Amount,
+      ReturnCode: Status === 3 ? '05' : '6',
+      ProofOfSale: Tid.slice(-8, -2),
+      AuthorizationCode: Status === 3 ? undefined : '123456',
+      VoidedAmount: Status >= 10 ? Amount : voided || undefined,
+      Chargebacks: sale.chargedBack
+        ? [{ Amount, CaseNumber: '1', ReasonCode: '104', Status: 'Received' }]
+        : undefined,
+      ...extra,
+    },
   };
 }
+
+// A query finds a sale for three months.
+const QUERY_MEMORY = 91 * 86_400_000;
 
 export async function startCielo(now: () => Date = () => new Date()): Promise<SimulatedCielo> {
   const ledger = createLedger(now);
@@ -79,19 +96,29 @@ export async function startCielo(now: () => Date = () => new Date()): Promise<Si
         approvedAt: approvedAfter && at + approvedAfter,
       };
       const [sale] = Array.from({ length: sales }, () => ledger.add({ ...fields, ...timing }));
-      return { status: 201, body: shown(sale as CieloSale, answer) };
+      return { status: 201, body: shown(sale as CieloSale, at, answer) };
     }
     return { act, fault: cielo.saleFaults.take(token) ?? fault };
   }
 
-  function giveBack(sale: CieloSale | undefined): Handling {
+  function giveBack(sale: CieloSale | undefined, part: string | null): Handling {
     if (!sale) return replying(404);
     cielo.calls.push({ kind: 'void', key: sale.merchantOrderId, at: Date.now() });
     const act = (): Reply => {
+      const answer = (ReturnCode: string): Reply => ({
+        status: 200,
+        body: { Status: sale.status, ReturnCode },
+      });
       if (sale.status !== 1 && sale.status !== 2)
         return { status: 400, body: [{ Code: 309, Message: 'Transaction not available to void' }] };
+      if (sale.chargedBack) return answer('130');
+      const left = sale.amount - voidedOf(sale.voids);
+      const amount = part === null ? left : Number(part);
+      if (amount > left) return answer('102');
+      if (part !== null) sale.voids.push({ amount, visibleAt: now().getTime() + cielo.indexLag });
+      if (amount < left) return answer('0');
       sale.status = 10;
-      return { status: 200, body: { Status: 10, ReturnCode: '9' } };
+      return answer('9');
     };
     return { act, fault: cielo.voidFaults.take(sale.merchantOrderId) };
   }
@@ -105,8 +132,12 @@ export async function startCielo(now: () => Date = () => new Date()): Promise<Si
     if (recentQueries.push(at) > cielo.queryLimit) return replying(429);
 
     const act = (): Reply => {
-      if (sale) return { status: 200, body: shown(sale) };
-      const found = ledger.salesOf(key).filter(({ visibleAt }) => visibleAt <= now().getTime());
+      const isRemembered = (one: CieloSale): boolean => one.at + QUERY_MEMORY > now().getTime();
+      if (sale)
+        return isRemembered(sale) ? { status: 200, body: shown(sale, now().getTime()) } : { status: 404 };
+      const found = ledger
+        .salesOf(key)
+        .filter((one) => one.visibleAt <= now().getTime() && isRemembered(one));
       return found.length > 0
         ? {
             status: 200,
@@ -129,7 +160,8 @@ export async function startCielo(now: () => Date = () => new Date()): Promise<Si
     api: await host(({ method, url, body }) =>
       method === 'POST'
         ? sell(JSON.parse(body) as SaleBody)
-        : method === 'PUT' && giveBack(ledger.byId(url.pathname.split('/')[3] ?? '')),
+        : method === 'PUT' &&
+          giveBack(ledger.byId(url.pathname.split('/')[3] ?? ''), url.searchParams.get('amount')),
     ),
     query: await host(({ method, url }) => method === 'GET' && answerQuery(url)),
     files: await serve(({ url }) => {

@@ -13,6 +13,9 @@ export interface CieloSale {
   /** When a query by `merchantOrderId` starts to find it. */
   visibleAt: number;
   approvedAt?: number | undefined;
+  /** Partial voids, each with when a query starts to show it. */
+  voids: { amount: number; visibleAt: number }[];
+  chargedBack?: boolean;
 }
 
 /** Every sale that the acquirer has made. It keeps no `merchantOrderId` unique. */
@@ -48,6 +51,7 @@ export function createLedger(now: () => Date): Ledger {
         status: 2,
         at,
         visibleAt: at,
+        voids: [],
         ...fields,
       };
       sales.push(sale);
@@ -62,4 +66,8 @@ export function createLedger(now: () => Date): Ledger {
     salesOf: (merchantOrderId) => (orders.get(merchantOrderId) ?? []).map(current),
     standing: () => sales.map(current).filter(({ status }) => status === 1 || status === 2),
   };
+}
+
+export function voidedOf(voids: readonly { amount: number }[]): number {
+  return voids.reduce((sum, { amount }) => sum + amount, 0);
 }

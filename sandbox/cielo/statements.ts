@@ -4,7 +4,8 @@ import type { CieloSale } from './ledger.ts';
 export type ListedSale = Pick<
   CieloSale,
   'merchantOrderId' | 'tid' | 'amount' | 'installments' | 'status' | 'at'
-> & { chargedBack?: boolean };
+> &
+  Partial<Pick<CieloSale, 'chargedBack' | 'voids'>> & { chargebackUndone?: boolean };
 
 const local = (at: number): DateTime => DateTime.fromMillis(at, { zone: 'America/Sao_Paulo' });
 const padded = (value: number, width: number): string => String(Math.abs(value)).padStart(width, '0');
@@ -58,7 +59,9 @@ export function* cielo03(sales: Iterable<ListedSale>, processedOn: string): Gene
         number === 1 ? amount - share * (installments - 1) : share,
       );
     }
-    if (sale.status !== 2 || sale.chargedBack) yield entry(sale.chargedBack ? '08' : '06', 0, -amount);
+    if (sale.status === 2) for (const part of sale.voids ?? []) yield entry('06', 0, -part.amount);
+    if (sale.chargebackUndone) yield entry('09', 0, amount);
+    else if (sale.status !== 2 || sale.chargedBack) yield entry(sale.chargedBack ? '08' : '06', 0, -amount);
   }
   yield record(250, {
     1: '9',

@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { execFile, type PromiseWithChild } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { chown, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -17,12 +17,22 @@ export interface Store extends Daemon {
 // No PG* variable of the caller's may reach the private server, and its messages must be in English.
 const env = { PATH: process.env.PATH, LC_ALL: 'C' };
 
-/** Without `durable` it skips fsync, which only a power cut would notice. */
-export async function startPostgres({ durable = false } = {}): Promise<Store> {
+interface PostgresOptions {
+  /** Without it there is no fsync, which only a power cut would notice. */
+  durable?: boolean;
+  /** The URL of a server of which this one is a streaming replica, until `pg_promote()`. */
+  replicaOf?: string;
+}
+
+export async function startPostgres({ durable = false, replicaOf }: PostgresOptions = {}): Promise<Store> {
   const programs = ensurePrograms();
   const folder = await mkdtemp(join(homeFolder(), 'postgres-'));
   const [data, passwordFile] = [join(folder, 'data'), join(folder, 'password')];
-  const [port, password, user] = [await freePort(), randomUUID(), postgresUser()];
+  const [port, password, user] = [
+    await freePort(),
+    replicaOf ? new URL(replicaOf).password : randomUUID(),
+    postgresUser(),
+  ];
   await writeFile(passwordFile, password);
   for (const path of [folder, passwordFile]) await chown(path, user.uid ?? -1, user.gid ?? -1);
 
@@ -34,7 +44,14 @@ export async function startPostgres({ durable = false } = {}): Promise<Store> {
     '--encoding=UTF8',
     '--no-locale',
   ];
-  await promisify(execFile)(join(programs.postgres, 'initdb'), [...layout, '--no-sync', data], options);
+  const [program = '', ...args] = replicaOf
+    ? ['pg_basebackup', `--dbname=${replicaOf}`, '--write-recovery-conf', '--checkpoint=fast']
+    : ['initdb', ...layout];
+  await promisify(execFile)(
+    join(programs.postgres, program),
+    [...args, '--no-sync', `--pgdata=${data}`],
+    options,
+  );
 
   const settings = [
     `port=${port}`,
@@ -49,18 +66,39 @@ export async function startPostgres({ durable = false } = {}): Promise<Store> {
     data,
     ...settings.flatMap((setting) => ['-c', setting]),
   ];
-  const server = daemon(command, /ready to accept connections/, options);
+  const server = daemon(command, /ready to accept (read-only )?connections/, options);
   return started(server, `postgres://vigia:${password}@127.0.0.1:${port}/postgres`, folder);
 }
 
-export async function startRedis(): Promise<Store> {
+/** Takes a backup with `pg_dump`. Gives the function that puts the database back to it, with `pg_restore`. */
+export async function backUp(url: string): Promise<() => Promise<void>> {
+  const run = (program: string, args: string[]): PromiseWithChild<{ stdout: Buffer }> =>
+    promisify(execFile)(join(ensurePrograms().postgres, program), [`--dbname=${url}`, ...args], {
+      env,
+      encoding: 'buffer',
+      maxBuffer: Infinity,
+    });
+  const { stdout: dump } = await run('pg_dump', ['--format=custom']);
+  return async () => {
+    const restoring = run('pg_restore', ['--clean', '--if-exists', '--single-transaction', '--no-owner']);
+    restoring.child.stdin?.end(dump);
+    await restoring;
+  };
+}
+
+/** `replicaOf` is the URL of a server that this one follows, until `REPLICAOF NO ONE`. */
+export async function startRedis({ replicaOf }: { replicaOf?: string } = {}): Promise<Store> {
   const programs = ensurePrograms();
   const folder = await mkdtemp(join(homeFolder(), 'redis-'));
-  const [port, password] = [await freePort(), randomUUID()];
+  const primary = replicaOf ? new URL(replicaOf) : undefined;
+  const [port, password] = [await freePort(), primary?.password ?? randomUUID()];
   const settings = [
     `port ${port}`,
     'bind 127.0.0.1',
     `requirepass ${password}`,
+    `masterauth ${password}`,
+    'repl-diskless-sync-delay 0',
+    ...(primary ? [`replicaof 127.0.0.1 ${primary.port}`] : []),
     'appendonly yes',
     'save ""',
     'maxmemory-policy noeviction',

@@ -1,11 +1,14 @@
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { World } from '../world.ts';
+import { LOGIN, SHOP_TOKEN, type ShopEvent, type World } from '../world.ts';
 
 /** A story acts only as the outside world does, and sees Vigia only through its routes. */
 export interface Stage extends World {
   /** Vigia's own address. */
   url: string;
   say: (line: string) => void;
+  /** Takes a backup. The function that it gives stops the workers, restores it, and starts them again. */
+  backUp: () => Promise<() => Promise<void>>;
   /** Aborted when the sandbox is told to stop. */
   signal: AbortSignal;
 }
@@ -30,4 +33,44 @@ export function inErp(stage: Stage, ...codes: string[]): Promise<void> {
 
 export function sayLedger({ erp, say }: Stage, codes: string[]): void {
   say(`Copies in the ERP: ${codes.map((code) => `${code} × ${erp.entriesOf(code).length}`).join(', ')}.`);
+}
+
+export interface PaymentAnswer {
+  id: string;
+  message: string;
+  detail: string;
+}
+
+export async function pay(
+  { url }: Stage,
+  purchaseId: string,
+  token: string,
+  key: string = randomUUID(),
+): Promise<PaymentAnswer> {
+  const response = await fetch(`${url}/v1/payments`, {
+    method: 'POST',
+    headers: { authorization: `Bearer ${SHOP_TOKEN}`, 'idempotency-key': key },
+    body: JSON.stringify({
+      purchaseId,
+      amountCents: 129_900,
+      customer: { name: 'Cliente Exemplo' },
+      card: { token, brand: 'Visa' },
+    }),
+  });
+  return (await response.json()) as PaymentAnswer;
+}
+
+/** Waits until the shop has been told that many times that the payment is in a state. */
+export function shopHears(stage: Stage, { id }: PaymentAnswer, state: string, times = 1): Promise<void> {
+  const isIt = ({ data }: ShopEvent): boolean => data.id === id && data.state === state;
+  return until(stage, () => stage.shop.received.filter(({ json }) => isIt(json)).length >= times);
+}
+
+/** A request as an operator makes it. With a reason it is an action. */
+export async function asOperator<Answer>({ url }: Stage, path: string, reason?: string): Promise<Answer> {
+  const response = await fetch(url + path, {
+    headers: { authorization: `Basic ${btoa(LOGIN)}` },
+    ...(reason && { method: 'POST', body: JSON.stringify({ reason }) }),
+  });
+  return (await response.json()) as Answer;
 }

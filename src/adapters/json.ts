@@ -1,9 +1,9 @@
 import type { z } from 'zod';
+import { CALL } from '../platform/messages/calls.ts';
+import type { Read } from '../ports/call.ts';
 
 /** PIED's deepest real value is five levels down. */
 const MAX_DEPTH = 64;
-
-export type Read<T> = { ok: true; value: T } | { ok: false; problem: string };
 
 /** A problem names the cause and quotes nothing: the text may hold customers' details. */
 export function readJson(text: string): Read<unknown> {
@@ -12,7 +12,7 @@ export function readJson(text: string): Read<unknown> {
   } catch {
     return {
       ok: false,
-      problem: /^\s*</.test(text) ? 'it is an HTML page, not JSON' : 'it is not valid JSON',
+      problem: /^\s*</.test(text) ? CALL.html() : CALL.notJson(),
     };
   }
 }
@@ -23,7 +23,7 @@ export function isTooDeep(value: unknown, depth = 1): boolean {
   return Object.values(value).some((child) => isTooDeep(child, depth + 1));
 }
 
-export const TOO_DEEP = `it is nested more than ${MAX_DEPTH} levels deep`;
+export const TOO_DEEP = CALL.tooDeep({ levels: MAX_DEPTH });
 
 export function readAs<T>(schema: z.ZodType<T>, value: unknown): Read<T> {
   const { data, error } = schema.safeParse(value);

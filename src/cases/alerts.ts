@@ -1,11 +1,11 @@
-import { listSome, voiceOf } from '../core/messages.ts';
-import { post } from '../core/outbox.ts';
-import type { Action } from '../platform/route.ts';
-import type { Settings } from '../platform/settings.ts';
-import type { Tx } from '../platform/transaction.ts';
+import type { Settings } from '../platform/config/settings.ts';
+import type { Tx } from '../platform/db/transaction.ts';
+import type { Action } from '../platform/http/route.ts';
+import { languageOf, listSome } from '../platform/language.ts';
+import { post } from '../records/outbox.ts';
 import { type Alert, alertChannels } from './channels.ts';
-import type { NewCase } from './kinds.ts';
-import { wordsFor } from './words.ts';
+import { type NewCase, wingOf } from './kinds.ts';
+import { subjectInWords, wordsFor } from './words.ts';
 
 export async function announce(
   tx: Tx,
@@ -14,44 +14,55 @@ export async function announce(
   by?: Action,
 ): Promise<void> {
   if (cases.length === 0) return;
-  const voice = voiceOf(tx.settings);
-  const alerts = cases.map((found): Alert => {
-    const { kind, subject } = found;
-    const words = wordsFor(voice, found);
+  for (const { kind, subject } of cases)
     tx.logs.push([{ kind, subject }, `case ${status === 'open' ? 'opened' : 'closed'}`]);
-    if (status === 'open') {
-      const toDo = `${voice.say('What to do', 'O que fazer')}: ${words.toDo}`;
-      const lines = [words.happened, toDo, ...consoleLink(tx.settings, words.page)];
-      return { kind, subject, status, title: words.title, lines };
-    }
-    const how = by
-      ? voice.say(`Closed by ${by.operator}`, `Fechado por ${by.operator}`) +
-        (by.reason ? `: ${by.reason}` : '.')
-      : (words.ended ?? voice.say('Its cause is gone.', 'A causa deixou de existir.'));
-    const title = `${by ? voice.say('Closed', 'Fechado') : voice.say('Resolved', 'Resolvido')}: ${words.title}`;
-    return { kind, subject, status, title, lines: [`${subject}: ${how}`] };
+  const channels = Object.entries(alertChannels(tx.settings));
+  const postings = cases.flatMap((found) => {
+    const payload = alertOf(tx.settings, found, status, by);
+    const told = channels.filter(([, { about }]) => about.includes(wingOf(found.kind)));
+    return told.map(([channel]) => ({ channel, topic: found.kind, payload }));
   });
-  await postAlerts(tx, alerts);
+  await post(tx, postings);
 }
 
-export async function postAlerts(tx: Tx, alerts: readonly Alert[]): Promise<void> {
-  const channels = Object.keys(alertChannels(tx.settings));
-  await post(
-    tx,
-    channels.flatMap((channel) => alerts.map((payload) => ({ channel, topic: payload.kind, payload }))),
-  );
+export function alertOf(settings: Settings, found: NewCase, status: Alert['status'], by?: Action): Alert {
+  const language = languageOf(settings);
+  const { kind, subject } = found;
+  const words = wordsFor(language, found);
+  if (status === 'open') {
+    const toDo = `${language.say('What to do', 'O que fazer')}: ${words.toDo}`;
+    return {
+      kind,
+      subject,
+      status,
+      title: words.title,
+      lines: [words.happened, toDo, ...consoleLink(settings, words.page)],
+    };
+  }
+  const how = by
+    ? language.say(`Closed by ${by.operator}`, `Fechado por ${by.operator}`) +
+      (by.reason ? `: ${by.reason}` : '.')
+    : (words.ended ?? language.say('Its cause is gone.', 'A causa deixou de existir.'));
+  const title = `${by ? language.say('Closed', 'Fechado') : language.say('Resolved', 'Resolvido')}: ${words.title}`;
+  return { kind, subject, status, title, lines: [`${subjectInWords(language, found)}: ${how}`] };
 }
 
 /** Several alerts of one kind and status as one, with the first as its example. */
 export function mergeAlerts(settings: Settings, first: Alert, others: readonly Alert[]): Alert {
   if (others.length === 0) return first;
-  const voice = voiceOf(settings);
-  const subjects = [first, ...others].map(({ subject }) => subject ?? '');
+  const language = languageOf(settings);
+  const subjects = [first, ...others].map(({ kind, subject }) =>
+    subjectInWords(language, { kind, subject: subject ?? '' }),
+  );
   return {
     ...first,
     subject: null,
-    title: `${first.title} (${voice.number(subjects.length)} ${voice.say('cases', 'casos')})`,
-    lines: [listSome(voice, subjects), voice.say('The first of them:', 'O primeiro deles:'), ...first.lines],
+    title: `${first.title} (${language.number(subjects.length)} ${language.say('cases', 'casos')})`,
+    lines: [
+      listSome(language, subjects),
+      language.say('The first of them:', 'O primeiro deles:'),
+      ...first.lines,
+    ],
   };
 }
 

@@ -1,9 +1,13 @@
 import { sql } from 'kysely';
-import { notFound, wrongState } from '../platform/problem.ts';
-import type { Action } from '../platform/route.ts';
-import type { Tx } from '../platform/transaction.ts';
+import type { Tx } from '../platform/db/transaction.ts';
+import { notFound, wrongState } from '../platform/http/problem.ts';
+import type { Action } from '../platform/http/route.ts';
+import { inBoth, type Language } from '../platform/language.ts';
+import { may, type Operator, type Role, requireRole } from '../platform/roles.ts';
+import { recordDeed } from '../records/audit.ts';
 import { announce } from './alerts.ts';
-import type { CaseKey, CaseKind, NewCase } from './kinds.ts';
+import { type CaseKey, type CaseKind, type NewCase, wingOf } from './kinds.ts';
+import type { Case } from './queries.ts';
 
 /** Opens those that are not open already, with one alert each. */
 export async function openCases(tx: Tx, cases: readonly NewCase[]): Promise<void> {
@@ -43,37 +47,67 @@ export async function closeCases(tx: Tx, keys: readonly CaseKey[], closing: Clos
 }
 
 /** The one case that an order's or a payment's state calls for has become another, or none. */
-export interface ConcernChange {
+export interface CaseChange {
   subject: string;
   from: CaseKind | null;
   to: NewCase | null;
+  /** The operator whose action that was, if it was one. */
+  by?: Action | undefined;
 }
 
 /** A case that gives way to another closes quietly, since the new alert says it all. */
-export async function syncConcerns(tx: Tx, changes: readonly ConcernChange[]): Promise<void> {
-  const ending = (replaced: boolean): CaseKey[] =>
-    changes.flatMap(({ subject, from, to }) =>
-      from && Boolean(to) === replaced ? { kind: from, subject } : [],
-    );
-  await closeCases(tx, ending(false));
-  await closeCases(tx, ending(true), { quietly: true });
+export async function replaceCases(tx: Tx, changes: readonly CaseChange[]): Promise<void> {
+  const endings = new Map<string, { keys: CaseKey[]; closing: Closing }>();
+  for (const { subject, from, to, by } of changes) {
+    if (!from) continue;
+    const closing = { quietly: to !== null, ...(by && { by }) };
+    const ending = endings.get(JSON.stringify(closing)) ?? { keys: [] as CaseKey[], closing };
+    ending.keys.push({ kind: from, subject });
+    endings.set(JSON.stringify(closing), ending);
+  }
+  for (const { keys, closing } of endings.values()) await closeCases(tx, keys, closing);
   await openCases(
     tx,
     changes.flatMap(({ to }) => to ?? []),
   );
 }
 
+export function roleToClose(kind: CaseKind): Role {
+  const wing = wingOf(kind);
+  return wing === 'fleet' ? 'admin' : wing;
+}
+
 /** Closing a case changes nothing about its subject. */
-export async function closeCaseByHand(tx: Tx, id: number, by: Action): Promise<void> {
+export async function closeCaseByHand(tx: Tx, id: number, who: Operator, reason: string): Promise<void> {
+  // A viewer is refused whether or not the case exists.
+  if (!may(who, 'payments')) requireRole(who, 'orders');
   const found = await tx.db
     .selectFrom('cases')
-    .select(['kind', 'subject', 'status'])
+    .selectAll()
     .where('id', '=', id)
     .forUpdate()
+    .$castTo<Case>()
     .executeTakeFirst();
-  if (!found) throw notFound(`case ${id}`);
-  if (found.status === 'closed') throw wrongState(`Case ${id} is already closed.`);
-  await closeCases(tx, [found as CaseKey], { by });
+  if (!found) throw notFound({ en: `case ${id}`, ptBR: `o caso ${id}` });
+  requireRole(who, roleToClose(found.kind));
+  if (found.closedAt) throw wrongState(inBoth(tx.settings, (language) => alreadyClosed(language, found)));
+
+  const by = { operator: who.name, reason };
+  await closeCases(tx, [found], { by });
+  await recordDeed(tx, { entity: 'case', action: 'close-case', subject: String(id), ...by });
+}
+
+function alreadyClosed({ say, time }: Language, { id, closedAt, closedBy }: Case): string {
+  const when = time(closedAt as Date);
+  return closedBy
+    ? say(
+        `Case ${id} is already closed: ${closedBy} closed it at ${when}.`,
+        `O caso ${id} já está fechado: ${closedBy} o fechou em ${when}.`,
+      )
+    : say(
+        `Case ${id} is already closed: at ${when} its cause went, or a newer case took its place.`,
+        `O caso ${id} já está fechado: em ${when} a causa cessou, ou um caso mais novo tomou o lugar dele.`,
+      );
 }
 
 /**

@@ -1,9 +1,13 @@
 import type { Transporter } from 'nodemailer';
-import { SEND_TIMEOUT } from '../core/outbox.ts';
-import { deadlineIn, failureOf, type Http, isSuccess } from '../platform/outbound.ts';
-import type { Settings } from '../platform/settings.ts';
+import { deadlineIn, failureOf, type Http, isSuccess, retryAfterMs } from '../calls/http.ts';
+import type { Settings } from '../platform/config/settings.ts';
+import { languageOf } from '../platform/language.ts';
 import { describeError, excerpt } from '../platform/text.ts';
-import { within } from '../platform/time.ts';
+import { SECOND, within } from '../platform/time.ts';
+import type { Outcome } from '../ports/call.ts';
+import type { Pace, Refusal } from '../records/outbox.ts';
+import type { Wing } from './kinds.ts';
+import { subjectInWords } from './words.ts';
 
 /** An alert as the outbox keeps it: already in words, and not yet escaped for any channel. */
 export interface Alert {
@@ -14,27 +18,60 @@ export interface Alert {
   lines: string[];
 }
 
-/** Gives the reason for a failure, or nothing. */
-export type SendAlert = (http: Http, alert: Alert) => Promise<string | undefined>;
+export interface AlertChannel {
+  /** Which alerts it gets. */
+  about: readonly Wing[];
+  pace: Pace;
+  send: (http: Http, alert: Alert) => Promise<Refusal | undefined>;
+}
 
-/** The channels that are set, by their name in the outbox. */
-export function alertChannels({ alerts }: Settings): Record<string, SendAlert> {
+const SEND_TIMEOUT = 10 * SECOND;
+
+/** The channels that are set, by their name in the outbox. One for payments takes those from its general twin. */
+export function alertChannels(settings: Settings): Record<string, AlertChannel> {
+  const { webhookUrl, paymentWebhookUrl, smtpUrl, emailTo, paymentEmailTo, emailFrom } = settings.alerts;
+  const mail = (about: Wing[], url: string, to: string[]): AlertChannel =>
+    byEmail(settings, about, url, to, emailFrom);
+  const general = (hasTwin: boolean): Wing[] =>
+    hasTwin ? ['orders', 'fleet'] : ['orders', 'payments', 'fleet'];
+  const payments: Wing[] = ['payments', 'fleet'];
+  const mailsPayments = paymentEmailTo.length > 0;
   return {
-    ...(alerts.webhookUrl && { 'alert-webhook': byWebhook(alerts.webhookUrl) }),
-    ...(alerts.smtpUrl && { 'alert-email': byEmail(alerts.smtpUrl, alerts) }),
+    ...(webhookUrl && { 'alert-webhook': byWebhook(general(Boolean(paymentWebhookUrl)), webhookUrl) }),
+    ...(paymentWebhookUrl && { 'payment-alert-webhook': byWebhook(payments, paymentWebhookUrl) }),
+    ...(smtpUrl && { 'alert-email': mail(general(mailsPayments), smtpUrl, emailTo) }),
+    ...(smtpUrl && mailsPayments && { 'payment-alert-email': mail(payments, smtpUrl, paymentEmailTo) }),
   };
 }
 
-function byWebhook(url: string): SendAlert {
-  return async (http, { kind, subject, status, title, lines }) => {
-    const body = JSON.stringify({
-      text: escapeForSlack([title, ...lines].join('\n')),
-      kind,
-      subject,
-      status,
-    });
-    const outcome = await http.call({ method: 'POST', url, body }, deadlineIn(SEND_TIMEOUT));
-    return isSuccess(outcome) ? undefined : failureOf(outcome);
+function byWebhook(about: Wing[], url: string): AlertChannel {
+  return {
+    about,
+    // Slack takes one message a second.
+    pace: { timeout: SEND_TIMEOUT, gap: SECOND },
+    async send(http, { kind, subject, status, title, lines }) {
+      const body = JSON.stringify({
+        text: escapeForSlack([title, ...lines].join('\n')),
+        kind,
+        subject,
+        status,
+      });
+      return refusalOf(
+        await http.call({ method: 'POST', url, body, maxAnswerBytes: 0 }, deadlineIn(SEND_TIMEOUT)),
+      );
+    },
+  };
+}
+
+/** What a webhook's receiver, Slack or the shop, said against a message. */
+export function refusalOf(outcome: Outcome): Refusal | undefined {
+  if (isSuccess(outcome)) return undefined;
+  if (outcome.kind !== 'answered') return { reason: outcome.reason };
+  // These say that the receiver is overloaded, so every message waits and not only this one.
+  const isOverloaded = [429, 502, 504].includes(outcome.status);
+  return {
+    reason: failureOf(outcome),
+    pauseMs: retryAfterMs(outcome) ?? (isOverloaded ? SECOND : undefined),
   };
 }
 
@@ -44,16 +81,19 @@ function escapeForSlack(text: string): string {
 }
 
 // Plain text only, so that nothing in it can become markup.
-function byEmail(url: string, { emailTo: to, emailFrom }: Settings['alerts']): SendAlert {
-  return (_, alert) =>
-    withSmtp(url, (smtp) =>
-      smtp.sendMail({
-        from: emailFrom ?? to[0],
-        to,
-        subject: excerpt(`[Vigia] ${alert.title}${alert.subject ? `: ${alert.subject}` : ''}`, 200),
-        text: alert.lines.join('\n\n'),
-      }),
-    );
+function byEmail(settings: Settings, about: Wing[], url: string, to: string[], from = to[0]): AlertChannel {
+  return {
+    about,
+    pace: { timeout: SEND_TIMEOUT, gap: 0 },
+    async send(_, { kind, title, subject, lines }) {
+      const named = subject && subjectInWords(languageOf(settings), { kind, subject });
+      const heading = excerpt(`[Vigia] ${title}${named ? `: ${named}` : ''}`, 200);
+      const reason = await withSmtp(url, (smtp) =>
+        smtp.sendMail({ from, to, subject: heading, text: lines.join('\n\n') }),
+      );
+      return reason === undefined ? undefined : { reason };
+    },
+  };
 }
 
 /** Gives the reason for a failure, or nothing. */

@@ -3,9 +3,6 @@ import { msBetween } from '../platform/time.ts';
 /** This many alerts of one kind go out one by one. More than this is a flood. */
 export const SINGLY = 5;
 
-/** How far back alerts count toward a flood, and so the longest that one is held: 5 minutes by default. */
-export const floodWindow = (sweepInterval: number): number => 30 * sweepInterval;
-
 export interface Flood {
   waiting: number;
   newestAt: Date;
@@ -14,8 +11,8 @@ export interface Flood {
 }
 
 /** A flood's first news goes at once. The rest go as one message, when it pauses or the window has passed. */
-export function paceAlerts(flood: Flood, sweepInterval: number, now: Date): 'singly' | 'merged' | 'hold' {
+export function paceAlerts(flood: Flood, pause: number, now: Date): 'singly' | 'merged' | 'hold' {
   if (flood.recentlySent + flood.waiting <= SINGLY) return 'singly';
-  const paused = msBetween(flood.newestAt, now) >= 3 * sweepInterval;
+  const paused = msBetween(flood.newestAt, now) >= pause;
   return flood.recentlySent === 0 || paused ? 'merged' : 'hold';
 }

@@ -1,18 +1,32 @@
 import type { Context } from '../platform/context.ts';
+import { transact } from '../platform/db/transaction.ts';
 import { plus } from '../platform/time.ts';
-import { transact } from '../platform/transaction.ts';
-import { closeCases, openCaseOnce } from './cases.ts';
+import { endCases, keepCaseOpen, owedSince, unendedCases } from './lasting.ts';
+import type { Case } from './queries.ts';
+
+interface Options {
+  limit?: number;
+  /** For a case of the same kind that was opened for another cause. */
+  isKept?: (open: Case) => boolean;
+}
 
 /** Keeps a case open for as long as the oldest thing in a line has waited too long. */
 export function reportLateness(
   ctx: Context,
-  key: { kind: 'inbox-stuck' | 'shop-unreachable'; subject: string },
+  key: { kind: 'inbox-stuck' | 'shop-unreachable' | 'deadline-stuck' | 'statement-stuck'; subject: string },
   waitingSince: Date | undefined,
   answer: string | null = null,
+  { limit = ctx.settings.timings.stuckAfter, isKept = () => false }: Options = {},
 ): Promise<void> {
-  return transact(ctx, (tx) => {
-    if (!waitingSince || plus(waitingSince, tx.settings.stuckAfter) > tx.now) return closeCases(tx, [key]);
+  return transact(ctx, async (tx) => {
+    if (!waitingSince || plus(waitingSince, limit) > tx.now) {
+      const unended = await unendedCases(tx.db, key, owedSince(tx.now));
+      return endCases(
+        tx,
+        unended.filter((found) => !isKept(found)),
+      );
+    }
     const details = { since: waitingSince.toISOString(), answer };
-    return openCaseOnce(tx, { ...key, details }, waitingSince);
+    return keepCaseOpen(tx, { ...key, details }, waitingSince);
   });
 }

@@ -1,8 +1,9 @@
-import type { Selectable } from 'kysely';
-import type { Database } from '../platform/database.ts';
-import { type PageQuery, type Rows, readPage } from '../platform/paging.ts';
-import type { CasesTable } from '../platform/tables.ts';
-import { type CaseKind, GRAVITY, type NewCase } from './kinds.ts';
+import { type Selectable, sql } from 'kysely';
+import type { Database } from '../platform/db/database.ts';
+import type { Condition } from '../platform/db/rows.ts';
+import type { CasesTable } from '../platform/db/tables.ts';
+import { type PageQuery, type Rows, readPage } from '../platform/http/paging.ts';
+import { type CaseKey, type CaseKind, GRAVITY, type NewCase } from './kinds.ts';
 
 export type Case = Omit<Selectable<CasesTable>, keyof NewCase> & NewCase;
 
@@ -20,6 +21,10 @@ export function findOpenCase<Kind extends CaseKind>(
     .where((eb) => eb.and({ kind: kind as string, subject, status: 'open' as const }))
     .$castTo<Case & { kind: Kind }>()
     .executeTakeFirst();
+}
+
+export function isCaseOpen({ kind, subject }: CaseKey): Condition {
+  return sql`exists (select from cases where kind = ${kind} and subject = ${subject} and status = 'open')`;
 }
 
 export function findOpenCases(db: Database, subject: string): Promise<Case[]> {
@@ -51,8 +56,8 @@ export function pageOfCases(db: Database, query: PageQuery & CaseFilter): Promis
   );
 }
 
-export async function countCases(db: Database, status: CaseFilter['status']): Promise<number> {
-  const matching = db.selectFrom('cases').where((eb) => eb.and({ status }));
+export async function countCases(db: Database, status: CaseFilter['status'], kind?: string): Promise<number> {
+  const matching = db.selectFrom('cases').where((eb) => eb.and({ status, kind }));
   return (await matching.select((eb) => eb.fn.countAll<number>().as('count')).executeTakeFirstOrThrow())
     .count;
 }

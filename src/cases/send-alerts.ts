@@ -1,48 +1,55 @@
 import { sql } from 'kysely';
-import { deliver, type Message } from '../core/outbox.ts';
+import type { Runtime } from '../calls/runtime.ts';
 import type { Context } from '../platform/context.ts';
 import { Stuck } from '../platform/stuck.ts';
 import { isDue, plus } from '../platform/time.ts';
+import { deliver, type Message } from '../records/outbox.ts';
 import { mergeAlerts } from './alerts.ts';
 import { type Alert, alertChannels } from './channels.ts';
-import { floodWindow, paceAlerts, SINGLY } from './flood.ts';
+import { paceAlerts, SINGLY } from './flood.ts';
 
 type AlertMessage = Message & { payload: Alert };
 
-/** Sends what is due on one channel. A kind that fails holds up no other. */
-export async function sendAlerts(ctx: Context, channel: string): Promise<void> {
-  const send = alertChannels(ctx.settings)[channel];
-  if (!send) throw new Stuck(`Alerts wait for ${channel}, which this process has no setting for`);
+/** Sends what is due on one channel, one message at a time. The kinds take turns, and one that fails holds up no other. */
+export async function sendAlerts(ctx: Runtime, name: string): Promise<void> {
+  const channel = alertChannels(ctx.settings)[name];
+  if (!channel) throw new Stuck(`Alerts wait for ${name}, which this process has no setting for`);
 
-  /** Gives whether anything went. */
-  async function sendSome(waiting: AlertMessage[]): Promise<boolean> {
+  const failures = new Map<string, unknown>();
+  for (let anyWent = true; anyWent && !ctx.stopping.signal.aborted; ) {
+    anyWent = false;
+    for (const kind of (await kindsDue(ctx, name)).filter((due) => !failures.has(due))) {
+      const group = await nextGroup(ctx, name, kind);
+      if (!group) continue;
+      const [first, ...others] = group.map(({ payload }) => payload) as [Alert, ...Alert[]];
+      const send = (): ReturnType<typeof channel.send> =>
+        channel.send(ctx.http, mergeAlerts(ctx.settings, first, others));
+      const went = await deliver(ctx, group, channel.pace, send).catch(
+        (error: unknown) => void failures.set(kind, error),
+      );
+      anyWent ||= went === true;
+    }
+  }
+  if (failures.size > 0) throw [...failures.values()][0];
+}
+
+/** The alerts of one kind that go next, as one message. */
+async function nextGroup(ctx: Context, channel: string, kind: string): Promise<AlertMessage[] | undefined> {
+  const next = await nextOfEachSubject(ctx, channel, kind);
+  for (const status of ['open', 'closed'] as const) {
+    const waiting = next.filter(({ payload }) => payload.status === status);
     const [oldest, newest] = [waiting[0], waiting.at(-1)];
-    if (!oldest || !newest || !isDue(oldest.dueAt, ctx.now())) return false;
-    const recentlySent = await countRecentlySent(ctx, channel, oldest.topic, oldest.payload.status);
+    if (!oldest || !newest || !isDue(oldest.dueAt, ctx.now())) continue;
+    const recentlySent = await countRecentlySent(ctx, channel, kind, status);
     const pace = paceAlerts(
       { waiting: waiting.length, newestAt: newest.createdAt, recentlySent },
-      ctx.settings.sweepInterval,
+      ctx.settings.timings.messages.floodPause,
       ctx.now(),
     );
-    if (pace === 'hold') return false;
-
-    const due = waiting.filter(({ dueAt }) => isDue(dueAt, ctx.now()));
-    for (const group of pace === 'merged' ? [due] : due.map((message) => [message])) {
-      const [first, ...others] = group.map(({ payload }) => payload) as [Alert, ...Alert[]];
-      await deliver(ctx, group, async () => send?.(ctx.http, mergeAlerts(ctx.settings, first, others)));
-    }
-    return true;
+    if (pace === 'singly') return [oldest];
+    if (pace === 'merged') return waiting.filter(({ dueAt }) => isDue(dueAt, ctx.now()));
   }
-
-  async function sendKind(kind: string): Promise<void> {
-    const next = await nextOfEachSubject(ctx, channel, kind);
-    const opened = await sendSome(next.filter(({ payload }) => payload.status === 'open'));
-    const closed = await sendSome(next.filter(({ payload }) => payload.status === 'closed'));
-    if (opened || closed) await sendKind(kind);
-  }
-
-  const results = await Promise.allSettled((await kindsDue(ctx, channel)).map(sendKind));
-  for (const result of results) if (result.status === 'rejected') throw result.reason;
+  return undefined;
 }
 
 async function kindsDue({ db, now }: Context, channel: string): Promise<string[]> {
@@ -86,7 +93,7 @@ async function countRecentlySent(
     .selectFrom('outbox')
     .select('id')
     .where((eb) => eb.and({ channel, topic: kind }))
-    .where('sentAt', '>', plus(ctx.now(), -floodWindow(ctx.settings.sweepInterval)))
+    .where('sentAt', '>', plus(ctx.now(), -ctx.settings.timings.messages.floodWindow))
     .where(alertStatus, '=', status)
     .limit(SINGLY)
     .execute();

@@ -1,20 +1,59 @@
-import type { Voice } from '../core/messages.ts';
+import type { Language } from '../platform/language.ts';
 import type { CaseKind, NewCase } from './kinds.ts';
+import { fleetWording } from './wording/fleet.ts';
 import { intakeWording } from './wording/intake.ts';
 import { orderWording } from './wording/orders.ts';
 import { paymentWording } from './wording/payments.ts';
+import { recoveryWording } from './wording/recovery.ts';
+import { refundWording } from './wording/refunds.ts';
 import { statementWording } from './wording/statements.ts';
 import { watchdogWording } from './wording/watchdog.ts';
 import type { Wording, Words } from './wording/wording.ts';
 
 const WORDING: Wording<CaseKind> = {
+  ...fleetWording,
+  ...recoveryWording,
   ...orderWording,
   ...intakeWording,
   ...watchdogWording,
   ...paymentWording,
+  ...refundWording,
   ...statementWording,
 };
 
-export function wordsFor(voice: Voice, { kind, subject, details }: NewCase): Words {
-  return WORDING[kind](voice, subject, details as never);
+/** The subjects that are fixed words. Any other is a code, an id or a date. */
+const SUBJECTS = new Map(
+  Object.entries({
+    acquirer: 'adquirente',
+    backfill: 'carga histórica',
+    clock: 'relógio',
+    code: 'filtro por código',
+    database: 'banco de dados',
+    dispatch: 'envio ao ERP',
+    erp: 'ERP',
+    inbox: 'eventos',
+    lastUpdateAfter: 'filtro por data',
+    payments: 'pagamentos',
+    pied: 'PIED',
+    poll: 'consulta',
+    postgres: 'Postgres',
+    redis: 'Redis',
+    shop: 'loja',
+    statements: 'extratos',
+    sweep: 'varredura',
+  }),
+);
+
+export function subjectInWords(
+  { say }: Language,
+  { kind, subject }: { kind: string; subject: string },
+): string {
+  if (kind.startsWith('order-')) return subject;
+  if (kind === 'fleet-stalled' && !['postgres', 'redis', 'clock', 'sweep'].includes(subject))
+    return say(subject, subject.startsWith('queue ') ? subject.replace('queue', 'fila') : `papel ${subject}`);
+  return say(subject, SUBJECTS.get(subject) ?? subject.replace(/ voids$/, ' (estornos)'));
+}
+
+export function wordsFor(language: Language, { kind, subject, details }: NewCase): Words {
+  return WORDING[kind](language, subject, details as never);
 }

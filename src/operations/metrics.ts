@@ -2,10 +2,13 @@ import type { Queue } from 'bullmq';
 import { Gauge, Registry } from 'prom-client';
 import { GRAVITY } from '../cases/kinds.ts';
 import { groupOpenCases } from '../cases/queries.ts';
+import { measureSilence } from '../orders/watchdog/silences.ts';
 import { countPayments } from '../payments/queries.ts';
 import type { Context } from '../platform/context.ts';
 import { SECOND, within } from '../platform/time.ts';
-import { measureSilence } from '../watchdog/silences.ts';
+import type { LiveProcess } from './fleet/processes.ts';
+import { neededRoles } from './fleet/signs.ts';
+import { checkStores } from './fleet/stores.ts';
 import { readStatus } from './status.ts';
 
 type Sample = [labels: Record<string, string>, value: number | null | undefined];
@@ -23,6 +26,7 @@ const epoch = (time: Date | null): Sample[] => one(time && time.getTime() / SECO
 
 /** Everything is read from the stores, so any web process answers for the whole fleet, and with either store down. */
 export async function renderMetrics(ctx: Context): Promise<{ type: string; text: string }> {
+  const stores = checkStores(ctx);
   const reads = await Promise.allSettled(
     [fromPostgres(ctx), fromRedis(ctx)].map((read) => within(PATIENCE, read)),
   );
@@ -34,6 +38,11 @@ export async function renderMetrics(ctx: Context): Promise<{ type: string; text:
   };
   const metrics: Metric[] = [
     ['store_up', 'Whether a store answered', by('store', up)],
+    [
+      'store_writable',
+      'Whether a store takes writes',
+      Object.entries(await stores).map(([store, { writable }]): Sample => [{ store }, Number(writable)]),
+    ],
     ...reads.flatMap((read) => (read.status === 'fulfilled' ? read.value : [])),
   ];
 
@@ -59,7 +68,36 @@ async function fromPostgres(ctx: Context): Promise<Metric[]> {
   const cases = Object.keys(GRAVITY).map(
     (kind): Sample => [{ kind }, groups.find((group) => group.kind === kind)?.count ?? 0],
   );
+  const perProcess = (value: (process: LiveProcess) => Sample[1]): Sample[] =>
+    status.processes.map((process) => [
+      { process: process.id, host: process.host, roles: process.roles.join(), release: process.release },
+      value(process),
+    ]);
+  const roles = ['web', ...neededRoles(ctx.settings)].map(
+    (role): Sample => [{ role }, status.processes.filter((process) => process.roles.includes(role)).length],
+  );
   return [
+    ['role_processes', 'Live processes of each role that this installation needs', roles],
+    [
+      'process_seen_timestamp_seconds',
+      'When a live process last reported',
+      perProcess(({ seenAt }) => seenAt.getTime() / SECOND),
+    ],
+    [
+      'process_redis_writable',
+      'Whether it can write to Redis',
+      perProcess(({ redisProblem }) => Number(!redisProblem)),
+    ],
+    [
+      'process_clock_skew_seconds',
+      "How far its clock is ahead of Postgres's",
+      perProcess(({ clockSkewMs }) => clockSkewMs / SECOND),
+    ],
+    [
+      'process_log_dropped_lines',
+      'Log lines that it dropped',
+      perProcess(({ droppedLogLines }) => droppedLogLines),
+    ],
     ['webhook_silence_seconds', 'Since the last webhook, or the first start', one(silence.elapsed / SECOND)],
     ['webhook_ruler_used_ratio', 'How much of a ruler the silence has used', by('ruler', silence.used)],
     ['last_poll_timestamp_seconds', 'When the last complete poll began', epoch(status.lastPollAt)],

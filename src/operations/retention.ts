@@ -1,24 +1,36 @@
 import { sql } from 'kysely';
-import { planDuty } from '../core/duties.ts';
-import { firstIdAt } from '../inbox/events.ts';
-import { lastWebhookAt } from '../inbox/queries.ts';
-import { lastPoll } from '../intake/polls.ts';
+import { firstIdAt } from '../orders/inbox/events.ts';
+import { lastWebhookAt } from '../orders/inbox/queries.ts';
+import { lastPoll } from '../orders/intake/poll-store.ts';
+import { forgetUploads } from '../payments/statements/uploads.ts';
 import type { Context } from '../platform/context.ts';
-import type { Database } from '../platform/database.ts';
+import type { Database } from '../platform/db/database.ts';
 import { HOUR, plus } from '../platform/time.ts';
+import { forgetOldAttempts } from '../records/call-log.ts';
+import { planTask } from '../records/scheduled-tasks.ts';
+import { forgetProcesses } from './fleet/processes.ts';
+import { expirePersonalData } from './privacy/expire.ts';
 
 // Small enough that no statement holds the table for long.
 const BATCH = 5000;
 
-/** Deletes old raw events, sent messages and finished polls. Orders, payments, history and cases are kept for good. */
-export async function applyRetention({ db, settings, now, log, stopping }: Context): Promise<void> {
+/** Deletes old raw events, sent messages and finished polls. Orders, payments, history and cases are kept, less their personal data if that has a limit. */
+export async function applyRetention(ctx: Context): Promise<void> {
+  const { db, settings, now, log, stopping } = ctx;
   const cutoff = plus(now(), -settings.retention);
-  let events = 0;
-  for (let deleted = BATCH; deleted === BATCH; events += deleted) {
-    stopping.signal.throwIfAborted();
-    deleted = await deleteOldEvents(db, cutoff);
+  async function deleteAll(deleteSome: (db: Database, cutoff: Date) => Promise<number>): Promise<number> {
+    let count = 0;
+    for (let deleted = BATCH; deleted === BATCH; count += deleted) {
+      stopping.signal.throwIfAborted();
+      deleted = await deleteSome(db, cutoff);
+    }
+    return count;
   }
-  await db.deleteFrom('outbox').where('sentAt', '<', cutoff).execute();
+  const events = await deleteAll(deleteOldEvents);
+  await deleteAll(deleteSentMessages);
+  await forgetProcesses(db);
+  await forgetOldAttempts(db);
+  await forgetUploads(ctx, cutoff);
   const cursor = await lastPoll(db, 'complete');
   await db
     .deleteFrom('polls')
@@ -26,7 +38,13 @@ export async function applyRetention({ db, settings, now, log, stopping }: Conte
     .where('id', '<', cursor?.id ?? 0)
     .execute();
 
-  await planDuty(db, 'retention', plus(now(), Math.min(HOUR, settings.retention)));
+  // A failed job of upsert carries whole orders, and its events are still in the inbox.
+  await ctx.queues.upsert.clean(HOUR, 0, 'failed');
+  const { personalDataRetention: kept } = settings;
+  const hasMore = kept !== undefined && (await expirePersonalData(ctx, plus(now(), -kept)));
+
+  const wait = hasMore ? 0 : Math.min(HOUR, settings.retention, kept ?? HOUR);
+  await planTask(db, 'retention', plus(now(), wait));
   if (events > 0) log.info({ events }, 'deleted old events');
 }
 
@@ -40,6 +58,13 @@ async function deleteOldEvents(db: Database, cutoff: Date): Promise<number> {
         and (state = 'done' or not exists (
           select from cases where kind = 'event-unreadable' and status = 'open' and subject = inbox.id::text))
       limit ${BATCH})
+  `.execute(db);
+  return Number(numAffectedRows);
+}
+
+async function deleteSentMessages(db: Database, cutoff: Date): Promise<number> {
+  const { numAffectedRows } = await sql`
+    delete from outbox where id = any(array(select id from outbox where sent_at < ${cutoff} order by sent_at limit ${BATCH}))
   `.execute(db);
   return Number(numAffectedRows);
 }

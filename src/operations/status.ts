@@ -1,16 +1,24 @@
 import { z } from 'zod';
+import { readFlow } from '../calls/breaker-store.ts';
 import { countCases } from '../cases/queries.ts';
-import { countEvents, lastWebhookAt } from '../inbox/queries.ts';
-import { lastPoll } from '../intake/polls.ts';
-import { readFlow } from '../orders/flow-control.ts';
+import { countEvents, lastWebhookAt } from '../orders/inbox/queries.ts';
+import { lastPoll } from '../orders/intake/poll-store.ts';
 import { countOrders } from '../orders/queries.ts';
+import { ORDER_STATES } from '../orders/states.ts';
+import { readWatchdog } from '../orders/watchdog/silences.ts';
 import { MEASURED, measurePayments, paymentMeasures } from '../payments/measures.ts';
+import { countDivergences } from '../payments/statements/queries.ts';
 import type { Context } from '../platform/context.ts';
-import { type Route, route } from '../platform/route.ts';
-import { ORDER_STATES } from '../platform/tables.ts';
+import { type Route, route } from '../platform/http/route.ts';
 import { plus } from '../platform/time.ts';
-import { countDivergences } from '../statements/queries.ts';
-import { readWatchdog } from '../watchdog/silences.ts';
+import { liveProcess, liveProcesses } from './fleet/processes.ts';
+import { checkStores } from './fleet/stores.ts';
+
+const flow = z
+  .enum(['open', 'probing', 'paused', 'held'])
+  .describe('Whether these calls go freely, one at a time, or not now');
+
+const store = z.object({ writable: z.boolean(), problem: z.string().nullable() });
 
 const status = z.object({
   lastWebhookAt: z.date().nullable(),
@@ -19,15 +27,19 @@ const status = z.object({
   openCases: z.int(),
   inbox: z.object({ pending: z.int(), unreadable: z.int() }),
   orders: z.record(z.enum(ORDER_STATES), z.int()),
-  dispatch: z.enum(['open', 'probing', 'paused', 'held']),
+  dispatch: flow,
+  sales: flow,
   payments: paymentMeasures.extend({
     divergences: z.int().describe('Found by statements in the last 30 days'),
   }),
+  stores: z.object({ postgres: store, redis: store }).describe('As this process finds them now'),
+  processes: z.array(liveProcess),
 });
 
 export type Status = z.infer<typeof status>;
 
-export async function readStatus({ db, now }: Context): Promise<Status> {
+export async function readStatus(ctx: Context): Promise<Status> {
+  const { db, now } = ctx;
   return {
     lastWebhookAt: await lastWebhookAt(db),
     lastPollAt: (await lastPoll(db, 'complete'))?.startedAt ?? null,
@@ -35,11 +47,14 @@ export async function readStatus({ db, now }: Context): Promise<Status> {
     openCases: await countCases(db, 'open'),
     inbox: { pending: await countEvents(db, 'pending'), unreadable: await countEvents(db, 'unreadable') },
     orders: await countOrders(db),
-    dispatch: await readFlow(db, now()),
+    dispatch: await readFlow(db, 'inserts', now()),
+    sales: await readFlow(db, 'sales', now()),
     payments: {
-      ...(await measurePayments(db, now())),
+      ...(await measurePayments(db, { settings: ctx.settings, now: now() })),
       divergences: await countDivergences(db, plus(now(), -MEASURED)),
     },
+    stores: await checkStores(ctx),
+    processes: await liveProcesses(db, ctx.settings),
   };
 }
 

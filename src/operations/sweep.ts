@@ -1,15 +1,20 @@
-import { addNudges } from '../../queues/producer.ts';
-import { overdueChores } from '../core/duties.ts';
-import { overdueChannels } from '../core/outbox.ts';
-import { compactTallies } from '../core/tallies.ts';
-import { countWebhookHours } from '../inbox/hours.ts';
-import { overdueEvents, retrySpool, reviewInbox } from '../inbox/overdue.ts';
-import { forgetOldCalls } from '../intake/budget.ts';
-import { overduePolls } from '../intake/polls.ts';
+import { tickNudge } from '../../queues/producer.ts';
+import { countWebhookHours } from '../orders/inbox/hours.ts';
+import { overdueEvents, reviewInbox } from '../orders/inbox/overdue.ts';
+import { closeCasesOfReadEvents } from '../orders/inbox/reprocess.ts';
+import { tendSpool } from '../orders/inbox/spool.ts';
+import { forgetOldCalls } from '../orders/intake/budget.ts';
+import { overduePolls } from '../orders/intake/poll-store.ts';
 import { overdueOrders, reviewOrders } from '../orders/overdue.ts';
-import { overduePayments } from '../payments/overdue.ts';
+import { overduePayments, restoreQuestions } from '../payments/overdue.ts';
 import { reviewShopEvents } from '../payments/shop-events.ts';
-import type { Context } from '../platform/context.ts';
+import { overdueUploads, reviewUploads } from '../payments/statements/uploads.ts';
+import { type Context, nextStep } from '../platform/context.ts';
+import { overdueChannels } from '../records/outbox.ts';
+import { overdueChores } from '../records/scheduled-tasks.ts';
+import { compactCounts } from '../records/state-counts.ts';
+import { tidyFailedJobs } from './failed-jobs.ts';
+import { followRewind } from './recovery/follow-up.ts';
 
 /** Adds a job for whatever Postgres says is due, which is why any job may be lost. */
 export async function sweep(ctx: Context): Promise<void> {
@@ -20,17 +25,27 @@ export async function sweep(ctx: Context): Promise<void> {
     overduePolls,
     overdueChannels,
     overdueChores,
-  ].map((overdue) => async () => addNudges(ctx.queues, await overdue(ctx), ctx.now()));
+    overdueUploads,
+  ].map((overdue) => async () => {
+    const allFitted = await ctx.addNudges(await overdue(ctx));
+    // A queue that is full may empty well before the next sweep.
+    if (!allFitted) ctx.nudge([tickNudge('sweep', nextStep(ctx))]);
+  });
   const failures: unknown[] = [];
   // A step that fails must not keep the others from running.
   for (const step of [
+    followRewind,
+    restoreQuestions,
     ...nudging,
     reviewOrders,
     reviewInbox,
     reviewShopEvents,
-    retrySpool,
+    reviewUploads,
+    closeCasesOfReadEvents,
+    tendSpool,
+    tidyFailedJobs,
     forgetOldCalls,
-    compactTallies,
+    compactCounts,
     countWebhookHours,
   ]) {
     await step(ctx).catch((error: unknown) => failures.push(error));

@@ -1,18 +1,33 @@
-import type { Cause } from '../core/history.ts';
-import { isIn } from '../core/states.ts';
 import type { Context } from '../platform/context.ts';
-import { wrongState } from '../platform/problem.ts';
-import type { Action } from '../platform/route.ts';
-import { type Moment, transact } from '../platform/transaction.ts';
-import { markDelivered, move, type Order, type StoredOrder } from './order.ts';
-import { nextLookAt } from './outcomes.ts';
-import { verdictOf } from './standing.ts';
-import { changeOrder, ensureOrders } from './store.ts';
+import type { Moment } from '../platform/db/transaction.ts';
+import { notFound } from '../platform/http/problem.ts';
+import type { Action } from '../platform/http/route.ts';
+import type { Why } from '../records/history.ts';
+import { refusingStale, requireVersion } from '../records/stale.ts';
+import { isIn } from '../records/states.ts';
+import { nextLookAt } from './delivery/outcomes.ts';
+import { doubtAfterEnqueue } from './doubt.ts';
+import { verdictOf } from './gate.ts';
+import { newest } from './merge.ts';
+import {
+  erasedRefusal,
+  isErased,
+  markDelivered,
+  move,
+  newOrder,
+  type Order,
+  type StoredOrder,
+  UNDELIVERED,
+} from './order.ts';
+import { findOrder } from './queries.ts';
+import { doesNotApply, refuseHastyResend, standingOf } from './refusals.ts';
+import type { OrderCause } from './states.ts';
+import { changeOrders } from './store.ts';
 
 interface OrderAction {
   summary: string;
   isAllowed: (order: StoredOrder) => boolean;
-  apply: (order: Order, cause: Cause, moment: Moment) => Order;
+  apply: (order: Order, why: Why<OrderCause>, moment: Moment) => Order;
 }
 
 const isUndecided = (order: StoredOrder): boolean => !isIn(order, 'sending', 'ambiguous', 'delivered');
@@ -20,50 +35,79 @@ const isUndecided = (order: StoredOrder): boolean => !isIn(order, 'sending', 'am
 /** What an operator can do to an order. */
 export const ORDER_ACTIONS = {
   enqueue: {
-    summary: 'Send an order that the gate left out, or send one again',
-    isAllowed: (order) => isUndecided(order) && order.facts !== null,
-    apply: (order, cause, moment) =>
-      move(order, 'queued', cause, {
-        enqueuedByOperator: !hasLapsed(order, moment),
-        dueSince: moment.now,
-        attempts: 0,
-        // An order that was waiting for PIED goes as it is.
-        ...(order.state === 'queued' && order.fetchAttempts > 0 && { fetchAt: null }),
+    summary: 'Send an order that was left out, or send one again',
+    isAllowed: (order) => isUndecided(order) && order.facts !== null && !isErased(order),
+    apply: (order, why, moment) => move(order, 'queued', why, queuedByHand(order, moment)),
+  },
+  resend: {
+    summary: 'Send a delivered order again, because it is not in the ERP',
+    // Until it has been read back, a lookup that lags would let a second copy through.
+    isAllowed: (order) =>
+      order.state === 'delivered' &&
+      !isErased(order) &&
+      order.deliveredBy !== 'operator' &&
+      (order.readBackDueAt === null || order.missingSince !== null),
+    apply: (order, why, moment) =>
+      move(order, 'queued', why, {
+        ...queuedByHand(order, moment),
+        ...UNDELIVERED,
+        resends: order.resends + 1,
       }),
   },
   'mark-entered': {
     summary: 'Record that an order is in the ERP already, even one not yet seen',
     isAllowed: (order) => order.state !== 'sending',
-    apply: (order, cause, { now }) =>
-      order.state === 'delivered'
-        ? order
-        : markDelivered({ ...order, baseline: keptBaseline(order) }, 'operator', cause, now),
+    apply: (order, why, { now }) => {
+      if (order.missingSince)
+        return move(order, 'delivered', why, { missingSince: null, readBackDueAt: null });
+      if (order.state === 'delivered') return order;
+      return markDelivered({ ...order, baseline: keptBaseline(order) }, 'operator', why, now);
+    },
   },
   'unmark-entered': {
     summary: 'Undo a mark made by an operator',
-    isAllowed: (order) => order.deliveredBy === 'operator',
-    apply(order, cause, moment) {
-      const unmarked = { deliveredAt: null, deliveredBy: null, markedFrom: null };
+    isAllowed: (order) => order.deliveredBy === 'operator' && !isErased(order),
+    apply(order, why, moment) {
       // An insert that may have landed is no surer for having been marked, so a person decides again.
       if (order.markedFrom === 'ambiguous' || order.markedFrom === 'escalated') {
-        return move(order, 'escalated', cause, { ...unmarked, dueAt: nextLookAt(order, moment) });
+        return move(order, 'escalated', why, { ...UNDELIVERED, dueAt: nextLookAt(order, moment) });
       }
-      return move(order, order.markedFrom ?? 'captured', cause, unmarked);
+      return move(order, order.markedFrom ?? 'captured', why, UNDELIVERED);
     },
   },
   dismiss: {
     summary: 'Never send an order',
-    isAllowed: isUndecided,
-    apply: (order, cause) => move(order, 'dismissed', cause, { enqueuedByOperator: false }),
+    isAllowed: (order) => isUndecided(order) || order.missingSince !== null,
+    apply: (order, why) => move(order, 'dismissed', why, { ...UNDELIVERED, enqueuedByOperator: false }),
   },
 } satisfies Record<string, OrderAction>;
 
 export type OrderActionName = keyof typeof ORDER_ACTIONS;
 
+const MAY_SEND: OrderActionName[] = ['enqueue', 'resend', 'unmark-entered'];
+
+function queuedByHand(order: Order, moment: Moment): Partial<StoredOrder> {
+  const fetchHasFailed = order.fetchAttempts > 0 && order.lastAnswer !== null;
+  const latest = order.facts && newest(order.facts);
+  const wasAccepted = order.enqueuedByOperator && order.goesAsIs;
+  return {
+    ...doubtAfterEnqueue(order),
+    enqueuedByOperator: !hasLapsed(order, moment),
+    dueSince: moment.now,
+    attempts: 0,
+    rounds: 0,
+    // An order that only a webhook has shown is fetched first. If that leaves it thin, the operator is asked again.
+    goesAsIs: !latest?.full && (fetchHasFailed || wasAccepted || latest?.source !== 'webhook'),
+    ...(fetchHasFailed && { fetchAt: null }),
+  };
+}
+
 // "Send it again" answers a case about the ERP. It does not overrule a reversal that PIED has shown since.
 function hasLapsed(order: Order, moment: Moment): boolean {
   return (
-    isIn(order, 'rejected', 'escalated') && order.facts !== null && !verdictOf(order, order.facts, moment).due
+    isIn(order, 'rejected', 'escalated', 'delivered') &&
+    order.facts !== null &&
+    ['unpaid', 'removed', 'payment-in-doubt'].includes(verdictOf(order, order.facts, moment).why)
   );
 }
 
@@ -72,23 +116,27 @@ function keptBaseline(order: Order): Order['baseline'] {
   return isIn(order, 'ambiguous', 'escalated') ? order.baseline : null;
 }
 
-export function causeOf(name: OrderActionName, { operator, reason }: Action): Cause {
+export function whyOf(name: OrderActionName, { operator, reason }: Action): Why<OrderCause> {
   return { cause: name, operator, detail: reason };
 }
 
-export function actOnOrder(
+/** Gives whether it changed anything. Only marking an order that is delivered already does not. */
+export async function actOnOrder(
   ctx: Context,
   code: string,
   name: OrderActionName,
   action: Action,
-): Promise<Order> {
+): Promise<boolean> {
   const { isAllowed, apply }: OrderAction = ORDER_ACTIONS[name];
-  return transact(ctx, async (tx) => {
-    if (name === 'mark-entered') await ensureOrders(tx, [code]);
-    return changeOrder(tx, code, (order) => {
-      if (isAllowed(order)) return apply(order, causeOf(name, action), tx);
-      const standing = order.facts || order.state === 'delivered' ? order.state : 'not yet seen in PIED';
-      throw wrongState(`Order ${code} is ${standing}, so "${name}" does not apply.`);
-    });
+  const seen = (await findOrder(ctx.db, code)) ?? (name === 'mark-entered' && newOrder(code, ctx.now()));
+  if (!seen) throw notFound({ en: `order ${code}`, ptBR: `o pedido ${code}` });
+  const change = changeOrders(ctx, [seen], (order, moment) => {
+    requireVersion(order, action, (language) => standingOf(language, order, name));
+    if (isErased(order) && MAY_SEND.includes(name)) throw erasedRefusal(order);
+    if (name === 'resend') refuseHastyResend(order, action, moment);
+    if (isAllowed(order)) return apply(order, whyOf(name, action), moment);
+    throw doesNotApply(ctx.settings, order, name);
   });
+  const [changed] = await refusingStale(ctx, 'order', code, change);
+  return changed?.steps.some(({ operator }) => operator) ?? false;
 }

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual as same } from 'node:util';
-import type { OrderChange } from '../cases/kinds.ts';
-import { type Content, isFull } from '../core/observation.ts';
+import type { CaseDetails, ChangedValues, OrderChange } from '../cases/kinds.ts';
+import { type Address, type Content, type Item, isFull } from '../ports/observation.ts';
+import { knownContent, quantitiesOf } from './known-content.ts';
 import { type Facts, isPaid, newest } from './merge.ts';
 
 /** An order as it stood when the ERP got it, or refused it. */
@@ -9,8 +10,8 @@ export interface Baseline {
   paid: boolean;
 }
 
-export function baselineOf(facts: Facts): Baseline {
-  return { content: newest(facts).value, paid: isPaid(facts) };
+export function baselineOf(facts: Facts, earlier: Baseline | null): Baseline {
+  return { content: knownContent(facts, earlier), paid: isPaid(facts) };
 }
 
 /** Compares like with like: what a thin observation does not say has not changed. */
@@ -19,41 +20,104 @@ export function changesBetween(before: Baseline, after: Baseline): OrderChange[]
   const changed: Record<OrderChange, boolean> = {
     amount: differ(old.totalCents, current.totalCents),
     items: itemsDiffer(old, current),
+    customer: (['name', 'taxId'] as const).some((field) =>
+      differ(plain(old.customer?.[field]), plain(current.customer?.[field])),
+    ),
+    address: differ(placeOf(destinationOf(old)), placeOf(destinationOf(current))),
     payment: (before.paid && !after.paid) || differ(old.payment?.type, current.payment?.type),
     removed: !old.removed && current.removed,
   };
   return (Object.keys(changed) as OrderChange[]).filter((change) => changed[change]);
 }
 
-/** Whether the ERP, having refused `before`, would now be told something else. */
-export function isWorthResending(before: Baseline, after: Baseline): boolean {
-  const [old, current] = [before.content, after.content];
-  if (isFull(old) && !isFull(current)) return false;
-  return !same(whatTheErpSees(old), whatTheErpSees(current));
+type Changed = CaseDetails['order-changed'];
+
+/** What a person needs to correct the order in the ERP. */
+export function detailsOf(changes: OrderChange[], before: Baseline, after: Baseline): Changed {
+  const only = (values: ChangedValues): Partial<ChangedValues> =>
+    Object.fromEntries(changes.map((change) => [change, values[change]]));
+  return { changes, before: only(valuesOf(before)), after: only(valuesOf(after)) };
+}
+
+/** Two changes as one. The ERP still holds what stood before the first. */
+export function joined(earlier: Changed, later: Changed): Changed {
+  return {
+    changes: [...new Set([...earlier.changes, ...later.changes])],
+    before: { ...later.before, ...earlier.before },
+    after: { ...earlier.after, ...later.after },
+  };
+}
+
+function valuesOf({ content, paid }: Baseline): ChangedValues {
+  const { totalCents, items, customer, payment, removed } = content;
+  return {
+    amount: totalCents,
+    items,
+    customer: [customer?.name, customer?.taxId].filter(Boolean).join(', '),
+    address: partsOf(destinationOf(content)).filter(Boolean).join(', '),
+    payment: { paid, type: payment?.type ?? null },
+    removed,
+  };
+}
+
+/** Whether the ERP, having refused that, would now be told something else. A thin webhook is fetched first. */
+export function isWorthResending(refused: Baseline, facts: Facts): boolean {
+  if (isFull(refused.content) && !newest(facts).full) return false;
+  return !same(whatTheErpSees(refused.content), whatTheErpSees(knownContent(facts, refused)));
 }
 
 function whatTheErpSees(content: Content): object {
-  return { ...content, name: null, items: lines(content, true) };
+  return { ...content, name: null, items: content.items.map((item) => JSON.stringify(item)).sort() };
 }
 
 function differ<T>(a: T | null | undefined, b: T | null | undefined): boolean {
   return a !== null && a !== undefined && b !== null && b !== undefined && a !== b;
 }
 
+/** Letter case, accents, punctuation and the zeros that a number loses make no difference. */
+function plain(text: string | null | undefined): string | undefined {
+  return (
+    text
+      ?.normalize('NFD')
+      .replace(/[^\p{L}\p{N}]/gu, '')
+      .replace(/^0+/, '')
+      .toLowerCase() || undefined
+  );
+}
+
+/** Where the goods go. */
+function destinationOf({ freight, customer }: Content): Address | null | undefined {
+  return placeOf(freight?.address) ? freight?.address : customer?.address;
+}
+
+function partsOf(address: Address | null | undefined): (string | null)[] {
+  if (!address) return [];
+  const { street, number, complement, district, city, state, postalCode } = address;
+  return [street, number, complement, district, city, state, postalCode];
+}
+
+function placeOf(address: Address | null | undefined): string | undefined {
+  return partsOf(address).map(plain).filter(Boolean).join() || undefined;
+}
+
 function itemsDiffer(a: Content, b: Content): boolean {
   if (a.items.length === 0 || b.items.length === 0) return false;
-  if (isFull(a) === isFull(b)) return !same(lines(a), lines(b));
-  return !same(quantities(a), quantities(b));
+  if (quantitiesOf(a.items) !== quantitiesOf(b.items)) return true;
+  if (isFull(a) !== isFull(b)) return false;
+  const others = sorted(b.items);
+  return sorted(a.items).some((item, index) => {
+    const other = others[index] as Item;
+    return (
+      productOf(item) !== productOf(other) ||
+      (['quantity', 'unitCents', 'totalCents'] as const).some((field) => differ(item[field], other[field]))
+    );
+  });
 }
 
-function lines({ items }: Content, withNames = false): string[] {
-  return items
-    .map(({ sku, name, quantity, unitCents, totalCents }) =>
-      JSON.stringify([sku ?? name, withNames && name, quantity, unitCents, totalCents]),
-    )
-    .sort();
-}
+const productOf = ({ sku, name }: Item): string | null => sku ?? name;
 
-function quantities({ items }: Content): number[] {
-  return items.map(({ quantity }) => quantity ?? 0).sort((a, b) => a - b);
+function sorted(items: readonly Item[]): Item[] {
+  const keyOf = (item: Item): string =>
+    JSON.stringify([productOf(item), item.quantity, item.unitCents, item.totalCents]);
+  return items.toSorted((a, b) => keyOf(a).localeCompare(keyOf(b)));
 }

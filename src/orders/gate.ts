@@ -1,7 +1,10 @@
 import type { StrandedReason } from '../cases/kinds.ts';
-import type { Settings } from '../platform/settings.ts';
+import type { Settings } from '../platform/config/settings.ts';
+import type { Moment } from '../platform/db/transaction.ts';
 import { type Facts, isBacklog, isPaid, isPaymentDisputed, newest } from './merge.ts';
+import type { StoredOrder } from './order.ts';
 
+/** The floor and the window, which limit the rescue of orders that were paid at first sight. */
 export type Fences = Settings['gate'];
 
 export type Verdict =
@@ -30,12 +33,32 @@ export function strandedReason(facts: Facts, verdict: Verdict): StrandedReason |
 }
 
 /** Whether asking PIED for the order by its code could change what is sent, or whether it is. */
-export function wantsFetch(facts: Facts, fences: Fences): boolean {
+export function wantsFetch(facts: Facts, fences: Fences, enqueuedByOperator = false): boolean {
   if (isPaymentDisputed(facts)) return true;
   const latest = newest(facts);
   // A listing comes from the same route as a fetch, which would have nothing to add.
   if (latest.source !== 'webhook') return false;
   if (facts.paid.claims[0]?.eventId !== latest.eventId) return true;
   const rescueLacksDate = fences.floor !== undefined && !facts.seenUnpaid && facts.orderCreated === null;
-  return isPaid(facts) && (!latest.full || rescueLacksDate);
+  return isPaid(facts) ? !latest.full || rescueLacksDate : !latest.full && enqueuedByOperator;
+}
+
+/** The gate's verdict on a stored order. The window is measured when it became due, so that a long hold does not age it out. */
+export function verdictOf(order: StoredOrder, facts: Facts, { settings, now }: Moment): Verdict {
+  return gate(facts, order.enqueuedByOperator, settings.gate, order.dueSince ?? now);
+}
+
+/**
+ * What a queued order waits for. The ERP takes no corrections, so it waits for what PIED can still add.
+ * If PIED fails, or has no more to give, it goes only on the word of an operator who knew that.
+ */
+export function awaited(order: StoredOrder, { settings }: Moment): 'doubt' | 'fetch' | 'person' | undefined {
+  if (order.doubtedAt) return 'doubt';
+  const { facts, enqueuedByOperator } = order;
+  if (!facts || !settings.has.orderApi) return undefined;
+  const { full } = newest(facts);
+  const isAccepted = enqueuedByOperator && (full || order.goesAsIs);
+  if (wantsFetch(facts, settings.gate, enqueuedByOperator))
+    return order.fetchAt !== null || !isAccepted ? 'fetch' : undefined;
+  return full || isAccepted ? undefined : 'person';
 }

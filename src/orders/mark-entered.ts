@@ -1,11 +1,11 @@
 import { inBatches } from '../platform/batches.ts';
 import type { Context } from '../platform/context.ts';
-import type { Action } from '../platform/route.ts';
-import { transact } from '../platform/transaction.ts';
-import { causeOf, ORDER_ACTIONS } from './actions.ts';
+import { transact } from '../platform/db/transaction.ts';
+import type { Action } from '../platform/http/route.ts';
+import { ORDER_ACTIONS, whyOf } from './actions.ts';
 import type { StoredOrder } from './order.ts';
 import { findOrders } from './queries.ts';
-import { changeOrders, ensureOrders } from './store.ts';
+import { ensureOrders, lockAndChangeOrders } from './store.ts';
 
 export interface Marking {
   marked: number;
@@ -43,9 +43,9 @@ function markBatch(ctx: Context, codes: string[], action: Action): Promise<Store
   return transact(ctx, async (tx) => {
     const before: StoredOrder[] = [];
     await ensureOrders(tx, codes);
-    await changeOrders(tx, codes, (order) => {
+    await lockAndChangeOrders(tx, codes, (order) => {
       before.push(order);
-      return isAllowed(order) ? apply(order, causeOf('mark-entered', action), tx) : order;
+      return isAllowed(order) ? apply(order, whyOf('mark-entered', action), tx) : order;
     });
     return before;
   });

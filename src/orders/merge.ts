@@ -1,10 +1,16 @@
 import { hash } from 'node:crypto';
-import { type Content, isFull, type Observation } from '../core/observation.ts';
-import type { Source } from '../platform/tables.ts';
+import { type Content, isFull, type Observation, type Source } from '../ports/observation.ts';
 
 /** All that PIED has shown of one order. The same observations give the same facts, in any order. */
 export interface Facts {
+  /**
+   * The format, as stored. Version 1 has no such field, and no limit on its claims. A later version may
+   * add fields and must keep these, since the release before it reads and rewrites them during a deploy.
+   */
+  version?: number;
   content: Register<Content>;
+  /** The newest full observation, once thin ones have taken its place among the claims. */
+  lastFull?: Claim<Content>;
   /** Only from observations that state the payment. */
   paid: Register<boolean>;
   orderCreated: number | null;
@@ -36,6 +42,14 @@ interface Claim<Value> {
   eventId: string;
 }
 
+const FACTS_VERSION = 3;
+
+/**
+ * Updates that arrive newest first would each be kept. Those ranked this low could win only if a fetch
+ * that is still in the inbox removed all above them, and was itself older than they are.
+ */
+const MAX_CLAIMS = 6;
+
 const NOTHING: Facts = {
   content: { fetchedAt: 0, claims: [] },
   paid: { fetchedAt: 0, claims: [] },
@@ -52,14 +66,25 @@ export function merge(known: Facts | null, observation: Observation): Facts {
     version: Math.min(lastUpdate ?? seenAt, seenAt),
     dated: lastUpdate !== null && lastUpdate <= seenAt,
     full: isFull(content),
-    hash: hash('sha1', JSON.stringify([paid, content]), 'base64url'),
+    hash: hashOf(paid, content),
     seenAt,
     source,
     eventId,
   };
+  const claim = { ...stamp, value: content };
+  const register = trimmed(
+    admit(facts.content, claim, () => true),
+    () => '',
+  );
+  const lastFull = newestFullOf([facts.lastFull, ...facts.content.claims, claim]);
   return {
-    content: admit(facts.content, { ...stamp, value: content }, () => true),
-    paid: paid === null ? facts.paid : admit(facts.paid, { ...stamp, value: paid }, leavesNoDoubt),
+    version: FACTS_VERSION,
+    content: register,
+    ...(lastFull && !register.claims.some((kept) => byRank(kept, lastFull) === 0) && { lastFull }),
+    paid:
+      paid === null
+        ? facts.paid
+        : trimmed(admit(facts.paid, { ...stamp, value: paid }, leavesNoDoubt), sideOf),
     // The earliest, which is the one that the fences would refuse first.
     orderCreated:
       orderCreated === null ? facts.orderCreated : Math.min(orderCreated, facts.orderCreated ?? orderCreated),
@@ -69,10 +94,49 @@ export function merge(known: Facts | null, observation: Observation): Facts {
   };
 }
 
+function hashOf(paid: boolean | null, content: Content | null): string {
+  return hash('sha1', JSON.stringify([paid, content]), 'base64url');
+}
+
+/** Rewrites every version of the content. The hashes are made anew, since what they were made from could be guessed. */
+export function withContent(facts: Facts, rewrite: (content: Content) => Content): Facts {
+  const rewritten = (claim: Claim<Content>): Claim<Content> => {
+    const value = rewrite(claim.value);
+    return { ...claim, value, hash: hashOf(null, value) };
+  };
+  const { content, paid, lastFull } = facts;
+  return {
+    ...facts,
+    content: { ...content, claims: content.claims.map(rewritten) },
+    paid: { ...paid, claims: paid.claims.map((claim) => ({ ...claim, hash: hashOf(claim.value, null) })) },
+    ...(lastFull && { lastFull: rewritten(lastFull) }),
+  };
+}
+
 /** Claims that disagree about payment are both kept unless PIED's own clock orders them, so that the doubt shows. */
 function leavesNoDoubt(better: Claim<boolean>, lesser: Claim<boolean>): boolean {
   if (better.dated !== lesser.dated) return false;
   return better.value === lesser.value || (better.dated && better.version !== lesser.version);
+}
+
+/** The best claims of each side are kept, so that trimming hides no doubt about the payment. */
+function sideOf({ value, dated }: Claim<boolean>): string {
+  return `${value} ${dated}`;
+}
+
+function trimmed<Value>(
+  register: Register<Value>,
+  groupOf: (claim: Claim<Value>) => string,
+): Register<Value> {
+  const { claims } = register;
+  if (claims.length <= MAX_CLAIMS) return register;
+  const counts = new Map<string, number>();
+  const isKept = (claim: Claim<Value>): boolean => {
+    const count = (counts.get(groupOf(claim)) ?? 0) + 1;
+    counts.set(groupOf(claim), count);
+    return count <= MAX_CLAIMS;
+  };
+  return { ...register, claims: claims.filter(isKept) };
 }
 
 function admit<Value>(
@@ -114,6 +178,20 @@ function compare(a: string, b: string): number {
 /** The newest observation's claim. Facts are only ever made by `merge`, so there is one. */
 export function newest(facts: Facts): Claim<Content> {
   return facts.content.claims[0] as Claim<Content>;
+}
+
+/** The newest observation that has the billed party and product codes, if any has. */
+export function newestFull(facts: Facts): Claim<Content> | undefined {
+  return newest(facts).full ? newest(facts) : newestFullOf([facts.lastFull, ...facts.content.claims]);
+}
+
+function newestFullOf(claims: readonly (Claim<Content> | undefined)[]): Claim<Content> | undefined {
+  // An answer to our own question shows the order as it stood when we asked.
+  const asOf = ({ source, version, seenAt }: Claim<Content>): number =>
+    source === 'webhook' ? version : seenAt;
+  return claims
+    .filter((claim): claim is Claim<Content> => claim?.full === true)
+    .sort((a, b) => asOf(b) - asOf(a) || byRank(a, b))[0];
 }
 
 export function isPaid(facts: Facts): boolean {

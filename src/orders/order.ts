@@ -1,42 +1,131 @@
 import type { Selectable } from 'kysely';
 import type { NewCase } from '../cases/kinds.ts';
-import type { Cause, Step } from '../core/history.ts';
-import type { OrderState, OrdersTable } from '../platform/tables.ts';
+import type { OrdersTable } from '../platform/db/tables.ts';
+import { Problem } from '../platform/http/problem.ts';
+import type { Step, Why } from '../records/history.ts';
+import { requireDeclared } from '../records/states.ts';
 import type { Baseline } from './changes.ts';
 import type { Facts } from './merge.ts';
+import { ORDER_TRANSITIONS, type OrderCause, type OrderState } from './states.ts';
 
-export type Concern = 'order-stranded' | 'order-stuck' | 'order-rejected' | 'order-escalated';
+/** The cases that follow from an order's state, and that close when it changes. */
+export type StateCase =
+  'order-stranded' | 'order-stuck' | 'order-rejected' | 'order-escalated' | 'order-missing';
 
 export interface StoredOrder extends Selectable<OrdersTable> {
   facts: Facts | null;
   baseline: Baseline | null;
-  concern: Concern | null;
+  concern: StateCase | null;
+  markedFrom: OrderState | null;
 }
 
-/** A locked order on its way through pure rules, with what must be written beside it. */
+/** An order on its way through pure rules, with what must be written beside it. */
 export interface Order extends StoredOrder {
   steps: readonly Step[];
-  /** Cases about an event, which only a person closes. Those about a state are its `concern`. */
+  /** Cases about something that happened, which only a person closes. */
   incidents: readonly NewCase[];
 }
 
-/** The only way in which a state changes, so none changes without its history. */
-export function move(order: Order, to: OrderState, cause: Cause, patch: Partial<StoredOrder> = {}): Order {
+export function withNoSteps(order: StoredOrder): Order {
+  return { ...order, steps: [], incidents: [] };
+}
+
+/** An order that is not stored yet. */
+export function newOrder(code: string, now: Date): StoredOrder {
+  return {
+    code,
+    seq: 0,
+    revision: 0,
+    version: 0,
+    state: 'captured',
+    firstSeenAt: now,
+    facts: null,
+    paid: false,
+    totalCents: null,
+    orderCreatedAt: null,
+    enqueuedByOperator: false,
+    dueSince: null,
+    dueAt: null,
+    attempts: 0,
+    rounds: 0,
+    fetchAt: null,
+    fetchAttempts: 0,
+    reviewAt: null,
+    concern: null,
+    requestId: null,
+    sentAt: null,
+    sentBody: null,
+    callEndedAt: null,
+    asks: 0,
+    misses: 0,
+    lastAnswer: null,
+    baseline: null,
+    deliveredAt: null,
+    deliveredBy: null,
+    markedFrom: null,
+    erpId: null,
+    readBackDueAt: null,
+    readBackAt: null,
+    missingSince: null,
+    resends: 0,
+    goesAsIs: false,
+    doubtedAt: null,
+    doubtPolled: false,
+    doubtSent: false,
+    doubtDueAt: null,
+    recoveredAt: null,
+    unsent: null,
+    erasedAt: null,
+  };
+}
+
+/** The only way in which a state changes, so none changes undeclared or without its history. */
+export function move(
+  order: Order,
+  to: OrderState,
+  why: Why<OrderCause>,
+  patch: Partial<StoredOrder> = {},
+): Order {
   const moved = { ...order, dueAt: null, ...patch, state: to };
-  const step = { ...cause, subject: order.code, from: order.state, to, requestId: moved.requestId };
+  const step = { ...why, subject: order.code, from: order.state, to, requestId: moved.requestId };
+  requireDeclared(ORDER_TRANSITIONS, step);
   return { ...moved, steps: [...order.steps, step] };
 }
 
 export function markDelivered(
   order: Order,
   by: NonNullable<Order['deliveredBy']>,
-  cause: Cause,
+  why: Why<OrderCause>,
   now: Date,
 ): Order {
   const markedFrom = by === 'operator' ? order.state : null;
-  return move(order, 'delivered', cause, { deliveredAt: now, deliveredBy: by, markedFrom });
+  return move(order, 'delivered', why, { deliveredAt: now, deliveredBy: by, markedFrom });
 }
+
+/** The columns of an order that stops being `delivered`. */
+export const UNDELIVERED = {
+  deliveredAt: null,
+  deliveredBy: null,
+  markedFrom: null,
+  erpId: null,
+  readBackDueAt: null,
+  readBackAt: null,
+  missingSince: null,
+} satisfies Partial<StoredOrder>;
 
 export function raise(order: Order, incident: NewCase): Order {
   return { ...order, incidents: [...order.incidents, incident] };
+}
+
+/** Its personal data is gone, so there is nothing left to send. */
+export function isErased({ erasedAt }: Pick<StoredOrder, 'erasedAt'>): boolean {
+  return erasedAt !== null;
+}
+
+/** For whatever would send an erased order, or show what would be sent. */
+export function erasedRefusal({ code }: Pick<StoredOrder, 'code'>): Problem {
+  return new Problem(409, 'erased', {
+    en: `The personal data of order ${code} was erased, so Vigia cannot send it. If the ERP needs it, type it in from PIED.`,
+    ptBR: `Os dados pessoais do pedido ${code} foram apagados, então o Vigia não pode enviá-lo. Se o ERP precisar dele, digite-o a partir da PIED.`,
+  });
 }

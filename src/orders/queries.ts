@@ -1,27 +1,32 @@
+import { sql } from 'kysely';
 import { z } from 'zod';
-import type { KnownRecord } from '../core/control.ts';
-import { tallyBy } from '../core/tallies.ts';
-import type { Database } from '../platform/database.ts';
-import { pageQuery, type Rows, readPage, searchText } from '../platform/paging.ts';
-import { ORDER_STATES, type OrderState } from '../platform/tables.ts';
+import type { KnownRecord } from '../calls/control.ts';
+import type { Database } from '../platform/db/database.ts';
+import { ALWAYS } from '../platform/db/rows.ts';
+import { type PageQuery, pageQuery, type Rows, searchText } from '../platform/http/paging.ts';
+import { type Period, periodQuery } from '../platform/http/period.ts';
+import { type Listing, openListing } from '../records/listing.ts';
+import { countBy } from '../records/state-counts.ts';
 import type { StoredOrder } from './order.ts';
-import { matchesSearch } from './search.ts';
+import { ORDER_STATES, type OrderState } from './states.ts';
 
-export function findOrder(db: Database, code: string): Promise<StoredOrder | undefined> {
+export function findOrder(db: Database, code: string, onlyIf = ALWAYS): Promise<StoredOrder | undefined> {
   return db
     .selectFrom('orders')
     .selectAll()
     .where('code', '=', code)
+    .where(onlyIf.$castTo<boolean>())
     .$castTo<StoredOrder>()
     .executeTakeFirst();
 }
 
-/** The newest order whose insert the ERP confirmed, among those sent by `time`. */
-export function newestInsertedBy(db: Database, time: Date): Promise<KnownRecord | undefined> {
+/** The newest order that Vigia inserted and then read back, among those sent by `time`. */
+export function newestReadBackBy(db: Database, time: Date): Promise<KnownRecord | undefined> {
   return db
     .selectFrom('orders')
     .select(['code as key', 'sentAt as writtenAt'])
     .where('deliveredBy', '=', 'insert')
+    .where('readBackAt', 'is not', null)
     .where('sentAt', '<=', time)
     .orderBy('sentAt', 'desc')
     .limit(1)
@@ -29,36 +34,62 @@ export function newestInsertedBy(db: Database, time: Date): Promise<KnownRecord 
     .executeTakeFirst();
 }
 
+/** The newest of the orders that Vigia inserted by `time`, read back or not. */
+export function newestInsertedBy(db: Database, time: Date): Promise<StoredOrder | undefined> {
+  return db
+    .selectFrom('orders')
+    .selectAll()
+    .where('deliveredBy', '=', 'insert')
+    .where('sentAt', '<=', time)
+    .orderBy('sentAt', 'desc')
+    .limit(1)
+    .$castTo<StoredOrder>()
+    .executeTakeFirst();
+}
+
 export function countOrders(db: Database): Promise<Record<OrderState, number>> {
-  return tallyBy(db, 'order', 'state', ORDER_STATES);
+  return countBy(db, 'order', 'state', ORDER_STATES);
 }
 
 export function countUnsent(db: Database): Promise<Record<'recent' | 'backlog', number>> {
-  return tallyBy(db, 'order', 'unsent', ['recent', 'backlog']);
+  return countBy(db, 'order', 'unsent', ['recent', 'backlog']);
 }
 
 export const ordersQuery = pageQuery.extend({
   state: z.enum(ORDER_STATES).optional(),
   unsent: z.enum(['recent', 'backlog']).optional(),
-  q: searchText,
+  q: searchText.describe(
+    'Starts of words in any order: code, customer, installer, tax number, name. Or the end of a code',
+  ),
+  ...periodQuery.shape,
 });
 
-export function pageOfOrders(db: Database, query: z.infer<typeof ordersQuery>): Promise<Rows<StoredOrder>> {
-  const { state, unsent, q } = query;
-  const matching = db
-    .selectFrom('orders')
-    .selectAll()
-    .where((eb) => eb.and({ state, unsent }));
-  return readPage(
-    (q ? matching.where(matchesSearch(q, query, Boolean(state ?? unsent))) : matching).$castTo<StoredOrder>(),
-    'seq',
-    query,
-  );
+/** The period is that in which Vigia first saw the order. */
+export type OrderFilter = Pick<z.infer<typeof ordersQuery>, 'state' | 'unsent' | 'q'> & { period?: Period };
+
+export function listOrders(
+  db: Database,
+  { state, unsent, q, period }: OrderFilter,
+): Promise<Listing<StoredOrder>> {
+  return openListing(db, 'orders', {
+    columns: { state, unsent },
+    period,
+    search: q ? { text: q, named: sql`select seq from orders where code = ${q}` } : undefined,
+  });
+}
+
+export async function pageOfOrders(db: Database, query: OrderFilter & PageQuery): Promise<Rows<StoredOrder>> {
+  return (await listOrders(db, query)).page(query);
 }
 
 export async function findOrders(db: Database, codes: readonly string[]): Promise<StoredOrder[]> {
   if (codes.length === 0) return [];
-  return db.selectFrom('orders').selectAll().where('code', 'in', codes).$castTo<StoredOrder>().execute();
+  return db
+    .selectFrom('orders')
+    .selectAll()
+    .where((eb) => eb('code', '=', eb.fn.any(eb.val(codes))))
+    .$castTo<StoredOrder>()
+    .execute();
 }
 
 /** The orders whose payment only a poll has shown since `time`: those that went on, and those that the gate left out. */

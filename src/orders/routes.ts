@@ -1,57 +1,94 @@
 import { z } from 'zod';
-import { historyEntry, readHistory } from '../core/history.ts';
-import { sumOf } from '../core/tallies.ts';
 import type { Context } from '../platform/context.ts';
-import { pageOf } from '../platform/paging.ts';
-import { notFound } from '../platform/problem.ts';
-import { identifier, optionalReasonBody, type Route, reasonBody, route } from '../platform/route.ts';
-import { ORDER_STATES } from '../platform/tables.ts';
-import { transact } from '../platform/transaction.ts';
+import { pageOf } from '../platform/http/paging.ts';
+import { periodOf } from '../platform/http/period.ts';
+import { notFound } from '../platform/http/problem.ts';
+import { actionBody, identifier, type Route, route } from '../platform/http/route.ts';
+import { historyEntry, readHistory } from '../records/history.ts';
+import { sumOf } from '../records/state-counts.ts';
 import { actOnOrder, ORDER_ACTIONS, type OrderActionName } from './actions.ts';
-import { setHold } from './flow-control.ts';
-import { countOrders, findOrder, ordersQuery, pageOfOrders } from './queries.ts';
-import { verdictOf } from './standing.ts';
+import { isInDoubt } from './doubt.ts';
+import { exportOrders, ordersExportQuery } from './export.ts';
+import { verdictOf } from './gate.ts';
+import { countOrders, findOrder, listOrders, ordersQuery } from './queries.ts';
+import { ORDER_STATES } from './states.ts';
 
 export const orderParams = z.object({ code: z.string().trim().pipe(identifier(64)) });
 
-const orderSummary = z.object({
+export const orderSummary = z.object({
   code: z.string(),
   state: z.enum(ORDER_STATES),
+  version: z
+    .int()
+    .describe('Grows when its state, payment or content changes, or when an operator acts on it'),
   paid: z.boolean(),
   totalCents: z.int().nullable(),
   firstSeenAt: z.date(),
 });
 
-const orderView = orderSummary.extend({
-  gate: z.object({ due: z.boolean(), why: z.string() }).nullable(),
-  requestId: z.string().nullable(),
-  lastAnswer: z.string().nullable().describe('What the last call about this order came to'),
-  deliveredAt: z.date().nullable(),
-  history: z.array(historyEntry),
-});
+const orderView = orderSummary
+  .extend({
+    gate: z.object({ due: z.boolean(), why: z.string() }).nullable(),
+    requestId: z.string().nullable(),
+    lastAnswer: z.string().nullable().describe('What the last call about this order came to'),
+    deliveredAt: z.date().nullable(),
+    erpId: z.string().nullable().describe("The ERP's own id for the order, where it gave one"),
+    readBackAt: z.date().nullable().describe('When a lookup showed the delivered order in the ERP'),
+    missingSince: z
+      .date()
+      .nullable()
+      .describe('Set while the order is delivered, and the lookup does not show it'),
+    doubtedAt: z
+      .date()
+      .nullable()
+      .describe('Set if the database went back, and it may have been sent or dismissed meanwhile'),
+    history: z.array(historyEntry),
+  })
+  .meta({ title: 'Order' });
 
 async function viewOf({ db, settings, now }: Context, code: string): Promise<z.infer<typeof orderView>> {
   const order = await findOrder(db, code);
-  if (!order) throw notFound(`order ${code}`);
+  if (!order) throw notFound({ en: `order ${code}`, ptBR: `o pedido ${code}` });
   const gate = order.facts && verdictOf(order, order.facts, { settings, now: now() });
-  return orderView.parse({ ...order, gate, history: await readHistory(db, 'order', code) });
+  return orderView.parse({
+    ...order,
+    gate,
+    doubtedAt: isInDoubt(order) ? order.doubtedAt : null,
+    history: await readHistory(db, 'order', code),
+  });
 }
 
 export const orderRoutes: Route[] = [
   route({
+    name: 'listOrders',
     method: 'get',
     path: '/v1/orders',
     caller: 'operator',
-    summary: 'List orders, newest first',
-    query: ordersQuery.omit({ unsent: true, q: true }),
+    summary: 'List orders, newest first. `from` and `to` go by when Vigia first saw each',
+    query: ordersQuery.omit({ unsent: true }),
     response: pageOf(orderSummary),
-    async handle({ db }, { query }) {
-      const counts = await countOrders(db);
-      const total = query.state ? counts[query.state] : sumOf(counts);
-      return { json: pageOf(orderSummary).parse({ ...(await pageOfOrders(db, query)), total }) };
+    async handle({ db, settings }, { query }) {
+      const { state, q, from, to } = query;
+      const listing = await listOrders(db, { state, q, period: periodOf(settings, query) });
+      const total =
+        q || from || to
+          ? await listing.count()
+          : await countOrders(db).then((counts) => (state ? counts[state] : sumOf(counts)));
+      return { json: pageOf(orderSummary).parse({ ...(await listing.page(query)), total }) };
     },
   }),
   route({
+    name: 'exportOrders',
+    method: 'get',
+    path: '/v1/orders.csv',
+    caller: 'operator',
+    summary: 'The same list, whole, as a spreadsheet. It is recorded in the audit',
+    query: ordersExportQuery,
+    response: 'text/csv',
+    handle: async (ctx, { query, caller }) => ({ download: await exportOrders(ctx, query, caller) }),
+  }),
+  route({
+    name: 'getOrder',
     method: 'get',
     path: '/v1/orders/:code',
     caller: 'operator',
@@ -65,27 +102,14 @@ export const orderRoutes: Route[] = [
       method: 'post',
       path: `/v1/orders/:code/${name}`,
       caller: 'operator',
+      role: 'orders',
       summary: ORDER_ACTIONS[name].summary,
       params: orderParams,
-      body: reasonBody,
+      body: actionBody,
       response: orderView,
       async handle(ctx, { params, body, caller }) {
-        await actOnOrder(ctx, params.code, name, { operator: caller, reason: body.reason });
+        await actOnOrder(ctx, params.code, name, { operator: caller, ...body });
         return { json: await viewOf(ctx, params.code) };
-      },
-    }),
-  ),
-  ...[true, false].map((held) =>
-    route({
-      method: 'post',
-      path: `/v1/dispatch/${held ? 'hold' : 'release'}`,
-      caller: 'operator',
-      summary: held ? 'Keep every order from the ERP until released' : 'Let held orders go',
-      body: optionalReasonBody,
-      response: z.object({ held: z.boolean() }),
-      async handle(ctx, { body, caller }) {
-        await transact(ctx, (tx) => setHold(tx, held, { operator: caller, reason: body.reason }));
-        return { json: { held } };
       },
     }),
   ),

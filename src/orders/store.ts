@@ -1,18 +1,76 @@
 import { sql } from 'kysely';
 import type { Nudge } from '../../queues/producer.ts';
-import { type ConcernChange, syncConcerns } from '../cases/cases.ts';
+import type { RowStore } from '../calls/engine.ts';
+import { type CaseChange, replaceCases } from '../cases/cases.ts';
 import type { NewCase } from '../cases/kinds.ts';
 import { findOpenCase } from '../cases/queries.ts';
-import { historyOf } from '../core/history.ts';
-import { isIn } from '../core/states.ts';
-import { notFound } from '../platform/problem.ts';
-import { updateOf, writeTogether } from '../platform/rows.ts';
-import type { Tx } from '../platform/transaction.ts';
-import { caseOf } from './concern.ts';
-import { isBacklog, isPaid, newest } from './merge.ts';
-import type { Order, StoredOrder } from './order.ts';
+import type { Context } from '../platform/context.ts';
+import type { Moment, Tx } from '../platform/db/transaction.ts';
+import { isDue } from '../platform/time.ts';
+import { actionIn } from '../records/history.ts';
+import {
+  type Change,
+  type ChangeOptions,
+  changeLocked,
+  changeRows,
+  claimRow,
+  type Rule,
+  type Table,
+} from '../records/writer.ts';
+import { joined } from './changes.ts';
+import { applyRule } from './derive-state.ts';
+import { type Order, type StoredOrder, withNoSteps } from './order.ts';
+import { findOrder, newestReadBackBy } from './queries.ts';
 import { searchTermsOf } from './search.ts';
-import { settle } from './settle.ts';
+import { caseOf } from './state-case.ts';
+
+const ORDERS: Table<Order> = {
+  name: 'orders',
+  entity: 'order',
+  key: 'code',
+  commitsApart: false,
+  lock,
+  applyRule,
+  columnsOf: ({ seq: _seq, steps: _steps, incidents: _incidents, ...columns }) => columns,
+  writesBeside: (changes) => [searchTermsOf(changes)],
+  nudgesOf,
+  changesCases: ({ before, after }) => before.concern !== after.concern || after.incidents.length > 0,
+  writeCases,
+};
+
+/** Applies a pure rule to orders that were read before, and stores them with their history, cases and jobs. */
+export function changeOrders(
+  ctx: Context,
+  seen: readonly StoredOrder[],
+  rule: Rule<Order>,
+  options?: ChangeOptions,
+): Promise<Order[]> {
+  return changeRows(ctx, ORDERS, seen.map(withNoSteps), rule, options);
+}
+
+/** The same under a lock, inside a larger transaction. */
+export function lockAndChangeOrders(
+  tx: Tx,
+  codes: readonly string[],
+  rule: Rule<Order>,
+  options?: ChangeOptions,
+): Promise<Order[]> {
+  return changeLocked(tx, ORDERS, codes, rule, options);
+}
+
+export function orderStore(ctx: Context): RowStore<Order> {
+  return {
+    async find(code, onlyIf) {
+      const order = await findOrder(ctx.db, code, onlyIf);
+      return order && withNoSteps(order);
+    },
+    change: async (seen, rule) => (await changeOrders(ctx, [seen], rule))[0] as Order,
+    changeIf: async (onlyIf, seen, rule) => (await changeOrders(ctx, [seen], rule, { onlyIf }))[0],
+    claim: (onlyIf, seen, rule, attemptId) =>
+      claimRow(ctx, ORDERS, withNoSteps(seen), rule, { onlyIf, attemptId }),
+    newestWrittenBy: (time) => newestReadBackBy(ctx.db, time),
+  };
+}
 
 /** Adds an empty row for each code that has none, so that there is something to lock. */
 export async function ensureOrders(tx: Tx, codes: readonly string[]): Promise<void> {
@@ -25,103 +83,65 @@ export async function ensureOrders(tx: Tx, codes: readonly string[]): Promise<vo
   `.execute(tx.db);
 }
 
-/**
- * The one way in which orders are written: locks them, applies a pure rule and then `settle`, and
- * stores the rows with their history, cases and jobs.
- */
-export async function changeOrders(
-  tx: Tx,
-  codes: readonly string[],
-  rule: (order: Order) => Order,
-): Promise<Order[]> {
-  const pairs = (await lockOrders(tx, codes)).map((before) => ({
-    before,
-    after: settle(rule({ ...before, steps: [], incidents: [] }), tx),
-  }));
-  const orders = pairs.map(({ after }) => after);
-  const rows = pairs.map(({ before, after }) => [before, columnsOf(after)] as const);
-  const steps = orders.flatMap((order) => order.steps);
-  await writeTogether(tx.db, [
-    updateOf('orders', 'code', rows),
-    searchTermsOf(pairs),
-    historyOf(tx, 'order', steps),
-  ]);
+async function lock(tx: Tx, codes: readonly string[], skipLocked: boolean): Promise<Order[]> {
+  const { rows } = await sql<StoredOrder>`
+    select * from orders where code = any(${codes}::text[]) order by code
+    for no key update ${sql.raw(skipLocked ? 'skip locked' : '')}
+  `.execute(tx.db);
+  return rows.map(withNoSteps);
+}
 
-  const changes: ConcernChange[] = [];
-  for (const { before, after } of pairs) {
-    tx.nudges.push(...newNudges(before, after));
-    for (const incident of after.incidents) changes.push(await incidentChange(tx, incident));
+async function writeCases(tx: Tx, changes: readonly Change<Order>[]): Promise<void> {
+  const cases: CaseChange[] = [];
+  for (const { before, after } of changes) {
+    for (const incident of after.incidents) cases.push(await incidentChange(tx, incident));
     if (before.concern === after.concern) continue;
-    changes.push({
+    cases.push({
       subject: after.code,
       from: before.concern,
       to: after.concern && caseOf(after, after.concern, tx),
+      by: actionIn(after.steps),
     });
   }
-  await syncConcerns(tx, changes);
-  return orders;
+  await replaceCases(tx, cases);
 }
 
-/** A new kind of change must not hide behind the case of an earlier one: that case gives way to one for both. */
-async function incidentChange(tx: Tx, incident: NewCase): Promise<ConcernChange> {
+/** A new change must not hide behind the case of an earlier one: that case gives way to one for both. */
+async function incidentChange(tx: Tx, incident: NewCase): Promise<CaseChange> {
   const { kind, subject } = incident;
-  if (kind !== 'order-changed') return { subject, from: null, to: incident };
-  const earlier = (await findOpenCase(tx.db, incident))?.details.changes ?? [];
-  const changes = [...new Set([...earlier, ...incident.details.changes])];
-  return {
-    subject,
-    from: changes.length > earlier.length ? kind : null,
-    to: { kind, subject, details: { changes } },
-  };
+  const earlier = kind === 'order-changed' && (await findOpenCase(tx.db, incident));
+  if (!earlier) return { subject, from: null, to: incident };
+  return { subject, from: kind, to: { kind, subject, details: joined(earlier.details, incident.details) } };
 }
 
-export async function changeOrder(tx: Tx, code: string, rule: (order: Order) => Order): Promise<Order> {
-  const [order] = await changeOrders(tx, [code], rule);
-  if (!order) throw notFound(`order ${code}`);
-  return order;
-}
+type DueWork = Pick<StoredOrder, 'code' | 'state' | 'dueAt' | 'fetchAt' | 'readBackDueAt' | 'doubtDueAt'>;
 
-async function lockOrders(tx: Tx, codes: readonly string[]): Promise<StoredOrder[]> {
-  if (codes.length === 0) return [];
-  const { rows } = await sql<StoredOrder>`
-    select * from orders where code = any(${codes}::text[]) order by code for update
-  `.execute(tx.db);
-  return rows;
-}
-
-/** Some columns repeat what the facts say, so that they can be searched. */
-function columnsOf(order: Order): object {
-  const { facts } = order;
-  return {
-    ...order,
-    paid: facts !== null && isPaid(facts),
-    unsent: unsentOf(order),
-    totalCents: facts && newest(facts).value.totalCents,
-    orderCreatedAt: facts?.orderCreated ? new Date(facts.orderCreated) : null,
-    recoveredAt: facts?.firstSeenPaid?.source === 'poll' ? new Date(facts.firstSeenPaid.at) : null,
-  };
-}
-
-function unsentOf(order: Order): Order['unsent'] {
-  if (!order.facts || !isPaid(order.facts) || isIn(order, 'delivered', 'dismissed')) return null;
-  return order.state === 'captured' && isBacklog(order.facts) ? 'backlog' : 'recent';
-}
-
-type DueWork = Pick<StoredOrder, 'code' | 'state' | 'dueAt' | 'fetchAt'>;
-
-// A call in flight needs no job: should its worker die, the sweep finds the lease run out.
-function newNudges(before: DueWork, after: DueWork): Nudge[] {
-  const isNew = (time: 'dueAt' | 'fetchAt'): boolean => after[time]?.getTime() !== before[time]?.getTime();
+// The sweep adds the rest: the job for a call whose worker died, and for a fetch that is planned for later.
+function nudgesOf({ before, after }: Change<Order>, { settings, now }: Moment): Nudge[] {
+  const isNew = (time: Exclude<keyof DueWork, 'code' | 'state'>): boolean =>
+    after[time]?.getTime() !== before[time]?.getTime();
   return [
-    ...(after.state !== 'sending' && (isNew('dueAt') || after.state !== before.state) ? erpNudge(after) : []),
-    ...(isNew('fetchAt') ? fetchNudge(after) : []),
+    ...(settings.has.erp && after.state !== 'sending' && (isNew('dueAt') || after.state !== before.state)
+      ? erpNudge(after)
+      : []),
+    ...(isNew('readBackDueAt') ? readBackNudge(after) : []),
+    ...(isNew('doubtDueAt') ? doubtNudge(after) : []),
+    ...(isNew('fetchAt') && isDue(after.fetchAt, now) ? fetchNudge(after) : []),
   ];
 }
 
-export function erpNudge(order: DueWork): Nudge[] {
-  const { code, dueAt } = order;
-  const queue = isIn(order, 'queued') ? 'dispatch' : 'erp-inquire';
+export function erpNudge({ code, state, dueAt }: DueWork): Nudge[] {
+  const queue = state === 'queued' ? 'dispatch' : 'erp-inquire';
   return dueAt ? [{ queue, name: `order ${code}`, data: { code }, dueAt }] : [];
+}
+
+/** It goes after the questions about orders that are not yet delivered. */
+export function readBackNudge({ code, readBackDueAt: dueAt }: DueWork): Nudge[] {
+  return dueAt ? [{ queue: 'erp-inquire', name: `order ${code}`, data: { code }, dueAt, priority: 1 }] : [];
+}
+
+export function doubtNudge({ code, doubtDueAt: dueAt }: DueWork): Nudge[] {
+  return dueAt ? [{ queue: 'erp-inquire', name: `order ${code}`, data: { code }, dueAt }] : [];
 }
 
 export function fetchNudge({ code, fetchAt }: DueWork): Nudge[] {

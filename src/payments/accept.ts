@@ -1,49 +1,110 @@
 import { createHash } from 'node:crypto';
-import { v7 as timeOrderedId } from 'uuid';
-import { recordHistory } from '../core/history.ts';
-import { newRequestId } from '../platform/call-once.ts';
-import type { Context } from '../platform/context.ts';
-import { Problem } from '../platform/problem.ts';
-import { plus } from '../platform/time.ts';
-import { type Tx, transact } from '../platform/transaction.ts';
-import { reserve } from '../stock/stock.ts';
-import { sendBy } from './clock.ts';
+import { sql } from 'kysely';
+import { v5 as uuidFor } from 'uuid';
+import { requestIdFor } from '../calls/request-id.ts';
+import type { Runtime } from '../calls/runtime.ts';
+import type { Condition } from '../platform/db/rows.ts';
+import { type Tx, transact } from '../platform/db/transaction.ts';
+import { invalidFields, Problem } from '../platform/http/problem.ts';
+import { DAY, plus } from '../platform/time.ts';
+import type { Acquirer } from '../ports/acquirer.ts';
+import { recordHistory } from '../records/history.ts';
+import { hasRewindCaseSince, unlessRewound } from '../records/rewinds.ts';
 import { callNudge } from './nudges.ts';
-import type { PaymentRow } from './queries.ts';
+import { sendBy } from './pass-time.ts';
+import type { StoredCard, StoredPayment } from './payment.ts';
+import { type PaymentRow, withSales } from './queries.ts';
 import type { PaymentRequest } from './request.ts';
+import { securityCodesIn } from './sales/security-code.ts';
+import { reserve } from './stock/stock.ts';
 import { viewOf } from './view.ts';
 
 export interface Acceptance {
-  payment: PaymentRow;
+  payment: StoredPayment;
   isNew: boolean;
 }
 
-/** Stores a payment and reserves its stock, or gives the one that this key made before. It calls nobody. */
-export function acceptPayment(ctx: Context, key: string, request: PaymentRequest): Promise<Acceptance> {
-  if (!ctx.settings.cielo.merchantId) {
-    throw new Problem(503, 'not-configured', 'Payments are off, because CIELO_MERCHANT_ID is not set.');
-  }
-  // Parsing has put the fields in one order and filled in the defaults, so equal content hashes alike.
-  const contentHash = createHash('sha256').update(JSON.stringify(request)).digest('base64url');
+// How long after a rewind's case was closed the shop may still repeat a payment that was forgotten.
+const ASK_FIRST_FOR = DAY;
 
-  return transact(ctx, async (tx) => {
+/** Whether a request that comes now is asked about before it is sent. */
+export function repeatsAreExpected(now: Date): Condition {
+  return hasRewindCaseSince(plus(now, -ASK_FIRST_FOR));
+}
+
+const PAYMENT_IDS = '5d0c2f7e-8a41-4b6f-9c3d-1e7a6b2f4c90';
+
+/** A repeat gets the same ids even if the database has forgotten the payment, so its sale can be found. Never change this. */
+export function idsOf(key: string, purchaseId: string): { id: string; requestId: string } {
+  const name = JSON.stringify([key, purchaseId]);
+  return { id: uuidFor(name, PAYMENT_IDS), requestId: requestIdFor(name) };
+}
+
+/** Stores a payment and reserves its stock, or gives the one that this key made before. It calls nobody. */
+export function acceptPayment(ctx: Runtime, key: string, request: PaymentRequest): Promise<Acceptance> {
+  const acquirer = requireAcquirer(ctx);
+  // Parsing has put the fields in one order and filled in the defaults, so equal content hashes alike.
+  // The security code is left out, since a hash of three digits hides nothing.
+  const content = { ...request, card: { ...request.card, securityCode: undefined } };
+  const contentHash = createHash('sha256').update(JSON.stringify(content)).digest('base64url');
+
+  const accept = async (tx: Tx, noRewind: Condition): Promise<Acceptance> => {
     // The indexes decide between concurrent requests. One that loses finds the winner on its next turn.
     for (;;) {
-      const earlier = await findEarlier(tx, key, request.purchaseId, contentHash);
+      const earlier = await findEarlier(tx, key, request, contentHash);
       if (earlier) return { payment: earlier, isNew: false };
-      const payment = await insertPayment(tx, key, request, contentHash);
-      if (payment) return { payment: await begin(tx, payment, request), isNew: true };
+      requireSendable(acquirer, request, tx);
+      const payment = await insertPayment(tx, key, request, contentHash, noRewind);
+      if (!payment) continue;
+      await keepSecurityCode(ctx, payment, request, tx);
+      return { payment: await begin(tx, payment, request), isNew: true };
     }
-  });
+  };
+  return unlessRewound(ctx, 'what-there-is', (noRewind) => transact(ctx, (tx) => accept(tx, noRewind)));
+}
+
+export function requireAcquirer({ systems }: Runtime): Acquirer {
+  if (systems.acquirer) return systems.acquirer;
+  throw new Problem(
+    503,
+    'not-configured',
+    `Payments are off, because ${systems.acquirerSetting} is not set.`,
+  );
+}
+
+function requireSendable(acquirer: Acquirer, { card, customer }: PaymentRequest, { settings }: Tx): void {
+  const errors = acquirer.objections?.({ brand: card.brand, customerName: customer.name }) ?? [];
+  if (card.securityCode && !settings.payments.cardDataKey)
+    errors.push({ field: 'card.securityCode', message: 'is not accepted, because CARD_DATA_KEY is not set' });
+  if (errors.length > 0) throw invalidFields(errors);
+}
+
+/** Before the commit, so that a worker which finds the payment finds its code. */
+async function keepSecurityCode(
+  ctx: Runtime,
+  payment: PaymentRow,
+  { card }: PaymentRequest,
+  tx: Tx,
+): Promise<void> {
+  if (!card.securityCode) return;
+  await securityCodesIn(ctx)
+    .keep(payment.id, card.securityCode, sendBy(payment, tx))
+    .catch(() => {
+      throw new Problem(
+        503,
+        'unavailable',
+        'Redis takes no writes, so the security code could not be held. Try again.',
+      );
+    });
 }
 
 async function findEarlier(
   tx: Tx,
   key: string,
-  purchaseId: string,
+  { purchaseId, amountCents }: PaymentRequest,
   contentHash: string,
-): Promise<PaymentRow | undefined> {
-  const rows = await tx.db
+): Promise<StoredPayment | undefined> {
+  const found = await tx.db
     .selectFrom('payments')
     .selectAll()
     .where((eb) =>
@@ -54,9 +115,14 @@ async function findEarlier(
     )
     .orderBy('seq', 'desc')
     .execute();
+  const rows = await withSales(tx.db, found);
 
   const own = rows.find(({ idempotencyKey }) => idempotencyKey === key);
-  if (own && own.contentHash !== contentHash) {
+  // An erased payment has no hash, and is known by what is left of it.
+  const isSame = own?.erasedAt
+    ? own.purchaseId === purchaseId && own.amountCents === amountCents
+    : own?.contentHash === contentHash;
+  if (own && !isSame) {
     throw new Problem(422, 'key-reused', 'This Idempotency-Key was used for a payment with other content.');
   }
   const [live] = rows;
@@ -67,36 +133,54 @@ async function findEarlier(
 }
 
 function insertPayment(
-  { db, now, settings }: Tx,
+  tx: Tx,
   idempotencyKey: string,
   request: PaymentRequest,
   contentHash: string,
+  noRewind: Condition,
 ): Promise<PaymentRow | undefined> {
+  const { db, now, settings } = tx;
+  const { id, requestId } = idsOf(idempotencyKey, request.purchaseId);
+  const {
+    card: { securityCode, ...card },
+    softDescriptor,
+    authentication,
+  } = request;
   const term = { acceptedAt: now, resolveBy: plus(now, settings.payments.deadline) };
   return db
     .insertInto('payments')
     .values({
       ...term,
-      id: timeOrderedId(),
+      id,
       idempotencyKey,
       contentHash,
-      requestId: newRequestId(),
+      requestId,
       purchaseId: request.purchaseId,
       amountCents: request.amountCents,
       installments: request.installments,
       customerName: request.customer.name,
       items: JSON.stringify(request.items),
-      card: JSON.stringify(request.card),
+      customerTaxId: request.customer.taxId,
+      customerEmail: request.customer.email,
+      metadata: request.metadata && JSON.stringify(request.metadata),
+      card: JSON.stringify({
+        ...card,
+        softDescriptor,
+        authentication,
+        ...(securityCode && { hasSecurityCode: true }),
+      } satisfies StoredCard),
       state: 'pending',
       dueAt: now,
-      reviewAt: sendBy(term),
+      reviewAt: sendBy(term, tx),
+      asksFirst: sql`${noRewind} and ${repeatsAreExpected(now)}`,
+      rewound: sql`exists (select from forgotten_calls where subject = ${id})`,
     })
     .onConflict((conflict) => conflict.doNothing())
     .returningAll()
     .executeTakeFirst();
 }
 
-async function begin(tx: Tx, payment: PaymentRow, { items }: PaymentRequest): Promise<PaymentRow> {
+async function begin(tx: Tx, payment: PaymentRow, { items }: PaymentRequest): Promise<StoredPayment> {
   const { id, requestId } = payment;
   await recordHistory(tx, 'payment', [
     { subject: id, from: null, to: 'pending', cause: 'accepted', requestId },
@@ -109,5 +193,5 @@ async function begin(tx: Tx, payment: PaymentRow, { items }: PaymentRequest): Pr
       .where('id', '=', id)
       .execute();
   tx.nudges.push(...callNudge(payment));
-  return payment;
+  return { ...payment, sales: [], refunds: [] } as StoredPayment;
 }

@@ -1,49 +1,121 @@
-import type { Cause } from '../core/history.ts';
-import { isIn } from '../core/states.ts';
 import type { Context } from '../platform/context.ts';
-import { wrongState } from '../platform/problem.ts';
-import type { Action } from '../platform/route.ts';
-import { type Moment, transact } from '../platform/transaction.ts';
-import { move, type Payment, refundsOwed, type StoredPayment, watched } from './payment.ts';
-import { oweRefund } from './sales.ts';
-import { changePayment } from './store.ts';
+import type { Moment } from '../platform/db/transaction.ts';
+import { wrongState } from '../platform/http/problem.ts';
+import type { Action } from '../platform/http/route.ts';
+import { inBoth, type Language } from '../platform/language.ts';
+import { actionName } from '../records/action-names.ts';
+import type { Why } from '../records/history.ts';
+import { refusingStale, requireVersion } from '../records/stale.ts';
+import { stateName } from '../records/state-names.ts';
+import { isIn } from '../records/states.ts';
+import { chargesInDoubt, settleDoubt } from './doubt.ts';
+import { endFileCharges, explainFileCharge, fileChargesOwed } from './file-charges.ts';
+import {
+  move,
+  note,
+  type Payment,
+  type Refund,
+  type StoredPayment,
+  watched,
+  withNoSteps,
+  withSale,
+} from './payment.ts';
+import { endRefund, oweRefund, refundsOwed, withRefund } from './refunds/refund.ts';
+import { keptSale, refundableCents, requestRefund } from './refunds/request.ts';
+import { askBy, idleRefund } from './refunds/void-outcomes.ts';
+import { followRefunds } from './sales/apply-sales.ts';
+import { paymentStore } from './store.ts';
 
 interface PaymentAction {
   summary: string;
   isAllowed: (payment: StoredPayment) => boolean;
-  apply: (payment: Payment, cause: Cause, moment: Moment) => Payment;
+  apply: (payment: Payment, why: Why<'operator'>, moment: Moment) => Payment;
 }
 
 /** What an operator can do to a payment. Whatever they decide, the acquirer is still asked. */
 export const PAYMENT_ACTIONS = {
   confirm: {
-    summary: "Confirm an ambiguous payment that the acquirer's portal shows as charged",
+    summary:
+      "Confirm an ambiguous payment that the acquirer's portal shows as charged, or keep a charge that is in doubt",
     isAllowed: (payment) =>
-      payment.state === 'ambiguous' &&
-      !payment.neverConfirm &&
-      !payment.sales.some(({ refundCause }) => refundCause),
-    // The operator has seen what the queries so far missed, so only later misses speak against the charge.
-    apply: (payment, cause, moment) =>
-      move(payment, 'confirmed', cause, moment, { ...watched(moment, 0), misses: 0 }),
+      chargesInDoubt(payment).length > 0 ||
+      ((payment.state === 'ambiguous' || (payment.state === 'escalated' && payment.doubt === 'open')) &&
+        !payment.neverConfirm &&
+        payment.refunds.length === 0),
+    apply(payment, why, moment) {
+      const [charge] = chargesInDoubt(payment);
+      const kept = charge ? withSale(explainFileCharge(payment, charge), charge.id, { kept: true }) : payment;
+      const cause = payment.state === 'ambiguous' ? why.cause : 'kept';
+      // The operator has seen what the queries so far missed, so only later misses speak against the charge.
+      return move(kept, 'confirmed', { ...why, cause }, moment, { ...watched(moment, 0), misses: 0 });
+    },
   },
   cancel: {
     summary: 'Cancel a payment whose outcome is unknown; a charge that turns up is refunded',
     isAllowed: (payment) =>
-      isIn(payment, 'ambiguous', 'escalated') ||
+      (isIn(payment, 'ambiguous', 'escalated') && chargesInDoubt(payment).length === 0) ||
       (payment.state === 'refunding' && refundsOwed(payment).length === 0),
-    apply: (payment, cause, moment) => move(payment, 'cancelled', cause, moment, watched(moment, 0)),
+    apply: (payment, why, moment) => move(settleDoubt(payment), 'cancelled', why, moment, watched(moment, 0)),
   },
   refund: {
-    summary: 'Refund a confirmed payment in full',
-    isAllowed: (payment) => payment.state === 'confirmed',
-    apply(payment, cause, moment) {
-      const kept = payment.sales.find((sale) => sale.kept && sale.status === 'charged');
+    summary: 'Refund all that is left of a confirmed payment, or a charge that is in doubt',
+    isAllowed: (payment) =>
+      refundableCents(payment) > 0 ||
+      (payment.state === 'confirmed' && !keptSale(payment)) ||
+      chargesInDoubt(payment).length > 0,
+    apply(payment, why, moment) {
+      if (keptSale(payment))
+        return requestRefund(payment, { operator: why.operator, reason: why.detail }, moment);
+      const charges = chargesInDoubt(payment);
       // One that an operator confirmed may have no known sale yet, and that must be found first.
-      const refunding = move(payment, 'refunding', cause, moment, {
-        dueAt: kept ? payment.dueAt : moment.now,
-      });
-      return kept ? oweRefund(refunding, kept, 'operator', moment) : refunding;
+      const refunding = move(settleDoubt(payment), 'refunding', why, moment, { dueAt: moment.now });
+      return charges.reduce((current, sale) => oweRefund(current, sale, 'operator', moment), refunding);
     },
+  },
+  'mark-refunded': {
+    summary:
+      'Record that the money of the oldest unfinished refund has gone back, where no query can prove it',
+    isAllowed: (payment) => idleRefund(payment) !== undefined || fileChargesOwed(payment).length > 0,
+    apply(payment, why, moment) {
+      const [refund, [charge]] = [idleRefund(payment), fileChargesOwed(payment)];
+      const noted = note(payment, { ...why, cause: 'mark-refunded' });
+      if (!refund) return endFileCharges(noted, (other) => other === charge, moment);
+      // If it repeats a refund that the database forgot, that one was taken for the acquirer's own.
+      const twin =
+        refund.mayRepeat &&
+        payment.refunds.find(
+          ({ cause, amountCents, refundedAt }) =>
+            cause === 'acquirer' && amountCents === refund.amountCents && refundedAt,
+        );
+      const merged = twin ? withRefund(noted, twin, { refundedAt: null, droppedAt: moment.now }) : noted;
+      return askBy(followRefunds(endRefund(merged, refund, 'operator', moment), moment), moment.now);
+    },
+  },
+  'retry-refund': {
+    summary: "Send a refund that waits for a person, once the acquirer's portal shows that it was not made",
+    isAllowed: (payment) => Boolean(idleRefund(payment)?.help),
+    apply(payment, why, { now }) {
+      const refund = idleRefund(payment) as Refund;
+      const retried = {
+        help: null,
+        mayRepeat: false,
+        answer: refund.attempts > 0 ? ('not-sent' as const) : null,
+      };
+      return withRefund(askBy(note(payment, { ...why, cause: 'retry-refund' }), now), refund, {
+        ...retried,
+        nextVoidAt: refund.answer === 'tomorrow' ? now : refund.nextVoidAt,
+      });
+    },
+  },
+  'drop-refund': {
+    summary: 'Give up a partial refund that waits for a person',
+    isAllowed: (payment) =>
+      payment.state === 'confirmed' && Boolean(idleRefund(payment)?.isPartial && idleRefund(payment)?.help),
+    apply: (payment, why, { now }) =>
+      withRefund(askBy(note(payment, { ...why, cause: 'drop-refund' }), now), idleRefund(payment) as Refund, {
+        droppedAt: now,
+        help: null,
+      }),
   },
 } satisfies Record<string, PaymentAction>;
 
@@ -51,17 +123,44 @@ export type PaymentActionName = keyof typeof PAYMENT_ACTIONS;
 
 export function actOnPayment(
   ctx: Context,
-  id: string,
+  seen: StoredPayment,
   name: PaymentActionName,
-  { operator, reason }: Action,
+  action: Action,
 ): Promise<Payment> {
   const { isAllowed, apply }: PaymentAction = PAYMENT_ACTIONS[name];
-  return transact(ctx, (tx) =>
-    changePayment(tx, id, (payment) => {
-      if (isAllowed(payment)) return apply(payment, { cause: 'operator', operator, detail: reason }, tx);
-      const voiding =
-        payment.neverConfirm || refundsOwed(payment).length > 0 ? ' and its sale is being voided' : '';
-      throw wrongState(`Payment ${id} is ${payment.state}${voiding}, so "${name}" does not apply.`);
-    }),
+  const why = { cause: 'operator', operator: action.operator, detail: action.reason } as const;
+  const change = paymentStore(ctx).change(withNoSteps(seen), (payment, moment) => {
+    requireVersion(payment, action, (language) => standingOf(language, payment));
+    if (isAllowed(payment)) return apply(payment, why, moment);
+    throw wrongState(inBoth(ctx.settings, (language) => doesNotApply(language, payment, name)));
+  });
+  return refusingStale(ctx, 'payment', seen.id, change).catch((error: unknown) => {
+    if ((error as { constraint?: string }).constraint !== 'one_live_payment') throw error;
+    throw wrongState({
+      en: `Purchase ${seen.purchaseId} has another payment, so this charge can only be refunded.`,
+      ptBR: `A compra ${seen.purchaseId} tem outro pagamento, então esta cobrança só pode ser estornada.`,
+    });
+  });
+}
+
+const isDisputed = ({ sales }: Payment): boolean =>
+  sales.some(({ chargedBackCents }) => chargedBackCents > 0);
+
+function standingOf({ say, money }: Language, payment: Payment): string {
+  if (isDisputed(payment)) return say('It has a chargeback.', 'Ele tem uma contestação (chargeback).');
+  if (payment.state !== 'confirmed' || payment.refunds.length === 0) return '';
+  const left = money(refundableCents(payment));
+  return say(`What is left to refund is ${left}.`, `Resta ${left} para estornar.`);
+}
+
+function doesNotApply(language: Language, payment: Payment, name: PaymentActionName): string {
+  const { say } = language;
+  const isVoiding = payment.neverConfirm || refundsOwed(payment).length > 0;
+  const voiding = isVoiding ? say(' and its sale is being voided', ' e a venda está sendo estornada') : '';
+  const besides = isDisputed(payment) ? say(' and has a chargeback', ' e tem uma contestação') : voiding;
+  const standing = stateName(language, payment.state) + besides;
+  return say(
+    `Payment ${payment.id} is ${standing}, so "${name}" does not apply.`,
+    `O pagamento ${payment.id} está ${standing}, então "${actionName(language, name)}" não se aplica.`,
   );
 }

@@ -1,8 +1,9 @@
 import { sql } from 'kysely';
 import { z } from 'zod';
-import type { Database } from '../platform/database.ts';
+import type { Database } from '../platform/db/database.ts';
+import type { Moment } from '../platform/db/transaction.ts';
 import { DAY, msBetween, plus, SECOND } from '../platform/time.ts';
-import { countDuplicates } from './wrongful-charges.ts';
+import { totalWrongfulCharges } from './refunds/wrongful-charges.ts';
 
 /** The period that the rates and counts look back over. */
 export const MEASURED = 30 * DAY;
@@ -20,7 +21,8 @@ export const paymentMeasures = z.object({
 
 export type PaymentMeasures = z.infer<typeof paymentMeasures>;
 
-export async function measurePayments(db: Database, now: Date): Promise<PaymentMeasures> {
+export async function measurePayments(db: Database, moment: Moment): Promise<PaymentMeasures> {
+  const { now } = moment;
   const open = await db
     .selectFrom('payments')
     .select((eb) => [
@@ -42,7 +44,8 @@ export async function measurePayments(db: Database, now: Date): Promise<PaymentM
     oldestAmbiguousSeconds: Math.max(0, Math.ceil(msBetween(open.oldest ?? now, now) / SECOND)),
     ambiguousLastDay: recent.lastDay,
     autoResolutionRate: recent.rate,
-    duplicates: await countDuplicates(db, plus(now, -MEASURED), plus(now, DAY)),
+    duplicates: (await totalWrongfulCharges(db, moment, { from: plus(now, -MEASURED), to: plus(now, DAY) }))
+      .duplicates,
   };
 }
 

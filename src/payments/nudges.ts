@@ -1,13 +1,13 @@
 import type { Nudge } from '../../queues/producer.ts';
 import { SECOND } from '../platform/time.ts';
-import type { Sale, StoredPayment } from './payment.ts';
+import type { Refund, StoredPayment } from './payment.ts';
 
 // BullMQ's priorities end at 2,097,151. Seconds wrap around in this every 23 days, and misorder one half hour.
 const AGES = 2_000_000;
 
 export type DueWork = Pick<StoredPayment, 'id' | 'state' | 'dueAt' | 'acceptedAt'>;
 
-/** A call in flight needs no job: should its worker die, the clock finds the lease run out. */
+/** A call in flight needs no job: should its worker die, the deadline job finds its lease run out. */
 export function callNudge(payment: DueWork): Nudge[] {
   const { id, state, dueAt } = payment;
   if (!dueAt || state === 'authorizing') return [];
@@ -25,19 +25,22 @@ function priorityOf({ state, acceptedAt }: DueWork): number {
   return AGES + (state === 'refunding' ? 1 : state === 'escalated' ? 2 : 3);
 }
 
+export function noticeNudge({ saleId, dueAt }: { saleId: string; dueAt: Date }): Nudge {
+  return {
+    queue: 'cielo-inquire',
+    name: `notification ${saleId}`,
+    data: { noticeOf: saleId },
+    dueAt,
+    priority: AGES + 3,
+  };
+}
+
 export function voidNudge({
-  paymentId,
-  id,
-  voidDueAt,
-}: Pick<Sale, 'paymentId' | 'id' | 'voidDueAt'>): Nudge[] {
-  return voidDueAt
-    ? [
-        {
-          queue: 'refund',
-          name: `payment ${paymentId} sale ${id}`,
-          data: { id: paymentId, saleId: id },
-          dueAt: voidDueAt,
-        },
-      ]
+  paymentId: id,
+  saleId,
+  dueAt,
+}: Pick<Refund, 'paymentId' | 'saleId' | 'dueAt'>): Nudge[] {
+  return dueAt
+    ? [{ queue: 'refund', name: `payment ${id} sale ${saleId}`, data: { id, saleId }, dueAt }]
     : [];
 }

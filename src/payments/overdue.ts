@@ -1,19 +1,14 @@
-import { type Nudge, tickNudge } from '../../queues/producer.ts';
-import { openCases } from '../cases/cases.ts';
+import { sql } from 'kysely';
+import type { Nudge } from '../../queues/producer.ts';
 import type { Context } from '../platform/context.ts';
-import { latest, plus } from '../platform/time.ts';
-import { type Tx, transact } from '../platform/transaction.ts';
-import { ACQUIRER } from './authorize.ts';
-import { callNudge, voidNudge } from './nudges.ts';
-import { changePayments } from './store.ts';
+import { callNudge, noticeNudge, voidNudge } from './nudges.ts';
 
 // Of each kind of work, per sweep. The oldest go first, and the next sweep takes the rest.
 const LIMIT = 2000;
-const BATCH = 200;
 
 /** Jobs for the payments whose calls are due. */
 export async function overduePayments({ db, settings, now }: Context): Promise<Nudge[]> {
-  if (!settings.cielo.merchantId) return [];
+  if (!settings.has.acquirer) return [];
   const due = db
     .selectFrom('payments')
     .select(['id', 'state', 'dueAt', 'acceptedAt'])
@@ -23,41 +18,33 @@ export async function overduePayments({ db, settings, now }: Context): Promise<N
   const open = await due.where('state', 'in', ['pending', 'ambiguous']).execute();
   const decided = await due.where('state', 'not in', ['pending', 'ambiguous']).execute();
   const toVoid = await db
-    .selectFrom('sales')
-    .select(['paymentId', 'id', 'voidDueAt'])
-    .where('voidDueAt', '<=', now())
+    .selectFrom('refunds')
+    .select(['paymentId', 'saleId', 'dueAt'])
+    .where('dueAt', '<=', now())
     .limit(LIMIT)
     .execute();
-  return [...[...open, ...decided].flatMap(callNudge), ...toVoid.flatMap(voidNudge)];
+  const notices = await db
+    .selectFrom('saleNotices')
+    .selectAll()
+    .where('dueAt', '<=', now())
+    .limit(LIMIT)
+    .execute();
+  return [
+    ...notices.map(noticeNudge),
+    ...[...open, ...decided].flatMap(callNudge),
+    ...toVoid.flatMap(voidNudge),
+  ];
 }
 
-/** Applies the deadline, and all else that time alone does. It runs again at the next such moment, not a tick later. */
-export async function keepDeadlines(ctx: Context): Promise<void> {
-  const { sweepInterval } = ctx.settings;
-  for (;;) {
-    const next = await ctx.db
-      .selectFrom('payments')
-      .select(['id', 'reviewAt'])
-      .where('reviewAt', '<=', plus(ctx.now(), sweepInterval))
-      .orderBy('reviewAt')
-      .limit(BATCH)
-      .$narrowType<{ reviewAt: Date }>()
-      .execute();
-    const due = next.filter(({ reviewAt }) => reviewAt <= ctx.now()).map(({ id }) => id);
-    if (due.length > 0) await transact(ctx, (tx) => passTimeFor(tx, due));
-    if (due.length === BATCH) continue;
-
-    const upcoming = next[due.length]?.reviewAt;
-    if (!upcoming) return;
-    // On a grid, so that a burst is taken in batches and several runs name the same job.
-    const grid = sweepInterval / 5;
-    const dueAt = new Date(Math.ceil(latest(upcoming, ctx.now()).getTime() / grid) * grid);
-    return ctx.nudge([tickNudge('deadline', dueAt)]);
-  }
-}
-
-async function passTimeFor(tx: Tx, ids: string[]): Promise<void> {
-  const payments = await changePayments(tx, ids, (payment) => payment);
-  const neverTried = payments.some(({ reason, attempts }) => reason === 'not-sent' && attempts === 0);
-  if (neverTried) await openCases(tx, [{ ...ACQUIRER, details: { answer: null } }]);
+/** A worker of release 0.1.0 knows no partial refund and no recheck, so it clears the question that either one planned. */
+export async function restoreQuestions({ db, now }: Context): Promise<void> {
+  await sql`
+    update payments set due_at = ${now()} where id in (
+      select id from payments
+      where due_at is null
+        and id in (select payment_id from refunds where is_partial and refunded_at is null and dropped_at is null
+          union all select id from payments where recheck_until is not null)
+        and not exists (select from refunds where payment_id = payments.id and due_at is not null)
+      for no key update skip locked)
+  `.execute(db);
 }

@@ -1,51 +1,97 @@
 import type { Selectable } from 'kysely';
-import type { Card } from '../adapters/cielo/writes.ts';
-import type { Cause, Step } from '../core/history.ts';
-import { LONG_GRACE } from '../core/inquiry.ts';
-import type { PaymentState, PaymentsTable, SalesTable } from '../platform/tables.ts';
+import type { NewCase } from '../cases/kinds.ts';
+import type { PaymentsTable, RefundsTable, SalesTable } from '../platform/db/tables.ts';
+import type { Moment } from '../platform/db/transaction.ts';
 import { plus } from '../platform/time.ts';
-import type { Moment } from '../platform/transaction.ts';
-import type { Line } from '../stock/stock.ts';
+import type { Card, DeclineCode } from '../ports/acquirer.ts';
+import type { LoggedCall } from '../records/call-log.ts';
+import type { Step, Why } from '../records/history.ts';
+import { requireDeclared } from '../records/states.ts';
+import { PAYMENT_TRANSITIONS, type PaymentCause, type PaymentNote, type PaymentState } from './states.ts';
+import type { Line } from './stock/stock.ts';
 
-export type Sale = SalesTable;
-export type Concern =
+export const SALE_COLUMNS = [
+  'paymentId',
+  'id',
+  'tid',
+  'amountCents',
+  'status',
+  'wasCharged',
+  'kept',
+  'nsu',
+  'authorizationCode',
+  'voidedCents',
+  'chargedBackCents',
+  'undisputedCents',
+] as const;
+
+/** What the acquirer made of a payment's request. There should be one, and there may be several. */
+export type Sale = Pick<Selectable<SalesTable>, (typeof SALE_COLUMNS)[number]>;
+
+/** The giving back of one sale, or of a part of it. */
+export type Refund = Selectable<RefundsTable>;
+
+/** A charge that a statement shows, and no query does. It is wrongful from `foundAt` on. Times are ISO strings. */
+export interface FileCharge {
+  tid: string | null;
+  amountCents: number;
+  cause: 'late-charge' | 'second-sale';
+  foundAt: string;
+  refundedAt: string | null;
+}
+
+/** A security code is never stored with the card: Redis holds it, encrypted. */
+export type StoredCard = Omit<Card, 'securityCode'> & { hasSecurityCode?: boolean };
+
+/** The cases that follow from a payment's state, and that close when it changes. */
+export type StateCase =
   'payment-unresolved' | 'payment-escalated' | 'payment-uncharged' | 'refund-refused' | 'refund-overdue';
 
 export interface StoredPayment extends Selectable<PaymentsTable> {
   items: Line[];
   reserved: Line[] | null;
-  card: Card | null;
-  concern: Concern | null;
+  card: StoredCard | null;
+  declineCode: DeclineCode | null;
+  metadata: Record<string, unknown> | null;
+  fileCharges: FileCharge[] | null;
+  concern: StateCase | null;
   sales: Sale[];
+  refunds: Refund[];
 }
 
-/** A locked payment on its way through pure rules, with the history to be written beside it. */
+/** A payment on its way through pure rules, with what must be written beside it. */
 export interface Payment extends StoredPayment {
   steps: readonly Step[];
+  /** Cases about something that happened, which only a person closes. */
+  incidents: readonly NewCase[];
 }
 
-/** The states in which the purchase is undecided, and its stock reserved. */
-export const OPEN: PaymentState[] = ['pending', 'authorizing', 'ambiguous'];
+export function withNoSteps(payment: StoredPayment): Payment {
+  return { ...payment, steps: [], incidents: [] };
+}
 
-/** The only way in which a state changes, so none changes without its history. */
+/** The only way in which a state changes, so none changes undeclared or without its history. */
 export function move(
   payment: Payment,
   to: PaymentState,
-  cause: Cause,
+  why: Why<PaymentCause>,
   { settings, now }: Moment,
   patch: Partial<StoredPayment> = {},
 ): Payment {
-  const settler = to === 'escalated' ? 'deadline' : cause.operator ? 'operator' : 'inquiry';
+  const step = { ...why, subject: payment.id, from: payment.state, to, requestId: payment.requestId };
+  requireDeclared(PAYMENT_TRANSITIONS, step);
+  const settler = to === 'escalated' ? 'deadline' : why.operator ? 'operator' : 'inquiry';
   return {
-    ...note(payment, cause, to),
+    ...payment,
+    steps: [...payment.steps, step],
     state: to,
-    reason: ['pending', 'authorizing', 'confirmed'].includes(to) ? null : cause.cause,
+    reason: ['pending', 'authorizing', 'confirmed'].includes(to) ? null : why.cause,
     card: null,
     dueAt: null,
     // A call that lost its answer may have made other sales, which the index shows later.
     ...(payment.state === 'ambiguous' && {
       settledBy: settler,
-      watchUntil: plus(payment.callEndedAt ?? now, LONG_GRACE * settings.grace),
+      watchUntil: plus(payment.callEndedAt ?? now, settings.timings.sales.secondSaleWithin),
     }),
     ...(to === 'ambiguous' && { ambiguousAt: now }),
     ...(to === 'confirmed' && { confirmedAt: now }),
@@ -55,32 +101,36 @@ export function move(
 }
 
 /** A line of history for something that changed no state, such as a question. */
-export function note(payment: Payment, cause: Cause, to = payment.state): Payment {
-  const step = { ...cause, subject: payment.id, from: payment.state, to, requestId: payment.requestId };
-  return { ...payment, steps: [...payment.steps, step] };
+export function note(payment: Payment, why: Why<PaymentNote>): Payment {
+  const { id: subject, state, requestId } = payment;
+  return { ...payment, steps: [...payment.steps, { ...why, subject, from: state, to: state, requestId }] };
 }
 
 export function withSale(payment: Payment, id: string, patch: Partial<Sale>): Payment {
   return { ...payment, sales: payment.sales.map((sale) => (sale.id === id ? { ...sale, ...patch } : sale)) };
 }
 
-/** Sales that are to be given back, and that no query has yet shown voided. */
-export function refundsOwed({ sales }: StoredPayment): Sale[] {
-  return sales.filter(
-    ({ refundCause, status }) => refundCause && (status === 'charged' || status === 'held'),
-  );
+export function aboutCall(
+  kind: 'sale' | 'void',
+  { id, requestId, purchaseId, amountCents }: StoredPayment,
+): Omit<LoggedCall, 'attemptId' | 'at'> {
+  return { kind, subject: id, requestId, purchaseId, amountCents };
 }
 
-// Two days by default: a sale that the acquirer finishes late is in its daily file by then.
-export const DEADLINES_WATCHED = 96;
+/** Whether the customer is out of the money. */
+export function stands({ status }: Pick<Sale, 'status'>): boolean {
+  return status === 'charged' || status === 'held';
+}
 
 /** Keeps asking about a payment that has been decided, in case a sale turns up after all. */
 export function watched(
   { settings, now }: Moment,
-  firstAskIn = settings.grace,
+  firstAskIn = settings.timings.sales.watchDecided.first,
 ): Pick<Payment, 'dueAt' | 'watchUntil'> {
-  return {
-    dueAt: plus(now, firstAskIn),
-    watchUntil: plus(now, DEADLINES_WATCHED * settings.payments.deadline),
-  };
+  return { dueAt: plus(now, firstAskIn), watchUntil: plus(now, settings.timings.sales.watchFor) };
+}
+
+/** Has the next questions ask about the kept sale too: one now, and one when no index can lag any more. */
+export function recheck(payment: Payment, { settings, now }: Moment): Payment {
+  return { ...payment, dueAt: now, recheckUntil: plus(now, settings.timings.sales.grace) };
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { identifier } from '../platform/route.ts';
-import { sku } from '../stock/routes.ts';
+import { actionBody, identifier } from '../platform/http/route.ts';
+import { sku } from './stock/routes.ts';
 
 const NO_CARD_DATA = 'must not hold a card number: send a token';
 
@@ -19,27 +19,96 @@ const token = z
   .regex(/^[ -~]{1,200}$/, 'must be 1 to 200 printable ASCII characters')
   .refine((value) => !/^[\d .-]{12,30}$/.test(value) && holdsNoCardNumber(value), NO_CARD_DATA);
 
-export const paymentRequest = z.strictObject({
-  purchaseId: identifier(100),
-  // Ten million reais. Anything near it is a mistake of units.
-  amountCents: z.int().min(1).max(1_000_000_000),
-  installments: z.int().min(1).max(12).default(1),
-  customer: z.strictObject({ name: identifier(255).refine(holdsNoCardNumber, NO_CARD_DATA) }),
-  card: z
-    .strictObject({
-      token: token.optional(),
-      paymentToken: token.optional(),
-      brand: z.string().regex(/^[A-Za-z][A-Za-z ]{1,19}$/, 'must be a name such as Visa or Master'),
-    })
-    .refine((card) => (card.token === undefined) !== (card.paymentToken === undefined), {
-      path: ['token'],
-      message: 'give either token or paymentToken',
-    }),
-  items: z
-    .array(z.strictObject({ sku, quantity: z.int().min(1).max(1_000_000) }))
-    .max(500)
-    .default([]),
+const visible = (maxLength: number): z.ZodString =>
+  z
+    .string()
+    .regex(new RegExp(`^[!-~]{1,${maxLength}}$`), `must be 1 to ${maxLength} printable ASCII characters`);
+
+// A CNPJ may have letters in its first twelve places.
+const taxId = z
+  .string()
+  .max(30)
+  .overwrite((written) => written.replace(/[ ./-]/g, '').toUpperCase())
+  .regex(/^(\d{11}|[0-9A-Z]{12}\d\d)$/, 'must be a CPF or a CNPJ');
+
+const authentication = z.strictObject({
+  eci: z.string().regex(/^\d{1,2}$/, 'must be one or two digits, as a string'),
+  cavv: visible(100).optional(),
+  xid: visible(100).optional(),
+  version: visible(10).optional(),
+  referenceId: visible(100).optional(),
+  dataOnly: z.boolean().optional(),
 });
+
+const MAX_METADATA_BYTES = 4096;
+const MAX_METADATA_DEPTH = 5;
+
+function isShallow(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return true;
+  return levels > 0 && Object.values(value).every((part) => isShallow(part, levels - 1));
+}
+
+const metadata = z
+  .record(z.string(), z.unknown())
+  .refine((value) => isShallow(value, MAX_METADATA_DEPTH), {
+    message: `must be at most ${MAX_METADATA_DEPTH} levels deep`,
+    abort: true,
+  })
+  .refine(
+    (value) => Buffer.byteLength(JSON.stringify(value)) <= MAX_METADATA_BYTES,
+    `must be at most ${MAX_METADATA_BYTES} bytes as JSON`,
+  )
+  .refine((value) => !/\\u(0000|d[89a-f])/.test(JSON.stringify(value)), 'must hold only valid text')
+  .refine(
+    (value) =>
+      holdsNoCardNumber(JSON.stringify(value).replace(/[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/gi, '')),
+    NO_CARD_DATA,
+  )
+  .describe("The shop's own data, which comes back in every answer and event");
+
+// A new field must be optional, with no default: a payment's content is hashed to recognise its repeat.
+export const paymentRequest = z
+  .strictObject({
+    purchaseId: identifier(100),
+    // Ten million reais. Anything near it is a mistake of units.
+    amountCents: z.int().min(1).max(1_000_000_000),
+    installments: z.int().min(1).max(12).default(1),
+    customer: z.strictObject({
+      name: identifier(255).refine(holdsNoCardNumber, NO_CARD_DATA),
+      taxId: taxId.optional(),
+      email: z.email().max(255).optional(),
+    }),
+    card: z
+      .strictObject({
+        token: token.optional(),
+        paymentToken: token.optional(),
+        brand: z.string().regex(/^[A-Za-z][A-Za-z ]{1,29}$/, 'must be a name such as Visa or Master'),
+        securityCode: z
+          .string()
+          .regex(/^\d{3,4}$/, 'must be 3 or 4 digits, as a string')
+          .optional(),
+        usage: z
+          .enum(['first', 'used'])
+          .optional()
+          .describe('Whether this is the first sale on a stored card'),
+      })
+      .refine((card) => (card.token === undefined) !== (card.paymentToken === undefined), {
+        path: ['token'],
+        message: 'give either token or paymentToken',
+      }),
+    softDescriptor: z
+      .string()
+      .regex(/^[A-Za-z0-9 ]{1,13}$/, 'must be 1 to 13 letters, digits or spaces')
+      .optional()
+      .describe("Shown on the customer's bill"),
+    authentication: authentication.optional().describe('The result of 3-D Secure'),
+    metadata: metadata.optional(),
+    items: z
+      .array(z.strictObject({ sku, quantity: z.int().min(1).max(1_000_000) }))
+      .max(500)
+      .default([]),
+  })
+  .meta({ title: 'PaymentRequest' });
 
 export type PaymentRequest = z.infer<typeof paymentRequest>;
 
@@ -49,3 +118,8 @@ export const idempotencyHeader = z.object({
     .overwrite((key) => key.replace(/^"(.*)"$/, '$1'))
     .regex(/^[ -~]{1,255}$/, 'must be 1 to 255 printable ASCII characters'),
 });
+
+export const refundRequest = actionBody
+  .partial()
+  .extend({ amountCents: z.int().min(1).optional().describe('Leave it out for all that is left') })
+  .meta({ title: 'RefundRequest' });

@@ -1,66 +1,154 @@
 import { z } from 'zod';
-import { historyEntry, readHistory } from '../core/history.ts';
-import { sumOf } from '../core/tallies.ts';
-import type { Database } from '../platform/database.ts';
-import { pageOf } from '../platform/paging.ts';
-import { notFound } from '../platform/problem.ts';
-import { type Route, reasonBody, route } from '../platform/route.ts';
-import { acceptPayment } from './accept.ts';
+import type { Runtime } from '../calls/runtime.ts';
+import type { Context } from '../platform/context.ts';
+import type { Database } from '../platform/db/database.ts';
+import { holds } from '../platform/db/rows.ts';
+import { pageOf } from '../platform/http/paging.ts';
+import { periodOf } from '../platform/http/period.ts';
+import { preferHeader, preferredWait, readUntil } from '../platform/http/prefer.ts';
+import { notFound, Problem } from '../platform/http/problem.ts';
+import { actionBody, type Route, route } from '../platform/http/route.ts';
+import { SECOND } from '../platform/time.ts';
+import { historyEntry, readHistory } from '../records/history.ts';
+import { sumOf } from '../records/state-counts.ts';
+import { isIn } from '../records/states.ts';
+import { acceptPayment, repeatsAreExpected } from './accept.ts';
 import { actOnPayment, PAYMENT_ACTIONS, type PaymentActionName } from './actions.ts';
+import { exportPayments, paymentsExportQuery } from './export.ts';
 import type { StoredPayment } from './payment.ts';
-import { countPayments, findPayment, pageOfPayments, paymentsQuery } from './queries.ts';
-import { idempotencyHeader, paymentRequest } from './request.ts';
-import { paymentView, viewOf } from './view.ts';
+import { countPayments, findPayment, listPayments, paymentsQuery, withSales } from './queries.ts';
+import { acceptRefund } from './refunds/accept.ts';
+import { idempotencyHeader, paymentRequest, refundRequest } from './request.ts';
+import { OPEN } from './states.ts';
+import { type PaymentView, paymentView, refundView, refundViewOf, viewOf } from './view.ts';
 
 export const paymentParams = z.object({ id: z.string() });
 
 export async function getPayment(db: Database, id: string): Promise<StoredPayment> {
   const payment = z.guid().safeParse(id).success && (await findPayment(db, id));
-  if (!payment) throw notFound('such payment');
+  if (!payment) throw notFound({ en: 'such payment', ptBR: 'esse pagamento' });
   return payment;
 }
 
-export const paymentRoutes: Route[] = [
+const FORGOTTEN =
+  'such payment. The database has gone back: if the payment was confirmed or still open, send it again with the same Idempotency-Key';
+
+const waitHeader = preferHeader('`wait=N` waits up to N seconds, at most 25, for the payment to be decided');
+
+async function onceDecided(
+  { db, settings }: Context,
+  seen: StoredPayment,
+  prefer: string | undefined,
+  signal: AbortSignal,
+): Promise<{ json: PaymentView; headers: Record<string, string> }> {
+  const withinMs = preferredWait(prefer);
+  const payment = await readUntil(seen, {
+    read: () => getPayment(db, seen.id),
+    isDone: (now) => !isIn(now, ...OPEN),
+    withinMs,
+    signal,
+  });
+  return {
+    json: viewOf(settings, payment),
+    headers: withinMs > 0 ? { 'Preference-Applied': `wait=${withinMs / SECOND}` } : {},
+  };
+}
+
+export const paymentRoutes: Route<Runtime>[] = [
   route({
+    name: 'createPayment',
     method: 'post',
     path: '/v1/payments',
     caller: 'shop',
     summary: 'Take a payment. The same key again answers 200 with that payment as it stands',
-    headers: idempotencyHeader,
+    headers: idempotencyHeader.extend(waitHeader.shape),
     body: paymentRequest,
     status: 202,
     response: paymentView,
-    async handle(ctx, { headers, body }) {
+    async handle(ctx: Runtime, { headers, body, signal }) {
       const { payment, isNew } = await acceptPayment(ctx, headers['Idempotency-Key'], body);
-      return { status: isNew ? 202 : 200, json: viewOf(ctx.settings, payment) };
+      return { status: isNew ? 202 : 200, ...(await onceDecided(ctx, payment, headers.Prefer, signal)) };
     },
   }),
   route({
+    name: 'getPayment',
     method: 'get',
     path: '/v1/payments/:id',
     caller: 'shop',
     summary: 'Read a payment',
     params: paymentParams,
+    headers: waitHeader,
     response: paymentView,
-    handle: async ({ db, settings }, { params }) => ({
-      json: viewOf(settings, await getPayment(db, params.id)),
-    }),
-  }),
-  route({
-    method: 'get',
-    path: '/v1/payments',
-    caller: 'operator',
-    summary: 'List payments, newest first',
-    query: paymentsQuery.omit({ q: true }),
-    response: pageOf(paymentView),
-    async handle({ db, settings }, { query }) {
-      const { items, next } = await pageOfPayments(db, query);
-      const counts = await countPayments(db);
-      const total = query.state ? counts[query.state] : sumOf(counts);
-      return { json: { items: items.map((payment) => viewOf(settings, payment)), total, next } };
+    async handle(ctx, { params, headers, signal }) {
+      const { db, now } = ctx;
+      const payment = await getPayment(db, params.id).catch(async (error: unknown) => {
+        const mayRepeat = error instanceof Problem && (await holds(db, repeatsAreExpected(now())));
+        throw mayRepeat ? notFound(FORGOTTEN) : error;
+      });
+      return onceDecided(ctx, payment, headers.Prefer, signal);
     },
   }),
   route({
+    name: 'listPayments',
+    method: 'get',
+    path: '/v1/payments',
+    caller: 'either',
+    summary:
+      'List payments, newest first. `from` and `to` go by when Vigia accepted each. The shop must name a purchase',
+    query: paymentsQuery,
+    response: pageOf(paymentView),
+    async handle({ db, settings }, { query, isShop }) {
+      const { state, purchaseId, q, from, to } = query;
+      if (isShop && !purchaseId)
+        throw new Problem(401, 'unauthorized', "The shop's token lists only the payments of one purchaseId.");
+      const listing = await listPayments(db, { ...query, period: periodOf(settings, query) });
+      const { items, next } = await listing.page(query);
+      const total =
+        purchaseId || q || from || to
+          ? await listing.count()
+          : await countPayments(db).then((counts) => (state ? counts[state] : sumOf(counts)));
+      const views = (await withSales(db, items)).map((payment) => viewOf(settings, payment));
+      return { json: { items: views, total, next } };
+    },
+  }),
+  route({
+    name: 'exportPayments',
+    method: 'get',
+    path: '/v1/payments.csv',
+    caller: 'operator',
+    summary: 'The same list, whole, as a spreadsheet. It is recorded in the audit',
+    query: paymentsExportQuery,
+    response: 'text/csv',
+    handle: async (ctx, { query, caller }) => ({ download: await exportPayments(ctx, query, caller) }),
+  }),
+  route({
+    name: 'createRefund',
+    method: 'post',
+    path: '/v1/payments/:id/refunds',
+    caller: 'either',
+    role: 'payments',
+    summary:
+      'Refund a confirmed payment, whole or in part. The same key again answers 200 with that refund as it stands',
+    params: paymentParams,
+    headers: idempotencyHeader,
+    body: refundRequest,
+    status: 202,
+    response: paymentView.extend({ refund: refundView }).meta({ title: 'PaymentWithRefund' }),
+    async handle(ctx: Runtime, { params, headers, body, caller, isShop }) {
+      const request = { ...body, key: headers['Idempotency-Key'], operator: isShop ? undefined : caller };
+      const { payment, refund, isNew } = await acceptRefund(
+        ctx,
+        await getPayment(ctx.db, params.id),
+        request,
+      );
+      return {
+        status: isNew ? 202 : 200,
+        json: { ...viewOf(ctx.settings, payment), refund: refundViewOf(refund) },
+      };
+    },
+  }),
+  route({
+    name: 'getPaymentHistory',
     method: 'get',
     path: '/v1/payments/:id/history',
     caller: 'operator',
@@ -79,17 +167,15 @@ export const paymentRoutes: Route[] = [
       method: 'post',
       path: `/v1/payments/:id/${name}`,
       caller: 'operator',
+      role: 'payments',
       summary: PAYMENT_ACTIONS[name].summary,
       params: paymentParams,
-      body: reasonBody,
+      body: actionBody,
       response: paymentView,
       async handle(ctx, { params, body, caller }) {
-        const { id } = await getPayment(ctx.db, params.id);
+        const payment = await getPayment(ctx.db, params.id);
         return {
-          json: viewOf(
-            ctx.settings,
-            await actOnPayment(ctx, id, name, { operator: caller, reason: body.reason }),
-          ),
+          json: viewOf(ctx.settings, await actOnPayment(ctx, payment, name, { operator: caller, ...body })),
         };
       },
     }),

@@ -1,74 +1,88 @@
-import { randomUUID } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { Webhook } from 'standardwebhooks';
+import { deadlineIn } from '../calls/http.ts';
+import type { Runtime } from '../calls/runtime.ts';
+import { replaceCases } from '../cases/cases.ts';
+import { refusalOf } from '../cases/channels.ts';
 import { reportLateness } from '../cases/lateness.ts';
-import { deliver, type Message, nextOfEachTopic, oldestUnsent, post, SEND_TIMEOUT } from '../core/outbox.ts';
+import { type Case, findOpenCase } from '../cases/queries.ts';
 import type { Context } from '../platform/context.ts';
-import { deadlineIn, failureOf, isSuccess } from '../platform/outbound.ts';
-import type { PaymentState } from '../platform/tables.ts';
-import type { Tx } from '../platform/transaction.ts';
-import type { Payment } from './payment.ts';
-import { viewOf } from './view.ts';
+import { transact } from '../platform/db/transaction.ts';
+import { PAYMENT } from '../platform/messages/payments.ts';
+import { SECOND } from '../platform/time.ts';
+import { deliver, type Message, nextOfEachTopic, oldestUnsent, type Refusal } from '../records/outbox.ts';
+import { SHOP_CHANNEL } from './events.ts';
 
-export const SHOP_CHANNEL = 'shop';
+const CASE = { kind: 'shop-unreachable', subject: 'shop' } as const;
 
 const AT_ONCE = 20;
 
-/** Posts one event for each state that a payment has entered, from `ambiguous` on. */
-export async function tellShop(tx: Tx, payments: readonly Payment[]): Promise<void> {
-  if (!tx.settings.shop.webhookUrl) return;
-  const postings = payments.flatMap((payment) =>
-    payment.steps
-      .filter(({ from, to }) => from !== to && to !== 'pending' && to !== 'authorizing')
-      .map(({ to, cause }) => {
-        const then =
-          to === payment.state ? payment : { ...payment, state: to as PaymentState, reason: cause };
-        const event = { type: `payment.${to}`, timestamp: tx.now, data: viewOf(tx.settings, then) };
-        return {
-          channel: SHOP_CHANNEL,
-          topic: payment.id,
-          payload: { id: `msg_${randomUUID()}`, body: JSON.stringify(event) },
-        };
-      }),
-  );
-  await post(tx, postings);
-}
+// Standard Webhooks asks for 15 to 30 seconds, and a stopping process waits for 27.
+const PACE = { timeout: 20 * SECOND };
 
 /** Sends what is due, each payment's events in order. It stops early when the shop takes none. */
-export async function sendShopEvents(ctx: Context): Promise<void> {
+export async function sendShopEvents(ctx: Runtime): Promise<void> {
   while (!ctx.stopping.signal.aborted) {
     const messages = await nextOfEachTopic(ctx, SHOP_CHANNEL, AT_ONCE);
+    if (messages.length === 0 || (await isGone(ctx))) return;
     const results = await Promise.allSettled(
-      messages.map((message) => deliver(ctx, [message], () => send(ctx, message))),
+      messages.map((message) => deliver(ctx, [message], PACE, () => send(ctx, message))),
     );
-    const [first] = results;
-    if (!first) return;
-    if (first.status === 'rejected' && results.every(({ status }) => status === 'rejected'))
-      throw first.reason;
+    if (results.some((result) => result.status === 'fulfilled' && result.value)) continue;
+    for (const result of results) if (result.status === 'rejected') throw result.reason;
+    return;
   }
 }
 
-async function send({ http, settings }: Context, { payload }: Message): Promise<string | undefined> {
-  const { webhookUrl: url, webhookSecret } = settings.shop;
-  if (!url || !webhookSecret) return 'SHOP_WEBHOOK_URL is not set';
+async function send(ctx: Runtime, { payload }: Message): Promise<Refusal | undefined> {
+  const { webhookUrl: url, webhookSecrets } = ctx.settings.shop;
+  if (!url) return { reason: PAYMENT.noShopUrl() };
   const { id, body } = payload as { id: string; body: string };
   // The shop checks this against its own clock, so each attempt is signed afresh.
-  const signedAt = new Date();
+  const signedAt = ctx.clock.now();
   const headers = {
     'webhook-id': id,
     'webhook-timestamp': String(Math.floor(signedAt.getTime() / 1000)),
-    'webhook-signature': new Webhook(webhookSecret).sign(id, signedAt, body),
+    'webhook-signature': webhookSecrets
+      .map((secret) => new Webhook(secret).sign(id, signedAt, body))
+      .join(' '),
   };
-  const outcome = await http.call({ method: 'POST', url, headers, body }, deadlineIn(SEND_TIMEOUT));
-  return isSuccess(outcome) ? undefined : failureOf(outcome);
+  const outcome = await ctx.http.call(
+    { method: 'POST', url, headers, body, maxAnswerBytes: 0 },
+    deadlineIn(PACE.timeout),
+  );
+  if (outcome.kind === 'answered' && outcome.status === 410) await noteGone(ctx);
+  return refusalOf(outcome);
+}
+
+// 410 asks for no more events at that URL. They are kept, and go once it changes or an operator closes the case.
+
+const urlHashOf = ({ settings }: Context): string =>
+  hash('sha256', settings.shop.webhookUrl ?? '').slice(0, 16);
+
+function saysGone(ctx: Context, open: Case | undefined): boolean {
+  return open?.kind === CASE.kind && open.details.goneUrl === urlHashOf(ctx);
+}
+
+async function isGone(ctx: Context): Promise<boolean> {
+  return saysGone(ctx, await findOpenCase(ctx.db, CASE));
+}
+
+function noteGone(ctx: Context): Promise<void> {
+  return transact(ctx, async (tx) => {
+    const earlier = await findOpenCase(tx.db, CASE);
+    const details = { since: tx.now.toISOString(), answer: 'HTTP 410', goneUrl: urlHashOf(ctx) };
+    if (earlier?.details.goneUrl !== details.goneUrl)
+      await replaceCases(tx, [
+        { subject: CASE.subject, from: earlier ? CASE.kind : null, to: { ...CASE, details } },
+      ]);
+  });
 }
 
 /** A shop that hears nothing may leave a paid purchase unshipped, so a person is told. */
 export async function reviewShopEvents(ctx: Context): Promise<void> {
   const oldest = await oldestUnsent(ctx.db, SHOP_CHANNEL);
-  await reportLateness(
-    ctx,
-    { kind: 'shop-unreachable', subject: 'shop' },
-    oldest?.createdAt,
-    oldest?.lastError,
-  );
+  await reportLateness(ctx, CASE, oldest?.createdAt, oldest?.lastError, {
+    isKept: (open) => saysGone(ctx, open),
+  });
 }

@@ -1,89 +1,152 @@
 import { isDeepStrictEqual as same } from 'node:util';
-import { type ConcernChange, syncConcerns } from '../cases/cases.ts';
-import { historyOf } from '../core/history.ts';
-import { isIn } from '../core/states.ts';
-import { notFound } from '../platform/problem.ts';
-import { updateOf, upsertOf, writeTogether } from '../platform/rows.ts';
-import type { Tx } from '../platform/transaction.ts';
-import { endReservations } from '../stock/stock.ts';
-import { passTime } from './clock.ts';
-import { caseOf, withConcern } from './concern.ts';
+import { sql } from 'kysely';
+import type { Nudge } from '../../queues/producer.ts';
+import type { RowStore } from '../calls/engine.ts';
+import { type CaseChange, replaceCases } from '../cases/cases.ts';
+import type { Context } from '../platform/context.ts';
+import { ALWAYS, upsertOf, type Write } from '../platform/db/rows.ts';
+import type { Moment, Tx } from '../platform/db/transaction.ts';
+import { actionIn } from '../records/history.ts';
+import { notifyNudge, postingOf } from '../records/outbox.ts';
+import { unlessRewound } from '../records/rewinds.ts';
+import {
+  type Change,
+  type ChangeOptions,
+  changeLocked,
+  changeRows,
+  claimRow,
+  type Rule,
+  type Table,
+  written,
+} from '../records/writer.ts';
+import { applyRule } from './apply-rule.ts';
+import { newsForShop, SHOP_CHANNEL, shopEventsOf } from './events.ts';
 import { callNudge, voidNudge } from './nudges.ts';
-import { OPEN, type Payment, type StoredPayment } from './payment.ts';
-import { paymentsById, withSales } from './queries.ts';
-import { tellShop } from './shop-events.ts';
+import { type Payment, withNoSteps } from './payment.ts';
+import { findPayment, newestSaleBy, paymentsById, withSales } from './queries.ts';
+import { attemptOf } from './refunds/void-outcomes.ts';
+import { caseOf } from './state-case.ts';
+import { endingOf } from './stock/stock.ts';
 
-/**
- * The one way in which payments are changed: locks them, lets time pass, applies a pure rule, and
- * stores the rows with their sales, stock, history, cases, events and jobs.
- */
-export async function changePayments(
+const PAYMENTS: Table<Payment> = {
+  name: 'payments',
+  entity: 'payment',
+  key: 'id',
+  // A claim that committed for a dead worker would keep a customer waiting, and then decline a good card.
+  commitsApart: true,
+  lock,
+  applyRule,
+  columnsOf: ({ sales: _sales, refunds: _refunds, steps: _steps, incidents: _incidents, ...columns }) =>
+    columns,
+  writesBeside,
+  nudgesOf,
+  changesCases: ({ before, after }) => before.concern !== after.concern || after.incidents.length > 0,
+  writeCases: (tx, changes) =>
+    replaceCases(
+      tx,
+      changes.flatMap((change) => caseChangesOf(change, tx)),
+    ),
+};
+
+/** Applies a pure rule to a payment, and stores it with its sales, refunds, stock, history, cases, events and jobs. */
+export function paymentStore(ctx: Context): RowStore<Payment> {
+  // Time passes in every change, and in a copy it would end a purchase that was confirmed since. So each looks for a rewind.
+  const change = (seen: Payment, rule: Rule<Payment>, onlyIf = ALWAYS): Promise<Payment | undefined> =>
+    unlessRewound(ctx, 'what-there-is', async (noRewind) => {
+      return (
+        await changeRows(ctx, PAYMENTS, [withNoSteps(seen)], rule, { onlyIf: sql`${noRewind} and ${onlyIf}` })
+      )[0];
+    });
+  return {
+    async find(id, onlyIf) {
+      const payment = await findPayment(ctx.db, id, onlyIf);
+      return payment && withNoSteps(payment);
+    },
+    change: async (seen, rule) => (await change(seen, rule)) as Payment,
+    changeIf: (onlyIf, seen, rule) => change(seen, rule, onlyIf),
+    claim: (onlyIf, seen, rule, attemptId) =>
+      claimRow(ctx, PAYMENTS, withNoSteps(seen), rule, { onlyIf, attemptId }),
+    newestWrittenBy: (time) => newestSaleBy(ctx.db, time),
+  };
+}
+
+/** The same under a lock, for many payments, inside a larger transaction. */
+export function lockAndChangePayments(
   tx: Tx,
   ids: readonly string[],
-  rule: (payment: Payment) => Payment,
+  rule: Rule<Payment>,
+  options?: ChangeOptions,
 ): Promise<Payment[]> {
-  const pairs = (await lockPayments(tx, ids)).map((before) => ({
-    before,
-    after: withConcern(rule(passTime({ ...before, steps: [] }, tx)), tx),
-  }));
-  const payments = pairs.map(({ after }) => after);
-  const changedSales = pairs.flatMap(({ before, after }) =>
-    after.sales.filter((sale) => !before.sales.some((old) => same(old, sale))),
+  return changeLocked(tx, PAYMENTS, ids, rule, options);
+}
+
+async function lock(tx: Tx, ids: readonly string[], skipLocked: boolean): Promise<Payment[]> {
+  const query = paymentsById(tx.db, ids).orderBy('id').forNoKeyUpdate();
+  return (await withSales(tx.db, await (skipLocked ? query.skipLocked() : query).execute())).map(withNoSteps);
+}
+
+function changed<Part extends 'sales' | 'refunds'>(
+  { before, after }: Change<Payment>,
+  part: Part,
+): Payment[Part][number][] {
+  return after[part].filter((row) => !before[part].some((old) => same(old, row)));
+}
+
+function writesBeside(changes: readonly Change<Payment>[], moment: Moment): Write[] {
+  const isWritten = written(sql`payment_id`);
+  // A sale that is no longer the kept one makes way first.
+  const sales = changes
+    .flatMap((change) => changed(change, 'sales'))
+    .toSorted((a, b) => Number(a.kept) - Number(b.kept));
+  const endedReservations = changes.flatMap(({ before, after }) =>
+    after.reserved
+      ? []
+      : (before.reserved ?? []).map((line) => ({
+          ...line,
+          paymentId: after.id,
+          isTaken: after.confirmedAt !== null,
+        })),
   );
-  const rows = pairs.map(({ before, after }) => [columnsOf(before), columnsOf(after)] as const);
-  const steps = payments.flatMap((payment) => payment.steps);
-  await writeTogether(tx.db, [
-    updateOf('payments', 'id', rows),
-    // A sale that is no longer the kept one makes way first.
+  return [
+    upsertOf('sales', 'payment_id, id', sales, isWritten),
     upsertOf(
-      'sales',
-      'payment_id, id',
-      changedSales.toSorted((a, b) => Number(a.kept) - Number(b.kept)),
+      'refunds',
+      'payment_id, number',
+      changes.flatMap((change) => changed(change, 'refunds')),
+      isWritten,
     ),
-    historyOf(tx, 'payment', steps),
-  ]);
-
-  const decided = payments.filter((payment) => !isIn(payment, ...OPEN));
-  const linesOf = (taken: boolean): Payment['items'] =>
-    decided
-      .filter(({ confirmedAt }) => Boolean(confirmedAt) === taken)
-      .flatMap(({ reserved }) => reserved ?? []);
-  await endReservations(tx, linesOf(true), linesOf(false));
-
-  await syncConcerns(
-    tx,
-    pairs.flatMap(({ before, after }) => concernChange(before, after, tx)),
-  );
-  await tellShop(tx, payments);
-
-  for (const { before, after } of pairs) {
-    if (before.state !== after.state || !same(before.dueAt, after.dueAt)) tx.nudges.push(...callNudge(after));
-  }
-  tx.nudges.push(...changedSales.flatMap(voidNudge));
-  return payments;
+    endingOf(endedReservations, written(sql`"paymentId"`)),
+    postingOf(
+      changes.flatMap((change) => shopEventsOf(change, moment)),
+      moment.now,
+      written(sql`topic`),
+    ),
+  ];
 }
 
-export async function changePayment(
-  tx: Tx,
-  id: string,
-  rule: (payment: Payment) => Payment,
-): Promise<Payment> {
-  const [payment] = await changePayments(tx, [id], rule);
-  if (!payment) throw notFound(`payment ${id}`);
-  return payment;
+function nudgesOf(change: Change<Payment>, moment: Moment): Nudge[] {
+  const { before, after } = change;
+  const isReplanned = before.state !== after.state || !same(before.dueAt, after.dueAt);
+  return [
+    ...(isReplanned && moment.settings.has.acquirer ? callNudge(after) : []),
+    ...changed(change, 'refunds')
+      .filter((refund) => !attemptOf(refund).isOut)
+      .flatMap(voidNudge),
+    ...(newsForShop(change, moment).length > 0 ? [notifyNudge(SHOP_CHANNEL)] : []),
+  ];
 }
 
-async function lockPayments(tx: Tx, ids: readonly string[]): Promise<StoredPayment[]> {
-  if (ids.length === 0) return [];
-  return withSales(tx.db, await paymentsById(tx.db, ids).orderBy('id').forNoKeyUpdate().execute());
-}
-
-function columnsOf(payment: StoredPayment): object {
-  const { sales: _sales, ...columns } = payment;
-  return { ...columns, reserved: isIn(payment, ...OPEN) ? payment.reserved : null };
-}
-
-function concernChange(before: StoredPayment, after: Payment, tx: Tx): ConcernChange[] {
-  if (before.concern === after.concern) return [];
-  return [{ subject: after.id, from: before.concern, to: after.concern && caseOf(after, after.concern, tx) }];
+function caseChangesOf({ before, after }: Change<Payment>, moment: Moment): CaseChange[] {
+  const subject = after.id;
+  const incidents = after.incidents.map((incident) => ({ subject, from: null, to: incident }));
+  if (before.concern === after.concern) return incidents;
+  return [
+    ...incidents,
+    {
+      subject,
+      from: before.concern,
+      to: after.concern && caseOf(after, after.concern, moment),
+      by: actionIn(after.steps),
+    },
+  ];
 }

@@ -1,40 +1,139 @@
 import { z } from 'zod';
-import { type Voice, voiceOf } from '../core/messages.ts';
-import type { Settings } from '../platform/settings.ts';
-import { PAYMENT_STATES } from '../platform/tables.ts';
+import type { Settings } from '../platform/config/settings.ts';
+import { type Language, languageOf } from '../platform/language.ts';
 import { MINUTE, msBetween } from '../platform/time.ts';
-import type { PaymentRow } from './queries.ts';
+import { DECLINE_CODES, type DeclineCode } from '../ports/acquirer.ts';
+import type { Refund, Sale, StoredPayment } from './payment.ts';
+import { givenBack, refundOf } from './refunds/refund.ts';
+import { refundableCents } from './refunds/request.ts';
+import { PAYMENT_STATES } from './states.ts';
 
-export const paymentView = z.object({
-  id: z.uuid(),
-  purchaseId: z.string(),
-  amountCents: z.int(),
-  state: z.enum(PAYMENT_STATES),
-  reason: z.string().nullable().describe('Why it is in this state, as a fixed word'),
-  requestId: z.string().describe("The acquirer's MerchantOrderId"),
-  message: z.string().describe('For the customer'),
-  acceptedAt: z.date(),
-  resolveBy: z.date().describe('When the purchase is off, unless confirmed by then'),
-});
+export const refundView = z
+  .object({
+    id: z.string(),
+    amountCents: z.int(),
+    state: z.enum(['pending', 'refunded', 'dropped']),
+    needsOperator: z.boolean().describe('It is pending, and waits for a person'),
+    cause: z
+      .string()
+      .describe('`shop`, `operator`, `acquirer` for one made in its portal, or why the charge was wrongful'),
+    idempotencyKey: z.string().nullable(),
+    reason: z.string().nullable(),
+    requestedAt: z.date(),
+    refundedAt: z.date().nullable(),
+    proof: z
+      .enum(['query', 'answer', 'statement', 'operator'])
+      .nullable()
+      .describe('What showed that the money went back'),
+  })
+  .meta({ title: 'Refund' });
+
+export const paymentView = z
+  .object({
+    id: z.uuid(),
+    purchaseId: z.string(),
+    amountCents: z.int(),
+    installments: z.int(),
+    state: z.enum(PAYMENT_STATES),
+    version: z.int().describe('Grows with each change of state, each partial refund and each chargeback'),
+    reason: z.string().nullable().describe('Why it is in this state, as a fixed word'),
+    declineCode: z
+      .enum(DECLINE_CODES)
+      .nullable()
+      .describe('For one that is declined: whether trying again can help'),
+    requestId: z.string().describe('The id under which the acquirer knows its sale'),
+    tid: z.string().nullable(),
+    nsu: z.string().nullable(),
+    authorizationCode: z.string().nullable(),
+    message: z.string().describe('For the customer'),
+    acceptedAt: z.date(),
+    resolveBy: z.date().describe('When the purchase is off, unless confirmed by then'),
+    refundedCents: z.int().describe('What has been shown to have gone back of its sale'),
+    refundableCents: z.int().describe('What a refund can still ask for'),
+    chargedBackCents: z.int(),
+    refunds: z.array(refundView),
+    metadata: z.record(z.string(), z.unknown()).nullable(),
+  })
+  .meta({ title: 'Payment' });
 
 export type PaymentView = z.infer<typeof paymentView>;
 
-export function viewOf(settings: Settings, payment: PaymentRow): PaymentView {
-  const { id, purchaseId, amountCents, state, reason, requestId, acceptedAt, resolveBy } = payment;
+export function refundViewOf(refund: Refund): z.infer<typeof refundView> {
+  const { paymentId, number, amountCents, cause, key, reason, foundAt, refundedAt, droppedAt } = refund;
+  return {
+    id: `${paymentId}-${number}`,
+    amountCents,
+    state: refundedAt ? 'refunded' : droppedAt ? 'dropped' : 'pending',
+    needsOperator: Boolean(refund.help) && !refundedAt,
+    cause,
+    idempotencyKey: key,
+    reason,
+    requestedAt: foundAt,
+    refundedAt,
+    // The first release recorded none, and had only the one.
+    proof: refundedAt && (refund.proof ?? 'query'),
+  };
+}
+
+/** The sale that paid for the purchase, or else the likeliest. */
+function mainSale(payment: StoredPayment): Sale | undefined {
+  const rankOf = ({ id, kept, wasCharged }: Sale): number => {
+    const isAsked = payment.refunds.some(
+      ({ saleId, cause }) => saleId === id && ['shop', 'operator', 'acquirer'].includes(cause),
+    );
+    return [kept, isAsked, wasCharged && refundOf(payment, id)?.cause !== 'second-sale', true].indexOf(true);
+  };
+  return payment.sales.toSorted((a, b) => rankOf(a) - rankOf(b))[0];
+}
+
+function declineCodeOf({ state, reason, declineCode }: StoredPayment): DeclineCode | null {
+  if (state !== 'declined') return null;
+  return (
+    declineCode ??
+    (reason === 'denied' ? 'use-another-card' : reason === 'refused' ? 'check-details' : 'try-again')
+  );
+}
+
+export function viewOf(settings: Settings, payment: StoredPayment): PaymentView {
+  const {
+    id,
+    purchaseId,
+    amountCents,
+    installments,
+    state,
+    version,
+    reason,
+    requestId,
+    acceptedAt,
+    resolveBy,
+  } = payment;
+  const sale = mainSale(payment);
   return {
     id,
     purchaseId,
     amountCents,
+    installments,
     state,
+    version,
     reason,
+    declineCode: declineCodeOf(payment),
     requestId,
-    message: messageOf(voiceOf(settings), payment),
+    tid: sale?.tid ?? null,
+    nsu: sale?.nsu ?? null,
+    authorizationCode: sale?.authorizationCode ?? null,
+    message: messageOf(languageOf(settings), payment, sale),
     acceptedAt,
     resolveBy,
+    refundedCents: sale?.wasCharged ? givenBack(payment, sale.id) : 0,
+    refundableCents: refundableCents(payment),
+    chargedBackCents: sale?.chargedBackCents ?? 0,
+    refunds: payment.refunds.map(refundViewOf),
+    metadata: payment.metadata,
   };
 }
 
-function messageOf({ say }: Voice, { state, reason, acceptedAt, resolveBy }: PaymentRow): string {
+function messageOf({ say }: Language, payment: StoredPayment, sale: Sale | undefined): string {
+  const { state, reason, acceptedAt, resolveBy, declineCode } = payment;
   const anyCharge = say(
     'Any charge that appears for it will be refunded.',
     'Qualquer cobrança que aparecer por ele será estornada.',
@@ -51,8 +150,23 @@ function messageOf({ say }: Voice, { state, reason, acceptedAt, resolveBy }: Pay
       );
     }
     case 'confirmed':
+      if (sale?.chargedBackCents)
+        return say(
+          'Your payment was disputed with your card issuer.',
+          'Seu pagamento foi contestado junto ao emissor do cartão.',
+        );
       return say('Your payment is confirmed.', 'Seu pagamento foi confirmado.');
     case 'declined':
+      if (declineCode === 'merchant-problem')
+        return say(
+          'The store cannot take payments right now, and you were not charged. Please try again later.',
+          'A loja não consegue receber pagamentos agora, e nada foi cobrado. Por favor, tente mais tarde.',
+        );
+      if (reason === 'denied' && declineCode === 'try-again')
+        return say(
+          'Your bank did not answer, and you were not charged. You can try again.',
+          'Seu banco não respondeu, e nada foi cobrado. Você pode tentar de novo.',
+        );
       return reason === 'denied' || reason === 'refused'
         ? say(
             'Your card was declined, and you were not charged. You can try another card.',
@@ -60,6 +174,11 @@ function messageOf({ say }: Voice, { state, reason, acceptedAt, resolveBy }: Pay
           )
         : `${say('Your payment did not go through, and you can try again.', 'Seu pagamento não foi concluído, e você pode tentar de novo.')} ${anyCharge}`;
     case 'escalated':
+      if (reason === 'database-rewound')
+        return say(
+          'We are checking your payment. Please do not pay again.',
+          'Estamos verificando seu pagamento. Por favor, não pague novamente.',
+        );
       return `${say('We could not confirm your payment in time, so the purchase is cancelled.', 'Não conseguimos confirmar seu pagamento a tempo, e a compra foi cancelada.')} ${anyCharge}`;
     case 'cancelled':
       return `${say('Your payment was cancelled.', 'Seu pagamento foi cancelado.')} ${anyCharge}`;

@@ -1,26 +1,30 @@
 import { setMaxListeners } from 'node:events';
-import type { Redis } from 'ioredis';
-import { addNudges, type Nudge, openQueues, type Queues } from '../../queues/producer.ts';
-import { type Database, openDatabase } from './database.ts';
+import { type AddNudges, createNudger } from '../../queues/nudger.ts';
+import { type Nudge, openQueues, type Queues } from '../../queues/producer.ts';
+import { type Clock, createClock } from './clock.ts';
+import type { Settings } from './config/settings.ts';
+import { type Database, openDatabase } from './db/database.ts';
 import type { Log } from './log.ts';
-import { type Http, openHttp } from './outbound.ts';
-import { connectRedis } from './redis.ts';
-import type { Settings } from './settings.ts';
+import { type Connection, connectRedis } from './redis.ts';
 import { describeError } from './text.ts';
-import { SECOND, within } from './time.ts';
+import { latest, SECOND, within } from './time.ts';
 
-/** One process's connections to the world. */
+/** One process's settings, clock and stores. */
 export interface Context {
   settings: Settings;
   log: Log;
   db: Database;
-  redis: Redis;
+  /** How many log lines nothing read. */
+  droppedLogLines: () => number;
+  redis: Connection;
   queues: Queues;
-  http: Http;
-  /** The only source of business time. SQL never reads the server's clock. */
+  clock: Clock;
+  /** The only source of business time. */
   now: () => Date;
   /** Adds jobs without waiting and without failing: the sweep makes up for one that is lost. */
   nudge: (nudges: readonly Nudge[]) => void;
+  /** The same for the sweep, which waits. */
+  addNudges: AddNudges;
   /** Aborted once the process is stopping, after which no new outside call starts. */
   stopping: AbortController;
   close: () => Promise<void>;
@@ -28,24 +32,26 @@ export interface Context {
 
 export interface ContextOptions {
   log: Log;
+  droppedLogLines?: () => number;
   poolSize: number;
   now?: () => Date;
 }
 
 /** Succeeds with either store down. */
 export async function openContext(settings: Settings, options: ContextOptions): Promise<Context> {
-  const { log, poolSize, now = () => new Date() } = options;
+  const clock = createClock();
+  const { log, droppedLogLines = () => 0, poolSize, now = clock.now } = options;
   const db = openDatabase(settings.database, log, { size: settings.database.poolSize ?? poolSize });
   const redis = await connectRedis(settings.redis, log);
   const queues = openQueues(redis);
-  const http = openHttp();
+  const addNudges = createNudger(queues, now);
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
   const adding = new Set<Promise<unknown>>();
 
   function nudge(nudges: readonly Nudge[]): void {
     if (nudges.length === 0) return;
-    const added: Promise<unknown> = addNudges(queues, nudges, now())
+    const added: Promise<unknown> = addNudges(nudges)
       .catch((error) => log.debug({ reason: describeError(error) }, 'left a job to the sweep'))
       .finally(() => adding.delete(added));
     adding.add(added);
@@ -54,9 +60,15 @@ export async function openContext(settings: Settings, options: ContextOptions): 
   async function close(): Promise<void> {
     stopping.abort();
     // Either store may be frozen, and closing must still end.
-    await Promise.allSettled([within(SECOND, Promise.all([...adding, db.destroy(), http.close()]))]);
+    await Promise.allSettled([within(SECOND, Promise.all([...adding, db.destroy()]))]);
     redis.disconnect();
   }
 
-  return { settings, log, db, redis, queues, http, now, nudge, stopping, close };
+  return { settings, log, droppedLogLines, db, redis, queues, clock, now, nudge, addNudges, stopping, close };
+}
+
+/** The first moment of a grid from `time` on. A burst is then taken in batches, and several runs name the same job. */
+export function nextStep({ settings, now }: Context, time = now()): Date {
+  const { step } = settings.timings.sweep;
+  return new Date(Math.ceil(latest(time, now()).getTime() / step) * step);
 }

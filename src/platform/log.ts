@@ -1,10 +1,32 @@
-import { type DestinationStream, destination, type Logger, pino, stdTimeFunctions } from 'pino';
+import { type DestinationStream, type Logger, pino, stdTimeFunctions } from 'pino';
 import { describeError } from './text.ts';
 
 export type Log = Logger;
 
-/** Each line is written at once: pino's own buffer reorders the last lines at exit, and loses them to a kill. */
-export function createLog(level: string, output: DestinationStream = destination({ sync: true })): Log {
+export interface LogOutput extends DestinationStream {
+  dropped: () => number;
+}
+
+const MAX_UNREAD_BYTES = 1024 * 1024;
+
+/**
+ * Each line is written at once, so that a kill loses none. While nothing reads them, up to a megabyte
+ * waits, and further lines are dropped and counted: a webhook must not wait for a log.
+ */
+export function standardOutput(): LogOutput {
+  const { stdout } = process;
+  let dropped = 0;
+  stdout.on('error', () => dropped++);
+  return {
+    write(line) {
+      if (stdout.writable && stdout.writableLength < MAX_UNREAD_BYTES) stdout.write(line);
+      else dropped++;
+    },
+    dropped: () => dropped,
+  };
+}
+
+export function createLog(level: string, output: DestinationStream = standardOutput()): Log {
   return pino(
     {
       level,

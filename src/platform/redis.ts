@@ -1,40 +1,84 @@
 import { once } from 'node:events';
-import { Redis, type RedisOptions } from 'ioredis';
+import { Redis } from 'ioredis';
+import type { Settings } from './config/settings.ts';
 import type { Log } from './log.ts';
-import type { Settings } from './settings.ts';
+import { describeError } from './text.ts';
 import { SECOND, within } from './time.ts';
 
-/** Workers wait for Redis to return; everything else must learn at once that it is gone. */
-const MODES = {
-  'fail-fast': { enableOfflineQueue: false, maxRetriesPerRequest: 0, commandTimeout: 5 * SECOND },
-  patient: { maxRetriesPerRequest: null },
-} satisfies Record<string, RedisOptions>;
+/** A connection that fails at once while Redis is away, and makes itself anew. */
+export type Connection = Redis & {
+  /** Why it is not connected, if it is not. */
+  lastProblem?: string | undefined;
+};
 
-export function openRedis(settings: Settings['redis'], log: Log, mode: keyof typeof MODES): Redis {
-  const redis = new Redis(settings.url, {
-    ...MODES[mode],
+const PATIENCE = 5 * SECOND;
+
+export function openRedis(settings: Settings['redis'], log: Log): Connection {
+  const redis: Connection = new Redis(settings.url, {
     ...(settings.url.startsWith('rediss:') && { tls: { rejectUnauthorized: settings.verifyTls } }),
+    enableOfflineQueue: false,
+    maxRetriesPerRequest: 0,
+    commandTimeout: PATIENCE,
+    connectTimeout: PATIENCE,
+    // After a failover, an open connection goes silent or stays on the demoted replica. A new one finds the primary.
+    socketTimeout: PATIENCE,
+    reconnectOnError: ({ message }) => /READONLY|UNBLOCKED/.test(message),
+    // That check is INFO, which an ACL may refuse.
+    enableReadyCheck: false,
     retryStrategy: (attempt) => Math.min(attempt * 100, SECOND),
     disconnectTimeout: 100,
   });
   // Every queue and worker on this connection listens to it.
   redis.setMaxListeners(100);
 
-  let reported = false;
-  redis.on('error', (err) => {
-    if (!reported) log.warn({ err }, 'Redis is unreachable');
-    reported = true;
+  const reported = new Set<string>();
+  let isGreeting = false;
+
+  function report(reason: string): void {
+    redis.lastProblem = reason;
+    if (!reported.has(reason)) log.warn({ reason }, 'Redis is unreachable');
+    reported.add(reason);
+  }
+
+  redis.on('connect', () => {
+    isGreeting = true;
+  });
+  redis.on('error', (error: NodeJS.ErrnoException) => {
+    if (isGreeting && (error.code === 'EPIPE' || error.code === 'ECONNRESET')) return;
+    isGreeting = false;
+    report(describeError(error));
+  });
+  // Redis says why and hangs up, and the client never reads it.
+  redis.on('close', () => {
+    if (isGreeting && !isClosedByUs(redis))
+      report('it closed the connection at once, as it does with its max number of clients reached');
+    isGreeting = false;
   });
   redis.on('ready', () => {
-    if (reported) log.info('Redis is back');
-    reported = false;
+    isGreeting = false;
+    if (reported.size > 0) log.info('Redis is back');
+    reported.clear();
+    redis.lastProblem = undefined;
   });
   return redis;
 }
 
-/** A fail-fast connection, after a short wait for it to be ready. With Redis down it is given all the same. */
-export async function connectRedis(settings: Settings['redis'], log: Log): Promise<Redis> {
-  const redis = openRedis(settings, log, 'fail-fast');
+/** The same, after a short wait for it to be ready. With Redis down it is given all the same. */
+export async function connectRedis(settings: Settings['redis'], log: Log): Promise<Connection> {
+  const redis = openRedis(settings, log);
   await Promise.allSettled([within(2 * SECOND, once(redis, 'ready'))]);
   return redis;
+}
+
+// A script, as each of BullMQ's steps is. It overwrites a key that never exists, so nothing changes.
+const PROBE = "return redis.call('SET', KEYS[1], '', 'XX')";
+
+/** Why Redis takes no write, or nothing if it does. */
+export async function redisProblem(redis: Connection, waitMs = PATIENCE): Promise<string | undefined> {
+  if (redis.status !== 'ready') return redis.lastProblem ?? 'the connection is closed';
+  return within(waitMs, redis.eval(PROBE, 1, 'vigia:probe')).then(() => undefined, describeError);
+}
+
+function isClosedByUs(redis: Redis): boolean {
+  return (redis as unknown as { manuallyClosing?: boolean }).manuallyClosing === true;
 }

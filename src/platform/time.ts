@@ -15,7 +15,7 @@ export function earliest(first: Date, ...others: Date[]): Date {
   return others.reduce((a, b) => (b < a ? b : a), first);
 }
 
-/** Of those that are times at all. */
+/** Ignores null, undefined and false. */
 export function earliestOf(candidates: readonly (Date | false | null | undefined)[]): Date | null {
   const [first, ...others] = candidates.filter((time) => time instanceof Date);
   return first ? earliest(first, ...others) : null;
@@ -29,9 +29,15 @@ export function isDue(dueAt: Date | null, now: Date): boolean {
   return dueAt !== null && dueAt <= now;
 }
 
-/** Doubles from `firstMs` (after attempt 1) up to `maxMs`, less up to a quarter of jitter. */
-export function backoff(attempt: number, firstMs: number, maxMs: number, jitter = Math.random()): number {
-  return Math.min(firstMs * 2 ** Math.max(0, attempt - 1), maxMs) * (1 - jitter / 4);
+/** A wait that grows from `first` to `longest`. */
+export interface Backoff {
+  first: number;
+  longest: number;
+}
+
+/** The wait after an attempt, counted from 1. It doubles each time, less up to a quarter of jitter. */
+export function backoff(attempt: number, { first, longest }: Backoff, jitter = Math.random()): number {
+  return Math.min(first * 2 ** Math.max(0, attempt - 1), longest) * (1 - jitter / 4);
 }
 
 /** Stops waiting after `ms`. The work itself goes on, and may still land. */

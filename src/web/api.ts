@@ -1,31 +1,42 @@
-import express, { type Express, type RequestHandler } from 'express';
-import { caseRoutes } from '../cases/routes.ts';
-import { reprocessRoute } from '../inbox/reprocess.ts';
-import { pollRoute } from '../intake/routes.ts';
+import { pipeline } from 'node:stream/promises';
+import express, { type Express, type RequestHandler, type Response } from 'express';
+import type { Runtime } from '../calls/runtime.ts';
+import { caseRoutes, holdRoutes } from '../cases/routes.ts';
+import { auditRoutes } from '../operations/audit.ts';
+import { privacyRoutes } from '../operations/privacy/routes.ts';
+import { recoveryRoutes } from '../operations/recovery/routes.ts';
 import { statusRoute } from '../operations/status.ts';
+import { bulkRoute } from '../orders/bulk.ts';
+import { reprocessRoute } from '../orders/inbox/reprocess.ts';
+import { pollRoute } from '../orders/intake/routes.ts';
 import { orderRoutes } from '../orders/routes.ts';
 import { paymentRoutes } from '../payments/routes.ts';
-import type { Context } from '../platform/context.ts';
-import { parseInput } from '../platform/problem.ts';
-import type { Route } from '../platform/route.ts';
-import { statementRoutes } from '../statements/routes.ts';
-import { stockRoutes } from '../stock/routes.ts';
+import { statementRoutes } from '../payments/statements/routes.ts';
+import { stockRoutes } from '../payments/stock/routes.ts';
+import { parseInput } from '../platform/http/problem.ts';
+import { type Download, type Route, roleFor } from '../platform/http/route.ts';
+import { type Operator, requireRole } from '../platform/roles.ts';
 
-export const API_ROUTES: Route[] = [
+export const API_ROUTES: Route<Runtime>[] = [
   ...orderRoutes,
+  bulkRoute,
+  ...privacyRoutes,
   pollRoute,
   reprocessRoute,
   ...paymentRoutes,
   ...stockRoutes,
   ...statementRoutes,
   ...caseRoutes,
+  ...holdRoutes,
+  ...recoveryRoutes,
+  ...auditRoutes,
   statusRoute,
 ];
 
 // Any content type is read as JSON, since `curl -d` labels it a form.
-const jsonBody = express.json({ limit: 64 * 1024, type: () => true });
+export const jsonBody = express.json({ limit: 64 * 1024, type: () => true });
 
-export function mountApi(app: Express, ctx: Context, guards: Record<Route['caller'], RequestHandler>): void {
+export function mountApi(app: Express, ctx: Runtime, guards: Record<Route['caller'], RequestHandler>): void {
   for (const route of API_ROUTES) {
     app[route.method](
       route.path,
@@ -36,9 +47,15 @@ export function mountApi(app: Express, ctx: Context, guards: Record<Route['calle
   }
 }
 
-function handlerOf(ctx: Context, route: Route): RequestHandler {
+function handlerOf(ctx: Runtime, route: Route<Runtime>): RequestHandler {
   return async (request, response) => {
+    const operator = response.locals.operator as Operator;
+    const isShop = operator === undefined;
+    if (!isShop) requireRole(operator, roleFor(route));
     const reply = await route.handle(ctx, {
+      isShop,
+      operator,
+      signal: endOf(ctx, response),
       params: route.params && parseInput(route.params, request.params),
       query: route.query && parseInput(route.query, withoutBlanks(request.query)),
       headers:
@@ -49,11 +66,31 @@ function handlerOf(ctx: Context, route: Route): RequestHandler {
         ),
       body: route.body && parseInput(route.body, request.body ?? {}),
       file: { stream: request, statedBytes: Number(request.headers['content-length']) },
-      caller: response.locals.caller as string,
+      caller: isShop ? '' : operator.name,
     });
-    if ('download' in reply) response.attachment(reply.download.name).send(reply.download.text);
-    else response.status(reply.status ?? route.status ?? 200).json(reply.json);
+    if ('download' in reply) await sendDownload(response, reply.download);
+    else
+      response
+        .status(reply.status ?? route.status ?? 200)
+        .set(reply.headers ?? {})
+        .json(reply.json);
   };
+}
+
+/** Aborted once the caller has gone, or the process is stopping. */
+export function endOf({ stopping }: Runtime, response: Response): AbortSignal {
+  const ended = new AbortController();
+  stopping.signal.addEventListener('abort', () => ended.abort(), { signal: ended.signal });
+  response.once('close', () => ended.abort());
+  return ended.signal;
+}
+
+/** A failure after the first part cuts the connection, so that a short file never passes for a whole one. */
+export async function sendDownload(response: Response, { name, parts }: Download): Promise<void> {
+  const iterator = parts[Symbol.asyncIterator]();
+  const first = await iterator.next();
+  response.attachment(name).write(first.done ? '' : first.value);
+  await pipeline({ [Symbol.asyncIterator]: () => iterator }, response);
 }
 
 /** `?state=` means no filter. */

@@ -1,18 +1,21 @@
 import express, { type Express } from 'express';
 import helmet from 'helmet';
-import type { Ingress } from '../inbox/ingress.ts';
+import type { Runtime } from '../calls/runtime.ts';
 import { renderMetrics } from '../operations/metrics.ts';
-import type { Context } from '../platform/context.ts';
-import { notFound, Problem } from '../platform/problem.ts';
+import type { Ingress } from '../orders/inbox/ingress.ts';
+import { notFound, Problem } from '../platform/http/problem.ts';
+import { mountAccess } from './access/access.ts';
+import { answerWithLogin } from './access/refusals.ts';
 import { API_ROUTES, mountApi } from './api.ts';
-import { requireOperator, requireShop } from './auth.ts';
-import { bullBoard, logWrites } from './bull-board.ts';
+import { requireEither, requireShop } from './auth.ts';
+import { mountBullBoard } from './bull-board.ts';
 import { mountConsole } from './console/console.ts';
 import { answerWithProblem } from './errors.ts';
+import { mountNotifications } from './notifications.ts';
 import { openApiOf } from './openapi.ts';
 
 /** Every route but the webhook. */
-export function createApp(ctx: Context, ingress: Ingress): Express {
+export function createApp(ctx: Runtime, ingress: Ingress): Express {
   const { settings } = ctx;
   const app = express();
   app.disable('x-powered-by').disable('etag').set('trust proxy', settings.web.trustedProxies);
@@ -23,7 +26,7 @@ export function createApp(ctx: Context, ingress: Ingress): Express {
   app.get('/readyz', async (_, response) => {
     const stores = await ingress.probe();
     if (!stores.postgres && !stores.redis)
-      throw new Problem(503, 'unavailable', 'Neither store answers.', stores);
+      throw new Problem(503, 'unavailable', 'Neither store takes writes.', stores);
     response.json(stores);
   });
 
@@ -42,21 +45,24 @@ export function createApp(ctx: Context, ingress: Ingress): Express {
       strictTransportSecurity: { includeSubDomains: false },
     }),
   );
-  const operator = requireOperator(settings);
-  mountApi(app, ctx, { operator, shop: requireShop(settings) });
+  const operator = mountAccess(app, ctx);
+  const shop = requireShop(settings);
+  const either = requireEither(shop, operator);
+  mountNotifications(app, ctx);
+  mountApi(app, ctx, { operator, shop, either });
   mountConsole(app, ctx, operator);
-  app.use('/queues', operator, logWrites(ctx.log), bullBoard(ctx.queues, '/queues'));
+  mountBullBoard(app, ctx, operator);
   app.get('/metrics', operator, async (_, response) => {
     const { type, text } = await renderMetrics(ctx);
     response.type(type).send(text);
   });
-  app.get('/openapi.json', operator, (_, response) => {
+  app.get('/openapi.json', either, (_, response) => {
     response.json(openApiOf(API_ROUTES));
   });
 
   app.use(() => {
-    throw notFound('such route');
+    throw notFound({ en: 'such route', ptBR: 'essa rota' });
   });
-  app.use(answerWithProblem(ctx.log));
+  app.use(answerWithLogin(ctx), answerWithProblem(ctx));
   return app;
 }

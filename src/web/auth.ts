@@ -1,15 +1,13 @@
 import { hash, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
-import basicAuth from 'basic-auth';
 import type { Request, RequestHandler } from 'express';
-import { Problem } from '../platform/problem.ts';
-import type { Settings } from '../platform/settings.ts';
-import { createLoginGuard } from './login-guard.ts';
+import type { Settings } from '../platform/config/settings.ts';
+import { Problem } from '../platform/http/problem.ts';
 
 const digest = (secret: string): Buffer => hash('sha256', secret, 'buffer');
 
 /** Compares digests, and every one of them, so that the time taken says nothing about any secret. */
-function matcher(secrets: readonly string[]): (offered: string | undefined) => boolean {
+export function matcher(secrets: readonly string[]): (offered: string | undefined) => boolean {
   const known = secrets.map(digest);
   return (offered) => {
     if (offered === undefined) return false;
@@ -22,8 +20,9 @@ function bearerOf(request: IncomingMessage): string | undefined {
   return /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
 }
 
-function unauthorized(detail: string): Problem {
-  return new Problem(401, 'unauthorized', detail);
+/** Whether it comes from the shop, an outside system or a health check, and so from no operator. */
+export function isFromProgram(request: Request): boolean {
+  return bearerOf(request) !== undefined || /^\/(webhooks\/|readyz)/.test(request.originalUrl);
 }
 
 /** Never rate-limited: a refusal that reached PIED could switch the webhook off. */
@@ -35,41 +34,16 @@ export function piedGuard({
 }
 
 export function requireShop({ shop }: Settings): RequestHandler {
-  const isToken = matcher(shop.token ? [shop.token] : []);
+  const isToken = matcher(shop.tokens);
   return (request, response, next) => {
     if (isToken(bearerOf(request))) return next();
     response.set('WWW-Authenticate', 'Bearer');
-    throw unauthorized('The API token is missing or wrong.');
+    throw new Problem(401, 'unauthorized', 'The API token is missing or wrong.');
   };
 }
 
-/** Leaves the operator's name in `response.locals.caller`. */
-export function requireOperator({ web }: Settings): RequestHandler {
-  const isLogin = matcher(web.operators.map(({ name, password }) => `${name}:${password}`));
-  const guard = createLoginGuard();
-
-  return async (request, response, next) => {
-    const login = basicAuth(request);
-    const offered = login && `${login.name}:${login.pass}`;
-    const valid = isLogin(offered);
-    if (offered) await guard(request.ip ?? '', valid ? undefined : digest(offered).toString('hex'), response);
-    if (!login || !valid) {
-      response.set('WWW-Authenticate', 'Basic realm="Vigia", charset="UTF-8"');
-      throw unauthorized('Log in as one of OPERATORS.');
-    }
-    if (!['GET', 'HEAD'].includes(request.method) && isCrossSite(request, web.publicUrl)) {
-      throw new Problem(403, 'cross-site', 'A write must come from a page of this site.');
-    }
-    response.locals.caller = login.name;
-    response.set('Cache-Control', 'no-store');
-    next();
-  };
-}
-
-// A browser sends the Basic login along with any site's form. A script sends neither header.
-function isCrossSite(request: Request, publicUrl: string | undefined): boolean {
-  const { origin, host, 'sec-fetch-site': site } = request.headers;
-  if (site !== undefined) return site !== 'same-origin' && site !== 'none';
-  if (origin === undefined) return false;
-  return URL.parse(origin)?.host !== host && origin !== URL.parse(publicUrl ?? '')?.origin;
+/** The shop if the request has a Bearer token, and otherwise an operator. */
+export function requireEither(shop: RequestHandler, operator: RequestHandler): RequestHandler {
+  return (request, response, next) =>
+    (bearerOf(request) === undefined ? operator : shop)(request, response, next);
 }

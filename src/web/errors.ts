@@ -1,24 +1,26 @@
 import { type ServerResponse, STATUS_CODES } from 'node:http';
 import type { ErrorRequestHandler } from 'express';
-import { isUnavailable } from '../platform/database.ts';
+import type { Context } from '../platform/context.ts';
+import { isUnavailable } from '../platform/db/database.ts';
+import { Problem } from '../platform/http/problem.ts';
+import { languageOf } from '../platform/language.ts';
 import type { Log } from '../platform/log.ts';
-import { Problem } from '../platform/problem.ts';
+import { isFromProgram } from './auth.ts';
 
-export function answerWithProblem(log: Log): ErrorRequestHandler {
-  return (error, _request, response, _next) => {
-    if (response.headersSent) response.destroy();
-    else sendProblem(response, toProblem(error, log));
+/** An operator reads `detail` in the language of LOCALE. The shop, PIED and the acquirer get English. */
+export function answerWithProblem({ settings, log }: Context): ErrorRequestHandler {
+  const { say } = languageOf(settings);
+  return (error, request, response, _next) => {
+    if (response.headersSent) return void response.destroy();
+    const problem = toProblem(error, log);
+    const { en, ptBR } = problem.words;
+    sendProblem(response, problem, isFromProgram(request) ? en : say(en, ptBR));
   };
 }
 
-export function sendProblem(response: ServerResponse, { status, slug, message, extra }: Problem): void {
-  const body = {
-    type: `urn:vigia:problem:${slug}`,
-    title: STATUS_CODES[status],
-    status,
-    detail: message,
-    ...extra,
-  };
+export function sendProblem(response: ServerResponse, problem: Problem, detail = problem.message): void {
+  const { status, slug, extra } = problem;
+  const body = { type: `urn:vigia:problem:${slug}`, title: STATUS_CODES[status], status, detail, ...extra };
   response.statusCode = status;
   response.setHeader('Content-Type', 'application/problem+json; charset=utf-8').end(JSON.stringify(body));
 }
@@ -28,13 +30,29 @@ export function toProblem(error: unknown, log: Log): Problem {
   if (error instanceof Problem) return error;
   const { status = 500, type, limit } = error as { status?: number; type?: string; limit?: number };
   if (status === 413)
-    return new Problem(413, 'too-large', `The body is larger than the limit of ${limit} bytes.`);
+    return new Problem(413, 'too-large', {
+      en: `The body is larger than the limit of ${limit} bytes.`,
+      ptBR: `O conteúdo enviado passa do limite de ${limit} bytes.`,
+    });
   if (type === 'entity.parse.failed')
-    return new Problem(400, 'invalid-request', 'The body is not a JSON object.');
-  if (status < 500) return new Problem(status, 'invalid-request', 'The request could not be read.');
+    return new Problem(400, 'invalid-request', {
+      en: 'The body is not a JSON object.',
+      ptBR: 'O conteúdo enviado não é um objeto JSON.',
+    });
+  if (status < 500)
+    return new Problem(status, 'invalid-request', {
+      en: 'The request could not be read.',
+      ptBR: 'Não foi possível ler a requisição.',
+    });
 
   log.error({ err: error }, 'request failed');
   return isUnavailable(error)
-    ? new Problem(503, 'unavailable', 'The database is not answering. Try again.')
-    : new Problem(500, 'internal', 'Something went wrong. The log has the cause.');
+    ? new Problem(503, 'unavailable', {
+        en: 'The database is not answering, or takes no writes. Try again.',
+        ptBR: 'O banco de dados não responde, ou não aceita gravações. Tente de novo.',
+      })
+    : new Problem(500, 'internal', {
+        en: 'Something went wrong. The log has the cause.',
+        ptBR: 'Algo deu errado. A causa está no log.',
+      });
 }

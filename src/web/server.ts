@@ -1,9 +1,12 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { openIngress } from '../inbox/ingress.ts';
-import type { Context } from '../platform/context.ts';
+import type { Runtime } from '../calls/runtime.ts';
+import { startSelfWatch } from '../operations/fleet/self-watch.ts';
+import { openIngress } from '../orders/inbox/ingress.ts';
+import { strayRolesWarning } from '../platform/people.ts';
 import { SECOND } from '../platform/time.ts';
+import { endSessionsOfRemoved } from './access/sessions.ts';
 import { createApp } from './app.ts';
 import { webhookRoute } from './webhook.ts';
 
@@ -15,7 +18,7 @@ export interface Web {
 
 export const WEB_POOL_SIZE = 3;
 
-export async function startWeb(ctx: Context): Promise<Web> {
+export async function startWeb(ctx: Runtime): Promise<Web> {
   const ingress = openIngress(ctx);
   const [webhook, app] = [webhookRoute(ctx, ingress), createApp(ctx, ingress)];
   // Longer than a load balancer keeps an idle connection, so that it never writes to a closing one.
@@ -24,15 +27,24 @@ export async function startWeb(ctx: Context): Promise<Web> {
   });
   await once(server.listen(ctx.settings.web.port, ctx.settings.web.host), 'listening');
   const { port } = server.address() as AddressInfo;
+  const selfWatch = startSelfWatch(ctx, ['web']);
   ctx.log.info({ port }, 'web is listening');
+  const strayRoles = strayRolesWarning(ctx.settings.web);
+  if (strayRoles) ctx.log.warn(strayRoles);
+  // Not awaited, since web starts with Postgres down.
+  endSessionsOfRemoved(ctx).catch((err: unknown) =>
+    ctx.log.debug({ err }, 'left old sessions for the next start'),
+  );
 
   async function stop(): Promise<void> {
+    // Requests that are only waiting for an outcome are answered now.
+    ctx.stopping.abort();
     const closed = once(server.close(), 'close');
     server.prependListener('request', (_, response) => response.setHeader('Connection', 'close'));
     const reaper = setInterval(() => server.closeIdleConnections(), 50);
     await closed;
     clearInterval(reaper);
-    await ingress.close();
+    await Promise.all([ingress.close(), selfWatch.stop()]);
   }
 
   return { port, stop };

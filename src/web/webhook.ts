@@ -1,46 +1,91 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { unescape } from 'node:querystring';
 import express from 'express';
-import type { Ingress } from '../inbox/ingress.ts';
+import type { Ingress } from '../orders/inbox/ingress.ts';
 import type { Context } from '../platform/context.ts';
-import { Problem } from '../platform/problem.ts';
+import { inUtf8 } from '../platform/http/charset.ts';
+import { Problem } from '../platform/http/problem.ts';
+import { SECOND } from '../platform/time.ts';
 import { piedGuard } from './auth.ts';
+import { createByteBudget } from './byte-budget.ts';
 import { sendProblem, toProblem } from './errors.ts';
 
 const PATH = /^\/webhooks\/pied(?:\/([^/?]+))?\/?(?:\?|$)/i;
 const MAX_BODY_BYTES = 1024 * 1024;
+const SMALL_BYTES = 32 * 1024;
+const REQUEST_BYTES = 4096;
+
+// Heroku's router gives a request 30 seconds.
+const IN_FLIGHT = { bytes: 8 * MAX_BODY_BYTES, waiters: 500, waitMs: 20 * SECOND };
+
+// A sender that stops halfway must not keep others waiting.
+const READ_WITHIN = 10 * SECOND;
+
+const COMPRESSED = /^(gzip|deflate|br)$/i;
 const NO_BYTES = Buffer.alloc(0);
 
+type WebhookRequest = IncomingMessage & { body?: Buffer | undefined };
+
 /** Gives whether the request was its own. */
-export type WebhookRoute = (
-  request: IncomingMessage & { body?: Buffer },
-  response: ServerResponse,
-) => boolean;
+export type WebhookRoute = (request: WebhookRequest, response: ServerResponse) => boolean;
 
 /**
- * Checks the secret, keeps the raw bytes and answers. It parses nothing, and stands in front of Express,
+ * Checks the secret, keeps the body as UTF-8 and answers. It parses nothing, and stands in front of Express,
  * whose routing costs more than the write: PIED switches off a webhook that answers slowly.
  */
 export function webhookRoute({ settings, log }: Context, ingress: Ingress): WebhookRoute {
   const isPied = piedGuard(settings);
   const readBody = express.raw({ type: () => true, limit: MAX_BODY_BYTES });
 
-  return (request, response) => {
-    const match = request.method === 'POST' && PATH.exec(request.url ?? '');
-    if (!match) return false;
+  // Apart, so that a flood of large bodies keeps no ordinary webhook waiting. One that waits is not yet read.
+  const [small, large] = [createByteBudget(IN_FLIGHT), createByteBudget(IN_FLIGHT)];
 
-    async function keep(error?: unknown): Promise<void> {
-      if (error) sendProblem(response, toProblem(error, log));
-      else if (await ingress.keep(request.body ?? NO_BYTES)) response.end();
+  async function keep(request: WebhookRequest, response: ServerResponse): Promise<void> {
+    const isCompressed = COMPRESSED.test(request.headers['content-encoding'] ?? '');
+    // Some senders name a character set here. Whatever it says, the bytes are kept.
+    if (!isCompressed) request.headers['content-encoding'] = undefined;
+    const stated = isCompressed ? Number.NaN : Number(request.headers['content-length']);
+    const bytes = stated <= MAX_BODY_BYTES ? stated + REQUEST_BYTES : MAX_BODY_BYTES;
+
+    const release = await (bytes <= SMALL_BYTES ? small : large).take(bytes);
+    if (!release)
+      return refuse(response, new Problem(503, 'unavailable', 'Too many webhooks are arriving at once.'));
+    try {
+      const problem = await read(request, response);
+      if (problem) return refuse(response, problem);
+      const body = inUtf8(request.body ?? NO_BYTES, request.headers['content-type']);
+      request.body = undefined;
+      release(Math.min(body.length + REQUEST_BYTES, bytes));
+      if (await ingress.keep(body)) response.end();
       else
         sendProblem(
           response,
           new Problem(503, 'unavailable', 'The event could not be stored. Send it again.'),
         );
+    } finally {
+      release();
     }
+  }
 
-    if (isPied(request, match[1] && unescape(match[1])))
-      readBody(request, response, (error) => void keep(error));
+  async function read(request: WebhookRequest, response: ServerResponse): Promise<Problem | undefined> {
+    const timer = setTimeout(() => request.complete || request.destroy(), READ_WITHIN);
+    const error = await new Promise((resolve) => readBody(request, response, resolve));
+    clearTimeout(timer);
+    // With the connection closed, the parser reads nothing and reports no error.
+    if (!request.body && !request.socket.readable)
+      return new Problem(400, 'invalid-request', 'The connection closed before the body was read.');
+    return error ? toProblem(error, log) : undefined;
+  }
+
+  function refuse(response: ServerResponse, problem: Problem): void {
+    ingress.noteRefusal(problem);
+    sendProblem(response, problem);
+  }
+
+  return (request, response) => {
+    const match = request.method === 'POST' && PATH.exec(request.url ?? '');
+    if (!match) return false;
+    if (isPied(request, match[1] && unescape(match[1]))) void keep(request, response);
     else sendProblem(response, new Problem(401, 'unauthorized', 'The webhook secret is missing or wrong.'));
     return true;
   };

@@ -56,7 +56,7 @@ describe.skipIf(!CHROMIUM)('in Chromium, a new operator', () => {
     );
     await page.goto(fleet.url + path);
     expect(await page.getByRole('main').innerText()).toMatch(
-      /makes a duplicate[^]*Not queued by the gate.*before the floor/,
+      /makes a duplicate[^]*not in the queue for the ERP.*before the start date/,
     );
     await press(page, 'Enqueue', 'not in the ERP');
 
@@ -116,6 +116,7 @@ describe.skipIf(!CHROMIUM)('in Chromium, a new operator', () => {
     expect(await page.getByRole('status').innerText()).toMatch(/Matched: 1\..*Divergences: 1/);
 
     await fleet.paymentReaches(payment, 'refunded');
+    await goTo('Statements');
     const [download] = await Promise.all([
       page.waitForEvent('download'),
       page.getByRole('button', { name: 'Download CSV' }).click(),
@@ -137,11 +138,6 @@ describe.skipIf(!CHROMIUM)('in Chromium, a new operator', () => {
       await search(words);
       await page.getByRole('link', { name: code }).waitFor();
     }
-    await page.getByRole('link', { name: /Paid and not sent/ }).click();
-    await page.getByRole('link', { name: code }).click();
-    await press(page, 'Dismiss', markup);
-    expect((await page.getByRole('main').innerText()).split(markup)).toHaveLength(5);
-    expect(await page.locator('main img').count()).toBe(0);
 
     await page.getByRole('link', { name: 'Queues' }).click();
     await page
@@ -154,6 +150,13 @@ describe.skipIf(!CHROMIUM)('in Chromium, a new operator', () => {
       .click();
     await page.getByText(`order ${code}`, { exact: true }).waitFor();
     await page.getByText(`Order ${code} was rejected`).first().waitFor({ state: 'attached' });
+
+    await goTo('Orders');
+    await page.getByRole('link', { name: /Paid and not sent/ }).click();
+    await page.getByRole('link', { name: code }).click();
+    await press(page, 'Dismiss', markup);
+    expect((await page.getByRole('main').innerText()).split(markup)).toHaveLength(5);
+    expect(await page.locator('main img').count()).toBe(0);
   });
 
   test('views an unreadable event and has it processed again', async () => {

@@ -80,6 +80,15 @@ test.concurrent("the sandbox plays ambiguous payments, and takes the shop guide'
   await sandbox.printed(new RegExp(`${accepted.id} +confirmed`));
 });
 
+test('the sandbox plays a restore: nothing is sent twice, and no sale is voided', async (context) => {
+  const { sandbox } = await startSandbox(context, ['--play', 'restore']);
+  await sandbox.printed(
+    /260091001 × 1, 260091002 × 0, 260091003 × 1.*2 sales at the acquirer, of which 2 stand/s,
+    80_000,
+  );
+  expect(sandbox.stdout).toContain('ALERT The database may have gone back');
+});
+
 test.for(['SIGINT', 'SIGKILL'])('%s leaves no process behind', async (signal, context) => {
   const { sandbox } = await startSandbox(context, ['--json']);
   const started = await descendantsOf(sandbox.pid);

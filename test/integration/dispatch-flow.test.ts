@@ -7,14 +7,15 @@ import { busiestSecond } from '../support/load.ts';
 
 const payMany = async ({ pied }, count) => Promise.all(times(count, newCode).map((code) => pied.pay(code)));
 
-describe.concurrent('dispatch', () => {
-  test('stays within the rate limit in any sliding second, across processes', async ({ start }) => {
-    const fleet = await start({ apart: TWO_DISPATCHERS, env: { ERP_RATE_LIMIT: '10' } });
-    await payMany(fleet, 20);
-    await fleet.countReaches('orders', 'delivered', 20);
-    expect(busiestSecond(fleet.erp.calls.map(({ at }) => at))).toBeLessThanOrEqual(10);
-  });
+// Alone, since the simulated ERP times its calls in this process.
+test('dispatch stays within the rate limit in any sliding second, across processes', async ({ start }) => {
+  const fleet = await start({ apart: TWO_DISPATCHERS, env: { ERP_RATE_LIMIT: '10' } });
+  await payMany(fleet, 20);
+  await fleet.countReaches('orders', 'delivered', 20);
+  expect(busiestSecond(fleet.erp.calls.map(({ at }) => at))).toBeLessThanOrEqual(10);
+});
 
+describe.concurrent('dispatch', () => {
   test('waits under one case while held, and drops an order whose payment is reversed meanwhile', async ({
     start,
   }) => {

@@ -1,8 +1,10 @@
+import { once } from 'node:events';
+import { connect } from 'node:net';
 import { expect } from 'vitest';
 import { thin } from '../../sandbox/pied/orders.ts';
 import { PAID } from '../../sandbox/pied/pied.ts';
 import { eventually } from '../support/eventually.ts';
-import { newCode, sharedFleet, test, updated } from '../support/fixtures.ts';
+import { newCode, sharedFleet, test, times, updated } from '../support/fixtures.ts';
 
 const fleet = await sharedFleet({ env: { PIED_WEBHOOK_SECRET: 'sandbox, next-secret' } });
 const MIB = 1024 * 1024;
@@ -94,4 +96,26 @@ test('a case that closed by itself opens again when the same old event waits aga
   await eventually(async () => (await idle.openCases()).length === 0);
   await idle.sql("update inbox set state = 'pending'");
   expect((await idle.caseOpens('inbox-stuck')).id).not.toBe(first.id);
+});
+
+test('senders that stop halfway are cut off, and one that hung up behind them leaves no empty event', async ({
+  start,
+}) => {
+  const own = await start();
+  async function begin(rest) {
+    const socket = connect(new URL(own.url).port, '127.0.0.1').on('error', () => {});
+    await once(socket.resume(), 'connect');
+    socket.write(
+      `POST /webhooks/pied/sandbox HTTP/1.1\r\nHost: vigia\r\nTransfer-Encoding: chunked\r\n\r\n${rest}`,
+    );
+    return socket;
+  }
+  const halfway = await Promise.all(times(8, () => begin('1\r\n{\r\n')));
+  await own.get('/healthz');
+  const hungUp = await begin('2\r\n{}\r\n0\r\n\r\n');
+  await Promise.all([hungUp.end(), ...halfway].map((socket) => once(socket, 'close')));
+
+  await own.caseOpens('webhook-refused');
+  await eventually(() => expect(own.logs().match(/refused a webhook/g)).toHaveLength(9));
+  expect(await own.sql("select from inbox where source = 'webhook'")).toEqual([]);
 });

@@ -125,7 +125,10 @@ describe.concurrent('with two dispatch processes', () => {
     await fleet.webhook(updated({ ...thin(pied.put(code, PAID)), orderCreated: undefined }));
     await fleet.orderReaches(code, 'captured');
     const { fetchAt } = await findOrder(fleet.ctx.db, code);
-    await reviewOrders({ ...fleet.ctx, now: () => plus(fetchAt, fleet.ctx.settings.grace / 2) });
+    await reviewOrders({
+      ...fleet.ctx,
+      now: () => plus(fetchAt, fleet.ctx.settings.timings.inserts.grace / 2),
+    });
     expect(await fleet.openCases(code)).toEqual([]);
     answer.open();
     await expectDeliveredOnce(code);

@@ -1,8 +1,8 @@
 import { expect } from 'vitest';
 import { PAID } from '../../sandbox/pied/pied.ts';
-import { beginBackfill } from '../../src/intake/polls.ts';
+import { beginBackfill } from '../../src/orders/intake/poll-store.ts';
+import { transact } from '../../src/platform/db/transaction.ts';
 import { HOUR, MINUTE } from '../../src/platform/time.ts';
-import { transact } from '../../src/platform/transaction.ts';
 import { test, times } from '../support/fixtures.ts';
 import { replay, saoPaulo } from '../support/replay.ts';
 

@@ -1,7 +1,7 @@
 import { afterAll, expect, test } from 'vitest';
 import { RESET_BEFORE } from '../../sandbox/faults.ts';
 import { startListener } from '../../sandbox/listener.ts';
-import { deadlineIn, openHttp } from '../../src/platform/outbound.ts';
+import { deadlineIn, openHttp } from '../../src/calls/http.ts';
 
 const http = openHttp();
 const server = await startListener(() => new Date());

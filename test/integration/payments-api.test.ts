@@ -4,6 +4,7 @@ import { RESET_AFTER } from '../../sandbox/faults.ts';
 import { paymentBody } from '../support/client.ts';
 import { eventually } from '../support/eventually.ts';
 import { newCode, pathOf, sharedFleet, TWO_PAYMENT_WORKERS, test, times } from '../support/fixtures.ts';
+import { customerOf } from '../support/ledgers.ts';
 
 const fleet = await sharedFleet({
   apart: TWO_PAYMENT_WORKERS,
@@ -98,7 +99,7 @@ describe.concurrent('with two payment workers', () => {
   });
 
   test('twenty requests at once for one purchase under different keys make one sale', async () => {
-    const purchase = { purchaseId: newCode(), customer: { name: `Cliente ${newCode()}` } };
+    const purchase = { purchaseId: newCode(), customer: { name: customerOf(newCode()) } };
     const answers = await Promise.all(times(20, () => fleet.submit('approved', purchase)));
     expect(saleStatusesOf(answers)).toEqual([202, ...times(19, () => 409)]);
     const [id, ...others] = new Set(answers.map(({ json }) => json.payment?.id ?? json.id));

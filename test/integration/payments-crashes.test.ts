@@ -1,7 +1,7 @@
 import pg from 'pg';
 import { describe, expect } from 'vitest';
 import { RESET_AFTER } from '../../sandbox/faults.ts';
-import { keepDeadlines } from '../../src/payments/overdue.ts';
+import { keepDeadlines } from '../../src/payments/deadlines.ts';
 import { eventually, latch } from '../support/eventually.ts';
 import { pathOf, TWO_PAYMENT_WORKERS, test, times } from '../support/fixtures.ts';
 import { busiestSecond } from '../support/load.ts';

@@ -2,52 +2,45 @@ import { readFileSync } from 'node:fs';
 import { describe, expect } from 'vitest';
 import { LOGIN, SHOP_TOKEN } from '../../sandbox/world.ts';
 import { API_ROUTES } from '../../src/web/api.ts';
-import { createApp } from '../../src/web/app.ts';
 import { basic } from '../support/client.ts';
 import { eventually } from '../support/eventually.ts';
 import { newCode, sharedFleet, test, times } from '../support/fixtures.ts';
+import { everyRoute, OPEN_PATHS, SHOP_ROUTES } from '../support/routes.ts';
 
 const fleet = await sharedFleet({ env: { LOCALE: 'pt-BR', ALERT_WEBHOOK_URL: '' } });
 
-const SHOP_ROUTES = ['POST /v1/payments', 'GET /v1/payments/:id', 'PUT /v1/stock/:sku', 'GET /v1/stock/:sku'];
+const SHARED_ROUTES = ['POST /v1/payments/:id/refunds', 'GET /openapi.json'];
 
-// Express's own table, so that a route added later is walked too. The webhook and Bull Board are not in it.
-const ROUTES = [
-  ...createApp(fleet.ctx, {}).router.stack.flatMap(({ route }) =>
-    route ? [[Object.keys(route.methods)[0].toUpperCase(), route.path]] : [],
-  ),
-  ['POST', '/webhooks/pied'],
-  ['POST', '/webhooks/pied/:secret'],
-  ['GET', '/queues'],
-  ['GET', '/queues/api/queues'],
-  ['PUT', '/queues/api/queues/dispatch/pause'],
-].map(([method, path]) => ({
-  method,
-  path: path.replace(/:\w+/g, '1'),
-  caller: path.startsWith('/webhooks')
-    ? 'pied'
-    : SHOP_ROUTES.includes(`${method} ${path}`)
-      ? 'shop'
-      : 'operator',
-}));
+const ROUTES = everyRoute(fleet.ctx)
+  .filter(([, path]) => !OPEN_PATHS.includes(path))
+  .map(([method, path]) => ({
+    method,
+    path: path.replace(/:\w+/g, '1'),
+    caller: path.startsWith('/webhooks')
+      ? 'pied'
+      : SHOP_ROUTES.includes(`${method} ${path}`)
+        ? 'shop'
+        : 'operator',
+    alsoFor: SHARED_ROUTES.includes(`${method} ${path}`) && 'shop',
+  }));
 const CREDENTIALS = { operator: basic(LOGIN), shop: `Bearer ${SHOP_TOKEN}`, pied: 'Bearer sandbox' };
 
 describe('every route', () => {
-  test("but the health routes refuses a missing credential, a wrong one, and anyone else's", async ({
+  test("but those for health and logging in refuses a missing credential, a wrong one, and anyone else's", async ({
     start,
   }) => {
     const { request } = await start();
     const open = new Set();
-    for (const { method, path, caller } of ROUTES) {
+    for (const { method, path, caller, alsoFor } of ROUTES) {
       const others = Object.entries(CREDENTIALS)
-        .filter(([owner]) => owner !== caller)
+        .filter(([owner]) => owner !== caller && owner !== alsoFor)
         .map(([, credential]) => credential);
       for (const authorization of [null, 'Bearer wrong', basic('admin:wrong'), ...others]) {
         const { status } = await request(method, path, { headers: { authorization } });
         if (status !== 401 && status !== 429) open.add(path);
       }
     }
-    expect([ROUTES.length > 50, [...open]]).toEqual([true, ['/healthz', '/readyz']]);
+    expect([ROUTES.length > 50, [...open]]).toEqual([true, []]);
   });
 
   test.for([
@@ -84,7 +77,7 @@ test('the console speaks Portuguese, in reais, and warns that alerts have no cha
   await fleet.pied.save(code);
   await fleet.orderReaches(code, 'captured');
   expect((await fleet.request('GET', '/console/orders')).text).toMatch(
-    /CAPTURADO.*R\$\s10\.900,50.*\d\d\/\d\d\/\d{4} \d\d:\d\d/,
+    /capturado.*R\$\s10\.900,50.*\d\d\/\d\d\/\d{4} \d\d:\d\d/,
   );
   await eventually(async () =>
     expect((await fleet.request('GET', '/console')).text).toMatch(/Os alertas não têm canal.*O pico é 1\./),
@@ -96,8 +89,8 @@ test("a console action needs a reason, and leads back to the console's own pages
   const post = (body) =>
     fleet.request('POST', path, { body, headers: { 'content-type': 'application/x-www-form-urlencoded' } });
   expect((await post('reason=+')).status).toBe(400);
-  expect((await post('reason=typed&back=//other.example.com/')).headers.get('location')).toBe(
-    '/console?done=1',
+  expect((await post('reason=typed&back=//other.example.com/')).headers.get('location')).toMatch(
+    /^\/console\?notice=/,
   );
 });
 
@@ -130,11 +123,17 @@ test('/metrics shows a waiting job and its age, and still answers with Redis dow
 });
 
 test('the OpenAPI document has each API route, with the limits that requests are held to', async () => {
-  const { paths } = await fleet.get('/openapi.json');
+  const { paths, components } = await fleet.get('/openapi.json');
   expect(Object.values(paths).flatMap(Object.keys)).toHaveLength(API_ROUTES.length + 1);
   const { parameters, requestBody } = paths['/v1/payments'].post;
-  expect(parameters).toMatchObject([{ name: 'Idempotency-Key', in: 'header', required: true }]);
-  expect(requestBody.content['application/json'].schema).toMatchObject({
+  expect(parameters).toMatchObject([
+    { name: 'Idempotency-Key', in: 'header', required: true },
+    { name: 'Prefer' },
+  ]);
+  expect(requestBody.content['application/json'].schema).toEqual({
+    $ref: '#/components/schemas/PaymentRequest',
+  });
+  expect(components.schemas.PaymentRequest).toMatchObject({
     additionalProperties: false,
     properties: { amountCents: { type: 'integer', minimum: 1 } },
   });
@@ -149,7 +148,7 @@ test('an upload whose form is cut short gets a 400', async () => {
   expect((await fleet.request('POST', '/console/statements', { body, headers })).status).toBe(400);
 });
 
-test('a payment is found by its id, purchase, request id, TID or the start of its customer', async () => {
+test('a payment is found by its id, purchase, request id, TID or the start of a word of its customer', async () => {
   const payment = await fleet.paymentReaches(
     await fleet.pay('approved', { customer: { name: 'Comprador Exemplo' } }),
     'confirmed',
@@ -163,6 +162,7 @@ test('a payment is found by its id, purchase, request id, TID or the start of it
     fleet.cielo.salesOf(payment.requestId)[0].tid,
     'compra',
     'exemplo',
+    'xemplo',
   ];
-  expect(await Promise.all(searches.map(finds))).toEqual([true, true, true, true, true, false]);
+  expect(await Promise.all(searches.map(finds))).toEqual([true, true, true, true, true, true, false]);
 });

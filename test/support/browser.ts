@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';
 import { LOGIN } from '../../sandbox/world.ts';
+import { basic } from './client.ts';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
 const onPath = process.env.PATH.split(delimiter).flatMap((folder) => NAMES.map((name) => join(folder, name)));
@@ -21,9 +22,9 @@ export function launchBrowser() {
   return chromium.launch({ executablePath: CHROMIUM, args });
 }
 
-export async function operatorPage(browser, options) {
-  const [username, password] = LOGIN.split(':');
-  const page = await browser.newPage({ httpCredentials: { username, password }, ...options });
+/** Sends HTTP Basic unasked, since the console sends a browser to its login page and makes no challenge. */
+export async function operatorPage(browser, { login = LOGIN, ...options } = {}) {
+  const page = await browser.newPage({ extraHTTPHeaders: { authorization: basic(login) }, ...options });
   page.setDefaultTimeout(30_000);
   return page;
 }

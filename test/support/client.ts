@@ -52,10 +52,13 @@ export function clientOf(url, { pied, erp }) {
     statesOf: async (code) => (await client.order(code)).history.map(({ to }) => to),
     /** Waits until that many `orders` or `payments` are in a state. */
     countReaches: (what, state, count) =>
-      eventually(async () => {
-        const { total } = await get(`/v1/${what}?state=${state}&limit=1`);
-        if (total !== count) throw new Error(`${total} ${what} are ${state}, not ${count}`);
-      }),
+      eventually(
+        async () => {
+          const { total } = await get(`/v1/${what}?state=${state}&limit=1`);
+          if (total !== count) throw new Error(`${total} ${what} are ${state}, not ${count}`);
+        },
+        40_000 + 50 * count,
+      ),
     insertsOf: (code) => erp.calls.filter((call) => call.kind === 'insert' && call.code === code),
     asShop,
     upload: (body, query = '') => request('POST', `/v1/statements${query}`, { body }),

@@ -5,6 +5,7 @@ import { startPostgres, startRedis } from '../../sandbox/stores/stores.ts';
 import { startWorld } from '../../sandbox/world.ts';
 import { clientOf } from './client.ts';
 import { launch, UP, VIGIA, vigia } from './processes.ts';
+import { startTcpRelay } from './relay.ts';
 
 const READ_SPOOL = `local jobs = {}
 for _, key in ipairs(redis.call('KEYS', 'bull:spool:[0-9]*')) do
@@ -15,32 +16,49 @@ return jobs`;
 /**
  * The fleet as it is deployed: each of `types` (`web`, `worker`, or roles with spaces between) is a
  * process, and the stores are its own and write to disk. The simulated world runs in this process.
+ * With `relayed`, the processes reach each store through `relays`. `launcher` is a command that runs each.
+ * `program` makes the schema and runs the processes, unless `migrate` or `spawn` is given another.
  */
-export async function startCluster({ types, env: overrides = {}, program = VIGIA }) {
+export async function startCluster({
+  types,
+  env: overrides = {},
+  program = VIGIA,
+  keep = 20_000,
+  relayed = false,
+  launcher = [],
+}) {
   const [world, postgres, redis] = await Promise.all([
     startWorld(),
     startPostgres({ durable: true }),
     startRedis(),
   ]);
+  const relays = relayed && {
+    postgres: await startTcpRelay(postgres.url),
+    redis: await startTcpRelay(redis.url),
+  };
   const env = {
     ...world.settings,
-    DATABASE_URL: postgres.url,
-    REDIS_URL: redis.url,
+    DATABASE_URL: (relays || { postgres }).postgres.url,
+    REDIS_URL: (relays || { redis }).redis.url,
     PORT: String(await freePort()),
     ...overrides,
   };
-  const migrated = await vigia(['migrate'], env);
-  if (migrated.code !== 0) throw new Error(migrated.stderr);
-  const pool = new pg.Pool({ connectionString: postgres.url, max: 2 }).on('error', () => {});
+
+  async function migrate(from = program) {
+    const migration = launch(process.execPath, [from, 'migrate'], env);
+    if ((await migration.exited) !== 0) throw new Error(migration.stderr);
+  }
+
+  await migrate();
+  const poolOf = ({ url }) => new pg.Pool({ connectionString: url, max: 2 }).on('error', () => {});
+  let pool = poolOf(postgres);
   const processes = new Set();
   const crashes = [];
 
-  function spawn(type, moreEnv) {
+  function spawn(type, moreEnv, from = program) {
     const args = type === 'web' || type === 'worker' ? [type] : ['worker', ...type.split(' ')];
-    const running = Object.assign(
-      launch(process.execPath, [program, ...args], { ...env, ...moreEnv }, { keep: 20_000 }),
-      { type },
-    );
+    const [command, ...rest] = [...launcher, process.execPath, from, ...args];
+    const running = Object.assign(launch(command, rest, { ...env, ...moreEnv }, { keep }), { type });
     processes.add(running);
     void running.exited.then((code) => {
       processes.delete(running);
@@ -55,31 +73,43 @@ export async function startCluster({ types, env: overrides = {}, program = VIGIA
   world.pied.webhook.register(`${client.url}/webhooks/pied`);
   const sql = async (text, ...values) => (await pool.query(text, values)).rows;
 
-  return {
+  const cluster = {
     ...world,
     ...client,
     env,
     postgres,
     redis,
+    relays,
     processes,
+    ofType: (type) => [...processes].find((running) => running.type === type),
+    alertsOf: (kind) => world.alerts.received.map(({ json }) => json).filter((alert) => alert.kind === kind),
+    vigia: (...args) => vigia(args, env),
     crashes,
+    migrate,
     spawn,
     start,
     sql,
     count: async (from) => Number((await sql(`select count(*) from ${from}`))[0].count),
+    /** After a failover. */
+    async usePostgres(server) {
+      const [old, oldPool] = [cluster.postgres, pool];
+      [cluster.postgres, pool] = [server, poolOf(server)];
+      await Promise.all([oldPool.end(), old.remove()]);
+    },
     /** Gives the webhooks that were in the spool at that instant. */
     async flushRedis() {
-      const client = new Redis(redis.url);
+      const client = new Redis(env.REDIS_URL);
       const [[, jobs]] = await client.multi().eval(READ_SPOOL, 0).flushall().exec();
       client.disconnect();
       return jobs.flatMap((data) => JSON.parse(data).events);
     },
     async stop() {
       await Promise.all([...processes].map(({ kill }) => kill()));
-      await Promise.all([pool.end(), world.stop()]);
-      await Promise.all([postgres.remove(), redis.remove()]);
+      await Promise.all([pool.end(), world.stop(), ...Object.values(relays).map(({ stop }) => stop())]);
+      await Promise.all([cluster.postgres.remove(), cluster.redis.remove()]);
     },
   };
+  return cluster;
 }
 
 export async function withCluster(options, use) {

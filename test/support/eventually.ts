@@ -9,7 +9,7 @@ export async function eventually(check, timeout = 40_000) {
       if (result !== false) return result;
       throw new Error(`Never became true: ${check}`);
     } catch (error) {
-      if (Date.now() > giveUpAt) throw error;
+      if (Date.now() > giveUpAt) throw new Error(`Gave up waiting: ${error.message}`, { cause: error });
     }
     await sleep(40);
   }

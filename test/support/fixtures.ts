@@ -1,7 +1,9 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, test as base, inject } from 'vitest';
+import { afterAll, test as base, expect, inject } from 'vitest';
+import { startCluster } from './cluster.ts';
+import { eventually } from './eventually.ts';
 import { startFleet } from './fleet.ts';
 
 const startOnSharedPostgres = (options) => startFleet({ postgresUrl: inject('postgresUrl'), ...options });
@@ -20,6 +22,16 @@ export const test = base.extend({
       const fleet = await startOnSharedPostgres(options);
       onTestFinished(fleet.stop);
       return fleet;
+    });
+  },
+  /** The same for a fleet of real processes, with stores of its own. Its first poll is over. */
+  async deploy({ onTestFinished }, use) {
+    await use(async (options) => {
+      const cluster = await startCluster({ types: ['web', 'worker'], ...options });
+      onTestFinished(cluster.stop);
+      if (cluster.ofType('web') && (cluster.ofType('worker') || cluster.ofType('pied')))
+        await eventually(async () => Boolean((await cluster.get('/v1/status')).lastPollAt));
+      return cluster;
     });
   },
 });
@@ -49,3 +61,16 @@ export const updated = (data) => ({ event: 'order.updated', data });
 export const ago = (ms) => new Date(Date.now() - ms).toISOString();
 
 export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+
+/** One order and one payment go all the way, once each. */
+export async function tradeFlows(fleet) {
+  const code = newCode();
+  await fleet.pied.pay(code);
+  const payment = await eventually(async () => {
+    const { status, json } = await fleet.submit('approved', { purchaseId: `cart-${code}` }, code);
+    return status < 300 && json;
+  });
+  await fleet.orderReaches(code, 'delivered');
+  await fleet.paymentReaches(payment, 'confirmed');
+  expect(fleet.erp.entriesOf(code)).toHaveLength(1);
+}

@@ -1,11 +1,11 @@
+import { wire } from '../../cli/wiring.ts';
 import { startPostgres, startRedis } from '../../sandbox/stores/stores.ts';
 import { startWorld } from '../../sandbox/world.ts';
-import { lastPoll } from '../../src/intake/polls.ts';
+import { openRuntime } from '../../src/calls/runtime.ts';
 import { sweep } from '../../src/operations/sweep.ts';
-import { openContext } from '../../src/platform/context.ts';
+import { lastPoll } from '../../src/orders/intake/poll-store.ts';
+import { migrate } from '../../src/platform/db/migrate.ts';
 import { createLog } from '../../src/platform/log.ts';
-import { migrate } from '../../src/platform/migrate.ts';
-import { loadSettings } from '../../src/platform/settings.ts';
 import { startWeb } from '../../src/web/server.ts';
 import { ROLE_NAMES } from '../../workers/roles.ts';
 import { startWorkers } from '../../workers/start.ts';
@@ -18,8 +18,16 @@ import { launchVigia, UP, vigia } from './processes.ts';
  * A whole fleet, with a database, a Redis and a simulated world of its own. Each role in `apart` runs
  * as a process of its own, each in `without` does not run, and the rest run in this process with web.
  * With no `postgresUrl` it also has a Postgres server of its own, for a test to stop.
+ * `choose` stands for the wiring's choice of adapters, in this process.
  */
-export async function startFleet({ postgresUrl, env: overrides = {}, apart = [], without = [], now } = {}) {
+export async function startFleet({
+  postgresUrl,
+  env: overrides = {},
+  apart = [],
+  without = [],
+  now,
+  choose,
+} = {}) {
   const [world, redis, postgres] = await Promise.all([
     startWorld(now),
     startRedis(),
@@ -32,14 +40,16 @@ export async function startFleet({ postgresUrl, env: overrides = {}, apart = [],
     REDIS_URL: redis.url,
     PORT: '0',
     SWEEP_INTERVAL: '500ms',
+    // Many tests leave a role out on purpose.
+    FLEET_STALLED_AFTER: '10m',
     ...(typeof overrides === 'function' ? overrides(world) : overrides),
   };
-  const settings = loadSettings(env);
+  const wiring = await wire(env, choose);
   const lines = [];
   const log = createLog('info', { write: (line) => lines.push(line) });
-  if (postgres) await migrate(settings.database, log);
+  if (postgres) await migrate(wiring.settings.database, log);
 
-  const ctx = await openContext(settings, { log, poolSize: 6, now });
+  const ctx = await openRuntime(wiring, { log, poolSize: 6, now });
   const web = await startWeb(ctx);
   const url = `http://127.0.0.1:${web.port}`;
   world.pied.webhook.register(`${url}/webhooks/pied`);
@@ -55,7 +65,7 @@ export async function startFleet({ postgresUrl, env: overrides = {}, apart = [],
 
   /** Runs roles in this process, under other settings if need be. Gives the function that stops them. */
   async function runRoles(roles, otherEnv = {}) {
-    const own = await openContext(loadSettings({ ...env, ...otherEnv }), { log, poolSize: 6, now });
+    const own = await openRuntime(await wire({ ...env, ...otherEnv }, choose), { log, poolSize: 6, now });
     const workers = startWorkers(own, roles);
     const stop = () => workers.stop().then(own.close);
     stoppers.push(stop);

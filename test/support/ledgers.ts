@@ -16,3 +16,9 @@ export function wrongCharges(cielo, paidBy) {
     ),
   };
 }
+
+/** A customer's name that stands for a number, which a name may not hold, and back. */
+export const customerOf = (number) =>
+  `Cliente ${String(number).replace(/\d/g, (digit) => 'abcdefghij'[digit])}`;
+export const numberOf = (customer) =>
+  Number(customer.split(' ')[1].replace(/./g, (letter) => 'abcdefghij'.indexOf(letter)));

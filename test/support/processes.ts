@@ -1,5 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { eventually } from './eventually.ts';
 
@@ -10,6 +12,7 @@ export const VIGIA = `${ROOT}dist/cli/main.js`;
 export function launch(program, args, env, { keep = Infinity, ...options } = {}) {
   const child = spawn(program, args, { cwd: ROOT, env: { PATH: process.env.PATH, ...env }, ...options });
   const running = {
+    child,
     pid: child.pid,
     stdout: '',
     stderr: '',
@@ -27,8 +30,8 @@ export function launch(program, args, env, { keep = Infinity, ...options } = {})
       running.signal('SIGKILL');
       return running.exited;
     },
-    async printed(pattern) {
-      await eventually(() => pattern.test(running.stdout) || !running.alive);
+    async printed(pattern, timeout) {
+      await eventually(() => pattern.test(running.stdout) || !running.alive, timeout);
       if (!pattern.test(running.stdout)) throw new Error(`It ended first: ${running.stderr}`);
       return running;
     },
@@ -51,3 +54,14 @@ export async function vigia(args, env = {}) {
 }
 
 export const UP = /worker is running|web is listening/;
+
+/** Where a program is. Without it the tests that need it are skipped, unless REQUIRE_PROGRAMS is set. */
+export function findProgram(name) {
+  // Debian keeps some off the PATH.
+  const found = [...process.env.PATH.split(delimiter), '/usr/sbin']
+    .map((folder) => join(folder, name))
+    .find(existsSync);
+  if (!found && process.env.REQUIRE_PROGRAMS) throw new Error(`${name} is not installed`);
+  if (!found) process.stdout.write(`Skipping the tests that need ${name}, which is not installed.\n`);
+  return found;
+}

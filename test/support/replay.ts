@@ -1,9 +1,9 @@
 import { expect } from 'vitest';
 import { sendAlerts } from '../../src/cases/send-alerts.ts';
 import { reviewOrders } from '../../src/orders/overdue.ts';
+import { keepPolling } from '../../src/orders/watchdog/cadence.ts';
+import { watch } from '../../src/orders/watchdog/watch.ts';
 import { MINUTE } from '../../src/platform/time.ts';
-import { keepPolling } from '../../src/watchdog/cadence.ts';
-import { watch } from '../../src/watchdog/watch.ts';
 import { eventually } from './eventually.ts';
 
 export const saoPaulo = (time) => new Date(`${time}-03:00`);

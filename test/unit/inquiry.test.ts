@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { nextAskAt, provesAbsence } from '../../src/core/inquiry.ts';
+import { nextAskAt, provesAbsence } from '../../src/calls/inquiry.ts';
 
 const grace = 300_000;
+const rules = { grace, ask: { first: 20_000, longest: 150_000 } };
 const callEndedAt = new Date(0);
 
 test.each([
@@ -35,7 +36,7 @@ test('whatever the jitter, the third miss is in by the grace period, and a quest
           asked.push(
             nextAskAt(
               { callEndedAt, asks, misses: asks },
-              grace,
+              rules,
               new Date(asked.at(-1) ?? 0),
               jitter,
             ).getTime(),

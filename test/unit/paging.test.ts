@@ -1,8 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { afterPage } from '../../src/intake/paging.ts';
-import { estimateLeft } from '../../src/intake/progress.ts';
+import * as paging from '../../src/orders/intake/paging.ts';
+import * as progress from '../../src/orders/intake/progress.ts';
 import { HOUR } from '../../src/platform/time.ts';
+
+const afterPage = (position, read) => paging.afterPage(position, read, 50);
+const estimateLeft = (poll, budget, ...rest) =>
+  progress.estimateLeft(poll, { budget, pageSize: 50 }, ...rest);
 
 /** Reads a list that `shift` changes after each page, and gives how it ended and what was seen. */
 function readAll(list, shift, totalOf = () => list.length) {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { nextCallAt } from '../../src/intake/budget.ts';
+import { nextCallAt } from '../../src/orders/intake/budget.ts';
 import { HOUR } from '../../src/platform/time.ts';
 
 const now = new Date(1000);

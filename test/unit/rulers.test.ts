@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { countedMs, nextOpening, whenCounted } from '../../src/core/calendar.ts';
-import { loadTimeSettings } from '../../src/platform/settings.ts';
+import { rulerReached } from '../../src/orders/watchdog/rulers.ts';
+import { countedMs, nextOpening, whenCounted } from '../../src/platform/calendar.ts';
+import { loadTimeSettings } from '../../src/platform/config/settings.ts';
 import { DAY } from '../../src/platform/time.ts';
-import { rulerReached } from '../../src/watchdog/rulers.ts';
 
 const at = (time) => new Date(`${time}-03:00`);
 

@@ -1,15 +1,20 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { wire } from '../../cli/wiring.ts';
 import { PAYMENT_ACTIONS } from '../../src/payments/actions.ts';
-import { planQuestion } from '../../src/payments/asking.ts';
-import { passTime } from '../../src/payments/clock.ts';
-import { withConcern } from '../../src/payments/concern.ts';
-import { withSale } from '../../src/payments/payment.ts';
-import { learn } from '../../src/payments/sales.ts';
-import { chargeRevealed } from '../../src/payments/statement-rules.ts';
+import { applyRule } from '../../src/payments/apply-rule.ts';
+import { passTime } from '../../src/payments/pass-time.ts';
+import { refundOf, withRefund } from '../../src/payments/refunds/refund.ts';
+import { applySales } from '../../src/payments/sales/apply-sales.ts';
+import { planQuestion } from '../../src/payments/sales/next-question.ts';
+import { withStateCase } from '../../src/payments/state-case.ts';
+import { chargeRevealed } from '../../src/payments/statements/rules.ts';
 import { MINUTE } from '../../src/platform/time.ts';
 
-const settings = { grace: 5 * MINUTE, payments: { deadline: 30 * MINUTE, refundDeadline: 1440 * MINUTE } };
+const { settings } = await wire({
+  DATABASE_URL: 'postgres://127.0.0.1/none',
+  REDIS_URL: 'redis://127.0.0.1',
+});
 const start = new Date(0);
 const AMBIGUOUS = {
   id: 'p',
@@ -22,9 +27,12 @@ const AMBIGUOUS = {
   asks: 0,
   misses: 0,
   sales: [],
+  refunds: [],
+  incidents: [],
   steps: [],
   watchUntil: null,
   revealedAt: null,
+  recheckUntil: null,
 };
 
 const LEAVES_TO = {
@@ -37,7 +45,7 @@ const LEAVES_TO = {
   refunded: [],
 };
 
-const sighting = fc.record({
+const shownSale = fc.record({
   id: fc.constantFrom('a', 'b', 'c'),
   status: fc.constantFrom('unfinished', 'denied', 'held', 'charged', 'voided'),
   isCancelling: fc.constantFrom(false, false, false, false, true),
@@ -45,15 +53,22 @@ const sighting = fc.record({
 const event = fc.record({
   minutes: fc.integer({ min: 0, max: 15 }),
   what: fc.oneof(
-    fc.uniqueArray(sighting, { selector: ({ id }) => id }),
+    fc.uniqueArray(shownSale, { selector: ({ id }) => id }),
     fc.constantFrom('confirm', 'cancel', 'refund'),
   ),
 });
 
+/** Each sale with its refund, if it has one. */
+const salesOf = (payment) =>
+  payment.sales.map((sale) => {
+    const { cause, foundAt, dueAt } = refundOf(payment, sale.id) ?? {};
+    return { ...sale, refundCause: cause, foundAt, voidDueAt: dueAt };
+  });
+
 function apply(payment, what, moment) {
   if (Array.isArray(what))
     return planQuestion(
-      learn(payment, { sales: what, complete: true, asOf: moment.now, cause: { cause: 'found' } }, moment),
+      applySales(payment, { sales: what, complete: true, asOf: moment.now, why: { cause: 'found' } }, moment),
       true,
       moment,
     );
@@ -69,12 +84,12 @@ test('whatever the acquirer and operators say, and when, every sale that stands 
       let [payment, now] = [AMBIGUOUS, start];
       for (const { minutes, what } of events) {
         now = new Date(now.getTime() + minutes * MINUTE);
-        payment = withConcern(apply(passTime(payment, { settings, now }), what, { settings, now }), {
+        payment = withStateCase(apply(passTime(payment, { settings, now }), what, { settings, now }), {
           settings,
           now,
         });
 
-        const standing = payment.sales.filter(({ status }) => status === 'charged' || status === 'held');
+        const standing = salesOf(payment).filter(({ status }) => status === 'charged' || status === 'held');
         const unkept = standing.filter(({ kept }) => !kept);
         expect(standing.length - unkept.length).toBeLessThanOrEqual(payment.state === 'confirmed' ? 1 : 0);
         expect(unkept.filter((sale) => !sale.refundCause || !(sale.voidDueAt ?? payment.dueAt))).toEqual([]);
@@ -82,7 +97,7 @@ test('whatever the acquirer and operators say, and when, every sale that stands 
         if (['ambiguous', 'escalated', 'refunding'].includes(payment.state))
           expect(payment.dueAt ?? unkept[0]?.voidDueAt).toBeTruthy();
       }
-      for (const { from, to } of payment.steps) expect(LEAVES_TO[from]).toContain(to);
+      for (const { from, to } of payment.steps) expect([from, ...LEAVES_TO[from]]).toContain(to);
     }),
     { seed: 340, numRuns: 2000 },
   );
@@ -93,17 +108,39 @@ const charged = (id) => ({ id, status: 'charged', isCancelling: false });
 
 test('misses from before an operator confirmed a payment do not call it uncharged', () => {
   const confirmed = apply({ ...AMBIGUOUS, asks: 5, misses: 5 }, 'confirm', after(6));
-  expect(withConcern(confirmed, after(6))).toMatchObject({ state: 'confirmed', concern: null });
+  expect(withStateCase(confirmed, after(6))).toMatchObject({ state: 'confirmed', concern: null });
 });
 
 test('a statement that revealed the kept sale does not start the term of a later refund', () => {
-  const confirmed = apply(chargeRevealed(AMBIGUOUS, after(1)), [charged('a')], after(2));
-  const { sales } = apply(confirmed, [charged('a'), charged('b')], after(2000));
+  const confirmed = apply(
+    chargeRevealed(AMBIGUOUS, { kind: 'charged-not-confirmed', tid: null }, after(1)),
+    [charged('a')],
+    after(2),
+  );
+  const sales = salesOf(apply(confirmed, [charged('a'), charged('b')], after(2000)));
   expect(sales[1]).toMatchObject({ refundCause: 'second-sale', foundAt: after(2000).now });
 });
 
 test('a void that is refused again and again asks for help before its term ends', () => {
   const refunding = apply(apply(AMBIGUOUS, [charged('a')], after(1)), 'refund', after(2));
-  const concernAfter = (voids) => withConcern(withSale(refunding, 'a', { voids }), after(60)).concern;
+  const concernAfter = (voids) =>
+    withStateCase(withRefund(refunding, refundOf(refunding, 'a'), { attempts: voids }), after(60)).concern;
   expect([3, 4].map(concernAfter)).toEqual([null, 'refund-refused']);
+});
+
+test('the version moves when "Mark as refunded" comes to mean another refund', () => {
+  const owing = apply(
+    apply({ ...AMBIGUOUS, version: 1 }, 'cancel', after(1)),
+    ['a', 'b'].map(charged),
+    after(2),
+  );
+  const versionAfter = (rule) => applyRule({ ...owing, steps: [] }, rule, after(3)).version;
+  const first = refundOf(owing, 'a');
+  expect([
+    versionAfter((payment) => withRefund(payment, first, { asks: 1 })),
+    versionAfter((payment) => withRefund(payment, first, { sentAt: after(3).now })),
+    versionAfter((payment) =>
+      apply(payment, [{ ...charged('a'), status: 'voided' }, charged('b')], after(3)),
+    ),
+  ]).toEqual([1, 2, 2]);
 });

@@ -1,8 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { asFile, cielo03, portalCsv } from '../../sandbox/cielo/statements.ts';
 import { readStatement } from '../../src/adapters/cielo/statement/read.ts';
+import { readCodeFile } from '../../src/adapters/sheets/code-list.ts';
 import { readMoney } from '../../src/adapters/sheets/money.ts';
-import { wrongfulChargesCsv } from '../../src/statements/report.ts';
+import { wrongfulChargesCsv } from '../../src/payments/statements/report.ts';
+import { workbookOf, zipOf } from '../support/archives.ts';
 import { scratchFile } from '../support/fixtures.ts';
 
 const at = Date.parse('2026-09-18T22:30:00-03:00');
@@ -14,9 +16,10 @@ const SALES = [
 const DAILY = [...cielo03(SALES, '2026-09-19')];
 const PORTAL = [...portalCsv(SALES)].join('');
 
-async function read(context, content) {
+async function read(context, content, merchants) {
   const entries = [];
-  for await (const entry of readStatement(scratchFile(context, content))) entries.push(entry);
+  for await (const entry of readStatement(scratchFile(context, content), undefined, merchants))
+    entries.push(entry);
   return entries.map(({ reference, tid, amountCents, reversal }) => [reference, tid, amountCents, reversal]);
 }
 
@@ -101,9 +104,9 @@ test.for([
     /Line 10: .*no column "Número do pedido"/,
   ],
   [
-    'an export with a new status',
-    PORTAL.replace('Aprovada', 'Em análise'),
-    /Line 11: the status "Em análise"/,
+    'the Recebíveis report',
+    'Cielo\r\nDetalhado de recebíveis\r\nData de pagamento;Valor bruto;Status de pagamento;Número do pedido\r\n18/09/2026;1,00;Pago;VGA',
+    /"Recebíveis" report/,
   ],
   [
     'an amount that reads two ways',
@@ -115,6 +118,74 @@ test.for([
   ['a web page', '<html>Login</html>', /neither a CIELO03/],
 ])('%s is refused with the cause', async ([, content, cause], context) => {
   await expect(read(context, content)).rejects.toThrow(cause);
+});
+
+const SHEET = [
+  ['Detalhado de vendas'],
+  [],
+  ['Data da venda', 'Valor bruto', 'Status da venda', 'Número do pedido', 'TID'],
+  [new Date(at), 1299, 'Aprovada', 'VGA', '1AB'],
+  [new Date(at), 178.77, 'Cancelada', 'VGB', '2AB'],
+];
+const WORKBOOK = await workbookOf({ Resumo: [['Total', 1477.77]], Vendas: SHEET });
+
+describe('a packed file', () => {
+  test.for([
+    ['a workbook with a second sheet', () => WORKBOOK],
+    ['a ZIP of a workbook', () => zipOf({ 'vendas.xlsx': WORKBOOK })],
+    [
+      "a ZIP of the portal's CSV, made on a Mac",
+      () => zipOf({ 'pasta/vendas.csv': PORTAL, '__MACOSX/._vendas.csv': 'x', '.DS_Store': 'x' }),
+    ],
+    ['a ZIP of the CIELO types', () => zipOf({ 'CIELO04D_1.TXT': 'x', 'CIELO03D_1.TXT': asFile(DAILY) })],
+  ])('is read as %s', async ([, make], context) => {
+    expect((await read(context, await make())).map((entry) => entry.slice(0, 3)).slice(0, 2)).toEqual([
+      ['VGA', '1AB', 129_900],
+      ['VGB', '2AB', 17_877],
+    ]);
+  });
+
+  test.for([
+    [
+      'two statements',
+      () => zipOf({ 'a.txt': asFile(DAILY), 'b.txt': asFile(DAILY) }),
+      /2 files that could be meant \("a.txt", "b.txt"\)/,
+    ],
+    ['two sheets of sales', () => workbookOf({ Jan: SHEET, Fev: SHEET }), /2 sheets that could be meant/],
+    ['half a workbook', () => WORKBOOK.subarray(0, 900), /damaged or cut short/],
+    [
+      'a workbook that unpacks past the limit',
+      () => zipOf({ '[Content_Types].xml': Buffer.alloc(49 * 2 ** 20) }),
+      /limit of 48 MiB; save it as CSV/,
+    ],
+    [
+      'a text document',
+      () => zipOf({ '[Content_Types].xml': '<Types/>', 'word/document.xml': '<w/>' }),
+      /damaged or cut short/,
+    ],
+  ])('that holds %s is refused with the cause', async ([, make, cause], context) => {
+    await expect(read(context, await make())).rejects.toThrow(cause);
+  });
+
+  test('gives order codes from a workbook, where they are numbers', async (context) => {
+    const workbook = await workbookOf({
+      Notas: [['Exportado hoje']],
+      Pedidos: [
+        ['Pedido', 'Total'],
+        [260_082_900, 620.5],
+        ['260083184', 1],
+      ],
+    });
+    expect((await readCodeFile(scratchFile(context, workbook))).codes).toEqual(['260082900', '260083184']);
+  });
+});
+
+test.for([
+  ['a daily file', asFile(DAILY)],
+  ['an export', PORTAL],
+])("%s of another merchant is refused where the merchant's number is set", async ([, content], context) => {
+  await expect(read(context, content, ['1111111111'])).rejects.toThrow('merchant 1234567890');
+  expect(await read(context, content, ['1111111111', '01234567890'])).not.toEqual([]);
 });
 
 test.each([

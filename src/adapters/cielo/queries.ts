@@ -1,67 +1,45 @@
 import { z } from 'zod';
-import type { Context } from '../../platform/context.ts';
-import { callLimited } from '../../platform/limiter.ts';
-import { failureOf, type Outcome, type Request } from '../../platform/outbound.ts';
-import type { Settings } from '../../platform/settings.ts';
-import { SECOND } from '../../platform/time.ts';
-import { type Read, readJsonAs } from '../json.ts';
-import { type Sighting, sale, saleId } from './sale.ts';
-import { credentials } from './writes.ts';
-
-/** What asking about one request id came to. With a `failure`, there may be sales beyond those shown. */
-export interface SalesFound {
-  sales: Sighting[];
-  failure?: string;
-}
-
-const ids = z
-  .array(z.object({ PaymentId: saleId }))
-  .transform((sales) => sales.map(({ PaymentId }) => PaymentId));
-const listing = z.union([
-  z.object({ Payments: ids }).transform(({ Payments }) => Payments),
-  z.object({ Payment: ids }).transform(({ Payment }) => Payment),
-]);
+import { failureOf } from '../../calls/http.ts';
+import { CALL } from '../../platform/messages/calls.ts';
+import { FIELD } from '../../platform/messages/fields.ts';
+import { SALE } from '../../platform/messages/payments.ts';
+import type { KnownSales, SalesFound, ShownSale } from '../../ports/acquirer.ts';
+import type { Outcome, Read, SafeCall } from '../../ports/call.ts';
+import { readJsonAs } from '../json.ts';
+import { sale, saleId } from './sale.ts';
+import { type CieloSettings, credentials } from './settings.ts';
 
 // One request id has one sale, or a few. A longer list is not about it.
 const MAX_SALES = 20;
 
-export function listRequest(cielo: Settings['cielo'], requestId: string): Request {
-  return {
-    method: 'GET',
-    url: `${cielo.queryUrl}/1/sales?merchantOrderId=${requestId}`,
-    headers: credentials(cielo),
-  };
-}
+const ids = z
+  .array(z.object({ PaymentId: saleId }))
+  .transform((sales) => sales.map(({ PaymentId }) => PaymentId));
+const listing = z
+  .union([
+    z.object({ Payments: ids }).transform(({ Payments }) => Payments),
+    z.object({ Payment: ids }).transform(({ Payment }) => Payment),
+  ])
+  .refine(({ length }) => length <= MAX_SALES, FIELD.tooManySales());
 
-/** A 404 is a miss, though it may also mean the wrong host or store: that is what a control is for. */
-export function readSaleIds(outcome: Outcome): Read<string[]> {
-  if (outcome.kind === 'answered' && outcome.status === 404) return { ok: true, value: [] };
-  return read(
-    listing.refine(({ length }) => length <= MAX_SALES, 'too many sales'),
-    outcome,
-  );
-}
-
-export async function listSaleIds(ctx: Context, requestId: string): Promise<Read<string[]>> {
-  return readSaleIds(await query(ctx, listRequest(ctx.settings.cielo, requestId)));
-}
-
-export interface KnownSales {
-  /** Asked for by their ids, though the list may lag. */
-  undenied: string[];
-  /** Not asked for again. */
-  settled: string[];
-  /** Asked for again only beside another: the merchant may have voided this one of the two. */
-  kept: string[];
-  /** Whether to look for others, which takes one call more. */
-  seekOthers: boolean;
+export async function hasSale(
+  cielo: CieloSettings,
+  call: SafeCall,
+  requestId: string,
+): Promise<Read<boolean>> {
+  const listed = await listSaleIds(cielo, call, requestId);
+  return listed.ok ? { ok: true, value: listed.value.length > 0 } : listed;
 }
 
 /** Takes one call for the list, and one for each sale. */
-export async function findSales(ctx: Context, requestId: string, known: KnownSales): Promise<SalesFound> {
-  const { cielo } = ctx.settings;
+export async function findSales(
+  cielo: CieloSettings,
+  call: SafeCall,
+  requestId: string,
+  known: KnownSales,
+): Promise<SalesFound> {
   const listed: Read<string[]> = known.seekOthers
-    ? await listSaleIds(ctx, requestId)
+    ? await listSaleIds(cielo, call, requestId)
     : { ok: true, value: [] };
   const found: SalesFound = listed.ok ? { sales: [] } : { sales: [], failure: listed.problem };
 
@@ -69,47 +47,50 @@ export async function findSales(ctx: Context, requestId: string, known: KnownSal
     (id) => ![...known.settled, ...known.kept].includes(id),
   );
   for (const id of new Set(others.length > 0 ? [...known.kept, ...others] : [])) {
-    const shown = read(
-      sale,
-      await query(ctx, {
-        method: 'GET',
-        url: `${cielo.queryUrl}/1/sales/${id}`,
-        headers: credentials(cielo),
-      }),
-    );
-    if (!shown.ok) {
-      found.failure = shown.problem;
-      // That it exists is known, and must not be forgotten.
-      found.sales.push({
-        id,
-        requestId,
-        tid: null,
-        amountCents: undefined,
-        status: 'unfinished',
-        isCancelling: false,
-        words: 'listed',
-      });
-    } else if ((shown.value.requestId ?? requestId) !== requestId)
-      found.failure = "the acquirer listed another request's sale";
-    else found.sales.push({ ...shown.value, id });
+    const shown = await findSale(cielo, call, id);
+    if (shown.ok && shown.value) found.sales.push(shown.value);
+    else if (shown.ok && known.mayBeForgotten)
+      found.sales.push({ ...onlyListed(id), isForgotten: true, words: SALE.tooOld() });
+    else {
+      found.failure = shown.ok ? 'HTTP 404' : shown.problem;
+      found.sales.push(onlyListed(id));
+    }
   }
   return found;
 }
 
-function query(ctx: Context, request: Request): Promise<Outcome> {
-  const { cielo, grace } = ctx.settings;
-  // A failing acquirer gets a quarter of the queries, so that asking does not prolong its trouble.
-  const failureCost = Math.max(SECOND, Math.min(4 * SECOND, grace));
-  return callLimited(
-    ctx,
-    { name: 'cielo-query', perSecond: cielo.queryRateLimit, timeout: cielo.timeout, failureCost },
-    request,
-  );
+export async function findSale(
+  cielo: CieloSettings,
+  call: SafeCall,
+  id: string,
+): Promise<Read<ShownSale | null>> {
+  const outcome = await get(cielo, call, `/${id}`);
+  if (outcome.kind === 'answered' && outcome.status === 404) return { ok: true, value: null };
+  const shown = read(sale, outcome);
+  return shown.ok ? { ok: true, value: { ...shown.value, id } } : shown;
+}
+
+/** A sale whose own query failed. That it exists is known, and must not be forgotten. */
+function onlyListed(id: string): ShownSale {
+  const unstated = { requestId: undefined, amountCents: undefined, tid: null };
+  return { id, ...unstated, status: 'unfinished', isCancelling: false, words: SALE.onlyListed() };
+}
+
+/** A 404 is "not found", though it may also mean the wrong host or store. The control tells them apart. */
+async function listSaleIds(cielo: CieloSettings, call: SafeCall, requestId: string): Promise<Read<string[]>> {
+  const outcome = await get(cielo, call, `?merchantOrderId=${requestId}`);
+  return outcome.kind === 'answered' && outcome.status === 404
+    ? { ok: true, value: [] }
+    : read(listing, outcome);
+}
+
+function get(cielo: CieloSettings, call: SafeCall, what: string): Promise<Outcome> {
+  return call({ method: 'GET', url: `${cielo.queryUrl}/1/sales${what}`, headers: credentials(cielo) });
 }
 
 function read<T>(schema: z.ZodType<T>, outcome: Outcome): Read<T> {
   if (outcome.kind !== 'answered' || outcome.status !== 200)
     return { ok: false, problem: failureOf(outcome) };
   const answer = readJsonAs(schema, outcome.text);
-  return answer.ok ? answer : { ok: false, problem: `HTTP 200, but ${answer.problem}` };
+  return answer.ok ? answer : { ok: false, problem: CALL.answeredUnreadably(answer) };
 }

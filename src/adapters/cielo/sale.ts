@@ -1,19 +1,10 @@
 import { z } from 'zod';
+import { SALE } from '../../platform/messages/payments.ts';
 import { excerpt } from '../../platform/text.ts';
+import type { ShownSale } from '../../ports/acquirer.ts';
+import { declineCodeOf } from './codes.ts';
 
-/** A sale as the acquirer showed it. */
-export interface Sighting {
-  id: string;
-  requestId: string | undefined;
-  tid: string | null;
-  amountCents: number | undefined;
-  status: 'unfinished' | 'denied' | 'held' | 'charged' | 'voided';
-  /** The acquirer means to void it by itself. */
-  isCancelling: boolean;
-  words: string;
-}
-
-const STATUSES: Record<number, Sighting['status']> = {
+const STATUSES: Record<number, ShownSale['status']> = {
   1: 'held',
   2: 'charged',
   3: 'denied',
@@ -25,9 +16,20 @@ const STATUSES: Record<number, Sighting['status']> = {
 const scalar = z.union([z.string(), z.number()]).transform((value) => excerpt(String(value), 100));
 const optional = scalar.optional().catch(undefined);
 
+// An amount that cannot be read must not pass for one that was left out.
+const cents = z
+  .union([
+    z.int(),
+    z
+      .string()
+      .regex(/^\d{1,15}$/)
+      .transform(Number),
+  ])
+  .nullish();
+
 export const saleId = z.string().regex(/^[\w-]{1,64}$/);
 
-export const sale: z.ZodType<Sighting> = z
+export const sale: z.ZodType<ShownSale> = z
   .object({
     MerchantOrderId: optional,
     TryAutomaticCancellation: z.unknown().optional(),
@@ -35,7 +37,11 @@ export const sale: z.ZodType<Sighting> = z
       PaymentId: saleId,
       Status: z.int(),
       Tid: optional,
-      Amount: z.int().optional().catch(undefined),
+      Amount: cents,
+      VoidedAmount: cents,
+      Chargebacks: z.array(z.object({ Amount: cents })).nullish(),
+      ProofOfSale: optional,
+      AuthorizationCode: optional,
       ReturnCode: optional,
       TryAutomaticCancellation: z.unknown().optional(),
     }),
@@ -44,10 +50,20 @@ export const sale: z.ZodType<Sighting> = z
     id: Payment.PaymentId,
     requestId: MerchantOrderId,
     tid: Payment.Tid || null,
-    amountCents: Payment.Amount,
+    amountCents: Payment.Amount ?? undefined,
     status: STATUSES[Payment.Status] ?? 'unfinished',
     isCancelling: Payment.TryAutomaticCancellation === true || TryAutomaticCancellation === true,
-    words: `status ${Payment.Status}${Payment.ReturnCode ? `, return code ${Payment.ReturnCode}` : ''}`,
+    nsu: Payment.ProofOfSale || undefined,
+    authorizationCode: Payment.AuthorizationCode || undefined,
+    declineCode: STATUSES[Payment.Status] === 'denied' ? declineCodeOf(Payment.ReturnCode) : undefined,
+    voidedCents: Payment.VoidedAmount ?? undefined,
+    chargedBackCents: Payment.Chargebacks?.reduce(
+      (sum, { Amount }) => sum + (Amount ?? Payment.Amount ?? 0),
+      0,
+    ),
+    words: Payment.ReturnCode
+      ? SALE.statusWithCode({ status: Payment.Status, code: Payment.ReturnCode })
+      : SALE.status({ status: Payment.Status }),
   }));
 
 /** Only the codes of an error are kept: its message may quote the request. */
@@ -55,6 +71,8 @@ export const errorCodes = z.union([
   z
     .array(z.object({ Code: scalar }))
     .min(1)
-    .transform((errors) => errors.map(({ Code }) => Code).join(', ')),
-  z.object({ ReturnCode: scalar }).transform(({ ReturnCode }) => ReturnCode),
+    .transform((errors) => errors.map(({ Code }) => Code)),
+  z.object({ ReturnCode: scalar }).transform(({ ReturnCode }) => [ReturnCode]),
 ]);
+
+export const voidAnswer = z.object({ Status: z.int().optional().catch(undefined), ReturnCode: optional });

@@ -1,48 +1,53 @@
-import { failureOf, isSuccess, type Outcome, type Request } from '../../platform/outbound.ts';
-import type { Settings } from '../../platform/settings.ts';
+import { failureOf, isSuccess } from '../../calls/http.ts';
+import { CALL } from '../../platform/messages/calls.ts';
+import type { Card, Charge, SaleAnswer, VoidAnswer } from '../../ports/acquirer.ts';
+import type { Outcome, Request } from '../../ports/call.ts';
 import { readJsonAs } from '../json.ts';
-import { errorCodes, type Sighting, sale } from './sale.ts';
+import { MERCHANT_ERRORS, resultOfVoid } from './codes.ts';
+import { errorCodes, sale, voidAnswer } from './sale.ts';
+import { type CieloSettings, credentials } from './settings.ts';
+import { brandOf, nameOf } from './spelling.ts';
 
-type Cielo = Settings['cielo'];
-
-/** One of the two tokens is set. A payment token works once. */
-export interface Card {
-  token?: string | undefined;
-  paymentToken?: string | undefined;
-  brand: string;
-}
-
-export interface Charge {
-  requestId: string;
-  amountCents: number;
-  installments: number;
-  customerName: string;
-}
-
-export type SaleAnswer = { words: string } & (
-  | { kind: 'sale'; sale: Sighting }
-  /** `refused` is about this request, `turned-away` about the merchant. Neither made a sale. */
-  | { kind: 'refused' | 'turned-away' | 'never-left' | 'unknown' }
-);
-
-export function credentials({ merchantId, merchantKey }: Cielo): Record<string, string | undefined> {
-  return { MerchantId: merchantId, MerchantKey: merchantKey };
-}
-
-export function saleRequest(cielo: Cielo, charge: Charge, { token, paymentToken, brand }: Card): Request {
-  const isMastercard = /^master/i.test(brand);
+export function saleRequest(cielo: CieloSettings, charge: Charge, card: Card): Request {
+  const { token, usage, authentication: threeDs } = card;
+  const taxId = charge.customerTaxId ?? undefined;
+  // A payment that an earlier release accepted may have any brand, or any name.
+  const brand = brandOf(card.brand) ?? card.brand;
   const body = {
     MerchantOrderId: charge.requestId,
-    Customer: { Name: charge.customerName },
+    Customer: {
+      Name: nameOf(charge.customerName) || charge.customerName,
+      Identity: taxId,
+      IdentityType: taxId && (taxId.length === 11 ? 'CPF' : 'CNPJ'),
+      Email: charge.customerEmail ?? undefined,
+    },
     Payment: {
       Type: 'CreditCard',
       Amount: charge.amountCents,
       Installments: charge.installments,
       Capture: true,
-      CreditCard: { CardToken: token, PaymentToken: paymentToken, Brand: isMastercard ? 'Master' : brand },
+      SoftDescriptor: card.softDescriptor,
+      CreditCard: {
+        CardToken: token,
+        PaymentToken: card.paymentToken,
+        Brand: brand,
+        SecurityCode: card.securityCode,
+        CardOnFile: usage && { Usage: usage === 'first' ? 'First' : 'Used' },
+      },
       // Mastercard wants to know who starts a sale on a stored card: here, the cardholder.
-      ...(isMastercard &&
+      ...(brand === 'Master' &&
         token && { InitiatedTransactionIndicator: { Category: 'C1', SubCategory: 'CredentialsOnFile' } }),
+      ...(threeDs && {
+        Authenticate: !threeDs.dataOnly,
+        ExternalAuthentication: {
+          Eci: threeDs.eci,
+          Cavv: threeDs.cavv,
+          Xid: threeDs.xid,
+          Version: threeDs.version,
+          ReferenceId: threeDs.referenceId,
+          DataOnly: threeDs.dataOnly,
+        },
+      }),
     },
   };
   return {
@@ -56,11 +61,14 @@ export function saleRequest(cielo: Cielo, charge: Charge, { token, paymentToken,
 // With these codes Cielo says to query before anything else, whatever the status beside them.
 const QUERY_FIRST = /BP ?90[01]/;
 
-export function readSaleAnswer(outcome: Outcome): SaleAnswer {
+// The request was turned back at the door.
+const UNREAD = [401, 403, 405];
+
+export function readSale(outcome: Outcome): SaleAnswer {
   if (outcome.kind !== 'answered') return { kind: outcome.kind, words: outcome.reason };
   if (isSuccess(outcome)) {
     const read = readJsonAs(sale, outcome.text);
-    if (!read.ok) return { kind: 'unknown', words: `HTTP ${outcome.status} with no sale in it` };
+    if (!read.ok) return { kind: 'unknown', words: CALL.noSaleInIt(outcome) };
     const { status, words } = read.value;
     return {
       kind: 'sale',
@@ -71,17 +79,42 @@ export function readSaleAnswer(outcome: Outcome): SaleAnswer {
 
   const words = describeAnswer(outcome);
   if (QUERY_FIRST.test(words)) return { kind: 'unknown', words };
-  if (outcome.status === 400) return { kind: 'refused', words };
-  return { kind: [401, 403, 404, 405].includes(outcome.status) ? 'turned-away' : 'unknown', words };
+  const isMerchants = codesOf(outcome).some((code) => MERCHANT_ERRORS.includes(code));
+  if (outcome.status === 400) return { kind: isMerchants ? 'turned-away' : 'refused', words };
+  return { kind: [...UNREAD, 404].includes(outcome.status) ? 'turned-away' : 'unknown', words };
 }
 
-/** With no amount: partial voids add up, so a repeat with one would refund twice. */
-export function voidRequest(cielo: Cielo, saleId: string): Request {
-  return { method: 'PUT', url: `${cielo.apiUrl}/1/sales/${saleId}/void`, headers: credentials(cielo) };
+export function voidRequest(cielo: CieloSettings, saleId: string, amountCents?: number): Request {
+  const amount = amountCents === undefined ? '' : `?amount=${amountCents}`;
+  return {
+    method: 'PUT',
+    url: `${cielo.apiUrl}/1/sales/${saleId}/void${amount}`,
+    headers: credentials(cielo),
+  };
 }
 
-/** For people only. No answer to a void proves anything; a query does. */
-export function describeAnswer(outcome: Outcome): string {
+export function readVoid(outcome: Outcome, isPartial = false): VoidAnswer {
+  const words = describeAnswer(outcome);
+  if (outcome.kind !== 'answered') return { kind: outcome.kind, words };
+  if (outcome.status >= 500) return { kind: 'unknown', words };
+  if (UNREAD.includes(outcome.status)) return { kind: 'answered', result: 'refused', words };
+
+  const read = readJsonAs(voidAnswer, outcome.text);
+  const isVoided = read.ok && [10, 11].includes(read.value.Status ?? 0);
+  const result = isVoided ? 'done' : resultOfVoid(codesOf(outcome)[0], isPartial);
+  // A whole void that worked says so in its status.
+  const isBelied = result === 'done' && !(isSuccess(outcome) && (isVoided || isPartial));
+  return { kind: 'answered', result: isBelied ? undefined : result, words };
+}
+
+function codesOf(outcome: Outcome): string[] {
   const codes = outcome.kind === 'answered' ? readJsonAs(errorCodes, outcome.text) : undefined;
-  return failureOf(outcome) + (codes?.ok ? `, code ${codes.value}` : '');
+  return codes?.ok ? codes.value : [];
+}
+
+function describeAnswer(outcome: Outcome): string {
+  const codes = codesOf(outcome);
+  return outcome.kind === 'answered' && codes.length > 0
+    ? CALL.answeredWithCode({ status: outcome.status, codes: codes.join(', ') })
+    : failureOf(outcome);
 }

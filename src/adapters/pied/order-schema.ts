@@ -1,17 +1,18 @@
 import { z } from 'zod';
-import type { Address, Content, Party } from '../../core/observation.ts';
+import { FIELD } from '../../platform/messages/fields.ts';
 import { storable } from '../../platform/text.ts';
+import type { Address, Content, Party } from '../../ports/observation.ts';
 
 // Any field may be null or missing. One that decides money, goods or payment must otherwise be
 // well formed, or the event is unreadable. A descriptive one of an odd type is just left out.
 
-const scalar = z.union([z.string(), z.number()], 'must be text or a number');
+const scalar = z.union([z.string(), z.number()], FIELD.notScalar());
 const tidy = (value: string | number): string | null => storable(String(value)).trim() || null;
 
 export const orderCode = z
-  .union([z.string(), z.int()], 'the order has no code')
+  .union([z.string(), z.int()], FIELD.noCode())
   .transform((code) => String(code).trim())
-  .refine((code) => /^(?=.*[\p{L}\p{N}])\P{C}{1,64}$/u.test(code), 'must be 1 to 64 printable characters');
+  .refine((code) => /^(?=.*[\p{L}\p{N}])\P{C}{1,64}$/u.test(code), FIELD.notCode());
 
 // One step each, since an order has hundreds of these fields and a backlog has thousands of orders.
 const text = z
@@ -27,18 +28,34 @@ const amount = z
     context.issues.push({
       code: 'custom',
       input: value,
-      message: typeof number === 'number' ? 'is out of range' : 'must be a number',
+      message: typeof number === 'number' ? FIELD.outOfRange() : FIELD.notNumber(),
     });
     return null;
   })
   .prefault(null);
+
+/** A JSON number, or a spreadsheet on the way, drops the zeros with which a CPF, CNPJ or CEP may begin. */
+const digits = (length: number): z.ZodType<string | null> =>
+  z
+    .transform((value): string | null => {
+      if (typeof value === 'number')
+        return Number.isSafeInteger(value) && value > 0 ? String(value).padStart(length, '0') : null;
+      const written = typeof value === 'string' ? tidy(value) : null;
+      // A form's blank, such as 00.000.000/0000-00.
+      if (!written || !/[1-9a-z]/i.test(written)) return null;
+      // Text that is much shorter is something else, such as a CPF in the field of a CNPJ.
+      return /^\d+$/.test(written) && written.length >= length - 2 ? written.padStart(length, '0') : written;
+    })
+    .prefault(null);
+
+const [cpf, cnpj, cep] = [digits(11), digits(14), digits(8)];
 
 const descriptive = <T>(schema: z.ZodType<T>): z.ZodType<T | null | undefined> =>
   schema.nullish().catch(null);
 
 const address = descriptive(
   z.object({
-    CEP: text,
+    CEP: cep,
     patio: text,
     number: text,
     complement: text,
@@ -51,6 +68,7 @@ const address = descriptive(
 export const piedOrder = z.object({
   code: orderCode,
   name: text,
+  dealStatus: text,
   lastUpdate: text,
   orderCreated: text,
   removed: z.boolean().nullish(),
@@ -59,8 +77,8 @@ export const piedOrder = z.object({
     z.object({
       companyName: text,
       fantasyName: text,
-      cpf: text,
-      cnpj: text,
+      cpf,
+      cnpj,
       address,
       mainContact: descriptive(z.object({ cellphone: text, email: text })),
     }),
@@ -69,8 +87,8 @@ export const piedOrder = z.object({
     z.object({
       razaoSocial: text,
       nomeFantasia: text,
-      cpf: text,
-      cnpj: text,
+      cpf,
+      cnpj,
       ie: text,
       telephone: text,
       email: text,
@@ -104,11 +122,20 @@ export function isPaid({ payment }: PiedOrder): boolean | null {
   return payment?.status ? payment.status.toLowerCase() === 'received' : null;
 }
 
-export function contentOf(order: PiedOrder): Content {
+// Letter case, accents and spacing make no difference.
+const statuses = new Intl.Collator('pt-BR', { sensitivity: 'base', ignorePunctuation: true });
+
+function isCancelled({ dealStatus }: PiedOrder, cancelledStatuses: readonly string[]): boolean {
+  return (
+    dealStatus !== null && cancelledStatuses.some((status) => statuses.compare(status, dealStatus) === 0)
+  );
+}
+
+export function contentOf(order: PiedOrder, cancelledStatuses: readonly string[]): Content {
   const { freight, payment } = order;
   return {
     name: order.name,
-    removed: order.removed ?? false,
+    removed: order.removed === true || isCancelled(order, cancelledStatuses),
     // How PIED's amounts add up is not documented, so the final one is passed on and never recomputed.
     totalCents: cents(order.finalValue),
     customer: customerOf(order),

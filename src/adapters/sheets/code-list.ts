@@ -1,4 +1,6 @@
+import { readFile, stat } from 'node:fs/promises';
 import { parse } from 'csv-parse/sync';
+import { FILE } from '../../platform/messages/files.ts';
 import { excerpt } from '../../platform/text.ts';
 import { codeIn, isPiedCode, isSpoiltCode } from './code-cell.ts';
 import { filled, findCodeTable, type Row } from './code-table.ts';
@@ -11,13 +13,26 @@ import {
   unreadableFile,
   unwrap,
 } from './sheet.ts';
+import { unpack } from './unpack.ts';
 
-export const MAX_LIST_BYTES = 10 * 1024 * 1024;
+const MAX_LIST_BYTES = 10 * 1024 * 1024;
 
 export interface CodeList {
   codes: string[];
   /** Lines with no code, taken for titles, notes or totals. */
   skippedLines: number[];
+}
+
+/** The same for a file, which may also be a workbook or a ZIP archive. */
+export async function readCodeFile(given: string, heading?: string): Promise<CodeList> {
+  if ((await stat(given)).size > MAX_LIST_BYTES)
+    throw new Error('The file is larger than the limit of 10 MiB');
+  const { path, remove } = await unpack(given, {
+    maxBytes: MAX_LIST_BYTES,
+    isFile: () => true,
+    isSheet: (start) => /(?<!\d)\d{9}(?!\d)/.test(start),
+  });
+  return readCodeList(await readFile(path).finally(remove), heading);
 }
 
 /**
@@ -27,8 +42,7 @@ export interface CodeList {
 export function readCodeList(file: Buffer, heading?: string): CodeList {
   requireText(file);
   const readings = SEPARATORS.flatMap((separator) => rowsOf(file, separator));
-  if (readings.length === 0)
-    throw unreadableFile('the file is not a list or a CSV: a quote is left open, or a line is too long');
+  if (readings.length === 0) throw unreadableFile(FILE.notList());
   const { rows, column } = findCodeTable(readings, heading);
   const lastPiedCode = rows.findLastIndex(({ cells }) => cells.some(isPiedCode));
 
@@ -36,7 +50,7 @@ export function readCodeList(file: Buffer, heading?: string): CodeList {
   const skippedLines: number[] = [];
   for (const [index, row] of rows.entries()) {
     if (row.cells.some((cell) => /[\r\n]\s*\d{9}\b/.test(cell)))
-      throw unreadableFile('a stray quote has joined two rows', row.line);
+      throw unreadableFile(FILE.joinedRows(), row.line);
     const cells = column === 'all' ? filled(row) : [row.cells[column] ?? ''];
     const found = cells.flatMap((cell) => codeIn(cell) ?? []);
     const isCount = lastPiedCode >= 0 && index > lastPiedCode && /^\d{1,6}$/.test(found.join());
@@ -44,7 +58,7 @@ export function readCodeList(file: Buffer, heading?: string): CodeList {
     else if (found.length === cells.length) skippedLines.push(row.line);
     else skippedLines.push(requireNote(row, cells));
   }
-  if (codes.length === 0) throw unreadableFile('the file holds no order codes');
+  if (codes.length === 0) throw unreadableFile(FILE.noCodes());
   return { codes: [...new Set(codes)], skippedLines };
 }
 
@@ -69,12 +83,8 @@ function isSum(row: Row, [code]: string[], above: string[]): boolean {
 
 function requireNote({ line, cells }: Row, codeCells: string[]): number {
   const spoilt = codeCells.find((cell) => !codeIn(cell) && isSpoiltCode(cell));
-  if (spoilt && isRounded(spoilt))
-    throw unreadableFile(
-      `the spreadsheet rounded a code to ${spoilt}; format the column as text and export it again`,
-      line,
-    );
-  if (spoilt) throw unreadableFile(`"${excerpt(spoilt, 40)}" is not an order code`, line);
-  if (cells.some(isPiedCode)) throw unreadableFile('a code stands outside the column of codes', line);
+  if (spoilt && isRounded(spoilt)) throw unreadableFile(FILE.roundedCode({ cell: spoilt }), line);
+  if (spoilt) throw unreadableFile(FILE.notCode({ cell: excerpt(spoilt, 40) }), line);
+  if (cells.some(isPiedCode)) throw unreadableFile(FILE.strayCode(), line);
   return line;
 }

@@ -1,3 +1,4 @@
+import { FILE } from '../../platform/messages/files.ts';
 import { excerpt } from '../../platform/text.ts';
 import { codeIn, isPiedCode, isSpoiltCode } from './code-cell.ts';
 import { keyOf, unreadableFile } from './sheet.ts';
@@ -25,11 +26,7 @@ export const filled = ({ cells }: Row): string[] => cells.filter(Boolean);
 export function findCodeTable(readings: Row[][], heading: string | undefined): CodeTable {
   const table = underHeading(readings, heading) ?? (heading ? undefined : withoutHeading(readings));
   if (table) return table;
-  throw unreadableFile(
-    heading
-      ? `no column named "${heading}" holds order codes`
-      : 'no column plainly holds order codes; name it with --column',
-  );
+  throw unreadableFile(heading ? FILE.noSuchColumn({ column: heading }) : FILE.noPlainColumn());
 }
 
 function underHeading(readings: Row[][], named: string | undefined): CodeTable | undefined {
@@ -65,7 +62,7 @@ function underHeading(readings: Row[][], named: string | undefined): CodeTable |
     second?.header === best.header && second.rank === best.rank ? second.name : best.header.cells[other];
   if (rival === undefined) return best;
   throw unreadableFile(
-    `"${excerpt(best.name, 40)}" and "${excerpt(rival, 40)}" could each hold the order codes; name one with --column`,
+    FILE.rivalColumns({ first: excerpt(best.name, 40), second: excerpt(rival, 40) }),
     best.header.line,
   );
 }

@@ -1,4 +1,5 @@
-import type { Read } from '../json.ts';
+import { AMOUNT } from '../../platform/messages/files.ts';
+import type { Read } from '../../ports/call.ts';
 
 // Whole reais, grouped or not, and then decimals after the other mark.
 const SPELLINGS = [/^(\d{1,3}(?:\.\d{3})+|\d+)(?:,(\d+))?$/, /^(\d{1,3}(?:,\d{3})+|\d+)(?:\.(\d+))?$/];
@@ -17,9 +18,9 @@ export function readMoney(cell: string): Read<number> {
   if (readings.size > 1)
     return {
       ok: false,
-      problem: 'could be read as thousands or as decimals; save amounts with two decimals',
+      problem: AMOUNT.ambiguous(),
     };
   if (cents === undefined || cents >= 1e13 || Math.abs(cents - Math.round(cents)) > 0.01)
-    return { ok: false, problem: 'is not an amount in reais' };
+    return { ok: false, problem: AMOUNT.notReais() };
   return { ok: true, value: (/^[(−-]|-$/.test(bare) ? -1 : 1) * Math.round(cents) };
 }

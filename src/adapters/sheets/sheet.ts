@@ -1,5 +1,6 @@
 import type { Options } from 'csv-parse';
-import { Problem } from '../../platform/problem.ts';
+import { Problem } from '../../platform/http/problem.ts';
+import { FILE, FILE_KIND, FILE_REFUSAL } from '../../platform/messages/files.ts';
 
 // What every file that went through a spreadsheet has in common.
 
@@ -23,28 +24,29 @@ export interface CsvRow {
   info: { lines: number };
 }
 
+/** `cause` is a message of the group `FILE`. */
 export function unreadableFile(cause: string, line?: number): Problem {
   return new Problem(
     422,
     'unreadable-file',
-    line ? `Line ${line}: ${cause}.` : `${cause[0]?.toUpperCase()}${cause.slice(1)}.`,
+    line ? FILE_REFUSAL.atLine({ line, cause }) : FILE_REFUSAL.whole({ cause }),
     { line },
   );
 }
 
 const SIGNATURES: [string, string][] = [
-  ['%PDF', 'a PDF'],
-  ['PK\x03\x04', 'a workbook or a ZIP archive'],
-  ['\xd0\xcf\x11\xe0', 'an Excel workbook'],
-  ['\x1f\x8b', 'a gzip archive'],
+  ['%PDF', FILE_KIND.pdf()],
+  ['PK\x03\x04', FILE_KIND.nestedArchive()],
+  ['\xd0\xcf\x11\xe0', FILE_KIND.oldWorkbook()],
+  ['\x1f\x8b', FILE_KIND.gzip()],
 ];
 
 /** Refuses, by its first bytes, a file that holds no text at all. */
 export function requireText(head: Buffer): void {
-  if (head.length === 0) throw unreadableFile('the file is empty');
+  if (head.length === 0) throw unreadableFile(FILE.empty());
   const [, kind] =
     SIGNATURES.find(([signature]) => head.toString('latin1', 0, signature.length) === signature) ?? [];
-  if (kind) throw unreadableFile(`the file is ${kind}; export or save it as CSV`);
+  if (kind) throw unreadableFile(FILE.notText({ kind }));
 }
 
 /**

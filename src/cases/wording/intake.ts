@@ -1,18 +1,36 @@
+import { inWords } from '../../platform/messages.ts';
 import type { Wording } from './wording.ts';
 
-export const intakeWording: Wording<'event-unreadable' | 'inbox-stuck'> = {
-  'event-unreadable': ({ say }, id, { problem, code }) => ({
-    title: say('Unreadable event from PIED', 'Evento ilegível da PIED'),
-    happened:
-      say(
-        `Event ${id} was kept but could not be read: ${problem}.`,
-        `O evento ${id} foi guardado, mas não pôde ser lido: ${problem}.`,
-      ) + (code ? say(` It is about order ${code}.`, ` Ele trata do pedido ${code}.`) : ''),
-    toDo: say(
-      'Look at the event. If it is about an order, correct that order in PIED and poll now. Then close this case.',
-      'Veja o evento. Se tratar de um pedido, corrija-o na PIED e consulte agora. Depois feche este caso.',
+export const intakeWording: Wording<'event-unreadable' | 'inbox-stuck' | 'webhook-refused'> = {
+  'event-unreadable': (language, id, { problem, code }) => {
+    const { say } = language;
+    const why = inWords(language, problem);
+    return {
+      title: say('Unreadable event from PIED', 'Evento ilegível da PIED'),
+      happened:
+        say(
+          `Event ${id} was kept but could not be read: ${why}.`,
+          `O evento ${id} foi guardado, mas não pôde ser lido: ${why}.`,
+        ) + (code ? say(` It is about order ${code}.`, ` Ele trata do pedido ${code}.`) : ''),
+      toDo: say(
+        'Look at the event. If it is about an order, correct that order in PIED and poll now. Then close this case.',
+        'Veja o evento. Se tratar de um pedido, corrija-o na PIED e consulte agora. Depois feche este caso.',
+      ),
+      page: `/events/${id}`,
+    };
+  },
+
+  'webhook-refused': (language, _, { status, reason }) => ({
+    title: language.say('A webhook from PIED was refused', 'Um webhook da PIED foi recusado'),
+    happened: language.say(
+      `A webhook with the right secret got HTTP ${status}, and was not kept: ${reason} Vigia asked for a poll, which brings its order if PIED_API_TOKEN is set.`,
+      `Um webhook com o segredo certo recebeu HTTP ${status}, e não foi guardado: ${inWords(language, reason)} O Vigia pediu uma consulta, que traz o pedido se PIED_API_TOKEN estiver definido.`,
     ),
-    page: `/events/${id}`,
+    toDo: language.say(
+      "Check in PIED's dashboard that the webhook is still on, and that its latest orders are here. Then close this case.",
+      'Confira no painel da PIED se o webhook continua ligado, e se os últimos pedidos estão aqui. Depois feche este caso.',
+    ),
+    page: '/orders',
   }),
 
   'inbox-stuck': ({ say, time }, _, { since }) => ({
@@ -22,8 +40,8 @@ export const intakeWording: Wording<'event-unreadable' | 'inbox-stuck'> = {
       `Há eventos da PIED aguardando desde ${time(since)}. Eles estão guardados, mas seus pedidos não andam.`,
     ),
     toDo: say(
-      'Check that the normalize and upsert workers are up, and that their queues are not paused.',
-      'Verifique se os workers normalize e upsert estão no ar, e se as filas deles não estão pausadas.',
+      'The home page says whether a queue is paused or a worker is missing. If neither, read the logs of the normalize and upsert workers.',
+      'A página inicial diz se há fila pausada ou processo faltando. Se não houver, leia os logs dos processos normalize e upsert.',
     ),
     page: '',
   }),

@@ -1,26 +1,29 @@
-import type { Voice } from '../../core/messages.ts';
-import type { CaseKind, StrandedReason } from '../kinds.ts';
+import type { Language } from '../../platform/language.ts';
+import { inWords } from '../../platform/messages.ts';
+import type { CaseKind, Lack, StrandedReason } from '../kinds.ts';
+import { changeWords } from './order-changes.ts';
+import { orderInDoubt } from './recovery.ts';
 import { lastAnswer, type Wording } from './wording.ts';
 
 export const orderPage = (code: string): string => `/orders/${encodeURIComponent(code)}`;
 
-export function whyStranded({ say }: Voice, why: StrandedReason): string {
+export function whyStranded({ say }: Language, why: StrandedReason): string {
   return {
     'no-floor': say(
-      'It was already paid when first seen, and the rescue is off because no floor is set.',
-      'Ele já estava pago na primeira captura, e o resgate está desligado porque não há piso definido.',
+      'It was already paid when first seen, and no start date is set for sending such orders (PIED_GATE_PRIMEIRA_CAPTURA_DESDE).',
+      'Ele já estava pago quando foi visto, e não há data de início definida para enviar esses pedidos (PIED_GATE_PRIMEIRA_CAPTURA_DESDE).',
     ),
     'no-creation-date': say(
       'It was already paid when first seen, and PIED has not said when it was created.',
-      'Ele já estava pago na primeira captura, e a PIED não informou quando foi criado.',
+      'Ele já estava pago quando foi visto, e a PIED não informou quando foi criado.',
     ),
     'before-floor': say(
-      'It was already paid when first seen, and it was created before the floor.',
-      'Ele já estava pago na primeira captura, e foi criado antes do piso.',
+      'It was already paid when first seen, and it was created before the start date for sending such orders.',
+      'Ele já estava pago quando foi visto, e foi criado antes da data de início do envio desses pedidos.',
     ),
     'too-old': say(
-      'It was already paid when first seen, and it is older than the rescue window.',
-      'Ele já estava pago na primeira captura, e é mais antigo que a janela de resgate.',
+      'It was already paid when first seen, and it is too old to be sent without a person.',
+      'Ele já estava pago quando foi visto, e é antigo demais para ser enviado sem uma pessoa.',
     ),
     'payment-in-doubt': say(
       'What PIED has said leaves in doubt whether it is paid. Look at it in PIED.',
@@ -29,13 +32,32 @@ export function whyStranded({ say }: Voice, why: StrandedReason): string {
   }[why];
 }
 
-export const orderWording: Wording<Extract<CaseKind, `order-${string}` | 'dispatch-held'>> = {
-  'order-duplicate': ({ say }, code, { requestId }) => ({
-    title: say('Order may be in the ERP twice', 'Pedido pode estar duplicado no ERP'),
-    happened: say(
-      `The ERP accepted request ${requestId} for order ${code} after the order had been sent again or entered by hand.`,
-      `O ERP aceitou a requisição ${requestId} do pedido ${code} depois de o pedido ter sido reenviado ou digitado.`,
-    ),
+export function whatIsLacking({ say }: Pick<Language, 'say'>, lacks: readonly Lack[]): string {
+  const names: Record<Lack, string> = {
+    customer: say('the customer to bill', 'o cliente a faturar'),
+    items: say('its items', 'os itens'),
+    skus: say('the product codes (SKUs)', 'os códigos dos produtos (SKUs)'),
+  };
+  const listed = lacks.map((lack) => names[lack]).join(say(' and ', ' e '));
+  return say(`Missing from this order: ${listed}.`, `Falta neste pedido: ${listed}.`);
+}
+
+export const orderWording: Wording<
+  Extract<CaseKind, `order-${string}` | 'dispatch-held' | 'erp-unreachable' | 'lookup-untrusted'>
+> = {
+  'order-duplicate': ({ say }, code, { requestId, copies }) => ({
+    title: copies
+      ? say('Order is in the ERP more than once', 'Pedido duplicado no ERP')
+      : say('Order may be in the ERP twice', 'Pedido pode estar duplicado no ERP'),
+    happened: copies
+      ? say(
+          `The ERP's lookup shows ${copies} copies of order ${code}.`,
+          `A consulta ao ERP mostra ${copies} cópias do pedido ${code}.`,
+        )
+      : say(
+          `The ERP accepted request ${requestId} for order ${code} after the order had been sent again or entered by hand.`,
+          `O ERP aceitou a requisição ${requestId} do pedido ${code} depois de o pedido ter sido reenviado ou digitado.`,
+        ),
     toDo: say(
       'Search the ERP for this code. If it is there twice, cancel one copy. Then close this case.',
       'Procure este código no ERP. Se estiver duplicado, cancele uma cópia. Depois feche este caso.',
@@ -43,56 +65,112 @@ export const orderWording: Wording<Extract<CaseKind, `order-${string}` | 'dispat
     page: orderPage(code),
   }),
 
-  'order-escalated': ({ say, time }, code, { why, sentAt, requestId }) => ({
-    title: say('Order may or may not be in the ERP', 'Não se sabe se o pedido está no ERP'),
+  'order-missing': ({ say, time }, code, { why, deliveredAt, answer }) => ({
+    title: say('Delivered order not found in the ERP', 'Pedido entregue não encontrado no ERP'),
     happened: [
       say(
-        `Order ${code} was sent at ${time(sentAt)} as request ${requestId}, and the ERP gave no clear answer.`,
-        `O pedido ${code} foi enviado em ${time(sentAt)} na requisição ${requestId}, e o ERP não deu resposta clara.`,
+        `Order ${code} was taken for delivered at ${time(deliveredAt)}.`,
+        `O pedido ${code} foi dado como entregue em ${time(deliveredAt)}.`,
       ),
-      why === 'no-lookup'
+      why === 'absent'
         ? say(
-            'No lookup is set, so Vigia cannot ask.',
-            'Não há consulta configurada, então o Vigia não pode perguntar.',
+            "The ERP's lookup finds other orders, and not this one.",
+            'A consulta ao ERP encontra outros pedidos, e este não.',
           )
-        : say('Asking the ERP settled nothing.', 'Consultar o ERP não resolveu.'),
-      say('It will not be sent again by itself.', 'Ele não será reenviado sozinho.'),
-    ].join(' '),
+        : say(
+            "The ERP's lookup has not shown it, nor any order known to be there, so the lookup itself may be at fault.",
+            'A consulta ao ERP não o mostrou, nem qualquer pedido que se sabe estar lá, então a falha pode ser da própria consulta.',
+          ),
+      answer &&
+        say(
+          `The last answer before that: ${answer}`,
+          `A última resposta antes disso: ${inWords({ say }, answer)}`,
+        ),
+    ]
+      .filter(Boolean)
+      .join(' '),
     toDo: say(
-      'Check the ERP for this code. If the order is there, mark it as entered. If it is not, enqueue it.',
-      'Verifique este código no ERP. Se o pedido estiver lá, marque como digitado. Se não estiver, enfileire.',
+      'Search the ERP for this code. If the order is there, mark it as entered. If it is not, mend what the ERP objected to, and resend it.',
+      'Procure este código no ERP. Se o pedido estiver lá, marque como digitado. Se não estiver, corrija o que o ERP apontou, e reenvie.',
     ),
     page: orderPage(code),
   }),
+
+  'order-escalated': ({ say, time }, code, { why, sentAt, requestId, answer = null }) =>
+    why === 'rewound'
+      ? { ...orderInDoubt({ say }, code), page: orderPage(code) }
+      : {
+          title: say('Order may or may not be in the ERP', 'Não se sabe se o pedido está no ERP'),
+          happened:
+            [
+              say(
+                `Order ${code} was sent at ${time(sentAt)} as request ${requestId}, and the ERP gave no clear answer.`,
+                `O pedido ${code} foi enviado em ${time(sentAt)} na requisição ${requestId}, e o ERP não deu resposta clara.`,
+              ),
+              {
+                'no-lookup': say(
+                  'No lookup is set, so Vigia cannot ask.',
+                  'Não há consulta configurada, então o Vigia não pode perguntar.',
+                ),
+                'no-verdict': say('Asking the ERP settled nothing.', 'Consultar o ERP não resolveu.'),
+                'keeps-failing': say(
+                  'That has happened three times, and each time the lookup did not find the order afterwards. Something in the order may make the ERP fail.',
+                  'Isso aconteceu três vezes, e em nenhuma a consulta encontrou o pedido depois. Algo no pedido pode fazer o ERP falhar.',
+                ),
+              }[why],
+              say('It will not be sent again by itself.', 'Ele não será reenviado sozinho.'),
+            ].join(' ') + lastAnswer({ say }, answer),
+          toDo: say(
+            'Check the ERP for this code. If the order is there, mark it as entered. If it is not, enqueue it.',
+            'Verifique este código no ERP. Se o pedido estiver lá, marque como digitado. Se não estiver, enfileire.',
+          ),
+          page: orderPage(code),
+        },
 
   'order-rejected': ({ say }, code, { answer }) => ({
     title: say('Order refused by the ERP', 'Pedido recusado pelo ERP'),
-    happened: say(`Order ${code} was refused: ${answer}`, `O pedido ${code} foi recusado: ${answer}`),
+    happened: say(
+      `Order ${code} was refused: ${answer}`,
+      `O pedido ${code} foi recusado: ${inWords({ say }, answer)}`,
+    ),
     toDo: say(
-      'Correct the order in PIED, and it goes again by itself; or mend the cause in the ERP and enqueue it.',
-      'Corrija o pedido na PIED, e ele segue sozinho; ou corrija a causa no ERP e enfileire.',
+      'Correct its customer, items or amounts in PIED, and it goes again by itself; or mend the cause elsewhere and enqueue it.',
+      'Corrija o cliente, os itens ou os valores na PIED, e ele segue sozinho; ou corrija a causa em outro lugar e enfileire.',
     ),
     page: orderPage(code),
   }),
 
-  'order-stranded': (voice, code, { why }) => ({
-    title: voice.say('Paid order not sent', 'Pedido pago e não enviado'),
-    happened: `${voice.say(`Order ${code} has not gone to the ERP.`, `O pedido ${code} não foi para o ERP.`)} ${whyStranded(voice, why)}`,
-    toDo: voice.say(
+  'order-stranded': (language, code, { why }) => ({
+    title: language.say('Paid order not sent', 'Pedido pago e não enviado'),
+    happened: `${language.say(`Order ${code} has not gone to the ERP.`, `O pedido ${code} não foi para o ERP.`)} ${whyStranded(language, why)}`,
+    toDo: language.say(
       'Check the ERP for this code. If the order is there, mark it as entered. If it is paid and not there, enqueue it.',
       'Verifique este código no ERP. Se o pedido estiver lá, marque como digitado. Se estiver pago e não estiver lá, enfileire.',
     ),
     page: orderPage(code),
   }),
 
-  'order-stuck': ({ say, time }, code, { why, since, answer }) => ({
-    title: say('Order is late for the ERP', 'Pedido atrasado para o ERP'),
+  'order-stuck': ({ say, time }, code, { why, since, answer, lacks = [] }) => ({
+    title:
+      why === 'thin'
+        ? say('Order is incomplete in PIED', 'Pedido incompleto na PIED')
+        : say('Order is late for the ERP', 'Pedido atrasado para o ERP'),
     happened:
       say(
         `Order ${code} has been due since ${time(since)} and is not delivered.`,
         `O pedido ${code} está na fila desde ${time(since)} e não foi entregue.`,
-      ) + lastAnswer({ say }, answer),
+      ) +
+      (lacks.length > 0 ? ` ${whatIsLacking({ say }, lacks)}` : '') +
+      lastAnswer({ say }, answer),
     toDo: {
+      thin: say(
+        'Complete the order in PIED, and it goes by itself; or enqueue it to send it as it is.',
+        'Complete o pedido na PIED, e ele segue sozinho; ou enfileire para enviá-lo como está.',
+      ),
+      rewound: say(
+        'The database went back, so it waits for a poll and a lookup. Check that polls work, and do not type it in without looking in the ERP.',
+        'O banco de dados voltou no tempo, então ele aguarda uma consulta à PIED e ao ERP. Verifique se as consultas funcionam, e não o digite sem conferir no ERP.',
+      ),
       'no-erp': say('Set ERP_URL.', 'Defina ERP_URL.'),
       incomplete: say(
         'PIED has not given the whole order. Check PIED_API_TOKEN and poll now, or enqueue it to send what is known.',
@@ -104,33 +182,69 @@ export const orderWording: Wording<Extract<CaseKind, `order-${string}` | 'dispat
       ),
       'not-sent': say(
         'Check that the ERP and a dispatch worker are up. Mark the order as entered before typing it in.',
-        'Verifique se o ERP e um worker de dispatch estão no ar. Marque o pedido como digitado antes de digitá-lo.',
+        'Verifique se o ERP e um processo com o papel dispatch estão no ar. Marque o pedido como digitado antes de digitá-lo.',
       ),
     }[why],
     page: orderPage(code),
   }),
 
-  'order-changed': ({ say }, code, { changes }) => {
-    const names = {
-      amount: say('its amount changed', 'o valor mudou'),
-      items: say('its items changed', 'os itens mudaram'),
-      payment: say('its payment changed', 'o pagamento mudou'),
-      removed: say('it was removed', 'ele foi removido'),
-    };
-    const what = changes.map((change) => names[change]).join(', ');
-    return {
-      title: say('Delivered order changed in PIED', 'Pedido entregue mudou na PIED'),
-      happened: say(
-        `Order ${code} is in the ERP, and then in PIED ${what}.`,
-        `O pedido ${code} está no ERP, e depois na PIED ${what}.`,
-      ),
-      toDo: say(
-        'The ERP takes no updates from Vigia. Correct the order there by hand, then close this case.',
-        'O ERP não recebe alterações do Vigia. Corrija o pedido lá à mão e feche este caso.',
-      ),
-      page: orderPage(code),
-    };
-  },
+  'order-changed': (language, code, details) => ({
+    title: language.say('Delivered order changed in PIED', 'Pedido entregue mudou na PIED'),
+    happened:
+      language.say(
+        `Order ${code} is in the ERP, and then in PIED `,
+        `O pedido ${code} está no ERP, e depois na PIED `,
+      ) + changeWords(language, details),
+    toDo: language.say(
+      'The ERP takes no updates from Vigia. Correct the order there by hand, then close this case.',
+      'O ERP não recebe alterações do Vigia. Corrija o pedido lá à mão e feche este caso.',
+    ),
+    page: orderPage(code),
+  }),
+
+  'order-paid-after-erasure': ({ say }, code) => ({
+    title: say('An erased order was paid', 'Um pedido apagado foi pago'),
+    happened: say(
+      `Order ${code} was dismissed while it was not paid, and its personal data was erased. PIED now shows it as paid, and Vigia cannot send it.`,
+      `O pedido ${code} foi descartado quando não estava pago, e os dados pessoais dele foram apagados. Agora a PIED o mostra como pago, e o Vigia não pode enviá-lo.`,
+    ),
+    toDo: say(
+      'If the sale stands, type the order into the ERP from PIED. Then close this case.',
+      'Se a venda vale, digite o pedido no ERP a partir da PIED. Depois feche este caso.',
+    ),
+    page: orderPage(code),
+  }),
+
+  'lookup-untrusted': ({ say }, _, { answer }) => ({
+    title: say(
+      "The ERP's lookup finds orders that do not exist",
+      'A consulta ao ERP encontra pedidos que não existem',
+    ),
+    happened:
+      say(
+        'The lookup said "found" for a code that cannot exist, so it proves nothing. Paid orders wait in the queue.',
+        'A consulta respondeu "encontrado" para um código que não existe, então ela não prova nada. Os pedidos pagos aguardam na fila.',
+      ) + lastAnswer({ say }, answer),
+    toDo: say(
+      'Mend the lookup, which must not take an empty list for an order, and they go by themselves. To send one now, check that it is not in the ERP, and enqueue it.',
+      'Corrija a consulta, que não pode tomar uma lista vazia por um pedido, e eles seguem sozinhos. Para enviar um agora, confira que ele não está no ERP, e enfileire.',
+    ),
+    page: '/orders?state=queued',
+  }),
+
+  'erp-unreachable': ({ say }, _, { answer, unanswered }) => ({
+    title: say('The ERP is not answering', 'O ERP não está respondendo'),
+    happened:
+      say(
+        `${unanswered} calls in a row got no clear answer. While orders are not arriving, they go one at a time and the others wait in the queue.`,
+        `${unanswered} chamadas seguidas ficaram sem resposta clara. Enquanto os pedidos não chegam, eles vão um por vez e os outros aguardam na fila.`,
+      ) + lastAnswer({ say }, answer),
+    toDo: say(
+      'Run vigia doctor, and check the ERP. Dispatch resumes by itself. Mark an order as entered before typing it in.',
+      'Rode vigia doctor, e verifique o ERP. O envio volta sozinho. Marque um pedido como digitado antes de digitá-lo.',
+    ),
+    page: '/orders?state=queued',
+  }),
 
   'dispatch-held': ({ say }, _, { operator, reason }) => ({
     title: say('Dispatch is on hold', 'Envio ao ERP suspenso'),

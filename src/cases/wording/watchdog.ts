@@ -1,10 +1,14 @@
-import { listSome, type Voice } from '../../core/messages.ts';
+import { type Language, listSome } from '../../platform/language.ts';
+import { inWords } from '../../platform/messages.ts';
+import { msBetween } from '../../platform/time.ts';
 import type { CaseDetails } from '../kinds.ts';
-import type { Wording } from './wording.ts';
+import { standstillWords } from './standstills.ts';
+import { lastAnswer, type Wording, type Words } from './wording.ts';
 
 type Silence = CaseDetails['webhook-silence'];
+type Ending = NonNullable<Silence['ending']>;
 
-function whatShowsIt({ say, time }: Voice, { why, evidence }: Silence): string {
+function whatShowsIt({ say, time }: Language, { why, evidence }: Silence): string {
   if (evidence) {
     return say(
       `Yet PIED shows that order ${evidence.code} changed at ${time(evidence.at)}.`,
@@ -16,12 +20,9 @@ function whatShowsIt({ say, time }: Voice, { why, evidence }: Silence): string {
     : say('That is past the limit for business days.', 'Isso passa do limite em dias úteis.');
 }
 
-function closingNotice(
-  voice: Voice,
-  { at, caughtUp, recovered, stranded }: NonNullable<Silence['ending']>,
-): string {
-  const { say, time } = voice;
-  const list = (codes: string[]): string => listSome(voice, codes, 100) || say('none', 'nenhum');
+function closingNotice(language: Language, { at, caughtUp, recovered, stranded }: Ending): string {
+  const { say, time } = language;
+  const list = (codes: string[]): string => listSome(language, codes, 100) || say('none', 'nenhum');
   return [
     say(`Webhooks came back at ${time(at)}.`, `Os webhooks voltaram em ${time(at)}.`),
     say(
@@ -43,23 +44,68 @@ function closingNotice(
     .join(' ');
 }
 
-export const watchdogWording: Wording<'webhook-silence' | 'poll-failing' | 'filter-ignored'> = {
-  'webhook-silence': (voice, _, silence) => {
-    const { say, time } = voice;
+function pastSilence(language: Language, since: string, ending: Ending): Words {
+  const { say, time, duration } = language;
+  const lasted = duration(msBetween(new Date(since), new Date(ending.at)));
+  return {
+    title: silenceTitle(language),
+    happened: say(
+      `No webhook came from ${time(since)} to ${time(ending.at)}, which is ${lasted}.`,
+      `Nenhum webhook chegou de ${time(since)} a ${time(ending.at)}, um total de ${lasted}.`,
+    ),
+    toDo: ending.caughtUp
+      ? say('Nothing: webhooks are back.', 'Nada: os webhooks voltaram.')
+      : say(
+          'Check that the orders paid in PIED in that time are here.',
+          'Confira se os pedidos pagos na PIED nesse período estão aqui.',
+        ),
+    ended: closingNotice(language, ending),
+    page: '',
+  };
+}
+
+function silenceTitle({ say }: Language): string {
+  return say("PIED's webhook has gone silent", 'O webhook da PIED ficou em silêncio');
+}
+
+function whyPollFails(language: Language, details: CaseDetails['poll-failing']): string {
+  const { say } = language;
+  const { reason, standstill, isEndless } = details;
+  if (isEndless) return say('it has been reading for half a day.', 'ela está lendo há meio dia.');
+  if (!standstill) return `${inWords(language, reason)}.`;
+  const unread = say('nothing is reading its pages.', 'nada está lendo as páginas dela.');
+  return standstill === 'unknown' ? unread : `${unread} ${standstillWords(language, standstill).happened}`;
+}
+
+export const watchdogWording: Wording<
+  'webhook-silence' | 'poll-failing' | 'pied-unreachable' | 'filter-ignored'
+> = {
+  'webhook-silence': (language, _, silence) => {
+    const { say, time } = language;
+    if (silence.ending) return pastSilence(language, silence.since, silence.ending);
+    const { cameBack } = silence;
     const since = time(silence.since);
     return {
-      title: say("PIED's webhook has gone silent", 'O webhook da PIED ficou em silêncio'),
+      title: silenceTitle(language),
       happened: [
+        ...(cameBack
+          ? [
+              say(
+                `${cameBack.closedBy} closed this case at ${time(cameBack.closedAt)}, and still no webhook has come.`,
+                `${cameBack.closedBy} fechou este caso em ${time(cameBack.closedAt)}, e ainda não chegou nenhum webhook.`,
+              ),
+            ]
+          : []),
         silence.everHeard
           ? say(`The last webhook came at ${since}.`, `O último webhook chegou em ${since}.`)
           : say(
               `No webhook has come since Vigia first started, at ${since}.`,
               `Nenhum webhook chegou desde que o Vigia começou, em ${since}.`,
             ),
-        whatShowsIt(voice, silence),
+        whatShowsIt(language, silence),
         say(
           'PIED switches the webhook off after a timeout or a 404, and will not resend what was missed.',
-          'A PIED desativa o webhook após um timeout ou um 404, e não reenvia o que se perdeu.',
+          'A PIED desativa o webhook após uma demora na resposta ou um 404, e não reenvia o que se perdeu.',
         ),
         silence.polls
           ? say(
@@ -72,20 +118,40 @@ export const watchdogWording: Wording<'webhook-silence' | 'poll-failing' | 'filt
             ),
       ].join(' '),
       toDo: say(
-        "Re-register the webhook in PIED's dashboard, with the same URL. Mark an order as entered before typing it in.",
-        'Recadastre o webhook no painel da PIED, com a mesma URL. Marque um pedido como digitado antes de digitá-lo.',
+        "Re-register the webhook in PIED's dashboard, with the same URL. Mark an order as entered before typing it in. This case ends with the next webhook, and comes back if it is closed sooner.",
+        'Recadastre o webhook no painel da PIED, com a mesma URL. Marque um pedido como digitado antes de digitá-lo. Este caso termina com o próximo webhook, e volta se for fechado antes.',
       ),
-      ended: silence.ending && closingNotice(voice, silence.ending),
       page: '',
     };
   },
 
-  'poll-failing': ({ say }, _, { reason }) => ({
-    title: say('Polling PIED keeps failing', 'A consulta à PIED continua falhando'),
-    happened: say(
-      `The poll cannot finish: ${reason}. It keeps its place and tries again. Until it finishes, an order whose webhook was missed stays unseen.`,
-      `A consulta não consegue terminar: ${reason}. Ela guarda a posição e tenta de novo. Até terminar, um pedido cujo webhook se perdeu não aparece.`,
-    ),
+  'poll-failing': (language, _, details) => {
+    const { say } = language;
+    const why = whyPollFails(language, details);
+    return {
+      title: say('Polling PIED keeps failing', 'A consulta à PIED continua falhando'),
+      happened: say(
+        `The poll cannot finish: ${why} It keeps its place and tries again. Until it finishes, an order whose webhook was missed stays unseen.`,
+        `A consulta não consegue terminar: ${why} Ela guarda a posição e tenta de novo. Até terminar, um pedido cujo webhook se perdeu não aparece.`,
+      ),
+      toDo:
+        typeof details.standstill === 'object'
+          ? standstillWords(language, details.standstill).toDo
+          : say(
+              'Run vigia doctor, mend the cause, and poll now.',
+              'Rode vigia doctor, corrija a causa e consulte agora.',
+            ),
+      page: '',
+    };
+  },
+
+  'pied-unreachable': ({ say }, _, { answer, unanswered }) => ({
+    title: say("PIED's API is not answering", 'A API da PIED não está respondendo'),
+    happened:
+      say(
+        `${unanswered} requests in a row for an order failed. A paid order waits until PIED gives it in full.`,
+        `${unanswered} buscas de pedido seguidas falharam. Um pedido pago aguarda até a PIED entregá-lo completo.`,
+      ) + lastAnswer({ say }, answer),
     toDo: say(
       'Run vigia doctor, mend the cause, and poll now.',
       'Rode vigia doctor, corrija a causa e consulte agora.',

@@ -1,4 +1,5 @@
-import type { Voice } from '../../core/messages.ts';
+import type { Language } from '../../platform/language.ts';
+import { inWords } from '../../platform/messages.ts';
 import type { CaseDetails, CaseKind } from '../kinds.ts';
 
 /** A case in words. Plain text: each channel escapes it in its own way. */
@@ -13,9 +14,9 @@ export interface Words {
 }
 
 export type Wording<Kinds extends CaseKind> = {
-  [Kind in Kinds]: (voice: Voice, subject: string, details: CaseDetails[Kind]) => Words;
+  [Kind in Kinds]: (language: Language, subject: string, details: CaseDetails[Kind]) => Words;
 };
 
-export function lastAnswer({ say }: Pick<Voice, 'say'>, answer: string | null): string {
-  return answer ? say(` Last attempt: ${answer}`, ` Última tentativa: ${answer}`) : '';
+export function lastAnswer({ say }: Pick<Language, 'say'>, answer: string | null): string {
+  return answer ? ` ${say('Last attempt', 'Última tentativa')}: ${inWords({ say }, answer)}` : '';
 }

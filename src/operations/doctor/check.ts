@@ -1,10 +1,12 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
-import type { Context } from '../../platform/context.ts';
+import { deadlineIn } from '../../calls/http.ts';
+import type { Runtime } from '../../calls/runtime.ts';
 import { SECOND, within } from '../../platform/time.ts';
+import type { SafeCall } from '../../ports/call.ts';
 
 /** No queues: opening one writes to Redis, and the doctor changes nothing. */
-export type Probes = Pick<Context, 'settings' | 'db' | 'redis' | 'http'>;
+export type Probes = Pick<Runtime, 'settings' | 'systems' | 'db' | 'redis' | 'http'>;
 
 export interface Finding {
   status: 'ok' | 'warn' | 'fail';
@@ -19,6 +21,11 @@ export const warn = (detail: string): Finding => ({ status: 'warn', detail });
 export const fail = (detail: string): Finding => ({ status: 'fail', detail });
 
 export const PATIENCE = 5 * SECOND;
+
+/** Outside the limiter, which would write to Redis. */
+export function directCall({ http }: Probes, timeout: number): SafeCall {
+  return (request) => http.call(request, deadlineIn(timeout));
+}
 
 /** For an address to which any request would be an act: opens a connection and sends nothing. */
 export async function takesConnections(url: string): Promise<Finding> {

@@ -1,25 +1,28 @@
 import { alertChannels, withSmtp } from '../../cases/channels.ts';
+import { languageOf } from '../../platform/language.ts';
 import { describeError } from '../../platform/text.ts';
+import { accessChecks } from './access.ts';
 import { type Check, type Finding, fail, ok, type Probes, takesConnections, warn } from './check.ts';
+import { erpChecks } from './erp.ts';
 import { orderChecks } from './orders.ts';
 import { paymentChecks } from './payments.ts';
 import { storeChecks } from './stores.ts';
 
-const peopleChecks: Record<string, Check> = {
-  Operators: ({ settings: { web } }) =>
-    web.operators.length > 0
-      ? ok(web.operators.map(({ name }) => name).join(', '))
-      : warn('OPERATORS is unset, so nobody can log in'),
-
+const alertChecks: Record<string, Check> = {
   Alerts({ settings }) {
-    const channels = Object.keys(alertChannels(settings));
-    return channels.length > 0
-      ? ok(channels.join(', '))
-      : fail('have no channel, so nobody is told; set ALERT_WEBHOOK_URL or ALERT_SMTP_URL');
+    const channels = Object.entries(alertChannels(settings));
+    return channels.some(([, { about }]) => about.includes('orders'))
+      ? ok(channels.map(([name]) => name).join(', '))
+      : (channels.length > 0 ? warn : fail)(
+          `${channels.length > 0 ? 'about orders ' : ''}have no channel, so nobody is told; set ALERT_WEBHOOK_URL or ALERT_SMTP_URL`,
+        );
   },
 
   'Alert webhook': ({ settings: { alerts } }) =>
     alerts.webhookUrl ? takesConnections(alerts.webhookUrl) : undefined,
+
+  'Payment alerts': ({ settings: { alerts } }) =>
+    alerts.paymentWebhookUrl ? takesConnections(alerts.paymentWebhookUrl) : undefined,
 
   async 'Alert e-mail'({ settings: { alerts } }) {
     if (!alerts.smtpUrl) return undefined;
@@ -33,15 +36,42 @@ const peopleChecks: Record<string, Check> = {
       : warn('HEARTBEAT_URL is unset, so nothing notices if Vigia itself stops'),
 };
 
-const CHECKS = { ...storeChecks, ...peopleChecks, ...orderChecks, ...paymentChecks };
-
 export interface NamedFinding extends Finding {
   name: string;
 }
 
-/** Runs every check at once. None changes anything, here or outside. */
-export async function examine(probes: Probes): Promise<NamedFinding[]> {
-  const findings = Object.entries(CHECKS).map(async ([name, check]) => {
+/** Straight to each channel, so that it needs neither store nor a worker. */
+function testAlerts({ settings }: Probes): Record<string, Check> {
+  const { say } = languageOf(settings);
+  const checks = Object.entries(alertChannels(settings)).map(([name, { send }]): [string, Check] => [
+    `Test: ${name}`,
+    async ({ http }) => {
+      const lines = [
+        say(
+          'Someone ran vigia doctor --test-alert. Nothing is wrong.',
+          'Alguém rodou vigia doctor --test-alert. Não há nada de errado.',
+        ),
+      ];
+      const title = say('Test alert', 'Alerta de teste');
+      const refusal = await send(http, { kind: 'test', subject: null, status: 'open', title, lines });
+      return refusal ? fail(refusal.reason) : ok('was taken');
+    },
+  ]);
+  return Object.fromEntries(checks);
+}
+
+/** Runs every check at once. None changes anything, here or outside, but for the test alerts. */
+export async function examine(probes: Probes, withTestAlerts = false): Promise<NamedFinding[]> {
+  const checks = {
+    ...storeChecks,
+    ...accessChecks,
+    ...alertChecks,
+    ...(withTestAlerts && testAlerts(probes)),
+    ...orderChecks,
+    ...erpChecks,
+    ...paymentChecks(probes.systems.acquirer),
+  };
+  const findings = Object.entries(checks).map(async ([name, check]) => {
     try {
       const finding = await check(probes);
       return finding ? [{ name, ...finding }] : [];

@@ -1,40 +1,71 @@
-import { listRequest, readSaleIds } from '../../adapters/cielo/queries.ts';
+import { newRequestId } from '../../calls/request-id.ts';
 import { newestSaleBy } from '../../payments/queries.ts';
-import { newRequestId } from '../../platform/call-once.ts';
-import { deadlineIn } from '../../platform/outbound.ts';
+import { today, urlOf } from '../../payments/statements/expected.ts';
+import { withSftp } from '../../payments/statements/sftp.ts';
+import { GRACES_WITHOUT_CONTROL } from '../../platform/config/timings.ts';
 import { plus, within } from '../../platform/time.ts';
-import { type Check, fail, ok, PATIENCE, takesConnections, warn } from './check.ts';
+import type { Acquirer } from '../../ports/acquirer.ts';
+import {
+  type Check,
+  directCall,
+  type Finding,
+  fail,
+  ok,
+  PATIENCE,
+  type Probes,
+  takesConnections,
+  warn,
+} from './check.ts';
 
-export const paymentChecks: Record<string, Check> = {
-  Payments({ settings: { cielo, shop, payments, grace } }) {
-    if (!cielo.merchantId) return ok('are off');
-    if (!shop.token) return warn('API_TOKEN is unset, so the shop is refused');
-    if (3 * grace + cielo.timeout < payments.deadline) return ok('are on');
-    return warn('PAYMENT_DEADLINE is under three times INQUIRY_GRACE, so a lost request may end escalated');
-  },
+export function paymentChecks(acquirer: Acquirer | undefined): Record<string, Check> {
+  return {
+    Payments({ settings: { shop, payments, timings } }) {
+      if (!acquirer) return ok('are off');
+      if (shop.tokens.length === 0) return warn('API_TOKEN is unset, so the shop is refused');
+      if (shop.tokens.some((token) => token.length < 16) && shop.tokens.some((token) => token.includes(',')))
+        return warn(
+          'each part of API_TOKEN between commas is a token of its own, and one is under 16 characters',
+        );
+      const longestInquiry = GRACES_WITHOUT_CONTROL * timings.sales.grace + acquirer.limits.sale.timeout;
+      if (longestInquiry < payments.deadline) return ok('are on');
+      return warn(
+        'PAYMENT_DEADLINE is under three times INQUIRY_GRACE, so a lost request may end escalated; for a slow ERP, set ERP_INQUIRY_GRACE instead',
+      );
+    },
 
-  'Cielo sales': ({ settings: { cielo } }) => (cielo.merchantId ? takesConnections(cielo.apiUrl) : undefined),
+    ...(acquirer && {
+      [`${acquirer.name} sales`]: () => takesConnections(acquirer.url),
+      [`${acquirer.name} queries`]: (probes: Probes) => checkQueries(probes, acquirer),
+    }),
 
-  async 'Cielo queries'({ settings: { cielo, grace }, db, http }) {
-    if (!cielo.merchantId) return undefined;
-    const known = await within(PATIENCE, newestSaleBy(db, plus(new Date(), -grace))).catch(() => undefined);
-    const listed = readSaleIds(
-      await http.call(listRequest(cielo, known?.key ?? newRequestId()), deadlineIn(cielo.timeout)),
-    );
-    if (!listed.ok) return fail(`${listed.problem}; check CIELO_QUERY_URL and the merchant's key`);
-    if (!known) return ok('answer; there is no sale to try yet');
-    return listed.value.length > 0
-      ? ok(`find request ${known.key}`)
-      : fail(`do not find request ${known.key}, which has a sale; check CIELO_QUERY_URL`);
-  },
+    Statements(probes) {
+      const { statements } = probes.settings;
+      if (statements.url?.startsWith('sftp:'))
+        return withSftp(statements, AbortSignal.timeout(PATIENCE), async (server) =>
+          ok(
+            `takes the login; files for today: ${(await server.list(urlOf(statements.url as string, today(probes.settings, new Date())))).length}`,
+          ),
+        );
+      if (statements.url) return takesConnections(statements.url);
+      return acquirer && warn('STATEMENT_URL is unset, so someone must upload the daily file');
+    },
 
-  Statements({ settings: { cielo, statements } }) {
-    if (statements.url) return takesConnections(statements.url);
-    return cielo.merchantId
-      ? warn('STATEMENT_URL is unset, so someone must upload the daily file')
-      : undefined;
-  },
+    'Shop webhook': ({ settings: { shop } }) =>
+      shop.webhookUrl ? takesConnections(shop.webhookUrl) : undefined,
+  };
+}
 
-  'Shop webhook': ({ settings: { shop } }) =>
-    shop.webhookUrl ? takesConnections(shop.webhookUrl) : undefined,
-};
+async function checkQueries(probes: Probes, acquirer: Acquirer): Promise<Finding> {
+  const settledBy = plus(new Date(), -probes.settings.timings.sales.grace);
+  const newest = await within(PATIENCE, newestSaleBy(probes.db, settledBy)).catch(() => undefined);
+  const known = newest && plus(newest.writtenAt, acquirer.queryMemory) > settledBy ? newest : undefined;
+  const has = await acquirer.hasSale(
+    directCall(probes, acquirer.limits.query.timeout),
+    known?.key ?? newRequestId(),
+  );
+  if (!has.ok) return fail(`${has.problem}; ${acquirer.queryAdvice}`);
+  if (!known) return ok('answer; there is no sale to try yet');
+  return has.value
+    ? ok(`find request ${known.key}`)
+    : fail(`do not find request ${known.key}, which has a sale; ${acquirer.queryAdvice}`);
+}

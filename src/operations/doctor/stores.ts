@@ -1,38 +1,96 @@
-import { pendingMigrations } from '../../platform/migrate.ts';
+import { findOpenCase, pageOfCases } from '../../cases/queries.ts';
+import { wordsFor } from '../../cases/words.ts';
+import { readWatchdog } from '../../orders/watchdog/silences.ts';
+import { isFar } from '../../platform/clock.ts';
+import { postgresProblem } from '../../platform/db/database.ts';
+import { readSchemaState, tooNew } from '../../platform/db/migrate.ts';
+import { languageOf } from '../../platform/language.ts';
+import { redisProblem } from '../../platform/redis.ts';
 import { msBetween, within } from '../../platform/time.ts';
-import { readWatchdog } from '../../watchdog/silences.ts';
+import { REWIND_CASE, readSigns } from '../../records/rewinds.ts';
+import { describeProcess, liveProcesses } from '../fleet/processes.ts';
+import { neededRoles } from '../fleet/signs.ts';
 import { type Check, fail, ok, PATIENCE, type Probes, warn } from './check.ts';
 
-// INFO, because hosted Redis often forbids CONFIG.
+// INFO, because hosted Redis often forbids CONFIG. Gives nothing where an ACL forbids that too.
 async function redisInfo({ redis }: Probes, field: string): Promise<string | undefined> {
-  return new RegExp(`^${field}:(.*?)\r?$`, 'm').exec(await redis.info())?.[1];
+  return new RegExp(`^${field}:(.*?)\r?$`, 'm').exec(await redis.info().catch(() => ''))?.[1];
 }
 
 export const storeChecks: Record<string, Check> = {
   async Postgres({ db }) {
-    const pending = await within(PATIENCE, pendingMigrations(db));
-    return pending.length === 0
-      ? ok('the schema is up to date')
-      : fail(`lacks ${pending.join(', ')}; run vigia migrate`);
+    const { pending, newer, forbidding } = await within(PATIENCE, readSchemaState(db));
+    if (pending.length > 0) return fail(`lacks ${pending.join(', ')}; run vigia migrate`);
+    if (forbidding.length > 0) return fail(tooNew(forbidding));
+    const problem = await postgresProblem(db, PATIENCE);
+    if (problem) return fail(`takes no writes: ${problem}`);
+    return ok(
+      `takes writes; the schema is ${newer.length > 0 ? `that of a later release (${newer.join(', ')})` : 'up to date'}`,
+    );
+  },
+
+  async Restore(probes) {
+    const signs = await within(PATIENCE, readSigns(probes)).catch(() => undefined);
+    if (!signs) return undefined;
+    if (signs.length > 0)
+      return warn('the database has gone back or moved; the first process to start opens database-rewound');
+    const found = await findOpenCase(probes.db, REWIND_CASE);
+    return found
+      ? warn(wordsFor(languageOf(probes.settings), found).happened)
+      : ok('no sign that the database has gone back');
   },
 
   async Redis(probes) {
-    if (probes.redis.status !== 'ready') return fail('is unreachable, or refuses the password in REDIS_URL');
-    return ok(`version ${await redisInfo(probes, 'redis_version')}`);
+    const problem = await redisProblem(probes.redis);
+    if (problem)
+      return fail(`${probes.redis.status === 'ready' ? 'takes no writes' : 'is unreachable'}: ${problem}`);
+    return ok(`takes writes; version ${(await redisInfo(probes, 'redis_version')) ?? 'unknown'}`);
   },
 
   async 'Redis eviction'(probes) {
     if (probes.redis.status !== 'ready') return undefined;
     const policy = await redisInfo(probes, 'maxmemory_policy');
+    if (!policy) return warn('INFO is refused, so check yourself that maxmemory-policy is noeviction');
     return policy === 'noeviction'
       ? ok(policy)
       : fail(`maxmemory-policy is ${policy}, which may drop a spooled webhook; set noeviction`);
   },
 
   async 'Redis persistence'(probes) {
-    if (probes.redis.status !== 'ready') return undefined;
-    if ((await redisInfo(probes, 'aof_enabled')) === '1') return ok('appendonly is on');
+    const isOn = probes.redis.status === 'ready' ? await redisInfo(probes, 'aof_enabled') : undefined;
+    if (!isOn) return undefined;
+    if (isOn === '1') return ok('appendonly is on');
     return warn('appendonly is off, so a restart of Redis while Postgres is down loses spooled webhooks');
+  },
+
+  async Processes({ db, settings }) {
+    const live = await within(PATIENCE, liveProcesses(db, settings)).catch(() => undefined);
+    if (!live) return undefined;
+    const absent = ['web', ...neededRoles(settings)].filter(
+      (role) => !live.some(({ roles }) => roles.includes(role)),
+    );
+    const listed = [
+      ...live.map(describeProcess),
+      ...(absent.length > 0 ? [`none runs ${absent.join(', ')}`] : []),
+    ].join('; ');
+    if (live.some((process) => process.redisProblem !== null || isFar(process.clockSkewMs)))
+      return fail(listed);
+    // The doctor is also run before the first start.
+    return (absent.length > 0 ? warn : ok)(listed);
+  },
+
+  async Stalls({ db, settings }) {
+    const open = await within(
+      PATIENCE,
+      pageOfCases(db, { kind: 'fleet-stalled', status: 'open', limit: 10 }),
+    ).catch(() => undefined);
+    // A missing role is the check above's to tell.
+    const stalls = (open?.items ?? []).filter(
+      (found) => found.kind === 'fleet-stalled' && found.details.cause !== 'roles',
+    );
+    return stalls.length > 0
+      ? fail(stalls.map((found) => wordsFor(languageOf(settings), found).happened).join(' '))
+      : undefined;
   },
 
   async Scheduler({ db, settings }) {

@@ -1,10 +1,18 @@
-import type { VNode } from 'preact';
-import { orderPage } from '../../cases/wording/orders.ts';
-import { isIn } from '../../core/states.ts';
+import type { ComponentChildren, VNode } from 'preact';
+import { roleToClose } from '../../cases/cases.ts';
+import { HOLD_ROLES, type Hold, type HoldStanding, holdInWords } from '../../cases/holds.ts';
+import type { Case } from '../../cases/queries.ts';
+import { orderPage, whatIsLacking } from '../../cases/wording/orders.ts';
 import { ORDER_ACTIONS, type OrderActionName } from '../../orders/actions.ts';
+import { knownContent, lacksOf } from '../../orders/known-content.ts';
 import type { StoredOrder } from '../../orders/order.ts';
 import { PAYMENT_ACTIONS, type PaymentActionName } from '../../payments/actions.ts';
+import { chargesInDoubt } from '../../payments/doubt.ts';
+import { fileChargesOwed } from '../../payments/file-charges.ts';
 import type { StoredPayment } from '../../payments/payment.ts';
+import { refundableCents } from '../../payments/refunds/request.ts';
+import { idleRefund } from '../../payments/refunds/void-outcomes.ts';
+import type { Role } from '../../platform/roles.ts';
 import { link, useVisit, type Visit } from './page.ts';
 
 export interface Button {
@@ -13,28 +21,56 @@ export interface Button {
   to: string;
   /** What could go wrong, shown above the button. */
   warning?: string | false;
+  /** The version of the order, payment or hold that the page shows. A press is refused once that has changed. */
+  version?: number;
+  /** Only an operator with this role sees it. */
+  role: Role;
 }
 
 interface ActionsProps {
   buttons: Button[];
   reason?: 'required' | 'optional';
+  /** Tells two forms about one subject on one page apart. */
+  scope?: string;
+  /** Further fields. */
+  children?: ComponentChildren;
 }
 
 /** One reason, and the things that can be done for it. */
-export function Actions({ buttons, reason = 'required' }: ActionsProps): VNode | null {
-  const { say, here } = useVisit();
-  if (buttons.length === 0) return null;
+export function Actions({
+  buttons: all,
+  reason = 'required',
+  scope = 'form',
+  children,
+}: ActionsProps): VNode | null {
+  const { say, here, may, now, mistake } = useVisit();
+  const buttons = all.filter(({ role }) => may(role));
+  const [first, last] = [buttons[0], buttons.at(-1)];
+  if (!first || !last) return null;
+  // A refresh finds the form again by this, to keep what is being typed in it.
+  const id = scope + last.to.replace(/(?<=.)\/[^/]+$/, '');
+  const isMistaken = mistake?.form === id;
   const hint = say('Reason', 'Motivo');
   return (
-    <form method="post" action={link(buttons[0]?.to ?? '')}>
+    <form id={id} method="post" action={link(first.to)}>
       {/* Enter presses the first button. With several, that must be none of them. */}
       {buttons.length > 1 && <button type="submit" disabled hidden />}
+      {children}
       {buttons.map(({ warning }) => warning && <p class="notice warn">{warning}</p>)}
       <input type="hidden" name="back" value={here} />
+      <input type="hidden" name="form" value={id} />
+      <input type="hidden" name="view" value={now.getTime()} />
+      {first.version !== undefined && (
+        <input id={`${id}/version`} type="hidden" name="version" value={first.version} />
+      )}
       <input
+        id={`${id}/reason`}
         type="text"
         name="reason"
-        required={reason === 'required'}
+        aria-required={reason === 'required'}
+        aria-invalid={isMistaken}
+        aria-describedby={`${id}/mistake`}
+        autoFocus={isMistaken}
         maxLength={1000}
         placeholder={hint}
         aria-label={hint}
@@ -42,6 +78,7 @@ export function Actions({ buttons, reason = 'required' }: ActionsProps): VNode |
       />
       {buttons.map(({ label, to }, index) => (
         <button
+          id={`${scope}${to}/button`}
           type="submit"
           class={index === 0 && reason === 'required' ? 'primary' : undefined}
           formAction={link(to)}
@@ -49,7 +86,31 @@ export function Actions({ buttons, reason = 'required' }: ActionsProps): VNode |
           {label}
         </button>
       ))}
+      {reason === 'required' && (
+        <p id={`${id}/mistake`} class="mistake" data-kept hidden={!isMistaken}>
+          {say('Write a reason first.', 'Escreva um motivo antes.')}
+        </p>
+      )}
+      {first.version !== undefined && (
+        <p id={`${id}/changed`} class="notice warn changed" role="alert" data-kept hidden>
+          {say(
+            'This has changed while the page was open, and a colleague may have acted. A press will do nothing, and will say what changed.',
+            'Isto mudou enquanto a página estava aberta, e um colega pode ter agido. O botão não fará nada, e dirá o que mudou.',
+          )}
+        </p>
+      )}
     </form>
+  );
+}
+
+/** Hold or Release, whichever applies, bound to the standing that the page shows. */
+export function HoldActions({ hold, standing }: { hold: Hold; standing: HoldStanding }): VNode {
+  const visit = useVisit();
+  return (
+    <>
+      {standing.held && <p class="soft">{holdInWords(visit, standing)}</p>}
+      <Actions buttons={[holdButton(visit, hold, standing)]} reason="optional" />
+    </>
   );
 }
 
@@ -58,10 +119,21 @@ export function orderButtons({ say, settings }: Visit, order: StoredOrder): Butt
     'Enqueue makes a duplicate if this order is in the ERP already, and the ERP cannot undo it. Look there first.',
     'Enfileirar duplica o pedido se ele já estiver no ERP, e o ERP não desfaz isso. Confira lá antes.',
   );
-  const buttons: Record<OrderActionName, Omit<Button, 'to'>> = {
+  const lacks = order.facts ? lacksOf(knownContent(order.facts, order.baseline)) : [];
+  const lacking = lacks.length > 0 && whatIsLacking({ say }, lacks);
+  const buttons: Record<OrderActionName, Omit<Button, 'to' | 'role'>> = {
     enqueue: {
       label: say('Enqueue', 'Enfileirar'),
-      warning: (isIn(order, 'captured', 'escalated', 'dismissed') || !settings.erp.lookupUrl) && mayBeTyped,
+      warning: [lacking, (order.state !== 'rejected' || !settings.has.lookup) && mayBeTyped]
+        .filter(Boolean)
+        .join(' '),
+    },
+    resend: {
+      label: say('Resend', 'Reenviar'),
+      warning: say(
+        'Resend only an order that is not in the ERP. A duplicate cannot be undone, so look there first.',
+        'Reenvie só um pedido que não está no ERP. Uma duplicata não pode ser desfeita, então confira lá antes.',
+      ),
     },
     'mark-entered': { label: say('Mark as entered', 'Marcar como digitado') },
     dismiss: { label: say('Dismiss', 'Descartar') },
@@ -74,15 +146,23 @@ export function orderButtons({ say, settings }: Visit, order: StoredOrder): Butt
     },
   };
   const changesNothing = (name: OrderActionName): boolean =>
-    (name === 'mark-entered' && order.state === 'delivered') ||
+    (name === 'mark-entered' && order.state === 'delivered' && !order.missingSince) ||
     (name === 'dismiss' && order.state === 'dismissed');
   return (Object.keys(buttons) as OrderActionName[])
     .filter((name) => ORDER_ACTIONS[name].isAllowed(order) && !changesNothing(name))
-    .map((name) => ({ ...buttons[name], to: `${orderPage(order.code)}/${name}` }));
+    .map((name) => ({
+      ...buttons[name],
+      to: `${orderPage(order.code)}/${name}`,
+      version: order.version,
+      role: 'orders',
+    }));
 }
 
 export function paymentButtons({ say, money }: Visit, payment: StoredPayment): Button[] {
-  const buttons: Record<PaymentActionName, Omit<Button, 'to'>> = {
+  const [charge] = chargesInDoubt(payment);
+  const amount = money(charge?.amountCents ?? (refundableCents(payment) || payment.amountCents));
+  const owed = money((idleRefund(payment) ?? fileChargesOwed(payment)[0] ?? payment).amountCents);
+  const buttons: Record<PaymentActionName, Omit<Button, 'to' | 'role'>> = {
     cancel: {
       label: say('Cancel payment', 'Cancelar pagamento'),
       warning: say(
@@ -90,37 +170,72 @@ export function paymentButtons({ say, money }: Visit, payment: StoredPayment): B
         'Cancelar permite que o cliente pague de novo. Se este foi cobrado, ele verá duas cobranças até o estorno.',
       ),
     },
-    confirm: { label: say('Confirm payment', 'Confirmar pagamento') },
+    confirm: {
+      label: charge
+        ? say('Keep the charge', 'Manter a cobrança')
+        : say('Confirm payment', 'Confirmar pagamento'),
+    },
     refund: {
-      label: say(`Refund ${money(payment.amountCents)}`, `Estornar ${money(payment.amountCents)}`),
+      label: say(`Refund ${amount}`, `Estornar ${amount}`),
       warning: say('A refund cannot be undone.', 'Um estorno não pode ser desfeito.'),
     },
+    'mark-refunded': { label: say(`Mark ${owed} as refunded`, `Marcar ${owed} como estornado`) },
+    'retry-refund': {
+      label: say(`Send the refund of ${owed}`, `Enviar o estorno de ${owed}`),
+      warning: say(
+        "Sending a partial refund that was already made gives the money back twice. Look in the acquirer's portal first.",
+        'Enviar um estorno parcial que já foi feito devolve o dinheiro em dobro. Confira antes no portal do adquirente.',
+      ),
+    },
+    'drop-refund': { label: say('Give the refund up', 'Desistir do estorno') },
   };
   return (Object.keys(buttons) as PaymentActionName[])
     .filter((name) => PAYMENT_ACTIONS[name].isAllowed(payment))
-    .map((name) => ({ ...buttons[name], to: `/payments/${payment.id}/${name}` }));
+    .map((name) => ({
+      ...buttons[name],
+      to: `/payments/${payment.id}/${name}`,
+      version: payment.version,
+      role: 'payments',
+    }));
 }
 
 export const pollButton = ({ say }: Visit): Button => ({
   label: say('Poll now', 'Consultar agora'),
   to: '/poll',
+  role: 'orders',
 });
 
-export const releaseButton = ({ say }: Visit): Button => ({
-  label: say('Release', 'Liberar'),
-  to: '/dispatch/release',
-  warning: say(
-    'Releasing makes a duplicate of any queued order that was typed in and not marked.',
-    'Liberar duplica qualquer pedido da fila que foi digitado e não foi marcado.',
-  ),
-});
+export function holdButton({ say }: Visit, hold: Hold, { held, version }: HoldStanding): Button {
+  const bound = { version, role: HOLD_ROLES[hold] };
+  if (held) {
+    const warning =
+      hold === 'dispatch' &&
+      say(
+        'Releasing makes a duplicate of any queued order that was typed in and not marked.',
+        'Liberar duplica qualquer pedido da fila que foi digitado e não foi marcado.',
+      );
+    return { ...bound, to: `/${hold}/release`, label: say('Release', 'Liberar'), warning };
+  }
+  if (hold === 'dispatch') return { ...bound, to: '/dispatch/hold', label: say('Hold', 'Suspender') };
+  return {
+    ...bound,
+    to: '/payments/hold',
+    label: say('Hold payments', 'Suspender pagamentos'),
+    warning: say(
+      'While held, a payment that waits two minutes is declined.',
+      'Durante a suspensão, um pagamento que esperar dois minutos é recusado.',
+    ),
+  };
+}
 
 export const reprocessButton = ({ say }: Visit, id: string): Button => ({
   label: say('Process again', 'Processar de novo'),
   to: `/events/${id}/reprocess`,
+  role: 'orders',
 });
 
-export const closeButton = ({ say }: Visit, id: number): Button => ({
+export const closeButton = ({ say }: Visit, { id, kind }: Case): Button => ({
   label: say('Close case', 'Fechar caso'),
   to: `/cases/${id}/close`,
+  role: roleToClose(kind),
 });

@@ -1,21 +1,26 @@
 import type { VNode } from 'preact';
+import { HOLDS, holdCase, readHold } from '../../cases/holds.ts';
 import { type CaseKind, GRAVITY } from '../../cases/kinds.ts';
 import type { Case } from '../../cases/queries.ts';
 import { wordsFor } from '../../cases/words.ts';
+import { withNoSteps } from '../../orders/order.ts';
 import { findOrders } from '../../orders/queries.ts';
+import { groupRefusals } from '../../orders/refused-groups.ts';
+import { caseOf } from '../../orders/state-case.ts';
 import { findPayments } from '../../payments/queries.ts';
-import type { Database } from '../../platform/database.ts';
+import type { Database } from '../../platform/db/database.ts';
 import {
   Actions,
   type Button,
   closeButton,
+  holdButton,
   orderButtons,
   paymentButtons,
   pollButton,
-  releaseButton,
   reprocessButton,
 } from './buttons.tsx';
 import { link, useVisit, type Visit } from './page.ts';
+import { GroupCard } from './pages/bulk.tsx';
 import { Time } from './parts.tsx';
 
 const MENDED_ON_THE_ORDER: CaseKind[] = [
@@ -23,7 +28,10 @@ const MENDED_ON_THE_ORDER: CaseKind[] = [
   'order-stuck',
   'order-rejected',
   'order-escalated',
+  'order-missing',
 ];
+
+const isMendedOnThePayment = (kind: CaseKind): boolean => /^(payment|refund)-/.test(kind);
 
 /** Each case with the buttons that mend it. One that an action ends is not offered for closing: that would only hide it. */
 export async function caseCards(db: Database, visit: Visit, cases: readonly Case[]): Promise<VNode[]> {
@@ -35,20 +43,49 @@ export async function caseCards(db: Database, visit: Visit, cases: readonly Case
   );
   const payments = await findPayments(
     db,
-    subjects((kind) => kind.startsWith('payment-')),
+    subjects((kind) => isMendedOnThePayment(kind)),
   );
 
-  function buttonsFor({ id, kind, subject }: Case): Button[] {
+  async function buttonsFor(found: Case): Promise<Button[]> {
+    const { kind, subject } = found;
     const order = MENDED_ON_THE_ORDER.includes(kind) && orders.find(({ code }) => code === subject);
-    const payment = kind.startsWith('payment-') && payments.find((candidate) => candidate.id === subject);
+    const payment = isMendedOnThePayment(kind) && payments.find((candidate) => candidate.id === subject);
     if (order) return orderButtons(visit, order);
-    if (payment) return paymentButtons(visit, payment);
-    if (kind === 'dispatch-held') return [releaseButton(visit)];
-    if (kind === 'event-unreadable') return [closeButton(visit, id), reprocessButton(visit, subject)];
-    const polls = kind === 'poll-failing' || (kind === 'webhook-silence' && visit.settings.pied.token);
-    return [...(polls ? [pollButton(visit)] : []), closeButton(visit, id)];
+    if (payment)
+      return [
+        ...paymentButtons(visit, payment),
+        ...(kind.startsWith('refund-') ? [closeButton(visit, found)] : []),
+      ];
+    const hold = HOLDS.find((each) => holdCase(each).kind === kind);
+    if (hold) return [holdButton(visit, hold, await readHold(db, hold))];
+    if (kind === 'event-unreadable') return [closeButton(visit, found), reprocessButton(visit, subject)];
+    const polls = kind === 'poll-failing' || (kind === 'webhook-silence' && visit.settings.has.orderApi);
+    return [...(polls ? [pollButton(visit)] : []), closeButton(visit, found)];
   }
-  return cases.map((found) => <CaseCard found={found} buttons={buttonsFor(found)} />);
+  // A case stores its reason as it was, and these two reasons can change while it stays open.
+  function asItStands(found: Case): Case {
+    const order = orders.find(({ code, concern }) => code === found.subject && concern === found.kind);
+    if (!order || (found.kind !== 'order-stranded' && found.kind !== 'order-stuck')) return found;
+    const current = caseOf(withNoSteps(order), found.kind, visit);
+    return 'why' in current.details && current.details.why ? { ...found, ...current } : found;
+  }
+  return Promise.all(
+    cases.map(async (found) => <CaseCard found={asItStands(found)} buttons={await buttonsFor(found)} />),
+  );
+}
+
+/** The same, but orders that were refused for one cause show as one card, in the place of the first refusal. */
+export async function groupedCaseCards(db: Database, visit: Visit, cases: readonly Case[]): Promise<VNode[]> {
+  const first = cases.findIndex(({ kind }) => kind === 'order-rejected');
+  if (first < 0) return caseCards(db, visit, cases);
+  const groups = (await groupRefusals(db)).filter(({ count }) => count > 1);
+  const grouped = new Set(groups.flatMap((group) => group.cases));
+  const cards = await caseCards(
+    db,
+    visit,
+    cases.filter(({ id }) => !grouped.has(id)),
+  );
+  return cards.toSpliced(first, 0, ...groups.map((group) => <GroupCard group={group} />));
 }
 
 function CaseCard({ found, buttons }: { found: Case; buttons: Button[] }): VNode {
@@ -70,7 +107,7 @@ function CaseCard({ found, buttons }: { found: Case; buttons: Button[] }): VNode
       <p>
         <b>{visit.say('What to do:', 'O que fazer:')}</b> {toDo}
       </p>
-      <Actions buttons={buttons} />
+      <Actions buttons={buttons} scope={found.kind.endsWith('-held') ? 'case' : 'form'} />
     </article>
   );
 }
@@ -84,12 +121,12 @@ export async function casesAndActions(
 ): Promise<VNode> {
   const casesOfferThem = cases.some(
     ({ kind }) =>
-      MENDED_ON_THE_ORDER.includes(kind) || kind.startsWith('payment-') || kind === 'event-unreadable',
+      MENDED_ON_THE_ORDER.includes(kind) || isMendedOnThePayment(kind) || kind === 'event-unreadable',
   );
   return (
     <>
       {await caseCards(db, visit, cases)}
-      {!casesOfferThem && buttons.length > 0 && (
+      {!casesOfferThem && buttons.some(({ role }) => visit.may(role)) && (
         <section class="card">
           <h2>{visit.say('Actions', 'Ações')}</h2>
           <Actions buttons={buttons} />

@@ -1,9 +1,10 @@
 import { DateTime } from 'luxon';
 import type { ComponentChildren, VNode } from 'preact';
-import { countedSpans, type Span } from '../../core/calendar.ts';
-import { HOUR, plus } from '../../platform/time.ts';
-import type { Silence } from '../../watchdog/silences.ts';
-import { useVisit, type Visit } from './page.ts';
+import { orderPage } from '../../cases/wording/orders.ts';
+import type { Outage } from '../../orders/watchdog/silences.ts';
+import { countedSpans, type Span } from '../../platform/calendar.ts';
+import { HOUR, msBetween, plus } from '../../platform/time.ts';
+import { link, useVisit, type Visit } from './page.ts';
 
 /** The last `count` days of business time, today last. */
 export function lastDays({ now, settings }: Visit, count: number): Span[] {
@@ -23,16 +24,18 @@ interface ChartProps {
   dayFormat: string;
   bars: Bar[];
   bands?: (Span & { kind: 'hours' | 'outage' })[];
+  children?: ComponentChildren;
 }
 
-function Chart({ title, caption, days, dayFormat, bars, bands = [] }: ChartProps): VNode {
+function Chart({ title, caption, days, dayFormat, bars, bands = [], children }: ChartProps): VNode {
   const { settings, locale, time, number, say } = useVisit();
   const [start, end] = [Number(days[0]?.from), Number(days.at(-1)?.to)];
   const x = (at: Date): number => Math.round((10_000 * (at.getTime() - start)) / (end - start)) / 10;
   const peak = Math.max(0, ...bars.map(({ count }) => count));
 
-  const rect = (kind: string, { from, to }: Span, height: number, children?: ComponentChildren): VNode => {
-    const [width, gap] = [Math.max(2, x(to) - x(from)), kind === 'bar' ? 0.1 : 0];
+  const rect = (kind: string, { from, to }: Span, height: number, hint?: ComponentChildren): VNode => {
+    // On a phone 1,000 units are some 300 pixels, and a short outage must still show.
+    const [width, gap] = [Math.max(kind === 'outage' ? 8 : 2, x(to) - x(from)), kind === 'bar' ? 0.1 : 0];
     return (
       <rect
         class={kind}
@@ -41,7 +44,7 @@ function Chart({ title, caption, days, dayFormat, bars, bands = [] }: ChartProps
         y={100 - height}
         height={height}
       >
-        {children}
+        {hint}
       </rect>
     );
   };
@@ -76,6 +79,7 @@ function Chart({ title, caption, days, dayFormat, bars, bands = [] }: ChartProps
           : say('None in this period.', 'Nenhum neste período.')}{' '}
         {caption}
       </p>
+      {children}
     </section>
   );
 }
@@ -83,11 +87,11 @@ function Chart({ title, caption, days, dayFormat, bars, bands = [] }: ChartProps
 export function WebhookChart({
   days,
   hours,
-  silences,
+  outages,
 }: {
   days: Span[];
   hours: { hour: Date; count: number }[];
-  silences: Silence[];
+  outages: Outage[];
 }): VNode {
   const { say, settings, now } = useVisit();
   const business = days.flatMap((day) => countedSpans(settings.calendar, 'business', day));
@@ -96,20 +100,80 @@ export function WebhookChart({
       title={say('Webhooks per hour', 'Webhooks por hora')}
       caption={say(
         'Business hours are shaded, and outages are red.',
-        'O horário comercial está sombreado, e os apagões estão em vermelho.',
+        'O horário comercial está sombreado, e as interrupções estão em vermelho.',
       )}
       days={days}
       dayFormat="ccc d"
       bars={hours.map(({ hour, count }) => ({ from: hour, to: plus(hour, HOUR), count }))}
       bands={[
         ...business.map((span) => ({ ...span, kind: 'hours' as const })),
-        ...silences.map(({ since, endedAt }) => ({
+        ...outages.map(({ since, endedAt }) => ({
           from: since,
           to: endedAt ?? now,
           kind: 'outage' as const,
         })),
       ]}
-    />
+    >
+      {outages.slice(0, OUTAGES_TOLD).map((outage) => (
+        <OutageLine outage={outage} />
+      ))}
+      {outages.length > OUTAGES_TOLD && (
+        <a href={link('/cases', { status: 'closed', kind: 'webhook-silence' })}>
+          {say('Earlier outages', 'Interrupções anteriores')} →
+        </a>
+      )}
+    </Chart>
+  );
+}
+
+const OUTAGES_TOLD = 3;
+const ORDERS_LINKED = 20;
+
+function OutageLine({ outage: { since, endedAt, ending } }: { outage: Outage }): VNode {
+  const { say, time, duration } = useVisit();
+  if (!endedAt)
+    return (
+      <p class="soft">
+        <b>{say(`Outage since ${time(since)}.`, `Interrupção desde ${time(since)}.`)}</b>
+      </p>
+    );
+  const [from, to, lasted] = [time(since), time(endedAt), duration(msBetween(since, endedAt))];
+  return (
+    <p class="soft">
+      <b>{say(`Outage from ${from} to ${to} (${lasted}).`, `Interrupção de ${from} a ${to} (${lasted}).`)}</b>
+      {ending && (
+        <Codes
+          label={say('Paid orders recovered by poll', 'Pedidos pagos recuperados por consulta')}
+          codes={ending.recovered}
+        />
+      )}
+      {ending && ending.stranded.length > 0 && (
+        <Codes
+          label={say('Found paid but not sent', 'Encontrados pagos e não enviados')}
+          codes={ending.stranded}
+        />
+      )}
+      {ending?.caughtUp === false &&
+        say(
+          ' No poll had completed, so others may be missing.',
+          ' Nenhuma consulta havia terminado, e podem faltar outros.',
+        )}
+    </p>
+  );
+}
+
+function Codes({ label, codes }: { label: string; codes: string[] }): VNode {
+  const { say, number } = useVisit();
+  const more = codes.length - ORDERS_LINKED;
+  return (
+    <>
+      {` ${label}: `}
+      {codes.length === 0 && say('none', 'nenhum')}
+      {codes
+        .slice(0, ORDERS_LINKED)
+        .map((code, index) => [index > 0 && ', ', <a href={link(orderPage(code))}>{code}</a>])}
+      {more > 0 && say(` and ${number(more)} more`, ` e mais ${number(more)}`)}.
+    </>
   );
 }
 

@@ -1,119 +1,107 @@
-import express, {
+import {
   type ErrorRequestHandler,
   type Express,
   type Request,
   type RequestHandler,
   type Response,
 } from 'express';
-import { voiceOf } from '../../core/messages.ts';
-import type { Context } from '../../platform/context.ts';
-import { notFound, parseInput } from '../../platform/problem.ts';
-import { optionalReasonBody, reasonBody } from '../../platform/route.ts';
-import { withoutBlanks } from '../api.ts';
+import type { Runtime } from '../../calls/runtime.ts';
+import { reportOf, reportPeriod } from '../../payments/statements/report.ts';
+import { awaitUpload } from '../../payments/statements/uploads.ts';
+import { notFound } from '../../platform/http/problem.ts';
+import { requireRole } from '../../platform/roles.ts';
+import { SECOND } from '../../platform/time.ts';
+import { endOf, sendDownload, withoutBlanks } from '../api.ts';
 import { toProblem } from '../errors.ts';
-import { render } from './layout.tsx';
-import { type ConsolePage, link, type Visit } from './page.ts';
-import { casesPage } from './pages/cases.tsx';
+import { formOf, mountPost } from './forms.ts';
+import { kitOf, ownAddress } from './kit.ts';
+import { type ConsolePage, link } from './page.ts';
+import { auditPage } from './pages/audit.tsx';
+import { BULK_POSTS, bulkPage } from './pages/bulk.tsx';
+import { casePage, casesPage } from './pages/cases.tsx';
+import { divergencesPage } from './pages/divergences.tsx';
 import { eventPage, eventsPage } from './pages/events.tsx';
 import { homePage } from './pages/home.tsx';
 import { orderDetailPage } from './pages/order.tsx';
 import { ordersPage } from './pages/orders.tsx';
 import { paymentDetailPage } from './pages/payment.tsx';
 import { paymentsPage } from './pages/payments.tsx';
-import { problemView } from './pages/problem.tsx';
+import { mountPrivacy } from './pages/privacy.tsx';
+import { notKnownIfDone, problemView } from './pages/problem.tsx';
+import { recoveryPage } from './pages/recovery.tsx';
+import { mountSearch } from './pages/search.tsx';
+import { statementPage } from './pages/statement.tsx';
 import { statementsPage } from './pages/statements.tsx';
+import { wrongfulChargesPage } from './pages/wrongful-charges.tsx';
 import { POSTS } from './posts.ts';
+import { keptPreviews } from './preview.tsx';
 import { SCRIPT } from './script.ts';
 import { STYLE } from './style.ts';
-import { applyUpload } from './upload.ts';
+import { receiveForm } from './upload.ts';
 
-const PAGES: Record<string, ConsolePage> = {
+const pagesOf = (ctx: Runtime): Record<string, ConsolePage> => ({
   '': homePage,
   '/cases': casesPage,
+  '/cases/:id': casePage,
+  '/audit': auditPage,
+  '/bulk': bulkPage,
   '/orders': ordersPage,
-  '/orders/:code': orderDetailPage,
+  '/orders/:code': orderDetailPage(keptPreviews(ctx)),
   '/payments': paymentsPage,
   '/payments/:id': paymentDetailPage,
   '/statements': statementsPage,
+  '/statements/:id': statementPage,
+  '/divergences': divergencesPage,
+  '/wrongful-charges': wrongfulChargesPage,
+  '/recovery': recoveryPage,
   '/events': eventsPage,
   '/events/:id': eventPage,
-};
+});
 
-const readForm = express.urlencoded({ limit: 64 * 1024 });
-
-export function mountConsole(app: Express, ctx: Context, operator: RequestHandler): void {
-  const voice = voiceOf(ctx.settings);
-
-  function visitOf(request: Request, response: Response, here = ownAddress(request.originalUrl)): Visit {
-    const { params, query } = request;
-    return {
-      ...voice,
-      settings: ctx.settings,
-      now: ctx.now(),
-      operator: response.locals.caller as string,
-      here,
-      params,
-      query: withoutBlanks(query),
-    };
-  }
-
-  app.use('/console', operator);
-  app.get('/', operator, (_, response) => response.redirect(link('')));
+export function mountConsole(app: Express, ctx: Runtime, operator: RequestHandler): void {
+  const kit = kitOf(ctx);
   app.get(link('/style.css'), (_, response) => response.type('css').send(STYLE));
   app.get(link('/script.js'), (_, response) => response.type('js').send(SCRIPT));
+  app.use('/console', operator);
+  app.get('/', operator, (_, response) => response.redirect(link('')));
 
-  for (const [path, page] of Object.entries(PAGES)) {
-    app.get(link(path), async (request, response) => {
-      const visit = visitOf(request, response);
-      response.send(render(visit, await page(ctx, visit)));
-    });
-  }
-
-  for (const { path, needsReason, run } of POSTS) {
-    app.post(link(path), readForm, async (request, response) => {
-      const { reason } = parseInput(
-        needsReason ? reasonBody : optionalReasonBody,
-        withoutBlanks({ reason: formOf(request).reason }),
-      );
-      await run(ctx, request.params, { operator: response.locals.caller as string, reason });
-      const back = ownAddress(formOf(request).back);
-      response.redirect(303, `${back}${back.includes('?') ? '&' : '?'}done=1`);
-    });
-  }
+  for (const [path, page] of Object.entries(pagesOf(ctx))) kit.page(path, page);
+  for (const post of [...POSTS, ...BULK_POSTS]) mountPost(app, ctx, kit, post);
+  mountSearch(app, ctx, kit);
+  mountPrivacy(app, ctx, kit);
+  app.use(kit.pages);
 
   app.post(link('/statements'), async (request, response) => {
-    const visit = visitOf(request, response);
-    response.locals.back = visit.here;
-    response.send(
-      render(visit, await statementsPage(ctx, visit, await applyUpload(ctx, request, visit.operator))),
-    );
+    response.locals.back = link('/statements');
+    requireRole(kit.operatorOf(response), 'payments');
+    const upload = await receiveForm(ctx, request, kit.operatorOf(response).name);
+    // Most files are done by then. The page of one that is not refreshes itself.
+    await awaitUpload(ctx, upload, 3 * SECOND, endOf(ctx, response));
+    response.redirect(303, link(`/statements/${upload.id}`));
   });
 
-  // Someone who is not logged in gets the same answer as from the API.
+  app.get(link('/wrongful-charges.csv'), async (request, response) => {
+    const period = reportPeriod.safeParse(withoutBlanks(request.query));
+    if (period.success) return sendDownload(response, reportOf(ctx, period.data));
+    const visit = kit.visitOf(request, response, link('/wrongful-charges'));
+    kit.show(response.status(400), visit, await wrongfulChargesPage(ctx, visit));
+  });
+
+  // Someone who is not logged in is answered further on.
   const answerWithPage: ErrorRequestHandler = (error, request, response, next) => {
-    if (!response.locals.caller || response.headersSent) return next(error);
+    if (!response.locals.operator || response.headersSent) return next(error);
     const problem = toProblem(error, ctx.log);
-    const visit = {
-      ...visitOf(request, response, ownAddress(response.locals.back ?? formOf(request).back)),
-      query: {},
-    };
-    response.status(problem.status).send(render(visit, problemView(visit, problem)));
+    const wasPressed = request.method === 'POST';
+    const retried = problem.status >= 500 && !wasPressed ? request.originalUrl : undefined;
+    const here = ownAddress(response.locals.back ?? formOf(request).back ?? retried);
+    const visit = { ...kit.visitOf(request, response, here), query: {} };
+    if (wasPressed && problem.status >= 500) visit.notice = notKnownIfDone(visit);
+    kit.show(response.status(problem.status), visit, problemView(visit, problem));
   };
   app.use(
     '/console',
-    (_request: Request, _response: Response, next: (error: Error) => void) => next(notFound('such page')),
+    (_request: Request, _response: Response, next: (error: Error) => void) =>
+      next(notFound({ en: 'such page', ptBR: 'essa página' })),
     answerWithPage,
   );
-}
-
-function formOf(request: Request): { reason?: unknown; back?: unknown } {
-  return (request.body as object | undefined) ?? {};
-}
-
-/** A console address without its one-time notice. Anything else is the home page, so no form can lead off the site. */
-function ownAddress(address: unknown): string {
-  const url = typeof address === 'string' ? URL.parse(address, 'http://vigia') : null;
-  if (!url?.pathname.startsWith('/console')) return link('');
-  url.searchParams.delete('done');
-  return url.pathname + url.search;
 }

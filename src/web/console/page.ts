@@ -1,19 +1,34 @@
 import type { ComponentChildren } from 'preact';
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
-import type { Voice } from '../../core/messages.ts';
-import type { Context } from '../../platform/context.ts';
-import type { Settings } from '../../platform/settings.ts';
+import type { Runtime } from '../../calls/runtime.ts';
+import type { Settings } from '../../platform/config/settings.ts';
+import type { Language } from '../../platform/language.ts';
+import type { Role } from '../../platform/roles.ts';
 
 /** Who is looking at what, and in which words. */
-export interface Visit extends Voice {
+export interface Visit extends Language {
   settings: Settings;
   now: Date;
   operator: string;
+  may: (role: Role) => boolean;
+  /** Whether there is a session to end. A login by HTTP Basic has none. */
+  hasSession: boolean;
+  /** What came of the press that led here. */
+  notice?: Notice | undefined;
+  /** The form that was sent back for its reason. */
+  mistake?: { form: string; words: string } | undefined;
   /** The page's own address, to come back to after an action. */
   here: string;
   params: object;
   query: object;
+}
+
+export interface Notice {
+  tone: 'good' | 'warn' | 'bad';
+  words: string;
+  /** For an action on many orders. */
+  results?: { code: string; isDone: boolean; words: string }[];
 }
 
 export interface View {
@@ -24,7 +39,7 @@ export interface View {
   live?: boolean;
 }
 
-export type ConsolePage = (ctx: Context, visit: Visit) => Promise<View>;
+export type ConsolePage = (ctx: Runtime, visit: Visit) => Promise<View>;
 
 export const VisitContext = createContext<Visit | undefined>(undefined);
 

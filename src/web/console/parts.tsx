@@ -1,6 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import type { HistoryEntry } from '../../core/history.ts';
-import { stateLabel, type Tone, wordFor } from './labels.ts';
+import { stateLabel, type Tone } from './labels.ts';
 import { link, useVisit } from './page.ts';
 
 export function State({ state }: { state: string }): VNode {
@@ -52,13 +51,9 @@ export function Fields({ of }: { of: [name: string, value: ComponentChildren][] 
   );
 }
 
-/** A `wide` column is hidden on a phone. */
-export type Column<Row> = [
-  heading: string,
-  cell: (row: Row) => ComponentChildren,
-  style?: 'number' | 'wide' | 'number wide',
-];
+export type Column<Row> = [heading: string, cell: (row: Row) => ComponentChildren, style?: 'number'];
 
+/** On a phone each row becomes a block, with every cell under its heading. */
 export function Table<Row>({
   rows,
   columns,
@@ -82,8 +77,10 @@ export function Table<Row>({
         <tbody>
           {rows.map((row) => (
             <tr>
-              {columns.map(([, cell, style]) => (
-                <td class={style}>{cell(row)}</td>
+              {columns.map(([heading, cell, style]) => (
+                <td class={style} data-heading={heading}>
+                  {cell(row)}
+                </td>
               ))}
             </tr>
           ))}
@@ -143,23 +140,5 @@ export function Search({
       <input type="search" name="q" value={value} placeholder={hint} aria-label={hint} maxLength={100} />
       <button type="submit">{say('Search', 'Buscar')}</button>
     </form>
-  );
-}
-
-export function Timeline({ history }: { history: readonly HistoryEntry[] }): VNode {
-  const visit = useVisit();
-  return (
-    <ol class="timeline">
-      {history.map(({ at, from, to, cause, detail, operator }) => (
-        <li>
-          <p>
-            {from !== to && <State state={to} />} {wordFor(visit, cause)} {operator && <b>({operator})</b>}
-          </p>
-          <p class="soft">
-            <Time at={at} /> {detail && `· ${detail}`}
-          </p>
-        </li>
-      ))}
-    </ol>
   );
 }

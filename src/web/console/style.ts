@@ -24,12 +24,22 @@ summary { cursor: pointer; color: var(--link); margin-top: .5rem; }
 time { white-space: nowrap; font-variant-numeric: tabular-nums; }
 
 body > header { background: #14233c; }
-body > header nav, main { max-width: 72rem; margin: 0 auto; padding: 0 1rem; }
-body > header nav { display: flex; flex-wrap: wrap; align-items: center; }
-body > header a { color: #c5d2e6; padding: .8rem .7rem; border-bottom: 3px solid transparent; }
+body > header > *, main { max-width: 72rem; margin: 0 auto; padding: 0 1rem; }
+body > header > * { display: flex; flex-wrap: wrap; align-items: center; }
+body > header > div { gap: .5rem .75rem; padding-top: .6rem; }
+body > header form { margin: 0; }
+body > header form:first-of-type { flex: 0 1 22rem; }
+body > header input { color: var(--text); }
+body > header button { background: none; color: #c5d2e6; border-color: #55688a; padding-block: .2rem; }
+body > header nav { padding-inline: .3rem; }
+body > header a { color: #c5d2e6; padding: .6rem .7rem; border-bottom: 3px solid transparent; }
 body > header a[aria-current] { color: #fff; border-color: #7db1ff; }
 body > header b { color: #fff; font-size: 1.15rem; margin-right: 1rem; }
-body > header span { color: #9fb0c9; margin-left: auto; font-size: .85rem; }
+body > header span { color: #c5d2e6; margin-left: auto; font-size: .85rem; overflow-wrap: anywhere; }
+:focus-visible { outline: 2px solid var(--link); outline-offset: 2px; }
+body > header :focus-visible { outline-color: #fff; outline-offset: -2px; }
+.skip { position: absolute; top: -3rem; left: .5rem; padding: .4rem .75rem; background: var(--card); border-radius: 6px; }
+.skip:focus { top: .5rem; }
 main { padding-block: 1.5rem 3rem; }
 
 .card { background: var(--card); border: 1px solid var(--line); border-radius: 10px; padding: 1rem; margin-bottom: 1rem; min-width: 0; }
@@ -48,16 +58,25 @@ meter { width: 100%; }
 .badge { color: var(--tone); background: color-mix(in srgb, var(--tone) 12%, transparent); border-radius: 1rem; padding: .1rem .6rem; font-size: .78rem; font-weight: 600; white-space: nowrap; }
 .notice { color: var(--tone); background: color-mix(in srgb, var(--tone) 10%, var(--card)); border-radius: 8px; padding: .75rem 1rem; margin: 0 0 1rem; }
 form .notice { padding: .4rem .75rem; margin: 0; font-size: .85rem; flex-basis: 100%; }
+.notice a { text-decoration: underline; }
+.mistake { color: var(--bad); font-size: .85rem; margin: 0; flex-basis: 100%; }
+input[aria-invalid=true] { border-color: var(--bad); }
+blockquote { margin: .5rem 0; padding: .5rem .75rem; background: var(--shade); border-radius: 6px; overflow-wrap: anywhere; }
+.results { list-style: none; margin: .5rem 0 0; padding: 0; max-height: 20rem; overflow: auto; }
+.results li { color: var(--tone); }
+.choices { flex-basis: 100%; min-width: 0; max-height: 24rem; overflow: auto; }
 .case { border-left: 4px solid var(--tone); }
 .case header { display: flex; flex-wrap: wrap; gap: .1rem .75rem; align-items: baseline; }
 .case header time { margin-left: auto; }
 
 form { display: flex; flex-wrap: wrap; gap: .5rem; align-items: center; margin-top: .6rem; }
-input, button { font: inherit; font-size: .9rem; color: inherit; background: var(--card); border: 1px solid var(--line); border-radius: 6px; padding: .4rem .75rem; max-width: 100%; }
+input, select, button { font: inherit; font-size: .9rem; color: inherit; background: var(--card); border: 1px solid var(--line); border-radius: 6px; padding: .4rem .75rem; max-width: 100%; }
 input[type=text], input[type=search] { flex: 1 1 12rem; min-width: 0; }
 button { cursor: pointer; font-weight: 500; border-color: var(--soft); }
 button.primary { background: var(--link); border-color: var(--link); color: var(--on-link); }
 button:hover { filter: brightness(.94); }
+.filters, form:has(+ .tiles) { margin-bottom: 1rem; }
+.filters label { white-space: nowrap; font-size: .9rem; }
 .tabs { display: flex; flex-wrap: wrap; gap: .4rem; margin: .75rem 0 1rem; }
 .tabs a { border: 1px solid var(--line); background: var(--card); border-radius: 1rem; padding: .2rem .75rem; font-size: .85rem; color: inherit; }
 .tabs a[aria-current] { background: var(--link); border-color: var(--link); color: var(--on-link); }
@@ -75,18 +94,27 @@ dt { color: var(--soft); } dd { margin: 0; min-width: 0; }
 .timeline { list-style: none; margin: 0 0 0 .3rem; padding: 0; border-left: 2px solid var(--line); }
 .timeline li { padding: 0 0 .7rem 1rem; position: relative; }
 .timeline li::before { content: ''; position: absolute; left: -6px; top: .45rem; width: 10px; height: 10px; border-radius: 50%; background: var(--soft); }
-.timeline p { margin: 0; }
+.timeline p, .timeline summary { margin: 0; }
+.timeline .timeline { margin-top: .5rem; }
 
 .chart svg { display: block; width: 100%; height: 8rem; border-bottom: 1px solid var(--line); }
 .chart .bar { fill: var(--link); } .chart .hours { fill: var(--shade); } .chart .outage { fill: var(--bad); opacity: .3; }
 .axis { display: flex; color: var(--soft); font-size: .75rem; text-align: center; } .axis span { flex: 1 1 0; min-width: 0; }
 
 @media (max-width: 40rem) {
-  .wide, body > header span { display: none; }
+  .tiles strong { font-size: 1.05rem; overflow-wrap: anywhere; }
+  body > header form:first-of-type { order: 1; flex-basis: 100%; }
+  body > header nav { padding-inline: .55rem; }
   body > header a { padding: .5rem .45rem; font-size: .88rem; }
-  body > header b { flex-basis: 100%; padding: .5rem .45rem 0; }
-  th, td { padding-inline: .35rem; }
-  td { max-width: 9rem; }
+  thead { position: absolute; clip-path: inset(50%); width: 1px; height: 1px; overflow: hidden; }
+  table, tbody, tr { display: block; }
+  tr { padding-block: .5rem; border-bottom: 1px solid var(--line); }
+  tbody tr:last-child { border: 0; }
+  td, td.number { display: block; position: relative; max-width: none; min-height: 1.6em; padding: .1rem 0 .1rem 38%; border: 0; text-align: left; white-space: normal; }
+  td::before { content: attr(data-heading); float: left; width: 58%; margin-left: -61%; color: var(--soft); font-size: .8rem; }
+  td::after { content: ''; display: block; clear: left; }
+  td:empty { display: none; }
+  dl { grid-template-columns: fit-content(38%) 1fr; }
   .card { padding: .75rem; }
   .case header time { margin-left: 0; }
 }

@@ -1,100 +1,129 @@
 import type { VNode } from 'preact';
-import type { Poll } from '../../intake/polls.ts';
+import { standstillWords } from '../../cases/wording/standstills.ts';
 import type { Status } from '../../operations/status.ts';
+import { type PollStanding, pollWords } from '../../orders/intake/poll-standing.ts';
+import type { SilenceMeasure } from '../../orders/watchdog/silences.ts';
 import { msBetween, SECOND } from '../../platform/time.ts';
-import type { SilenceMeasure } from '../../watchdog/silences.ts';
-import { Actions, pollButton, releaseButton } from './buttons.tsx';
-import { link, useVisit } from './page.ts';
+import type { Standstill } from '../../records/standstills.ts';
+import { Actions, pollButton } from './buttons.tsx';
+import type { Tone } from './labels.ts';
+import { link, useVisit, type Visit } from './page.ts';
 import { Tile, Time } from './parts.tsx';
 
-interface OrderTilesProps {
-  status: Status;
-  silence: SilenceMeasure;
-  poll: Poll | undefined;
-  unsent: number;
+function ago({ say, duration, now }: Visit, at: Date | null): string {
+  if (!at) return say('None yet', 'Nenhum ainda');
+  const since = duration(msBetween(at, now));
+  return say(`${since} ago`, `há ${since}`);
 }
 
-export function OrderTiles({ status, silence, poll, unsent }: OrderTilesProps): VNode {
+interface WebhookTileProps {
+  lastAt: Date | null;
+  silence: SilenceMeasure;
+  /** Whether the watchdog has raised its alarm, which evidence from a poll can do before any limit. */
+  isSilent: boolean;
+  /** What keeps stored webhooks from being processed. */
+  standstill: Standstill | undefined;
+}
+
+export function WebhookTile({ lastAt, silence, isSilent, standstill }: WebhookTileProps): VNode {
   const visit = useVisit();
-  const { say, duration, number, now, settings } = visit;
-  const ago = (at: Date | null): string =>
-    at
-      ? say(`${duration(msBetween(at, now))} ago`, `há ${duration(msBetween(at, now))}`)
-      : say('None yet', 'Nenhum ainda');
-  const used = Math.max(...Object.values(silence.used));
-  const flows = {
-    open: say('Running', 'Ativo'),
-    held: say('On hold', 'Suspenso'),
-    probing: say('Slowed down', 'Em ritmo lento'),
-    paused: say('Waiting for the ERP', 'Aguardando o ERP'),
-  };
-  const toggle =
-    status.dispatch === 'held'
-      ? releaseButton(visit)
-      : { label: say('Hold', 'Suspender'), to: '/dispatch/hold' };
+  const { say, duration, settings } = visit;
+  const { business, weekday } = silence.used;
+  const used = Math.max(business, weekday);
+  const limitMs = business >= weekday ? settings.watchdog.businessLimit : settings.watchdog.weekdayLimit;
+  const [counted, limit] = [duration(Math.round(used * limitMs)), duration(limitMs)];
+  const when =
+    business >= weekday ? say('business hours', 'horário comercial') : say('business days', 'dias úteis');
   return (
-    <div class="tiles">
-      <Tile
-        title={say('Last webhook', 'Último webhook')}
-        value={ago(status.lastWebhookAt)}
-        tone={used >= 1 ? 'bad' : undefined}
-      >
+    <Tile
+      title={say('Last webhook', 'Último webhook')}
+      value={ago(visit, lastAt)}
+      tone={used >= 1 || isSilent ? 'bad' : standstill && 'warn'}
+    >
+      <p>
+        <Time at={lastAt} />
+      </p>
+      <meter
+        value={Math.min(used, 1)}
+        low={0.33}
+        high={0.8}
+        optimum={0}
+        aria-label={say('Silence against its limit', 'Silêncio em relação ao limite')}
+      />
+      <p>
+        {say(
+          `No webhook for ${counted} of ${when}. The limit is ${limit}.`,
+          `Sem webhook há ${counted} em ${when}. O limite é ${limit}.`,
+        )}
+      </p>
+      {standstill && (
         <p>
-          <Time at={status.lastWebhookAt} />
+          {say('Webhooks are kept, and not processed.', 'Os webhooks são guardados, mas não processados.')}{' '}
+          {standstillWords(visit, standstill).happened}
         </p>
-        <meter value={Math.min(used, 1)} low={0.33} high={0.8} optimum={0} />
+      )}
+    </Tile>
+  );
+}
+
+function pollHeadline(visit: Visit, standing: PollStanding, lastAt: Date | null): [string, Tone?] {
+  const { say } = visit;
+  switch (standing.is) {
+    case 'off':
+      return [say('Off', 'Desligada')];
+    case 'stopped':
+      return [standstillWords(visit, standing.standstill).label, 'bad'];
+    case 'failing':
+      return [say('Failing', 'Falhando'), 'bad'];
+    case 'postponed':
+      return [say('Waiting', 'Aguardando'), 'warn'];
+    case 'reading':
+    case 'idle':
+      return [lastAt ? ago(visit, lastAt) : say('None yet', 'Nenhuma ainda')];
+  }
+}
+
+export function PollTile({ lastAt, standing }: { lastAt: Date | null; standing: PollStanding }): VNode {
+  const visit = useVisit();
+  const { say } = visit;
+  const [value, tone] = pollHeadline(visit, standing, lastAt);
+  return (
+    <Tile title={say('Last poll', 'Última consulta')} value={value} tone={tone}>
+      {standing.is !== 'idle' && <p>{pollWords(visit, standing)}</p>}
+      {lastAt && (
         <p>
-          {say(
-            `${Math.round(100 * used)}% of the ruler is used`,
-            `${Math.round(100 * used)}% da régua consumida`,
-          )}
+          {standing.is !== 'idle' && say('The last complete one: ', 'A última completa: ')}
+          <Time at={lastAt} />
         </p>
-      </Tile>
-      <Tile
-        title={say('Last poll', 'Última consulta')}
-        value={settings.pied.token ? ago(status.lastPollAt) : say('Off', 'Desligada')}
-        tone={poll?.lastError ? 'warn' : undefined}
-      >
-        <p>
-          {!settings.pied.token && say('PIED_API_TOKEN is not set.', 'PIED_API_TOKEN não está definido.')}
-          {poll && !poll.finishedAt ? (
-            (poll.lastError ?? say(`Reading page ${poll.page}`, `Lendo a página ${poll.page}`))
-          ) : (
-            <Time at={status.lastPollAt} />
-          )}
-        </p>
-        <Actions buttons={settings.pied.token ? [pollButton(visit)] : []} reason="optional" />
-      </Tile>
-      <Tile
-        title={say('Dispatch', 'Envio ao ERP')}
-        value={settings.erp.url ? flows[status.dispatch] : say('No ERP set', 'Sem ERP')}
-        tone={settings.erp.url && status.dispatch === 'open' ? 'good' : 'warn'}
-      >
-        <p>
-          <a href={link('/orders', { state: 'queued' })}>
-            {say(`${number(status.orders.queued)} in the queue`, `${number(status.orders.queued)} na fila`)}
-          </a>
-        </p>
-        <Actions buttons={[toggle]} reason="optional" />
-      </Tile>
-      <Tile
-        title={say('Orders waiting', 'Pedidos aguardando')}
-        value={number(unsent)}
-        tone={unsent > 0 ? 'warn' : 'good'}
-      >
-        <p>
-          <a href={link('/orders', { unsent: 'recent' })}>
-            {say('Paid and not sent', 'Pagos e não enviados')}
-          </a>
-        </p>
-        <p>
-          {say(
-            `${number(status.orders.delivered)} delivered so far`,
-            `${number(status.orders.delivered)} entregues até agora`,
-          )}
-        </p>
-      </Tile>
-    </div>
+      )}
+      <Actions buttons={standing.is === 'off' ? [] : [pollButton(visit)]} reason="optional" scope="tile" />
+    </Tile>
+  );
+}
+
+interface WaitingTileProps {
+  unsent: number;
+  delivered: number;
+  /** Whether paid orders may exist that Vigia has not seen, so that a zero is no good news. */
+  mayBeShort: boolean;
+}
+
+export function WaitingTile({ unsent, delivered, mayBeShort }: WaitingTileProps): VNode {
+  const { say, number } = useVisit();
+  return (
+    <Tile
+      title={say('Orders waiting', 'Pedidos aguardando')}
+      value={number(unsent)}
+      tone={unsent > 0 || mayBeShort ? 'warn' : 'good'}
+    >
+      <p>
+        <a href={link('/orders', { unsent: 'recent' })}>{say('Paid and not sent', 'Pagos e não enviados')}</a>
+      </p>
+      {mayBeShort && (
+        <p>{say('There may be others that Vigia has not seen.', 'Pode haver outros que o Vigia não viu.')}</p>
+      )}
+      <p>{say(`${number(delivered)} delivered so far`, `${number(delivered)} entregues até agora`)}</p>
+    </Tile>
   );
 }
 
@@ -110,7 +139,7 @@ export function PaymentTiles({ measures }: { measures: Status['payments'] }): VN
   const [oldest, deadline] = [oldestAmbiguousSeconds * SECOND, settings.payments.deadline];
   const none = <p>{say('Target: none in 30 days', 'Meta: nenhuma em 30 dias')}</p>;
   return (
-    <div class="tiles">
+    <>
       <Tile
         title={say('Payments unknown now', 'Pagamentos sem resultado')}
         value={number(ambiguousOpen)}
@@ -143,6 +172,6 @@ export function PaymentTiles({ measures }: { measures: Status['payments'] }): VN
       >
         {none}
       </Tile>
-    </div>
+    </>
   );
 }

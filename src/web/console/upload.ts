@@ -1,21 +1,27 @@
 import type { Readable } from 'node:stream';
 import busboy from 'busboy';
 import type { Request } from 'express';
-import type { Context } from '../../platform/context.ts';
-import { Problem } from '../../platform/problem.ts';
-import { applyStatement, type Reconciliation } from '../../statements/apply.ts';
-import { requireSize, withDownloaded } from '../../statements/file.ts';
+import type { Runtime } from '../../calls/runtime.ts';
+import { requireSize } from '../../payments/statements/file.ts';
+import { receiveUpload, type Upload } from '../../payments/statements/uploads.ts';
+import { Problem } from '../../platform/http/problem.ts';
 
 const brokenForm = (): Problem =>
-  new Problem(400, 'invalid-request', 'The form has no file, or was cut short.');
+  new Problem(400, 'invalid-request', {
+    en: 'The form has no file, or was cut short.',
+    ptBR: 'O formulário veio sem arquivo, ou chegou incompleto.',
+  });
 
-/** Applies the one file of a browser's form. */
-export async function applyUpload(ctx: Context, request: Request, operator: string): Promise<Reconciliation> {
+/** Stores the one file of a browser's form. */
+export async function receiveForm(ctx: Runtime, request: Request, operator: string): Promise<Upload> {
   requireSize(Number(request.headers['content-length']));
   const { file, name } = await firstFile(request).catch(() => Promise.reject(brokenForm()));
-  return withDownloaded(file, 0, (path) => applyStatement(ctx, { path, name, operator })).catch(
-    (error: unknown) => Promise.reject(file.errored ? brokenForm() : error),
-  );
+  const { view } = request.query;
+  return receiveUpload(
+    ctx,
+    { stream: file, statedBytes: 0 },
+    { name, operator, isTrial: 'trial' in request.query, page: typeof view === 'string' ? view : undefined },
+  ).catch((error: unknown) => Promise.reject(file.errored ? brokenForm() : error));
 }
 
 function firstFile(request: Request): Promise<{ file: Readable; name: string }> {
@@ -27,7 +33,7 @@ function firstFile(request: Request): Promise<{ file: Readable; name: string }> 
     // A stream that fails while nobody is listening would end the process.
     form.on('error', reject).on('close', reject);
     form.on('file', (_, file, { filename }) =>
-      resolve({ file: file.on('error', reject), name: filename || 'upload' }),
+      resolve({ file: file.on('error', reject), name: filename || '–' }),
     );
   });
 }

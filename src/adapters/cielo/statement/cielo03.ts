@@ -1,7 +1,9 @@
 import { DateTime, Interval } from 'luxon';
+import { FILE, RECORD_FIELD, TRAILER_UNIT } from '../../../platform/messages/files.ts';
 import { excerpt, storable } from '../../../platform/text.ts';
+import { comparableTid, type Entries, type Entry } from '../../../ports/statements.ts';
 import { unreadableFile } from '../../sheets/sheet.ts';
-import { comparableTid, type Entries, type Entry } from './entry.ts';
+import type { MerchantCheck } from './merchant.ts';
 
 // Extrato Eletrônico v15, type CIELO03: fixed width. Positions count from 1 and are inclusive, as in its layout.
 
@@ -17,7 +19,7 @@ interface Line {
 }
 
 /** Reads Latin-1 text as it comes, and refuses the file at its end unless the trailer agrees with it. */
-export async function* readCielo03(chunks: AsyncIterable<string>): Entries {
+export async function* readCielo03(chunks: AsyncIterable<string>, requireMerchant: MerchantCheck): Entries {
   let days: string[] | undefined;
   let trailer: Line | undefined;
   let last = 0;
@@ -26,19 +28,18 @@ export async function* readCielo03(chunks: AsyncIterable<string>): Entries {
   for await (const lines of linesOf(chunks)) {
     for (const line of lines) {
       last = line.number;
-      if (trailer)
-        throw unreadableFile('the file goes on after its trailer; give one file at a time', line.number);
-      if (!days) days = readHeader(line);
+      if (trailer) throw unreadableFile(FILE.afterTrailer(), line.number);
+      if (!days) days = readHeader(line, requireMerchant);
       else if (line.text[0] === '9') trailer = line;
       else counted.records++;
       if (line.text[0] !== 'E') continue;
       counted.entries++;
-      counted.cents += signed(line, 261, 274, "the entry's amount");
+      counted.cents += signed(line, 261, 274, RECORD_FIELD.entryAmount);
       const entry = readEntry(line);
       if (entry) yield entry;
     }
   }
-  if (!days || !trailer) throw unreadableFile('the file is cut short: it ends with no trailer', last);
+  if (!days || !trailer) throw unreadableFile(FILE.noTrailer(), last);
   checkTrailer(trailer, counted);
   return { format: 'cielo03', days };
 }
@@ -52,27 +53,24 @@ async function* linesOf(chunks: AsyncIterable<string>): AsyncGenerator<Line[]> {
     const texts = (rest + chunk).split(/\r?\n|\r(?=[^\n])/);
     rest = texts.pop() ?? '';
     yield numbered(texts);
-    if (rest.length > MAX_LINE) throw unreadableFile('the line is too long for a CIELO03 record', count + 1);
+    if (rest.length > MAX_LINE) throw unreadableFile(FILE.longLine(), count + 1);
   }
   yield numbered([rest]);
 }
 
 /** The period is that of processing. The sales are from the day before. */
-function readHeader(written: Line): string[] {
+function readHeader(written: Line, requireMerchant: MerchantCheck): string[] {
   const line = { ...written, text: written.text.replace(/^\xef\xbb\xbf/, '') };
   const [type, layout] = [field(line, 43, 49), field(line, 71, 73)];
-  if (line.text[0] !== '0')
-    throw unreadableFile('the file is cut short: it starts with no header', line.number);
-  if (type !== 'CIELO03')
-    throw unreadableFile(`this is a ${excerpt(type)} file, and only CIELO03 lists sales`, line.number);
-  if (layout !== '015')
-    throw unreadableFile(`the layout is "${excerpt(layout)}", and only 015 can be read`, line.number);
+  if (line.text[0] !== '0') throw unreadableFile(FILE.noHeader(), line.number);
+  if (type !== 'CIELO03') throw unreadableFile(FILE.anotherType({ type: excerpt(type) }), line.number);
+  if (layout !== '015') throw unreadableFile(FILE.anotherLayout({ layout: excerpt(layout) }), line.number);
+  requireMerchant(field(line, 2, 11), line.number);
 
   const dayAt = (from: number): DateTime =>
     DateTime.fromFormat(field(line, from, from + 7), 'yyyyMMdd', { zone: 'utc' });
   const period = Interval.fromDateTimes(dayAt(20).minus({ days: 1 }), dayAt(28));
-  if (!period.isValid || period.length('days') > 366)
-    throw unreadableFile("the header's period is not a range of dates", line.number);
+  if (!period.isValid || period.length('days') > 366) throw unreadableFile(FILE.wrongPeriod(), line.number);
   return period.splitBy({ days: 1 }).map(({ start }) => start?.toISODate() ?? '');
 }
 
@@ -86,7 +84,7 @@ function readEntry(line: Line): Entry | undefined {
     field(line, 212, 231)
       .replace(/^0+(?=VG)/i, '')
       .toUpperCase() || null;
-  const amountCents = Math.abs(signed(line, 247, 260, "the sale's amount"));
+  const amountCents = Math.abs(signed(line, 247, 260, RECORD_FIELD.saleAmount));
   const soldAt = isSale ? timeOf(line) : null;
   // A card machine's sale has no TID, and its NSU alone is not unique.
   const key = tid ?? [reference, field(line, 22, 27), field(line, 176, 181), soldAt, amountCents].join(' ');
@@ -97,6 +95,7 @@ function readEntry(line: Line): Entry | undefined {
     isSale,
     reversal,
     isChargeback: posting === '08' || posting === '09',
+    reversedCents: isSale ? 0 : Math.abs(signed(line, 261, 274, RECORD_FIELD.entryAmount)),
     amountCents,
     soldAt,
   };
@@ -107,21 +106,18 @@ function timeOf(line: Line): string {
   const time = written.replace(/^(\d\d)(\d\d)(\d{4})(\d\d)(\d\d)(\d\d)$/, '$3-$2-$1 $4:$5:$6');
   const parsed = new Date(`${time.replace(' ', 'T')}Z`);
   if (parsed.getUTCDate() === Number(written.slice(0, 2)) && parsed.getUTCFullYear() >= 2000) return time;
-  throw unreadableFile(
-    'the record is cut short, or its date and time are not where the layout has them',
-    line.number,
-  );
+  throw unreadableFile(FILE.noTime(), line.number);
 }
 
 function checkTrailer(trailer: Line, counted: { records: number; entries: number; cents: number }): void {
   const checks = [
-    ['records', digits(trailer, 2, 12, "the trailer's count"), counted.records],
-    ['entries', digits(trailer, 31, 41, "the trailer's count"), counted.entries],
-    ['cents in all', signed(trailer, 42, 59, "the trailer's sum"), counted.cents],
+    [TRAILER_UNIT.records(), digits(trailer, 2, 12, RECORD_FIELD.trailerCount), counted.records],
+    [TRAILER_UNIT.entries(), digits(trailer, 31, 41, RECORD_FIELD.trailerCount), counted.entries],
+    [TRAILER_UNIT.cents(), signed(trailer, 42, 59, RECORD_FIELD.trailerSum), counted.cents],
   ] as const;
-  for (const [what, stated, found] of checks) {
+  for (const [unit, stated, found] of checks) {
     if (stated !== found)
-      throw unreadableFile(`the trailer states ${stated} ${what}, and the file has ${found}`, trailer.number);
+      throw unreadableFile(FILE.trailerDisagrees({ stated, unit, found }), trailer.number);
   }
 }
 
@@ -129,15 +125,15 @@ function field({ text }: Line, from: number, to: number): string {
   return storable(text.slice(from - 1, to)).trim();
 }
 
-function digits(line: Line, from: number, to: number, what: string): number {
+function digits(line: Line, from: number, to: number, what: () => string): number {
   const value = field(line, from, to);
   if (value.length === to - from + 1 && /^\d+$/.test(value)) return Number(value);
   throw unreadableFile(
-    line.text.length < to ? 'the record is cut short' : `${what} at position ${from} is not a number`,
+    line.text.length < to ? FILE.shortRecord() : FILE.notNumber({ field: what(), position: from }),
     line.number,
   );
 }
 
-function signed(line: Line, from: number, to: number, what: string): number {
+function signed(line: Line, from: number, to: number, what: () => string): number {
   return (line.text[from - 1] === '-' ? -1 : 1) * digits(line, from + 1, to, what);
 }

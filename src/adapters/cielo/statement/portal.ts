@@ -1,7 +1,9 @@
 import { pipeline, type Readable } from 'node:stream';
 import { CsvError, parse as parser } from 'csv-parse';
 import { parse } from 'csv-parse/sync';
+import { FILE } from '../../../platform/messages/files.ts';
 import { excerpt, storable } from '../../../platform/text.ts';
+import { comparableTid, type Entries, type Entry } from '../../../ports/statements.ts';
 import { readMoney } from '../../sheets/money.ts';
 import {
   type CsvRow,
@@ -12,7 +14,7 @@ import {
   unreadableFile,
   unwrap,
 } from '../../sheets/sheet.ts';
-import { comparableTid, type Entries, type Entry } from './entry.ts';
+import type { MerchantCheck } from './merchant.ts';
 
 // The portal's "Detalhado de vendas". An export may be partial, so it covers no day and its dates are not read.
 
@@ -21,6 +23,7 @@ const COLUMNS = {
   status: { name: 'Status da venda', key: /^status(davenda)?$/ },
   reference: { name: 'Número do pedido', key: /^n(u?mero|[ou]?)dopedido$/ },
   tid: { name: 'TID', key: /^tid$/ },
+  merchant: { name: 'Estabelecimento', key: /^(n(u?mero|[ou]?)d[oe])?estabelecimento$/ },
 };
 
 type Column = keyof typeof COLUMNS;
@@ -34,7 +37,7 @@ interface Header {
 }
 
 /** `head` is the file's first part, in which the header must be. */
-export async function* readPortalCsv(head: Buffer, file: Readable): Entries {
+export async function* readPortalCsv(head: Buffer, file: Readable, requireMerchant: MerchantCheck): Entries {
   const header = findHeader(head);
   // Asking the parser for each row's line would double the time and the memory that a large file takes.
   const options = { ...csvOptions(header.separator), info: false, skip_empty_lines: false };
@@ -47,18 +50,20 @@ export async function* readPortalCsv(head: Buffer, file: Readable): Entries {
   try {
     for await (const record of records) {
       line += record.join('').split('\n').length;
+      if (line < header.line && keyOf(record.join()).startsWith('estabelecimento'))
+        requireMerchant(record.join(' '), line);
       const entry = line > header.line ? readRow(record, line, header) : undefined;
       if (entry === undefined) continue;
+      if (count === 0) requireMerchant(record[header.columns.merchant] ?? '', line);
       [lastRow, count] = [line, count + 1];
       if (record.length < header.width) firstShortRow ||= line;
       if (entry) yield entry;
     }
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
-    throw unreadableFile('the file is cut short, or a quote is left open', Number(error.lines));
+    throw unreadableFile(FILE.openQuote(), Number(error.lines));
   }
-  if (count > 1 && firstShortRow === lastRow)
-    throw unreadableFile('the file is cut short in its last row', lastRow);
+  if (count > 1 && firstShortRow === lastRow) throw unreadableFile(FILE.shortLastRow(), lastRow);
   return { format: 'portal', days: [] };
 }
 
@@ -80,29 +85,29 @@ function findHeader(head: Buffer): Header {
   const lacking = ({ columns }: Header): Column[] =>
     (['amount', 'status', 'reference'] as const).filter((column) => columns[column] < 0);
   const [best] = candidates.sort((a, b) => lacking(a).length - lacking(b).length);
-  if (!best) throw unreadableFile('the file is empty');
+  if (!best) throw unreadableFile(FILE.empty());
 
   const [missing, ...more] = lacking(best);
   if (!missing) {
     const twice = Object.values(COLUMNS).find(
-      ({ key }) => best.record.filter((cell) => key.test(keyOf(cell))).length > 1,
+      ({ key }) =>
+        key !== COLUMNS.merchant.key && best.record.filter((cell) => key.test(keyOf(cell))).length > 1,
     );
-    if (twice) throw unreadableFile(`two columns are named "${twice.name}"`, best.line);
+    if (twice) throw unreadableFile(FILE.columnTwice({ column: twice.name }), best.line);
     return best;
   }
   if (candidates.some(({ record }) => keyOf(record.join()).includes('consolidado'))) {
-    throw unreadableFile(
-      'this is the "Consolidado" report, which has no sales in it; export "Detalhado de vendas"',
-    );
+    throw unreadableFile(FILE.summaryReport());
   }
-  if (more.length === 0)
-    throw unreadableFile(
-      `the header has no column "${COLUMNS[missing].name}"; add it to the export`,
-      best.line,
-    );
-  throw unreadableFile(
-    'the file is neither a CIELO03 statement nor the portal\'s "Detalhado de vendas": no header was found',
-  );
+  if (
+    candidates.some(({ record }) =>
+      /recebi?veis|(data|status)d[eo]pagamento|dataprevista/.test(keyOf(record.join())),
+    )
+  ) {
+    throw unreadableFile(FILE.payoutReport());
+  }
+  if (more.length === 0) throw unreadableFile(FILE.noColumn({ column: COLUMNS[missing].name }), best.line);
+  throw unreadableFile(FILE.unknownFormat());
 }
 
 function columnsOf(record: string[]): Columns {
@@ -118,34 +123,47 @@ function readRow(record: string[], line: number, { columns, width }: Header): En
   const [status, reference, tid] = [keyOf(cell('status')), cell('reference'), tidIn(cell('tid'))];
   const isCancelled = /cancelad|estornad|desfeit/.test(status);
   if (COLUMNS.status.key.test(status)) return undefined;
-  if (record.slice(width).some((extra) => extra.trim()))
-    throw unreadableFile('the row has more cells than the header; an amount may hold the separator', line);
+  if (record.slice(width).some((extra) => extra.trim())) throw unreadableFile(FILE.wideRow(), line);
   if (/^(na?oaprovad|negad|recusad)[ao]$/.test(status)) return null;
+  const named = {
+    tid,
+    reference: reference.slice(0, 100).toUpperCase() || null,
+    isChargeback: false,
+    soldAt: null,
+  };
   if (!isCancelled && !/^aprovad[ao]$/.test(status)) {
+    const unknown = { line, status: excerpt(cell('status'), 40) };
     if (status)
-      throw unreadableFile(
-        `the status "${excerpt(cell('status'), 40)}" is none of Aprovada, Não aprovada and Cancelada`,
-        line,
-      );
+      return {
+        ...named,
+        key: `line ${line}`,
+        isSale: false,
+        reversal: 0,
+        reversedCents: 0,
+        amountCents: 0,
+        unknown,
+      };
     const isNote =
       /^(sub)?tota/.test(keyOf(record.join())) ||
       (!reference && !tid && !/^\d+[/.-]\d+[/.-]\d/.test(record[0] ?? ''));
     if (isNote) return undefined;
-    throw unreadableFile('the row is cut short, or has no status', line);
+    throw unreadableFile(FILE.shortRow(), line);
   }
 
   const amount = readMoney(cell('amount'));
-  if (!amount.ok) throw unreadableFile(`"${excerpt(cell('amount'), 40)}" ${amount.problem}`, line);
-  if (amount.value < 0 && !isCancelled) throw unreadableFile('an approved sale has a negative amount', line);
+  if (!amount.ok)
+    throw unreadableFile(
+      FILE.wrongAmount({ cell: excerpt(cell('amount'), 40), problem: amount.problem }),
+      line,
+    );
+  if (amount.value < 0 && !isCancelled) throw unreadableFile(FILE.negativeSale(), line);
   return {
+    ...named,
     key: tid ?? `line ${line}`,
-    tid,
-    reference: reference.slice(0, 100).toUpperCase() || null,
     isSale: true,
     reversal: isCancelled ? 1 : 0,
-    isChargeback: false,
+    reversedCents: isCancelled && !status.includes('parcial') ? Math.abs(amount.value) : 0,
     amountCents: Math.abs(amount.value),
-    soldAt: null,
   };
 }
 

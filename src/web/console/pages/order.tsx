@@ -1,103 +1,123 @@
 import type { VNode } from 'preact';
+import { readFlow } from '../../../calls/breaker-store.ts';
 import { findOpenCases } from '../../../cases/queries.ts';
-import { whyStranded } from '../../../cases/wording/orders.ts';
-import { readHistory } from '../../../core/history.ts';
-import type { Item, Party } from '../../../core/observation.ts';
-import { type Facts, isBacklog, newest } from '../../../orders/merge.ts';
-import type { StoredOrder } from '../../../orders/order.ts';
+import { indented } from '../../../orders/delivery/preview.ts';
+import { knownContent } from '../../../orders/known-content.ts';
+import { type Facts, newest } from '../../../orders/merge.ts';
+import { isErased, type StoredOrder } from '../../../orders/order.ts';
 import { findOrder } from '../../../orders/queries.ts';
 import { orderParams } from '../../../orders/routes.ts';
-import { isAwaitingPied, verdictOf } from '../../../orders/standing.ts';
-import { notFound, parseInput } from '../../../platform/problem.ts';
+import { notFound, parseInput } from '../../../platform/http/problem.ts';
+import { inWords } from '../../../platform/messages.ts';
+import type { Content, Item, Party } from '../../../ports/observation.ts';
+import { readHistory } from '../../../records/history.ts';
+import { isIn } from '../../../records/states.ts';
 import { orderButtons } from '../buttons.tsx';
 import { casesAndActions } from '../case-cards.tsx';
-import { wordFor } from '../labels.ts';
+import { taxId, wordFor } from '../labels.ts';
+import { hasErpAnswer, standingOf } from '../order-standing.ts';
 import { type ConsolePage, link, useVisit, type Visit } from '../page.ts';
-import { Card, type Column, Fields, State, Table, Time, Timeline } from '../parts.tsx';
+import { Card, type Column, Fields, State, Table, Time } from '../parts.tsx';
+import { PreviewCard, type Previews } from '../preview.tsx';
+import { Timeline } from '../timeline.tsx';
 
-export const orderDetailPage: ConsolePage = async ({ db }, visit) => {
-  const { say } = visit;
-  const { code } = parseInput(orderParams, visit.params);
-  const order = await findOrder(db, code);
-  if (!order) throw notFound(`order ${code}`);
-  const title = `${say('Order', 'Pedido')} ${code}`;
+export const orderDetailPage =
+  (previews: Previews): ConsolePage =>
+  async ({ db }, visit) => {
+    const { say } = visit;
+    const { code } = parseInput(orderParams, visit.params);
+    const order = await findOrder(db, code);
+    if (!order) throw notFound({ en: `order ${code}`, ptBR: `o pedido ${code}` });
+    const title = `${say('Order', 'Pedido')} ${code}`;
+    const mayYetGo = !isIn(order, 'sending', 'ambiguous', 'delivered') || order.missingSince !== null;
+    const hasPreview = mayYetGo && order.facts !== null && !isErased(order) && visit.settings.has.erp;
 
-  const body = (
-    <>
-      <h1>
-        {title} <State state={order.state} />
-      </h1>
-      {await casesAndActions(db, visit, await findOpenCases(db, code), orderButtons(visit, order))}
-      <div class="columns">
-        <div>
-          <Card title={say('The gate', 'O gate')}>
-            <p>{gateWords(visit, order)}</p>
-          </Card>
-          <Card title={say('Timeline', 'Linha do tempo')}>
-            <Timeline history={await readHistory(db, 'order', code)} />
-          </Card>
-          <Card title={say('What the ERP got and answered', 'O que o ERP recebeu e respondeu')}>
-            <ErpCall order={order} />
-          </Card>
+    const body = (
+      <>
+        <h1>
+          {title} <State state={order.state} />
+        </h1>
+        {await casesAndActions(db, visit, await findOpenCases(db, code), orderButtons(visit, order))}
+        <div class="columns">
+          <div>
+            <Card title={say('How it stands', 'Situação')}>
+              <p>{standingOf(visit, order, await readFlow(db, 'inserts', visit.now))}</p>
+            </Card>
+            <Card title={say('Timeline', 'Linha do tempo')}>
+              <Timeline history={await readHistory(db, 'order', code)} />
+            </Card>
+            <Card title={say('What the ERP got and answered', 'O que o ERP recebeu e respondeu')}>
+              <ErpCall order={order} />
+            </Card>
+          </div>
+          <div>
+            {order.facts && (
+              <FromPied facts={order.facts} content={knownContent(order.facts, order.baseline)} />
+            )}
+            {hasPreview && <PreviewCard preview={await previews(order)} />}
+          </div>
         </div>
-        <div>{order.facts && <FromPied facts={order.facts} />}</div>
-      </div>
-    </>
-  );
-  return { title, section: '/orders', body, live: true };
-};
+      </>
+    );
+    return { title, section: '/orders', body, live: true };
+  };
 
-function gateWords(visit: Visit, order: StoredOrder): string {
-  const { say } = visit;
-  if (!order.facts) return say('PIED has not shown this order yet.', 'A PIED ainda não mostrou este pedido.');
-  const verdict = verdictOf(order, order.facts, visit);
-  if (verdict.due) {
-    const waits =
-      order.state === 'queued' && isAwaitingPied(order, visit)
-        ? say(' It waits for PIED to give it in full.', ' Ele aguarda a PIED entregá-lo completo.')
-        : '';
-    return `${say('Due at the ERP.', 'Deve ir ao ERP.')} ${wordFor(visit, verdict.why)}.${waits}`;
-  }
-  const why =
-    verdict.why === 'unpaid' || verdict.why === 'removed'
-      ? `${wordFor(visit, verdict.why)}.`
-      : whyStranded(visit, verdict.why);
-  const backlog = isBacklog(order.facts)
-    ? say(' It is part of the old backlog.', ' Ele faz parte do backlog antigo.')
-    : '';
-  return `${say('Not queued by the gate.', 'Não enfileirado pelo gate.')} ${why}${backlog}`;
+function readBackWords({ say, time }: Visit, order: StoredOrder): string | false {
+  const { readBackAt, readBackDueAt, missingSince, deliveredBy } = order;
+  if (readBackAt)
+    return say(`Found in the ERP at ${time(readBackAt)}`, `Encontrado no ERP em ${time(readBackAt)}`);
+  if (missingSince) return say('Not found in the ERP', 'Não encontrado no ERP');
+  if (readBackDueAt) return say('Not yet: Vigia is looking for it', 'Ainda não: o Vigia está procurando');
+  return deliveredBy !== null && say('No lookup has shown it', 'Nenhuma consulta o mostrou');
 }
 
-function ErpCall({ order: { sentAt, requestId, lastAnswer, sentBody } }: { order: StoredOrder }): VNode {
-  const { say } = useVisit();
+function ErpCall({ order }: { order: StoredOrder }): VNode {
+  const visit = useVisit();
+  const { say } = visit;
+  const { sentAt, requestId, lastAnswer, sentBody, erpId } = order;
   return (
     <>
-      {!sentAt && <p class="soft">{say('Nothing has been sent.', 'Nada foi enviado.')}</p>}
+      {!sentAt && (
+        <p class="soft">
+          {order.doubtedAt
+            ? say(
+                'Vigia has no record of sending it, but the database went back.',
+                'O Vigia não tem registro de envio, mas o banco de dados voltou no tempo.',
+              )
+            : say('Nothing has been sent.', 'Nada foi enviado.')}
+        </p>
+      )}
       <Fields
         of={[
           [say('Sent', 'Enviado em'), sentAt && <Time at={sentAt} />],
           [say('Request id', 'Requisição'), requestId],
-          [say('Last answer', 'Última resposta'), lastAnswer],
+          [
+            say('Last answer', 'Última resposta'),
+            lastAnswer && hasErpAnswer(order) && inWords(visit, lastAnswer),
+          ],
+          [say('Id in the ERP', 'Id no ERP'), erpId],
+          [say('Read back', 'Conferido'), readBackWords(visit, order)],
         ]}
       />
       {sentBody && (
         <details>
           <summary>{say('The body that was sent', 'O corpo enviado')}</summary>
-          <pre>{JSON.stringify(JSON.parse(sentBody), null, 2)}</pre>
+          <pre>{indented(sentBody)}</pre>
         </details>
       )}
     </>
   );
 }
 
-const partyOf = (party: Party | null): string => [party?.name, party?.taxId].filter(Boolean).join(' · ');
+const partyOf = (party: Party | null): string =>
+  [party?.name, taxId(party?.taxId)].filter(Boolean).join(' · ');
 
-function FromPied({ facts }: { facts: Facts }): VNode {
+function FromPied({ facts, content }: { facts: Facts; content: Content }): VNode {
   const visit = useVisit();
   const { say, money, number } = visit;
-  const { value: content, source, seenAt, eventId } = newest(facts);
+  const { source, seenAt, eventId } = newest(facts);
   const columns: Column<Item>[] = [
-    ['SKU', ({ sku }) => sku, 'wide'],
+    ['SKU', ({ sku }) => sku],
     [say('Item', 'Item'), ({ name, sku }) => name ?? sku],
     [say('Quantity', 'Qtd.'), ({ quantity }) => quantity !== null && number(quantity), 'number'],
     ['Total', ({ totalCents }) => totalCents !== null && money(totalCents), 'number'],

@@ -1,25 +1,86 @@
+import type { VNode } from 'preact';
 import { orderPage } from '../../../cases/wording/orders.ts';
-import { sumOf } from '../../../core/tallies.ts';
-import { newest } from '../../../orders/merge.ts';
+import { knownContent } from '../../../orders/known-content.ts';
 import type { StoredOrder } from '../../../orders/order.ts';
-import { countOrders, countUnsent, ordersQuery, pageOfOrders } from '../../../orders/queries.ts';
-import { parseInput } from '../../../platform/problem.ts';
-import { ORDER_STATES } from '../../../platform/tables.ts';
+import { countOrders, countUnsent, listOrders, ordersQuery } from '../../../orders/queries.ts';
+import { ORDER_STATES } from '../../../orders/states.ts';
+import { parseInput } from '../../../platform/http/problem.ts';
+import { taxId } from '../../../platform/tax-id.ts';
+import { sumOf } from '../../../records/state-counts.ts';
 import { Actions } from '../buttons.tsx';
+import { Filters, More, periodAsked } from '../filters.tsx';
 import { stateLabel } from '../labels.ts';
-import { type ConsolePage, link } from '../page.ts';
-import { Card, type Column, Older, Search, State, Table, Tabs, Time } from '../parts.tsx';
+import { type ConsolePage, link, useVisit } from '../page.ts';
+import { Card, type Column, Older, State, Table, Tabs, Time } from '../parts.tsx';
 
-function customerOf({ facts }: StoredOrder): string | null | undefined {
-  const content = facts && newest(facts).value;
+export function customerOf({ facts, baseline }: StoredOrder): string | null | undefined {
+  const content = facts && knownContent(facts, baseline);
   return content?.customer?.name ?? content?.name;
 }
 
+interface OrdersTableProps {
+  orders: StoredOrder[];
+  q: string | undefined;
+  /** Whether anything but the search may have left an order out. */
+  isFiltered: boolean;
+}
+
+export function OrdersTable({ orders, q, isFiltered }: OrdersTableProps): VNode {
+  const { say, money, may } = useVisit();
+  const columns: Column<StoredOrder>[] = [
+    [say('Code', 'Código'), ({ code }) => <a href={link(orderPage(code))}>{code}</a>],
+    [
+      say('Customer', 'Cliente'),
+      (order) => (order.erasedAt ? <span class="soft">{say('erased', 'apagado')}</span> : customerOf(order)),
+    ],
+    [
+      say('Tax number', 'CPF ou CNPJ'),
+      ({ facts, baseline }) => facts && taxId(knownContent(facts, baseline).customer?.taxId),
+      'number',
+    ],
+    [say('State', 'Estado'), (order) => <State state={order.state} />],
+    [say('Paid', 'Pago'), ({ facts, paid }) => facts && (paid ? say('yes', 'sim') : say('no', 'não'))],
+    ['Total', ({ totalCents }) => totalCents !== null && money(totalCents), 'number'],
+    [say('First seen', 'Primeira captura'), ({ firstSeenAt }) => <Time at={firstSeenAt} />, 'number'],
+  ];
+  // A nine-digit code may also be the start of some customer's tax number.
+  const isUnseenCode = !isFiltered && q && /^\d{9}$/.test(q) && orders.every(({ code }) => code !== q);
+  const empty = q
+    ? say('No order matches this search.', 'Nenhum pedido corresponde a esta busca.')
+    : say('No orders here.', 'Nenhum pedido aqui.');
+  return (
+    <>
+      <Table rows={orders} columns={columns} empty={empty} />
+      {isUnseenCode && may('orders') && (
+        <>
+          <p>
+            {say(
+              `To type order ${q} in before PIED shows it, mark it first.`,
+              `Para digitar o pedido ${q} antes de a PIED mostrá-lo, marque-o primeiro.`,
+            )}
+          </p>
+          <Actions
+            buttons={[
+              {
+                label: say('Mark as entered', 'Marcar como digitado'),
+                to: `${orderPage(q)}/mark-entered`,
+                role: 'orders',
+              },
+            ]}
+          />
+        </>
+      )}
+    </>
+  );
+}
+
 export const ordersPage: ConsolePage = async ({ db }, visit) => {
-  const { say, money } = visit;
-  const query = parseInput(ordersQuery, visit.query);
-  const { q, state, unsent } = query;
-  const { items, next } = await pageOfOrders(db, query);
+  const { say } = visit;
+  const query = parseInput(ordersQuery.omit({ from: true, to: true }), visit.query);
+  const { q, state, unsent, cursor } = query;
+  const { from, to } = visit.query as Record<string, string>;
+  const period = periodAsked(visit);
+  const found = period && (await (await listOrders(db, { ...query, period })).pageWithNamedFirst(query));
   const [byState, waiting] = [await countOrders(db), await countUnsent(db)];
   const title = say('Orders', 'Pedidos');
 
@@ -29,34 +90,27 @@ export const ordersPage: ConsolePage = async ({ db }, visit) => {
     filter: { state?: string; unsent?: string },
   ): Parameters<typeof Tabs>[0]['tabs'][number] => ({
     name,
-    count,
-    href: link('/orders', filter),
-    current: !q && filter.state === state && filter.unsent === unsent,
+    // The counts are of all orders, which beside a search would mislead.
+    ...(!(q || from || to) && { count }),
+    href: link('/orders', { ...filter, q, from, to }),
+    current: filter.state === state && filter.unsent === unsent,
   });
-  const columns: Column<StoredOrder>[] = [
-    [say('Code', 'Código'), ({ code }) => <a href={link(orderPage(code))}>{code}</a>],
-    [say('Customer', 'Cliente'), customerOf, 'wide'],
-    [say('State', 'Estado'), (order) => <State state={order.state} />],
-    [say('Paid', 'Pago'), ({ paid }) => (paid ? say('yes', 'sim') : say('no', 'não')), 'wide'],
-    ['Total', ({ totalCents }) => totalCents !== null && money(totalCents), 'number'],
-    [say('First seen', 'Primeira captura'), ({ firstSeenAt }) => <Time at={firstSeenAt} />, 'number wide'],
-  ];
-  const isUnseenCode = items.length === 0 && q && /^\d{9}$/.test(q);
 
   const body = (
     <>
       <h1>{title}</h1>
-      <Search
+      <Filters
         page="/orders"
-        value={q}
-        hint={say('Code, customer or tax number', 'Código, cliente, CPF ou CNPJ')}
+        search={{ hint: say('Code, customer or tax number', 'Código, cliente, CPF ou CNPJ') }}
+        keep={{ state, unsent }}
+        csv="/v1/orders.csv"
       />
       <Tabs
         tabs={[
           tab(say('All', 'Todos'), sumOf(byState), {}),
           tab(say('Paid and not sent', 'Pagos e não enviados'), waiting.recent, { unsent: 'recent' }),
           ...ORDER_STATES.map((each) => tab(stateLabel(visit, each).name, byState[each], { state: each })),
-          tab(say('Old backlog', 'Backlog antigo'), waiting.backlog, { unsent: 'backlog' }),
+          tab(say('Old backlog', 'Pendências antigas'), waiting.backlog, { unsent: 'backlog' }),
         ]}
       />
       {unsent === 'backlog' && (
@@ -67,25 +121,28 @@ export const ordersPage: ConsolePage = async ({ db }, visit) => {
           )}
         </p>
       )}
-      <Card>
-        <Table rows={items} columns={columns} empty={say('No orders here.', 'Nenhum pedido aqui.')} />
-        {isUnseenCode && (
-          <>
-            <p>
-              {say(
-                `To type order ${q} in before PIED shows it, mark it first.`,
-                `Para digitar o pedido ${q} antes de a PIED mostrá-lo, marque-o primeiro.`,
-              )}
-            </p>
-            <Actions
-              buttons={[
-                { label: say('Mark as entered', 'Marcar como digitado'), to: `${orderPage(q)}/mark-entered` },
-              ]}
-            />
-          </>
-        )}
-      </Card>
-      <Older page="/orders" query={{ q, state, unsent }} next={next} />
+      {state === 'rejected' && byState.rejected > 0 && (
+        <p class="notice plain">
+          <a href={link('/bulk')}>
+            {say(
+              'See the refusals grouped by cause, and settle a group at once',
+              'Ver as recusas agrupadas por causa, e resolver um grupo de uma vez',
+            )}
+          </a>
+        </p>
+      )}
+      {found && (
+        <Card>
+          <OrdersTable
+            orders={found.items}
+            q={q}
+            isFiltered={Boolean(state ?? unsent ?? from ?? to ?? cursor)}
+          />
+          <More of={found}>
+            <Older page="/orders" query={{ q, from, to, state, unsent }} next={found.next} />
+          </More>
+        </Card>
+      )}
     </>
   );
   return { title, section: '/orders', body };

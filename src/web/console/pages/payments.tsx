@@ -1,50 +1,100 @@
-import { sumOf } from '../../../core/tallies.ts';
-import { countPayments, type PaymentRow, pageOfPayments, paymentsQuery } from '../../../payments/queries.ts';
-import { parseInput } from '../../../platform/problem.ts';
-import { PAYMENT_STATES } from '../../../platform/tables.ts';
+import type { VNode } from 'preact';
+import { readHold } from '../../../cases/holds.ts';
+import { countPayments, listPayments, type PaymentRow, paymentsQuery } from '../../../payments/queries.ts';
+import { PAYMENT_STATES } from '../../../payments/states.ts';
+import { parseInput } from '../../../platform/http/problem.ts';
+import { taxId } from '../../../platform/tax-id.ts';
+import { sumOf } from '../../../records/state-counts.ts';
+import { HoldActions } from '../buttons.tsx';
+import { Filters, More, periodAsked } from '../filters.tsx';
 import { stateLabel } from '../labels.ts';
-import { type ConsolePage, link } from '../page.ts';
-import { Card, type Column, Older, Search, State, Table, Tabs, Time } from '../parts.tsx';
+import { type ConsolePage, link, useVisit } from '../page.ts';
+import { Card, type Column, Older, State, Table, Tabs, Time } from '../parts.tsx';
 
-export const paymentsPage: ConsolePage = async ({ db }, visit) => {
-  const { say, money } = visit;
-  const query = parseInput(paymentsQuery, visit.query);
-  const { q, state } = query;
-  const { items, next } = await pageOfPayments(db, query);
-  const counts = await countPayments(db);
-  const title = say('Payments', 'Pagamentos');
+export function PaymentsTable({ payments, q }: { payments: PaymentRow[]; q: string | undefined }): VNode {
+  const { say, money } = useVisit();
   const columns: Column<PaymentRow>[] = [
     [say('Purchase', 'Compra'), ({ id, purchaseId }) => <a href={link(`/payments/${id}`)}>{purchaseId}</a>],
-    [say('Customer', 'Cliente'), ({ customerName }) => customerName, 'wide'],
+    [
+      say('Customer', 'Cliente'),
+      ({ customerName, customerTaxId, erasedAt }) =>
+        erasedAt ? (
+          <span class="soft">{say('erased', 'apagado')}</span>
+        ) : (
+          <span>
+            {customerName} {customerTaxId && <span class="soft number">{taxId(customerTaxId)}</span>}
+          </span>
+        ),
+    ],
     [say('State', 'Estado'), (payment) => <State state={payment.state} />],
-    [say('Request id', 'Requisição'), ({ requestId }) => requestId, 'wide'],
+    [say('Request id', 'Requisição'), ({ requestId }) => requestId],
     [say('Amount', 'Valor'), ({ amountCents }) => money(amountCents), 'number'],
-    [say('Accepted', 'Aceito em'), ({ acceptedAt }) => <Time at={acceptedAt} />, 'number wide'],
+    [say('Accepted', 'Aceito em'), ({ acceptedAt }) => <Time at={acceptedAt} />, 'number'],
   ];
+  const empty = q
+    ? say('No payment matches this search.', 'Nenhum pagamento corresponde a esta busca.')
+    : say('No payments here.', 'Nenhum pagamento aqui.');
+  return <Table rows={payments} columns={columns} empty={empty} />;
+}
+
+export const paymentsPage: ConsolePage = async ({ db }, visit) => {
+  const { say } = visit;
+  const query = parseInput(paymentsQuery.omit({ from: true, to: true }), visit.query);
+  const { q, state, purchaseId } = query;
+  const { from, to } = visit.query as Record<string, string>;
+  const period = periodAsked(visit);
+  const found = period && (await (await listPayments(db, { ...query, period })).pageWithNamedFirst(query));
+  const counts = await countPayments(db);
+  const standing = await readHold(db, 'payments');
+  const title = say('Payments', 'Pagamentos');
+
+  const tab = (name: string, count: number, of?: string): Parameters<typeof Tabs>[0]['tabs'][number] => ({
+    name,
+    // The counts are of all payments, which beside a search would mislead.
+    ...(!(q || from || to) && { count }),
+    href: link('/payments', { state: of, q, from, to }),
+    current: of === state,
+  });
 
   const body = (
     <>
       <h1>{title}</h1>
-      <Search
+      <Filters
         page="/payments"
-        value={q}
-        hint={say('Purchase, request id, TID or customer', 'Compra, requisição, TID ou cliente')}
+        search={{
+          hint: say(
+            'Purchase, request id, TID, customer or tax number',
+            'Compra, requisição, TID, cliente, CPF ou CNPJ',
+          ),
+        }}
+        keep={{ state }}
+        csv="/v1/payments.csv"
       />
       <Tabs
         tabs={[
-          { name: say('All', 'Todos'), count: sumOf(counts), href: link('/payments'), current: !q && !state },
-          ...PAYMENT_STATES.map((each) => ({
-            name: stateLabel(visit, each).name,
-            count: counts[each],
-            href: link('/payments', { state: each }),
-            current: each === state,
-          })),
+          tab(say('All', 'Todos'), sumOf(counts)),
+          ...PAYMENT_STATES.map((each) => tab(stateLabel(visit, each).name, counts[each], each)),
         ]}
       />
-      <Card>
-        <Table rows={items} columns={columns} empty={say('No payments here.', 'Nenhum pagamento aqui.')} />
-      </Card>
-      <Older page="/payments" query={{ q, state }} next={next} />
+      {found && (
+        <Card>
+          <PaymentsTable payments={found.items} q={q} />
+          <More of={found}>
+            <Older page="/payments" query={{ q, from, to, state, purchaseId }} next={found.next} />
+          </More>
+        </Card>
+      )}
+      {visit.settings.has.acquirer && (standing.held || visit.may('payments')) && (
+        <Card
+          title={
+            standing.held
+              ? say('Payments are on hold', 'Pagamentos suspensos')
+              : say('Stop sales and automatic refunds', 'Parar vendas e estornos automáticos')
+          }
+        >
+          <HoldActions hold="payments" standing={standing} />
+        </Card>
+      )}
     </>
   );
   return { title, section: '/payments', body };

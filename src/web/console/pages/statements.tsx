@@ -1,66 +1,52 @@
 import type { VNode } from 'preact';
-import { divergenceWords } from '../../../cases/wording/statements.ts';
-import { listSome } from '../../../core/messages.ts';
-import type { Context } from '../../../platform/context.ts';
-import type { Reconciliation } from '../../../statements/apply.ts';
-import { latestDivergences, latestStatements } from '../../../statements/queries.ts';
-import { link, useVisit, type View, type Visit } from '../page.ts';
+import {
+  latestStatements,
+  latestUnapplied,
+  pageOfDivergences,
+} from '../../../payments/statements/queries.ts';
+import { TRIAL_KEPT_FOR, type Upload } from '../../../payments/statements/uploads.ts';
+import { listSome, type Text } from '../../../platform/language.ts';
+import { plus } from '../../../platform/time.ts';
+import { type ConsolePage, link, useVisit } from '../page.ts';
 import { Card, type Column, Table, Time } from '../parts.tsx';
+import { Divergences } from './divergences.tsx';
+import { uploadState } from './statement.tsx';
+import { PeriodForm } from './wrongful-charges.tsx';
 
-const LISTED = 50;
-
-export async function statementsPage({ db }: Context, visit: Visit, applied?: Reconciliation): Promise<View> {
-  const { say, number, money } = visit;
-  const [files, divergences] = [await latestStatements(db, LISTED), await latestDivergences(db, LISTED)];
+export const statementsPage: ConsolePage = async ({ db, systems }, visit) => {
+  const { say, number, now } = visit;
+  const [files, unapplied] = [
+    await latestStatements(db, 50),
+    await latestUnapplied(db, plus(now, -TRIAL_KEPT_FOR), 10),
+  ];
+  const { items: divergences } = await pageOfDivergences(db, { limit: 10 });
   const title = say('Statements', 'Extratos');
+  const uploadColumns: Column<Upload>[] = [
+    [say('File', 'Arquivo'), ({ id, name }) => <a href={link(`/statements/${id}`)}>{name}</a>],
+    [say('Now', 'Situação'), (upload) => uploadState(visit, upload)],
+    [say('Came', 'Chegou em'), ({ receivedAt }) => <Time at={receivedAt} />, 'number'],
+  ];
   const fileColumns: Column<(typeof files)[number]>[] = [
-    [say('File', 'Arquivo'), ({ name }) => name],
+    [
+      say('File', 'Arquivo'),
+      ({ name, uploadId }) => (uploadId ? <a href={link(`/statements/${uploadId}`)}>{name}</a> : name),
+    ],
     [
       say('Covers', 'Cobre'),
       ({ covers }) => listSome(visit, covers, 2) || say('no whole day', 'nenhum dia inteiro'),
-      'wide',
     ],
-    [say('By', 'Por'), ({ appliedBy }) => appliedBy ?? say('the daily fetch', 'busca diária'), 'wide'],
-    [say('Applied', 'Aplicado em'), ({ appliedAt }) => <Time at={appliedAt} />, 'wide'],
+    [say('By', 'Por'), ({ appliedBy }) => appliedBy ?? say('the daily fetch', 'busca diária')],
+    [say('Applied', 'Aplicado em'), ({ appliedAt }) => <Time at={appliedAt} />],
     [say('Sales', 'Vendas'), ({ sales }) => number(sales), 'number'],
-    [say('Matched', 'Conferidas'), ({ matched }) => number(matched), 'number wide'],
+    [say('Matched', 'Conferidas'), ({ matched }) => number(matched), 'number'],
     [say('Divergences', 'Divergências'), (file) => number(file.divergences), 'number'],
-  ];
-  const divergenceColumns: Column<(typeof divergences)[number]>[] = [
-    [
-      say('Request id', 'Requisição'),
-      ({ requestId, paymentId }) =>
-        paymentId ? <a href={link(`/payments/${paymentId}`)}>{requestId}</a> : requestId,
-    ],
-    [say('The statement shows', 'O extrato mostra'), ({ kind }) => divergenceWords(visit, kind).shows],
-    [say('Amount', 'Valor'), ({ amountCents }) => money(amountCents), 'number wide'],
-    [say('Found', 'Encontrada em'), ({ foundAt }) => <Time at={foundAt} />, 'number wide'],
   ];
 
   const body = (
     <>
       <h1>{title}</h1>
-      {applied && <Applied result={applied} />}
       <div class="columns">
-        <Card title={say('Upload a statement', 'Enviar um extrato')}>
-          <p class="soft">
-            {say(
-              'A CIELO03 file, or the portal’s “Detalhado de vendas”. Sending one twice does no harm.',
-              'Um arquivo CIELO03, ou o “Detalhado de vendas” do portal. Enviar duas vezes não faz mal.',
-            )}
-          </p>
-          <form method="post" action={link('/statements')} encType="multipart/form-data">
-            <input
-              type="file"
-              name="file"
-              required
-              aria-label={say('Statement file', 'Arquivo do extrato')}
-            />
-            <button type="submit" class="primary">
-              {say('Upload', 'Enviar')}
-            </button>
-          </form>
-        </Card>
+        {visit.may('payments') && <UploadCard takes={systems.statements.takes} />}
         <Card title={say('Report of wrongful charges', 'Relatório de cobranças indevidas')}>
           <p class="soft">
             {say(
@@ -68,15 +54,17 @@ export async function statementsPage({ db }: Context, visit: Visit, applied?: Re
               'Para o regulador, pelo dia em que cada uma foi descoberta. Sem datas, todas.',
             )}
           </p>
-          <form action="/v1/reports/wrongful-charges.csv">
-            <input type="date" name="from" aria-label={say('From', 'De')} />
-            <input type="date" name="to" aria-label={say('To', 'Até')} />
-            <button type="submit">{say('Download CSV', 'Baixar CSV')}</button>
-          </form>
+          <PeriodForm />
         </Card>
       </div>
+      {unapplied.length > 0 && (
+        <Card title={say('Not applied', 'Não aplicados')}>
+          <Table rows={unapplied} columns={uploadColumns} empty="" />
+        </Card>
+      )}
       <Card title={say('Latest divergences', 'Últimas divergências')}>
-        <Table rows={divergences} columns={divergenceColumns} empty={say('None.', 'Nenhuma.')} />
+        <Divergences rows={divergences} />
+        <a href={link('/divergences')}>{say('All divergences', 'Todas as divergências')} →</a>
       </Card>
       <Card title={say('Latest files', 'Últimos arquivos')}>
         <Table
@@ -88,21 +76,25 @@ export async function statementsPage({ db }: Context, visit: Visit, applied?: Re
     </>
   );
   return { title, section: '/statements', body };
-}
+};
 
-function Applied({
-  result: { sales, matched, foreign, divergenceCount, repeated },
-}: {
-  result: Reconciliation;
-}): VNode {
-  const { say, number } = useVisit();
+function UploadCard({ takes }: { takes: Text }): VNode {
+  const { say, now } = useVisit();
+  const view = String(now.getTime());
   return (
-    <p class={`notice ${divergenceCount > 0 ? 'warn' : 'good'}`} role="status">
-      {say(
-        `Sales: ${number(sales)}. Matched: ${number(matched)}. Of other channels: ${number(foreign)}. Divergences: ${number(divergenceCount)}.`,
-        `Vendas: ${number(sales)}. Conferidas: ${number(matched)}. De outros canais: ${number(foreign)}. Divergências: ${number(divergenceCount)}.`,
-      )}
-      {repeated && say(' This file was applied before.', ' Este arquivo já tinha sido aplicado.')}
-    </p>
+    <Card title={say('Upload a statement', 'Enviar um extrato')}>
+      <p class="soft">
+        {say(`${takes.en}. Sending one twice does no harm.`, `${takes.ptBR}. Enviar duas vezes não faz mal.`)}
+      </p>
+      <form method="post" action={link('/statements', { view })} encType="multipart/form-data">
+        <input type="file" name="file" required aria-label={say('Statement file', 'Arquivo do extrato')} />
+        <button type="submit" class="primary">
+          {say('Upload', 'Enviar')}
+        </button>
+        <button type="submit" formAction={link('/statements', { view, trial: '1' })}>
+          {say('Try it first', 'Simular antes')}
+        </button>
+      </form>
+    </Card>
   );
 }

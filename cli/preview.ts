@@ -1,0 +1,20 @@
+import { asText, previewNow } from '../src/orders/delivery/preview.ts';
+import { findOrder } from '../src/orders/queries.ts';
+import { notFound } from '../src/platform/http/problem.ts';
+import { connected } from './connected.ts';
+import { type Output, print } from './output.ts';
+
+export function preview(code: string, output: Output): Promise<void> {
+  return connected(async (ctx) => {
+    const order = await findOrder(ctx.db, code.trim());
+    if (!order) throw notFound(`order ${code}`);
+    const shown = await previewNow(ctx, order);
+    if (!output.json) for (const warning of shown.warnings) console.error(`Warning: ${warning}`);
+    if (shown.outcome !== 'ready') {
+      if (output.json) print(output, shown, '');
+      const fate = shown.outcome === 'rejected' ? 'be refused' : 'wait, and be tried again';
+      throw new Error(`Order ${order.code} would ${fate}: ${shown.words}`);
+    }
+    print(output, shown, asText(shown.request));
+  });
+}

@@ -1,0 +1,58 @@
+import { cieloAcquirer } from '../src/adapters/cielo/cielo.ts';
+import { readCieloSettings } from '../src/adapters/cielo/settings.ts';
+import { cieloStatements } from '../src/adapters/cielo/statement/read.ts';
+import { contractErp } from '../src/adapters/erp/contract.ts';
+import { type ErpSettings, readErpSettings } from '../src/adapters/erp/settings.ts';
+import { piedSource, readPiedSettings } from '../src/adapters/pied/pied.ts';
+import type { Wiring } from '../src/calls/runtime.ts';
+import { numbers } from '../src/platform/config/formats.ts';
+import { type Environment, type Reader, readEnvironment } from '../src/platform/config/reader.ts';
+import { type BaseSettings, readSettings } from '../src/platform/config/settings.ts';
+import type { Erp } from '../src/ports/erp.ts';
+import type { Systems } from '../src/ports/systems.ts';
+
+// The one place that chooses an adapter for each port, and that decides which outside systems are off.
+
+export function chooseSystems(reader: Reader, settings: BaseSettings): Omit<Systems, 'erp'> {
+  const cielo = readCieloSettings(reader, settings);
+  return {
+    orderSource: piedSource(readPiedSettings(reader), settings.calendar.zone),
+    acquirer: cielo && cieloAcquirer(cielo),
+    acquirerSetting: 'CIELO_MERCHANT_ID',
+    statements: cieloStatements(reader.optional('CIELO_MERCHANT_NUMBER', numbers) ?? []),
+  };
+}
+
+async function chooseErp(
+  erp: ErpSettings,
+  settings: BaseSettings,
+  environment: Environment,
+): Promise<Erp | undefined> {
+  const { connector: name, url } = erp;
+  const limit = { name: 'erp', perSecond: settings.erp.rateLimit, timeout: settings.erp.timeout };
+  if (!name) return url ? contractErp({ ...erp, url }, limit) : undefined;
+  const { connectorErp } = await import('../src/adapters/erp/connector/connector.ts');
+  return connectorErp({
+    name,
+    url,
+    environment,
+    limit,
+    isVerbose: ['debug', 'trace'].includes(settings.logLevel),
+  });
+}
+
+/** Validates the environment, with one error that names every wrong setting, and then loads the ERP's connector. */
+export async function wire(environment: Environment, choose = chooseSystems): Promise<Wiring> {
+  const { settings, erp, others } = readEnvironment(environment, (reader) => {
+    const base = readSettings(reader);
+    return { settings: base, erp: readErpSettings(reader), others: choose(reader, base) };
+  });
+  const systems = { ...others, erp: await chooseErp(erp, settings, environment) };
+  const has = {
+    orderApi: systems.orderSource.api !== undefined,
+    erp: systems.erp !== undefined,
+    lookup: systems.erp?.lookUp !== undefined,
+    acquirer: systems.acquirer !== undefined,
+  };
+  return { settings: { ...settings, has }, systems };
+}

@@ -1,0 +1,1359 @@
+-- Made from the migrations by `npm run schema`. Do not edit.
+
+CREATE FUNCTION ask_for_read_back() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$ begin
+  new.read_back_due_at := new.delivered_at;
+  new.asks := 0;
+  new.misses := 0;
+  return new;
+end $$;
+
+CREATE FUNCTION complete_order_terms() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$ begin
+  update order_terms set terms = terms || order_search_terms(code, facts), revision = order_terms.revision + 1
+  from orders where order_terms.seq = new.seq and orders.seq = new.seq;
+  return null;
+end $$;
+
+CREATE FUNCTION copy_refund_from_sale() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$ begin
+  -- These columns do not say when a void ended, only that it has by next_void_at.
+  insert into refunds (payment_id, number, sale_id, amount_cents, cause, found_at, refund_by, refunded_at,
+    due_at, attempts, call_ended_at, next_void_at, last_answer)
+  select new.payment_id, coalesce(max(number) filter (where sale_id = new.id and not is_partial), max(number) + 1, 1), new.id,
+    new.amount_cents - coalesce(sum(amount_cents) filter (where sale_id = new.id and is_partial and dropped_at is null), 0),
+    new.refund_cause, new.found_at, new.refund_by, new.refunded_at,
+    new.void_due_at, new.voids, new.next_void_at, new.next_void_at, new.last_answer
+  from refunds where payment_id = new.payment_id
+  on conflict (payment_id, number) do update set refunded_at = excluded.refunded_at, due_at = excluded.due_at,
+    attempts = excluded.attempts, call_ended_at = excluded.call_ended_at, next_void_at = excluded.next_void_at,
+    last_answer = excluded.last_answer;
+  return null;
+end $$;
+
+CREATE FUNCTION copy_refund_to_sale() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$ begin
+  update sales set refund_cause = new.cause, found_at = new.found_at, refund_by = new.refund_by,
+    refunded_at = new.refunded_at, voids = new.attempts, next_void_at = new.next_void_at, last_answer = new.last_answer,
+    -- While a void is out, due_at is the end of its lease, and no other void is due.
+    void_due_at = case when new.sent_at is null or new.call_ended_at is not null then new.due_at end
+  where payment_id = new.payment_id and id = new.sale_id;
+  return null;
+end $$;
+
+CREATE FUNCTION count_order_write() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$ begin
+  new.revision := old.revision + 1;
+  if (new.state, new.paid, new.total_cents, new.due_since) is distinct from (old.state, old.paid, old.total_cents, old.due_since) then
+    new.version := old.version + 1;
+  end if;
+  return new;
+end $$;
+
+CREATE FUNCTION count_payment_write() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$ begin
+  new.revision := old.revision + 1;
+  if new.state <> old.state then new.version := old.version + 1; end if;
+  return new;
+end $$;
+
+CREATE FUNCTION count_sale_write() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$ begin
+  -- A payment's revision covers its sales. This transaction may have counted it already.
+  update payments set revision = revision + 1 where id = new.payment_id and xmin <> pg_current_xact_id()::xid;
+  return null;
+end $$;
+
+CREATE FUNCTION derive_payment_terms() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$ begin
+  if tg_op = 'DELETE' then delete from payment_terms where seq = old.seq;
+  else
+    insert into payment_terms
+    values (new.seq, search_terms(array[new.purchase_id, new.request_id], concat_ws(' ', new.customer_name, new.customer_tax_id)))
+    on conflict (seq) do update set terms = excluded.terms;
+  end if;
+  return null;
+end $$;
+
+CREATE FUNCTION doubt_new_order() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$ begin
+  select max(noticed_at), coalesce(bool_or(was_sent), false) into new.doubted_at, new.doubt_sent
+  from rewinds, lateral (select exists (select from forgotten_calls where subject = new.code) as was_sent) as calls
+  where was_sent or polled_at is null and (new.order_created_at between noticed_at and new.first_seen_at) is not true;
+  return new;
+end $$;
+
+CREATE FUNCTION order_search_terms(code text, facts json) RETURNS tsvector
+    LANGUAGE plpgsql STABLE
+    AS $$
+declare
+  content jsonb := facts #> '{content,claims,0,value}';
+begin
+  return search_terms(array[code], concat_ws(' ',
+    content #>> '{customer,name}', content #>> '{customer,tradeName}', content #>> '{customer,taxId}',
+    content #>> '{installer,name}', content #>> '{installer,tradeName}', content #>> '{installer,taxId}', content ->> 'name'));
+end $$;
+
+CREATE FUNCTION read_identity() RETURNS jsonb
+    LANGUAGE plpgsql
+    AS $$
+declare
+  parts jsonb := jsonb_build_object('table', to_regclass('attempts')::oid,
+    'database', (select oid from pg_database where datname = current_database()));
+begin
+  -- A host may forbid either function.
+  begin
+    parts := parts || jsonb_build_object('cluster', (pg_control_system()).system_identifier::text);
+  exception when others then null;
+  end;
+  -- The control file shows a promotion only after the next checkpoint. The log's name shows it at once.
+  begin
+    parts := parts || jsonb_build_object('timeline', left(pg_walfile_name(pg_current_wal_insert_lsn()), 8));
+  exception when others then null;
+  end;
+  return parts;
+end $$;
+
+CREATE FUNCTION refuse_transition() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$ begin
+  raise check_violation using message = format('%s may not go from %s to %s', tg_table_name, old.state, new.state);
+end $$;
+
+CREATE FUNCTION require_no_rewind(attempt_ids text[]) RETURNS boolean
+    LANGUAGE plpgsql
+    AS $$ begin
+  if cardinality(signs_of_rewind(attempt_ids)) > 0 then
+    raise sqlstate 'VG001' using message = 'the database may have gone back';
+  end if;
+  return true;
+end $$;
+
+CREATE FUNCTION search_form(given text) RETURNS text
+    LANGUAGE plpgsql STABLE STRICT
+    AS $$
+declare
+  form text collate "C" := given;
+begin
+  if form ~ '[^ -~]' then
+    form := regexp_replace(form, '[\s\u00a0\u2000-\u200a\u202f\u3000]', ' ', 'g');
+    form := case when getdatabaseencoding() = 'UTF8'
+      then translate(regexp_replace(normalize(form, nfd), '[\u0300-\u036f]', '', 'g'), 'ØøŁłĐđςÆÐÞŒΑΒΓΔΕΖΗΘΙΚΛΜΝΞΟΠΡΣΤΥΦΧΨΩАБВГДЕЖЗИКЛМНОПРСТУФХЦЧШЩЪЫЬЭЮЯ', 'oollddσæðþœαβγδεζηθικλμνξοπρστυφχψωабвгдежзиклмнопрстуфхцчшщъыьэюя')
+      else regexp_replace(form, '[^ -~]', '', 'g') end;
+  end if;
+  return regexp_replace(lower(form), '[^a-z0-9 \u00c0-\u1fff\u3040-\ud7ff]+', '-', 'g');
+end $$;
+
+CREATE FUNCTION search_keys(seq bigint, terms tsvector) RETURNS tsvector
+    LANGUAGE plpgsql IMMUTABLE STRICT COST 10000
+    AS $$
+declare
+  block text := (seq / 16384)::text || '/';
+begin
+  return array_to_tsvector(string_to_array(block || array_to_string(tsvector_to_array(terms), ' ' || block), ' '));
+end $$;
+
+CREATE FUNCTION search_terms(codes text[], words text) RETURNS tsvector
+    LANGUAGE plpgsql STABLE
+    AS $$
+declare
+  terms text[] := '{}';
+  word text;
+begin
+  foreach word in array codes loop
+    terms := terms || ('<' || left(reverse(translate(search_form(word), '- ', '')), 60));
+  end loop;
+  foreach word in array string_to_array(search_form(left(concat_ws(' ', array_to_string(codes, ' '), words), 2000)), ' ') loop
+    while word <> '' and cardinality(terms) < 150 loop
+      terms := terms || left(replace(word, '-', ''), 60);
+      word := substr(word, nullif(strpos(word, '-'), 0) + 1);
+    end loop;
+  end loop;
+  return array_to_tsvector(array_remove(terms, ''));
+end $$;
+
+CREATE FUNCTION signs_of_rewind(attempt_ids text[]) RETURNS text[]
+    LANGUAGE plpgsql
+    AS $$
+declare
+  known jsonb := (select parts from database_identity);
+begin
+  return array_remove(array[
+    -- A part that cannot be read now, or could not then, is not compared.
+    case when (known || read_identity()) @> known then null else 'identity' end,
+    case when (select count(*) from attempts where id = any(attempt_ids)) < cardinality(attempt_ids) then 'calls' end
+  ], null);
+end $$;
+
+CREATE FUNCTION tally_orders() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$ begin
+  if tg_op = 'INSERT' then insert into tallies select 'order', state, unsent, count(*) from added group by 2, 3;
+  elsif tg_op = 'DELETE' then insert into tallies values ('order', old.state, old.unsent, -1);
+  else insert into tallies values ('order', old.state, old.unsent, -1), ('order', new.state, new.unsent, 1);
+  end if;
+  return null;
+end $$;
+
+CREATE FUNCTION tally_payments() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$ begin
+  if tg_op = 'INSERT' then insert into tallies select 'payment', state, null, count(*) from added group by 2;
+  elsif tg_op = 'DELETE' then insert into tallies values ('payment', old.state, null, -1);
+  else insert into tallies values ('payment', old.state, null, -1), ('payment', new.state, null, 1);
+  end if;
+  return null;
+end $$;
+
+CREATE TABLE attempts (
+    id text NOT NULL COLLATE pg_catalog."C",
+    seq bigint NOT NULL
+);
+
+COMMENT ON TABLE attempts IS 'The latest claims of unsafe calls. Redis has their ids too, and one that only Redis has is a sign.';
+
+ALTER TABLE attempts ALTER COLUMN seq ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME attempts_seq_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE breakers (
+    held boolean DEFAULT false NOT NULL,
+    unanswered integer DEFAULT 0 NOT NULL,
+    paused_until timestamp with time zone,
+    name text NOT NULL,
+    slowed boolean DEFAULT false NOT NULL,
+    failing_since timestamp with time zone,
+    failed_at timestamp with time zone,
+    missed boolean DEFAULT false NOT NULL,
+    worked_at timestamp with time zone
+);
+
+COMMENT ON COLUMN breakers.held IS 'An operator has stopped these calls.';
+
+COMMENT ON COLUMN breakers.unanswered IS 'Calls in a row that got no answer.';
+
+COMMENT ON COLUMN breakers.slowed IS 'Calls go one at a time, as probes.';
+
+COMMENT ON COLUMN breakers.failing_since IS 'When the first of the unanswered calls ended.';
+
+COMMENT ON COLUMN breakers.failed_at IS 'When the last of the unanswered calls ended.';
+
+COMMENT ON COLUMN breakers.missed IS 'One of the unanswered calls never left, or asking did not find it.';
+
+COMMENT ON COLUMN breakers.worked_at IS 'When asking last showed that one of the unanswered calls had worked.';
+
+CREATE TABLE cases (
+    id bigint NOT NULL,
+    kind text NOT NULL,
+    subject text NOT NULL,
+    status text DEFAULT 'open'::text NOT NULL,
+    details jsonb NOT NULL,
+    opened_at timestamp with time zone NOT NULL,
+    closed_at timestamp with time zone,
+    closed_by text,
+    close_reason text,
+    CONSTRAINT cases_check CHECK (((status = 'closed'::text) = (closed_at IS NOT NULL))),
+    CONSTRAINT cases_status_check CHECK ((status = ANY (ARRAY['open'::text, 'closed'::text])))
+);
+
+ALTER TABLE cases ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME cases_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE channels (
+    name text NOT NULL,
+    paused_until timestamp with time zone NOT NULL
+);
+
+COMMENT ON TABLE channels IS 'An outbox channel that has asked for a pause, or whose one message at a time is out.';
+
+CREATE TABLE covered_days (
+    day text NOT NULL,
+    covered_at timestamp with time zone NOT NULL
+);
+
+CREATE TABLE database_identity (
+    singleton boolean DEFAULT true NOT NULL,
+    parts jsonb NOT NULL,
+    seen_at timestamp with time zone DEFAULT now() NOT NULL,
+    CONSTRAINT database_identity_singleton_check CHECK (singleton)
+);
+
+COMMENT ON COLUMN database_identity.parts IS 'What read_identity() last gave. A restore or a promotion changes one of them.';
+
+COMMENT ON COLUMN database_identity.seen_at IS 'When a process last found no sign. In a copy, that is when the copy is from.';
+
+CREATE VIEW dispatch_control AS
+ SELECT breakers.held,
+    breakers.unanswered,
+    breakers.paused_until
+   FROM breakers
+  WHERE (breakers.name = 'inserts'::text);
+
+COMMENT ON VIEW dispatch_control IS 'For the first release only: the breaker of inserts, under its old name.';
+
+CREATE TABLE divergences (
+    id bigint NOT NULL,
+    kind text NOT NULL,
+    request_id text NOT NULL COLLATE pg_catalog."C",
+    payment_id uuid,
+    sales integer NOT NULL,
+    amount_cents bigint NOT NULL,
+    found_at timestamp with time zone NOT NULL,
+    tid text COLLATE pg_catalog."C",
+    CONSTRAINT divergences_kind_check CHECK ((kind = ANY (ARRAY['charged-not-confirmed'::text, 'duplicate-charge'::text, 'confirmed-not-charged'::text, 'amount-mismatch'::text, 'reversed-at-acquirer'::text, 'unknown-request'::text, 'other-tid'::text])))
+);
+
+COMMENT ON COLUMN divergences.sales IS 'For a duplicate, how many sales: one more is a new divergence. Otherwise 1.';
+
+ALTER TABLE divergences ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME divergences_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE duties (
+    name text NOT NULL,
+    due_at timestamp with time zone
+);
+
+CREATE TABLE erasures (
+    id uuid NOT NULL,
+    at timestamp with time zone NOT NULL,
+    operator text NOT NULL,
+    orders text[] NOT NULL,
+    payments text[] NOT NULL,
+    events integer NOT NULL
+);
+
+COMMENT ON TABLE erasures IS 'What each request to erase a person reached. It does not say who the person was.';
+
+CREATE TABLE expected_statements (
+    day text NOT NULL,
+    arrived boolean DEFAULT false NOT NULL,
+    attempts integer DEFAULT 0 NOT NULL,
+    last_error text
+);
+
+COMMENT ON COLUMN expected_statements.day IS 'The day on which a file is due. It holds the sales of the day before.';
+
+CREATE TABLE findings (
+    upload_id uuid NOT NULL,
+    number integer NOT NULL,
+    kind text NOT NULL,
+    request_id text,
+    payment_id uuid,
+    tid text,
+    amount_cents bigint NOT NULL,
+    sales integer NOT NULL,
+    detail text,
+    is_done boolean DEFAULT false NOT NULL
+);
+
+COMMENT ON TABLE findings IS 'All that a file changes, or wants a person to see. It is worked out whole, and then applied in steps.';
+
+CREATE TABLE forgotten_calls (
+    attempt_id text NOT NULL COLLATE pg_catalog."C",
+    kind text NOT NULL,
+    subject text NOT NULL COLLATE pg_catalog."C",
+    at timestamp with time zone NOT NULL,
+    request_id text,
+    purchase_id text,
+    amount_cents bigint,
+    CONSTRAINT forgotten_calls_kind_check CHECK ((kind = ANY (ARRAY['insert'::text, 'sale'::text, 'void'::text])))
+);
+
+COMMENT ON TABLE forgotten_calls IS 'Calls that Redis remembered, and the copy did not.';
+
+COMMENT ON COLUMN forgotten_calls.subject IS 'The code of the order, or the id of the payment.';
+
+CREATE TABLE history (
+    id bigint NOT NULL,
+    entity text NOT NULL,
+    subject text NOT NULL COLLATE pg_catalog."C",
+    at timestamp with time zone NOT NULL,
+    from_state text,
+    to_state text NOT NULL,
+    cause text NOT NULL,
+    detail text,
+    operator text,
+    request_id text
+);
+
+COMMENT ON COLUMN history.operator IS 'The rows that name one are the audit.';
+
+ALTER TABLE history ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME history_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE inbox (
+    id uuid NOT NULL,
+    source text NOT NULL,
+    received_at timestamp with time zone NOT NULL,
+    body bytea NOT NULL,
+    state text DEFAULT 'pending'::text NOT NULL,
+    problem text,
+    order_code text COLLATE pg_catalog."C",
+    CONSTRAINT inbox_check CHECK (((state = 'unreadable'::text) = (problem IS NOT NULL))),
+    CONSTRAINT inbox_source_check CHECK ((source = ANY (ARRAY['webhook'::text, 'fetch'::text, 'poll'::text, 'backfill'::text]))),
+    CONSTRAINT inbox_state_check CHECK ((state = ANY (ARRAY['pending'::text, 'done'::text, 'unreadable'::text])))
+);
+
+COMMENT ON COLUMN inbox.received_at IS 'When the webhook arrived, or when the request to PIED began.';
+
+COMMENT ON COLUMN inbox.order_code IS 'The order that it was merged into. The first release noted none.';
+
+CREATE TABLE order_terms (
+    seq bigint NOT NULL,
+    terms tsvector NOT NULL,
+    revision integer DEFAULT 0 NOT NULL
+);
+
+COMMENT ON COLUMN order_terms.revision IS 'Counts the writes of releases after the first, whose terms need nothing added.';
+
+CREATE TABLE orders (
+    code text NOT NULL COLLATE pg_catalog."C",
+    seq bigint NOT NULL,
+    state text DEFAULT 'captured'::text NOT NULL,
+    first_seen_at timestamp with time zone NOT NULL,
+    facts json,
+    paid boolean DEFAULT false NOT NULL,
+    total_cents bigint,
+    order_created_at timestamp with time zone,
+    enqueued_by_operator boolean DEFAULT false NOT NULL,
+    due_since timestamp with time zone,
+    due_at timestamp with time zone,
+    attempts integer DEFAULT 0 NOT NULL,
+    fetch_at timestamp with time zone,
+    fetch_attempts integer DEFAULT 0 NOT NULL,
+    review_at timestamp with time zone,
+    concern text,
+    request_id text,
+    sent_at timestamp with time zone,
+    sent_body text,
+    call_ended_at timestamp with time zone,
+    asks integer DEFAULT 0 NOT NULL,
+    misses integer DEFAULT 0 NOT NULL,
+    last_answer text,
+    baseline json,
+    delivered_at timestamp with time zone,
+    delivered_by text,
+    marked_from text,
+    recovered_at timestamp with time zone,
+    unsent text,
+    revision integer DEFAULT 1 NOT NULL,
+    version integer DEFAULT 1 NOT NULL,
+    rounds integer DEFAULT 0 NOT NULL,
+    erp_id text,
+    read_back_due_at timestamp with time zone,
+    read_back_at timestamp with time zone,
+    missing_since timestamp with time zone,
+    resends integer DEFAULT 0 NOT NULL,
+    goes_as_is boolean DEFAULT false NOT NULL,
+    doubted_at timestamp with time zone,
+    doubt_polled boolean DEFAULT false NOT NULL,
+    doubt_sent boolean DEFAULT false NOT NULL,
+    doubt_due_at timestamp with time zone,
+    erased_at timestamp with time zone,
+    CONSTRAINT call_is_followed_up CHECK (((state <> ALL (ARRAY['sending'::text, 'ambiguous'::text])) OR ((request_id IS NOT NULL) AND (sent_at IS NOT NULL) AND (due_at IS NOT NULL)))),
+    CONSTRAINT delivered_has_time CHECK (((state = 'delivered'::text) = (delivered_at IS NOT NULL))),
+    CONSTRAINT delivered_has_witness CHECK (((state = 'delivered'::text) = (delivered_by IS NOT NULL))),
+    CONSTRAINT inquiry_has_start CHECK (((state <> ALL (ARRAY['ambiguous'::text, 'escalated'::text])) OR (call_ended_at IS NOT NULL))),
+    CONSTRAINT mark_can_be_undone CHECK (((NOT (delivered_by IS DISTINCT FROM 'operator'::text)) = (marked_from IS NOT NULL))),
+    CONSTRAINT orders_delivered_by_check CHECK ((delivered_by = ANY (ARRAY['insert'::text, 'lookup'::text, 'operator'::text]))),
+    CONSTRAINT orders_state_check CHECK ((state = ANY (ARRAY['captured'::text, 'queued'::text, 'sending'::text, 'ambiguous'::text, 'escalated'::text, 'rejected'::text, 'delivered'::text, 'dismissed'::text]))),
+    CONSTRAINT orders_unsent_check CHECK ((unsent = ANY (ARRAY['recent'::text, 'backlog'::text]))),
+    CONSTRAINT queued_is_known CHECK (((state <> 'queued'::text) OR ((facts IS NOT NULL) AND (due_since IS NOT NULL)))),
+    CONSTRAINT read_back_follows_delivery CHECK (((state = 'delivered'::text) OR (num_nonnulls(read_back_due_at, read_back_at, missing_since) = 0))),
+    CONSTRAINT settled_has_no_work CHECK (((state <> ALL (ARRAY['captured'::text, 'rejected'::text, 'delivered'::text, 'dismissed'::text])) OR (due_at IS NULL)))
+);
+
+COMMENT ON COLUMN orders.facts IS 'All that PIED has shown. Null for an order marked as entered before PIED showed it.';
+
+COMMENT ON COLUMN orders.due_since IS 'When the gate let the order through.';
+
+COMMENT ON COLUMN orders.due_at IS 'When to send the order, to give up on its sender, or to ask about it.';
+
+COMMENT ON COLUMN orders.attempts IS 'Tries in a row that did not reach the ERP.';
+
+COMMENT ON COLUMN orders.review_at IS 'When to tell a person, if the order has not moved on by then.';
+
+COMMENT ON COLUMN orders.concern IS 'The kind of case that the present state has opened.';
+
+COMMENT ON COLUMN orders.baseline IS 'The order as the ERP got it, to which later changes are compared.';
+
+COMMENT ON COLUMN orders.marked_from IS 'The state that undoing the mark of an operator goes back to.';
+
+COMMENT ON COLUMN orders.recovered_at IS 'When a poll, and no webhook before it, showed the order paid.';
+
+COMMENT ON COLUMN orders.unsent IS 'Set while the order is paid, and neither delivered nor dismissed.';
+
+COMMENT ON COLUMN orders.revision IS 'Counts every write. A write applies only to the revision that was read.';
+
+COMMENT ON COLUMN orders.version IS 'Counts the changes that matter to an operator. An action names the one that it saw.';
+
+COMMENT ON COLUMN orders.rounds IS 'Inserts in a row that got no clear answer and were then proven absent.';
+
+COMMENT ON COLUMN orders.erp_id IS 'The id that the ERP gave the order.';
+
+COMMENT ON COLUMN orders.read_back_due_at IS 'When to look for a delivered order in the ERP.';
+
+COMMENT ON COLUMN orders.read_back_at IS 'When a lookup showed the delivered order.';
+
+COMMENT ON COLUMN orders.missing_since IS 'When a person was told that the lookup does not show the delivered order.';
+
+COMMENT ON COLUMN orders.resends IS 'How often an operator has sent it again after a delivery.';
+
+COMMENT ON COLUMN orders.goes_as_is IS 'An operator enqueued it while it was known to be thin.';
+
+COMMENT ON COLUMN orders.doubted_at IS 'When a rewind was noticed in whose gap the order may have been sent or dismissed.';
+
+COMMENT ON COLUMN orders.doubt_polled IS 'It no longer waits for the poll that follows that rewind.';
+
+COMMENT ON COLUMN orders.doubt_sent IS 'Redis remembered its insert, so nothing that PIED shows frees it.';
+
+COMMENT ON COLUMN orders.doubt_due_at IS 'When to look for it in the ERP because of that doubt.';
+
+COMMENT ON COLUMN orders.erased_at IS 'When its personal data was erased. It takes none from PIED again.';
+
+ALTER TABLE orders ALTER COLUMN seq ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME orders_seq_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE outbox (
+    id bigint NOT NULL,
+    channel text NOT NULL,
+    topic text NOT NULL,
+    payload json NOT NULL,
+    created_at timestamp with time zone NOT NULL,
+    due_at timestamp with time zone,
+    attempts integer DEFAULT 0 NOT NULL,
+    last_error text,
+    sent_at timestamp with time zone,
+    CONSTRAINT outbox_check CHECK (((due_at IS NULL) = (sent_at IS NOT NULL)))
+);
+
+ALTER TABLE outbox ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME outbox_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE payment_terms (
+    seq bigint NOT NULL,
+    terms tsvector NOT NULL
+);
+
+COMMENT ON TABLE payment_terms IS 'Triggers derive these from the payment. A name that is changed there is gone from here.';
+
+CREATE TABLE payments (
+    id uuid NOT NULL,
+    seq bigint NOT NULL,
+    idempotency_key text NOT NULL COLLATE pg_catalog."C",
+    content_hash text NOT NULL,
+    purchase_id text NOT NULL COLLATE pg_catalog."C",
+    request_id text NOT NULL COLLATE pg_catalog."C",
+    amount_cents bigint NOT NULL,
+    installments integer NOT NULL,
+    customer_name text NOT NULL,
+    items json NOT NULL,
+    reserved json,
+    card json,
+    state text NOT NULL,
+    reason text,
+    accepted_at timestamp with time zone NOT NULL,
+    resolve_by timestamp with time zone NOT NULL,
+    due_at timestamp with time zone,
+    review_at timestamp with time zone,
+    concern text,
+    attempts integer DEFAULT 0 NOT NULL,
+    attempt_id text,
+    sent_at timestamp with time zone,
+    call_ended_at timestamp with time zone,
+    asks integer DEFAULT 0 NOT NULL,
+    misses integer DEFAULT 0 NOT NULL,
+    watch_until timestamp with time zone,
+    never_confirm boolean DEFAULT false NOT NULL,
+    has_sale boolean DEFAULT false NOT NULL,
+    ambiguous_at timestamp with time zone,
+    settled_by text,
+    confirmed_at timestamp with time zone,
+    refunding_at timestamp with time zone,
+    revealed_at timestamp with time zone,
+    revision integer DEFAULT 1 NOT NULL,
+    version integer DEFAULT 1 NOT NULL,
+    rewound boolean DEFAULT false NOT NULL,
+    doubt text,
+    asks_first boolean DEFAULT false NOT NULL,
+    customer_tax_id text,
+    customer_email text,
+    metadata json,
+    decline_code text,
+    recheck_until timestamp with time zone,
+    file_charges json,
+    erased_at timestamp with time zone,
+    CONSTRAINT card_only_until_sent CHECK (((state = 'pending'::text) = (card IS NOT NULL))),
+    CONSTRAINT open_has_deadline CHECK (((state <> ALL (ARRAY['pending'::text, 'authorizing'::text, 'ambiguous'::text])) OR (review_at IS NOT NULL))),
+    CONSTRAINT open_is_followed_up CHECK (((state <> ALL (ARRAY['pending'::text, 'authorizing'::text, 'ambiguous'::text, 'escalated'::text])) OR (due_at IS NOT NULL))),
+    CONSTRAINT payments_amount_cents_check CHECK ((amount_cents > 0)),
+    CONSTRAINT payments_doubt_check CHECK ((doubt = ANY (ARRAY['open'::text, 'settled'::text]))),
+    CONSTRAINT payments_settled_by_check CHECK ((settled_by = ANY (ARRAY['inquiry'::text, 'operator'::text, 'deadline'::text]))),
+    CONSTRAINT payments_state_check CHECK ((state = ANY (ARRAY['pending'::text, 'authorizing'::text, 'ambiguous'::text, 'escalated'::text, 'confirmed'::text, 'declined'::text, 'cancelled'::text, 'refunding'::text, 'refunded'::text]))),
+    CONSTRAINT reserved_only_while_open CHECK (((reserved IS NULL) OR (state = ANY (ARRAY['pending'::text, 'authorizing'::text, 'ambiguous'::text]))))
+);
+
+COMMENT ON COLUMN payments.request_id IS 'One for life: the only call that is ever repeated under it is one that never left.';
+
+COMMENT ON COLUMN payments.reserved IS 'The items whose stock is tracked, for as long as they are reserved.';
+
+COMMENT ON COLUMN payments.due_at IS 'When to make the sale, to give up on the worker that is making it, or to ask about it.';
+
+COMMENT ON COLUMN payments.review_at IS 'When time alone next changes something: the warning, the deadline, the term of a refund.';
+
+COMMENT ON COLUMN payments.concern IS 'The kind of case that the present state has opened.';
+
+COMMENT ON COLUMN payments.never_confirm IS 'The acquirer has said that it will void the sale by itself.';
+
+COMMENT ON COLUMN payments.settled_by IS 'What ended its time as ambiguous.';
+
+COMMENT ON COLUMN payments.revealed_at IS 'When a statement showed a charge that no query has shown yet.';
+
+COMMENT ON COLUMN payments.revision IS 'Counts every write, to its sales and refunds too. A write applies only to the revision that was read.';
+
+COMMENT ON COLUMN payments.version IS 'Counts the changes that matter to an operator. An action names the one that it saw.';
+
+COMMENT ON COLUMN payments.rewound IS 'It was unfinished in a copy to which the database went back. Its next change takes that in.';
+
+COMMENT ON COLUMN payments.doubt IS 'While open, it may have been confirmed in the gap of a rewind, and only a person has its charge voided.';
+
+COMMENT ON COLUMN payments.asks_first IS 'It may repeat a payment that the database has forgotten, so a query precedes its sale.';
+
+COMMENT ON COLUMN payments.decline_code IS 'What the acquirer said of trying again.';
+
+COMMENT ON COLUMN payments.recheck_until IS 'Until then, questions also ask about the kept sale, which may have been reversed.';
+
+COMMENT ON COLUMN payments.file_charges IS 'Charges that a statement shows, and no query does.';
+
+COMMENT ON COLUMN payments.erased_at IS 'When its personal data was erased.';
+
+ALTER TABLE payments ALTER COLUMN seq ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME payments_seq_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE pied_calls (
+    id bigint NOT NULL,
+    purpose text NOT NULL,
+    at timestamp with time zone NOT NULL,
+    cost_ms integer NOT NULL,
+    paused_until timestamp with time zone,
+    CONSTRAINT pied_calls_purpose_check CHECK ((purpose = ANY (ARRAY['fetch'::text, 'poll'::text, 'backfill'::text])))
+);
+
+ALTER TABLE pied_calls ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME pied_calls_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE pied_turn (
+    singleton boolean DEFAULT true NOT NULL,
+    turn bigint DEFAULT 0 NOT NULL,
+    taken_until timestamp with time zone,
+    CONSTRAINT pied_turn_singleton_check CHECK (singleton)
+);
+
+COMMENT ON COLUMN pied_turn.taken_until IS 'Set while a call to PIED is out: when to give up on its worker.';
+
+CREATE TABLE poll_items (
+    poll_id bigint NOT NULL,
+    key text NOT NULL COLLATE pg_catalog."C",
+    changed_at timestamp with time zone
+);
+
+CREATE TABLE polls (
+    id bigint NOT NULL,
+    purpose text NOT NULL,
+    reason text NOT NULL,
+    in_silence boolean NOT NULL,
+    since timestamp with time zone NOT NULL,
+    started_at timestamp with time zone NOT NULL,
+    finished_at timestamp with time zone,
+    due_at timestamp with time zone,
+    page integer DEFAULT 1 NOT NULL,
+    pass integer DEFAULT 1 NOT NULL,
+    total integer,
+    seen integer DEFAULT 0 NOT NULL,
+    stale integer DEFAULT 0 NOT NULL,
+    calls integer DEFAULT 0 NOT NULL,
+    cost_ms integer DEFAULT 0 NOT NULL,
+    failures integer DEFAULT 0 NOT NULL,
+    last_error text,
+    CONSTRAINT polls_purpose_check CHECK ((purpose = ANY (ARRAY['poll'::text, 'backfill'::text]))),
+    CONSTRAINT running_has_work CHECK (((finished_at IS NULL) = (due_at IS NOT NULL)))
+);
+
+COMMENT ON COLUMN polls.since IS 'The poll reads the orders changed since then.';
+
+COMMENT ON COLUMN polls.due_at IS 'When to read the next page, or to give up on its reader.';
+
+COMMENT ON COLUMN polls.stale IS 'Orders listed that the date filter should have left out.';
+
+ALTER TABLE polls ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME polls_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE presses (
+    key text NOT NULL,
+    pressed_at timestamp with time zone NOT NULL,
+    notice jsonb,
+    tickets text[] NOT NULL
+);
+
+COMMENT ON TABLE presses IS 'A press of a button in the console, kept for a while so that a double click gets the same answer.';
+
+COMMENT ON COLUMN presses.notice IS 'What came of it. Null while it is under way.';
+
+COMMENT ON COLUMN presses.tickets IS 'One for each request that was sent on to a page. The page uses it up to show the notice.';
+
+CREATE TABLE processes (
+    id uuid NOT NULL,
+    roles text[] NOT NULL,
+    release text NOT NULL,
+    host text NOT NULL,
+    started_at timestamp with time zone DEFAULT now() NOT NULL,
+    seen_at timestamp with time zone NOT NULL,
+    stopped boolean DEFAULT false NOT NULL,
+    last_job_at timestamp with time zone,
+    redis_problem text,
+    clock_skew_ms bigint NOT NULL,
+    dropped_log_lines bigint NOT NULL
+);
+
+COMMENT ON TABLE processes IS 'Each process writes its own row from a timer. started_at and seen_at are by the clock of Postgres.';
+
+COMMENT ON COLUMN processes.redis_problem IS 'Why it cannot write to Redis.';
+
+COMMENT ON COLUMN processes.clock_skew_ms IS 'How far its wall clock is ahead of that of Postgres.';
+
+CREATE TABLE refunds (
+    payment_id uuid NOT NULL,
+    number integer NOT NULL,
+    sale_id text NOT NULL COLLATE pg_catalog."C",
+    amount_cents bigint NOT NULL,
+    cause text NOT NULL,
+    found_at timestamp with time zone NOT NULL,
+    refund_by timestamp with time zone NOT NULL,
+    refunded_at timestamp with time zone,
+    due_at timestamp with time zone,
+    attempts integer DEFAULT 0 NOT NULL,
+    attempt_id text,
+    sent_at timestamp with time zone,
+    call_ended_at timestamp with time zone,
+    asks integer DEFAULT 0 NOT NULL,
+    misses integer DEFAULT 0 NOT NULL,
+    next_void_at timestamp with time zone,
+    last_answer text,
+    is_partial boolean DEFAULT false NOT NULL,
+    key text COLLATE pg_catalog."C",
+    asked_cents bigint,
+    reason text,
+    may_repeat boolean DEFAULT false NOT NULL,
+    answer text,
+    help text,
+    proof text,
+    dropped_at timestamp with time zone,
+    CONSTRAINT done_has_no_work CHECK (((refunded_at IS NULL) OR (due_at IS NULL))),
+    CONSTRAINT refunds_answer_check CHECK ((answer = ANY (ARRAY['done'::text, 'not-sent'::text, 'refused'::text, 'tomorrow'::text, 'final'::text, 'unclear'::text]))),
+    CONSTRAINT refunds_cause_check CHECK ((cause = ANY (ARRAY['late-charge'::text, 'second-sale'::text, 'not-captured'::text, 'acquirer-cancelling'::text, 'wrong-amount'::text, 'operator'::text, 'shop'::text, 'acquirer'::text]))),
+    CONSTRAINT refunds_help_check CHECK ((help = ANY (ARRAY['refused'::text, 'unproven'::text, 'may-repeat'::text, 'disputed'::text]))),
+    CONSTRAINT refunds_proof_check CHECK ((proof = ANY (ARRAY['query'::text, 'answer'::text, 'statement'::text, 'operator'::text])))
+);
+
+COMMENT ON COLUMN refunds.number IS 'Counts the refunds of one payment, from 1.';
+
+COMMENT ON COLUMN refunds.found_at IS 'When the charge was found to need a refund.';
+
+COMMENT ON COLUMN refunds.refunded_at IS 'When that was shown.';
+
+COMMENT ON COLUMN refunds.due_at IS 'When to void the sale, or to give up on the worker that is voiding it.';
+
+COMMENT ON COLUMN refunds.next_void_at IS 'Only a question put from then on can make another void due.';
+
+COMMENT ON COLUMN refunds.is_partial IS 'Its void names an amount, so a repeat would give back more.';
+
+COMMENT ON COLUMN refunds.key IS 'The Idempotency-Key of its request.';
+
+COMMENT ON COLUMN refunds.asked_cents IS 'The amount in that request. Null means all that was left.';
+
+COMMENT ON COLUMN refunds.may_repeat IS 'It was asked for after a rewind, and may repeat one that was forgotten.';
+
+COMMENT ON COLUMN refunds.answer IS 'What its last void came to.';
+
+COMMENT ON COLUMN refunds.help IS 'Why it waits for a person. No void is sent meanwhile.';
+
+COMMENT ON COLUMN refunds.proof IS 'What showed that the money went back.';
+
+COMMENT ON COLUMN refunds.dropped_at IS 'When an operator gave it up.';
+
+CREATE TABLE required_migrations (
+    name text NOT NULL
+);
+
+COMMENT ON TABLE required_migrations IS 'A migration that older releases cannot run under names itself here. Their migrate then refuses.';
+
+CREATE TABLE rewinds (
+    id integer NOT NULL,
+    signs text[] NOT NULL,
+    declared_by text,
+    copy_from timestamp with time zone,
+    noticed_at timestamp with time zone NOT NULL,
+    announced boolean DEFAULT false NOT NULL,
+    polled_at timestamp with time zone
+);
+
+COMMENT ON TABLE rewinds IS 'Each time that the database went back, or may have.';
+
+COMMENT ON COLUMN rewinds.announced IS 'Its case has been opened.';
+
+COMMENT ON COLUMN rewinds.polled_at IS 'When a poll that began after the noticing ended. Set once all that it read is merged.';
+
+ALTER TABLE rewinds ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME rewinds_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE sale_notices (
+    sale_id text NOT NULL COLLATE pg_catalog."C",
+    received_at timestamp with time zone NOT NULL,
+    due_at timestamp with time zone NOT NULL,
+    attempts integer DEFAULT 0 NOT NULL
+);
+
+COMMENT ON TABLE sale_notices IS 'Sales that the acquirer says have changed, until their payment has been told to ask.';
+
+CREATE TABLE sales (
+    payment_id uuid NOT NULL,
+    id text NOT NULL COLLATE pg_catalog."C",
+    tid text COLLATE pg_catalog."C",
+    amount_cents bigint NOT NULL,
+    status text NOT NULL,
+    was_charged boolean NOT NULL,
+    kept boolean NOT NULL,
+    refund_cause text,
+    found_at timestamp with time zone,
+    refund_by timestamp with time zone,
+    refunded_at timestamp with time zone,
+    voids integer DEFAULT 0 NOT NULL,
+    void_due_at timestamp with time zone,
+    next_void_at timestamp with time zone,
+    last_answer text,
+    nsu text,
+    authorization_code text,
+    voided_cents bigint DEFAULT 0 NOT NULL,
+    charged_back_cents bigint DEFAULT 0 NOT NULL,
+    undisputed_cents bigint DEFAULT 0 NOT NULL,
+    CONSTRAINT kept_is_not_refunded CHECK (((NOT kept) OR (refund_cause IS NULL))),
+    CONSTRAINT refund_has_term CHECK ((((refund_cause IS NULL) = (refund_by IS NULL)) AND ((refund_by IS NULL) = (found_at IS NULL)))),
+    CONSTRAINT sales_status_check CHECK ((status = ANY (ARRAY['unfinished'::text, 'denied'::text, 'held'::text, 'charged'::text, 'voided'::text]))),
+    CONSTRAINT void_only_to_refund CHECK (((void_due_at IS NULL) OR ((refund_cause IS NOT NULL) AND (refunded_at IS NULL))))
+);
+
+COMMENT ON COLUMN sales.id IS 'The id that the acquirer gave it.';
+
+COMMENT ON COLUMN sales.kept IS 'The one sale that pays for a confirmed purchase.';
+
+COMMENT ON COLUMN sales.refund_cause IS 'For the first release only, like the seven columns after it: a copy of the row in refunds.';
+
+COMMENT ON COLUMN sales.voided_cents IS 'The most that the acquirer has shown given back while the sale stood.';
+
+COMMENT ON COLUMN sales.undisputed_cents IS 'Chargebacks that a statement has shown undone. A query may go on listing them.';
+
+CREATE TABLE sessions (
+    token_hash text NOT NULL,
+    operator text NOT NULL,
+    seal text NOT NULL,
+    started_at timestamp with time zone NOT NULL,
+    used_at timestamp with time zone NOT NULL
+);
+
+COMMENT ON TABLE sessions IS 'One row for each browser that is logged in. Only the browser has the token.';
+
+COMMENT ON COLUMN sessions.seal IS 'An HMAC, keyed by the token, of the password or the issuer that let the operator in.';
+
+COMMENT ON COLUMN sessions.used_at IS 'The last request that a person made. A page that refreshes itself does not count.';
+
+CREATE TABLE silences (
+    since timestamp with time zone NOT NULL,
+    noticed_at timestamp with time zone NOT NULL,
+    ended_at timestamp with time zone,
+    closed boolean DEFAULT false NOT NULL,
+    CONSTRAINT silences_check CHECK (((ended_at IS NOT NULL) OR (NOT closed)))
+);
+
+CREATE TABLE statement_sales (
+    payment_id uuid NOT NULL,
+    tid text NOT NULL COLLATE pg_catalog."C"
+);
+
+CREATE TABLE statements (
+    id bigint NOT NULL,
+    sha256 text NOT NULL,
+    name text NOT NULL,
+    format text NOT NULL,
+    applied_at timestamp with time zone NOT NULL,
+    applied_by text,
+    covers text[] NOT NULL,
+    sales integer NOT NULL,
+    matched integer NOT NULL,
+    foreign_sales integer NOT NULL,
+    divergences integer NOT NULL
+);
+
+COMMENT ON COLUMN statements.applied_by IS 'Null for the daily fetch.';
+
+ALTER TABLE statements ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME statements_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE stock (
+    sku text NOT NULL COLLATE pg_catalog."C",
+    on_hand integer NOT NULL,
+    reserved integer DEFAULT 0 NOT NULL,
+    CONSTRAINT stock_on_hand_check CHECK ((on_hand >= 0)),
+    CONSTRAINT stock_reserved_check CHECK ((reserved >= 0))
+);
+
+CREATE TABLE tallies (
+    entity text NOT NULL,
+    state text NOT NULL,
+    unsent text,
+    count bigint NOT NULL
+);
+
+CREATE TABLE upload_chunks (
+    upload_id uuid NOT NULL,
+    number integer NOT NULL,
+    bytes bytea NOT NULL
+);
+ALTER TABLE ONLY upload_chunks ALTER COLUMN bytes SET STORAGE EXTERNAL;
+
+COMMENT ON TABLE upload_chunks IS 'A file on its way from web to a worker, as one gzip stream.';
+
+CREATE TABLE uploads (
+    id uuid NOT NULL,
+    name text NOT NULL,
+    operator text,
+    is_trial boolean NOT NULL,
+    state text NOT NULL,
+    received_at timestamp with time zone NOT NULL,
+    attempts integer DEFAULT 0 NOT NULL,
+    statement_id bigint,
+    result json,
+    problem json,
+    CONSTRAINT uploads_state_check CHECK ((state = ANY (ARRAY['receiving'::text, 'waiting'::text, 'applying'::text, 'done'::text, 'failed'::text])))
+);
+
+COMMENT ON TABLE uploads IS 'Each time that a statement was given to Vigia, by whatever way.';
+
+COMMENT ON COLUMN uploads.operator IS 'Null for the daily fetch.';
+
+COMMENT ON COLUMN uploads.state IS 'Nothing has changed until it is applying. From then on it is finished, whoever dies.';
+
+COMMENT ON COLUMN uploads.statement_id IS 'The file that it applied, or that it repeats.';
+
+CREATE TABLE watchdog (
+    singleton boolean DEFAULT true NOT NULL,
+    watching_since timestamp with time zone NOT NULL,
+    last_run_at timestamp with time zone NOT NULL,
+    CONSTRAINT watchdog_singleton_check CHECK (singleton)
+);
+
+CREATE TABLE webhook_hours (
+    hour timestamp with time zone NOT NULL,
+    count integer NOT NULL
+);
+
+ALTER TABLE ONLY attempts
+    ADD CONSTRAINT attempts_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY breakers
+    ADD CONSTRAINT breakers_pkey PRIMARY KEY (name);
+
+ALTER TABLE ONLY cases
+    ADD CONSTRAINT cases_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY channels
+    ADD CONSTRAINT channels_pkey PRIMARY KEY (name);
+
+ALTER TABLE payments
+    ADD CONSTRAINT confirmed_in_time CHECK (((state <> 'confirmed'::text) OR ((confirmed_at IS NOT NULL) AND ((confirmed_at < resolve_by) OR (doubt IS NOT NULL))))) NOT VALID;
+
+ALTER TABLE ONLY covered_days
+    ADD CONSTRAINT covered_days_pkey PRIMARY KEY (day);
+
+ALTER TABLE ONLY database_identity
+    ADD CONSTRAINT database_identity_pkey PRIMARY KEY (singleton);
+
+ALTER TABLE ONLY divergences
+    ADD CONSTRAINT divergences_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY divergences
+    ADD CONSTRAINT divergences_request_id_kind_sales_key UNIQUE (request_id, kind, sales);
+
+ALTER TABLE ONLY duties
+    ADD CONSTRAINT duties_pkey PRIMARY KEY (name);
+
+ALTER TABLE orders
+    ADD CONSTRAINT erased_is_never_sent CHECK (((erased_at IS NULL) OR (state = ANY (ARRAY['delivered'::text, 'dismissed'::text])))) NOT VALID;
+
+ALTER TABLE ONLY erasures
+    ADD CONSTRAINT erasures_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY expected_statements
+    ADD CONSTRAINT expected_statements_pkey PRIMARY KEY (day);
+
+ALTER TABLE ONLY findings
+    ADD CONSTRAINT findings_pkey PRIMARY KEY (upload_id, number);
+
+ALTER TABLE ONLY forgotten_calls
+    ADD CONSTRAINT forgotten_calls_pkey PRIMARY KEY (attempt_id);
+
+ALTER TABLE ONLY history
+    ADD CONSTRAINT history_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY inbox
+    ADD CONSTRAINT inbox_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY order_terms
+    ADD CONSTRAINT order_terms_pkey PRIMARY KEY (seq);
+
+ALTER TABLE ONLY orders
+    ADD CONSTRAINT orders_pkey PRIMARY KEY (code);
+
+ALTER TABLE ONLY orders
+    ADD CONSTRAINT orders_seq_key UNIQUE (seq);
+
+ALTER TABLE ONLY outbox
+    ADD CONSTRAINT outbox_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY payment_terms
+    ADD CONSTRAINT payment_terms_pkey PRIMARY KEY (seq);
+
+ALTER TABLE ONLY payments
+    ADD CONSTRAINT payments_idempotency_key_key UNIQUE (idempotency_key);
+
+ALTER TABLE ONLY payments
+    ADD CONSTRAINT payments_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY payments
+    ADD CONSTRAINT payments_request_id_key UNIQUE (request_id);
+
+ALTER TABLE ONLY payments
+    ADD CONSTRAINT payments_seq_key UNIQUE (seq);
+
+ALTER TABLE ONLY pied_calls
+    ADD CONSTRAINT pied_calls_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY pied_turn
+    ADD CONSTRAINT pied_turn_pkey PRIMARY KEY (singleton);
+
+ALTER TABLE ONLY poll_items
+    ADD CONSTRAINT poll_items_pkey PRIMARY KEY (poll_id, key);
+
+ALTER TABLE ONLY polls
+    ADD CONSTRAINT polls_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY presses
+    ADD CONSTRAINT presses_pkey PRIMARY KEY (key);
+
+ALTER TABLE ONLY processes
+    ADD CONSTRAINT processes_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY refunds
+    ADD CONSTRAINT refunds_pkey PRIMARY KEY (payment_id, number);
+
+ALTER TABLE ONLY required_migrations
+    ADD CONSTRAINT required_migrations_pkey PRIMARY KEY (name);
+
+ALTER TABLE ONLY rewinds
+    ADD CONSTRAINT rewinds_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY sale_notices
+    ADD CONSTRAINT sale_notices_pkey PRIMARY KEY (sale_id);
+
+ALTER TABLE ONLY sales
+    ADD CONSTRAINT sales_pkey PRIMARY KEY (payment_id, id);
+
+ALTER TABLE ONLY sessions
+    ADD CONSTRAINT sessions_pkey PRIMARY KEY (token_hash);
+
+ALTER TABLE ONLY silences
+    ADD CONSTRAINT silences_pkey PRIMARY KEY (since);
+
+ALTER TABLE ONLY statement_sales
+    ADD CONSTRAINT statement_sales_pkey PRIMARY KEY (payment_id, tid);
+
+ALTER TABLE ONLY statements
+    ADD CONSTRAINT statements_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY statements
+    ADD CONSTRAINT statements_sha256_key UNIQUE (sha256);
+
+ALTER TABLE ONLY stock
+    ADD CONSTRAINT stock_pkey PRIMARY KEY (sku);
+
+ALTER TABLE ONLY upload_chunks
+    ADD CONSTRAINT upload_chunks_pkey PRIMARY KEY (upload_id, number);
+
+ALTER TABLE ONLY uploads
+    ADD CONSTRAINT uploads_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY watchdog
+    ADD CONSTRAINT watchdog_pkey PRIMARY KEY (singleton);
+
+ALTER TABLE ONLY webhook_hours
+    ADD CONSTRAINT webhook_hours_pkey PRIMARY KEY (hour);
+
+CREATE INDEX cases_by_kind ON cases USING btree (kind, id);
+
+CREATE INDEX cases_by_status ON cases USING btree (status, id);
+
+CREATE INDEX cases_by_subject ON cases USING btree (subject);
+
+CREATE INDEX cases_open_by_kind ON cases USING btree (kind, id) WHERE (status = 'open'::text);
+
+CREATE INDEX divergences_by_tid ON divergences USING btree (tid) WHERE (tid IS NOT NULL);
+
+CREATE INDEX divergences_by_time ON divergences USING btree (found_at);
+
+CREATE INDEX findings_to_apply ON findings USING btree (upload_id, number) WHERE (NOT is_done);
+
+CREATE INDEX forgotten_calls_by_subject ON forgotten_calls USING btree (subject);
+
+CREATE INDEX history_by_operator ON history USING btree (operator, at, id) WHERE (operator IS NOT NULL);
+
+CREATE INDEX history_by_operators ON history USING btree (at, id) WHERE (operator IS NOT NULL);
+
+CREATE INDEX history_by_subject ON history USING btree (subject, id);
+
+CREATE INDEX inbox_by_order ON inbox USING btree (order_code) WHERE (order_code IS NOT NULL);
+
+CREATE INDEX inbox_pending ON inbox USING btree (received_at) WHERE (state = 'pending'::text);
+
+CREATE INDEX inbox_unreadable ON inbox USING btree (id) WHERE (state = 'unreadable'::text);
+
+CREATE INDEX inbox_webhooks ON inbox USING btree (received_at) WHERE (source = 'webhook'::text);
+
+CREATE UNIQUE INDEX one_kept_sale ON sales USING btree (payment_id) WHERE kept;
+
+CREATE UNIQUE INDEX one_live_payment ON payments USING btree (purchase_id) WHERE (state = ANY (ARRAY['pending'::text, 'authorizing'::text, 'ambiguous'::text, 'escalated'::text, 'confirmed'::text]));
+
+CREATE UNIQUE INDEX one_open_case ON cases USING btree (kind, subject) WHERE (status = 'open'::text);
+
+CREATE UNIQUE INDEX one_open_silence ON silences USING btree (closed) WHERE (NOT closed);
+
+CREATE UNIQUE INDEX one_refund_per_key ON refunds USING btree (payment_id, key) WHERE (key IS NOT NULL);
+
+CREATE UNIQUE INDEX one_running_poll ON polls USING btree (purpose) WHERE (finished_at IS NULL);
+
+CREATE UNIQUE INDEX one_whole_refund ON refunds USING btree (payment_id, sale_id) WHERE (NOT is_partial);
+
+CREATE INDEX open_partial_refunds ON refunds USING btree (payment_id) WHERE (is_partial AND (refunded_at IS NULL) AND (dropped_at IS NULL));
+
+CREATE INDEX order_terms_by_block ON order_terms USING gin (search_keys(seq, terms)) WITH (fastupdate=off);
+
+CREATE INDEX order_terms_search ON order_terms USING gin (terms) WITH (gin_pending_list_limit='256');
+
+CREATE INDEX orders_as_controls ON orders USING btree (sent_at) WHERE (delivered_by = 'insert'::text);
+
+CREATE INDEX orders_by_block_and_time ON orders USING btree (((seq / 16384)), first_seen_at) INCLUDE (seq);
+
+CREATE INDEX orders_by_state ON orders USING btree (state, seq);
+
+CREATE INDEX orders_doubt_due ON orders USING btree (doubt_due_at) WHERE (doubt_due_at IS NOT NULL);
+
+CREATE INDEX orders_due ON orders USING btree (due_at) WHERE (due_at IS NOT NULL);
+
+CREATE INDEX orders_in_doubt ON orders USING btree (doubt_polled) WHERE ((doubted_at IS NOT NULL) AND (state <> ALL (ARRAY['delivered'::text, 'dismissed'::text])));
+
+CREATE INDEX orders_recovered ON orders USING btree (recovered_at) WHERE (recovered_at IS NOT NULL);
+
+CREATE INDEX orders_to_erase ON orders USING btree (first_seen_at) WHERE ((erased_at IS NULL) AND (state = ANY (ARRAY['delivered'::text, 'dismissed'::text])));
+
+CREATE INDEX orders_to_fetch ON orders USING btree (fetch_at) WHERE (fetch_at IS NOT NULL);
+
+CREATE INDEX orders_to_read_back ON orders USING btree (read_back_due_at) WHERE (read_back_due_at IS NOT NULL);
+
+CREATE INDEX orders_to_rescue ON orders USING btree (order_created_at) WHERE ((state = 'captured'::text) AND paid);
+
+CREATE INDEX orders_to_review ON orders USING btree (review_at) WHERE ((review_at IS NOT NULL) AND (concern IS NULL));
+
+CREATE INDEX orders_unsent ON orders USING btree (unsent, seq) WHERE (unsent IS NOT NULL);
+
+CREATE INDEX outbox_by_topic ON outbox USING btree (channel, topic, sent_at);
+
+CREATE INDEX outbox_due ON outbox USING btree (channel, due_at) WHERE (due_at IS NOT NULL);
+
+CREATE INDEX outbox_sent ON outbox USING btree (sent_at) WHERE (sent_at IS NOT NULL);
+
+CREATE INDEX payment_terms_by_block ON payment_terms USING gin (search_keys(seq, terms)) WITH (fastupdate=off);
+
+CREATE INDEX payments_by_block_and_time ON payments USING btree (((seq / 16384)), accepted_at) INCLUDE (seq);
+
+CREATE INDEX payments_by_customer ON payments USING btree (lower(customer_name) COLLATE "C");
+
+CREATE INDEX payments_by_purchase ON payments USING btree (purchase_id);
+
+CREATE INDEX payments_by_state ON payments USING btree (state, seq);
+
+CREATE INDEX payments_due ON payments USING btree (due_at) WHERE (due_at IS NOT NULL);
+
+CREATE INDEX payments_in_doubt ON payments USING btree (seq) WHERE ((doubt = 'open'::text) OR rewound);
+
+CREATE INDEX payments_once_ambiguous ON payments USING btree (ambiguous_at) INCLUDE (settled_by) WHERE (ambiguous_at IS NOT NULL);
+
+CREATE INDEX payments_to_erase ON payments USING btree (accepted_at) WHERE ((erased_at IS NULL) AND (state = ANY (ARRAY['confirmed'::text, 'declined'::text, 'cancelled'::text, 'refunded'::text])));
+
+CREATE INDEX payments_to_recheck ON payments USING btree (id) WHERE (recheck_until IS NOT NULL);
+
+CREATE INDEX payments_to_review ON payments USING btree (review_at) WHERE (review_at IS NOT NULL);
+
+CREATE INDEX payments_with_file_charges ON payments USING btree (id) WHERE (file_charges IS NOT NULL);
+
+CREATE INDEX payments_with_sales ON payments USING btree (sent_at) WHERE (has_sale OR (state = ANY (ARRAY['confirmed'::text, 'escalated'::text])));
+
+CREATE INDEX refunds_by_time ON refunds USING btree (found_at);
+
+CREATE INDEX refunds_due ON refunds USING btree (due_at) WHERE (due_at IS NOT NULL);
+
+CREATE INDEX sales_by_id ON sales USING btree (id);
+
+CREATE INDEX sales_by_tid ON sales USING btree (ltrim(upper(tid), '0'::text));
+
+CREATE INDEX sales_given_back ON sales USING btree (found_at) WHERE (found_at IS NOT NULL);
+
+CREATE INDEX sales_to_void ON sales USING btree (void_due_at) WHERE (void_due_at IS NOT NULL);
+
+CREATE INDEX uploads_by_statement ON uploads USING btree (statement_id);
+
+CREATE INDEX uploads_unfinished ON uploads USING btree (received_at) WHERE (state = ANY (ARRAY['waiting'::text, 'applying'::text]));
+
+CREATE TRIGGER ask_for_read_back BEFORE UPDATE ON orders FOR EACH ROW WHEN (((new.revision = old.revision) AND (new.delivered_by <> 'operator'::text) AND (new.delivered_by IS DISTINCT FROM old.delivered_by))) EXECUTE FUNCTION ask_for_read_back();
+
+CREATE TRIGGER charge_ends_only_in_refund BEFORE UPDATE ON payments FOR EACH ROW WHEN ((((old.state = 'confirmed'::text) AND (new.state <> ALL (ARRAY['confirmed'::text, 'refunding'::text])) AND ((new.state <> 'refunded'::text) OR (new.refunding_at IS NULL))) OR ((old.state = 'refunded'::text) AND (new.state <> 'refunded'::text)))) EXECUTE FUNCTION refuse_transition();
+
+CREATE TRIGGER charged_only_from_pending BEFORE UPDATE ON payments FOR EACH ROW WHEN (((new.state = 'authorizing'::text) AND (old.state <> 'pending'::text) AND ((old.state <> 'authorizing'::text) OR (new.attempt_id <> old.attempt_id)))) EXECUTE FUNCTION refuse_transition();
+
+CREATE TRIGGER complete_added_terms AFTER UPDATE ON order_terms FOR EACH ROW WHEN (((new.revision = old.revision) AND (new.terms = (old.terms || new.terms)))) EXECUTE FUNCTION complete_order_terms();
+
+CREATE TRIGGER complete_new_terms AFTER INSERT ON order_terms FOR EACH ROW WHEN ((new.revision = 0)) EXECUTE FUNCTION complete_order_terms();
+
+CREATE TRIGGER confirmed_only_while_open BEFORE UPDATE ON payments FOR EACH ROW WHEN (((new.state = 'confirmed'::text) AND (old.state <> ALL (ARRAY['authorizing'::text, 'ambiguous'::text, 'confirmed'::text])) AND (old.doubt IS DISTINCT FROM 'open'::text) AND ((old.state <> 'pending'::text) OR (new.doubt IS NULL)))) EXECUTE FUNCTION refuse_transition();
+
+CREATE TRIGGER copy_changed_refund AFTER UPDATE ON sales FOR EACH ROW WHEN (((pg_trigger_depth() = 0) AND (new.refund_cause IS NOT NULL) AND ((((((new.refund_cause IS DISTINCT FROM old.refund_cause) OR (new.refunded_at IS DISTINCT FROM old.refunded_at)) OR (new.voids IS DISTINCT FROM old.voids)) OR (new.void_due_at IS DISTINCT FROM old.void_due_at)) OR (new.next_void_at IS DISTINCT FROM old.next_void_at)) OR (new.last_answer IS DISTINCT FROM old.last_answer)))) EXECUTE FUNCTION copy_refund_from_sale();
+
+CREATE TRIGGER copy_new_refund AFTER INSERT ON sales FOR EACH ROW WHEN ((new.refund_cause IS NOT NULL)) EXECUTE FUNCTION copy_refund_from_sale();
+
+CREATE TRIGGER copy_to_sale AFTER INSERT OR UPDATE ON refunds FOR EACH ROW WHEN (((pg_trigger_depth() = 0) AND (NOT new.is_partial))) EXECUTE FUNCTION copy_refund_to_sale();
+
+CREATE TRIGGER count_write BEFORE UPDATE ON orders FOR EACH ROW WHEN ((new.revision = old.revision)) EXECUTE FUNCTION count_order_write();
+
+CREATE TRIGGER count_write BEFORE UPDATE ON payments FOR EACH ROW WHEN ((new.revision = old.revision)) EXECUTE FUNCTION count_payment_write();
+
+CREATE TRIGGER count_write AFTER INSERT OR UPDATE ON sales FOR EACH ROW EXECUTE FUNCTION count_sale_write();
+
+CREATE TRIGGER delivered_is_final BEFORE UPDATE ON orders FOR EACH ROW WHEN (((old.state = 'delivered'::text) AND (old.delivered_by <> 'operator'::text) AND (new.state <> 'delivered'::text) AND (old.missing_since IS NULL) AND (new.resends = old.resends))) EXECUTE FUNCTION refuse_transition();
+
+CREATE TRIGGER derive_changed_terms AFTER UPDATE OF purchase_id, request_id, customer_name, customer_tax_id ON payments FOR EACH ROW EXECUTE FUNCTION derive_payment_terms();
+
+CREATE TRIGGER derive_terms AFTER INSERT OR DELETE ON payments FOR EACH ROW EXECUTE FUNCTION derive_payment_terms();
+
+CREATE TRIGGER doubt_new_order BEFORE INSERT ON orders FOR EACH ROW EXECUTE FUNCTION doubt_new_order();
+
+CREATE TRIGGER pending_only_if_never_sent BEFORE UPDATE ON payments FOR EACH ROW WHEN (((new.state = 'pending'::text) AND (old.state <> ALL (ARRAY['pending'::text, 'authorizing'::text])))) EXECUTE FUNCTION refuse_transition();
+
+CREATE TRIGGER sent_only_from_queue BEFORE UPDATE ON orders FOR EACH ROW WHEN (((new.state = 'sending'::text) AND (old.state <> 'queued'::text) AND ((old.state <> 'sending'::text) OR (new.request_id <> old.request_id)))) EXECUTE FUNCTION refuse_transition();
+
+CREATE TRIGGER tally_added AFTER INSERT ON orders REFERENCING NEW TABLE AS added FOR EACH STATEMENT EXECUTE FUNCTION tally_orders();
+
+CREATE TRIGGER tally_added AFTER INSERT ON payments REFERENCING NEW TABLE AS added FOR EACH STATEMENT EXECUTE FUNCTION tally_payments();
+
+CREATE TRIGGER tally_deleted AFTER DELETE ON orders FOR EACH ROW EXECUTE FUNCTION tally_orders();
+
+CREATE TRIGGER tally_deleted AFTER DELETE ON payments FOR EACH ROW EXECUTE FUNCTION tally_payments();
+
+CREATE TRIGGER tally_moved AFTER UPDATE ON orders FOR EACH ROW WHEN (((old.state <> new.state) OR (old.unsent IS DISTINCT FROM new.unsent))) EXECUTE FUNCTION tally_orders();
+
+CREATE TRIGGER tally_moved AFTER UPDATE ON payments FOR EACH ROW WHEN ((old.state <> new.state)) EXECUTE FUNCTION tally_payments();
+
+ALTER TABLE ONLY findings
+    ADD CONSTRAINT findings_upload_id_fkey FOREIGN KEY (upload_id) REFERENCES uploads(id) ON DELETE CASCADE;
+
+ALTER TABLE ONLY poll_items
+    ADD CONSTRAINT poll_items_poll_id_fkey FOREIGN KEY (poll_id) REFERENCES polls(id) ON DELETE CASCADE;
+
+ALTER TABLE ONLY refunds
+    ADD CONSTRAINT refunds_payment_id_sale_id_fkey FOREIGN KEY (payment_id, sale_id) REFERENCES sales(payment_id, id);
+
+ALTER TABLE ONLY sales
+    ADD CONSTRAINT sales_payment_id_fkey FOREIGN KEY (payment_id) REFERENCES payments(id);
+
+ALTER TABLE ONLY upload_chunks
+    ADD CONSTRAINT upload_chunks_upload_id_fkey FOREIGN KEY (upload_id) REFERENCES uploads(id) ON DELETE CASCADE;

@@ -1,0 +1,153 @@
+import { existsSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
+import { resolve } from 'import-meta-resolve';
+import type { Environment } from '../../../platform/config/reader.ts';
+import { CONNECTOR, ERP } from '../../../platform/messages/orders.ts';
+import { asTheyCame } from '../../../platform/messages.ts';
+import { SECOND, within } from '../../../platform/time.ts';
+import type { Answer, Limit, SafeCall } from '../../../ports/call.ts';
+import type { Erp, Insertion } from '../../../ports/erp.ts';
+import { createSecrets, isSecretName, mayBeSecret } from '../secrets.ts';
+import { MAX_ERP_ANSWER } from '../settings.ts';
+import { type Remote, startThread, type Thread } from './host.ts';
+import { createOperations } from './operations.ts';
+import { answerOf } from './results.ts';
+import type { Outside, Reply } from './thread.ts';
+
+export interface ConnectorOptions {
+  /** As ERP_CONNECTOR gives it. */
+  name: string;
+  url: string | undefined;
+  environment: Environment;
+  limit: Limit;
+  /** Whether what it writes to its console is shown. That may hold customers' details. */
+  isVerbose: boolean;
+}
+
+const BUILT_IN: Record<string, string> = { tryton: '#tryton' };
+
+const LOAD_WITHIN = 15 * SECOND;
+
+// An answer exists nowhere else, so it is read again if another order has brought the thread down.
+const READ_TRIES = 3;
+
+/** An ERP behind a connector module. Throws, naming the module, if that cannot be loaded. */
+export async function connectorErp({
+  name,
+  url,
+  environment,
+  limit,
+  isVerbose,
+}: ConnectorOptions): Promise<Erp> {
+  const secrets = createSecrets();
+  const operations = createOperations(limit.timeout);
+  for (const [setting, value] of Object.entries(environment))
+    if (isSecretName(setting) || setting === 'ERP_URL') secrets.keep(value);
+
+  const print = (line: string): void => void process.stderr.write(`connector: ${secrets.words(line)}\n`);
+  const outside: Outside = {
+    async call(operation, request) {
+      secrets.learn(request.headers, request.url, request.body);
+      const outcome = await operations.call(operation, { ...request, ...MAX_ERP_ANSWER });
+      if (outcome.kind === 'answered')
+        secrets.learn(answerOf(outcome).headers, outcome.text.slice(0, 100_000));
+      return outcome;
+    },
+    settingRead(setting) {
+      if (mayBeSecret(environment[setting] ?? '')) secrets.keep(environment[setting]);
+    },
+    strayError: (problem) => print(`an error that nothing caught: ${problem}`),
+  };
+
+  async function load(): Promise<{ thread: Thread; loaded: Reply<{ hasLookup: boolean }> }> {
+    const thread = startThread(outside, (line) => isVerbose && print(line));
+    const loading = thread.run(async (inside) => inside.load(urlOf(name), { ...environment }));
+    const loaded = await within(LOAD_WITHIN, loading).catch(() => failed(CONNECTOR.notStarted()));
+    if (loaded.ok) thread.watch();
+    else await thread.end(loaded.problem);
+    return { thread, loaded };
+  }
+
+  let current = load();
+  const { loaded } = await current;
+  if (!loaded.ok)
+    throw new Error(`ERP_CONNECTOR "${name}" could not be loaded: ${secrets.words(loaded.problem)}`);
+
+  async function run<T>(
+    call: SafeCall | undefined,
+    work: (inside: Remote, operation: number) => Promise<Reply<T>>,
+  ): Promise<Reply<T> & { thread: Thread }> {
+    const seen = current;
+    if ((await seen).thread.hasEnded() && current === seen) current = load();
+    const { thread } = await current;
+    return { ...(await operations.run(call, (id) => thread.run((inside) => work(inside, id)))), thread };
+  }
+
+  // A built-in connector speaks in Vigia's messages, and sets its ERP's words apart itself.
+  const wordsOf = (text: string): string =>
+    name.toLowerCase() in BUILT_IN ? secrets.words(text) : asTheyCame(secrets.words(text));
+
+  async function readInsert(answer: Answer, triesLeft = READ_TRIES): Promise<Insertion> {
+    const said = `${answer.status} ${answer.text}`;
+    const reply = await run(undefined, (inside) => inside.readInsert(answerOf(answer)));
+    if (!reply.ok && reply.thread.hasEnded() && triesLeft > 1) return readInsert(answer, triesLeft - 1);
+    if (!reply.ok)
+      return {
+        kind: 'unknown',
+        words: secrets.words(CONNECTOR.failedOnAnswer({ problem: reply.problem, answer: said })),
+      };
+    const { kind, erpId, words, waitMs } = reply.value;
+    return { kind, erpId, waitMs, words: words ? wordsOf(words) : asTheyCame(secrets.words(`HTTP ${said}`)) };
+  }
+
+  return {
+    url,
+    limit,
+    readsOriginal: true,
+
+    async prepare(call, order, { preview }) {
+      const reply = await run(call, (inside, id) => inside.prepare(id, order, preview));
+      if (!reply.ok) {
+        const words = secrets.words(CONNECTOR.notPrepared(reply));
+        return { kind: 'failed', words, isUnanswered: reply.isUnanswered };
+      }
+      if ('rejected' in reply.value)
+        return { kind: 'rejected', words: wordsOf(reply.value.rejected), by: 'connector' };
+      const { request } = reply.value;
+      return {
+        kind: 'ready',
+        request: (requestId) => ({
+          ...request,
+          ...MAX_ERP_ANSWER,
+          headers: { 'x-request-id': requestId, ...request.headers },
+        }),
+        shown: secrets.show(request),
+        doubts: [],
+      };
+    },
+
+    readInsert: (outcome) =>
+      outcome.kind === 'answered' ? readInsert(outcome) : { kind: outcome.kind, words: outcome.reason },
+
+    ...(loaded.value.hasLookup && {
+      async lookUp(call, code) {
+        const reply = await run(call, (inside, id) => inside.lookUp(id, code));
+        return reply.ok ? reply.value : { kind: 'no-answer', words: secrets.words(ERP.lookupFailed(reply)) };
+      },
+    }),
+
+    close: async () => (await current).thread.end(CONNECTOR.stopping()),
+  };
+}
+
+function failed(problem: string): Reply<never> {
+  return { ok: false, problem, isUnanswered: false };
+}
+
+/** A path or a package is found from the working directory, as a script there would find it. */
+function urlOf(name: string): string {
+  const builtIn = BUILT_IN[name.toLowerCase()];
+  if (builtIn) return resolve(builtIn, import.meta.url);
+  const isPath = /^[./]|\.[cm]?[jt]s$/.test(name) && existsSync(name);
+  return isPath ? pathToFileURL(name).href : resolve(name, pathToFileURL('./').href);
+}

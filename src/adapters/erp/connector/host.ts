@@ -1,0 +1,81 @@
+import { createInterface } from 'node:readline';
+import { Worker } from 'node:worker_threads';
+import { type BirpcReturn, createBirpc } from 'birpc';
+import { resolve } from 'import-meta-resolve';
+import { CONNECTOR } from '../../../platform/messages/orders.ts';
+import { SECOND } from '../../../platform/time.ts';
+import type { Inside, Outside, Reply } from './thread.ts';
+
+// A connector is someone else's code, so it runs in a thread of its own. If it loops, exits or eats
+// memory, only that thread ends.
+
+export type Remote = BirpcReturn<Inside, Outside>;
+
+export interface Thread {
+  /** Gives what the connector replied, or why the thread ended first. */
+  run: <T>(work: (inside: Remote) => Promise<Reply<T>>) => Promise<Reply<T>>;
+  /** From now on, a thread that stops answering is ended. */
+  watch: () => void;
+  hasEnded: () => boolean;
+  end: (why: string) => Promise<void>;
+}
+
+const PING_EVERY = SECOND / 2;
+
+// Counted in pings and not by the clock, so that a process which was frozen blames no connector.
+const MAX_MISSED_PINGS = 4;
+
+const MAX_HEAP_MB = 128;
+
+/** `print` gets each line that the connector writes to its console. */
+export function startThread(outside: Outside, print: (line: string) => void): Thread {
+  const worker = new Worker(new URL(resolve('#connector-thread', import.meta.url)), {
+    stdout: true,
+    stderr: true,
+    resourceLimits: { maxOldGenerationSizeMb: MAX_HEAP_MB },
+  });
+  const inside = createBirpc<Inside, Outside>(outside, {
+    post: (message) => worker.postMessage(message),
+    on: (listener) => worker.on('message', listener),
+    timeout: -1,
+  });
+  let endedBy: string | undefined;
+  let pinger: NodeJS.Timeout | undefined;
+
+  async function end(why: string): Promise<void> {
+    endedBy ??= why;
+    clearInterval(pinger);
+    inside.$close();
+    await worker.terminate();
+  }
+
+  function watch(): void {
+    let missed = 0;
+    pinger = setInterval(() => {
+      if (++missed > MAX_MISSED_PINGS) return void end(CONNECTOR.blocked());
+      inside.ping().then(
+        () => (missed = 0),
+        () => undefined,
+      );
+    }, PING_EVERY).unref();
+  }
+
+  // A line can overtake the message which says that a setting in it was read. A ping's answer cannot.
+  const printInTurn = (line: string): void =>
+    void Promise.allSettled([inside.ping()]).then(() => print(line));
+  for (const input of [worker.stdout, worker.stderr]) createInterface({ input }).on('line', printInTurn);
+  worker.on('error', (error) => void end(CONNECTOR.crashed({ words: error.message })));
+  worker.on('exit', (code) => void end(CONNECTOR.exited({ code })));
+
+  return {
+    run: (work) =>
+      work(inside).catch((error: Error) => ({
+        ok: false,
+        problem: endedBy ?? error.message,
+        isUnanswered: false,
+      })),
+    watch,
+    hasEnded: () => endedBy !== undefined,
+    end,
+  };
+}

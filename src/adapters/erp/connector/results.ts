@@ -1,0 +1,71 @@
+import { z } from 'zod';
+import { FIELD } from '../../../platform/messages/fields.ts';
+import { excerpt } from '../../../platform/text.ts';
+import { HOUR } from '../../../platform/time.ts';
+import type * as call from '../../../ports/call.ts';
+import type { Answer } from '../../../ports/connector.ts';
+
+// What a connector may give back. No message quotes a value, which may be a secret.
+
+export const headers = z
+  .record(
+    z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, FIELD.notHeaderName()),
+    z
+      .union([z.string(), z.number()])
+      .transform(String)
+      .pipe(z.string().regex(/^[\t -~\xa0-\xff]*$/, FIELD.notHeaderValue())),
+  )
+  .transform((given) =>
+    Object.fromEntries(Object.entries(given).map(([name, value]) => [name.toLowerCase(), value])),
+  );
+
+export const request = z.object({
+  method: z
+    .string()
+    .regex(/^[a-z]+$/i, FIELD.notMethod())
+    .toUpperCase(),
+  url: z.preprocess((url) => (url instanceof URL ? url.href : url), z.url({ protocol: /^https?$/ })),
+  headers: headers.optional(),
+  body: z.string().optional(),
+});
+
+export const prepared = z.union(
+  [z.object({ rejected: z.string() }), z.object({ request })],
+  FIELD.notPrepared(),
+);
+
+export const erpId = z
+  .union([z.string(), z.number()])
+  .transform((id) => excerpt(String(id), 100) || undefined)
+  .optional();
+
+export const copies = z.int().min(1).max(1_000_000).optional();
+
+// The kind decides what becomes of the order, so only the kind must be right.
+export const insertResult = z.object({
+  kind: z.enum(['inserted', 'already-there', 'rejected', 'turned-away', 'unknown']),
+  erpId: erpId.catch(undefined),
+  words: z.string().optional().catch(undefined),
+  waitMs: z
+    .number()
+    .positive()
+    .transform((ms) => Math.min(ms, HOUR))
+    .optional()
+    .catch(undefined),
+});
+
+export const lookupResult = z.discriminatedUnion('kind', [
+  // "Found, with no copies" contradicts itself.
+  z.object({
+    kind: z.literal('found'),
+    erpId: erpId.catch(undefined),
+    copies: copies.nullable().transform((count) => count ?? undefined),
+  }),
+  z.object({ kind: z.literal('not-found') }),
+]);
+
+/** An answer as a connector sees it. */
+export function answerOf({ status, headers: given, text }: call.Answer): Answer {
+  const joined = Object.entries(given).map(([name, value]) => [name, [value].flat().join(', ')]);
+  return { status, headers: Object.fromEntries(joined), text };
+}

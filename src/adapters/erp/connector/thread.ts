@@ -1,0 +1,95 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { type MessagePort, parentPort } from 'node:worker_threads';
+import { createBirpc } from 'birpc';
+import { z } from 'zod';
+import type { Environment } from '../../../platform/config/reader.ts';
+import { FIELD } from '../../../platform/messages/fields.ts';
+import { CONNECTOR } from '../../../platform/messages/orders.ts';
+import type { Outcome } from '../../../ports/call.ts';
+import type { Answer, Connector, ConnectorFactory, Order, Request } from '../../../ports/connector.ts';
+import { readAs } from '../../json.ts';
+import { answerOf, insertResult, lookupResult, prepared, request } from './results.ts';
+
+// The inside of a connector's thread. Only checked, plain values leave it.
+
+export type Reply<T> = { ok: true; value: T } | { ok: false; problem: string; isUnanswered: boolean };
+
+export type Inside = typeof inside;
+
+/** What the thread may ask of the process around it. */
+export interface Outside {
+  call: (operation: number | undefined, request: Request) => Promise<Outcome>;
+  settingRead: (name: string) => void;
+  strayError: (problem: string) => void;
+}
+
+class NoAnswer extends Error {}
+
+const operations = new AsyncLocalStorage<number>();
+let connector: Connector;
+
+const aFunction = z.custom((value) => typeof value === 'function', FIELD.notFunction());
+const connectorShape = z.object({ prepare: aFunction, readInsert: aFunction, lookUp: aFunction.optional() });
+
+const inside = {
+  load: (url: string, environment: Environment) =>
+    reply(z.object({ hasLookup: z.boolean() }), async () => {
+      const { default: create } = (await import(url)) as { default?: ConnectorFactory };
+      if (typeof create !== 'function') throw new Error(CONNECTOR.noFunction());
+      connector = await Promise.resolve(create({ env: watched(environment), call }));
+      const shape = readAs(connectorShape, connector);
+      if (!shape.ok) throw new Error(CONNECTOR.noConnector(shape));
+      return { hasLookup: connector.lookUp !== undefined };
+    }),
+  prepare: (operation: number, order: Order, preview: boolean) =>
+    reply(prepared, () => operations.run(operation, () => connector.prepare(order, { preview }))),
+  readInsert: (answer: Answer) => reply(insertResult, () => connector.readInsert(answer)),
+  lookUp: (operation: number, code: string) =>
+    reply(lookupResult, () => operations.run(operation, () => connector.lookUp?.(code))),
+  ping: () => true,
+};
+
+const port = parentPort as MessagePort;
+const outside = createBirpc<Outside, Inside>(inside, {
+  post: (message) => port.postMessage(message),
+  on: (listener) => port.on('message', listener),
+  eventNames: ['settingRead', 'strayError'],
+  timeout: -1,
+});
+
+// An error in a timer, or a promise that nobody awaits, must not end the work on other orders.
+process.on('uncaughtException', (error) => void outside.strayError(problemOf(error)));
+
+async function reply<T>(schema: z.ZodType<T>, work: () => unknown): Promise<Reply<T>> {
+  try {
+    const read = readAs(schema, await work());
+    return read.ok ? read : { ok: false, problem: CONNECTOR.senseless(read), isUnanswered: false };
+  } catch (error) {
+    return { ok: false, problem: problemOf(error), isUnanswered: error instanceof NoAnswer };
+  }
+}
+
+function problemOf(error: unknown): string {
+  if (typeof error === 'string') return error;
+  return error instanceof Error ? error.message || error.name : CONNECTOR.threwNoError();
+}
+
+async function call(given: Request): Promise<Answer> {
+  const read = readAs(request, given);
+  if (!read.ok) throw new Error(CONNECTOR.wrongRequest(read));
+  const outcome = await outside.call(operations.getStore(), read.value);
+  if (outcome.kind !== 'answered') throw new NoAnswer(CONNECTOR.erpUnanswered(outcome));
+  return answerOf(outcome);
+}
+
+/** Any setting that a connector reads may be a secret, whatever its name. */
+function watched(environment: Environment): Environment {
+  const told = new Set<string>();
+  return new Proxy(environment, {
+    get(values, name: string) {
+      if (Object.hasOwn(values, name) && !told.has(name)) void outside.settingRead(name);
+      told.add(name);
+      return values[name];
+    },
+  });
+}

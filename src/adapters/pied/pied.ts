@@ -1,0 +1,128 @@
+import { DateTime } from 'luxon';
+import { z } from 'zod';
+import { retryAfterMs } from '../../calls/http.ts';
+import { baseUrl, duration, token, words } from '../../platform/config/formats.ts';
+import type { Reader } from '../../platform/config/reader.ts';
+import { PIED } from '../../platform/messages/orders.ts';
+import { DAY } from '../../platform/time.ts';
+import type { Answer, SafeCall } from '../../ports/call.ts';
+import type { ListedOrder, Listing, ListQuery, OrderApi, OrderSource } from '../../ports/order-source.ts';
+import { isTooDeep, readJson } from '../json.ts';
+import { codeOf, originalOf, readEvent } from './events.ts';
+import { zonedTime } from './times.ts';
+
+/** The most that PIED puts on a page. */
+const PAGE_SIZE = 50;
+
+// A page of 50 orders of 500 lines each is about 5 MB.
+const MAX_PAGE_BYTES = 16 * 1024 * 1024;
+
+export interface PiedSettings {
+  apiUrl: string;
+  token: string | undefined;
+  timeout: number;
+  /** The values of `dealStatus` that count as removed. */
+  cancelledStatuses: string[];
+}
+
+export function readPiedSettings({ optional, required }: Reader): PiedSettings {
+  return {
+    apiUrl: required('PIED_API_URL', baseUrl, 'https://piedadmin.com.br/api/v1'),
+    token: optional('PIED_API_TOKEN', token),
+    timeout: required('PIED_TIMEOUT', duration('5m'), '15s'),
+    cancelledStatuses: optional('PIED_CANCELLED_STATUSES', words) ?? [],
+  };
+}
+
+/** `zone` is that of a time which names none. */
+export function piedSource(pied: PiedSettings, zone: string): OrderSource {
+  const api: OrderApi = {
+    timeout: pied.timeout,
+    pageSize: PAGE_SIZE,
+    // The filter starts a day early, and counts whole days in an unknown zone.
+    filterSlack: 3 * DAY,
+    list: (call, query) => listOrders(pied, call, query),
+  };
+  return {
+    readEvent: (event) => readEvent(event, zone, pied.cancelledStatuses),
+    originalOf,
+    ...(pied.token && { api }),
+  };
+}
+
+const items = z.array(z.unknown());
+const count = z.int().nonnegative();
+
+const envelope = z.union([
+  z
+    .object({ data: items, totalItems: count })
+    .transform(({ data, totalItems }) => ({ items: data, totalItems })),
+  z
+    .object({
+      error: z
+        .unknown()
+        .refine((error) => !error)
+        .optional(),
+      data: z.object({ items, totalItems: count }),
+    })
+    .transform(({ data }) => data),
+]);
+
+/** The filter takes a date, and may leave that day out. A day early in Brazil holds under every reading. */
+function dateFilter(time: Date): { lastUpdateAfter: string } {
+  const day = DateTime.fromJSDate(time, { zone: 'America/Sao_Paulo' }).minus({ days: 1 });
+  return { lastUpdateAfter: day.toFormat('yyyy-MM-dd') };
+}
+
+async function listOrders(pied: PiedSettings, call: SafeCall, query: ListQuery): Promise<Listing> {
+  const { page, limit = PAGE_SIZE, filter } = query;
+  const search = new URLSearchParams('code' in filter ? filter : dateFilter(filter.changedSince));
+  const outcome = await call({
+    method: 'GET',
+    url: `${pied.apiUrl}/requests/order/${page}/${limit}?${search.toString()}`,
+    headers: { authorization: `Bearer ${pied.token}`, accept: 'application/json' },
+    maxAnswerBytes: MAX_PAGE_BYTES,
+  });
+  return outcome.kind === 'answered' ? readListing(outcome) : failed(PIED.noAnswer(outcome));
+}
+
+function readListing(answer: Answer): Listing {
+  const { status, text } = answer;
+  if (status === 429) {
+    const [limit] = /hardLimit|timeLimit/.exec(text) ?? [];
+    const reason = limit ? PIED.throttled({ limit }) : PIED.rateLimited();
+    return { kind: 'throttled', reason, waitMs: retryAfterMs(answer) };
+  }
+  if (status === 401 || status === 403)
+    return failed(PIED.wrongSetting({ status, setting: 'PIED_API_TOKEN' }));
+  if (status === 404) return failed(PIED.wrongSetting({ status, setting: 'PIED_API_URL' }));
+  if (status !== 200) return failed(PIED.failed({ status }));
+
+  const json = readJson(text);
+  if (!json.ok) return failed(PIED.unreadable(json));
+  const { data } = envelope.safeParse(json.value);
+  if (!data) return failed(PIED.noList());
+
+  // An order too deep to write out again is kept as the page that it came in.
+  const orders = data.items.map((order) => ({
+    code: codeOf(order),
+    ...timesOf(order),
+    body: Buffer.from(isTooDeep(order) ? text : JSON.stringify(order)),
+  }));
+  return { kind: 'page', orders, total: data.totalItems };
+}
+
+const zoned = z.string().transform(zonedTime).nullable().catch(null);
+const dated = z
+  .object({ lastUpdate: zoned, orderCreated: zoned })
+  .catch({ lastUpdate: null, orderCreated: null });
+
+function timesOf(order: unknown): Pick<ListedOrder, 'lastUpdate' | 'changedAt'> {
+  const { lastUpdate, orderCreated } = dated.parse(order);
+  const toDate = (time: number | null): Date | null => (time ? new Date(time) : null);
+  return { lastUpdate: toDate(lastUpdate), changedAt: toDate(Math.max(lastUpdate ?? 0, orderCreated ?? 0)) };
+}
+
+function failed(reason: string): Listing {
+  return { kind: 'failed', reason };
+}

@@ -1,0 +1,173 @@
+import { z } from 'zod';
+import { TRYTON } from '../../platform/messages/tryton.ts';
+import type { Address, Order, Party } from '../../ports/connector.ts';
+import {
+  ADDRESS_FIELDS,
+  addressRow,
+  addressValues,
+  describeAddress,
+  distinct,
+  findAddress,
+  stated,
+} from './addresses.ts';
+import { createdId, type Reply, resultOf } from './rpc.ts';
+import type { Session } from './session.ts';
+import { identifierType, taxIdPattern, withoutPunctuation } from './tax-id.ts';
+
+/** A record's id. In a preview, words stand for a record that does not exist yet. */
+type Id = number | string;
+
+export interface SaleCustomer {
+  party: Id;
+  invoice_address: Id | null;
+  shipment_address: Id | null;
+}
+
+/** How a preview names the records that do not exist yet. */
+export interface Preview {
+  newParty: string;
+  newAddress: string;
+}
+
+export function previewIn(locale = ''): Preview {
+  return locale.trim().toLowerCase() === 'pt-br'
+    ? { newParty: 'novo cadastro', newAddress: 'novo endereço' }
+    : { newParty: 'new party', newAddress: 'new address' };
+}
+
+type Refusal = { rejected: string };
+type Customer = Party & { taxId: string };
+
+const FIELDS = [
+  'code',
+  'active',
+  'replaced_by',
+  'identifiers.code',
+  ...ADDRESS_FIELDS.map((field) => `addresses.${field}`),
+];
+
+const partyRow = z.object({
+  id: z.int(),
+  code: z.string(),
+  active: z.boolean(),
+  replaced_by: z.int().nullable(),
+  'identifiers.': z.array(z.object({ code: z.string() })),
+  'addresses.': z.array(addressRow),
+});
+
+type PartyRow = z.infer<typeof partyRow>;
+
+/** Finds the order's customer and its two addresses, and creates whichever is missing. */
+export async function saleCustomer(
+  session: Session,
+  order: Order,
+  preview: Preview | undefined,
+): Promise<SaleCustomer | Refusal> {
+  const taxId = withoutPunctuation(order.customer?.taxId ?? '');
+  if (!order.customer || !taxId) return { rejected: TRYTON.noTaxId() };
+  const customer = { ...order.customer, taxId };
+  const [billing, shipping] = [stated(customer.address), stated(order.freight?.address)];
+  const addresses = distinct([billing, shipping].filter((address) => address !== null));
+
+  let party = await findParty(session, taxId);
+  if (!party && !preview) {
+    const created = await createParty(session, customer, addresses);
+    if ('rejected' in created) return created;
+    party = created;
+  }
+  if (party && !party.active) return { rejected: TRYTON.customerInactive({ code: party.code }) };
+
+  const known = party?.['addresses.'] ?? [];
+  const missing = addresses.filter((address) => !findAddress(known, address));
+  if (party && !preview && missing.length > 0) {
+    const added = await addAddresses(session, party.id, missing);
+    if ('rejected' in added) return added;
+    known.push(...added);
+  }
+
+  const { newParty, newAddress } = preview ?? previewIn();
+  const idOf = (address: Address | null): Id | undefined =>
+    address ? (findAddress(known, address)?.id ?? `(${newAddress}: ${describeAddress(address)})`) : undefined;
+  const invoiceAddress = idOf(billing) ?? known.find(({ active }) => active)?.id ?? idOf(shipping) ?? null;
+  return {
+    party: party?.id ?? `(${newParty}: ${nameOf(customer)}, ${taxId})`,
+    invoice_address: invoiceAddress,
+    shipment_address: idOf(shipping) ?? invoiceAddress,
+  };
+}
+
+/** Of several, the oldest active one, so that every process picks the same. */
+async function findParty(session: Session, taxId: string): Promise<PartyRow | undefined> {
+  const pattern = taxIdPattern(taxId);
+  const domain = ['OR', ['code', 'ilike', pattern], ['identifiers.code', 'ilike', pattern]];
+  const parties = (await session.search('party.party', domain, FIELDS, partyRow)).filter((party) =>
+    [party, ...party['identifiers.']].some(({ code }) => withoutPunctuation(code) === taxId),
+  );
+  const party = parties.find(({ active }) => active) ?? parties[0];
+  if (!party?.replaced_by) return party;
+  // Staff merged it into another party, and the merge leaves the tax number behind.
+  return (await session.search('party.party', [['id', '=', party.replaced_by]], FIELDS, partyRow))[0];
+}
+
+/** Safe to repeat and to race: the tax number is the party's code, which Tryton keeps unique. */
+async function createParty(
+  session: Session,
+  customer: Customer,
+  addresses: Address[],
+): Promise<PartyRow | Refusal> {
+  const base = {
+    name: nameOf(customer),
+    code: customer.taxId,
+    addresses: [['create', await addressValues(session, addresses)]],
+  };
+  async function attempt(typed: boolean): Promise<PartyRow | Reply> {
+    const reply = await session.ask('party.party.create', [[{ ...base, ...details(customer, typed) }]]);
+    return (await findParty(session, customer.taxId)) ?? reply;
+  }
+
+  let outcome = await attempt(true);
+  // Tryton may not like the phone number, or have the identifier's type switched off. Neither should stop a paid order.
+  if ('kind' in outcome && outcome.kind === 'refused') outcome = await attempt(false);
+  if (!('kind' in outcome)) return outcome;
+  if (outcome.kind === 'refused') return { rejected: TRYTON.customerRefused(outcome) };
+  const id = resultOf('party.party.create', outcome, createdId);
+  throw new Error(TRYTON.customerHidden({ id }));
+}
+
+/** Tryton validates an identifier or a phone number only when it is given that type. */
+function details({ taxId, stateRegistration, phone, email }: Customer, typed: boolean): object {
+  const identifiers = [
+    { type: typed ? identifierType(taxId) : null, code: taxId },
+    stateRegistration && { type: null, code: `IE ${stateRegistration}` },
+  ];
+  const contacts = [
+    phone && (typed ? { type: 'phone', value: international(phone) } : { type: 'other', value: phone }),
+    email && { type: 'email', value: email },
+  ];
+  return {
+    identifiers: [['create', identifiers.filter(Boolean)]],
+    contact_mechanisms: [['create', contacts.filter(Boolean)]],
+  };
+}
+
+async function addAddresses(
+  session: Session,
+  party: number,
+  addresses: Address[],
+): Promise<PartyRow['addresses.'] | Refusal> {
+  const values = (await addressValues(session, addresses)).map((address) => ({ ...address, party }));
+  const reply = await session.ask('party.address.create', [values]);
+  if (reply.kind === 'refused') return { rejected: TRYTON.addressRefused(reply) };
+  const ids = resultOf('party.address.create', reply, z.array(z.int()));
+  return session.search('party.address', [['id', 'in', ids]], ADDRESS_FIELDS, addressRow);
+}
+
+function nameOf({ name, tradeName, taxId }: Customer): string {
+  return name ?? tradeName ?? taxId;
+}
+
+// Without a country on the party's address, Tryton can read only a number that has its country code.
+function international(phone: string): string {
+  const digits = phone.replace(/\D/g, '');
+  return !phone.startsWith('+') && /^\d{10,11}$/.test(digits) ? `+55${digits}` : phone;
+}

@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import { TRYTON, TRYTON_ITEM } from '../../platform/messages/tryton.ts';
+import type { Item } from '../../ports/connector.ts';
+import type { Session } from './session.ts';
+
+/** An item of the order, with what Tryton calls its product and unit. */
+export interface MatchedItem extends Item {
+  quantity: number;
+  product: number;
+  unit: number;
+  /** How many decimals the unit allows in a quantity. */
+  digits: number;
+}
+
+const FIELDS = ['code', 'active', 'salable', 'sale_uom.digits'];
+
+const productRow = z.object({
+  id: z.int(),
+  code: z.string(),
+  active: z.boolean(),
+  salable: z.boolean().nullable(),
+  'sale_uom.': z.object({ id: z.int(), digits: z.int() }).nullish(),
+});
+
+/** A refusal names every item that is wrong, so that one visit to Tryton mends them all. */
+export async function matchProducts(
+  session: Session,
+  items: Item[],
+): Promise<{ items: MatchedItem[] } | { rejected: string }> {
+  if (items.length === 0) return { rejected: TRYTON.noItems() };
+  const codes = [...new Set(items.flatMap(({ sku }) => sku ?? []))];
+  const products = await session.search('product.product', [['code', 'in', codes]], FIELDS, productRow);
+
+  const matches = items.map((item) => match(item, products));
+  const problems = new Set(matches.filter((found) => typeof found === 'string'));
+  if (problems.size > 0) return { rejected: [...problems].join('; ') };
+  return { items: matches.filter((found) => typeof found !== 'string') };
+}
+
+/** Gives the problem, in words, where there is one. */
+function match(item: Item, products: z.infer<typeof productRow>[]): MatchedItem | string {
+  const { sku, name, quantity } = item;
+  if (sku === null) return name === null ? TRYTON_ITEM.nameless() : TRYTON_ITEM.noCode({ name });
+
+  const withCode = products.filter(({ code }) => code === sku);
+  if (withCode.length === 0) return TRYTON_ITEM.unknown({ sku });
+  const [product, ...others] = withCode.filter(({ active }) => active);
+  if (!product) return TRYTON_ITEM.inactive({ sku });
+  if (others.length > 0) return TRYTON_ITEM.shared({ sku, count: others.length + 1 });
+  const unit = product['sale_uom.'];
+  if (!product.salable || !unit) return TRYTON_ITEM.notSalable({ sku });
+
+  if (quantity === null || quantity <= 0) return TRYTON_ITEM.noQuantity({ sku });
+  if (Number(quantity.toFixed(unit.digits)) !== quantity)
+    return TRYTON_ITEM.tooPrecise({ sku, quantity, digits: unit.digits });
+  return { ...item, quantity, product: product.id, unit: unit.id, digits: unit.digits };
+}

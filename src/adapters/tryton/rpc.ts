@@ -1,0 +1,64 @@
+import { z } from 'zod';
+import { NAMED } from '../../platform/messages/catalogue.ts';
+import { TRYTON } from '../../platform/messages/tryton.ts';
+import { asTheyCame } from '../../platform/messages.ts';
+import type { Answer, Request } from '../../ports/connector.ts';
+
+/** `refused` is Tryton's UserError, after which it has rolled back. `failed` promises nothing. */
+export type Reply =
+  | { kind: 'result'; result: unknown }
+  | { kind: 'refused'; words: string }
+  | { kind: 'failed'; words: string };
+
+const userError = z.object({
+  error: z.tuple([z.literal('UserError'), z.tuple([z.string(), z.string().nullish()], z.unknown())]),
+});
+const otherError = z.object({ error: z.array(z.unknown()) });
+const success = z.object({ result: z.unknown().refine((result) => result !== undefined) });
+
+/** What `create` gives for one record. */
+export const createdId = z.tuple([z.int()]).transform(([id]) => id);
+
+export function rpcRequest(url: string, method: string, params: unknown[], authorization?: string): Request {
+  return {
+    method: 'POST',
+    url,
+    headers: { 'content-type': 'application/json', ...(authorization && { authorization }) },
+    body: JSON.stringify({ id: 1, method, params }),
+  };
+}
+
+export function readReply({ status, text }: Answer): Reply {
+  if (status !== 200) return { kind: 'failed', words: TRYTON.failed({ status }) };
+  const body = parseJson(text);
+
+  const refusal = userError.safeParse(body);
+  if (refusal.success) {
+    const [message, description] = refusal.data.error[1];
+    return { kind: 'refused', words: [message, description].filter(Boolean).join(' ') };
+  }
+  // Any other error is the text of a Python exception, which may quote SQL, a session key or a traceback.
+  if (otherError.safeParse(body).success) return { kind: 'failed', words: TRYTON.crashed() };
+
+  const answered = success.safeParse(body);
+  if (answered.success) return { kind: 'result', result: answered.data.result };
+  return { kind: 'failed', words: TRYTON.notRpc() };
+}
+
+/** Throws unless the reply is a result of the expected shape. */
+export function resultOf<T>(method: string, reply: Reply, shape: z.ZodType<T>): T {
+  const failure = (problem: string): Error => new Error(NAMED.word({ name: method, problem }));
+  if (reply.kind !== 'result')
+    throw failure(reply.kind === 'refused' ? asTheyCame(reply.words) : reply.words);
+  const parsed = shape.safeParse(reply.result);
+  if (!parsed.success) throw failure(TRYTON.wrongShape());
+  return parsed.data;
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,125 @@
+import { isDeepStrictEqual as same } from 'node:util';
+import { sql } from 'kysely';
+import { tickNudge } from '../../queues/producer.ts';
+import type { Context } from '../platform/context.ts';
+import type { Database } from '../platform/db/database.ts';
+import { ALWAYS, type Condition } from '../platform/db/rows.ts';
+import { type Tx, transact } from '../platform/db/transaction.ts';
+import {
+  afterNews,
+  type BreakerNews,
+  type BreakerRules,
+  callsForCase,
+  type Flow,
+  flowOf,
+} from './breaker.ts';
+
+export type BreakerName = 'inserts' | 'sales' | 'voids' | 'fetches' | 'lookups';
+
+export interface BreakerSpec extends BreakerRules {
+  name: BreakerName;
+  alarm: Alarm;
+  /** For a call that goes even while the others are held. */
+  passesHold?: boolean;
+}
+
+/** The case by which a breaker tells a person. */
+export interface Alarm {
+  isOpen: Condition;
+  /** A case that an operator has closed since the trouble began stays closed. Each useless answer is new trouble. */
+  open: (tx: Tx, trouble: { answer: string; unanswered: number }, since: Date) => Promise<void>;
+  close: (tx: Tx) => Promise<void>;
+}
+
+/** A breaker's row. Its conditions ride on other statements, so a healthy breaker costs no round trip. */
+export interface BreakerStore {
+  /** Whether a call could start now, if only as a probe. */
+  mayCall: () => Condition;
+  /** For a claim: calls flow freely, and nothing can change that until the claim has committed. */
+  staysOpen: () => Condition;
+  /** The same for a probe, which only a hold stops. */
+  staysUnheld: () => Condition;
+  /** Whether an answered call would be no news to it. */
+  isHealthy: () => Condition;
+  /** Whether this worker may make the next probe. It then pauses all other calls until its lease ends. */
+  takeProbe: (until: Date) => Promise<boolean>;
+  /** For a probe that made no call after all. */
+  returnProbe: (until: Date) => Promise<void>;
+  note: (news: BreakerNews) => Promise<void>;
+}
+
+export function breakerStore(ctx: Context, spec: BreakerSpec): BreakerStore {
+  const { name, alarm } = spec;
+  const row = sql`select from breakers where name = ${name}`;
+  const isUnheld = spec.passesHold ? ALWAYS : sql`not held`;
+  const isUnpaused = (): Condition => sql`${isUnheld} and coalesce(paused_until <= ${ctx.now()}, true)`;
+  return {
+    mayCall: () => sql`exists (${row} and ${isUnpaused()})`,
+    staysOpen: () => sql`exists (${row} and ${isUnpaused()} and not slowed for share)`,
+    staysUnheld: () => sql`exists (${row} and ${isUnheld} for share)`,
+    isHealthy: () => sql`(exists (${row} and unanswered = 0 and not slowed) and not ${alarm.isOpen})`,
+    async takeProbe(until) {
+      const { numUpdatedRows } = await ctx.db
+        .updateTable('breakers')
+        .set({ pausedUntil: until })
+        .where('name', '=', name)
+        .where(sql<boolean>`slowed and ${isUnpaused()}`)
+        .executeTakeFirstOrThrow();
+      return numUpdatedRows > 0;
+    },
+    async returnProbe(until) {
+      await ctx.db
+        .updateTable('breakers')
+        .set({ pausedUntil: null })
+        .where('name', '=', name)
+        .where('pausedUntil', '=', until)
+        .execute();
+    },
+    async note(news) {
+      // Most questions are about one lost answer among many good ones, and need no lock.
+      if ('callEndedAt' in news) {
+        const seen = await selectBreaker(ctx.db, name).executeTakeFirstOrThrow();
+        if (same(afterNews(seen, news, spec, ctx.now()), seen)) return;
+      }
+      await transact(ctx, (tx) => takeIn(tx, spec, news));
+    },
+  };
+}
+
+async function takeIn(tx: Tx, spec: BreakerSpec, news: BreakerNews): Promise<void> {
+  const { name, alarm } = spec;
+  // A worker that freezes in its claim holds this row, and outcomes must not queue up behind it.
+  await sql`set local lock_timeout = '1s'`.execute(tx.db);
+  const before = await selectBreaker(tx.db, name).forNoKeyUpdate().executeTakeFirstOrThrow();
+  const after = afterNews(before, news, spec, tx.now);
+  await tx.db.updateTable('breakers').set(after).where('name', '=', name).execute();
+
+  if (after.slowed !== before.slowed)
+    tx.logs.push([{ calls: name }, after.slowed ? 'calls go one at a time' : 'calls flow again']);
+  // The sweep adds the jobs of the calls that waited.
+  if (before.slowed && !after.slowed) tx.nudges.push(tickNudge('sweep'));
+
+  if (news.kind === 'answered') await alarm.close(tx);
+  else if ('words' in news && callsForCase(after, news))
+    await alarm.open(tx, { answer: news.words, unanswered: after.unanswered }, after.failingSince ?? tx.now);
+}
+
+// oxlint-disable-next-line typescript/explicit-function-return-type -- a query builder's type is inferred
+function selectBreaker(db: Database, name: BreakerName) {
+  return db.selectFrom('breakers').selectAll().where('name', '=', name);
+}
+
+export async function readFlow(db: Database, name: BreakerName, now: Date): Promise<Flow> {
+  return flowOf(await selectBreaker(db, name).executeTakeFirstOrThrow(), now);
+}
+
+/** Gives whether that was a change. It waits for claims under way, and no claim commits after it. */
+export async function setHeld(tx: Tx, name: BreakerName, held: boolean): Promise<boolean> {
+  const { numUpdatedRows } = await tx.db
+    .updateTable('breakers')
+    .set({ held })
+    .where('name', '=', name)
+    .where('held', '<>', held)
+    .executeTakeFirstOrThrow();
+  return numUpdatedRows > 0;
+}

@@ -1,0 +1,64 @@
+import type { Context } from '../platform/context.ts';
+import type { Condition } from '../platform/db/rows.ts';
+import { describeError } from '../platform/text.ts';
+import { within } from '../platform/time.ts';
+import type { Limit, SafeCall } from '../ports/call.ts';
+import { type LoggedCall, logCall } from '../records/call-log.ts';
+import type { Rule } from '../records/writer.ts';
+import { type BreakerSpec, type BreakerStore, breakerStore } from './breaker-store.ts';
+import { type ControlMemory, controlMemoryIn, type KnownRecord } from './control.ts';
+import { type Slot, takeSlot } from './limiter.ts';
+import type { Runtime } from './runtime.ts';
+
+/**
+ * All that making a call, and asking about it, needs of the world. In production that is Postgres, Redis
+ * and sockets. The simulation gives the same code memory, models and a virtual clock.
+ */
+export interface Engine<Row> extends Pick<Context, 'settings' | 'now' | 'log'> {
+  rows: RowStore<Row>;
+  breaker: (spec: BreakerSpec) => BreakerStore;
+  controls: ControlMemory;
+  takeSlot: (limit: Limit) => Promise<Slot>;
+  /** Waits, unless `work` ends first. Gives whether the whole time passed. */
+  outlasts: (work: Promise<unknown>, ms: number) => Promise<boolean>;
+  /** Writes a call down outside Postgres. It never fails: a call that Redis misses is as one that it has lost. */
+  logCall: (call: LoggedCall) => Promise<void>;
+}
+
+/** One wing's rows: orders, or payments. */
+export interface RowStore<Row> {
+  /** Gives nothing if there is no such row, or if the condition does not hold. */
+  find: (key: string, onlyIf?: Condition) => Promise<Row | undefined>;
+  /** Applies a rule to the row as it now stands, which is usually as it was `seen`. */
+  change: (seen: Row, rule: Rule<Row>) => Promise<Row>;
+  /** The same, but it changes nothing and gives nothing if the condition does not hold. */
+  changeIf: (onlyIf: Condition, seen: Row, rule: Rule<Row>) => Promise<Row | undefined>;
+  /** The same for a claim. It also records the attempt, and first makes sure that the database has not gone back. */
+  claim: (onlyIf: Condition, seen: Row, rule: Rule<Row>, attemptId: string) => Promise<Row | undefined>;
+  /** The newest record that the outside system confirmed, among those sent by `time`. */
+  newestWrittenBy: (time: Date) => Promise<KnownRecord | undefined>;
+}
+
+export function openEngine<Row>(ctx: Runtime, rows: RowStore<Row>): Engine<Row> {
+  const { settings, now, log } = ctx;
+  return {
+    settings,
+    now,
+    log,
+    rows,
+    breaker: (spec) => breakerStore(ctx, spec),
+    controls: controlMemoryIn(ctx.redis),
+    takeSlot: (limit) => takeSlot(ctx, limit),
+    outlasts: (work, ms) =>
+      within(ms, work).then(
+        () => false,
+        () => true,
+      ),
+    logCall: (call) =>
+      logCall(ctx, call).catch((error) => log.warn({ reason: describeError(error) }, 'Redis missed a call')),
+  };
+}
+
+export function safeCall(engine: Pick<Engine<unknown>, 'takeSlot'>, limit: Limit): SafeCall {
+  return async (request) => (await engine.takeSlot(limit)).call(request);
+}

@@ -1,0 +1,137 @@
+import { unescape } from 'node:querystring';
+import { Agent, type Dispatcher } from 'undici';
+import { inUtf8 } from '../platform/http/charset.ts';
+import { CALL } from '../platform/messages/calls.ts';
+import { describeError } from '../platform/text.ts';
+import type { Answer, Outcome, Request } from '../ports/call.ts';
+
+/** Wall-clock milliseconds: unlike a timer, they stay true in a process that was frozen. */
+export interface Deadline {
+  writeBy: number;
+  endBy: number;
+}
+
+export interface Http {
+  /** Makes one request, follows no redirect, retries nothing, and never rejects. */
+  call: (request: Request, deadline: Deadline, onWrite?: () => void) => Promise<Outcome>;
+  close: () => Promise<void>;
+}
+
+// Fifty sales may be out at once, and an acquirer's answer is a few kilobytes.
+const MAX_ANSWER_BYTES = 256 * 1024;
+
+/** A request written with less than half its time left would likely end unknown, so it is held back. */
+export function deadlineIn(timeoutMs: number): Deadline {
+  const now = Date.now();
+  return { writeBy: now + timeoutMs / 2, endBy: now + timeoutMs };
+}
+
+export function openHttp(): Http {
+  const reads = new Agent();
+  // A new connection for each write: on a kept-alive one that the server has just closed,
+  // a request that never arrived looks the same as one whose answer was lost.
+  const writes = new Agent({ pipelining: 0 });
+  return {
+    call: (request, deadline, onWrite) =>
+      call(request.method === 'GET' ? reads : writes, request, deadline, onWrite),
+    close: async () => {
+      await Promise.all([reads.destroy(), writes.destroy()]);
+    },
+  };
+}
+
+function call(agent: Agent, request: Request, deadline: Deadline, onWrite?: () => void): Promise<Outcome> {
+  return new Promise((resolve) => {
+    let written: Dispatcher.DispatchController | undefined;
+    let head: Pick<Answer, 'status' | 'headers'> = { status: 0, headers: {} };
+    let ended = false;
+    let size = 0;
+    const { maxAnswerBytes = MAX_ANSWER_BYTES } = request;
+    const chunks: Buffer[] = [];
+
+    function end(outcome: Outcome): void {
+      ended = true;
+      clearTimeout(timer);
+      resolve(outcome);
+    }
+
+    function fail(reason: string): void {
+      if (ended) return;
+      end({ kind: written ? 'unknown' : 'never-left', reason });
+      written?.abort(new Error(reason));
+    }
+
+    // The extra turn lets a process that wakes from a freeze read an answer that is already there.
+    const timer = setTimeout(
+      () => setImmediate(fail, written ? CALL.noAnswer() : CALL.noConnection()),
+      deadline.endBy - Date.now(),
+    );
+
+    agent.dispatch(toOptions(request), {
+      // Runs on a connected socket, in the same turn as the write.
+      onRequestStart(controller) {
+        if (ended || Date.now() > deadline.writeBy) return controller.abort(new Error(CALL.tooLate()));
+        written = controller;
+        onWrite?.();
+      },
+      onResponseStart(_, status, headers) {
+        head = { status, headers };
+      },
+      onResponseData(controller, chunk) {
+        size += chunk.length;
+        if (size <= maxAnswerBytes) return void chunks.push(chunk);
+        if (maxAnswerBytes > 0) return fail(CALL.tooLarge({ size: maxAnswerBytes / 1024, unit: 'KiB' }));
+        end({ kind: 'answered', ...head, text: '' });
+        controller.abort(new Error('its body is not needed'));
+      },
+      onResponseEnd: () =>
+        end({
+          kind: 'answered',
+          ...head,
+          text: new TextDecoder().decode(inUtf8(Buffer.concat(chunks), head.headers['content-type'])),
+        }),
+      onResponseError: (_, error) => fail(describeError(error)),
+    });
+  });
+}
+
+function toOptions({ method, url, headers, body }: Request): Dispatcher.DispatchOptions {
+  const { origin, pathname, search } = new URL(url);
+  return {
+    origin,
+    path: pathname + search,
+    method,
+    body,
+    idempotent: false,
+    headers: {
+      'user-agent': 'vigia',
+      ...(method !== 'GET' && { 'content-type': 'application/json' }),
+      ...loginOf(url),
+      ...headers,
+    },
+  };
+}
+
+/** The Basic login that a URL carries, as a header. */
+export function loginOf(url: string): Record<string, string> {
+  const { username, password } = new URL(url);
+  if (!username) return {};
+  const login = Buffer.from(unescape(`${username}:${password}`));
+  return { authorization: `Basic ${login.toString('base64')}` };
+}
+
+export function isSuccess(outcome: Outcome): boolean {
+  return outcome.kind === 'answered' && outcome.status >= 200 && outcome.status < 300;
+}
+
+/** Why a call gave nothing useful, without the answer's text. */
+export function failureOf(outcome: Outcome): string {
+  return outcome.kind === 'answered' ? `HTTP ${outcome.status}` : outcome.reason;
+}
+
+/** `Retry-After`, in seconds or as a date, as a wait of at most an hour. */
+export function retryAfterMs({ headers }: Answer): number | undefined {
+  const value = String(headers['retry-after'] ?? '').trim();
+  const wait = /^\d+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now();
+  return wait > 0 ? Math.min(wait, 3_600_000) : undefined;
+}

@@ -1,0 +1,79 @@
+import { type Language, listSome } from '../../platform/language.ts';
+import { taxId } from '../../platform/tax-id.ts';
+import type { Item } from '../../ports/observation.ts';
+import type { CaseDetails, ChangedValues, OrderChange } from '../kinds.ts';
+
+/** What changed in a delivered order, and then each old and new value. */
+export function changeWords(language: Language, details: CaseDetails['order-changed']): string {
+  const { say } = language;
+  const names: Record<OrderChange, [what: string, label: string]> = {
+    amount: say(['its amount changed', 'Amount'], ['o valor mudou', 'Valor']),
+    items: say(['its items changed', 'Items'], ['os itens mudaram', 'Itens']),
+    customer: say(['who is billed changed', 'Billed to'], ['o cliente faturado mudou', 'Faturado a']),
+    address: say(['where the goods go changed', 'Address'], ['o local de entrega mudou', 'Endereço']),
+    payment: say(['its payment changed', 'Payment'], ['o pagamento mudou', 'Pagamento']),
+    removed: say(['it was removed', 'In PIED'], ['ele foi removido', 'Na PIED']),
+  };
+  const { changes, before = {}, after = {} } = details;
+  // A case that the first release opened has no values.
+  const values = changes
+    .filter((change) => change in before)
+    .map((change) => {
+      const [old, current] = [
+        textOf(language, change, before, after),
+        textOf(language, change, after, before),
+      ];
+      return `${names[change][1]}: ${say(`was ${old}; is now ${current}.`, `era ${old}; agora é ${current}.`)}`;
+    });
+  return [`${changes.map((change) => names[change][0]).join(', ')}.`, ...values].join(' ');
+}
+
+function textOf(
+  language: Language,
+  change: OrderChange,
+  values: Partial<ChangedValues>,
+  other: Partial<ChangedValues>,
+): string {
+  const { say, money } = language;
+  const { amount, items = [], payment, removed } = values;
+  switch (change) {
+    case 'amount':
+      return money(amount ?? 0);
+    case 'items':
+      return (
+        listSome(language, linesOnlyIn(language, items, other.items ?? []), 10) ||
+        say('no such line', 'nenhuma linha assim')
+      );
+    case 'payment':
+      return [payment?.paid ? say('paid', 'pago') : say('not paid', 'não pago'), payment?.type]
+        .filter(Boolean)
+        .join(', ');
+    case 'removed':
+      return removed ? say('removed or cancelled', 'removido ou cancelado') : say('active', 'ativo');
+    case 'customer':
+      // It is stored as a name and then a tax number, and may lack either.
+      return (values.customer ?? '').replace(/(?<=^|, )\w+$/, (last) => taxId(last));
+    case 'address':
+      return values.address ?? '';
+  }
+}
+
+/** A webhook gives no codes or prices, so lines are told apart only by what both sides have. */
+function linesOnlyIn({ money, number }: Language, items: Item[], others: Item[]): string[] {
+  const allHave = (field: keyof Item): boolean => [...items, ...others].every((item) => item[field] !== null);
+  const [withSku, withUnit, withTotal] = [allHave('sku'), allHave('unitCents'), allHave('totalCents')];
+  const lineOf = ({ sku, name, quantity, unitCents, totalCents }: Item): string =>
+    [
+      `${number(quantity ?? 0)} × ${withSku ? sku : (name ?? sku)}`,
+      withUnit && `@ ${money(unitCents ?? 0)}`,
+      withTotal && `= ${money(totalCents ?? 0)}`,
+    ]
+      .filter(Boolean)
+      .join(' ');
+  const unmatched = others.map(lineOf);
+  return items.map(lineOf).filter((line) => {
+    const twin = unmatched.indexOf(line);
+    if (twin >= 0) unmatched.splice(twin, 1);
+    return twin < 0;
+  });
+}

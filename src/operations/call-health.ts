@@ -1,0 +1,35 @@
+import type { Database } from '../platform/db/database.ts';
+
+/** The latest sign that calls to an outside system are failing. A breaker may let them flow all the same. */
+export interface CallFailure {
+  /** What came back, where a row has kept it. */
+  answer: string | null;
+}
+
+export async function failingInserts(db: Database): Promise<CallFailure | undefined> {
+  const retried = await db
+    .selectFrom('orders')
+    .select('lastAnswer as answer')
+    .where('state', '=', 'queued')
+    .where('attempts', '>', 0)
+    .orderBy('seq', 'desc')
+    .limit(1)
+    .executeTakeFirst();
+  return retried ?? (await lastWentUnanswered(db, 'inserts'));
+}
+
+export function failingSales(db: Database): Promise<CallFailure | undefined> {
+  return lastWentUnanswered(db, 'sales');
+}
+
+/** A call that asking has since shown to have worked does not count. */
+async function lastWentUnanswered(db: Database, name: 'inserts' | 'sales'): Promise<CallFailure | undefined> {
+  const breaker = await db
+    .selectFrom('breakers')
+    .select('name')
+    .where('name', '=', name)
+    .where('unanswered', '>', 0)
+    .where((eb) => eb.or([eb('workedAt', 'is', null), eb('workedAt', '<', eb.ref('failedAt'))]))
+    .executeTakeFirst();
+  return breaker && { answer: null };
+}

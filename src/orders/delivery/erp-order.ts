@@ -1,0 +1,24 @@
+import type { Runtime } from '../../calls/runtime.ts';
+import type { Order as ErpOrder } from '../../ports/connector.ts';
+import { findEvent } from '../inbox/queries.ts';
+import { knownContent } from '../known-content.ts';
+import { type Facts, newestFull } from '../merge.ts';
+import type { StoredOrder } from '../order.ts';
+
+/** Gives the newest full order with PIED's own fields, or null if the inbox no longer has it. */
+export type ReadOriginal = (facts: Facts) => Promise<ErpOrder['pied']>;
+
+export function originalsIn({ db, systems }: Pick<Runtime, 'db' | 'systems'>): ReadOriginal {
+  return async (facts) => {
+    const claim = systems.erp?.readsOriginal && newestFull(facts);
+    const event = claim && (await findEvent(db, claim.eventId));
+    return event ? systems.orderSource.originalOf(event) : null;
+  };
+}
+
+/** An order as a mapping or a connector gets it. */
+export function erpOrderOf({ code, baseline }: StoredOrder, facts: Facts, pied: ErpOrder['pied']): ErpOrder {
+  const { totalCents, customer, installer, items, freight, payment } = knownContent(facts, baseline);
+  const createdAt = facts.orderCreated === null ? null : new Date(facts.orderCreated).toISOString();
+  return { code, totalCents, createdAt, customer, installer, items, freight, payment, pied };
+}

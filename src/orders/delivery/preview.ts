@@ -1,0 +1,76 @@
+import { readJson } from '../../adapters/json.ts';
+import { takeSlot } from '../../calls/limiter.ts';
+import type { Runtime } from '../../calls/runtime.ts';
+import { whatIsLacking } from '../../cases/wording/orders.ts';
+import { wrongState } from '../../platform/http/problem.ts';
+import { type Language, languageOf } from '../../platform/language.ts';
+import type { Limit, Request, SafeCall } from '../../ports/call.ts';
+import type { Doubt } from '../../ports/erp.ts';
+import { knownContent, lacksOf } from '../known-content.ts';
+import type { StoredOrder } from '../order.ts';
+import { erpOrderOf, originalsIn } from './erp-order.ts';
+
+/** What the ERP would get for an order, with secrets masked, or why it would get nothing. */
+export type Preview = { warnings: string[] } & (
+  | { outcome: 'ready'; request: Request }
+  | { outcome: 'rejected' | 'failed'; words: string }
+);
+
+/** May log in to the ERP and read from it. It changes nothing there. */
+export async function previewOrder(
+  ctx: Pick<Runtime, 'db' | 'systems' | 'settings'>,
+  call: SafeCall,
+  order: StoredOrder,
+): Promise<Preview> {
+  const { erp } = ctx.systems;
+  const { code, facts } = order;
+  if (!erp)
+    throw wrongState({
+      en: 'There is no ERP to send to. Set ERP_URL.',
+      ptBR: 'Não há ERP para onde enviar. Defina ERP_URL.',
+    });
+  if (!facts)
+    throw wrongState({
+      en: `PIED has not shown order ${code} yet.`,
+      ptBR: `A PIED ainda não mostrou o pedido ${code}.`,
+    });
+
+  const language = languageOf(ctx.settings);
+  const lacks = lacksOf(knownContent(facts, order.baseline));
+  const warnings = lacks.length > 0 ? [whatIsLacking(language, lacks)] : [];
+  const erpOrder = erpOrderOf(order, facts, await originalsIn(ctx)(facts));
+  const prepared = await erp.prepare(call, erpOrder, { preview: true });
+  if (prepared.kind !== 'ready') return { outcome: prepared.kind, words: prepared.words, warnings };
+  const doubts = prepared.doubts.map((doubt) => wordsOf(language, doubt));
+  return { outcome: 'ready', request: prepared.shown, warnings: [...warnings, ...doubts] };
+}
+
+/** The same, inside the ERP's rate limit. */
+export function previewNow(ctx: Runtime, order: StoredOrder): Promise<Preview> {
+  const limit = ctx.systems.erp?.limit as Limit;
+  return previewOrder(ctx, async (request) => (await takeSlot(ctx, limit)).call(request), order);
+}
+
+function wordsOf({ say }: Language, { kind, field }: Doubt): string {
+  return kind === 'unknown-field'
+    ? say(
+        `The mapping reads "${field}", and this order has no such field.`,
+        `O mapeamento lê "${field}", e este pedido não tem esse campo.`,
+      )
+    : say(
+        `The mapping gives no value for "${field}", so the ERP would not get that field.`,
+        `O mapeamento não dá valor a "${field}", então o ERP não receberia esse campo.`,
+      );
+}
+
+/** As HTTP writes it, with a JSON body indented. */
+export function asText({ method, url, headers = {}, body = '' }: Request): string {
+  const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}`);
+  return [`${method} ${url}`, ...lines, '', indented(body)].join('\n');
+}
+
+export function indented(body: string): string {
+  const json = readJson(body);
+  // Parsing rounds a number of over 15 digits, and what is shown must be what is sent.
+  return json.ok && !/[:,[]\s*-?[\d.]{17}/.test(body) ? JSON.stringify(json.value, null, 2) : body;
+}

@@ -1,0 +1,75 @@
+import {
+  conclude,
+  type Inquiry,
+  type InquiryRules,
+  MISSES_NEEDED,
+  nextAskAt,
+  nextWatchAt,
+} from '../../calls/inquiry.ts';
+import type { Settings } from '../../platform/config/settings.ts';
+import type { Moment } from '../../platform/db/transaction.ts';
+import { plus } from '../../platform/time.ts';
+import type { Found } from '../../ports/erp.ts';
+import { move, type Order, raise, type StoredOrder } from '../order.ts';
+import type { OrderQuestion } from './lookup.ts';
+
+// "Delivered" is a claim about the ERP, and one answer can be false. So each delivered order is looked for there
+// a little later, even one that a lookup delivered. These rules are pure.
+
+/** A mistake here only opens a case, so the wait has an end even with no control. */
+export function readBackRules({ timings: { inserts } }: Settings): InquiryRules {
+  return { grace: inserts.grace, ask: inserts.ask, trustsWithoutControl: true };
+}
+
+export function readBackOf({ deliveredAt, asks, misses }: StoredOrder): Inquiry {
+  return { callEndedAt: deliveredAt as Date, asks, misses };
+}
+
+export function awaitReadBack(order: Order, erpId: string | undefined, { settings, now }: Moment): Order {
+  const fresh = { ...order, erpId: erpId ?? null, asks: 0, misses: 0, readBackAt: null, missingSince: null };
+  const readBackDueAt = settings.has.lookup
+    ? nextAskAt(readBackOf(fresh), readBackRules(settings), now)
+    : null;
+  return { ...fresh, readBackDueAt };
+}
+
+function confirm(order: Order, { erpId, copies = 1 }: Found, { now }: Moment): Order {
+  const shown = {
+    erpId: order.erpId ?? erpId ?? null,
+    readBackAt: now,
+    readBackDueAt: null,
+    missingSince: null,
+  };
+  const confirmed = order.missingSince
+    ? move(order, 'delivered', { cause: 'found' }, shown)
+    : { ...order, ...shown };
+  if (copies === 1) return confirmed;
+  const details = { requestId: order.requestId ?? '', copies };
+  return raise(confirmed, { kind: 'order-duplicate', subject: order.code, details });
+}
+
+/** `question` is left out where there is no lookup any more. */
+export function afterReadBack(order: Order, question: OrderQuestion | undefined, moment: Moment): Order {
+  const { settings, now } = moment;
+  if (!order.readBackDueAt) return order;
+  if (!question) return { ...order, readBackDueAt: null };
+  if (question.answer.kind === 'found') return confirm(order, question.answer, moment);
+
+  const { escalateAfter, watchEscalated } = settings.timings.inserts;
+  const inquiry = readBackOf(order);
+  const watched = { readBackDueAt: nextWatchAt(inquiry.callEndedAt, watchEscalated, now) };
+  if (order.missingSince) return { ...order, ...watched };
+
+  const { counted, verdict } = conclude(inquiry, question, readBackRules(settings), now);
+  const asked = { ...order, asks: counted.asks, misses: counted.misses };
+  const hasRunOut = counted.asks > MISSES_NEEDED && now >= plus(inquiry.callEndedAt, escalateAfter);
+  if (verdict.kind === 'ask-again' && !hasRunOut) return { ...asked, readBackDueAt: verdict.at };
+
+  const isProven = verdict.kind === 'absent' && question.control !== 'none-exists';
+  return move(
+    asked,
+    'delivered',
+    { cause: isProven ? 'missing' : 'unconfirmed' },
+    { ...watched, missingSince: now },
+  );
+}

@@ -1,0 +1,104 @@
+import { nextWatchAt } from '../calls/inquiry.ts';
+import type { Moment } from '../platform/db/transaction.ts';
+import { backoff, plus } from '../platform/time.ts';
+import { isIn } from '../records/states.ts';
+import type { CheckedLookup } from './delivery/lookup.ts';
+import { awaitReadBack } from './delivery/read-back.ts';
+import { type Facts, isBacklog, isPaid, newest } from './merge.ts';
+import { markDelivered, move, type Order, type StoredOrder } from './order.ts';
+
+// When the database goes back, any order from before the noticing may have been sent, typed in or dismissed
+// in the gap. It waits for a poll. If it was not paid by then, it is free. Otherwise it is looked for in the
+// ERP, and if it is not there a person decides. These rules are pure.
+
+export const NO_DOUBT = {
+  doubtedAt: null,
+  doubtPolled: false,
+  doubtSent: false,
+  doubtDueAt: null,
+} satisfies Partial<StoredOrder>;
+
+/** Whether the doubt matters now. An order that is not paid is going nowhere. */
+export function isInDoubt(order: StoredOrder): boolean {
+  if (!order.doubtedAt || isIn(order, 'delivered', 'dismissed')) return false;
+  return order.state !== 'captured' || order.unsent === 'recent';
+}
+
+/** Whether only a payment could have sent it. An operator can send one that is unpaid. */
+function mayBeUnsent({ doubtSent, enqueuedByOperator, sentAt }: Order): boolean {
+  return !doubtSent && !enqueuedByOperator && !sentAt;
+}
+
+/** Frees an order that was created after the noticing, or that was still unpaid then. */
+export function freeIfNew(order: Order, facts: Facts | null): Order {
+  if (!order.doubtedAt || !facts || !mayBeUnsent(order)) return order;
+  const [noticedAt, { orderCreated: created, firstSeenPaid, paid }] = [order.doubtedAt.getTime(), facts];
+  // PIED's clock or zone is wrong if it dates an order later than we first saw it.
+  const isNew = created !== null && created >= noticedAt && created <= order.firstSeenAt.getTime();
+  const wasUnpaid =
+    !firstSeenPaid &&
+    paid.claims.some(({ source, version, seenAt }) => (source === 'webhook' ? version : seenAt) >= noticedAt);
+  return isNew || wasUnpaid ? { ...order, ...NO_DOUBT } : order;
+}
+
+/**
+ * A poll lists every order that has changed since the copy, so one that was not seen paid by `polledAt` was
+ * not paid in the gap. With no token there is no poll, and no such time.
+ */
+export function afterPoll(order: Order, polledAt: Date | undefined): Order {
+  const { facts } = order;
+  if (!order.doubtedAt) return order;
+  const isPaidSince = polledAt && (facts?.firstSeenPaid?.at ?? Infinity) > polledAt.getTime();
+  const isFree = isPaidSince && mayBeUnsent(order);
+  // Nothing sends the old backlog but an operator, who must look in the ERP first in any case.
+  const isOldBacklog = order.state === 'captured' && facts !== null && isBacklog(facts) && !order.doubtSent;
+  return isFree || (isOldBacklog && polledAt) ? { ...order, ...NO_DOUBT } : { ...order, doubtPolled: true };
+}
+
+function needsLook(order: Order, facts: Facts): boolean {
+  // A fetch may yet show that it is new.
+  if (!order.doubtedAt || !order.doubtPolled || (facts.orderCreated === null && order.fetchAt)) return false;
+  const isStranded =
+    order.state === 'captured' && isPaid(facts) && !newest(facts).value.removed && !isBacklog(facts);
+  return isStranded || isIn(order, 'queued', 'rejected');
+}
+
+/** Plans the lookup of an order in doubt, or hands it to a person if there is none. */
+export function planLook(order: Order, facts: Facts, moment: Moment): Order {
+  if (!needsLook(order, facts)) return order.doubtDueAt ? { ...order, doubtDueAt: null } : order;
+  if (!moment.settings.has.lookup) return handOver(order, moment);
+  return order.doubtDueAt ? order : { ...order, doubtDueAt: moment.now, asks: 0 };
+}
+
+// An escalated order is still looked for, so nothing is lost by giving up this soon.
+const MAX_ASKS = 3;
+
+export function afterLook(order: Order, lookup: CheckedLookup, moment: Moment): Order {
+  const { settings, now } = moment;
+  if (!order.doubtDueAt) return order;
+  if (lookup.kind === 'found') {
+    // What the ERP holds is not what it once refused.
+    const found = markDelivered({ ...order, baseline: null }, 'lookup', { cause: 'already-there' }, now);
+    return awaitReadBack(found, lookup.erpId, moment);
+  }
+  const asks = order.asks + 1;
+  if (lookup.kind !== 'no-answer' || asks >= MAX_ASKS) return handOver(order, moment);
+  return { ...order, asks, doubtDueAt: plus(now, backoff(asks, settings.timings.inserts.ask)) };
+}
+
+/** "Not found" does not make it safe to send: someone may have dismissed it. */
+function handOver(order: Order, { settings, now }: Moment): Order {
+  const dueAt = settings.has.lookup ? nextWatchAt(now, settings.timings.inserts.watchEscalated, now) : null;
+  return move(
+    order,
+    'escalated',
+    { cause: 'database-rewound' },
+    { callEndedAt: now, dueAt, doubtDueAt: null },
+  );
+}
+
+/** An operator's word ends the doubt once they have been asked about it. Before that, it only ends the wait for the poll. */
+export function doubtAfterEnqueue(order: Order): Partial<StoredOrder> {
+  const wasAsked = isIn(order, 'escalated', 'dismissed', 'delivered');
+  return order.doubtedAt && !wasAsked ? { doubtPolled: true } : NO_DOUBT;
+}

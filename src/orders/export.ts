@@ -1,0 +1,45 @@
+import type { z } from 'zod';
+import type { Context } from '../platform/context.ts';
+import { type CsvColumn, csvDownload } from '../platform/http/csv.ts';
+import { periodOf } from '../platform/http/period.ts';
+import type { Download } from '../platform/http/route.ts';
+import { languageOf } from '../platform/language.ts';
+import { taxId } from '../platform/tax-id.ts';
+import type { Content } from '../ports/observation.ts';
+import { recordExport } from '../records/exports.ts';
+import { stateName } from '../records/state-names.ts';
+import { knownContent } from './known-content.ts';
+import type { StoredOrder } from './order.ts';
+import { listOrders, ordersQuery } from './queries.ts';
+
+export const ordersExportQuery = ordersQuery.omit({ limit: true, cursor: true });
+
+function contentOf({ facts, baseline }: StoredOrder): Content | undefined {
+  return facts ? knownContent(facts, baseline) : undefined;
+}
+
+export async function exportOrders(
+  ctx: Context,
+  query: z.infer<typeof ordersExportQuery>,
+  operator: string,
+): Promise<Download> {
+  const { db, settings } = ctx;
+  const { say } = languageOf(settings);
+  const listing = await listOrders(db, { ...query, period: periodOf(settings, query) });
+  const columns: CsvColumn<StoredOrder>[] = [
+    [say('Code', 'Código'), ({ code }) => code],
+    [say('State', 'Estado'), ({ state }) => stateName({ say }, state)],
+    [say('Paid', 'Pago'), ({ facts, paid }) => facts && paid],
+    ['Total', ({ totalCents }) => ({ cents: totalCents })],
+    [say('Customer', 'Cliente'), (order) => contentOf(order)?.customer?.name],
+    [say('Tax number', 'CPF ou CNPJ'), (order) => taxId(contentOf(order)?.customer?.taxId)],
+    [say('Installer', 'Integrador'), (order) => contentOf(order)?.installer?.name],
+    [say('Name in PIED', 'Nome na PIED'), (order) => contentOf(order)?.name],
+    [say('Created in PIED', 'Criado na PIED'), ({ orderCreatedAt }) => orderCreatedAt],
+    [say('First seen', 'Primeira captura'), ({ firstSeenAt }) => firstSeenAt],
+    [say('Delivered at', 'Entregue em'), ({ deliveredAt }) => deliveredAt],
+    [say('Id in the ERP', 'Id no ERP'), ({ erpId }) => erpId],
+  ];
+  await recordExport(ctx, 'orders', query, operator);
+  return csvDownload(settings, 'orders.csv', columns, listing.batches());
+}

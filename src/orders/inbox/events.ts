@@ -1,0 +1,120 @@
+import { sql } from 'kysely';
+import { v7 as timeOrderedId } from 'uuid';
+import type { Nudge } from '../../../queues/producer.ts';
+import { openCases } from '../../cases/cases.ts';
+import { inBatches } from '../../platform/batches.ts';
+import type { Database } from '../../platform/db/database.ts';
+import { ALWAYS, type Write, writeTogether } from '../../platform/db/rows.ts';
+import type { Tx } from '../../platform/db/transaction.ts';
+import type { Source } from '../../ports/observation.ts';
+import type { RawEvent } from '../../ports/order-source.ts';
+import { bodyUnlessErased, cutErasedOrders } from './erased-events.ts';
+
+/** The most events that one job carries. */
+export const BATCH_SIZE = 200;
+
+/** The id is made here, not by Postgres, so that a write that timed out and its spooled copy are one row. */
+export function newEvent(source: Source, receivedAt: Date, body: Buffer): RawEvent {
+  return { id: timeOrderedId({ msecs: receivedAt.getTime() }), source, receivedAt, body };
+}
+
+/** Ids sort by the time of receipt: those of all earlier events are below this one. */
+export function firstIdAt(time: Date): string {
+  return timeOrderedId({ msecs: Math.max(0, time.getTime()), random: new Uint8Array(16) });
+}
+
+export function storeEvents(db: Database, events: readonly RawEvent[]): Promise<void> {
+  return writeTogether(db, [storingOf(events)]);
+}
+
+export function storingOf(events: readonly RawEvent[], onlyIf = ALWAYS): Write {
+  if (events.length === 0) return undefined;
+  // The bodies travel as one value and are cut apart there: a parameter for each costs more than the write.
+  const rows: object[] = [];
+  let start = 1;
+  for (const { id, source, receivedAt, body } of events) {
+    rows.push({ id, source, at: receivedAt, start, length: body.length });
+    start += body.length;
+  }
+  return sql`
+    insert into inbox (id, source, received_at, body)
+    select id, source, at, substring(${Buffer.concat(events.map(({ body }) => body))}::bytea from start for length)
+    from json_to_recordset(${JSON.stringify(rows)}) as event (id uuid, source text, at timestamptz, start integer, length integer)
+    where ${onlyIf}
+    on conflict do nothing
+  `;
+}
+
+export function normalizeNudges(events: readonly { id: string }[]): Nudge[] {
+  const ids = events.map(({ id }) => id);
+  return inBatches(ids, BATCH_SIZE).map((eventIds) => ({
+    queue: 'normalize',
+    name: `${eventIds.length} from ${eventIds[0]}`,
+    data: { eventIds },
+  }));
+}
+
+// Worded so that Postgres finds rows by their ids. It would take the index of pending rows for small, and
+// read a whole backlog for each batch.
+const IS_PENDING = sql`state not in ('done', 'unreadable')`;
+
+// A batch of the largest bodies allowed would be 200 MiB, so it is read in parts of about this size.
+const READ_BYTES = 2 * 1024 * 1024;
+
+/** Those of these events that are still pending, in parts that fit in memory with ease. */
+export async function* readPending(db: Database, ids: readonly string[]): AsyncGenerator<RawEvent[]> {
+  let left = ids;
+  while (left.length > 0) {
+    const { rows } = await sql<RawEvent | (Omit<RawEvent, 'body'> & { body: null })>`
+      select id, source, received_at,
+        case when sum(octet_length(body)) over (order by id) - octet_length(body) < ${READ_BYTES} then body end as body
+      from inbox
+      where id = any(${left}::uuid[]) and ${IS_PENDING}
+    `.execute(db);
+    left = rows.filter(({ body }) => body === null).map(({ id }) => id);
+    yield rows.filter((row) => row.body !== null);
+  }
+}
+
+/** Marks events as done. The condition may name `event.code`, the order that an event is about. */
+export function doneOf(events: readonly { eventId: string; code?: string }[], onlyIf = ALWAYS): Write {
+  if (events.length === 0) return undefined;
+  const [ids, codes] = [events.map(({ eventId }) => eventId), events.map(({ code }) => code ?? null)];
+  const codeById = JSON.stringify(Object.fromEntries(ids.map((id, index) => [id, codes[index]])));
+  const code = sql`(${codeById}::jsonb ->> inbox.id::text)`;
+  return sql`
+    update inbox set state = 'done', order_code = ${code}, body = ${bodyUnlessErased(code)}
+    where ${IS_PENDING} and id = any(array(
+      select id from unnest(${ids}::uuid[], ${codes}::text[]) as event (id, code) where ${onlyIf}))`;
+}
+
+export async function markUnreadable(
+  tx: Tx,
+  id: string,
+  details: { problem: string; code?: string },
+): Promise<void> {
+  await cutErasedOrders(tx, id);
+  if (await repeatsUnreadable(tx, id)) return writeTogether(tx.db, [doneOf([{ eventId: id }])]);
+  const marked = await tx.db
+    .updateTable('inbox')
+    .set({ state: 'unreadable', problem: details.problem })
+    .where('id', '=', id)
+    .where('state', '=', 'pending')
+    .returning('id')
+    .execute();
+  if (marked.length > 0) await openCases(tx, [{ kind: 'event-unreadable', subject: id, details }]);
+}
+
+// Every poll brings a malformed order back until someone mends it, and one case is enough.
+async function repeatsUnreadable(tx: Tx, id: string): Promise<boolean> {
+  const twin = await tx.db
+    .selectFrom(['inbox as event', 'inbox as earlier'])
+    .select('earlier.id')
+    .where('event.id', '=', id)
+    .where('event.source', '<>', 'webhook')
+    .where('earlier.state', '=', 'unreadable')
+    .whereRef('earlier.body', '=', 'event.body')
+    .limit(1)
+    .executeTakeFirst();
+  return twin !== undefined;
+}

@@ -1,0 +1,94 @@
+import { type Selectable, sql } from 'kysely';
+import type { Case } from '../../cases/queries.ts';
+import type { Database } from '../../platform/db/database.ts';
+import type { CasesTable, InboxTable } from '../../platform/db/tables.ts';
+
+export async function lastWebhookAt(db: Database): Promise<Date | null> {
+  const { at } = await db
+    .selectFrom('inbox')
+    .select((eb) => eb.fn.max<Date | null>('receivedAt').as('at'))
+    .where('source', '=', 'webhook')
+    .executeTakeFirstOrThrow();
+  return at;
+}
+
+export async function countEvents(db: Database, state: 'pending' | 'unreadable'): Promise<number> {
+  const { count } = await db
+    .selectFrom('inbox')
+    .select((eb) => eb.fn.countAll<number>().as('count'))
+    .where('state', '=', state)
+    .executeTakeFirstOrThrow();
+  return count;
+}
+
+/** Oldest first. */
+export function pendingSince(
+  db: Database,
+  before: Date,
+  limit: number,
+): Promise<{ id: string; receivedAt: Date }[]> {
+  return db
+    .selectFrom('inbox')
+    .select(['id', 'receivedAt'])
+    .where('state', '=', 'pending')
+    .where('receivedAt', '<=', before)
+    .orderBy('receivedAt')
+    .limit(limit)
+    .execute();
+}
+
+export async function firstWebhookAfter(db: Database, time: Date): Promise<Date | null> {
+  const { at } = await db
+    .selectFrom('inbox')
+    .select((eb) => eb.fn.min<Date | null>('receivedAt').as('at'))
+    .where('source', '=', 'webhook')
+    .where('receivedAt', '>', time)
+    .executeTakeFirstOrThrow();
+  return at;
+}
+
+export function findEvent(db: Database, id: string): Promise<Selectable<InboxTable> | undefined> {
+  return db.selectFrom('inbox').selectAll().where('id', '=', id).executeTakeFirst();
+}
+
+export type UnreadableEvent = Pick<Selectable<InboxTable>, 'id' | 'source' | 'receivedAt' | 'problem'> &
+  Pick<Selectable<CasesTable>, 'closedAt' | 'closedBy' | 'closeReason'>;
+
+/** Newest first, each with how its last case was closed. One is dealt with once that case is closed. */
+export function unreadableEvents(
+  db: Database,
+  which: 'waiting' | 'dealt-with',
+  limit: number,
+): Promise<UnreadableEvent[]> {
+  return db
+    .selectFrom('inbox')
+    .leftJoinLateral(
+      (eb) =>
+        eb
+          .selectFrom('cases')
+          .select(['closedAt', 'closedBy', 'closeReason'])
+          .where('kind', '=', 'event-unreadable')
+          .where('subject', '=', sql<string>`inbox.id::text`)
+          .orderBy('cases.id', 'desc')
+          .limit(1)
+          .as('last'),
+      (join) => join.onTrue(),
+    )
+    .select(['id', 'source', 'receivedAt', 'problem', 'closedAt', 'closedBy', 'closeReason'])
+    .where('state', '=', 'unreadable')
+    .where('closedAt', which === 'waiting' ? 'is' : 'is not', null)
+    .orderBy('id', 'desc')
+    .limit(limit)
+    .execute();
+}
+
+/** Every case that an event has had, oldest first. */
+export function casesOfEvent(db: Database, id: string): Promise<Case[]> {
+  return db
+    .selectFrom('cases')
+    .selectAll()
+    .where((eb) => eb.and({ kind: 'event-unreadable', subject: id }))
+    .orderBy('id')
+    .$castTo<Case>()
+    .execute();
+}

@@ -1,0 +1,100 @@
+import { sql } from 'kysely';
+import { breakerStore } from '../../calls/breaker-store.ts';
+import type { Runtime } from '../../calls/runtime.ts';
+import { closeCases, openCases } from '../../cases/cases.ts';
+import { isCaseOpen } from '../../cases/queries.ts';
+import type { Context } from '../../platform/context.ts';
+import { writeTogether } from '../../platform/db/rows.ts';
+import { transact } from '../../platform/db/transaction.ts';
+import { PIED } from '../../platform/messages/orders.ts';
+import { Stuck } from '../../platform/stuck.ts';
+import { backoff, isDue, plus } from '../../platform/time.ts';
+import type { OrderApi, RawEvent } from '../../ports/order-source.ts';
+import { type ChangeOptions, written } from '../../records/writer.ts';
+import { newEvent, normalizeNudges, storingOf } from '../inbox/events.ts';
+import { type Facts, newest } from '../merge.ts';
+import type { Order, StoredOrder } from '../order.ts';
+import { findOrder } from '../queries.ts';
+import { changeOrders } from '../store.ts';
+import { callPied, FETCH_BREAKER } from './call-pied.ts';
+
+// Spread over about twenty minutes by default. The next webhook or poll of the order renews them.
+const MAX_ATTEMPTS = 8;
+
+// How many times an answer that lags behind a webhook is put aside before it is believed.
+const LAGGING_ANSWERS = 3;
+
+const IGNORED_CODE = { kind: 'filter-ignored', subject: 'code' } as const;
+
+/** Asks PIED for one order by its code, and puts the answer in the inbox like any other event. */
+export async function fetchOrder(ctx: Runtime, api: OrderApi, code: string): Promise<void> {
+  const seen = await findOrder(ctx.db, code);
+  if (!seen?.facts || !isDue(seen.fetchAt, ctx.now())) return;
+
+  const call =
+    seen.fetchAttempts < MAX_ATTEMPTS
+      ? await callPied(ctx, api, 'fetch', { page: 1, filter: { code } })
+      : { postponedUntil: null };
+  if ('postponedUntil' in call) {
+    await replan(ctx, seen, { fetchAt: call.postponedUntil });
+    return;
+  }
+
+  const { listing } = call;
+  const listed = listing.kind === 'page' ? listing.orders : [];
+  // PIED may ignore the filter, and answer with other orders.
+  const match = listed.find((order) => order.code === code);
+  const listsOthers = listed.some((order) => !order.code?.includes(code));
+  const event = match && newEvent('fetch', call.beganAt, match.body);
+  const fetchAttempts = seen.fetchAttempts + Number(listing.kind !== 'throttled');
+  const { intake } = ctx.settings.timings;
+  const breaker = breakerStore(ctx, FETCH_BREAKER);
+
+  if (event && (fetchAttempts > LAGGING_ANSWERS || !lagsBehind(ctx, event, seen.facts))) {
+    const plan = { fetchAttempts, fetchAt: plus(ctx.now(), intake.fetchMergedWithin) };
+    const alongside = [storingOf([event], written(code)), ...call.charge(written(code))];
+    const noCaseToClose = sql`${breaker.isHealthy()} and not ${isCaseOpen(IGNORED_CODE)}`;
+    if (!(await replan(ctx, seen, plan, { alongside, onlyIf: noCaseToClose }))) {
+      await breaker.note({ kind: 'answered' });
+      if (!listsOthers) await transact(ctx, (tx) => closeCases(tx, [IGNORED_CODE]));
+      await replan(ctx, seen, plan, { alongside });
+    }
+    return ctx.nudge(normalizeNudges([event]));
+  }
+
+  await writeTogether(ctx.db, call.charge());
+  await breaker.note(
+    listing.kind === 'failed' ? { kind: 'unknown', words: listing.reason } : { kind: 'answered' },
+  );
+  if (listsOthers && !match) await transact(ctx, (tx) => openCases(tx, [{ ...IGNORED_CODE, details: {} }]));
+  const unusable = event ? PIED.behind() : PIED.notListed();
+  const lastAnswer = listing.kind === 'page' ? unusable : listing.reason;
+  const fetchAt = plus(ctx.now(), backoff(fetchAttempts, intake.fetchRetry));
+  // A rejected order keeps the ERP's words.
+  await replan(ctx, seen, { fetchAttempts, fetchAt, ...(seen.state !== 'rejected' && { lastAnswer }) });
+  throw new Stuck(`Order ${code} could not be fetched: ${lastAnswer}`);
+}
+
+/** An observation that was merged meanwhile has planned its own fetch, which this one must not put off. */
+async function replan(
+  ctx: Context,
+  seen: StoredOrder,
+  plan: Partial<StoredOrder>,
+  options?: ChangeOptions,
+): Promise<Order | undefined> {
+  const isAsSeen = ({ fetchAt }: Order): boolean => fetchAt?.getTime() === seen.fetchAt?.getTime();
+  return (
+    await changeOrders(ctx, [seen], (order) => (isAsSeen(order) ? { ...order, ...plan } : order), options)
+  )[0];
+}
+
+/** A fetch supersedes all before it, so one that may be older than a webhook must not undo it too readily. */
+function lagsBehind({ systems }: Runtime, event: RawEvent, facts: Facts): boolean {
+  const reading = systems.orderSource.readEvent(event);
+  if (reading.kind !== 'order') return false;
+  const { lastUpdate, paid } = reading.observation;
+  const [content, payment] = [newest(facts), facts.paid.claims[0]];
+  if (lastUpdate !== null && content.dated && lastUpdate < content.version) return true;
+  if (!payment || paid !== !payment.value) return false;
+  return payment.dated && lastUpdate !== null ? lastUpdate < payment.version : payment.value;
+}

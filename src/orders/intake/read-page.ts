@@ -1,0 +1,186 @@
+import { createHash } from 'node:crypto';
+import { tickNudge } from '../../../queues/producer.ts';
+import { breakerStore } from '../../calls/breaker-store.ts';
+import type { Runtime } from '../../calls/runtime.ts';
+import { closeCases, openCaseOnce, openCases } from '../../cases/cases.ts';
+import type { Context } from '../../platform/context.ts';
+import { writeTogether } from '../../platform/db/rows.ts';
+import { type Tx, transact } from '../../platform/db/transaction.ts';
+import { PIED } from '../../platform/messages/orders.ts';
+import { Stuck } from '../../platform/stuck.ts';
+import { backoff, MINUTE, msBetween, plus, SECOND } from '../../platform/time.ts';
+import type { ListedOrder, Listing, OrderApi } from '../../ports/order-source.ts';
+import { newEvent, normalizeNudges, storeEvents } from '../inbox/events.ts';
+import { callPied, FETCH_BREAKER } from './call-pied.ts';
+import { afterPage } from './paging.ts';
+import { noteItems, type Poll, pageNudge } from './poll-store.ts';
+
+type Page = Extract<Listing, { kind: 'page' }>;
+
+/** Failures in a row after which a person is told. */
+export const FAILING = 3;
+
+// Some half an hour by default. A page that PIED cannot serve must not keep the others from being read again.
+const FAILURES_BEFORE_RESTART = 8;
+
+// How far PIED's clock may run ahead of ours before a time of its own proves nothing.
+const CLOCK_SLACK = 2 * MINUTE;
+
+/** Reads a poll's next page into the inbox, if it is due and nobody else is reading it. */
+export async function readNextPage(ctx: Runtime, api: OrderApi, id: number): Promise<void> {
+  const poll = await lease(ctx, id, api.timeout);
+  if (!poll) return;
+
+  const call = await callPied(ctx, api, poll.purpose, {
+    page: poll.page,
+    filter: { changedSince: poll.since },
+  });
+  if ('postponedUntil' in call) {
+    await changePoll(ctx, poll, async () => ({ dueAt: call.postponedUntil }));
+    return;
+  }
+
+  const { listing, costMs, beganAt } = call;
+  await writeTogether(ctx.db, call.charge());
+  // No fetch may follow for hours, so a page that is answered also ends the case of failing fetches.
+  if (listing.kind === 'page') await breakerStore(ctx, FETCH_BREAKER).note({ kind: 'answered' });
+  const { failures = 0, lastError } = await changePoll(ctx, poll, async (tx) =>
+    listing.kind === 'page'
+      ? {
+          calls: poll.calls + 1,
+          costMs: poll.costMs + costMs,
+          ...(await takePage(tx, api, poll, listing, beganAt)),
+        }
+      : fail(tx, poll, listing.reason, listing.kind === 'throttled' ? listing.waitMs : 0),
+  );
+  if (failures > 0)
+    throw new Stuck(`Page ${poll.page} of ${poll.purpose} ${id} will be read again: ${lastError}`);
+}
+
+function lease({ db, now }: Context, id: number, timeout: number): Promise<Poll | undefined> {
+  return db
+    .updateTable('polls')
+    .set({ dueAt: plus(now(), timeout + 2 * SECOND) })
+    .where('id', '=', id)
+    .where('dueAt', '<=', now())
+    .returningAll()
+    .executeTakeFirst();
+}
+
+/** Applies a change unless the lease has passed to another reader. */
+function changePoll(
+  ctx: Context,
+  leased: Poll,
+  change: (tx: Tx) => Promise<Partial<Poll>>,
+): Promise<Partial<Poll>> {
+  return transact(ctx, async (tx) => {
+    const current = await tx.db
+      .selectFrom('polls')
+      .select('dueAt')
+      .where('id', '=', leased.id)
+      .forUpdate()
+      .executeTakeFirst();
+    if (current?.dueAt?.getTime() !== leased.dueAt?.getTime()) return {};
+    const patch = await change(tx);
+    await tx.db.updateTable('polls').set(patch).where('id', '=', leased.id).execute();
+    tx.nudges.push(...pageNudge({ ...leased, ...patch }));
+    return patch;
+  });
+}
+
+/** Whether the date filter should have left the order out. */
+function isStale({ filterSlack }: OrderApi, { lastUpdate }: ListedOrder, poll: Poll): boolean {
+  return lastUpdate !== null && msBetween(lastUpdate, poll.since) > filterSlack;
+}
+
+// What the first poll or a backfill shows paid is the old backlog, and so is what the filter should have left out.
+// Either may go on for hours, and an order that changed meanwhile is not old.
+function isBacklog(api: OrderApi, order: ListedOrder, poll: Poll, now: Date): boolean {
+  const readsBacklog = poll.reason === 'first' || poll.purpose === 'backfill';
+  const changedMeanwhile = order.changedAt && order.changedAt > poll.startedAt && order.changedAt <= now;
+  return isStale(api, order, poll) || (readsBacklog && !changedMeanwhile);
+}
+
+/** Puts in the inbox what the poll has not shown before. Gives how many orders are new to it. */
+async function storePage(
+  tx: Tx,
+  api: OrderApi,
+  poll: Poll,
+  orders: ListedOrder[],
+  beganAt: Date,
+): Promise<number> {
+  const items = orders.map((order) => ({
+    key: order.code ?? createHash('sha1').update(order.body).digest('hex'),
+    changedAt: order.changedAt && order.changedAt <= plus(tx.now, CLOCK_SLACK) ? order.changedAt : null,
+  }));
+  const { keys, added } = await noteItems(tx, poll.id, items);
+  const events = orders
+    .filter((_, index) => keys.has(items[index]?.key ?? ''))
+    .map((order) => newEvent(isBacklog(api, order, poll, tx.now) ? 'backfill' : 'poll', beganAt, order.body));
+  await storeEvents(tx.db, events);
+  tx.nudges.push(...normalizeNudges(events));
+  return added;
+}
+
+async function takePage(
+  tx: Tx,
+  api: OrderApi,
+  poll: Poll,
+  { orders, total }: Page,
+  beganAt: Date,
+): Promise<Partial<Poll>> {
+  const added = await storePage(tx, api, poll, orders, beganAt);
+  const read = {
+    total,
+    seen: poll.seen + added,
+    stale: poll.stale + orders.filter((order) => isStale(api, order, poll)).length,
+    failures: 0,
+    lastError: null,
+  };
+  if (read.stale > 0 && poll.stale === 0) await openCases(tx, [{ ...IGNORED_DATE, details: {} }]);
+
+  const next = afterPage(poll, { ...read, listed: orders.length }, api.pageSize);
+  if (next === 'complete') return { ...read, ...(await finish(tx, { ...poll, ...read })) };
+  if (next !== 'short') return { ...read, ...next, dueAt: tx.now };
+
+  await tx.db.deleteFrom('pollItems').where('pollId', '=', poll.id).execute();
+  const reason = PIED.listsTooFew(read);
+  return {
+    ...(await fail(tx, { ...poll, failures: FAILING }, reason, tx.settings.poll.silentInterval)),
+    page: 1,
+    pass: 1,
+    seen: 0,
+  };
+}
+
+const IGNORED_DATE = { kind: 'filter-ignored', subject: 'lastUpdateAfter' } as const;
+
+async function finish(tx: Tx, { id, purpose, seen, stale }: Poll): Promise<Partial<Poll>> {
+  // The watchdog reads the items of the latest polls, and no one those of earlier ones.
+  await tx.db
+    .deleteFrom('pollItems')
+    .using('polls')
+    .whereRef('polls.id', '=', 'pollId')
+    .where('polls.finishedAt', 'is not', null)
+    .execute();
+  await closeCases(tx, [
+    { kind: 'poll-failing', subject: purpose },
+    ...(purpose === 'poll' && stale === 0 ? [IGNORED_DATE] : []),
+  ]);
+  tx.nudges.push(tickNudge('watchdog'));
+  tx.logs.push([{ poll: id, orders: seen }, 'poll complete']);
+  return { finishedAt: tx.now, dueAt: null };
+}
+
+async function fail(tx: Tx, poll: Poll, reason: string, atLeastMs = 0): Promise<Partial<Poll>> {
+  const { intake } = tx.settings.timings;
+  const failures = poll.failures + 1;
+  const wait = Math.max(backoff(failures, intake.pageRetry), atLeastMs);
+  if (failures >= FAILING || atLeastMs > intake.longThrottle) await reportFailing(tx, poll, reason);
+  const page = poll.purpose === 'poll' && failures % FAILURES_BEFORE_RESTART === 0 ? 1 : poll.page;
+  return { failures, page, lastError: reason, dueAt: plus(tx.now, wait) };
+}
+
+export function reportFailing(tx: Tx, { purpose, startedAt }: Poll, reason: string): Promise<void> {
+  return openCaseOnce(tx, { kind: 'poll-failing', subject: purpose, details: { reason } }, startedAt);
+}

@@ -1,0 +1,87 @@
+import type { Settings } from '../platform/config/settings.ts';
+import type { Moment } from '../platform/db/transaction.ts';
+import { type Problem, wrongState } from '../platform/http/problem.ts';
+import type { Action } from '../platform/http/route.ts';
+import { inBoth, type Language } from '../platform/language.ts';
+import { plus } from '../platform/time.ts';
+import { actionName } from '../records/action-names.ts';
+import { stateName } from '../records/state-names.ts';
+import { isIn } from '../records/states.ts';
+import { type Facts, newest } from './merge.ts';
+import type { StoredOrder } from './order.ts';
+
+// Why an operator's action on an order is refused.
+
+/** What an operator with an old page must know, besides the order's state. */
+export function standingOf(language: Language, order: StoredOrder, action: string): string {
+  const warning = action === 'mark-entered' && doNotTypeIn(language, order);
+  return warning || (order.facts ? inPied(language, order, order.facts) : '');
+}
+
+/** For someone who is about to type the order into the ERP, or just has. */
+export function doNotTypeIn({ say }: Language, order: StoredOrder): string {
+  if (isIn(order, 'sending', 'ambiguous'))
+    return say(
+      'Vigia has sent it, and does not know the result yet: do not type it in. If you have, look for a second copy in the ERP.',
+      'O Vigia o enviou, e ainda não sabe o resultado: não digite o pedido. Se já digitou, procure uma segunda cópia no ERP.',
+    );
+  if (order.state !== 'delivered' || order.missingSince) return '';
+  return order.deliveredBy === 'operator'
+    ? say(
+        'Already marked as entered: do not type it in again.',
+        'Já marcado como digitado: não digite o pedido de novo.',
+      )
+    : say(
+        'Already sent: do not type it in. If you have, look for a second copy in the ERP.',
+        'Já enviado: não digite o pedido. Se já digitou, procure uma segunda cópia no ERP.',
+      );
+}
+
+function inPied({ say, time, money }: Language, { paid, totalCents }: StoredOrder, facts: Facts): string {
+  const { value, seenAt } = newest(facts);
+  const when = time(new Date(seenAt));
+  if (value.removed) return say('PIED shows it as removed.', 'A PIED o mostra como removido.');
+  if (!paid) return say('PIED shows it as not paid.', 'A PIED o mostra como não pago.');
+  const total =
+    totalCents === null ? '' : say(`, for ${money(totalCents)}`, `, no valor de ${money(totalCents)}`);
+  return say(`PIED showed it at ${when} as paid${total}.`, `A PIED o mostrou em ${when} como pago${total}.`);
+}
+
+export function doesNotApply(settings: Settings, order: StoredOrder, action: string): Problem {
+  const { code, facts, state } = order;
+  return wrongState(
+    inBoth(settings, (language) => {
+      const isKnown = facts !== null || state === 'delivered';
+      const standing = isKnown
+        ? stateName(language, state)
+        : language.say('not yet seen in PIED', 'ausente da PIED');
+      const refusal = language.say(
+        `Order ${code} is ${standing}, so "${action}" does not apply.`,
+        `O pedido ${code} está ${standing}, então "${actionName(language, action)}" não se aplica.`,
+      );
+      return action === 'mark-entered' ? `${refusal} ${doNotTypeIn(language, order)}` : refusal;
+    }),
+  );
+}
+
+export function refuseHastyResend(order: StoredOrder, { version }: Action, { settings, now }: Moment): void {
+  const { code, deliveredAt, deliveredBy } = order;
+  if (deliveredBy === 'operator')
+    throw wrongState({
+      en: `Order ${code} was marked as entered by hand. To send it, undo the mark.`,
+      ptBR: `O pedido ${code} foi marcado como digitado. Para enviá-lo, desfaça a marcação.`,
+    });
+  if (order.readBackDueAt && !order.missingSince)
+    throw wrongState({
+      en: `Vigia is still looking for order ${code} in the ERP. If it stays absent, a case opens.`,
+      ptBR: `O Vigia ainda está procurando o pedido ${code} no ERP. Se ele continuar ausente, um caso será aberto.`,
+    });
+  // A request that is repeated would otherwise send it once more.
+  const wasJustResent =
+    order.resends > 0 && deliveredAt && now < plus(deliveredAt, settings.timings.inserts.grace);
+  if (wasJustResent && !order.missingSince && version === undefined)
+    throw wrongState({
+      en: `Order ${code} has just been resent. To send it yet again, give its version.`,
+      ptBR: `O pedido ${code} acabou de ser reenviado. Para enviá-lo mais uma vez, informe a versão dele.`,
+    });
+}

@@ -1,0 +1,126 @@
+import type { CaseDetails, NewCase, StrandedReason } from '../cases/kinds.ts';
+import type { Moment } from '../platform/db/transaction.ts';
+import { earliest, isDue, plus } from '../platform/time.ts';
+import { isIn } from '../records/states.ts';
+import { awaited, strandedReason, verdictOf } from './gate.ts';
+import { knownContent, lacksOf } from './known-content.ts';
+import type { Order, StateCase } from './order.ts';
+
+/**
+ * Keeps the one case that follows from the order's state in step with it. A refusal, an escalation or
+ * a missing order opens it at once. A late or stranded order first waits for `reviewAt`, since most such orders move on unaided.
+ */
+export function withStateCase(order: Order, moment: Moment): Order {
+  if (order.state === 'rejected') return { ...order, concern: 'order-rejected', reviewAt: null };
+  if (order.state === 'escalated') return { ...order, concern: 'order-escalated', reviewAt: null };
+  if (order.missingSince) return { ...order, concern: 'order-missing', reviewAt: null };
+
+  const coming = comingCase(order, moment);
+  if (!coming) return { ...order, concern: null, reviewAt: null };
+  if (order.concern === coming) return order;
+
+  const startsOver = order.steps.some(({ from, to }) => from === 'captured' || to === 'captured');
+  const next = nextReviewAt(order, coming, moment);
+  const planned = (startsOver ? null : order.reviewAt) ?? next;
+  return {
+    ...order,
+    concern: null,
+    reviewAt: needsPerson(order, moment) ? earliest(planned, next) : planned,
+  };
+}
+
+/** Opens the case of an order whose wait is over. While a hold's case is open, a queued order needs no other. */
+export function review(order: Order, holdIsReported: boolean, moment: Moment): Order {
+  const coming = comingCase(order, moment);
+  if (!coming || !isDue(order.reviewAt, moment.now)) return order;
+  const waitsOn =
+    order.state === 'queued' ? holdIsReported : coming === 'order-stranded' && isFirstFetchOut(order, moment);
+  return waitsOn
+    ? { ...order, reviewAt: nextReviewAt(order, coming, moment) }
+    : { ...order, concern: coming, reviewAt: null };
+}
+
+function nextReviewAt(order: Order, coming: StateCase, moment: Moment): Date {
+  const { intake, stuckAfter } = moment.settings.timings;
+  return plus(
+    moment.now,
+    coming === 'order-stranded' || needsPerson(order, moment) ? intake.strandedAfter : stuckAfter,
+  );
+}
+
+function needsPerson(order: Order, moment: Moment): boolean {
+  return order.state === 'queued' && awaited(order, moment) === 'person';
+}
+
+// PIED's answer may yet let the order through. It is not waited for without end, since no worker may be asking.
+function isFirstFetchOut({ fetchAt, fetchAttempts }: Order, { settings, now }: Moment): boolean {
+  return (
+    fetchAttempts === 0 &&
+    fetchAt !== null &&
+    fetchAt <= now &&
+    now < plus(fetchAt, settings.timings.intake.firstFetchWithin)
+  );
+}
+
+function comingCase(order: Order, moment: Moment): StateCase | undefined {
+  if (isIn(order, 'queued', 'sending', 'ambiguous')) return 'order-stuck';
+  return whyStranded(order, moment) && 'order-stranded';
+}
+
+function whyStranded(order: Order, moment: Moment): StrandedReason | undefined {
+  if (order.state !== 'captured' || !order.facts || order.doubtDueAt) return undefined;
+  const verdict = verdictOf(order, order.facts, moment);
+  const fetchesRanOut = order.fetchAttempts > 0 && order.fetchAt === null;
+  return verdict.why === 'unpaid' && fetchesRanOut
+    ? 'payment-in-doubt'
+    : strandedReason(order.facts, verdict);
+}
+
+function whyStuck(order: Order, moment: Moment): CaseDetails['order-stuck']['why'] {
+  if (!moment.settings.has.erp) return 'no-erp';
+  if (order.state !== 'queued') return 'ambiguous';
+  return ({ doubt: 'rewound', fetch: 'incomplete', person: 'thin', erp: 'not-sent' } as const)[
+    awaited(order, moment) ?? 'erp'
+  ];
+}
+
+export function caseOf(order: Order, kind: StateCase, moment: Moment): NewCase {
+  const subject = order.code;
+  const iso = (time: Date | null): string => (time ?? moment.now).toISOString();
+  switch (kind) {
+    case 'order-rejected':
+      return { kind, subject, details: { answer: order.lastAnswer ?? '' } };
+    case 'order-stranded':
+      return { kind, subject, details: { why: whyStranded(order, moment) as StrandedReason } };
+    case 'order-stuck': {
+      const lacks = order.facts ? lacksOf(knownContent(order.facts, order.baseline)) : [];
+      const details = {
+        why: whyStuck(order, moment),
+        since: iso(order.dueSince),
+        answer: order.lastAnswer,
+        lacks,
+      };
+      return { kind, subject, details };
+    }
+    case 'order-missing': {
+      const why = order.steps.some(({ cause }) => cause === 'missing') ? 'absent' : 'unconfirmed';
+      return {
+        kind,
+        subject,
+        details: { why, deliveredAt: iso(order.deliveredAt), answer: order.lastAnswer },
+      };
+    }
+    case 'order-escalated': {
+      const cause = order.steps.findLast(({ to }) => to === 'escalated')?.cause;
+      const asked =
+        cause === 'keeps-failing' ? cause : moment.settings.has.lookup ? 'no-verdict' : 'no-lookup';
+      const why = order.doubtedAt ? 'rewound' : asked;
+      const details = {
+        sentAt: iso(order.sentAt),
+        requestId: order.requestId ?? '',
+        answer: order.lastAnswer,
+      };
+      return { kind, subject, details: { why, ...details } };
+    }
+  }
+}

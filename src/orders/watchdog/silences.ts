@@ -1,0 +1,89 @@
+import { type Selectable, sql } from 'kysely';
+import type { CaseDetails } from '../../cases/kinds.ts';
+import { countedMs, type Ruler } from '../../platform/calendar.ts';
+import type { Context } from '../../platform/context.ts';
+import type { Database } from '../../platform/db/database.ts';
+import type { SilencesTable } from '../../platform/db/tables.ts';
+import type { Tx } from '../../platform/db/transaction.ts';
+import { latest, msBetween } from '../../platform/time.ts';
+import { lastRewind } from '../../records/rewinds.ts';
+import { lastWebhookAt } from '../inbox/queries.ts';
+
+/** One episode: from the last webhook before it, to the first one after. */
+export type Silence = Selectable<SilencesTable>;
+
+/** Notes a run, and makes any other scheduler's run wait for this one. */
+export async function lockWatchdog(tx: Tx): Promise<void> {
+  await tx.db
+    .insertInto('watchdog')
+    .values({ watchingSince: tx.now, lastRunAt: tx.now })
+    .onConflict((conflict) => conflict.column('singleton').doUpdateSet({ lastRunAt: tx.now }))
+    .execute();
+}
+
+export function readWatchdog(db: Database): Promise<{ watchingSince: Date; lastRunAt: Date } | undefined> {
+  return db.selectFrom('watchdog').select(['watchingSince', 'lastRunAt']).executeTakeFirst();
+}
+
+/** Before any webhook, silence counts from the first start. A rewind forgets webhooks, so it counts from that too. */
+export async function silentSince(db: Database, now: Date): Promise<Date> {
+  const since = (await lastWebhookAt(db)) ?? (await readWatchdog(db))?.watchingSince ?? now;
+  return latest(since, (await lastRewind(db))?.noticedAt ?? since);
+}
+
+export function findOpenSilence(db: Database): Promise<Silence | undefined> {
+  return db.selectFrom('silences').selectAll().where('closed', '=', false).executeTakeFirst();
+}
+
+export async function beginSilence(tx: Tx, since: Date): Promise<void> {
+  await tx.db.insertInto('silences').values({ since, noticedAt: tx.now }).execute();
+}
+
+export async function endSilence(
+  tx: Tx,
+  since: Date,
+  end: Pick<Silence, 'endedAt' | 'closed'>,
+): Promise<void> {
+  await tx.db.updateTable('silences').set(end).where('since', '=', since).execute();
+}
+
+/** An episode, with what its case says of its end once it has closed. */
+export type Outage = Silence & { ending: CaseDetails['webhook-silence']['ending'] | null };
+
+/** Newest first. */
+export function outagesSince(db: Database, time: Date): Promise<Outage[]> {
+  const ending = sql<Outage['ending']>`(
+    select details -> 'ending' from cases
+    where kind = 'webhook-silence' and subject = 'webhook' and (details ->> 'since')::timestamptz = silences.since
+    order by id desc limit 1)`;
+  return db
+    .selectFrom('silences')
+    .selectAll()
+    .select(ending.as('ending'))
+    .where((eb) => eb('endedAt', 'is', null).or('endedAt', '>', time))
+    .orderBy('since', 'desc')
+    .execute();
+}
+
+export interface SilenceMeasure {
+  elapsed: number;
+  /** The share of each ruler that it has used. */
+  used: Record<Ruler, number>;
+}
+
+export async function measureSilence({
+  db,
+  settings: { calendar, watchdog },
+  now,
+}: Context): Promise<SilenceMeasure> {
+  const period = { from: await silentSince(db, now()), to: now() };
+  const share = (ruler: Ruler, limit: number): number =>
+    Math.max(0, countedMs(calendar, ruler, period)) / limit;
+  return {
+    elapsed: Math.max(0, msBetween(period.from, period.to)),
+    used: {
+      business: share('business', watchdog.businessLimit),
+      weekday: share('weekday', watchdog.weekdayLimit),
+    },
+  };
+}

@@ -1,0 +1,109 @@
+import { tickNudge } from '../../../queues/producer.ts';
+import { deadlineIn, failureOf, isSuccess } from '../../calls/http.ts';
+import type { Runtime } from '../../calls/runtime.ts';
+import { openCases } from '../../cases/cases.ts';
+import type { CaseDetails } from '../../cases/kinds.ts';
+import { endCases, unendedCases } from '../../cases/lasting.ts';
+import type { Case } from '../../cases/queries.ts';
+import type { Context } from '../../platform/context.ts';
+import { type Tx, transact } from '../../platform/db/transaction.ts';
+import { MINUTE, plus, SECOND } from '../../platform/time.ts';
+import { firstWebhookAfter, lastWebhookAt, pendingSince } from '../inbox/queries.ts';
+import { lastSpooledAt } from '../inbox/spool.ts';
+import { changeBetween, lastPoll } from '../intake/poll-store.ts';
+import { recoveredSince } from '../queries.ts';
+import { rulerReached } from './rulers.ts';
+import {
+  beginSilence,
+  endSilence,
+  findOpenSilence,
+  lockWatchdog,
+  type Silence,
+  silentSince,
+} from './silences.ts';
+
+const CASE = { kind: 'webhook-silence', subject: 'webhook' } as const;
+
+/** One run of the watchdog. The heartbeat follows only a run that worked. */
+export async function watch(ctx: Runtime): Promise<void> {
+  await checkSilence(ctx);
+  const url = ctx.settings.watchdog.heartbeatUrl;
+  if (!url) return;
+  const outcome = await ctx.http.call({ method: 'GET', url, maxAnswerBytes: 0 }, deadlineIn(10 * SECOND));
+  if (!isSuccess(outcome)) ctx.log.warn({ reason: failureOf(outcome) }, 'the heartbeat was not taken');
+}
+
+async function checkSilence(ctx: Context): Promise<void> {
+  const spooledAt = await lastSpooledAt(ctx);
+  await transact(ctx, async (tx) => {
+    await lockWatchdog(tx);
+    const silence = await findOpenSilence(tx.db);
+    if (silence) return followSilence(tx, silence);
+
+    const since = await silentSince(tx.db, tx.now);
+    const isAlive = spooledAt && spooledAt > since && !(await causeForAlarm(tx, spooledAt));
+    const cause = !isAlive && (await usesPied(tx)) && (await causeForAlarm(tx, since));
+    if (!cause) return;
+    await beginSilence(tx, since);
+    const details = {
+      ...cause,
+      since: since.toISOString(),
+      everHeard: (await lastWebhookAt(tx.db)) !== null,
+      polls: tx.settings.has.orderApi,
+    };
+    await openCases(tx, [{ ...CASE, details }]);
+  });
+}
+
+// An installation that only takes payments expects no webhook.
+async function usesPied({ db, settings: { pied, has } }: Tx): Promise<boolean> {
+  return pied.webhookSecrets.length > 0 || has.orderApi || (await lastWebhookAt(db)) !== null;
+}
+
+type Alarm = Pick<CaseDetails['webhook-silence'], 'why' | 'evidence'>;
+
+async function causeForAlarm({ db, settings, now }: Tx, since: Date): Promise<Alarm | undefined> {
+  // Before it, the last webhook may have been that change's. After it, that change's may be on its way.
+  const slack = Math.min(2 * MINUTE, (settings.watchdog.probeAfter * 2) / 15);
+  const change = await changeBetween(db, plus(since, slack), plus(now, -slack));
+  if (change) return { why: 'evidence', evidence: { code: change.code, at: change.at.toISOString() } };
+  const { alertAt, ruler } = rulerReached(settings, since);
+  return alertAt <= now ? { why: ruler } : undefined;
+}
+
+/** Once webhooks are back, the closing notice waits for the last poll, so that its list is whole. */
+async function followSilence(tx: Tx, { since }: Silence): Promise<void> {
+  const { db, settings, now } = tx;
+  const endedAt = await firstWebhookAfter(db, since);
+  if (!endedAt) return reopen(tx, since);
+
+  const poll = await lastPoll(db, 'complete');
+  const polled = poll?.finishedAt && poll.startedAt >= endedAt ? poll.finishedAt : undefined;
+  const caughtUp = polled !== undefined && (await pendingSince(db, polled, 1)).length === 0;
+  const closed =
+    caughtUp ||
+    !settings.has.orderApi ||
+    now >= plus(endedAt, settings.poll.silentInterval + settings.watchdog.interval);
+  await endSilence(tx, since, { endedAt, closed });
+  if (closed) {
+    const ending = { at: endedAt.toISOString(), caughtUp, ...(await recoveredSince(db, since)) };
+    await endCases(tx, await casesOf(tx, since), { ending });
+  } else if (!polled) {
+    tx.nudges.push(tickNudge('poll'));
+  } else {
+    tx.nudges.push(tickNudge('watchdog', plus(now, settings.timings.sweep.step)));
+  }
+}
+
+/** Closing the case does not switch the webhook on, and no later silence would open another. */
+async function reopen(tx: Tx, since: Date): Promise<void> {
+  const last = (await casesOf(tx, since)).at(-1);
+  if (!last?.closedBy || !last.closedAt) return;
+  const cameBack = { closedBy: last.closedBy, closedAt: last.closedAt.toISOString() };
+  await openCases(tx, [{ ...CASE, details: { ...last.details, cameBack } }]);
+}
+
+async function casesOf({ db }: Tx, since: Date): Promise<(Case & { kind: typeof CASE.kind })[]> {
+  const unended = await unendedCases(db, CASE, since);
+  return unended.filter(({ status, openedAt }) => status === 'open' || openedAt >= since);
+}

@@ -1,0 +1,40 @@
+import type { Moment } from '../platform/db/transaction.ts';
+import { mattersToOperator } from '../records/history.ts';
+import { isIn } from '../records/states.ts';
+import type { Rule } from '../records/writer.ts';
+import { settleDoubt } from './doubt.ts';
+import { fileChargesOwed } from './file-charges.ts';
+import { passTime } from './pass-time.ts';
+import type { Payment } from './payment.ts';
+import { currentRefunds, refundsOwed } from './refunds/refund.ts';
+import { idleRefund } from './refunds/void-outcomes.ts';
+import { withStateCase } from './state-case.ts';
+import { OPEN } from './states.ts';
+
+/** Every change of a payment: time passes, the rule applies, and then all that follows from it. */
+export function applyRule(before: Payment, rule: Rule<Payment>, moment: Moment): Payment {
+  const ruled = rule(passTime(before, moment), moment);
+  const after = withStateCase(isIn(ruled, 'confirmed', 'refunded') ? settleDoubt(ruled) : ruled, moment);
+  return {
+    ...after,
+    reserved: isIn(after, ...OPEN) ? after.reserved : null,
+    version: before.version + Number(mattersToOperator(after.steps) || refundsDiffer(before, after)),
+  };
+}
+
+/** An operator who refunds or marks decides on what is owed, which refund is meant, and whether the sale is disputed. */
+function refundsDiffer(before: Payment, after: Payment): boolean {
+  const summaryOf = (payment: Payment): string => {
+    const owed = refundsOwed(payment).map(({ number }) => number);
+    const inFilesOnly = fileChargesOwed(payment).length;
+    return JSON.stringify([
+      payment.refunds.filter(({ isPartial }) => isPartial).map(({ refundedAt }) => Boolean(refundedAt)),
+      owed,
+      inFilesOnly,
+      // With one debt, a void that goes out only takes the buttons away for a moment.
+      currentRefunds(payment).length + inFilesOnly > 1 && idleRefund(payment)?.number,
+      payment.sales.some(({ chargedBackCents }) => chargedBackCents > 0),
+    ]);
+  };
+  return summaryOf(before) !== summaryOf(after);
+}

@@ -1,0 +1,112 @@
+import { tickNudge } from '../../queues/producer.ts';
+import { readFlow } from '../calls/breaker-store.ts';
+import type { Runtime } from '../calls/runtime.ts';
+import { openCases } from '../cases/cases.ts';
+import { reportLateness } from '../cases/lateness.ts';
+import { togetherOrApart } from '../platform/batches.ts';
+import { nextStep } from '../platform/context.ts';
+import { transact } from '../platform/db/transaction.ts';
+import { PAYMENT } from '../platform/messages/payments.ts';
+import { describeError } from '../platform/text.ts';
+import { plus, SECOND } from '../platform/time.ts';
+import { checkForRewind } from '../records/rewinds.ts';
+import { lockAndChangePayments } from './store.ts';
+
+const BATCH = 200;
+
+// Longer than any ordinary change holds a row, and short beside a deadline.
+const LOCK_WAIT = SECOND / 4;
+
+interface Due {
+  id: string;
+  reviewAt: Date;
+}
+
+/**
+ * Applies the deadline, and all else that time alone does. It runs again at the next such moment, not a
+ * tick later. A payment that is locked, or whose rule fails, is passed over and holds up no other.
+ */
+export async function keepDeadlines(ctx: Runtime): Promise<void> {
+  const passedOver: Due[] = [];
+  const failures = new Map<string, unknown>();
+  for (let isFull = true; isFull; ) {
+    const next = await nextDue(ctx, passedOver);
+    const due = next.filter(({ reviewAt }) => reviewAt <= ctx.now());
+    if (due.length > 0) await checkForRewind(ctx);
+    const done = new Set<string>();
+    const failed = await togetherOrApart(due, async (some) => {
+      for (const id of await passTimeFor(ctx, some, true)) done.add(id);
+    });
+    for (const { item, error } of failed) failures.set(item.id, error);
+    passedOver.push(...due.filter(({ id }) => !done.has(id)));
+    isFull = due.length === BATCH;
+    const upcoming = next[due.length];
+    if (upcoming) ctx.nudge([tickNudge('deadline', nextStep(ctx, upcoming.reviewAt))]);
+  }
+
+  // Most locks last a moment, so once the others are done these get one short wait.
+  const locked = passedOver.filter(({ id }) => !failures.has(id)).slice(0, BATCH);
+  const freed = locked.length > 0 ? await passTimeFor(ctx, locked, false).catch((): string[] => []) : [];
+  await reportStuck(
+    ctx,
+    passedOver.find(({ id }) => !freed.includes(id)),
+    failures,
+  );
+}
+
+function nextDue({ db, settings, now }: Runtime, passedOver: readonly Due[]): Promise<Due[]> {
+  return db
+    .selectFrom('payments')
+    .select(['id', 'reviewAt'])
+    .where('reviewAt', '<=', plus(now(), settings.timings.sweep.interval))
+    .where((eb) => eb.not(eb('id', '=', eb.fn.any(eb.val(passedOver.map(({ id }) => id))))))
+    .orderBy('reviewAt')
+    .limit(BATCH)
+    .$narrowType<{ reviewAt: Date }>()
+    .execute();
+}
+
+/** Gives the ids of the payments that it reached. */
+async function passTimeFor(ctx: Runtime, due: readonly Due[], skipLocked: boolean): Promise<string[]> {
+  if (due.length === 0) return [];
+  return transact(ctx, async (tx) => {
+    const ids = due.map(({ id }) => id);
+    const payments = await lockAndChangePayments(tx, ids, (payment) => payment, {
+      skipLocked,
+      lockWait: LOCK_WAIT,
+    });
+    // No worker took these. Each is declined cleanly, so nothing else would tell anyone.
+    // While sales are slowed, that is why, and the breaker has opened the case.
+    const wasUntried = payments.some(({ reason, attempts }) => reason === 'not-sent' && attempts === 0);
+    if (wasUntried && (await readFlow(tx.db, 'sales', tx.now)) === 'open') {
+      const subject = ctx.systems.acquirer?.id ?? 'acquirer';
+      await openCases(tx, [{ kind: 'acquirer-unreachable', subject, details: { answer: null } }]);
+    }
+    return payments.map(({ id }) => id);
+  });
+}
+
+/** Whether a deadline has been left for longer than the scheduler's own job would leave it. */
+export async function isDeadlineOverdue({ db, settings, now }: Runtime): Promise<boolean> {
+  const overdue = db
+    .selectFrom('payments')
+    .select('id')
+    .where('reviewAt', '<', plus(now(), -2 * settings.timings.sweep.step));
+  return (await overdue.limit(1).executeTakeFirst()) !== undefined;
+}
+
+async function reportStuck(
+  ctx: Runtime,
+  oldest: Due | undefined,
+  failures: Map<string, unknown>,
+): Promise<void> {
+  for (const [payment, err] of failures) ctx.log.error({ payment, err }, 'could not apply a deadline');
+  const why = oldest && (failures.has(oldest.id) ? describeError(failures.get(oldest.id)) : PAYMENT.locked());
+  await reportLateness(
+    ctx,
+    { kind: 'deadline-stuck', subject: 'payments' },
+    oldest?.reviewAt,
+    oldest && PAYMENT.stuck({ id: oldest.id, problem: why as string }),
+    { limit: ctx.settings.timings.sales.deadlineStuckAfter },
+  );
+}

@@ -1,0 +1,89 @@
+import { endedBy } from '../calls/attempt.ts';
+import type { Moment } from '../platform/db/transaction.ts';
+import { earliest, latest, plus } from '../platform/time.ts';
+import { isIn } from '../records/states.ts';
+import { move, type Payment, type Sale, type StoredPayment, watched } from './payment.ts';
+import { refundOf, refundsOwed, withRefund } from './refunds/refund.ts';
+import { attemptOf, becomeAmbiguous } from './sales/attempt.ts';
+import { OPEN } from './states.ts';
+
+// When the database goes back, a payment that is open in the copy may have been charged, confirmed and shipped
+// in the gap. It is asked about and never sent. If the shop cannot have been told anything else, a
+// charge that is found confirms it. Any other charge is left to a person. These rules are pure.
+
+/** For a payment that was unfinished in the copy. */
+export function takeInRewind(payment: Payment, moment: Moment): Payment {
+  const { now, settings } = moment;
+  const owed = refundsOwed(payment);
+  // A void may have gone in the gap. A whole one waits for a query that still shows the sale standing, and a partial one is never sent.
+  const waiting = owed.reduce(
+    (current, refund) =>
+      withRefund(current, refund, {
+        answer: refund.isPartial ? 'unclear' : refund.answer,
+        dueAt: null,
+        callEndedAt: now,
+        asks: 0,
+        misses: 0,
+        nextVoidAt: latest(plus(now, settings.timings.sales.grace), refund.nextVoidAt ?? now),
+      }),
+    { ...payment, rewound: false },
+  );
+  if (isIn(payment, ...OPEN)) {
+    // After a grace it may as well have been declined in the gap, and the customer may have paid again.
+    const mayBeDeclined = now >= plus(payment.sentAt ?? payment.acceptedAt, settings.timings.sales.grace);
+    const doubted = doubt(waiting, moment);
+    return mayBeDeclined
+      ? move(doubted, 'escalated', { cause: 'database-rewound' }, moment, { dueAt: now })
+      : doubted;
+  }
+  if (isIn(payment, 'escalated', 'declined') && owed.length === 0) return doubtDecided(waiting, moment);
+  return owed.length > 0 ? { ...waiting, dueAt: earliest(now, payment.dueAt ?? now) } : waiting;
+}
+
+/** Makes an open payment ambiguous, with a question due at once. */
+export function doubt(payment: Payment, moment: Moment): Payment {
+  const { now } = moment;
+  const callEndedAt = payment.state === 'authorizing' ? endedBy(attemptOf(payment), now) : now;
+  const ambiguous =
+    payment.state === 'ambiguous'
+      ? payment
+      : becomeAmbiguous(payment, { cause: 'database-rewound' }, moment, callEndedAt);
+  return {
+    ...ambiguous,
+    doubt: 'open',
+    asksFirst: false,
+    sentAt: payment.sentAt ?? payment.acceptedAt,
+    dueAt: now,
+  };
+}
+
+/** For a payment that is off, though a charge that turns up may be one from the gap. */
+export function doubtDecided(payment: Payment, moment: Moment): Payment {
+  const { now } = moment;
+  return { ...payment, ...watched(moment, 0), doubt: 'open', callEndedAt: payment.callEndedAt ?? now };
+}
+
+/** Whether a sale is one on which the shop may have been told "confirmed". */
+export function mayHaveBeenKept(payment: StoredPayment, sale: Sale): boolean {
+  return (
+    payment.doubt === 'open' &&
+    sale.status === 'charged' &&
+    !payment.neverConfirm &&
+    !refundOf(payment, sale.id) &&
+    !payment.sales.some(({ kept }) => kept)
+  );
+}
+
+/** The charges that wait for a person to keep or refund them, one of the right amount first. */
+export function chargesInDoubt(payment: StoredPayment): Sale[] {
+  const isWrong = ({ amountCents }: Sale): number => Number(amountCents !== payment.amountCents);
+  return isIn(payment, ...OPEN)
+    ? []
+    : payment.sales
+        .filter((sale) => mayHaveBeenKept(payment, sale))
+        .toSorted((a, b) => isWrong(a) - isWrong(b));
+}
+
+export function settleDoubt(payment: Payment): Payment {
+  return payment.doubt === 'open' ? { ...payment, doubt: 'settled' } : payment;
+}

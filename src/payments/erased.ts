@@ -1,0 +1,32 @@
+import { ERASED } from '../platform/erased.ts';
+import { isIn } from '../records/states.ts';
+import { fileChargesOwed } from './file-charges.ts';
+import type { Payment, StoredPayment } from './payment.ts';
+import { refundsOwed } from './refunds/refund.ts';
+
+// What erasing does to a payment. Asking about it and refunding it need nothing that goes. These rules are pure.
+
+/** Whether it is decided, owes nothing and waits for nobody. */
+export function hasEnded(payment: StoredPayment): boolean {
+  return (
+    isIn(payment, 'confirmed', 'declined', 'cancelled', 'refunded') &&
+    payment.concern === null &&
+    !payment.rewound &&
+    refundsOwed(payment).length + fileChargesOwed(payment).length === 0
+  );
+}
+
+/** The idempotency key stays, so that a repeat of the request charges nothing. The card went when it was sent. */
+export function erase(payment: Payment, now: Date): Payment {
+  return {
+    ...payment,
+    erasedAt: payment.erasedAt ?? now,
+    customerName: ERASED,
+    customerTaxId: null,
+    customerEmail: null,
+    metadata: null,
+    // Whoever knew the rest of the request could try every CPF against it.
+    contentHash: '',
+    refunds: payment.refunds.map((refund) => ({ ...refund, reason: null, lastAnswer: null })),
+  };
+}

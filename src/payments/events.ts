@@ -1,0 +1,100 @@
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import type { Moment } from '../platform/db/transaction.ts';
+import type { Posting } from '../records/outbox.ts';
+import type { Change } from '../records/writer.ts';
+import type { Payment, Refund } from './payment.ts';
+import { PAYMENT_STATES, type PaymentState } from './states.ts';
+import { paymentView, refundView, refundViewOf, viewOf } from './view.ts';
+
+// What the shop is told of a change. Sending it is in shop-events.ts.
+
+export const SHOP_CHANNEL = 'shop';
+
+const UNTOLD: string[] = ['pending', 'authorizing'];
+
+const OTHER_NEWS = [
+  'refund_requested',
+  'refund_delayed',
+  'refund_completed',
+  'refund_dropped',
+  'charged_back',
+  'chargeback_undone',
+] as const;
+
+export const shopEvent = z
+  .object({
+    type: z.enum(
+      [...PAYMENT_STATES.filter((state) => !UNTOLD.includes(state)), ...OTHER_NEWS].map(
+        (name) => `payment.${name}`,
+      ),
+    ),
+    timestamp: z.date(),
+    data: paymentView,
+    refund: refundView.optional().describe('The refund that a `payment.refund_…` event is about'),
+  })
+  .meta({ title: 'PaymentEvent' });
+
+interface News {
+  name: PaymentState | (typeof OTHER_NEWS)[number];
+  /** The payment as it then stood, where that is not how it stands now. */
+  asThen?: Pick<Payment, 'state' | 'reason'>;
+  refund?: Refund;
+}
+
+export function newsForShop(change: Change<Payment>, { settings }: Moment): News[] {
+  return settings.shop.webhookUrl
+    ? [...refundNews(change), ...chargebackNews(change), ...stateNews(change.after)]
+    : [];
+}
+
+/** A doubt is not news: the shop may have heard "confirmed" in the gap. */
+function stateNews({ steps, state }: Payment): News[] {
+  return steps
+    .filter(({ from, to, cause }) => from !== to && !UNTOLD.includes(to) && cause !== 'database-rewound')
+    .map(({ to, cause }) => ({
+      name: to as PaymentState,
+      ...(to !== state && { asThen: { state: to as PaymentState, reason: cause } }),
+    }));
+}
+
+/** The payment's states already tell of a whole refund that the shop did not ask for. */
+function refundNews({ before, after }: Change<Payment>): News[] {
+  return after.refunds
+    .filter(({ key, isPartial }) => key !== null || isPartial)
+    .flatMap((refund) => {
+      const old = before.refunds.find(({ number }) => number === refund.number);
+      const news = {
+        refund_requested: !old && !refund.refundedAt,
+        refund_delayed: refund.help && !old?.help,
+        refund_completed: refund.refundedAt && !old?.refundedAt,
+        refund_dropped: refund.droppedAt && !old?.droppedAt,
+      };
+      return (Object.keys(news) as (keyof typeof news)[])
+        .filter((name) => news[name])
+        .map((name) => ({ name, refund }));
+    });
+}
+
+function chargebackNews({ after }: Change<Payment>): News[] {
+  return after.steps.flatMap(({ cause }): News[] => {
+    if (cause === 'charged-back') return [{ name: 'charged_back' }];
+    return cause === 'chargeback-undone' ? [{ name: 'chargeback_undone' }] : [];
+  });
+}
+
+export function shopEventsOf(change: Change<Payment>, moment: Moment): Posting[] {
+  return newsForShop(change, moment).map(({ name, asThen, refund }) => {
+    const event: z.infer<typeof shopEvent> = {
+      type: `payment.${name}`,
+      timestamp: moment.now,
+      data: viewOf(moment.settings, { ...change.after, ...asThen }),
+      refund: refund && refundViewOf(refund),
+    };
+    return {
+      channel: SHOP_CHANNEL,
+      topic: change.after.id,
+      payload: { id: `msg_${randomUUID()}`, body: JSON.stringify(event) },
+    };
+  });
+}

@@ -1,0 +1,47 @@
+import { endedBy, isAbandoned } from '../calls/attempt.ts';
+import type { Moment } from '../platform/db/transaction.ts';
+import { PAYMENT } from '../platform/messages/payments.ts';
+import { msBetween, plus } from '../platform/time.ts';
+import { doubt, takeInRewind } from './doubt.ts';
+import { move, type Payment, type StoredPayment } from './payment.ts';
+import { endAbandonedVoids } from './refunds/void-outcomes.ts';
+import { attemptOf, becomeAmbiguous } from './sales/attempt.ts';
+
+// What time alone does to a payment. None of it calls the acquirer, so none of it waits for the limiter.
+
+type Term = Pick<StoredPayment, 'acceptedAt' | 'resolveBy'>;
+
+const termOf = ({ acceptedAt, resolveBy }: Term): number => msBetween(acceptedAt, resolveBy);
+
+/** When a payment whose sale has not been sent is declined. */
+export function sendBy(payment: Term, { settings }: Moment): Date {
+  return plus(payment.acceptedAt, Math.min(settings.timings.sales.sendWithin, termOf(payment) / 2));
+}
+
+/** When a payment that is still unknown opens a case: ten minutes before the deadline, by default. */
+export function warnAt(payment: Term): Date {
+  return plus(payment.resolveBy, -termOf(payment) / 3);
+}
+
+/** Comes before every other rule, so that nothing is sent or confirmed once its time has passed. */
+export function passTime(payment: Payment, moment: Moment): Payment {
+  if (payment.rewound) return passTime(takeInRewind(payment, moment), moment);
+  const { state, resolveBy, dueAt } = payment;
+  const { now } = moment;
+  const attempt = attemptOf(payment);
+  // One that no query has cleared may repeat a payment that was confirmed, so it cannot be called declined.
+  if (state === 'pending' && now >= sendBy(payment, moment))
+    return payment.asksFirst
+      ? passTime(doubt(payment, moment), moment)
+      : move(payment, 'declined', { cause: 'not-sent' }, moment);
+  if (isAbandoned(attempt, now) || (attempt.isOut && now >= resolveBy)) {
+    const why = { cause: 'no-answer', detail: PAYMENT.workerLost() } as const;
+    return passTime(becomeAmbiguous(payment, why, moment, endedBy(attempt, now)), moment);
+  }
+  const isLate = state === 'ambiguous' && now >= resolveBy;
+  const cause = payment.doubt === 'open' ? 'database-rewound' : 'deadline';
+  return endAbandonedVoids(
+    isLate ? move(payment, 'escalated', { cause }, moment, { dueAt }) : payment,
+    moment,
+  );
+}

@@ -1,0 +1,38 @@
+import { sql } from 'kysely';
+import type { Runtime } from '../../calls/runtime.ts';
+import { holds } from '../../platform/db/rows.ts';
+import { wrongState } from '../../platform/http/problem.ts';
+import { checkForRewind } from '../../records/rewinds.ts';
+import { refusingStale, requireVersion } from '../../records/stale.ts';
+import { repeatsAreExpected, requireAcquirer } from '../accept.ts';
+import { type Refund, type StoredPayment, withNoSteps } from '../payment.ts';
+import { paymentStore } from '../store.ts';
+import { isRepeat, type RefundRequest, requestRefund } from './request.ts';
+
+/** Stores a refund, or gives the one that this key made before. It calls nobody. */
+export async function acceptRefund(
+  ctx: Runtime,
+  seen: StoredPayment,
+  request: RefundRequest & { key: string; version?: number | undefined },
+): Promise<{ payment: StoredPayment; refund: Refund; isNew: boolean }> {
+  const { hasPartialVoids, name } = requireAcquirer(ctx);
+  if (!hasPartialVoids && (request.amountCents ?? seen.amountCents) < seen.amountCents)
+    throw wrongState({
+      en: `${name} takes only whole refunds.`,
+      ptBR: `${name} só aceita estornos do valor total.`,
+    });
+  await checkForRewind(ctx);
+  // A payment that is newer than the rewind has no forgotten refund, unless it is itself a repeat.
+  const wasThere = sql<boolean>`${seen.doubt !== null} or exists (select from rewinds where noticed_at >= ${seen.acceptedAt})`;
+  const mayRepeat = await holds(ctx.db, sql`${repeatsAreExpected(ctx.now())} and (${wasThere})`);
+
+  let isNew = false;
+  const change = paymentStore(ctx).change(withNoSteps(seen), (current, moment) => {
+    isNew = !isRepeat(current, request);
+    if (!isNew) return current;
+    requireVersion(current, request);
+    return requestRefund(current, { ...request, mayRepeat }, moment);
+  });
+  const payment = await refusingStale(ctx, 'payment', seen.id, change);
+  return { payment, refund: payment.refunds.find(({ key }) => key === request.key) as Refund, isNew };
+}

@@ -1,0 +1,120 @@
+import type { Moment } from '../../platform/db/transaction.ts';
+import { plus } from '../../platform/time.ts';
+import { explainFileCharge } from '../file-charges.ts';
+import { type Payment, type Refund, type Sale, type StoredPayment, stands, withSale } from '../payment.ts';
+
+// A refund is owed, its sale is voided, and a query follows. This file has how one begins and ends. What a void
+// does to it is in void-outcomes.ts, and what a query does is in proof.ts. All three are pure; void.ts makes the call.
+
+/** The refund of a whole sale. A sale has at most one. */
+export function refundOf({ refunds }: StoredPayment, saleId: string): Refund | undefined {
+  return refunds.find((refund) => refund.saleId === saleId && !refund.isPartial);
+}
+
+/** The refunds that nothing has yet shown given back, oldest first. */
+export function refundsOwed({ sales, refunds }: StoredPayment): Refund[] {
+  return refunds.filter(({ isPartial, refundedAt, droppedAt, saleId }) =>
+    isPartial ? !refundedAt && !droppedAt : sales.some((sale) => sale.id === saleId && stands(sale)),
+  );
+}
+
+/** The refunds of a sale go one at a time. This is the one whose turn it is. */
+export function currentRefund(payment: StoredPayment, saleId: string): Refund | undefined {
+  return refundsOwed(payment).find((refund) => refund.saleId === saleId);
+}
+
+export function currentRefunds(payment: StoredPayment): Refund[] {
+  return payment.sales.flatMap(({ id }) => currentRefund(payment, id) ?? []);
+}
+
+export function withRefund(payment: Payment, { number }: Refund, patch: Partial<Refund>): Payment {
+  const refunds = payment.refunds.map((refund) =>
+    refund.number === number ? { ...refund, ...patch } : refund,
+  );
+  return { ...payment, refunds };
+}
+
+export function sumOfCents(parts: readonly { amountCents: number }[]): number {
+  return parts.reduce((sum, { amountCents }) => sum + amountCents, 0);
+}
+
+/** How much of a sale is known to have gone back. */
+export function givenBack({ refunds }: StoredPayment, saleId: string): number {
+  return sumOfCents(refunds.filter((refund) => refund.saleId === saleId && refund.refundedAt));
+}
+
+export function addRefund(
+  payment: Payment,
+  sale: Sale,
+  fields: Pick<Refund, 'cause'> & Partial<Refund>,
+  { settings, now }: Moment,
+): Payment {
+  const foundAt = fields.foundAt ?? now;
+  const refund: Refund = {
+    paymentId: payment.id,
+    number: payment.refunds.length + 1,
+    saleId: sale.id,
+    amountCents: sale.amountCents,
+    isPartial: false,
+    key: null,
+    askedCents: null,
+    reason: null,
+    mayRepeat: false,
+    foundAt,
+    refundBy: plus(foundAt, settings.timings.voids.term),
+    dueAt: null,
+    attempts: 0,
+    attemptId: null,
+    sentAt: null,
+    callEndedAt: null,
+    nextVoidAt: null,
+    asks: 0,
+    misses: 0,
+    answer: null,
+    lastAnswer: null,
+    help: null,
+    refundedAt: null,
+    proof: null,
+    droppedAt: null,
+    ...fields,
+  };
+  return { ...payment, refunds: [...payment.refunds, refund] };
+}
+
+/** Owes the whole of a sale. The term of a wrongful charge counts from its discovery, by a statement if that came first. */
+export function oweRefund(
+  payment: Payment,
+  sale: Sale,
+  cause: Refund['cause'],
+  moment: Moment,
+  request: Partial<Refund> = {},
+): Payment {
+  const { settings, now } = moment;
+  const foundAt = (cause !== 'operator' && cause !== 'shop' && payment.revealedAt) || now;
+  // The acquirer's own cancellation is asked about like a void of ours, and so gets its chance first.
+  const first =
+    cause === 'acquirer-cancelling'
+      ? { callEndedAt: now, nextVoidAt: plus(now, settings.timings.voids.ownCancellation) }
+      : { dueAt: now };
+  const owing = addRefund(
+    explainFileCharge(payment, sale),
+    sale,
+    { ...request, ...first, cause, foundAt },
+    moment,
+  );
+  return withSale(owing, sale.id, { kept: false });
+}
+
+/** Once all of a sale has gone back it no longer stands, whatever a query may say. */
+export function endRefund(
+  payment: Payment,
+  refund: Refund,
+  proof: Refund['proof'],
+  { now }: Moment,
+): Payment {
+  const callEndedAt = refund.callEndedAt ?? (refund.sentAt && refund.dueAt);
+  const ended = withRefund(payment, refund, { refundedAt: now, proof, dueAt: null, help: null, callEndedAt });
+  const sale = payment.sales.find(({ id }) => id === refund.saleId) as Sale;
+  const isAllBack = !refund.isPartial || givenBack(ended, sale.id) >= sale.amountCents;
+  return isAllBack && stands(sale) ? withSale(ended, sale.id, { status: 'voided', kept: false }) : ended;
+}

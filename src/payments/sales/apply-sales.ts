@@ -1,0 +1,210 @@
+import type { Moment } from '../../platform/db/transaction.ts';
+import type { ShownSale } from '../../ports/acquirer.ts';
+import { comparableTid } from '../../ports/statements.ts';
+import type { Why } from '../../records/history.ts';
+import { isIn } from '../../records/states.ts';
+import { mayHaveBeenKept } from '../doubt.ts';
+import { endFileCharges, explainFileCharge } from '../file-charges.ts';
+import { move, type Payment, type Refund, type Sale, stands, watched, withSale } from '../payment.ts';
+import { afterSaleShown } from '../refunds/proof.ts';
+import { currentRefund, oweRefund, refundOf, refundsOwed } from '../refunds/refund.ts';
+import { recordChargeback } from '../refunds/reversals.ts';
+import type { PaymentCause } from '../states.ts';
+
+/** What the acquirer said, in answer to the sale itself or to a query. */
+export interface SalesNews {
+  sales: readonly ShownSale[];
+  /** Whether the request id is known to have no sale beyond these and those seen before. */
+  complete: boolean;
+  /** When the question was put. */
+  asOf: Date;
+  why: Why<'answered' | 'late-answer' | 'found'>;
+}
+
+/**
+ * The one rule for whatever the acquirer shows, whenever it does: at most one charge is kept, only of the
+ * right amount, and only for a purchase that is still on. Every other sale that stands is given back,
+ * unless the database has gone back and a person must decide.
+ */
+export function applySales(payment: Payment, news: SalesNews, moment: Moment): Payment {
+  const sales = news.sales.filter((shown) => news.complete || !endsKeptSale(payment, shown));
+  const seen = sales.reduce(recordSale, payment);
+  const judged = sales.reduce((current, shown) => keepOrRefund(current, shown, news, moment), seen);
+  const followed = sales.reduce(
+    (current, shown) =>
+      followReversals(
+        current,
+        shown,
+        payment.sales.some(({ id, kept }) => kept && id === shown.id),
+        news,
+        moment,
+      ),
+    judged,
+  );
+  return followSales(followed, news, moment);
+}
+
+/** Whether that is a refund depends on the payment's other sales, so it waits for an answer that lists them all. */
+function endsKeptSale(payment: Payment, shown: ShownSale): boolean {
+  const isKept = payment.sales.some(({ id, kept }) => kept && id === shown.id);
+  return isKept && shown.status === 'voided' && !currentRefund(payment, shown.id);
+}
+
+/** Brings the payment's state in line with its sales and refunds, with nothing new from the acquirer. */
+export function followRefunds(payment: Payment, moment: Moment): Payment {
+  return followSales(
+    payment,
+    { sales: [], complete: false, asOf: moment.now, why: { cause: 'found' } },
+    moment,
+  );
+}
+
+function recordSale(
+  payment: Payment,
+  { id, tid, amountCents, status: shown, isCancelling, ...more }: ShownSale,
+): Payment {
+  const known = payment.sales.find((sale) => sale.id === id);
+  // A stale or muddled answer undoes nothing: only "voided" ends a charge, and nothing ends "voided".
+  const holds =
+    known &&
+    (shown === 'unfinished' ||
+      known.status === 'voided' ||
+      (known.status === 'charged' && shown !== 'voided'));
+  const status = holds ? known.status : shown;
+  const sale: Sale = {
+    paymentId: payment.id,
+    id,
+    tid: tid ?? known?.tid ?? null,
+    amountCents: amountCents ?? known?.amountCents ?? payment.amountCents,
+    status,
+    wasCharged: status === 'charged' || (known?.wasCharged ?? false),
+    kept: (known?.kept ?? false) && stands({ status }),
+    nsu: more.nsu ?? known?.nsu ?? null,
+    authorizationCode: more.authorizationCode ?? known?.authorizationCode ?? null,
+    voidedCents: Math.max(more.voidedCents ?? 0, known?.voidedCents ?? 0),
+    chargedBackCents: known?.chargedBackCents ?? 0,
+    undisputedCents: known?.undisputedCents ?? 0,
+  };
+  const sales = known
+    ? payment.sales.map((other) => (other === known ? sale : other))
+    : [...payment.sales, sale];
+  return {
+    ...payment,
+    sales,
+    declineCode: more.declineCode ?? payment.declineCode,
+    hasSale: true,
+    neverConfirm: payment.neverConfirm || isCancelling,
+  };
+}
+
+function keepOrRefund(payment: Payment, shown: ShownSale, { asOf }: SalesNews, moment: Moment): Payment {
+  const sale = payment.sales.find(({ id }) => id === shown.id) as Sale;
+  if (refundOf(payment, sale.id)) return afterSaleShown(payment, sale, shown, asOf, moment);
+  if (sale.kept || !stands(sale)) return payment;
+
+  const isInDoubt = mayHaveBeenKept(payment, sale);
+  if (sale.amountCents !== payment.amountCents)
+    return isInDoubt
+      ? payment
+      : oweRefund(raiseMismatch(payment, sale, 'query'), sale, 'wrong-amount', moment);
+  const isWanted =
+    isIn(payment, 'authorizing', 'ambiguous', 'confirmed') && !payment.sales.some(({ kept }) => kept);
+  if (isWanted && sale.status === 'charged' && !payment.neverConfirm)
+    return withSale(explainFileCharge(payment, sale), sale.id, { kept: true });
+  return isInDoubt ? payment : oweRefund(payment, sale, causeOfRefund(payment, sale), moment);
+}
+
+/** What became of a sale after it was kept: partial refunds, and whatever the acquirer did by itself. */
+function followReversals(
+  payment: Payment,
+  shown: ShownSale,
+  wasKept: boolean,
+  news: SalesNews,
+  moment: Moment,
+): Payment {
+  const sale = payment.sales.find(({ id }) => id === shown.id) as Sale;
+  const disputedCents = (shown.chargedBackCents ?? 0) - sale.undisputedCents;
+  const disputed =
+    disputedCents > sale.chargedBackCents ? recordChargeback(payment, sale, disputedCents, 'query') : payment;
+  if (refundOf(payment, sale.id)) return disputed;
+
+  // The merchant may have voided one of two sales, and then the other pays for the purchase.
+  const isOnlySale =
+    news.complete && payment.sales.every(({ kept, status }) => !kept && status !== 'unfinished');
+  if (sale.kept || currentRefund(payment, sale.id) || (wasKept && isOnlySale))
+    return afterSaleShown(disputed, sale, shown, news.asOf, moment);
+  return endFileCharges(
+    disputed,
+    ({ tid }) => sale.status === 'voided' && !wasKept && [null, comparableTid(sale.tid ?? '')].includes(tid),
+    moment,
+  );
+}
+
+function causeOfRefund(payment: Payment, sale: Sale): Refund['cause'] {
+  if (sale.status === 'held') return 'not-captured';
+  const isJudged = ({ id, kept }: Sale): boolean => kept || refundOf(payment, id) !== undefined;
+  if (payment.sales.some((other) => other !== sale && other.wasCharged && isJudged(other)))
+    return 'second-sale';
+  if (payment.neverConfirm) return 'acquirer-cancelling';
+  return payment.state === 'refunding' && payment.confirmedAt ? 'operator' : 'late-charge';
+}
+
+/** Of an answer that does not match, only the sale's id is believed, and only under our own request id. */
+export function doubtAnswer(payment: Payment, shown: ShownSale): Payment {
+  const isOwn = shown.requestId === payment.requestId && !payment.sales.some(({ id }) => id === shown.id);
+  const known = isOwn ? recordSale(payment, { ...shown, status: 'unfinished' }) : payment;
+  return raiseMismatch(known, shown, 'answer');
+}
+
+function raiseMismatch(
+  payment: Payment,
+  shown: Pick<ShownSale, 'id' | 'tid'> & Partial<Pick<ShownSale, 'amountCents' | 'requestId'>>,
+  by: 'answer' | 'query',
+): Payment {
+  const { id: subject, purchaseId, requestId, amountCents } = payment;
+  const details = {
+    purchaseId,
+    requestId,
+    amountCents,
+    by,
+    shown: { id: shown.id, tid: shown.tid, amountCents: shown.amountCents, requestId: shown.requestId },
+  };
+  return { ...payment, incidents: [...payment.incidents, { kind: 'sale-mismatch', subject, details }] };
+}
+
+/** Brings the payment's state in line with its sales, in as many steps as that takes. */
+function followSales(payment: Payment, news: SalesNews, moment: Moment): Payment {
+  const { sales } = payment;
+  const step = (to: Payment['state'], cause: PaymentCause): Payment =>
+    followSales(
+      move(payment, to, { ...news.why, cause }, moment, to === 'cancelled' ? watched(moment) : {}),
+      news,
+      moment,
+    );
+  const owed = refundsOwed(payment);
+  const chargeOwed = owed.find(({ saleId }) =>
+    sales.some(({ id, wasCharged }) => id === saleId && wasCharged),
+  );
+  const noneStands =
+    news.complete &&
+    sales.length > 0 &&
+    sales.every(({ status }) => status === 'denied' || status === 'voided');
+  const whyNot = sales.some(({ status }) => status === 'voided') ? 'voided' : 'denied';
+
+  if (isIn(payment, 'authorizing', 'ambiguous')) {
+    if (sales.some(({ kept }) => kept)) return step('confirmed', news.why.cause);
+    if (chargeOwed || noneStands) return step('declined', chargeOwed ? 'voided' : whyNot);
+  }
+  if (isIn(payment, 'escalated', 'declined', 'cancelled') && chargeOwed)
+    return step('refunding', chargeOwed.cause as PaymentCause);
+  const isAllBack = payment.refunds.some(
+    ({ isPartial, saleId }) =>
+      isPartial && sales.some(({ id, status }) => id === saleId && status === 'voided'),
+  );
+  if (payment.state === 'confirmed' && isAllBack && !sales.some(({ kept }) => kept))
+    return step('refunding', 'refunded-at-acquirer');
+  if (payment.state === 'escalated' && noneStands) return step('cancelled', whyNot);
+  if (payment.state === 'refunding' && owed.length === 0 && sales.some(({ status }) => status === 'voided'))
+    return step('refunded', 'voided');
+  return payment;
+}

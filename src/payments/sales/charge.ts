@@ -1,0 +1,208 @@
+import { ask } from '../../calls/ask.ts';
+import type { BreakerNews } from '../../calls/breaker.ts';
+import type { BreakerSpec } from '../../calls/breaker-store.ts';
+import { type Engine, safeCall } from '../../calls/engine.ts';
+import type { Finding } from '../../calls/inquiry.ts';
+import { callOnce } from '../../calls/once.ts';
+import { alarmOf } from '../../cases/alarm.ts';
+import type { Settings } from '../../platform/config/settings.ts';
+import { PAYMENT } from '../../platform/messages/payments.ts';
+import { Stuck } from '../../platform/stuck.ts';
+import { describeError } from '../../platform/text.ts';
+import { isDue, plus } from '../../platform/time.ts';
+import type { Acquirer, KnownSales, SaleAnswer, SalesFound } from '../../ports/acquirer.ts';
+import type { SafeCall } from '../../ports/call.ts';
+import { isIn } from '../../records/states.ts';
+import { sendBy } from '../pass-time.ts';
+import { aboutCall, type Payment, type Sale } from '../payment.ts';
+import { currentRefund, refundsOwed } from '../refunds/refund.ts';
+import { reportVoids } from '../refunds/void.ts';
+import { attemptOf, inquiryOf, inquiryRules } from './attempt.ts';
+import {
+  afterEarlyQuestion,
+  afterFirstQuestion,
+  afterLateSale,
+  afterQuestion,
+  afterSale,
+  beginSale,
+  mayBeAbsent,
+  withoutSecurityCode,
+} from './outcomes.ts';
+import type { SecurityCodes } from './security-code.ts';
+
+// A payment's way through the acquirer, from top to bottom: sell once, and ask if the answer is lost.
+// What each step does to the payment is in outcomes.ts.
+
+export function saleBreaker({ timings: { sales } }: Settings, acquirerId: string): BreakerSpec {
+  return {
+    name: 'sales',
+    alarm: alarmOf({ kind: 'acquirer-unreachable', subject: acquirerId }),
+    slowing: { probe: sales.probe, trustFor: sales.grace, canAsk: true },
+  };
+}
+
+/** Makes a payment's sale if it is due. Running it again, at any time and on any worker, makes no other. */
+export async function chargePayment(
+  engine: Engine<Payment>,
+  acquirer: Acquirer,
+  id: string,
+  codes: SecurityCodes,
+): Promise<void> {
+  const breaker = saleBreaker(engine.settings, acquirer.id);
+  const sendable = await engine.rows.find(id, engine.breaker(breaker).mayCall());
+  const seen = sendable ?? (await engine.rows.find(id));
+  if (!seen?.card || !isDue(seen.dueAt, engine.now())) return;
+
+  // A hold stops no question, so a payment that the database has forgotten is adopted even then.
+  if (seen.asksFirst) {
+    const call = safeCall(engine, acquirer.limits.query);
+    const found = await findOwnSales(call, acquirer, seen, engine.now());
+    if (findingOf(found) !== 'missed' || !sendable) {
+      await engine.rows.change(seen, (payment, moment) => afterFirstQuestion(payment, found, moment));
+      return;
+    }
+  }
+  if (!sendable) return;
+
+  const secret = seen.card.hasSecurityCode ? await codes.read(id) : undefined;
+  if (typeof secret === 'string') {
+    if (secret === 'unreadable')
+      await engine.breaker(breaker).note({ kind: 'useless', words: PAYMENT.wrongCardKey() });
+    await engine.rows.change(seen, (payment, moment) => withoutSecurityCode(payment, seen, secret, moment));
+    return;
+  }
+
+  // The claim erases the stored token, so from then on this is its only copy.
+  const { card } = seen;
+  let [erasing, wasFound] = [Promise.resolve(), false];
+  const made = await callOnce<Payment, SaleAnswer>(engine, seen, {
+    limit: acquirer.limits.sale,
+    breaker,
+    about: aboutCall('sale', seen),
+    attemptOf,
+    // It may have been forgotten and accepted anew since it was read.
+    claim: (payment, lease, moment) =>
+      payment.asksFirst && !seen.asksFirst ? payment : beginSale(payment, lease, moment),
+    request: () => acquirer.saleRequest(seen, { ...card, securityCode: secret?.code }),
+    async meanwhile(claimed, outcome) {
+      if (secret) erasing = codes.erase(id);
+      wasFound = await askWhileOut(engine, acquirer, claimed, outcome);
+    },
+    async read(outcome) {
+      await erasing;
+      const until = sendBy(seen, { settings: engine.settings, now: engine.now() });
+      if (secret && outcome.kind === 'never-left')
+        await codes.keep(id, secret.code, until).catch(() => undefined);
+      return acquirer.readSale(outcome);
+    },
+    newsOf,
+    record: (payment, answer, moment) => afterSale(payment, answer, card, moment),
+    recordLate: (payment, answer, _, moment) => afterLateSale(payment, answer, moment),
+  });
+  if (wasFound && made?.result.kind === 'unknown')
+    await engine.breaker(breaker).note({ kind: 'found', callEndedAt: engine.now() });
+  if (made?.result.kind === 'never-left' || made?.result.kind === 'turned-away')
+    throw new Stuck(`Payment ${id} did not reach the acquirer: ${made.result.words}`);
+}
+
+/** Asking is safe, so a customer need not wait out the timeout of an answer that is not coming. Gives whether it found a sale. */
+async function askWhileOut(
+  engine: Engine<Payment>,
+  acquirer: Acquirer,
+  claimed: Payment,
+  outcome: Promise<unknown>,
+): Promise<boolean> {
+  try {
+    for (const wait of engine.settings.timings.sales.whileOut) {
+      if (!(await engine.outlasts(outcome, wait))) return false;
+      const askedAt = engine.now();
+      const found = await findOwnSales(safeCall(engine, acquirer.limits.query), acquirer, claimed, askedAt);
+      if (found.sales.length === 0) continue;
+      const payment = await engine.rows.change(claimed, (current, moment) =>
+        afterEarlyQuestion(current, found, askedAt, moment),
+      );
+      if (payment?.state !== 'authorizing') return true;
+    }
+  } catch (error) {
+    engine.log.debug(
+      { payment: claimed.id, reason: describeError(error) },
+      'could not ask while the sale was out',
+    );
+  }
+  return false;
+}
+
+function newsOf(answer: SaleAnswer): BreakerNews {
+  const { kind, words } = answer;
+  // Each such payment is declined cleanly, so nothing else would tell anyone that no sale can be made.
+  if (kind === 'turned-away' || (kind === 'sale' && answer.sale.declineCode === 'merchant-problem'))
+    return { kind: 'useless', words };
+  return kind === 'never-left' || kind === 'unknown' ? { kind, words } : { kind: 'answered' };
+}
+
+/** Asks the acquirer what became of a payment, if a question is due. It never charges and never voids. */
+export async function askAboutPayment(
+  engine: Engine<Payment>,
+  acquirer: Acquirer,
+  id: string,
+): Promise<void> {
+  const { settings } = engine;
+  const seen = await engine.rows.find(id);
+  if (!seen || isIn(seen, 'pending', 'authorizing') || !isDue(seen.dueAt, engine.now())) return;
+
+  const question = await ask(engine, {
+    limit: acquirer.limits.query,
+    inquiry: inquiryOf(seen),
+    rules: inquiryRules(settings),
+    breaker: mayBeAbsent(seen) ? saleBreaker(settings, acquirer.id) : undefined,
+    control: mayBeAbsent(seen)
+      ? {
+          isFound: (call, requestId) => acquirer.hasSale(call, requestId).then((has) => has.ok && has.value),
+          maxAge: acquirer.queryMemory,
+        }
+      : undefined,
+    question: (call) => findOwnSales(call, acquirer, seen, engine.now()),
+    findingOf,
+  });
+  await reportVoids(engine, acquirer, seen, question.answer.sales);
+
+  await engine.rows.change(seen, (payment, moment) =>
+    afterQuestion(payment, question, question.answer, moment),
+  );
+  const { failure } = question.answer;
+  if (failure) throw new Stuck(`Payment ${id} will be asked about again: ${failure}`);
+}
+
+async function findOwnSales(
+  call: SafeCall,
+  acquirer: Acquirer,
+  payment: Payment,
+  now: Date,
+): Promise<SalesFound> {
+  const { requestId, acceptedAt } = payment;
+  const mayBeForgotten = plus(acceptedAt, acquirer.queryMemory) < now;
+  const found = await acquirer.findSales(call, requestId, { ...knownSalesOf(payment), mayBeForgotten });
+  // Another request's sale must be neither kept nor voided, and an answer that holds one proves nothing.
+  const sales = found.sales.filter((sale) => (sale.requestId ?? requestId) === requestId);
+  return sales.length === found.sales.length ? found : { sales, failure: PAYMENT.anothersSale() };
+}
+
+function knownSalesOf(payment: Payment): KnownSales {
+  const idsOf = (holds: (sale: Sale) => boolean): string[] => payment.sales.filter(holds).map(({ id }) => id);
+  const onlyAwaitsRefund =
+    refundsOwed(payment).length > 0 &&
+    isIn(payment, 'confirmed', 'refunding') &&
+    !payment.watchUntil &&
+    !payment.recheckUntil;
+  return {
+    undenied: idsOf(({ status }) => status !== 'denied'),
+    settled: idsOf(({ status }) => status === 'voided'),
+    kept: idsOf(({ id, kept }) => kept && !payment.recheckUntil && !currentRefund(payment, id)),
+    seekOthers: !onlyAwaitsRefund,
+  };
+}
+
+function findingOf({ sales, failure }: SalesFound): Finding {
+  if (sales.length > 0) return 'found';
+  return failure ? 'no-answer' : 'missed';
+}

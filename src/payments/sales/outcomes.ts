@@ -1,0 +1,201 @@
+import { attemptBegun, type Lease } from '../../calls/attempt.ts';
+import { conclude, type Question } from '../../calls/inquiry.ts';
+import type { Moment } from '../../platform/db/transaction.ts';
+import { PAYMENT } from '../../platform/messages/payments.ts';
+import { backoff, isDue, plus } from '../../platform/time.ts';
+import type { SaleAnswer, SalesFound, ShownSale } from '../../ports/acquirer.ts';
+import { isIn } from '../../records/states.ts';
+import { doubt, doubtDecided } from '../doubt.ts';
+import {
+  move,
+  note,
+  type Payment,
+  recheck,
+  type StoredCard,
+  type StoredPayment,
+  watched,
+} from '../payment.ts';
+import type { PaymentNote } from '../states.ts';
+import { applySales, doubtAnswer } from './apply-sales.ts';
+import { becomeAmbiguous, inquiryOf, inquiryRules } from './attempt.ts';
+import { planQuestion } from './next-question.ts';
+
+// What each step of charging does to a payment, in the order in which the steps come. All of it is pure.
+
+/** For a payment that may repeat one which the database has forgotten. It adopts the sales that were found. */
+export function afterFirstQuestion(
+  payment: Payment,
+  { sales, failure }: SalesFound,
+  moment: Moment,
+): Payment {
+  const { now, settings } = moment;
+  if (!isIn(payment, 'pending', 'ambiguous')) return payment;
+  if (sales.length > 0) {
+    const news = { sales, complete: !failure, asOf: now, why: { cause: 'found' } } as const;
+    return planQuestion(applySales(doubt(payment, moment), news, moment), !failure, moment);
+  }
+  if (payment.state !== 'pending') return payment;
+  if (!failure) return { ...payment, asksFirst: false };
+  const asks = payment.asks + 1;
+  const dueAt = plus(now, backoff(asks, settings.timings.sales.retry));
+  return note({ ...payment, asks, dueAt }, { cause: 'query-failed', detail: failure });
+}
+
+export function beginSale(payment: Payment, lease: Lease, moment: Moment): Payment {
+  if (payment.state !== 'pending' || !isDue(payment.dueAt, moment.now)) return payment;
+  const call = { ...attemptBegun(lease, moment.now), attemptId: lease.id, attempts: payment.attempts + 1 };
+  // An index that lags can hide a forgotten sale from the first question. If so, one of the two is voided.
+  const watchUntil = payment.asksFirst
+    ? plus(lease.until, moment.settings.timings.sales.secondSaleWithin)
+    : payment.watchUntil;
+  return move(payment, 'authorizing', { cause: 'sale' }, moment, { ...call, watchUntil });
+}
+
+export function afterSale(payment: Payment, answer: SaleAnswer, card: StoredCard, moment: Moment): Payment {
+  return mindingForgottenSale(payment, takeAnswer(payment, answer, card, moment), moment);
+}
+
+/** A forgotten sale that the first question missed may be why this one failed: it has used up the card's limit or token. */
+function mindingForgottenSale(before: Payment, after: Payment, moment: Moment): Payment {
+  const mayHideSale = before.asksFirst && after.state === 'declined' && after.refunds.length === 0;
+  return {
+    ...(mayHideSale ? { ...doubtDecided(after, moment), watchUntil: before.watchUntil } : after),
+    asksFirst: false,
+  };
+}
+
+/** For a question put while the sale's call is still out. Only sales that settle the payment count. */
+export function afterEarlyQuestion(
+  payment: Payment,
+  found: SalesFound,
+  askedAt: Date,
+  moment: Moment,
+): Payment {
+  if (payment.state !== 'authorizing') return payment;
+  const unanswered = becomeAmbiguous(payment, { cause: 'no-answer', detail: PAYMENT.askedEarly() }, moment);
+  const news = {
+    sales: found.sales,
+    complete: !found.failure,
+    asOf: askedAt,
+    why: { cause: 'found' },
+  } as const;
+  const asked = applySales(
+    note(unanswered, { cause: noteOf(payment, found), detail: detailOf(found) }),
+    news,
+    moment,
+  );
+  return asked.state === 'ambiguous'
+    ? payment
+    : mindingForgottenSale(payment, planQuestion(asked, !found.failure, moment), moment);
+}
+
+/** The sale must not go without its security code. Another worker may have taken that for the same sale. */
+export function withoutSecurityCode(
+  payment: Payment,
+  seen: StoredPayment,
+  why: 'gone' | 'unreadable',
+  moment: Moment,
+): Payment {
+  if (payment.state !== 'pending' || payment.attempts !== seen.attempts) return payment;
+  const declineCode = why === 'gone' ? 'try-again' : 'merchant-problem';
+  const detail = why === 'gone' ? PAYMENT.codeGone() : PAYMENT.codeUnreadable();
+  return move(payment, 'declined', { cause: 'not-sent', detail }, moment, { declineCode });
+}
+
+function takeAnswer(payment: Payment, answer: SaleAnswer, card: StoredCard, moment: Moment): Payment {
+  const { now, settings } = moment;
+  const detail = answer.words;
+  switch (answer.kind) {
+    case 'sale': {
+      if (!isAsRequested(payment, answer.sale)) {
+        const why = { cause: 'no-answer', detail: PAYMENT.notAsRequested({ sale: detail }) } as const;
+        return becomeAmbiguous(doubtAnswer(payment, answer.sale), why, moment);
+      }
+      const news = {
+        sales: [answer.sale],
+        complete: true,
+        asOf: now,
+        why: { cause: 'answered', detail },
+      } as const;
+      const applied = applySales({ ...payment, callEndedAt: now }, news, moment);
+      const isUnfinished = applied.state === 'authorizing';
+      return planQuestion(
+        isUnfinished ? becomeAmbiguous(applied, { cause: 'unfinished', detail }, moment) : applied,
+        true,
+        moment,
+      );
+    }
+    case 'refused':
+      return move(payment, 'declined', { cause: 'refused', detail }, moment);
+    case 'turned-away':
+      return move(payment, 'declined', { cause: 'not-sent', detail }, moment, {
+        declineCode: 'merchant-problem',
+      });
+    case 'unknown':
+      return becomeAmbiguous(payment, { cause: 'no-answer', detail }, moment);
+    case 'never-left': {
+      const dueAt = plus(now, backoff(payment.attempts, settings.timings.sales.retry));
+      return move(payment, 'pending', { cause: 'never-left', detail }, moment, { card, dueAt });
+    }
+  }
+}
+
+/** Once the payment has moved on without its call, only a sale still counts, and it always does. */
+export function afterLateSale(payment: Payment, answer: SaleAnswer, moment: Moment): Payment {
+  if (answer.kind !== 'sale') return payment;
+  const why = { cause: 'late-answer', detail: answer.words } as const;
+  // Only after a rewind can a payment that was never sent here get an answer.
+  const noted = note(payment.state === 'pending' ? doubt(payment, moment) : payment, why);
+  if (!isAsRequested(payment, answer.sale))
+    return planQuestion(doubtAnswer(noted, answer.sale), false, moment);
+  const news = { sales: [answer.sale], complete: true, asOf: moment.now, why };
+  const applied = planQuestion(applySales(noted, news, moment), true, moment);
+  // A query may have confirmed it before this answer said that the acquirer would void it.
+  return answer.sale.isCancelling && applied.state === 'confirmed' ? recheck(applied, moment) : applied;
+}
+
+/** An answer about another amount or request may be another customer's. It is no answer, and a query must tell. */
+function isAsRequested({ requestId, amountCents }: StoredPayment, sale: ShownSale): boolean {
+  return (sale.requestId ?? requestId) === requestId && (sale.amountCents ?? amountCents) === amountCents;
+}
+
+export function mayBeAbsent(payment: StoredPayment): boolean {
+  return isIn(payment, 'ambiguous', 'escalated') && !payment.hasSale;
+}
+
+export function afterQuestion(
+  payment: Payment,
+  question: Question,
+  found: SalesFound,
+  moment: Moment,
+): Payment {
+  const { sales, failure } = found;
+  const { counted, verdict } = conclude(
+    inquiryOf(payment),
+    question,
+    inquiryRules(moment.settings),
+    moment.now,
+  );
+  const detail = detailOf(found);
+  const asked = note(
+    { ...payment, asks: counted.asks, misses: counted.misses },
+    { cause: noteOf(payment, found), detail },
+  );
+
+  if (verdict.kind === 'absent' && mayBeAbsent(asked)) {
+    const to = asked.state === 'ambiguous' ? 'declined' : 'cancelled';
+    return move(asked, to, { cause: 'not-found' }, moment, watched(moment));
+  }
+  const news = { sales, complete: !failure, asOf: question.askedAt, why: { cause: 'found' } } as const;
+  return planQuestion(applySales(asked, news, moment), !failure, moment);
+}
+
+function detailOf({ sales, failure }: SalesFound): string | undefined {
+  return [...sales.map(({ words }) => words), failure].filter(Boolean).join('; ') || undefined;
+}
+
+function noteOf({ hasSale }: Payment, { sales, failure }: SalesFound): PaymentNote {
+  if (failure) return 'query-failed';
+  if (sales.length > 0) return 'query-found';
+  return hasSale ? 'query-unchanged' : 'query-missed';
+}

@@ -1,0 +1,87 @@
+import { MISSES_NEEDED } from '../calls/inquiry.ts';
+import type { NewCase } from '../cases/kinds.ts';
+import type { Moment } from '../platform/db/transaction.ts';
+import { earliest, earliestOf, isDue, msBetween, plus } from '../platform/time.ts';
+import { chargesInDoubt } from './doubt.ts';
+import { fileChargesOwed } from './file-charges.ts';
+import { sendBy, warnAt } from './pass-time.ts';
+import type { Payment, StateCase } from './payment.ts';
+import { overdueAt } from './refunds/proof.ts';
+import { currentRefunds, refundsOwed } from './refunds/refund.ts';
+
+// Refused this often, a void is unlikely to work unaided, and there is still time to help it.
+const VOIDS_BEFORE_HELP = 3;
+
+/** Comes after every other rule: the case that the payment now calls for, and when time next matters to it. */
+export function withStateCase(payment: Payment, moment: Moment): Payment {
+  const { state, resolveBy, dueAt } = payment;
+  const refundBy = refundTermOf(payment, moment);
+  const moments = [
+    state === 'pending' && sendBy(payment, moment),
+    state === 'authorizing' && earliest(dueAt ?? resolveBy, resolveBy),
+    state === 'ambiguous' && (warnAt(payment) > moment.now ? warnAt(payment) : resolveBy),
+    refundBy && refundBy > moment.now && refundBy,
+  ];
+  return { ...payment, concern: stateCaseOf(payment, moment), reviewAt: earliestOf(moments) };
+}
+
+function refundTermOf(payment: Payment, moment: Moment): Date | null {
+  const { settings } = moment;
+  const { state, refundingAt } = payment;
+  const ofRefunds = earliestOf([
+    ...currentRefunds(payment).map((refund) => overdueAt(refund, moment)),
+    ...fileChargesOwed(payment).map(({ foundAt }) => plus(new Date(foundAt), settings.timings.voids.term)),
+  ]);
+  return (
+    ofRefunds ??
+    (state === 'refunding' && refundingAt ? plus(refundingAt, settings.timings.voids.term) : null)
+  );
+}
+
+function stateCaseOf(payment: Payment, moment: Moment): StateCase | null {
+  if (isDue(refundTermOf(payment, moment), moment.now)) return 'refund-overdue';
+  if (refundsOwed(payment).some(({ attempts, help }) => help || attempts > VOIDS_BEFORE_HELP))
+    return 'refund-refused';
+  if (isConfirmedInVain(payment, moment)) return 'payment-uncharged';
+  if (payment.state === 'escalated' || chargesInDoubt(payment).length > 0) return 'payment-escalated';
+  return payment.state === 'ambiguous' && moment.now >= warnAt(payment) ? 'payment-unresolved' : null;
+}
+
+/** An operator confirmed it in error, or its sale was voided elsewhere. The goods may be about to ship. */
+function isConfirmedInVain(
+  { state, sales, misses, callEndedAt }: Payment,
+  { settings, now }: Moment,
+): boolean {
+  if (state !== 'confirmed' || sales.some(({ kept, status }) => kept || status === 'unfinished'))
+    return false;
+  return (
+    sales.length > 0 ||
+    (misses >= MISSES_NEEDED && msBetween(callEndedAt ?? now, now) >= settings.timings.sales.grace)
+  );
+}
+
+export function caseOf(payment: Payment, kind: StateCase, moment: Moment): NewCase {
+  const { id, purchaseId, requestId, amountCents, resolveBy } = payment;
+  const deadline = (kind.startsWith('refund') && refundTermOf(payment, moment)) || resolveBy;
+  const refund = refundsOwed(payment).find(({ help }) => help) ?? refundsOwed(payment)[0];
+  const [fileCharge] = fileChargesOwed(payment);
+  const answer = refund?.lastAnswer ?? null;
+  const owed = kind.startsWith('refund') && {
+    amountCents: (refund ?? fileCharge ?? payment).amountCents,
+    ...(refund?.help && { help: refund.help }),
+    ...(!refund && fileCharge && { onlyInFile: { tid: fileCharge.tid } }),
+  };
+  return {
+    kind,
+    subject: id,
+    details: {
+      purchaseId,
+      requestId,
+      amountCents,
+      deadline: deadline.toISOString(),
+      answer,
+      ...owed,
+      ...(payment.doubt === 'open' && { inDoubt: true }),
+    },
+  };
+}

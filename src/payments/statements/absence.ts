@@ -1,0 +1,86 @@
+import { sql } from 'kysely';
+import { inCursor } from '../../platform/db/cursor.ts';
+import type { Tx } from '../../platform/db/transaction.ts';
+import type { Heading, StatementReader } from '../../ports/statements.ts';
+
+type SaleDated = StatementReader['saleDated'];
+
+const interval = (ms: number): ReturnType<typeof sql> => sql`${sql.lit(`${ms} milliseconds`)}::interval`;
+
+const dayOf = (time: ReturnType<typeof sql>): ReturnType<typeof sql> => sql`to_char(${time}, 'YYYY-MM-DD')`;
+
+/**
+ * The days whose sales the loaded file lists in full. They are those of its header, unless most of its sales are
+ * from an earlier day: then it is that day sent again under a new date.
+ */
+export async function daysCovered(tx: Tx, { days }: Heading, { after }: SaleDated): Promise<string[]> {
+  if (days.length === 0) return [];
+  // An evening sale may be dated the day after, so where we know when it was sent, that counts.
+  const time = sql`least(sold_at, sent_at at time zone ${tx.settings.calendar.zone})`;
+  const { rows } = await sql<{ day: string | null }>`
+    select case when ${dayOf(sql`time + ${interval(after)}`)} < ${days[0]} then ${dayOf(sql`time`)} end as day
+    from (select ${time} as time from file_sales where is_sale) as sales group by 1 order by count(*) desc, 1 nulls first limit 1
+  `.execute(tx.db);
+  const other = rows[0]?.day;
+  if (!other) return days;
+  return (await listsMostOf(tx, other)) ? [other] : [];
+}
+
+export async function noteCovered(tx: Tx, days: readonly string[]): Promise<void> {
+  if (days.length === 0) return;
+  await tx.db
+    .insertInto('coveredDays')
+    .values(days.map((day) => ({ day, coveredAt: tx.now })))
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+}
+
+// One sale captured late, in a quiet day's file, is not its day sent again.
+async function listsMostOf({ db, settings }: Tx, day: string): Promise<boolean> {
+  const midnight = (days: number): ReturnType<typeof sql> =>
+    sql`((${day}::date + ${days}::int)::timestamp at time zone ${settings.calendar.zone})`;
+  const { rows } = await sql<{ most: boolean }>`
+    select 2 * count(listed.payment_id) >= count(*) as most
+    from payments left join (select distinct payment_id from file_sales) as listed on listed.payment_id = id
+    where state = 'confirmed' and sent_at >= ${midnight(0)} and sent_at < ${midnight(1)}
+  `.execute(db);
+  return rows[0]?.most ?? false;
+}
+
+export interface Absent {
+  id: string;
+  requestId: string;
+  state: 'confirmed' | 'escalated';
+  amountCents: number;
+}
+
+/** Payments of these days that no file has shown, though every day on which their sale could fall is covered. */
+export async function* absentPayments(
+  tx: Tx,
+  days: readonly string[],
+  { before, after }: SaleDated,
+): AsyncGenerator<Absent[]> {
+  if (days.length === 0) return;
+  const { zone } = tx.settings.calendar;
+  const [from, to] = [
+    sql`(${days[0]}::timestamp at time zone ${zone}) - ${interval(after)}`,
+    sql`((${days.at(-1)}::date + 1)::timestamp at time zone ${zone}) + ${interval(before)}`,
+  ];
+  const sent = sql`(sent_at at time zone ${zone})`;
+  yield* inCursor<Absent>(
+    tx,
+    sql`
+      with covered as (
+        select day, min(covered_at) as covered_at
+        from (select * from covered_days union all select unnest(${days}::text[]), ${tx.now}::timestamptz) as all_days group by day)
+      select id, request_id, state, amount_cents from payments
+      join covered first_day on first_day.day = ${dayOf(sql`${sent} - ${interval(before)}`)} and first_day.covered_at > sent_at
+      join covered last_day on last_day.day = ${dayOf(sql`${sent} + ${interval(after)}`)}
+      where state in ('confirmed', 'escalated') and sent_at >= ${from} and sent_at < ${to}
+        -- An adopted sale is older than its payment, so its day is not known.
+        and (doubt is null or attempts > 0)
+        and not exists (select from file_sales where payment_id = payments.id and is_sale)
+        and not exists (select from statement_sales where payment_id = payments.id)
+      order by seq`,
+  );
+}

@@ -1,0 +1,167 @@
+import { comparableTid } from '../../ports/statements.ts';
+import { isIn } from '../../records/states.ts';
+import { type Sale, type StoredPayment, stands } from '../payment.ts';
+import { refundOf, sumOfCents } from '../refunds/refund.ts';
+import type { Finding } from './finding.ts';
+import type { FileSale, Suspect } from './match.ts';
+
+/** What a file shows of one request that our record lacks. What Vigia already knows and is giving back is no divergence. */
+export function judge(
+  { requestId, paymentId, inFile, tids: earlier }: Suspect,
+  payment: StoredPayment | undefined,
+  isExport: boolean,
+): Finding[] {
+  const found = (kind: Finding['kind'], sale: FileSale | undefined, more?: Partial<Finding>): Finding[] =>
+    sale
+      ? [
+          {
+            kind,
+            requestId,
+            paymentId,
+            tid: sale.tid,
+            amountCents: sale.amountCents,
+            sales: 1,
+            detail: null,
+            ...more,
+          },
+        ]
+      : [];
+  const sold = inFile.filter(({ isSale }) => isSale);
+  if (!payment) return found('unknown-request', sold[0]);
+
+  const standing = sold.filter((sale) => !isReversed(sale));
+  const reversedTids = inFile.filter(isReversed).map(({ tid }) => tid);
+  const tids = [...new Set([...earlier, ...sold.flatMap(({ tid }) => tid ?? [])])];
+  const listed = Math.max(standing.length, tids.filter((tid) => !reversedTids.includes(tid)).length);
+  const known = knownCharges(payment, sold);
+  const stranger = standing.find((sale) => isStranger(payment, sale));
+  const charges = stranger ? Math.max(listed, known + 1) : listed;
+  const unexplained = stranger ?? (charges > known ? standing.at(-1) : undefined);
+  // Each further charge needs a finding, or it would be in no report.
+  const others = standing
+    .filter((sale) => sale.tid && sale !== unexplained && !payment.sales.some((own) => mayBeSame(own, sale)))
+    .slice(0, Math.max(0, charges - known - 1));
+  const wasConfirmed = isIn(payment, 'confirmed', 'refunding', 'refunded');
+  // No file has the sale that was kept, so this may be that very sale and no second one.
+  const isOnlyListing =
+    payment.state === 'confirmed' &&
+    stranger &&
+    tids.length === 1 &&
+    inFile.length === 1 &&
+    payment.refunds.length === 0;
+
+  return [
+    ...found(
+      'charged-not-confirmed',
+      wasConfirmed ? undefined : (others[0] ?? unexplained ?? chargeOfCancelled(payment, standing)),
+    ),
+    ...others
+      .slice(Number(!wasConfirmed))
+      .flatMap((sale) => found('duplicate-charge', sale, { sales: charges })),
+    ...(isOnlyListing
+      ? found('other-tid', stranger)
+      : found('duplicate-charge', charges > 1 ? unexplained : undefined, { sales: charges })),
+    ...found(
+      'amount-mismatch',
+      sold.find(({ amountCents }) => amountCents !== payment.amountCents),
+    ),
+    ...found(
+      'reversed-at-acquirer',
+      inFile.find((sale) => isNewsOfReversal(payment, sale, standing)),
+    ),
+    ...inFile.flatMap((sale) =>
+      reversalsOf(payment, sale, isExport || standing.length > 0).flatMap(([kind, amountCents]) =>
+        found(kind, sale, { amountCents }),
+      ),
+    ),
+  ];
+}
+
+function isReversed({ chargebackCents, cancelledCents, amountCents }: FileSale): boolean {
+  return chargebackCents > 0 || cancelledCents >= amountCents;
+}
+
+/** The sale that a line reverses. With no TID to go by, it is taken for a second sale wherever there is one. */
+export function reversedSale({ sales, refunds }: StoredPayment, tid: string | null): Sale | undefined {
+  const named = sales.find((sale) => tid !== null && comparableTid(sale.tid ?? '') === tid);
+  const mayBeKept = (sale: Sale): boolean =>
+    sale.kept && (!tid || !sale.tid) && refunds.every(({ isPartial }) => isPartial);
+  return named ?? sales.find(mayBeKept);
+}
+
+/**
+ * What a sale's reversals write on its payment, each with its amount. `needsQuery` is for an export, which calls a sale
+ * cancelled whatever the part, and for a merchant who may have voided one sale of two.
+ */
+function reversalsOf(
+  payment: StoredPayment,
+  inFile: FileSale,
+  needsQuery: boolean,
+): [Finding['kind'], number][] {
+  const { tid, isCancelled, cancelledCents, chargebackCents } = inFile;
+  const sale = reversedSale(payment, tid);
+  const endsFileCharge = payment.fileCharges?.some((charge) => !charge.refundedAt && charge.tid === tid);
+  if (!sale || !stands(sale))
+    return endsFileCharge && isReversed(inFile) ? [['cancellation', inFile.amountCents]] : [];
+
+  const isWhole = cancelledCents >= sale.amountCents;
+  const isUnclear = isWhole && sale.kept && (payment.refunds.length > 0 || needsQuery);
+  const isNew = isWhole
+    ? sale.kept || refundOf(payment, sale.id) !== undefined
+    : cancelledCents > sale.voidedCents && sale.kept;
+  const writes = {
+    chargeback: chargebackCents > sale.chargedBackCents,
+    'chargeback-undone': chargebackCents < 0 && sale.chargedBackCents > 0,
+    cancellation: isNew && !isUnclear,
+    ask: isCancelled && sale.kept && (isUnclear || !isWhole),
+  };
+  return (Object.keys(writes) as (keyof typeof writes)[])
+    .filter((kind) => writes[kind])
+    .map((kind) => [kind, Math.abs(kind.startsWith('chargeback') ? chargebackCents : cancelledCents)]);
+}
+
+function knownCharges({ sales, confirmedAt }: StoredPayment, sold: FileSale[]): number {
+  // A voided hold is in no file, so it explains no sale with another TID.
+  const mayBeListed = (sale: Sale): boolean => sold.some((inFile) => mayBeSame(sale, inFile));
+  // An operator's confirmation stands for one charge, though no query has shown it.
+  return Math.max(
+    sales.filter((sale) => sale.wasCharged || (sale.status === 'voided' && mayBeListed(sale))).length,
+    Number(confirmedAt !== null),
+  );
+}
+
+// A charge given back on its own day is in no file either, so counting alone would take another for it.
+function isStranger({ sales }: StoredPayment, inFile: FileSale): boolean {
+  return sales.some(({ wasCharged }) => wasCharged) && !sales.some((sale) => mayBeSame(sale, inFile));
+}
+
+function mayBeSame(sale: Sale, { tid }: FileSale): boolean {
+  return !tid || !sale.tid || comparableTid(sale.tid) === tid;
+}
+
+// An operator confirmed it, and then cancelled it for want of a sale.
+function chargeOfCancelled(
+  { confirmedAt, sales }: StoredPayment,
+  standing: FileSale[],
+): FileSale | undefined {
+  return confirmedAt && sales.length === 0 ? standing[0] : undefined;
+}
+
+function isNewsOfReversal(payment: StoredPayment, inFile: FileSale, standing: FileSale[]): boolean {
+  const { tid, isSale, isCancelled, cancelledCents, chargebackCents } = inFile;
+  const sale = reversedSale(payment, tid);
+  if (chargebackCents > (sale?.chargedBackCents ?? 0)) return true;
+  if (!isCancelled || payment.state !== 'confirmed') return false;
+
+  const ours = sumOfCents(
+    payment.refunds.filter(
+      ({ isPartial, attempts, refundedAt }) => isPartial && (attempts > 0 || refundedAt),
+    ),
+  );
+  if (ours > 0 && cancelledCents <= ours) return false;
+  if (tid && sale?.tid) return sale.kept;
+  return (
+    payment.refunds.every(({ isPartial }) => isPartial) &&
+    !(isSale && standing.some((other) => other !== inFile))
+  );
+}

@@ -1,0 +1,136 @@
+import { sql } from 'kysely';
+import type { Runtime } from '../../calls/runtime.ts';
+import { openDatabase } from '../../platform/db/database.ts';
+import { asRecords } from '../../platform/db/rows.ts';
+import { type Tx, transact } from '../../platform/db/transaction.ts';
+import { MINUTE } from '../../platform/time.ts';
+import type { StatementReader } from '../../ports/statements.ts';
+import { checkForRewind } from '../../records/rewinds.ts';
+import { findPayments } from '../queries.ts';
+import { absentPayments, daysCovered, noteCovered } from './absence.ts';
+import { absencesExplained } from './divergences.ts';
+import { sha256Of } from './file.ts';
+import { type Finding, isDivergence } from './finding.ts';
+import { judge } from './judge.ts';
+import { countSales, loadSales, oddLines, rememberSales, suspects } from './match.ts';
+import type { Summary } from './result.ts';
+import { insertUpload, type NewUpload, recordUpload } from './uploads.ts';
+
+// The first half of applying a file: one long transaction that reads it whole and works out all that it changes.
+// It locks no payment and no case. If it does not commit, nothing has happened. The second half is in apply.ts.
+
+/** `upload` is stored already, and waiting, or is stored by this. */
+export async function planStatement(
+  ctx: Runtime,
+  upload: NewUpload,
+  path: string,
+  onRead?: (bytes: number) => void,
+): Promise<void> {
+  await checkForRewind(ctx);
+  const sha256 = await sha256Of(path);
+  // A connection of its own, with more patience, so that a large file keeps nothing else waiting.
+  const db = openDatabase(ctx.settings.database, ctx.log, { size: 1, statementTimeout: 10 * MINUTE });
+  const plan = async (tx: Tx): Promise<void> => {
+    // One file at a time, since each must see the sales of those before it. And one core, beside the webhook.
+    await sql`
+      set local idle_in_transaction_session_timeout = '2min'; set local max_parallel_workers_per_gather = 0;
+      lock table statements in exclusive mode`.execute(tx.db);
+    if (await insertUpload(tx, upload)) await recordUpload(tx, upload);
+    const own = tx.db
+      .selectFrom('uploads')
+      .select('isTrial')
+      .where('id', '=', upload.id)
+      .where('state', '=', 'waiting');
+    if ((await own.executeTakeFirst())?.isTrial !== upload.isTrial) return;
+
+    const earlier = await tx.db
+      .selectFrom('statements')
+      .select('id')
+      .where('sha256', '=', sha256)
+      .executeTakeFirst();
+    const outcome = earlier
+      ? ({ state: 'done', statementId: earlier.id } as const)
+      : await readAndJudge(tx, ctx, upload, { sha256, path, onRead });
+    await tx.db.updateTable('uploads').set(outcome).where('id', '=', upload.id).execute();
+    if (!upload.isTrial) await tx.db.deleteFrom('uploadChunks').where('uploadId', '=', upload.id).execute();
+  };
+  await transact({ ...ctx, db }, plan).finally(() => db.destroy());
+}
+
+async function readAndJudge(
+  tx: Tx,
+  { systems: { statements: reader }, stopping }: Runtime,
+  { id, name, operator, isTrial }: NewUpload,
+  file: { sha256: string; path: string; onRead: ((bytes: number) => void) | undefined },
+): Promise<{ state: 'applying' | 'done'; result: string; statementId?: number }> {
+  const heading = await loadSales(tx, reader.read(file.path, file.onRead), stopping.signal);
+  const covers = await daysCovered(tx, heading, reader.saleDated);
+  const isExport = heading.days.length === 0;
+  const counts: Summary['findings'] = {};
+  let [number, divergences] = [0, 0];
+  for await (const findings of findingsOf(tx, covers, reader, isExport)) {
+    for (const { kind } of findings) counts[kind] = (counts[kind] ?? 0) + 1;
+    divergences += findings.filter(isDivergence).length;
+    const { columns, records } = asRecords(
+      'findings',
+      findings.map((finding) => ({ ...finding, uploadId: id, number: ++number, isDone: isTrial })),
+    );
+    if (findings.length > 0)
+      await sql`insert into findings (${columns}) select ${columns} from ${records}`.execute(tx.db);
+  }
+
+  const { sales, matched, foreign } = await countSales(tx);
+  const stored = { format: heading.format, covers, sales, matched };
+  const result = JSON.stringify({
+    ...stored,
+    foreign,
+    partial: isExport,
+    findings: counts,
+  } satisfies Summary);
+  if (isTrial) return { state: 'done', result };
+
+  await rememberSales(tx);
+  await noteCovered(tx, covers);
+  const statement = await tx.db
+    .insertInto('statements')
+    .values({
+      ...stored,
+      foreignSales: foreign,
+      divergences,
+      sha256: file.sha256,
+      name,
+      appliedAt: tx.now,
+      appliedBy: operator,
+    })
+    .returning('id')
+    .executeTakeFirstOrThrow();
+  tx.logs.push([{ ...stored, divergences }, 'read a statement']);
+  return { state: 'applying', result, statementId: statement.id };
+}
+
+async function* findingsOf(
+  tx: Tx,
+  covers: string[],
+  { saleDated }: StatementReader,
+  isExport: boolean,
+): AsyncGenerator<Finding[]> {
+  yield await absencesExplained(tx);
+  for await (const batch of suspects(tx)) {
+    const payments = new Map(
+      (
+        await findPayments(
+          tx.db,
+          batch.flatMap(({ paymentId }) => paymentId ?? []),
+        )
+      ).map((payment) => [payment.id, payment]),
+    );
+    yield batch.flatMap((suspect) => judge(suspect, payments.get(suspect.paymentId ?? ''), isExport));
+  }
+  for await (const batch of absentPayments(tx, covers, saleDated)) {
+    yield batch.map(({ id: paymentId, requestId, state, amountCents }) => {
+      const kind = state === 'escalated' ? 'never-charged' : 'confirmed-not-charged';
+      return { kind, requestId, paymentId, tid: null, amountCents, sales: 1, detail: null };
+    });
+  }
+  yield* oddLines(tx);
+}

@@ -1,0 +1,86 @@
+import { z } from 'zod';
+import type { Runtime } from '../../calls/runtime.ts';
+import type { Context } from '../../platform/context.ts';
+import { LONGEST_WAIT, preferHeader, prefersAsync } from '../../platform/http/prefer.ts';
+import { notFound, Problem } from '../../platform/http/problem.ts';
+import { type Reply, type Route, route } from '../../platform/http/route.ts';
+import { reportOf, reportPeriod } from './report.ts';
+import { reconciliation, resultOf } from './result.ts';
+import { awaitUpload, findUpload, isFinished, receiveUpload, type Upload } from './uploads.ts';
+
+export const uploadParams = z.object({ id: z.string() });
+
+export async function getUpload({ db }: Context, id: string): Promise<Upload> {
+  const upload = z.guid().safeParse(id).success && (await findUpload(db, id));
+  if (!upload) throw notFound({ en: 'such upload', ptBR: 'esse arquivo enviado' });
+  return upload;
+}
+
+const underWay = z
+  .object({ id: z.uuid(), state: z.enum(['receiving', 'waiting', 'applying']) })
+  .meta({ title: 'UploadUnderWay' });
+
+const answer = z.union([reconciliation, underWay]).meta({ title: 'UploadAnswer' });
+
+async function replyFor({ db }: Context, upload: Upload): Promise<Reply<z.infer<typeof answer>>> {
+  const { id, state, problem } = upload;
+  if (problem) throw new Problem(problem.status, problem.slug, problem.message, problem.extra);
+  if (state === 'done' || state === 'failed') return { json: await resultOf(db, upload) };
+  return { status: 202, headers: { Location: `/v1/statements/${id}` }, json: { id, state } };
+}
+
+/** It waits for as long as some worker is at work on a file, unless a router would cut the request off. */
+async function awaitEnd(ctx: Context, received: Upload, signal: AbortSignal): Promise<Upload> {
+  const upload = await awaitUpload(ctx, received, LONGEST_WAIT, signal);
+  if (isFinished(upload) || signal.aborted || ctx.settings.web.hasImpatientRouter) return upload;
+  const begun = ctx.db
+    .selectFrom('uploads')
+    .select('id')
+    .where('state', 'in', ['waiting', 'applying'])
+    .where('attempts', '>', 0);
+  return (await begun.executeTakeFirst()) ? awaitEnd(ctx, upload, signal) : upload;
+}
+
+export const statementRoutes: Route<Runtime>[] = [
+  route({
+    name: 'uploadStatement',
+    method: 'post',
+    path: '/v1/statements',
+    caller: 'operator',
+    role: 'payments',
+    summary: "Have a worker apply one of the acquirer's statements. With 202, follow the Location",
+    query: z.object({ name: z.string().max(200).default('upload'), dryRun: z.stringbool().default(false) }),
+    headers: preferHeader('`respond-async` answers 202 as soon as the file is stored'),
+    takesFile: true,
+    response: answer,
+    async handle(ctx: Runtime, { query, headers, file, caller, signal }) {
+      const upload = await receiveUpload(ctx, file, {
+        name: query.name,
+        operator: caller,
+        isTrial: query.dryRun,
+      });
+      return replyFor(ctx, prefersAsync(headers.Prefer) ? upload : await awaitEnd(ctx, upload, signal));
+    },
+  }),
+  route({
+    name: 'getStatement',
+    method: 'get',
+    path: '/v1/statements/:id',
+    caller: 'operator',
+    summary:
+      'What became of an upload: 202 while it is under way, and then what the upload would have answered',
+    params: uploadParams,
+    response: answer,
+    handle: async (ctx, { params }) => replyFor(ctx, await getUpload(ctx, params.id)),
+  }),
+  route({
+    name: 'getWrongfulCharges',
+    method: 'get',
+    path: '/v1/reports/wrongful-charges.csv',
+    caller: 'operator',
+    summary: 'The wrongful charges found between two days of business time, both included',
+    query: reportPeriod,
+    response: 'text/csv',
+    handle: async (ctx, { query }) => ({ download: reportOf(ctx, query) }),
+  }),
+];

@@ -1,0 +1,79 @@
+import type { Moment } from '../../platform/db/transaction.ts';
+import { comparableTid } from '../../ports/statements.ts';
+import { isIn } from '../../records/states.ts';
+import { addFileCharge, endFileCharges } from '../file-charges.ts';
+import { move, note, type Payment, recheck, type Sale, stands, watched, withSale } from '../payment.ts';
+import { countVoided } from '../refunds/proof.ts';
+import { recordChargeback } from '../refunds/reversals.ts';
+import { followRefunds } from '../sales/apply-sales.ts';
+import type { Finding } from './finding.ts';
+import { reversedSale } from './judge.ts';
+
+/** What a finding does to its payment, which may have moved on since the file was read. */
+export function applyFinding(payment: Payment, finding: Finding, moment: Moment): Payment {
+  if (isIn(payment, 'pending', 'authorizing')) return payment;
+  const sale = reversedSale(payment, finding.tid);
+  switch (finding.kind) {
+    case 'charged-not-confirmed':
+    case 'duplicate-charge':
+      return chargeRevealed(payment, finding, moment);
+    case 'other-tid':
+    case 'unknown-status':
+    case 'ask':
+      return recheck(payment, moment);
+    case 'never-charged':
+      // A sale that a query has shown, such as a hold, is still followed up, though no file lists it.
+      return payment.state === 'escalated'
+        ? move(payment, 'cancelled', { cause: 'not-in-statement' }, moment, watched(moment, 0))
+        : payment;
+    case 'cancellation':
+      return sale
+        ? cancellationShown(payment, sale, finding.amountCents, moment)
+        : endFileCharges(payment, ({ tid }) => tid === finding.tid, moment);
+    case 'chargeback':
+    case 'chargeback-undone':
+      return sale
+        ? recordChargeback(
+            payment,
+            sale,
+            finding.kind === 'chargeback' ? finding.amountCents : 0,
+            'statement',
+          )
+        : payment;
+    default:
+      return payment;
+  }
+}
+
+/** A file alone never confirms or refunds: it makes Vigia ask now, and keep asking. */
+export function chargeRevealed(
+  payment: Payment,
+  { kind, tid, amountCents }: Finding,
+  moment: Moment,
+): Payment {
+  const asking = { ...note(payment, { cause: 'statement' }), ...watched(moment, 0) };
+  const sale = tid === null ? undefined : reversedSale(payment, tid);
+  if (sale?.tid && sale.wasCharged) return asking;
+  return addFileCharge(
+    asking,
+    { tid, amountCents, cause: kind === 'duplicate-charge' ? 'second-sale' : 'late-charge' },
+    moment,
+  );
+}
+
+function cancellationShown(payment: Payment, sale: Sale, cents: number, moment: Moment): Payment {
+  const isWhole = cents >= sale.amountCents;
+  const ended = endFileCharges(
+    payment,
+    ({ tid }) => isWhole && tid === comparableTid(sale.tid ?? ''),
+    moment,
+  );
+  if (!stands(sale)) return ended;
+  const patch: Partial<Sale> = isWhole
+    ? { status: 'voided', kept: false }
+    : { voidedCents: Math.max(cents, sale.voidedCents) };
+  return followRefunds(
+    countVoided(withSale(ended, sale.id, patch), { ...sale, ...patch }, 'statement', moment),
+    moment,
+  );
+}

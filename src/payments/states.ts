@@ -1,0 +1,81 @@
+import type { PaymentsTable } from '../platform/db/tables.ts';
+import type { CauseIn, Transitions } from '../records/states.ts';
+
+export type PaymentState = PaymentsTable['state'];
+
+// Why a sale that stands must be given back.
+const CHARGE_TURNS_UP = [
+  'late-charge',
+  'second-sale',
+  'not-captured',
+  'acquirer-cancelling',
+  'wrong-amount',
+  'operator',
+] as const;
+
+/**
+ * Every way in which a payment's state may change, with the causes that its history and its `reason` then
+ * show. Postgres also refuses those that would cost money: a second sale, a confirmation after the
+ * purchase is off (unless the payment is in doubt), and an end to `confirmed` that is not a refund.
+ */
+export const PAYMENT_TRANSITIONS = {
+  pending: {
+    authorizing: ['sale'],
+    ambiguous: ['database-rewound'],
+    declined: ['not-sent'],
+  },
+  authorizing: {
+    confirmed: ['answered'],
+    declined: ['denied', 'voided', 'refused', 'not-sent'],
+    pending: ['never-left'],
+    ambiguous: ['no-answer', 'unfinished', 'database-rewound'],
+  },
+  ambiguous: {
+    confirmed: ['found', 'late-answer', 'operator'],
+    declined: ['denied', 'voided', 'not-found'],
+    cancelled: ['operator'],
+    escalated: ['deadline', 'database-rewound'],
+  },
+  escalated: {
+    confirmed: ['kept'],
+    cancelled: ['denied', 'voided', 'not-found', 'not-in-statement', 'operator'],
+    refunding: CHARGE_TURNS_UP,
+  },
+  confirmed: { refunding: ['operator', 'shop', 'refunded-at-acquirer'] },
+  declined: { confirmed: ['kept'], refunding: CHARGE_TURNS_UP },
+  cancelled: { confirmed: ['kept'], refunding: CHARGE_TURNS_UP },
+  refunding: {
+    refunded: ['voided'],
+    cancelled: ['operator'],
+  },
+  refunded: {},
+} as const satisfies Transitions<PaymentState, string>;
+
+export type PaymentCause = CauseIn<typeof PAYMENT_TRANSITIONS>;
+
+/** What history also records of a payment, with no change of state. */
+export type PaymentNote =
+  | 'late-answer'
+  | 'query-found'
+  | 'query-missed'
+  | 'query-unchanged'
+  | 'query-failed'
+  | 'void'
+  | 'void-not-sent'
+  | 'void-refused'
+  | 'void-tomorrow'
+  | 'statement'
+  | 'notification'
+  | 'refund-requested'
+  | 'refund-proven'
+  | 'mark-refunded'
+  | 'retry-refund'
+  | 'drop-refund'
+  | 'refunded-at-acquirer'
+  | 'charged-back'
+  | 'chargeback-undone';
+
+export const PAYMENT_STATES = Object.keys(PAYMENT_TRANSITIONS) as PaymentState[];
+
+/** The states in which the purchase is undecided, and its stock reserved. */
+export const OPEN: PaymentState[] = ['pending', 'authorizing', 'ambiguous'];

@@ -1,0 +1,130 @@
+import { type Backoff, HOUR, MINUTE, SECOND } from '../time.ts';
+
+/** The settings from which the waits are worked out. */
+interface Given {
+  grace: number;
+  erpGrace: number;
+  stuckAfter: number | undefined;
+  stalledAfter: number | undefined;
+  paymentDeadline: number;
+  refundDeadline: number;
+  silentPollInterval: number;
+  sweepInterval: number;
+}
+
+/** Every wait, in milliseconds. The comments give the defaults. */
+export type Timings = ReturnType<typeof timingsOf>;
+
+const DEFAULT_GRACE = 5 * MINUTE;
+
+/** With no newer control, nothing shows how far an index lags, so "not found" needs this many graces. */
+export const GRACES_WITHOUT_CONTROL = 3;
+
+/**
+ * A short grace shortens every wait in step, so that a sandbox plays any story in seconds. A long one
+ * lengthens only the wait for "not found" to count, and what follows from that.
+ */
+// oxlint-disable-next-line typescript/explicit-function-return-type -- `Timings` is inferred from it
+export function timingsOf(given: Given) {
+  const { grace, erpGrace, paymentDeadline, silentPollInterval, sweepInterval: sweep } = given;
+  const beat = Math.min(Math.max(sweep, SECOND), 10 * SECOND);
+  const scaled = scaleFor(grace);
+  const erp = scaleFor(Math.min(grace, erpGrace));
+  const between = (first: number, longest: number, scale = scaled): Backoff => ({
+    first: scale(first),
+    longest: scale(longest),
+  });
+
+  return {
+    /** When work that is waiting opens a case: 15 minutes. */
+    stuckAfter: given.stuckAfter ?? scaled(15 * MINUTE),
+
+    inserts: {
+      grace: erpGrace,
+      ask: between(20 * SECOND, 150 * SECOND, erp),
+      /** Twice the longest wait for a verdict: 30 minutes. */
+      escalateAfter: 2 * GRACES_WITHOUT_CONTROL * erpGrace,
+      watchEscalated: between(5 * MINUTE, HOUR, erp),
+      retry: between(5 * SECOND, 5 * MINUTE, erp),
+      probe: between(10 * SECOND, 5 * MINUTE, erp),
+    },
+
+    sales: {
+      grace,
+      ask: between(20 * SECOND, 150 * SECOND),
+      /** Past two minutes the customer has left the page, and a charge would be a surprise. */
+      sendWithin: 2 * MINUTE,
+      retry: between(SECOND, 15 * SECOND),
+      /** Nearly every sale is answered in 3 seconds. These are the waits before each question about one that is not. */
+      whileOut: [3, 2, 3, 5].map((seconds) => seconds * SECOND),
+      /** Short, since payments are declined while they wait for a probe to be answered. */
+      probe: between(5 * SECOND, 15 * SECOND),
+      watchEscalated: between(150 * SECOND, HOUR),
+      watchDecided: between(5 * MINUTE, 6 * HOUR),
+      /** Two days: a sale that the acquirer finishes late is in its daily file by then. */
+      watchFor: 96 * paymentDeadline,
+      /** How long after a lost answer a second sale is looked for. */
+      secondSaleWithin: GRACES_WITHOUT_CONTROL * grace,
+      /** When a payment whose deadline cannot be applied opens a case: a minute. */
+      deadlineStuckAfter: 6 * sweep,
+    },
+
+    voids: {
+      term: given.refundDeadline,
+      firstAsk: scaled(SECOND),
+      /** A partial void that no query has shown after 15 minutes goes to a person. */
+      provenWithin: GRACES_WITHOUT_CONTROL * grace,
+      /** A sale may not be voidable until the next day, so voids go on for good. */
+      repeat: between(MINUTE, HOUR),
+      /** How long the acquirer's own cancellation gets before Vigia voids the sale. */
+      ownCancellation: scaled(MINUTE),
+      probe: between(10 * SECOND, 5 * MINUTE),
+    },
+
+    intake: {
+      fetchRetry: between(10 * SECOND, 10 * MINUTE),
+      /** When to fetch again if the answer that was stored has still not been merged. */
+      fetchMergedWithin: scaled(5 * MINUTE),
+      /** How long an order is not called stranded while its first fetch is due. */
+      firstFetchWithin: scaled(10 * MINUTE),
+      /** An earlier "unpaid" webhook may still be in the inbox, so a stranded order's case waits this long. */
+      strandedAfter: scaled(MINUTE),
+      /** After a 429 that names no wait. */
+      throttled: scaled(MINUTE),
+      /** A 429 that asks for a longer wait than this opens a case at once. */
+      longThrottle: scaled(5 * MINUTE),
+      pageRetry: { first: Math.min(scaled(10 * SECOND), silentPollInterval), longest: silentPollInterval },
+    },
+
+    sweep: {
+      interval: sweep,
+      /** Deadlines, and the end of an outage, are looked at again in steps of 2 seconds. */
+      step: sweep / 5,
+      /** A dead worker's job hides its row from the sweep until this lock runs out. */
+      jobLock: Math.min(Math.max(2 * sweep, 2 * SECOND), 30 * SECOND),
+      assertSchedules: Math.min(2 * sweep, 15 * SECOND),
+      statementRetry: { first: sweep, longest: 60 * sweep },
+    },
+
+    fleet: {
+      /** How often each process writes its row, and looks at the others. */
+      beat,
+      /** A process that has not written for 30 seconds is gone. */
+      goneAfter: 3 * beat,
+      /** How long trouble lasts before it opens a case: a minute, which no restart or deploy takes. */
+      stalledAfter: Math.max(given.stalledAfter ?? 0, 6 * beat),
+    },
+
+    messages: {
+      retry: { first: sweep / 2, longest: 30 * sweep },
+      /** How far back alerts count toward a flood, and so the longest that one is held: 5 minutes. */
+      floodWindow: 30 * sweep,
+      /** A flood has paused when no alert has joined it for 30 seconds. */
+      floodPause: 3 * sweep,
+    },
+  };
+}
+
+function scaleFor(grace: number): (ms: number) => number {
+  return (ms) => ms * Math.min(1, grace / DEFAULT_GRACE);
+}

@@ -1,0 +1,61 @@
+import { CamelCasePlugin, Kysely, PostgresDialect, sql } from 'kysely';
+import pg from 'pg';
+import type { Settings } from '../config/settings.ts';
+import type { Log } from '../log.ts';
+import { describeError } from '../text.ts';
+import { SECOND, within } from '../time.ts';
+import { openPool, READ_ONLY } from './pool.ts';
+import type { Tables } from './tables.ts';
+
+export type Database = Kysely<Tables>;
+
+export interface PoolOptions {
+  size: number;
+  /** The longest that a statement may run; 0 is no limit, for migrations. */
+  statementTimeout?: number;
+}
+
+export function openDatabase(settings: Settings['database'], log: Log, options: PoolOptions): Database {
+  const { size, statementTimeout = 30 * SECOND } = options;
+  const config = {
+    connectionString: withLibpqTls(settings),
+    application_name: 'vigia',
+    types: { getTypeParser },
+  };
+  const pool = openPool(config, size, statementTimeout, log);
+  return new Kysely({
+    dialect: new PostgresDialect({ pool }),
+    plugins: [new CamelCasePlugin({ maintainNestedObjectKeys: true })],
+  });
+}
+
+/** Why Postgres takes no write, or nothing if it does. It asks to delete no row, so nothing changes. */
+export function postgresProblem(db: Database, waitMs: number): Promise<string | undefined> {
+  return within(waitMs, sql`delete from inbox where false`.execute(db)).then(() => undefined, describeError);
+}
+
+/** Whether Postgres refused the values themselves, so that trying them again cannot help. */
+export function isDataError(error: unknown): boolean {
+  return error instanceof pg.DatabaseError && /^(22|23|54)/.test(error.code ?? '');
+}
+
+/** Whether Postgres is down, restarting, full, read-only or out of reach. */
+export function isUnavailable(error: unknown): boolean {
+  if (error instanceof pg.DatabaseError)
+    return /^(08|53|57)/.test(error.code ?? '') || error.code === READ_ONLY;
+  const { code = '', message = '' } = error as Partial<NodeJS.ErrnoException>;
+  // pg gives its own connection errors no code.
+  return (/^E[A-Z_]+$/.test(code) && !code.startsWith('ERR_')) || /connect|stopped answering/i.test(message);
+}
+
+// `sslmode` then means what it means to psql: `require` encrypts, `verify-full` also verifies.
+function withLibpqTls({ url, requireTls }: Settings['database']): string {
+  const parsed = new URL(url);
+  parsed.searchParams.set('uselibpqcompat', 'true');
+  if (requireTls && !parsed.searchParams.has('sslmode')) parsed.searchParams.set('sslmode', 'require');
+  return parsed.href;
+}
+
+// Ids, counts and cents all stay far below 2^53.
+const getTypeParser: typeof pg.types.getTypeParser = (oid: number, format?: 'text' | 'binary') =>
+  oid === pg.types.builtins.INT8 ? Number : pg.types.getTypeParser(oid, format);

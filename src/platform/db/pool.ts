@@ -1,0 +1,169 @@
+import type { Socket } from 'node:net';
+import type { PostgresPool, PostgresPoolClient } from 'kysely';
+import pg from 'pg';
+import type { Log } from '../log.ts';
+import { SECOND } from '../time.ts';
+
+// A pool whose connections have Vigia's timeouts and a durable commit, with or without PgBouncer in
+// between, and which drops connections that a failover has left read-only or silent.
+
+export const READ_ONLY = '25006';
+
+interface Session {
+  /** Behind a pooler each transaction may get another session, so each must bring its own settings. */
+  isPooled: boolean;
+  /** The pool's `era` when it connected. It is dropped once that has passed. */
+  era: number;
+  client: PostgresPoolClient;
+}
+
+// Longer than any ordinary statement takes.
+const SUSPECT_AFTER = 6 * SECOND;
+
+/** `statementTimeout` is 0 for no limit. */
+export function openPool(
+  config: pg.ClientConfig,
+  size: number,
+  statementTimeout: number,
+  log: Log,
+): PostgresPool {
+  const pool = new pg.Pool({
+    ...config,
+    max: size,
+    connectionTimeoutMillis: 10 * SECOND,
+    idleTimeoutMillis: statementTimeout || 30 * SECOND,
+  });
+  pool.on('error', (err) => log.warn({ err }, 'lost an idle Postgres connection'));
+  pool.on('connect', (client) => client.on('error', ignore));
+
+  const sessions = new WeakMap<pg.PoolClient, Session>();
+  // When one connection turns out to lead to the old primary, the others do too.
+  let era = 0;
+
+  const settingsFor = (scope: 'session' | 'transaction'): string => {
+    const set = (name: string, value: string): string =>
+      `set_config('${name}', ${value}, ${scope === 'transaction'})`;
+    return [
+      set('statement_timeout', `'${statementTimeout}'`),
+      // A frozen process must not keep its row locks.
+      set('idle_in_transaction_session_timeout', `'15s'`),
+      // A 200 to PIED, and a claim before a call, must outlive a crash.
+      set('synchronous_commit', `replace(current_setting('synchronous_commit'), 'off', 'on')`),
+      // Compiling a search of a large table takes longer than running it.
+      set('jit', `'off'`),
+    ].join(', ');
+  };
+
+  async function begin(raw: pg.PoolClient): Promise<Session> {
+    const { processID: pid, connection } = raw as unknown as {
+      processID: number;
+      connection: { stream: Socket };
+    };
+    let statement: object | undefined;
+    let isInTransaction = false;
+
+    async function send(text: string, values: unknown[] = []): Promise<pg.QueryResult> {
+      statement = {};
+      try {
+        return await raw.query(text, values);
+      } catch (error) {
+        if ((error as pg.DatabaseError).code === READ_ONLY) era++;
+        throw error;
+      } finally {
+        statement = undefined;
+      }
+    }
+
+    async function query(text: string, values: unknown[]): Promise<pg.QueryResult> {
+      if (!session.isPooled) return send(text, values);
+      if (text === 'commit' || text === 'rollback') isInTransaction = false;
+      else if (!isInTransaction) return beginWith(text, values);
+      return send(text, values);
+    }
+
+    async function beginWith(text: string, values: unknown[]): Promise<pg.QueryResult> {
+      const begun = await send(`begin; select ${settingsFor('transaction')}`);
+      isInTransaction = text === 'begin';
+      if (isInTransaction) return begun;
+      try {
+        const result = await send(text, values);
+        await send('commit');
+        return result;
+      } catch (error) {
+        await send('rollback').catch(ignore);
+        throw error;
+      }
+    }
+
+    // A server that is frozen or gone never enforces its own statement timeout.
+    let [silentFor, heardBytes] = [0, 0];
+    async function checkSilence(socket: Socket): Promise<void> {
+      const [waitedOn, bytes] = [statement, socket.bytesRead];
+      silentFor = waitedOn && bytes === heardBytes ? silentFor + SUSPECT_AFTER : SUSPECT_AFTER;
+      heardBytes = bytes;
+      socket.setTimeout(SUSPECT_AFTER);
+      if (!waitedOn) return;
+      const isOverdue =
+        statementTimeout > 0 && silentFor >= statementTimeout + (session.isPooled ? 0 : SUSPECT_AFTER);
+      const isLost = isOverdue || (!session.isPooled && (await isIdleOnServer(config, pid)));
+      if (!isLost || statement !== waitedOn || socket.bytesRead !== bytes) return;
+      era++;
+      socket.destroy(new Error('Postgres stopped answering'));
+    }
+    const socket = connection.stream;
+    socket.setTimeout(SUSPECT_AFTER).on('timeout', () => void checkSilence(socket));
+
+    const release = (isBroken?: boolean): void => raw.release(isBroken === true || session.era !== era);
+    const session: Session = {
+      isPooled: false,
+      era,
+      client: { query, release } as unknown as PostgresPoolClient,
+    };
+    // A pooler makes up the process id that it gives its client.
+    const { rows } = await send(`
+      select pg_backend_pid() = ${pid} as direct, current_setting('transaction_read_only') = 'on' as read_only,
+        (select row(${settingsFor('session')})::text where pg_backend_pid() = ${pid})`);
+    const { direct, read_only: isReadOnly } = rows[0] as { direct: boolean; read_only: boolean };
+    // One that begins read-only serves once, since it may stay so after the server has recovered.
+    return Object.assign(session, { isPooled: !direct }, isReadOnly && { era: -1 });
+  }
+
+  async function connect(): Promise<PostgresPoolClient> {
+    const raw = await pool.connect();
+    const known = sessions.get(raw);
+    if (known && known.era !== era) {
+      raw.release(true);
+      return connect();
+    }
+    const session =
+      known ??
+      (await begin(raw).catch((error: unknown) => {
+        raw.release(true);
+        throw error;
+      }));
+    sessions.set(raw, session);
+    return session.client;
+  }
+
+  return { connect, end: () => pool.end() };
+}
+
+/** Asks over a new connection. If that fails too, the server may only be slow. */
+async function isIdleOnServer(config: pg.ClientConfig, pid: number): Promise<boolean> {
+  const client = new pg.Client({ ...config, connectionTimeoutMillis: 3 * SECOND, query_timeout: 2 * SECOND });
+  try {
+    await client.on('error', ignore).connect();
+    const running = await client.query(
+      "select from pg_stat_activity where pid = $1 and (state not like 'idle%' or state_change > now() - interval '3 s')",
+      [pid],
+    );
+    return running.rowCount === 0;
+  } catch {
+    return false;
+  } finally {
+    client.end().catch(ignore);
+  }
+}
+
+// The query in flight rejects with the same error. Unheard, it would end the process.
+function ignore(): void {}

@@ -1,0 +1,616 @@
+// Made from the migrations by `npm run schema`. Do not edit.
+
+import type { ColumnType, Generated } from 'kysely';
+
+type Json = ColumnType<unknown, string, string>;
+
+export interface Tables {
+  attempts: AttemptsTable;
+  breakers: BreakersTable;
+  cases: CasesTable;
+  channels: ChannelsTable;
+  coveredDays: CoveredDaysTable;
+  databaseIdentity: DatabaseIdentityTable;
+  divergences: DivergencesTable;
+  duties: DutiesTable;
+  erasures: ErasuresTable;
+  expectedStatements: ExpectedStatementsTable;
+  findings: FindingsTable;
+  forgottenCalls: ForgottenCallsTable;
+  history: HistoryTable;
+  inbox: InboxTable;
+  orderTerms: OrderTermsTable;
+  orders: OrdersTable;
+  outbox: OutboxTable;
+  paymentTerms: PaymentTermsTable;
+  payments: PaymentsTable;
+  piedCalls: PiedCallsTable;
+  piedTurn: PiedTurnTable;
+  pollItems: PollItemsTable;
+  polls: PollsTable;
+  presses: PressesTable;
+  processes: ProcessesTable;
+  refunds: RefundsTable;
+  requiredMigrations: RequiredMigrationsTable;
+  rewinds: RewindsTable;
+  saleNotices: SaleNoticesTable;
+  sales: SalesTable;
+  sessions: SessionsTable;
+  silences: SilencesTable;
+  statementSales: StatementSalesTable;
+  statements: StatementsTable;
+  stock: StockTable;
+  tallies: TalliesTable;
+  uploadChunks: UploadChunksTable;
+  uploads: UploadsTable;
+  watchdog: WatchdogTable;
+  webhookHours: WebhookHoursTable;
+}
+
+export interface AttemptsTable {
+  id: string;
+  seq: Generated<number>;
+}
+
+export interface BreakersTable {
+  /** An operator has stopped these calls. */
+  held: Generated<boolean>;
+  /** Calls in a row that got no answer. */
+  unanswered: Generated<number>;
+  pausedUntil: Date | null;
+  name: string;
+  /** Calls go one at a time, as probes. */
+  slowed: Generated<boolean>;
+  /** When the first of the unanswered calls ended. */
+  failingSince: Date | null;
+  /** When the last of the unanswered calls ended. */
+  failedAt: Date | null;
+  /** One of the unanswered calls never left, or asking did not find it. */
+  missed: Generated<boolean>;
+  /** When asking last showed that one of the unanswered calls had worked. */
+  workedAt: Date | null;
+}
+
+export interface CasesTable {
+  id: Generated<number>;
+  kind: string;
+  subject: string;
+  status: Generated<'open' | 'closed'>;
+  details: Json;
+  openedAt: Date;
+  closedAt: Date | null;
+  closedBy: string | null;
+  closeReason: string | null;
+}
+
+export interface ChannelsTable {
+  name: string;
+  pausedUntil: Date;
+}
+
+export interface CoveredDaysTable {
+  day: string;
+  coveredAt: Date;
+}
+
+export interface DatabaseIdentityTable {
+  singleton: Generated<boolean>;
+  /** What read_identity() last gave. A restore or a promotion changes one of them. */
+  parts: Json;
+  /** When a process last found no sign. In a copy, that is when the copy is from. */
+  seenAt: Generated<Date>;
+}
+
+export interface DivergencesTable {
+  id: Generated<number>;
+  kind:
+    | 'charged-not-confirmed'
+    | 'duplicate-charge'
+    | 'confirmed-not-charged'
+    | 'amount-mismatch'
+    | 'reversed-at-acquirer'
+    | 'unknown-request'
+    | 'other-tid';
+  requestId: string;
+  paymentId: string | null;
+  /** For a duplicate, how many sales: one more is a new divergence. Otherwise 1. */
+  sales: number;
+  amountCents: number;
+  foundAt: Date;
+  tid: string | null;
+}
+
+export interface DutiesTable {
+  name: string;
+  dueAt: Date | null;
+}
+
+export interface ErasuresTable {
+  id: string;
+  at: Date;
+  operator: string;
+  orders: string[];
+  payments: string[];
+  events: number;
+}
+
+export interface ExpectedStatementsTable {
+  /** The day on which a file is due. It holds the sales of the day before. */
+  day: string;
+  arrived: Generated<boolean>;
+  attempts: Generated<number>;
+  lastError: string | null;
+}
+
+export interface FindingsTable {
+  uploadId: string;
+  number: number;
+  kind: string;
+  requestId: string | null;
+  paymentId: string | null;
+  tid: string | null;
+  amountCents: number;
+  sales: number;
+  detail: string | null;
+  isDone: Generated<boolean>;
+}
+
+export interface ForgottenCallsTable {
+  attemptId: string;
+  kind: 'insert' | 'sale' | 'void';
+  /** The code of the order, or the id of the payment. */
+  subject: string;
+  at: Date;
+  requestId: string | null;
+  purchaseId: string | null;
+  amountCents: number | null;
+}
+
+export interface HistoryTable {
+  id: Generated<number>;
+  entity: string;
+  subject: string;
+  at: Date;
+  fromState: string | null;
+  toState: string;
+  cause: string;
+  detail: string | null;
+  /** The rows that name one are the audit. */
+  operator: string | null;
+  requestId: string | null;
+}
+
+export interface InboxTable {
+  id: string;
+  source: 'webhook' | 'fetch' | 'poll' | 'backfill';
+  /** When the webhook arrived, or when the request to PIED began. */
+  receivedAt: Date;
+  body: Buffer;
+  state: Generated<'pending' | 'done' | 'unreadable'>;
+  problem: string | null;
+  /** The order that it was merged into. The first release noted none. */
+  orderCode: string | null;
+}
+
+export interface OrderTermsTable {
+  seq: number;
+  terms: string;
+  /** Counts the writes of releases after the first, whose terms need nothing added. */
+  revision: Generated<number>;
+}
+
+export interface OrdersTable {
+  code: string;
+  seq: Generated<number>;
+  state: Generated<
+    'captured' | 'queued' | 'sending' | 'ambiguous' | 'escalated' | 'rejected' | 'delivered' | 'dismissed'
+  >;
+  firstSeenAt: Date;
+  /** All that PIED has shown. Null for an order marked as entered before PIED showed it. */
+  facts: Json | null;
+  paid: Generated<boolean>;
+  totalCents: number | null;
+  orderCreatedAt: Date | null;
+  enqueuedByOperator: Generated<boolean>;
+  /** When the gate let the order through. */
+  dueSince: Date | null;
+  /** When to send the order, to give up on its sender, or to ask about it. */
+  dueAt: Date | null;
+  /** Tries in a row that did not reach the ERP. */
+  attempts: Generated<number>;
+  fetchAt: Date | null;
+  fetchAttempts: Generated<number>;
+  /** When to tell a person, if the order has not moved on by then. */
+  reviewAt: Date | null;
+  /** The kind of case that the present state has opened. */
+  concern: string | null;
+  requestId: string | null;
+  sentAt: Date | null;
+  sentBody: string | null;
+  callEndedAt: Date | null;
+  asks: Generated<number>;
+  misses: Generated<number>;
+  lastAnswer: string | null;
+  /** The order as the ERP got it, to which later changes are compared. */
+  baseline: Json | null;
+  deliveredAt: Date | null;
+  deliveredBy: 'insert' | 'lookup' | 'operator' | null;
+  /** The state that undoing the mark of an operator goes back to. */
+  markedFrom: string | null;
+  /** When a poll, and no webhook before it, showed the order paid. */
+  recoveredAt: Date | null;
+  /** Set while the order is paid, and neither delivered nor dismissed. */
+  unsent: 'recent' | 'backlog' | null;
+  /** Counts every write. A write applies only to the revision that was read. */
+  revision: Generated<number>;
+  /** Counts the changes that matter to an operator. An action names the one that it saw. */
+  version: Generated<number>;
+  /** Inserts in a row that got no clear answer and were then proven absent. */
+  rounds: Generated<number>;
+  /** The id that the ERP gave the order. */
+  erpId: string | null;
+  /** When to look for a delivered order in the ERP. */
+  readBackDueAt: Date | null;
+  /** When a lookup showed the delivered order. */
+  readBackAt: Date | null;
+  /** When a person was told that the lookup does not show the delivered order. */
+  missingSince: Date | null;
+  /** How often an operator has sent it again after a delivery. */
+  resends: Generated<number>;
+  /** An operator enqueued it while it was known to be thin. */
+  goesAsIs: Generated<boolean>;
+  /** When a rewind was noticed in whose gap the order may have been sent or dismissed. */
+  doubtedAt: Date | null;
+  /** It no longer waits for the poll that follows that rewind. */
+  doubtPolled: Generated<boolean>;
+  /** Redis remembered its insert, so nothing that PIED shows frees it. */
+  doubtSent: Generated<boolean>;
+  /** When to look for it in the ERP because of that doubt. */
+  doubtDueAt: Date | null;
+  /** When its personal data was erased. It takes none from PIED again. */
+  erasedAt: Date | null;
+}
+
+export interface OutboxTable {
+  id: Generated<number>;
+  channel: string;
+  topic: string;
+  payload: Json;
+  createdAt: Date;
+  dueAt: Date | null;
+  attempts: Generated<number>;
+  lastError: string | null;
+  sentAt: Date | null;
+}
+
+export interface PaymentTermsTable {
+  seq: number;
+  terms: string;
+}
+
+export interface PaymentsTable {
+  id: string;
+  seq: Generated<number>;
+  idempotencyKey: string;
+  contentHash: string;
+  purchaseId: string;
+  /** One for life: the only call that is ever repeated under it is one that never left. */
+  requestId: string;
+  amountCents: number;
+  installments: number;
+  customerName: string;
+  items: Json;
+  /** The items whose stock is tracked, for as long as they are reserved. */
+  reserved: Json | null;
+  card: Json | null;
+  state:
+    | 'pending'
+    | 'authorizing'
+    | 'ambiguous'
+    | 'escalated'
+    | 'confirmed'
+    | 'declined'
+    | 'cancelled'
+    | 'refunding'
+    | 'refunded';
+  reason: string | null;
+  acceptedAt: Date;
+  resolveBy: Date;
+  /** When to make the sale, to give up on the worker that is making it, or to ask about it. */
+  dueAt: Date | null;
+  /** When time alone next changes something: the warning, the deadline, the term of a refund. */
+  reviewAt: Date | null;
+  /** The kind of case that the present state has opened. */
+  concern: string | null;
+  attempts: Generated<number>;
+  attemptId: string | null;
+  sentAt: Date | null;
+  callEndedAt: Date | null;
+  asks: Generated<number>;
+  misses: Generated<number>;
+  watchUntil: Date | null;
+  /** The acquirer has said that it will void the sale by itself. */
+  neverConfirm: Generated<boolean>;
+  hasSale: Generated<boolean>;
+  ambiguousAt: Date | null;
+  /** What ended its time as ambiguous. */
+  settledBy: 'inquiry' | 'operator' | 'deadline' | null;
+  confirmedAt: Date | null;
+  refundingAt: Date | null;
+  /** When a statement showed a charge that no query has shown yet. */
+  revealedAt: Date | null;
+  /** Counts every write, to its sales and refunds too. A write applies only to the revision that was read. */
+  revision: Generated<number>;
+  /** Counts the changes that matter to an operator. An action names the one that it saw. */
+  version: Generated<number>;
+  /** It was unfinished in a copy to which the database went back. Its next change takes that in. */
+  rewound: Generated<boolean>;
+  /** While open, it may have been confirmed in the gap of a rewind, and only a person has its charge voided. */
+  doubt: 'open' | 'settled' | null;
+  /** It may repeat a payment that the database has forgotten, so a query precedes its sale. */
+  asksFirst: Generated<boolean>;
+  customerTaxId: string | null;
+  customerEmail: string | null;
+  metadata: Json | null;
+  /** What the acquirer said of trying again. */
+  declineCode: string | null;
+  /** Until then, questions also ask about the kept sale, which may have been reversed. */
+  recheckUntil: Date | null;
+  /** Charges that a statement shows, and no query does. */
+  fileCharges: Json | null;
+  /** When its personal data was erased. */
+  erasedAt: Date | null;
+}
+
+export interface PiedCallsTable {
+  id: Generated<number>;
+  purpose: 'fetch' | 'poll' | 'backfill';
+  at: Date;
+  costMs: number;
+  pausedUntil: Date | null;
+}
+
+export interface PiedTurnTable {
+  singleton: Generated<boolean>;
+  turn: Generated<number>;
+  /** Set while a call to PIED is out: when to give up on its worker. */
+  takenUntil: Date | null;
+}
+
+export interface PollItemsTable {
+  pollId: number;
+  key: string;
+  changedAt: Date | null;
+}
+
+export interface PollsTable {
+  id: Generated<number>;
+  purpose: 'poll' | 'backfill';
+  reason: string;
+  inSilence: boolean;
+  /** The poll reads the orders changed since then. */
+  since: Date;
+  startedAt: Date;
+  finishedAt: Date | null;
+  /** When to read the next page, or to give up on its reader. */
+  dueAt: Date | null;
+  page: Generated<number>;
+  pass: Generated<number>;
+  total: number | null;
+  seen: Generated<number>;
+  /** Orders listed that the date filter should have left out. */
+  stale: Generated<number>;
+  calls: Generated<number>;
+  costMs: Generated<number>;
+  failures: Generated<number>;
+  lastError: string | null;
+}
+
+export interface PressesTable {
+  key: string;
+  pressedAt: Date;
+  /** What came of it. Null while it is under way. */
+  notice: Json | null;
+  /** One for each request that was sent on to a page. The page uses it up to show the notice. */
+  tickets: string[];
+}
+
+export interface ProcessesTable {
+  id: string;
+  roles: string[];
+  release: string;
+  host: string;
+  startedAt: Generated<Date>;
+  seenAt: Date;
+  stopped: Generated<boolean>;
+  lastJobAt: Date | null;
+  /** Why it cannot write to Redis. */
+  redisProblem: string | null;
+  /** How far its wall clock is ahead of that of Postgres. */
+  clockSkewMs: number;
+  droppedLogLines: number;
+}
+
+export interface RefundsTable {
+  paymentId: string;
+  /** Counts the refunds of one payment, from 1. */
+  number: number;
+  saleId: string;
+  amountCents: number;
+  cause:
+    | 'late-charge'
+    | 'second-sale'
+    | 'not-captured'
+    | 'acquirer-cancelling'
+    | 'wrong-amount'
+    | 'operator'
+    | 'shop'
+    | 'acquirer';
+  /** When the charge was found to need a refund. */
+  foundAt: Date;
+  refundBy: Date;
+  /** When that was shown. */
+  refundedAt: Date | null;
+  /** When to void the sale, or to give up on the worker that is voiding it. */
+  dueAt: Date | null;
+  attempts: Generated<number>;
+  attemptId: string | null;
+  sentAt: Date | null;
+  callEndedAt: Date | null;
+  asks: Generated<number>;
+  misses: Generated<number>;
+  /** Only a question put from then on can make another void due. */
+  nextVoidAt: Date | null;
+  lastAnswer: string | null;
+  /** Its void names an amount, so a repeat would give back more. */
+  isPartial: Generated<boolean>;
+  /** The Idempotency-Key of its request. */
+  key: string | null;
+  /** The amount in that request. Null means all that was left. */
+  askedCents: number | null;
+  reason: string | null;
+  /** It was asked for after a rewind, and may repeat one that was forgotten. */
+  mayRepeat: Generated<boolean>;
+  /** What its last void came to. */
+  answer: 'done' | 'not-sent' | 'refused' | 'tomorrow' | 'final' | 'unclear' | null;
+  /** Why it waits for a person. No void is sent meanwhile. */
+  help: 'refused' | 'unproven' | 'may-repeat' | 'disputed' | null;
+  /** What showed that the money went back. */
+  proof: 'query' | 'answer' | 'statement' | 'operator' | null;
+  /** When an operator gave it up. */
+  droppedAt: Date | null;
+}
+
+export interface RequiredMigrationsTable {
+  name: string;
+}
+
+export interface RewindsTable {
+  id: Generated<number>;
+  signs: string[];
+  declaredBy: string | null;
+  copyFrom: Date | null;
+  noticedAt: Date;
+  /** Its case has been opened. */
+  announced: Generated<boolean>;
+  /** When a poll that began after the noticing ended. Set once all that it read is merged. */
+  polledAt: Date | null;
+}
+
+export interface SaleNoticesTable {
+  saleId: string;
+  receivedAt: Date;
+  dueAt: Date;
+  attempts: Generated<number>;
+}
+
+export interface SalesTable {
+  paymentId: string;
+  /** The id that the acquirer gave it. */
+  id: string;
+  tid: string | null;
+  amountCents: number;
+  status: 'unfinished' | 'denied' | 'held' | 'charged' | 'voided';
+  wasCharged: boolean;
+  /** The one sale that pays for a confirmed purchase. */
+  kept: boolean;
+  /** For the first release only, like the seven columns after it: a copy of the row in refunds. */
+  refundCause: string | null;
+  foundAt: Date | null;
+  refundBy: Date | null;
+  refundedAt: Date | null;
+  voids: Generated<number>;
+  voidDueAt: Date | null;
+  nextVoidAt: Date | null;
+  lastAnswer: string | null;
+  nsu: string | null;
+  authorizationCode: string | null;
+  /** The most that the acquirer has shown given back while the sale stood. */
+  voidedCents: Generated<number>;
+  chargedBackCents: Generated<number>;
+  /** Chargebacks that a statement has shown undone. A query may go on listing them. */
+  undisputedCents: Generated<number>;
+}
+
+export interface SessionsTable {
+  tokenHash: string;
+  operator: string;
+  /** An HMAC, keyed by the token, of the password or the issuer that let the operator in. */
+  seal: string;
+  startedAt: Date;
+  /** The last request that a person made. A page that refreshes itself does not count. */
+  usedAt: Date;
+}
+
+export interface SilencesTable {
+  since: Date;
+  noticedAt: Date;
+  endedAt: Date | null;
+  closed: Generated<boolean>;
+}
+
+export interface StatementSalesTable {
+  paymentId: string;
+  tid: string;
+}
+
+export interface StatementsTable {
+  id: Generated<number>;
+  sha256: string;
+  name: string;
+  format: string;
+  appliedAt: Date;
+  /** Null for the daily fetch. */
+  appliedBy: string | null;
+  covers: string[];
+  sales: number;
+  matched: number;
+  foreignSales: number;
+  divergences: number;
+}
+
+export interface StockTable {
+  sku: string;
+  onHand: number;
+  reserved: Generated<number>;
+}
+
+export interface TalliesTable {
+  entity: string;
+  state: string;
+  unsent: string | null;
+  count: number;
+}
+
+export interface UploadChunksTable {
+  uploadId: string;
+  number: number;
+  bytes: Buffer;
+}
+
+export interface UploadsTable {
+  id: string;
+  name: string;
+  /** Null for the daily fetch. */
+  operator: string | null;
+  isTrial: boolean;
+  /** Nothing has changed until it is applying. From then on it is finished, whoever dies. */
+  state: 'receiving' | 'waiting' | 'applying' | 'done' | 'failed';
+  receivedAt: Date;
+  attempts: Generated<number>;
+  /** The file that it applied, or that it repeats. */
+  statementId: number | null;
+  result: Json | null;
+  problem: Json | null;
+}
+
+export interface WatchdogTable {
+  singleton: Generated<boolean>;
+  watchingSince: Date;
+  lastRunAt: Date;
+}
+
+export interface WebhookHoursTable {
+  hour: Date;
+  count: number;
+}

@@ -1,0 +1,39 @@
+import type { IncomingHttpHeaders } from 'node:http';
+
+// An adapter builds requests and reads outcomes. The engine makes the calls, so no adapter can retry one.
+
+export interface Request {
+  method: string;
+  url: string;
+  headers?: Record<string, string | undefined>;
+  /** JSON text, unless a `content-type` header says otherwise. */
+  body?: string;
+  /** Past this an answer counts as none. 256 KiB by default. With 0, its status is enough and its body is not read. */
+  maxAnswerBytes?: number;
+}
+
+export interface Answer {
+  kind: 'answered';
+  status: number;
+  headers: IncomingHttpHeaders;
+  text: string;
+}
+
+/** A reason never holds the URL, which may be a secret. */
+export type Outcome = Answer | { kind: 'never-left'; reason: string } | { kind: 'unknown'; reason: string };
+
+/** Makes a call that is safe to repeat, inside its system's limit. */
+export type SafeCall = (request: Request) => Promise<Outcome>;
+
+/** At most `perSecond` calls reach one outside system in any sliding second, across the fleet. */
+export interface Limit {
+  name: string;
+  /** Unset for a system that states no limit. */
+  perSecond?: number;
+  timeout: number;
+  /** How long a failed call keeps its slot. Above a second, a failing system is called less often. */
+  failureCost?: number;
+}
+
+/** What an outside system said, or why it could not be read. */
+export type Read<T> = { ok: true; value: T } | { ok: false; problem: string };

@@ -1,0 +1,56 @@
+import type { Limit, Outcome, Request, SafeCall } from './call.ts';
+import type { Order } from './connector.ts';
+
+/** An ERP that only inserts: the same order sent twice is two orders. No `words` of its adapter hold a secret. */
+export interface Erp {
+  /** Where inserts go, if that is a setting. `vigia doctor` connects to it, and sends nothing. */
+  url: string | undefined;
+  /** Shared by all of its calls. */
+  limit: Limit;
+  /** Whether `prepare` reads an order's `pied`, which costs a query. */
+  readsOriginal: boolean;
+  /** May log in and create a customer, and inserts no order. Under `preview` it creates nothing. */
+  prepare: (call: SafeCall, order: Order, options: { preview: boolean }) => Promise<Preparation>;
+  /** When in doubt, an outcome is `unknown`. */
+  readInsert: (outcome: Outcome) => Insertion | Promise<Insertion>;
+  /** Left out where the ERP has no lookup. */
+  lookUp?: (call: SafeCall, code: string) => Promise<Lookup>;
+  close?: () => Promise<void>;
+}
+
+export type Preparation =
+  | PreparedInsert
+  | { kind: 'rejected'; words: string; by: 'mapping' | 'connector' }
+  /** To be tried later. Unless the ERP left a call unanswered, the fault may be this order's own. */
+  | { kind: 'failed'; words: string; isUnanswered: boolean };
+
+export interface PreparedInsert {
+  kind: 'ready';
+  request: (requestId: string) => Request;
+  /** The same with its secrets masked, for a person to read. Its body is stored with the order. */
+  shown: Request;
+  /** Under `preview`: what looks like a typo in the mapping. */
+  doubts: Doubt[];
+}
+
+/** The mapping reads a field that the order does not have, or gives a field no value. */
+export interface Doubt {
+  kind: 'unknown-field' | 'no-value';
+  field: string;
+}
+
+/** What an insert came to. `words` are kept for the operator, and may quote the ERP. */
+export type Insertion = { words: string } & (
+  | { kind: 'inserted' | 'already-there'; erpId?: string | undefined }
+  | { kind: 'rejected' | 'never-left' | 'unknown' }
+  /** The ERP did not read the order: a wrong token, or too many calls. */
+  | { kind: 'turned-away'; waitMs: number | undefined }
+);
+
+export interface Found {
+  kind: 'found';
+  erpId?: string | undefined;
+  copies?: number | undefined;
+}
+
+export type Lookup = Found | { kind: 'not-found' } | { kind: 'no-answer'; words: string };

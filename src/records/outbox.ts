@@ -1,0 +1,139 @@
+import { type Selectable, sql } from 'kysely';
+import type { Nudge } from '../../queues/producer.ts';
+import type { Context } from '../platform/context.ts';
+import type { Database } from '../platform/db/database.ts';
+import { ALWAYS, type Condition, type Write, writeTogether } from '../platform/db/rows.ts';
+import type { OutboxTable } from '../platform/db/tables.ts';
+import type { Tx } from '../platform/db/transaction.ts';
+import { Stuck } from '../platform/stuck.ts';
+import { backoff, plus } from '../platform/time.ts';
+import { isUnpaused, pauseChannel, takeTurn } from './channel-pauses.ts';
+
+export type Message = Selectable<OutboxTable>;
+
+/** Messages of one topic go out in the order in which they were posted. */
+export interface Posting {
+  channel: string;
+  topic: string;
+  payload: object;
+}
+
+/** Why a message was not taken. `pauseMs` is how long the receiver wants no message at all. */
+export interface Refusal {
+  reason: string;
+  pauseMs?: number | undefined;
+}
+
+/** How one channel sends. */
+export interface Pace {
+  timeout: number;
+  /** Set for a channel that takes one message at a time, from the whole fleet: the wait between two. */
+  gap?: number;
+}
+
+/** Stores messages with the change that caused them. Each is then sent at least once. */
+export async function post(tx: Tx, postings: readonly Posting[]): Promise<void> {
+  await writeTogether(tx.db, [postingOf(postings, tx.now)]);
+  tx.nudges.push(...[...new Set(postings.map(({ channel }) => channel))].map(notifyNudge));
+}
+
+export function postingOf(postings: readonly Posting[], now: Date, onlyIf = ALWAYS): Write {
+  if (postings.length === 0) return undefined;
+  const rows = postings.map((posting) => ({ ...posting, payload: JSON.stringify(posting.payload) }));
+  return sql`
+    insert into outbox (channel, topic, payload, created_at, due_at)
+    select channel, topic, payload::json, ${now}, ${now}
+    from json_to_recordset(${JSON.stringify(rows)}) as posting (channel text, topic text, payload text)
+    where ${onlyIf}
+  `;
+}
+
+/**
+ * Sends messages as one delivery. After a refusal they fall due again, later each time. Gives false if
+ * the channel is paused, or another worker already has them.
+ */
+export async function deliver(
+  ctx: Context,
+  messages: readonly Message[],
+  pace: Pace,
+  send: () => Promise<Refusal | undefined>,
+): Promise<boolean> {
+  const { channel } = messages[0] as Message;
+  const ids = messages.map(({ id }) => id);
+  const leaseMs = 1.5 * pace.timeout;
+  const turn = pace.gap === undefined ? undefined : await takeTurn(ctx, channel, leaseMs);
+  if (turn === null) return false;
+  const attempts = await lease(ctx, ids, plus(ctx.now(), leaseMs), turn ? ALWAYS : isUnpaused(channel));
+  const refusal = attempts === undefined ? undefined : await send();
+
+  const now = ctx.now();
+  const pause = refusal?.pauseMs ?? pace.gap;
+  if (pause !== undefined) await pauseChannel(ctx.db, channel, pause, turn);
+  if (attempts === undefined) return false;
+  const retryAt = plus(now, backoff(attempts, ctx.settings.timings.messages.retry));
+  await ctx.db
+    .updateTable('outbox')
+    .set(refusal ? { dueAt: retryAt, lastError: refusal.reason } : { dueAt: null, sentAt: now })
+    .where((eb) => eb('id', '=', eb.fn.any(eb.val(ids))))
+    .where('sentAt', 'is', null)
+    .execute();
+  if (refusal) throw new Stuck(`${channel} did not take a message: ${refusal.reason}`);
+  return true;
+}
+
+async function lease(
+  ctx: Context,
+  ids: number[],
+  until: Date,
+  onlyIf: Condition,
+): Promise<number | undefined> {
+  const leased = await ctx.db
+    .updateTable('outbox')
+    .set((eb) => ({ dueAt: until, attempts: eb('attempts', '+', 1) }))
+    .where((eb) => eb('id', '=', eb.fn.any(eb.val(ids))))
+    .where('dueAt', '<=', ctx.now())
+    .where(onlyIf.$castTo<boolean>())
+    .returning('attempts')
+    .execute();
+  return leased.length === 0 ? undefined : Math.max(...leased.map(({ attempts }) => attempts));
+}
+
+/** The due messages that no earlier one of their topic is holding back. */
+export function nextOfEachTopic({ db, now }: Context, channel: string, limit: number): Promise<Message[]> {
+  return db
+    .selectFrom('outbox')
+    .selectAll()
+    .where('channel', '=', channel)
+    .where('dueAt', '<=', now())
+    .where(
+      sql<boolean>`id = (select min(id) from outbox earlier
+        where earlier.channel = outbox.channel and earlier.topic = outbox.topic and earlier.sent_at is null)`,
+    )
+    .orderBy('dueAt')
+    .limit(limit)
+    .execute();
+}
+
+export function oldestUnsent(db: Database, channel: string): Promise<Message | undefined> {
+  const unsent = db.selectFrom('outbox').where('channel', '=', channel).where('dueAt', 'is not', null);
+  return unsent.selectAll().orderBy('createdAt').limit(1).executeTakeFirst();
+}
+
+/** The channels that have a message which was due by `time`. */
+export async function channelsDueBy(db: Database, time: Date): Promise<string[]> {
+  const rows = await db
+    .selectFrom('outbox')
+    .select('channel')
+    .distinct()
+    .where('dueAt', '<=', time)
+    .execute();
+  return rows.map(({ channel }) => channel);
+}
+
+export async function overdueChannels({ db, now }: Context): Promise<Nudge[]> {
+  return (await channelsDueBy(db, now())).map(notifyNudge);
+}
+
+export function notifyNudge(channel: string): Nudge {
+  return { queue: 'notify', name: channel, data: { channel } };
+}

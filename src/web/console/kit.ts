@@ -1,0 +1,69 @@
+import express, { type Request, type Response } from 'express';
+import type { Runtime } from '../../calls/runtime.ts';
+import { languageOf } from '../../platform/language.ts';
+import { may, type Operator, type Role, requireRole } from '../../platform/roles.ts';
+import { withoutBlanks } from '../api.ts';
+import { render } from './layout.tsx';
+import { type ConsolePage, link, type Notice, type View, type Visit } from './page.ts';
+import { takeNotice } from './presses.ts';
+
+/** What a part of the console needs to add its own routes. */
+export interface Kit {
+  /** Adds a page, at a path under `/console`. */
+  page: (path: string, page: ConsolePage, role?: Role) => void;
+  /** Every page that was added. */
+  pages: express.Router;
+  visitOf: (request: Request, response: Response, here?: string) => Visit;
+  /** Answers with a view, inside the layout. */
+  show: (response: Response, visit: Visit, view: View) => void;
+  operatorOf: (response: Response) => Operator;
+  readForm: express.RequestHandler;
+}
+
+/** The query parameter that carries a notice's ticket. */
+export const TICKET = 'notice';
+
+export function kitOf(ctx: Runtime): Kit {
+  const language = languageOf(ctx.settings);
+  const pages = express.Router();
+  const operatorOf = (response: Response): Operator => response.locals.operator as Operator;
+  const show: Kit['show'] = (response, visit, view) => void response.send(render(visit, view));
+  const visitOf: Kit['visitOf'] = (request, response, here = ownAddress(request.originalUrl)) => ({
+    ...language,
+    settings: ctx.settings,
+    now: ctx.now(),
+    operator: operatorOf(response).name,
+    may: (role) => may(operatorOf(response), role),
+    hasSession: response.locals.hasSession === true,
+    notice: response.locals.notice as Notice | undefined,
+    mistake: response.locals.mistake as Visit['mistake'],
+    here,
+    params: request.params,
+    query: withoutBlanks(request.query),
+  });
+
+  return {
+    pages,
+    visitOf,
+    show,
+    operatorOf,
+    readForm: express.urlencoded({ limit: 64 * 1024 }),
+    page(path, page, role = 'viewer') {
+      pages.get(link(path), async (request, response) => {
+        requireRole(operatorOf(response), role);
+        const ticket = request.query[TICKET];
+        if (typeof ticket === 'string') response.locals.notice = await takeNotice(ctx.db, ticket);
+        const visit = visitOf(request, response, ownAddress(request.url));
+        show(response, visit, await page(ctx, visit));
+      });
+    },
+  };
+}
+
+/** A console address without its one-time notice. Anything else is the home page, so no form can lead off the site. */
+export function ownAddress(address: unknown): string {
+  const url = typeof address === 'string' ? URL.parse(address, 'http://vigia') : null;
+  if (!url?.pathname.startsWith('/console')) return link('');
+  url.searchParams.delete(TICKET);
+  return url.pathname + url.search;
+}

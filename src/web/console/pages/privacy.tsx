@@ -1,0 +1,313 @@
+import { randomUUID } from 'node:crypto';
+import type { Express, Request, Response } from 'express';
+import type { VNode } from 'preact';
+import { z } from 'zod';
+import type { Runtime } from '../../../calls/runtime.ts';
+import { orderPage } from '../../../cases/wording/orders.ts';
+import { erasePerson, findErasure, fingerprintOf } from '../../../operations/privacy/erase.ts';
+import { exportPerson, partIn } from '../../../operations/privacy/export.ts';
+import { distinct, findHoldings, type Holdings } from '../../../operations/privacy/find.ts';
+import { LOOKUP_FIELDS } from '../../../operations/privacy/routes.ts';
+import { type Unfinished, unfinishedIn, unfinishedWords } from '../../../operations/privacy/unfinished.ts';
+import type { StoredOrder } from '../../../orders/order.ts';
+import type { StoredPayment } from '../../../payments/payment.ts';
+import { notFound, Problem, parseInput } from '../../../platform/http/problem.ts';
+import { type Action, reasonBody } from '../../../platform/http/route.ts';
+import { requireRole } from '../../../platform/roles.ts';
+import { Actions } from '../buttons.tsx';
+import { formOf } from '../forms.ts';
+import type { Kit } from '../kit.ts';
+import { taxId } from '../labels.ts';
+import { type ConsolePage, link, useVisit, type View, type Visit } from '../page.ts';
+import { Card, type Column, Fields, State, Table, Time } from '../parts.tsx';
+
+// Who the person is travels only in the body of a form, so that no address, log or browser history holds it.
+
+const PAGE = '/privacy';
+
+const askedField = z.object({
+  by: z.enum(['taxId', 'email', 'purchaseId']).catch('taxId'),
+  value: z.string().trim().catch(''),
+});
+
+type Asked = z.infer<typeof askedField>;
+
+const confirmation = z.object({ id: z.uuid(), fingerprint: z.string() });
+
+/** What a press does. Unless it answers the request itself, the person's page is shown as it now stands. */
+type Press = (lookup: Record<string, string>, request: Request, response: Response) => Promise<void>;
+
+export function mountPrivacy(app: Express, ctx: Runtime, kit: Kit): void {
+  kit.page(`${PAGE}/erasures/:id`, erasurePage, 'admin');
+
+  function mount(path: string, press?: Press): void {
+    app.post(link(path), kit.readForm, async (request, response) => {
+      response.locals.back = link(PAGE);
+      requireRole(kit.operatorOf(response), 'admin');
+      response.set('cache-control', 'no-store');
+      const visit = (): Visit => kit.visitOf(request, response, link(PAGE));
+      const asked = askedField.parse(formOf(request));
+      const { data } = LOOKUP_FIELDS[asked.by].safeParse(asked.value);
+      if (data === undefined)
+        return kit.show(response.status(400), visit(), viewOf(visit(), asked, 'malformed'));
+
+      const lookup = { [asked.by]: data };
+      await press?.(lookup, request, response).catch((error: unknown) =>
+        noteRefusal(error, visit(), response),
+      );
+      if (response.headersSent) return;
+      const found = await findHoldings(ctx, lookup).then(
+        async (holdings) => ({ holdings, unfinished: await unfinishedIn(ctx, ctx.db, holdings) }),
+        (error: unknown) => noteRefusal(error, visit(), response),
+      );
+      kit.show(response, visit(), viewOf(visit(), asked, found));
+    });
+  }
+
+  function actionOf(request: Request, response: Response): Action {
+    const { reason, form } = formOf(request);
+    const { data } = reasonBody.safeParse({ reason });
+    if (data) return { operator: kit.operatorOf(response).name, reason: data.reason };
+    response.locals.mistake = { form, words: '' };
+    throw new Problem(400, 'invalid-request', {
+      en: 'Give a reason. Nothing was done.',
+      ptBR: 'Informe um motivo. Nada foi feito.',
+    });
+  }
+
+  mount(PAGE);
+  mount(`${PAGE}/export`, async (lookup, request, response) => {
+    const exported = await exportPerson(ctx, lookup, actionOf(request, response));
+    response.attachment('personal-data.json').send(JSON.stringify(exported, null, 2));
+  });
+  mount(`${PAGE}/erase`, async (lookup, request, response) => {
+    const action = actionOf(request, response);
+    const confirmed = formOf(request).confirmed ? confirmation.safeParse(formOf(request)).data : undefined;
+    if (!confirmed)
+      throw new Problem(400, 'invalid-request', {
+        en: 'Tick the box to confirm. Nothing was erased.',
+        ptBR: 'Marque a caixa para confirmar. Nada foi apagado.',
+      });
+    const { id } = await erasePerson(ctx, lookup, action, confirmed);
+    response.redirect(303, link(`${PAGE}/erasures/${id}`));
+  });
+  // The answer to a form stays in the browser's address bar, and may be opened again from there.
+  for (const path of [PAGE, `${PAGE}/export`, `${PAGE}/erase`])
+    kit.page(path, async (_, visit) => viewOf(visit, { by: 'taxId', value: '' }), 'admin');
+}
+
+function noteRefusal(error: unknown, { say }: Visit, response: Response): undefined {
+  if (!(error instanceof Problem)) throw error;
+  response.status(error.status).locals.notice = { tone: 'bad', words: say(error.words.en, error.words.ptBR) };
+}
+
+interface Found {
+  holdings: Holdings;
+  unfinished: Unfinished[];
+}
+
+function viewOf({ say }: Visit, asked: Asked, result?: Found | 'malformed'): View {
+  const title = say('Personal data', 'Dados pessoais');
+  const kinds: Record<Asked['by'], [name: string, mistake: string]> = {
+    taxId: say(
+      ['CPF or CNPJ', 'A CPF has 11 digits, and a CNPJ has 14 characters.'],
+      ['CPF ou CNPJ', 'Um CPF tem 11 dígitos, e um CNPJ tem 14 caracteres.'],
+    ),
+    email: say(['E-mail', 'That is not an e-mail address.'], ['E-mail', 'Isso não é um endereço de e-mail.']),
+    purchaseId: say(
+      ['Purchase', "Give the shop's id of the purchase."],
+      ['Compra', 'Informe o id da compra na loja.'],
+    ),
+  };
+  const body = (
+    <>
+      <h1>{title}</h1>
+      <Card>
+        <p>
+          {say(
+            'Find all that Vigia holds about one person, to give it to them or to erase it. Finding changes nothing, and may take a while.',
+            'Encontre tudo o que o Vigia guarda sobre uma pessoa, para entregar a ela ou apagar. A busca não muda nada, e pode demorar.',
+          )}
+        </p>
+        <form method="post" action={link(PAGE)} autoComplete="off">
+          <select name="by" aria-label={say('Find by', 'Buscar por')}>
+            {Object.entries(kinds).map(([by, [name]]) => (
+              <option value={by} selected={by === asked.by}>
+                {name}
+              </option>
+            ))}
+          </select>
+          <input
+            type="text"
+            name="value"
+            value={asked.value}
+            maxLength={255}
+            aria-label={say('CPF, CNPJ, e-mail or purchase', 'CPF, CNPJ, e-mail ou compra')}
+            aria-invalid={result === 'malformed'}
+            aria-describedby="malformed"
+            autoFocus={result === 'malformed'}
+          />
+          <button type="submit">{say('Find', 'Buscar')}</button>
+          {result === 'malformed' && (
+            <p id="malformed" class="mistake">
+              {kinds[asked.by][1]}
+            </p>
+          )}
+        </form>
+      </Card>
+      {typeof result === 'object' && <Person asked={asked} {...result} />}
+    </>
+  );
+  return { title, section: PAGE, body };
+}
+
+function Person({ asked, holdings, unfinished }: Found & { asked: Asked }): VNode {
+  const visit = useVisit();
+  const { say } = visit;
+  const { orders, payments, otherEventIds } = holdings;
+  if (orders.length + payments.length + otherEventIds.length + unfinished.length === 0)
+    return (
+      <Card>
+        <p class="empty">
+          {say(
+            'No order, payment or event holds this. A person may also be known by another of the three.',
+            'Nenhum pedido, pagamento ou evento contém este dado. A pessoa também pode constar por outro dos três.',
+          )}
+        </p>
+      </Card>
+    );
+  const hidden = (fields: Record<string, string>): VNode[] =>
+    Object.entries(fields).map(([name, value]) => <input type="hidden" name={name} value={value} />);
+  return (
+    <>
+      <Held holdings={holdings} />
+      <div class="columns">
+        <Card title={say('Export', 'Exportar')}>
+          <p>
+            {say(
+              'A JSON file with their data. Read it before you pass it on: a note may name someone else.',
+              'Um arquivo JSON com os dados da pessoa. Leia antes de repassar: uma observação pode citar outra pessoa.',
+            )}
+          </p>
+          <Actions
+            scope="export"
+            buttons={[{ label: say('Export', 'Exportar'), to: `${PAGE}/export`, role: 'admin' }]}
+          >
+            {hidden(asked)}
+          </Actions>
+        </Card>
+        <Card title={say('Erase', 'Apagar')}>
+          <p>
+            {say(
+              'Each order and payment above loses the names, tax numbers, contacts and addresses of both its customer and its installer. It keeps its code, state and amounts, and can never be sent again. The ERP, PIED and backups are not touched.',
+              'Cada pedido e pagamento acima perde nomes, documentos, contatos e endereços, tanto do cliente quanto do integrador. Ele mantém código, estado e valores, e nunca mais pode ser enviado. O ERP, a PIED e os backups não são alterados.',
+            )}
+          </p>
+          {unfinished.length > 0 ? (
+            <div class="notice warn">
+              <p>{say('Nothing can be erased yet.', 'Ainda não é possível apagar.')}</p>
+              {unfinishedWords(visit, unfinished).map((words) => (
+                <p>{words}</p>
+              ))}
+            </div>
+          ) : (
+            <Actions
+              scope="erase"
+              buttons={[
+                { label: say('Erase for good', 'Apagar de vez'), to: `${PAGE}/erase`, role: 'admin' },
+              ]}
+            >
+              {hidden({ ...asked, id: randomUUID(), fingerprint: fingerprintOf(holdings) })}
+              <label class="choices">
+                <input type="checkbox" name="confirmed" required />{' '}
+                {say(
+                  'This is the right person, and I know that erasing cannot be undone.',
+                  'Esta é a pessoa certa, e sei que não há como desfazer.',
+                )}
+              </label>
+            </Actions>
+          )}
+        </Card>
+      </div>
+    </>
+  );
+}
+
+function Held({ holdings }: { holdings: Holdings }): VNode {
+  const { say, money, number } = useVisit();
+  const { person, details, orders, payments, orderEventIds, otherEventIds } = holdings;
+  const known = (field: 'name' | 'taxId' | 'email'): string[] =>
+    distinct(details.flatMap((some) => some[field] ?? []));
+  const parts = {
+    customer: say('Customer', 'Cliente'),
+    installer: say('Installer', 'Integrador'),
+    mentioned: say('Mentioned', 'Menção'),
+  };
+  const orderColumns: Column<StoredOrder>[] = [
+    [say('Order', 'Pedido'), ({ code }) => <a href={link(orderPage(code))}>{code}</a>],
+    [say('State', 'Estado'), ({ state }) => <State state={state} />],
+    [say('Appears as', 'Consta como'), (order) => parts[partIn(order, person)]],
+    [say('First seen', 'Visto em'), ({ firstSeenAt }) => <Time at={firstSeenAt} />],
+    ['Total', ({ totalCents }) => totalCents !== null && money(totalCents), 'number'],
+  ];
+  const paymentColumns: Column<StoredPayment>[] = [
+    [say('Purchase', 'Compra'), ({ id, purchaseId }) => <a href={link(`/payments/${id}`)}>{purchaseId}</a>],
+    [say('State', 'Estado'), ({ state }) => <State state={state} />],
+    [say('Customer', 'Cliente'), ({ customerName }) => customerName],
+    [say('Accepted', 'Aceito em'), ({ acceptedAt }) => <Time at={acceptedAt} />],
+    [say('Amount', 'Valor'), ({ amountCents }) => money(amountCents), 'number'],
+  ];
+  return (
+    <Card title={say('What Vigia holds', 'O que o Vigia guarda')}>
+      <Fields
+        of={[
+          [say('Name', 'Nome'), known('name').join(' · ')],
+          [say('CPF or CNPJ', 'CPF ou CNPJ'), known('taxId').map(taxId).join(' · ')],
+          ['E-mail', known('email').join(' · ')],
+          [say('Events from PIED', 'Eventos da PIED'), number(orderEventIds.length + otherEventIds.length)],
+        ]}
+      />
+      <p />
+      <Table rows={orders} columns={orderColumns} empty={say('No orders.', 'Nenhum pedido.')} />
+      <p />
+      <Table rows={payments} columns={paymentColumns} empty={say('No payments.', 'Nenhum pagamento.')} />
+    </Card>
+  );
+}
+
+const erasurePage: ConsolePage = async ({ db }, { say, time, number, params }) => {
+  const erasure = await findErasure(db, parseInput(z.object({ id: z.uuid() }), params).id);
+  if (!erasure) throw notFound({ en: 'such erasure', ptBR: 'esse apagamento' });
+  const { at, operator, orders, payments, events } = erasure;
+  const linksTo = (subjects: string[], pageOf: (subject: string) => string): VNode[] | string =>
+    subjects.length === 0
+      ? number(0)
+      : subjects.map((subject) => (
+          <div>
+            <a href={link(pageOf(subject))}>{subject}</a>
+          </div>
+        ));
+  const title = say('Personal data erased', 'Dados pessoais apagados');
+  const body = (
+    <>
+      <h1>{title}</h1>
+      <Card>
+        <p>
+          {say(
+            `${operator} erased one person's data at ${time(at)}, and the audit says so. Ask the ERP and PIED to do the same.`,
+            `${operator} apagou os dados de uma pessoa em ${time(at)}, e isso consta na auditoria. Peça o mesmo ao ERP e à PIED.`,
+          )}
+        </p>
+        <Fields
+          of={[
+            [say('Orders', 'Pedidos'), linksTo(orders, orderPage)],
+            [say('Payments', 'Pagamentos'), linksTo(payments, (id) => `/payments/${id}`)],
+            [say('Events from PIED', 'Eventos da PIED'), number(events)],
+          ]}
+        />
+      </Card>
+      <a href={link(PAGE)}>← {say('Find another person', 'Buscar outra pessoa')}</a>
+    </>
+  );
+  return { title, section: PAGE, body };
+};

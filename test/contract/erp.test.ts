@@ -1,0 +1,248 @@
+import { describe, expect, test } from 'vitest';
+import { UNKNOWN_SKU } from '../../sandbox/erp.ts';
+import { newRequestId } from '../../src/calls/request-id.ts';
+import { newCode } from '../support/fixtures.ts';
+import { FULL } from '../support/observations.ts';
+import { startBling } from './erps/bling-server.ts';
+import { omieFault, startOmie } from './erps/omie-server.ts';
+import { sapError, startSap } from './erps/sap-server.ts';
+import { startTiny, tinyError } from './erps/tiny-server.ts';
+import { startXml } from './erps/xml-server.ts';
+import { NO_ANSWERS, wired } from './support.ts';
+
+// Each style has a stand-in that refuses `UNKNOWN_SKU`, and that takes faults on inserts and lookups.
+// The default contract's is the sandbox's own. `key` names the setting that holds the login's secret.
+const STYLES = {
+  contract: { key: 'ERP_TOKEN' },
+  tiny: { start: startTiny, key: 'ERP_TOKEN', hasIds: true, countsCopies: true },
+  omie: { start: startOmie, key: 'OMIE_APP_SECRET', hasIds: true },
+  bling: { start: startBling, key: 'ERP_TOKEN', hasIds: true, countsCopies: true },
+  sap: { start: startSap, key: 'ERP_PASSWORD', hasIds: true, countsCopies: true },
+  xml: { start: startXml, key: 'XML_SENHA', hasIds: true, countsCopies: true },
+};
+
+const stylesThat = (ability) => Object.keys(STYLES).filter((name) => STYLES[name][ability]);
+
+const WRONG_KEY = 'a-wrong-key-4f9c2e71';
+
+async function open(name, { onTestFinished }, settings) {
+  const own = await STYLES[name].start?.();
+  if (own) onTestFinished(own.stop);
+  const { world, systems, call } = await wired({ onTestFinished }, { ...own?.settings, ...settings });
+  const { erp } = systems;
+  const standIn = own ?? { ...world.erp, customers: [], secrets: [world.erp.token] };
+  const code = newCode();
+  const { name: _, removed: __, ...content } = FULL;
+
+  const prepare = (fields, preview = false) =>
+    erp.prepare(call, { ...content, code, createdAt: null, pied: null, ...fields }, { preview });
+  const send = async (prepared) => erp.readInsert(await call(prepared.request(newRequestId())));
+  const lookUpAtOnce = (other = code) => erp.lookUp(call, other);
+  return {
+    standIn,
+    code,
+    prepare,
+    send,
+    lookUpAtOnce,
+    async insert(fields) {
+      const prepared = await prepare(fields);
+      return prepared.kind === 'ready' ? send(prepared) : prepared;
+    },
+    lookUp(other) {
+      standIn.letAMinutePass?.();
+      return lookUpAtOnce(other);
+    },
+  };
+}
+
+const secretsIn = (value, secrets) => secrets.filter((secret) => JSON.stringify(value).includes(secret));
+
+describe.concurrent.for(Object.keys(STYLES))('the ERP "%s"', (name) => {
+  test('inserts nothing by preparing, and finds an order once it is inserted, and no other', async (context) => {
+    const { standIn, code, prepare, insert, lookUp } = await open(name, context);
+    await prepare();
+    expect([(await lookUp()).kind, (await insert()).kind]).toEqual(['not-found', 'inserted']);
+    expect([(await lookUp()).kind, (await lookUp(newCode())).kind]).toEqual(['found', 'not-found']);
+    expect(standIn.entriesOf(code)).toHaveLength(1);
+  });
+
+  test("gives a refusal in the ERP's words", async (context) => {
+    const { standIn, insert } = await open(name, context);
+    expect(await insert({ items: [{ ...FULL.items[0], sku: UNKNOWN_SKU }] })).toMatchObject({
+      kind: 'rejected',
+      words: expect.stringContaining(UNKNOWN_SKU),
+    });
+    expect(standIn.ledger).toEqual([]);
+  });
+
+  test.for(NO_ANSWERS)('takes %s for no answer, to an insert or a lookup', async ([, fault], context) => {
+    const { standIn, insert, lookUp } = await open(name, context);
+    for (const faults of [standIn.inserts, standIn.lookups]) faults.always(fault);
+    expect(await Promise.all([insert(), lookUp()])).toMatchObject([
+      { kind: 'unknown' },
+      { kind: 'no-answer' },
+    ]);
+  });
+
+  test('tells a wrong key from an insert that may have landed, and does not repeat the key', async (context) => {
+    const { standIn, insert, lookUp } = await open(name, context, { [STYLES[name].key]: WRONG_KEY });
+    const results = [await insert(), await lookUp()];
+    // A connector that logs in, or looks for the customer, meets the wrong key before the insert.
+    expect(results.map(({ kind }) => kind)).toEqual([
+      expect.toBeOneOf(['turned-away', 'failed']),
+      'no-answer',
+    ]);
+    expect(secretsIn(results, [WRONG_KEY, ...standIn.secrets])).toEqual([]);
+  });
+
+  test('tells a refused connection from an insert that may have landed', async (context) => {
+    const { standIn, prepare, send, lookUp } = await open(name, context);
+    const prepared = await prepare();
+    await standIn.stop();
+    expect([(await send(prepared)).kind, (await lookUp()).kind]).toEqual(['never-left', 'no-answer']);
+  });
+
+  test('creates nothing for a preview, and shows the order without a secret', async (context) => {
+    const { standIn, code, prepare } = await open(name, context);
+    const { shown } = await prepare({}, true);
+    expect([standIn.ledger, standIn.customers]).toEqual([[], []]);
+    expect(shown.body).toContain(code);
+    expect(secretsIn(shown, standIn.secrets)).toEqual([]);
+  });
+
+  test('keeps no secret that the ERP quotes back', async (context) => {
+    const { standIn, prepare, send, lookUp } = await open(name, context);
+    const prepared = await prepare();
+    const { headers, body } = prepared.request(newRequestId());
+    const answer = { status: 500, body: `Cannot handle ${JSON.stringify(headers)} ${body}` };
+    for (const faults of [standIn.inserts, standIn.lookups]) faults.always({ answer });
+    const results = [await send(prepared), await lookUp()];
+    expect(results).toMatchObject([{ kind: 'unknown' }, { kind: 'no-answer' }]);
+    expect(secretsIn(answer, standIn.secrets)).not.toEqual([]);
+    expect(secretsIn([prepared.shown, results], standIn.secrets)).toEqual([]);
+  });
+
+  test('delivers markup, quotes and accents as text', async (context) => {
+    const { standIn, code, insert } = await open(name, context);
+    const text = `</nome><b>Ação & "Luz" d'Água &amp; 5% + \\ ]]>`;
+    const fields = { customer: { ...FULL.customer, name: text }, items: [{ ...FULL.items[0], name: text }] };
+    expect((await insert(fields)).kind).toBe('inserted');
+    expect(standIn.entriesOf(code)).toMatchObject([
+      { body: { customer: { name: text }, items: [{ name: text }] } },
+    ]);
+  });
+});
+
+describe.concurrent('an ERP with ids of its own', () => {
+  test.for(stylesThat('hasIds'))(
+    '"%s" gives the same id for the insert and the lookup',
+    async (name, context) => {
+      const { standIn, code, insert, lookUp } = await open(name, context);
+      standIn.typeIn(newCode());
+      const ids = [(await insert()).erpId, (await lookUp()).erpId];
+      const id = String(standIn.entriesOf(code)[0].id);
+      expect(ids).toEqual([id, id]);
+    },
+  );
+
+  test.for(stylesThat('countsCopies'))('"%s" counts the copies of an order', async (name, context) => {
+    const { standIn, code, insert, lookUp } = await open(name, context);
+    await insert();
+    expect(await lookUp()).toMatchObject({ kind: 'found', copies: 1 });
+    standIn.typeIn(code);
+    expect(await lookUp()).toMatchObject({ kind: 'found', copies: 2 });
+  });
+});
+
+describe.concurrent('an ERP that needs the customer first', () => {
+  test.for(['omie', 'bling'])('"%s" has one customer after two orders', async (name, context) => {
+    const { standIn, insert } = await open(name, context);
+    expect([(await insert()).kind, (await insert({ code: newCode() })).kind]).toEqual([
+      'inserted',
+      'inserted',
+    ]);
+    expect(standIn.customers).toMatchObject([FULL.customer]);
+  });
+});
+
+describe.concurrent('a session that has expired', () => {
+  test('turns the insert away, and the next attempt logs in and makes the only copy', async (context) => {
+    const { standIn, code, prepare, send, insert } = await open('sap', context);
+    const prepared = await prepare();
+    standIn.expireSessions();
+    const results = [await send(prepared), await insert()];
+    expect(results).toMatchObject([{ kind: 'turned-away' }, { kind: 'inserted' }]);
+    expect(standIn.entriesOf(code)).toHaveLength(1);
+    expect(secretsIn(results, standIn.secrets)).toEqual([]);
+  });
+
+  test('does not make an order look absent', async (context) => {
+    const { standIn, insert, lookUp } = await open('sap', context);
+    await insert();
+    standIn.expireSessions();
+    expect((await lookUp()).kind).toBe('found');
+  });
+});
+
+describe.concurrent('an answer that looks like another', () => {
+  test.for([
+    ['tiny', 'its rate limit inside a 200', 'turned-away', tinyError(6, 'API bloqueada')],
+    [
+      'sap',
+      'the error that comes with a saved draft',
+      'unknown',
+      sapError(400, -2028, 'No matching records'),
+    ],
+    ['omie', 'its rate limit', 'turned-away', { status: 429 }],
+    ['omie', 'its own trouble', 'unknown', omieFault('Server', 'Resposta inválida do servidor')],
+    ['omie', 'a fault in unknown words', 'unknown', omieFault('Client-1100', 'Requisição em andamento')],
+    ['omie', 'Client-102 about the key', 'turned-away', omieFault('Client-102', 'Chave de acesso inválida')],
+    [
+      'omie',
+      'Client-102 about an item',
+      'unknown',
+      omieFault('Client-102', 'Item do pedido já cadastrado para o Código de Integração [1]'),
+    ],
+  ])('"%s" takes %s for %s, and never for absence', async ([name, , kind, answer], context) => {
+    const { standIn, insert, lookUp } = await open(name, context);
+    for (const faults of [standIn.inserts, standIn.lookups]) faults.always({ answer });
+    expect([(await insert()).kind, (await lookUp()).kind]).toEqual([kind, 'no-answer']);
+  });
+});
+
+describe.concurrent('the example for Omie', () => {
+  test('takes a repeated code for an order that is already there', async (context) => {
+    const { standIn, code, insert } = await open('omie', context);
+    standIn.typeIn(code);
+    expect([(await insert()).kind, standIn.entriesOf(code).length]).toEqual(['already-there', 1]);
+  });
+
+  test('takes the notice for a lookup repeated within a minute for no answer', async (context) => {
+    const { lookUpAtOnce } = await open('omie', context);
+    expect([await lookUpAtOnce(), await lookUpAtOnce()]).toMatchObject([
+      { kind: 'not-found' },
+      { kind: 'no-answer', words: expect.stringContaining('redundante') },
+    ]);
+  });
+
+  test('uses a customer that Omie already has', async (context) => {
+    const { standIn, code, insert } = await open('omie', context);
+    const customer = standIn.addCustomer({ taxId: FULL.customer.taxId, name: 'Typed in' });
+    await insert();
+    expect([standIn.customers, standIn.entriesOf(code)[0].body.customer]).toEqual([[customer], customer]);
+  });
+
+  test.for([
+    ['no CPF or CNPJ', { customer: null }],
+    ['razao_social', { customer: { ...FULL.customer, name: null } }],
+    ["PIED's total by 100 cents", { totalCents: 900 }],
+  ])('rejects an order before the insert, saying "%s"', async ([words, fields], context) => {
+    const { standIn, prepare } = await open('omie', context);
+    expect(await prepare(fields)).toMatchObject({ kind: 'rejected', words: expect.stringContaining(words) });
+    expect(standIn.customers).toEqual([]);
+  });
+
+  test('does not start without a setting, and names it', async (context) => {
+    await expect(open('omie', context, { OMIE_ACCOUNT: '' })).rejects.toThrow('OMIE_ACCOUNT');
+  });
+});

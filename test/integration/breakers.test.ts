@@ -1,0 +1,131 @@
+import { describe, expect } from 'vitest';
+import { RESET_AFTER, RESET_BEFORE } from '../../sandbox/faults.ts';
+import { eventually, latch } from '../support/eventually.ts';
+import { newCode, pathOf, test, times } from '../support/fixtures.ts';
+
+// Long enough that neither a held sale nor a waiting payment runs out of time.
+const env = { PAYMENT_DEADLINE: '30m', CIELO_TIMEOUT: '1m', INQUIRY_GRACE: '1s' };
+
+const UNAVAILABLE = { answer: { status: 503 } };
+
+const saleCalls = ({ cielo }) => cielo.calls.filter(({ kind }) => kind === 'sale');
+const payAtOnce = (fleet, count) => Promise.all(times(count, () => fleet.pay('approved')));
+const allReach = (fleet, payments, state) =>
+  Promise.all(payments.map((payment) => fleet.paymentReaches(payment, state)));
+const caseCloses = (fleet, subject) =>
+  eventually(async () => expect(await fleet.openCases(subject)).toEqual([]));
+
+async function payUnanswered(fleet) {
+  const payment = await fleet.pay('approved');
+  await eventually(async () => pathOf(await fleet.payment(payment)).includes('ambiguous'));
+  return payment;
+}
+
+/** Gives a payment one more turn to be sent, and ends once it was sent or the turn has passed. */
+async function offer(fleet, { id, requestId }) {
+  const job = await fleet.ctx.queues.authorize.add('again', { id });
+  await eventually(
+    async () =>
+      saleCalls(fleet).some(({ key }) => key === requestId) ||
+      ['completed', 'failed'].includes(await job.getState()),
+  );
+}
+
+describe.concurrent('an acquirer', () => {
+  test('that answers 503 to three sales in a row opens a case that quotes it', async ({ start }) => {
+    const fleet = await start({ env });
+    fleet.cielo.saleFaults.always(UNAVAILABLE);
+    await payUnanswered(fleet);
+    await payUnanswered(fleet);
+    expect(await fleet.openCases('cielo')).toEqual([]);
+    await payUnanswered(fleet);
+    expect((await fleet.caseOpens('acquirer-unreachable', 'cielo')).happened).toContain('HTTP 503');
+  });
+
+  test('that is making no sales gets one at a time, and the rest once it recovers', async ({ start }) => {
+    const fleet = await start({ env });
+    fleet.cielo.saleFaults.always(UNAVAILABLE);
+    await allReach(fleet, await payAtOnce(fleet, 3), 'declined');
+
+    const recovery = latch();
+    fleet.cielo.saleFaults.always({ before: recovery.opened });
+    const later = await payAtOnce(fleet, 4);
+    await eventually(() => saleCalls(fleet).length > 3);
+    for (const payment of later) await offer(fleet, payment);
+    const states = await Promise.all(later.map(async (payment) => (await fleet.payment(payment)).state));
+    expect([saleCalls(fleet).length - 3, states.filter((state) => state === 'pending').length]).toEqual([
+      1, 3,
+    ]);
+    await fleet.caseOpens('acquirer-unreachable', 'cielo');
+
+    recovery.open();
+    await allReach(fleet, later, 'confirmed');
+    await caseCloses(fleet, 'cielo');
+    expect(fleet.cielo.standing()).toHaveLength(4);
+  });
+
+  test('that sells and loses every answer opens the case, and is not slowed', async ({ start }) => {
+    const fleet = await start({ env });
+    fleet.cielo.saleFaults.always(RESET_AFTER);
+    for (const token of times(3, () => 'approved'))
+      await fleet.paymentReaches(await fleet.pay(token), 'confirmed');
+    await fleet.caseOpens('acquirer-unreachable', 'cielo');
+
+    // None of these ends before all have arrived, which one probe at a time could not do.
+    const allArrived = latch();
+    fleet.cielo.saleFaults.always({ ...RESET_AFTER, before: allArrived.opened });
+    const later = await payAtOnce(fleet, 4);
+    await eventually(() => expect(saleCalls(fleet)).toHaveLength(7));
+    allArrived.open();
+    await allReach(fleet, later, 'confirmed');
+    expect(fleet.cielo.standing()).toHaveLength(7);
+  });
+
+  test('that answers none of three voids opens a case of their own, and sales go on', async ({ start }) => {
+    const fleet = await start({ env });
+    const payments = await allReach(fleet, await payAtOnce(fleet, 3), 'confirmed');
+    fleet.cielo.voidFaults.always(RESET_BEFORE);
+    for (const { id } of payments) await fleet.post(`/v1/payments/${id}/refund`);
+    const { id } = await fleet.caseOpens('acquirer-unreachable', 'cielo voids');
+
+    await allReach(fleet, await payAtOnce(fleet, 2), 'confirmed');
+    expect([await fleet.openCases('cielo'), await fleet.openCases('cielo voids')]).toMatchObject([
+      [],
+      [{ id }],
+    ]);
+  });
+});
+
+describe.concurrent('three calls in a row that fail', () => {
+  test('at the ERP open a case, which the next answered insert closes', async ({ start }) => {
+    const fleet = await start();
+    async function deliverOne() {
+      const code = newCode();
+      await fleet.pied.pay(code);
+      await fleet.orderReaches(code, 'delivered');
+    }
+    fleet.erp.inserts.always(RESET_AFTER);
+    await deliverOne();
+    await deliverOne();
+    expect(await fleet.openCases('erp')).toEqual([]);
+    await deliverOne();
+    await fleet.caseOpens('erp-unreachable', 'erp');
+
+    fleet.erp.inserts.always();
+    await deliverOne();
+    await caseCloses(fleet, 'erp');
+  });
+
+  test('at PIED open a case, which the next answered fetch closes', async ({ start }) => {
+    const fleet = await start({ env: { PIED_TIMEOUT: '1m' } });
+    const [code, recovery] = [newCode(), latch()];
+    const failures = times(3, () => ({ answer: { status: 500 } }));
+    fleet.pied.fetches.plan(code, ...failures, { before: recovery.opened });
+    await fleet.pied.pay(code);
+    await fleet.caseOpens('pied-unreachable', 'pied');
+
+    recovery.open();
+    await fleet.orderReaches(code, 'delivered');
+    await caseCloses(fleet, 'pied');
+  });
+});

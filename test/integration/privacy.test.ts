@@ -1,0 +1,447 @@
+import { describe, expect } from 'vitest';
+import { product, sampleOrder } from '../../sandbox/pied/orders.ts';
+import { PAID } from '../../sandbox/pied/pied.ts';
+import { applyRetention } from '../../src/operations/retention.ts';
+import { newEvent } from '../../src/orders/inbox/events.ts';
+import { spool } from '../../src/orders/inbox/spool.ts';
+import { lastPoll } from '../../src/orders/intake/poll-store.ts';
+import { DAY } from '../../src/platform/time.ts';
+import { dumpOf, placesWith } from '../support/dumps.ts';
+import { eventually } from '../support/eventually.ts';
+import { newCode, sharedFleet, test, times, updated } from '../support/fixtures.ts';
+import { lockRow, lockWaiters } from '../support/locks.ts';
+import { endedOrder, endedPayment, newPerson, shopIsTold } from '../support/people.ts';
+
+const fleet = await sharedFleet({ env: { ORDER_STUCK_AFTER: '10m' } });
+const { pied, erp } = fleet;
+
+const ask = (what, lookup, reason = 'the person asked', on = fleet) =>
+  on.post(`/v1/privacy/${what}`, { ...lookup, reason });
+
+async function erase(lookup, reason) {
+  await fleet.drain();
+  const { status, json } = await ask('erase', lookup, reason);
+  expect(json).not.toHaveProperty('detail');
+  expect(status).toBe(200);
+  return json;
+}
+
+const placesOf = async ({ values }, on = fleet) => placesWith(await dumpOf(on), values);
+
+async function poll() {
+  const before = await lastPoll(fleet.ctx.db, 'complete');
+  await fleet.post('/v1/poll');
+  await eventually(async () => (await lastPoll(fleet.ctx.db, 'complete')).id > before.id);
+  await fleet.drain();
+}
+
+const fullOrder = (fields, code = newCode()) => ({ ...sampleOrder(code, new Date()), ...fields });
+
+describe('erasing a person', () => {
+  test('leaves nothing of them in either store, even after another poll and webhook', async () => {
+    const [person, other] = times(2, newPerson);
+    const key = `key-${newCode()}`;
+    const [delivered, othersOrder, payment] = await Promise.all([
+      endedOrder(fleet, person.asCustomer),
+      endedOrder(fleet, other.asCustomer),
+      endedPayment(fleet, person.asPayer, key),
+      endedPayment(fleet, other.asPayer),
+    ]);
+
+    // An order that the ERP refuses by quoting them, and that an operator dismisses by naming them.
+    const refused = newCode();
+    erp.inserts.plan(refused, {
+      answer: { status: 422, body: `${person.name.toUpperCase()}, ${person.cpf}: bloqueado` },
+    });
+    await pied.pay(refused, person.asCustomer);
+    await fleet.orderReaches(refused, 'rejected');
+    await fleet.post(`/v1/orders/${refused}/dismiss`, {
+      reason: `${person.name.split(' ')[0]} desistiu, ${person.phone}`,
+    });
+    await fleet.post('/v1/dispatch/hold', { reason: `checking ${person.name}` });
+    await fleet.post('/v1/dispatch/release');
+
+    // A change of address, a refund, a budget, and a page that was cut short.
+    const moved = { type: 'CIF', price: 250.5, address: { ...person.address, number: '8' } };
+    await fleet.webhook(updated(pied.put(delivered, { freight: moved })));
+    await fleet.caseOpens('order-changed', delivered);
+    const refund = { amountCents: 100, reason: `asked by ${person.email}` };
+    await fleet.asShop('POST', `/v1/payments/${payment.id}/refunds`, refund, { 'idempotency-key': 'r1' });
+    await eventually(async () => (await fleet.payment(payment)).refundedCents === 100);
+    await shopIsTold(fleet, payment);
+    await pied.webhook.send('budget.updated', { name: `Orçamento de ${person.name}` });
+    const page = [pied.orders.get(othersOrder), fullOrder(person.asCustomer), fullOrder(other.asCustomer)];
+    await fleet.webhook(JSON.stringify({ data: page }).slice(0, -20));
+    const unreadable = await fleet.caseOpens('event-unreadable');
+    await fleet.drain();
+    expect((await ask('erase', { taxId: person.cpf })).json.unfinished).toEqual([
+      { why: 'event-unreadable', subject: unreadable.subject },
+    ]);
+    await fleet.post(`/v1/cases/${unreadable.id}/close`);
+
+    const before = await placesOf(person);
+    expect(before).toEqual(
+      expect.arrayContaining([
+        'orders',
+        'order_terms',
+        'inbox',
+        'history',
+        'cases',
+        'outbox',
+        'payments',
+        'refunds',
+      ]),
+    );
+    expect(before).toEqual(expect.arrayContaining(['redis bull:dispatch:events']));
+    const othersBefore = await ask('export', { taxId: other.cpf });
+
+    const erasure = await erase(
+      { taxId: person.cpf },
+      `${person.name} (${person.cpf}) wrote from ${person.email}`,
+    );
+    expect(erasure).toMatchObject({ orders: [refused, delivered], payments: [payment.id] });
+    expect(await placesOf(person)).toEqual([]);
+
+    await pied.save(delivered);
+    await fleet.webhook(updated(pied.put(refused)));
+    await fleet.webhook(updated({ ...pied.orders.get(delivered), finalValue: 'unreadable' }));
+    await pied.webhook.send('budget.updated', pied.orders.get(delivered));
+    await poll();
+    expect(await placesOf(person)).toEqual([]);
+
+    expect(await fleet.order(delivered)).toMatchObject({
+      state: 'delivered',
+      paid: true,
+      totalCents: 1_090_050,
+    });
+    expect(await fleet.order(refused)).toMatchObject({ state: 'dismissed' });
+    expect([delivered, refused].map((code) => fleet.insertsOf(code).length)).toEqual([1, 1]);
+    expect((await fleet.request('GET', `/console/orders?q=${delivered}`)).text).toContain(
+      `/orders/${delivered}`,
+    );
+    expect(
+      await fleet.sql("select subject, detail, operator from history where cause = 'erase-person'"),
+    ).toEqual([
+      {
+        subject: `${refused}, ${delivered}, ${payment.id}`,
+        detail: '[…] ([…]) wrote from […]',
+        operator: 'admin',
+      },
+    ]);
+    const othersAfter = await ask('export', { taxId: other.cpf });
+    expect({ ...othersAfter.json, exportedAt: 0 }).toMatchObject({
+      details: othersBefore.json.details,
+      orders: othersBefore.json.orders,
+      events: expect.arrayContaining(othersBefore.json.events),
+    });
+
+    // The shop repeats its request, and then refunds the rest.
+    const fields = { ...person.asPayer, purchaseId: payment.purchaseId };
+    expect((await fleet.submit('approved', fields, key)).json.id).toBe(payment.id);
+    expect((await fleet.submit('approved', { ...fields, amountCents: 5 }, key)).status).toBe(422);
+    await fleet.asShop('POST', `/v1/payments/${payment.id}/refunds`, {}, { 'idempotency-key': 'r2' });
+    await fleet.paymentReaches(payment, 'refunded');
+    expect(await placesOf(person)).toEqual([]);
+
+    const next = await endedOrder(fleet, person.asCustomer);
+    expect(erp.entriesOf(next)[0].body.customer.name).toBe(person.name);
+  });
+
+  test('opens no false case, never sends the order again, and still notices a reversal', async () => {
+    const person = newPerson();
+    const code = await endedOrder(fleet, person.asCustomer);
+    await erase({ email: person.email.toUpperCase() });
+
+    await pied.save(code);
+    const renamed = pied.orders.get(code).products.map(({ quantity }) => ({ name: 'Outro nome', quantity }));
+    await fleet.webhook(updated({ code, products: renamed, ...PAID }));
+    await fleet.webhook(updated(pied.put(code)));
+    await poll();
+    expect(await fleet.openCases(code)).toEqual([]);
+
+    expect((await fleet.post(`/v1/orders/${code}/resend`)).json).toMatchObject({
+      status: 409,
+      detail: expect.stringContaining('erased'),
+    });
+    await expect(
+      fleet.sql(
+        "update orders set state = 'queued', resends = 1, delivered_at = null, delivered_by = null, read_back_at = null where code = $1",
+        code,
+      ),
+    ).rejects.toThrow('erased_is_never_sent');
+
+    await pied.save(code, { payment: { type: 'pix', status: 'refunded' } });
+    expect((await fleet.caseOpens('order-changed', code)).happened).toMatch(/was paid, pix; is now not paid/);
+    expect(await placesOf(person)).toEqual([]);
+  });
+
+  test('a second time keeps the name out of the audit too', async () => {
+    const person = newPerson();
+    await Promise.all([endedOrder(fleet, person.asCustomer), endedPayment(fleet, person.asPayer)]);
+    for (const _ of times(2, Number)) await erase({ taxId: person.cpf }, `${person.name} asked`);
+    expect(await placesOf(person)).toEqual([]);
+  });
+
+  test('opens a case when an unpaid order that was dismissed for it is paid after all', async () => {
+    const [person, code] = [newPerson(), newCode()];
+    await fleet.webhook(updated(pied.put(code, person.asCustomer)));
+    await fleet.orderReaches(code, 'captured');
+    await fleet.post(`/v1/orders/${code}/dismiss`);
+    expect((await erase({ taxId: person.cpf })).orders).toEqual([code]);
+    await pied.pay(code);
+    await fleet.caseOpens('order-paid-after-erasure', code);
+    await fleet.drain();
+    expect([fleet.insertsOf(code), await placesOf(person)]).toEqual([[], []]);
+  });
+
+  test('refuses unfinished work by name, and erases nothing', async () => {
+    const person = newPerson();
+    const [ended, unpaid] = [await endedOrder(fleet, person.asCustomer), newCode()];
+    await fleet.webhook(updated(pied.put(unpaid, person.asCustomer)));
+    await fleet.post('/v1/payments/hold');
+    const payment = await fleet.pay('approved', person.asPayer);
+    await fleet.drain();
+
+    const { status, json } = await ask('erase', { taxId: person.cpf });
+    await fleet.post('/v1/payments/release');
+    expect(status).toBe(409);
+    expect(json.unfinished).toEqual([
+      { why: 'order-open', subject: unpaid },
+      { why: 'payment-open', subject: payment.id },
+    ]);
+    expect(json.detail).toMatch(new RegExp(`${unpaid}.*${payment.id}`));
+    expect(await fleet.sql('select from orders where code = $1 and erased_at is null', ended)).toHaveLength(
+      1,
+    );
+  });
+
+  test('finds an installer, a former customer, and the events that the first release stored', async () => {
+    const [person, customer, successor] = times(3, newPerson);
+    const [installed, handedOn, untouched] = await Promise.all([
+      endedOrder(fleet, { ...customer.asCustomer, ...person.asInstaller }),
+      endedOrder(fleet, person.asCustomer),
+      endedOrder(fleet, customer.asCustomer),
+    ]);
+    await fleet.webhook(updated(pied.put(handedOn, successor.asCustomer)));
+    await fleet.caseOpens('order-changed', handedOn);
+    await fleet.sql('update inbox set order_code = null where order_code = any($1)', [
+      installed,
+      handedOn,
+      untouched,
+    ]);
+
+    const { json } = await ask('export', { taxId: person.cpf });
+    expect(json.orders.map(({ as }) => as).sort()).toEqual(['installer', 'mentioned']);
+    expect(placesWith({ json: JSON.stringify(json) }, [...customer.values, ...successor.values])).toEqual([]);
+    for (const { cpf } of [customer, successor])
+      expect(placesWith({ json: (await ask('export', { taxId: cpf })).text }, person.values)).toEqual([]);
+
+    expect((await erase({ taxId: person.cpf })).orders.sort()).toEqual([installed, handedOn]);
+    expect(await placesOf(person)).toEqual([]);
+    const kept = (await ask('export', { taxId: customer.cpf })).json;
+    expect(kept.orders).toMatchObject([{ code: untouched, record: { customer: { name: customer.name } } }]);
+    expect(kept.events.length).toBeGreaterThan(0);
+  });
+
+  test('follows a purchase or an e-mail address to one person, and never to two', async () => {
+    const [person, one, another] = times(3, newPerson);
+    const withEmail = ({ asPayer }, email) => ({ customer: { ...asPayer.customer, email } });
+    const [first, second, nameOnly] = await Promise.all([
+      endedPayment(fleet, person.asPayer),
+      endedPayment(fleet, { customer: { name: person.name, email: person.email } }),
+      endedPayment(fleet, { customer: { name: another.name } }),
+      endedPayment(fleet, withEmail(person, one.email)),
+      endedPayment(fleet, withEmail(one, one.email)),
+      endedPayment(fleet, { customer: { name: one.name, email: one.email } }),
+    ]);
+    expect((await ask('export', { email: one.email })).json.type).toMatch(/several-people$/);
+
+    const { payments } = await erase({ purchaseId: first.purchaseId });
+    expect(payments).toHaveLength(3);
+    expect(payments).toEqual(expect.arrayContaining([first.id, second.id]));
+    expect((await ask('export', { email: one.email })).json.payments).toHaveLength(2);
+    expect((await erase({ purchaseId: nameOnly.purchaseId })).payments).toEqual([nameOnly.id]);
+    expect([...(await placesOf(person)), ...(await placesOf(another))]).toEqual([]);
+    expect(await erase({ purchaseId: nameOnly.purchaseId })).toMatchObject({ orders: [], payments: [] });
+  });
+
+  test('holds against a webhook that is merged while it waits for a lock', async ({ onTestFinished }) => {
+    const person = newPerson();
+    const code = await endedOrder(fleet, person.asCustomer);
+    await fleet.drain();
+    const free = await lockRow({ onTestFinished }, fleet, 'orders', code);
+    const erasing = ask('erase', { taxId: person.cpf });
+    await eventually(async () => (await lockWaiters(fleet)) === 1);
+    await fleet.webhook(updated(pied.put(code)));
+    await eventually(async () => (await lockWaiters(fleet)) === 2);
+    await free();
+    expect((await erasing).status).toBe(200);
+    await fleet.drain();
+    expect(await placesOf(person)).toEqual([]);
+  });
+
+  test('is refused when the order is queued again while it waits for a lock', async ({ onTestFinished }) => {
+    const person = newPerson();
+    const code = newCode();
+    await fleet.webhook(updated(pied.put(code, person.asCustomer)));
+    await fleet.orderReaches(code, 'captured');
+    await fleet.post(`/v1/orders/${code}/dismiss`);
+    const free = await lockRow({ onTestFinished }, fleet, 'orders', code);
+    const enqueuing = fleet.post(`/v1/orders/${code}/enqueue`);
+    await eventually(async () => (await lockWaiters(fleet)) === 1);
+    const erasing = ask('erase', { taxId: person.cpf });
+    await eventually(async () => (await lockWaiters(fleet)) === 2);
+    await free();
+    expect([(await enqueuing).status, (await erasing).status]).toEqual([200, 409]);
+    await fleet.orderReaches(code, 'delivered');
+    expect(erp.entriesOf(code)[0].body.customer.name).toBe(person.name);
+  });
+
+  test('waits for a webhook in the inbox or the spool', async ({ start }) => {
+    const own = await start({ without: ['normalize'] });
+    const person = newPerson();
+    await own.webhook(updated(fullOrder(person.asCustomer)));
+    const spooled = newEvent(
+      'webhook',
+      new Date(),
+      Buffer.from(JSON.stringify(updated(fullOrder(person.asCustomer)))),
+    );
+    await spool(own.ctx, [spooled]);
+    const [stored] = await own.sql('select id from inbox');
+    const { json } = await ask('erase', { taxId: person.cpf }, 'asked', own);
+    expect(json.unfinished).toEqual(
+      [stored, spooled].map(({ id }) => ({ why: 'event-waiting', subject: id })),
+    );
+  });
+
+  test.for([
+    [{}],
+    [{ taxId: '123' }],
+    [{ taxId: '000.000.000-00' }],
+    [{ email: '%' }],
+    [{ email: 'a@b.co', purchaseId: 'x' }],
+  ])('refuses the request %j', async ([lookup]) => expect((await ask('erase', lookup)).status).toBe(400));
+});
+
+test("a customer's export has their order, payment and events, and nobody else's data", async () => {
+  const [person, installer, other] = times(3, newPerson);
+  const products = [product('MOD-550', 'Módulo 550 W', 2, 620)];
+  const code = await endedOrder(fleet, {
+    ...person.asCustomer,
+    ...installer.asInstaller,
+    products,
+    notes: 'portão azul',
+  });
+  const payment = await endedPayment(fleet, person.asPayer);
+  const unstored = fullOrder({ invoice: { ...person.asCustomer.invoice, ie: 'only in the page' } });
+  await fleet.webhook([fullOrder(other.asCustomer), unstored]);
+  await fleet.drain();
+
+  const { json, text, headers } = await ask('export', { taxId: person.cpf }, `for ${person.cpf}`);
+  expect(headers.get('cache-control')).toBe('no-store');
+  expect(json.orders).toMatchObject([
+    {
+      code,
+      as: 'customer',
+      record: { items: [{ sku: 'MOD-550' }], sentBody: expect.stringContaining(person.name) },
+    },
+  ]);
+  expect(json.payments).toMatchObject([{ id: payment.id, record: { metadata: person.asPayer.metadata } }]);
+  for (const value of [person.phone, person.address.patio, 'portão azul', 'only in the page'])
+    expect(text).toContain(value);
+  expect(placesWith({ text }, [...installer.values, ...other.values])).toEqual([]);
+  expect(
+    await fleet.sql(
+      "select detail from history where cause = 'export-person' and subject like $1",
+      `${code}%`,
+    ),
+  ).toEqual([{ detail: 'for […]' }]);
+});
+
+describe('the console', () => {
+  const press = (path, fields) =>
+    fleet.request('POST', `/console/privacy${path}`, {
+      body: new URLSearchParams(fields).toString(),
+      headers: { 'content-type': 'application/x-www-form-urlencoded' },
+    });
+
+  async function eraseForm({ cpf }) {
+    await fleet.drain();
+    const { text } = await press('', { by: 'taxId', value: cpf });
+    const form = text.match(/<form[^]*?<\/form>/g).find((html) => html.includes('/privacy/erase'));
+    const hidden = [...form.matchAll(/type="hidden" name="(.*?)" value="(.*?)"/g)].map((match) =>
+      match.slice(1),
+    );
+    return { text, fields: { ...Object.fromEntries(hidden), reason: 'asked', confirmed: 'on' } };
+  }
+
+  test('shows what will go, asks for a confirmation and a reason, and gives a double click one result', async () => {
+    const person = newPerson();
+    const code = await endedOrder(fleet, person.asCustomer);
+    const { text, fields } = await eraseForm(person);
+    expect(text).toContain(person.name);
+    expect(text).toContain(`/console/orders/${code}`);
+    expect(placesWith({ links: text.match(/(href|action)=".*?"/gi).join() }, person.values)).toEqual([]);
+
+    const exported = await press('/export', fields);
+    expect(exported.headers.get('content-disposition')).toContain('attachment');
+    expect(exported.json.orders).toMatchObject([{ code }]);
+    expect((await press('/erase', { ...fields, confirmed: '' })).text).toContain('Tick the box');
+    expect((await press('/erase', { ...fields, reason: ' ' })).text).toContain('Give a reason');
+
+    const answers = [
+      ...(await Promise.all(times(2, () => press('/erase', fields)))),
+      await press('/erase', fields),
+    ];
+    const result = `/console/privacy/erasures/${fields.id}`;
+    expect(answers.map(({ status, headers }) => [status, headers.get('location')])).toEqual(
+      times(3, () => [303, result]),
+    );
+    expect((await fleet.request('GET', result)).text).toContain(code);
+    expect(
+      await fleet.sql("select from history where cause = 'erase-person' and subject = $1", code),
+    ).toHaveLength(1);
+    expect(await placesOf(person)).toEqual([]);
+    expect((await fleet.request('GET', `/console/orders/${code}`)).status).toBe(200);
+  });
+
+  test('erases nothing that the page did not show', async () => {
+    const person = newPerson();
+    await endedPayment(fleet, person.asPayer);
+    const { fields } = await eraseForm(person);
+    const later = await endedPayment(fleet, person.asPayer);
+    const { status, text } = await press('/erase', fields);
+    expect(status).toBe(409);
+    expect(text).toContain('have changed, so nothing was erased');
+    expect(text).toContain(later.purchaseId);
+  });
+
+  test('says by the field when it is not a tax number', async () => {
+    const { status, text } = await press('', { by: 'taxId', value: '12<3' });
+    expect([status, text.includes('A CPF has 11 digits'), text.includes('12<3')]).toEqual([400, true, false]);
+  });
+});
+
+test('retention erases what ended long ago, and leaves the rest', async ({ start }) => {
+  const own = await start({ env: { PERSONAL_DATA_RETENTION: '30d', ORDER_STUCK_AFTER: '10m' } });
+  const [old, recent, unpaid, disputed] = times(4, newPerson);
+  const [code, recentCode, disputedCode] = await Promise.all([
+    ...[old, recent, disputed].map(({ asCustomer }) => endedOrder(own, asCustomer)),
+    endedPayment(own, old.asPayer),
+    own.webhook(updated(fullOrder(unpaid.asCustomer))),
+    own.pied.webhook.send('budget.updated', { name: old.name }),
+  ]);
+  await own.pied.save(disputedCode, { finalValue: 5 });
+  await own.caseOpens('order-changed', disputedCode);
+  await own.drain();
+  await own.stopRoles();
+  await own.sql("update history set at = at + interval '2 days' where subject = $1", recentCode);
+  const after = (days) => applyRetention({ ...own.ctx, now: () => new Date(Date.now() + days * DAY) });
+
+  await after(29);
+  expect(await placesOf(old, own)).toEqual(expect.arrayContaining(['orders', 'payments', 'inbox', 'outbox']));
+  await after(31);
+  expect(await placesOf(old, own)).toEqual([]);
+  for (const person of [recent, unpaid, disputed]) expect(await placesOf(person, own)).toContain('orders');
+  expect(await own.order(code)).toMatchObject({ state: 'delivered', totalCents: 1_090_050 });
+});

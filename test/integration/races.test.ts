@@ -1,0 +1,81 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { describe, expect } from 'vitest';
+import { PAID } from '../../sandbox/pied/pied.ts';
+import { MINUTE, SECOND } from '../../src/platform/time.ts';
+import { eventually } from '../support/eventually.ts';
+import { newCode, test, times, updated } from '../support/fixtures.ts';
+import { lockRow, lockWaiters } from '../support/locks.ts';
+
+describe.concurrent('a hold placed as a claim begins', () => {
+  test('lets out no order that was still queued when it answered', async ({ start, onTestFinished }) => {
+    // A claim that waited past the timeout would not be sent, hold or no hold.
+    const env = { ERP_TIMEOUT: '1m', ORDER_STUCK_AFTER: '1h' };
+    const fleet = await start({ env, without: ['dispatch'] });
+    const code = newCode();
+    await fleet.webhook(updated(fleet.pied.put(code, PAID)));
+    await fleet.orderReaches(code, 'queued');
+    const free = await lockRow({ onTestFinished }, fleet, 'orders', code);
+    await fleet.runRoles(['dispatch']);
+    await eventually(async () => (await lockWaiters(fleet)) > 0);
+
+    let stateWhenHeld;
+    const holding = fleet.post('/v1/dispatch/hold').then(async ({ status }) => {
+      stateWhenHeld = (await fleet.order(code)).state;
+      return status;
+    });
+    // A hold may as well wait for the claim, and then the order has left before the answer.
+    await eventually(async () => stateWhenHeld !== undefined || (await lockWaiters(fleet)) > 1);
+    await free();
+    expect(await holding).toBe(200);
+    await fleet.drain();
+    expect(fleet.insertsOf(code)).toHaveLength(stateWhenHeld === 'queued' ? 0 : 1);
+
+    await fleet.post('/v1/dispatch/release');
+    await fleet.orderReaches(code, 'delivered');
+    expect(fleet.insertsOf(code)).toHaveLength(1);
+  });
+});
+
+describe.concurrent('two pied workers', () => {
+  const SLOW_CALL = 1.5 * SECOND;
+
+  /** With no scheduler there is no poll, which would bring the orders and leave nothing to fetch. */
+  async function startTwo(start, env) {
+    const fleet = await start({ env: { PIED_TIMEOUT: '1m', ...env }, without: ['pied', 'scheduler'] });
+    await Promise.all(times(2, () => fleet.runRoles(['pied'])));
+    return fleet;
+  }
+
+  const payTwo = ({ pied }) => Promise.all(times(2, () => pied.pay(newCode())));
+
+  test('make one fetch when the budget has room for one slow call', async ({ start }) => {
+    const fleet = await startTwo(start, { PIED_API_BUDGET: '1s' });
+    fleet.pied.fetches.always({ after: SLOW_CALL });
+    await payTwo(fleet);
+    // The budget is by the hour, so a fetch that it turns back is put off for about that long.
+    await eventually(async () => {
+      await fleet.drain();
+      const putOff = await fleet.sql(
+        'select from orders where fetch_at > $1',
+        new Date(Date.now() + 30 * MINUTE),
+      );
+      return putOff.length > 0 || fleet.pied.calls.length > 1;
+    });
+    expect(fleet.pied.calls).toHaveLength(1);
+  });
+
+  test('have one call out at a time, and fetch both orders when the budget allows', async ({ start }) => {
+    const fleet = await startTwo(start);
+    let [out, mostOut] = [0, 0];
+    fleet.pied.fetches.always(() => {
+      mostOut = Math.max(mostOut, ++out);
+      return { after: sleep(SLOW_CALL).then(() => out--) };
+    });
+    await payTwo(fleet);
+    await eventually(async () => {
+      await fleet.drain();
+      return fleet.erp.ledger.length === 2;
+    });
+    expect([fleet.pied.calls.length, mostOut]).toEqual([2, 1]);
+  });
+});

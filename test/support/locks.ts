@@ -1,0 +1,22 @@
+import pg from 'pg';
+
+const KEYS = { orders: 'code', payments: 'id' };
+
+/** Locks one row, as a forgotten psql would, until the test ends. Gives the function that frees it sooner. */
+export async function lockRow({ onTestFinished }, fleet, table, key) {
+  const client = new pg.Client(fleet.env.DATABASE_URL);
+  await client.connect();
+  const free = () => client.end();
+  onTestFinished(free);
+  await client.query('begin');
+  await client.query(`select from ${table} where ${KEYS[table]} = $1 for update`, [key]);
+  return free;
+}
+
+/** How many of the fleet's statements are waiting for a lock. */
+export async function lockWaiters(fleet) {
+  const waiting = await fleet.sql(
+    "select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'",
+  );
+  return waiting.length;
+}

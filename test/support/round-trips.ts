@@ -1,0 +1,113 @@
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
+import { query } from './databases.ts';
+import { eventually } from './eventually.ts';
+import { startFleet } from './fleet.ts';
+
+// Each message from Postgres is a letter, then a length that counts itself, then the rest.
+const HEADER_BYTES = 5;
+const READY_FOR_QUERY = 'Z'.charCodeAt(0);
+
+/** Reads what Postgres sends on one connection, which must not be encrypted. */
+function onEachReady(heard) {
+  let unread = Buffer.alloc(0);
+  return (chunk) => {
+    unread = Buffer.concat([unread, chunk]);
+    while (unread.length >= HEADER_BYTES && unread.length > unread.readUInt32BE(1)) {
+      if (unread[0] === READY_FOR_QUERY) heard();
+      unread = unread.subarray(1 + unread.readUInt32BE(1));
+    }
+  };
+}
+
+const withHost = (url, host) => Object.assign(new URL(url), { host }).href;
+
+/** A relay on loopback in front of Postgres. Every round trip ends in one ReadyForQuery, which it counts. */
+export async function startRelay(postgresUrl) {
+  const { host, hostname, port } = new URL(postgresUrl);
+  const sockets = new Set();
+  let count = 0;
+
+  const server = createServer({ noDelay: true }, (client) => {
+    const postgres = connect({ host: hostname, port: Number(port), noDelay: true });
+    // The first one only ends the connection's start-up.
+    let hasStarted = false;
+    postgres.on(
+      'data',
+      onEachReady(() => {
+        if (hasStarted) count++;
+        hasStarted = true;
+      }),
+    );
+    for (const [from, to] of [
+      [client, postgres],
+      [postgres, client],
+    ]) {
+      sockets.add(from);
+      from.on('error', () => to.destroy()).on('close', () => sockets.delete(from));
+      from.pipe(to);
+    }
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+
+  return {
+    url: withHost(postgresUrl, `127.0.0.1:${server.address().port}`),
+    /** The same database, reached without being counted. */
+    around: (url) => withHost(url, host),
+    count: () => count,
+    async stop() {
+      const closed = once(server.close(), 'close');
+      for (const socket of sockets) socket.destroy();
+      await closed;
+    },
+  };
+}
+
+// Blank is the default. The sandbox's short timings would bring follow-up work into the count.
+const PRODUCTION_TIMINGS = {
+  PIED_API_BUDGET: '',
+  PIED_TIMEOUT: '',
+  ERP_TIMEOUT: '',
+  ORDER_STUCK_AFTER: '',
+  INQUIRY_GRACE: '',
+  SWEEP_INTERVAL: '',
+};
+
+/**
+ * What an order costs when it shares no batch: one thin paid webhook, a fetch, a lookup and an insert.
+ * The scheduler does not run, since a sweep costs the same however many orders there are. The self-watch
+ * does, and adds a little.
+ */
+export async function roundTripsPerOrder(postgresUrl, orders) {
+  const relay = await startRelay(postgresUrl);
+  let fleet;
+  try {
+    fleet = await startFleet({ postgresUrl: relay.url, env: PRODUCTION_TIMINGS, without: ['scheduler'] });
+    const databaseUrl = relay.around(fleet.env.DATABASE_URL);
+    let before;
+    // One more goes first, to open the connections.
+    for (let index = -1; index < orders; index++) {
+      if (index === 0) {
+        await fleet.idle();
+        for (const { calls } of [fleet.pied, fleet.erp]) calls.length = 0;
+        before = relay.count();
+      }
+      const code = String(270_100_000 + index);
+      await fleet.pied.pay(code);
+      await eventually(() => fleet.erp.entriesOf(code).length > 0);
+      await eventually(async () => {
+        const [{ state }] = await query(databaseUrl, 'select state from orders where code = $1', [code]);
+        return state === 'delivered';
+      });
+    }
+    await fleet.idle();
+    const callsOf = (kind) => fleet.erp.calls.filter((call) => call.kind === kind).length;
+    return {
+      perOrder: (relay.count() - before) / orders,
+      calls: { fetches: fleet.pied.calls.length, lookups: callsOf('lookup'), inserts: callsOf('insert') },
+    };
+  } finally {
+    await fleet?.stop();
+    await relay.stop();
+  }
+}

@@ -1,0 +1,34 @@
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { ROOT } from './processes.ts';
+
+/** The claim is only worked out, and is written once the call has ended. */
+export const SENDING_COMMIT = {
+  file: 'src/calls/once.js',
+  cuts: [
+    [
+      'await claim(engine, breaker, seen, lease, isMine, (row, moment) => call.claim(row, lease, moment))',
+      'call.claim(seen, lease, { settings: engine.settings, now: engine.now() })',
+    ],
+    [
+      'const rule =',
+      'claimed = await engine.rows.change(seen, (row, moment) => call.claim(row, lease, moment)); $&',
+    ],
+  ],
+};
+
+/** A copy of the build with one safeguard taken out, to show that a judge can fail. Gives the copy's folder. */
+export function buildWithout(safeguards, name) {
+  if (!safeguards[name]) throw new Error(`--without takes one of: ${Object.keys(safeguards).join(', ')}`);
+  const { file, cuts } = safeguards[name];
+  const copy = `${ROOT}.vigia/without-${name}`;
+  cpSync(`${ROOT}dist`, copy, { recursive: true });
+  const cut = cuts.reduce(
+    (code, [from, to]) => {
+      if (!code.includes(from)) throw new Error(`${file} no longer has: ${from}`);
+      return code.replace(from, to);
+    },
+    readFileSync(`${copy}/${file}`, 'utf8'),
+  );
+  writeFileSync(`${copy}/${file}`, cut);
+  return copy;
+}

@@ -1,0 +1,183 @@
+import { execFile } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, statSync } from 'node:fs';
+import { rename, rm, writeFile } from 'node:fs/promises';
+import { delimiter, join } from 'node:path';
+import { promisify } from 'node:util';
+import pg from 'pg';
+import { serve } from '../../sandbox/server.ts';
+import { daemon, freePort } from '../../sandbox/stores/daemon.ts';
+import { homeFolder } from '../../sandbox/stores/home.ts';
+import { ensurePrograms } from '../../sandbox/stores/programs.ts';
+import { startPostgres } from '../../sandbox/stores/stores.ts';
+
+const run = promisify(execFile);
+
+/** Where Tryton's server is, if anywhere. */
+export const TRYTOND = process.env.PATH.split(delimiter)
+  .map((folder) => join(folder, 'trytond'))
+  .find(existsSync);
+
+export const INSTALL_TRYTON = 'sudo apt-get install tryton-server tryton-modules-sale python3-psycopg2';
+
+const DATABASE = 'erp';
+const ADMIN_PASSWORD = 'only on loopback';
+
+export const decimal = (text) => ({ __class__: 'Decimal', decimal: text });
+
+/** Real Tryton on a Postgres of its own, with a company, BRL and the sandbox's products, and no countries. */
+export async function startTryton() {
+  const postgres = await startPostgres();
+  const databaseUrl = new URL(DATABASE, postgres.url).href;
+  const port = await freePort();
+  const env = {
+    PATH: process.env.PATH,
+    TRYTOND_DATABASE__URI: new URL('/', postgres.url).href.replace('postgres:', 'postgresql:'),
+    TRYTOND_WEB__LISTEN: `127.0.0.1:${port}`,
+  };
+  const server = daemon([TRYTOND, '-d', DATABASE], /Running on/, { env });
+  const pool = new pg.Pool({ connectionString: databaseUrl, max: 1 }).on('error', () => {});
+  const sql = async (text, ...values) => (await pool.query(text, values)).rows;
+
+  async function stop() {
+    await Promise.all([pool.end(), server.stop('SIGKILL')]);
+    await postgres.remove();
+  }
+
+  try {
+    await makeDatabase(postgres.url, databaseUrl, env);
+    await server.start();
+    const url = `http://127.0.0.1:${port}/${DATABASE}/`;
+    const staff = await logInAsStaff(url);
+    const settings = { ERP_URL: url, ERP_USER: 'vigia', ERP_PASSWORD: 'Worker-5x9!Zq' };
+    await furnish(staff, settings);
+    return {
+      ...staff,
+      url,
+      settings,
+      sql,
+      stop,
+      expireSessions: () =>
+        sql(`update ir_session set create_date = create_date - interval '1 year'
+             where create_uid = (select id from res_user where login = 'vigia')`),
+    };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+/** `trytond-admin` takes half a minute, so its work is kept as a dump for as long as the programs stay the same. */
+async function makeDatabase(serverUrl, databaseUrl, env) {
+  const programs = ensurePrograms().postgres;
+  const psql = (url, ...args) =>
+    run(join(programs, 'psql'), ['-qX', '-v', 'ON_ERROR_STOP=1', ...args, url], { env });
+  const installed = [TRYTOND, join(programs, 'postgres')].map((path) => `${path} ${statSync(path).mtimeMs}`);
+  const version = createHash('sha256').update(installed.join()).digest('hex').slice(0, 12);
+  const dump = join(homeFolder(), `tryton-${version}.sql`);
+
+  await psql(serverUrl, '-c', `create database ${DATABASE}`);
+  if (existsSync(dump)) return psql(databaseUrl, '--single-transaction', '-f', dump);
+
+  const [passwordFile, unfinished] = [`${dump}.${process.pid}.password`, `${dump}.${process.pid}`];
+  await writeFile(passwordFile, ADMIN_PASSWORD);
+  await run(
+    `${TRYTOND}-admin`,
+    ['-d', DATABASE, '-u', 'sale', '--activate-dependencies', '--email', 'admin@example.com'],
+    { env: { ...env, TRYTONPASSFILE: passwordFile } },
+  ).finally(() => rm(passwordFile));
+  await run(join(programs, 'pg_dump'), ['--no-owner', '-f', unfinished, databaseUrl], { env });
+  await rename(unfinished, dump);
+}
+
+/** What a person does in Tryton's own client. It shares no code with the connector that it checks. */
+async function logInAsStaff(url) {
+  const headers = { 'content-type': 'application/json' };
+  const context = {};
+
+  async function rpc(method, params) {
+    const response = await fetch(url, {
+      method: 'POST',
+      headers,
+      body: JSON.stringify({ id: 1, method, params }),
+    });
+    const { result, error } = await response.json();
+    if (error) throw new Error(`${method}: ${JSON.stringify(error)}`);
+    return result;
+  }
+
+  const [id, key] = await rpc('common.db.login', ['admin', { password: ADMIN_PASSWORD }]);
+  headers.authorization = `Session ${btoa(`admin:${id}:${key}`)}`;
+  const model = (method, ...params) => rpc(`model.${method}`, [...params, context]);
+  const create = async (name, values) => (await model(`${name}.create`, [values]))[0];
+  const read = (name, domain, fields = []) =>
+    model(`${name}.search_read`, domain, 0, null, [['id', 'ASC']], fields);
+
+  async function addProduct(code, { unit = 'Unit', ...fields } = {}) {
+    const [{ id: uom }] = await read('product.uom', [['name', '=', unit]]);
+    return create('product.template', {
+      name: code,
+      type: 'goods',
+      salable: true,
+      default_uom: uom,
+      sale_uom: uom,
+      list_price: decimal('1'),
+      products: [['create', [{ suffix_code: code }]]],
+      ...fields,
+    });
+  }
+
+  return { id, context, model, create, read, addProduct };
+}
+
+async function furnish({ id, context, model, create, read, addProduct }, { ERP_USER, ERP_PASSWORD }) {
+  const currency = await create('currency.currency', { name: 'Real', code: 'BRL', symbol: 'R$' });
+  const party = await create('party.party', { name: 'Distribuidora Exemplo' });
+  const company = await create('company.company', { party, currency });
+  const employment = { companies: [['add', [company]]], company };
+  await model('res.user.write', [id], employment);
+  context.company = company;
+
+  // The only group that docs/tryton.md asks for.
+  const [sales] = await read('res.group', [['name', '=', 'Sales']]);
+  await create('res.user', {
+    name: 'Vigia',
+    login: ERP_USER,
+    password: ERP_PASSWORD,
+    groups: [['add', [sales.id]]],
+    ...employment,
+  });
+  for (const code of ['MOD-550', 'INV-5K', 'CABO-6']) await addProduct(code);
+}
+
+/** A connector's `call`, without Vigia around it. */
+export async function callByFetch({ url, ...request }) {
+  const response = await fetch(url, request);
+  return {
+    status: response.status,
+    headers: Object.fromEntries(response.headers),
+    text: await response.text(),
+  };
+}
+
+/**
+ * Stands between Vigia and Tryton. `faultOf` is given each call's method, and may give one of
+ * the sandbox's faults. `calls` lists them, with Tryton's status once it has answered.
+ */
+export async function startRelay(target, faultOf) {
+  const calls = [];
+  const server = await serve(({ url, headers: { authorization }, body }) => {
+    const { method } = JSON.parse(body);
+    const fault = faultOf(method);
+    const call = { path: url.pathname, method, fault };
+    calls.push(call);
+    if (fault?.answer && !fault.takesEffect) return { fault };
+
+    const headers = { 'content-type': 'application/json', ...(authorization && { authorization }) };
+    const before = callByFetch({ method: 'POST', url: target, headers, body }).then(({ status, text }) =>
+      Object.assign(call, { status, text }),
+    );
+    return { fault: { ...fault, before }, act: () => ({ status: call.status, body: call.text }) };
+  });
+  return { url: `${server.url}/${DATABASE}/`, calls, stop: server.stop };
+}
