@@ -1,0 +1,119 @@
+import { createRows, engineFor } from './memory.ts';
+
+// Stands for the queues and the scheduler. As in production, a job may be lost or run twice, and the
+// sweep makes up for whatever is overdue.
+
+export function createFleet(world, erp, acquirer) {
+  const { product, settings, clock, random } = world;
+  const sweepInterval = settings.timings.sweep.interval;
+  const planned = new Map();
+  const lastRunFor = new Map();
+
+  // A change that leaves the due time as it was adds no job, so that row waits for the sweep.
+  function nudgedAt(name, dueAt) {
+    const due = dueAt()?.getTime();
+    return due !== undefined && lastRunFor.get(name) === due ? clock.time() + sweepInterval : due;
+  }
+
+  /** Runs a job at its due time, and again at each sweep for as long as `dueAt` says that it is overdue. */
+  function plan(name, table, dueAt, work, at = nudgedAt(name, dueAt)) {
+    if (at === undefined || planned.get(name) <= at) return;
+    planned.set(name, at);
+    clock.at(at, () => {
+      if (planned.get(name) !== at) return;
+      planned.delete(name);
+      // The sweep never doubles a job that is running, until the job's lock has run out.
+      const sweep = (wait) =>
+        dueAt() && plan(name, table, dueAt, work, Math.max(dueAt().getTime(), clock.time() + wait));
+      if (dueAt() > clock.now() || !dueAt()) return sweep(0);
+      lastRunFor.set(name, dueAt().getTime());
+      const roll = world.isCalm() ? 1 : random();
+      const runs = roll < 0.02 ? 0 : roll < 0.05 ? 2 : 1;
+      for (let run = 0; run < runs; run++) {
+        work(engineFor(world, table)).catch((error) => {
+          if (!(error instanceof product.Stuck)) world.fail(`${name} failed: ${error.stack}`);
+        });
+      }
+      sweep(runs === 0 ? sweepInterval : 3 * sweepInterval);
+    });
+  }
+
+  const orders = createRows(world, {
+    keyOf: ({ code }) => code,
+    applyRule: product.orderRules.applyRule,
+    writtenAt: ({ code, deliveredBy, readBackAt, sentAt }) =>
+      deliveredBy === 'insert' && readBackAt && { key: code, writtenAt: sentAt },
+    onChange(before, after) {
+      const { code } = after;
+      world.onOrder(before, after);
+      const order = () => orders.rows.get(code) ?? {};
+      const dueIf = (isQueued) => () => ((order().state === 'queued') === isQueued ? order().dueAt : null);
+      plan(`dispatch ${code}`, orders, dueIf(true), (engine) =>
+        product.dispatchOrder(engine, erp, code, async () => null),
+      );
+      plan(`ask ${code}`, orders, dueIf(false), (engine) => product.askAboutOrder(engine, erp, code));
+      plan(
+        `read back ${code}`,
+        orders,
+        () => order().readBackDueAt,
+        (engine) => product.askAboutOrder(engine, erp, code),
+      );
+      plan(
+        `look for ${code}`,
+        orders,
+        () => order().doubtDueAt,
+        (engine) => product.askAboutOrder(engine, erp, code),
+      );
+      plan(
+        `review ${code}`,
+        orders,
+        () => (order().concern ? null : order().reviewAt),
+        async () => {
+          orders.change(code, (row, moment) => product.review(row, false, moment));
+        },
+      );
+    },
+  });
+
+  const payments = createRows(world, {
+    keyOf: ({ id }) => id,
+    applyRule: product.paymentRules.applyRule,
+    writtenAt: ({ requestId, hasSale, sentAt }) => hasSale && { key: requestId, writtenAt: sentAt },
+    onChange(before, after) {
+      const { id } = after;
+      world.onPayment(before, after);
+      const payment = () => payments.rows.get(id) ?? { refunds: [] };
+      const dueIf = (holds) => () => (holds(payment().state) ? payment().dueAt : null);
+      plan(
+        `charge ${id}`,
+        payments,
+        dueIf((state) => state === 'pending'),
+        (engine) => product.chargePayment(engine, acquirer, id),
+      );
+      plan(
+        `ask ${id}`,
+        payments,
+        dueIf((state) => state !== 'pending' && state !== 'authorizing'),
+        (engine) => product.askAboutPayment(engine, acquirer, id),
+      );
+      plan(
+        `deadline ${id}`,
+        payments,
+        () => payment().reviewAt,
+        async () => {
+          payments.change(id, (row) => row);
+        },
+      );
+      for (const { saleId, number } of after.refunds) {
+        plan(
+          `void ${saleId} ${number}`,
+          payments,
+          () => payment().refunds[number - 1]?.dueAt,
+          (engine) => product.voidSale(engine, acquirer, id, saleId),
+        );
+      }
+    },
+  });
+
+  return { orders, payments };
+}

@@ -1,0 +1,27 @@
+import { ROOT } from '../support/processes.ts';
+
+const MODULES = [
+  'cli/wiring',
+  'src/calls/breaker',
+  'src/orders/actions',
+  'src/orders/delivery/deliver',
+  'src/orders/doubt',
+  'src/orders/order',
+  'src/orders/state-case',
+  'src/payments/actions',
+  'src/payments/doubt',
+  'src/payments/refunds/request',
+  'src/payments/refunds/void',
+  'src/payments/sales/charge',
+  'src/platform/stuck',
+];
+
+/** The built product, or a copy of it with a safeguard cut out. */
+export async function loadProduct(build = `${ROOT}dist`) {
+  const load = (name) => import(`${build}/${name}.js`);
+  return {
+    ...Object.assign({}, ...(await Promise.all(MODULES.map(load)))),
+    orderRules: await load('src/orders/derive-state'),
+    paymentRules: await load('src/payments/apply-rule'),
+  };
+}

@@ -1,0 +1,66 @@
+// The promises, judged from the models' own ledgers. Each function gives what is wrong, or nothing.
+
+const MINUTE = 60_000;
+const stands = ({ status }) => status === 'charged' || status === 'held';
+const firstOf = (findings) => Object.keys(findings).find((harm) => findings[harm]);
+
+/** What must hold after every step. `story` is what PIED and the operators did to the order. */
+export function orderHarm(order, copies, story) {
+  return firstOf({
+    'an order was doubled': copies > 1,
+    'an unpaid order was sent': copies > 0 && !story.wasPaid,
+    'a dismissed order was sent': copies > 0 && story.isFraud,
+    'an order is delivered, and not in the ERP':
+      order.state === 'delivered' && copies === 0 && (!story.wasSwallowed || order.readBackAt !== null),
+    'an order is sent for ever': story.failedInserts > 3,
+  });
+}
+
+/** What must hold once the faults have stopped, and all that was due has been done. */
+export function orderLeftUndone(order, copies, story) {
+  const needsPerson = ['escalated', 'rejected', 'delivered'].includes(order.state) || story.mayBeHeldUp;
+  const hasCase = needsPerson && order.concern !== null;
+  return firstOf({
+    'a paid order was lost': story.isPaid && !story.isFraud && copies === 0 && !hasCase,
+    // One that was delivered and then reversed inside the gap of a rewind is a stated loss.
+    'an order is in the ERP, and Vigia does not know':
+      copies > 0 && order.state !== 'delivered' && !hasCase && (story.isPaid || !story.wasRewound),
+  });
+}
+
+const partsOf = (sales) => sales.flatMap(({ parts }) => parts).reduce((sum, { cents }) => sum + cents, 0);
+const recordedParts = ({ refunds }) =>
+  refunds.reduce(
+    (sum, { cause, refundedAt, amountCents }) => sum + (cause === 'shop' && refundedAt ? amountCents : 0),
+    0,
+  );
+
+export function paymentHarm(payment, { requests = 0, sales = [] } = {}, story) {
+  const isGood = (sale) => sale.status === 'charged' && sale.amountCents === payment.amountCents;
+  const isRefundForgotten = story.wasRewound && story.wasCalledOff;
+  const gaps = sales.flatMap(({ voidedAt }) => voidedAt.slice(1).map((at, index) => at - voidedAt[index]));
+  return firstOf({
+    'more was given back than was asked': partsOf(sales) > story.askedCents,
+    'a partial refund is recorded, and was not made': recordedParts(payment) > partsOf(sales),
+    'a sale was sent twice': requests > 1,
+    'a payment is confirmed with no good charge':
+      payment.state === 'confirmed' && !sales.some(isGood) && !isRefundForgotten,
+    'a good sale was voided': story.hasShipped && !story.wasCalledOff && !sales.some(isGood),
+    'a payment was confirmed after its deadline': payment.confirmedAt >= payment.resolveBy && !payment.doubt,
+    'a payment is refunded, and no sale was voided':
+      payment.state === 'refunded' && !sales.some(({ status }) => status === 'voided'),
+    // The margin is for a deadline job that is lost a few times in a row.
+    'a customer waited past the deadline': story.decidedAt - payment.resolveBy > 2 * MINUTE,
+    'two voids of one sale came too close': gaps.some((gap) => gap < 5000),
+  });
+}
+
+export function paymentLeftUndone(payment, { sales = [] } = {}) {
+  return firstOf({
+    'a payment never ended': !['confirmed', 'declined', 'cancelled', 'refunded'].includes(payment.state),
+    'a partial refund never ended': payment.refunds.some(
+      ({ cause, refundedAt }) => cause === 'shop' && !refundedAt,
+    ),
+    'a wrongful charge stands': sales.filter(stands).length > Number(payment.state === 'confirmed'),
+  });
+}
