@@ -1,18 +1,26 @@
 import { availableParallelism, cpus, totalmem } from 'node:os';
 import { backlog } from './backlog.ts';
 import { consolePages } from './console.ts';
+import { lostAnswers } from './lost-answers.ts';
+import { migration } from './migration.ts';
 import { orders } from './orders.ts';
 import { paymentsBurst } from './payments-burst.ts';
 import { paymentsDay } from './payments-day.ts';
+import { roundTrips } from './round-trips.ts';
+import { stalls } from './stalls.ts';
 import { statements } from './statements.ts';
 
 const BENCHMARKS = {
   orders,
   backlog,
+  'round-trips': roundTrips,
   'payments-day': paymentsDay,
   'payments-burst': paymentsBurst,
+  'lost-answers': lostAnswers,
+  stalls,
   statements,
   console: consolePages,
+  migration,
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);

@@ -1,10 +1,10 @@
 import { startCielo } from '../../sandbox/cielo/cielo.ts';
 import { saleRequest } from '../../src/adapters/cielo/writes.ts';
-import { deadlineIn, openHttp } from '../../src/platform/outbound.ts';
+import { deadlineIn, openHttp } from '../../src/calls/http.ts';
 import { withCluster } from '../support/cluster.ts';
 import { eventually } from '../support/eventually.ts';
-import { wrongCharges } from '../support/ledgers.ts';
-import { inParallel, seededRandom } from '../support/load.ts';
+import { customerOf, wrongCharges } from '../support/ledgers.ts';
+import { busiestSecond, inParallel, seededRandom } from '../support/load.ts';
 import { must, round, seconds } from './measure.ts';
 
 const PURCHASES = 48_000;
@@ -28,7 +28,7 @@ async function oldBehaviour() {
         requestId: `OLD${index}X${attempt}`,
         amountCents: 129_900,
         installments: 1,
-        customerName: `Cliente ${index}`,
+        customerName: customerOf(index),
       };
       const card = { token: (attempt === 0 && lost.get(index)) || 'approved', brand: 'Visa' };
       if ((await http.call(saleRequest(settings, charge, card), deadlineIn(2000))).kind === 'answered')
@@ -48,7 +48,7 @@ async function vigia(cluster) {
     inParallel(PURCHASES, 64, (index) => {
       const purchase = {
         purchaseId: `cart-${index}`,
-        customer: { name: `Cliente ${index}` },
+        customer: { name: customerOf(index) },
         items: [{ sku: 'KIT', quantity: 1 }],
       };
       return new Promise((done, fail) => {
@@ -68,6 +68,10 @@ async function vigia(cluster) {
     `Vigia took ${round(took)} s; ${payments.ambiguousLastDay} payments were ambiguous, and ${round(100 * payments.autoResolutionRate, 1)}% of them settled by inquiry.`,
   );
   must(payments.autoResolutionRate > 0.99, 'over 99% of ambiguous payments are settled by inquiry');
+  const busiest = busiestSecond(
+    cluster.cielo.calls.filter(({ kind }) => kind === 'query').map(({ at }) => at),
+  );
+  must(busiest <= 20, `queries stay within 20 a second (at most ${busiest})`);
   must((await cluster.stock('KIT')).onHand === 0, 'the stock adds up');
   return judge(cluster.cielo, new Set(confirmed.map((row) => row.request_id)));
 }

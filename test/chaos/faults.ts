@@ -1,6 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CARDS } from '../../sandbox/cielo/cards.ts';
 import { LOST_ANSWER, LOST_REQUEST, MAINTENANCE_PAGE, RESET_AFTER } from '../../sandbox/faults.ts';
+import { clockAhead, failOverRedis, makeReadOnly, redisCommand } from '../support/failover.ts';
+import { UP } from '../support/processes.ts';
+import { REWINDS } from '../support/rewinds.ts';
+import { STILL_LIMIT } from './stillness.ts';
 
 const WRITE_FAULTS = [
   LOST_ANSWER,
@@ -19,6 +23,9 @@ const READ_FAULTS = [
   { after: 800 },
 ];
 
+// Longer than work may stand still with no alert.
+const LONG_AWAY = STILL_LIMIT + 6000;
+
 /** A little latency at all times, so that a fault finds calls in flight. */
 export function behave({ erp, cielo }) {
   erp.inserts.always({ after: 60 });
@@ -27,10 +34,11 @@ export function behave({ erp, cielo }) {
 
 /**
  * Each fault, by name, with what it takes hold of. It lasts `ms`, and then undoes itself.
- * `wiped` collects the spooled webhooks that go with Redis, which is the one loss that Vigia admits to.
+ * `wiped` collects the spooled webhooks that go with Redis, and `gaps` the times that Postgres forgets.
+ * Vigia admits to those two losses.
  */
-export function faultsOf(cluster, random, wiped) {
-  const { erp, cielo, pied, postgres, redis } = cluster;
+export function faultsOf(cluster, random, { wiped, gaps }) {
+  const { erp, cielo, pied, relays } = cluster;
   const pick = (list) => list[Math.floor(random() * list.length)];
 
   const onProcess = (type, act) => [
@@ -73,10 +81,68 @@ export function faultsOf(cluster, random, wiped) {
     ...Object.fromEntries(ofProcesses),
     'stop dispatch': onProcess('dispatch', ended('SIGTERM')),
     'stop payments': onProcess('payments', ended('SIGTERM')),
-    'restart Postgres': ['postgres', restarted(postgres, 'SIGINT')],
-    'crash Postgres': ['postgres', restarted(postgres, 'SIGQUIT')],
+    'restart Postgres': ['postgres', (ms) => restarted(cluster.postgres, 'SIGINT')(ms)],
+    'crash Postgres': ['postgres', (ms) => restarted(cluster.postgres, 'SIGQUIT')(ms)],
     'empty Redis': ['redis', async () => wiped.push(...(await cluster.flushRedis()))],
-    'crash Redis': ['redis', restarted(redis, 'SIGKILL')],
+    'crash Redis': ['redis', (ms) => restarted(cluster.redis, 'SIGKILL')(ms)],
+    'Redis fails over': [
+      'redis',
+      async (ms) => {
+        const demoted = cluster.redis;
+        cluster.redis = await failOverRedis(demoted, relays.redis);
+        await sleep(ms);
+        await demoted.remove();
+      },
+    ],
+    'Redis goes silent': ['redis', async () => relays.redis.silence()],
+    'Redis is full': [
+      'redis',
+      async (ms) => {
+        await redisCommand(cluster.redis, 'CONFIG', 'SET', 'maxmemory', '1');
+        await sleep(ms);
+        await redisCommand(cluster.redis, 'CONFIG', 'SET', 'maxmemory', '25mb');
+      },
+    ],
+    'Postgres goes silent': ['postgres', async () => relays.postgres.silence()],
+    // With Redis lost as well, a quick repeat may be charged again and then voided, which the judge would count as harm.
+    'Postgres fails over to a replica that lags': [
+      ['postgres', 'redis'],
+      async (ms) => {
+        const gap = { from: Date.now(), to: Infinity };
+        gaps.push(gap);
+        const goBack = await REWINDS['promoting a replica that lags']({
+          primary: cluster.postgres,
+          relay: relays.postgres,
+          atEnd() {},
+        });
+        await sleep(ms);
+        await cluster.usePostgres(await goBack());
+        gap.to = Date.now();
+        // Redis is left alone until a process has had the time to read it.
+        await sleep(4000);
+      },
+    ],
+    'Postgres is read-only': [
+      'postgres',
+      async (ms) => {
+        const mend = await makeReadOnly(cluster.postgres);
+        await sleep(ms);
+        await mend();
+      },
+    ],
+    "a scheduler's clock is ahead": [
+      'clock',
+      async (ms) => {
+        const ahead = await cluster.spawn('scheduler', clockAhead()).printed(UP);
+        await sleep(2 * ms);
+        await ahead.kill();
+      },
+    ],
+    'intake is away for long': onProcess('normalize upsert', async (running) => {
+      await running.kill();
+      await sleep(LONG_AWAY);
+      await cluster.start(running.type);
+    }),
     'ERP inserts misbehave': ['erp', misbehaving([erp.inserts], WRITE_FAULTS)],
     'ERP lookups misbehave': ['erp', misbehaving([erp.lookups], READ_FAULTS)],
     'ERP down': ['erp', restarted(erp)],
@@ -88,20 +154,19 @@ export function faultsOf(cluster, random, wiped) {
 }
 
 /** Deals faults from a shuffled pack, evenly over a time. They overlap, unless they need the same thing. */
-export async function inflict(faults, { count, overMs, random }) {
+export async function inflict(faults, { count, overMs, random, only }) {
   const holders = new Map();
   let pack = [];
   const dealt = Array.from({ length: count }, () => {
-    if (pack.length === 0) pack = Object.keys(faults);
+    if (pack.length === 0) pack = only ? [only] : Object.keys(faults);
     return [pack.splice(Math.floor(random() * pack.length), 1)[0], 1000 + 2500 * random()];
   });
   for (const [name, ms] of dealt) {
     await sleep(overMs / count);
     const [needs, run] = faults[name];
-    holders.set(
-      needs,
-      Promise.resolve(holders.get(needs)).then(() => run(ms)),
-    );
+    const all = [needs].flat();
+    const running = Promise.all(all.map((need) => holders.get(need))).then(() => run(ms));
+    for (const need of all) holders.set(need, running);
   }
   await Promise.all(holders.values());
 }

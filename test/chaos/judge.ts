@@ -1,5 +1,6 @@
+import { voidedOf } from '../../sandbox/cielo/ledger.ts';
 import { UNKNOWN_SKU } from '../../sandbox/erp.ts';
-import { repeated, wrongCharges } from '../support/ledgers.ts';
+import { numberOf, repeated, wrongCharges } from '../support/ledgers.ts';
 import { countBy } from '../support/load.ts';
 import { centsOf, STOCK } from './traffic.ts';
 
@@ -8,7 +9,7 @@ const nonEmpty = (findings) =>
   Object.fromEntries(Object.entries(findings).filter(([, subjects]) => subjects.length > 0));
 
 /** What can never be put right, from the simulators' ledgers and the processes' exits, not Vigia's record. */
-export function harmDone({ pied, erp, cielo, crashes }) {
+export function harmDone({ pied, erp, cielo, shop, crashes }, asked) {
   return nonEmpty({
     'processes that ended by themselves': crashes,
     'orders doubled': repeated(erp.ledger, ({ code }) => code),
@@ -17,8 +18,15 @@ export function harmDone({ pied, erp, cielo, crashes }) {
       .filter(({ code, body }) => body.totalCents !== 100 * pied.orders.get(code).finalValue)
       .map(({ code }) => code),
     'sales of a wrong amount': cielo.sales
-      .filter(({ customer, amount }) => amount !== centsOf(Number(customer.split(' ')[1])))
+      .filter(({ customer, amount }) => amount !== centsOf(numberOf(customer)))
       .map(({ merchantOrderId }) => merchantOrderId),
+    'more given back than was asked': cielo.sales
+      .filter(({ merchantOrderId, voids }) => voidedOf(voids) > (asked.get(merchantOrderId) ?? 0))
+      .map(({ merchantOrderId }) => merchantOrderId),
+    'good sales voided': shop.received
+      .filter(({ json }) => json.type === 'payment.confirmed')
+      .map(({ json }) => json.data.requestId)
+      .filter((requestId) => !cielo.salesOf(requestId).some(({ status }) => status === 2)),
     'sales sent twice': repeated(
       cielo.calls.filter(({ kind }) => kind === 'sale'),
       ({ key }) => key,
@@ -26,23 +34,31 @@ export function harmDone({ pied, erp, cielo, crashes }) {
   });
 }
 
+// A webhook that got its 200 before a gap may have left the spool inside it.
+const SPOOLED_FOR = 30_000;
+
 const OVERDUE = {
   inbox: "select id from inbox where state = 'pending'",
   orders:
-    "select code as id from orders where state in ('queued', 'sending', 'ambiguous') and concern is null or least(due_at, fetch_at, review_at) < now() - interval '5 s'",
+    "select code as id from orders where state in ('queued', 'sending', 'ambiguous') and concern is null or least(due_at, fetch_at, review_at, read_back_due_at) < now() - interval '5 s'",
   payments:
     "select id from payments where state not in ('confirmed', 'declined', 'cancelled', 'refunded') or least(due_at, review_at) < now() - interval '5 s'",
   outbox: "select id from outbox where due_at < now() - interval '5 s'",
 };
 
 /** What is not right yet: the ledgers against Vigia's record. All of it must pass once the faults have stopped. */
-export async function leftUndone(cluster, { told, acknowledged, wiped }) {
+export async function leftUndone(cluster, { shop, acknowledged, wiped, gaps }) {
   const idsOf = async (query) => (await cluster.sql(query)).map(({ id }) => id);
   const alerted = new Set(cluster.alerts.received.map(({ json }) => json.kind));
   const findings = {
-    'acknowledged webhooks lost': await lostWebhooks(cluster, acknowledged, wiped),
+    'acknowledged webhooks lost': await lostWebhooks(
+      cluster,
+      acknowledged.filter(({ at }) => !gaps.some(({ from, to }) => from - SPOOLED_FOR <= at && at <= to)),
+      wiped,
+    ),
     ...(await judgeOrders(cluster)),
-    ...(await judgePayments(cluster, told)),
+    ...(await judgePayments(cluster, shop, gaps.length > 0)),
+    ...(await judgeRefunds(cluster)),
     'payments kept waiting past their deadline': await idsOf(KEPT_WAITING),
     'kinds of case with no alert': (
       await idsOf("select distinct kind as id from cases where status = 'open'")
@@ -55,7 +71,7 @@ export async function leftUndone(cluster, { told, acknowledged, wiped }) {
 
 // The margin is for a deadline that falls while Postgres or the scheduler is down.
 const KEPT_WAITING = `select distinct payments.id from payments join history on subject = payments.id::text
-  where confirmed_at >= resolve_by or from_state in ('pending', 'authorizing', 'ambiguous') and at > resolve_by + interval '20 s'`;
+  where confirmed_at >= resolve_by and doubt is null or from_state in ('pending', 'authorizing', 'ambiguous') and at > resolve_by + interval '20 s'`;
 
 async function lostWebhooks({ sql }, acknowledged, wiped) {
   const stored = await sql("select id, body from inbox where source = 'webhook'");
@@ -64,7 +80,7 @@ async function lostWebhooks({ sql }, acknowledged, wiped) {
     ...stored.map(({ id, body }) => [id, body]),
   ]);
   const kept = countBy(bodies.values(), (body) => JSON.parse(body).data.code);
-  return [...countBy(acknowledged, String)]
+  return [...countBy(acknowledged, ({ code }) => code)]
     .filter(([code, count]) => (kept.get(code) ?? 0) < count)
     .map(([code]) => code);
 }
@@ -82,31 +98,57 @@ async function judgeOrders({ pied, erp, sql }) {
   return {
     'paid orders lost': codesOf(missing.filter((order) => !isExcused(order))),
     'over a tenth of the orders undelivered': missing.length > paid.length / 10 ? codesOf(missing) : [],
+    'called missing, and in the ERP': cases
+      .filter(({ kind }) => kind === 'order-missing' || kind === 'lookup-untrusted')
+      .map(({ subject }) => subject),
     'delivered and not in the ERP': codesOf(
       await sql("select code from orders where state = 'delivered'"),
     ).filter((code) => erp.entriesOf(code).length === 0),
   };
 }
 
-async function judgePayments({ cielo, shop, sql }, told) {
+async function judgePayments({ cielo, shop, sql }, { told, isWrittenOff }, wasRewound) {
   const payments = await sql('select id, state, request_id, items from payments');
   const confirmed = payments.filter(({ state }) => state === 'confirmed');
   const known = new Set(payments.map(({ id }) => id));
   const heard = new Map(shop.received.map(({ json: { data } }) => [data.id, data.state]));
   const sold = countBy(confirmed, ({ items }) => items[0].sku);
+  const forgotten = [...told.values()].filter(({ id }) => !known.has(id));
+  const writtenOff = new Set(
+    forgotten.filter(({ id }) => isWrittenOff(id)).map(({ requestId }) => requestId),
+  );
+  const standing = () => cielo.standing().filter(({ merchantOrderId }) => !writtenOff.has(merchantOrderId));
   return {
-    ...wrongCharges(cielo, new Set(confirmed.map((row) => row.request_id))),
+    ...wrongCharges({ ...cielo, standing }, new Set(confirmed.map((row) => row.request_id))),
     // Declining everything would charge nobody wrongly.
     'under half of the payments confirmed': confirmed.length < payments.length / 2 ? [confirmed.length] : [],
     'sales that may yet be charged': cielo.sales
       .filter(({ status }) => status === 0)
       .map(({ merchantOrderId }) => merchantOrderId),
-    'accepted payments forgotten': [...told].filter((id) => !known.has(id)),
+    'accepted payments forgotten': forgotten
+      .filter(({ requestId }) => !writtenOff.has(requestId))
+      .map(({ id }) => id),
     'outcomes that the shop has not heard': payments
       .filter(({ id, state }) => heard.get(id) !== state)
       .map(({ id }) => id),
     'stock that does not add up': (await sql('select * from stock'))
-      .filter((row) => row.reserved !== 0 || row.on_hand !== STOCK[row.sku] - (sold.get(row.sku) ?? 0))
+      .filter(
+        (row) =>
+          row.reserved !== 0 || (!wasRewound && row.on_hand !== STOCK[row.sku] - (sold.get(row.sku) ?? 0)),
+      )
       .map(({ sku }) => sku),
+  };
+}
+
+async function judgeRefunds({ cielo, sql }) {
+  const sales = await sql(`
+    select sale_id, coalesce(sum(amount_cents) filter (where refunded_at is not null), 0)::int as ended, bool_or(refunded_at is null and dropped_at is null) as is_owed
+    from refunds where is_partial group by 1`);
+  const idsOf = (holds) => sales.filter(holds).map((sale) => sale.sale_id);
+  return {
+    'partial refunds unfinished': idsOf((sale) => sale.is_owed),
+    'partial refunds recorded wrongly': idsOf(
+      (sale) => sale.ended !== voidedOf(cielo.byId(sale.sale_id).voids),
+    ),
   };
 }

@@ -3,9 +3,11 @@ import { parseArgs } from 'node:util';
 import { withCluster } from '../support/cluster.ts';
 import { eventually } from '../support/eventually.ts';
 import { countBy, seededRandom } from '../support/load.ts';
+import { buildWithout, SENDING_COMMIT } from '../support/sabotage.ts';
 import { behave, faultsOf, inflict } from './faults.ts';
 import { harmDone, leftUndone } from './judge.ts';
-import { buildWithout, HARM_WITHOUT } from './sabotage.ts';
+import { createShop, settleDoubts, settleRefunds } from './people.ts';
+import { watchStillness } from './stillness.ts';
 import { orderTraffic, paymentTraffic, STOCK } from './traffic.ts';
 
 const text = (fallback) => ({ type: 'string', default: fallback });
@@ -15,10 +17,12 @@ const { values: options } = parseArgs({
     orders: text('1000'),
     // Purchases. A few find no stock, and this leaves over 1,000 payments.
     payments: text('1100'),
-    faults: text('25'),
+    faults: text('33'),
     seconds: text('45'),
     patience: text('180'),
     without: { type: 'string' },
+    // One kind of fault, by its name.
+    only: { type: 'string' },
   },
 });
 
@@ -43,8 +47,10 @@ const CLEAN_FOR = 9000;
 async function verdict(cluster, witnessed) {
   const giveUpAt = Date.now() + 1000 * options.patience;
   for (let cleanSince = Date.now(); ; await sleep(1500)) {
+    if (witnessed.gaps.length > 0) await settleDoubts(cluster, witnessed.shop);
+    await settleRefunds(cluster);
     const undone = await leftUndone(cluster, witnessed);
-    const harm = harmDone(cluster);
+    const harm = harmDone(cluster, witnessed.shop.asked);
     if (Object.keys(harm).length > 0 || Date.now() > giveUpAt) return { ...undone, ...harm };
     if (Object.keys(undone).length > 0) cleanSince = Date.now();
     else if (Date.now() - cleanSince > CLEAN_FOR) return {};
@@ -63,18 +69,23 @@ async function play(cluster, seed) {
 
   // An operator registers the webhook again whenever PIED has switched it off.
   const operator = setInterval(() => pied.webhook.register(`${cluster.url}/webhooks/pied`), 4000);
-  const wiped = [];
-  const [told, acknowledged] = await Promise.all([
-    paymentTraffic(cluster, { count: Number(options.payments), overMs, random: seededRandom(4 * seed) }),
+  const [wiped, gaps] = [[], []];
+  const shop = createShop(cluster, gaps);
+  const stoodStill = watchStillness(cluster);
+  const [, acknowledged] = await Promise.all([
+    paymentTraffic(shop, { count: Number(options.payments), overMs, random: seededRandom(4 * seed) }),
     orderTraffic(cluster, { count: Number(options.orders), overMs, random: seededRandom(4 * seed + 1) }),
-    inflict(faultsOf(cluster, seededRandom(4 * seed + 2), wiped), {
+    inflict(faultsOf(cluster, seededRandom(4 * seed + 2), { wiped, gaps }), {
       count: Number(options.faults),
+      only: options.only,
       overMs,
       random: seededRandom(4 * seed + 3),
     }),
   ]).finally(() => clearInterval(operator));
 
-  const wrong = await verdict(cluster, { told, acknowledged, wiped });
+  const wrong = await verdict(cluster, { shop, acknowledged, wiped, gaps });
+  const unheard = await stoodStill();
+  if (unheard.length > 0) wrong['work that stood still with no alert'] = unheard;
 
   const cases = countBy(
     await cluster.sql("select kind from cases where status = 'open'"),
@@ -86,7 +97,7 @@ async function play(cluster, seed) {
     );
   console.log(
     `seed ${seed}: ${erp.ledger.length} orders delivered (${await ambiguous('order')} were ambiguous);`,
-    `${told.size} payments (${await cluster.count("payments where state = 'confirmed'")} confirmed, ${await ambiguous('payment')} were ambiguous, ${await cluster.count('sales where refunded_at is not null')} sales given back);`,
+    `${shop.told.size} payments (${await cluster.count("payments where state = 'confirmed'")} confirmed, ${await ambiguous('payment')} were ambiguous, ${await cluster.count('refunds where refunded_at is not null and not is_partial')} sales and ${await cluster.count('refunds where refunded_at is not null and is_partial')} parts given back);`,
     `${options.faults} faults; ${Math.round((Date.now() - began) / 1000)} s; need a person: ${JSON.stringify(Object.fromEntries(cases))}`,
   );
   for (const [what, subjects] of Object.entries(wrong))
@@ -94,15 +105,38 @@ async function play(cluster, seed) {
   return Object.keys(wrong);
 }
 
+/** Each with the harm that it prevents. A run that fails in another way shows nothing. */
+const SAFEGUARDS = {
+  'sending-commit': { ...SENDING_COMMIT, harms: ['orders doubled', 'sales sent twice'] },
+  'self-watch': {
+    file: 'src/operations/fleet/stalls.js',
+    cuts: [['const hasLasted = (sign) =>', '$& false &&']],
+    harms: ['work that stood still with no alert'],
+  },
+  'rewind-signs': {
+    file: 'src/records/rewinds.js',
+    cuts: [['const noRewind =', '$& sql`true` ??']],
+    harms: ['orders doubled', 'sales sent twice', 'good sales voided'],
+  },
+  sweep: {
+    file: 'src/operations/sweep.js',
+    cuts: [['export async function sweep(ctx) {', '$& return;']],
+    harms: ['paid orders lost', 'charges with no purchase'],
+  },
+};
+
 const { without } = options;
-const program = without && buildWithout(without);
+const program = without && `${buildWithout(SAFEGUARDS, without)}/cli/main.js`;
 const seeds = options.seeds.split(',').map(Number);
 let asExpected = 0;
 for (const seed of seeds) {
   // Every fifth seed has an ERP with no lookup.
   const settings = { ...env, ...(seed % 5 === 0 && { ERP_LOOKUP_URL: '' }) };
-  const wrong = await withCluster({ types, env: settings, program }, (cluster) => play(cluster, seed));
-  if (without ? HARM_WITHOUT[without].some((harm) => wrong.includes(harm)) : wrong.length === 0) asExpected++;
+  const wrong = await withCluster({ types, env: settings, program, relayed: true }, (cluster) =>
+    play(cluster, seed),
+  );
+  if (without ? SAFEGUARDS[without].harms.some((harm) => wrong.includes(harm)) : wrong.length === 0)
+    asExpected++;
 }
 
 console.log(

@@ -3,7 +3,7 @@ import { CARDS } from '../../sandbox/cielo/cards.ts';
 import { UNKNOWN_SKU } from '../../sandbox/erp.ts';
 import { product } from '../../sandbox/pied/orders.ts';
 import { PAID } from '../../sandbox/pied/pied.ts';
-import { eventually } from '../support/eventually.ts';
+import { customerOf } from '../support/ledgers.ts';
 
 export const STOCK = { 'MOD-550': 1_000_000, 'INV-5K': 1_000_000, 'LAST-FEW': 20 };
 
@@ -21,11 +21,11 @@ function spread(count, overMs, random, story) {
   );
 }
 
-/** `count` paid orders, and one more in ten that is never paid. Gives the code of each webhook that got a 200. */
+/** `count` paid orders, and one more in ten that is never paid. Gives the code and time of each webhook that got a 200. */
 export async function orderTraffic({ pied }, { count, overMs, random }) {
   const acknowledged = [];
   async function save(code, fields) {
-    if ((await pied.save(code, fields)) === 200) acknowledged.push(code);
+    if ((await pied.save(code, fields)) === 200) acknowledged.push({ code, at: Date.now() });
   }
 
   await spread(count, overMs, random, async (index, [kind, repeats, wait]) => {
@@ -39,18 +39,10 @@ export async function orderTraffic({ pied }, { count, overMs, random }) {
   return acknowledged;
 }
 
-/** Gives the ids of the payments that the shop was told of. Some customers pay again, under a new key. */
-export async function paymentTraffic(cluster, { count, overMs, random }) {
+/** Some customers pay again, under a new key. */
+export async function paymentTraffic(shop, { count, overMs, random }) {
   const [cards, skus] = [Object.keys(CARDS), Object.keys(STOCK)];
-  const told = new Set();
-
-  // As the guide says: with no answer, the shop sends it again under the same key.
-  const submit = (token, purchase, key) =>
-    eventually(async () => {
-      const { status, json } = await cluster.submit(token, purchase, key);
-      if (status < 300) told.add(json.id);
-      return status < 500 || sleep(1000, false);
-    }, 120_000);
+  const { submit } = shop;
 
   await spread(count, overMs, random, async (index, [card, again, wait]) => {
     const token = card < 0.1 ? cards[Math.floor(10 * card * cards.length)] : 'approved';
@@ -58,12 +50,12 @@ export async function paymentTraffic(cluster, { count, overMs, random }) {
     const purchase = {
       purchaseId: `cart-${index}`,
       amountCents: centsOf(index),
-      customer: { name: `Cliente ${index}` },
+      customer: { name: customerOf(index) },
       items,
     };
     await submit(token, purchase, `${index}-a`);
+    if (index % 12 === 0) await sleep(2000 * wait).then(() => shop.refundInParts(purchase.purchaseId));
     if (token !== 'approved' || again < 0.05)
       await sleep(8000 * wait).then(() => submit('approved', purchase, `${index}-b`));
   });
-  return told;
 }

@@ -1,0 +1,101 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { voidedOf } from '../../sandbox/cielo/ledger.ts';
+import { eventually } from '../support/eventually.ts';
+
+const PART = 1000;
+
+const OFF = ['declined', 'escalated', 'cancelled', 'refunding', 'refunded'];
+
+/** A shop that does as its guide says. `told` has each payment that it was told of, by id. */
+export function createShop(cluster, gaps) {
+  const told = new Map();
+  const latest = new Map();
+  const heard = (id, ...states) =>
+    cluster.shop.received.some(({ json: { data } }) => data.id === id && states.includes(data.state));
+
+  /** Repeats a purchase's payment if Postgres has forgotten it and it was not off. Gives false if that must be tried again. */
+  async function recover(purchaseId) {
+    const { id, sent, at } = latest.get(purchaseId) ?? {};
+    if (!gaps.some(({ from, to }) => from <= at && at <= to)) return true;
+    const { status } = await cluster.asShop('GET', `/v1/payments/${id}`);
+    if (status !== 404 || heard(id, ...OFF)) return status < 500;
+    const repeat = await cluster.submit(...sent);
+    if (repeat.json.items) await cluster.stock(repeat.json.items[0].sku, 100);
+    if (repeat.status < 300) latest.get(purchaseId).at = Date.now();
+    return repeat.status < 300;
+  }
+
+  /** With no answer, it sends the payment again under the same key. */
+  const submit = (token, purchase, key) =>
+    eventually(async () => {
+      if (!(await recover(purchase.purchaseId))) return sleep(1000, false);
+      const { status, json } = await cluster.submit(token, purchase, key);
+      if (status < 300) {
+        told.set(json.id, { ...json, at: Date.now() });
+        latest.set(purchase.purchaseId, { id: json.id, sent: [token, purchase, key], at: Date.now() });
+      }
+      if (status < 500) return true;
+      await sleep(1000);
+      throw new Error(`${purchase.purchaseId} still gets ${status}: ${json.detail}`);
+    }, 120_000);
+
+  // How much of each request id's sale it has asked to have given back.
+  const asked = new Map();
+
+  /** Two parts of equal size, each sent twice. A payment that is not confirmed refuses them. */
+  async function refundInParts(purchaseId) {
+    const payment = told.get(latest.get(purchaseId)?.id);
+    for (const key of payment ? ['first', 'second', 'first', 'second'] : []) {
+      asked.set(payment.requestId, key === 'first' ? (asked.get(payment.requestId) ?? PART) : 2 * PART);
+      await eventually(async () => {
+        const { status } = await cluster.asShop(
+          'POST',
+          `/v1/payments/${payment.id}/refunds`,
+          { amountCents: PART },
+          { 'idempotency-key': key },
+        );
+        return status < 500 || sleep(1000, false);
+      }, 120_000);
+    }
+  }
+
+  return {
+    asked,
+    refundInParts,
+    told,
+    submit,
+    heard,
+    async recoverAll() {
+      for (const purchaseId of latest.keys()) await recover(purchaseId);
+    },
+    /** Forgotten, and rightly not repeated. Only a statement would show its charge. */
+    isWrittenOff: (id) =>
+      gaps.some(({ from, to }) => from <= told.get(id).at && told.get(id).at <= to) &&
+      !heard(id, 'confirmed') &&
+      (heard(id, ...OFF) || latest.get(told.get(id).purchaseId).id !== id),
+  };
+}
+
+/** An operator who follows the backup page: they look in the ERP, and ask the shop. */
+export async function settleDoubts(cluster, shop) {
+  const { orders, payments } = await cluster.get('/v1/recovery');
+  for (const { code, version } of orders.items.filter(({ state }) => state === 'escalated')) {
+    const action = cluster.erp.entriesOf(code).length > 0 ? 'mark-entered' : 'enqueue';
+    await cluster.post(`/v1/orders/${code}/${action}`, { reason: 'after the restore', version });
+  }
+  for (const { id } of payments.items.filter(({ isCharged }) => isCharged))
+    await cluster.post(`/v1/payments/${id}/${shop.heard(id, 'confirmed') ? 'confirm' : 'refund'}`);
+  await shop.recoverAll();
+}
+
+/** For each refund that waits for a person, an operator looks in the acquirer's portal. */
+export async function settleRefunds(cluster) {
+  const waiting = await cluster.sql(`
+    select payment_id, sale_id, amount_cents::int,
+      (select coalesce(sum(amount_cents), 0)::int from refunds ended where ended.sale_id = refunds.sale_id and refunded_at is not null and cause <> 'acquirer') as own
+    from refunds where help is not null and is_partial`);
+  for (const { payment_id: id, sale_id: saleId, amount_cents: cents, own } of waiting) {
+    const wasMade = voidedOf(cluster.cielo.byId(saleId).voids) >= own + cents;
+    await cluster.post(`/v1/payments/${id}/${wasMade ? 'mark-refunded' : 'retry-refund'}`);
+  }
+}

@@ -1,0 +1,43 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
+/** Twelve sweeps, which are two minutes at the default timings. */
+export const STILL_LIMIT = 24_000;
+
+// The longest-waiting piece of each kind of work. While it stays the same one, that work stands still.
+const OLDEST = `
+  (select 'event ' || id as work from inbox where state = 'pending' order by received_at limit 1) union all
+  (select 'order ' || code || ' due ' || due_at from orders where due_at < now() order by due_at limit 1) union all
+  (select 'payment ' || id || ' due ' || due_at from payments where due_at < now() order by due_at limit 1) union all
+  (select 'deadline ' || id from payments where review_at < now() order by review_at limit 1)`;
+
+// Each of these says that work is waiting, and why.
+const TELLING = ['fleet-stalled', 'erp-unreachable', 'acquirer-unreachable'];
+
+/** Watches until the function that it gives is called, which gives the work that stood still with no alert out. */
+export function watchStillness({ sql, alerts }) {
+  const unheard = new Set();
+  const stopping = new AbortController();
+  let since = new Map();
+
+  function isAlertOut() {
+    const last = new Map(alerts.received.map(({ json }) => [`${json.kind} ${json.subject}`, json]));
+    return [...last.values()].some(({ kind, status }) => TELLING.includes(kind) && status === 'open');
+  }
+
+  async function watch() {
+    for (; !stopping.signal.aborted; await sleep(500)) {
+      const rows = await sql(OLDEST).catch(() => undefined);
+      const works = rows?.map(({ work }) => work) ?? ['Postgres', ...since.keys()];
+      const [now, isTold] = [Date.now(), isAlertOut()];
+      since = new Map(works.map((work) => [work, isTold ? now : (since.get(work) ?? now)]));
+      for (const [work, from] of since) if (now - from > STILL_LIMIT) unheard.add(work);
+    }
+  }
+
+  const watching = watch();
+  return async () => {
+    stopping.abort();
+    await watching;
+    return [...unheard];
+  };
+}
