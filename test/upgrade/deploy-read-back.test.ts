@@ -1,0 +1,20 @@
+import { describe, expect } from 'vitest';
+import { test } from './deployment.ts';
+import { errorsOf } from './evidence.ts';
+import { RELEASES } from './releases.ts';
+import { newCode, sendOrder } from './traffic.ts';
+
+describe.for(RELEASES)('in a deploy over release $name', (release) => {
+  test('an order that the release falsely delivers is found missing', async ({ midDeploy }) => {
+    const { released, current, erp } = await midDeploy(release);
+    const code = newCode();
+    erp.inserts.plan(code, { answer: { status: 200, body: { sucesso: false } } });
+    await sendOrder(released, {}, code);
+    await released.orderReaches(code, 'delivered');
+    await released.kill();
+
+    await current.start('worker');
+    await current.caseOpens('order-missing', code);
+    expect([(await current.openCases()).length, errorsOf(released, current)]).toEqual([1, []]);
+  });
+});

@@ -1,0 +1,231 @@
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { eventually } from '../support/eventually.ts';
+import { runRelease, startDeployment } from './deployment.ts';
+import { callsOf, errorsOf, hastyVoids, lastToldOf, standingSalesOf, wrongfulCharges } from './evidence.ts';
+import { RELEASES } from './releases.ts';
+import { act, askEarly, UNAVAILABLE } from './traffic.ts';
+import {
+  interruptDispatch,
+  interruptIntake,
+  interruptPoll,
+  NEWEST_TOTAL,
+  sendStaleUpdate,
+  settleOrders,
+} from './unfinished-orders.ts';
+import { applyStatement, interruptPayments, ON_HAND, SKU, settlePayments } from './unfinished-payments.ts';
+
+// The state that the release leaves each in (null: not yet an order), the state that it must
+// end in, and how many inserts the ERP must have got for it by then.
+const ORDERS = {
+  captured: ['captured', 'captured', 0],
+  queued: ['queued', 'delivered', 1],
+  awaitingFetch: ['queued', 'delivered', 1],
+  manyClaims: ['queued', 'delivered', 1],
+  sending: ['sending', 'delivered', 1],
+  ambiguous: ['ambiguous', 'delivered', 1],
+  escalated: ['escalated', 'delivered', 1],
+  rejected: ['rejected', 'rejected', 1],
+  inserted: ['delivered', 'delivered', 1],
+  byHand: ['delivered', 'delivered', 0],
+  dismissed: ['dismissed', 'dismissed', 0],
+  onSecondPage: [null, 'delivered', 1],
+  inUpsertJob: [null, 'delivered', 1],
+  inInbox: [null, 'delivered', 1],
+  inSpool: [null, 'delivered', 1],
+};
+
+const PAYMENTS = {
+  pending: ['pending', 'confirmed'],
+  authorizing: ['authorizing', 'confirmed'],
+  ambiguous: ['ambiguous', 'confirmed'],
+  escalated: ['escalated', 'refunded'],
+  confirmed: ['confirmed', 'confirmed'],
+  chargedTwice: ['confirmed', 'confirmed'],
+  declined: ['declined', 'declined'],
+  cancelled: ['cancelled', 'cancelled'],
+  voidDue: ['refunding', 'refunded'],
+  voidOut: ['refunding', 'refunded'],
+  voidRefused: ['refunding', 'refunded'],
+  refunded: ['refunded', 'refunded'],
+};
+
+const mapValues = (object, map) =>
+  Object.fromEntries(Object.entries(object).map(([name, value]) => [name, map(value)]));
+
+async function mapInTurn(object, map) {
+  const mapped = {};
+  for (const [name, value] of Object.entries(object)) mapped[name] = await map(value);
+  return mapped;
+}
+
+/** Runs the release until it has work in every state, and kills all of it but web. */
+async function leaveWorkUnfinished(deployment) {
+  const { released, shop, alerts } = deployment;
+  await runRelease(deployment, 'normalize', 'upsert', 'pied', 'dispatch', 'payments', 'scheduler');
+  const { confirmed, statement } = await applyStatement(deployment);
+  const [orders, payments] = await Promise.all([settleOrders(deployment), settlePayments(deployment)]);
+  await eventually(async () => (await wrongfulCharges(released)).some((charge) => charge['Refunded at']));
+
+  for (const listener of [shop, alerts]) listener.faults.always(UNAVAILABLE);
+  Object.assign(payments, { confirmed }, await interruptPayments(deployment));
+  for (const interrupt of [interruptDispatch, interruptPoll, interruptIntake])
+    Object.assign(orders, await interrupt(deployment));
+  for (const listener of [shop, alerts]) listener.faults.always();
+  return { orders, payments, statement };
+}
+
+async function answersOf(side, { orders, payments, statement }) {
+  const status = await side.get('/v1/status');
+  // The only answer that moves with the clock.
+  status.payments.oldestAmbiguousSeconds = status.payments.oldestAmbiguousSeconds > 0;
+  return {
+    status,
+    orders: await mapInTurn(orders, side.order),
+    payments: await mapInTurn(payments, side.payment),
+    shownToShop: await mapInTurn(
+      payments,
+      async ({ id }) => (await side.asShop('GET', `/v1/payments/${id}`)).json,
+    ),
+    orderList: await side.get('/v1/orders?limit=500'),
+    paymentList: await side.get('/v1/payments?limit=500'),
+    // Their wording is for people, and may improve.
+    cases: (await side.get('/v1/cases?limit=500')).items.map(({ happened, toDo, ...found }) => ({
+      ...found,
+      isWorded: Boolean(happened && toDo),
+    })),
+    stock: await side.stock(SKU),
+    wrongfulCharges: await wrongfulCharges(side),
+    statementAgain: (await side.upload(statement)).json,
+  };
+}
+
+/** So that no test below passes for want of something to finish. */
+async function expectUnfinished({ sql, count }, { orders, payments }, answers) {
+  expect(mapValues(answers.orders, ({ state }) => state ?? null)).toEqual(
+    mapValues(ORDERS, ([left]) => left),
+  );
+  expect(mapValues(answers.payments, ({ state }) => state)).toEqual(mapValues(PAYMENTS, ([left]) => left));
+  expect(answers).toMatchObject({
+    status: { dispatch: 'held', inbox: { pending: 2, unreadable: 1 }, payments: { divergences: 1 } },
+    stock: { onHand: ON_HAND - 1, reserved: 3 },
+    wrongfulCharges: [{ Payment: payments.chargedTwice.id, Cause: 'second-sale' }],
+  });
+  const [{ claims }] = await sql(
+    "select json_array_length(facts #> '{content,claims}') as claims from orders where code = $1",
+    orders.manyClaims,
+  );
+  expect(claims).toBeGreaterThan(1);
+  expect(await sql('select page from polls where finished_at is null')).toEqual([{ page: 2 }]);
+  expect(await count('(select distinct channel from outbox where sent_at is null) as channels')).toBe(2);
+}
+
+describe.for(RELEASES)('after release $name is killed with work in every state', (release) => {
+  let deployment, work, releasedAnswers, lastMessageId, nextVoidAt;
+
+  beforeAll(async () => {
+    deployment = await startDeployment(release);
+    const { released, current, sql } = deployment;
+    work = await leaveWorkUnfinished(deployment);
+    releasedAnswers = await answersOf(released, work);
+    await released.kill();
+    await expectUnfinished(deployment, work, releasedAnswers);
+    [{ lastMessageId }] = await sql('select max(id) as "lastMessageId" from outbox');
+    [{ nextVoidAt }] = await sql(
+      'select next_void_at as "nextVoidAt" from sales where payment_id = $1',
+      work.payments.voidOut.id,
+    );
+    await askEarly(deployment, work.payments.voidOut);
+
+    await current.migrate();
+    await current.start('web');
+  });
+
+  afterAll(() => deployment?.stop());
+
+  test('the current web gives the answers that the release gave', async () => {
+    expect(await answersOf(deployment.current, work)).toMatchObject(releasedAnswers);
+  });
+
+  describe('the current workers', () => {
+    beforeAll(async () => {
+      const { current } = deployment;
+      await current.start('worker');
+      // Current code must merge into the release's claims before that order is let go.
+      await sendStaleUpdate(current, work.orders.manyClaims, 20);
+      await eventually(async () => expect((await current.get('/v1/status')).inbox.pending).toBe(0));
+      await act(current, '/v1/dispatch/release');
+
+      for (const [name, [, end]] of Object.entries(ORDERS))
+        await current.orderReaches(work.orders[name], end);
+      for (const [name, [, end]] of Object.entries(PAYMENTS))
+        await current.paymentReaches(work.payments[name], end);
+    });
+
+    test('insert each order that is due once, and no other', () => {
+      const { current, erp } = deployment;
+      expect(mapValues(work.orders, (code) => current.insertsOf(code).length)).toEqual(
+        mapValues(ORDERS, ([, , inserts]) => inserts),
+      );
+      expect(mapValues(work.orders, (code) => erp.entriesOf(code).length)).toEqual(
+        mapValues(ORDERS, ([, end]) => Number(end === 'delivered')),
+      );
+    });
+
+    test('read back what the release delivered', async () => {
+      await eventually(async () =>
+        expect((await deployment.current.order(work.orders.inserted)).readBackAt).toBeTruthy(),
+      );
+    });
+
+    test('send the newest of many claims, and fetch a thin order before they send it', () => {
+      const bodyOf = (name) => deployment.erp.entriesOf(work.orders[name])[0].body;
+      expect(bodyOf('manyClaims').totalCents).toBe(100 * NEWEST_TOTAL);
+      expect(JSON.stringify(bodyOf('awaitingFetch'))).toContain('MOD-550');
+    });
+
+    test('leave one sale standing for each confirmed payment, and none for any other', () => {
+      const { cielo } = deployment;
+      expect(
+        mapValues(work.payments, (payment) => ({
+          sent: callsOf(cielo, 'sale', payment).length,
+          standing: standingSalesOf(cielo, payment).length,
+        })),
+      ).toEqual(mapValues(PAYMENTS, ([, end]) => ({ sent: 1, standing: Number(end === 'confirmed') })));
+    });
+
+    test('repeat no void within five seconds, and none that worked', () => {
+      const { cielo } = deployment;
+      const { voidDue, refunded, chargedTwice } = work.payments;
+      expect(hastyVoids(cielo)).toEqual([]);
+      expect([voidDue, refunded, chargedTwice].map((one) => callsOf(cielo, 'void', one).length)).toEqual([
+        1, 1, 1,
+      ]);
+    });
+
+    test('wait as long as the release would have before they repeat a void that was out', () => {
+      const [, repeat] = callsOf(deployment.cielo, 'void', work.payments.voidOut);
+      expect(repeat.at).toBeGreaterThanOrEqual(nextVoidAt.getTime());
+    });
+
+    test('take the stock that the release reserved', async () => {
+      expect(await deployment.current.stock(SKU)).toMatchObject({ onHand: ON_HAND - 4, reserved: 0 });
+    });
+
+    test("send the release's alerts, and tell the shop each outcome", async () => {
+      const { shop, alerts, count } = deployment;
+      await eventually(async () => {
+        expect(await count(`outbox where sent_at is null and id <= ${lastMessageId}`)).toBe(0);
+        expect(mapValues(work.payments, (payment) => lastToldOf(shop, payment))).toEqual(
+          mapValues(PAYMENTS, ([, end]) => end),
+        );
+      });
+      expect(alerts.received.map(({ json }) => json)).toContainEqual(
+        expect.objectContaining({ kind: 'dispatch-held', status: 'open' }),
+      );
+    });
+
+    test('log no error, and do not crash', () => {
+      expect([errorsOf(deployment.current), deployment.crashes]).toEqual([[], []]);
+    });
+  });
+});
