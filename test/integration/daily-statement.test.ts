@@ -35,7 +35,7 @@ describe.concurrent('the daily file', () => {
         { name: '2026-09-19', matched: 1 },
       ]),
     );
-    expect(await fleet.openCases()).toEqual([]);
+    await eventually(async () => expect(await fleet.openCases()).toEqual([]));
   });
 
   test('of a missed day is still missing when the URL gives only the newest file', async ({ start }) => {
