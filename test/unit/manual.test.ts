@@ -1,8 +1,60 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { GRAVITY } from '../../src/cases/kinds.ts';
 
-test('the runbook has an entry for every kind of case', () => {
-  const runbook = readFileSync('docs/runbook.md', 'utf8');
-  expect(Object.keys(GRAVITY).filter((kind) => !runbook.includes(`| \`${kind}\` `))).toEqual([]);
+const PAGES = [
+  'README.md',
+  ...readdirSync('docs')
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`),
+];
+
+function proseOf(page: string): string {
+  return readFileSync(page, 'utf8').replace(/^ *```.*?^ *```$/gms, '');
+}
+
+/** As GitHub makes them: lower case, no punctuation, and a number after a heading that is repeated. */
+function anchorsOf(page: string): string[] {
+  const slugs = [...proseOf(page).matchAll(/^#+ (.+)$/gm)].map(([, heading = '']) =>
+    heading
+      .replace(/\]\([^)]*\)/g, '')
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}_ -]/gu, '')
+      .replaceAll(' ', '-'),
+  );
+  return slugs.map((slug, index) => {
+    const repeats = slugs.slice(0, index).filter((earlier) => earlier === slug).length;
+    return repeats > 0 ? `${slug}-${repeats}` : slug;
+  });
+}
+
+function relativeLinksOf(page: string): string[] {
+  return [...proseOf(page).matchAll(/\]\(([^)\s]+)[^)]*\)/g)]
+    .map(([, target = '']) => target)
+    .filter((target) => !/^[a-z]+:/.test(target));
+}
+
+function resolves(page: string, link: string): boolean {
+  const [path, anchor] = decodeURIComponent(link).split('#');
+  const target = path ? join(dirname(page), path) : page;
+  return existsSync(target) && (anchor === undefined || anchorsOf(target).includes(anchor));
+}
+
+test.for([
+  ['docs/runbook.md', '| '],
+  ['docs/runbook.pt-BR.md', 'Caso '],
+] as const)('%s has an entry for every kind of case', ([page, entryStart]) => {
+  const runbook = proseOf(page);
+  expect(Object.keys(GRAVITY).filter((kind) => !runbook.includes(`\n${entryStart}\`${kind}\``))).toEqual([]);
+});
+
+test.for(PAGES)('every relative link in %s leads to a file, and to a heading if it names one', (page) => {
+  expect(relativeLinksOf(page).filter((link) => !resolves(page, link))).toEqual([]);
+});
+
+test('the link check finds links, and refuses a missing file or heading', () => {
+  const page = 'docs/runbook.md';
+  expect(relativeLinksOf(page)).toContain('runbook.pt-BR.md');
+  expect(['nowhere.md', 'orders.md#nowhere', '#nowhere'].filter((link) => resolves(page, link))).toEqual([]);
 });
