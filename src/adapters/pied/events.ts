@@ -3,7 +3,7 @@ import { FIELD } from '../../platform/messages/fields.ts';
 import type { EventReading, RawEvent } from '../../ports/order-source.ts';
 import { isTooDeep, readAs, readJson, TOO_DEEP } from '../json.ts';
 import { contentOf, isPaid, orderCode, piedOrder } from './order-schema.ts';
-import { piedTime } from './times.ts';
+import { changeTime, piedTime } from './times.ts';
 
 const webhook = z.object(
   { event: z.string(FIELD.missing()), data: z.unknown().optional() },
@@ -42,7 +42,7 @@ function readOrder(
     eventId: id,
     source,
     seenAt: receivedAt.getTime(),
-    lastUpdate: piedTime(order.lastUpdate, zone),
+    lastUpdate: changeTime(order.lastUpdate, zone),
     orderCreated: piedTime(order.orderCreated, zone),
     paid: isPaid(order),
     content: contentOf(order, cancelledStatuses),

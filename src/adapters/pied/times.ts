@@ -1,7 +1,9 @@
 import { DateTime } from 'luxon';
+import { MINUTE } from '../../platform/time.ts';
 
 const ZONED = /^2\d{3}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)$/;
 const LOCAL = /^2\d{3}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?)?$/;
+const TO_THE_MINUTE = /[T ]\d\d:\d\d($|[Z+-])/;
 
 /** Epoch milliseconds of a time that names its zone, or null. */
 export function zonedTime(written: string | null): number | null {
@@ -12,4 +14,13 @@ export function zonedTime(written: string | null): number | null {
 export function piedTime(written: string | null, zone: string): number | null {
   if (!written || !LOCAL.test(written)) return zonedTime(written);
   return DateTime.fromISO(written.replace(' ', 'T'), { zone }).toMillis() || null;
+}
+
+/**
+ * When an order last changed. A time with no seconds is taken as the end of its minute: taken as the start, it would
+ * lose to an earlier change in that minute whose time came in full.
+ */
+export function changeTime(written: string | null, zone: string): number | null {
+  const time = piedTime(written, zone);
+  return time !== null && TO_THE_MINUTE.test(written ?? '') ? time + MINUTE - 1 : time;
 }

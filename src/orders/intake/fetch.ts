@@ -96,5 +96,6 @@ function lagsBehind({ systems }: Runtime, event: RawEvent, facts: Facts): boolea
   const [content, payment] = [newest(facts), facts.paid.claims[0]];
   if (lastUpdate !== null && content.dated && lastUpdate < content.version) return true;
   if (!payment || paid !== !payment.value) return false;
-  return payment.dated && lastUpdate !== null ? lastUpdate < payment.version : payment.value;
+  const isDated = lastUpdate !== null && lastUpdate <= event.receivedAt.getTime();
+  return payment.dated && isDated ? lastUpdate < payment.version : payment.value;
 }
