@@ -62,7 +62,7 @@ async function follow(ctx: Runtime, begun: Poll, failuresAllowed: number): Promi
       });
       const current = await findPoll(ctx.db, begun.id);
       if (!current) throw new Error('Another backfill has replaced this one');
-      const until = current.finishedAt ? undefined : await postponedUntil(ctx, current.purpose);
+      const until = current.finishedAt ? undefined : await postponedUntil(ctx, current);
       if (current.total || (until && current.failures === 0))
         progress.update(current.seen, current.total || 1, describe(ctx, current, until));
       if (current.finishedAt) return current;

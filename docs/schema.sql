@@ -710,8 +710,12 @@ COMMENT ON COLUMN pied_turn.taken_until IS 'Set while a call to PIED is out: whe
 CREATE TABLE poll_items (
     poll_id bigint NOT NULL,
     key text NOT NULL COLLATE pg_catalog."C",
-    changed_at timestamp with time zone
+    changed_at timestamp with time zone,
+    fingerprint text,
+    changed_after timestamp with time zone
 );
+
+COMMENT ON COLUMN poll_items.changed_after IS 'Set where only a difference from the poll before shows the change, which then lies between this and changed_at.';
 
 CREATE TABLE polls (
     id bigint NOT NULL,
@@ -731,6 +735,8 @@ CREATE TABLE polls (
     cost_ms integer DEFAULT 0 NOT NULL,
     failures integer DEFAULT 0 NOT NULL,
     last_error text,
+    filter text DEFAULT 'wide'::text NOT NULL,
+    CONSTRAINT polls_filter_check CHECK ((filter = ANY (ARRAY['wide'::text, 'narrow'::text, 'proven'::text, 'widened'::text]))),
     CONSTRAINT polls_purpose_check CHECK ((purpose = ANY (ARRAY['poll'::text, 'backfill'::text]))),
     CONSTRAINT running_has_work CHECK (((finished_at IS NULL) = (due_at IS NOT NULL)))
 );
@@ -740,6 +746,8 @@ COMMENT ON COLUMN polls.since IS 'The poll reads the orders changed since then.'
 COMMENT ON COLUMN polls.due_at IS 'When to read the next page, or to give up on its reader.';
 
 COMMENT ON COLUMN polls.stale IS 'Orders listed that the date filter should have left out.';
+
+COMMENT ON COLUMN polls.filter IS 'Whether the date filter has a day of margin. A narrow one is proven, or else widened.';
 
 ALTER TABLE polls ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
     SEQUENCE NAME polls_id_seq
@@ -939,8 +947,11 @@ CREATE TABLE silences (
     noticed_at timestamp with time zone NOT NULL,
     ended_at timestamp with time zone,
     closed boolean DEFAULT false NOT NULL,
+    only_orders boolean DEFAULT false NOT NULL,
     CONSTRAINT silences_check CHECK (((ended_at IS NOT NULL) OR (NOT closed)))
 );
+
+COMMENT ON COLUMN silences.only_orders IS 'Other webhooks still came, and those about orders did not.';
 
 CREATE TABLE statement_sales (
     payment_id uuid NOT NULL,

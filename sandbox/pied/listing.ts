@@ -7,6 +7,10 @@ export interface Readings {
   sort: 'oldest-first' | 'newest-first' | 'last-changed-first' | 'last-changed-last';
   honoursCodeFilter: boolean;
   dateFilter: 'inclusive' | 'exclusive' | 'ignored';
+  /** Where the filter's days begin. */
+  filterZone: 'utc' | 'brazil';
+  /** How a listed order gives its times. Those with no zone are Brazil's, to the minute. */
+  times: 'zoned' | 'no-zone' | 'no-last-update';
 }
 
 const MAX_PAGE_SIZE = 50;
@@ -20,6 +24,21 @@ const SORTS: Record<Readings['sort'], (a: PiedOrder, b: PiedOrder) => number> = 
   'last-changed-last': (a, b) => compare(a.lastUpdate, b.lastUpdate),
 };
 
+const BRAZIL_BEHIND_MS = 3 * 3_600_000;
+
+const inBrazil = (time: string): string =>
+  new Date(Date.parse(time) - BRAZIL_BEHIND_MS).toISOString().slice(0, 16);
+
+const TIMES: Record<Readings['times'], (order: PiedOrder) => object> = {
+  zoned: (order) => order,
+  'no-zone': (order) => ({
+    ...order,
+    lastUpdate: inBrazil(order.lastUpdate),
+    orderCreated: inBrazil(order.orderCreated),
+  }),
+  'no-last-update': ({ lastUpdate: _lastUpdate, ...order }) => order,
+};
+
 export function listPage(
   orders: Map<string, PiedOrder>,
   readings: Readings,
@@ -29,7 +48,7 @@ export function listPage(
 ): Reply {
   const size = Math.min(limit, MAX_PAGE_SIZE);
   const matching = matchingOrders(orders, readings, query).sort(SORTS[readings.sort]);
-  const items = matching.slice((page - 1) * size, page * size);
+  const items = matching.slice((page - 1) * size, page * size).map(TIMES[readings.times]);
   const totalItems = matching.length;
   return {
     status: 200,
@@ -48,5 +67,7 @@ function matchingOrders(
   const day = query.get('lastUpdateAfter');
   if (day === null || readings.dateFilter === 'ignored') return [...orders.values()];
   const least = readings.dateFilter === 'inclusive' ? 0 : 1;
-  return [...orders.values()].filter(({ lastUpdate }) => compare(lastUpdate.slice(0, 10), day) >= least);
+  const dayOf = (time: string): string =>
+    (readings.filterZone === 'utc' ? time : inBrazil(time)).slice(0, 10);
+  return [...orders.values()].filter(({ lastUpdate }) => compare(dayOf(lastUpdate), day) >= least);
 }

@@ -1,6 +1,7 @@
 import { createFaults, type Faults } from '../faults.ts';
 import { replying, type Server, serve } from '../server.ts';
 import { listPage, type Readings } from './listing.ts';
+import { createMeter, type Meter } from './meter.ts';
 import { type PiedOrder, sampleOrder, thin } from './orders.ts';
 import { createWebhook, type Webhook } from './webhook.ts';
 
@@ -8,6 +9,7 @@ export interface SimulatedPied extends Server {
   token: string;
   readings: Readings;
   webhook: Webhook;
+  meter: Meter;
   orders: Map<string, PiedOrder>;
   calls: { page: number; code: string | null; lastUpdateAfter: string | null; at: number }[];
   /** Keyed by the code asked for. */
@@ -37,7 +39,8 @@ export async function startPied(now: () => Date = () => new Date()): Promise<Sim
       at: now().getTime(),
     });
     return {
-      act: () => listPage(pied.orders, pied.readings, Number(page), Number(limit), query),
+      act: () =>
+        pied.meter.charge() ?? listPage(pied.orders, pied.readings, Number(page), Number(limit), query),
       fault: code === null ? pied.pages.take(page) : pied.fetches.take(code),
     };
   });
@@ -50,8 +53,11 @@ export async function startPied(now: () => Date = () => new Date()): Promise<Sim
       sort: 'newest-first',
       honoursCodeFilter: true,
       dateFilter: 'inclusive',
+      filterZone: 'utc',
+      times: 'zoned',
     },
     webhook: createWebhook(),
+    meter: createMeter(now),
     orders: new Map(),
     calls: [],
     fetches: createFaults(),

@@ -39,7 +39,10 @@ export interface CaseDetails {
     everHeard: boolean;
     polls: boolean;
     why: 'business' | 'weekday' | 'evidence';
-    evidence?: { code: string; at: string };
+    /** With `after`, the change is only known to lie between that and `at`. */
+    evidence?: { code: string; at: string; after?: string };
+    /** Other webhooks still came, and `since` is of those about orders. */
+    onlyOrders?: boolean;
     /** It was closed by hand while the silence went on. */
     cameBack?: { closedBy: string; closedAt: string };
     ending?: { at: string; caughtUp: boolean; recovered: string[]; stranded: string[] };

@@ -68,6 +68,10 @@ export function whenCounted(calendar: Calendar, ruler: Ruler, from: Date, ms: nu
   }
 }
 
+export function isBusinessTime(calendar: Calendar, time: Date): boolean {
+  return spansFrom(calendar, 'business', time).next().value.from <= time;
+}
+
 export function nextOpening(calendar: Calendar, after: Date): Date {
   const spans = spansFrom(calendar, 'business', after);
   const { from } = spans.next().value;

@@ -37,8 +37,8 @@ export interface ListQuery {
   /** Counts from 1. */
   page: number;
   limit?: number;
-  /** The source may ignore a filter, and list other orders too. */
-  filter: { code: string } | { changedSince: Date };
+  /** The source may ignore a filter, and list other orders too. A narrow one lists fewer, and may miss some. */
+  filter: { code: string } | { changedSince: Date; isNarrow?: boolean };
 }
 
 export type Listing =
@@ -53,5 +53,7 @@ export interface ListedOrder {
   lastUpdate: Date | null;
   /** The later of its creation and its last update. */
   changedAt: Date | null;
+  /** Differs between two listings only if the order changed in a way that a webhook tells of. */
+  fingerprint: string;
   body: Buffer;
 }

@@ -3,6 +3,7 @@ import { backlog } from './backlog.ts';
 import { consolePages } from './console.ts';
 import { lostAnswers } from './lost-answers.ts';
 import { migration } from './migration.ts';
+import { month } from './month.ts';
 import { orders } from './orders.ts';
 import { paymentsBurst } from './payments-burst.ts';
 import { paymentsDay } from './payments-day.ts';
@@ -14,6 +15,7 @@ const BENCHMARKS = {
   orders,
   backlog,
   'round-trips': roundTrips,
+  month,
   'payments-day': paymentsDay,
   'payments-burst': paymentsBurst,
   'lost-answers': lostAnswers,

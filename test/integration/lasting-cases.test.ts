@@ -18,10 +18,13 @@ async function closeByHand(fleet, kind) {
 
 /** The webhook is off from 08:00, and its case opens at 08:45. */
 async function silentMorning(start) {
-  const day = await replay(start, on18th('07:59:00'), { PIED_GATE_PRIMEIRA_CAPTURA_DESDE: '2026-09-18' });
+  const day = await replay(start, on18th('07:59:00'), {
+    env: { PIED_GATE_PRIMEIRA_CAPTURA_DESDE: '2026-09-18' },
+    callMs: 0,
+  });
   await day.signOfLife();
   day.pied.webhook.url = undefined;
-  await day.advanceTo(on18th('08:46:00'), 300_000);
+  await day.advanceTo(on18th('08:46:00'));
   return day;
 }
 
@@ -56,11 +59,11 @@ describe.concurrent('a silence case that is closed while the webhook is off', ()
   test('still gets its notice of recovery if webhooks return before it has come back', async ({ start }) => {
     const day = await silentMorning(start);
     await closeByHand(day, 'webhook-silence');
-    await day.advanceTo(on18th('08:47:00'));
+    await day.advanceTo(on18th('08:46:30'));
     await day.signOfLife();
     await day.advanceTo(on18th('09:00:00'));
     expect(titlesOf(day, 'webhook-silence')).toEqual(['open', 'Closed', 'Resolved']);
-    expect(day.alertsOf('webhook-silence').at(-1).text).toContain('came back at 2026-09-18 08:47:00');
+    expect(day.alertsOf('webhook-silence').at(-1).text).toContain('came back at 2026-09-18 08:46:30');
   });
 });
 

@@ -1,9 +1,10 @@
-import { expect } from 'vitest';
+import { describe, expect } from 'vitest';
 import { PAID } from '../../sandbox/pied/pied.ts';
 import { beginBackfill } from '../../src/orders/intake/poll-store.ts';
 import { transact } from '../../src/platform/db/transaction.ts';
-import { HOUR, MINUTE } from '../../src/platform/time.ts';
+import { MINUTE, SECOND } from '../../src/platform/time.ts';
 import { test, times } from '../support/fixtures.ts';
+import { openOffice, READINGS } from '../support/office.ts';
 import { replay, saoPaulo } from '../support/replay.ts';
 
 const PAYMENTS = {
@@ -14,30 +15,33 @@ const PAYMENTS = {
 };
 const LEGACY = ['260081247', '260081395', '260081535', '260082852'];
 const on18th = (time) => `2026-09-18T${time}`;
-const createdAt = (time) => ({
-  ...PAID,
+const OUTAGE = { from: on18th('07:59:26'), to: on18th('10:43:44') };
+const FLOOR = { PIED_GATE_PRIMEIRA_CAPTURA_DESDE: '2026-09-18' };
+
+const changedAt = (time) => ({
   orderCreated: saoPaulo(time).toISOString(),
   lastUpdate: saoPaulo(time).toISOString(),
 });
 
-/** 18 September 2026. `inSilence` runs at 08:05, after the webhook has been switched off. */
-async function replayTheDay(start, { floor = '2026-09-18', backlog = 0, inSilence = () => {} }) {
-  const day = await replay(
-    start,
-    on18th('07:50:00'),
-    { PIED_GATE_PRIMEIRA_CAPTURA_DESDE: floor },
-    ({ pied }) => {
-      for (const code of LEGACY) pied.put(code, createdAt('2026-09-17T15:00'));
-      for (const code of times(backlog, (index) => String(250_000_000 + index)))
-        pied.put(code, createdAt('2025-06-02T10:00'));
-    },
-  );
-  if (backlog > 0) {
-    await transact(day.ctx, (tx) => beginBackfill(tx, new Date('2025-01-01')));
-    await day.settle();
-  }
+function putOrders(pied, count, first, fields) {
+  for (const code of times(count, (index) => String(first + index))) pied.put(code, fields);
+}
 
-  await day.advanceTo(on18th('07:59:26'));
+const minuteOf = ({ at }) => new Date(at - (at % MINUTE));
+
+/** 18 September 2026, with nothing changing but its four orders. */
+async function replayTheDay(start, { env, backlog = 0, inSilence = () => {} }) {
+  const day = await replay(start, on18th('07:50:00'), {
+    env,
+    callMs: 0,
+    before({ pied }) {
+      for (const code of LEGACY) pied.put(code, { ...PAID, ...changedAt('2026-09-17T15:00') });
+      putOrders(pied, backlog, 250_000_000, { ...PAID, ...changedAt('2025-06-02T10:00') });
+    },
+  });
+  if (backlog > 0) await transact(day.ctx, (tx) => beginBackfill(tx, new Date('2025-01-01')));
+
+  await day.advanceTo(OUTAGE.from);
   await day.signOfLife();
   day.pied.webhook.url = undefined;
   await day.advanceTo(on18th('08:05:00'));
@@ -46,78 +50,113 @@ async function replayTheDay(start, { floor = '2026-09-18', backlog = 0, inSilenc
     await day.advanceTo(on18th(time));
     await day.pied.pay(code);
   }
-  await day.advanceTo(on18th('10:43:44'));
+  await day.advanceTo(OUTAGE.to);
   await day.signOfLife();
   await day.advanceTo(on18th('10:55:00'));
   return day;
 }
 
-const alertsOf = ({ alerts }) => alerts.received.map(({ json, at }) => ({ ...json, at }));
+/** The same day in a busy office. All 200 recent orders were changed that morning, so no date filter leaves one out. */
+async function replayABusyDay(start, { old = 0, ...options }) {
+  const day = await replay(start, on18th('07:50:00'), {
+    ...options,
+    env: { ...FLOOR, ...options.env },
+    before({ pied }) {
+      putOrders(pied, old, 250_000_000, changedAt('2025-06-02T10:00'));
+      putOrders(pied, 200, 260_080_000, changedAt(on18th('07:00')));
+      Object.assign(pied.meter, options.meter);
+    },
+  });
+  const office = openOffice(day, { outages: [OUTAGE] });
+  day.at(saoPaulo(OUTAGE.from).getTime(), day.signOfLife);
+  for (const [code, time] of Object.entries({ 260080000: '08:00:01', ...PAYMENTS }))
+    day.at(saoPaulo(on18th(time)).getTime(), () => office.pay(code));
+  await office.work('2026-09-18', { until: '11:00', createsOrders: false });
+  return { day, office };
+}
 
-test('the outage raises one alert at 08:45, each order arrives once within 11 minutes, and 21,000 old ones stay quiet', {
-  timeout: 180_000,
-}, async ({ start }) => {
-  const day = await replayTheDay(start, { backlog: 21_000 });
+describe.concurrent('18 September', () => {
+  test('raises one alert at 08:45, each order arrives once within four minutes, and 21,000 old ones stay quiet', async ({
+    start,
+  }) => {
+    const day = await replayTheDay(start, { env: FLOOR, backlog: 21_000 });
 
-  const [opened, closed, ...others] = alertsOf(day);
-  expect([opened, closed, others]).toMatchObject([
-    { kind: 'webhook-silence', status: 'open', at: saoPaulo(on18th('08:45')) },
-    { kind: 'webhook-silence', status: 'closed', at: saoPaulo(on18th('10:44')) },
-    [],
-  ]);
-  for (const words of ['07:59:26', 'timeout', '404', 'same URL', 'will not resend', 'by poll', 'as entered'])
-    expect(opened.text).toContain(words);
-  expect(closed.text).toContain(Object.keys(PAYMENTS).join(', '));
+    const [opened, closed, ...others] = day.told();
+    expect([opened, closed, others]).toMatchObject([
+      { kind: 'webhook-silence', status: 'open', at: saoPaulo(on18th('08:45')) },
+      { kind: 'webhook-silence', status: 'closed', at: saoPaulo(on18th('10:44')) },
+      [],
+    ]);
+    for (const words of [
+      '07:59:26',
+      'timeout',
+      '404',
+      'same URL',
+      'will not resend',
+      'by poll',
+      'as entered',
+    ])
+      expect(opened.text).toContain(words);
+    expect(closed.text).toContain(Object.keys(PAYMENTS).join(', '));
 
-  expect(day.erp.ledger.map(({ code }) => code)).toEqual(Object.keys(PAYMENTS));
-  for (const { code, at } of day.erp.ledger)
-    expect(at - saoPaulo(on18th(PAYMENTS[code]))).toBeLessThanOrEqual(11 * MINUTE);
-  expect((await day.get('/v1/status')).orders.captured).toBe(21_004);
-  expect((await day.get('/v1/cases')).total).toBe(1);
-});
+    expect(day.erp.ledger.map(({ code }) => code)).toEqual(Object.keys(PAYMENTS));
+    for (const { code, at } of day.erp.ledger)
+      expect(at - saoPaulo(on18th(PAYMENTS[code]))).toBeLessThanOrEqual(4 * MINUTE);
+    expect((await day.get('/v1/status')).orders.captured).toBe(21_004);
+    expect((await day.get('/v1/cases')).total).toBe(1);
+  });
 
-test('with other orders changing the alert comes by 08:20, and with no floor the four raise cases and nothing is sent', async ({
-  start,
-}) => {
-  const day = await replayTheDay(start, { floor: '', inSilence: ({ pied }) => pied.put('260082899') });
+  test('alerts two minutes after another order changes, and with no floor the four raise cases and nothing is sent', async ({
+    start,
+  }) => {
+    const day = await replayTheDay(start, {
+      env: { PIED_GATE_PRIMEIRA_CAPTURA_DESDE: '' },
+      inSilence: ({ pied }) => pied.put('260082899'),
+    });
 
-  const [opened, ...others] = alertsOf(day).filter(
-    ({ kind, status }) => kind === 'webhook-silence' && status === 'open',
+    const opened = day.told().filter(({ kind, status }) => kind === 'webhook-silence' && status === 'open');
+    expect(opened.map(minuteOf)).toEqual([saoPaulo(on18th('08:07'))]);
+    expect(opened[0].text).toContain('order 260082899 changed at 2026-09-18 08:05:00');
+    expect(day.erp.calls).toEqual([]);
+    expect((await day.openCases()).map(({ kind, subject }) => [kind, subject]).toReversed()).toEqual(
+      Object.keys(PAYMENTS).map((code) => ['order-stranded', code]),
+    );
+  });
+
+  test("keeps to the first release's pace where its settings are set", async ({ start }) => {
+    const env = { ...FLOOR, PIED_WATCHDOG_PROBE_AFTER: '15m', PIED_POLL_INTERVAL_SILENT: '10m' };
+    const day = await replayTheDay(start, { env });
+    const polls = await day.sql('select started_at as at from polls order by id limit 4');
+    expect(polls.map(minuteOf)).toEqual(['07:50', '08:15', '08:25', '08:35'].map(on18th).map(saoPaulo));
+  });
+
+  test.for(READINGS)(
+    'alerts within ten minutes and delivers within four, where PIED is $sort, $dateFilter and $times',
+    async (readings, { start }) => {
+      const { day, office } = await replayABusyDay(start, { readings });
+      const { outages, longestFetch, busiestHour, ...rest } = office.report();
+      expect(rest).toMatchObject({ notOnceInErp: 0, otherAlerts: [], refusals: 0 });
+      expect(outages[0].alerts).toBe(1);
+      expect(outages[0].toAlert).toBeLessThanOrEqual(10 * MINUTE);
+      expect(outages[0].toErp).toBeLessThanOrEqual(4 * MINUTE);
+      expect(longestFetch).toBeLessThan(SECOND);
+      expect(busiestHour).toBeLessThanOrEqual(30 * SECOND);
+
+      // Some fifty polls listed 200 orders each, and only those that had changed were stored again.
+      const [{ count }] = await day.sql("select count(*) from inbox where source = 'poll'");
+      expect(Number(count)).toBeLessThan(200);
+    },
   );
-  expect([opened.at <= saoPaulo(on18th('08:20')), others]).toEqual([true, []]);
-  expect(opened.text).toContain('order 260082899 changed at 2026-09-18 08:05:00');
-  expect(day.erp.calls).toEqual([]);
-  expect((await day.openCases()).map(({ kind, subject }) => [kind, subject]).toReversed()).toEqual(
-    Object.keys(PAYMENTS).map((code) => ['order-stranded', code]),
-  );
-});
 
-test('a 37-minute lunch, a night, a weekend and a holiday raise no alert; silence from Friday 18:01 alerts on Monday at 08:45', async ({
-  start,
-}) => {
-  const week = await replay(start, '2026-09-03T11:58:00', { BUSINESS_HOLIDAYS: 'BR' });
-  // Webhooks keep coming through the hours that the test skips.
-  async function skipTo(time) {
-    await week.advanceTo(time, 1e13);
-    await week.signOfLife();
-  }
-  async function quietUntil(time, step) {
-    await week.advanceTo(time, step);
-    await week.signOfLife();
-  }
-
-  await skipTo('2026-09-03T12:03:00');
-  await quietUntil('2026-09-03T12:40:00', MINUTE);
-  await skipTo('2026-09-03T17:50:00');
-  await quietUntil('2026-09-04T08:30:00', HOUR / 2);
-  // Monday the 7th is Independence Day.
-  await skipTo('2026-09-04T17:50:00');
-  await quietUntil('2026-09-08T08:30:00', HOUR / 2);
-  await skipTo('2026-09-11T18:01:00');
-  await week.advanceTo('2026-09-14T08:00:00', HOUR);
-  await week.advanceTo('2026-09-14T08:44:00');
-  expect(alertsOf(week)).toEqual([]);
-
-  await week.advanceTo('2026-09-14T09:30:00');
-  expect(alertsOf(week)).toMatchObject([{ kind: 'webhook-silence', at: saoPaulo('2026-09-14T08:45') }]);
+  test.for([
+    ['takes 1.5 s a page', { callMs: 1500 }, []],
+    ['ignores the date filter', { readings: { dateFilter: 'ignored' }, old: 1500 }, ['filter-ignored']],
+  ])('slows down and stays inside the budget where PIED %s', async ([, options, otherAlerts], { start }) => {
+    const { day, office } = await replayABusyDay(start, options);
+    await day.advanceTo(on18th('12:00'));
+    const report = office.report();
+    expect(report).toMatchObject({ notOnceInErp: 0, refusals: 0, outages: [{ alerts: 1 }] });
+    expect(report.otherAlerts.filter((kind) => kind !== 'webhook-silence')).toEqual(otherAlerts);
+    expect(report.busiestHour).toBeLessThanOrEqual(30 * SECOND);
+  });
 });

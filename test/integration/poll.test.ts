@@ -105,7 +105,7 @@ describe.concurrent('a poll', () => {
     const fleet = await start({ env: { PIED_API_BUDGET: '2s', PIED_TIMEOUT: '10s' } });
     const { pied } = fleet;
     for (const code of times(150, newCode)) pied.put(code);
-    pied.pages.always({ before: 1600 });
+    pied.pages.always({ before: 1800 });
     await fleet.post('/v1/poll');
     await eventually(
       async () =>
@@ -113,7 +113,7 @@ describe.concurrent('a poll', () => {
     );
     expect(pied.calls.filter(({ page }) => page > 1)).toEqual([]);
     await fleet.sql(
-      'update pied_calls set cost_ms = least(cost_ms, 1600) where cost_ms > 1000; delete from pied_calls where cost_ms < 1000',
+      'update pied_calls set cost_ms = least(cost_ms, 1800) where cost_ms > 1000; delete from pied_calls where cost_ms < 1000',
     );
 
     const code = newCode();

@@ -1,72 +1,118 @@
-import { expect } from 'vitest';
-import { sendAlerts } from '../../src/cases/send-alerts.ts';
-import { reviewOrders } from '../../src/orders/overdue.ts';
-import { keepPolling } from '../../src/orders/watchdog/cadence.ts';
-import { watch } from '../../src/orders/watchdog/watch.ts';
-import { MINUTE } from '../../src/platform/time.ts';
-import { eventually } from './eventually.ts';
+import { tickNudge } from '../../queues/producer.ts';
+import { isBusinessTime } from '../../src/platform/calendar.ts';
+import { Stuck } from '../../src/platform/stuck.ts';
+import { HOUR, MINUTE } from '../../src/platform/time.ts';
+import { ROLE_NAMES, ROLES } from '../../workers/roles.ts';
 
-export const saoPaulo = (time) => new Date(`${time}-03:00`);
+export const saoPaulo = (time) => (typeof time === 'string' ? new Date(`${time}-03:00`) : new Date(time));
+
+const DEFAULTS = [
+  'BUSINESS_DAYS',
+  'BUSINESS_HOURS',
+  'INQUIRY_GRACE',
+  'ORDER_STUCK_AFTER',
+  'SWEEP_INTERVAL',
+  'PIED_API_BUDGET',
+];
+
+const PRODUCTION = {
+  ...Object.fromEntries(DEFAULTS.map((name) => [name, ''])),
+  PIED_TIMEOUT: '30s',
+  ERP_TIMEOUT: '20s',
+  // These two go by the real clock.
+  ERP_RATE_LIMIT: '10000',
+  FLEET_STALLED_AFTER: '1d',
+};
+
+// Of Vigia's budget, a call takes PIED's processing time and this.
+const ON_THE_WAY_MS = 5;
 
 /**
- * A fleet with production's timings on a clock that the test moves. Everything runs for real but the
- * scheduler's timers, for which `tick` stands.
+ * A fleet with production's timings on a clock that the test moves. Web, Postgres, the simulators and each role's
+ * handlers are real. A list of jobs in the order of their times stands in for BullMQ, and the periodic jobs run less
+ * often than in production, which can only make Vigia later. Each call to PIED moves the clock by `callMs`.
  */
-export async function replay(start, from, env = {}, beforeFirstPoll = () => {}) {
-  let time = saoPaulo(from);
-  const production = {
-    BUSINESS_DAYS: '',
-    BUSINESS_HOURS: '',
-    INQUIRY_GRACE: '',
-    ORDER_STUCK_AFTER: '',
-    SWEEP_INTERVAL: '',
-  };
-  const fleet = await start({
-    now: () => time,
-    without: ['scheduler'],
-    env: { ...production, PIED_TIMEOUT: '30s', ERP_TIMEOUT: '20s', ...env },
-  });
-  const { ctx } = fleet;
+export async function replay(start, from, { env = {}, readings = {}, callMs = 300, before = () => {} } = {}) {
+  let time = saoPaulo(from).getTime();
+  const now = () => new Date(time);
+  const fleet = await start({ now, without: ROLE_NAMES, env: { ...PRODUCTION, ...env } });
+  const { ctx, pied } = fleet;
 
-  const hasWork = async () => {
-    const [events, polls, orders] = await Promise.all([
-      ctx.db.selectFrom('inbox').select('id').where('state', '=', 'pending').limit(1).execute(),
-      ctx.db.selectFrom('polls').select('id').where('finishedAt', 'is', null).execute(),
-      ctx.db
-        .selectFrom('orders')
-        .select('code')
-        .where('state', 'in', ['queued', 'sending'])
-        .limit(1)
-        .execute(),
-    ]);
-    return events.length + polls.length + orders.length > 0;
-  };
-  // Twice, since work can move between the tables as they are read.
-  const settle = () =>
-    eventually(async () => expect([await hasWork(), await hasWork()]).toEqual([false, false]), 80_000);
+  Object.assign(pied.readings, readings);
+  pied.meter.costMs = callMs;
+  for (const route of [pied.pages, pied.fetches])
+    route.always(() => {
+      time += callMs && callMs + ON_THE_WAY_MS;
+    });
 
-  async function tick(onTheFive) {
-    await keepPolling(ctx);
-    await settle();
-    const nudged = (await ctx.queues.schedule.getWaiting()).some(({ name }) => name === 'watchdog');
-    if (!onTheFive && !nudged) return;
-    await ctx.queues.schedule.drain(true);
-    await Promise.all([watch(ctx), watch(ctx)]);
-    await reviewOrders(ctx);
-    await sendAlerts(ctx, 'alert-webhook');
+  const agenda = [];
+  function at(when, run, id) {
+    if (id && agenda.some((entry) => entry.id === id)) return;
+    const index = agenda.findLastIndex((entry) => entry.when <= when);
+    agenda.splice(index + 1, 0, { when, run, id });
   }
 
-  /** Moves the clock, with a tick at each whole step on the way. */
-  async function advanceTo(to, step = MINUTE) {
-    const end = saoPaulo(to);
-    for (let next = (Math.floor(time / step) + 1) * step; next <= end; next += step) {
-      time = new Date(next);
-      await tick(next % (5 * MINUTE) === 0);
+  function nudge(nudges) {
+    for (const { queue, name, data, dueAt } of nudges) {
+      const run = () => handlers[queue](data).catch(unlessStuck);
+      at(Math.max(time, dueAt ?? time), run, `${queue} ${name} ${dueAt?.getTime()}`);
     }
-    time = end;
+    return true;
+  }
+  ctx.nudge = nudge;
+  const upsert = Object.assign(Object.create(ctx.queues.upsert), {
+    add: (name, data) => nudge([{ queue: 'upsert', name, data }]),
+  });
+  const workers = { ...ctx, addNudges: nudge, queues: { ...ctx.queues, upsert } };
+  const handlers = Object.fromEntries(
+    Object.values(ROLES).flatMap((role) =>
+      role.consumers(workers).map(({ queue, handle }) => [queue, handle]),
+    ),
+  );
+
+  function tick(minute) {
+    const isOpen = isBusinessTime(ctx.settings.calendar, new Date(minute));
+    const every = {
+      poll: isOpen ? MINUTE : 5 * MINUTE,
+      watchdog: 5 * MINUTE,
+      sweep: isOpen ? 10 * MINUTE : HOUR,
+    };
+    nudge(Object.keys(every).flatMap((name) => (minute % every[name] === 0 ? tickNudge(name) : [])));
+    at(minute + MINUTE, () => tick(minute + MINUTE));
   }
 
-  beforeFirstPoll(fleet);
-  await tick(true);
-  return { ...fleet, advanceTo, settle, signOfLife: () => fleet.webhook({ event: 'budget.created' }) };
+  /** Runs all that is due until then. */
+  async function advanceTo(to) {
+    const end = saoPaulo(to).getTime();
+    while (agenda[0]?.when <= Math.max(end, time)) {
+      const { when, run } = agenda.shift();
+      time = Math.max(time, when);
+      await run();
+    }
+    time = Math.max(time, end);
+  }
+
+  before(fleet);
+  nudge([tickNudge('watchdog'), tickNudge('poll')]);
+  tick(Math.ceil(time / MINUTE) * MINUTE);
+  await advanceTo(time);
+  return {
+    ...fleet,
+    now,
+    at,
+    advanceTo,
+    /** Moves the clock with nothing running. */
+    async skipTo(to) {
+      await advanceTo(time);
+      time = saoPaulo(to).getTime();
+      agenda.length = 0;
+      tick(Math.ceil(time / MINUTE) * MINUTE);
+    },
+    signOfLife: () => fleet.webhook({ event: 'budget.created' }),
+    told: () => fleet.alerts.received.map(({ json, at: sentAt }) => ({ ...json, at: sentAt })),
+  };
+}
+
+function unlessStuck(error) {
+  if (!(error instanceof Stuck)) throw error;
 }

@@ -45,7 +45,7 @@ test.each(['to the end', 'to the front', 'out'])('no row is missed while others 
 });
 
 test('a still list takes one call a page', () => {
-  expect([0, 49, 120].map((count) => readAll(rows(count), () => {}).calls)).toEqual([1, 1, 3]);
+  expect([0, 49, 120, 200].map((count) => readAll(rows(count), () => {}).calls)).toEqual([1, 1, 3, 4]);
 });
 
 test('a total that counts only the page does not end the poll early', () => {

@@ -4,7 +4,7 @@ import { HOUR } from '../../src/platform/time.ts';
 
 const now = new Date(1000);
 const spent = (purpose, costMs, pausedUntil = null) => ({ purpose, costMs, at: new Date(0), pausedUntil });
-const waitOf = (purpose, ...calls) => nextCallAt(calls, purpose, 30_000, now) - now;
+const waitOf = (purpose, ...calls) => nextCallAt(calls, { purpose, page: 11 }, 30_000, now) - now;
 
 test('fetches stop short of the share that is kept for the poll', () => {
   expect(waitOf('fetch', spent('fetch', 23_999))).toBe(0);
@@ -15,6 +15,16 @@ test('fetches stop short of the share that is kept for the poll', () => {
 test('a backfill leaves room for both', () => {
   const waits = ['backfill', 'poll', 'fetch'].map((purpose) => waitOf(purpose, spent('backfill', 18_000)));
   expect(waits).toEqual([HOUR - 1000, 0, 0]);
+});
+
+test("a poll's first pages may take half of what is kept for fetches, and no more", () => {
+  const waitAtPage = (page, costMs) =>
+    nextCallAt([spent('poll', costMs)], { purpose: 'poll', page }, 30_000, now) - now;
+  expect([waitAtPage(10, 26_999), waitAtPage(10, 27_000), waitAtPage(11, 24_000)]).toEqual([
+    0,
+    HOUR - 1000,
+    HOUR - 1000,
+  ]);
 });
 
 test('a 429 to one purpose pauses the others', () => {

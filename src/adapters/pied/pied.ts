@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { DateTime } from 'luxon';
 import { z } from 'zod';
 import { retryAfterMs } from '../../calls/http.ts';
@@ -69,14 +70,16 @@ const envelope = z.union([
 ]);
 
 /** The filter takes a date, and may leave that day out. A day early in Brazil holds under every reading. */
-function dateFilter(time: Date): { lastUpdateAfter: string } {
-  const day = DateTime.fromJSDate(time, { zone: 'America/Sao_Paulo' }).minus({ days: 1 });
+function dateFilter(time: Date, isNarrow = false): { lastUpdateAfter: string } {
+  const day = DateTime.fromJSDate(time, { zone: 'America/Sao_Paulo' }).minus({ days: isNarrow ? 0 : 1 });
   return { lastUpdateAfter: day.toFormat('yyyy-MM-dd') };
 }
 
 async function listOrders(pied: PiedSettings, call: SafeCall, query: ListQuery): Promise<Listing> {
   const { page, limit = PAGE_SIZE, filter } = query;
-  const search = new URLSearchParams('code' in filter ? filter : dateFilter(filter.changedSince));
+  const search = new URLSearchParams(
+    'code' in filter ? filter : dateFilter(filter.changedSince, filter.isNarrow),
+  );
   const outcome = await call({
     method: 'GET',
     url: `${pied.apiUrl}/requests/order/${page}/${limit}?${search.toString()}`,
@@ -107,6 +110,7 @@ function readListing(answer: Answer): Listing {
   const orders = data.items.map((order) => ({
     code: codeOf(order),
     ...timesOf(order),
+    fingerprint: fingerprintOf(order),
     body: Buffer.from(isTooDeep(order) ? text : JSON.stringify(order)),
   }));
   return { kind: 'page', orders, total: data.totalItems };
@@ -121,6 +125,23 @@ function timesOf(order: unknown): Pick<ListedOrder, 'lastUpdate' | 'changedAt'> 
   const { lastUpdate, orderCreated } = dated.parse(order);
   const toDate = (time: number | null): Date | null => (time ? new Date(time) : null);
   return { lastUpdate: toDate(lastUpdate), changedAt: toDate(Math.max(lastUpdate ?? 0, orderCreated ?? 0)) };
+}
+
+// Fields that webhooks carry too. Others, such as `apiSent`, may change with no webhook.
+const scalar = z.union([z.string(), z.number()]).nullable().catch(null);
+const told = z
+  .object({
+    lastUpdate: scalar,
+    dealStatus: scalar,
+    stockStatus: scalar,
+    finalValue: scalar,
+    payment: z.object({ status: scalar }).nullable().catch(null),
+  })
+  .nullable()
+  .catch(null);
+
+function fingerprintOf(order: unknown): string {
+  return hash('sha1', JSON.stringify(told.parse(order)), 'base64url');
 }
 
 function failed(reason: string): Listing {

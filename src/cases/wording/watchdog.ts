@@ -8,7 +8,16 @@ import { lastAnswer, type Wording, type Words } from './wording.ts';
 type Silence = CaseDetails['webhook-silence'];
 type Ending = NonNullable<Silence['ending']>;
 
+const ORDER_EVENTS = 'order.created, order.updated';
+
 function whatShowsIt({ say, time }: Language, { why, evidence }: Silence): string {
+  if (evidence?.after) {
+    const [from, to] = [time(evidence.after), time(evidence.at)];
+    return say(
+      `Yet polls show that order ${evidence.code} changed between ${from} and ${to}.`,
+      `Mas as consultas mostram que o pedido ${evidence.code} mudou entre ${from} e ${to}.`,
+    );
+  }
   if (evidence) {
     return say(
       `Yet PIED shows that order ${evidence.code} changed at ${time(evidence.at)}.`,
@@ -44,14 +53,14 @@ function closingNotice(language: Language, { at, caughtUp, recovered, stranded }
     .join(' ');
 }
 
-function pastSilence(language: Language, since: string, ending: Ending): Words {
+function pastSilence(language: Language, { since, onlyOrders }: Silence, ending: Ending): Words {
   const { say, time, duration } = language;
   const lasted = duration(msBetween(new Date(since), new Date(ending.at)));
   return {
-    title: silenceTitle(language),
+    title: silenceTitle(language, onlyOrders),
     happened: say(
-      `No webhook came from ${time(since)} to ${time(ending.at)}, which is ${lasted}.`,
-      `Nenhum webhook chegou de ${time(since)} a ${time(ending.at)}, um total de ${lasted}.`,
+      `No ${missed(language, onlyOrders)} came from ${time(since)} to ${time(ending.at)}, which is ${lasted}.`,
+      `Nenhum ${missed(language, onlyOrders)} chegou de ${time(since)} a ${time(ending.at)}, um total de ${lasted}.`,
     ),
     toDo: ending.caughtUp
       ? say('Nothing: webhooks are back.', 'Nada: os webhooks voltaram.')
@@ -64,8 +73,81 @@ function pastSilence(language: Language, since: string, ending: Ending): Words {
   };
 }
 
-function silenceTitle({ say }: Language): string {
-  return say("PIED's webhook has gone silent", 'O webhook da PIED ficou em silêncio');
+function silenceTitle({ say }: Language, onlyOrders = false): string {
+  return onlyOrders
+    ? say("PIED's webhooks about orders have stopped", 'Os webhooks de pedidos da PIED pararam')
+    : say("PIED's webhook has gone silent", 'O webhook da PIED ficou em silêncio');
+}
+
+function missed({ say }: Language, onlyOrders = false): string {
+  return onlyOrders ? say('webhook about an order', 'webhook de pedido') : 'webhook';
+}
+
+function lastHeard({ say, time }: Language, silence: Silence): string {
+  const since = time(silence.since);
+  if (silence.onlyOrders) {
+    return say(
+      `Other webhooks still come, but none about an order has come since ${since}.`,
+      `Outros webhooks continuam chegando, mas nenhum de pedido chegou desde ${since}.`,
+    );
+  }
+  return silence.everHeard
+    ? say(`The last webhook came at ${since}.`, `O último webhook chegou em ${since}.`)
+    : say(
+        `No webhook has come since Vigia first started, at ${since}.`,
+        `Nenhum webhook chegou desde que o Vigia começou, em ${since}.`,
+      );
+}
+
+function presentSilence(language: Language, silence: Silence): Words {
+  const { say, time } = language;
+  const { cameBack, onlyOrders } = silence;
+  const webhook = missed(language, onlyOrders);
+  const happened = [
+    cameBack &&
+      say(
+        `${cameBack.closedBy} closed this case at ${time(cameBack.closedAt)}, and still no ${webhook} has come.`,
+        `${cameBack.closedBy} fechou este caso em ${time(cameBack.closedAt)}, e ainda não chegou nenhum ${webhook}.`,
+      ),
+    lastHeard(language, silence),
+    whatShowsIt(language, silence),
+    onlyOrders
+      ? say('PIED will not resend what was missed.', 'A PIED não reenvia o que se perdeu.')
+      : say(
+          'PIED switches the webhook off after a timeout or a 404, and will not resend what was missed.',
+          'A PIED desativa o webhook após uma demora na resposta ou um 404, e não reenvia o que se perdeu.',
+        ),
+    silence.polls
+      ? say(
+          'Vigia is recovering those orders by poll.',
+          'O Vigia está recuperando esses pedidos por consulta.',
+        )
+      : say(
+          'Without PIED_API_TOKEN, Vigia cannot recover those orders by poll.',
+          'Sem PIED_API_TOKEN, o Vigia não pode recuperar esses pedidos por consulta.',
+        ),
+  ];
+  const toDo = [
+    onlyOrders
+      ? say(
+          `In PIED's dashboard, register the webhook for orders (${ORDER_EVENTS}) again, with the same URL.`,
+          `No painel da PIED, recadastre o webhook de pedidos (${ORDER_EVENTS}), com a mesma URL.`,
+        )
+      : say(
+          "Re-register the webhook in PIED's dashboard, with the same URL.",
+          'Recadastre o webhook no painel da PIED, com a mesma URL.',
+        ),
+    say(
+      `Mark an order as entered before typing it in. This case ends with the next ${webhook}, and comes back if it is closed sooner.`,
+      `Marque um pedido como digitado antes de digitá-lo. Este caso termina com o próximo ${webhook}, e volta se for fechado antes.`,
+    ),
+  ];
+  return {
+    title: silenceTitle(language, onlyOrders),
+    happened: happened.filter(Boolean).join(' '),
+    toDo: toDo.join(' '),
+    page: '',
+  };
 }
 
 function whyPollFails(language: Language, details: CaseDetails['poll-failing']): string {
@@ -80,50 +162,8 @@ function whyPollFails(language: Language, details: CaseDetails['poll-failing']):
 export const watchdogWording: Wording<
   'webhook-silence' | 'poll-failing' | 'pied-unreachable' | 'filter-ignored'
 > = {
-  'webhook-silence': (language, _, silence) => {
-    const { say, time } = language;
-    if (silence.ending) return pastSilence(language, silence.since, silence.ending);
-    const { cameBack } = silence;
-    const since = time(silence.since);
-    return {
-      title: silenceTitle(language),
-      happened: [
-        ...(cameBack
-          ? [
-              say(
-                `${cameBack.closedBy} closed this case at ${time(cameBack.closedAt)}, and still no webhook has come.`,
-                `${cameBack.closedBy} fechou este caso em ${time(cameBack.closedAt)}, e ainda não chegou nenhum webhook.`,
-              ),
-            ]
-          : []),
-        silence.everHeard
-          ? say(`The last webhook came at ${since}.`, `O último webhook chegou em ${since}.`)
-          : say(
-              `No webhook has come since Vigia first started, at ${since}.`,
-              `Nenhum webhook chegou desde que o Vigia começou, em ${since}.`,
-            ),
-        whatShowsIt(language, silence),
-        say(
-          'PIED switches the webhook off after a timeout or a 404, and will not resend what was missed.',
-          'A PIED desativa o webhook após uma demora na resposta ou um 404, e não reenvia o que se perdeu.',
-        ),
-        silence.polls
-          ? say(
-              'Vigia is recovering those orders by poll.',
-              'O Vigia está recuperando esses pedidos por consulta.',
-            )
-          : say(
-              'Without PIED_API_TOKEN, Vigia cannot recover those orders by poll.',
-              'Sem PIED_API_TOKEN, o Vigia não pode recuperar esses pedidos por consulta.',
-            ),
-      ].join(' '),
-      toDo: say(
-        "Re-register the webhook in PIED's dashboard, with the same URL. Mark an order as entered before typing it in. This case ends with the next webhook, and comes back if it is closed sooner.",
-        'Recadastre o webhook no painel da PIED, com a mesma URL. Marque um pedido como digitado antes de digitá-lo. Este caso termina com o próximo webhook, e volta se for fechado antes.',
-      ),
-      page: '',
-    };
-  },
+  'webhook-silence': (language, _, silence) =>
+    silence.ending ? pastSilence(language, silence, silence.ending) : presentSilence(language, silence),
 
   'poll-failing': (language, _, details) => {
     const { say } = language;

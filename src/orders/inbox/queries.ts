@@ -1,7 +1,9 @@
+import { hash } from 'node:crypto';
 import { type Selectable, sql } from 'kysely';
 import type { Case } from '../../cases/queries.ts';
 import type { Database } from '../../platform/db/database.ts';
 import type { CasesTable, InboxTable } from '../../platform/db/tables.ts';
+import type { ListedOrder } from '../../ports/order-source.ts';
 
 export async function lastWebhookAt(db: Database): Promise<Date | null> {
   const { at } = await db
@@ -10,6 +12,36 @@ export async function lastWebhookAt(db: Database): Promise<Date | null> {
     .where('source', '=', 'webhook')
     .executeTakeFirstOrThrow();
   return at;
+}
+
+/**
+ * The last one after `time`. A webhook that came before `readBy` and has not been read may be about an order, and so
+ * counts. A newer one is about to be read, and a stream of those must not hide a silence.
+ */
+export async function lastOrderWebhookAt(db: Database, time: Date, readBy: Date): Promise<Date | undefined> {
+  const last = await db
+    .selectFrom('inbox')
+    .select('receivedAt')
+    .where('source', '=', 'webhook')
+    .where('receivedAt', '>', time)
+    .where((eb) =>
+      eb('orderCode', 'is not', null).or(eb('state', '<>', 'done').and('receivedAt', '<', readBy)),
+    )
+    .orderBy('receivedAt', 'desc')
+    .limit(1)
+    .executeTakeFirst();
+  return last?.receivedAt;
+}
+
+/** Leaves out the orders whose newest event has these very bytes. */
+export async function unlessKnown(db: Database, orders: readonly ListedOrder[]): Promise<ListedOrder[]> {
+  const hashes = orders.map(({ body }) => hash('sha256', body));
+  const { rows } = await sql<{ digest: string }>`
+    select digest from unnest(${orders.map(({ code }) => code ?? null)}::text[], ${hashes}::text[]) as listed (code, digest)
+    where digest = encode(sha256((select body from inbox where order_code = code order by received_at desc limit 1)), 'hex')
+  `.execute(db);
+  const known = new Set(rows.map(({ digest }) => digest));
+  return orders.filter((_, index) => !known.has(hashes[index] ?? ''));
 }
 
 export async function countEvents(db: Database, state: 'pending' | 'unreadable'): Promise<number> {
@@ -37,12 +69,17 @@ export function pendingSince(
     .execute();
 }
 
-export async function firstWebhookAfter(db: Database, time: Date): Promise<Date | null> {
+export async function firstWebhookAfter(
+  db: Database,
+  time: Date,
+  which: 'any' | 'about-orders',
+): Promise<Date | null> {
   const { at } = await db
     .selectFrom('inbox')
     .select((eb) => eb.fn.min<Date | null>('receivedAt').as('at'))
     .where('source', '=', 'webhook')
     .where('receivedAt', '>', time)
+    .$if(which === 'about-orders', (webhooks) => webhooks.where('orderCode', 'is not', null))
     .executeTakeFirstOrThrow();
   return at;
 }

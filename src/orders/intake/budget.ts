@@ -1,5 +1,6 @@
 import type { Selectable } from 'kysely';
 import type { Context } from '../../platform/context.ts';
+import type { Database } from '../../platform/db/database.ts';
 import type { PiedCallsTable } from '../../platform/db/tables.ts';
 import { HOUR, latest, plus } from '../../platform/time.ts';
 
@@ -7,6 +8,11 @@ import { HOUR, latest, plus } from '../../platform/time.ts';
 
 export type Purpose = PiedCallsTable['purpose'];
 export type SpentCall = Pick<Selectable<PiedCallsTable>, 'purpose' | 'at' | 'costMs' | 'pausedUntil'>;
+
+interface NextCall {
+  purpose: Purpose;
+  page: number;
+}
 
 /** The part of the budget that other purposes must leave unspent, so that none can starve another. */
 const RESERVED: Record<Purpose, number> = { fetch: 0.2, poll: 0.2, backfill: 0 };
@@ -16,12 +22,33 @@ export function shareOf(purpose: Purpose): number {
   return 1 - Object.values(RESERVED).reduce((a, b) => a + b) + RESERVED[purpose];
 }
 
-/** When `purpose` may next call, given the last hour's calls, oldest first. */
-export function nextCallAt(calls: readonly SpentCall[], purpose: Purpose, budget: number, now: Date): Date {
+function spentBy(calls: readonly SpentCall[]): Record<Purpose, number> {
   const spent = { fetch: 0, poll: 0, backfill: 0 };
   for (const call of calls) spent[call.purpose] += call.costMs;
+  return spent;
+}
+
+/** How much of an hour's budget is left to polls, at the rate at which the others have been spending. */
+export function pollAllowance(calls: readonly SpentCall[], budget: number): number {
+  const { fetch, backfill } = spentBy(calls);
+  return Math.max(budget - Math.max(fetch, RESERVED.fetch * budget) - backfill, RESERVED.poll * budget);
+}
+
+// Looks are paced to their allowance, but an hour holds a whole number of them. So that the last is not cut off
+// halfway, a poll's first pages may borrow half of what is kept for fetches.
+const SHORT_POLL_PAGES = 10;
+
+/** When a call may be made, given the last hour's calls, oldest first. */
+export function nextCallAt(
+  calls: readonly SpentCall[],
+  { purpose, page }: NextCall,
+  budget: number,
+  now: Date,
+): Date {
+  const spent = spentBy(calls);
+  const kept = purpose === 'poll' && page <= SHORT_POLL_PAGES ? budget / 2 : budget;
   const claimed = (of: Purpose): number =>
-    of === purpose ? spent[of] : Math.max(spent[of], RESERVED[of] * budget);
+    of === purpose ? spent[of] : Math.max(spent[of], RESERVED[of] * kept);
 
   let at = calls.reduce((time, { pausedUntil }) => latest(time, pausedUntil ?? time), now);
   for (const call of calls) {
@@ -32,19 +59,23 @@ export function nextCallAt(calls: readonly SpentCall[], purpose: Purpose, budget
   return at;
 }
 
+/** The last hour's, oldest first. */
+export function recentCalls(db: Database, now: Date): Promise<SpentCall[]> {
+  return db
+    .selectFrom('piedCalls')
+    .select(['purpose', 'at', 'costMs', 'pausedUntil'])
+    .where('at', '>', plus(now, -HOUR))
+    .orderBy('at')
+    .execute();
+}
+
 /** When the budget and any 429 next allow a call, if not now. */
 export async function postponedUntil(
   { db, settings, now }: Context,
-  purpose: Purpose,
+  call: NextCall,
 ): Promise<Date | undefined> {
   const time = now();
-  const calls = await db
-    .selectFrom('piedCalls')
-    .select(['purpose', 'at', 'costMs', 'pausedUntil'])
-    .where('at', '>', plus(time, -HOUR))
-    .orderBy('at')
-    .execute();
-  const at = nextCallAt(calls, purpose, settings.pied.budget, time);
+  const at = nextCallAt(await recentCalls(db, time), call, settings.pied.budget, time);
   return at > time ? at : undefined;
 }
 

@@ -5,7 +5,7 @@ import { deadlineIn } from '../../calls/http.ts';
 import type { Runtime } from '../../calls/runtime.ts';
 import { alarmOf } from '../../cases/alarm.ts';
 import { ALWAYS, type Condition, type Write, writeTogether } from '../../platform/db/rows.ts';
-import { HOUR, plus, SECOND } from '../../platform/time.ts';
+import { HOUR, msBetween, plus, SECOND } from '../../platform/time.ts';
 import type { Listing, ListQuery, OrderApi } from '../../ports/order-source.ts';
 import { nextCallAt, type Purpose, type SpentCall } from './budget.ts';
 
@@ -44,17 +44,17 @@ export async function callPied(
     sql`update pied_turn set taken_until = null where turn = ${turn} and ${onlyIf}`;
 
   const beganAt = ctx.now();
-  const allowedAt = nextCallAt(calls, purpose, settings.pied.budget, beganAt);
+  const allowedAt = nextCallAt(calls, { purpose, page: query.page }, settings.pied.budget, beganAt);
   if (allowedAt > beganAt) {
     await writeTogether(ctx.db, [giveBack(ALWAYS)]);
     return { postponedUntil: allowedAt };
   }
 
-  const started = performance.now();
   const listing = await api.list((request) => ctx.http.call(request, deadlineIn(api.timeout)), query);
-  const elapsed = Math.ceil(performance.now() - started);
-  const costMs = listing.kind === 'page' ? elapsed : Math.min(elapsed, MAX_FAILURE_COST);
   const at = ctx.now();
+  // Bounded, since the clock may be set while the call is out.
+  const elapsed = Math.min(Math.max(0, msBetween(beganAt, at)), api.timeout);
+  const costMs = listing.kind === 'page' ? elapsed : Math.min(elapsed, MAX_FAILURE_COST);
   // A 429 pauses every purpose.
   const pausedUntil =
     listing.kind === 'throttled' ? plus(at, listing.waitMs ?? settings.timings.intake.throttled) : null;

@@ -32,8 +32,9 @@ export function afterPage(
 
   const enough = seen >= total;
   if (enough && (pass > 1 || (seen === seenBefore && page * pageSize > total))) return 'complete';
-  // Should `total` count only one page, a full page is still followed by the next.
-  const atEnd = listed === 0 || (enough && listed < pageSize) || (!enough && page * listed >= total);
+  // A total of one full page may count only that page, so the next is still read.
+  const isLastPage = listed < pageSize || (total > pageSize && page * pageSize >= total);
+  const atEnd = listed === 0 || (enough ? isLastPage : page * listed >= total);
   if (!atEnd) return { page: page + 1, pass, total, seen };
   if (enough) return 'complete';
   return pass < MAX_PASSES ? { page: 1, pass: pass + 1, total, seen } : 'short';

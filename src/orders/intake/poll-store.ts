@@ -1,10 +1,10 @@
-import { type Selectable, sql } from 'kysely';
+import { type Selectable } from 'kysely';
 import type { Nudge } from '../../../queues/producer.ts';
 import type { Context } from '../../platform/context.ts';
 import type { Database } from '../../platform/db/database.ts';
 import type { PollsTable } from '../../platform/db/tables.ts';
 import type { Tx } from '../../platform/db/transaction.ts';
-import { plus } from '../../platform/time.ts';
+import { HOUR, plus } from '../../platform/time.ts';
 
 export type Poll = Selectable<PollsTable>;
 export type PollReason = 'first' | 'interval' | 'requested' | 'silence' | 'return' | 'backfill';
@@ -27,7 +27,24 @@ export function lastPoll(db: Database, which: 'begun' | 'complete'): Promise<Pol
 /** The cursor is when the last complete poll began. Before any, the poll reads the rescue window. */
 export async function beginPoll(tx: Tx, reason: PollReason, inSilence: boolean): Promise<Poll> {
   const since = (await lastPoll(tx.db, 'complete'))?.startedAt ?? plus(tx.now, -tx.settings.gate.window);
-  return insertPoll(tx, { purpose: 'poll', reason, inSilence, since });
+  const filter = isLook({ reason }) && !(await wasWidenedLately(tx)) ? 'narrow' : 'wide';
+  return insertPoll(tx, { purpose: 'poll', reason, inSilence, since, filter });
+}
+
+/** A poll that is made because webhooks are quiet, or were. Looks are frequent, so they read and store less. */
+export function isLook({ reason }: Pick<Poll, 'reason'>): boolean {
+  return reason === 'silence' || reason === 'return';
+}
+
+// A narrow filter that fails wastes a call, so it is tried once an hour. No hour has a hundred polls.
+async function wasWidenedLately({ db, now }: Tx): Promise<boolean> {
+  const recent = await db
+    .selectFrom('polls')
+    .select(['filter', 'startedAt'])
+    .orderBy('id', 'desc')
+    .limit(100)
+    .execute();
+  return recent.some(({ filter, startedAt }) => filter === 'widened' && startedAt > plus(now, -HOUR));
 }
 
 /** Takes up an unfinished backfill from the same date, and replaces one from another. */
@@ -40,12 +57,12 @@ export async function beginBackfill(tx: Tx, since: Date): Promise<Poll> {
   const earlier = await running.forUpdate().executeTakeFirst();
   if (earlier?.since.getTime() === since.getTime()) return earlier;
   if (earlier) await tx.db.deleteFrom('polls').where('id', '=', earlier.id).execute();
-  return insertPoll(tx, { purpose: 'backfill', reason: 'backfill', inSilence: false, since });
+  return insertPoll(tx, { purpose: 'backfill', reason: 'backfill', inSilence: false, since, filter: 'wide' });
 }
 
 async function insertPoll(
   tx: Tx,
-  what: Pick<Poll, 'purpose' | 'reason' | 'inSilence' | 'since'>,
+  what: Pick<Poll, 'purpose' | 'reason' | 'inSilence' | 'since' | 'filter'>,
 ): Promise<Poll> {
   const poll = await tx.db
     .insertInto('polls')
@@ -67,46 +84,6 @@ export async function retryPollsNow(tx: Tx): Promise<void> {
     .returningAll()
     .execute();
   tx.nudges.push(...polls.flatMap(pageNudge));
-}
-
-export interface PollItem {
-  /** The order's code, or a hash of one that has none. */
-  key: string;
-  changedAt: Date | null;
-}
-
-/** Gives the keys that this poll has not seen before, or not as they are now, and how many are new. */
-export async function noteItems(
-  tx: Tx,
-  pollId: number,
-  items: readonly PollItem[],
-): Promise<{ keys: Set<string>; added: number }> {
-  const { rows } = await sql<{ key: string; added: boolean }>`
-    insert into poll_items (poll_id, key, changed_at)
-    select distinct on (key) ${pollId}::bigint, key, "changedAt"
-    from json_to_recordset(${JSON.stringify(items)}) as item (key text, "changedAt" timestamptz)
-    on conflict (poll_id, key) do update set changed_at = excluded.changed_at
-      where poll_items.changed_at is distinct from excluded.changed_at
-    returning key, xmax = 0 as added
-  `.execute(tx.db);
-  return { keys: new Set(rows.map(({ key }) => key)), added: rows.filter(({ added }) => added).length };
-}
-
-/** An order that a recent poll shows, by PIED's own clock, to have changed inside a period. */
-export function changeBetween(
-  db: Database,
-  from: Date,
-  to: Date,
-): Promise<{ code: string; at: Date } | undefined> {
-  return db
-    .selectFrom('pollItems')
-    .select(['key as code', 'changedAt as at'])
-    .where('changedAt', '>', from)
-    .where('changedAt', '<=', to)
-    .orderBy('changedAt')
-    .limit(1)
-    .$narrowType<{ at: Date }>()
-    .executeTakeFirst();
 }
 
 export function pollsDueBy(db: Database, time: Date): Promise<Poll[]> {

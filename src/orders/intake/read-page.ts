@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { tickNudge } from '../../../queues/producer.ts';
 import { breakerStore } from '../../calls/breaker-store.ts';
 import type { Runtime } from '../../calls/runtime.ts';
@@ -8,12 +7,15 @@ import { writeTogether } from '../../platform/db/rows.ts';
 import { type Tx, transact } from '../../platform/db/transaction.ts';
 import { PIED } from '../../platform/messages/orders.ts';
 import { Stuck } from '../../platform/stuck.ts';
-import { backoff, MINUTE, msBetween, plus, SECOND } from '../../platform/time.ts';
+import { backoff, msBetween, plus, SECOND } from '../../platform/time.ts';
 import type { ListedOrder, Listing, OrderApi } from '../../ports/order-source.ts';
 import { newEvent, normalizeNudges, storeEvents } from '../inbox/events.ts';
+import { unlessKnown } from '../inbox/queries.ts';
 import { callPied, FETCH_BREAKER } from './call-pied.ts';
+import { filterAfter, isNarrow } from './date-filter.ts';
 import { afterPage } from './paging.ts';
-import { noteItems, type Poll, pageNudge } from './poll-store.ts';
+import { forgetOldItems, noteItems } from './poll-items.ts';
+import { isLook, type Poll, pageNudge } from './poll-store.ts';
 
 type Page = Extract<Listing, { kind: 'page' }>;
 
@@ -23,9 +25,6 @@ export const FAILING = 3;
 // Some half an hour by default. A page that PIED cannot serve must not keep the others from being read again.
 const FAILURES_BEFORE_RESTART = 8;
 
-// How far PIED's clock may run ahead of ours before a time of its own proves nothing.
-const CLOCK_SLACK = 2 * MINUTE;
-
 /** Reads a poll's next page into the inbox, if it is due and nobody else is reading it. */
 export async function readNextPage(ctx: Runtime, api: OrderApi, id: number): Promise<void> {
   const poll = await lease(ctx, id, api.timeout);
@@ -33,7 +32,7 @@ export async function readNextPage(ctx: Runtime, api: OrderApi, id: number): Pro
 
   const call = await callPied(ctx, api, poll.purpose, {
     page: poll.page,
-    filter: { changedSince: poll.since },
+    filter: { changedSince: poll.since, isNarrow: isNarrow(poll) },
   });
   if ('postponedUntil' in call) {
     await changePoll(ctx, poll, async () => ({ dueAt: call.postponedUntil }));
@@ -109,14 +108,10 @@ async function storePage(
   orders: ListedOrder[],
   beganAt: Date,
 ): Promise<number> {
-  const items = orders.map((order) => ({
-    key: order.code ?? createHash('sha1').update(order.body).digest('hex'),
-    changedAt: order.changedAt && order.changedAt <= plus(tx.now, CLOCK_SLACK) ? order.changedAt : null,
-  }));
-  const { keys, added } = await noteItems(tx, poll.id, items);
-  const events = orders
-    .filter((_, index) => keys.has(items[index]?.key ?? ''))
-    .map((order) => newEvent(isBacklog(api, order, poll, tx.now) ? 'backfill' : 'poll', beganAt, order.body));
+  const { fresh, added } = await noteItems(tx, poll, orders);
+  const events = (isLook(poll) ? await unlessKnown(tx.db, fresh) : fresh).map((order) =>
+    newEvent(isBacklog(api, order, poll, tx.now) ? 'backfill' : 'poll', beganAt, order.body),
+  );
   await storeEvents(tx.db, events);
   tx.nudges.push(...normalizeNudges(events));
   return added;
@@ -140,8 +135,11 @@ async function takePage(
   if (read.stale > 0 && poll.stale === 0) await openCases(tx, [{ ...IGNORED_DATE, details: {} }]);
 
   const next = afterPage(poll, { ...read, listed: orders.length }, api.pageSize);
-  if (next === 'complete') return { ...read, ...(await finish(tx, { ...poll, ...read })) };
-  if (next !== 'short') return { ...read, ...next, dueAt: tx.now };
+  const filter = filterAfter(poll, orders, next === 'complete');
+  if (filter === 'widened' && poll.filter === 'narrow')
+    return { ...read, filter, page: 1, pass: 1, total: null, dueAt: tx.now };
+  if (next === 'complete') return { ...read, filter, ...(await finish(tx, { ...poll, ...read })) };
+  if (next !== 'short') return { ...read, filter, ...next, dueAt: tx.now };
 
   await tx.db.deleteFrom('pollItems').where('pollId', '=', poll.id).execute();
   const reason = PIED.listsTooFew(read);
@@ -156,13 +154,7 @@ async function takePage(
 const IGNORED_DATE = { kind: 'filter-ignored', subject: 'lastUpdateAfter' } as const;
 
 async function finish(tx: Tx, { id, purpose, seen, stale }: Poll): Promise<Partial<Poll>> {
-  // The watchdog reads the items of the latest polls, and no one those of earlier ones.
-  await tx.db
-    .deleteFrom('pollItems')
-    .using('polls')
-    .whereRef('polls.id', '=', 'pollId')
-    .where('polls.finishedAt', 'is not', null)
-    .execute();
+  if (purpose === 'poll') await forgetOldItems(tx);
   await closeCases(tx, [
     { kind: 'poll-failing', subject: purpose },
     ...(purpose === 'poll' && stale === 0 ? [IGNORED_DATE] : []),
@@ -181,6 +173,6 @@ async function fail(tx: Tx, poll: Poll, reason: string, atLeastMs = 0): Promise<
   return { failures, page, lastError: reason, dueAt: plus(tx.now, wait) };
 }
 
-export function reportFailing(tx: Tx, { purpose, startedAt }: Poll, reason: string): Promise<void> {
+function reportFailing(tx: Tx, { purpose, startedAt }: Poll, reason: string): Promise<void> {
   return openCaseOnce(tx, { kind: 'poll-failing', subject: purpose, details: { reason } }, startedAt);
 }

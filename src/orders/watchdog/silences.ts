@@ -5,9 +5,9 @@ import type { Context } from '../../platform/context.ts';
 import type { Database } from '../../platform/db/database.ts';
 import type { SilencesTable } from '../../platform/db/tables.ts';
 import type { Tx } from '../../platform/db/transaction.ts';
-import { latest, msBetween } from '../../platform/time.ts';
+import { latest, msBetween, plus } from '../../platform/time.ts';
 import { lastRewind } from '../../records/rewinds.ts';
-import { lastWebhookAt } from '../inbox/queries.ts';
+import { firstWebhookAfter, lastOrderWebhookAt, lastWebhookAt } from '../inbox/queries.ts';
 
 /** One episode: from the last webhook before it, to the first one after. */
 export type Silence = Selectable<SilencesTable>;
@@ -31,12 +31,39 @@ export async function silentSince(db: Database, now: Date): Promise<Date> {
   return latest(since, (await lastRewind(db))?.noticedAt ?? since);
 }
 
+/**
+ * The same for the webhooks about orders. An episode's end starts the count again, since the orders that changed
+ * during it had no webhook either. It goes back no further than the inbox does.
+ */
+export async function ordersSilentSince({ db, settings, now }: Tx): Promise<Date> {
+  const last = await db
+    .selectFrom('silences')
+    .select('endedAt')
+    .orderBy('since', 'desc')
+    .limit(1)
+    .executeTakeFirst();
+  const starts = [last?.endedAt, (await lastRewind(db))?.noticedAt, plus(now, -settings.retention)];
+  const start = latest(
+    (await readWatchdog(db))?.watchingSince ?? now,
+    ...starts.filter((time) => time instanceof Date),
+  );
+  return (await lastOrderWebhookAt(db, start, plus(now, -settings.watchdog.webhookDelay / 4))) ?? start;
+}
+
+/** When the webhooks that an episode missed came back, if they have. */
+export async function endOf(db: Database, { since, onlyOrders }: Silence): Promise<Date | undefined> {
+  return (await firstWebhookAfter(db, since, onlyOrders ? 'about-orders' : 'any')) ?? undefined;
+}
+
 export function findOpenSilence(db: Database): Promise<Silence | undefined> {
   return db.selectFrom('silences').selectAll().where('closed', '=', false).executeTakeFirst();
 }
 
-export async function beginSilence(tx: Tx, since: Date): Promise<void> {
-  await tx.db.insertInto('silences').values({ since, noticedAt: tx.now }).execute();
+export async function beginSilence(
+  tx: Tx,
+  { since, onlyOrders = false }: { since: Date; onlyOrders?: boolean },
+): Promise<void> {
+  await tx.db.insertInto('silences').values({ since, onlyOrders, noticedAt: tx.now }).execute();
 }
 
 export async function endSilence(
@@ -69,6 +96,8 @@ export interface SilenceMeasure {
   elapsed: number;
   /** The share of each ruler that it has used. */
   used: Record<Ruler, number>;
+  /** Webhooks come, but an alert says that those about orders do not. */
+  onlyOrders: boolean;
 }
 
 export async function measureSilence({
@@ -79,7 +108,9 @@ export async function measureSilence({
   const period = { from: await silentSince(db, now()), to: now() };
   const share = (ruler: Ruler, limit: number): number =>
     Math.max(0, countedMs(calendar, ruler, period)) / limit;
+  const episode = await findOpenSilence(db);
   return {
+    onlyOrders: episode?.onlyOrders === true && !episode.endedAt,
     elapsed: Math.max(0, msBetween(period.from, period.to)),
     used: {
       business: share('business', watchdog.businessLimit),

@@ -2,25 +2,17 @@ import { tickNudge } from '../../../queues/producer.ts';
 import { deadlineIn, failureOf, isSuccess } from '../../calls/http.ts';
 import type { Runtime } from '../../calls/runtime.ts';
 import { openCases } from '../../cases/cases.ts';
-import type { CaseDetails } from '../../cases/kinds.ts';
 import { endCases, unendedCases } from '../../cases/lasting.ts';
 import type { Case } from '../../cases/queries.ts';
 import type { Context } from '../../platform/context.ts';
 import { type Tx, transact } from '../../platform/db/transaction.ts';
-import { MINUTE, plus, SECOND } from '../../platform/time.ts';
-import { firstWebhookAfter, lastWebhookAt, pendingSince } from '../inbox/queries.ts';
+import { plus, SECOND } from '../../platform/time.ts';
+import { lastWebhookAt, pendingSince } from '../inbox/queries.ts';
 import { lastSpooledAt } from '../inbox/spool.ts';
-import { changeBetween, lastPoll } from '../intake/poll-store.ts';
+import { lastPoll } from '../intake/poll-store.ts';
 import { recoveredSince } from '../queries.ts';
-import { rulerReached } from './rulers.ts';
-import {
-  beginSilence,
-  endSilence,
-  findOpenSilence,
-  lockWatchdog,
-  type Silence,
-  silentSince,
-} from './silences.ts';
+import { findAlarm } from './alarm.ts';
+import { beginSilence, endOf, endSilence, findOpenSilence, lockWatchdog, type Silence } from './silences.ts';
 
 const CASE = { kind: 'webhook-silence', subject: 'webhook' } as const;
 
@@ -40,14 +32,12 @@ async function checkSilence(ctx: Context): Promise<void> {
     const silence = await findOpenSilence(tx.db);
     if (silence) return followSilence(tx, silence);
 
-    const since = await silentSince(tx.db, tx.now);
-    const isAlive = spooledAt && spooledAt > since && !(await causeForAlarm(tx, spooledAt));
-    const cause = !isAlive && (await usesPied(tx)) && (await causeForAlarm(tx, since));
-    if (!cause) return;
-    await beginSilence(tx, since);
+    const alarm = (await usesPied(tx)) && (await findAlarm(tx, spooledAt));
+    if (!alarm) return;
+    await beginSilence(tx, alarm);
     const details = {
-      ...cause,
-      since: since.toISOString(),
+      ...alarm,
+      since: alarm.since.toISOString(),
       everHeard: (await lastWebhookAt(tx.db)) !== null,
       polls: tx.settings.has.orderApi,
     };
@@ -60,21 +50,11 @@ async function usesPied({ db, settings: { pied, has } }: Tx): Promise<boolean> {
   return pied.webhookSecrets.length > 0 || has.orderApi || (await lastWebhookAt(db)) !== null;
 }
 
-type Alarm = Pick<CaseDetails['webhook-silence'], 'why' | 'evidence'>;
-
-async function causeForAlarm({ db, settings, now }: Tx, since: Date): Promise<Alarm | undefined> {
-  // Before it, the last webhook may have been that change's. After it, that change's may be on its way.
-  const slack = Math.min(2 * MINUTE, (settings.watchdog.probeAfter * 2) / 15);
-  const change = await changeBetween(db, plus(since, slack), plus(now, -slack));
-  if (change) return { why: 'evidence', evidence: { code: change.code, at: change.at.toISOString() } };
-  const { alertAt, ruler } = rulerReached(settings, since);
-  return alertAt <= now ? { why: ruler } : undefined;
-}
-
 /** Once webhooks are back, the closing notice waits for the last poll, so that its list is whole. */
-async function followSilence(tx: Tx, { since }: Silence): Promise<void> {
+async function followSilence(tx: Tx, silence: Silence): Promise<void> {
   const { db, settings, now } = tx;
-  const endedAt = await firstWebhookAfter(db, since);
+  const { since } = silence;
+  const endedAt = await endOf(db, silence);
   if (!endedAt) return reopen(tx, since);
 
   const poll = await lastPoll(db, 'complete');

@@ -40,6 +40,7 @@ function readSignOn({ isSet, required }: Reader): SignOn | undefined {
 
 function readTimeSettings({ optional, required }: Reader) {
   const { duration, amountOf } = formats;
+  const probeAfter = optional('PIED_WATCHDOG_PROBE_AFTER', duration('70d'));
   return {
     calendar: {
       zone: required('BUSINESS_TIMEZONE', formats.timeZone, 'America/Sao_Paulo'),
@@ -49,8 +50,10 @@ function readTimeSettings({ optional, required }: Reader) {
     },
     watchdog: {
       interval: required('PIED_WATCHDOG_INTERVAL', duration('1d'), '5m'),
-      // 15: of 6,935 gaps between webhooks in business hours, two were longer.
-      probeAfter: required('PIED_WATCHDOG_PROBE_AFTER', duration('70d'), '15m'),
+      // 3: an order paid as an outage begins must be in the ERP within four minutes.
+      probeAfter: probeAfter ?? 3 * MINUTE,
+      // How long after a change its webhook may come. A short wait for the probe shortens it, for a sandbox.
+      webhookDelay: Math.min(2 * MINUTE, ((probeAfter ?? Infinity) * 2) / 15),
       // 45: the longest normal gap on record is 37 minutes.
       businessLimit: required('PIED_WATCHDOG_LIMITE_MIN_COMERCIAL', amountOf(MINUTE, 1_000_000), '45'),
       weekdayLimit: required('PIED_WATCHDOG_LIMITE_HORAS', amountOf(HOUR, 100_000), '24'),
@@ -117,6 +120,8 @@ export function readSettings(reader: Reader) {
     poll: {
       interval: required('PIED_POLL_INTERVAL', duration(), '6h'),
       silentInterval,
+      // With no interval set, the budget sets the pace during a silence.
+      isPaced: !isSet('PIED_POLL_INTERVAL_SILENT'),
     },
     pied: {
       webhookSecrets: optional('PIED_WEBHOOK_SECRET', formats.tokens) ?? [],

@@ -381,6 +381,9 @@ export interface PollItemsTable {
   pollId: number;
   key: string;
   changedAt: Date | null;
+  fingerprint: string | null;
+  /** Set where only a difference from the poll before shows the change, which then lies between this and changed_at. */
+  changedAfter: Date | null;
 }
 
 export interface PollsTable {
@@ -404,6 +407,8 @@ export interface PollsTable {
   costMs: Generated<number>;
   failures: Generated<number>;
   lastError: string | null;
+  /** Whether the date filter has a day of margin. A narrow one is proven, or else widened. */
+  filter: Generated<'wide' | 'narrow' | 'proven' | 'widened'>;
 }
 
 export interface PressesTable {
@@ -547,6 +552,8 @@ export interface SilencesTable {
   noticedAt: Date;
   endedAt: Date | null;
   closed: Generated<boolean>;
+  /** Other webhooks still came, and those about orders did not. */
+  onlyOrders: Generated<boolean>;
 }
 
 export interface StatementSalesTable {

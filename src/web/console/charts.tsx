@@ -129,18 +129,22 @@ export function WebhookChart({
 const OUTAGES_TOLD = 3;
 const ORDERS_LINKED = 20;
 
-function OutageLine({ outage: { since, endedAt, ending } }: { outage: Outage }): VNode {
+function OutageLine({ outage: { since, endedAt, ending, onlyOrders } }: { outage: Outage }): VNode {
   const { say, time, duration } = useVisit();
+  const scope =
+    onlyOrders && say(' Only webhooks about orders were missing.', ' Só faltaram os webhooks de pedidos.');
   if (!endedAt)
     return (
       <p class="soft">
         <b>{say(`Outage since ${time(since)}.`, `Interrupção desde ${time(since)}.`)}</b>
+        {scope}
       </p>
     );
   const [from, to, lasted] = [time(since), time(endedAt), duration(msBetween(since, endedAt))];
   return (
     <p class="soft">
       <b>{say(`Outage from ${from} to ${to} (${lasted}).`, `Interrupção de ${from} a ${to} (${lasted}).`)}</b>
+      {scope}
       {ending && (
         <Codes
           label={say('Paid orders recovered by poll', 'Pedidos pagos recuperados por consulta')}

@@ -56,6 +56,9 @@ export function WebhookTile({ lastAt, silence, isSilent, standstill }: WebhookTi
           `Sem webhook há ${counted} em ${when}. O limite é ${limit}.`,
         )}
       </p>
+      {silence.onlyOrders && (
+        <p>{say('Webhooks about orders have stopped.', 'Os webhooks de pedidos pararam.')}</p>
+      )}
       {standstill && (
         <p>
           {say('Webhooks are kept, and not processed.', 'Os webhooks são guardados, mas não processados.')}{' '}

@@ -1,0 +1,46 @@
+import { tickNudge } from '../../../queues/producer.ts';
+import type { CaseDetails } from '../../cases/kinds.ts';
+import type { Tx } from '../../platform/db/transaction.ts';
+import { latest, plus } from '../../platform/time.ts';
+import { type Change, firstChangeAfter } from '../intake/poll-items.ts';
+import { rulerReached } from './rulers.ts';
+import { ordersSilentSince, silentSince } from './silences.ts';
+
+export type Alarm = Pick<CaseDetails['webhook-silence'], 'why' | 'evidence' | 'onlyOrders'> & { since: Date };
+
+/** Why a person must be told now, if one must. `spooledAt` is the time of a webhook that still waits in Redis. */
+export async function findAlarm(tx: Tx, spooledAt: Date | undefined): Promise<Alarm | undefined> {
+  const withSpool = (since: Date): Date => latest(since, spooledAt ?? since);
+  const since = await silentSince(tx.db, tx.now);
+  const heardAt = withSpool(since);
+
+  const change = await changeWithoutWebhook(tx, heardAt);
+  if (change) return { since, ...asEvidence(change) };
+  const { alertAt, ruler } = rulerReached(tx.settings, heardAt);
+  if (alertAt <= tx.now) return { since, why: ruler };
+
+  // No limit fits orders alone, whose normal gaps are unknown. Only evidence counts, with another webhook after it.
+  const ordersSince = withSpool(await ordersSilentSince(tx));
+  const missed = await changeWithoutWebhook(tx, ordersSince);
+  return missed && missed.at < heardAt
+    ? { since: ordersSince, onlyOrders: true, ...asEvidence(missed) }
+    : undefined;
+}
+
+/** An order that changed in the silence. If its webhook may still be on its way, the watchdog runs again when it is overdue. */
+async function changeWithoutWebhook(tx: Tx, since: Date): Promise<Change | undefined> {
+  const { webhookDelay } = tx.settings.watchdog;
+  const change = await firstChangeAfter(tx.db, since, webhookDelay);
+  if (!change) return undefined;
+  const overdueAt = plus(change.at, webhookDelay);
+  if (overdueAt <= tx.now) return change;
+  tx.nudges.push(tickNudge('watchdog', overdueAt));
+  return undefined;
+}
+
+function asEvidence({ code, at, after }: Change): Pick<Alarm, 'why' | 'evidence'> {
+  return {
+    why: 'evidence',
+    evidence: { code, at: at.toISOString(), ...(after && { after: after.toISOString() }) },
+  };
+}

@@ -1,0 +1,88 @@
+import type { Settings } from '../../platform/config/settings.ts';
+import { HOUR, latest, MINUTE, plus } from '../../platform/time.ts';
+import { pollAllowance, type SpentCall } from '../intake/budget.ts';
+import type { Poll, PollReason } from '../intake/poll-store.ts';
+
+// When the next poll begins, and why. A poll that is made because webhooks are quiet is a look. These rules are pure.
+
+export interface Situation {
+  last: Poll | undefined;
+  requested: boolean;
+  /** From when the silence of all webhooks is worth a look. It may lie ahead. */
+  silentAt: Date;
+  /** The same for the webhooks about orders. */
+  ordersSilentAt: Date;
+  /** An alert is out, and the webhooks have not come back. */
+  isOutage: boolean;
+  /** When they came back after an alert. */
+  returnedAt: Date | undefined;
+  inBusinessHours: boolean;
+  /** The last hour's calls to PIED. */
+  calls: readonly SpentCall[];
+  pageSize: number;
+}
+
+export interface NextPoll {
+  at: Date;
+  reason: PollReason;
+}
+
+/** Gives nothing while a poll is under way. */
+export function nextPoll(situation: Situation, settings: Settings, now: Date): NextPoll | undefined {
+  const { last, requested, silentAt, ordersSilentAt, returnedAt, inBusinessHours } = situation;
+  if (!last) return { at: now, reason: 'first' };
+  if (!last.finishedAt) return undefined;
+  if (requested) return { at: now, reason: 'requested' };
+  if (returnedAt && returnedAt > last.startedAt) return { at: now, reason: 'return' };
+
+  const { interval, silentInterval, isPaced } = settings.poll;
+  const gap = gapAfter(last, situation, settings);
+  const after = (ms: number): Date => plus(last.startedAt, ms);
+  // With an interval set, the first look of a silence and the one that follows it do not wait.
+  const isFirstLook = silentAt > last.startedAt;
+  const candidates: (NextPoll | false)[] = [
+    {
+      at: latest(silentAt, isPaced ? after(gap) : after(isFirstLook ? 0 : silentInterval)),
+      reason: 'silence',
+    },
+    // An order may have been paid between the last look and the webhook that ended the silence.
+    last.inSilence && silentAt > now && { at: after(isPaced ? gap : 0), reason: 'return' },
+    // Orders are often quiet for minutes while other webhooks come, so these looks spend half as much.
+    inBusinessHours && {
+      at: latest(
+        ordersSilentAt,
+        after(isPaced ? 2 * gap : Math.max(silentInterval, 2 * affordableGap(last, situation, settings))),
+      ),
+      reason: 'silence',
+    },
+    { at: after(interval), reason: 'interval' },
+  ];
+  return candidates
+    .filter((candidate) => candidate !== false)
+    .reduce((first, other) => (other.at < first.at ? other : first));
+}
+
+const SHORTEST_GAP = MINUTE;
+
+/** From the start of one look to the start of the next, where no interval is set. */
+function gapAfter(last: Poll, situation: Situation, settings: Settings): number {
+  const { isOutage, inBusinessHours, calls } = situation;
+  const wasThrottled = calls.some(({ pausedUntil }) => pausedUntil !== null);
+  const isUrgent = (isOutage || inBusinessHours) && !wasThrottled;
+  return Math.max(
+    isUrgent ? SHORTEST_GAP : settings.poll.silentInterval,
+    affordableGap(last, situation, settings),
+  );
+}
+
+// PIED also limits requests an hour, and does not say to how many. So a quick call counts as an ordinary one.
+const ORDINARY_CALL_MS = 300;
+
+/** The gap at which polls like the last one spend exactly what the budget allows them. */
+function affordableGap(last: Poll, { calls, pageSize }: Situation, { pied }: Settings): number {
+  // The first poll reads a week of orders, so it says little about the next.
+  if (last.reason === 'first') return 0;
+  const pages = Math.max(1, Math.ceil((last.total ?? 0) / pageSize));
+  const cost = pages * Math.max(ORDINARY_CALL_MS, last.costMs / Math.max(1, last.calls));
+  return (HOUR * cost) / pollAllowance(calls, pied.budget);
+}

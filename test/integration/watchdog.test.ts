@@ -1,0 +1,224 @@
+import { describe, expect } from 'vitest';
+import { thin } from '../../sandbox/pied/orders.ts';
+import { PAID } from '../../sandbox/pied/pied.ts';
+import { MINUTE } from '../../src/platform/time.ts';
+import { test, times } from '../support/fixtures.ts';
+import { openOffice } from '../support/office.ts';
+import { replay, saoPaulo } from '../support/replay.ts';
+
+const at = (time) => `2026-09-16T${time}`;
+const FLOOR = { PIED_GATE_PRIMEIRA_CAPTURA_DESDE: '2026-09-01' };
+
+/** A Wednesday whose last webhook, about order 1, comes at 09:00. */
+async function quietFromNine(start, options) {
+  const day = await replay(start, at('08:59'), { ...options, env: { ...FLOOR, ...options?.env } });
+  await day.advanceTo(at('09:00'));
+  await day.pied.save('1');
+  return day;
+}
+
+async function everyMinute(day, count, act) {
+  for (let minute = 0; minute < count; minute++) {
+    await day.advanceTo(day.now().getTime() + MINUTE);
+    await act(minute);
+  }
+}
+
+describe.concurrent('the watchdog', () => {
+  test('raises nothing for a 37-minute lunch, a night, a weekend or a holiday; silence from Friday 18:01 alerts on Monday at 08:45', async ({
+    start,
+  }) => {
+    const week = await replay(start, '2026-09-03T11:58:00', { env: { BUSINESS_HOLIDAYS: 'BR' } });
+    // Webhooks keep coming through the hours that the test skips.
+    async function skipTo(time) {
+      await week.skipTo(time);
+      await week.signOfLife();
+    }
+    async function quietUntil(time) {
+      await week.advanceTo(time);
+      await week.signOfLife();
+    }
+
+    await skipTo('2026-09-03T12:03:00');
+    await quietUntil('2026-09-03T12:40:00');
+    await skipTo('2026-09-03T17:59:00');
+    await quietUntil('2026-09-04T08:30:00');
+    // Monday the 7th is Independence Day.
+    await skipTo('2026-09-04T17:59:00');
+    await week.skipTo('2026-09-07T07:00:00');
+    await quietUntil('2026-09-08T08:30:00');
+    await skipTo('2026-09-11T18:01:00');
+    await week.skipTo('2026-09-13T22:00:00');
+    await week.advanceTo('2026-09-14T08:44:00');
+    expect(week.told()).toEqual([]);
+
+    await week.advanceTo('2026-09-14T09:30:00');
+    expect(week.told()).toMatchObject([{ kind: 'webhook-silence', at: expect.any(Date) }]);
+    expect(Math.floor((week.told()[0].at - saoPaulo('2026-09-14T08:45')) / MINUTE)).toBe(0);
+  });
+
+  test('tells when only the webhooks about orders stop, delivers their orders, and waits for one of them to end it', async ({
+    start,
+  }) => {
+    const day = await replay(start, at('07:55'), { env: FLOOR });
+    const office = openOffice(day, { outages: [{ from: at('09:00'), to: at('10:30'), onlyOrders: true }] });
+    for (const minute of times(120, (index) => index))
+      day.at(saoPaulo(at('08:30')).getTime() + minute * MINUTE, day.signOfLife);
+    await office.work('2026-09-16', { until: '10:00' });
+    const [opened, ...others] = day.told();
+    expect([opened.text, others]).toEqual([
+      expect.stringMatching(/Other webhooks still come.*order\.updated/s),
+      [],
+    ]);
+
+    expect((await day.request('GET', '/console')).text).toContain('Webhooks about orders have stopped.');
+
+    await day.advanceTo(at('10:31'));
+    await day.pied.save('1');
+    await day.advanceTo(at('10:40'));
+    expect(day.told()[1]).toMatchObject({ kind: 'webhook-silence', status: 'closed' });
+    const { outages, ...rest } = office.report();
+    expect(rest).toMatchObject({ notOnceInErp: 0, otherAlerts: [] });
+    expect(outages[0].paid).toBeGreaterThan(0);
+    expect(outages[0].toAlert).toBeLessThanOrEqual(10 * MINUTE);
+  });
+
+  test('takes no webhook that is unreadable for a missing one', async ({ start }) => {
+    const day = await quietFromNine(start);
+    await everyMinute(day, 10, async () => {
+      await day.pied.webhook.send('order.updated', { ...thin(day.pied.put('1')), finalValue: 'a lot' });
+      await day.signOfLife();
+    });
+    expect(new Set(day.told().map(({ kind }) => kind))).toEqual(new Set(['event-unreadable']));
+  });
+
+  test('does not take the orders of an outage that a budget has ended for a second outage', async ({
+    start,
+  }) => {
+    const day = await quietFromNine(start);
+    await everyMinute(day, 10, () => day.pied.put('1'));
+    await everyMinute(day, 20, day.signOfLife);
+    expect(day.told().map(({ status }) => status)).toEqual(['open', 'closed']);
+  });
+
+  test('finds its evidence in one order that changes again before each poll', async ({ start }) => {
+    const day = await quietFromNine(start);
+    await everyMinute(day, 7, () => day.pied.put('1'));
+    expect(day.told()).toMatchObject([{ text: expect.stringContaining('order 1 changed at') }]);
+  });
+
+  test('takes no webhook that is a minute and a half late, and no clock that far ahead, for an outage', async ({
+    start,
+  }) => {
+    const day = await quietFromNine(start);
+    day.pied.put('1', { lastUpdate: saoPaulo(at('09:01:30')).toISOString() });
+    await day.advanceTo(at('09:10'));
+    const late = thin(day.pied.put('2'));
+    await day.advanceTo(at('09:11:30'));
+    await day.pied.webhook.send('order.created', late);
+    await day.advanceTo(at('09:30'));
+    expect(day.told()).toEqual([]);
+  });
+
+  test('says between which polls an order changed where PIED gives no time, and minds no field that webhooks lack', async ({
+    start,
+  }) => {
+    const day = await quietFromNine(start, { readings: { times: 'no-last-update' } });
+    await everyMinute(day, 10, (minute) => day.pied.put('1', { apiSent: minute % 2 === 0 }));
+    expect(day.told()).toEqual([]);
+
+    day.pied.put('1', PAID);
+    await day.advanceTo(at('09:15'));
+    expect(day.told()).toMatchObject([
+      {
+        text: expect.stringMatching(
+          /order 1 changed between 2026-09-16 09:(09|10).* and 2026-09-16 09:1[01]/,
+        ),
+      },
+    ]);
+  });
+
+  test('takes no listing that lags behind its webhook for an outage', async ({ start }) => {
+    const day = await quietFromNine(start, { readings: { times: 'no-last-update' } });
+    await day.advanceTo(at('09:10'));
+    await day.pied.webhook.send('order.updated', {
+      ...thin(day.pied.orders.get('1')),
+      stockStatus: 'Separado',
+    });
+    await day.advanceTo(at('09:11:30'));
+    day.pied.put('1', { stockStatus: 'Separado' });
+    await day.advanceTo(at('09:30'));
+    expect(day.told()).toEqual([]);
+  });
+});
+
+describe.concurrent('where PIED lists its times to the minute, and its webhooks give them in full', () => {
+  const readings = { times: 'no-zone' };
+
+  test('an order paid with no webhook, in the minute of its last one, is delivered', async ({ start }) => {
+    const day = await quietFromNine(start, { readings });
+    await day.advanceTo(at('09:00:20'));
+    await day.pied.save('1');
+    await day.advanceTo(at('09:00:40'));
+    day.pied.put('1', PAID);
+    await day.advanceTo(at('09:04:40'));
+    expect(day.erp.ledger).toMatchObject([{ code: '1' }]);
+  });
+
+  test('one fetch is enough, but one that still shows the order unpaid is not believed', async ({
+    start,
+  }) => {
+    const day = await quietFromNine(start, { readings });
+    await day.pied.save('2');
+    await day.advanceTo(at('09:00:20'));
+    await day.pied.pay('1');
+    await day.pied.webhook.send('order.updated', thin({ ...day.pied.put('2'), ...PAID }));
+    await day.advanceTo(at('09:00:25'));
+    expect([(await day.order('1')).state, (await day.order('2')).state]).toEqual(['delivered', 'queued']);
+  });
+});
+
+describe.concurrent('a look', () => {
+  const yesterday = saoPaulo('2026-09-15T15:00').toISOString();
+  const before = ({ pied }) =>
+    times(120, (index) => pied.put(`old-${index}`, { orderCreated: yesterday, lastUpdate: yesterday }));
+  const datesAsked = ({ pied }, from) =>
+    pied.calls.filter((call) => call.at >= saoPaulo(at(from))).map((call) => call.lastUpdateAfter);
+
+  test("reads only today's orders where the date filter shows that it takes in its own day", async ({
+    start,
+  }) => {
+    const day = await quietFromNine(start, {
+      before: (fleet) =>
+        before(fleet) && fleet.pied.put('early', { lastUpdate: saoPaulo(at('08:00')).toISOString() }),
+    });
+    await day.advanceTo(at('09:05:30'));
+    expect(datesAsked(day, '09:01')).toEqual(times(3, () => '2026-09-16'));
+  });
+
+  test('goes back to the day before where it does not, misses nothing, and does not try again that hour', async ({
+    start,
+  }) => {
+    const day = await quietFromNine(start, { before, readings: { dateFilter: 'exclusive' } });
+    await day.advanceTo(at('09:01'));
+    day.pied.put('1', PAID);
+    await day.advanceTo(at('09:05:30'));
+    expect(datesAsked(day, '09:01')).toEqual(['2026-09-16', ...times(3, () => '2026-09-15')]);
+    expect(day.erp.ledger).toMatchObject([{ code: '1' }]);
+  });
+
+  test.for([true, false])(
+    'comes every ten minutes after a 429, with Retry-After or not (%s)',
+    async (sendsRetryAfter, { start }) => {
+      const day = await quietFromNine(start, {
+        before: ({ pied }) => Object.assign(pied.meter, { requestsAnHour: 20, sendsRetryAfter }),
+      });
+      await day.advanceTo(at('10:50'));
+      const polls = await day.sql(
+        'select started_at from polls where started_at > $1 and finished_at is not null',
+        saoPaulo(at('10:10')),
+      );
+      expect([day.pied.meter.refusals > 0, polls.length]).toEqual([true, 4]);
+    },
+  );
+});
