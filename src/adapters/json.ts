@@ -20,7 +20,9 @@ export function readJson(text: string): Read<unknown> {
 export function isTooDeep(value: unknown, depth = 1): boolean {
   if (typeof value !== 'object' || value === null) return false;
   if (depth > MAX_DEPTH) return true;
-  return Object.values(value).some((child) => isTooDeep(child, depth + 1));
+  for (const child of Array.isArray(value) ? value : Object.values(value))
+    if (typeof child === 'object' && isTooDeep(child, depth + 1)) return true;
+  return false;
 }
 
 export const TOO_DEEP = CALL.tooDeep({ levels: MAX_DEPTH });

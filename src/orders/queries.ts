@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import { z } from 'zod';
 import type { KnownRecord } from '../calls/control.ts';
 import type { Database } from '../platform/db/database.ts';
-import { ALWAYS } from '../platform/db/rows.ts';
+import { ALWAYS, isOneOf } from '../platform/db/rows.ts';
 import { type PageQuery, pageQuery, type Rows, searchText } from '../platform/http/paging.ts';
 import { type Period, periodQuery } from '../platform/http/period.ts';
 import { type Listing, openListing } from '../records/listing.ts';
@@ -14,7 +14,7 @@ export function findOrder(db: Database, code: string, onlyIf = ALWAYS): Promise<
   return db
     .selectFrom('orders')
     .selectAll()
-    .where('code', '=', code)
+    .where(isOneOf(sql`code`, [code]).$castTo<boolean>())
     .where(onlyIf.$castTo<boolean>())
     .$castTo<StoredOrder>()
     .executeTakeFirst();
@@ -87,7 +87,7 @@ export async function findOrders(db: Database, codes: readonly string[]): Promis
   return db
     .selectFrom('orders')
     .selectAll()
-    .where((eb) => eb('code', '=', eb.fn.any(eb.val(codes))))
+    .where(isOneOf(sql`code`, codes).$castTo<boolean>())
     .$castTo<StoredOrder>()
     .execute();
 }

@@ -7,6 +7,8 @@ import {
   asRecords,
   type Condition,
   differs,
+  isOneOf,
+  PREPARED,
   updateOf,
   type Write,
   withWrites,
@@ -196,7 +198,7 @@ function rowsToWrite<Row extends Tracked>(
   const revisions = Object.fromEntries(stored.map(({ before }) => [keyOf(table, before), before.revision]));
   const matched = sql`
     select ${key}::text as key, seq from ${name}
-    where ${key} = any(${keys}) and revision = (${JSON.stringify(revisions)}::jsonb ->> ${key}::text)::integer
+    where ${isOneOf(key, keys)} and revision = (${JSON.stringify(revisions)}::jsonb ->> ${key}::text)::integer
       and (select holds from allowed)
     for no key update skip locked`;
   if (added.length === 0) return sql`written as materialized (${matched})`;
@@ -205,11 +207,13 @@ function rowsToWrite<Row extends Tracked>(
     table.name,
     added.map(({ after }) => table.columnsOf(after)),
   );
+  const insert = sql`
+    insert into ${name} (${columns}) select ${columns} from ${records} where (select holds from allowed)
+    order by ${key} on conflict do nothing returning ${key}::text as key, seq`;
+  if (stored.length === 0) return sql`${PREPARED} written as (${insert})`;
   // An insert may wait for another of the same key, so it comes before any lock is taken.
   return sql`
-    added as (
-      insert into ${name} (${columns}) select ${columns} from ${records} where (select holds from allowed)
-      order by ${key} on conflict do nothing returning ${key}::text as key, seq),
+    added as (${insert}),
     matched as materialized (${matched}),
     written as materialized (select * from added union all select * from matched)`;
 }

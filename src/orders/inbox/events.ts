@@ -4,7 +4,7 @@ import type { Nudge } from '../../../queues/producer.ts';
 import { openCases } from '../../cases/cases.ts';
 import { inBatches } from '../../platform/batches.ts';
 import type { Database } from '../../platform/db/database.ts';
-import { ALWAYS, type Write, writeTogether } from '../../platform/db/rows.ts';
+import { ALWAYS, isOneOf, PREPARED, type Write, writeTogether } from '../../platform/db/rows.ts';
 import type { Tx } from '../../platform/db/transaction.ts';
 import type { Source } from '../../ports/observation.ts';
 import type { RawEvent } from '../../ports/order-source.ts';
@@ -37,7 +37,7 @@ export function storingOf(events: readonly RawEvent[], onlyIf = ALWAYS): Write {
     start += body.length;
   }
   return sql`
-    insert into inbox (id, source, received_at, body)
+    ${PREPARED} insert into inbox (id, source, received_at, body)
     select id, source, at, substring(${Buffer.concat(events.map(({ body }) => body))}::bytea from start for length)
     from json_to_recordset(${JSON.stringify(rows)}) as event (id uuid, source text, at timestamptz, start integer, length integer)
     where ${onlyIf}
@@ -69,7 +69,7 @@ export async function* readPending(db: Database, ids: readonly string[]): AsyncG
       select id, source, received_at,
         case when sum(octet_length(body)) over (order by id) - octet_length(body) < ${READ_BYTES} then body end as body
       from inbox
-      where id = any(${left}::uuid[]) and ${IS_PENDING}
+      where ${isOneOf(sql`id`, left)} and ${IS_PENDING}
     `.execute(db);
     left = rows.filter(({ body }) => body === null).map(({ id }) => id);
     yield rows.filter((row) => row.body !== null);
@@ -80,8 +80,7 @@ export async function* readPending(db: Database, ids: readonly string[]): AsyncG
 export function doneOf(events: readonly { eventId: string; code?: string }[], onlyIf = ALWAYS): Write {
   if (events.length === 0) return undefined;
   const [ids, codes] = [events.map(({ eventId }) => eventId), events.map(({ code }) => code ?? null)];
-  const codeById = JSON.stringify(Object.fromEntries(ids.map((id, index) => [id, codes[index]])));
-  const code = sql`(${codeById}::jsonb ->> inbox.id::text)`;
+  const code = sql`(${codes}::text[])[array_position(${ids}::uuid[], inbox.id)]`;
   return sql`
     update inbox set state = 'done', order_code = ${code}, body = ${bodyUnlessErased(code)}
     where ${IS_PENDING} and id = any(array(

@@ -3,6 +3,7 @@ import type { PostgresPool, PostgresPoolClient } from 'kysely';
 import pg from 'pg';
 import type { Log } from '../log.ts';
 import { SECOND } from '../time.ts';
+import { preparingOn } from './prepared.ts';
 
 // A pool whose connections have Vigia's timeouts and a durable commit, with or without PgBouncer in
 // between, and which drops connections that a failover has left read-only or silent.
@@ -61,11 +62,12 @@ export function openPool(
     };
     let statement: object | undefined;
     let isInTransaction = false;
+    const runPrepared = preparingOn(raw);
 
     async function send(text: string, values: unknown[] = []): Promise<pg.QueryResult> {
       statement = {};
       try {
-        return await raw.query(text, values);
+        return await (session.isPooled ? raw.query(text, values) : runPrepared(text, values));
       } catch (error) {
         if ((error as pg.DatabaseError).code === READ_ONLY) era++;
         throw error;

@@ -1,5 +1,6 @@
 import { type RawBuilder, sql } from 'kysely';
 import type { Database } from './database.ts';
+import { PREPARED_MARK } from './prepared.ts';
 import type { Tables } from './tables.ts';
 
 // Many rows, and many writes, in one statement: a round trip costs more than a small write.
@@ -11,6 +12,14 @@ export type Write = RawBuilder<unknown> | undefined;
 export type Condition = RawBuilder<unknown>;
 
 export const ALWAYS: Condition = sql`true`;
+
+/** Put in a statement that runs for every order or payment, and whose plan suits any values. */
+export const PREPARED = sql.raw(PREPARED_MARK);
+
+/** With one value the statement is also prepared. A batch is planned anew, which costs little beside its work. */
+export function isOneOf(column: RawBuilder<unknown>, values: readonly unknown[]): Condition {
+  return values.length === 1 ? sql`${PREPARED} ${column} = ${values[0]}` : sql`${column} = any(${values})`;
+}
 
 export async function holds(db: Database, condition: Condition): Promise<boolean> {
   return (await sql`select where ${condition}`.execute(db)).rows.length > 0;
@@ -32,7 +41,20 @@ export function withWrites(writes: readonly Write[]): RawBuilder<unknown> {
 
 type Row = Record<string, unknown>;
 
-const toColumn = (field: string): string => field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+// Kept, since a batch asks for the same few dozen names thousands of times.
+const COLUMNS = new Map<string, string>();
+
+function toColumn(field: string): string {
+  const column = COLUMNS.get(field) ?? field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+  COLUMNS.set(field, column);
+  return column;
+}
+
+function underColumns(row: object, fields: readonly string[]): Row {
+  const record: Row = {};
+  for (const field of fields) record[toColumn(field)] = (row as Row)[field];
+  return record;
+}
 
 /** Rows as a table to select from, typed like `table`. Every row must have the same fields. */
 export function asRecords(
@@ -40,13 +62,10 @@ export function asRecords(
   rows: readonly object[],
   fields = Object.keys(rows[0] ?? {}),
 ): { columns: RawBuilder<unknown>; records: RawBuilder<unknown> } {
-  const columns = fields.map(toColumn);
-  const json = rows.map((row) =>
-    Object.fromEntries(fields.map((field, index) => [columns[index], (row as Row)[field]])),
-  );
+  const json = JSON.stringify(rows.map((row) => underColumns(row, fields)));
   return {
-    columns: sql.raw(columns.join(', ')),
-    records: sql`json_populate_recordset(null::${sql.raw(toColumn(table))}, ${JSON.stringify(json)})`,
+    columns: sql.raw(fields.map(toColumn).join(', ')),
+    records: sql`json_populate_recordset(null::${sql.raw(toColumn(table))}, ${json})`,
   };
 }
 
@@ -76,12 +95,18 @@ export function updateOf(
     if (changed.length > 0) rows.push(after as Row);
   }
   if (rows.length === 0) return undefined;
-  const assignments = [...fields].map(toColumn).map((column) => `${column} = changed.${column}`);
-  // The list of keys keeps the planner on the index, whatever it guesses about the records.
+  const changed = [...fields];
+  const columns = sql.raw(changed.map(toColumn).join(', '));
+  const keys = rows.map((row) => row[key]);
+  // JSON has no line break of its own. Each row finds its line by position, with no join: the planner cannot
+  // tell how many records there are, and may compare every row with every record.
+  const lines = rows.map((row) => JSON.stringify(underColumns(row, changed))).join('\n');
+  const storedKey = sql.raw(`stored.${key}`);
+  const line = sql`(select string_to_array(${lines}, chr(10)))[array_position(${keys}, ${storedKey})]`;
   return sql`
-    update ${sql.table(table)} as stored set ${sql.raw(assignments.join(', '))}
-    from ${asRecords(table, rows, [key, ...fields]).records} as changed
-    where ${sql.raw(`stored.${key} = changed.${key} and stored.${key}`)} = any(${rows.map((row) => row[key])}) and ${onlyIf}
+    update ${sql.table(table)} as stored
+    set (${columns}) = (select ${columns} from json_populate_record(null::${sql.raw(toColumn(table))}, ${line}::json))
+    where ${isOneOf(storedKey, keys)} and ${onlyIf}
   `;
 }
 
