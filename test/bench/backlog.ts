@@ -34,7 +34,7 @@ export function backlog() {
       (await cluster.count("orders where code like '3%'")) === EVENTS / 5,
       'every order of the backlog has its row',
     );
-    target(Math.max(...Object.values(memory)) < 256, 'every process under 256 MB');
+    target(Math.max(...Object.values(memory)) < 200, 'every process under 200 MB');
     target(connections <= 20, `at most 20 Postgres connections: ${connections}`);
   });
 }

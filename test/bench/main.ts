@@ -7,12 +7,14 @@ import { month } from './month.ts';
 import { orders } from './orders.ts';
 import { paymentsBurst } from './payments-burst.ts';
 import { paymentsDay } from './payments-day.ts';
+import { productionPath } from './production-path.ts';
 import { roundTrips } from './round-trips.ts';
 import { stalls } from './stalls.ts';
 import { statements } from './statements.ts';
 
 const BENCHMARKS = {
   orders,
+  'production-path': productionPath,
   backlog,
   'round-trips': roundTrips,
   month,

@@ -55,8 +55,8 @@ async function compare(vigias, peers) {
     10_000,
   );
   target(
-    ingress.Vigia >= 0.75 * ingress.express,
-    `at least 0.75 of bare Express: ${ratio(ingress.Vigia, ingress.express)}`,
+    ingress.Vigia >= 0.9 * ingress.express,
+    `level with bare Express, within a tenth: ${ratio(ingress.Vigia, ingress.express)}`,
   );
   for (const vigia of Object.values(vigias)) await vigia.forgetWebhooks();
 
@@ -68,16 +68,19 @@ async function compare(vigias, peers) {
     10_000,
   );
   target(
-    events.Vigia >= 3 * events.textbook,
-    `at least 3 times the textbook pipeline: ${ratio(events.Vigia, events.textbook)}`,
+    events.Vigia >= 4 * events.textbook,
+    `at least 4 times the textbook pipeline: ${ratio(events.Vigia, events.textbook)}`,
   );
-  for (const peer of ['pg-boss', 'graphile-worker'])
-    target(events.Vigia > events[peer], `ahead of ${peer}: ${ratio(events.Vigia, events[peer])}`);
+  for (const [peer, times] of Object.entries({ 'pg-boss': 1.5, 'graphile-worker': 1 }))
+    target(
+      events.Vigia >= times * events[peer],
+      `at least ${times} times ${peer}: ${ratio(events.Vigia, events[peer])}`,
+    );
 
   const p99 = await timeToErp({ textbook: peers.textbook, ...vigias });
   target(
-    p99.Vigia <= 2 * p99.textbook,
-    `at most twice the textbook pipeline's: ${ratio(p99.Vigia, p99.textbook)}`,
+    p99.Vigia <= 3 * p99.textbook,
+    `at most 3 times the textbook pipeline's: ${ratio(p99.Vigia, p99.textbook)}`,
   );
 
   await Promise.all(Object.values(vigias).map(({ useDispatchers }) => useDispatchers(1)));

@@ -70,11 +70,13 @@ const PRODUCTION_TIMINGS = {
   ERP_TIMEOUT: '',
   ORDER_STUCK_AFTER: '',
   INQUIRY_GRACE: '',
+  // But the read-back, which is counted, comes at once.
+  ERP_INQUIRY_GRACE: '300ms',
   SWEEP_INTERVAL: '',
 };
 
 /**
- * What an order costs when it shares no batch: one thin paid webhook, a fetch, a lookup and an insert.
+ * What an order costs when it shares no batch: one thin paid webhook, a fetch, a lookup, an insert and a read-back.
  * The scheduler does not run, since a sweep costs the same however many orders there are. The self-watch
  * does, and adds a little.
  */
@@ -96,8 +98,8 @@ export async function roundTripsPerOrder(postgresUrl, orders) {
       await fleet.pied.pay(code);
       await eventually(() => fleet.erp.entriesOf(code).length > 0);
       await eventually(async () => {
-        const [{ state }] = await query(databaseUrl, 'select state from orders where code = $1', [code]);
-        return state === 'delivered';
+        const readBack = 'select from orders where code = $1 and read_back_at is not null';
+        return (await query(databaseUrl, readBack, [code])).length === 1;
       });
     }
     await fleet.idle();
