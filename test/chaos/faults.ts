@@ -37,7 +37,7 @@ export function behave({ erp, cielo }) {
  * `wiped` collects the spooled webhooks that go with Redis, and `gaps` the times that Postgres forgets.
  * Vigia admits to those two losses.
  */
-export function faultsOf(cluster, random, { wiped, gaps }) {
+export function faultsOf(cluster, random, { wiped, gaps, office }) {
   const { erp, cielo, pied, relays } = cluster;
   const pick = (list) => list[Math.floor(random() * list.length)];
 
@@ -147,6 +147,14 @@ export function faultsOf(cluster, random, { wiped, gaps }) {
     'ERP lookups misbehave': ['erp', misbehaving([erp.lookups], READ_FAULTS)],
     'ERP down': ['erp', restarted(erp)],
     'PIED misbehaves': ['pied', misbehaving([pied.fetches, pied.pages], READ_FAULTS)],
+    'the webhook is off': [
+      'webhook',
+      async (ms) => {
+        [office.isAway, pied.webhook.url] = [true, undefined];
+        await sleep(4 * ms);
+        office.isAway = false;
+      },
+    ],
     'Cielo writes misbehave': ['cielo', misbehaving([cielo.saleFaults, cielo.voidFaults], WRITE_FAULTS)],
     'Cielo queries misbehave': ['cielo', misbehaving([cielo.queryFaults], READ_FAULTS)],
     'Cielo down': ['cielo', restarted(cielo.api)],

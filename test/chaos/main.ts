@@ -17,7 +17,7 @@ const { values: options } = parseArgs({
     orders: text('1000'),
     // Purchases. A few find no stock, and this leaves over 1,000 payments.
     payments: text('1100'),
-    faults: text('33'),
+    faults: text('34'),
     seconds: text('45'),
     patience: text('180'),
     without: { type: 'string' },
@@ -37,6 +37,7 @@ const env = {
   ORDER_STUCK_AFTER: '5m',
   PIED_POLL_INTERVAL: '20s',
   PIED_POLL_INTERVAL_SILENT: '3s',
+  PIED_WATCHDOG_PROBE_AFTER: '5s',
   SWEEP_INTERVAL: '2s',
 };
 
@@ -67,15 +68,19 @@ async function play(cluster, seed) {
   for (const [sku, onHand] of Object.entries(STOCK)) await cluster.stock(sku, onHand);
   await eventually(async () => (await cluster.get('/v1/status')).lastPollAt !== null);
 
-  // An operator registers the webhook again whenever PIED has switched it off.
-  const operator = setInterval(() => pied.webhook.register(`${cluster.url}/webhooks/pied`), 4000);
+  // An operator registers the webhook again whenever PIED has switched it off, unless they are away.
+  const office = { isAway: false };
+  const operator = setInterval(
+    () => office.isAway || pied.webhook.register(`${cluster.url}/webhooks/pied`),
+    4000,
+  );
   const [wiped, gaps] = [[], []];
   const shop = createShop(cluster, gaps);
   const stoodStill = watchStillness(cluster);
   const [, acknowledged] = await Promise.all([
     paymentTraffic(shop, { count: Number(options.payments), overMs, random: seededRandom(4 * seed) }),
     orderTraffic(cluster, { count: Number(options.orders), overMs, random: seededRandom(4 * seed + 1) }),
-    inflict(faultsOf(cluster, seededRandom(4 * seed + 2), { wiped, gaps }), {
+    inflict(faultsOf(cluster, seededRandom(4 * seed + 2), { wiped, gaps, office }), {
       count: Number(options.faults),
       only: options.only,
       overMs,
