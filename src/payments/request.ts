@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { actionBody, identifier } from '../platform/http/route.ts';
+import { taxIdField } from '../platform/tax-id.ts';
 import { sku } from './stock/routes.ts';
 
 const NO_CARD_DATA = 'must not hold a card number: send a token';
@@ -23,13 +24,6 @@ const visible = (maxLength: number): z.ZodString =>
   z
     .string()
     .regex(new RegExp(`^[!-~]{1,${maxLength}}$`), `must be 1 to ${maxLength} printable ASCII characters`);
-
-// A CNPJ may have letters in its first twelve places.
-const taxId = z
-  .string()
-  .max(30)
-  .overwrite((written) => written.replace(/[ ./-]/g, '').toUpperCase())
-  .regex(/^(\d{11}|[0-9A-Z]{12}\d\d)$/, 'must be a CPF or a CNPJ');
 
 const authentication = z.strictObject({
   eci: z.string().regex(/^\d{1,2}$/, 'must be one or two digits, as a string'),
@@ -75,7 +69,7 @@ export const paymentRequest = z
     installments: z.int().min(1).max(12).default(1),
     customer: z.strictObject({
       name: identifier(255).refine(holdsNoCardNumber, NO_CARD_DATA),
-      taxId: taxId.optional(),
+      taxId: taxIdField.optional(),
       email: z.email().max(255).optional(),
     }),
     card: z

@@ -1,6 +1,20 @@
+import { z } from 'zod';
+import { FIELD } from './messages/fields.ts';
+
 /** A CPF or a CNPJ with its punctuation. Anything else stays as it came. */
 export function taxId(text: string | null | undefined): string {
   return (text ?? '')
     .replace(/^(\d{3})(\d{3})(\d{3})(\d{2})$/, '$1.$2.$3-$4')
     .replace(/^(\w{2})(\w{3})(\w{3})(\w{4})(\d{2})$/, '$1.$2.$3/$4-$5');
 }
+
+export function withoutPunctuation(written: string): string {
+  return written.toUpperCase().replace(/[^0-9A-Z]/g, '');
+}
+
+/** Gives the number with no punctuation. A CNPJ may have letters in its first twelve places. */
+export const taxIdField = z
+  .string()
+  .max(30)
+  .overwrite((written) => written.replace(/[\s./-]/g, '').toUpperCase())
+  .regex(/^(\d{11}|[0-9A-Z]{12}\d\d)$/, FIELD.notTaxId());

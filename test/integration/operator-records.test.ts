@@ -1,8 +1,8 @@
 import { describe, expect } from 'vitest';
 import { RESET_BEFORE } from '../../sandbox/faults.ts';
 import { PAID } from '../../sandbox/pied/pied.ts';
+import { taxId } from '../../src/platform/tax-id.ts';
 import { DAY } from '../../src/platform/time.ts';
-import { taxId } from '../../src/web/console/labels.ts';
 import { eventually } from '../support/eventually.ts';
 import { ago, newCode, sharedFleet, test, times, updated } from '../support/fixtures.ts';
 

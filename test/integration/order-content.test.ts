@@ -2,7 +2,7 @@ import { gzipSync } from 'node:zlib';
 import { describe, expect } from 'vitest';
 import { product } from '../../sandbox/pied/orders.ts';
 import { PAID } from '../../sandbox/pied/pied.ts';
-import { taxId } from '../../src/web/console/labels.ts';
+import { taxId } from '../../src/platform/tax-id.ts';
 import { eventually } from '../support/eventually.ts';
 import { ago, newCode, sharedFleet, test, updated } from '../support/fixtures.ts';
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { TRYTON } from '../../platform/messages/tryton.ts';
+import { withoutPunctuation } from '../../platform/tax-id.ts';
 import type { Address, Order, Party } from '../../ports/connector.ts';
 import {
   ADDRESS_FIELDS,
@@ -12,7 +13,7 @@ import {
 } from './addresses.ts';
 import { createdId, type Reply, resultOf } from './rpc.ts';
 import type { Session } from './session.ts';
-import { identifierType, taxIdPattern, withoutPunctuation } from './tax-id.ts';
+import { identifierType, taxIdPattern } from './tax-id.ts';
 
 /** A record's id. In a preview, words stand for a record that does not exist yet. */
 type Id = number | string;

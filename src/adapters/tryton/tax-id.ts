@@ -4,10 +4,6 @@ export function taxIdPattern(taxId: string): string {
   return `%${groups.exec(taxId)?.slice(1).join('%') ?? taxId}%`;
 }
 
-export function withoutPunctuation(written: string): string {
-  return written.toUpperCase().replace(/[^0-9A-Z]/g, '');
-}
-
 /** Null for a number that Tryton would refuse under a type: wrong check digits, or a CNPJ with letters. */
 export function identifierType(taxId: string): 'br_cpf' | 'br_cnpj' | null {
   if (/^\d{11}$/.test(taxId) && checkDigitsHold(taxId, 11)) return 'br_cpf';

@@ -3,6 +3,7 @@ import { literally } from '../../orders/inbox/raw-text.ts';
 import type { StoredPayment } from '../../payments/payment.ts';
 import type { Condition } from '../../platform/db/rows.ts';
 import { ERASED } from '../../platform/erased.ts';
+import { taxId as punctuated } from '../../platform/tax-id.ts';
 import type { Party } from '../../ports/observation.ts';
 
 // How a person shows in text, whatever its case, accents and punctuation. JavaScript and Postgres both read these patterns.
@@ -155,14 +156,7 @@ export function withTexts<T>(value: T, rewrite: (text: string, key: string) => s
 /** Whether a text in Postgres holds one of these tax numbers or e-mail addresses. A plain search goes first, for speed. */
 export function holdsIdentifier(text: RawBuilder<unknown>, identifiers: readonly string[]): Condition {
   const forms = identifiers.flatMap((identifier) =>
-    isEmail(identifier)
-      ? identifier
-      : [
-          identifier,
-          identifier
-            .replace(/^(...)(...)(...)(..)$/, '$1.$2.$3-$4')
-            .replace(/^(\w\w)(\w{3})(\w{3})(\w{4})(..)$/, '$1.$2.$3/$4-$5'),
-        ],
+    isEmail(identifier) ? identifier : [identifier, punctuated(identifier)],
   );
   return sql`case when lower(${text} collate "C") like any(${forms.map((form) => `%${form.toLowerCase()}%`)}::text[])
     then ${text} ~* ${patternOf(identifiers.map(identifierMark))} else false end`;

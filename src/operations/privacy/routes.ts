@@ -1,16 +1,13 @@
 import { z } from 'zod';
 import type { Runtime } from '../../calls/runtime.ts';
 import { identifier, type Route, reasonBody, route } from '../../platform/http/route.ts';
+import { FIELD } from '../../platform/messages/fields.ts';
+import { taxIdField } from '../../platform/tax-id.ts';
 import { erasePerson } from './erase.ts';
 import { exportPerson, personExport } from './export.ts';
 
 export const LOOKUP_FIELDS = {
-  taxId: z
-    .string()
-    .max(30)
-    .overwrite((written) => written.replace(/[\s./-]/g, '').toUpperCase())
-    // A form's blank, such as 000.000.000-00, is nobody's.
-    .regex(/^(?!0+$)(\d{11}|[0-9A-Z]{12}\d\d)$/, 'must be a CPF or a CNPJ'),
+  taxId: taxIdField.refine((number) => !/^0+$/.test(number), FIELD.notTaxId()),
   email: z.string().trim().toLowerCase().max(255).regex(z.regexes.email, 'must be an e-mail address'),
   purchaseId: identifier(100),
 };

@@ -14,10 +14,10 @@ import type { StoredPayment } from '../../../payments/payment.ts';
 import { notFound, Problem, parseInput } from '../../../platform/http/problem.ts';
 import { type Action, reasonBody } from '../../../platform/http/route.ts';
 import { requireRole } from '../../../platform/roles.ts';
+import { taxId } from '../../../platform/tax-id.ts';
 import { Actions } from '../buttons.tsx';
 import { formOf } from '../forms.ts';
 import type { Kit } from '../kit.ts';
-import { taxId } from '../labels.ts';
 import { type ConsolePage, link, useVisit, type View, type Visit } from '../page.ts';
 import { Card, type Column, Fields, State, Table, Time } from '../parts.tsx';
 
