@@ -18,3 +18,8 @@ export const taxIdField = z
   .max(30)
   .overwrite((written) => written.replace(/[\s./-]/g, '').toUpperCase())
   .regex(/^(\d{11}|[0-9A-Z]{12}\d\d)$/, FIELD.notTaxId());
+
+/** One digit repeated, such as 000.000.000-00, is what people type to get past a form. It identifies nobody. */
+export function isPlaceholder(number: string): boolean {
+  return /^(\d)\1+$/.test(number);
+}

@@ -265,6 +265,24 @@ describe('erasing a person', () => {
     expect(await erase({ purchaseId: nameOnly.purchaseId })).toMatchObject({ orders: [], payments: [] });
   });
 
+  test.for(['000.000.000-00', '111.111.111-11'])('takes the placeholder %s for nobody', async (taxId) => {
+    const [person, other] = times(2, newPerson);
+    const payAs = ({ name, email }) => endedPayment(fleet, { customer: { name, email, taxId } });
+    const [own, others] = await Promise.all([
+      payAs(person),
+      payAs(other),
+      endedPayment(fleet, other.asPayer),
+    ]);
+    for (const lookup of [{ purchaseId: own.purchaseId }, { email: person.email }]) {
+      const { json, text } = await ask('export', lookup);
+      expect([json.payments?.length, text.includes(other.email)]).toEqual([1, false]);
+    }
+    expect((await ask('export', { taxId })).status).toBe(400);
+    expect((await erase({ purchaseId: own.purchaseId })).payments).toEqual([own.id]);
+    // Like a payment with no tax number, it is found by the address that was seen beside the real one.
+    expect((await erase({ taxId: other.cpf })).payments).toContain(others.id);
+  });
+
   test('holds against a webhook that is merged while it waits for a lock', async ({ onTestFinished }) => {
     const person = newPerson();
     const code = await endedOrder(fleet, person.asCustomer);

@@ -3,7 +3,7 @@ import { literally } from '../../orders/inbox/raw-text.ts';
 import type { StoredPayment } from '../../payments/payment.ts';
 import type { Condition } from '../../platform/db/rows.ts';
 import { ERASED } from '../../platform/erased.ts';
-import { taxId as punctuated } from '../../platform/tax-id.ts';
+import { isPlaceholder, taxId as punctuated } from '../../platform/tax-id.ts';
 import type { Party } from '../../ports/observation.ts';
 
 // How a person shows in text, whatever its case, accents and punctuation. JavaScript and Postgres both read these patterns.
@@ -70,7 +70,10 @@ function phoneMarks(phone: string | null | undefined): Mark[] {
 /** What gives a person away wherever it stands. A name of one word does not. */
 export function marksOf({ name, tradeName, taxId, email, phone }: Details): Mark[] {
   const names = [name, tradeName].map(wordsOf).filter((words) => words.length > 1);
-  const identifiers = [(taxId?.length ?? 0) >= 11 && taxId, email && isEmail(email) && email];
+  const identifiers = [
+    taxId && taxId.length >= 11 && !isPlaceholder(taxId) && taxId,
+    email && isEmail(email) && email,
+  ];
   return [
     ...identifiers.flatMap((identifier) => (identifier ? identifierMark(identifier) : [])),
     ...names.map(phraseMark),

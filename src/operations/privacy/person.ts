@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { Context } from '../../platform/context.ts';
 import type { Condition } from '../../platform/db/rows.ts';
 import { Problem } from '../../platform/http/problem.ts';
+import { isPlaceholder } from '../../platform/tax-id.ts';
 import { type Details, holdsIdentifier } from './marks.ts';
 import { scan } from './scan.ts';
 
@@ -49,7 +50,7 @@ export function addKey(keys: Keys, wing: keyof Keys, key: string): void {
 }
 
 export function isPerson({ identifiers, otherEmails }: Person, details: Details | null | undefined): boolean {
-  if (details?.taxId) return identifiers.includes(details.taxId);
+  if (details?.taxId && !isPlaceholder(details.taxId)) return identifiers.includes(details.taxId);
   return [...identifiers, ...otherEmails].includes(details?.email?.toLowerCase() ?? '');
 }
 
@@ -94,7 +95,17 @@ async function taxIdBehind(ctx: Context, { email, purchaseId }: Lookup): Promise
   return found;
 }
 
+/** A placeholder is given as no tax number, since many people share it. */
 async function* sightings(
+  ctx: Context,
+  identifiers: readonly string[],
+  purchaseId?: string,
+): AsyncGenerator<Sighting> {
+  for await (const seen of storedSightings(ctx, identifiers, purchaseId))
+    yield seen.taxId && isPlaceholder(seen.taxId) ? { ...seen, taxId: null } : seen;
+}
+
+async function* storedSightings(
   ctx: Context,
   identifiers: readonly string[],
   purchaseId?: string,

@@ -2,12 +2,12 @@ import { z } from 'zod';
 import type { Runtime } from '../../calls/runtime.ts';
 import { identifier, type Route, reasonBody, route } from '../../platform/http/route.ts';
 import { FIELD } from '../../platform/messages/fields.ts';
-import { taxIdField } from '../../platform/tax-id.ts';
+import { isPlaceholder, taxIdField } from '../../platform/tax-id.ts';
 import { erasePerson } from './erase.ts';
 import { exportPerson, personExport } from './export.ts';
 
 export const LOOKUP_FIELDS = {
-  taxId: taxIdField.refine((number) => !/^0+$/.test(number), FIELD.notTaxId()),
+  taxId: taxIdField.refine((number) => !isPlaceholder(number), FIELD.notTaxId()),
   email: z.string().trim().toLowerCase().max(255).regex(z.regexes.email, 'must be an e-mail address'),
   purchaseId: identifier(100),
 };
