@@ -1,17 +1,36 @@
 import { z } from 'zod';
 import { actionBody, identifier } from '../platform/http/route.ts';
-import { taxIdField } from '../platform/tax-id.ts';
+import { checkedKind, taxIdField } from '../platform/tax-id.ts';
 import { sku } from './stock/routes.ts';
 
 const NO_CARD_DATA = 'must not hold a card number: send a token';
 
-function holdsNoCardNumber(text: string): boolean {
-  const runs = z.guid().safeParse(text).success ? [] : (text.match(/\b[2-6](?:[ .-]?\d){12,18}\b/g) ?? []);
-  return !runs.some((run) => passesLuhn(run.match(/\d/g) ?? []));
+// One number in ten passes the Luhn check, so a card number must also have some brand's prefix and length.
+const CARD_SHAPES = [
+  /^4(\d{12}|\d{15}|\d{18})$/, // Visa
+  /^(5[1-5]|2[2-7])\d{14}$/, // Mastercard
+  /^3[47]\d{13}$/, // American Express
+  /^3[0689]\d{12,17}$/, // Diners, and some of Hipercard
+  /^(35|5[06-8]|6\d)\d{14,17}$/, // JCB, Elo, Aura, Maestro, Discover, Hipercard
+];
+
+function isCardNumber(digits: string): boolean {
+  // A CNPJ is as long as a Diners card.
+  return (
+    CARD_SHAPES.some((shape) => shape.test(digits)) && passesLuhn(digits) && checkedKind(digits) !== 'cnpj'
+  );
 }
 
-function passesLuhn(digits: string[]): boolean {
-  const weighted = digits.toReversed().map((digit, index) => Number(digit) * (index % 2 === 1 ? 2 : 1));
+function holdsNoCardNumber(text: string): boolean {
+  const runs = z.guid().safeParse(text).success ? [] : (text.match(/\b[2-6](?:[ .-]?\d){12,18}\b/g) ?? []);
+  return !runs.some((run) => isCardNumber(run.replace(/\D/g, '')));
+}
+
+function passesLuhn(digits: string): boolean {
+  const weighted = digits
+    .split('')
+    .toReversed()
+    .map((digit, index) => Number(digit) * (index % 2 === 1 ? 2 : 1));
   return weighted.reduce((sum, value) => sum + (value > 9 ? value - 9 : value), 0) % 10 === 0;
 }
 

@@ -23,3 +23,21 @@ export const taxIdField = z
 export function isPlaceholder(number: string): boolean {
   return /^(\d)\1+$/.test(number);
 }
+
+/** What a number with no punctuation is, by its check digits. Null if they are wrong, and for a CNPJ with letters. */
+export function checkedKind(number: string): 'cpf' | 'cnpj' | null {
+  if (/^\d{11}$/.test(number) && checkDigitsHold(number, 11)) return 'cpf';
+  if (/^\d{14}$/.test(number) && checkDigitsHold(number, 9)) return 'cnpj';
+  return null;
+}
+
+/** Modulo 11, with weights that rise from 2 at the right and start again after `topWeight`. */
+function checkDigitsHold(number: string, topWeight: number): boolean {
+  const digits = number.split('').map(Number);
+  const holdsAt = (place: number): boolean => {
+    const before = digits.slice(0, place).toReversed();
+    const rest = before.reduce((sum, digit, index) => sum + digit * (2 + (index % (topWeight - 1))), 0) % 11;
+    return digits.at(place) === (rest < 2 ? 0 : 11 - rest);
+  };
+  return Number(number) > 0 && holdsAt(-2) && holdsAt(-1);
+}
