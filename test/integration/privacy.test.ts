@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { describe, expect } from 'vitest';
 import { product, sampleOrder } from '../../sandbox/pied/orders.ts';
 import { PAID } from '../../sandbox/pied/pied.ts';
@@ -377,8 +378,8 @@ test("a customer's export has their order, payment and events, and nobody else's
 });
 
 describe('the console', () => {
-  const press = (path, fields) =>
-    fleet.request('POST', `/console/privacy${path}`, {
+  const press = (path, fields, on = fleet) =>
+    on.request('POST', `/console/privacy${path}`, {
       body: new URLSearchParams(fields).toString(),
       headers: { 'content-type': 'application/x-www-form-urlencoded' },
     });
@@ -432,6 +433,17 @@ describe('the console', () => {
     expect(status).toBe(409);
     expect(text).toContain('have changed, so nothing was erased');
     expect(text).toContain(later.purchaseId);
+  });
+
+  test('says that nothing was erased while Redis is down', async ({ start }) => {
+    const own = await start();
+    await own.redis.stop();
+    const fields = { by: 'taxId', value: newPerson().cpf, reason: 'asked', confirmed: 'on' };
+    for (const path of ['', '/erase']) {
+      const { status, text } = await press(path, { ...fields, id: randomUUID(), fingerprint: '' }, own);
+      expect([status, /Redis is not answering.*Nothing was erased/.test(text)]).toEqual([503, true]);
+    }
+    await own.redis.start();
   });
 
   test('says by the field when it is not a tax number', async () => {

@@ -7,6 +7,7 @@ import { orderPage } from '../../../cases/wording/orders.ts';
 import { erasePerson, findErasure, fingerprintOf } from '../../../operations/privacy/erase.ts';
 import { exportPerson, partIn } from '../../../operations/privacy/export.ts';
 import { distinct, findHoldings, type Holdings } from '../../../operations/privacy/find.ts';
+import { requireRedis } from '../../../operations/privacy/jobs.ts';
 import { LOOKUP_FIELDS } from '../../../operations/privacy/routes.ts';
 import { type Unfinished, unfinishedIn, unfinishedWords } from '../../../operations/privacy/unfinished.ts';
 import type { StoredOrder } from '../../../orders/order.ts';
@@ -56,10 +57,7 @@ export function mountPrivacy(app: Express, ctx: Runtime, kit: Kit): void {
         noteRefusal(error, visit(), response),
       );
       if (response.headersSent) return;
-      const found = await findHoldings(ctx, lookup).then(
-        async (holdings) => ({ holdings, unfinished: await unfinishedIn(ctx, ctx.db, holdings) }),
-        (error: unknown) => noteRefusal(error, visit(), response),
-      );
+      const found = await find(ctx, lookup).catch((error: unknown) => noteRefusal(error, visit(), response));
       kit.show(response, visit(), viewOf(visit(), asked, found));
     });
   }
@@ -104,6 +102,13 @@ function noteRefusal(error: unknown, { say }: Visit, response: Response): undefi
 interface Found {
   holdings: Holdings;
   unfinished: Unfinished[];
+}
+
+async function find(ctx: Runtime, lookup: Record<string, string>): Promise<Found> {
+  // Unfinished work includes the webhooks in the spool.
+  await requireRedis(ctx);
+  const holdings = await findHoldings(ctx, lookup);
+  return { holdings, unfinished: await unfinishedIn(ctx, ctx.db, holdings) };
 }
 
 function viewOf({ say }: Visit, asked: Asked, result?: Found | 'malformed'): View {
