@@ -1,13 +1,15 @@
 import { tickNudge } from '../../queues/producer.ts';
 import { type BreakerName, setHeld } from '../calls/breaker-store.ts';
+import type { Context } from '../platform/context.ts';
 import type { Database } from '../platform/db/database.ts';
-import type { Tx } from '../platform/db/transaction.ts';
+import { type Tx, transact } from '../platform/db/transaction.ts';
 import { Problem } from '../platform/http/problem.ts';
 import type { Action } from '../platform/http/route.ts';
 import { inBoth, type Language } from '../platform/language.ts';
 import type { Role } from '../platform/roles.ts';
 import { recordHistory } from '../records/history.ts';
 import { closeCases, openCases } from './cases.ts';
+import { findOpenCase } from './queries.ts';
 
 const HELD_CALLS = { dispatch: ['inserts'], payments: ['sales', 'voids'] } satisfies Record<
   string,
@@ -50,6 +52,18 @@ export async function readHold(db: Database, hold: Hold): Promise<HoldStanding> 
   return { held, version: id ?? 0, last: at && { operator, reason: detail, at } };
 }
 
+async function lockHold({ db }: Tx, hold: Hold): Promise<HoldStanding> {
+  const calls: BreakerName[] = HELD_CALLS[hold];
+  await db
+    .selectFrom('breakers')
+    .select('name')
+    .where('name', 'in', calls)
+    .orderBy('name')
+    .forNoKeyUpdate()
+    .execute();
+  return readHold(db, hold);
+}
+
 export function holdInWords({ say, time }: Language, { held, last }: HoldStanding): string {
   if (!last)
     return held ? say('It is on hold.', 'Está suspenso.') : say('It is not on hold.', 'Não está suspenso.');
@@ -65,15 +79,7 @@ export function holdInWords({ say, time }: Language, { held, last }: HoldStandin
  */
 export async function setHold(tx: Tx, hold: Hold, held: boolean, action: Action): Promise<boolean> {
   const { operator, reason, version } = action;
-  const calls: BreakerName[] = HELD_CALLS[hold];
-  await tx.db
-    .selectFrom('breakers')
-    .select('name')
-    .where('name', 'in', calls)
-    .orderBy('name')
-    .forNoKeyUpdate()
-    .execute();
-  const standing = await readHold(tx.db, hold);
+  const standing = await lockHold(tx, hold);
   if (version !== undefined && version !== standing.version) {
     const words = (language: Language): string =>
       `${language.say('The hold has changed since you saw it, so nothing was done.', 'A suspensão mudou desde que você a viu, então nada foi feito.')} ${holdInWords(language, standing)}`;
@@ -81,7 +87,7 @@ export async function setHold(tx: Tx, hold: Hold, held: boolean, action: Action)
   }
   if (standing.held === held) return false;
 
-  for (const name of calls) await setHeld(tx, name, held);
+  for (const name of HELD_CALLS[hold]) await setHeld(tx, name, held);
   tx.nudges.push(tickNudge('sweep'));
   const [from, to] = held ? ['released', 'held'] : ['held', 'released'];
   await recordHistory(tx, hold, [{ subject: hold, from, to, cause: 'operator', operator, detail: reason }]);
@@ -89,4 +95,19 @@ export async function setHold(tx: Tx, hold: Hold, held: boolean, action: Action)
     ? openCases(tx, [{ ...holdCase(hold), details: { operator, reason } }])
     : closeCases(tx, [holdCase(hold)], { by: { operator, reason } }));
   return true;
+}
+
+/**
+ * Opens the case of a payments hold again if it was closed by hand, since nothing else tells of the payments that
+ * the hold declines. Dispatch needs no such care: with its hold's case closed, each late order gets a case.
+ */
+export async function reviewPaymentsHold(ctx: Context): Promise<void> {
+  const key = holdCase('payments');
+  if (!(await readHold(ctx.db, 'payments')).held || (await findOpenCase(ctx.db, key))) return;
+  await transact(ctx, async (tx) => {
+    // Under the lock, so that a release at this moment leaves no case behind.
+    const { held, last } = await lockHold(tx, 'payments');
+    const details = { operator: last?.operator ?? '', reason: last?.reason ?? '' };
+    if (held) await openCases(tx, [{ ...key, details }]);
+  });
 }

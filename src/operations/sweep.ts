@@ -1,4 +1,5 @@
 import { tickNudge } from '../../queues/producer.ts';
+import { reviewPaymentsHold } from '../cases/holds.ts';
 import { countWebhookHours } from '../orders/inbox/hours.ts';
 import { overdueEvents, reviewInbox } from '../orders/inbox/overdue.ts';
 import { closeCasesOfReadEvents } from '../orders/inbox/reprocess.ts';
@@ -38,6 +39,7 @@ export async function sweep(ctx: Context): Promise<void> {
     restoreQuestions,
     ...nudging,
     reviewOrders,
+    reviewPaymentsHold,
     reviewInbox,
     reviewShopEvents,
     reviewUploads,

@@ -29,6 +29,24 @@ describe.concurrent('a hold of payments', () => {
     expect(await fleet.openCases()).toMatchObject([{ kind: 'payments-held' }]);
   });
 
+  test('has its case opened again if that is closed by hand', async ({ start }) => {
+    const fleet = await start();
+    await fleet.post('/v1/payments/hold', { reason: 'new merchant key' });
+    const { id } = await fleet.caseOpens('payments-held');
+    expect(await fleet.post(`/v1/cases/${id}/close`)).toMatchObject({
+      status: 200,
+      json: { status: 'closed' },
+    });
+    await fleet.drain();
+    expect(await fleet.openCases()).toMatchObject([
+      { kind: 'payments-held', happened: expect.stringContaining('admin: new merchant key') },
+    ]);
+
+    await fleet.post('/v1/payments/release');
+    await fleet.drain();
+    expect(await fleet.openCases()).toEqual([]);
+  });
+
   test("stops an automatic refund, and not an operator's", async ({ start }) => {
     const fleet = await start({ env: { PAYMENT_DEADLINE: '10m' } });
     const good = await fleet.paymentReaches(await fleet.pay('approved'), 'confirmed');
