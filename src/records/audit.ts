@@ -44,6 +44,7 @@ const ACTION_BY_STATE: Record<string, string> = {
   released: 'release',
   requested: 'poll',
   pending: 'reprocess',
+  unreadable: 'reprocess',
   queued: 'enqueue',
 };
 

@@ -101,6 +101,13 @@ describe('a closed case', () => {
 });
 
 describe('the audit', () => {
+  test('names the processing of an event that stays unreadable', async () => {
+    await fleet.webhook('broken');
+    const { subject } = await fleet.caseOpens('event-unreadable');
+    await fleet.post(`/v1/events/${subject}/reprocess`);
+    expect((await fleet.get('/v1/audit?limit=1')).items).toMatchObject([{ subject, action: 'reprocess' }]);
+  });
+
   test('holds the command line, pages by time, filters, and exports a formula as text', async ({ start }) => {
     const own = await start();
     await own.post('/v1/payments/hold', { reason: '=HYPERLINK("x")' });
