@@ -27,7 +27,10 @@ export async function markEntered(
   for (const batch of inBatches(codes, 500)) {
     const before = dryRun ? await findOrders(ctx.db, batch) : await markBatch(ctx, batch, action);
     const sending = before.filter(({ state }) => state === 'sending').map(({ code }) => code);
-    const delivered = before.filter(({ state }) => state === 'delivered').length;
+    // Marking one that the ERP's lookup does not show is a change: it ends the search and closes the case.
+    const delivered = before.filter(
+      ({ state, missingSince }) => state === 'delivered' && !missingSince,
+    ).length;
     marking.sending.push(...sending);
     marking.alreadyDelivered += delivered;
     marking.marked += batch.length - sending.length - delivered;

@@ -1,5 +1,6 @@
 import { describe, expect } from 'vitest';
 import { RESET_AFTER, RESET_BEFORE } from '../../sandbox/faults.ts';
+import { markEntered } from '../../src/orders/mark-entered.ts';
 import { eventually } from '../support/eventually.ts';
 import { newCode, test } from '../support/fixtures.ts';
 import { buttonOn } from '../support/forms.ts';
@@ -80,6 +81,18 @@ describe.concurrent('a delivery that is false', () => {
     await caseEnds(fleet);
     const orders = await Promise.all(codes.map(fleet.order));
     expect(orders.map(({ state }) => state)).toEqual(['delivered', 'delivered', 'dismissed']);
+  });
+
+  test('counts as marked when a list marks it as entered', async ({ start }) => {
+    const fleet = await start({ env });
+    const code = await payUnder(fleet, { answer: { status: 200 } });
+    await fleet.caseOpens('order-missing', code);
+    const mark = (dryRun) => markEntered(fleet.ctx, [code], { operator: 'ana', reason: 'typed' }, dryRun);
+    expect([await mark(true), await mark(false), await mark(false)]).toMatchObject([
+      { marked: 1, alreadyDelivered: 0 },
+      { marked: 1, alreadyDelivered: 0 },
+      { marked: 0, alreadyDelivered: 1 },
+    ]);
   });
 
   test('is not resent once its payment has been reversed', async ({ start }) => {
