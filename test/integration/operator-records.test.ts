@@ -1,6 +1,7 @@
 import { describe, expect } from 'vitest';
 import { RESET_BEFORE } from '../../sandbox/faults.ts';
 import { PAID } from '../../sandbox/pied/pied.ts';
+import { readFlow } from '../../src/calls/breaker-store.ts';
 import { taxId } from '../../src/platform/tax-id.ts';
 import { DAY } from '../../src/platform/time.ts';
 import { eventually } from '../support/eventually.ts';
@@ -146,6 +147,18 @@ describe("an order's page", () => {
     const { status, text } = await postForm(`/orders/${code}/mark-entered`, { reason: 'typed' });
     expect([status, text]).toEqual([409, expect.stringContaining('Already sent: do not type it in')]);
     expect((await fleet.post(`/v1/orders/${code}/mark-entered`)).status).toBe(200);
+  });
+
+  test('does not call the ERP failing when it only asked for a wait', async ({ start }) => {
+    const own = await start();
+    const code = newCode();
+    own.erp.inserts.plan(code, { answer: { status: 429, headers: { 'retry-after': '60' } } });
+    await own.pied.pay(code);
+    await eventually(async () => (await readFlow(own.ctx.db, 'inserts', new Date())) === 'paused');
+    await own.orderReaches(code, 'queued');
+    expect(await textOf(`/orders/${code}`, own)).toContain(
+      'queue for the ERP. Sending is paused for a moment',
+    );
   });
 
   test("gives one reason for stranding, the present one, and keeps PIED's error away from the ERP's heading", async ({

@@ -104,17 +104,20 @@ function queued(visit: Visit, order: StoredOrder, flow: Flow): string {
       'Ele está incompleto na PIED, então aguarda uma pessoa.',
     ),
   };
-  const troubled = say(
-    'The ERP is failing, so orders go one at a time until it answers.',
-    'O ERP está falhando, então os pedidos vão um de cada vez até ele responder.',
-  );
   const flows = {
     held: say(
       'Sending to the ERP is on hold, so it stays here until someone releases that.',
       'O envio ao ERP está suspenso, então ele fica aqui até alguém liberar.',
     ),
-    probing: troubled,
-    paused: troubled,
+    probing: say(
+      'The ERP is failing, so orders go one at a time until it answers.',
+      'O ERP está falhando, então os pedidos vão um de cada vez até ele responder.',
+    ),
+    // Either the ERP asked for a wait, or it is failing and the next probe is not due.
+    paused: say(
+      'Sending is paused for a moment, and resumes by itself.',
+      'O envio está pausado por um momento, e volta sozinho.',
+    ),
     open: '',
   };
   const waitsFor = awaited(order, visit);
