@@ -109,6 +109,13 @@ describe('the audit', () => {
     expect((await fleet.get('/v1/audit?limit=1')).items).toMatchObject([{ subject, action: 'reprocess' }]);
   });
 
+  test.for(['from=2026-02-01&to=2026-01-01', 'from=yesterday'])(
+    'keeps its form for the days %s',
+    async (days) => {
+      expect(await textOf(`/audit?${days}`)).toMatch(/From To Search Give valid dates/);
+    },
+  );
+
   test('holds the command line, pages by time, filters, and exports a formula as text', async ({ start }) => {
     const own = await start();
     await own.post('/v1/payments/hold', { reason: '=HYPERLINK("x")' });

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { type AuditEntry, auditQuery, pageOfAudit, subjectOf } from '../../../operations/audit.ts';
 import { parseInput } from '../../../platform/http/problem.ts';
 import { actionName } from '../../../records/action-names.ts';
-import { Filters } from '../filters.tsx';
+import { Filters, periodAsked } from '../filters.tsx';
 import { type ConsolePage, link, useVisit } from '../page.ts';
 import { Card, type Column, Older, Table, Time } from '../parts.tsx';
 
@@ -15,9 +15,10 @@ const PAGES: Record<string, string> = {
 
 export const auditPage: ConsolePage = async (ctx, visit) => {
   const { say } = visit;
-  const query = parseInput(auditQuery, visit.query);
-  const { operator, from, to } = query;
-  const { items, next } = await pageOfAudit(ctx, query);
+  const query = parseInput(auditQuery.omit({ from: true, to: true }), visit.query);
+  const { operator } = query;
+  const { from, to } = visit.query as Record<string, string>;
+  const found = periodAsked(visit) && (await pageOfAudit(ctx, { ...query, from, to }));
   const title = say('Audit', 'Auditoria');
   const columns: Column<AuditEntry>[] = [
     [say('When', 'Quando'), ({ at }) => <Time at={at} />],
@@ -37,10 +38,14 @@ export const auditPage: ConsolePage = async (ctx, visit) => {
         search={{ name: 'operator', hint: say("An operator's whole name", 'O nome exato de um operador') }}
         csv="/v1/audit.csv"
       />
-      <Card>
-        <Table rows={items} columns={columns} empty={say('Nothing was done.', 'Nada foi feito.')} />
-      </Card>
-      <Older page="/audit" query={{ operator, from, to }} next={next} />
+      {found && (
+        <>
+          <Card>
+            <Table rows={found.items} columns={columns} empty={say('Nothing was done.', 'Nada foi feito.')} />
+          </Card>
+          <Older page="/audit" query={{ operator, from, to }} next={found.next} />
+        </>
+      )}
     </>
   );
   return { title, section: '/audit', body };
