@@ -15,6 +15,7 @@ const DEEDS: Names<DeedName> = {
   'erase-person': ["Erase a person's data", 'Apagar os dados de uma pessoa'],
   'export-orders': ['Export orders', 'Exportar pedidos'],
   'export-payments': ['Export payments', 'Exportar pagamentos'],
+  'export-wrongful-charges': ['Export wrongful charges', 'Exportar cobranças indevidas'],
   'export-audit': ['Export the audit', 'Exportar a auditoria'],
   'declare-restore': ['Declare a restore', 'Declarar restauração'],
   backfill: ['Import old orders', 'Importar pedidos antigos'],

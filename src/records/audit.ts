@@ -13,7 +13,7 @@ interface Deeds {
   login: 'login' | 'logout';
   queue: 'bull-board';
   privacy: 'export-person' | 'erase-person';
-  export: 'export-orders' | 'export-payments' | 'export-audit';
+  export: 'export-orders' | 'export-payments' | 'export-wrongful-charges' | 'export-audit';
   database: 'declare-restore';
   poll: 'backfill';
 }

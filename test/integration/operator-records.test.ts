@@ -116,6 +116,21 @@ describe('the audit', () => {
     },
   );
 
+  test.for(['/v1/reports', '/console'])('holds a download of wrongful charges from %s', async (place) => {
+    const download = (days) => fleet.request('GET', `${place}/wrongful-charges.csv?${days}`);
+    const [before] = (await fleet.get('/v1/audit?limit=1')).items;
+    expect((await download('from=2026-09-01')).status).toBe(200);
+    expect((await download('from=2026-09-02&to=2026-09-01')).status).toBe(400);
+    const { items } = await fleet.get('/v1/audit?limit=2');
+    expect(items.filter(({ id }) => id !== before?.id)).toMatchObject([
+      {
+        operator: 'admin',
+        action: 'export-wrongful-charges',
+        subject: 'wrongful-charges.csv from=2026-09-01',
+      },
+    ]);
+  });
+
   test('holds the command line, pages by time, filters, and exports a formula as text', async ({ start }) => {
     const own = await start();
     await own.post('/v1/payments/hold', { reason: '=HYPERLINK("x")' });

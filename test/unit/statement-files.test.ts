@@ -1,9 +1,10 @@
+import { Readable } from 'node:stream';
 import { describe, expect, test } from 'vitest';
 import { asFile, cielo03, portalCsv } from '../../sandbox/cielo/statements.ts';
 import { readStatement } from '../../src/adapters/cielo/statement/read.ts';
 import { readCodeFile } from '../../src/adapters/sheets/code-list.ts';
 import { readMoney } from '../../src/adapters/sheets/money.ts';
-import { wrongfulChargesCsv } from '../../src/payments/statements/report.ts';
+import { reportOf } from '../../src/payments/statements/report.ts';
 import { workbookOf, zipOf } from '../support/archives.ts';
 import { scratchFile } from '../support/fixtures.ts';
 
@@ -199,7 +200,7 @@ test.each([
   expect(readMoney(cell)).toEqual({ ok: true, value: cents });
 });
 
-test('no cell of the report can become a formula, or a rounded number', () => {
+test('no cell of the report can become a formula, or a rounded number', async () => {
   const settings = { locale: 'pt-BR', calendar: { zone: 'America/Sao_Paulo' } };
   const charge = {
     paymentId: 'p',
@@ -211,15 +212,20 @@ test('no cell of the report can become a formula, or a rounded number', () => {
     foundAt: new Date(at),
     refundBy: new Date(at),
     refundedAt: null,
+    duplicate: false,
   };
-  const purchases = ['=1+1', ' @SUM(A1)', '-2', 'a;=b'];
-  const [header, ...rows] = wrongfulChargesCsv(
-    purchases.map((purchaseId) => ({ ...charge, purchaseId })),
-    { settings, now: new Date(at + 1) },
-  )
-    .trim()
-    .split('\r\n');
+  const purchases = ['=1+1', ' @SUM(A1)', '-2', 'a;=b', '12-3', ' 007'];
+  const charges = Readable.from([purchases.map((purchaseId) => ({ ...charge, purchaseId }))]);
+  const parts = await Readable.from(reportOf(charges, { settings, now: new Date(at + 1) }).parts).toArray();
+  const [header, ...rows] = parts.join('').trim().split('\r\n');
   expect(header).toContain('Pagamento;Compra;Requisição;TID;Valor');
-  expect(rows.map((row) => /^p;(.*);VGA/.exec(row)[1])).toEqual(["'=1+1", "'@SUM(A1)", "'-2", '"a;=b"']);
+  expect(rows.map((row) => /^p;(.*);VGA/.exec(row)[1])).toEqual([
+    "'=1+1",
+    "'@SUM(A1)",
+    "'-2",
+    '"a;=b"',
+    "'12-3",
+    "'007",
+  ]);
   expect(rows[0]).toMatch(/;'10203040500000000001;1299,50;late-charge;18\/09\/2026 22:30:00;.*;;sim;não$/);
 });

@@ -2,6 +2,7 @@ import { type RawBuilder, sql } from 'kysely';
 import type { Settings } from '../../platform/config/settings.ts';
 import type { Database } from '../../platform/db/database.ts';
 import type { Moment } from '../../platform/db/transaction.ts';
+import type { Period } from '../../platform/http/period.ts';
 import { earliest, plus } from '../../platform/time.ts';
 import type { Refund } from '../payment.ts';
 
@@ -21,9 +22,9 @@ export interface WrongfulCharge {
   refundedAt: Date | null;
 }
 
-export interface Period {
-  from: Date;
-  to: Date;
+/** Gives an open end a time, for the queries to compare with. */
+function bounded({ from, to }: Period): { from: Date; to: Date } {
+  return { from: from ?? new Date('2000-01-01'), to: to ?? new Date('3000-01-01') };
 }
 
 const wasPaidAgain = (by: RawBuilder<unknown>): RawBuilder<unknown> => sql`exists (
@@ -33,9 +34,10 @@ const wasPaidAgain = (by: RawBuilder<unknown>): RawBuilder<unknown> => sql`exist
 /** Those with a refund, and those that only a statement shows. */
 function wrongfulCharges(
   { timings }: Settings,
-  { from, to }: Period,
+  period: Period,
   eachAtMost = sql`all`,
 ): RawBuilder<WrongfulCharge> {
+  const { from, to } = bounded(period);
   return sql`
     (select refunds.payment_id, purchase_id, request_id, tid, refunds.amount_cents, cause,
       payments.sent_at as charged_at, refunds.found_at, refunds.refund_by, refunds.refunded_at,
@@ -64,12 +66,13 @@ export async function* readWrongfulCharges(
   settings: Settings,
   period: Period,
 ): AsyncGenerator<WrongfulCharge[]> {
+  const { to: end } = bounded(period);
   for (let { from } = period; ; ) {
     // A batch ends at a whole millisecond, so that none is split or repeated.
     const { rows: bounds } = await sql<{ foundAt: Date }>`
       select found_at from (${wrongfulCharges(settings, { ...period, from }, sql`${BATCH}`)}) as charges
       order by found_at offset ${BATCH - 1} limit 1`.execute(db);
-    const to = bounds[0] ? earliest(plus(bounds[0].foundAt, 1), period.to) : period.to;
+    const to = bounds[0] ? earliest(plus(bounds[0].foundAt, 1), end) : end;
     const { rows } =
       await sql<WrongfulCharge>`select * from (${wrongfulCharges(settings, { from, to })}) as charges order by found_at, request_id, tid`.execute(
         db,

@@ -4,7 +4,7 @@ import type { Context } from '../../platform/context.ts';
 import { LONGEST_WAIT, preferHeader, prefersAsync } from '../../platform/http/prefer.ts';
 import { notFound, Problem } from '../../platform/http/problem.ts';
 import { type Reply, type Route, route } from '../../platform/http/route.ts';
-import { reportOf, reportPeriod } from './report.ts';
+import { exportWrongfulCharges, reportQuery } from './report.ts';
 import { reconciliation, resultOf } from './result.ts';
 import { awaitUpload, findUpload, isFinished, receiveUpload, type Upload } from './uploads.ts';
 
@@ -79,8 +79,8 @@ export const statementRoutes: Route<Runtime>[] = [
     path: '/v1/reports/wrongful-charges.csv',
     caller: 'operator',
     summary: 'The wrongful charges found between two days of business time, both included',
-    query: reportPeriod,
+    query: reportQuery,
     response: 'text/csv',
-    handle: async (ctx, { query }) => ({ download: reportOf(ctx, query) }),
+    handle: async (ctx, { query, caller }) => ({ download: await exportWrongfulCharges(ctx, query, caller) }),
   }),
 ];

@@ -19,9 +19,13 @@ export interface Period {
   to: Date | undefined;
 }
 
+export function isInOrder({ from, to }: Days): boolean {
+  return !from || !to || from <= to;
+}
+
 /** Refuses days in the wrong order with a 400. */
 export function periodOf({ calendar }: Pick<Settings, 'calendar'>, { from, to }: Days): Period {
-  if (from && to && from > to)
+  if (!isInOrder({ from, to }))
     throw new Problem(
       400,
       'invalid-request',

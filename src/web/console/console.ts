@@ -6,7 +6,7 @@ import {
   type Response,
 } from 'express';
 import type { Runtime } from '../../calls/runtime.ts';
-import { reportOf, reportPeriod } from '../../payments/statements/report.ts';
+import { exportWrongfulCharges, reportQuery } from '../../payments/statements/report.ts';
 import { awaitUpload } from '../../payments/statements/uploads.ts';
 import { notFound } from '../../platform/http/problem.ts';
 import { requireRole } from '../../platform/roles.ts';
@@ -81,8 +81,9 @@ export function mountConsole(app: Express, ctx: Runtime, operator: RequestHandle
   });
 
   app.get(link('/wrongful-charges.csv'), async (request, response) => {
-    const period = reportPeriod.safeParse(withoutBlanks(request.query));
-    if (period.success) return sendDownload(response, reportOf(ctx, period.data));
+    const { data: days } = reportQuery.safeParse(withoutBlanks(request.query));
+    const { name } = kit.operatorOf(response);
+    if (days) return sendDownload(response, await exportWrongfulCharges(ctx, days, name));
     const visit = kit.visitOf(request, response, link('/wrongful-charges'));
     kit.show(response.status(400), visit, await wrongfulChargesPage(ctx, visit));
   });

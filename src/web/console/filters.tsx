@@ -1,12 +1,12 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { Rows } from '../../platform/http/paging.ts';
-import { type Period, periodOf, periodQuery } from '../../platform/http/period.ts';
+import { isInOrder, type Period, periodOf, periodQuery } from '../../platform/http/period.ts';
 import { link, useVisit, type Visit } from './page.ts';
 
 /** The period in the page's address, or nothing if its days make none. `Filters` then says so. */
 export function periodAsked({ settings, query }: Visit): Period | undefined {
   const { data: days } = periodQuery.safeParse(query);
-  return days && !(days.from && days.to && days.from > days.to) ? periodOf(settings, days) : undefined;
+  return days && isInOrder(days) ? periodOf(settings, days) : undefined;
 }
 
 interface FiltersProps {

@@ -4,7 +4,7 @@ import {
   totalWrongfulCharges,
   type WrongfulCharge,
 } from '../../../payments/refunds/wrongful-charges.ts';
-import { periodOf, reportPeriod } from '../../../payments/statements/report.ts';
+import { periodAsked } from '../filters.tsx';
 import { wordFor } from '../labels.ts';
 import { type ConsolePage, link, useVisit } from '../page.ts';
 import { Card, type Column, Table, Tile, Time } from '../parts.tsx';
@@ -29,7 +29,7 @@ export function PeriodForm(): VNode {
 export const wrongfulChargesPage: ConsolePage = async ({ db, settings }, visit) => {
   const { say, money, number, now } = visit;
   const title = say('Wrongful charges', 'Cobranças indevidas');
-  const days = reportPeriod.safeParse(visit.query);
+  const period = periodAsked(visit);
   const view = (content: VNode): Awaited<ReturnType<ConsolePage>> => ({
     title,
     section: '/statements',
@@ -41,7 +41,7 @@ export const wrongfulChargesPage: ConsolePage = async ({ db, settings }, visit) 
       </>
     ),
   });
-  if (!days.success)
+  if (!period)
     return view(
       <p class="notice bad" role="alert">
         {say(
@@ -51,7 +51,6 @@ export const wrongfulChargesPage: ConsolePage = async ({ db, settings }, visit) 
       </p>,
     );
 
-  const period = periodOf(settings, days.data);
   const [totals, charges] = [
     await totalWrongfulCharges(db, visit, period),
     await latestWrongfulCharges(db, settings, period, LISTED),
