@@ -108,3 +108,9 @@ test('every refusal that an operator can meet has its Portuguese', () => {
   expect(refusals.length).toBeGreaterThan(50);
   expect(inEnglishAlone).toEqual([]);
 });
+
+test('a late order that may be in the ERP is not said to be in the queue', () => {
+  const language = languageOf({ locale: 'pt-BR', calendar: { zone: 'America/Sao_Paulo' } });
+  const details = { why: 'ambiguous', since: '2026-09-18T15:00:00Z', answer: null };
+  expect(wordsFor(language, { kind: 'order-stuck', subject: '1', details }).happened).not.toContain('fila');
+});

@@ -158,7 +158,7 @@ export const orderWording: Wording<
     happened:
       say(
         `Order ${code} has been due since ${time(since)} and is not delivered.`,
-        `O pedido ${code} está na fila desde ${time(since)} e não foi entregue.`,
+        `O pedido ${code} aguarda entrega desde ${time(since)}.`,
       ) +
       (lacks.length > 0 ? ` ${whatIsLacking({ say }, lacks)}` : '') +
       lastAnswer({ say }, answer),
