@@ -1,6 +1,6 @@
 import { describe, expect } from 'vitest';
 import { eventually } from '../support/eventually.ts';
-import { newCode, sharedFleet, test, times } from '../support/fixtures.ts';
+import { ago, newCode, sharedFleet, test, times, updated } from '../support/fixtures.ts';
 import { buttonOn } from '../support/forms.ts';
 
 const fleet = await sharedFleet({ postgresUrl: null, env: { PIED_POLL_INTERVAL_SILENT: '300ms' } });
@@ -87,6 +87,28 @@ describe('the home page and "Poll now"', () => {
     expect((await fleet.request('GET', '/console')).status).toBe(503);
     await fleet.postgres.start();
     await tileSays('Dispatch', /^good: Running/);
+  });
+
+  test.for([
+    ['pied-unreachable', (own) => Promise.all(times(3, () => own.pied.pay(newCode())))],
+    [
+      'order-stuck',
+      (own) =>
+        own.webhook(updated({ code: newCode(), orderCreated: ago(0), payment: { status: 'received' } })),
+    ],
+    ['event-unreadable', (own) => own.webhook('broken')],
+  ])('offer it on the card of %s, which advises it', async ([kind, cause], { start }) => {
+    const own = await start({ env: { ORDER_STUCK_AFTER: '300ms' } });
+    own.pied.fetches.always(UNAVAILABLE);
+    await cause(own);
+    const { id, toDo } = await own.caseOpens(kind);
+    const page = `/console/cases/${id}`;
+    expect([toDo, await read(page, own)]).toEqual([
+      expect.stringContaining('poll now'),
+      expect.stringContaining('Poll now'),
+    ]);
+    const press = await buttonOn(own, page, '/console/poll');
+    expect((await press()).status).toBe(303);
   });
 
   test('advise starting a worker only where none runs, and the cards agree', async ({ start }) => {

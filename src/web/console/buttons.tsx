@@ -78,7 +78,7 @@ export function Actions({
       />
       {buttons.map(({ label, to }, index) => (
         <button
-          id={`${scope}${to}/button`}
+          id={`${id}${to}/button`}
           type="submit"
           class={index === 0 && reason === 'required' ? 'primary' : undefined}
           formAction={link(to)}

@@ -33,6 +33,14 @@ const MENDED_ON_THE_ORDER: CaseKind[] = [
 
 const isMendedOnThePayment = (kind: CaseKind): boolean => /^(payment|refund)-/.test(kind);
 
+const ADVISE_A_POLL: CaseKind[] = ['poll-failing', 'webhook-silence', 'pied-unreachable', 'event-unreadable'];
+
+function advisesPoll(found: Case): boolean {
+  return found.kind === 'order-stuck'
+    ? found.details.why === 'incomplete'
+    : ADVISE_A_POLL.includes(found.kind);
+}
+
 /** Each case with the buttons that mend it. One that an action ends is not offered for closing: that would only hide it. */
 export async function caseCards(db: Database, visit: Visit, cases: readonly Case[]): Promise<VNode[]> {
   const subjects = (isOf: (kind: CaseKind) => boolean): string[] =>
@@ -50,7 +58,9 @@ export async function caseCards(db: Database, visit: Visit, cases: readonly Case
     const { kind, subject } = found;
     const order = MENDED_ON_THE_ORDER.includes(kind) && orders.find(({ code }) => code === subject);
     const payment = isMendedOnThePayment(kind) && payments.find((candidate) => candidate.id === subject);
-    if (order) return orderButtons(visit, order);
+    const poll = advisesPoll(found) && visit.settings.has.orderApi ? [pollButton(visit)] : [];
+    // The first button gives the form its version and the last its id, so the poll goes between them.
+    if (order) return orderButtons(visit, order).toSpliced(1, 0, ...poll);
     if (payment)
       return [
         ...paymentButtons(visit, payment),
@@ -58,9 +68,9 @@ export async function caseCards(db: Database, visit: Visit, cases: readonly Case
       ];
     const hold = HOLDS.find((each) => holdCase(each).kind === kind);
     if (hold) return [holdButton(visit, hold, await readHold(db, hold))];
-    if (kind === 'event-unreadable') return [closeButton(visit, found), reprocessButton(visit, subject)];
-    const polls = kind === 'poll-failing' || (kind === 'webhook-silence' && visit.settings.has.orderApi);
-    return [...(polls ? [pollButton(visit)] : []), closeButton(visit, found)];
+    if (kind === 'event-unreadable')
+      return [closeButton(visit, found), ...poll, reprocessButton(visit, subject)];
+    return [...poll, closeButton(visit, found)];
   }
   // A case stores its reason as it was, and these two reasons can change while it stays open.
   function asItStands(found: Case): Case {
@@ -70,7 +80,7 @@ export async function caseCards(db: Database, visit: Visit, cases: readonly Case
     return 'why' in current.details && current.details.why ? { ...found, ...current } : found;
   }
   return Promise.all(
-    cases.map(async (found) => <CaseCard found={asItStands(found)} buttons={await buttonsFor(found)} />),
+    cases.map(asItStands).map(async (found) => <CaseCard found={found} buttons={await buttonsFor(found)} />),
   );
 }
 
