@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { actionBody, identifier } from '../platform/http/route.ts';
+import { FIELD } from '../platform/messages/fields.ts';
 import { checkedKind, taxIdField } from '../platform/tax-id.ts';
 import { sku } from './stock/routes.ts';
 
@@ -127,7 +128,7 @@ export type PaymentRequest = z.infer<typeof paymentRequest>;
 
 export const idempotencyHeader = z.object({
   'Idempotency-Key': z
-    .string('is required')
+    .string(FIELD.required())
     .overwrite((key) => key.replace(/^"(.*)"$/, '$1'))
     .regex(/^[ -~]{1,255}$/, 'must be 1 to 255 printable ASCII characters'),
 });

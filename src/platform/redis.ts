@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { Redis } from 'ioredis';
 import type { Settings } from './config/settings.ts';
 import type { Log } from './log.ts';
+import { FLEET } from './messages/calls.ts';
 import { describeError } from './text.ts';
 import { SECOND, within } from './time.ts';
 
@@ -50,8 +51,7 @@ export function openRedis(settings: Settings['redis'], log: Log): Connection {
   });
   // Redis says why and hangs up, and the client never reads it.
   redis.on('close', () => {
-    if (isGreeting && !isClosedByUs(redis))
-      report('it closed the connection at once, as it does with its max number of clients reached');
+    if (isGreeting && !isClosedByUs(redis)) report(FLEET.redisHungUp());
     isGreeting = false;
   });
   redis.on('ready', () => {
@@ -75,7 +75,7 @@ const PROBE = "return redis.call('SET', KEYS[1], '', 'XX')";
 
 /** Why Redis takes no write, or nothing if it does. */
 export async function redisProblem(redis: Connection, waitMs = PATIENCE): Promise<string | undefined> {
-  if (redis.status !== 'ready') return redis.lastProblem ?? 'the connection is closed';
+  if (redis.status !== 'ready') return redis.lastProblem ?? FLEET.redisClosed();
   return within(waitMs, redis.eval(PROBE, 1, 'vigia:probe')).then(() => undefined, describeError);
 }
 

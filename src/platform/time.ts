@@ -1,3 +1,5 @@
+import { CALL } from './messages/calls.ts';
+
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
@@ -44,7 +46,7 @@ export function backoff(attempt: number, { first, longest }: Backoff, jitter = M
 export async function within<T>(ms: number, work: Promise<T>): Promise<T> {
   let timer: NodeJS.Timeout | undefined;
   const expiry = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => reject(new Error(`no answer in ${Math.round(ms)} ms`)), ms);
+    timer = setTimeout(() => reject(new Error(CALL.timedOut({ ms: Math.round(ms) }))), ms);
   });
   try {
     return await Promise.race([work, expiry]);

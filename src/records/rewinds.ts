@@ -5,6 +5,7 @@ import type { Database } from '../platform/db/database.ts';
 import { ALWAYS, asRecords, type Condition, writeTogether } from '../platform/db/rows.ts';
 import type { RewindsTable } from '../platform/db/tables.ts';
 import { type Tx, transact } from '../platform/db/transaction.ts';
+import { FLEET } from '../platform/messages/calls.ts';
 import { plus, SECOND, within } from '../platform/time.ts';
 import { recordDeed } from './audit.ts';
 import { attemptsOf, CALLS_IN_REDIS, type LoggedCall, lastCalls } from './call-log.ts';
@@ -122,7 +123,7 @@ async function requireWholeCopy(db: Database): Promise<void> {
     where tgname = 'count_write' and tgrelid in ('orders'::regclass, 'payments'::regclass, 'sales'::regclass)`.execute(
     db,
   );
-  if (rows.length < 3) throw new Error('The database is being restored, or its restore did not finish');
+  if (rows.length < 3) throw new Error(FLEET.beingRestored());
 }
 
 /** Postgres then knows these calls, and they are no sign any more. */

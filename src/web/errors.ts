@@ -5,6 +5,7 @@ import { isUnavailable } from '../platform/db/database.ts';
 import { Problem } from '../platform/http/problem.ts';
 import { languageOf } from '../platform/language.ts';
 import type { Log } from '../platform/log.ts';
+import { WEBHOOK } from '../platform/messages/calls.ts';
 import { isFromProgram } from './auth.ts';
 
 /** An operator reads `detail` in the language of LOCALE. The shop, PIED and the acquirer get English. */
@@ -29,21 +30,13 @@ export function sendProblem(response: ServerResponse, problem: Problem, detail =
 export function toProblem(error: unknown, log: Log): Problem {
   if (error instanceof Problem) return error;
   const { status = 500, type, limit } = error as { status?: number; type?: string; limit?: number };
-  if (status === 413)
-    return new Problem(413, 'too-large', {
-      en: `The body is larger than the limit of ${limit} bytes.`,
-      ptBR: `O conteúdo enviado passa do limite de ${limit} bytes.`,
-    });
+  if (status === 413) return new Problem(413, 'too-large', WEBHOOK.tooLarge({ limit: String(limit) }));
   if (type === 'entity.parse.failed')
     return new Problem(400, 'invalid-request', {
       en: 'The body is not a JSON object.',
       ptBR: 'O conteúdo enviado não é um objeto JSON.',
     });
-  if (status < 500)
-    return new Problem(status, 'invalid-request', {
-      en: 'The request could not be read.',
-      ptBR: 'Não foi possível ler a requisição.',
-    });
+  if (status < 500) return new Problem(status, 'invalid-request', WEBHOOK.unreadable());
 
   log.error({ err: error }, 'request failed');
   return isUnavailable(error)

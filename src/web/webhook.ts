@@ -5,6 +5,7 @@ import type { Ingress } from '../orders/inbox/ingress.ts';
 import type { Context } from '../platform/context.ts';
 import { inUtf8 } from '../platform/http/charset.ts';
 import { Problem } from '../platform/http/problem.ts';
+import { WEBHOOK } from '../platform/messages/calls.ts';
 import { SECOND } from '../platform/time.ts';
 import { piedGuard } from './auth.ts';
 import { createByteBudget } from './byte-budget.ts';
@@ -48,8 +49,7 @@ export function webhookRoute({ settings, log }: Context, ingress: Ingress): Webh
     const bytes = stated <= MAX_BODY_BYTES ? stated + REQUEST_BYTES : MAX_BODY_BYTES;
 
     const release = await (bytes <= SMALL_BYTES ? small : large).take(bytes);
-    if (!release)
-      return refuse(response, new Problem(503, 'unavailable', 'Too many webhooks are arriving at once.'));
+    if (!release) return refuse(response, new Problem(503, 'unavailable', WEBHOOK.tooMany()));
     try {
       const problem = await read(request, response);
       if (problem) return refuse(response, problem);
@@ -57,11 +57,7 @@ export function webhookRoute({ settings, log }: Context, ingress: Ingress): Webh
       request.body = undefined;
       release(Math.min(body.length + REQUEST_BYTES, bytes));
       if (await ingress.keep(body)) response.end();
-      else
-        sendProblem(
-          response,
-          new Problem(503, 'unavailable', 'The event could not be stored. Send it again.'),
-        );
+      else sendProblem(response, new Problem(503, 'unavailable', WEBHOOK.notStored()));
     } finally {
       release();
     }
@@ -73,7 +69,7 @@ export function webhookRoute({ settings, log }: Context, ingress: Ingress): Webh
     clearTimeout(timer);
     // With the connection closed, the parser reads nothing and reports no error.
     if (!request.body && !request.socket.readable)
-      return new Problem(400, 'invalid-request', 'The connection closed before the body was read.');
+      return new Problem(400, 'invalid-request', WEBHOOK.cutShort());
     return error ? toProblem(error, log) : undefined;
   }
 

@@ -2,9 +2,10 @@ import { type Expression, sql } from 'kysely';
 import { DateTime } from 'luxon';
 import { z } from 'zod';
 import type { Settings } from '../config/settings.ts';
+import { FIELD } from '../messages/fields.ts';
 import { Problem } from './problem.ts';
 
-const day = z.iso.date('must be a date such as 2026-09-18');
+const day = z.iso.date(FIELD.notDate());
 
 export const periodQuery = z.object({
   from: day.optional().describe('The first day, in business time'),
@@ -33,7 +34,7 @@ export function periodOf({ calendar }: Pick<Settings, 'calendar'>, { from, to }:
         en: 'The first day must not be after the last.',
         ptBR: 'O primeiro dia não pode ser depois do último.',
       },
-      { errors: [{ field: 'to', message: 'must not be before from' }] },
+      { errors: [{ field: 'to', message: FIELD.beforeFrom() }] },
     );
   const startOf = (date: string, days: number): Date =>
     DateTime.fromISO(date, { zone: calendar.zone }).plus({ days }).startOf('day').toJSDate();

@@ -1,6 +1,7 @@
 import type { Readable } from 'node:stream';
 import { z } from 'zod';
 import type { Context } from '../context.ts';
+import { FIELD } from '../messages/fields.ts';
 import type { Operator, Role } from '../roles.ts';
 import { storable } from '../text.ts';
 
@@ -74,7 +75,7 @@ export interface Action {
   version?: number | undefined;
 }
 
-const reason = z.string().max(1000).overwrite(storable).trim().min(1, 'say why');
+const reason = z.string().max(1000).overwrite(storable).trim().min(1, FIELD.noReason());
 export const reasonBody = z.strictObject({ reason });
 export const actionBody = z
   .strictObject({
@@ -93,7 +94,7 @@ export function identifier(maxLength: number): z.ZodString {
     .string()
     .min(1)
     .max(maxLength)
-    .regex(/^[^\p{Cc}\p{Cs}]*$/u, 'must hold no control characters');
+    .regex(/^[^\p{Cc}\p{Cs}]*$/u, FIELD.hasControls());
 }
 
 export const serial = z.coerce.number().int().positive();

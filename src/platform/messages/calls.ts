@@ -46,7 +46,7 @@ export const FLEET = {
 export const WEBHOOK = {
   tooLarge: message(
     'The body is larger than the limit of {limit:number} bytes.',
-    'O corpo passa do limite de {limit} bytes.',
+    'O conteúdo enviado passa do limite de {limit} bytes.',
   ),
   unreadable: message('The request could not be read.', 'Não foi possível ler a requisição.'),
   cutShort: message(
