@@ -13,6 +13,7 @@ import type { StoredPayment } from '../../payments/payment.ts';
 import { refundableCents } from '../../payments/refunds/request.ts';
 import { idleRefund } from '../../payments/refunds/void-outcomes.ts';
 import type { Role } from '../../platform/roles.ts';
+import { actionName } from '../../records/action-names.ts';
 import { link, useVisit, type Visit } from './page.ts';
 
 export interface Button {
@@ -123,22 +124,22 @@ export function orderButtons({ say, settings }: Visit, order: StoredOrder): Butt
   const lacking = lacks.length > 0 && whatIsLacking({ say }, lacks);
   const buttons: Record<OrderActionName, Omit<Button, 'to' | 'role'>> = {
     enqueue: {
-      label: say('Enqueue', 'Enfileirar'),
+      label: actionName({ say }, 'enqueue'),
       warning: [lacking, (order.state !== 'rejected' || !settings.has.lookup) && mayBeTyped]
         .filter(Boolean)
         .join(' '),
     },
     resend: {
-      label: say('Resend', 'Reenviar'),
+      label: actionName({ say }, 'resend'),
       warning: say(
         'Resend only an order that is not in the ERP. A duplicate cannot be undone, so look there first.',
         'Reenvie só um pedido que não está no ERP. Uma duplicata não pode ser desfeita, então confira lá antes.',
       ),
     },
-    'mark-entered': { label: say('Mark as entered', 'Marcar como digitado') },
-    dismiss: { label: say('Dismiss', 'Descartar') },
+    'mark-entered': { label: actionName({ say }, 'mark-entered') },
+    dismiss: { label: actionName({ say }, 'dismiss') },
     'unmark-entered': {
-      label: say('Undo the mark', 'Desfazer a marcação'),
+      label: actionName({ say }, 'unmark-entered'),
       warning: say(
         'Undoing the mark may send the order, which makes a duplicate if it was typed in.',
         'Desfazer a marcação pode enviar o pedido, o que o duplica se ele foi digitado.',
@@ -164,16 +165,14 @@ export function paymentButtons({ say, money }: Visit, payment: StoredPayment): B
   const owed = money((idleRefund(payment) ?? fileChargesOwed(payment)[0] ?? payment).amountCents);
   const buttons: Record<PaymentActionName, Omit<Button, 'to' | 'role'>> = {
     cancel: {
-      label: say('Cancel payment', 'Cancelar pagamento'),
+      label: actionName({ say }, 'cancel'),
       warning: say(
         'Cancelling lets the customer pay again. If this one was charged, they see two charges until it is refunded.',
         'Cancelar permite que o cliente pague de novo. Se este foi cobrado, ele verá duas cobranças até o estorno.',
       ),
     },
     confirm: {
-      label: charge
-        ? say('Keep the charge', 'Manter a cobrança')
-        : say('Confirm payment', 'Confirmar pagamento'),
+      label: charge ? say('Keep the charge', 'Manter a cobrança') : actionName({ say }, 'confirm'),
     },
     refund: {
       label: say(`Refund ${amount}`, `Estornar ${amount}`),
@@ -187,7 +186,7 @@ export function paymentButtons({ say, money }: Visit, payment: StoredPayment): B
         'Enviar um estorno parcial que já foi feito devolve o dinheiro em dobro. Confira antes no portal do adquirente.',
       ),
     },
-    'drop-refund': { label: say('Give the refund up', 'Desistir do estorno') },
+    'drop-refund': { label: actionName({ say }, 'drop-refund') },
   };
   return (Object.keys(buttons) as PaymentActionName[])
     .filter((name) => PAYMENT_ACTIONS[name].isAllowed(payment))
@@ -200,7 +199,7 @@ export function paymentButtons({ say, money }: Visit, payment: StoredPayment): B
 }
 
 export const pollButton = ({ say }: Visit): Button => ({
-  label: say('Poll now', 'Consultar agora'),
+  label: actionName({ say }, 'poll'),
   to: '/poll',
   role: 'orders',
 });
@@ -214,9 +213,9 @@ export function holdButton({ say }: Visit, hold: Hold, { held, version }: HoldSt
         'Releasing makes a duplicate of any queued order that was typed in and not marked.',
         'Liberar duplica qualquer pedido da fila que foi digitado e não foi marcado.',
       );
-    return { ...bound, to: `/${hold}/release`, label: say('Release', 'Liberar'), warning };
+    return { ...bound, to: `/${hold}/release`, label: actionName({ say }, 'release'), warning };
   }
-  if (hold === 'dispatch') return { ...bound, to: '/dispatch/hold', label: say('Hold', 'Suspender') };
+  if (hold === 'dispatch') return { ...bound, to: '/dispatch/hold', label: actionName({ say }, 'hold') };
   return {
     ...bound,
     to: '/payments/hold',
@@ -229,13 +228,13 @@ export function holdButton({ say }: Visit, hold: Hold, { held, version }: HoldSt
 }
 
 export const reprocessButton = ({ say }: Visit, id: string): Button => ({
-  label: say('Process again', 'Processar de novo'),
+  label: actionName({ say }, 'reprocess'),
   to: `/events/${id}/reprocess`,
   role: 'orders',
 });
 
 export const closeButton = ({ say }: Visit, { id, kind }: Case): Button => ({
-  label: say('Close case', 'Fechar caso'),
+  label: actionName({ say }, 'close-case'),
   to: `/cases/${id}/close`,
   role: roleToClose(kind),
 });

@@ -6,6 +6,7 @@ import { countOrders, countUnsent, listOrders, ordersQuery } from '../../../orde
 import { ORDER_STATES } from '../../../orders/states.ts';
 import { parseInput } from '../../../platform/http/problem.ts';
 import { taxId } from '../../../platform/tax-id.ts';
+import { actionName } from '../../../records/action-names.ts';
 import { sumOf } from '../../../records/state-counts.ts';
 import { Actions } from '../buttons.tsx';
 import { Filters, More, periodAsked } from '../filters.tsx';
@@ -62,7 +63,7 @@ export function OrdersTable({ orders, q, isFiltered }: OrdersTableProps): VNode 
           <Actions
             buttons={[
               {
-                label: say('Mark as entered', 'Marcar como digitado'),
+                label: actionName({ say }, 'mark-entered'),
                 to: `${orderPage(q)}/mark-entered`,
                 role: 'orders',
               },
