@@ -1,13 +1,11 @@
 import { asText, previewNow } from '../src/orders/delivery/preview.ts';
-import { findOrder } from '../src/orders/queries.ts';
-import { notFound } from '../src/platform/http/problem.ts';
+import { getOrder } from '../src/orders/queries.ts';
 import { connected } from './connected.ts';
 import { type Output, print } from './output.ts';
 
 export function preview(code: string, output: Output): Promise<void> {
   return connected(async (ctx) => {
-    const order = await findOrder(ctx.db, code.trim());
-    if (!order) throw notFound(`order ${code}`);
+    const order = await getOrder(ctx.db, code.trim());
     const shown = await previewNow(ctx, order);
     if (!output.json) for (const warning of shown.warnings) console.error(`Warning: ${warning}`);
     if (shown.outcome !== 'ready') {

@@ -1,5 +1,5 @@
 import { ERASED } from '../platform/erased.ts';
-import type { Content, Party } from '../ports/observation.ts';
+import { type Content, isNamed, type Party } from '../ports/observation.ts';
 import { isIn } from '../records/states.ts';
 import { withContent } from './merge.ts';
 import { erasedRefusal, isErased, type Order, raise, type StoredOrder } from './order.ts';
@@ -35,7 +35,7 @@ export function withoutPeople(content: Content): Content {
   return {
     ...content,
     name: null,
-    customer: (customer?.name ?? customer?.taxId) ? NOBODY : null,
+    customer: isNamed(customer) ? NOBODY : null,
     installer: null,
     // A line may be typed by hand, as in "Freight to …".
     items: items.map((item) => ({ ...item, name: ERASED })),

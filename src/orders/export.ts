@@ -5,18 +5,13 @@ import { periodOf } from '../platform/http/period.ts';
 import type { Download } from '../platform/http/route.ts';
 import { languageOf } from '../platform/language.ts';
 import { taxId } from '../platform/tax-id.ts';
-import type { Content } from '../ports/observation.ts';
 import { recordExport } from '../records/exports.ts';
 import { stateName } from '../records/state-names.ts';
-import { knownContent } from './known-content.ts';
+import { contentOf } from './known-content.ts';
 import type { StoredOrder } from './order.ts';
 import { listOrders, ordersQuery } from './queries.ts';
 
 export const ordersExportQuery = ordersQuery.omit({ limit: true, cursor: true });
-
-function contentOf({ facts, baseline }: StoredOrder): Content | undefined {
-  return facts ? knownContent(facts, baseline) : undefined;
-}
 
 export async function exportOrders(
   ctx: Context,

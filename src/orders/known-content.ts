@@ -1,5 +1,5 @@
 import type { Lack } from '../cases/kinds.ts';
-import { type Content, type Item, isFull, type Party } from '../ports/observation.ts';
+import { type Content, type Item, isFull, isNamed, type Party } from '../ports/observation.ts';
 import { type Facts, newest, newestFull } from './merge.ts';
 import type { StoredOrder } from './order.ts';
 
@@ -7,6 +7,11 @@ import type { StoredOrder } from './order.ts';
 export function knownContent(facts: Facts, baseline: StoredOrder['baseline']): Content {
   // The first release kept no full observation beside a thin one, only what it had sent.
   return contentOver(facts, newestFull(facts)?.value ?? baseline?.content);
+}
+
+/** Nothing, for an order that PIED has not shown. */
+export function contentOf({ facts, baseline }: StoredOrder): Content | undefined {
+  return facts ? knownContent(facts, baseline) : undefined;
 }
 
 export function contentOver(facts: Facts, earlier: Content | undefined): Content {
@@ -37,10 +42,6 @@ function completed(party: Party | null, earlier: Party | null): Party | null {
   return isSame ? { ...earlier, ...Object.fromEntries(stated) } : party;
 }
 
-function isNamed(party: Party | null): boolean {
-  return Boolean(party?.name ?? party?.taxId);
-}
-
 /** A product is known by its name. Its price is known only while no quantity has changed, nor the total. */
 function completedItems(thin: Item[], earlier: Item[], isTotalSame: boolean): Item[] {
   if (thin.length === 0) return earlier;
@@ -67,7 +68,7 @@ export function quantitiesOf(items: readonly Item[]): string {
 }
 
 /** What keeps content from being full. */
-export function lacksOf(content: Content): Lack[] {
+function lacksOf(content: Content): Lack[] {
   if (isFull(content)) return [];
   const { customer, items } = content;
   const lacks: Record<Lack, boolean> = {
@@ -76,4 +77,9 @@ export function lacksOf(content: Content): Lack[] {
     skus: items.length > 0 && items.every(({ sku }) => sku === null),
   };
   return (Object.keys(lacks) as Lack[]).filter((lack) => lacks[lack]);
+}
+
+export function lacksIn(order: StoredOrder): Lack[] {
+  const content = contentOf(order);
+  return content ? lacksOf(content) : [];
 }

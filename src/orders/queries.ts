@@ -5,6 +5,7 @@ import type { Database } from '../platform/db/database.ts';
 import { ALWAYS, isOneOf } from '../platform/db/rows.ts';
 import { type PageQuery, pageQuery, type Rows, searchText } from '../platform/http/paging.ts';
 import { type Period, periodQuery } from '../platform/http/period.ts';
+import { notFound } from '../platform/http/problem.ts';
 import { type Listing, openListing } from '../records/listing.ts';
 import { countBy } from '../records/state-counts.ts';
 import type { StoredOrder } from './order.ts';
@@ -18,6 +19,13 @@ export function findOrder(db: Database, code: string, onlyIf = ALWAYS): Promise<
     .where(onlyIf.$castTo<boolean>())
     .$castTo<StoredOrder>()
     .executeTakeFirst();
+}
+
+/** Refuses an unknown code with a 404. */
+export async function getOrder(db: Database, code: string): Promise<StoredOrder> {
+  const order = await findOrder(db, code);
+  if (!order) throw notFound({ en: `order ${code}`, ptBR: `o pedido ${code}` });
+  return order;
 }
 
 /** The newest order that Vigia inserted and then read back, among those sent by `time`. */

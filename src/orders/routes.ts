@@ -2,7 +2,6 @@ import { z } from 'zod';
 import type { Context } from '../platform/context.ts';
 import { pageOf } from '../platform/http/paging.ts';
 import { periodOf } from '../platform/http/period.ts';
-import { notFound } from '../platform/http/problem.ts';
 import { actionBody, identifier, type Route, route } from '../platform/http/route.ts';
 import { historyEntry, readHistory } from '../records/history.ts';
 import { sumOf } from '../records/state-counts.ts';
@@ -10,7 +9,7 @@ import { actOnOrder, ORDER_ACTIONS, type OrderActionName } from './actions.ts';
 import { isInDoubt } from './doubt.ts';
 import { exportOrders, ordersExportQuery } from './export.ts';
 import { verdictOf } from './gate.ts';
-import { countOrders, findOrder, listOrders, ordersQuery } from './queries.ts';
+import { countOrders, getOrder, listOrders, ordersQuery } from './queries.ts';
 import { ORDER_STATES } from './states.ts';
 
 export const orderParams = z.object({ code: z.string().trim().pipe(identifier(64)) });
@@ -47,8 +46,7 @@ const orderView = orderSummary
   .meta({ title: 'Order' });
 
 async function viewOf({ db, settings, now }: Context, code: string): Promise<z.infer<typeof orderView>> {
-  const order = await findOrder(db, code);
-  if (!order) throw notFound({ en: `order ${code}`, ptBR: `o pedido ${code}` });
+  const order = await getOrder(db, code);
   const gate = order.facts && verdictOf(order, order.facts, { settings, now: now() });
   return orderView.parse({
     ...order,

@@ -3,7 +3,7 @@ import type { Moment } from '../platform/db/transaction.ts';
 import { earliest, isDue, plus } from '../platform/time.ts';
 import { isIn } from '../records/states.ts';
 import { awaited, strandedReason, verdictOf } from './gate.ts';
-import { knownContent, lacksOf } from './known-content.ts';
+import { lacksIn } from './known-content.ts';
 import type { Order, StateCase } from './order.ts';
 
 /**
@@ -93,7 +93,7 @@ export function caseOf(order: Order, kind: StateCase, moment: Moment): NewCase {
     case 'order-stranded':
       return { kind, subject, details: { why: whyStranded(order, moment) as StrandedReason } };
     case 'order-stuck': {
-      const lacks = order.facts ? lacksOf(knownContent(order.facts, order.baseline)) : [];
+      const lacks = lacksIn(order);
       const details = {
         why: whyStuck(order, moment),
         since: iso(order.dueSince),

@@ -57,7 +57,11 @@ export interface Address {
   state: string | null;
 }
 
+export function isNamed(party: Partial<Party> | null): boolean {
+  return Boolean(party?.name ?? party?.taxId);
+}
+
 /** Full content has the billed party and product codes. Anything less is thin. */
 export function isFull({ customer, items }: Content): boolean {
-  return Boolean(customer?.name ?? customer?.taxId) && items.some((item) => item.sku !== null);
+  return isNamed(customer) && items.some((item) => item.sku !== null);
 }

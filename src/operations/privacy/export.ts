@@ -11,6 +11,7 @@ import { PAYMENT_STATES } from '../../payments/states.ts';
 import { viewOf } from '../../payments/view.ts';
 import type { Database } from '../../platform/db/database.ts';
 import type { Action } from '../../platform/http/route.ts';
+import { isNamed } from '../../ports/observation.ts';
 import type { RawEvent } from '../../ports/order-source.ts';
 import { readHistory } from '../../records/history.ts';
 import { recordPrivacyDeed } from './deed.ts';
@@ -112,8 +113,6 @@ async function trailOf(
       .execute(),
   };
 }
-
-const isNamed = (party: Details | null): boolean => Boolean(party?.name ?? party?.taxId);
 
 /** What gives these others away, and is not the person's own as well. */
 function matcherOfOthers(others: readonly Details[], own: readonly Details[]): RegExp {

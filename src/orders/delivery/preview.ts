@@ -6,7 +6,7 @@ import { wrongState } from '../../platform/http/problem.ts';
 import { type Language, languageOf } from '../../platform/language.ts';
 import type { Limit, Request, SafeCall } from '../../ports/call.ts';
 import type { Doubt } from '../../ports/erp.ts';
-import { knownContent, lacksOf } from '../known-content.ts';
+import { lacksIn } from '../known-content.ts';
 import type { StoredOrder } from '../order.ts';
 import { erpOrderOf, originalsIn } from './erp-order.ts';
 
@@ -36,7 +36,7 @@ export async function previewOrder(
     });
 
   const language = languageOf(ctx.settings);
-  const lacks = lacksOf(knownContent(facts, order.baseline));
+  const lacks = lacksIn(order);
   const warnings = lacks.length > 0 ? [whatIsLacking(language, lacks)] : [];
   const erpOrder = erpOrderOf(order, facts, await originalsIn(ctx)(facts));
   const prepared = await erp.prepare(call, erpOrder, { preview: true });

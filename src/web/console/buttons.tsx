@@ -4,7 +4,7 @@ import { HOLD_ROLES, type Hold, type HoldStanding, holdInWords } from '../../cas
 import type { Case } from '../../cases/queries.ts';
 import { orderPage, whatIsLacking } from '../../cases/wording/orders.ts';
 import { ORDER_ACTIONS, type OrderActionName } from '../../orders/actions.ts';
-import { knownContent, lacksOf } from '../../orders/known-content.ts';
+import { lacksIn } from '../../orders/known-content.ts';
 import type { StoredOrder } from '../../orders/order.ts';
 import { PAYMENT_ACTIONS, type PaymentActionName } from '../../payments/actions.ts';
 import { chargesInDoubt } from '../../payments/doubt.ts';
@@ -120,7 +120,7 @@ export function orderButtons({ say, settings }: Visit, order: StoredOrder): Butt
     'Enqueue makes a duplicate if this order is in the ERP already, and the ERP cannot undo it. Look there first.',
     'Enfileirar duplica o pedido se ele já estiver no ERP, e o ERP não desfaz isso. Confira lá antes.',
   );
-  const lacks = order.facts ? lacksOf(knownContent(order.facts, order.baseline)) : [];
+  const lacks = lacksIn(order);
   const lacking = lacks.length > 0 && whatIsLacking({ say }, lacks);
   const buttons: Record<OrderActionName, Omit<Button, 'to' | 'role'>> = {
     enqueue: {

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { z } from 'zod';
 import { orderPage } from '../../../cases/wording/orders.ts';
 import { actOnOrders, bulkBody, MOST_AT_ONCE } from '../../../orders/bulk.ts';
-import { knownContent } from '../../../orders/known-content.ts';
+import { contentOf } from '../../../orders/known-content.ts';
 import type { StoredOrder } from '../../../orders/order.ts';
 import { groupRefusals, ordersOfGroup, type RefusedGroup } from '../../../orders/refused-groups.ts';
 import { Problem, parseInput } from '../../../platform/http/problem.ts';
@@ -98,10 +98,7 @@ function Choice({ group, orders }: { group: RefusedGroup; orders: StoredOrder[] 
         </>
       ),
     ],
-    [
-      say('Customer', 'Cliente'),
-      ({ facts, baseline }) => facts && knownContent(facts, baseline).customer?.name,
-    ],
+    [say('Customer', 'Cliente'), (order) => contentOf(order)?.customer?.name],
     [say('In PIED', 'Na PIED'), ({ paid }) => (paid ? say('Paid', 'Pago') : say('Not paid', 'Não pago'))],
     ['Total', ({ totalCents }) => totalCents !== null && money(totalCents), 'number'],
   ];

@@ -5,9 +5,9 @@ import { indented } from '../../../orders/delivery/preview.ts';
 import { knownContent } from '../../../orders/known-content.ts';
 import { type Facts, newest } from '../../../orders/merge.ts';
 import { isErased, type StoredOrder } from '../../../orders/order.ts';
-import { findOrder } from '../../../orders/queries.ts';
+import { getOrder } from '../../../orders/queries.ts';
 import { orderParams } from '../../../orders/routes.ts';
-import { notFound, parseInput } from '../../../platform/http/problem.ts';
+import { parseInput } from '../../../platform/http/problem.ts';
 import { inWords } from '../../../platform/messages.ts';
 import { taxId } from '../../../platform/tax-id.ts';
 import type { Content, Item, Party } from '../../../ports/observation.ts';
@@ -27,8 +27,7 @@ export const orderDetailPage =
   async ({ db }, visit) => {
     const { say } = visit;
     const { code } = parseInput(orderParams, visit.params);
-    const order = await findOrder(db, code);
-    if (!order) throw notFound({ en: `order ${code}`, ptBR: `o pedido ${code}` });
+    const order = await getOrder(db, code);
     const title = `${say('Order', 'Pedido')} ${code}`;
     const mayYetGo = !isIn(order, 'sending', 'ambiguous', 'delivered') || order.missingSince !== null;
     const hasPreview = mayYetGo && order.facts !== null && !isErased(order) && visit.settings.has.erp;

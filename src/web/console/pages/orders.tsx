@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { orderPage } from '../../../cases/wording/orders.ts';
-import { knownContent } from '../../../orders/known-content.ts';
+import { contentOf } from '../../../orders/known-content.ts';
 import type { StoredOrder } from '../../../orders/order.ts';
 import { countOrders, countUnsent, listOrders, ordersQuery } from '../../../orders/queries.ts';
 import { ORDER_STATES } from '../../../orders/states.ts';
@@ -14,8 +14,8 @@ import { stateLabel } from '../labels.ts';
 import { type ConsolePage, link, useVisit } from '../page.ts';
 import { Card, type Column, Older, State, Table, Tabs, Time } from '../parts.tsx';
 
-export function customerOf({ facts, baseline }: StoredOrder): string | null | undefined {
-  const content = facts && knownContent(facts, baseline);
+export function customerOf(order: StoredOrder): string | null | undefined {
+  const content = contentOf(order);
   return content?.customer?.name ?? content?.name;
 }
 
@@ -36,7 +36,7 @@ export function OrdersTable({ orders, q, isFiltered }: OrdersTableProps): VNode 
     ],
     [
       say('Tax number', 'CPF ou CNPJ'),
-      ({ facts, baseline }) => facts && taxId(knownContent(facts, baseline).customer?.taxId),
+      (order) => order.facts && taxId(contentOf(order)?.customer?.taxId),
       'number',
     ],
     [say('State', 'Estado'), (order) => <State state={order.state} />],
