@@ -62,3 +62,8 @@ export function openEngine<Row>(ctx: Runtime, rows: RowStore<Row>): Engine<Row> 
 export function safeCall(engine: Pick<Engine<unknown>, 'takeSlot'>, limit: Limit): SafeCall {
   return async (request) => (await engine.takeSlot(limit)).call(request);
 }
+
+/** The same, for a caller that has no engine. */
+export function safeCallIn(ctx: Runtime, limit: Limit): SafeCall {
+  return safeCall({ takeSlot: () => takeSlot(ctx, limit) }, limit);
+}

@@ -7,7 +7,8 @@ import { isWithin, periodOf, periodQuery } from '../platform/http/period.ts';
 import { type Download, identifier, type Route, route } from '../platform/http/route.ts';
 import { type Language, languageOf } from '../platform/language.ts';
 import { actionName } from '../records/action-names.ts';
-import { actionOf, recordDeed } from '../records/audit.ts';
+import { actionOf } from '../records/audit.ts';
+import { recordExport } from '../records/exports.ts';
 import type { Entity } from '../records/history.ts';
 
 // Reading the audit: who did what, when and why.
@@ -82,11 +83,7 @@ async function exportAudit(ctx: Context, filter: AuditFilter, operator: string):
   const { say } = language;
   // Refuses days in the wrong order before anything is recorded.
   periodOf(ctx.settings, filter);
-  const subject = [filter.operator, filter.from, filter.to].filter(Boolean).join(' ') || 'export';
-  await recordDeed(
-    { db: ctx.db, now: ctx.now() },
-    { entity: 'export', action: 'export-audit', subject, operator },
-  );
+  await recordExport(ctx, 'audit', filter, operator);
 
   const columns: CsvColumn<AuditEntry>[] = [
     [say('When', 'Quando'), ({ at }) => at],

@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import { firstIdAt } from '../orders/inbox/events.ts';
 import { lastWebhookAt } from '../orders/inbox/queries.ts';
+import { IS_DEALT_WITH } from '../orders/inbox/reprocess.ts';
 import { lastPoll } from '../orders/intake/poll-store.ts';
 import { forgetUploads } from '../payments/statements/uploads.ts';
 import type { Context } from '../platform/context.ts';
@@ -55,8 +56,7 @@ async function deleteOldEvents(db: Database, cutoff: Date): Promise<number> {
       select id from inbox
       where id < ${firstIdAt(cutoff)} and state <> 'pending'
         and (source <> 'webhook' or received_at < ${await lastWebhookAt(db)})
-        and (state = 'done' or not exists (
-          select from cases where kind = 'event-unreadable' and status = 'open' and subject = inbox.id::text))
+        and ${IS_DEALT_WITH}
       limit ${BATCH})
   `.execute(db);
   return Number(numAffectedRows);

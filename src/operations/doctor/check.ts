@@ -22,6 +22,11 @@ export const fail = (detail: string): Finding => ({ status: 'fail', detail });
 
 export const PATIENCE = 5 * SECOND;
 
+/** Gives nothing if a store fails or is slow, since each store has a check of its own. */
+export function orNothing<T>(query: Promise<T>): Promise<T | undefined> {
+  return within(PATIENCE, query).catch(() => undefined);
+}
+
 /** Outside the limiter, which would write to Redis. */
 export function directCall({ http }: Probes, timeout: number): SafeCall {
   return (request) => http.call(request, deadlineIn(timeout));

@@ -2,10 +2,10 @@ import { impossibleCode } from '../../orders/delivery/lookup.ts';
 import { previewOrder } from '../../orders/delivery/preview.ts';
 import { newestFull } from '../../orders/merge.ts';
 import { newestInsertedBy, pageOfOrders } from '../../orders/queries.ts';
-import { plus, within } from '../../platform/time.ts';
+import { plus } from '../../platform/time.ts';
 import type { Order as ErpOrder } from '../../ports/connector.ts';
 import type { Lookup } from '../../ports/erp.ts';
-import { type Check, directCall, fail, ok, PATIENCE, takesConnections, warn } from './check.ts';
+import { type Check, directCall, fail, ok, orNothing, takesConnections, warn } from './check.ts';
 
 export const erpChecks: Record<string, Check> = {
   ERP({ systems: { erp } }) {
@@ -59,11 +59,6 @@ export const erpChecks: Record<string, Check> = {
       : ok(`can be made for order ${order.code}; nothing was sent`);
   },
 };
-
-// Postgres has a check of its own.
-function orNothing<T>(query: Promise<T>): Promise<T | undefined> {
-  return within(PATIENCE, query).catch(() => undefined);
-}
 
 function sampleOrder(): ErpOrder {
   const unknown = { tradeName: null, stateRegistration: null, phone: null, email: null, address: null };

@@ -3,7 +3,7 @@ import { newestSaleBy } from '../../payments/queries.ts';
 import { today, urlOf } from '../../payments/statements/expected.ts';
 import { withSftp } from '../../payments/statements/sftp.ts';
 import { GRACES_WITHOUT_CONTROL } from '../../platform/config/timings.ts';
-import { plus, within } from '../../platform/time.ts';
+import { plus } from '../../platform/time.ts';
 import type { Acquirer } from '../../ports/acquirer.ts';
 import {
   type Check,
@@ -11,6 +11,7 @@ import {
   type Finding,
   fail,
   ok,
+  orNothing,
   PATIENCE,
   type Probes,
   takesConnections,
@@ -57,7 +58,7 @@ export function paymentChecks(acquirer: Acquirer | undefined): Record<string, Ch
 
 async function checkQueries(probes: Probes, acquirer: Acquirer): Promise<Finding> {
   const settledBy = plus(new Date(), -probes.settings.timings.sales.grace);
-  const newest = await within(PATIENCE, newestSaleBy(probes.db, settledBy)).catch(() => undefined);
+  const newest = await orNothing(newestSaleBy(probes.db, settledBy));
   const known = newest && plus(newest.writtenAt, acquirer.queryMemory) > settledBy ? newest : undefined;
   const has = await acquirer.hasSale(
     directCall(probes, acquirer.limits.query.timeout),

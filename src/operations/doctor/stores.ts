@@ -10,7 +10,7 @@ import { msBetween, within } from '../../platform/time.ts';
 import { REWIND_CASE, readSigns } from '../../records/rewinds.ts';
 import { describeProcess, liveProcesses } from '../fleet/processes.ts';
 import { neededRoles } from '../fleet/signs.ts';
-import { type Check, fail, ok, PATIENCE, type Probes, warn } from './check.ts';
+import { type Check, fail, ok, orNothing, PATIENCE, type Probes, warn } from './check.ts';
 
 // INFO, because hosted Redis often forbids CONFIG. Gives nothing where an ACL forbids that too.
 async function redisInfo({ redis }: Probes, field: string): Promise<string | undefined> {
@@ -30,7 +30,7 @@ export const storeChecks: Record<string, Check> = {
   },
 
   async Restore(probes) {
-    const signs = await within(PATIENCE, readSigns(probes)).catch(() => undefined);
+    const signs = await orNothing(readSigns(probes));
     if (!signs) return undefined;
     if (signs.length > 0)
       return warn('the database has gone back or moved; the first process to start opens database-rewound');
@@ -64,7 +64,7 @@ export const storeChecks: Record<string, Check> = {
   },
 
   async Processes({ db, settings }) {
-    const live = await within(PATIENCE, liveProcesses(db, settings)).catch(() => undefined);
+    const live = await orNothing(liveProcesses(db, settings));
     if (!live) return undefined;
     const absent = ['web', ...neededRoles(settings)].filter(
       (role) => !live.some(({ roles }) => roles.includes(role)),
@@ -80,10 +80,7 @@ export const storeChecks: Record<string, Check> = {
   },
 
   async Stalls({ db, settings }) {
-    const open = await within(
-      PATIENCE,
-      pageOfCases(db, { kind: 'fleet-stalled', status: 'open', limit: 10 }),
-    ).catch(() => undefined);
+    const open = await orNothing(pageOfCases(db, { kind: 'fleet-stalled', status: 'open', limit: 10 }));
     // A missing role is the check above's to tell.
     const stalls = (open?.items ?? []).filter(
       (found) => found.kind === 'fleet-stalled' && found.details.cause !== 'roles',

@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import { lockForErasure } from '../../orders/inbox/erased-events.ts';
 import { firstIdAt } from '../../orders/inbox/events.ts';
+import { IS_DEALT_WITH } from '../../orders/inbox/reprocess.ts';
 import { SHOP_CHANNEL } from '../../payments/events.ts';
 import type { Context } from '../../platform/context.ts';
 import type { Condition } from '../../platform/db/rows.ts';
@@ -75,8 +76,7 @@ async function expireOtherEvents({ db }: Context, cutoff: Date): Promise<number>
     update inbox set body = '' where id = any(array(
       select id from inbox
       where id < ${firstIdAt(cutoff)} and order_code is null and state <> 'pending' and octet_length(body) > 0
-        and (state = 'done' or not exists (
-          select from cases where kind = 'event-unreadable' and status = 'open' and subject = inbox.id::text))
+        and ${IS_DEALT_WITH}
       limit ${BATCHES * BATCH}))
   `.execute(db);
   return Number(numAffectedRows);

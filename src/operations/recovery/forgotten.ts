@@ -1,7 +1,6 @@
 import { sql } from 'kysely';
 import { z } from 'zod';
-import { safeCall } from '../../calls/engine.ts';
-import { takeSlot } from '../../calls/limiter.ts';
+import { safeCallIn } from '../../calls/engine.ts';
 import { REQUEST_ID_PREFIX } from '../../calls/request-id.ts';
 import type { Runtime } from '../../calls/runtime.ts';
 import { idsOf, requireAcquirer } from '../../payments/accept.ts';
@@ -73,7 +72,7 @@ export async function findSales(
       ptBR: 'Informe a requisição, ou a chave e a compra.',
     });
 
-  const call = safeCall({ takeSlot: (limit) => takeSlot(ctx, limit) }, acquirer.limits.query);
+  const call = safeCallIn(ctx, acquirer.limits.query);
   const { sales, failure } = await acquirer.findSales(call, requestId, {
     undenied: [],
     settled: [],

@@ -1,5 +1,5 @@
 import { readJson } from '../../adapters/json.ts';
-import { takeSlot } from '../../calls/limiter.ts';
+import { safeCallIn } from '../../calls/engine.ts';
 import type { Runtime } from '../../calls/runtime.ts';
 import { whatIsLacking } from '../../cases/wording/orders.ts';
 import { wrongState } from '../../platform/http/problem.ts';
@@ -48,7 +48,7 @@ export async function previewOrder(
 /** The same, inside the ERP's rate limit. */
 export function previewNow(ctx: Runtime, order: StoredOrder): Promise<Preview> {
   const limit = ctx.systems.erp?.limit as Limit;
-  return previewOrder(ctx, async (request) => (await takeSlot(ctx, limit)).call(request), order);
+  return previewOrder(ctx, safeCallIn(ctx, limit), order);
 }
 
 function wordsOf({ say }: Language, { kind, field }: Doubt): string {

@@ -129,3 +129,7 @@ export const reprocessRoute: Route<Runtime> = route({
     return { json: await readAgain(ctx, params.id, { operator: caller, reason: body.reason }) };
   },
 });
+
+/** For a row of `inbox`: whether it was read, or has no open case that needs its body. */
+export const IS_DEALT_WITH = sql<boolean>`(state = 'done' or not exists (
+  select from cases where kind = 'event-unreadable' and status = 'open' and subject = inbox.id::text))`;
