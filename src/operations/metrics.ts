@@ -6,7 +6,7 @@ import { measureSilence } from '../orders/watchdog/silences.ts';
 import { countPayments } from '../payments/queries.ts';
 import type { Context } from '../platform/context.ts';
 import { SECOND, within } from '../platform/time.ts';
-import type { LiveProcess } from './fleet/processes.ts';
+import type { LiveProcess } from '../records/processes.ts';
 import { neededRoles } from './fleet/signs.ts';
 import { checkStores } from './fleet/stores.ts';
 import { readStatus } from './status.ts';

@@ -8,8 +8,8 @@ import type { Context } from '../platform/context.ts';
 import type { Database } from '../platform/db/database.ts';
 import { HOUR, plus } from '../platform/time.ts';
 import { forgetOldAttempts } from '../records/call-log.ts';
+import { forgetProcesses } from '../records/processes.ts';
 import { planTask } from '../records/scheduled-tasks.ts';
-import { forgetProcesses } from './fleet/processes.ts';
 import { expirePersonalData } from './privacy/expire.ts';
 
 // Small enough that no statement holds the table for long.

@@ -11,7 +11,7 @@ import { countDivergences } from '../payments/statements/queries.ts';
 import type { Context } from '../platform/context.ts';
 import { type Route, route } from '../platform/http/route.ts';
 import { plus } from '../platform/time.ts';
-import { liveProcess, liveProcesses } from './fleet/processes.ts';
+import { liveProcess, liveProcesses } from '../records/processes.ts';
 import { checkStores } from './fleet/stores.ts';
 
 const flow = z

@@ -1,9 +1,8 @@
-import { sql } from 'kysely';
 import { QUEUE_NAMES, type QueueName, ROLE_QUEUES, type RoleName } from '../../queues/names.ts';
-import { isFar } from '../platform/clock.ts';
 import type { Context } from '../platform/context.ts';
 import { redisProblem } from '../platform/redis.ts';
 import { SECOND, within } from '../platform/time.ts';
+import { cannotWork, liveProcesses } from './processes.ts';
 
 // Which queues cannot be worked at this moment, and why. Tiles, warnings and "Poll now" all read this, so
 // they agree. A case opens only if a standstill lasts.
@@ -24,19 +23,14 @@ const ROLE_OF = Object.fromEntries(
 
 /** Answers within two seconds, whatever has become of Redis. */
 export async function readStandstills(ctx: Context): Promise<Standstills> {
-  const processes = await ctx.db
-    .selectFrom('processes')
-    .select(['roles', 'redisProblem', 'clockSkewMs'])
-    .where('stopped', '=', false)
-    .where('seenAt', '>', sql<Date>`now() - ${ctx.settings.timings.fleet.goneAfter} * interval '1 ms'`)
-    .execute();
+  const processes = await liveProcesses(ctx.db, ctx.settings);
   const hasRedis = !(await redisProblem(ctx.redis, SECOND));
 
   async function causeIn(queue: QueueName): Promise<StandstillCause | undefined> {
     if (!hasRedis) return 'redis';
     const own = processes.filter(({ roles }) => roles.includes(ROLE_OF[queue]));
     if (own.length === 0 && !(await hasSilentWorker(ctx, ROLE_OF[queue]))) return 'no-worker';
-    if (own.length > 0 && own.every((each) => each.redisProblem || isFar(each.clockSkewMs)))
+    if (own.length > 0 && own.every(cannotWork))
       return own.some((each) => each.redisProblem) ? 'redis' : 'clock';
     return (await ctx.queues[queue].isPaused()) ? 'paused' : undefined;
   }

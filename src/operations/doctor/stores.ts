@@ -1,14 +1,13 @@
 import { findOpenCase, pageOfCases } from '../../cases/queries.ts';
 import { wordsFor } from '../../cases/words.ts';
 import { readWatchdog } from '../../orders/watchdog/silences.ts';
-import { isFar } from '../../platform/clock.ts';
 import { postgresProblem } from '../../platform/db/database.ts';
 import { readSchemaState, tooNew } from '../../platform/db/migrate.ts';
 import { languageOf } from '../../platform/language.ts';
 import { redisProblem } from '../../platform/redis.ts';
 import { msBetween, within } from '../../platform/time.ts';
+import { cannotWork, describeProcess, liveProcesses } from '../../records/processes.ts';
 import { REWIND_CASE, readSigns } from '../../records/rewinds.ts';
-import { describeProcess, liveProcesses } from '../fleet/processes.ts';
 import { neededRoles } from '../fleet/signs.ts';
 import { type Check, fail, ok, orNothing, PATIENCE, type Probes, warn } from './check.ts';
 
@@ -73,8 +72,7 @@ export const storeChecks: Record<string, Check> = {
       ...live.map(describeProcess),
       ...(absent.length > 0 ? [`none runs ${absent.join(', ')}`] : []),
     ].join('; ');
-    if (live.some((process) => process.redisProblem !== null || isFar(process.clockSkewMs)))
-      return fail(listed);
+    if (live.some(cannotWork)) return fail(listed);
     // The doctor is also run before the first start.
     return (absent.length > 0 ? warn : ok)(listed);
   },

@@ -10,11 +10,11 @@ import { Stuck } from '../../platform/stuck.ts';
 import { describeError, excerpt } from '../../platform/text.ts';
 import { plus, SECOND, within } from '../../platform/time.ts';
 import { channelsDueBy } from '../../records/outbox.ts';
+import { markStopped, nameOf, writeReport } from '../../records/processes.ts';
 import { checkForRewind } from '../../records/rewinds.ts';
 import { sendChannel } from '../notify.ts';
 import { announceRewind } from '../recovery/follow-up.ts';
 import { watchForOutage } from './postgres-outage.ts';
-import { markStopped, nameOf, writeReport } from './processes.ts';
 import { lookAtFleet } from './signs.ts';
 import { createStallKeeper } from './stalls.ts';
 

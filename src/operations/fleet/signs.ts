@@ -5,8 +5,14 @@ import { isFar } from '../../platform/clock.ts';
 import type { Settings } from '../../platform/config/settings.ts';
 import type { Context } from '../../platform/context.ts';
 import { excerpt } from '../../platform/text.ts';
+import {
+  cannotWork,
+  type LiveProcess,
+  lastSeenOf,
+  nameOf,
+  recentProcesses,
+} from '../../records/processes.ts';
 import { hasSilentWorker } from '../../records/standstills.ts';
-import { type LiveProcess, lastSeenOf, nameOf, recentProcesses } from './processes.ts';
 
 /** Something that looks wrong at this moment. It becomes a case only if it lasts. */
 export interface Sign {
@@ -60,9 +66,7 @@ export async function lookAtFleet(ctx: Context, hasRedis: boolean): Promise<Look
   // A role whose only process has stopped, has a wrong clock or has lost Redis is told of under that cause.
   const isOnlyIdle = (role: string): boolean => {
     const own = recent.filter(({ roles }) => roles.includes(role));
-    return (
-      own.length > 0 && own.every((each) => each.stopped || each.redisProblem || isFar(each.clockSkewMs))
-    );
+    return own.length > 0 && own.every((each) => each.stopped || cannotWork(each));
   };
   const working = neededRoles(ctx.settings).filter((role) => !absent.includes(role) && !isOnlyIdle(role));
   const queues = await Promise.all(

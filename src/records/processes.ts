@@ -1,8 +1,8 @@
 import { sql } from 'kysely';
 import { z } from 'zod';
-import { isFar } from '../../platform/clock.ts';
-import type { Settings } from '../../platform/config/settings.ts';
-import type { Database } from '../../platform/db/database.ts';
+import { isFar } from '../platform/clock.ts';
+import type { Settings } from '../platform/config/settings.ts';
+import type { Database } from '../platform/db/database.ts';
 
 // These go by the server's clock, since a process's own may be the thing that is wrong.
 
@@ -62,6 +62,11 @@ export function recentProcesses(
     .where('seenAt', '>', sql<Date>`now() - ${timings.fleet.goneAfter} * interval '1 ms'`)
     .orderBy('startedAt')
     .execute();
+}
+
+/** Whether it takes no jobs, though it is running. */
+export function cannotWork({ redisProblem, clockSkewMs }: LiveProcess): boolean {
+  return Boolean(redisProblem) || isFar(clockSkewMs);
 }
 
 export async function liveProcesses(db: Database, settings: Settings): Promise<LiveProcess[]> {
