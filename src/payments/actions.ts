@@ -11,6 +11,7 @@ import { isIn } from '../records/states.ts';
 import { chargesInDoubt, settleDoubt } from './doubt.ts';
 import { endFileCharges, explainFileCharge, fileChargesOwed } from './file-charges.ts';
 import {
+  isDisputed,
   move,
   note,
   type Payment,
@@ -142,9 +143,6 @@ export function actOnPayment(
     });
   });
 }
-
-const isDisputed = ({ sales }: Payment): boolean =>
-  sales.some(({ chargedBackCents }) => chargedBackCents > 0);
 
 function standingOf({ say, money }: Language, payment: Payment): string {
   if (isDisputed(payment)) return say('It has a chargeback.', 'Ele tem uma contestação (chargeback).');

@@ -5,7 +5,7 @@ import type { Rule } from '../records/writer.ts';
 import { settleDoubt } from './doubt.ts';
 import { fileChargesOwed } from './file-charges.ts';
 import { passTime } from './pass-time.ts';
-import type { Payment } from './payment.ts';
+import { isDisputed, type Payment } from './payment.ts';
 import { currentRefunds, refundsOwed } from './refunds/refund.ts';
 import { idleRefund } from './refunds/void-outcomes.ts';
 import { withStateCase } from './state-case.ts';
@@ -33,7 +33,7 @@ function refundsDiffer(before: Payment, after: Payment): boolean {
       inFilesOnly,
       // With one debt, a void that goes out only takes the buttons away for a moment.
       currentRefunds(payment).length + inFilesOnly > 1 && idleRefund(payment)?.number,
-      payment.sales.some(({ chargedBackCents }) => chargedBackCents > 0),
+      isDisputed(payment),
     ]);
   };
   return summaryOf(before) !== summaryOf(after);

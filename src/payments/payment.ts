@@ -1,5 +1,5 @@
 import type { Selectable } from 'kysely';
-import type { NewCase } from '../cases/kinds.ts';
+import type { CaseDetails, NewCase } from '../cases/kinds.ts';
 import type { PaymentsTable, RefundsTable, SalesTable } from '../platform/db/tables.ts';
 import type { Moment } from '../platform/db/transaction.ts';
 import { plus } from '../platform/time.ts';
@@ -133,4 +133,19 @@ export function watched(
 /** Has the next questions ask about the kept sale too: one now, and one when no index can lag any more. */
 export function recheck(payment: Payment, { settings, now }: Moment): Payment {
   return { ...payment, dueAt: now, recheckUntil: plus(now, settings.timings.sales.grace) };
+}
+
+/** Opens a case about something that happened to the payment, when the payment is written. */
+export function raise<Kind extends 'sale-mismatch' | 'sale-reversed'>(
+  payment: Payment,
+  kind: Kind,
+  more: Omit<CaseDetails[Kind], 'purchaseId' | 'requestId' | 'amountCents'>,
+): Payment {
+  const { id: subject, purchaseId, requestId, amountCents } = payment;
+  const details: object = { purchaseId, requestId, amountCents, ...more };
+  return { ...payment, incidents: [...payment.incidents, { kind, subject, details } as NewCase] };
+}
+
+export function isDisputed({ sales }: Payment): boolean {
+  return sales.some(({ chargedBackCents }) => chargedBackCents > 0);
 }

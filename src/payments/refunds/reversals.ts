@@ -1,6 +1,6 @@
 import type { Moment } from '../../platform/db/transaction.ts';
 import { PAYMENT } from '../../platform/messages/payments.ts';
-import { note, type Payment, type Refund, type Sale, withSale } from '../payment.ts';
+import { note, type Payment, type Refund, raise, type Sale, withSale } from '../payment.ts';
 import { addRefund, endRefund } from './refund.ts';
 
 // What the acquirer did by itself: a refund in its portal, or a chargeback. A query or a statement shows it.
@@ -13,14 +13,8 @@ function needsCase({ refunds, sales }: Payment, by: 'query' | 'statement'): bool
   return by === 'query' || wasDisputed || refunds.some(({ cause }) => cause === 'acquirer');
 }
 
-function raise(payment: Payment, what: 'refund' | 'chargeback', reversedCents: number): Payment {
-  const { id: subject, purchaseId, requestId, amountCents } = payment;
-  const incident = {
-    kind: 'sale-reversed',
-    subject,
-    details: { purchaseId, requestId, amountCents, what, reversedCents },
-  } as const;
-  return { ...payment, incidents: [...payment.incidents, incident] };
+function raiseReversal(payment: Payment, what: 'refund' | 'chargeback', reversedCents: number): Payment {
+  return raise(payment, 'sale-reversed', { what, reversedCents });
 }
 
 export function recordOwnRefund(
@@ -36,7 +30,7 @@ export function recordOwnRefund(
     cause: 'refunded-at-acquirer',
     detail: PAYMENT.refund(refund),
   });
-  return needsCase(payment, by) ? raise(ended, 'refund', amountCents) : ended;
+  return needsCase(payment, by) ? raiseReversal(ended, 'refund', amountCents) : ended;
 }
 
 /** Zero undoes a chargeback. */
@@ -55,5 +49,5 @@ export function recordChargeback(
     });
   }
   const changed = note(withSale(payment, sale.id, { chargedBackCents }), { cause: 'charged-back' });
-  return needsCase(payment, by) ? raise(changed, 'chargeback', chargedBackCents) : changed;
+  return needsCase(payment, by) ? raiseReversal(changed, 'chargeback', chargedBackCents) : changed;
 }

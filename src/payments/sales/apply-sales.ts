@@ -5,7 +5,7 @@ import type { Why } from '../../records/history.ts';
 import { isIn } from '../../records/states.ts';
 import { mayHaveBeenKept } from '../doubt.ts';
 import { endFileCharges, explainFileCharge } from '../file-charges.ts';
-import { move, type Payment, type Refund, type Sale, stands, watched, withSale } from '../payment.ts';
+import { move, type Payment, type Refund, raise, type Sale, stands, watched, withSale } from '../payment.ts';
 import { afterSaleShown } from '../refunds/proof.ts';
 import { currentRefund, oweRefund, refundOf, refundsOwed } from '../refunds/refund.ts';
 import { recordChargeback } from '../refunds/reversals.ts';
@@ -161,15 +161,8 @@ function raiseMismatch(
   shown: Pick<ShownSale, 'id' | 'tid'> & Partial<Pick<ShownSale, 'amountCents' | 'requestId'>>,
   by: 'answer' | 'query',
 ): Payment {
-  const { id: subject, purchaseId, requestId, amountCents } = payment;
-  const details = {
-    purchaseId,
-    requestId,
-    amountCents,
-    by,
-    shown: { id: shown.id, tid: shown.tid, amountCents: shown.amountCents, requestId: shown.requestId },
-  };
-  return { ...payment, incidents: [...payment.incidents, { kind: 'sale-mismatch', subject, details }] };
+  const { id, tid, amountCents, requestId } = shown;
+  return raise(payment, 'sale-mismatch', { by, shown: { id, tid, amountCents, requestId } });
 }
 
 /** Brings the payment's state in line with its sales, in as many steps as that takes. */
