@@ -44,13 +44,13 @@ export function Actions({
   scope = 'form',
   children,
 }: ActionsProps): VNode | null {
-  const { say, here, may, now, mistake } = useVisit();
+  const { say, here, may, now, mistakenForm } = useVisit();
   const buttons = all.filter(({ role }) => may(role));
   const [first, last] = [buttons[0], buttons.at(-1)];
   if (!first || !last) return null;
   // A refresh finds the form again by this, to keep what is being typed in it.
   const id = scope + last.to.replace(/(?<=.)\/[^/]+$/, '');
-  const isMistaken = mistake?.form === id;
+  const isMistaken = mistakenForm === id;
   const hint = say('Reason', 'Motivo');
   return (
     <form id={id} method="post" action={link(first.to)}>

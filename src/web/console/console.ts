@@ -14,7 +14,7 @@ import { SECOND } from '../../platform/time.ts';
 import { endOf, sendDownload, withoutBlanks } from '../api.ts';
 import { toProblem } from '../errors.ts';
 import { formOf, mountPost } from './forms.ts';
-import { kitOf, ownAddress } from './kit.ts';
+import { consolePath, kitOf } from './kit.ts';
 import { type ConsolePage, link } from './page.ts';
 import { auditPage } from './pages/audit.tsx';
 import { BULK_POSTS, bulkPage } from './pages/bulk.tsx';
@@ -94,7 +94,7 @@ export function mountConsole(app: Express, ctx: Runtime, operator: RequestHandle
     const problem = toProblem(error, ctx.log);
     const wasPressed = request.method === 'POST';
     const retried = problem.status >= 500 && !wasPressed ? request.originalUrl : undefined;
-    const here = ownAddress(response.locals.back ?? formOf(request).back ?? retried);
+    const here = consolePath(response.locals.back ?? formOf(request).back ?? retried);
     const visit = { ...kit.visitOf(request, response, here), query: {} };
     if (wasPressed && problem.status >= 500) visit.notice = notKnownIfDone(visit);
     kit.show(response.status(problem.status), visit, problemView(visit, problem));

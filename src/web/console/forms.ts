@@ -6,7 +6,7 @@ import { Problem, parseInput, wrongState } from '../../platform/http/problem.ts'
 import { optionalReasonBody } from '../../platform/http/route.ts';
 import { requireRole } from '../../platform/roles.ts';
 import { hasActedSince } from '../../records/audit.ts';
-import { type Kit, ownAddress, TICKET } from './kit.ts';
+import { consolePath, type Kit, TICKET } from './kit.ts';
 import { link, type Notice, type Visit } from './page.ts';
 import type { Outcome, Post } from './posts.ts';
 import { pressOnce } from './presses.ts';
@@ -26,14 +26,14 @@ export function mountPost(
 ): void {
   app.post(link(path), kit.readForm, async (request, response, next) => {
     const form = formOf(request);
-    const back = ownAddress(form.back);
+    const back = consolePath(form.back);
     const who = kit.operatorOf(response);
     const visit = kit.visitOf(request, response, back);
     try {
       requireRole(who, role);
       const typed = typeof form.reason === 'string' ? form.reason.trim() : form.reason;
       const { reason } = parseInput(optionalReasonBody, typed ? { reason: typed } : {});
-      if (needsReason && !reason) throw noReason();
+      if (needsReason && !reason) throw noReason(request, response);
       const action = {
         operator: who.name,
         reason,
@@ -50,16 +50,15 @@ export function mountPost(
       if (!(error instanceof Problem) || error.status >= 500) throw error;
       const words = visit.say(error.words.en, error.words.ptBR);
       response.locals.notice = { tone: 'bad', words } satisfies Notice;
-      if (error instanceof NoReason) response.locals.mistake = { form: form.form, words };
       showAgain(kit, back, error, request, response, next);
     }
   });
 }
 
-class NoReason extends Problem {}
-
-function noReason(): Problem {
-  return new NoReason(400, 'invalid-request', {
+/** Also notes which form was sent, so that the page marks its field. */
+export function noReason(request: Request, response: Response): Problem {
+  response.locals.mistakenForm = formOf(request).form;
+  return new Problem(400, 'invalid-request', {
     en: 'Give a reason. Nothing was done.',
     ptBR: 'Informe um motivo. Nada foi feito.',
   });

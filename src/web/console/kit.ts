@@ -2,6 +2,7 @@ import express, { type Request, type Response } from 'express';
 import type { Runtime } from '../../calls/runtime.ts';
 import { languageOf } from '../../platform/language.ts';
 import { may, type Operator, type Role, requireRole } from '../../platform/roles.ts';
+import { ownPath } from '../access/browser.ts';
 import { withoutBlanks } from '../api.ts';
 import { render } from './layout.tsx';
 import { type ConsolePage, link, type Notice, type View, type Visit } from './page.ts';
@@ -28,7 +29,7 @@ export function kitOf(ctx: Runtime): Kit {
   const pages = express.Router();
   const operatorOf = (response: Response): Operator => response.locals.operator as Operator;
   const show: Kit['show'] = (response, visit, view) => void response.send(render(visit, view));
-  const visitOf: Kit['visitOf'] = (request, response, here = ownAddress(request.originalUrl)) => ({
+  const visitOf: Kit['visitOf'] = (request, response, here = consolePath(request.originalUrl)) => ({
     ...language,
     settings: ctx.settings,
     now: ctx.now(),
@@ -36,7 +37,7 @@ export function kitOf(ctx: Runtime): Kit {
     may: (role) => may(operatorOf(response), role),
     hasSession: response.locals.hasSession === true,
     notice: response.locals.notice as Notice | undefined,
-    mistake: response.locals.mistake as Visit['mistake'],
+    mistakenForm: response.locals.mistakenForm as string | undefined,
     here,
     params: request.params,
     query: withoutBlanks(request.query),
@@ -53,17 +54,17 @@ export function kitOf(ctx: Runtime): Kit {
         requireRole(operatorOf(response), role);
         const ticket = request.query[TICKET];
         if (typeof ticket === 'string') response.locals.notice = await takeNotice(ctx.db, ticket);
-        const visit = visitOf(request, response, ownAddress(request.url));
+        const visit = visitOf(request, response, consolePath(request.url));
         show(response, visit, await page(ctx, visit));
       });
     },
   };
 }
 
-/** A console address without its one-time notice. Anything else is the home page, so no form can lead off the site. */
-export function ownAddress(address: unknown): string {
-  const url = typeof address === 'string' ? URL.parse(address, 'http://vigia') : null;
-  if (!url?.pathname.startsWith('/console')) return link('');
+/** A path of the console, without its one-time notice. Anything else is the home page. */
+export function consolePath(address: unknown): string {
+  const url = new URL(ownPath(address), 'http://vigia');
+  if (!url.pathname.startsWith(link(''))) return link('');
   url.searchParams.delete(TICKET);
   return url.pathname + url.search;
 }

@@ -17,7 +17,7 @@ export interface Visit extends Language {
   /** What came of the press that led here. */
   notice?: Notice | undefined;
   /** The form that was sent back for its reason. */
-  mistake?: { form: string; words: string } | undefined;
+  mistakenForm?: string | undefined;
   /** The page's own address, to come back to after an action. */
   here: string;
   params: object;

@@ -17,7 +17,7 @@ import { type Action, reasonBody } from '../../../platform/http/route.ts';
 import { requireRole } from '../../../platform/roles.ts';
 import { taxId } from '../../../platform/tax-id.ts';
 import { Actions } from '../buttons.tsx';
-import { formOf } from '../forms.ts';
+import { formOf, noReason } from '../forms.ts';
 import type { Kit } from '../kit.ts';
 import { type ConsolePage, link, useVisit, type View, type Visit } from '../page.ts';
 import { Card, type Column, Fields, State, Table, Time } from '../parts.tsx';
@@ -63,14 +63,10 @@ export function mountPrivacy(app: Express, ctx: Runtime, kit: Kit): void {
   }
 
   function actionOf(request: Request, response: Response): Action {
-    const { reason, form } = formOf(request);
+    const { reason } = formOf(request);
     const { data } = reasonBody.safeParse({ reason });
     if (data) return { operator: kit.operatorOf(response).name, reason: data.reason };
-    response.locals.mistake = { form, words: '' };
-    throw new Problem(400, 'invalid-request', {
-      en: 'Give a reason. Nothing was done.',
-      ptBR: 'Informe um motivo. Nada foi feito.',
-    });
+    throw noReason(request, response);
   }
 
   mount(PAGE);
