@@ -1,16 +1,15 @@
 import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';
 import { LOGIN } from '../../sandbox/world.ts';
 import { basic } from './client.ts';
+import { which } from './processes.ts';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
-const onPath = process.env.PATH.split(delimiter).flatMap((folder) => NAMES.map((name) => join(folder, name)));
 
 /** Where Chromium is, if anywhere. */
 export const CHROMIUM = process.env.CHROMIUM_PATH
   ? [process.env.CHROMIUM_PATH].find(existsSync)
-  : [...onPath, chromium.executablePath()].find(existsSync);
+  : (which(NAMES) ?? [chromium.executablePath()].find(existsSync));
 
 /** No name resolves in it, so it can reach nothing but loopback. */
 export function launchBrowser() {

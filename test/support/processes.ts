@@ -55,12 +55,17 @@ export async function vigia(args, env = {}) {
 
 export const UP = /worker is running|web is listening/;
 
+/** The first of these programs on the PATH, or else in the other folders. */
+export function which(names, moreFolders = []) {
+  return [...process.env.PATH.split(delimiter), ...moreFolders]
+    .flatMap((folder) => names.map((name) => join(folder, name)))
+    .find(existsSync);
+}
+
 /** Where a program is. Without it the tests that need it are skipped, unless REQUIRE_PROGRAMS is set. */
 export function findProgram(name) {
   // Debian keeps some off the PATH.
-  const found = [...process.env.PATH.split(delimiter), '/usr/sbin']
-    .map((folder) => join(folder, name))
-    .find(existsSync);
+  const found = which([name], ['/usr/sbin']);
   if (!found && process.env.REQUIRE_PROGRAMS) throw new Error(`${name} is not installed`);
   if (!found) process.stdout.write(`Skipping the tests that need ${name}, which is not installed.\n`);
   return found;

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, statSync } from 'node:fs';
 import { rename, rm, writeFile } from 'node:fs/promises';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
 import pg from 'pg';
 import { serve } from '../../sandbox/server.ts';
@@ -10,13 +10,12 @@ import { daemon, freePort } from '../../sandbox/stores/daemon.ts';
 import { homeFolder } from '../../sandbox/stores/home.ts';
 import { ensurePrograms } from '../../sandbox/stores/programs.ts';
 import { startPostgres } from '../../sandbox/stores/stores.ts';
+import { which } from './processes.ts';
 
 const run = promisify(execFile);
 
 /** Where Tryton's server is, if anywhere. */
-export const TRYTOND = process.env.PATH.split(delimiter)
-  .map((folder) => join(folder, 'trytond'))
-  .find(existsSync);
+export const TRYTOND = which(['trytond']);
 
 export const INSTALL_TRYTON = 'sudo apt-get install tryton-server tryton-modules-sale python3-psycopg2';
 
