@@ -11,7 +11,7 @@ import { markDelivered, move, type Order, type StoredOrder } from './order.ts';
 // in the gap. It waits for a poll. If it was not paid by then, it is free. Otherwise it is looked for in the
 // ERP, and if it is not there a person decides. These rules are pure.
 
-export const NO_DOUBT = {
+const NO_DOUBT = {
   doubtedAt: null,
   doubtPolled: false,
   doubtSent: false,

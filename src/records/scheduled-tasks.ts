@@ -27,7 +27,7 @@ export async function planTask(db: Database, name: Task, dueAt: Date | null): Pr
     .execute();
 }
 
-export async function readTasks(db: Database): Promise<Partial<Record<Task, Date | null>>> {
+async function readTasks(db: Database): Promise<Partial<Record<Task, Date | null>>> {
   const rows = await db.selectFrom('duties').selectAll().execute();
   return Object.fromEntries(rows.map(({ name, dueAt }) => [name, dueAt]));
 }

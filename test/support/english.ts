@@ -47,7 +47,7 @@ const ENTITIES = { amp: '&', lt: '<', gt: '>', quot: '"' };
 /** All that a person reads or hears on a page. A `pre` or a `code` holds what another system sent or got, or a name. */
 export function textOf(html) {
   const page = html.replace(/<(pre|code|script|style)\b[^]*?<\/\1>/g, ' ');
-  const spoken = [...page.matchAll(/ (?:placeholder|aria-label|title|alt|data-label)="([^"]*)"/g)];
+  const spoken = [...page.matchAll(/ (?:placeholder|aria-label|title|alt)="([^"]*)"/g)];
   return [page.replace(/<[^>]*>/g, ' | '), ...spoken.map(([, words]) => words)]
     .join(' | ')
     .replace(/&(\w+);/g, (_, name) => ENTITIES[name])

@@ -34,7 +34,7 @@ import { afterReadBack, readBackOf, readBackRules } from './read-back.ts';
 // An order's way to the ERP, from top to bottom: look, insert once, ask if the answer is lost, and read
 // it back. What each step does to the order is in outcomes.ts and read-back.ts.
 
-export function insertBreaker({ timings: { inserts }, has }: Settings): BreakerSpec {
+function insertBreaker({ timings: { inserts }, has }: Settings): BreakerSpec {
   return {
     name: 'inserts',
     alarm: alarmOf({ kind: 'erp-unreachable', subject: 'erp' }),

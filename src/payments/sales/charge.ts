@@ -33,7 +33,7 @@ import type { SecurityCodes } from './security-code.ts';
 // A payment's way through the acquirer, from top to bottom: sell once, and ask if the answer is lost.
 // What each step does to the payment is in outcomes.ts.
 
-export function saleBreaker({ timings: { sales } }: Settings, acquirerId: string): BreakerSpec {
+function saleBreaker({ timings: { sales } }: Settings, acquirerId: string): BreakerSpec {
   return {
     name: 'sales',
     alarm: alarmOf({ kind: 'acquirer-unreachable', subject: acquirerId }),

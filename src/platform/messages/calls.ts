@@ -39,7 +39,6 @@ export const FLEET = {
     'it closed the connection at once, as it does with its max number of clients reached',
     'ele fechou a conexão na hora, como faz quando atinge o número máximo de clientes',
   ),
-  queuePaused: message('{queue:word} is paused', 'a fila {queue} está pausada'),
 };
 
 /** Why a webhook was refused. */

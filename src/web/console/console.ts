@@ -29,7 +29,7 @@ import { paymentsPage } from './pages/payments.tsx';
 import { mountPrivacy } from './pages/privacy.tsx';
 import { notKnownIfDone, problemView } from './pages/problem.tsx';
 import { recoveryPage } from './pages/recovery.tsx';
-import { mountSearch } from './pages/search.tsx';
+import { searchPage } from './pages/search.tsx';
 import { statementPage } from './pages/statement.tsx';
 import { statementsPage } from './pages/statements.tsx';
 import { wrongfulChargesPage } from './pages/wrongful-charges.tsx';
@@ -43,6 +43,7 @@ const pagesOf = (ctx: Runtime): Record<string, ConsolePage> => ({
   '': homePage,
   '/cases': casesPage,
   '/cases/:id': casePage,
+  '/search': searchPage,
   '/audit': auditPage,
   '/bulk': bulkPage,
   '/orders': ordersPage,
@@ -67,7 +68,6 @@ export function mountConsole(app: Express, ctx: Runtime, operator: RequestHandle
 
   for (const [path, page] of Object.entries(pagesOf(ctx))) kit.page(path, page);
   for (const post of [...POSTS, ...BULK_POSTS]) mountPost(app, ctx, kit, post);
-  mountSearch(app, ctx, kit);
   mountPrivacy(app, ctx, kit);
   app.use(kit.pages);
 

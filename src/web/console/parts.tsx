@@ -124,21 +124,3 @@ export function Tabs({
     </nav>
   );
 }
-
-export function Search({
-  page,
-  value,
-  hint,
-}: {
-  page: string;
-  value: string | undefined;
-  hint: string;
-}): VNode {
-  const { say } = useVisit();
-  return (
-    <form action={link(page)} role="search">
-      <input type="search" name="q" value={value} placeholder={hint} aria-label={hint} maxLength={100} />
-      <button type="submit">{say('Search', 'Buscar')}</button>
-    </form>
-  );
-}

@@ -19,7 +19,7 @@ import { lastRewind, REWIND_CASE } from '../../../records/rewinds.ts';
 import { caseCards } from '../case-cards.tsx';
 import { wordFor } from '../labels.ts';
 import { type ConsolePage, link, useVisit, type Visit } from '../page.ts';
-import { Card, type Column, Search, State, Table, Time } from '../parts.tsx';
+import { Card, type Column, State, Table, Time } from '../parts.tsx';
 import { customerOf } from './orders.tsx';
 
 export const recoveryPage: ConsolePage = async (ctx, visit) => {
@@ -79,11 +79,7 @@ export const recoveryPage: ConsolePage = async (ctx, visit) => {
       )}
       <Card title={counted(say('Orders in doubt', 'Pedidos em dúvida'), orders)}>
         <Table rows={orders.items} columns={orderColumns} empty={none} />
-        <Search
-          page="/orders"
-          value={undefined}
-          hint={say('The code of an order that the ERP has', 'O código de um pedido que o ERP tem')}
-        />
+        <OrderSearch />
       </Card>
       {settings.has.acquirer && (
         <>
@@ -198,4 +194,15 @@ function ForgottenCalls({ calls }: { calls: ForgottenCall[] }): VNode {
     'O Redis não lembrava de nenhuma. Se ele também foi perdido, pode ter havido algumas.',
   );
   return <Table rows={calls} columns={columns} empty={empty} />;
+}
+
+function OrderSearch(): VNode {
+  const { say } = useVisit();
+  const hint = say('The code of an order that the ERP has', 'O código de um pedido que o ERP tem');
+  return (
+    <form action={link('/orders')} role="search">
+      <input type="search" name="q" placeholder={hint} aria-label={hint} maxLength={100} />
+      <button type="submit">{say('Search', 'Buscar')}</button>
+    </form>
+  );
 }

@@ -1,12 +1,9 @@
-import type { Express } from 'express';
 import { z } from 'zod';
-import type { Runtime } from '../../../calls/runtime.ts';
 import { listOrders } from '../../../orders/queries.ts';
 import { listPayments } from '../../../payments/queries.ts';
 import { searchText } from '../../../platform/http/paging.ts';
 import { parseInput } from '../../../platform/http/problem.ts';
 import { Filters, More, periodAsked } from '../filters.tsx';
-import type { Kit } from '../kit.ts';
 import { type ConsolePage, link } from '../page.ts';
 import { Card } from '../parts.tsx';
 import { OrdersTable } from './orders.tsx';
@@ -14,7 +11,7 @@ import { PaymentsTable } from './payments.tsx';
 
 const SHOWN = { limit: 20 };
 
-const searchPage: ConsolePage = async ({ db }, visit) => {
+export const searchPage: ConsolePage = async ({ db }, visit) => {
   const { say } = visit;
   const { q } = parseInput(z.object({ q: searchText }), visit.query);
   const period = periodAsked(visit);
@@ -63,7 +60,3 @@ const searchPage: ConsolePage = async ({ db }, visit) => {
   );
   return { title, section: '/search', body };
 };
-
-export function mountSearch(_app: Express, _ctx: Runtime, kit: Kit): void {
-  kit.page('/search', searchPage);
-}
