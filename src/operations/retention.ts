@@ -3,7 +3,7 @@ import { firstIdAt } from '../orders/inbox/events.ts';
 import { lastWebhookAt } from '../orders/inbox/queries.ts';
 import { IS_DEALT_WITH } from '../orders/inbox/reprocess.ts';
 import { lastPoll } from '../orders/intake/poll-store.ts';
-import { forgetUploads } from '../payments/statements/uploads.ts';
+import { forgetUploads } from '../payments/statements/overdue.ts';
 import type { Context } from '../platform/context.ts';
 import type { Database } from '../platform/db/database.ts';
 import { HOUR, plus } from '../platform/time.ts';

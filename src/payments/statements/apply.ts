@@ -13,9 +13,10 @@ import { noteArrival } from './expected.ts';
 import { withDownloaded } from './file.ts';
 import { type Finding, isDivergence } from './finding.ts';
 import { planStatement } from './plan.ts';
+import { bytesOf } from './receive.ts';
 import { type Reconciliation, resultOf } from './result.ts';
 import { applyFinding } from './rules.ts';
-import { bytesOf, failUpload, findUpload, type Upload } from './uploads.ts';
+import { failUpload, findUpload, type Upload } from './uploads.ts';
 
 // A file is applied whole or not at all. Once its plan has committed, its findings are applied in short steps, and
 // if this process dies the sweep has another finish them.

@@ -4,9 +4,10 @@ import type { Context } from '../../platform/context.ts';
 import { LONGEST_WAIT, preferHeader, prefersAsync } from '../../platform/http/prefer.ts';
 import { notFound, Problem } from '../../platform/http/problem.ts';
 import { type Reply, type Route, route } from '../../platform/http/route.ts';
+import { receiveUpload } from './receive.ts';
 import { exportWrongfulCharges, reportQuery } from './report.ts';
 import { reconciliation, resultOf } from './result.ts';
-import { awaitUpload, findUpload, isFinished, receiveUpload, type Upload } from './uploads.ts';
+import { awaitUpload, findUpload, isFinished, type Upload } from './uploads.ts';
 
 export const uploadParams = z.object({ id: z.string() });
 

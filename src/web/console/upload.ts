@@ -3,7 +3,8 @@ import busboy from 'busboy';
 import type { Request } from 'express';
 import type { Runtime } from '../../calls/runtime.ts';
 import { requireSize } from '../../payments/statements/file.ts';
-import { receiveUpload, type Upload } from '../../payments/statements/uploads.ts';
+import { receiveUpload } from '../../payments/statements/receive.ts';
+import { type Upload } from '../../payments/statements/uploads.ts';
 import { Problem } from '../../platform/http/problem.ts';
 
 const brokenForm = (): Problem =>
