@@ -6,6 +6,7 @@ import { ALWAYS } from '../platform/db/rows.ts';
 import type { PaymentsTable, Tables } from '../platform/db/tables.ts';
 import { pageQuery, searchText } from '../platform/http/paging.ts';
 import { type Period, periodQuery } from '../platform/http/period.ts';
+import { notFound } from '../platform/http/problem.ts';
 import { identifier } from '../platform/http/route.ts';
 import { comparableTid } from '../ports/statements.ts';
 import { type Listing, openListing } from '../records/listing.ts';
@@ -55,6 +56,12 @@ export async function findPayment(
   onlyIf = ALWAYS,
 ): Promise<StoredPayment | undefined> {
   return (await withSales(db, await paymentsById(db, [id]).where(onlyIf.$castTo<boolean>()).execute()))[0];
+}
+
+export async function getPayment(db: Database, id: string): Promise<StoredPayment> {
+  const payment = z.guid().safeParse(id).success && (await findPayment(db, id));
+  if (!payment) throw notFound({ en: 'such payment', ptBR: 'esse pagamento' });
+  return payment;
 }
 
 /** The newest payment of which the acquirer has shown a sale, among those sent by `time`. */

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { actionBody, identifier } from '../platform/http/route.ts';
 import { FIELD } from '../platform/messages/fields.ts';
 import { checkedKind, taxIdField } from '../platform/tax-id.ts';
-import { sku } from './stock/routes.ts';
+import { skuField } from './stock/stock.ts';
 
 const NO_CARD_DATA = 'must not hold a card number: send a token';
 
@@ -118,7 +118,7 @@ export const paymentRequest = z
     authentication: authentication.optional().describe('The result of 3-D Secure'),
     metadata: metadata.optional(),
     items: z
-      .array(z.strictObject({ sku, quantity: z.int().min(1).max(1_000_000) }))
+      .array(z.strictObject({ sku: skuField, quantity: z.int().min(1).max(1_000_000) }))
       .max(500)
       .default([]),
   })

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import type { Runtime } from '../calls/runtime.ts';
 import type { Context } from '../platform/context.ts';
-import type { Database } from '../platform/db/database.ts';
 import { holds } from '../platform/db/rows.ts';
 import { pageOf } from '../platform/http/paging.ts';
 import { periodOf } from '../platform/http/period.ts';
@@ -16,19 +15,13 @@ import { acceptPayment, repeatsAreExpected } from './accept.ts';
 import { actOnPayment, PAYMENT_ACTIONS, type PaymentActionName } from './actions.ts';
 import { exportPayments, paymentsExportQuery } from './export.ts';
 import type { StoredPayment } from './payment.ts';
-import { countPayments, findPayment, listPayments, paymentsQuery, withSales } from './queries.ts';
+import { countPayments, getPayment, listPayments, paymentsQuery, withSales } from './queries.ts';
 import { acceptRefund } from './refunds/accept.ts';
 import { idempotencyHeader, paymentRequest, refundRequest } from './request.ts';
 import { OPEN } from './states.ts';
 import { type PaymentView, paymentView, refundView, refundViewOf, viewOf } from './view.ts';
 
 export const paymentParams = z.object({ id: z.string() });
-
-export async function getPayment(db: Database, id: string): Promise<StoredPayment> {
-  const payment = z.guid().safeParse(id).success && (await findPayment(db, id));
-  if (!payment) throw notFound({ en: 'such payment', ptBR: 'esse pagamento' });
-  return payment;
-}
 
 const FORGOTTEN =
   'such payment. The database has gone back: if the payment was confirmed or still open, send it again with the same Idempotency-Key';

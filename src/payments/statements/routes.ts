@@ -2,20 +2,14 @@ import { z } from 'zod';
 import type { Runtime } from '../../calls/runtime.ts';
 import type { Context } from '../../platform/context.ts';
 import { LONGEST_WAIT, preferHeader, prefersAsync } from '../../platform/http/prefer.ts';
-import { notFound, Problem } from '../../platform/http/problem.ts';
+import { Problem } from '../../platform/http/problem.ts';
 import { type Reply, type Route, route } from '../../platform/http/route.ts';
 import { receiveUpload } from './receive.ts';
 import { exportWrongfulCharges, reportQuery } from './report.ts';
 import { reconciliation, resultOf } from './result.ts';
-import { awaitUpload, findUpload, isFinished, type Upload } from './uploads.ts';
+import { awaitUpload, getUpload, isFinished, type Upload } from './uploads.ts';
 
 export const uploadParams = z.object({ id: z.string() });
-
-export async function getUpload({ db }: Context, id: string): Promise<Upload> {
-  const upload = z.guid().safeParse(id).success && (await findUpload(db, id));
-  if (!upload) throw notFound({ en: 'such upload', ptBR: 'esse arquivo enviado' });
-  return upload;
-}
 
 const underWay = z
   .object({ id: z.uuid(), state: z.enum(['receiving', 'waiting', 'applying']) })

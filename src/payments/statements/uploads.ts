@@ -1,11 +1,12 @@
 import type { Selectable } from 'kysely';
+import { z } from 'zod';
 import type { Nudge } from '../../../queues/producer.ts';
 import type { Context } from '../../platform/context.ts';
 import type { Database } from '../../platform/db/database.ts';
 import type { UploadsTable } from '../../platform/db/tables.ts';
 import { type Tx, transact } from '../../platform/db/transaction.ts';
 import { readUntil } from '../../platform/http/prefer.ts';
-import { Problem, wrongState } from '../../platform/http/problem.ts';
+import { notFound, Problem, wrongState } from '../../platform/http/problem.ts';
 import { inBoth } from '../../platform/language.ts';
 import { DAY } from '../../platform/time.ts';
 import { recordDeed } from '../../records/audit.ts';
@@ -46,6 +47,12 @@ export async function recordUpload(tx: Tx, { name, operator, isTrial }: NewUploa
 
 export function findUpload(db: Database, id: string): Promise<Upload | undefined> {
   return db.selectFrom('uploads').selectAll().where('id', '=', id).$castTo<Upload>().executeTakeFirst();
+}
+
+export async function getUpload({ db }: Context, id: string): Promise<Upload> {
+  const upload = z.guid().safeParse(id).success && (await findUpload(db, id));
+  if (!upload) throw notFound({ en: 'such upload', ptBR: 'esse arquivo enviado' });
+  return upload;
 }
 
 export const isFinished = ({ state }: Upload): boolean => state === 'done' || state === 'failed';

@@ -1,16 +1,14 @@
 import { z } from 'zod';
 import { notFound } from '../../platform/http/problem.ts';
-import { identifier, type Route, route } from '../../platform/http/route.ts';
-import { availableOf, findStock, putStock, type Stock } from './stock.ts';
-
-export const sku = identifier(100);
+import { type Route, route } from '../../platform/http/route.ts';
+import { availableOf, findStock, putStock, type Stock, skuField } from './stock.ts';
 
 const stockView = z.object({ sku: z.string(), onHand: z.int(), reserved: z.int(), available: z.int() });
 const viewOf = (row: Stock): z.infer<typeof stockView> => ({ ...row, available: availableOf(row) });
 const ofSku = {
   path: '/v1/stock/:sku',
   caller: 'shop',
-  params: z.object({ sku }),
+  params: z.object({ sku: skuField }),
   response: stockView,
 } as const;
 

@@ -4,6 +4,9 @@ import { type Condition, updateOf, type Write, writeTogether } from '../../platf
 import type { StockTable } from '../../platform/db/tables.ts';
 import type { Tx } from '../../platform/db/transaction.ts';
 import { Problem } from '../../platform/http/problem.ts';
+import { identifier } from '../../platform/http/route.ts';
+
+export const skuField = identifier(100);
 
 export type Stock = Selectable<StockTable>;
 

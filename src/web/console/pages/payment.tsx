@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import { findOpenCases } from '../../../cases/queries.ts';
 import type { Refund, Sale, StoredPayment } from '../../../payments/payment.ts';
-import { getPayment, paymentParams } from '../../../payments/routes.ts';
+import { getPayment } from '../../../payments/queries.ts';
+import { paymentParams } from '../../../payments/routes.ts';
 import { OPEN } from '../../../payments/states.ts';
 import { availableOf, findStock, type Line, type Stock } from '../../../payments/stock/stock.ts';
 import { viewOf } from '../../../payments/view.ts';

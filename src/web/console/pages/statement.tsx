@@ -8,8 +8,8 @@ import {
   resultOf,
   unknownRowOf,
 } from '../../../payments/statements/result.ts';
-import { getUpload, uploadParams } from '../../../payments/statements/routes.ts';
-import { isFileKept, isFinished, type Upload } from '../../../payments/statements/uploads.ts';
+import { uploadParams } from '../../../payments/statements/routes.ts';
+import { getUpload, isFileKept, isFinished, type Upload } from '../../../payments/statements/uploads.ts';
 import { pageQuery } from '../../../platform/http/paging.ts';
 import { parseInput } from '../../../platform/http/problem.ts';
 import { listSome } from '../../../platform/language.ts';
