@@ -3,7 +3,7 @@ import type { Tx } from '../platform/db/transaction.ts';
 import { notFound, wrongState } from '../platform/http/problem.ts';
 import type { Action } from '../platform/http/route.ts';
 import { inBoth, type Language } from '../platform/language.ts';
-import { may, type Operator, type Role, requireRole } from '../platform/roles.ts';
+import { may, type Operator, type OperatorRole, requireRole } from '../platform/roles.ts';
 import { recordDeed } from '../records/audit.ts';
 import { announce } from './alerts.ts';
 import { type CaseKey, type CaseKind, type NewCase, wingOf } from './kinds.ts';
@@ -72,7 +72,7 @@ export async function replaceCases(tx: Tx, changes: readonly CaseChange[]): Prom
   );
 }
 
-export function roleToClose(kind: CaseKind): Role {
+export function roleToClose(kind: CaseKind): OperatorRole {
   const wing = wingOf(kind);
   return wing === 'fleet' ? 'admin' : wing;
 }

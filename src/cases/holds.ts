@@ -6,7 +6,7 @@ import { type Tx, transact } from '../platform/db/transaction.ts';
 import { Problem } from '../platform/http/problem.ts';
 import type { Action } from '../platform/http/route.ts';
 import { inBoth, type Language } from '../platform/language.ts';
-import type { Role } from '../platform/roles.ts';
+import type { OperatorRole } from '../platform/roles.ts';
 import { recordHistory } from '../records/history.ts';
 import { closeCases, openCases } from './cases.ts';
 import { findOpenCase } from './queries.ts';
@@ -20,7 +20,7 @@ export type Hold = keyof typeof HELD_CALLS;
 
 export const HOLDS = Object.keys(HELD_CALLS) as Hold[];
 
-export const HOLD_ROLES: Record<Hold, Role> = { dispatch: 'orders', payments: 'payments' };
+export const HOLD_ROLES: Record<Hold, OperatorRole> = { dispatch: 'orders', payments: 'payments' };
 
 export interface HoldStanding {
   held: boolean;

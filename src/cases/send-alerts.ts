@@ -3,7 +3,7 @@ import type { Runtime } from '../calls/runtime.ts';
 import type { Context } from '../platform/context.ts';
 import { Stuck } from '../platform/stuck.ts';
 import { isDue, plus } from '../platform/time.ts';
-import { deliver, type Message } from '../records/outbox.ts';
+import { type Message, sendMessages } from '../records/outbox.ts';
 import { mergeAlerts } from './alerts.ts';
 import { type Alert, alertChannels } from './channels.ts';
 import { paceAlerts, SINGLY } from './flood.ts';
@@ -24,7 +24,7 @@ export async function sendAlerts(ctx: Runtime, name: string): Promise<void> {
       const [first, ...others] = group.map(({ payload }) => payload) as [Alert, ...Alert[]];
       const send = (): ReturnType<typeof channel.send> =>
         channel.send(ctx.http, mergeAlerts(ctx.settings, first, others));
-      const went = await deliver(ctx, group, channel.pace, send).catch(
+      const went = await sendMessages(ctx, group, channel.pace, send).catch(
         (error: unknown) => void failures.set(kind, error),
       );
       anyWent ||= went === true;

@@ -7,7 +7,7 @@ import type { Rule } from '../records/writer.ts';
 import { baselineOf, changesBetween, detailsOf, isWorthResending } from './changes.ts';
 import { freeIfNew, planLook } from './doubt.ts';
 import { keepErased, noticeLatePayment, withoutPeople } from './erased.ts';
-import { awaited, verdictOf, wantsFetch } from './gate.ts';
+import { verdictOf, waitsFor, wantsFetch } from './gate.ts';
 import { contentOver, knownContent } from './known-content.ts';
 import { type Facts, isBacklog, isPaid, merge, newest } from './merge.ts';
 import { isErased, move, type Order, raise } from './order.ts';
@@ -118,7 +118,7 @@ function planFetch(order: Order, facts: Facts, { settings, now }: Moment): Order
 
 function planDispatch(order: Order, moment: Moment): Order {
   if (order.state !== 'queued') return order;
-  return { ...order, dueAt: awaited(order, moment) ? null : (order.dueAt ?? moment.now) };
+  return { ...order, dueAt: waitsFor(order, moment) ? null : (order.dueAt ?? moment.now) };
 }
 
 function noticeChanges(order: Order, facts: Facts): Order {

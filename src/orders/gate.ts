@@ -52,7 +52,7 @@ export function verdictOf(order: StoredOrder, facts: Facts, { settings, now }: M
  * What a queued order waits for. The ERP takes no corrections, so it waits for what PIED can still add.
  * If PIED fails, or has no more to give, it goes only on the word of an operator who knew that.
  */
-export function awaited(order: StoredOrder, { settings }: Moment): 'doubt' | 'fetch' | 'person' | undefined {
+export function waitsFor(order: StoredOrder, { settings }: Moment): 'doubt' | 'fetch' | 'person' | undefined {
   if (order.doubtedAt) return 'doubt';
   const { facts, enqueuedByOperator } = order;
   if (!facts || !settings.has.orderApi) return undefined;

@@ -2,7 +2,7 @@ import type { CaseDetails, NewCase, StrandedReason } from '../cases/kinds.ts';
 import type { Moment } from '../platform/db/transaction.ts';
 import { earliest, isDue, plus } from '../platform/time.ts';
 import { isIn } from '../records/states.ts';
-import { awaited, strandedReason, verdictOf } from './gate.ts';
+import { strandedReason, verdictOf, waitsFor } from './gate.ts';
 import { lacksIn } from './known-content.ts';
 import type { Order, StateCase } from './order.ts';
 
@@ -49,7 +49,7 @@ function nextReviewAt(order: Order, coming: StateCase, moment: Moment): Date {
 }
 
 function needsPerson(order: Order, moment: Moment): boolean {
-  return order.state === 'queued' && awaited(order, moment) === 'person';
+  return order.state === 'queued' && waitsFor(order, moment) === 'person';
 }
 
 // PIED's answer may yet let the order through. It is not waited for without end, since no worker may be asking.
@@ -80,7 +80,7 @@ function whyStuck(order: Order, moment: Moment): CaseDetails['order-stuck']['why
   if (!moment.settings.has.erp) return 'no-erp';
   if (order.state !== 'queued') return 'ambiguous';
   return ({ doubt: 'rewound', fetch: 'incomplete', person: 'thin', erp: 'not-sent' } as const)[
-    awaited(order, moment) ?? 'erp'
+    waitsFor(order, moment) ?? 'erp'
   ];
 }
 

@@ -10,7 +10,13 @@ import type { Context } from '../platform/context.ts';
 import { transact } from '../platform/db/transaction.ts';
 import { PAYMENT } from '../platform/messages/payments.ts';
 import { SECOND } from '../platform/time.ts';
-import { deliver, type Message, nextOfEachTopic, oldestUnsent, type Refusal } from '../records/outbox.ts';
+import {
+  type Message,
+  nextOfEachTopic,
+  oldestUnsent,
+  type Refusal,
+  sendMessages,
+} from '../records/outbox.ts';
 import { SHOP_CHANNEL } from './events.ts';
 
 const CASE = { kind: 'shop-unreachable', subject: 'shop' } as const;
@@ -26,7 +32,7 @@ export async function sendShopEvents(ctx: Runtime): Promise<void> {
     const messages = await nextOfEachTopic(ctx, SHOP_CHANNEL, AT_ONCE);
     if (messages.length === 0 || (await isGone(ctx))) return;
     const results = await Promise.allSettled(
-      messages.map((message) => deliver(ctx, [message], PACE, () => send(ctx, message))),
+      messages.map((message) => sendMessages(ctx, [message], PACE, () => send(ctx, message))),
     );
     if (results.some((result) => result.status === 'fulfilled' && result.value)) continue;
     for (const result of results) if (result.status === 'rejected') throw result.reason;

@@ -30,11 +30,11 @@ export interface PreparedInsert {
   /** The same with its secrets masked, for a person to read. Its body is stored with the order. */
   shown: Request;
   /** Under `preview`: what looks like a typo in the mapping. */
-  doubts: Doubt[];
+  doubts: MappingWarning[];
 }
 
 /** The mapping reads a field that the order does not have, or gives a field no value. */
-export interface Doubt {
+export interface MappingWarning {
   kind: 'unknown-field' | 'no-value';
   field: string;
 }

@@ -52,7 +52,7 @@ export function postingOf(postings: readonly Posting[], now: Date, onlyIf = ALWA
  * Sends messages as one delivery. After a refusal they fall due again, later each time. Gives false if
  * the channel is paused, or another worker already has them.
  */
-export async function deliver(
+export async function sendMessages(
   ctx: Context,
   messages: readonly Message[],
   pace: Pace,

@@ -29,7 +29,7 @@ export async function readStandstills(ctx: Context): Promise<Standstills> {
   async function causeIn(queue: QueueName): Promise<StandstillCause | undefined> {
     if (!hasRedis) return 'redis';
     const own = processes.filter(({ roles }) => roles.includes(ROLE_OF[queue]));
-    if (own.length === 0 && !(await hasSilentWorker(ctx, ROLE_OF[queue]))) return 'no-worker';
+    if (own.length === 0 && !(await hasFirstReleaseWorker(ctx, ROLE_OF[queue]))) return 'no-worker';
     if (own.length > 0 && own.every(cannotWork))
       return own.some((each) => each.redisProblem) ? 'redis' : 'clock';
     return (await ctx.queues[queue].isPaused()) ? 'paused' : undefined;
@@ -42,7 +42,7 @@ export async function readStandstills(ctx: Context): Promise<Standstills> {
 }
 
 /** The first release writes no row of its processes. Like any BullMQ worker, it keeps this key alive while it runs. */
-export async function hasSilentWorker({ redis, queues }: Context, role: RoleName): Promise<boolean> {
+export async function hasFirstReleaseWorker({ redis, queues }: Context, role: RoleName): Promise<boolean> {
   return (await redis.exists(queues[ROLE_QUEUES[role][0]].toKey('stalled-check'))) > 0;
 }
 

@@ -7,7 +7,7 @@ import { Problem } from '../platform/http/problem.ts';
 const digest = (secret: string): Buffer => hash('sha256', secret, 'buffer');
 
 /** Compares digests, and every one of them, so that the time taken says nothing about any secret. */
-export function matcher(secrets: readonly string[]): (offered: string | undefined) => boolean {
+export function secretCheck(secrets: readonly string[]): (offered: string | undefined) => boolean {
   const known = secrets.map(digest);
   return (offered) => {
     if (offered === undefined) return false;
@@ -29,12 +29,12 @@ export function isFromProgram(request: Request): boolean {
 export function piedGuard({
   pied,
 }: Settings): (request: IncomingMessage, secretInPath: string | undefined) => boolean {
-  const isSecret = matcher(pied.webhookSecrets);
+  const isSecret = secretCheck(pied.webhookSecrets);
   return (request, secretInPath) => isSecret(secretInPath) || isSecret(bearerOf(request));
 }
 
 export function requireShop({ shop }: Settings): RequestHandler {
-  const isToken = matcher(shop.tokens);
+  const isToken = secretCheck(shop.tokens);
   return (request, response, next) => {
     if (isToken(bearerOf(request))) return next();
     response.set('WWW-Authenticate', 'Bearer');

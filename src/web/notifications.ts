@@ -1,14 +1,14 @@
 import type { Express } from 'express';
 import type { Runtime } from '../calls/runtime.ts';
-import { storeNotice } from '../payments/sales/notices.ts';
+import { storeNotification } from '../payments/sales/notices.ts';
 import { Problem } from '../platform/http/problem.ts';
 import { jsonBody } from './api.ts';
-import { matcher } from './auth.ts';
+import { secretCheck } from './auth.ts';
 
 /** The acquirer's notifications carry no signature, so the secret is in the path. A body that names no sale gets its 200 too. */
 export function mountNotifications(app: Express, ctx: Runtime): void {
   const { acquirer } = ctx.systems;
-  const isSecret = matcher(acquirer?.notifications?.secrets ?? []);
+  const isSecret = secretCheck(acquirer?.notifications?.secrets ?? []);
   app.post(
     '/webhooks/:acquirer/:secret',
     ({ params }, _, next) => {
@@ -18,7 +18,7 @@ export function mountNotifications(app: Express, ctx: Runtime): void {
     jsonBody,
     async (request, response) => {
       const saleId = acquirer?.notifications?.saleIdOf(request.body);
-      if (saleId) await storeNotice(ctx, saleId);
+      if (saleId) await storeNotification(ctx, saleId);
       response.end();
     },
   );

@@ -6,7 +6,7 @@ import { ERP } from '../../platform/messages/orders.ts';
 import { SECOND } from '../../platform/time.ts';
 import type { Read } from '../../ports/call.ts';
 import type { Order } from '../../ports/connector.ts';
-import type { Doubt } from '../../ports/erp.ts';
+import type { MappingWarning } from '../../ports/erp.ts';
 
 export type Mapping = Record<'forInsert' | 'forPreview', jsonata.Expression>;
 
@@ -52,14 +52,14 @@ const OPTIONAL_FIELDS = [
 ].flatMap((fields) => fields.split(' '));
 
 /** JSONata reads a misspelt field as nothing, and leaves a field with no value out. Neither is an error. */
-export function doubtsAbout(expression: jsonata.Expression, order: Order, mapped: object): Doubt[] {
+export function doubtsAbout(expression: jsonata.Expression, order: Order, mapped: object): MappingWarning[] {
   const ast = expression.ast() as Node;
   const shapes = shapesIn(ast, '');
   const readable = new Set([...fieldsIn(order), ...OPTIONAL_FIELDS, ...shapes.flatMap(({ keys }) => keys)]);
   const read = (objectsIn(ast) as Node[])
     .filter(({ type }) => type === 'name')
     .map(({ value }) => String(value));
-  const doubts = (kind: Doubt['kind'], fields: string[]): Doubt[] =>
+  const doubts = (kind: MappingWarning['kind'], fields: string[]): MappingWarning[] =>
     [...new Set(fields)].map((field) => ({ kind, field }));
   return [
     ...doubts(

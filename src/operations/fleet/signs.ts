@@ -12,7 +12,7 @@ import {
   nameOf,
   recentProcesses,
 } from '../../records/processes.ts';
-import { hasSilentWorker } from '../../records/standstills.ts';
+import { hasFirstReleaseWorker } from '../../records/standstills.ts';
 
 /** Something that looks wrong at this moment. It becomes a case only if it lasts. */
 export interface Sign {
@@ -95,7 +95,7 @@ async function absentRoles(ctx: Context, recent: LiveProcess[]): Promise<string[
   const hasProcess = (role: string): boolean => recent.some(({ roles }) => roles.includes(role));
   const absent: string[] = !hasProcess('web') && (await lastSeenOf(ctx.db, 'web')) ? ['web'] : [];
   for (const role of neededRoles(ctx.settings).filter((needed) => !hasProcess(needed))) {
-    if (!(await hasSilentWorker(ctx, role))) absent.push(role);
+    if (!(await hasFirstReleaseWorker(ctx, role))) absent.push(role);
   }
   return absent;
 }

@@ -5,7 +5,7 @@ import { whatIsLacking } from '../../cases/wording/orders.ts';
 import { wrongState } from '../../platform/http/problem.ts';
 import { type Language, languageOf } from '../../platform/language.ts';
 import type { Limit, Request, SafeCall } from '../../ports/call.ts';
-import type { Doubt } from '../../ports/erp.ts';
+import type { MappingWarning } from '../../ports/erp.ts';
 import { lacksIn } from '../known-content.ts';
 import type { StoredOrder } from '../order.ts';
 import { erpOrderOf, originalsIn } from './erp-order.ts';
@@ -51,7 +51,7 @@ export function previewNow(ctx: Runtime, order: StoredOrder): Promise<Preview> {
   return previewOrder(ctx, safeCallIn(ctx, limit), order);
 }
 
-function wordsOf({ say }: Language, { kind, field }: Doubt): string {
+function wordsOf({ say }: Language, { kind, field }: MappingWarning): string {
   return kind === 'unknown-field'
     ? say(
         `The mapping reads "${field}", and this order has no such field.`,

@@ -12,7 +12,7 @@ import { msBetween, plus } from '../../platform/time.ts';
 import type { ShownSale } from '../../ports/acquirer.ts';
 import { note, type Payment, type Refund, type Sale, type StoredPayment, stands } from '../payment.ts';
 import { currentRefund, endRefund, givenBack, refundOf, withRefund } from './refund.ts';
-import { recordOwnRefund } from './reversals.ts';
+import { recordAcquirerRefund } from './reversals.ts';
 import { attemptOf } from './void-outcomes.ts';
 
 // What a query does to a sale's refunds. A whole one is proven by the sale's status, and is harmless to repeat.
@@ -112,7 +112,7 @@ export function countVoided(
   if (refund?.isPartial && explains(refund, surplus))
     return countVoided(prove(payment, refund, proof, moment), sale, proof, moment);
   return surplus > 0 && !refundOf(payment, sale.id)
-    ? recordOwnRefund(payment, sale, surplus, proof, moment)
+    ? recordAcquirerRefund(payment, sale, surplus, proof, moment)
     : payment;
 }
 

@@ -17,7 +17,7 @@ function raiseReversal(payment: Payment, what: 'refund' | 'chargeback', reversed
   return raise(payment, 'sale-reversed', { what, reversedCents });
 }
 
-export function recordOwnRefund(
+export function recordAcquirerRefund(
   payment: Payment,
   sale: Sale,
   amountCents: number,

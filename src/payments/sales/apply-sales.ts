@@ -150,7 +150,7 @@ function causeOfRefund(payment: Payment, sale: Sale): Refund['cause'] {
 }
 
 /** Of an answer that does not match, only the sale's id is believed, and only under our own request id. */
-export function doubtAnswer(payment: Payment, shown: ShownSale): Payment {
+export function noteMismatchedAnswer(payment: Payment, shown: ShownSale): Payment {
   const isOwn = shown.requestId === payment.requestId && !payment.sales.some(({ id }) => id === shown.id);
   const known = isOwn ? recordSale(payment, { ...shown, status: 'unfinished' }) : payment;
   return raiseMismatch(known, shown, 'answer');

@@ -13,7 +13,7 @@ import { applySales } from './apply-sales.ts';
 // Some twenty minutes by default. A sale that the acquirer still does not show is another store's.
 const MAX_MISSES = 10;
 
-export async function storeNotice({ db, now, nudge }: Context, saleId: string): Promise<void> {
+export async function storeNotification({ db, now, nudge }: Context, saleId: string): Promise<void> {
   const notice = { saleId, receivedAt: now(), dueAt: now(), attempts: 0 };
   await db
     .insertInto('saleNotices')

@@ -16,7 +16,7 @@ import {
   watched,
 } from '../payment.ts';
 import type { PaymentNote } from '../states.ts';
-import { applySales, doubtAnswer } from './apply-sales.ts';
+import { applySales, noteMismatchedAnswer } from './apply-sales.ts';
 import { becomeAmbiguous, inquiryOf, inquiryRules } from './attempt.ts';
 import { planQuestion } from './next-question.ts';
 
@@ -109,7 +109,7 @@ function takeAnswer(payment: Payment, answer: SaleAnswer, card: StoredCard, mome
     case 'sale': {
       if (!isAsRequested(payment, answer.sale)) {
         const why = { cause: 'no-answer', detail: PAYMENT.notAsRequested({ sale: detail }) } as const;
-        return becomeAmbiguous(doubtAnswer(payment, answer.sale), why, moment);
+        return becomeAmbiguous(noteMismatchedAnswer(payment, answer.sale), why, moment);
       }
       const news = {
         sales: [answer.sale],
@@ -147,7 +147,7 @@ export function afterLateSale(payment: Payment, answer: SaleAnswer, moment: Mome
   // Only after a rewind can a payment that was never sent here get an answer.
   const noted = note(payment.state === 'pending' ? doubt(payment, moment) : payment, why);
   if (!isAsRequested(payment, answer.sale))
-    return planQuestion(doubtAnswer(noted, answer.sale), false, moment);
+    return planQuestion(noteMismatchedAnswer(noted, answer.sale), false, moment);
   const news = { sales: [answer.sale], complete: true, asOf: moment.now, why };
   const applied = planQuestion(applySales(noted, news, moment), true, moment);
   // A query may have confirmed it before this answer said that the acquirer would void it.

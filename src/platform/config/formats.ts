@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { DateTime, IANAZone } from 'luxon';
 import { z } from 'zod';
-import { ROLES } from '../roles.ts';
+import { OPERATOR_ROLES } from '../roles.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../time.ts';
 
 /** How one kind of setting is written. A message never repeats the value, which may be a secret. */
@@ -104,11 +104,14 @@ export const operators = listOf('name:password pairs', (entry) => {
 });
 
 /** Names are given in lower case, since a pair that missed its operator would leave them an admin. */
-export const operatorRoles = listOf(`name:role pairs, each role one of ${ROLES.join(', ')}`, (entry) => {
-  const [, name, written] = /^([^:]+?)\s*:\s*(\w+)$/.exec(entry.toLowerCase()) ?? [];
-  const role = ROLES.find((known) => known === written);
-  return name && role ? { name, role } : undefined;
-});
+export const operatorRoles = listOf(
+  `name:role pairs, each role one of ${OPERATOR_ROLES.join(', ')}`,
+  (entry) => {
+    const [, name, written] = /^([^:]+?)\s*:\s*(\w+)$/.exec(entry.toLowerCase()) ?? [];
+    const role = OPERATOR_ROLES.find((known) => known === written);
+    return name && role ? { name, role } : undefined;
+  },
+);
 
 /** The client secret is sent there, so plain HTTP is only for a provider on this machine. */
 export const issuer = format("the provider's https:// issuer URL (http:// only on loopback)", (value) => {

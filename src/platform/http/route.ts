@@ -2,7 +2,7 @@ import type { Readable } from 'node:stream';
 import { z } from 'zod';
 import type { Context } from '../context.ts';
 import { FIELD } from '../messages/fields.ts';
-import type { Operator, Role } from '../roles.ts';
+import type { Operator, OperatorRole } from '../roles.ts';
 import { storable } from '../text.ts';
 
 /** A route as data: the web layer authenticates, validates and documents each from this one place. */
@@ -18,7 +18,7 @@ export interface Route<
   path: string;
   caller: 'operator' | 'shop' | 'either';
   /** The role that an operator needs. Left out, anyone may read and only an admin may write. */
-  role?: Role;
+  role?: OperatorRole;
   /** For a generated client, where the path does not make a good one. */
   name?: string;
   summary: string;
@@ -63,7 +63,7 @@ export function route<Params, Query, Headers, Body, Json, Ctx = Context>(
   return definition;
 }
 
-export function roleFor({ role, method }: Pick<Route, 'role' | 'method'>): Role {
+export function roleFor({ role, method }: Pick<Route, 'role' | 'method'>): OperatorRole {
   return role ?? (method === 'get' ? 'viewer' : 'admin');
 }
 

@@ -4,7 +4,7 @@ import { RateLimiterMemory } from 'rate-limiter-flexible';
 import type { Context } from '../../platform/context.ts';
 import { Problem } from '../../platform/http/problem.ts';
 import { DAY, MINUTE, SECOND } from '../../platform/time.ts';
-import { matcher } from '../auth.ts';
+import { secretCheck } from '../auth.ts';
 
 const WINDOW_SECONDS = (5 * MINUTE) / SECOND;
 const GUESSES = 10;
@@ -28,7 +28,7 @@ export type PasswordCheck = (login: Login, request: Request, response: Response)
  */
 export function createPasswordCheck({ settings: { web }, log }: Context): PasswordCheck {
   const spell = ({ name, password }: Login): string => JSON.stringify([name, password]);
-  const isLogin = matcher(web.operators.map(spell));
+  const isLogin = secretCheck(web.operators.map(spell));
   const counter = (duration = WINDOW_SECONDS): RateLimiterMemory =>
     new RateLimiterMemory({ points: 1, duration });
   const [guesses, guessesAtName, repeats, worked] = [counter(), counter(), counter(), counter(DAY / SECOND)];

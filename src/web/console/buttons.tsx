@@ -12,7 +12,7 @@ import { fileChargesOwed } from '../../payments/file-charges.ts';
 import type { StoredPayment } from '../../payments/payment.ts';
 import { refundableCents } from '../../payments/refunds/request.ts';
 import { idleRefund } from '../../payments/refunds/void-outcomes.ts';
-import type { Role } from '../../platform/roles.ts';
+import type { OperatorRole } from '../../platform/roles.ts';
 import { actionName } from '../../records/action-names.ts';
 import { link, useVisit, type Visit } from './page.ts';
 
@@ -25,7 +25,7 @@ export interface Button {
   /** The version of the order, payment or hold that the page shows. A press is refused once that has changed. */
   version?: number;
   /** Only an operator with this role sees it. */
-  role: Role;
+  role: OperatorRole;
 }
 
 interface ActionsProps {

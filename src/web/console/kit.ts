@@ -1,7 +1,7 @@
 import express, { type Request, type Response } from 'express';
 import type { Runtime } from '../../calls/runtime.ts';
 import { languageOf } from '../../platform/language.ts';
-import { may, type Operator, type Role, requireRole } from '../../platform/roles.ts';
+import { may, type Operator, type OperatorRole, requireRole } from '../../platform/roles.ts';
 import { ownPath } from '../access/browser.ts';
 import { withoutBlanks } from '../api.ts';
 import { render } from './layout.tsx';
@@ -11,7 +11,7 @@ import { takeNotice } from './presses.ts';
 /** What a part of the console needs to add its own routes. */
 export interface Kit {
   /** Adds a page, at a path under `/console`. */
-  page: (path: string, page: ConsolePage, role?: Role) => void;
+  page: (path: string, page: ConsolePage, role?: OperatorRole) => void;
   /** Every page that was added. */
   pages: express.Router;
   visitOf: (request: Request, response: Response, here?: string) => Visit;

@@ -1,6 +1,6 @@
 import type { Flow } from '../../calls/breaker.ts';
 import { whyStranded } from '../../cases/wording/orders.ts';
-import { awaited, verdictOf } from '../../orders/gate.ts';
+import { verdictOf, waitsFor } from '../../orders/gate.ts';
 import { type Facts, isBacklog } from '../../orders/merge.ts';
 import type { StoredOrder } from '../../orders/order.ts';
 import { inWords } from '../../platform/messages.ts';
@@ -120,10 +120,10 @@ function queued(visit: Visit, order: StoredOrder, flow: Flow): string {
     ),
     open: '',
   };
-  const waitsFor = awaited(order, visit);
+  const cause = waitsFor(order, visit);
   return [
     say('It is in the queue for the ERP.', 'Ele está na fila para o ERP.'),
-    waitsFor && waits[waitsFor],
+    cause && waits[cause],
     settings.has.erp ? flows[flow] : say('No ERP is set.', 'Não há ERP configurado.'),
   ]
     .filter(Boolean)

@@ -4,14 +4,14 @@ import { useContext } from 'preact/hooks';
 import type { Runtime } from '../../calls/runtime.ts';
 import type { Settings } from '../../platform/config/settings.ts';
 import type { Language } from '../../platform/language.ts';
-import type { Role } from '../../platform/roles.ts';
+import type { OperatorRole } from '../../platform/roles.ts';
 
 /** Who is looking at what, and in which words. */
 export interface Visit extends Language {
   settings: Settings;
   now: Date;
   operator: string;
-  may: (role: Role) => boolean;
+  may: (role: OperatorRole) => boolean;
   /** Whether there is a session to end. A login by HTTP Basic has none. */
   hasSession: boolean;
   /** What came of the press that led here. */

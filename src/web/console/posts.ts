@@ -16,7 +16,7 @@ import { transact } from '../../platform/db/transaction.ts';
 import { parseInput, wrongState } from '../../platform/http/problem.ts';
 import { type Action, serial } from '../../platform/http/route.ts';
 import { inBoth, type Language, type Text } from '../../platform/language.ts';
-import type { Operator, Role } from '../../platform/roles.ts';
+import type { Operator, OperatorRole } from '../../platform/roles.ts';
 import type { Notice } from './page.ts';
 
 export interface Press {
@@ -34,12 +34,12 @@ export type Outcome = void | Text | Notice;
 /** What one of the console's buttons does: the same as its twin in the API. */
 export interface Post {
   path: string;
-  role: Role;
+  role: OperatorRole;
   needsReason: boolean;
   run: (ctx: Runtime, press: Press) => Promise<Outcome>;
 }
 
-const post = (path: string, role: Role, run: Post['run'], needsReason = true): Post => ({
+const post = (path: string, role: OperatorRole, run: Post['run'], needsReason = true): Post => ({
   path,
   role,
   run,
