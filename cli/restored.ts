@@ -1,5 +1,5 @@
 import { findOpenCase } from '../src/cases/queries.ts';
-import { wordsFor } from '../src/cases/words.ts';
+import { wordsFor } from '../src/cases/wording/words-for.ts';
 import { announceRewind } from '../src/operations/recovery/follow-up.ts';
 import { languageOf } from '../src/platform/language.ts';
 import { declareRewind, REWIND_CASE } from '../src/records/rewinds.ts';

@@ -5,7 +5,7 @@ import { languageOf, listSome } from '../platform/language.ts';
 import { post } from '../records/outbox.ts';
 import { type Alert, alertChannels } from './channels.ts';
 import { type NewCase, wingOf } from './kinds.ts';
-import { subjectInWords, wordsFor } from './words.ts';
+import { subjectInWords, wordsFor } from './wording/words-for.ts';
 
 export async function announce(
   tx: Tx,

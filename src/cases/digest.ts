@@ -8,7 +8,7 @@ import { consoleLink } from './alerts.ts';
 import { type Alert, alertChannels } from './channels.ts';
 import { wingOf } from './kinds.ts';
 import { type CaseGroup, groupOpenCases } from './queries.ts';
-import { subjectInWords, wordsFor } from './words.ts';
+import { subjectInWords, wordsFor } from './wording/words-for.ts';
 
 const LISTED = 10;
 

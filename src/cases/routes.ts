@@ -14,7 +14,7 @@ import { type Language, languageOf } from '../platform/language.ts';
 import { closeCaseByHand } from './cases.ts';
 import { HOLD_ROLES, HOLDS, type Hold, readHold, setHold } from './holds.ts';
 import { type Case, countCases, findCase, pageOfCases } from './queries.ts';
-import { wordsFor } from './words.ts';
+import { wordsFor } from './wording/words-for.ts';
 
 const status = z.enum(['open', 'closed']);
 

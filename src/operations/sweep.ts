@@ -8,7 +8,7 @@ import { forgetOldCalls } from '../orders/intake/budget.ts';
 import { overduePolls } from '../orders/intake/poll-store.ts';
 import { overdueOrders, reviewOrders } from '../orders/overdue.ts';
 import { overduePayments, restoreQuestions } from '../payments/overdue.ts';
-import { reviewShopEvents } from '../payments/shop-events.ts';
+import { reviewShopEvents } from '../payments/send-shop-events.ts';
 import { overdueUploads, reviewUploads } from '../payments/statements/overdue.ts';
 import { type Context, nextStep } from '../platform/context.ts';
 import { overdueChannels } from '../records/outbox.ts';

@@ -1,94 +1,100 @@
-import { hash } from 'node:crypto';
-import { Webhook } from 'standardwebhooks';
-import { deadlineIn } from '../calls/http.ts';
-import type { Runtime } from '../calls/runtime.ts';
-import { replaceCases } from '../cases/cases.ts';
-import { refusalOf } from '../cases/channels.ts';
-import { reportLateness } from '../cases/lateness.ts';
-import { type Case, findOpenCase } from '../cases/queries.ts';
-import type { Context } from '../platform/context.ts';
-import { transact } from '../platform/db/transaction.ts';
-import { PAYMENT } from '../platform/messages/payments.ts';
-import { SECOND } from '../platform/time.ts';
-import {
-  type Message,
-  nextOfEachTopic,
-  oldestUnsent,
-  type Refusal,
-  sendMessages,
-} from '../records/outbox.ts';
-import { SHOP_CHANNEL } from './events.ts';
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import type { Moment } from '../platform/db/transaction.ts';
+import type { Posting } from '../records/outbox.ts';
+import type { Change } from '../records/writer.ts';
+import type { Payment, Refund } from './payment.ts';
+import { PAYMENT_STATES, type PaymentState } from './states.ts';
+import { paymentView, refundView, refundViewOf, viewOf } from './view.ts';
 
-const CASE = { kind: 'shop-unreachable', subject: 'shop' } as const;
+// What the shop is told of a change. Sending it is in send-shop-events.ts.
 
-const AT_ONCE = 20;
+export const SHOP_CHANNEL = 'shop';
 
-// Standard Webhooks asks for 15 to 30 seconds, and a stopping process waits for 27.
-const PACE = { timeout: 20 * SECOND };
+const UNTOLD: string[] = ['pending', 'authorizing'];
 
-/** Sends what is due, each payment's events in order. It stops early when the shop takes none. */
-export async function sendShopEvents(ctx: Runtime): Promise<void> {
-  while (!ctx.stopping.signal.aborted) {
-    const messages = await nextOfEachTopic(ctx, SHOP_CHANNEL, AT_ONCE);
-    if (messages.length === 0 || (await isGone(ctx))) return;
-    const results = await Promise.allSettled(
-      messages.map((message) => sendMessages(ctx, [message], PACE, () => send(ctx, message))),
-    );
-    if (results.some((result) => result.status === 'fulfilled' && result.value)) continue;
-    for (const result of results) if (result.status === 'rejected') throw result.reason;
-    return;
-  }
+const OTHER_NEWS = [
+  'refund_requested',
+  'refund_delayed',
+  'refund_completed',
+  'refund_dropped',
+  'charged_back',
+  'chargeback_undone',
+] as const;
+
+export const shopEvent = z
+  .object({
+    type: z.enum(
+      [...PAYMENT_STATES.filter((state) => !UNTOLD.includes(state)), ...OTHER_NEWS].map(
+        (name) => `payment.${name}`,
+      ),
+    ),
+    timestamp: z.date(),
+    data: paymentView,
+    refund: refundView.optional().describe('The refund that a `payment.refund_…` event is about'),
+  })
+  .meta({ title: 'PaymentEvent' });
+
+interface News {
+  name: PaymentState | (typeof OTHER_NEWS)[number];
+  /** The payment as it then stood, where that is not how it stands now. */
+  asThen?: Pick<Payment, 'state' | 'reason'>;
+  refund?: Refund;
 }
 
-async function send(ctx: Runtime, { payload }: Message): Promise<Refusal | undefined> {
-  const { webhookUrl: url, webhookSecrets } = ctx.settings.shop;
-  if (!url) return { reason: PAYMENT.noShopUrl() };
-  const { id, body } = payload as { id: string; body: string };
-  // The shop checks this against its own clock, so each attempt is signed afresh.
-  const signedAt = ctx.clock.now();
-  const headers = {
-    'webhook-id': id,
-    'webhook-timestamp': String(Math.floor(signedAt.getTime() / 1000)),
-    'webhook-signature': webhookSecrets
-      .map((secret) => new Webhook(secret).sign(id, signedAt, body))
-      .join(' '),
-  };
-  const outcome = await ctx.http.call(
-    { method: 'POST', url, headers, body, maxAnswerBytes: 0 },
-    deadlineIn(PACE.timeout),
-  );
-  if (outcome.kind === 'answered' && outcome.status === 410) await noteGone(ctx);
-  return refusalOf(outcome);
+export function newsForShop(change: Change<Payment>, { settings }: Moment): News[] {
+  return settings.shop.webhookUrl
+    ? [...refundNews(change), ...chargebackNews(change), ...stateNews(change.after)]
+    : [];
 }
 
-// 410 asks for no more events at that URL. They are kept, and go once it changes or an operator closes the case.
-
-const urlHashOf = ({ settings }: Context): string =>
-  hash('sha256', settings.shop.webhookUrl ?? '').slice(0, 16);
-
-function saysGone(ctx: Context, open: Case | undefined): boolean {
-  return open?.kind === CASE.kind && open.details.goneUrl === urlHashOf(ctx);
+/** A doubt is not news: the shop may have heard "confirmed" in the gap. */
+function stateNews({ steps, state }: Payment): News[] {
+  return steps
+    .filter(({ from, to, cause }) => from !== to && !UNTOLD.includes(to) && cause !== 'database-rewound')
+    .map(({ to, cause }) => ({
+      name: to as PaymentState,
+      ...(to !== state && { asThen: { state: to as PaymentState, reason: cause } }),
+    }));
 }
 
-async function isGone(ctx: Context): Promise<boolean> {
-  return saysGone(ctx, await findOpenCase(ctx.db, CASE));
+/** The payment's states already tell of a whole refund that the shop did not ask for. */
+function refundNews({ before, after }: Change<Payment>): News[] {
+  return after.refunds
+    .filter(({ key, isPartial }) => key !== null || isPartial)
+    .flatMap((refund) => {
+      const old = before.refunds.find(({ number }) => number === refund.number);
+      const news = {
+        refund_requested: !old && !refund.refundedAt,
+        refund_delayed: refund.help && !old?.help,
+        refund_completed: refund.refundedAt && !old?.refundedAt,
+        refund_dropped: refund.droppedAt && !old?.droppedAt,
+      };
+      return (Object.keys(news) as (keyof typeof news)[])
+        .filter((name) => news[name])
+        .map((name) => ({ name, refund }));
+    });
 }
 
-function noteGone(ctx: Context): Promise<void> {
-  return transact(ctx, async (tx) => {
-    const earlier = await findOpenCase(tx.db, CASE);
-    const details = { since: tx.now.toISOString(), answer: 'HTTP 410', goneUrl: urlHashOf(ctx) };
-    if (earlier?.details.goneUrl !== details.goneUrl)
-      await replaceCases(tx, [
-        { subject: CASE.subject, from: earlier ? CASE.kind : null, to: { ...CASE, details } },
-      ]);
+function chargebackNews({ after }: Change<Payment>): News[] {
+  return after.steps.flatMap(({ cause }): News[] => {
+    if (cause === 'charged-back') return [{ name: 'charged_back' }];
+    return cause === 'chargeback-undone' ? [{ name: 'chargeback_undone' }] : [];
   });
 }
 
-/** A shop that hears nothing may leave a paid purchase unshipped, so a person is told. */
-export async function reviewShopEvents(ctx: Context): Promise<void> {
-  const oldest = await oldestUnsent(ctx.db, SHOP_CHANNEL);
-  await reportLateness(ctx, CASE, oldest?.createdAt, oldest?.lastError, {
-    isKept: (open) => saysGone(ctx, open),
+export function shopEventsOf(change: Change<Payment>, moment: Moment): Posting[] {
+  return newsForShop(change, moment).map(({ name, asThen, refund }) => {
+    const event: z.infer<typeof shopEvent> = {
+      type: `payment.${name}`,
+      timestamp: moment.now,
+      data: viewOf(moment.settings, { ...change.after, ...asThen }),
+      refund: refund && refundViewOf(refund),
+    };
+    return {
+      channel: SHOP_CHANNEL,
+      topic: change.after.id,
+      payload: { id: `msg_${randomUUID()}`, body: JSON.stringify(event) },
+    };
   });
 }

@@ -20,11 +20,11 @@ import {
   written,
 } from '../records/writer.ts';
 import { applyRule } from './apply-rule.ts';
-import { newsForShop, SHOP_CHANNEL, shopEventsOf } from './events.ts';
 import { callNudge, voidNudge } from './nudges.ts';
 import { type Payment, withNoSteps } from './payment.ts';
 import { findPayment, newestSaleBy, paymentsById, withSales } from './queries.ts';
 import { attemptOf } from './refunds/void-outcomes.ts';
+import { newsForShop, SHOP_CHANNEL, shopEventsOf } from './shop-events.ts';
 import { caseOf } from './state-case.ts';
 import { endingOf } from './stock/stock.ts';
 

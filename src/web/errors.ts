@@ -6,7 +6,7 @@ import { Problem } from '../platform/http/problem.ts';
 import { languageOf } from '../platform/language.ts';
 import type { Log } from '../platform/log.ts';
 import { WEBHOOK } from '../platform/messages/calls.ts';
-import { isFromProgram } from './auth.ts';
+import { isFromProgram } from './access/tokens.ts';
 
 /** An operator reads `detail` in the language of LOCALE. The shop, PIED and the acquirer get English. */
 export function answerWithProblem({ settings, log }: Context): ErrorRequestHandler {

@@ -1,9 +1,9 @@
 import type { Express } from 'express';
 import type { Runtime } from '../calls/runtime.ts';
-import { storeNotification } from '../payments/sales/notices.ts';
+import { storeNotification } from '../payments/sales/notifications.ts';
 import { Problem } from '../platform/http/problem.ts';
+import { secretCheck } from './access/tokens.ts';
 import { jsonBody } from './api.ts';
-import { secretCheck } from './auth.ts';
 
 /** The acquirer's notifications carry no signature, so the secret is in the path. A body that names no sale gets its 200 too. */
 export function mountNotifications(app: Express, ctx: Runtime): void {

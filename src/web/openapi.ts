@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { shopEvent } from '../payments/events.ts';
+import { shopEvent } from '../payments/shop-events.ts';
 import { type Route, roleFor } from '../platform/http/route.ts';
 
 type Schema = z.core.JSONSchema.BaseSchema;

@@ -7,7 +7,7 @@ import { inUtf8 } from '../platform/http/charset.ts';
 import { Problem } from '../platform/http/problem.ts';
 import { WEBHOOK } from '../platform/messages/calls.ts';
 import { SECOND } from '../platform/time.ts';
-import { piedGuard } from './auth.ts';
+import { piedGuard } from './access/tokens.ts';
 import { createByteBudget } from './byte-budget.ts';
 import { sendProblem, toProblem } from './errors.ts';
 

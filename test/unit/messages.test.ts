@@ -6,7 +6,7 @@ import { parseInput } from '../../src/platform/http/problem.ts';
 import { MESSAGES, PARTS } from '../../src/platform/messages/catalogue.ts';
 import { SLOT } from '../../src/platform/messages/message.ts';
 import { readMessage } from '../../src/platform/messages/read.ts';
-import { asTheyCame, inPortuguese, inWords } from '../../src/platform/messages.ts';
+import { asTheyCame, inPortuguese, inWords } from '../../src/platform/messages/translate.ts';
 import { englishIn } from '../support/english.ts';
 
 const GROUPS = { ...MESSAGES, ...PARTS };

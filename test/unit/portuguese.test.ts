@@ -3,9 +3,9 @@ import { expect, test } from 'vitest';
 import { parseAst } from 'vitest/node';
 import { alertOf, mergeAlerts } from '../../src/cases/alerts.ts';
 import { GRAVITY } from '../../src/cases/kinds.ts';
-import { wordsFor } from '../../src/cases/words.ts';
+import { wordsFor } from '../../src/cases/wording/words-for.ts';
 import { languageOf } from '../../src/platform/language.ts';
-import { inPortuguese } from '../../src/platform/messages.ts';
+import { inPortuguese } from '../../src/platform/messages/translate.ts';
 import { englishIn, textOf } from '../support/english.ts';
 import { SAMPLE_CASES, sampleCases } from '../support/sample-cases.ts';
 

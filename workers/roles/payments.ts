@@ -1,7 +1,7 @@
 import { openEngine } from '../../src/calls/engine.ts';
 import { voidSale } from '../../src/payments/refunds/void.ts';
 import { askAboutPayment, chargePayment } from '../../src/payments/sales/charge.ts';
-import { followNotice } from '../../src/payments/sales/notices.ts';
+import { followNotice } from '../../src/payments/sales/notifications.ts';
 import { securityCodesIn } from '../../src/payments/sales/security-code.ts';
 import { paymentStore } from '../../src/payments/store.ts';
 import { consumer, type Role } from '../role.ts';

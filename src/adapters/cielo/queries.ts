@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { failureOf } from '../../calls/http.ts';
+import { readJsonAs } from '../../calls/json.ts';
 import { CALL } from '../../platform/messages/calls.ts';
 import { FIELD } from '../../platform/messages/fields.ts';
 import { SALE } from '../../platform/messages/payments.ts';
 import type { KnownSales, SalesFound, ShownSale } from '../../ports/acquirer.ts';
 import type { Outcome, Read, SafeCall } from '../../ports/call.ts';
-import { readJsonAs } from '../json.ts';
 import { sale, saleId } from './sale.ts';
 import { type CieloSettings, credentials } from './settings.ts';
 

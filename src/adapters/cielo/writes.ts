@@ -1,8 +1,8 @@
 import { failureOf, isSuccess } from '../../calls/http.ts';
+import { readJsonAs } from '../../calls/json.ts';
 import { CALL } from '../../platform/messages/calls.ts';
 import type { Card, Charge, SaleAnswer, VoidAnswer } from '../../ports/acquirer.ts';
 import type { Outcome, Request } from '../../ports/call.ts';
-import { readJsonAs } from '../json.ts';
 import { MERCHANT_ERRORS, resultOfVoid } from './codes.ts';
 import { errorCodes, sale, voidAnswer } from './sale.ts';
 import { type CieloSettings, credentials } from './settings.ts';

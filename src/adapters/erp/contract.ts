@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { failureOf, isSuccess, loginOf, retryAfterMs } from '../../calls/http.ts';
+import { readJsonAs } from '../../calls/json.ts';
 import { CALL } from '../../platform/messages/calls.ts';
 import { ERP } from '../../platform/messages/orders.ts';
-import { asTheyCame } from '../../platform/messages.ts';
+import { asTheyCame } from '../../platform/messages/translate.ts';
 import type { Limit, Outcome, Request } from '../../ports/call.ts';
 import type { Order } from '../../ports/connector.ts';
 import type { Erp, Insertion, Lookup, Preparation } from '../../ports/erp.ts';
-import { readJsonAs } from '../json.ts';
 import { copies, erpId } from './connector/results.ts';
 import { applyMapping, doubtsAbout } from './mapping.ts';
 import { createSecrets, isSecretName, mayBeSecret, type Secrets } from './secrets.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { readJson } from '../../calls/json.ts';
 import { type Format, httpUrl, token } from '../../platform/config/formats.ts';
 import type { Reader } from '../../platform/config/reader.ts';
-import { readJson } from '../json.ts';
 import { headers } from './connector/results.ts';
 import { type Mapping, mappingFile } from './mapping.ts';
 

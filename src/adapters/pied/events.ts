@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { isTooDeep, readAs, readJson, TOO_DEEP } from '../../calls/json.ts';
 import { FIELD } from '../../platform/messages/fields.ts';
 import type { EventReading, RawEvent } from '../../ports/order-source.ts';
-import { isTooDeep, readAs, readJson, TOO_DEEP } from '../json.ts';
 import { contentOf, isPaid, orderCode, piedOrder } from './order-schema.ts';
 import { changeTime, piedTime } from './times.ts';
 

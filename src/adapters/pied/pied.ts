@@ -2,13 +2,13 @@ import { hash } from 'node:crypto';
 import { DateTime } from 'luxon';
 import { z } from 'zod';
 import { retryAfterMs } from '../../calls/http.ts';
+import { isTooDeep, readJson } from '../../calls/json.ts';
 import { baseUrl, duration, token, words } from '../../platform/config/formats.ts';
 import type { Reader } from '../../platform/config/reader.ts';
 import { PIED } from '../../platform/messages/orders.ts';
 import { DAY } from '../../platform/time.ts';
 import type { Answer, SafeCall } from '../../ports/call.ts';
 import type { ListedOrder, Listing, ListQuery, OrderApi, OrderSource } from '../../ports/order-source.ts';
-import { isTooDeep, readJson } from '../json.ts';
 import { codeOf, originalOf, readEvent } from './events.ts';
 import { zonedTime } from './times.ts';
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { asTheyCame } from '../../platform/messages/translate.ts';
 import { TRYTON } from '../../platform/messages/tryton.ts';
-import { asTheyCame } from '../../platform/messages.ts';
 import type {
   Answer,
   Connector,

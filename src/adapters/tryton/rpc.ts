@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { NAMED } from '../../platform/messages/catalogue.ts';
+import { asTheyCame } from '../../platform/messages/translate.ts';
 import { TRYTON } from '../../platform/messages/tryton.ts';
-import { asTheyCame } from '../../platform/messages.ts';
 import type { Answer, Request } from '../../ports/connector.ts';
 
 /** `refused` is Tryton's UserError, after which it has rolled back. `failed` promises nothing. */

@@ -1,8 +1,8 @@
 import type { Language } from '../../platform/language.ts';
-import { inWords } from '../../platform/messages.ts';
+import { inWords } from '../../platform/messages/translate.ts';
 import type { Stall } from '../kinds.ts';
 import { standstillWords } from './standstills.ts';
-import type { Wording, Words } from './wording.ts';
+import type { Wording, Words } from './types.ts';
 
 export const fleetWording: Wording<'fleet-stalled'> = {
   'fleet-stalled': (language, _, stall) => {

@@ -1,5 +1,5 @@
-import { inWords } from '../../platform/messages.ts';
-import type { Wording } from './wording.ts';
+import { inWords } from '../../platform/messages/translate.ts';
+import type { Wording } from './types.ts';
 
 export const intakeWording: Wording<'event-unreadable' | 'inbox-stuck' | 'webhook-refused'> = {
   'event-unreadable': (language, id, { problem, code }) => {

@@ -1,9 +1,9 @@
 import type { Language } from '../../platform/language.ts';
-import { inWords } from '../../platform/messages.ts';
+import { inWords } from '../../platform/messages/translate.ts';
 import type { CaseKind, Lack, StrandedReason } from '../kinds.ts';
 import { changeWords } from './order-changes.ts';
 import { orderInDoubt } from './recovery.ts';
-import { lastAnswer, type Wording } from './wording.ts';
+import { lastAnswer, type Wording } from './types.ts';
 
 export const orderPage = (code: string): string => `/orders/${encodeURIComponent(code)}`;
 

@@ -1,7 +1,7 @@
 import type { Language } from '../../platform/language.ts';
 import type { CaseKind, Purchase, Trouble } from '../kinds.ts';
 import { paymentInDoubt } from './recovery.ts';
-import { lastAnswer, type Wording } from './wording.ts';
+import { lastAnswer, type Wording } from './types.ts';
 
 export function which({ say, money }: Language, { purchaseId, requestId, amountCents }: Purchase): string {
   return say(

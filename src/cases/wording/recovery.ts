@@ -1,6 +1,6 @@
 import type { Language } from '../../platform/language.ts';
 import type { CaseDetails } from '../kinds.ts';
-import type { Wording, Words } from './wording.ts';
+import type { Wording, Words } from './types.ts';
 
 function howNoticed({ say }: Language, { signs, declaredBy }: CaseDetails['database-rewound']): string {
   if (signs.includes('calls'))

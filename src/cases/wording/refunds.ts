@@ -1,7 +1,7 @@
 import type { Language } from '../../platform/language.ts';
 import type { PaymentDetails } from '../kinds.ts';
 import { which } from './payments.ts';
-import { lastAnswer, type Wording } from './wording.ts';
+import { lastAnswer, type Wording } from './types.ts';
 
 function whyItWaits({ say }: Language, { help, onlyInFile }: PaymentDetails): string {
   if (onlyInFile) {

@@ -1,6 +1,6 @@
 import type { Language } from '../../platform/language.ts';
 import type { DivergenceKind } from '../kinds.ts';
-import { lastAnswer, type Wording } from './wording.ts';
+import { lastAnswer, type Wording } from './types.ts';
 
 export function divergenceWords({ say }: Language, kind: DivergenceKind): { shows: string; toDo: string } {
   const checkRefund = say(

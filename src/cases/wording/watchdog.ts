@@ -1,9 +1,9 @@
 import { type Language, listSome } from '../../platform/language.ts';
-import { inWords } from '../../platform/messages.ts';
+import { inWords } from '../../platform/messages/translate.ts';
 import { msBetween } from '../../platform/time.ts';
 import type { CaseDetails } from '../kinds.ts';
 import { standstillWords } from './standstills.ts';
-import { lastAnswer, type Wording, type Words } from './wording.ts';
+import { lastAnswer, type Wording, type Words } from './types.ts';
 
 type Silence = CaseDetails['webhook-silence'];
 type Ending = NonNullable<Silence['ending']>;

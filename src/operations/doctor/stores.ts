@@ -1,5 +1,5 @@
 import { findOpenCase, pageOfCases } from '../../cases/queries.ts';
-import { wordsFor } from '../../cases/words.ts';
+import { wordsFor } from '../../cases/wording/words-for.ts';
 import { readWatchdog } from '../../orders/watchdog/silences.ts';
 import { postgresProblem } from '../../platform/db/database.ts';
 import { readSchemaState, tooNew } from '../../platform/db/migrate.ts';

@@ -5,7 +5,7 @@ import type { StoredOrder } from '../../orders/order.ts';
 import { searchTermsOf } from '../../orders/search.ts';
 import { lockAndChangeOrders } from '../../orders/store.ts';
 import { erase as erasePayment, hasEnded as paymentHasEnded } from '../../payments/erased.ts';
-import { SHOP_CHANNEL } from '../../payments/events.ts';
+import { SHOP_CHANNEL } from '../../payments/shop-events.ts';
 import { lockAndChangePayments } from '../../payments/store.ts';
 import { updateOf, withWrites, writeTogether } from '../../platform/db/rows.ts';
 import type { Tx } from '../../platform/db/transaction.ts';

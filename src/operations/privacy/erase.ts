@@ -3,7 +3,7 @@ import { type Selectable, sql } from 'kysely';
 import pg from 'pg';
 import type { Runtime } from '../../calls/runtime.ts';
 import { lockForErasure, replaceBody } from '../../orders/inbox/erased-events.ts';
-import { SHOP_CHANNEL } from '../../payments/events.ts';
+import { SHOP_CHANNEL } from '../../payments/shop-events.ts';
 import { inBatches } from '../../platform/batches.ts';
 import type { Database } from '../../platform/db/database.ts';
 import type { Write } from '../../platform/db/rows.ts';

@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import { lockForErasure } from '../../orders/inbox/erased-events.ts';
 import { firstIdAt } from '../../orders/inbox/events.ts';
 import { IS_DEALT_WITH } from '../../orders/inbox/reprocess.ts';
-import { SHOP_CHANNEL } from '../../payments/events.ts';
+import { SHOP_CHANNEL } from '../../payments/shop-events.ts';
 import type { Context } from '../../platform/context.ts';
 import type { Condition } from '../../platform/db/rows.ts';
 import { transact } from '../../platform/db/transaction.ts';

@@ -7,7 +7,7 @@ import { idsOf, requireAcquirer } from '../../payments/accept.ts';
 import type { Database } from '../../platform/db/database.ts';
 import { Problem } from '../../platform/http/problem.ts';
 import { FIELD } from '../../platform/messages/fields.ts';
-import { inPortuguese } from '../../platform/messages.ts';
+import { inPortuguese } from '../../platform/messages/translate.ts';
 import { CALLS_IN_REDIS } from '../../records/call-log.ts';
 
 // Two ways to find what the database has forgotten: the calls that Redis remembered, and asking the acquirer.

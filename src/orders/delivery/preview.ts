@@ -1,5 +1,5 @@
-import { readJson } from '../../adapters/json.ts';
 import { safeCallIn } from '../../calls/engine.ts';
+import { readJson } from '../../calls/json.ts';
 import type { Runtime } from '../../calls/runtime.ts';
 import { whatIsLacking } from '../../cases/wording/orders.ts';
 import { wrongState } from '../../platform/http/problem.ts';

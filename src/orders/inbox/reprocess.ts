@@ -7,7 +7,7 @@ import { type Tx, transact } from '../../platform/db/transaction.ts';
 import { type Problem, wrongState } from '../../platform/http/problem.ts';
 import { type Action, type Route, reasonBody, route } from '../../platform/http/route.ts';
 import { inBoth, type Language, type Text } from '../../platform/language.ts';
-import { inWords } from '../../platform/messages.ts';
+import { inWords } from '../../platform/messages/translate.ts';
 import { describeError } from '../../platform/text.ts';
 import type { RawEvent } from '../../ports/order-source.ts';
 import { type HistoryEntry, readHistory, recordHistory } from '../../records/history.ts';

@@ -1,7 +1,7 @@
 import type { Runtime } from '../../calls/runtime.ts';
 import { standstillWords } from '../../cases/wording/standstills.ts';
 import type { Language } from '../../platform/language.ts';
-import { inWords } from '../../platform/messages.ts';
+import { inWords } from '../../platform/messages/translate.ts';
 import { plus, SECOND } from '../../platform/time.ts';
 import { type Standstill, type Standstills, standstillsIn } from '../../records/standstills.ts';
 import { lastPoll, type Poll } from './poll-store.ts';

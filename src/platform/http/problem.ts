@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Text } from '../language.ts';
 import { FIELD } from '../messages/fields.ts';
-import { inPortuguese } from '../messages.ts';
+import { inPortuguese } from '../messages/translate.ts';
 import { excerpt } from '../text.ts';
 
 /** A refusal that the caller can act on. Over HTTP it is an RFC 9457 problem. */

@@ -4,7 +4,7 @@ import { RateLimiterMemory } from 'rate-limiter-flexible';
 import type { Context } from '../../platform/context.ts';
 import { Problem } from '../../platform/http/problem.ts';
 import { DAY, MINUTE, SECOND } from '../../platform/time.ts';
-import { secretCheck } from '../auth.ts';
+import { secretCheck } from './tokens.ts';
 
 const WINDOW_SECONDS = (5 * MINUTE) / SECOND;
 const GUESSES = 10;

@@ -1,10 +1,10 @@
 import type { ErrorRequestHandler } from 'express';
 import type { Context } from '../../platform/context.ts';
-import { isFromProgram } from '../auth.ts';
 import { link } from '../console/page.ts';
 import { toProblem } from '../errors.ts';
 import { isRead, ownPath, wantsPage } from './browser.ts';
 import { loginPage, problemPage } from './pages.tsx';
+import { isFromProgram } from './tokens.ts';
 
 const RETRY_SECONDS = 5;
 

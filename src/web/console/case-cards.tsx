@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { HOLDS, holdCase, readHold } from '../../cases/holds.ts';
 import { type CaseKind, GRAVITY } from '../../cases/kinds.ts';
 import type { Case } from '../../cases/queries.ts';
-import { wordsFor } from '../../cases/words.ts';
+import { wordsFor } from '../../cases/wording/words-for.ts';
 import { withNoSteps } from '../../orders/order.ts';
 import { findOrders } from '../../orders/queries.ts';
 import { groupRefusals } from '../../orders/refused-groups.ts';

@@ -3,7 +3,7 @@ import type { Flow } from '../../calls/breaker.ts';
 import type { HoldStanding } from '../../cases/holds.ts';
 import { standstillWords } from '../../cases/wording/standstills.ts';
 import type { CallFailure } from '../../operations/call-health.ts';
-import { inWords } from '../../platform/messages.ts';
+import { inWords } from '../../platform/messages/translate.ts';
 import { excerpt } from '../../platform/text.ts';
 import type { Standstill } from '../../records/standstills.ts';
 import { HoldActions } from './buttons.tsx';

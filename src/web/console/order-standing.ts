@@ -3,7 +3,7 @@ import { whyStranded } from '../../cases/wording/orders.ts';
 import { verdictOf, waitsFor } from '../../orders/gate.ts';
 import { type Facts, isBacklog } from '../../orders/merge.ts';
 import type { StoredOrder } from '../../orders/order.ts';
-import { inWords } from '../../platform/messages.ts';
+import { inWords } from '../../platform/messages/translate.ts';
 import { wordFor } from './labels.ts';
 import type { Visit } from './page.ts';
 

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { inWords } from '../../platform/messages.ts';
+import { inWords } from '../../platform/messages/translate.ts';
 import type { HistoryEntry } from '../../records/history.ts';
 import { wordFor } from './labels.ts';
 import { useVisit } from './page.ts';

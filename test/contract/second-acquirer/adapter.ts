@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { readJsonAs } from '../../../src/adapters/json.ts';
 import { failureOf } from '../../../src/calls/http.ts';
+import { readJsonAs } from '../../../src/calls/json.ts';
 import { baseUrl, token } from '../../../src/platform/config/formats.ts';
 
 const STATES = { paid: 'charged', failed: 'denied', returned: 'voided' };

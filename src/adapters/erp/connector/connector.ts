@@ -3,7 +3,7 @@ import { pathToFileURL } from 'node:url';
 import { resolve } from 'import-meta-resolve';
 import type { Environment } from '../../../platform/config/reader.ts';
 import { CONNECTOR, ERP } from '../../../platform/messages/orders.ts';
-import { asTheyCame } from '../../../platform/messages.ts';
+import { asTheyCame } from '../../../platform/messages/translate.ts';
 import { SECOND, within } from '../../../platform/time.ts';
 import type { Answer, Limit, SafeCall } from '../../../ports/call.ts';
 import type { Erp, Insertion } from '../../../ports/erp.ts';

@@ -2,12 +2,12 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { type MessagePort, parentPort } from 'node:worker_threads';
 import { createBirpc } from 'birpc';
 import { z } from 'zod';
+import { readAs } from '../../../calls/json.ts';
 import type { Environment } from '../../../platform/config/reader.ts';
 import { FIELD } from '../../../platform/messages/fields.ts';
 import { CONNECTOR } from '../../../platform/messages/orders.ts';
 import type { Outcome } from '../../../ports/call.ts';
 import type { Answer, Connector, ConnectorFactory, Order, Request } from '../../../ports/connector.ts';
-import { readAs } from '../../json.ts';
 import { answerOf, insertResult, lookupResult, prepared, request } from './results.ts';
 
 // The inside of a connector's thread. Only checked, plain values leave it.

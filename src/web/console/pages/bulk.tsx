@@ -7,7 +7,7 @@ import type { StoredOrder } from '../../../orders/order.ts';
 import { groupRefusals, ordersOfGroup, type RefusedGroup } from '../../../orders/refused-groups.ts';
 import { Problem, parseInput } from '../../../platform/http/problem.ts';
 import { identifier } from '../../../platform/http/route.ts';
-import { inWords } from '../../../platform/messages.ts';
+import { inWords } from '../../../platform/messages/translate.ts';
 import { actionName } from '../../../records/action-names.ts';
 import { Actions, type Button } from '../buttons.tsx';
 import { type ConsolePage, link, useVisit, type Visit } from '../page.ts';

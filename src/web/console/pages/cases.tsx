@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { z } from 'zod';
 import { type Case, findCase, pageOfCases } from '../../../cases/queries.ts';
-import { wordsFor } from '../../../cases/words.ts';
+import { wordsFor } from '../../../cases/wording/words-for.ts';
 import { pageQuery } from '../../../platform/http/paging.ts';
 import { notFound, parseInput } from '../../../platform/http/problem.ts';
 import { identifier, serial } from '../../../platform/http/route.ts';

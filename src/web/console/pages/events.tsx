@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { readJson } from '../../../adapters/json.ts';
+import { readJson } from '../../../calls/json.ts';
 import type { Case } from '../../../cases/queries.ts';
 import {
   casesOfEvent,
@@ -9,7 +9,7 @@ import {
 } from '../../../orders/inbox/queries.ts';
 import { eventParams } from '../../../orders/inbox/reprocess.ts';
 import { Problem, parseInput } from '../../../platform/http/problem.ts';
-import { inWords } from '../../../platform/messages.ts';
+import { inWords } from '../../../platform/messages/translate.ts';
 import { storable } from '../../../platform/text.ts';
 import { msBetween } from '../../../platform/time.ts';
 import { type HistoryEntry, readHistory } from '../../../records/history.ts';

@@ -8,7 +8,7 @@ import { isErased, type StoredOrder } from '../../../orders/order.ts';
 import { getOrder } from '../../../orders/queries.ts';
 import { orderParams } from '../../../orders/routes.ts';
 import { parseInput } from '../../../platform/http/problem.ts';
-import { inWords } from '../../../platform/messages.ts';
+import { inWords } from '../../../platform/messages/translate.ts';
 import { taxId } from '../../../platform/tax-id.ts';
 import type { Content, Item, Party } from '../../../ports/observation.ts';
 import { readHistory } from '../../../records/history.ts';

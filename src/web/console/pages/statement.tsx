@@ -13,7 +13,7 @@ import { getUpload, isFileKept, isFinished, type Upload } from '../../../payment
 import { pageQuery } from '../../../platform/http/paging.ts';
 import { parseInput } from '../../../platform/http/problem.ts';
 import { listSome } from '../../../platform/language.ts';
-import { inWords } from '../../../platform/messages.ts';
+import { inWords } from '../../../platform/messages/translate.ts';
 import { type ConsolePage, link, useVisit, type Visit } from '../page.ts';
 import { Card, Fields, Older, Table, Time } from '../parts.tsx';
 import { findingColumns } from './divergences.tsx';

@@ -1,9 +1,9 @@
-import type { Language } from './language.ts';
-import { CALL } from './messages/calls.ts';
-import { fill } from './messages/message.ts';
-import { type Reading, readMessage } from './messages/read.ts';
+import type { Language } from '../language.ts';
+import { CALL } from './calls.ts';
+import { fill } from './message.ts';
+import { type Reading, readMessage } from './read.ts';
 
-// What Vigia stores for a person to read is a message of the catalogue, in `messages/`. It is stored as its English
+// What Vigia stores for a person to read is a message of the catalogue, in this folder. It is stored as its English
 // sentence, which the API, the logs and earlier releases show as it is. To be shown in Portuguese, it is read back
 // into its code and parameters.
 

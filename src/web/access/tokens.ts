@@ -1,8 +1,8 @@
 import { hash, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import type { Request, RequestHandler } from 'express';
-import type { Settings } from '../platform/config/settings.ts';
-import { Problem } from '../platform/http/problem.ts';
+import type { Settings } from '../../platform/config/settings.ts';
+import { Problem } from '../../platform/http/problem.ts';
 
 const digest = (secret: string): Buffer => hash('sha256', secret, 'buffer');
 

@@ -1,14 +1,14 @@
-import type { Language } from '../platform/language.ts';
-import type { CaseKind, NewCase } from './kinds.ts';
-import { fleetWording } from './wording/fleet.ts';
-import { intakeWording } from './wording/intake.ts';
-import { orderWording } from './wording/orders.ts';
-import { paymentWording } from './wording/payments.ts';
-import { recoveryWording } from './wording/recovery.ts';
-import { refundWording } from './wording/refunds.ts';
-import { statementWording } from './wording/statements.ts';
-import { watchdogWording } from './wording/watchdog.ts';
-import type { Wording, Words } from './wording/wording.ts';
+import type { Language } from '../../platform/language.ts';
+import type { CaseKind, NewCase } from '../kinds.ts';
+import { fleetWording } from './fleet.ts';
+import { intakeWording } from './intake.ts';
+import { orderWording } from './orders.ts';
+import { paymentWording } from './payments.ts';
+import { recoveryWording } from './recovery.ts';
+import { refundWording } from './refunds.ts';
+import { statementWording } from './statements.ts';
+import type { Wording, Words } from './types.ts';
+import { watchdogWording } from './watchdog.ts';
 
 const WORDING: Wording<CaseKind> = {
   ...fleetWording,

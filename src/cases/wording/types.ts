@@ -1,5 +1,5 @@
 import type { Language } from '../../platform/language.ts';
-import { inWords } from '../../platform/messages.ts';
+import { inWords } from '../../platform/messages/translate.ts';
 import type { CaseDetails, CaseKind } from '../kinds.ts';
 
 /** A case in words. Plain text: each channel escapes it in its own way. */

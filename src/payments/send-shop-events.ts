@@ -1,0 +1,94 @@
+import { hash } from 'node:crypto';
+import { Webhook } from 'standardwebhooks';
+import { deadlineIn } from '../calls/http.ts';
+import type { Runtime } from '../calls/runtime.ts';
+import { replaceCases } from '../cases/cases.ts';
+import { refusalOf } from '../cases/channels.ts';
+import { reportLateness } from '../cases/lateness.ts';
+import { type Case, findOpenCase } from '../cases/queries.ts';
+import type { Context } from '../platform/context.ts';
+import { transact } from '../platform/db/transaction.ts';
+import { PAYMENT } from '../platform/messages/payments.ts';
+import { SECOND } from '../platform/time.ts';
+import {
+  type Message,
+  nextOfEachTopic,
+  oldestUnsent,
+  type Refusal,
+  sendMessages,
+} from '../records/outbox.ts';
+import { SHOP_CHANNEL } from './shop-events.ts';
+
+const CASE = { kind: 'shop-unreachable', subject: 'shop' } as const;
+
+const AT_ONCE = 20;
+
+// Standard Webhooks asks for 15 to 30 seconds, and a stopping process waits for 27.
+const PACE = { timeout: 20 * SECOND };
+
+/** Sends what is due, each payment's events in order. It stops early when the shop takes none. */
+export async function sendShopEvents(ctx: Runtime): Promise<void> {
+  while (!ctx.stopping.signal.aborted) {
+    const messages = await nextOfEachTopic(ctx, SHOP_CHANNEL, AT_ONCE);
+    if (messages.length === 0 || (await isGone(ctx))) return;
+    const results = await Promise.allSettled(
+      messages.map((message) => sendMessages(ctx, [message], PACE, () => send(ctx, message))),
+    );
+    if (results.some((result) => result.status === 'fulfilled' && result.value)) continue;
+    for (const result of results) if (result.status === 'rejected') throw result.reason;
+    return;
+  }
+}
+
+async function send(ctx: Runtime, { payload }: Message): Promise<Refusal | undefined> {
+  const { webhookUrl: url, webhookSecrets } = ctx.settings.shop;
+  if (!url) return { reason: PAYMENT.noShopUrl() };
+  const { id, body } = payload as { id: string; body: string };
+  // The shop checks this against its own clock, so each attempt is signed afresh.
+  const signedAt = ctx.clock.now();
+  const headers = {
+    'webhook-id': id,
+    'webhook-timestamp': String(Math.floor(signedAt.getTime() / 1000)),
+    'webhook-signature': webhookSecrets
+      .map((secret) => new Webhook(secret).sign(id, signedAt, body))
+      .join(' '),
+  };
+  const outcome = await ctx.http.call(
+    { method: 'POST', url, headers, body, maxAnswerBytes: 0 },
+    deadlineIn(PACE.timeout),
+  );
+  if (outcome.kind === 'answered' && outcome.status === 410) await noteGone(ctx);
+  return refusalOf(outcome);
+}
+
+// 410 asks for no more events at that URL. They are kept, and go once it changes or an operator closes the case.
+
+const urlHashOf = ({ settings }: Context): string =>
+  hash('sha256', settings.shop.webhookUrl ?? '').slice(0, 16);
+
+function saysGone(ctx: Context, open: Case | undefined): boolean {
+  return open?.kind === CASE.kind && open.details.goneUrl === urlHashOf(ctx);
+}
+
+async function isGone(ctx: Context): Promise<boolean> {
+  return saysGone(ctx, await findOpenCase(ctx.db, CASE));
+}
+
+function noteGone(ctx: Context): Promise<void> {
+  return transact(ctx, async (tx) => {
+    const earlier = await findOpenCase(tx.db, CASE);
+    const details = { since: tx.now.toISOString(), answer: 'HTTP 410', goneUrl: urlHashOf(ctx) };
+    if (earlier?.details.goneUrl !== details.goneUrl)
+      await replaceCases(tx, [
+        { subject: CASE.subject, from: earlier ? CASE.kind : null, to: { ...CASE, details } },
+      ]);
+  });
+}
+
+/** A shop that hears nothing may leave a paid purchase unshipped, so a person is told. */
+export async function reviewShopEvents(ctx: Context): Promise<void> {
+  const oldest = await oldestUnsent(ctx.db, SHOP_CHANNEL);
+  await reportLateness(ctx, CASE, oldest?.createdAt, oldest?.lastError, {
+    isKept: (open) => saysGone(ctx, open),
+  });
+}
