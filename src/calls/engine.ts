@@ -21,7 +21,10 @@ export interface Engine<Row> extends Pick<Context, 'settings' | 'now' | 'log'> {
   takeSlot: (limit: Limit) => Promise<Slot>;
   /** Waits, unless `work` ends first. Gives whether the whole time passed. */
   outlasts: (work: Promise<unknown>, ms: number) => Promise<boolean>;
-  /** Writes a call down outside Postgres. It never fails: a call that Redis misses is as one that it has lost. */
+  /**
+   * Writes a call down outside Postgres. It never fails: if Redis does not take the entry, the call goes ahead,
+   * and cannot reveal a restore later.
+   */
   logCall: (call: LoggedCall) => Promise<void>;
 }
 

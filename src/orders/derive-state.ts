@@ -133,8 +133,8 @@ function noticeChanges(order: Order, facts: Facts): Order {
     const details = detailsOf(changes, baseline, current);
     return raise({ ...order, baseline: current }, { kind: 'order-changed', subject: order.code, details });
   }
-  // Nothing can differ from what a baseline leaves out, so it takes that in once PIED shows it.
-  // So too when PIED reinstates an order, which may be removed a second time.
+  // A baseline without prices cannot show a price change, so replace it once PIED gives the full order.
+  // Also replace it when a removed order is reinstated, so that a second removal is noticed.
   const { content } = baseline;
   if (newest(facts).full && (!isPriced(content) || content.removed) && !same(baseline, current))
     return { ...order, baseline: current };

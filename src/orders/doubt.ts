@@ -24,7 +24,7 @@ export function isInDoubt(order: StoredOrder): boolean {
   return order.state !== 'captured' || order.unsent === 'recent';
 }
 
-/** Whether only a payment could have sent it. An operator can send one that is unpaid. */
+/** Whether the order could have been sent only by being paid: no send is on record, and no operator enqueued it. */
 function mayBeUnsent({ doubtSent, enqueuedByOperator, sentAt }: Order): boolean {
   return !doubtSent && !enqueuedByOperator && !sentAt;
 }

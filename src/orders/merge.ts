@@ -45,8 +45,8 @@ interface Claim<Value> {
 const FACTS_VERSION = 3;
 
 /**
- * Updates that arrive newest first would each be kept. Those ranked this low could win only if a fetch
- * that is still in the inbox removed all above them, and was itself older than they are.
+ * Bounds the row when updates arrive newest first. A seventh claim would matter only if an older fetch, still
+ * in the inbox, removed all six above it.
  */
 const MAX_CLAIMS = 6;
 

@@ -31,7 +31,7 @@ function refundsDiffer(before: Payment, after: Payment): boolean {
       payment.refunds.filter(({ isPartial }) => isPartial).map(({ refundedAt }) => Boolean(refundedAt)),
       owed,
       inFilesOnly,
-      // With one debt, a void that goes out only takes the buttons away for a moment.
+      // With several refunds owed, a void going out changes which one the buttons act on. With one, it does not.
       currentRefunds(payment).length + inFilesOnly > 1 && idleRefund(payment)?.number,
       isDisputed(payment),
     ]);

@@ -2,7 +2,8 @@ import type { Nudge } from '../../queues/producer.ts';
 import { SECOND } from '../platform/time.ts';
 import type { Refund, StoredPayment } from './payment.ts';
 
-// BullMQ's priorities end at 2,097,151. Seconds wrap around in this every 23 days, and misorder one half hour.
+// BullMQ's priorities end at 2,097,151. A priority is the second of acceptance modulo this, so the order is
+// wrong for half an hour every 23 days.
 const AGES = 2_000_000;
 
 export type DueWork = Pick<StoredPayment, 'id' | 'state' | 'dueAt' | 'acceptedAt'>;

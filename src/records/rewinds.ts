@@ -100,7 +100,8 @@ async function noteRewind(ctx: Context, attemptIds: readonly string[], declaredB
         operator: declaredBy,
       });
     const noticedAt = ctx.now();
-    // With no sign, a fleet that is running has been writing that time all along.
+    // A declared restore may show no sign. A running fleet has then overwritten `seen_at`, and the copy's
+    // time is unknown.
     const isOverwritten =
       signs.length === 0 && seenAt > plus(noticedAt, -tx.settings.timings.fleet.goneAfter);
     await tx.db
@@ -149,7 +150,8 @@ async function markUnfinished({ db }: Tx, seenAt: Date, noticedAt: Date): Promis
       doubt_sent = exists (select from forgotten_calls where subject = code),
       due_at = case when state <> 'queued' then due_at end
     where state not in ('delivered', 'dismissed')`.execute(db);
-  // While Redis is down its sign cannot be read, and deadlines pass all the same. Those payments were open in the copy too.
+  // With Redis down a rewind is noticed late, and deadlines pass meanwhile. So also mark the payments that
+  // timed out since the copy.
   await sql`
     update payments set ${outranked}, rewound = true, review_at = ${noticedAt}
     where id in (

@@ -25,7 +25,7 @@ export function cieloAcquirer(cielo: CieloSettings): Acquirer {
     concurrency: cielo.concurrency,
     // Cielo's manual asks for this much between two voids of one sale.
     voidGap: 5 * SECOND,
-    // Its queries forget a sale after three months.
+    // Safely inside the three months for which Cielo's queries find a sale.
     queryMemory: 60 * DAY,
     saleRequest: (charge, card) => saleRequest(cielo, charge, card),
     readSale,

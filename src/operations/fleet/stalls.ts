@@ -89,12 +89,12 @@ export async function lockStalls(tx: Tx): Promise<void> {
   await sql`select pg_advisory_xact_lock(hashtext(${KIND}))`.execute(tx.db);
 }
 
-/** Whether one more name is one more trouble. */
+/** For roles and queues, each further one that stalls gets a new alert. */
 function isNamed(cause: Stall['cause']): boolean {
   return cause === 'roles' || cause === 'queues';
 }
 
-/** Some of what a case names has come back. Should it go again, that is news. */
+/** Drops the recovered roles or queues from the case, so that a relapse alerts again. */
 async function rename(tx: Tx, cause: Stall['cause'], names: string[]): Promise<void> {
   await sql`
     update cases set subject = ${subjectOf({ cause, names })}, details = details || ${JSON.stringify({ names })}::jsonb

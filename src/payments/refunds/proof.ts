@@ -116,7 +116,10 @@ export function countVoided(
     : payment;
 }
 
-/** One that our voids have not made may have been made in the portal, but then for its own amount or by a person who was asked. */
+/**
+ * Whether the extra voided amount is this refund. If our voids surely failed, it was made in the portal, and must
+ * match exactly unless a person was asked to make it.
+ */
 function explains(refund: Refund, surplus: number): boolean {
   if (refund.attempts === 0 && !refund.answer) return false;
   return isUnmade(refund) && !refund.help ? surplus === refund.amountCents : surplus >= refund.amountCents;

@@ -44,7 +44,10 @@ export function applySales(payment: Payment, news: SalesNews, moment: Moment): P
   return followSales(followed, news, moment);
 }
 
-/** Whether that is a refund depends on the payment's other sales, so it waits for an answer that lists them all. */
+/**
+ * Whether the kept sale shows as voided with no refund of ours. Another sale may still pay for the purchase, so
+ * this news waits for an answer that lists them all.
+ */
 function endsKeptSale(payment: Payment, shown: ShownSale): boolean {
   const isKept = payment.sales.some(({ id, kept }) => kept && id === shown.id);
   return isKept && shown.status === 'voided' && !currentRefund(payment, shown.id);

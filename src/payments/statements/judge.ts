@@ -130,7 +130,8 @@ function knownCharges({ sales, confirmedAt }: StoredPayment, sold: FileSale[]): 
   );
 }
 
-// A charge given back on its own day is in no file either, so counting alone would take another for it.
+// Compares TIDs, not counts: a sale voided on its own day is in no file, so a count would mistake a second
+// sale for it.
 function isStranger({ sales }: StoredPayment, inFile: FileSale): boolean {
   return sales.some(({ wasCharged }) => wasCharged) && !sales.some((sale) => mayBeSame(sale, inFile));
 }

@@ -10,7 +10,7 @@ const WINDOW_SECONDS = (5 * MINUTE) / SECOND;
 const GUESSES = 10;
 const REPEATS = 30;
 
-// A login that stays open could be guessed at without end, so it too is shut after this many.
+// A blocked address may still use a login that has worked, so that too stops after this many guesses.
 const GUESSES_AT_ONE_NAME = 100;
 
 export interface Login {

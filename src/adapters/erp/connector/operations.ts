@@ -22,14 +22,14 @@ interface Operation {
 // Enough to look up each product of the largest order, twice.
 const MAX_CALLS = 1000;
 
-// A connector that wakes from a hang has long since done so.
+// How many abandoned runs are remembered, to refuse their late calls.
 const REMEMBERED = 1000;
 
 export function createOperations(patience: number): Operations {
   const running = new Map<number, Operation>();
   const givenUp = new Set<number>();
   let count = 0;
-  // All of a process's calls go the same way. A login that a connector begins at its start waits for that way.
+  // A call made while the connector loads, such as a login, waits for the first run's `call`.
   let offerCall: (call: SafeCall) => void;
   const anyCall = new Promise<SafeCall>((resolve) => {
     offerCall = resolve;
