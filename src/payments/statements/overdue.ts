@@ -3,7 +3,6 @@ import { reportLateness } from '../../cases/lateness.ts';
 import type { Context } from '../../platform/context.ts';
 import type { Database } from '../../platform/db/database.ts';
 import { MINUTE, plus } from '../../platform/time.ts';
-
 import { TRIAL_KEPT_FOR, type Upload, uploadNudge } from './uploads.ts';
 
 function unfinishedUploads(db: Database): Promise<Pick<Upload, 'id' | 'name' | 'receivedAt'>[]> {

@@ -10,7 +10,6 @@ import { Problem } from '../../platform/http/problem.ts';
 import { excerpt } from '../../platform/text.ts';
 import { HOUR, plus } from '../../platform/time.ts';
 import { limited, requireSize } from './file.ts';
-
 import {
   findUpload,
   insertUpload,
