@@ -53,17 +53,16 @@ export async function countEvents(db: Database, state: 'pending' | 'unreadable')
   return count;
 }
 
-/** Oldest first. */
-export function pendingSince(
+export function oldestPending(
   db: Database,
-  before: Date,
+  receivedBy: Date,
   limit: number,
 ): Promise<{ id: string; receivedAt: Date }[]> {
   return db
     .selectFrom('inbox')
     .select(['id', 'receivedAt'])
     .where('state', '=', 'pending')
-    .where('receivedAt', '<=', before)
+    .where('receivedAt', '<=', receivedBy)
     .orderBy('receivedAt')
     .limit(limit)
     .execute();

@@ -7,7 +7,7 @@ import type { Case } from '../../cases/queries.ts';
 import type { Context } from '../../platform/context.ts';
 import { type Tx, transact } from '../../platform/db/transaction.ts';
 import { plus, SECOND } from '../../platform/time.ts';
-import { lastWebhookAt, pendingSince } from '../inbox/queries.ts';
+import { lastWebhookAt, oldestPending } from '../inbox/queries.ts';
 import { lastSpooledAt } from '../inbox/spool.ts';
 import { lastPoll } from '../intake/poll-store.ts';
 import { recoveredSince } from '../queries.ts';
@@ -59,7 +59,7 @@ async function followSilence(tx: Tx, silence: Silence): Promise<void> {
 
   const poll = await lastPoll(db, 'complete');
   const polled = poll?.finishedAt && poll.startedAt >= endedAt ? poll.finishedAt : undefined;
-  const caughtUp = polled !== undefined && (await pendingSince(db, polled, 1)).length === 0;
+  const caughtUp = polled !== undefined && (await oldestPending(db, polled, 1)).length === 0;
   const closed =
     caughtUp ||
     !settings.has.orderApi ||
