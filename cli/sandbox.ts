@@ -6,7 +6,7 @@ import { openRuntime } from '../src/calls/runtime.ts';
 import { migrate } from '../src/platform/db/migrate.ts';
 import { createLog } from '../src/platform/log.ts';
 import { startWeb } from '../src/web/server.ts';
-import { poolSizeFor, ROLE_NAMES } from '../workers/roles.ts';
+import { poolFor, ROLE_NAMES } from '../workers/roles.ts';
 import { stopSignal } from '../workers/shutdown.ts';
 import { startWorkers } from '../workers/start.ts';
 import { narrate } from './narrate.ts';
@@ -60,7 +60,7 @@ async function start(
   settings.web.publicUrl = url;
   world.pied.webhook.register(`${url}/webhooks/pied`);
   async function runWorkers(): Promise<() => Promise<void>> {
-    const own = await openRuntime(wiring, { log, poolSize: poolSizeFor(ROLE_NAMES) });
+    const own = await openRuntime(wiring, { log, ...poolFor(ROLE_NAMES) });
     const workers = startWorkers(own, ROLE_NAMES);
     return () => workers.stop().then(own.close);
   }

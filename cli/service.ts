@@ -1,4 +1,5 @@
 import { openRuntime, type Runtime } from '../src/calls/runtime.ts';
+import type { ContextOptions } from '../src/platform/context.ts';
 import { createLog, standardOutput } from '../src/platform/log.ts';
 import { SECOND, within } from '../src/platform/time.ts';
 import { stopSignal } from '../workers/shutdown.ts';
@@ -13,14 +14,14 @@ const DEADLINE = 27 * SECOND;
 
 /** Runs a service until it is told to stop, then gives the work in flight its time to finish. */
 export async function runService(
-  poolSize: number,
+  pool: Pick<ContextOptions, 'poolSize' | 'byKey'>,
   start: (ctx: Runtime) => Service | Promise<Service>,
 ): Promise<void> {
   const signalled = stopSignal();
   const wiring = await wire(process.env);
   const output = standardOutput();
   const log = createLog(wiring.settings.logLevel, output);
-  const ctx = await openRuntime(wiring, { log, droppedLogLines: output.dropped, poolSize });
+  const ctx = await openRuntime(wiring, { log, droppedLogLines: output.dropped, ...pool });
   const service = await start(ctx);
 
   log.info({ signal: await signalled }, 'stopping');

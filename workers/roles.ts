@@ -15,9 +15,7 @@ export const ROLES = { normalize, upsert, dispatch, pied, payments, scheduler } 
 
 export const ROLE_NAMES = Object.keys(ROLES) as RoleName[];
 
-export function poolSizeFor(roles: readonly RoleName[]): number {
-  return Math.min(
-    8,
-    roles.reduce((sum, role) => sum + ROLES[role].connections, 0),
-  );
+export function poolFor(roles: readonly RoleName[]): { poolSize: number; byKey: true } {
+  const wanted = roles.reduce((sum, role) => sum + ROLES[role].connections, 0);
+  return { poolSize: Math.min(8, wanted), byKey: true };
 }

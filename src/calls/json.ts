@@ -20,8 +20,9 @@ export function readJson(text: string): Read<unknown> {
 export function isTooDeep(value: unknown, depth = 1): boolean {
   if (typeof value !== 'object' || value === null) return false;
   if (depth > MAX_DEPTH) return true;
-  for (const child of Array.isArray(value) ? value : Object.values(value))
-    if (typeof child === 'object' && isTooDeep(child, depth + 1)) return true;
+  if (Array.isArray(value)) return value.some((child) => isTooDeep(child, depth + 1));
+  // Not `Object.values`: this runs for every event, and a list for each object costs half as much as the parsing.
+  for (const key in value) if (isTooDeep((value as Record<string, unknown>)[key], depth + 1)) return true;
   return false;
 }
 

@@ -5,7 +5,7 @@ import type { Database } from '../platform/db/database.ts';
 import { transact } from '../platform/db/transaction.ts';
 import type { Rewind } from '../records/rewinds.ts';
 import { afterPoll } from './doubt.ts';
-import { pendingSince } from './inbox/queries.ts';
+import { oldestPending } from './inbox/queries.ts';
 import { lastPoll } from './intake/poll-store.ts';
 import type { StoredOrder } from './order.ts';
 import { lockAndChangeOrders } from './store.ts';
@@ -52,7 +52,7 @@ export async function settleDoubts(ctx: Context, rewind: Rewind): Promise<void> 
 async function notePoll(db: Database, { id, noticedAt }: Rewind): Promise<Date | undefined> {
   const poll = await lastPoll(db, 'complete');
   if (!poll?.finishedAt || poll.startedAt < noticedAt) return undefined;
-  if ((await pendingSince(db, poll.finishedAt, 1)).length > 0) return undefined;
+  if ((await oldestPending(db, poll.finishedAt, 1)).length > 0) return undefined;
   await db
     .updateTable('rewinds')
     .set({ polledAt: poll.finishedAt })

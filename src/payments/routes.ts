@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Runtime } from '../calls/runtime.ts';
 import type { Context } from '../platform/context.ts';
-import { holds } from '../platform/db/rows.ts';
+import { isTrue } from '../platform/db/rows.ts';
 import { pageOf } from '../platform/http/paging.ts';
 import { periodOf } from '../platform/http/period.ts';
 import { preferHeader, preferredWait, readUntil } from '../platform/http/prefer.ts';
@@ -75,7 +75,7 @@ export const paymentRoutes: Route<Runtime>[] = [
     async handle(ctx, { params, headers, signal }) {
       const { db, now } = ctx;
       const payment = await getPayment(db, params.id).catch(async (error: unknown) => {
-        const mayRepeat = error instanceof Problem && (await holds(db, repeatsAreExpected(now())));
+        const mayRepeat = error instanceof Problem && (await isTrue(db, repeatsAreExpected(now())));
         throw mayRepeat ? notFound(FORGOTTEN) : error;
       });
       return onceDecided(ctx, payment, headers.Prefer, signal);

@@ -34,14 +34,16 @@ export interface ContextOptions {
   log: Log;
   droppedLogLines?: () => number;
   poolSize: number;
+  /** As for a pool. */
+  byKey?: boolean;
   now?: () => Date;
 }
 
 /** Succeeds with either store down. */
 export async function openContext(settings: Settings, options: ContextOptions): Promise<Context> {
   const clock = createClock();
-  const { log, droppedLogLines = () => 0, poolSize, now = clock.now } = options;
-  const db = openDatabase(settings.database, log, { size: settings.database.poolSize ?? poolSize });
+  const { log, droppedLogLines = () => 0, poolSize, byKey, now = clock.now } = options;
+  const db = openDatabase(settings.database, log, { size: settings.database.poolSize ?? poolSize, byKey });
   const redis = await connectRedis(settings.redis, log);
   const queues = openQueues(redis);
   const addNudges = createNudger(queues, now);

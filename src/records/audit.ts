@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import type { Database } from '../platform/db/database.ts';
-import { holds, writeTogether } from '../platform/db/rows.ts';
+import { isTrue, writeTogether } from '../platform/db/rows.ts';
 import { excerpt } from '../platform/text.ts';
 import { type Entity, historyOf } from './history.ts';
 
@@ -32,7 +32,7 @@ export function recordDeed({ db, now }: { db: Database; now: Date }, deed: Deed)
 
 /** Whether the audit has gained an entry by this operator since then. */
 export function hasActedSince(db: Database, operator: string, since: Date): Promise<boolean> {
-  return holds(db, sql`exists (select from history where operator = ${operator} and at >= ${since})`);
+  return isTrue(db, sql`exists (select from history where operator = ${operator} and at >= ${since})`);
 }
 
 // Some actions are stored with the cause `operator`, and told apart by the state that they led to.

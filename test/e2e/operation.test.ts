@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, inject } from 'vitest';
 import { WEB_POOL_SIZE } from '../../src/web/server.ts';
-import { poolSizeFor, ROLE_NAMES } from '../../workers/roles.ts';
+import { poolFor, ROLE_NAMES } from '../../workers/roles.ts';
 import { basic } from '../support/client.ts';
 import { createDatabase, query } from '../support/databases.ts';
 import { eventually } from '../support/eventually.ts';
@@ -83,7 +83,7 @@ describe('the Heroku page', () => {
     for (const counts of lines) {
       const pools = counts
         .filter(([type]) => type !== 'web')
-        .map(([type, count]) => count * poolSizeFor(type === 'worker' ? ROLE_NAMES : [type]));
+        .map(([type, count]) => count * poolFor(type === 'worker' ? ROLE_NAMES : [type]).poolSize);
       expect(counts.filter(([, count]) => count > 1)).toEqual([]);
       expect(pools.reduce((sum, size) => sum + size, WEB_POOL_SIZE + 2)).toBeLessThanOrEqual(18);
     }

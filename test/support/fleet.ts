@@ -65,7 +65,12 @@ export async function startFleet({
 
   /** Runs roles in this process, under other settings if need be. Gives the function that stops them. */
   async function runRoles(roles, otherEnv = {}) {
-    const own = await openRuntime(await wire({ ...env, ...otherEnv }, choose), { log, poolSize: 6, now });
+    const own = await openRuntime(await wire({ ...env, ...otherEnv }, choose), {
+      log,
+      poolSize: 6,
+      byKey: true,
+      now,
+    });
     const workers = startWorkers(own, roles);
     const stop = () => workers.stop().then(own.close);
     stoppers.push(stop);
@@ -97,6 +102,7 @@ export async function startFleet({
     postgres,
     processes,
     runRoles,
+    atStop: (stop) => stoppers.push(stop),
     stopRoles,
     sql: (text, ...values) => query(databaseUrl, text, values),
     logs: () => lines.join('') + processes.map(({ stdout }) => stdout).join(''),

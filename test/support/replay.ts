@@ -1,5 +1,6 @@
 import { tickNudge } from '../../queues/producer.ts';
 import { isBusinessTime } from '../../src/platform/calendar.ts';
+import { openDatabase } from '../../src/platform/db/database.ts';
 import { Stuck } from '../../src/platform/stuck.ts';
 import { HOUR, MINUTE } from '../../src/platform/time.ts';
 import { ROLE_NAMES, ROLES } from '../../workers/roles.ts';
@@ -63,7 +64,9 @@ export async function replay(start, from, { env = {}, readings = {}, callMs = 30
   const upsert = Object.assign(Object.create(ctx.queues.upsert), {
     add: (name, data) => nudge([{ queue: 'upsert', name, data }]),
   });
-  const workers = { ...ctx, addNudges: nudge, queues: { ...ctx.queues, upsert } };
+  const db = openDatabase(ctx.settings.database, ctx.log, { size: 2, byKey: true });
+  fleet.atStop(() => db.destroy());
+  const workers = { ...ctx, db, addNudges: nudge, queues: { ...ctx.queues, upsert } };
   const handlers = Object.fromEntries(
     Object.values(ROLES).flatMap((role) =>
       role.consumers(workers).map(({ queue, handle }) => [queue, handle]),

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import type { Runtime } from '../../calls/runtime.ts';
-import { holds } from '../../platform/db/rows.ts';
+import { isTrue } from '../../platform/db/rows.ts';
 import { wrongState } from '../../platform/http/problem.ts';
 import { checkForRewind } from '../../records/rewinds.ts';
 import { refusingStale, requireVersion } from '../../records/stale.ts';
@@ -24,7 +24,7 @@ export async function acceptRefund(
   await checkForRewind(ctx);
   // A payment that is newer than the rewind has no forgotten refund, unless it is itself a repeat.
   const wasThere = sql<boolean>`${seen.doubt !== null} or exists (select from rewinds where noticed_at >= ${seen.acceptedAt})`;
-  const mayRepeat = await holds(ctx.db, sql`${repeatsAreExpected(ctx.now())} and (${wasThere})`);
+  const mayRepeat = await isTrue(ctx.db, sql`${repeatsAreExpected(ctx.now())} and (${wasThere})`);
 
   let isNew = false;
   const change = paymentStore(ctx).change(withNoSteps(seen), (current, moment) => {

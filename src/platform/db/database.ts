@@ -3,26 +3,19 @@ import pg from 'pg';
 import type { Settings } from '../config/settings.ts';
 import type { Log } from '../log.ts';
 import { describeError } from '../text.ts';
-import { SECOND, within } from '../time.ts';
-import { openPool, READ_ONLY } from './pool.ts';
+import { within } from '../time.ts';
+import { openPool, type PoolOptions, READ_ONLY } from './pool.ts';
 import type { Tables } from './tables.ts';
 
 export type Database = Kysely<Tables>;
 
-export interface PoolOptions {
-  size: number;
-  /** The longest that a statement may run; 0 is no limit, for migrations. */
-  statementTimeout?: number;
-}
-
 export function openDatabase(settings: Settings['database'], log: Log, options: PoolOptions): Database {
-  const { size, statementTimeout = 30 * SECOND } = options;
   const config = {
     connectionString: withLibpqTls(settings),
     application_name: 'vigia',
     types: { getTypeParser },
   };
-  const pool = openPool(config, size, statementTimeout, log);
+  const pool = openPool(config, options, log);
   return new Kysely({
     dialect: new PostgresDialect({ pool }),
     plugins: [new CamelCasePlugin({ maintainNestedObjectKeys: true })],

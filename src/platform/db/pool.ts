@@ -2,6 +2,7 @@ import type { Socket } from 'node:net';
 import type { PostgresPool, PostgresPoolClient } from 'kysely';
 import pg from 'pg';
 import type { Log } from '../log.ts';
+import { FLEET } from '../messages/calls.ts';
 import { SECOND } from '../time.ts';
 import { preparingOn } from './prepared.ts';
 
@@ -21,13 +22,19 @@ interface Session {
 // Longer than any ordinary statement takes.
 const SUSPECT_AFTER = 6 * SECOND;
 
-/** `statementTimeout` is 0 for no limit. */
-export function openPool(
-  config: pg.ClientConfig,
-  size: number,
-  statementTimeout: number,
-  log: Log,
-): PostgresPool {
+export interface PoolOptions {
+  size: number;
+  /** The longest that a statement may run; 0 is no limit, for migrations. */
+  statementTimeout?: number;
+  /**
+   * For a worker, whose statements find a few rows by an index. Those that are marked are then prepared, and none
+   * reads a whole table if it can help it: a plan made while a table was small would be kept as it grows.
+   */
+  byKey?: boolean | undefined;
+}
+
+export function openPool(config: pg.ClientConfig, options: PoolOptions, log: Log): PostgresPool {
+  const { size, statementTimeout = 30 * SECOND, byKey = false } = options;
   const pool = new pg.Pool({
     ...config,
     max: size,
@@ -52,6 +59,7 @@ export function openPool(
       set('synchronous_commit', `replace(current_setting('synchronous_commit'), 'off', 'on')`),
       // Compiling a search of a large table takes longer than running it.
       set('jit', `'off'`),
+      ...(byKey ? [set('enable_seqscan', `'off'`)] : []),
     ].join(', ');
   };
 
@@ -67,7 +75,7 @@ export function openPool(
     async function send(text: string, values: unknown[] = []): Promise<pg.QueryResult> {
       statement = {};
       try {
-        return await (session.isPooled ? raw.query(text, values) : runPrepared(text, values));
+        return await (byKey && !session.isPooled ? runPrepared(text, values) : raw.query(text, values));
       } catch (error) {
         if ((error as pg.DatabaseError).code === READ_ONLY) era++;
         throw error;
@@ -110,7 +118,7 @@ export function openPool(
       const isLost = isOverdue || (!session.isPooled && (await isIdleOnServer(config, pid)));
       if (!isLost || statement !== waitedOn || socket.bytesRead !== bytes) return;
       era++;
-      socket.destroy(new Error('Postgres stopped answering'));
+      socket.destroy(new Error(FLEET.postgresSilent()));
     }
     const socket = connection.stream;
     socket.setTimeout(SUSPECT_AFTER).on('timeout', () => void checkSilence(socket));

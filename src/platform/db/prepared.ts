@@ -1,7 +1,7 @@
 import type pg from 'pg';
 
 // Postgres takes longer to parse and plan the write of one order than to run it. So a statement that
-// carries this mark is prepared once on each connection. Behind a pooler none is.
+// carries this mark is prepared once on each of a worker's connections. Behind a pooler none is.
 
 export const PREPARED_MARK = '/* prepared */';
 

@@ -21,7 +21,7 @@ export function isOneOf(column: RawBuilder<unknown>, values: readonly unknown[])
   return values.length === 1 ? sql`${PREPARED} ${column} = ${values[0]}` : sql`${column} = any(${values})`;
 }
 
-export async function holds(db: Database, condition: Condition): Promise<boolean> {
+export async function isTrue(db: Database, condition: Condition): Promise<boolean> {
   return (await sql`select where ${condition}`.execute(db)).rows.length > 0;
 }
 
