@@ -1,10 +1,7 @@
-import { execFile } from 'node:child_process';
-import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { describe, expect } from 'vitest';
 import { LOST_ANSWER } from '../../sandbox/faults.ts';
-import { ensurePrograms } from '../../sandbox/stores/programs.ts';
 import { paymentBody } from '../support/client.ts';
+import { dumpOf } from '../support/dumps.ts';
 import { eventually, latch } from '../support/eventually.ts';
 import { newCode, pathOf, sharedFleet, test } from '../support/fixtures.ts';
 
@@ -157,31 +154,7 @@ describe.concurrent('a security code', () => {
     const { redis } = own.ctx;
     const [key] = await codeKeys(own);
     expect(await redis.pttl(key)).toSatisfy((life) => life > 0 && life <= 120_000);
-    const readers = {
-      string: ['GET'],
-      hash: ['HGETALL'],
-      list: ['LRANGE', 0, -1],
-      zset: ['ZRANGE', 0, -1],
-      set: ['SMEMBERS'],
-      stream: ['XRANGE', '-', '+'],
-      none: ['GET'],
-    };
-    async function dump() {
-      const parts = [
-        own.logs(),
-        (
-          await promisify(execFile)(join(ensurePrograms().postgres, 'pg_dump'), [
-            '--data-only',
-            own.env.DATABASE_URL,
-          ])
-        ).stdout,
-      ];
-      for (const name of await redis.keys('*')) {
-        const [command, ...rest] = readers[await redis.type(name)];
-        parts.push(JSON.stringify(await redis.call(command, name, ...rest)));
-      }
-      return parts.join('\n');
-    }
+    const dump = async () => [own.logs(), ...Object.values(await dumpOf(own))].join('\n');
     const inTheClear = new RegExp(`(?<![\\w.:-])${code}(?![\\w-])`);
     expect(await dump()).not.toMatch(inTheClear);
 
