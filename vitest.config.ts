@@ -2,7 +2,7 @@ import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
-    include: ['test/{unit,contract,integration,e2e}/**/*.test.ts'],
+    include: ['test/{unit,contract,integration,e2e,drills}/**/*.test.ts'],
     globalSetup: 'test/support/global-setup.ts',
     // Each file runs whole fleets, and starved ones would miss the short timeouts that the tests set.
     maxWorkers: 2,

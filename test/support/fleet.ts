@@ -39,7 +39,6 @@ export async function startFleet({
     DATABASE_URL: databaseUrl,
     REDIS_URL: redis.url,
     PORT: '0',
-    SWEEP_INTERVAL: '500ms',
     // Many tests leave a role out on purpose.
     FLEET_STALLED_AFTER: '10m',
     ...(typeof overrides === 'function' ? overrides(world) : overrides),

@@ -13,7 +13,7 @@ if (!TRYTOND) {
     throw new Error(`REQUIRE_TRYTON is set, and Tryton was not found. Run: ${INSTALL_TRYTON}`);
   // Vitest shows no console output of a file whose tests are all skipped.
   process.stdout.write(
-    `Skipping test/e2e/tryton.test.ts, the tests against real Tryton. Run: ${INSTALL_TRYTON}\n`,
+    `Skipping test/drills/tryton.test.ts, the tests against real Tryton. Run: ${INSTALL_TRYTON}\n`,
   );
 }
 
