@@ -712,10 +712,11 @@ CREATE TABLE poll_items (
     key text NOT NULL COLLATE pg_catalog."C",
     changed_at timestamp with time zone,
     fingerprint text,
-    changed_after timestamp with time zone
+    changed_after timestamp with time zone,
+    changed_by timestamp with time zone
 );
 
-COMMENT ON COLUMN poll_items.changed_after IS 'Set where only a difference from the poll before shows the change, which then lies between this and changed_at.';
+COMMENT ON COLUMN poll_items.changed_after IS 'Set where only a difference from the poll before shows the change, which then lies between this and changed_by.';
 
 CREATE TABLE polls (
     id bigint NOT NULL,

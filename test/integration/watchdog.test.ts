@@ -1,6 +1,7 @@
 import { describe, expect } from 'vitest';
 import { thin } from '../../sandbox/pied/orders.ts';
 import { PAID } from '../../sandbox/pied/pied.ts';
+import { sweep } from '../../src/operations/sweep.ts';
 import { MINUTE } from '../../src/platform/time.ts';
 import { test, times } from '../support/fixtures.ts';
 import { openOffice } from '../support/office.ts';
@@ -92,6 +93,27 @@ describe.concurrent('the watchdog', () => {
     expect(new Set(day.told().map(({ kind }) => kind))).toEqual(new Set(['event-unreadable']));
   });
 
+  test("takes the first release's webhooks, which name no order in the inbox, for what they are", async ({
+    start,
+  }) => {
+    const day = await quietFromNine(start);
+    await day.advanceTo(at('09:05'));
+    await day.pied.save('1');
+    await day.advanceTo(at('09:05:01'));
+    await day.sql('update inbox set order_code = null');
+    await everyMinute(day, 10, day.signOfLife);
+    expect(day.told()).toEqual([]);
+  });
+
+  test('gives a webhook its two minutes when the wait for a look is set to its default', async ({
+    start,
+  }) => {
+    const day = await quietFromNine(start, { env: { PIED_WATCHDOG_PROBE_AFTER: '3m' } });
+    day.pied.put('1', { lastUpdate: saoPaulo(at('09:01:30')).toISOString() });
+    await day.advanceTo(at('09:10'));
+    expect(day.told()).toEqual([]);
+  });
+
   test('does not take the orders of an outage that a budget has ended for a second outage', async ({
     start,
   }) => {
@@ -129,6 +151,8 @@ describe.concurrent('the watchdog', () => {
 
     day.pied.put('1', PAID);
     await day.advanceTo(at('09:15'));
+    // The first release would take a time in this column for PIED's own.
+    expect(await day.sql('select from poll_items where changed_at > $1', saoPaulo(at('09:00')))).toEqual([]);
     expect(day.told()).toMatchObject([
       {
         text: expect.stringMatching(
@@ -175,10 +199,49 @@ describe.concurrent('where PIED lists its times to the minute, and its webhooks 
     await day.pied.webhook.send('order.updated', thin({ ...day.pied.put('2'), ...PAID }));
     await day.advanceTo(at('09:00:25'));
     expect([(await day.order('1')).state, (await day.order('2')).state]).toEqual(['delivered', 'queued']);
+
+    // Nor once that minute is over, and the listing's time could be taken for the later one.
+    await day.advanceTo(at('09:01:05'));
+    await sweep(day.ctx);
+    await day.advanceTo(at('09:01:06'));
+    expect(day.pied.calls.filter(({ code }) => code === '2')).toHaveLength(2);
+    expect((await day.order('2')).state).toBe('queued');
   });
 });
 
 describe.concurrent('a look', () => {
+  test('follows a last webhook just before closing time, once', async ({ start }) => {
+    const day = await replay(start, at('17:57'), { env: FLOOR });
+    await day.advanceTo(at('17:57:30'));
+    await day.pied.save('1');
+    await day.advanceTo(at('17:58'));
+    day.pied.put('1', PAID);
+    await day.advanceTo(at('18:02'));
+    expect(day.erp.ledger).toMatchObject([{ code: '1' }]);
+    await day.advanceTo(at('19:00'));
+    expect(await day.sql('select from polls')).toHaveLength(2);
+  });
+
+  test('that keeps failing is tried again within three minutes', async ({ start }) => {
+    const day = await quietFromNine(start);
+    await day.pied.stop();
+    await day.advanceTo(at('10:00'));
+    const [{ failures }] = await day.sql('select failures from polls where finished_at is null');
+    expect(failures).toBeGreaterThanOrEqual(57 / 3);
+  });
+
+  test('of exactly one full page, which takes two calls, keeps an even pace', async ({ start }) => {
+    const day = await quietFromNine(start, {
+      readings: { times: 'no-last-update' },
+      before: ({ pied }) => times(49, (index) => pied.put(`other-${index}`)),
+    });
+    await day.advanceTo(at('10:15'));
+    const polls = await day.sql(
+      "select started_at - lag(started_at) over (order by id) > '4 min' as is_late from polls where id > 1",
+    );
+    expect(polls.filter((poll) => poll.is_late)).toEqual([]);
+  });
+
   const yesterday = saoPaulo('2026-09-15T15:00').toISOString();
   const before = ({ pied }) =>
     times(120, (index) => pied.put(`old-${index}`, { orderCreated: yesterday, lastUpdate: yesterday }));

@@ -60,13 +60,13 @@ export async function replay(start, from, { env = {}, readings = {}, callMs = 30
     }
     return true;
   }
-  ctx.nudge = nudge;
+  Object.assign(ctx, { nudge, addNudges: nudge });
   const upsert = Object.assign(Object.create(ctx.queues.upsert), {
     add: (name, data) => nudge([{ queue: 'upsert', name, data }]),
   });
   const db = openDatabase(ctx.settings.database, ctx.log, { size: 2, byKey: true });
   fleet.atStop(() => db.destroy());
-  const workers = { ...ctx, db, addNudges: nudge, queues: { ...ctx.queues, upsert } };
+  const workers = { ...ctx, db, queues: { ...ctx.queues, upsert } };
   const handlers = Object.fromEntries(
     Object.values(ROLES).flatMap((role) =>
       role.consumers(workers).map(({ queue, handle }) => [queue, handle]),

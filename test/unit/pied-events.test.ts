@@ -15,9 +15,14 @@ function read(body) {
 const observe = (fields) =>
   read({ event: 'order.updated', data: { ...sampleOrder('1', new Date()), ...fields } }).observation;
 
+test('a time with no seconds is the end of its minute for a paid order, so that no earlier "unpaid" outranks it', () => {
+  const paid = { lastUpdate: '2026-09-18T10:30', payment: { status: 'received' } };
+  expect(observe(paid).lastUpdate).toBe(Date.UTC(2026, 8, 18, 13, 30, 59, 999));
+});
+
 test.each([
   ['2026-09-18T10:30:00.000Z', Date.UTC(2026, 8, 18, 10, 30)],
-  ['2026-09-18T10:30', Date.UTC(2026, 8, 18, 13, 30) + 59_999],
+  ['2026-09-18T10:30', Date.UTC(2026, 8, 18, 13, 30)],
   ['18/09/2026', null],
 ])('the time %s is read as %s', (lastUpdate, expected) => {
   expect(observe({ lastUpdate }).lastUpdate).toBe(expected);

@@ -37,14 +37,15 @@ function readOrder(
   const read = readAs(piedOrder, data);
   if (!read.ok) return { kind: 'unreadable', problem: read.problem, code: codeOf(data) };
   const order = read.value;
+  const paid = isPaid(order);
   const observation = {
     code: order.code,
     eventId: id,
     source,
     seenAt: receivedAt.getTime(),
-    lastUpdate: changeTime(order.lastUpdate, zone),
+    lastUpdate: changeTime(order.lastUpdate, zone, paid === true),
     orderCreated: piedTime(order.orderCreated, zone),
-    paid: isPaid(order),
+    paid,
     content: contentOf(order, cancelledStatuses),
   };
   return { kind: 'order', observation };

@@ -17,10 +17,10 @@ export function piedTime(written: string | null, zone: string): number | null {
 }
 
 /**
- * When an order last changed. A time with no seconds is taken as the end of its minute: taken as the start, it would
- * lose to an earlier change in that minute whose time came in full.
+ * When an order last changed. A time with no seconds could be any moment of its minute. Inside that minute "paid"
+ * must outrank "unpaid", since a payment that is wrongly believed is fetched and checked, and one that is missed is not.
  */
-export function changeTime(written: string | null, zone: string): number | null {
+export function changeTime(written: string | null, zone: string, isPaid: boolean): number | null {
   const time = piedTime(written, zone);
-  return time !== null && TO_THE_MINUTE.test(written ?? '') ? time + MINUTE - 1 : time;
+  return time !== null && isPaid && TO_THE_MINUTE.test(written ?? '') ? time + MINUTE - 1 : time;
 }

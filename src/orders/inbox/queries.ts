@@ -3,7 +3,7 @@ import { type Selectable, sql } from 'kysely';
 import type { Case } from '../../cases/queries.ts';
 import type { Database } from '../../platform/db/database.ts';
 import type { CasesTable, InboxTable } from '../../platform/db/tables.ts';
-import type { ListedOrder } from '../../ports/order-source.ts';
+import type { ListedOrder, RawEvent } from '../../ports/order-source.ts';
 
 export async function lastWebhookAt(db: Database): Promise<Date | null> {
   const { at } = await db
@@ -31,6 +31,17 @@ export async function lastOrderWebhookAt(db: Database, time: Date, readBy: Date)
     .limit(1)
     .executeTakeFirst();
   return last?.receivedAt;
+}
+
+export function newestWebhooks(db: Database, after: Date, limit: number): Promise<RawEvent[]> {
+  return db
+    .selectFrom('inbox')
+    .select(['id', 'source', 'receivedAt', 'body'])
+    .where('source', '=', 'webhook')
+    .where('receivedAt', '>', after)
+    .orderBy('receivedAt', 'desc')
+    .limit(limit)
+    .execute();
 }
 
 /** Leaves out the orders whose newest event has these very bytes. */

@@ -36,17 +36,17 @@ export async function noteItems(
     with before as (
       select id, started_at, filter from polls
       where purpose = 'poll' and finished_at is not null and ${poll.purpose === 'poll'} order by id desc limit 1)
-    insert into poll_items (poll_id, key, fingerprint, changed_after, changed_at)
-    select distinct on (item.key) ${poll.id}::bigint, item.key, item.fingerprint, differs.since,
-      case when differs.since is null then item.at else ${tx.now} end
+    insert into poll_items (poll_id, key, fingerprint, changed_at, changed_after, changed_by)
+    select distinct on (item.key) ${poll.id}::bigint, item.key, item.fingerprint, item.at, differs.since, differs.until
     from json_to_recordset(${JSON.stringify(items)}) as item (key text, at timestamptz, fingerprint text, undated boolean)
     left join lateral (
-      select before.started_at as since
+      select before.started_at as since, ${tx.now}::timestamptz as until
       from before left join poll_items known on known.poll_id = before.id and known.key = item.key
       where item.undated and coalesce(item.at <= before.started_at, true)
         and (known.fingerprint <> item.fingerprint or (known.key is null and before.filter <> 'proven'))) as differs on true
     on conflict (poll_id, key) do update
-      set fingerprint = excluded.fingerprint, changed_after = excluded.changed_after, changed_at = excluded.changed_at
+      set fingerprint = excluded.fingerprint, changed_at = excluded.changed_at,
+        changed_after = excluded.changed_after, changed_by = excluded.changed_by
       where poll_items.fingerprint is distinct from excluded.fingerprint
     returning key, xmax = 0 as added
   `.execute(tx.db);
@@ -84,13 +84,13 @@ export async function firstChangeAfter(
   margin: number,
 ): Promise<Change | undefined> {
   const { rows } = await sql<Change>`
-    select key as code, changed_at as at, changed_after as after from poll_items
+    select key as code, coalesce(changed_by, changed_at) as at, changed_after as after from poll_items
     where case when changed_after is null then changed_at > ${plus(time, margin)}
       else changed_after >= ${time} and not exists (
         select from inbox
         where order_code = key and source = 'webhook'
           and received_at > changed_after - ${margin} * interval '1 ms') end
-    order by changed_at limit 1
+    order by at limit 1
   `.execute(db);
   return rows[0];
 }

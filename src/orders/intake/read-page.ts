@@ -166,8 +166,9 @@ async function finish(tx: Tx, { id, purpose, seen, stale }: Poll): Promise<Parti
 
 async function fail(tx: Tx, poll: Poll, reason: string, atLeastMs = 0): Promise<Partial<Poll>> {
   const { intake } = tx.settings.timings;
+  const isUrgent = isLook(poll) && tx.settings.poll.isPaced;
   const failures = poll.failures + 1;
-  const wait = Math.max(backoff(failures, intake.pageRetry), atLeastMs);
+  const wait = Math.max(backoff(failures, isUrgent ? intake.lookRetry : intake.pageRetry), atLeastMs);
   if (failures >= FAILING || atLeastMs > intake.longThrottle) await reportFailing(tx, poll, reason);
   const page = poll.purpose === 'poll' && failures % FAILURES_BEFORE_RESTART === 0 ? 1 : poll.page;
   return { failures, page, lastError: reason, dueAt: plus(tx.now, wait) };

@@ -38,10 +38,14 @@ async function readSituation(tx: Tx, pageSize: number): Promise<Situation> {
   const silence = await findOpenSilence(db);
   const returnedAt = silence && (await endOf(db, silence));
   const alertedAt = silence && !returnedAt ? [silence.noticedAt] : [];
+  const since = await silentSince(db, now);
   return {
     requested,
     last: await lastPoll(db, 'begun'),
-    silentAt: earliest(probeAt(settings, await silentSince(db, now)), ...alertedAt),
+    silentAt: earliest(probeAt(settings, since), ...alertedAt),
+    overdueAt: isBusinessTime(settings.calendar, since)
+      ? plus(since, settings.watchdog.probeAfter)
+      : undefined,
     ordersSilentAt: probeAt(settings, await ordersSilentSince(tx)),
     isOutage: alertedAt.length > 0,
     returnedAt,

@@ -10,7 +10,9 @@ export interface Situation {
   requested: boolean;
   /** From when the silence of all webhooks is worth a look. It may lie ahead. */
   silentAt: Date;
-  /** The same for the webhooks about orders. */
+  /** Three minutes after the last webhook by the wall clock, if that came in business hours. */
+  overdueAt: Date | undefined;
+  /** From when the silence of the webhooks about orders is worth a look. */
   ordersSilentAt: Date;
   /** An alert is out, and the webhooks have not come back. */
   isOutage: boolean;
@@ -29,7 +31,7 @@ export interface NextPoll {
 
 /** Gives nothing while a poll is under way. */
 export function nextPoll(situation: Situation, settings: Settings, now: Date): NextPoll | undefined {
-  const { last, requested, silentAt, ordersSilentAt, returnedAt, inBusinessHours } = situation;
+  const { last, requested, silentAt, overdueAt, ordersSilentAt, returnedAt, inBusinessHours } = situation;
   if (!last) return { at: now, reason: 'first' };
   if (!last.finishedAt) return undefined;
   if (requested) return { at: now, reason: 'requested' };
@@ -45,6 +47,14 @@ export function nextPoll(situation: Situation, settings: Settings, now: Date): N
       at: latest(silentAt, isPaced ? after(gap) : after(isFirstLook ? 0 : silentInterval)),
       reason: 'silence',
     },
+    // Business time stops at closing, and an order paid in its last minutes must not wait for the night's poll.
+    isPaced &&
+      overdueAt !== undefined &&
+      overdueAt > last.startedAt &&
+      overdueAt < silentAt && {
+        at: latest(overdueAt, after(affordableGap(last, situation, settings))),
+        reason: 'silence',
+      },
     // An order may have been paid between the last look and the webhook that ended the silence.
     last.inSilence && silentAt > now && { at: after(isPaced ? gap : 0), reason: 'return' },
     // Orders are often quiet for minutes while other webhooks come, so these looks spend half as much.
@@ -82,7 +92,9 @@ const ORDINARY_CALL_MS = 300;
 function affordableGap(last: Poll, { calls, pageSize }: Situation, { pied }: Settings): number {
   // The first poll reads a week of orders, so it says little about the next.
   if (last.reason === 'first') return 0;
-  const pages = Math.max(1, Math.ceil((last.total ?? 0) / pageSize));
+  // One full page is followed by a second call, to see that there is no more.
+  const total = last.total ?? 0;
+  const pages = total < pageSize ? 1 : Math.max(2, Math.ceil(total / pageSize));
   const cost = pages * Math.max(ORDINARY_CALL_MS, last.costMs / Math.max(1, last.calls));
   return (HOUR * cost) / pollAllowance(calls, pied.budget);
 }

@@ -4,7 +4,6 @@ import type { Runtime } from '../../calls/runtime.ts';
 import { openCases } from '../../cases/cases.ts';
 import { endCases, unendedCases } from '../../cases/lasting.ts';
 import type { Case } from '../../cases/queries.ts';
-import type { Context } from '../../platform/context.ts';
 import { type Tx, transact } from '../../platform/db/transaction.ts';
 import { plus, SECOND } from '../../platform/time.ts';
 import { lastWebhookAt, oldestPending } from '../inbox/queries.ts';
@@ -25,14 +24,14 @@ export async function watch(ctx: Runtime): Promise<void> {
   if (!isSuccess(outcome)) ctx.log.warn({ reason: failureOf(outcome) }, 'the heartbeat was not taken');
 }
 
-async function checkSilence(ctx: Context): Promise<void> {
+async function checkSilence(ctx: Runtime): Promise<void> {
   const spooledAt = await lastSpooledAt(ctx);
   await transact(ctx, async (tx) => {
     await lockWatchdog(tx);
     const silence = await findOpenSilence(tx.db);
     if (silence) return followSilence(tx, silence);
 
-    const alarm = (await usesPied(tx)) && (await findAlarm(tx, spooledAt));
+    const alarm = (await usesPied(tx)) && (await findAlarm(tx, ctx.systems.orderSource, spooledAt));
     if (!alarm) return;
     await beginSilence(tx, alarm);
     const details = {

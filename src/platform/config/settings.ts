@@ -40,7 +40,8 @@ function readSignOn({ isSet, required }: Reader): SignOn | undefined {
 
 function readTimeSettings({ optional, required }: Reader) {
   const { duration, amountOf } = formats;
-  const probeAfter = optional('PIED_WATCHDOG_PROBE_AFTER', duration('70d'));
+  // 3: an order paid as an outage begins must be in the ERP within four minutes.
+  const probeAfter = required('PIED_WATCHDOG_PROBE_AFTER', duration('70d'), '3m');
   return {
     calendar: {
       zone: required('BUSINESS_TIMEZONE', formats.timeZone, 'America/Sao_Paulo'),
@@ -50,10 +51,9 @@ function readTimeSettings({ optional, required }: Reader) {
     },
     watchdog: {
       interval: required('PIED_WATCHDOG_INTERVAL', duration('1d'), '5m'),
-      // 3: an order paid as an outage begins must be in the ERP within four minutes.
-      probeAfter: probeAfter ?? 3 * MINUTE,
-      // How long after a change its webhook may come. A short wait for the probe shortens it, for a sandbox.
-      webhookDelay: Math.min(2 * MINUTE, ((probeAfter ?? Infinity) * 2) / 15),
+      probeAfter,
+      // How long after a change its webhook may come. A sandbox, which looks sooner, waits less for that too.
+      webhookDelay: probeAfter < 3 * MINUTE ? (probeAfter * 2) / 15 : 2 * MINUTE,
       // 45: the longest normal gap on record is 37 minutes.
       businessLimit: required('PIED_WATCHDOG_LIMITE_MIN_COMERCIAL', amountOf(MINUTE, 1_000_000), '45'),
       weekdayLimit: required('PIED_WATCHDOG_LIMITE_HORAS', amountOf(HOUR, 100_000), '24'),

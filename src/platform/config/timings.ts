@@ -94,6 +94,8 @@ export function timingsOf(given: Given) {
       /** A 429 that asks for a longer wait than this opens a case at once. */
       longThrottle: scaled(5 * MINUTE),
       pageRetry: { first: Math.min(scaled(10 * SECOND), silentPollInterval), longest: silentPollInterval },
+      /** Paid orders may be waiting on a look, so one that fails is tried again sooner than other polls. */
+      lookRetry: { first: scaled(10 * SECOND), longest: 3 * MINUTE },
     },
 
     sweep: {

@@ -382,8 +382,9 @@ export interface PollItemsTable {
   key: string;
   changedAt: Date | null;
   fingerprint: string | null;
-  /** Set where only a difference from the poll before shows the change, which then lies between this and changed_at. */
+  /** Set where only a difference from the poll before shows the change, which then lies between this and changed_by. */
   changedAfter: Date | null;
+  changedBy: Date | null;
 }
 
 export interface PollsTable {
