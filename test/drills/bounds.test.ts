@@ -29,17 +29,15 @@ function expectAllUnderCap({ processes, crashes }) {
 const fullOrder = (fields) => updated({ ...sampleOrder(newCode(), new Date()), ...fields });
 
 describe.skipIf(!PRLIMIT)('under a cap of 256 MB on each process', () => {
-  test('300 webhooks of 1 MiB at once are all kept, and an ordinary one does not wait for them', async ({
-    deploy,
-  }) => {
+  test('300 webhooks of 1 MiB at once are all kept', async ({ deploy }) => {
     const cluster = await deploy({ launcher });
     const padding = 'x'.repeat(MB - 5000);
-    let answered = 0;
-    const flood = times(300, () => cluster.webhook(fullOrder({ padding })).finally(() => answered++));
-    await eventually(() => answered > 0);
-    expect([await cluster.pied.save(newCode()), answered < 300]).toEqual([200, true]);
-    expect((await Promise.all(flood)).filter(({ status }) => status !== 200)).toEqual([]);
-    await cluster.countReaches('orders', 'captured', 301);
+    const answers = await Promise.all(times(300, () => cluster.webhook(fullOrder({ padding }))));
+    expect(answers.filter(({ status }) => status !== 200)).toEqual([]);
+    await eventually(
+      async () => cluster.crashes.length > 0 || (await cluster.count('orders')) === 300,
+      90_000,
+    );
     expectAllUnderCap(cluster);
   });
 

@@ -98,7 +98,7 @@ test('a case that closed by itself opens again when the same old event waits aga
   expect((await idle.caseOpens('inbox-stuck')).id).not.toBe(first.id);
 });
 
-test('senders that stop halfway are cut off, and one that hung up behind them leaves no empty event', async ({
+test('senders that stop halfway hold up no ordinary webhook and are cut off, and one that hung up behind them leaves no empty event', async ({
   start,
 }) => {
   const own = await start();
@@ -112,10 +112,12 @@ test('senders that stop halfway are cut off, and one that hung up behind them le
   }
   const halfway = await Promise.all(times(8, () => begin('1\r\n{\r\n')));
   await own.get('/healthz');
+  // They fill the room for large bodies, and an ordinary webhook does not wait for them.
+  expect([await own.pied.save(newCode()), halfway.some(({ destroyed }) => destroyed)]).toEqual([200, false]);
   const hungUp = await begin('2\r\n{}\r\n0\r\n\r\n');
   await Promise.all([hungUp.end(), ...halfway].map((socket) => once(socket, 'close')));
 
   await own.caseOpens('webhook-refused');
   await eventually(() => expect(own.logs().match(/refused a webhook/g)).toHaveLength(9));
-  expect(await own.sql("select from inbox where source = 'webhook'")).toEqual([]);
+  expect(await own.sql("select from inbox where source = 'webhook'")).toHaveLength(1);
 });
