@@ -6,8 +6,10 @@ import { explain } from './explain.ts';
 
 // Each subcommand is loaded only when it runs, so that a worker carries no web server and no sandbox.
 
-// Left to itself on a large machine, V8 lets the heap grow to several times what is in use.
-setFlagsFromString('--heap-growing-percent=30');
+// Left to itself on a large machine, V8 lets the heap grow to several times what is in use, and lets the garbage of
+// large bodies pile up. A process must fit in 256 MB.
+setFlagsFromString('--optimize-for-size');
+setFlagsFromString('--heap-growing-percent=100');
 
 const program = new Command('vigia')
   .description('Paid PIED orders to an ERP, and card payments through Cielo, each exactly once')

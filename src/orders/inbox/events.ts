@@ -58,8 +58,9 @@ export function normalizeNudges(events: readonly { id: string }[]): Nudge[] {
 // read a whole backlog for each batch.
 const IS_PENDING = sql`state not in ('done', 'unreadable')`;
 
-// A batch of the largest bodies allowed would be 200 MiB, so it is read in parts of about this size.
-const READ_BYTES = 2 * 1024 * 1024;
+// A batch of the largest bodies allowed would be 200 MiB, so it is read in parts of about this size. A batch of ordinary
+// ones fits in one, and the largest come one at a time: each takes several times its size while it is read.
+const READ_BYTES = 900 * 1024;
 
 /** Those of these events that are still pending, in parts that fit in memory with ease. */
 export async function* readPending(db: Database, ids: readonly string[]): AsyncGenerator<RawEvent[]> {
