@@ -412,19 +412,19 @@ describe.skipIf(!TRYTOND)('Tryton', () => {
   test(`${ORDERS} orders become one sale each, through lost calls, an expired session and a killed worker`, {
     timeout: patience + 30_000,
   }, async (context) => {
-    const customers = Math.ceil(ORDERS / 10);
-    const taxIdOf = (index) => String(77_000_000_000 + (index % customers));
+    const taxIds = times(Math.ceil(ORDERS / 10), () => `77${newCode()}`);
     const orders = times(ORDERS, (index) => ({
-      code: String(280_000_000 + index),
+      code: newCode(),
       cents: 1_080_000 + 1237 * index,
-      taxId: taxIdOf(index),
+      taxId: taxIds[index % taxIds.length],
     }));
     const partiesBefore = await countOf('party_party');
 
     const INSERT = 'model.sale.sale.create';
     const random = seededRandom(12);
     let holdNextInsert = false;
-    const relay = await relayed(context, (method) => {
+    const dropped = new Set();
+    const relay = await relayed(context, (method, params) => {
       if (method === INSERT && holdNextInsert) {
         holdNextInsert = false;
         return LOST_ANSWER;
@@ -432,7 +432,13 @@ describe.skipIf(!TRYTOND)('Tryton', () => {
       // The first two inserts go wrong whatever the rolls, so that even a short run has both kinds.
       const planned = method === INSERT && [RESET_AFTER, RESET_BEFORE][relay.callsTo(INSERT).length];
       const roll = random() / (method.endsWith('.create') ? 0.1 : 0.02);
-      return planned || [RESET_AFTER, RESET_BEFORE][Math.floor(roll)];
+      const fault = planned || [RESET_AFTER, RESET_BEFORE][Math.floor(roll)];
+      if (method !== INSERT || fault !== RESET_BEFORE) return fault;
+      // An order whose insert is dropped three times is rightly escalated, so each loses one at most.
+      const [[{ reference }]] = params;
+      if (dropped.has(reference)) return undefined;
+      dropped.add(reference);
+      return fault;
     });
 
     const cluster = await startCluster({
@@ -494,7 +500,7 @@ describe.skipIf(!TRYTOND)('Tryton', () => {
 
     const sales = await tryton.read(
       'sale.sale',
-      [['reference', 'like', '28%']],
+      [['reference', 'in', orders.map(({ code }) => code)]],
       ['reference', 'total_amount', 'party.code'],
     );
     const inTryton = sales.map((sale) => ({
@@ -504,7 +510,7 @@ describe.skipIf(!TRYTOND)('Tryton', () => {
     }));
     expect(inTryton.toSorted((a, b) => a.code.localeCompare(b.code))).toEqual(orders);
     expect(sales.find(({ reference }) => reference === typed.code).id).toBe(typedId);
-    expect((await countOf('party_party')) - partiesBefore).toBe(customers);
+    expect((await countOf('party_party')) - partiesBefore).toBe(taxIds.length);
     expect(relay.calls.some(({ status }) => status === 401)).toBe(true);
     expect(cluster.crashes).toEqual([]);
   });

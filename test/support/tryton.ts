@@ -160,14 +160,14 @@ export async function callByFetch({ url, ...request }) {
 }
 
 /**
- * Stands between Vigia and Tryton. `faultOf` is given each call's method, and may give one of
+ * Stands between Vigia and Tryton. `faultOf` is given each call's method and parameters, and may give one of
  * the sandbox's faults. `calls` lists them, with Tryton's status once it has answered.
  */
 export async function startRelay(target, faultOf) {
   const calls = [];
   const server = await serve(({ url, headers: { authorization }, body }) => {
-    const { method } = JSON.parse(body);
-    const fault = faultOf(method);
+    const { method, params } = JSON.parse(body);
+    const fault = faultOf(method, params);
     const call = { path: url.pathname, method, fault };
     calls.push(call);
     if (fault?.answer && !fault.takesEffect) return { fault };
