@@ -2,6 +2,7 @@ import { sql } from 'kysely';
 import type { Settings } from '../config/settings.ts';
 import type { Log } from '../log.ts';
 import { type Database, openDatabase } from './database.ts';
+import { lockTables } from './lock-tables.ts';
 import { orders } from './migrations/001-orders.ts';
 import { polls } from './migrations/002-polls.ts';
 import { payments } from './migrations/003-payments.ts';
@@ -47,6 +48,10 @@ const MIGRATIONS: Record<string, Record<string, string>> = {
 
 const KNOWN = Object.values(MIGRATIONS).flatMap(Object.keys);
 
+const OWN_TABLES = Object.values(MIGRATIONS)
+  .flatMap((scripts) => Object.values(scripts))
+  .flatMap((script) => script.match(/(?<=create table )\w+/g) ?? []);
+
 export interface SchemaState {
   pending: string[];
   /** Applied by a later release. */
@@ -63,6 +68,7 @@ const LOCK = '3853314791062309107';
 export async function migrate(
   settings: Settings['database'],
   log: Log,
+  onWait: (table: string) => void = () => {},
 ): Promise<{ applied: string[]; newer: string[] }> {
   const db = openDatabase(settings, log, { size: 1, statementTimeout: 0 });
   try {
@@ -70,6 +76,7 @@ export async function migrate(
       await sql`select pg_advisory_xact_lock(${LOCK})`.execute(tx);
       const { pending, newer, forbidding } = await readSchemaState(tx);
       if (forbidding.length > 0) throw new Error(tooNew(forbidding));
+      if (pending.length > 0) await lockTables(tx, await existingTables(tx), onWait);
       for (const [table, scripts] of Object.entries(MIGRATIONS))
         for (const [name, script] of Object.entries(scripts))
           if (pending.includes(name)) await apply(tx, table, name, script);
@@ -78,6 +85,16 @@ export async function migrate(
   } finally {
     await db.destroy();
   }
+}
+
+/** Not the records of migrations, which a process reads as it starts, nor a user's own tables. */
+async function existingTables(db: Database): Promise<string[]> {
+  const { rows } = await sql<{ relname: string }>`
+    select relname from pg_class
+    where relname = any(${OWN_TABLES}) and relkind = 'r' and pg_table_is_visible(oid) order by oid`.execute(
+    db,
+  );
+  return rows.map(({ relname }) => relname);
 }
 
 /** The record has the shape that Kysely's migrator gave it in the first release. */

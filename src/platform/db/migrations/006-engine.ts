@@ -211,8 +211,4 @@ comment on column expected_statements.day is 'The day on which a file is due. It
 comment on column divergences.sales is 'For a duplicate, how many sales: one more is a new divergence. Otherwise 1.';
 `;
 
-// In the order in which the running release takes them. A file being applied holds `statements` for
-// many seconds, and nothing else may be locked while this waits for it.
-const locks = 'lock table statements, dispatch_control, orders, payments, sales;';
-
-export const engine = [locks, breakers, versions, costlyTransitions, refunds, statements, comments].join('');
+export const engine = [breakers, versions, costlyTransitions, refunds, statements, comments].join('');

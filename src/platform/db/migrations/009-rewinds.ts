@@ -122,6 +122,4 @@ create trigger confirmed_only_while_open before update on payments for each row
   execute function refuse_transition();
 `;
 
-export const rewindCare = ['lock table statements, orders, payments;', signs, rewinds, orders, payments].join(
-  '',
-);
+export const rewindCare = [signs, rewinds, orders, payments].join('');

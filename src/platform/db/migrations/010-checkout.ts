@@ -94,4 +94,4 @@ create or replace function copy_refund_from_sale() returns trigger language plpg
 end $$;
 `;
 
-export const checkout = ['lock table statements, payments, sales, refunds;', payments, refunds].join('');
+export const checkout = [payments, refunds].join('');
