@@ -53,6 +53,8 @@ export interface ListedOrder {
   lastUpdate: Date | null;
   /** The later of its creation and its last update. */
   changedAt: Date | null;
+  /** The latest that its last update can be, if a time that names no zone is business time. */
+  presumedUpdate: Date | null;
   /** Differs between two listings only if the order changed in a way that a webhook tells of. */
   fingerprint: string;
   body: Buffer;

@@ -189,6 +189,26 @@ describe.concurrent('where PIED lists its times to the minute, and its webhooks 
     expect(day.erp.ledger).toMatchObject([{ code: '1' }]);
   });
 
+  test('a change is dated by its minute, so its webhook is overdue sooner', async ({ start }) => {
+    const day = await quietFromNine(start, { readings, env: { PIED_POLL_INTERVAL_SILENT: '3m' } });
+    await day.advanceTo(at('09:03:20'));
+    day.pied.put('1', PAID);
+    await day.advanceTo(at('09:06:30'));
+    expect(day.told().map(({ kind }) => kind)).toEqual(['webhook-silence']);
+  });
+
+  test("a time that is an hour early, as another zone's would be, raises no alert", async ({ start }) => {
+    const env = { PIED_POLL_INTERVAL_SILENT: '2h', PIED_WATCHDOG_LIMITE_MIN_COMERCIAL: '300' };
+    const day = await quietFromNine(start, { readings, env });
+    await day.advanceTo(at('11:02:50'));
+    const order = day.pied.put('1', { ...PAID, lastUpdate: saoPaulo(at('10:02:50')).toISOString() });
+    await day.advanceTo(at('11:04'));
+    expect(day.erp.ledger).toHaveLength(1);
+    await day.pied.webhook.send('order.updated', thin(order));
+    await day.advanceTo(at('11:06'));
+    expect(day.told()).toEqual([]);
+  });
+
   test('one fetch is enough, but one that still shows the order unpaid is not believed', async ({
     start,
   }) => {

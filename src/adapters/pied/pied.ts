@@ -10,7 +10,7 @@ import { DAY } from '../../platform/time.ts';
 import type { Answer, SafeCall } from '../../ports/call.ts';
 import type { ListedOrder, Listing, ListQuery, OrderApi, OrderSource } from '../../ports/order-source.ts';
 import { codeOf, originalOf, readEvent } from './events.ts';
-import { zonedTime } from './times.ts';
+import { latestTime, zonedTime } from './times.ts';
 
 /** The most that PIED puts on a page. */
 const PAGE_SIZE = 50;
@@ -42,7 +42,7 @@ export function piedSource(pied: PiedSettings, zone: string): OrderSource {
     pageSize: PAGE_SIZE,
     // The filter starts a day early, and counts whole days in an unknown zone.
     filterSlack: 3 * DAY,
-    list: (call, query) => listOrders(pied, call, query),
+    list: (call, query) => listOrders(pied, zone, call, query),
   };
   return {
     readEvent: (event) => readEvent(event, zone, pied.cancelledStatuses),
@@ -75,7 +75,12 @@ function dateFilter(time: Date, isNarrow = false): { lastUpdateAfter: string } {
   return { lastUpdateAfter: day.toFormat('yyyy-MM-dd') };
 }
 
-async function listOrders(pied: PiedSettings, call: SafeCall, query: ListQuery): Promise<Listing> {
+async function listOrders(
+  pied: PiedSettings,
+  zone: string,
+  call: SafeCall,
+  query: ListQuery,
+): Promise<Listing> {
   const { page, limit = PAGE_SIZE, filter } = query;
   const search = new URLSearchParams(
     'code' in filter ? filter : dateFilter(filter.changedSince, filter.isNarrow),
@@ -86,10 +91,10 @@ async function listOrders(pied: PiedSettings, call: SafeCall, query: ListQuery):
     headers: { authorization: `Bearer ${pied.token}`, accept: 'application/json' },
     maxAnswerBytes: MAX_PAGE_BYTES,
   });
-  return outcome.kind === 'answered' ? readListing(outcome) : failed(PIED.noAnswer(outcome));
+  return outcome.kind === 'answered' ? readListing(outcome, zone) : failed(PIED.noAnswer(outcome));
 }
 
-function readListing(answer: Answer): Listing {
+function readListing(answer: Answer, zone: string): Listing {
   const { status, text } = answer;
   if (status === 429) {
     const [limit] = /hardLimit|timeLimit/.exec(text) ?? [];
@@ -109,22 +114,29 @@ function readListing(answer: Answer): Listing {
   // An order too deep to write out again is kept as the page that it came in.
   const orders = data.items.map((order) => ({
     code: codeOf(order),
-    ...timesOf(order),
+    ...timesOf(order, zone),
     fingerprint: fingerprintOf(order),
     body: Buffer.from(isTooDeep(order) ? text : JSON.stringify(order)),
   }));
   return { kind: 'page', orders, total: data.totalItems };
 }
 
-const zoned = z.string().transform(zonedTime).nullable().catch(null);
+const written = z.string().nullable().catch(null);
 const dated = z
-  .object({ lastUpdate: zoned, orderCreated: zoned })
+  .object({ lastUpdate: written, orderCreated: written })
   .catch({ lastUpdate: null, orderCreated: null });
 
-function timesOf(order: unknown): Pick<ListedOrder, 'lastUpdate' | 'changedAt'> {
+function timesOf(
+  order: unknown,
+  zone: string,
+): Pick<ListedOrder, 'lastUpdate' | 'changedAt' | 'presumedUpdate'> {
   const { lastUpdate, orderCreated } = dated.parse(order);
   const toDate = (time: number | null): Date | null => (time ? new Date(time) : null);
-  return { lastUpdate: toDate(lastUpdate), changedAt: toDate(Math.max(lastUpdate ?? 0, orderCreated ?? 0)) };
+  return {
+    lastUpdate: toDate(zonedTime(lastUpdate)),
+    changedAt: toDate(Math.max(zonedTime(lastUpdate) ?? 0, zonedTime(orderCreated) ?? 0)),
+    presumedUpdate: toDate(latestTime(lastUpdate, zone)),
+  };
 }
 
 // Fields that webhooks carry too. Others, such as `apiSent`, may change with no webhook.

@@ -16,11 +16,16 @@ export function piedTime(written: string | null, zone: string): number | null {
   return DateTime.fromISO(written.replace(' ', 'T'), { zone }).toMillis() || null;
 }
 
+/** The last moment that a time could stand for. One with no seconds could be any moment of its minute. */
+export function latestTime(written: string | null, zone: string): number | null {
+  const time = piedTime(written, zone);
+  return time !== null && TO_THE_MINUTE.test(written ?? '') ? time + MINUTE - 1 : time;
+}
+
 /**
- * When an order last changed. A time with no seconds could be any moment of its minute. Inside that minute "paid"
- * must outrank "unpaid", since a payment that is wrongly believed is fetched and checked, and one that is missed is not.
+ * When an order last changed. Inside one minute "paid" must outrank "unpaid", since a payment that is wrongly
+ * believed is fetched and checked, and one that is missed is not.
  */
 export function changeTime(written: string | null, zone: string, isPaid: boolean): number | null {
-  const time = piedTime(written, zone);
-  return time !== null && isPaid && TO_THE_MINUTE.test(written ?? '') ? time + MINUTE - 1 : time;
+  return isPaid ? latestTime(written, zone) : piedTime(written, zone);
 }

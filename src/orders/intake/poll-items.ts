@@ -14,6 +14,13 @@ export const CLOCK_SLACK = 2 * MINUTE;
 // A change counts as evidence only once its webhook is overdue, and by then a later poll may show a later one.
 const KEPT_FOR = 5 * MINUTE;
 
+// A time in the wrong zone is half an hour off or more, so one that is this recent is in the right zone.
+const PRESUMED_WITHIN = 10 * MINUTE;
+
+function believed({ presumedUpdate: time }: ListedOrder, now: Date): Date | null {
+  return time && time > plus(now, -PRESUMED_WITHIN) && time < now ? time : null;
+}
+
 function keyOf({ code, body }: ListedOrder): string {
   return code ?? createHash('sha1').update(body).digest('hex');
 }
@@ -27,6 +34,7 @@ export async function noteItems(
   const items = orders.map((order) => ({
     key: keyOf(order),
     at: order.changedAt && order.changedAt <= plus(tx.now, CLOCK_SLACK) ? order.changedAt : null,
+    by: believed(order, tx.now),
     fingerprint: order.fingerprint,
     undated: order.code !== undefined && order.lastUpdate === null,
   }));
@@ -38,9 +46,10 @@ export async function noteItems(
       where purpose = 'poll' and finished_at is not null and ${poll.purpose === 'poll'} order by id desc limit 1)
     insert into poll_items (poll_id, key, fingerprint, changed_at, changed_after, changed_by)
     select distinct on (item.key) ${poll.id}::bigint, item.key, item.fingerprint, item.at, differs.since, differs.until
-    from json_to_recordset(${JSON.stringify(items)}) as item (key text, at timestamptz, fingerprint text, undated boolean)
+    from json_to_recordset(${JSON.stringify(items)})
+      as item (key text, at timestamptz, by timestamptz, fingerprint text, undated boolean)
     left join lateral (
-      select before.started_at as since, ${tx.now}::timestamptz as until
+      select before.started_at as since, case when item.by > before.started_at then item.by else ${tx.now} end as until
       from before left join poll_items known on known.poll_id = before.id and known.key = item.key
       where item.undated and coalesce(item.at <= before.started_at, true)
         and (known.fingerprint <> item.fingerprint or (known.key is null and before.filter <> 'proven'))) as differs on true
