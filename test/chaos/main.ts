@@ -4,6 +4,7 @@ import { withCluster } from '../support/cluster.ts';
 import { eventually } from '../support/eventually.ts';
 import { countBy, seededRandom } from '../support/load.ts';
 import { buildWithout, SENDING_COMMIT } from '../support/sabotage.ts';
+import { dossierOf } from './dossier.ts';
 import { behave, faultsOf, inflict } from './faults.ts';
 import { harmDone, leftUndone } from './judge.ts';
 import { createShop, settleDoubts, settleRefunds } from './people.ts';
@@ -105,8 +106,10 @@ async function play(cluster, seed) {
     `${shop.told.size} payments (${await cluster.count("payments where state = 'confirmed'")} confirmed, ${await ambiguous('payment')} were ambiguous, ${await cluster.count('refunds where refunded_at is not null and not is_partial')} sales and ${await cluster.count('refunds where refunded_at is not null and is_partial')} parts given back);`,
     `${options.faults} faults; ${Math.round((Date.now() - began) / 1000)} s; need a person: ${JSON.stringify(Object.fromEntries(cases))}`,
   );
-  for (const [what, subjects] of Object.entries(wrong))
+  for (const [what, subjects] of Object.entries(wrong)) {
     console.log(`  WRONG ${what}: ${subjects.length}, such as ${subjects.slice(0, 3).join(', ')}`);
+    if (!options.without) console.log(await dossierOf(cluster, subjects[0], gaps));
+  }
   return Object.keys(wrong);
 }
 

@@ -88,14 +88,27 @@ export async function settleDoubts(cluster, shop) {
   await shop.recoverAll();
 }
 
-/** For each refund that waits for a person, an operator looks in the acquirer's portal. */
+const NEXT_WAITING = `
+  select version, sale_id, refunds.amount_cents::int + (
+      select coalesce(sum(amount_cents), 0)::int from refunds ended
+      where ended.sale_id = refunds.sale_id and refunded_at is not null and cause <> 'acquirer') as voided_if_made
+  from refunds join payments on payments.id = payment_id
+  where payment_id = $1 and help is not null and is_partial and number = (
+    select min(number) from refunds where payment_id = $1 and refunded_at is null and dropped_at is null)`;
+
+/**
+ * For each refund that waits for a person, an operator looks in the acquirer's portal. Like the console, they send
+ * the version that they saw, or the void of one refund would pass for that of the next.
+ */
 export async function settleRefunds(cluster) {
-  const waiting = await cluster.sql(`
-    select payment_id, sale_id, amount_cents::int,
-      (select coalesce(sum(amount_cents), 0)::int from refunds ended where ended.sale_id = refunds.sale_id and refunded_at is not null and cause <> 'acquirer') as own
-    from refunds where help is not null and is_partial`);
-  for (const { payment_id: id, sale_id: saleId, amount_cents: cents, own } of waiting) {
-    const wasMade = voidedOf(cluster.cielo.byId(saleId).voids) >= own + cents;
-    await cluster.post(`/v1/payments/${id}/${wasMade ? 'mark-refunded' : 'retry-refund'}`);
+  const payments = await cluster.sql('select distinct payment_id as id from refunds where help is not null');
+  for (const { id } of payments) {
+    const [refund] = await cluster.sql(NEXT_WAITING, id);
+    if (!refund) continue;
+    const wasMade = voidedOf(cluster.cielo.byId(refund.sale_id).voids) >= refund.voided_if_made;
+    await cluster.post(`/v1/payments/${id}/${wasMade ? 'mark-refunded' : 'retry-refund'}`, {
+      reason: 'as the portal shows',
+      version: refund.version,
+    });
   }
 }

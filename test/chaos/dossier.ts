@@ -1,0 +1,27 @@
+const line = (row) =>
+  `    ${Object.values(row)
+    .map((value) => value?.toISOString?.() ?? value ?? '-')
+    .join('  ')}`;
+
+/** What Vigia and the acquirer know of an order, a payment or a sale. The stores go when the run ends. */
+export async function dossierOf({ sql, cielo }, subject, gaps) {
+  const [payment] = await sql(
+    'select id, request_id from payments where $1 in (id::text, request_id) or id in (select payment_id from sales where id = $1)',
+    String(subject),
+  );
+  const history = await sql(
+    'select at, to_state, cause, detail, operator from history where subject = $1 order by id',
+    payment?.id ?? String(subject),
+  );
+  const calls = cielo.calls.filter(
+    ({ key, kind }) => payment && key === payment.request_id && kind !== 'query',
+  );
+  return [
+    ...history,
+    ...calls.map(({ at, kind }) => ({ at: new Date(at), what: `Cielo got a ${kind}` })),
+    ...gaps.map(({ from, to }) => ({ at: new Date(from), what: 'Postgres forgot until', to: new Date(to) })),
+  ]
+    .toSorted((a, b) => a.at - b.at)
+    .map(line)
+    .join('\n');
+}
