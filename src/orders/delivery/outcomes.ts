@@ -101,8 +101,8 @@ export function afterLateInsert(
   moment: Moment,
 ): Order {
   const { words } = insertion;
-  // An order in doubt has not been sent since: its row has only forgotten this attempt.
-  const overtaken = order.requestId !== requestId && !order.doubtedAt;
+  // An order with no attempt, or in doubt, has not been sent since: its row has only forgotten this attempt.
+  const overtaken = order.requestId !== null && order.requestId !== requestId && !order.doubtedAt;
   const isKnown = order.state === 'delivered' && order.deliveredBy !== 'operator' && !overtaken;
   if (insertion.kind !== 'inserted' || isKnown) return order;
 

@@ -1,0 +1,23 @@
+import { expect, test } from 'vitest';
+import { wire } from '../../cli/wiring.ts';
+import { afterLateInsert } from '../../src/orders/delivery/outcomes.ts';
+import { newOrder } from '../../src/orders/order.ts';
+
+const { settings } = await wire({
+  DATABASE_URL: 'postgres://127.0.0.1/none',
+  REDIS_URL: 'redis://127.0.0.1',
+});
+const now = new Date(0);
+
+test.for([
+  ['has forgotten it, in a rewind that nobody has noticed yet', { requestId: null }, []],
+  ['has forgotten it, and is in doubt', { requestId: 'earlier', doubtedAt: now }, []],
+  ['shows a later one', { requestId: 'later' }, ['order-duplicate']],
+])('a success that comes late, for an order that %s', ([, fields, cases]) => {
+  const order = { ...newOrder('1', now), state: 'queued', steps: [], incidents: [], ...fields };
+  const { state, incidents } = afterLateInsert(order, { kind: 'inserted', words: 'HTTP 201' }, 'mine', {
+    settings,
+    now,
+  });
+  expect([state, incidents.map(({ kind }) => kind)]).toEqual(['delivered', cases]);
+});
