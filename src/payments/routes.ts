@@ -6,7 +6,7 @@ import { pageOf } from '../platform/http/paging.ts';
 import { periodOf } from '../platform/http/period.ts';
 import { preferHeader, preferredWait, readUntil } from '../platform/http/prefer.ts';
 import { notFound, Problem } from '../platform/http/problem.ts';
-import { actionBody, type Route, route } from '../platform/http/route.ts';
+import { actionBody, type Input, type Route, route } from '../platform/http/route.ts';
 import { SECOND } from '../platform/time.ts';
 import { historyEntry, readHistory } from '../records/history.ts';
 import { sumOf } from '../records/state-counts.ts';
@@ -31,10 +31,10 @@ const waitHeader = preferHeader('`wait=N` waits up to N seconds, at most 25, for
 async function onceDecided(
   { db, settings }: Context,
   seen: StoredPayment,
-  prefer: string | undefined,
-  signal: AbortSignal,
+  { headers, signal, endTurn }: Input<unknown, unknown, { Prefer?: string | undefined }, unknown>,
 ): Promise<{ json: PaymentView; headers: Record<string, string> }> {
-  const withinMs = preferredWait(prefer);
+  endTurn();
+  const withinMs = preferredWait(headers.Prefer);
   const payment = await readUntil(seen, {
     read: () => getPayment(db, seen.id),
     isDone: (now) => !isIn(now, ...OPEN),
@@ -58,9 +58,9 @@ export const paymentRoutes: Route<Runtime>[] = [
     body: paymentRequest,
     status: 202,
     response: paymentView,
-    async handle(ctx: Runtime, { headers, body, signal }) {
-      const { payment, isNew } = await acceptPayment(ctx, headers['Idempotency-Key'], body);
-      return { status: isNew ? 202 : 200, ...(await onceDecided(ctx, payment, headers.Prefer, signal)) };
+    async handle(ctx: Runtime, input) {
+      const { payment, isNew } = await acceptPayment(ctx, input.headers['Idempotency-Key'], input.body);
+      return { status: isNew ? 202 : 200, ...(await onceDecided(ctx, payment, input)) };
     },
   }),
   route({
@@ -72,13 +72,13 @@ export const paymentRoutes: Route<Runtime>[] = [
     params: paymentParams,
     headers: waitHeader,
     response: paymentView,
-    async handle(ctx, { params, headers, signal }) {
+    async handle(ctx, input) {
       const { db, now } = ctx;
-      const payment = await getPayment(db, params.id).catch(async (error: unknown) => {
+      const payment = await getPayment(db, input.params.id).catch(async (error: unknown) => {
         const mayRepeat = error instanceof Problem && (await isTrue(db, repeatsAreExpected(now())));
         throw mayRepeat ? notFound(FORGOTTEN) : error;
       });
-      return onceDecided(ctx, payment, headers.Prefer, signal);
+      return onceDecided(ctx, payment, input);
     },
   }),
   route({

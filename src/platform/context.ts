@@ -14,6 +14,8 @@ export interface Context {
   settings: Settings;
   log: Log;
   db: Database;
+  /** The most connections that `db` opens. */
+  poolSize: number;
   /** How many log lines nothing read. */
   droppedLogLines: () => number;
   redis: Connection;
@@ -42,8 +44,9 @@ export interface ContextOptions {
 /** Succeeds with either store down. */
 export async function openContext(settings: Settings, options: ContextOptions): Promise<Context> {
   const clock = createClock();
-  const { log, droppedLogLines = () => 0, poolSize, byKey, now = clock.now } = options;
-  const db = openDatabase(settings.database, log, { size: settings.database.poolSize ?? poolSize, byKey });
+  const { log, droppedLogLines = () => 0, byKey, now = clock.now } = options;
+  const poolSize = settings.database.poolSize ?? options.poolSize;
+  const db = openDatabase(settings.database, log, { size: poolSize, byKey });
   const redis = await connectRedis(settings.redis, log);
   const queues = openQueues(redis);
   const addNudges = createNudger(queues, now);
@@ -66,7 +69,21 @@ export async function openContext(settings: Settings, options: ContextOptions): 
     redis.disconnect();
   }
 
-  return { settings, log, droppedLogLines, db, redis, queues, clock, now, nudge, addNudges, stopping, close };
+  return {
+    settings,
+    log,
+    droppedLogLines,
+    db,
+    poolSize,
+    redis,
+    queues,
+    clock,
+    now,
+    nudge,
+    addNudges,
+    stopping,
+    close,
+  };
 }
 
 /** The first moment of a grid from `time` on. A burst is then taken in batches, and several runs name the same job. */

@@ -16,6 +16,7 @@ import { stockRoutes } from '../payments/stock/routes.ts';
 import { parseInput } from '../platform/http/problem.ts';
 import { type Download, type Route, roleFor } from '../platform/http/route.ts';
 import { type Operator, requireRole } from '../platform/roles.ts';
+import { shopTurns, type TakeTurn } from './shop-turns.ts';
 
 export const API_ROUTES: Route<Runtime>[] = [
   ...orderRoutes,
@@ -37,22 +38,23 @@ export const API_ROUTES: Route<Runtime>[] = [
 export const jsonBody = express.json({ limit: 64 * 1024, type: () => true });
 
 export function mountApi(app: Express, ctx: Runtime, guards: Record<Route['caller'], RequestHandler>): void {
+  const takeTurn = shopTurns(ctx.poolSize);
   for (const route of API_ROUTES) {
     app[route.method](
       route.path,
       guards[route.caller],
       ...(route.body ? [jsonBody] : []),
-      handlerOf(ctx, route),
+      handlerOf(ctx, route, takeTurn),
     );
   }
 }
 
-function handlerOf(ctx: Runtime, route: Route<Runtime>): RequestHandler {
+function handlerOf(ctx: Runtime, route: Route<Runtime>, takeTurn: TakeTurn): RequestHandler {
   return async (request, response) => {
     const operator = response.locals.operator as Operator;
     const isShop = operator === undefined;
     if (!isShop) requireRole(operator, roleFor(route));
-    const reply = await route.handle(ctx, {
+    const input = {
       isShop,
       operator,
       signal: endOf(ctx, response),
@@ -67,7 +69,9 @@ function handlerOf(ctx: Runtime, route: Route<Runtime>): RequestHandler {
       body: route.body && parseInput(route.body, request.body ?? {}),
       file: { stream: request, statedBytes: Number(request.headers['content-length']) },
       caller: isShop ? '' : operator.name,
-    });
+    };
+    const endTurn = isShop ? await takeTurn() : () => {};
+    const reply = await route.handle(ctx, { ...input, endTurn }).finally(endTurn);
     if ('download' in reply) await sendDownload(response, reply.download);
     else
       response

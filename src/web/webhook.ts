@@ -8,8 +8,8 @@ import { Problem } from '../platform/http/problem.ts';
 import { WEBHOOK } from '../platform/messages/calls.ts';
 import { SECOND } from '../platform/time.ts';
 import { piedGuard } from './access/tokens.ts';
-import { createByteBudget } from './byte-budget.ts';
 import { sendProblem, toProblem } from './errors.ts';
+import { createRoom } from './room.ts';
 
 const PATH = /^\/webhooks\/pied(?:\/([^/?]+))?\/?(?:\?|$)/i;
 const MAX_BODY_BYTES = 1024 * 1024;
@@ -17,7 +17,7 @@ const SMALL_BYTES = 32 * 1024;
 const REQUEST_BYTES = 4096;
 
 // Heroku's router gives a request 30 seconds.
-const IN_FLIGHT = { bytes: 8 * MAX_BODY_BYTES, waiters: 500, waitMs: 20 * SECOND };
+const IN_FLIGHT = { size: 8 * MAX_BODY_BYTES, waiters: 500, waitMs: 20 * SECOND };
 
 // A sender that stops halfway must not keep others waiting.
 const READ_WITHIN = 10 * SECOND;
@@ -39,7 +39,7 @@ export function webhookRoute({ settings, log }: Context, ingress: Ingress): Webh
   const readBody = express.raw({ type: () => true, limit: MAX_BODY_BYTES });
 
   // Apart, so that a flood of large bodies keeps no ordinary webhook waiting. One that waits is not yet read.
-  const [small, large] = [createByteBudget(IN_FLIGHT), createByteBudget(IN_FLIGHT)];
+  const [small, large] = [createRoom(IN_FLIGHT), createRoom(IN_FLIGHT)];
 
   async function keep(request: WebhookRequest, response: ServerResponse): Promise<void> {
     const isCompressed = COMPRESSED.test(request.headers['content-encoding'] ?? '');

@@ -10,11 +10,11 @@ const { settings } = await wire({
 const now = new Date(0);
 
 test.for([
-  ['has forgotten it, in a rewind that nobody has noticed yet', { requestId: null }, []],
-  ['has forgotten it, and is in doubt', { requestId: 'earlier', doubtedAt: now }, []],
-  ['shows a later one', { requestId: 'later' }, ['order-duplicate']],
-])('a success that comes late, for an order that %s', ([, fields, cases]) => {
-  const order = { ...newOrder('1', now), state: 'queued', steps: [], incidents: [], ...fields };
+  { that: 'has forgotten it, in a rewind that nobody has noticed yet', requestId: null, cases: [] },
+  { that: 'has forgotten it, and is in doubt', requestId: 'earlier', doubtedAt: now, cases: [] },
+  { that: 'shows a later one', requestId: 'later', cases: ['order-duplicate'] },
+])('a success that comes late, for an order that $that', ({ requestId, doubtedAt, cases }) => {
+  const order = { ...newOrder('1', now), state: 'queued', steps: [], incidents: [], requestId, doubtedAt };
   const { state, incidents } = afterLateInsert(order, { kind: 'inserted', words: 'HTTP 201' }, 'mine', {
     settings,
     now,

@@ -47,6 +47,8 @@ export interface Input<Params, Query, Headers, Body> {
   isShop: boolean;
   /** Aborted once the caller has gone, or the process is stopping. */
   signal: AbortSignal;
+  /** For a handler that goes on to wait, so that the shop's next request need not. */
+  endTurn: () => void;
 }
 
 export type Reply<Json> =
