@@ -163,10 +163,12 @@ export function faultsOf(cluster, random, { wiped, gaps, office }) {
 
 /** Deals faults from a shuffled pack, evenly over a time. They overlap, unless they need the same thing. */
 export async function inflict(faults, { count, overMs, random, only }) {
+  if (!Object.keys(faults).some((name) => only.test(name)))
+    throw new Error(`No fault matches ${only}. There are: ${Object.keys(faults).join(', ')}`);
   const holders = new Map();
   let pack = [];
   const dealt = Array.from({ length: count }, () => {
-    if (pack.length === 0) pack = only ? [only] : Object.keys(faults);
+    if (pack.length === 0) pack = Object.keys(faults).filter((name) => only.test(name));
     return [pack.splice(Math.floor(random() * pack.length), 1)[0], 1000 + 2500 * random()];
   });
   for (const [name, ms] of dealt) {

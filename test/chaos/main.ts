@@ -22,8 +22,8 @@ const { values: options } = parseArgs({
     seconds: text('45'),
     patience: text('180'),
     without: { type: 'string' },
-    // One kind of fault, by its name.
-    only: { type: 'string' },
+    // A regular expression, for the kinds of fault whose names match it.
+    only: text(''),
   },
 });
 
@@ -83,7 +83,7 @@ async function play(cluster, seed) {
     orderTraffic(cluster, { count: Number(options.orders), overMs, random: seededRandom(4 * seed + 1) }),
     inflict(faultsOf(cluster, seededRandom(4 * seed + 2), { wiped, gaps, office }), {
       count: Number(options.faults),
-      only: options.only,
+      only: new RegExp(options.only),
       overMs,
       random: seededRandom(4 * seed + 3),
     }),
