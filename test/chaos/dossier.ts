@@ -4,7 +4,7 @@ const line = (row) =>
     .join('  ')}`;
 
 /** What Vigia and the acquirer know of an order, a payment or a sale. The stores go when the run ends. */
-export async function dossierOf({ sql, cielo }, subject, gaps) {
+export async function dossierOf({ sql, cielo }, subject, { gaps, shop }) {
   const [payment] = await sql(
     'select id, request_id from payments where $1 in (id::text, request_id) or id in (select payment_id from sales where id = $1)',
     String(subject),
@@ -16,8 +16,12 @@ export async function dossierOf({ sql, cielo }, subject, gaps) {
   const calls = cielo.calls.filter(
     ({ key, kind }) => payment && key === payment.request_id && kind !== 'query',
   );
+  const told = shop.told.get(payment?.id ?? subject);
   return [
     ...history,
+    ...(told
+      ? [{ at: new Date(told.askedAt), what: 'the shop asked, and was answered at', to: new Date(told.at) }]
+      : []),
     ...calls.map(({ at, kind }) => ({ at: new Date(at), what: `Cielo got a ${kind}` })),
     ...gaps.map(({ from, to }) => ({ at: new Date(from), what: 'Postgres forgot until', to: new Date(to) })),
   ]

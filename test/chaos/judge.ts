@@ -2,6 +2,7 @@ import { voidedOf } from '../../sandbox/cielo/ledger.ts';
 import { UNKNOWN_SKU } from '../../sandbox/erp.ts';
 import { numberOf, repeated, wrongCharges } from '../support/ledgers.ts';
 import { countBy } from '../support/load.ts';
+import { isInGap } from './people.ts';
 import { centsOf, STOCK } from './traffic.ts';
 
 const isPaid = ({ payment }) => payment.status === 'received';
@@ -53,7 +54,7 @@ export async function leftUndone(cluster, { shop, acknowledged, wiped, gaps }) {
   const findings = {
     'acknowledged webhooks lost': await lostWebhooks(
       cluster,
-      acknowledged.filter(({ at }) => !gaps.some(({ from, to }) => from - SPOOLED_FOR <= at && at <= to)),
+      acknowledged.filter(({ askedAt, at }) => !isInGap(gaps, { askedAt, at: at + SPOOLED_FOR })),
       wiped,
     ),
     ...(await judgeOrders(cluster)),

@@ -108,7 +108,7 @@ async function play(cluster, seed) {
   );
   for (const [what, subjects] of Object.entries(wrong)) {
     console.log(`  WRONG ${what}: ${subjects.length}, such as ${subjects.slice(0, 3).join(', ')}`);
-    if (!options.without) console.log(await dossierOf(cluster, subjects[0], gaps));
+    if (!options.without) console.log(await dossierOf(cluster, subjects[0], { gaps, shop }));
   }
   return Object.keys(wrong);
 }

@@ -6,6 +6,9 @@ const PART = 1000;
 
 const OFF = ['declined', 'escalated', 'cancelled', 'refunding', 'refunded'];
 
+/** Whether a request was under way in a gap. A frozen web may answer long after what it wrote was forgotten. */
+export const isInGap = (gaps, { askedAt, at }) => gaps.some(({ from, to }) => from <= at && askedAt <= to);
+
 /** A shop that does as its guide says. `told` has each payment that it was told of, by id. */
 export function createShop(cluster, gaps) {
   const told = new Map();
@@ -15,13 +18,14 @@ export function createShop(cluster, gaps) {
 
   /** Repeats a purchase's payment if Postgres has forgotten it and it was not off. Gives false if that must be tried again. */
   async function recover(purchaseId) {
-    const { id, sent, at } = latest.get(purchaseId) ?? {};
-    if (!gaps.some(({ from, to }) => from <= at && at <= to)) return true;
+    const { id, sent, ...span } = latest.get(purchaseId) ?? {};
+    if (!isInGap(gaps, span)) return true;
     const { status } = await cluster.asShop('GET', `/v1/payments/${id}`);
     if (status !== 404 || heard(id, ...OFF)) return status < 500;
+    const askedAt = Date.now();
     const repeat = await cluster.submit(...sent);
     if (repeat.json.items) await cluster.stock(repeat.json.items[0].sku, 100);
-    if (repeat.status < 300) latest.get(purchaseId).at = Date.now();
+    if (repeat.status < 300) Object.assign(latest.get(purchaseId), { askedAt, at: Date.now() });
     return repeat.status < 300;
   }
 
@@ -29,10 +33,16 @@ export function createShop(cluster, gaps) {
   const submit = (token, purchase, key) =>
     eventually(async () => {
       if (!(await recover(purchase.purchaseId))) return sleep(1000, false);
+      const askedAt = Date.now();
       const { status, json } = await cluster.submit(token, purchase, key);
       if (status < 300) {
-        told.set(json.id, { ...json, at: Date.now() });
-        latest.set(purchase.purchaseId, { id: json.id, sent: [token, purchase, key], at: Date.now() });
+        told.set(json.id, { ...json, askedAt, at: Date.now() });
+        latest.set(purchase.purchaseId, {
+          id: json.id,
+          sent: [token, purchase, key],
+          askedAt,
+          at: Date.now(),
+        });
       }
       if (status < 500) return true;
       await sleep(1000);
@@ -70,7 +80,7 @@ export function createShop(cluster, gaps) {
     },
     /** Forgotten, and rightly not repeated. Only a statement would show its charge. */
     isWrittenOff: (id) =>
-      gaps.some(({ from, to }) => from <= told.get(id).at && told.get(id).at <= to) &&
+      isInGap(gaps, told.get(id)) &&
       !heard(id, 'confirmed') &&
       (heard(id, ...OFF) || latest.get(told.get(id).purchaseId).id !== id),
   };

@@ -25,7 +25,8 @@ function spread(count, overMs, random, story) {
 export async function orderTraffic({ pied }, { count, overMs, random }) {
   const acknowledged = [];
   async function save(code, fields) {
-    if ((await pied.save(code, fields)) === 200) acknowledged.push({ code, at: Date.now() });
+    const askedAt = Date.now();
+    if ((await pied.save(code, fields)) === 200) acknowledged.push({ code, askedAt, at: Date.now() });
   }
 
   await spread(count, overMs, random, async (index, [kind, repeats, wait]) => {
