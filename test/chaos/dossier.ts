@@ -3,8 +3,8 @@ const line = (row) =>
     .map((value) => value?.toISOString?.() ?? value ?? '-')
     .join('  ')}`;
 
-/** What Vigia and the acquirer know of an order, a payment or a sale. The stores go when the run ends. */
-export async function dossierOf({ sql, cielo }, subject, { gaps, shop }) {
+/** What Vigia and the acquirer know of an order, a payment or a sale, among the faults. The stores go when the run ends. */
+export async function dossierOf({ sql, cielo }, subject, { timeline, shop }) {
   const [payment] = await sql(
     'select id, request_id from payments where $1 in (id::text, request_id) or id in (select payment_id from sales where id = $1)',
     String(subject),
@@ -23,7 +23,11 @@ export async function dossierOf({ sql, cielo }, subject, { gaps, shop }) {
       ? [{ at: new Date(told.askedAt), what: 'the shop asked, and was answered at', to: new Date(told.at) }]
       : []),
     ...calls.map(({ at, kind }) => ({ at: new Date(at), what: `Cielo got a ${kind}` })),
-    ...gaps.map(({ from, to }) => ({ at: new Date(from), what: 'Postgres forgot until', to: new Date(to) })),
+    ...timeline.map(({ name, from, to }) => ({
+      at: new Date(from),
+      what: `FAULT ${name}, until`,
+      to: new Date(to),
+    })),
   ]
     .toSorted((a, b) => a.at - b.at)
     .map(line)

@@ -34,8 +34,8 @@ export function behave({ erp, cielo }) {
 
 /**
  * Each fault, by name, with what it takes hold of. It lasts `ms`, and then undoes itself.
- * `wiped` collects the spooled webhooks that go with Redis, and `gaps` the times that Postgres forgets.
- * Vigia admits to those two losses.
+ * `wiped` collects the spooled webhooks that go with Redis or may leave it in a gap, and `gaps` the times that
+ * Postgres forgets. Vigia admits to those two losses.
  */
 export function faultsOf(cluster, random, { wiped, gaps, office }) {
   const { erp, cielo, pied, relays } = cluster;
@@ -110,6 +110,7 @@ export function faultsOf(cluster, random, { wiped, gaps, office }) {
       async (ms) => {
         const gap = { from: Date.now(), to: Infinity };
         gaps.push(gap);
+        wiped.push(...(await cluster.spooled()));
         const goBack = await REWINDS['promoting a replica that lags']({
           primary: cluster.postgres,
           relay: relays.postgres,
@@ -161,11 +162,11 @@ export function faultsOf(cluster, random, { wiped, gaps, office }) {
   };
 }
 
-/** Deals faults from a shuffled pack, evenly over a time. They overlap, unless they need the same thing. */
+/** Deals faults from a shuffled pack, evenly over a time. They overlap, unless they need the same thing. Gives when each lasted. */
 export async function inflict(faults, { count, overMs, random, only }) {
   if (!Object.keys(faults).some((name) => only.test(name)))
     throw new Error(`No fault matches ${only}. There are: ${Object.keys(faults).join(', ')}`);
-  const holders = new Map();
+  const [holders, timeline] = [new Map(), []];
   let pack = [];
   const dealt = Array.from({ length: count }, () => {
     if (pack.length === 0) pack = Object.keys(faults).filter((name) => only.test(name));
@@ -175,8 +176,13 @@ export async function inflict(faults, { count, overMs, random, only }) {
     await sleep(overMs / count);
     const [needs, run] = faults[name];
     const all = [needs].flat();
-    const running = Promise.all(all.map((need) => holders.get(need))).then(() => run(ms));
+    const running = Promise.all(all.map((need) => holders.get(need))).then(async () => {
+      const from = Date.now();
+      await run(ms);
+      timeline.push({ name, from, to: Date.now() });
+    });
     for (const need of all) holders.set(need, running);
   }
   await Promise.all(holders.values());
+  return timeline;
 }

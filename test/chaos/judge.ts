@@ -35,9 +35,6 @@ export function harmDone({ pied, erp, cielo, shop, crashes }, asked) {
   });
 }
 
-// A webhook that got its 200 before a gap may have left the spool inside it.
-const SPOOLED_FOR = 30_000;
-
 const OVERDUE = {
   inbox: "select id from inbox where state = 'pending'",
   orders:
@@ -54,7 +51,7 @@ export async function leftUndone(cluster, { shop, acknowledged, wiped, gaps }) {
   const findings = {
     'acknowledged webhooks lost': await lostWebhooks(
       cluster,
-      acknowledged.filter(({ askedAt, at }) => !isInGap(gaps, { askedAt, at: at + SPOOLED_FOR })),
+      acknowledged.filter((span) => !isInGap(gaps, span)),
       wiped,
     ),
     ...(await judgeOrders(cluster)),

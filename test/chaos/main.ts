@@ -78,7 +78,7 @@ async function play(cluster, seed) {
   const [wiped, gaps] = [[], []];
   const shop = createShop(cluster, gaps);
   const stoodStill = watchStillness(cluster);
-  const [, acknowledged] = await Promise.all([
+  const [, acknowledged, timeline] = await Promise.all([
     paymentTraffic(shop, { count: Number(options.payments), overMs, random: seededRandom(4 * seed) }),
     orderTraffic(cluster, { count: Number(options.orders), overMs, random: seededRandom(4 * seed + 1) }),
     inflict(faultsOf(cluster, seededRandom(4 * seed + 2), { wiped, gaps, office }), {
@@ -108,7 +108,7 @@ async function play(cluster, seed) {
   );
   for (const [what, subjects] of Object.entries(wrong)) {
     console.log(`  WRONG ${what}: ${subjects.length}, such as ${subjects.slice(0, 3).join(', ')}`);
-    if (!options.without) console.log(await dossierOf(cluster, subjects[0], { gaps, shop }));
+    if (!options.without) console.log(await dossierOf(cluster, subjects[0], { timeline, shop }));
   }
   return Object.keys(wrong);
 }

@@ -73,6 +73,13 @@ export async function startCluster({
   world.pied.webhook.register(`${client.url}/webhooks/pied`);
   const sql = async (text, ...values) => (await pool.query(text, values)).rows;
 
+  async function readSpool(andThen) {
+    const redisClient = new Redis(env.REDIS_URL);
+    const [[, jobs]] = await andThen(redisClient.multi().eval(READ_SPOOL, 0)).exec();
+    redisClient.disconnect();
+    return jobs.flatMap((data) => JSON.parse(data).events);
+  }
+
   const cluster = {
     ...world,
     ...client,
@@ -96,13 +103,9 @@ export async function startCluster({
       [cluster.postgres, pool] = [server, poolOf(server)];
       await Promise.all([oldPool.end(), old.remove()]);
     },
+    spooled: () => readSpool((commands) => commands),
     /** Gives the webhooks that were in the spool at that instant. */
-    async flushRedis() {
-      const client = new Redis(env.REDIS_URL);
-      const [[, jobs]] = await client.multi().eval(READ_SPOOL, 0).flushall().exec();
-      client.disconnect();
-      return jobs.flatMap((data) => JSON.parse(data).events);
-    },
+    flushRedis: () => readSpool((commands) => commands.flushall()),
     async stop() {
       await Promise.all([...processes].map(({ kill }) => kill()));
       await Promise.all([pool.end(), world.stop(), ...Object.values(relays).map(({ stop }) => stop())]);
