@@ -16,10 +16,9 @@ export function shopTurns(poolSize: number): TakeTurn {
   return async () => {
     const release = await room.take(1);
     if (release) return release;
-    throw new Problem(
-      503,
-      'unavailable',
-      'Too many requests are waiting, so this one was not handled. Try again.',
-    );
+    throw new Problem(503, 'unavailable', {
+      en: 'Too many requests are waiting, so this one was not handled. Try again.',
+      ptBR: 'Há requisições demais na fila, então esta não foi atendida. Tente de novo.',
+    });
   };
 }
