@@ -164,12 +164,13 @@ export function faultsOf(cluster, random, { wiped, gaps, office }) {
 
 /** Deals faults from a shuffled pack, evenly over a time. They overlap, unless they need the same thing. Gives when each lasted. */
 export async function inflict(faults, { count, overMs, random, only }) {
-  if (!Object.keys(faults).some((name) => only.test(name)))
+  const names = Object.keys(faults).filter((name) => only.test(name));
+  if (names.length === 0)
     throw new Error(`No fault matches ${only}. There are: ${Object.keys(faults).join(', ')}`);
   const [holders, timeline] = [new Map(), []];
   let pack = [];
   const dealt = Array.from({ length: count }, () => {
-    if (pack.length === 0) pack = Object.keys(faults).filter((name) => only.test(name));
+    if (pack.length === 0) pack = [...names];
     return [pack.splice(Math.floor(random() * pack.length), 1)[0], 1000 + 2500 * random()];
   });
   for (const [name, ms] of dealt) {

@@ -5,7 +5,7 @@ import type { Runtime } from '../../calls/runtime.ts';
 import { lockForErasure, replaceBody } from '../../orders/inbox/erased-events.ts';
 import { SHOP_CHANNEL } from '../../payments/shop-events.ts';
 import { inBatches } from '../../platform/batches.ts';
-import type { Database } from '../../platform/db/database.ts';
+import { type Database, LOCK_NOT_AVAILABLE } from '../../platform/db/database.ts';
 import type { Write } from '../../platform/db/rows.ts';
 import type { ErasuresTable } from '../../platform/db/tables.ts';
 import { type Tx, transact } from '../../platform/db/transaction.ts';
@@ -87,7 +87,7 @@ export async function erasePerson(
 }
 
 // The wait ran out, or would never have ended.
-const LOCK_ERRORS = ['55P03', '40P01'];
+const LOCK_ERRORS = [LOCK_NOT_AVAILABLE, '40P01'];
 
 const changed = (): Problem =>
   new Problem(409, 'stale', {

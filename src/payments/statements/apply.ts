@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Runtime } from '../../calls/runtime.ts';
 import type { Context } from '../../platform/context.ts';
+import { LOCK_NOT_AVAILABLE } from '../../platform/db/database.ts';
 import { type Tx, transact } from '../../platform/db/transaction.ts';
 import { Problem } from '../../platform/http/problem.ts';
 import { FILE_REFUSAL } from '../../platform/messages/files.ts';
@@ -78,7 +79,8 @@ async function applyFindings(ctx: Context, id: string): Promise<void> {
     try {
       if (await transact(ctx, (tx) => step(tx, id))) return;
     } catch (error) {
-      if ((error as { code?: string }).code !== '55P03' || ++locked > MAX_LOCKED_STEPS) throw error;
+      if ((error as { code?: string }).code !== LOCK_NOT_AVAILABLE || ++locked > MAX_LOCKED_STEPS)
+        throw error;
       await sleep(2 * LOCK_WAIT);
     }
   }

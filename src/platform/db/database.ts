@@ -27,6 +27,9 @@ export function postgresProblem(db: Database, waitMs: number): Promise<string | 
   return within(waitMs, sql`delete from inbox where false`.execute(db)).then(() => undefined, describeError);
 }
 
+/** Postgres's code for a wait that passed `lock_timeout`. */
+export const LOCK_NOT_AVAILABLE = '55P03';
+
 /** Whether Postgres refused the values themselves, so that trying them again cannot help. */
 export function isDataError(error: unknown): boolean {
   return error instanceof pg.DatabaseError && /^(22|23|54)/.test(error.code ?? '');

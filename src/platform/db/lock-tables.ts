@@ -1,8 +1,6 @@
 import { sql } from 'kysely';
 import pg from 'pg';
-import type { Database } from './database.ts';
-
-const LOCK_NOT_AVAILABLE = '55P03';
+import { type Database, LOCK_NOT_AVAILABLE } from './database.ts';
 
 // Well under the second after which Postgres looks for a deadlock, and fails one side of it.
 const BRIEFLY = '100ms';
