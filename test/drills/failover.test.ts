@@ -90,6 +90,31 @@ describe.concurrent('Postgres', () => {
     expect(cluster.crashes).toEqual([]);
   });
 
+  test('stays up while open connections go silent: one that waits for a lock leaves the line, and so never takes it', async ({
+    deploy,
+    onTestFinished,
+  }) => {
+    const cluster = await deploy({ relayed: true, types: [] });
+    const open = (url, size) => {
+      const db = openDatabase({ url }, createLog('silent'), { size, statementTimeout: 0 });
+      onTestFinished(() => db.destroy());
+      return db;
+    };
+    const [holder, cutOff] = [open(cluster.postgres.url, 1), open(cluster.relays.postgres.url, 2)];
+    const lock = sql`select pg_advisory_lock(1)`;
+    const inLine = () => cluster.count('pg_locks where not granted');
+    await lock.execute(holder);
+    const waiting = lock.execute(cutOff).catch((error) => error.message);
+    await eventually(async () => (await inLine()) === 1);
+    await sql`select 1`.execute(cutOff);
+
+    cluster.relays.postgres.silence();
+    const { message } = await sql`select 1`.execute(cutOff).catch((error) => error);
+    await eventually(async () => (await inLine()) === 0, 20_000);
+    expect(await waiting).toBe(message);
+    expect(await cluster.count("pg_locks where locktype = 'advisory'")).toBe(1);
+  });
+
   test('has synchronous_commit off, and crashes: every webhook that got a 200 is kept', async ({
     deploy,
   }) => {

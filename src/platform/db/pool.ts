@@ -4,6 +4,7 @@ import pg from 'pg';
 import type { Log } from '../log.ts';
 import { FLEET } from '../messages/calls.ts';
 import { SECOND } from '../time.ts';
+import { type Backend, ignore, isIdle, STARTED_AT, terminate } from './backend.ts';
 import { preparingOn } from './prepared.ts';
 
 // A pool whose connections have Vigia's timeouts and a durable commit, with or without PgBouncer in
@@ -17,6 +18,12 @@ interface Session {
   /** The pool's `era` when it connected. It is dropped once that has passed. */
   era: number;
   client: PostgresPoolClient;
+}
+
+interface Greeting {
+  direct: boolean;
+  read_only: boolean;
+  started_at: string;
 }
 
 // Longer than any ordinary statement takes.
@@ -68,6 +75,8 @@ export function openPool(config: pg.ClientConfig, options: PoolOptions, log: Log
       processID: number;
       connection: { stream: Socket };
     };
+    const beganIn = era;
+    const backend: Backend = { pid, startedAt: '' };
     let statement: object | undefined;
     let isInTransaction = false;
     const runPrepared = preparingOn(raw);
@@ -115,10 +124,11 @@ export function openPool(config: pg.ClientConfig, options: PoolOptions, log: Log
       if (!waitedOn) return;
       const isOverdue =
         statementTimeout > 0 && silentFor >= statementTimeout + (session.isPooled ? 0 : SUSPECT_AFTER);
-      const isLost = isOverdue || (!session.isPooled && (await isIdleOnServer(config, pid)));
+      const isLost = isOverdue || beganIn !== era || (!session.isPooled && (await isIdle(config, backend)));
       if (!isLost || statement !== waitedOn || socket.bytesRead !== bytes) return;
-      era++;
+      if (beganIn === era) era++;
       socket.destroy(new Error(FLEET.postgresSilent()));
+      if (!session.isPooled) await terminate(config, backend);
     }
     const socket = connection.stream;
     socket.setTimeout(SUSPECT_AFTER).on('timeout', () => void checkSilence(socket));
@@ -132,8 +142,10 @@ export function openPool(config: pg.ClientConfig, options: PoolOptions, log: Log
     // A pooler makes up the process id that it gives its client.
     const { rows } = await send(`
       select pg_backend_pid() = ${pid} as direct, current_setting('transaction_read_only') = 'on' as read_only,
+        (select ${STARTED_AT} from pg_stat_get_activity(pg_backend_pid())) as started_at,
         (select row(${settingsFor('session')})::text where pg_backend_pid() = ${pid})`);
-    const { direct, read_only: isReadOnly } = rows[0] as { direct: boolean; read_only: boolean };
+    const { direct, read_only: isReadOnly, started_at: startedAt } = rows[0] as Greeting;
+    backend.startedAt = startedAt;
     // One that begins read-only serves once, since it may stay so after the server has recovered.
     return Object.assign(session, { isPooled: !direct }, isReadOnly && { era: -1 });
   }
@@ -157,23 +169,3 @@ export function openPool(config: pg.ClientConfig, options: PoolOptions, log: Log
 
   return { connect, end: () => pool.end() };
 }
-
-/** Asks over a new connection. If that fails too, the server may only be slow. */
-async function isIdleOnServer(config: pg.ClientConfig, pid: number): Promise<boolean> {
-  const client = new pg.Client({ ...config, connectionTimeoutMillis: 3 * SECOND, query_timeout: 2 * SECOND });
-  try {
-    await client.on('error', ignore).connect();
-    const running = await client.query(
-      "select from pg_stat_activity where pid = $1 and (state not like 'idle%' or state_change > now() - interval '3 s')",
-      [pid],
-    );
-    return running.rowCount === 0;
-  } catch {
-    return false;
-  } finally {
-    client.end().catch(ignore);
-  }
-}
-
-// The query in flight rejects with the same error. Unheard, it would end the process.
-function ignore(): void {}
