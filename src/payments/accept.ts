@@ -10,6 +10,7 @@ import { DAY, plus } from '../platform/time.ts';
 import type { Acquirer } from '../ports/acquirer.ts';
 import { recordHistory } from '../records/history.ts';
 import { hasRewindCaseSince, unlessRewound } from '../records/rewinds.ts';
+import { type ForgottenSale, forgottenSalesOf, requireNoCharge } from './forgotten-sales.ts';
 import { callNudge } from './nudges.ts';
 import { sendBy } from './pass-time.ts';
 import type { StoredCard, StoredPayment } from './payment.ts';
@@ -40,13 +41,28 @@ export function idsOf(key: string, purchaseId: string): { id: string; requestId:
   return { id: uuidFor(name, PAYMENT_IDS), requestId: requestIdFor(name) };
 }
 
-/** Stores a payment and reserves its stock, or gives the one that this key made before. It calls nobody. */
-export function acceptPayment(ctx: Runtime, key: string, request: PaymentRequest): Promise<Acceptance> {
+/** Undoes an acceptance, so that no transaction is open while the acquirer is asked. */
+class MustAsk extends Error {
+  readonly sale: ForgottenSale;
+
+  constructor(sale: ForgottenSale) {
+    super();
+    this.sale = sale;
+  }
+}
+
+/**
+ * Stores a payment and reserves its stock, or gives the one that this key made before. It calls nobody, unless
+ * the purchase has a sale that a rewind has forgotten.
+ */
+export async function acceptPayment(ctx: Runtime, key: string, request: PaymentRequest): Promise<Acceptance> {
   const acquirer = requireAcquirer(ctx);
   // Parsing has put the fields in one order and filled in the defaults, so equal content hashes alike.
   // The security code is left out, since a hash of three digits hides nothing.
   const content = { ...request, card: { ...request.card, securityCode: undefined } };
   const contentHash = createHash('sha256').update(JSON.stringify(content)).digest('base64url');
+
+  const uncharged = new Set<string>();
 
   const accept = async (tx: Tx, noRewind: Condition): Promise<Acceptance> => {
     // The indexes decide between concurrent requests. One that loses finds the winner on its next turn.
@@ -56,11 +72,27 @@ export function acceptPayment(ctx: Runtime, key: string, request: PaymentRequest
       requireSendable(acquirer, request, tx);
       const payment = await insertPayment(tx, key, request, contentHash, noRewind);
       if (!payment) continue;
+      // One that is itself forgotten is never sent, so it can charge nothing.
+      if (payment.asksFirst && !payment.rewound) {
+        const forgotten = await forgottenSalesOf(tx.db, request.purchaseId);
+        const sale = forgotten.find(({ paymentId }) => !uncharged.has(paymentId));
+        if (sale) throw new MustAsk(sale);
+      }
       await keepSecurityCode(ctx, payment, request, tx);
       return { payment: await begin(tx, payment, request), isNew: true };
     }
   };
-  return unlessRewound(ctx, 'what-there-is', (noRewind) => transact(ctx, (tx) => accept(tx, noRewind)));
+  for (;;) {
+    try {
+      return await unlessRewound(ctx, 'what-there-is', (noRewind) =>
+        transact(ctx, (tx) => accept(tx, noRewind)),
+      );
+    } catch (error) {
+      if (!(error instanceof MustAsk)) throw error;
+      await requireNoCharge(ctx, acquirer, error.sale);
+      uncharged.add(error.sale.paymentId);
+    }
+  }
 }
 
 export function requireAcquirer({ systems }: Runtime): Acquirer {

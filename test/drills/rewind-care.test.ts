@@ -174,6 +174,45 @@ describe.concurrent('a payment that the copy lacks', () => {
     ]);
   });
 
+  test('keeps its purchase from being charged under a new key, for as long as its charge may stand', async ({
+    start,
+  }) => {
+    const fleet = await start({ env: { ...env, INQUIRY_GRACE: '1m' } });
+    const { id } = await forgetPayment(fleet);
+    const payAgain = async () => (await fleet.submit('approved', { purchaseId: 'cart' }, 'new-key')).json;
+    expect(await payAgain()).toMatchObject({
+      status: 409,
+      type: expect.stringContaining('payment-forgotten'),
+      paymentId: id,
+    });
+    fleet.cielo.sales[0].visibleAt = Infinity;
+    expect(await payAgain()).toMatchObject({ status: 503 });
+    await fleet.sql("update forgotten_calls set at = at - interval '1 hour'");
+    fleet.cielo.queryFaults.always(FAILING);
+    expect(await payAgain()).toMatchObject({ status: 503 });
+
+    fleet.cielo.queryFaults.always();
+    fleet.cielo.sales[0].visibleAt = 0;
+    await fleet.paymentReaches(await submit(fleet), 'confirmed');
+    expect((await payAgain()).type).toContain('payment-exists');
+    expect([countOf(fleet, 'sale'), (await fleet.get('/v1/payments')).total]).toEqual([1, 1]);
+  });
+
+  test.for(['was denied', 'never arrived'])(
+    'lets its purchase be paid under a new key if its sale %s',
+    async (fate, { start }) => {
+      const fleet = await start({ env });
+      await forgetting(fleet, async () => {
+        if (fate === 'never arrived') fleet.cielo.saleFaults.plan(null, { answer: { status: 500 } });
+        const token = fate === 'was denied' ? 'denied' : 'approved';
+        await fleet.paymentReaches(await fleet.pay(token, { purchaseId: 'cart' }), 'declined');
+      });
+      if (fate === 'never arrived') await fleet.sql("update forgotten_calls set at = at - interval '1 hour'");
+      await fleet.paymentReaches(await submit(fleet), 'confirmed');
+      expect(fleet.cielo.standing()).toHaveLength(1);
+    },
+  );
+
   test('ends with one sale standing if queries hid the first and Redis was lost', async ({ start }) => {
     const fleet = await start({ env });
     await forgetPayment(fleet, { redis: 'lost' });
