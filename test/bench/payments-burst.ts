@@ -70,8 +70,10 @@ async function queriesDown(cluster) {
 
 export async function paymentsBurst() {
   const env = { PIED_API_TOKEN: '', CIELO_TIMEOUT: '5s', SWEEP_INTERVAL: '' };
+  // Every sale is out before the first times out. After that, with no query answered, Vigia would slow the rest.
+  const allAtOnce = { CIELO_TIMEOUT: '20s', CIELO_CONCURRENCY: '400' };
   await Promise.all([
     withCluster({ types, env: { ...env, PAYMENT_DEADLINE: '10m' } }, queriesUp),
-    withCluster({ types, env: { ...env, PAYMENT_DEADLINE: '2m' } }, queriesDown),
+    withCluster({ types, env: { ...env, ...allAtOnce, PAYMENT_DEADLINE: '2m' } }, queriesDown),
   ]);
 }
