@@ -11,30 +11,44 @@ export interface Backend {
 
 export const STARTED_AT = 'extract(epoch from backend_start)::text';
 
-const THE_BACKEND = `pg_stat_activity where pid = $1 and ${STARTED_AT} = $2`;
-
-/** Whether it is idle or gone. If the question fails too, the server may only be slow. */
-export async function isIdle(config: pg.ClientConfig, backend: Backend): Promise<boolean> {
-  const running = `select from ${THE_BACKEND} and (state not like 'idle%' or state_change > now() - interval '3 s')`;
-  return (await countRows(config, running, backend)) === 0;
+/** `idle` includes gone. If the question fails too, the server may only be slow, and the answer is `busy`. */
+export async function activityOf(config: pg.ClientConfig, pid: number): Promise<'idle' | 'in-line' | 'busy'> {
+  const running = await rowsOf<{ in_line: boolean | null }>(
+    config,
+    `select wait_event_type = 'Lock' as in_line from pg_stat_activity
+      where pid = $1 and (state not like 'idle%' or state_change > now() - interval '3 s')`,
+    [pid],
+  );
+  if (running?.length === 0) return 'idle';
+  return running?.[0]?.in_line ? 'in-line' : 'busy';
 }
 
 /**
  * Frees its locks, and its place in the line for one. Left alone, each cut-off transaction in a line would
  * take the lock in its turn, and keep it until it timed out.
  */
-export async function terminate(config: pg.ClientConfig, backend: Backend): Promise<void> {
-  await countRows(config, `select pg_terminate_backend(pid) from ${THE_BACKEND}`, backend);
+export async function terminate(config: pg.ClientConfig, { pid, startedAt }: Backend): Promise<void> {
+  // Ending the wait for a synchronous replica would show a commit that the replica lacks.
+  await rowsOf(
+    config,
+    `select pg_terminate_backend(pid) from pg_stat_activity
+      where pid = $1 and ${STARTED_AT} = $2 and wait_event is distinct from 'SyncRep'`,
+    [pid, startedAt],
+  );
 }
 
-/** Gives null if the server cannot be asked. */
-async function countRows(config: pg.ClientConfig, text: string, backend: Backend): Promise<number | null> {
+/** Gives nothing if the server cannot be asked. */
+async function rowsOf<Row extends pg.QueryResultRow>(
+  config: pg.ClientConfig,
+  text: string,
+  values: unknown[],
+): Promise<Row[] | undefined> {
   const client = new pg.Client({ ...config, connectionTimeoutMillis: 3 * SECOND, query_timeout: 2 * SECOND });
   try {
     await client.on('error', ignore).connect();
-    return (await client.query(text, [backend.pid, backend.startedAt])).rowCount;
+    return (await client.query<Row>(text, values)).rows;
   } catch {
-    return null;
+    return undefined;
   } finally {
     client.end().catch(ignore);
   }

@@ -4,7 +4,7 @@ import pg from 'pg';
 import type { Log } from '../log.ts';
 import { FLEET } from '../messages/calls.ts';
 import { SECOND } from '../time.ts';
-import { type Backend, ignore, isIdle, STARTED_AT, terminate } from './backend.ts';
+import { activityOf, type Backend, ignore, STARTED_AT, terminate } from './backend.ts';
 import { preparingOn } from './prepared.ts';
 
 // A pool whose connections have Vigia's timeouts and a durable commit, with or without PgBouncer in
@@ -114,6 +114,12 @@ export function openPool(config: pg.ClientConfig, options: PoolOptions, log: Log
       }
     }
 
+    // One that waits for a lock shows no sign of its own, so it goes by the pool's other connections.
+    async function isCutOff(): Promise<boolean> {
+      const activity = await activityOf(config, pid);
+      return activity === 'idle' || (activity === 'in-line' && beganIn !== era);
+    }
+
     // A server that is frozen or gone never enforces its own statement timeout.
     let [silentFor, heardBytes] = [0, 0];
     async function checkSilence(socket: Socket): Promise<void> {
@@ -124,7 +130,7 @@ export function openPool(config: pg.ClientConfig, options: PoolOptions, log: Log
       if (!waitedOn) return;
       const isOverdue =
         statementTimeout > 0 && silentFor >= statementTimeout + (session.isPooled ? 0 : SUSPECT_AFTER);
-      const isLost = isOverdue || beganIn !== era || (!session.isPooled && (await isIdle(config, backend)));
+      const isLost = isOverdue || (!session.isPooled && (await isCutOff()));
       if (!isLost || statement !== waitedOn || socket.bytesRead !== bytes) return;
       if (beganIn === era) era++;
       socket.destroy(new Error(FLEET.postgresSilent()));
