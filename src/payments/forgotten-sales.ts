@@ -1,11 +1,15 @@
 import { sql } from 'kysely';
-import { safeCallIn } from '../calls/engine.ts';
+import { ask } from '../calls/ask.ts';
+import { openEngine } from '../calls/engine.ts';
+import { provesAbsence } from '../calls/inquiry.ts';
 import type { Runtime } from '../calls/runtime.ts';
 import type { Database } from '../platform/db/database.ts';
 import { Problem } from '../platform/http/problem.ts';
-import { describeError } from '../platform/text.ts';
 import { plus } from '../platform/time.ts';
-import type { Acquirer, SalesFound } from '../ports/acquirer.ts';
+import type { Acquirer, ShownSale } from '../ports/acquirer.ts';
+import { controlAt, findingOf, findSalesOf, NO_SALES_KNOWN } from './sales/asking.ts';
+import { inquiryRules } from './sales/attempt.ts';
+import { paymentStore } from './store.ts';
 
 // An index keeps a purchase to one live payment, but not to one that a rewind has taken out of the table. If Redis
 // remembered that payment's sale, the acquirer is asked about it before the purchase gets another.
@@ -26,20 +30,39 @@ export async function forgottenSalesOf(db: Database, purchaseId: string): Promis
   return rows;
 }
 
-/** Asks about a request id of which Vigia has no record. */
-export function findUnknownSales(ctx: Runtime, acquirer: Acquirer, requestId: string): Promise<SalesFound> {
-  const known = { undenied: [], settled: [], kept: [], seekOthers: true };
-  return acquirer.findSales(safeCallIn(ctx, acquirer.limits.query), requestId, known);
+/** Gives the sales that the acquirer shows, and whether they are the whole story. */
+async function askAbout(
+  ctx: Runtime,
+  acquirer: Acquirer,
+  { requestId, at }: ForgottenSale,
+): Promise<{ sales: ShownSale[]; isSettled: boolean }> {
+  // There is no row in which to count misses, so one must do.
+  const rules = { ...inquiryRules(ctx.settings), missesNeeded: 1 };
+  const inquiry = { callEndedAt: plus(at, acquirer.limits.sale.timeout), asks: 0, misses: 0 };
+  const { answer, control, askedAt } = await ask(openEngine(ctx, paymentStore(ctx)), {
+    limit: acquirer.limits.query,
+    inquiry,
+    rules,
+    breaker: undefined,
+    control: controlAt(acquirer),
+    question: (call) => findSalesOf(call, acquirer, requestId, NO_SALES_KNOWN),
+    findingOf,
+  });
+  const { sales, failure } = answer;
+  const isSettled =
+    sales.length > 0
+      ? sales.every(({ status }) => status !== 'unfinished')
+      : provesAbsence({ ...inquiry, misses: 1 }, control, rules, askedAt);
+  return { sales, isSettled: isSettled && !failure };
 }
 
 /** Refuses, unless the acquirer shows that the sale left no charge. */
 export async function requireNoCharge(ctx: Runtime, acquirer: Acquirer, sale: ForgottenSale): Promise<void> {
-  const { paymentId, requestId, at } = sale;
-  const isOldEnough =
-    ctx.now() >= plus(at, acquirer.limits.sale.timeout + ctx.settings.timings.sales.secondSaleWithin);
-  const { sales, failure } = await findUnknownSales(ctx, acquirer, requestId).catch(
-    (error: unknown): SalesFound => ({ sales: [], failure: describeError(error) }),
-  );
+  const { paymentId, requestId } = sale;
+  const { sales, isSettled } = await askAbout(ctx, acquirer, sale).catch((err: unknown) => {
+    ctx.log.warn({ payment: paymentId, err }, 'could not ask about a forgotten sale');
+    return { sales: [], isSettled: false };
+  });
   if (sales.some(({ status }) => status === 'charged' || status === 'held')) {
     ctx.log.warn({ payment: paymentId }, 'refused a new payment for the purchase of a forgotten charge');
     throw new Problem(
@@ -49,8 +72,7 @@ export async function requireNoCharge(ctx: Runtime, acquirer: Acquirer, sale: Fo
       { paymentId, requestId },
     );
   }
-  const isSettled = sales.length > 0 ? sales.every(({ status }) => status !== 'unfinished') : isOldEnough;
-  if (failure || !isSettled)
+  if (!isSettled)
     throw new Problem(
       503,
       'unavailable',

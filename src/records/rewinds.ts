@@ -79,7 +79,9 @@ export async function declareRewind(ctx: Context, operator: string): Promise<voi
 
 /** Of all the processes that see a sign at once, only the first records it. */
 async function noteRewind(ctx: Context, attemptIds: readonly string[], declaredBy?: string): Promise<void> {
-  const calls = await lastCalls(ctx, CALLS_IN_REDIS).catch(() => []);
+  const read = lastCalls(ctx, CALLS_IN_REDIS);
+  // Noting these attempts takes their sign away, so the calls would never be read again.
+  const calls = await (attemptIds.length > 0 ? read : read.catch(() => []));
   await transact(ctx, async (tx) => {
     await requireWholeCopy(tx.db);
     const { seenAt } = await tx.db

@@ -178,24 +178,28 @@ describe.concurrent('a payment that the copy lacks', () => {
     start,
   }) => {
     const fleet = await start({ env: { ...env, INQUIRY_GRACE: '1m' } });
+    await fleet.paymentReaches(await fleet.pay('approved'), 'confirmed');
     const { id } = await forgetPayment(fleet);
+    const [control, forgotten] = fleet.cielo.sales;
     const payAgain = async () => (await fleet.submit('approved', { purchaseId: 'cart' }, 'new-key')).json;
     expect(await payAgain()).toMatchObject({
       status: 409,
       type: expect.stringContaining('payment-forgotten'),
       paymentId: id,
     });
-    fleet.cielo.sales[0].visibleAt = Infinity;
-    expect(await payAgain()).toMatchObject({ status: 503 });
+    forgotten.visibleAt = Infinity;
+    expect(await payAgain(), 'the index may lag').toMatchObject({ status: 503 });
     await fleet.sql("update forgotten_calls set at = at - interval '1 hour'");
+    control.visibleAt = Infinity;
+    expect(await payAgain(), 'the index shows nothing').toMatchObject({ status: 503 });
+    [control.visibleAt, forgotten.visibleAt] = [0, 0];
     fleet.cielo.queryFaults.always(FAILING);
-    expect(await payAgain()).toMatchObject({ status: 503 });
+    expect(await payAgain(), 'queries fail').toMatchObject({ status: 503 });
 
     fleet.cielo.queryFaults.always();
-    fleet.cielo.sales[0].visibleAt = 0;
     await fleet.paymentReaches(await submit(fleet), 'confirmed');
     expect((await payAgain()).type).toContain('payment-exists');
-    expect([countOf(fleet, 'sale'), (await fleet.get('/v1/payments')).total]).toEqual([1, 1]);
+    expect([countOf(fleet, 'sale'), (await fleet.get('/v1/payments')).total]).toEqual([2, 2]);
   });
 
   test.for(['was denied', 'never arrived'])(

@@ -1,9 +1,10 @@
 import { sql } from 'kysely';
 import { z } from 'zod';
+import { safeCallIn } from '../../calls/engine.ts';
 import { REQUEST_ID_PREFIX } from '../../calls/request-id.ts';
 import type { Runtime } from '../../calls/runtime.ts';
 import { idsOf, requireAcquirer } from '../../payments/accept.ts';
-import { findUnknownSales } from '../../payments/forgotten-sales.ts';
+import { findSalesOf, NO_SALES_KNOWN } from '../../payments/sales/asking.ts';
 import type { Database } from '../../platform/db/database.ts';
 import { Problem } from '../../platform/http/problem.ts';
 import { FIELD } from '../../platform/messages/fields.ts';
@@ -72,7 +73,8 @@ export async function findSales(
       ptBR: 'Informe a requisição, ou a chave e a compra.',
     });
 
-  const { sales, failure } = await findUnknownSales(ctx, acquirer, requestId);
+  const call = safeCallIn(ctx, acquirer.limits.query);
+  const { sales, failure } = await findSalesOf(call, acquirer, requestId, NO_SALES_KNOWN);
   if (failure)
     throw new Problem(502, 'no-answer', {
       en: `${acquirer.name} did not answer: ${failure}`,

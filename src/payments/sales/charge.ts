@@ -2,7 +2,6 @@ import { ask } from '../../calls/ask.ts';
 import type { BreakerNews } from '../../calls/breaker.ts';
 import type { BreakerSpec } from '../../calls/breaker-store.ts';
 import { type Engine, safeCall } from '../../calls/engine.ts';
-import type { Finding } from '../../calls/inquiry.ts';
 import { callOnce } from '../../calls/once.ts';
 import { alarmOf } from '../../cases/alarm.ts';
 import type { Settings } from '../../platform/config/settings.ts';
@@ -17,6 +16,7 @@ import { sendBy } from '../pass-time.ts';
 import { aboutCall, type Payment, type Sale } from '../payment.ts';
 import { currentRefund, refundsOwed } from '../refunds/refund.ts';
 import { reportVoids } from '../refunds/void.ts';
+import { controlAt, findingOf, findSalesOf } from './asking.ts';
 import { attemptOf, inquiryOf, inquiryRules } from './attempt.ts';
 import {
   afterEarlyQuestion,
@@ -155,12 +155,7 @@ export async function askAboutPayment(
     inquiry: inquiryOf(seen),
     rules: inquiryRules(settings),
     breaker: mayBeAbsent(seen) ? saleBreaker(settings, acquirer.id) : undefined,
-    control: mayBeAbsent(seen)
-      ? {
-          isFound: (call, requestId) => acquirer.hasSale(call, requestId).then((has) => has.ok && has.value),
-          maxAge: acquirer.queryMemory,
-        }
-      : undefined,
+    control: mayBeAbsent(seen) ? controlAt(acquirer) : undefined,
     question: (call) => findOwnSales(call, acquirer, seen, engine.now()),
     findingOf,
   });
@@ -173,18 +168,10 @@ export async function askAboutPayment(
   if (failure) throw new Stuck(`Payment ${id} will be asked about again: ${failure}`);
 }
 
-async function findOwnSales(
-  call: SafeCall,
-  acquirer: Acquirer,
-  payment: Payment,
-  now: Date,
-): Promise<SalesFound> {
+function findOwnSales(call: SafeCall, acquirer: Acquirer, payment: Payment, now: Date): Promise<SalesFound> {
   const { requestId, acceptedAt } = payment;
   const mayBeForgotten = plus(acceptedAt, acquirer.queryMemory) < now;
-  const found = await acquirer.findSales(call, requestId, { ...knownSalesOf(payment), mayBeForgotten });
-  // Another request's sale must be neither kept nor voided, and an answer that holds one proves nothing.
-  const sales = found.sales.filter((sale) => (sale.requestId ?? requestId) === requestId);
-  return sales.length === found.sales.length ? found : { sales, failure: PAYMENT.anothersSale() };
+  return findSalesOf(call, acquirer, requestId, { ...knownSalesOf(payment), mayBeForgotten });
 }
 
 function knownSalesOf(payment: Payment): KnownSales {
@@ -200,9 +187,4 @@ function knownSalesOf(payment: Payment): KnownSales {
     kept: idsOf(({ id, kept }) => kept && !payment.recheckUntil && !currentRefund(payment, id)),
     seekOthers: !onlyAwaitsRefund,
   };
-}
-
-function findingOf({ sales, failure }: SalesFound): Finding {
-  if (sales.length > 0) return 'found';
-  return failure ? 'no-answer' : 'missed';
 }
