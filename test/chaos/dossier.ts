@@ -4,7 +4,8 @@ const line = (row) =>
     .join('  ')}`;
 
 /** What Vigia and the acquirer know of an order, a payment or a sale, among the faults. The stores go when the run ends. */
-export async function dossierOf({ sql, cielo }, subject, { timeline, shop }) {
+export async function dossierOf({ sql, cielo }, finding, { timeline, shop }) {
+  const subject = /^(?:payment|deadline|order) ([\w-]+)/.exec(finding)?.[1] ?? finding;
   const [payment] = await sql(
     'select id, request_id from payments where $1 in (id::text, request_id) or id in (select payment_id from sales where id = $1)',
     String(subject),

@@ -44,10 +44,9 @@ export function faultsOf(cluster, random, { wiped, gaps, office }) {
   const onProcess = (type, act) => [
     type,
     async (ms) => {
-      await act(
-        [...cluster.processes].find((running) => running.type === type),
-        ms,
-      );
+      // If it has ended by itself, the judge says so.
+      const running = cluster.ofType(type);
+      if (running) await act(running, ms);
     },
   ];
   const ended = (signal) => async (running, ms) => {

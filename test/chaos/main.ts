@@ -133,6 +133,9 @@ const SAFEGUARDS = {
   },
 };
 
+// At once, since a run without that process may never reach its verdict.
+const onCrash = (crash) => console.log(`  ENDED BY ITSELF ${crash}`);
+
 const { without } = options;
 const program = without && `${buildWithout(SAFEGUARDS, without)}/cli/main.js`;
 const seeds = options.seeds.split(',').map(Number);
@@ -140,7 +143,7 @@ let asExpected = 0;
 for (const seed of seeds) {
   // Every fifth seed has an ERP with no lookup.
   const settings = { ...env, ...(seed % 5 === 0 && { ERP_LOOKUP_URL: '' }) };
-  const wrong = await withCluster({ types, env: settings, program, relayed: true }, (cluster) =>
+  const wrong = await withCluster({ types, env: settings, program, relayed: true, onCrash }, (cluster) =>
     play(cluster, seed),
   );
   if (without ? SAFEGUARDS[without].harms.some((harm) => wrong.includes(harm)) : wrong.length === 0)

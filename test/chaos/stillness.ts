@@ -7,15 +7,15 @@ export const STILL_LIMIT = 24_000;
 const OLDEST = `
   (select 'event ' || id as work from inbox where state = 'pending' order by received_at limit 1) union all
   (select 'order ' || code || ' due ' || due_at from orders where due_at < now() order by due_at limit 1) union all
-  (select 'payment ' || id || ' due ' || due_at from payments where due_at < now() order by due_at limit 1) union all
+  (select 'payment ' || id || ', ' || state || ', due ' || due_at from payments where due_at < now() order by due_at limit 1) union all
   (select 'deadline ' || id from payments where review_at < now() order by review_at limit 1)`;
 
 // Each of these says that work is waiting, and why.
 const TELLING = ['fleet-stalled', 'erp-unreachable', 'acquirer-unreachable'];
 
 /** Watches until the function that it gives is called, which gives the work that stood still with no alert out. */
-export function watchStillness({ sql, alerts }) {
-  const unheard = new Set();
+export function watchStillness({ sql, alerts, cielo }) {
+  const unheard = new Map();
   const stopping = new AbortController();
   let since = new Map();
 
@@ -30,7 +30,7 @@ export function watchStillness({ sql, alerts }) {
       const works = rows?.map(({ work }) => work) ?? ['Postgres', ...since.keys()];
       const [now, isTold] = [Date.now(), isAlertOut()];
       since = new Map(works.map((work) => [work, isTold ? now : (since.get(work) ?? now)]));
-      for (const [work, from] of since) if (now - from > STILL_LIMIT) unheard.add(work);
+      for (const [work, from] of since) if (now - from > STILL_LIMIT) unheard.set(work, [from, now]);
     }
   }
 
@@ -38,6 +38,9 @@ export function watchStillness({ sql, alerts }) {
   return async () => {
     stopping.abort();
     await watching;
-    return [...unheard];
+    return [...unheard].map(([work, [from, to]]) => {
+      const queries = cielo.calls.filter(({ kind, at }) => kind === 'query' && at >= from && at <= to);
+      return `${work} (${to - from} ms from ${new Date(from).toISOString()}, beside ${queries.length} queries)`;
+    });
   };
 }

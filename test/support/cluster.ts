@@ -26,6 +26,7 @@ export async function startCluster({
   keep = 20_000,
   relayed = false,
   launcher = [],
+  onCrash = () => {},
 }) {
   const [world, postgres, redis] = await Promise.all([
     startWorld(),
@@ -62,7 +63,9 @@ export async function startCluster({
     processes.add(running);
     void running.exited.then((code) => {
       processes.delete(running);
-      if (!running.wasEnded) crashes.push(`${type}, with code ${code}:\n${running.stderr}`);
+      if (running.wasEnded) return;
+      crashes.push(`${type}, with code ${code ?? running.child.signalCode}:\n${running.stderr}`);
+      onCrash(crashes.at(-1));
     });
     return running;
   }
