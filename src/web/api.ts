@@ -84,8 +84,13 @@ function handlerOf(ctx: Runtime, route: Route<Runtime>, takeTurn: TakeTurn): Req
 /** Aborted once the caller has gone, or the process is stopping. */
 export function endOf({ stopping }: Runtime, response: Response): AbortSignal {
   const ended = new AbortController();
-  stopping.signal.addEventListener('abort', () => ended.abort(), { signal: ended.signal });
-  response.once('close', () => ended.abort());
+  // Not by the listener's `signal` option, which Node 20 loses in a garbage collection.
+  function end(): void {
+    stopping.signal.removeEventListener('abort', end);
+    ended.abort();
+  }
+  stopping.signal.addEventListener('abort', end);
+  response.once('close', end);
   return ended.signal;
 }
 
