@@ -42,7 +42,7 @@ export function paymentChecks(acquirer: Acquirer | undefined): Record<string, Ch
     Statements(probes) {
       const { statements } = probes.settings;
       if (statements.url?.startsWith('sftp:'))
-        return withSftp(statements, AbortSignal.timeout(PATIENCE), async (server) =>
+        return withSftp(statements, { withinMs: PATIENCE }, async (server) =>
           ok(
             `takes the login; files for today: ${(await server.list(urlOf(statements.url as string, today(probes.settings, new Date())))).length}`,
           ),

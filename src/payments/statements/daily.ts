@@ -96,8 +96,8 @@ const NEWEST_FILES = 20;
 const SFTP_WITHIN = 30 * MINUTE;
 
 function overSftp(ctx: Runtime, url: string, day: string): Promise<void> {
-  const signal = AbortSignal.any([ctx.stopping.signal, AbortSignal.timeout(SFTP_WITHIN)]);
-  return withSftp(ctx.settings.statements, signal, async (server) => {
+  const limits = { withinMs: SFTP_WITHIN, signal: ctx.stopping.signal };
+  return withSftp(ctx.settings.statements, limits, async (server) => {
     const files = (await server.list(url)).slice(0, NEWEST_FILES);
     let problem = files.length > 0 ? DAILY_FILE.otherDays() : DAILY_FILE.absent();
     for (const { name, bytes, changedAt, open } of files) {

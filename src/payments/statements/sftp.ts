@@ -23,7 +23,7 @@ export interface SftpServer {
 /** Logs in only to a server that has a pinned key, so that neither the login nor the file can be another's. */
 export async function withSftp<T>(
   { url = '', hostKeys, privateKey }: Settings['statements'],
-  signal: AbortSignal,
+  { withinMs, signal }: { withinMs: number; signal?: AbortSignal },
   use: (server: SftpServer) => Promise<T>,
 ): Promise<T> {
   const { hostname, port, username, password } = new URL(url);
@@ -34,7 +34,9 @@ export async function withSftp<T>(
     client.on('error', reject).on('close', () => reject(new Error(DAILY_FILE.hungUp())));
   });
   const hangUp = (): unknown => client.destroy();
-  signal.addEventListener('abort', hangUp);
+  // A plain timer. Inside `AbortSignal.any`, Node 20 loses a timeout in a garbage collection.
+  const timer = setTimeout(hangUp, withinMs);
+  signal?.addEventListener('abort', hangUp);
 
   async function work(): Promise<T> {
     client.connect({
@@ -59,7 +61,8 @@ export async function withSftp<T>(
   } catch (error) {
     throw stranger ? new Error(DAILY_FILE.unknownKey({ key: stranger })) : error;
   } finally {
-    signal.removeEventListener('abort', hangUp);
+    clearTimeout(timer);
+    signal?.removeEventListener('abort', hangUp);
     hangUp();
   }
 }
