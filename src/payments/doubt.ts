@@ -36,7 +36,8 @@ export function takeInRewind(payment: Payment, moment: Moment): Payment {
       ? move(doubted, 'escalated', { cause: 'database-rewound' }, moment, { dueAt: now })
       : doubted;
   }
-  if (isIn(payment, 'escalated', 'declined') && owed.length === 0) return doubtDecided(waiting, moment);
+  if (isIn(payment, 'escalated', 'declined', 'cancelled') && owed.length === 0)
+    return doubtDecided(waiting, moment);
   return owed.length > 0 ? { ...waiting, dueAt: earliest(now, payment.dueAt ?? now) } : waiting;
 }
 
@@ -71,6 +72,17 @@ export function mayHaveBeenKept(payment: StoredPayment, sale: Sale): boolean {
     !payment.neverConfirm &&
     !refundOf(payment, sale.id) &&
     !payment.sales.some(({ kept }) => kept)
+  );
+}
+
+/** Whether a voided sale is one of which the shop may have been told "refunding", and so is owed the end. */
+export function mayHaveBeenRefunded(payment: StoredPayment, sale: Sale): boolean {
+  return (
+    payment.doubt === 'open' &&
+    sale.status === 'voided' &&
+    isIn(payment, 'declined', 'cancelled') &&
+    payment.reason !== 'voided' &&
+    payment.sales.every(({ status }) => status === 'voided' || status === 'denied')
   );
 }
 

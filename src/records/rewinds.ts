@@ -161,7 +161,9 @@ async function markUnfinished({ db }: Tx, seenAt: Date, noticedAt: Date): Promis
       union all select id from payments
       where (state = 'escalated' or state = 'declined' and reason = 'not-sent') and exists (
         select from history where subject = payments.id::text and at > ${seenAt} and cause in ('deadline', 'not-sent'))
-      union all select payment_id from refunds where refunded_at is null and dropped_at is null)`.execute(db);
+      union all select payment_id from refunds where refunded_at is null and dropped_at is null
+      union all select id from payments where state in ('declined', 'cancelled')
+        and id = any(array(select subject::uuid from forgotten_calls where kind = 'void')))`.execute(db);
 }
 
 export function lastRewind(db: Database): Promise<Rewind | undefined> {

@@ -311,6 +311,25 @@ describe.concurrent('what was unfinished in the copy', () => {
     expect(countOf(fleet, 'void')).toBe(1);
   });
 
+  test('a declined payment whose late charge was given back in the gap ends as refunded, as the shop was promised', async ({
+    start,
+  }) => {
+    const fleet = await start({ env });
+    const payment = await fleet.paymentReaches(await fleet.pay('late-charge'), 'declined');
+    await forgetting(fleet, async () => {
+      fleet.cielo.sales[0].visibleAt = 0;
+      await fleet.paymentReaches(payment, 'refunded');
+      await eventually(() => fleet.shop.received.at(-1).json.type === 'payment.refunded');
+      fleet.shop.received.length = 0;
+    });
+    expect(await fleet.paymentReaches(payment, 'refunded')).toMatchObject({
+      refundedCents: payment.amountCents,
+    });
+    await eventually(() => expect(fleet.shop.received.at(-1)?.json.type).toBe('payment.refunded'));
+    await fleet.drain();
+    expect(countOf(fleet, 'void')).toBe(1);
+  });
+
   test('a payment that was never sent ends by itself, with no sale', async ({ start }) => {
     const fleet = await start({ env });
     await fleet.ctx.queues.authorize.pause();

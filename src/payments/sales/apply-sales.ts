@@ -3,7 +3,7 @@ import type { ShownSale } from '../../ports/acquirer.ts';
 import { comparableTid } from '../../ports/statements.ts';
 import type { Why } from '../../records/history.ts';
 import { isIn } from '../../records/states.ts';
-import { mayHaveBeenKept } from '../doubt.ts';
+import { mayHaveBeenKept, mayHaveBeenRefunded } from '../doubt.ts';
 import { endFileCharges, explainFileCharge } from '../file-charges.ts';
 import { move, type Payment, type Refund, raise, type Sale, stands, watched, withSale } from '../payment.ts';
 import { afterSaleShown } from '../refunds/proof.ts';
@@ -100,9 +100,15 @@ function recordSale(
   };
 }
 
-function keepOrRefund(payment: Payment, shown: ShownSale, { asOf }: SalesNews, moment: Moment): Payment {
+function keepOrRefund(payment: Payment, shown: ShownSale, { asOf, why }: SalesNews, moment: Moment): Payment {
   const sale = payment.sales.find(({ id }) => id === shown.id) as Sale;
   if (refundOf(payment, sale.id)) return afterSaleShown(payment, sale, shown, asOf, moment);
+  if (mayHaveBeenRefunded(payment, sale)) {
+    // A query no longer shows whether it was a charge or only a hold. Nearly all are charges.
+    const charged = withSale(payment, sale.id, { wasCharged: true });
+    const refunding = move(charged, 'refunding', { ...why, cause: 'late-charge' }, moment);
+    return afterSaleShown(oweRefund(refunding, sale, 'late-charge', moment), sale, shown, asOf, moment);
+  }
   if (sale.kept || !stands(sale)) return payment;
 
   const isInDoubt = mayHaveBeenKept(payment, sale);
