@@ -7,6 +7,7 @@ import type { Database } from '../platform/db/database.ts';
 import { Problem } from '../platform/http/problem.ts';
 import { plus } from '../platform/time.ts';
 import type { Acquirer, ShownSale } from '../ports/acquirer.ts';
+import { stands } from './payment.ts';
 import { controlAt, findingOf, findSalesOf, NO_SALES_KNOWN } from './sales/asking.ts';
 import { inquiryRules } from './sales/attempt.ts';
 import { paymentStore } from './store.ts';
@@ -63,7 +64,7 @@ export async function requireNoCharge(ctx: Runtime, acquirer: Acquirer, sale: Fo
     ctx.log.warn({ payment: paymentId, err }, 'could not ask about a forgotten sale');
     return { sales: [], isSettled: false };
   });
-  if (sales.some(({ status }) => status === 'charged' || status === 'held')) {
+  if (sales.some(stands)) {
     ctx.log.warn({ payment: paymentId }, 'refused a new payment for the purchase of a forgotten charge');
     throw new Problem(
       409,

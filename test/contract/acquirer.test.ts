@@ -1,6 +1,7 @@
 import { describe, expect } from 'vitest';
 import { RESET_AFTER } from '../../sandbox/faults.ts';
 import { newRequestId } from '../../src/calls/request-id.ts';
+import { NO_SALES_KNOWN } from '../../src/payments/sales/asking.ts';
 import { pathOf, test } from '../support/fixtures.ts';
 import { startSecondAcquirer } from './second-acquirer/server.ts';
 import { withSecondAcquirer } from './second-acquirer/wiring.ts';
@@ -21,8 +22,6 @@ const ADAPTERS = {
   },
 };
 
-const NOTHING_KNOWN = { undenied: [], settled: [], kept: [], seekOthers: true };
-
 describe.concurrent.for(Object.keys(ADAPTERS))('the acquirer "%s"', (name) => {
   async function open(onTestFinished, isKeyWrong) {
     const { acquirer, call, standIn } = await ADAPTERS[name]({ onTestFinished }, isKeyWrong);
@@ -36,7 +35,7 @@ describe.concurrent.for(Object.keys(ADAPTERS))('the acquirer "%s"', (name) => {
       acquirer,
       giveBack: async (id, cents) =>
         acquirer.readVoid(await call(acquirer.voidRequest(id, cents)), cents !== undefined),
-      find: (known) => acquirer.findSales(call, requestId, { ...NOTHING_KNOWN, ...known }),
+      find: (known) => acquirer.findSales(call, requestId, { ...NO_SALES_KNOWN, ...known }),
       has: () => acquirer.hasSale(call, requestId),
     };
   }
