@@ -4,13 +4,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 export const STILL_LIMIT = 24_000;
 
 // The longest-waiting piece of each kind of work. While it stays the same one, that work stands still.
-// Questions go by priority, so one about a decided payment may wait for as long as others are due.
 const OLDEST = `
   (select 'event ' || id as work from inbox where state = 'pending' order by received_at limit 1) union all
   (select 'order ' || code || ' due ' || due_at from orders where due_at < now() order by due_at limit 1) union all
-  (select 'payment ' || id || ', ' || state || ', due ' || due_at from payments where due_at < now()
-    order by array_position(array['pending', 'authorizing', 'ambiguous'], state) is null,
-      array_position(array['refunding', 'escalated'], state), due_at limit 1) union all
+  (select 'payment ' || id || ', ' || state || ', due ' || due_at from payments where due_at < now() order by due_at limit 1) union all
   (select 'deadline ' || id from payments where review_at < now() order by review_at limit 1)`;
 
 // Each of these says that work is waiting, and why.
