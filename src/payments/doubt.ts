@@ -2,7 +2,7 @@ import { endedBy } from '../calls/attempt.ts';
 import type { Moment } from '../platform/db/transaction.ts';
 import { earliest, latest, plus } from '../platform/time.ts';
 import { isIn } from '../records/states.ts';
-import { move, type Payment, type Sale, type StoredPayment, watched } from './payment.ts';
+import { cameToNothing, move, type Payment, type Sale, type StoredPayment, watched } from './payment.ts';
 import { refundOf, refundsOwed, withRefund } from './refunds/refund.ts';
 import { attemptOf, becomeAmbiguous } from './sales/attempt.ts';
 import { OPEN } from './states.ts';
@@ -82,7 +82,7 @@ export function mayHaveBeenRefunded(payment: StoredPayment, sale: Sale): boolean
     sale.status === 'voided' &&
     isIn(payment, 'declined', 'cancelled') &&
     payment.reason !== 'voided' &&
-    payment.sales.every(({ status }) => status === 'voided' || status === 'denied')
+    payment.sales.every(cameToNothing)
   );
 }
 

@@ -122,6 +122,11 @@ export function stands({ status }: Pick<Sale, 'status'>): boolean {
   return status === 'charged' || status === 'held';
 }
 
+/** Whether the sale is over, and left no charge. */
+export function cameToNothing({ status }: Pick<Sale, 'status'>): boolean {
+  return status === 'denied' || status === 'voided';
+}
+
 /** Keeps asking about a payment that has been decided, in case a sale turns up after all. */
 export function watched(
   { settings, now }: Moment,

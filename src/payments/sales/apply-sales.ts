@@ -5,7 +5,17 @@ import type { Why } from '../../records/history.ts';
 import { isIn } from '../../records/states.ts';
 import { mayHaveBeenKept, mayHaveBeenRefunded } from '../doubt.ts';
 import { endFileCharges, explainFileCharge } from '../file-charges.ts';
-import { move, type Payment, type Refund, raise, type Sale, stands, watched, withSale } from '../payment.ts';
+import {
+  cameToNothing,
+  move,
+  type Payment,
+  type Refund,
+  raise,
+  type Sale,
+  stands,
+  watched,
+  withSale,
+} from '../payment.ts';
 import { afterSaleShown } from '../refunds/proof.ts';
 import { currentRefund, oweRefund, refundOf, refundsOwed } from '../refunds/refund.ts';
 import { recordChargeback } from '../refunds/reversals.ts';
@@ -187,10 +197,7 @@ function followSales(payment: Payment, news: SalesNews, moment: Moment): Payment
   const chargeOwed = owed.find(({ saleId }) =>
     sales.some(({ id, wasCharged }) => id === saleId && wasCharged),
   );
-  const noneStands =
-    news.complete &&
-    sales.length > 0 &&
-    sales.every(({ status }) => status === 'denied' || status === 'voided');
+  const noneStands = news.complete && sales.length > 0 && sales.every(cameToNothing);
   const whyNot = sales.some(({ status }) => status === 'voided') ? 'voided' : 'denied';
 
   if (isIn(payment, 'authorizing', 'ambiguous')) {
