@@ -14,6 +14,12 @@ import { launchVigia, UP, vigia } from '../support/processes.ts';
 // A payment may have to wait out the whole recovery.
 const env = { PAYMENT_DEADLINE: '10m', CIELO_TIMEOUT: '10s', ERP_TIMEOUT: '10s' };
 
+function openPool({ url }, size, onTestFinished) {
+  const db = openDatabase({ url }, createLog('silent'), { size, statementTimeout: 0 });
+  onTestFinished(() => db.destroy());
+  return db;
+}
+
 describe.concurrent('Redis', () => {
   test.for(['stay on the demoted replica', 'go silent'])(
     'fails over, and open connections %s',
@@ -95,12 +101,8 @@ describe.concurrent('Postgres', () => {
     onTestFinished,
   }) => {
     const cluster = await deploy({ relayed: true, types: [] });
-    const open = (url, size) => {
-      const db = openDatabase({ url }, createLog('silent'), { size, statementTimeout: 0 });
-      onTestFinished(() => db.destroy());
-      return db;
-    };
-    const [holder, cutOff] = [open(cluster.postgres.url, 1), open(cluster.relays.postgres.url, 2)];
+    const holder = openPool(cluster.postgres, 1, onTestFinished);
+    const cutOff = openPool(cluster.relays.postgres, 2, onTestFinished);
     const lock = sql`select pg_advisory_lock(1)`;
     const inLine = () => cluster.count('pg_locks where not granted');
     await lock.execute(holder);
@@ -113,6 +115,27 @@ describe.concurrent('Postgres', () => {
     await eventually(async () => (await inLine()) === 0, 20_000);
     expect(await waiting).toBe(message);
     expect(await cluster.count("pg_locks where locktype = 'advisory'")).toBe(1);
+  });
+
+  test('stays up while open connections go silent: a line that fills another pool is not handed the row', async ({
+    deploy,
+    onTestFinished,
+  }) => {
+    const cluster = await deploy({ relayed: true, types: [] });
+    await cluster.sql('create table wanted as select 1 as id; create sequence turns');
+    const [holder, waiters] = [1, 3].map((size) => openPool(cluster.relays.postgres, size, onTestFinished));
+    const takeTurn = sql`select nextval('turns') from (select from wanted for update) as locked`;
+    await sql`begin`.execute(holder);
+    await takeTurn.execute(holder);
+    const waiting = Promise.allSettled(
+      times(3, () => waiters.transaction().execute((tx) => takeTurn.execute(tx))),
+    );
+    await eventually(async () => (await cluster.count('pg_locks where not granted')) === 3);
+
+    cluster.relays.postgres.silence();
+    await expect(sql`commit`.execute(holder)).rejects.toThrow('stopped answering');
+    await waiting;
+    expect(await cluster.sql('select last_value::int from turns')).toEqual([{ last_value: 1 }]);
   });
 
   test('has synchronous_commit off, and crashes: every webhook that got a 200 is kept', async ({

@@ -11,12 +11,15 @@ export interface Backend {
 
 export const STARTED_AT = 'extract(epoch from backend_start)::text';
 
+// Until then, the answer to its last statement may be on its way.
+const IDLE_AFTER = "interval '3 s'";
+
 /** `idle` includes gone. If the question fails too, the server may only be slow, and the answer is `busy`. */
 export async function activityOf(config: pg.ClientConfig, pid: number): Promise<'idle' | 'in-line' | 'busy'> {
   const running = await rowsOf<{ in_line: boolean | null }>(
     config,
     `select wait_event_type = 'Lock' as in_line from pg_stat_activity
-      where pid = $1 and (state not like 'idle%' or state_change > now() - interval '3 s')`,
+      where pid = $1 and (state not like 'idle%' or state_change > now() - ${IDLE_AFTER})`,
     [pid],
   );
   if (running?.length === 0) return 'idle';
@@ -24,9 +27,26 @@ export async function activityOf(config: pg.ClientConfig, pid: number): Promise<
 }
 
 /**
- * Frees its locks, and its place in the line for one. Left alone, each cut-off transaction in a line would
- * take the lock in its turn, and keep it until it timed out.
+ * Cancels Vigia's statements that wait for this session's rows, directly or not. Any that was cut off with it would
+ * take the rows in its turn, and keep them until it was noticed. Nothing shows which were, but they have all
+ * waited since the cut. The last in line goes first, so that none moves up before it is cancelled.
  */
+export async function cancelLine(config: pg.ClientConfig, { pid, startedAt }: Backend): Promise<void> {
+  await rowsOf(
+    config,
+    `with recursive line (pid) as (
+        select pid from pg_stat_activity where pid = $1 and ${STARTED_AT} = $2
+        union select waiter.pid from line, pg_stat_activity as waiter
+        where wait_event_type = 'Lock' and line.pid = any(pg_blocking_pids(waiter.pid)))
+      select pg_cancel_backend(pid) from line join pg_stat_activity using (pid)
+      where pid <> $1 and wait_event in ('tuple', 'transactionid') and state_change < now() - ${IDLE_AFTER}
+        and application_name = current_setting('application_name') and usename = session_user
+      order by state_change desc`,
+    [pid, startedAt],
+  );
+}
+
+/** Frees its locks, and its place in the line for one. */
 export async function terminate(config: pg.ClientConfig, { pid, startedAt }: Backend): Promise<void> {
   // Ending the wait for a synchronous replica would show a commit that the replica lacks.
   await rowsOf(

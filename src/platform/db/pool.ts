@@ -4,7 +4,7 @@ import pg from 'pg';
 import type { Log } from '../log.ts';
 import { FLEET } from '../messages/calls.ts';
 import { SECOND } from '../time.ts';
-import { activityOf, type Backend, ignore, STARTED_AT, terminate } from './backend.ts';
+import { activityOf, type Backend, cancelLine, ignore, STARTED_AT, terminate } from './backend.ts';
 import { preparingOn } from './prepared.ts';
 
 // A pool whose connections have Vigia's timeouts and a durable commit, with or without PgBouncer in
@@ -133,6 +133,8 @@ export function openPool(config: pg.ClientConfig, options: PoolOptions, log: Log
       const isLost = isOverdue || (!session.isPooled && (await isCutOff()));
       if (!isLost || statement !== waitedOn || socket.bytesRead !== bytes) return;
       if (beganIn === era) era++;
+      // First, since the server may hear the socket close, and pass the lock on.
+      if (!isOverdue) await cancelLine(config, backend);
       socket.destroy(new Error(FLEET.postgresSilent()));
       if (!session.isPooled) await terminate(config, backend);
     }
