@@ -117,7 +117,7 @@ describe.concurrent('Postgres', () => {
     expect(await cluster.count("pg_locks where locktype = 'advisory'")).toBe(1);
   });
 
-  test('stays up while open connections go silent: a line that fills another pool is not handed the row', async ({
+  test('stays up while open connections go silent: a line that fills another pool is passed over, and another program gets the row', async ({
     deploy,
     onTestFinished,
   }) => {
@@ -131,11 +131,13 @@ describe.concurrent('Postgres', () => {
       times(3, () => waiters.transaction().execute((tx) => takeTurn.execute(tx))),
     );
     await eventually(async () => (await cluster.count('pg_locks where not granted')) === 3);
+    const othersTurn = cluster.sql(takeTurn.compile(holder).sql);
 
     cluster.relays.postgres.silence();
     await expect(sql`commit`.execute(holder)).rejects.toThrow('stopped answering');
     await waiting;
-    expect(await cluster.sql('select last_value::int from turns')).toEqual([{ last_value: 1 }]);
+    expect(await othersTurn).toEqual([{ nextval: '2' }]);
+    expect(await cluster.sql('select last_value from turns')).toEqual([{ last_value: '2' }]);
   });
 
   test('has synchronous_commit off, and crashes: every webhook that got a 200 is kept', async ({

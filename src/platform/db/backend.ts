@@ -28,16 +28,17 @@ export async function activityOf(config: pg.ClientConfig, pid: number): Promise<
 
 /**
  * Cancels Vigia's statements that wait for this session's rows, directly or not. Any that was cut off with it would
- * take the rows in its turn, and keep them until it was noticed. Nothing shows which were, but they have all
- * waited since the cut. The last in line goes first, so that none moves up before it is cancelled.
+ * take the rows in its turn, and keep them until it was noticed. Nothing shows which were, but theirs all began
+ * before the cut. The newest goes first, since cancelling one lets those behind it move up.
  */
 export async function cancelLine(config: pg.ClientConfig, { pid, startedAt }: Backend): Promise<void> {
   await rowsOf(
     config,
-    `with recursive line (pid) as (
+    `with recursive waiters as materialized (
+        select pid, pg_blocking_pids(pid) as blockers from pg_stat_activity where wait_event_type = 'Lock'),
+      line (pid) as (
         select pid from pg_stat_activity where pid = $1 and ${STARTED_AT} = $2
-        union select waiter.pid from line, pg_stat_activity as waiter
-        where wait_event_type = 'Lock' and line.pid = any(pg_blocking_pids(waiter.pid)))
+        union select waiters.pid from line join waiters on line.pid = any(blockers))
       select pg_cancel_backend(pid) from line join pg_stat_activity using (pid)
       where pid <> $1 and wait_event in ('tuple', 'transactionid') and state_change < now() - ${IDLE_AFTER}
         and application_name = current_setting('application_name') and usename = session_user

@@ -131,10 +131,12 @@ export function openPool(config: pg.ClientConfig, options: PoolOptions, log: Log
       const isOverdue =
         statementTimeout > 0 && silentFor >= statementTimeout + (session.isPooled ? 0 : SUSPECT_AFTER);
       const isLost = isOverdue || (!session.isPooled && (await isCutOff()));
-      if (!isLost || statement !== waitedOn || socket.bytesRead !== bytes) return;
-      if (beganIn === era) era++;
-      // First, since the server may hear the socket close, and pass the lock on.
+      const hasAnswered = (): boolean => statement !== waitedOn || socket.bytesRead !== bytes;
+      if (!isLost || hasAnswered()) return;
+      // Before the drop, since the server may hear the socket close, and pass the lock on.
       if (!isOverdue) await cancelLine(config, backend);
+      if (hasAnswered()) return;
+      if (beganIn === era) era++;
       socket.destroy(new Error(FLEET.postgresSilent()));
       if (!session.isPooled) await terminate(config, backend);
     }
