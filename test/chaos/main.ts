@@ -92,6 +92,7 @@ async function play(cluster, seed) {
   const wrong = await verdict(cluster, { shop, acknowledged, wiped, gaps });
   const unheard = await stoodStill();
   if (unheard.length > 0) wrong['work that stood still with no alert'] = unheard;
+  if (shop.gaveUpOn.length > 0) wrong['requests that the shop gave up on'] = shop.gaveUpOn;
 
   const cases = countBy(
     await cluster.sql("select kind from cases where status = 'open'"),

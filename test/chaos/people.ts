@@ -13,6 +13,9 @@ export const isInGap = (gaps, { askedAt, at }) => gaps.some(({ from, to }) => fr
 export function createShop(cluster, gaps) {
   const told = new Map();
   const latest = new Map();
+  // Giving up must not end the run before the judge has looked for harm.
+  const gaveUpOn = [];
+  const keepTrying = (attempt) => eventually(attempt, 120_000).catch(({ message }) => gaveUpOn.push(message));
   const heard = (id, ...states) =>
     cluster.shop.received.some(({ json: { data } }) => data.id === id && states.includes(data.state));
 
@@ -31,7 +34,7 @@ export function createShop(cluster, gaps) {
 
   /** With no answer, it sends the payment again under the same key. */
   const submit = (token, purchase, key) =>
-    eventually(async () => {
+    keepTrying(async () => {
       if (!(await recover(purchase.purchaseId))) return sleep(1000, false);
       const askedAt = Date.now();
       const { status, json } = await cluster.submit(token, purchase, key);
@@ -47,7 +50,7 @@ export function createShop(cluster, gaps) {
       if (status < 500) return true;
       await sleep(1000);
       throw new Error(`${purchase.purchaseId} still gets ${status}: ${json.detail}`);
-    }, 120_000);
+    });
 
   // How much of each request id's sale it has asked to have given back.
   const asked = new Map();
@@ -57,7 +60,7 @@ export function createShop(cluster, gaps) {
     const payment = told.get(latest.get(purchaseId)?.id);
     for (const key of payment ? ['first', 'second', 'first', 'second'] : []) {
       asked.set(payment.requestId, key === 'first' ? (asked.get(payment.requestId) ?? PART) : 2 * PART);
-      await eventually(async () => {
+      await keepTrying(async () => {
         const { status } = await cluster.asShop(
           'POST',
           `/v1/payments/${payment.id}/refunds`,
@@ -65,12 +68,13 @@ export function createShop(cluster, gaps) {
           { 'idempotency-key': key },
         );
         return status < 500 || sleep(1000, false);
-      }, 120_000);
+      });
     }
   }
 
   return {
     asked,
+    gaveUpOn,
     refundInParts,
     told,
     submit,
