@@ -1,7 +1,7 @@
 import { openCases } from '../../cases/cases.ts';
 import type { CaseDetails } from '../../cases/kinds.ts';
+import { createReporter } from '../../cases/reporter.ts';
 import type { Context } from '../../platform/context.ts';
-import { transact } from '../../platform/db/transaction.ts';
 import { requestPoll } from '../../records/scheduled-tasks.ts';
 
 type Refusal = CaseDetails['webhook-refused'];
@@ -11,25 +11,12 @@ export interface LossReporter {
   note: (refusal?: Refusal) => void;
 }
 
-/** Only a poll can bring the order of such a webhook. One is asked for each sweep interval at most, once Postgres answers. */
+/** Only a poll can bring the order of such a webhook. */
 export function createLossReporter(ctx: Context): LossReporter {
-  let timer: NodeJS.Timeout | undefined;
-  let unreported: Refusal | undefined;
-
-  function note(refusal?: Refusal): void {
-    unreported ??= refusal;
-    timer ??= setTimeout(report, ctx.settings.timings.sweep.interval).unref();
-  }
-
-  function report(): void {
-    const details = unreported;
-    [timer, unreported] = [undefined, undefined];
-    if (ctx.stopping.signal.aborted) return;
-    transact(ctx, async (tx) => {
+  return {
+    note: createReporter<Refusal>(ctx, async (tx, details) => {
       await requestPoll(tx);
       if (details) await openCases(tx, [{ kind: 'webhook-refused', subject: 'pied', details }]);
-    }).catch(() => note(details));
-  }
-
-  return { note };
+    }),
+  };
 }
