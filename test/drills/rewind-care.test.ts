@@ -10,7 +10,7 @@ import { askAboutPayment, chargePayment } from '../../src/payments/sales/charge.
 import { paymentStore } from '../../src/payments/store.ts';
 import { declareRewind } from '../../src/records/rewinds.ts';
 import { ROLE_NAMES } from '../../workers/roles.ts';
-import { eventually } from '../support/eventually.ts';
+import { eventually, latch } from '../support/eventually.ts';
 import { redisCommand } from '../support/failover.ts';
 import { ago, newCode, test, times, tradeFlows, updated } from '../support/fixtures.ts';
 
@@ -200,6 +200,23 @@ describe.concurrent('a payment that the copy lacks', () => {
     await fleet.paymentReaches(await submit(fleet), 'confirmed');
     expect((await payAgain()).type).toContain('payment-exists');
     expect([countOf(fleet, 'sale'), (await fleet.get('/v1/payments')).total]).toEqual([2, 2]);
+  });
+
+  test('keeps no other purchase waiting while the acquirer is asked about it', async ({ start }) => {
+    const fleet = await start({ env: { ...env, DATABASE_POOL_SIZE: '2', CIELO_TIMEOUT: '30s' } });
+    await forgetPayment(fleet);
+    const answer = latch();
+    const queriesBefore = countOf(fleet, 'query');
+    fleet.cielo.queryFaults.always({ after: answer.opened });
+    let answered = 0;
+    const repeats = times(6, (n) =>
+      fleet.submit('approved', { purchaseId: 'cart' }, `key-${n}`).finally(() => answered++),
+    );
+    await eventually(() => countOf(fleet, 'query') >= queriesBefore + repeats.length);
+
+    expect([(await fleet.submit('approved')).status, answered]).toEqual([202, 0]);
+    answer.open();
+    expect((await Promise.all(repeats)).map(({ status }) => status)).toEqual(repeats.map(() => 409));
   });
 
   test.for(['was denied', 'never arrived'])(
