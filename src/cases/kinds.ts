@@ -69,6 +69,8 @@ export interface CaseDetails {
   'acquirer-unreachable': Trouble;
   /** `goneUrl` is the hash of a URL that answered 410. No event goes to it while the case is open. */
   'shop-unreachable': { since: string; answer: string | null; goneUrl?: string };
+  /** `at` is the time of the first refusal. */
+  'shop-turned-away': { at: string };
   'fleet-stalled': Stall;
   /** The counts are of what was unfinished in the copy, and of the calls that only Redis remembered. */
   'database-rewound': {
@@ -137,6 +139,7 @@ export const GRAVITY: Record<CaseKind, 'grave' | 'urgent' | 'routine'> = {
   'statement-divergence': 'urgent',
   'sale-reversed': 'urgent',
   'shop-unreachable': 'urgent',
+  'shop-turned-away': 'urgent',
   'payments-held': 'urgent',
   'erp-unreachable': 'urgent',
   'order-escalated': 'urgent',

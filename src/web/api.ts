@@ -38,7 +38,7 @@ export const API_ROUTES: Route<Runtime>[] = [
 export const jsonBody = express.json({ limit: 64 * 1024, type: () => true });
 
 export function mountApi(app: Express, ctx: Runtime, guards: Record<Route['caller'], RequestHandler>): void {
-  const takeTurn = shopTurns(ctx.poolSize);
+  const takeTurn = shopTurns(ctx);
   for (const route of API_ROUTES) {
     app[route.method](
       route.path,
@@ -70,7 +70,7 @@ function handlerOf(ctx: Runtime, route: Route<Runtime>, takeTurn: TakeTurn): Req
       file: { stream: request, statedBytes: Number(request.headers['content-length']) },
       caller: isShop ? '' : operator.name,
     };
-    const endTurn = isShop ? await takeTurn() : () => {};
+    const endTurn = isShop ? await takeTurn(request) : () => {};
     const reply = await route.handle(ctx, { ...input, endTurn }).finally(endTurn);
     if ('download' in reply) await sendDownload(response, reply.download);
     else

@@ -1,14 +1,24 @@
 /** A limit on what requests hold at once, such as bytes of their bodies. Those that do not fit wait in line. */
 export interface Room {
-  /** Gives the function that frees the amount, or nothing if it did not come free in time. */
-  take: (amount: number) => Release | Promise<Release | undefined>;
+  /**
+   * Gives the function that frees the amount, or nothing if it did not come free in time. The line is in the order of
+   * `since`, a time of `performance.now()`. When it is full, the last in that order is turned away.
+   */
+  take: (amount: number, since?: number) => Release | Promise<Release | undefined>;
 }
 
 /** Frees what is held, but for the amount to `keep`. */
 export type Release = (keep?: number) => void;
 
+interface Waiter {
+  amount: number;
+  since: number;
+  timer: NodeJS.Timeout;
+  answer: (release: Release | undefined) => void;
+}
+
 export function createRoom(limits: { size: number; waiters: number; waitMs: number }): Room {
-  const waiters = new Set<{ amount: number; admit: (release: Release) => void }>();
+  const line: Waiter[] = [];
   let free = limits.size;
 
   function hold(amount: number): Release {
@@ -17,27 +27,24 @@ export function createRoom(limits: { size: number; waiters: number; waitMs: numb
     return (keep = 0) => {
       free += held - keep;
       held = keep;
-      for (const waiter of waiters) {
-        if (waiter.amount > free) break;
-        waiters.delete(waiter);
-        waiter.admit(hold(waiter.amount));
-      }
+      while (line[0] && line[0].amount <= free) leave(line[0], hold(line[0].amount));
     };
   }
 
-  function take(amount: number): ReturnType<Room['take']> {
-    if (waiters.size === 0 && amount <= free) return hold(amount);
-    return new Promise((resolve) => {
-      if (waiters.size >= limits.waiters) return resolve(undefined);
-      const timer = setTimeout(() => waiters.delete(waiter) && resolve(undefined), limits.waitMs);
-      const waiter = {
-        amount,
-        admit(release: Release): void {
-          clearTimeout(timer);
-          resolve(release);
-        },
-      };
-      waiters.add(waiter);
+  function leave(waiter: Waiter, release?: Release): void {
+    line.splice(line.indexOf(waiter), 1);
+    clearTimeout(waiter.timer);
+    waiter.answer(release);
+  }
+
+  function take(amount: number, since?: number): ReturnType<Room['take']> {
+    if (line.length === 0 && amount <= free) return hold(amount);
+    return new Promise((answer) => {
+      const timer = setTimeout(() => leave(waiter), limits.waitMs);
+      const waiter: Waiter = { amount, since: since ?? performance.now(), timer, answer };
+      line.splice(line.findLastIndex((ahead) => ahead.since <= waiter.since) + 1, 0, waiter);
+      const excess = line[limits.waiters];
+      if (excess) leave(excess);
     });
   }
 

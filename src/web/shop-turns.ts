@@ -1,5 +1,12 @@
+import { createHash } from 'node:crypto';
+import type { Request } from 'express';
+import { LRUCache } from 'lru-cache';
+import { openCases } from '../cases/cases.ts';
+import type { CaseDetails } from '../cases/kinds.ts';
+import { createReporter } from '../cases/reporter.ts';
+import type { Context } from '../platform/context.ts';
 import { Problem } from '../platform/http/problem.ts';
-import { SECOND } from '../platform/time.ts';
+import { MINUTE, SECOND } from '../platform/time.ts';
 import { createRoom } from './room.ts';
 
 // The shop's requests queue once, here. If they queued for a connection at each statement, a flood would
@@ -8,17 +15,37 @@ import { createRoom } from './room.ts';
 const TURNS_PER_CONNECTION = 3;
 const LINE = { waiters: 1000, waitMs: 10 * SECOND };
 
-/** Waits for a turn, and gives the function that ends it. */
-export type TakeTurn = () => Promise<() => void>;
+// A refused request keeps its place for when it is sent again. Otherwise each try in a long flood is a new lottery.
+const KEPT_PLACES = { max: 10_000, ttl: 5 * MINUTE };
 
-export function shopTurns(poolSize: number): TakeTurn {
-  const room = createRoom({ size: TURNS_PER_CONNECTION * poolSize, ...LINE });
-  return async () => {
-    const release = await room.take(1);
+/** Waits for a turn, and gives the function that ends it. */
+export type TakeTurn = (request: Request) => Promise<() => void>;
+
+export function shopTurns(ctx: Context): TakeTurn {
+  const room = createRoom({ size: TURNS_PER_CONNECTION * ctx.poolSize, ...LINE });
+  const places = new LRUCache<string, number>(KEPT_PLACES);
+  const noteRefusal = createReporter<CaseDetails['shop-turned-away']>(ctx, (tx, details) =>
+    openCases(tx, details ? [{ kind: 'shop-turned-away', subject: 'shop', details }] : []),
+  );
+
+  return async (request) => {
+    const name = nameOf(request);
+    const since = places.get(name) ?? performance.now();
+    places.delete(name);
+    const release = await room.take(1, since);
     if (release) return release;
+
+    places.set(name, Math.min(since, places.get(name) ?? since));
+    noteRefusal({ at: ctx.now().toISOString() });
     throw new Problem(503, 'unavailable', {
       en: 'Too many requests are waiting, so this one was not handled. Try again.',
       ptBR: 'Há requisições demais na fila, então esta não foi atendida. Tente de novo.',
     });
   };
+}
+
+/** The same for a request and its repeats, and short whatever they hold. */
+function nameOf(request: Request): string {
+  const parts = [request.method, request.originalUrl, request.get('Idempotency-Key')];
+  return createHash('sha256').update(JSON.stringify(parts)).digest('base64url');
 }

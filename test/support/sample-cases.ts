@@ -123,6 +123,7 @@ export const SAMPLE_CASES = {
     { since: at, answer: 'SHOP_WEBHOOK_URL is not set' },
     { since: at, answer: 'HTTP 410', goneUrl: 'x' },
   ],
+  'shop-turned-away': ['shop', { at }],
   'fleet-stalled': [
     'sweep',
     ...each('cause', ['postgres', 'redis', 'clock', 'roles', 'queues', 'sweep'], {
