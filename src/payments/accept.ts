@@ -53,14 +53,9 @@ class MustAsk extends Error {
 
 /**
  * Stores a payment and reserves its stock, or gives the one that this key made before. It calls nobody, unless
- * the purchase has a sale that a rewind has forgotten. That may take long, so `beforeAsking` is told first.
+ * the purchase has a sale that a rewind has forgotten.
  */
-export async function acceptPayment(
-  ctx: Runtime,
-  key: string,
-  request: PaymentRequest,
-  beforeAsking: () => void,
-): Promise<Acceptance> {
+export async function acceptPayment(ctx: Runtime, key: string, request: PaymentRequest): Promise<Acceptance> {
   const acquirer = requireAcquirer(ctx);
   // Parsing has put the fields in one order and filled in the defaults, so equal content hashes alike.
   // The security code is left out, since a hash of three digits hides nothing.
@@ -94,7 +89,6 @@ export async function acceptPayment(
       );
     } catch (error) {
       if (!(error instanceof MustAsk)) throw error;
-      beforeAsking();
       await requireNoCharge(ctx, acquirer, error.sale);
       uncharged.add(error.sale.paymentId);
     }

@@ -57,10 +57,20 @@ async function askAbout(
   return { sales, isSettled: isSettled && !failure };
 }
 
+const questionsUnderWay = new WeakMap<Runtime, number>();
+
+/** Each question holds one of the shop's turns. So that a slow acquirer cannot take them all, the rest are not put. */
+async function askIfRoom(ctx: Runtime, acquirer: Acquirer, sale: ForgottenSale): ReturnType<typeof askAbout> {
+  const underWay = (): number => questionsUnderWay.get(ctx) ?? 0;
+  if (underWay() >= ctx.poolSize) throw new Error('too many such questions are under way');
+  questionsUnderWay.set(ctx, underWay() + 1);
+  return askAbout(ctx, acquirer, sale).finally(() => questionsUnderWay.set(ctx, underWay() - 1));
+}
+
 /** Refuses, unless the acquirer shows that the sale left no charge. */
 export async function requireNoCharge(ctx: Runtime, acquirer: Acquirer, sale: ForgottenSale): Promise<void> {
   const { paymentId, requestId } = sale;
-  const { sales, isSettled } = await askAbout(ctx, acquirer, sale).catch((err: unknown) => {
+  const { sales, isSettled } = await askIfRoom(ctx, acquirer, sale).catch((err: unknown) => {
     ctx.log.warn({ payment: paymentId, err }, 'could not ask about a forgotten sale');
     return { sales: [], isSettled: false };
   });

@@ -59,8 +59,7 @@ export const paymentRoutes: Route<Runtime>[] = [
     status: 202,
     response: paymentView,
     async handle(ctx: Runtime, input) {
-      const { headers, body, endTurn } = input;
-      const { payment, isNew } = await acceptPayment(ctx, headers['Idempotency-Key'], body, endTurn);
+      const { payment, isNew } = await acceptPayment(ctx, input.headers['Idempotency-Key'], input.body);
       return { status: isNew ? 202 : 200, ...(await onceDecided(ctx, payment, input)) };
     },
   }),

@@ -206,17 +206,16 @@ describe.concurrent('a payment that the copy lacks', () => {
     const fleet = await start({ env: { ...env, DATABASE_POOL_SIZE: '2', CIELO_TIMEOUT: '30s' } });
     await forgetPayment(fleet);
     const answer = latch();
-    const queriesBefore = countOf(fleet, 'query');
     fleet.cielo.queryFaults.always({ after: answer.opened });
-    let answered = 0;
-    const repeats = times(6, (n) =>
-      fleet.submit('approved', { purchaseId: 'cart' }, `key-${n}`).finally(() => answered++),
-    );
-    await eventually(() => countOf(fleet, 'query') >= queriesBefore + repeats.length);
+    const payAgain = async (n) => (await fleet.submit('approved', { purchaseId: 'cart' }, `key-${n}`)).status;
+    const statuses = [];
+    const repeats = times(6, async (n) => statuses.push(await payAgain(n)));
+    await eventually(() => statuses.length === 4);
 
-    expect([(await fleet.submit('approved')).status, answered]).toEqual([202, 0]);
+    expect((await fleet.submit('approved')).status).toBe(202);
     answer.open();
-    expect((await Promise.all(repeats)).map(({ status }) => status)).toEqual(repeats.map(() => 409));
+    await Promise.all(repeats);
+    expect([...statuses, await payAgain(6)]).toEqual([503, 503, 503, 503, 409, 409, 409]);
   });
 
   test.for(['was denied', 'never arrived'])(
