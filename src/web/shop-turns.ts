@@ -46,6 +46,6 @@ export function shopTurns(ctx: Context): TakeTurn {
 
 /** The same for a request and its repeats, and short whatever they hold. */
 function nameOf(request: Request): string {
-  const parts = [request.method, request.originalUrl, request.get('Idempotency-Key')];
+  const parts = [request.method, request.originalUrl, request.get('Idempotency-Key') ?? request.body];
   return createHash('sha256').update(JSON.stringify(parts)).digest('base64url');
 }

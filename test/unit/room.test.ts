@@ -33,3 +33,12 @@ test('those who waited too long leave the line, and take nothing with them', asy
   expect({ served, refused }).toEqual({ served: [], refused: [20, 10] });
   expect(room.take(1)).toBeTypeOf('function');
 });
+
+test('those who give no time are served as they came', async () => {
+  const room = createRoom({ size: 1, waiters: 2, waitMs: 1000 });
+  const open = room.take(1);
+  const [first, second, third] = [room.take(1), room.take(1), room.take(1)];
+  open();
+  (await first)();
+  expect([await second, await third]).toEqual([expect.any(Function), undefined]);
+});

@@ -207,12 +207,12 @@ export const paymentWording: Wording<Kinds> = {
   'shop-turned-away': ({ say, time }, _, { at }) => ({
     title: say("The shop's requests were turned away", 'Requisições da loja ficaram sem atendimento'),
     happened: say(
-      `Too many of the shop's requests were waiting, so one or more got HTTP 503, the first at ${time(at)}. Those were not handled, and their customers cannot pay until the shop sends them again.`,
-      `Havia requisições demais da loja na fila, então uma ou mais receberam HTTP 503, a primeira em ${time(at)}. Elas não foram atendidas, e seus clientes só conseguem pagar quando a loja as reenviar.`,
+      `Too many of the shop's requests were waiting, so one or more got HTTP 503, the first at ${time(at)}. Those were not handled. A purchase among them is not paid until the shop sends it again.`,
+      `Havia requisições demais da loja na fila, então uma ou mais receberam HTTP 503, a primeira em ${time(at)}. Elas não foram atendidas. Uma compra entre elas só é paga quando a loja a reenviar.`,
     ),
     toDo: say(
-      'Check whether web or Postgres is short of CPU, and whether a session holds a lock. Then close this case. It opens again at the next refusal.',
-      'Verifique se falta CPU ao web ou ao Postgres, e se alguma sessão segura um bloqueio. Depois feche este caso. Ele reabre na próxima recusa.',
+      'Check whether Postgres stopped answering, web or Postgres is short of CPU, or a session holds a lock. Then close this case. It opens again at the next refusal.',
+      'Verifique se o Postgres parou de responder, se falta CPU a ele ou ao web, ou se alguma sessão mantém um bloqueio. Depois feche este caso. Ele reabre na próxima recusa.',
     ),
     page: '/payments',
   }),
