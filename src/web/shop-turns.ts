@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Request } from 'express';
+import type { Request, Response } from 'express';
 import { LRUCache } from 'lru-cache';
 import { openCases } from '../cases/cases.ts';
 import type { CaseDetails } from '../cases/kinds.ts';
@@ -19,7 +19,7 @@ const LINE = { waiters: 1000, waitMs: 10 * SECOND };
 const KEPT_PLACES = { max: 10_000, ttl: 5 * MINUTE };
 
 /** Waits for a turn, and gives the function that ends it. */
-export type TakeTurn = (request: Request) => Promise<() => void>;
+export type TakeTurn = (request: Request, response: Response) => Promise<() => void>;
 
 export function shopTurns(ctx: Context): TakeTurn {
   const room = createRoom({ size: TURNS_PER_CONNECTION * ctx.poolSize, ...LINE });
@@ -28,15 +28,18 @@ export function shopTurns(ctx: Context): TakeTurn {
     openCases(tx, details ? [{ kind: 'shop-turned-away', subject: 'shop', details }] : []),
   );
 
-  return async (request) => {
-    const name = nameOf(request);
-    const since = places.get(name) ?? performance.now();
+  return async (request, response) => {
+    const [name, cameAt] = [nameOf(request), performance.now()];
+    const since = places.get(name) ?? cameAt;
     places.delete(name);
     const release = await room.take(1, since);
     if (release) return release;
 
     places.set(name, Math.min(since, places.get(name) ?? since));
     noteRefusal({ at: ctx.now().toISOString() });
+    // The rest of the wait is spent at the shop. Refusing quick repeats would take the CPU that the line needs.
+    const restMs = cameAt + LINE.waitMs - performance.now();
+    response.set('Retry-After', String(Math.max(1, Math.ceil(restMs / SECOND))));
     throw new Problem(503, 'unavailable', {
       en: 'Too many requests are waiting, so this one was not handled. Try again.',
       ptBR: 'Há requisições demais na fila, então esta não foi atendida. Tente de novo.',

@@ -9,6 +9,9 @@ const OFF = ['declined', 'escalated', 'cancelled', 'refunding', 'refunded'];
 /** Whether a request was under way in a gap. A frozen web may answer long after what it wrote was forgotten. */
 export const isInGap = (gaps, { askedAt, at }) => gaps.some(({ from, to }) => from <= at && askedAt <= to);
 
+/** Waits as a refusal asks, and gives false. */
+const waitAfter = ({ headers }) => sleep(1000 * (headers.get('retry-after') ?? 1), false);
+
 /** A shop that does as its guide says. `told` has each payment that it was told of, by id. */
 export function createShop(cluster, gaps) {
   const told = new Map();
@@ -19,25 +22,28 @@ export function createShop(cluster, gaps) {
   const heard = (id, ...states) =>
     cluster.shop.received.some(({ json: { data } }) => data.id === id && states.includes(data.state));
 
-  /** Repeats a purchase's payment if Postgres has forgotten it and it was not off. Gives false if that must be tried again. */
+  /** Repeats a purchase's payment if Postgres has forgotten it and it was not off. Gives the refusal, if that must be tried again. */
   async function recover(purchaseId) {
     const { id, sent, ...span } = latest.get(purchaseId) ?? {};
-    if (!isInGap(gaps, span)) return true;
-    const { status } = await cluster.asShop('GET', `/v1/payments/${id}`);
-    if (status !== 404 || heard(id, ...OFF)) return status < 500;
+    if (!isInGap(gaps, span)) return;
+    const read = await cluster.asShop('GET', `/v1/payments/${id}`);
+    if (read.status >= 500) return read;
+    if (read.status !== 404 || heard(id, ...OFF)) return;
     const askedAt = Date.now();
     const repeat = await cluster.submit(...sent);
     if (repeat.json.items) await cluster.stock(repeat.json.items[0].sku, 100);
-    if (repeat.status < 300) Object.assign(latest.get(purchaseId), { askedAt, at: Date.now() });
-    return repeat.status < 300;
+    if (repeat.status >= 300) return repeat;
+    Object.assign(latest.get(purchaseId), { askedAt, at: Date.now() });
   }
 
   /** With no answer, it sends the payment again under the same key. */
   const submit = (token, purchase, key) =>
     keepTrying(async () => {
-      if (!(await recover(purchase.purchaseId))) return sleep(1000, false);
+      const refusal = await recover(purchase.purchaseId);
+      if (refusal) return waitAfter(refusal);
       const askedAt = Date.now();
-      const { status, json } = await cluster.submit(token, purchase, key);
+      const answer = await cluster.submit(token, purchase, key);
+      const { status, json } = answer;
       if (status < 300) {
         told.set(json.id, { ...json, askedAt, at: Date.now() });
         latest.set(purchase.purchaseId, {
@@ -48,7 +54,7 @@ export function createShop(cluster, gaps) {
         });
       }
       if (status < 500) return true;
-      await sleep(1000);
+      await waitAfter(answer);
       throw new Error(`${purchase.purchaseId} still gets ${status}: ${json.detail}`);
     });
 
@@ -61,13 +67,13 @@ export function createShop(cluster, gaps) {
     for (const key of payment ? ['first', 'second', 'first', 'second'] : []) {
       asked.set(payment.requestId, key === 'first' ? (asked.get(payment.requestId) ?? PART) : 2 * PART);
       await keepTrying(async () => {
-        const { status } = await cluster.asShop(
+        const answer = await cluster.asShop(
           'POST',
           `/v1/payments/${payment.id}/refunds`,
           { amountCents: PART },
           { 'idempotency-key': key },
         );
-        return status < 500 || sleep(1000, false);
+        return answer.status < 500 || waitAfter(answer);
       });
     }
   }

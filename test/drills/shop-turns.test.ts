@@ -35,6 +35,7 @@ test('past the line, a request of the shop is refused at once and a case says so
     (served) => served > TURNS && served <= TURNS + LINE,
   );
   expect(answers[0].json.detail).toContain('Too many requests are waiting');
+  expect(answers[0].headers.get('retry-after')).toBe('10');
   expect((await fleet.caseOpens('shop-turned-away')).happened).toContain('503');
 });
 
