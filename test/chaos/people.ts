@@ -4,43 +4,53 @@ import { eventually } from '../support/eventually.ts';
 
 const PART = 1000;
 
+// How long the shop repeats a request once the faults are over. Until then, there may be nobody to answer it.
+const PATIENCE = 120_000;
+
 const OFF = ['declined', 'escalated', 'cancelled', 'refunding', 'refunded'];
 
 /** Whether a request was under way in a gap. A frozen web may answer long after what it wrote was forgotten. */
 export const isInGap = (gaps, { askedAt, at }) => gaps.some(({ from, to }) => from <= at && askedAt <= to);
 
-/** Waits as a refusal asks, and gives false. */
-const waitAfter = ({ headers }) => sleep(1000 * (headers.get('retry-after') ?? 1), false);
+/** Waits as a refusal asks, and then fails this try. */
+async function waitAfter({ status, headers, json }, what) {
+  await sleep(1000 * (headers.get('retry-after') ?? 1));
+  throw new Error(`${what} still gets ${status}: ${json.detail}`);
+}
 
 /** A shop that does as its guide says. `told` has each payment that it was told of, by id. */
-export function createShop(cluster, gaps) {
+export function createShop(cluster, { gaps, faultsEndAt }) {
   const told = new Map();
   const latest = new Map();
   // Giving up must not end the run before the judge has looked for harm.
   const gaveUpOn = [];
-  const keepTrying = (attempt) => eventually(attempt, 120_000).catch(({ message }) => gaveUpOn.push(message));
+  const keepTrying = (attempt) =>
+    eventually(attempt, PATIENCE + Math.max(0, faultsEndAt - Date.now())).catch(({ message }) =>
+      gaveUpOn.push(message),
+    );
   const heard = (id, ...states) =>
     cluster.shop.received.some(({ json: { data } }) => data.id === id && states.includes(data.state));
 
   /** Repeats a purchase's payment if Postgres has forgotten it and it was not off. Gives the refusal, if that must be tried again. */
   async function recover(purchaseId) {
-    const { id, sent, ...span } = latest.get(purchaseId) ?? {};
-    if (!isInGap(gaps, span)) return;
-    const read = await cluster.asShop('GET', `/v1/payments/${id}`);
-    if (read.status >= 500) return read;
-    if (read.status !== 404 || heard(id, ...OFF)) return;
+    const known = latest.get(purchaseId);
+    if (!known || !isInGap(gaps, known) || heard(known.id, ...OFF)) return;
     const askedAt = Date.now();
-    const repeat = await cluster.submit(...sent);
-    if (repeat.json.items) await cluster.stock(repeat.json.items[0].sku, 100);
-    if (repeat.status >= 300) return repeat;
-    Object.assign(latest.get(purchaseId), { askedAt, at: Date.now() });
+    let answer = await cluster.asShop('GET', `/v1/payments/${known.id}`);
+    if (answer.status === 404) {
+      if (heard(known.id, ...OFF)) return;
+      answer = await cluster.submit(...known.sent);
+      if (answer.json.items) await cluster.stock(answer.json.items[0].sku, 100);
+    }
+    if (answer.status >= 300) return answer;
+    Object.assign(known, { askedAt, at: Date.now() });
   }
 
   /** With no answer, it sends the payment again under the same key. */
   const submit = (token, purchase, key) =>
     keepTrying(async () => {
       const refusal = await recover(purchase.purchaseId);
-      if (refusal) return waitAfter(refusal);
+      if (refusal) await waitAfter(refusal, `the earlier payment of ${purchase.purchaseId}`);
       const askedAt = Date.now();
       const answer = await cluster.submit(token, purchase, key);
       const { status, json } = answer;
@@ -53,9 +63,7 @@ export function createShop(cluster, gaps) {
           at: Date.now(),
         });
       }
-      if (status < 500) return true;
-      await waitAfter(answer);
-      throw new Error(`${purchase.purchaseId} still gets ${status}: ${json.detail}`);
+      if (status >= 500) await waitAfter(answer, purchase.purchaseId);
     });
 
   // How much of each request id's sale it has asked to have given back.
@@ -73,7 +81,7 @@ export function createShop(cluster, gaps) {
           { amountCents: PART },
           { 'idempotency-key': key },
         );
-        return answer.status < 500 || waitAfter(answer);
+        if (answer.status >= 500) await waitAfter(answer, `a refund of ${purchaseId}`);
       });
     }
   }
