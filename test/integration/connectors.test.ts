@@ -1,4 +1,5 @@
 import { describe, expect } from 'vitest';
+import { connectorErp } from '../../src/adapters/erp/connector/connector.ts';
 import { eventually } from '../support/eventually.ts';
 import { newCode, scratchFile, test, times } from '../support/fixtures.ts';
 import { vigia } from '../support/processes.ts';
@@ -68,6 +69,25 @@ describe.concurrent('a connector', () => {
       expect(fleet.logs()).not.toContain(KEY);
     },
   );
+
+  test('whose thread one order has blocked does the work that came meanwhile on its next thread', async ({
+    onTestFinished,
+  }) => {
+    const erp = await connectorErp({
+      name: scratchFile({ onTestFinished }, connectorWith({ prepare: 'for (;;);' }), 'connector.mjs'),
+      environment: { ERP_URL: 'http://127.0.0.1/orders' },
+      limit: { name: 'erp', timeout: 1000 },
+    });
+    onTestFinished(erp.close);
+    const prepare = (notes) => erp.prepare(undefined, { code: newCode(), pied: { notes } }, {});
+
+    expect((await prepare('bad')).kind).toBe('failed');
+    const answer = { kind: 'answered', status: 201, headers: {}, text: '{"id":"7"}' };
+    expect(await Promise.all([prepare('good'), erp.readInsert(answer)])).toMatchObject([
+      { kind: 'ready' },
+      { kind: 'inserted', erpId: '7' },
+    ]);
+  });
 
   test.for(MISDEEDS)(
     'that %s on the answer has the order asked about, and not sent again',

@@ -31,6 +31,9 @@ const LOAD_WITHIN = 15 * SECOND;
 // An answer exists nowhere else, so it is read again if another order has brought the thread down.
 const READ_TRIES = 3;
 
+// A connector may block every thread that it is loaded in.
+const THREADS_WAITED_FOR = 2;
+
 /** An ERP behind a connector module. Throws, naming the module, if that cannot be loaded. */
 export async function connectorErp({
   name,
@@ -73,13 +76,20 @@ export async function connectorErp({
   if (!loaded.ok)
     throw new Error(`ERP_CONNECTOR "${name}" could not be loaded: ${secrets.words(loaded.problem)}`);
 
+  /** A thread that is free. Work that was given to a blocked one would fail with the order that blocked it. */
+  async function freeThread(waitsLeft = THREADS_WAITED_FOR): Promise<Thread> {
+    const seen = current;
+    if ((await seen).thread.hasEnded() && current === seen) current = load();
+    const { thread } = await current;
+    if (waitsLeft === 0 || thread.hasEnded() || (await thread.answers())) return thread;
+    return freeThread(waitsLeft - 1);
+  }
+
   async function run<T>(
     call: SafeCall | undefined,
     work: (inside: Remote, operation: number) => Promise<Reply<T>>,
   ): Promise<Reply<T> & { thread: Thread }> {
-    const seen = current;
-    if ((await seen).thread.hasEnded() && current === seen) current = load();
-    const { thread } = await current;
+    const thread = await freeThread();
     return { ...(await operations.run(call, (id) => thread.run((inside) => work(inside, id)))), thread };
   }
 

@@ -16,6 +16,8 @@ export interface Thread {
   run: <T>(work: (inside: Remote) => Promise<Reply<T>>) => Promise<Reply<T>>;
   /** From now on, a thread that stops answering is ended. */
   watch: () => void;
+  /** Waits until the thread is free, or has ended. */
+  answers: () => Promise<boolean>;
   hasEnded: () => boolean;
   end: (why: string) => Promise<void>;
 }
@@ -49,20 +51,18 @@ export function startThread(outside: Outside, print: (line: string) => void): Th
     await worker.terminate();
   }
 
+  const answers = (): Promise<boolean> => inside.ping().catch(() => false);
+
   function watch(): void {
     let missed = 0;
     pinger = setInterval(() => {
       if (++missed > MAX_MISSED_PINGS) return void end(CONNECTOR.blocked());
-      inside.ping().then(
-        () => (missed = 0),
-        () => undefined,
-      );
+      void answers().then(() => (missed = 0));
     }, PING_EVERY).unref();
   }
 
   // A line can overtake the message which says that a setting in it was read. A ping's answer cannot.
-  const printInTurn = (line: string): void =>
-    void Promise.allSettled([inside.ping()]).then(() => print(line));
+  const printInTurn = (line: string): void => void answers().then(() => print(line));
   for (const input of [worker.stdout, worker.stderr]) createInterface({ input }).on('line', printInTurn);
   worker.on('error', (error) => void end(CONNECTOR.crashed({ words: error.message })));
   worker.on('exit', (code) => void end(CONNECTOR.exited({ code })));
@@ -75,6 +75,7 @@ export function startThread(outside: Outside, print: (line: string) => void): Th
         isUnanswered: false,
       })),
     watch,
+    answers,
     hasEnded: () => endedBy !== undefined,
     end,
   };
