@@ -41,6 +41,8 @@ async function start(
     ...world.settings,
     ...SHORT_WATCH,
     ...TEAM,
+    // Its quick sweep would make this 6 seconds, which a busy laptop can take.
+    FLEET_STALLED_AFTER: '1m',
     STATEMENT_URL: `${world.cielo.files.url}/cielo03/{date}`,
     DATABASE_URL: postgres.url,
     REDIS_URL: redis.url,
