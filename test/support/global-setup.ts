@@ -1,6 +1,6 @@
 import { startPostgres } from '../../sandbox/stores/stores.ts';
 import { CHROMIUM } from './browser.ts';
-import { prepareTemplate } from './databases.ts';
+import { prepareTemplate, query } from './databases.ts';
 
 export default async function setup({ provide }) {
   if (!CHROMIUM) {
@@ -8,6 +8,9 @@ export default async function setup({ provide }) {
     console.log('Skipping the browser tests: install Chromium, or set CHROMIUM_PATH.');
   }
   const postgres = await startPostgres();
+  // Each test leaves a database behind, and autovacuum would go on visiting all of them every minute.
+  await query(postgres.url, 'alter system set autovacuum = off');
+  await query(postgres.url, 'select pg_reload_conf()');
   await prepareTemplate(postgres.url);
   provide('postgresUrl', postgres.url);
   return postgres.remove;
