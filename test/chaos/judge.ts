@@ -105,8 +105,17 @@ async function judgeOrders({ pied, erp, sql }) {
   };
 }
 
+/** One payment for each way of not being confirmed, the commonest first. */
+function otherEnds(payments) {
+  const endOf = ({ state, reason }) => `${state} (${reason})`;
+  const others = payments.filter(({ state }) => state !== 'confirmed');
+  return [...countBy(others, endOf)]
+    .toSorted(([, a], [, b]) => b - a)
+    .map(([end, count]) => `payment ${others.find((row) => endOf(row) === end).id}, one of ${count} ${end}`);
+}
+
 async function judgePayments({ cielo, shop, sql }, { told, isWrittenOff }, wasRewound) {
-  const payments = await sql('select id, state, request_id, items from payments');
+  const payments = await sql('select id, state, reason, request_id, items from payments');
   const confirmed = payments.filter(({ state }) => state === 'confirmed');
   const known = new Set(payments.map(({ id }) => id));
   const heard = new Map(shop.received.map(({ json: { data } }) => [data.id, data.state]));
@@ -119,7 +128,7 @@ async function judgePayments({ cielo, shop, sql }, { told, isWrittenOff }, wasRe
   return {
     ...wrongCharges({ ...cielo, standing }, new Set(confirmed.map((row) => row.request_id))),
     // Declining everything would charge nobody wrongly.
-    'under half of the payments confirmed': confirmed.length < payments.length / 2 ? [confirmed.length] : [],
+    'under half of the payments confirmed': confirmed.length < payments.length / 2 ? otherEnds(payments) : [],
     'sales that may yet be charged': cielo.sales
       .filter(({ status }) => status === 0)
       .map(({ merchantOrderId }) => merchantOrderId),
