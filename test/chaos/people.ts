@@ -4,7 +4,7 @@ import { eventually } from '../support/eventually.ts';
 
 const PART = 1000;
 
-// How long the shop repeats a request once the faults are over. Until then, there may be nobody to answer it.
+// How long the shop repeats a request after the last fault is dealt. Until then, there may be nobody to answer it.
 const PATIENCE = 120_000;
 
 const OFF = ['declined', 'escalated', 'cancelled', 'refunding', 'refunded'];
@@ -18,7 +18,10 @@ async function waitAfter({ status, headers, json }, what) {
   throw new Error(`${what} still gets ${status}: ${json.detail}`);
 }
 
-/** A shop that does as its guide says. `told` has each payment that it was told of, by id. */
+/**
+ * A shop that does as its guide says, except that it repeats at once after no answer.
+ * `told` has each payment that it was told of, by id.
+ */
 export function createShop(cluster, { gaps, faultsEndAt }) {
   const told = new Map();
   const latest = new Map();
