@@ -76,7 +76,7 @@ async function play(cluster, seed) {
     4000,
   );
   const [wiped, gaps] = [[], []];
-  const shop = createShop(cluster, { gaps, faultsEndAt: Date.now() + overMs });
+  const shop = createShop(cluster, { gaps, lastFaultAt: Date.now() + overMs });
   const stoodStill = watchStillness(cluster);
   const [, acknowledged, timeline] = await Promise.all([
     paymentTraffic(shop, { count: Number(options.payments), overMs, random: seededRandom(4 * seed) }),

@@ -13,7 +13,7 @@ const OFF = ['declined', 'escalated', 'cancelled', 'refunding', 'refunded'];
 export const isInGap = (gaps, { askedAt, at }) => gaps.some(({ from, to }) => from <= at && askedAt <= to);
 
 /** Waits as a refusal asks, and then fails this try. */
-async function waitAfter({ status, headers, json }, what) {
+async function waitThenFail({ status, headers, json }, what) {
   await sleep(1000 * (headers.get('retry-after') ?? 1));
   throw new Error(`${what} still gets ${status}: ${json.detail}`);
 }
@@ -22,13 +22,13 @@ async function waitAfter({ status, headers, json }, what) {
  * A shop that does as its guide says, except that it repeats at once after no answer.
  * `told` has each payment that it was told of, by id.
  */
-export function createShop(cluster, { gaps, faultsEndAt }) {
+export function createShop(cluster, { gaps, lastFaultAt }) {
   const told = new Map();
   const latest = new Map();
   // Giving up must not end the run before the judge has looked for harm.
   const gaveUpOn = [];
   const keepTrying = (attempt) =>
-    eventually(attempt, PATIENCE + Math.max(0, faultsEndAt - Date.now())).catch(({ message }) =>
+    eventually(attempt, PATIENCE + Math.max(0, lastFaultAt - Date.now())).catch(({ message }) =>
       gaveUpOn.push(message),
     );
   const heard = (id, ...states) =>
@@ -53,7 +53,7 @@ export function createShop(cluster, { gaps, faultsEndAt }) {
   const submit = (token, purchase, key) =>
     keepTrying(async () => {
       const refusal = await recover(purchase.purchaseId);
-      if (refusal) await waitAfter(refusal, `the earlier payment of ${purchase.purchaseId}`);
+      if (refusal) await waitThenFail(refusal, `the earlier payment of ${purchase.purchaseId}`);
       const askedAt = Date.now();
       const answer = await cluster.submit(token, purchase, key);
       const { status, json } = answer;
@@ -66,7 +66,7 @@ export function createShop(cluster, { gaps, faultsEndAt }) {
           at: Date.now(),
         });
       }
-      if (status >= 500) await waitAfter(answer, purchase.purchaseId);
+      if (status >= 500) await waitThenFail(answer, purchase.purchaseId);
     });
 
   // How much of each request id's sale it has asked to have given back.
@@ -84,7 +84,7 @@ export function createShop(cluster, { gaps, faultsEndAt }) {
           { amountCents: PART },
           { 'idempotency-key': key },
         );
-        if (answer.status >= 500) await waitAfter(answer, `a refund of ${purchaseId}`);
+        if (answer.status >= 500) await waitThenFail(answer, `a refund of ${purchaseId}`);
       });
     }
   }
