@@ -41,7 +41,7 @@ export interface BreakerStore {
   staysUnheld: () => Condition;
   /** Whether an answered call would be no news to it. */
   isHealthy: () => Condition;
-  /** Whether this worker may make the next probe. It then pauses all other calls until its lease ends. */
+  /** Whether this worker may make the next probe. It then pauses all other calls until that time. */
   takeProbe: (until: Date) => Promise<boolean>;
   /** For a probe that made no call after all. */
   returnProbe: (until: Date) => Promise<void>;
@@ -111,6 +111,19 @@ function selectBreaker(db: Database, name: BreakerName) {
 
 export async function readFlow(db: Database, name: BreakerName, now: Date): Promise<Flow> {
   return flowOf(await selectBreaker(db, name).executeTakeFirstOrThrow(), now);
+}
+
+/**
+ * How many waiting calls are worth a job now. Jobs that only find the breaker closed to them would crowd out
+ * the probe. A probe has a few to choose from, since the oldest may be locked or out of time.
+ */
+export async function roomForCalls(
+  db: Database,
+  name: BreakerName,
+  now: Date,
+  most: number,
+): Promise<number> {
+  return { open: most, probing: 3, paused: 0, held: 0 }[await readFlow(db, name, now)];
 }
 
 /** Gives whether that was a change. It waits for claims under way, and no claim commits after it. */

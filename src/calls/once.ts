@@ -1,3 +1,4 @@
+import type { Condition } from '../platform/db/rows.ts';
 import { type Moment, persistently } from '../platform/db/transaction.ts';
 import { plus, SECOND } from '../platform/time.ts';
 import type { Limit, Outcome, Request } from '../ports/call.ts';
@@ -7,6 +8,7 @@ import { type Attempt, isAwaited, type Lease } from './attempt.ts';
 import type { BreakerNews } from './breaker.ts';
 import type { BreakerSpec, BreakerStore } from './breaker-store.ts';
 import type { Engine } from './engine.ts';
+import type { Slot } from './limiter.ts';
 import { newRequestId } from './request-id.ts';
 
 /** A call that must not be repeated: an insert, a sale or a void. Its rules are pure. */
@@ -29,6 +31,13 @@ export interface UnsafeCall<Row, Result> {
   recordLate: (row: Row, result: Result, attemptId: string, moment: Moment) => Row;
 }
 
+/** A committed claim, with the slot whose deadline began before it. */
+interface Claim<Row> {
+  claimed: Row;
+  slot: Slot;
+  lease: Lease;
+}
+
 /**
  * Takes a slot, starts the deadline, commits the claim, logs the call in Redis, calls, and records the outcome.
  * A crash at any point leaves either an unclaimed row, or a claimed one that is then asked about.
@@ -40,20 +49,10 @@ export async function callOnce<Row, Result>(
   call: UnsafeCall<Row, Result>,
 ): Promise<{ row: Row; result: Result } | undefined> {
   const breaker = engine.breaker(call.breaker);
-  const slot = await engine.takeSlot(call.limit);
-  const { timeout } = call.limit;
-  const lease = { id: newRequestId(), until: plus(engine.now(), timeout + Math.max(timeout / 4, SECOND)) };
-  const isMine = (row: Row): boolean => isAwaited(call.attemptOf(row), lease.id);
-
-  let claimed: Row | undefined;
-  try {
-    claimed = await claim(engine, breaker, seen, lease, isMine, (row, moment) =>
-      call.claim(row, lease, moment),
-    );
-  } finally {
-    if (!claimed) slot.cancel();
-  }
-  if (!claimed) return undefined;
+  const usual = await claim(engine, seen, call, breaker.staysOpen);
+  const made = usual === 'stopped' ? await claimProbe(engine, seen, call, breaker) : usual;
+  if (!made) return undefined;
+  const { claimed, slot, lease } = made;
 
   await engine.logCall({ ...call.about, attemptId: lease.id, at: engine.now().toISOString() });
   const outcome = slot.call(call.request(lease.id));
@@ -61,7 +60,9 @@ export async function callOnce<Row, Result>(
   const result = await call.read(await outcome);
 
   const rule: Rule<Row> = (row, moment) =>
-    isMine(row) ? call.record(row, result, moment) : call.recordLate(row, result, lease.id, moment);
+    isAwaited(call.attemptOf(row), lease.id)
+      ? call.record(row, result, moment)
+      : call.recordLate(row, result, lease.id, moment);
   const row = await persistently(engine.log, () =>
     record(engine, breaker, claimed, call.newsOf(result), rule),
   );
@@ -69,21 +70,46 @@ export async function callOnce<Row, Result>(
   return { row, result };
 }
 
-async function claim<Row>(
-  { rows }: Engine<Row>,
-  breaker: BreakerStore,
-  seen: Row,
-  lease: Lease,
-  isMine: (row: Row) => boolean,
-  rule: Rule<Row>,
-): Promise<Row | undefined> {
-  const row = await rows.claim(breaker.staysOpen(), seen, rule, lease.id);
-  if (row) return isMine(row) ? row : undefined;
+function leaseEnd({ timeout }: Limit, now: Date): Date {
+  return plus(now, timeout + Math.max(timeout / 4, SECOND));
+}
 
-  if (!(await breaker.takeProbe(lease.until))) return undefined;
-  const probe = await rows.claim(breaker.staysUnheld(), seen, rule, lease.id);
-  if (probe && isMine(probe)) return probe;
-  await breaker.returnProbe(lease.until);
+/** Gives `stopped` if the breaker's condition did not hold, and nothing if the row's own rule said no. */
+async function claim<Row, Result>(
+  engine: Engine<Row>,
+  seen: Row,
+  call: UnsafeCall<Row, Result>,
+  onlyIf: () => Condition,
+): Promise<Claim<Row> | 'stopped' | undefined> {
+  const slot = await engine.takeSlot(call.limit);
+  const lease = { id: newRequestId(), until: leaseEnd(call.limit, engine.now()) };
+  const begin: Rule<Row> = (row, moment) => call.claim(row, lease, moment);
+  let made: Claim<Row> | undefined;
+  try {
+    const claimed = await engine.rows.claim(onlyIf(), seen, begin, lease.id);
+    if (!claimed) return 'stopped';
+    if (isAwaited(call.attemptOf(claimed), lease.id)) made = { claimed, slot, lease };
+    return made;
+  } finally {
+    if (!made) slot.cancel();
+  }
+}
+
+/**
+ * A probe's deadline starts only once it has its turn. On a busy worker it would otherwise be too late
+ * where any other call is not, and that failure would keep the calls slowed.
+ */
+async function claimProbe<Row, Result>(
+  engine: Engine<Row>,
+  seen: Row,
+  call: UnsafeCall<Row, Result>,
+  breaker: BreakerStore,
+): Promise<Claim<Row> | undefined> {
+  const until = leaseEnd(call.limit, engine.now());
+  if (!(await breaker.takeProbe(until))) return undefined;
+  const made = await claim(engine, seen, call, breaker.staysUnheld);
+  if (made && made !== 'stopped') return made;
+  await breaker.returnProbe(until);
   return undefined;
 }
 

@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
 import type { Nudge } from '../../queues/producer.ts';
+import { roomForCalls } from '../calls/breaker-store.ts';
 import type { Context } from '../platform/context.ts';
 import { callNudge, noticeNudge, voidNudge } from './nudges.ts';
 
@@ -15,7 +16,15 @@ export async function overduePayments({ db, settings, now }: Context): Promise<N
     .where('dueAt', '<=', now())
     .orderBy('dueAt')
     .limit(LIMIT);
-  const open = await due.where('state', 'in', ['pending', 'ambiguous']).execute();
+  const toSell = await due
+    .where('state', '=', 'pending')
+    .where('asksFirst', '=', false)
+    .limit(await roomForCalls(db, 'sales', now(), LIMIT))
+    .execute();
+  // No breaker stops a question.
+  const toAsk = await due
+    .where((eb) => eb('state', '=', 'ambiguous').or(eb.and({ state: 'pending', asksFirst: true })))
+    .execute();
   const decided = await due.where('state', 'not in', ['pending', 'ambiguous']).execute();
   const toVoid = await db
     .selectFrom('refunds')
@@ -31,7 +40,7 @@ export async function overduePayments({ db, settings, now }: Context): Promise<N
     .execute();
   return [
     ...notices.map(noticeNudge),
-    ...[...open, ...decided].flatMap(callNudge),
+    ...[...toSell, ...toAsk, ...decided].flatMap(callNudge),
     ...toVoid.flatMap(voidNudge),
   ];
 }

@@ -1,7 +1,10 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect } from 'vitest';
 import { RESET_AFTER, RESET_BEFORE } from '../../sandbox/faults.ts';
+import { overduePayments } from '../../src/payments/overdue.ts';
 import { eventually, latch } from '../support/eventually.ts';
 import { newCode, pathOf, test, times } from '../support/fixtures.ts';
+import { lockRow, lockWaiters } from '../support/locks.ts';
 
 // Long enough that neither a held sale nor a waiting payment runs out of time.
 const env = { PAYMENT_DEADLINE: '30m', CIELO_TIMEOUT: '1m', INQUIRY_GRACE: '1s' };
@@ -93,6 +96,45 @@ describe.concurrent('an acquirer', () => {
       [],
       [{ id }],
     ]);
+  });
+});
+
+describe.concurrent('while sales are slowed', () => {
+  const slow = (fleet) =>
+    fleet.sql("update breakers set slowed = true, missed = true, unanswered = 3 where name = 'sales'");
+
+  test('the wait for the turn to probe does not use up the time to send it', async ({
+    start,
+    onTestFinished,
+  }) => {
+    const fleet = await start({ env: { ...env, CIELO_TIMEOUT: '3s' } });
+    await slow(fleet);
+    const free = await lockRow({ onTestFinished }, fleet, 'breakers', 'sales');
+    const payment = await fleet.pay('approved');
+    await eventually(async () => (await lockWaiters(fleet)) > 0);
+    await sleep(1600);
+    await free();
+
+    const path = pathOf(await fleet.paymentReaches(payment, 'confirmed'));
+    expect(path).toEqual(['pending', 'authorizing', 'confirmed']);
+  });
+
+  test('the sweep gives the workers only the payments that could go', async ({ start }) => {
+    const fleet = await start({ env, without: ['payments'] });
+    await payAtOnce(fleet, 3);
+    const newest = await fleet.pay('approved');
+    const swept = async () => (await overduePayments(fleet.ctx)).map(({ data }) => data.id);
+    expect(await swept()).toHaveLength(4);
+
+    await slow(fleet);
+    expect(await swept()).toHaveLength(3);
+    expect(await swept()).not.toContain(newest.id);
+    await fleet.sql("update breakers set paused_until = now() + '1 hour' where name = 'sales'");
+    expect(await swept()).toEqual([]);
+
+    // A question may go at any time.
+    await fleet.sql('update payments set asks_first = true where id = $1', newest.id);
+    expect(await swept()).toEqual([newest.id]);
   });
 });
 

@@ -1,6 +1,6 @@
 import pg from 'pg';
 
-const KEYS = { orders: 'code', payments: 'id' };
+const KEYS = { orders: 'code', payments: 'id', breakers: 'name' };
 
 /** Locks one row, as a forgotten psql would, until the test ends. Gives the function that frees it sooner. */
 export async function lockRow({ onTestFinished }, fleet, table, key) {

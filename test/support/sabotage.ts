@@ -6,9 +6,10 @@ export const SENDING_COMMIT = {
   file: 'src/calls/once.js',
   cuts: [
     [
-      'await claim(engine, breaker, seen, lease, isMine, (row, moment) => call.claim(row, lease, moment))',
-      'call.claim(seen, lease, { settings: engine.settings, now: engine.now() })',
+      'await engine.rows.claim(onlyIf(), seen, begin, lease.id)',
+      'begin(seen, { settings: engine.settings, now: engine.now() })',
     ],
+    ['const { claimed,', 'let { claimed,'],
     [
       'const rule =',
       'claimed = await engine.rows.change(seen, (row, moment) => call.claim(row, lease, moment)); $&',
