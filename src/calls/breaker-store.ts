@@ -113,19 +113,6 @@ export async function readFlow(db: Database, name: BreakerName, now: Date): Prom
   return flowOf(await selectBreaker(db, name).executeTakeFirstOrThrow(), now);
 }
 
-/**
- * How many waiting calls are worth a job now. Jobs that only find the breaker closed to them would crowd out
- * the probe. A probe has a few to choose from, since the oldest may be locked or out of time.
- */
-export async function roomForCalls(
-  db: Database,
-  name: BreakerName,
-  now: Date,
-  most: number,
-): Promise<number> {
-  return { open: most, probing: 3, paused: 0, held: 0 }[await readFlow(db, name, now)];
-}
-
 /** Gives whether that was a change. It waits for claims under way, and no claim commits after it. */
 export async function setHeld(tx: Tx, name: BreakerName, held: boolean): Promise<boolean> {
   const { numUpdatedRows } = await tx.db

@@ -107,10 +107,14 @@ async function claimProbe<Row, Result>(
 ): Promise<Claim<Row> | undefined> {
   const until = leaseEnd(call.limit, engine.now());
   if (!(await breaker.takeProbe(until))) return undefined;
-  const made = await claim(engine, seen, call, breaker.staysUnheld);
-  if (made && made !== 'stopped') return made;
-  await breaker.returnProbe(until);
-  return undefined;
+  let made: Claim<Row> | undefined;
+  try {
+    const probe = await claim(engine, seen, call, breaker.staysUnheld);
+    if (probe !== 'stopped') made = probe;
+    return made;
+  } finally {
+    if (!made) await breaker.returnProbe(until);
+  }
 }
 
 async function record<Row>(

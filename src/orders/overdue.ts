@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import type { Nudge } from '../../queues/producer.ts';
-import { roomForCalls } from '../calls/breaker-store.ts';
+import { readFlow } from '../calls/breaker-store.ts';
 import { holdCase } from '../cases/holds.ts';
 import { findOpenCase } from '../cases/queries.ts';
 import { inBatches, togetherOrApart } from '../platform/batches.ts';
@@ -18,7 +18,8 @@ const LIMIT = 2000;
 /** Jobs for the orders whose work is due. */
 export async function overdueOrders(ctx: Context): Promise<Nudge[]> {
   const now = ctx.now();
-  const sendable = ctx.settings.has.erp ? await roomForCalls(ctx.db, 'inserts', now, LIMIT) : 0;
+  const flow = ctx.settings.has.erp ? await readFlow(ctx.db, 'inserts', now) : 'held';
+  const sendable = { open: LIMIT, probing: 1, paused: 0, held: 0 }[flow];
 
   const orders = ctx.db
     .selectFrom('orders')

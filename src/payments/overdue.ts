@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import type { Nudge } from '../../queues/producer.ts';
-import { roomForCalls } from '../calls/breaker-store.ts';
+import { readFlow } from '../calls/breaker-store.ts';
 import type { Context } from '../platform/context.ts';
 import { callNudge, noticeNudge, voidNudge } from './nudges.ts';
 
@@ -16,11 +16,11 @@ export async function overduePayments({ db, settings, now }: Context): Promise<N
     .where('dueAt', '<=', now())
     .orderBy('dueAt')
     .limit(LIMIT);
-  const toSell = await due
-    .where('state', '=', 'pending')
-    .where('asksFirst', '=', false)
-    .limit(await roomForCalls(db, 'sales', now(), LIMIT))
-    .execute();
+  // Jobs that the breaker turns back would crowd out its probe. The newest payment has the most time left to be one.
+  const flow = await readFlow(db, 'sales', now());
+  const unsent = due.where('state', '=', 'pending').where('asksFirst', '=', false);
+  const probe = unsent.clearOrderBy().orderBy('acceptedAt', 'desc').limit(1);
+  const toSell = flow === 'open' ? await unsent.execute() : flow === 'probing' ? await probe.execute() : [];
   // No breaker stops a question.
   const toAsk = await due
     .where((eb) => eb('state', '=', 'ambiguous').or(eb.and({ state: 'pending', asksFirst: true })))

@@ -121,20 +121,19 @@ describe.concurrent('while sales are slowed', () => {
 
   test('the sweep gives the workers only the payments that could go', async ({ start }) => {
     const fleet = await start({ env, without: ['payments'] });
-    await payAtOnce(fleet, 3);
+    const [older] = await payAtOnce(fleet, 3);
     const newest = await fleet.pay('approved');
     const swept = async () => (await overduePayments(fleet.ctx)).map(({ data }) => data.id);
     expect(await swept()).toHaveLength(4);
 
     await slow(fleet);
-    expect(await swept()).toHaveLength(3);
-    expect(await swept()).not.toContain(newest.id);
+    expect(await swept()).toEqual([newest.id]);
     await fleet.sql("update breakers set paused_until = now() + '1 hour' where name = 'sales'");
     expect(await swept()).toEqual([]);
 
     // A question may go at any time.
-    await fleet.sql('update payments set asks_first = true where id = $1', newest.id);
-    expect(await swept()).toEqual([newest.id]);
+    await fleet.sql('update payments set asks_first = true where id = $1', older.id);
+    expect(await swept()).toEqual([older.id]);
   });
 });
 
