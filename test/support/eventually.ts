@@ -1,9 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
+const SHORTEST_PAUSE = 40;
+
+// Checking at the shortest pause costs more CPU than the fleet that is checked, so a test's long wait slows down.
+// Benchmarks time their waits, and the shop in chaos is meant to press.
+const LONGEST_PAUSE = process.env.VITEST ? 250 : SHORTEST_PAUSE;
+
 /** Repeats a check until it neither throws nor gives false, and gives what it gave. */
 export async function eventually(check, timeout = 40_000) {
   const giveUpAt = Date.now() + timeout;
-  for (;;) {
+  for (let pause = SHORTEST_PAUSE; ; pause = Math.min(1.25 * pause, LONGEST_PAUSE)) {
     try {
       const result = await check();
       if (result !== false) return result;
@@ -11,7 +17,7 @@ export async function eventually(check, timeout = 40_000) {
     } catch (error) {
       if (Date.now() > giveUpAt) throw new Error(`Gave up waiting: ${error.message}`, { cause: error });
     }
-    await sleep(40);
+    await sleep(pause);
   }
 }
 
