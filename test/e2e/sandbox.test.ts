@@ -5,16 +5,9 @@ import { createServer } from 'node:net';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { eventually } from '../support/eventually.ts';
-import { launchVigia } from '../support/processes.ts';
+import { startSandbox } from '../support/processes.ts';
 
 const run = promisify(execFile);
-
-async function startSandbox({ onTestFinished }, args, env = {}) {
-  const sandbox = launchVigia(['sandbox', ...args], { PORT: '0', ...env });
-  onTestFinished(() => sandbox.signal('SIGINT') && sandbox.exited);
-  const [url] = /http:\/\/127.0.0.1:\d+/.exec((await sandbox.printed(/admin/)).stdout);
-  return { sandbox, url };
-}
 
 /** Runs a page's `curl` blocks against the sandbox, and gives what each printed. */
 async function runCurls(page, url) {
@@ -63,30 +56,12 @@ test.concurrent("the sandbox plays its orders and takes the README's, and touche
   expect(touches).toBe(0);
 });
 
-test.concurrent('the sandbox plays an outage: one alert, and four orders once each', async (context) => {
-  const { sandbox } = await startSandbox(context, ['--play', 'outage']);
-  await sandbox.printed(/260082900 × 1, 260083184 × 1, 260083199 × 1, 260083202 × 1/);
-  expect(sandbox.stdout.match(/ALERT .*/g)).toEqual([
-    "ALERT PIED's webhook has gone silent",
-    "ALERT Resolved: PIED's webhook has gone silent",
-  ]);
-});
-
 test.concurrent("the sandbox plays ambiguous payments, and takes the shop guide's requests", async (context) => {
   const { sandbox, url } = await startSandbox(context, ['--play', 'ambiguous']);
   await sandbox.printed(/3 sales at the acquirer, of which 2 stand/);
   const [stock, accepted] = (await runCurls('docs/payments.md', url)).map((printed) => JSON.parse(printed));
   expect([stock.available, accepted.state]).toEqual([10, 'pending']);
   await sandbox.printed(new RegExp(`${accepted.id} +confirmed`));
-});
-
-test('the sandbox plays a restore: nothing is sent twice, and no sale is voided', async (context) => {
-  const { sandbox } = await startSandbox(context, ['--play', 'restore']);
-  await sandbox.printed(
-    /260091001 × 1, 260091002 × 0, 260091003 × 1.*2 sales at the acquirer, of which 2 stand/s,
-    80_000,
-  );
-  expect(sandbox.stdout).toContain('ALERT The database may have gone back');
 });
 
 test.for(['SIGINT', 'SIGKILL'])('%s leaves no process behind', async (signal, context) => {

@@ -53,6 +53,13 @@ export async function vigia(args, env = {}) {
   return { code, stdout: running.stdout, stderr: running.stderr };
 }
 
+export async function startSandbox({ onTestFinished }, args, env = {}) {
+  const sandbox = launchVigia(['sandbox', ...args], { PORT: '0', ...env });
+  onTestFinished(() => sandbox.signal('SIGINT') && sandbox.exited);
+  const [url] = /http:\/\/127.0.0.1:\d+/.exec((await sandbox.printed(/admin/)).stdout);
+  return { sandbox, url };
+}
+
 export const UP = /worker is running|web is listening/;
 
 /** The first of these programs on the PATH, or else in the other folders. */
