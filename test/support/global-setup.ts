@@ -11,6 +11,9 @@ export default async function setup({ provide }) {
   // Each test leaves a database behind, and autovacuum would go on visiting all of them every minute.
   await query(postgres.url, 'alter system set autovacuum = off');
   await query(postgres.url, 'select pg_reload_conf()');
+  // The tests log in thousands of times, and checking a SCRAM password doubles the cost of each.
+  const { password } = new URL(postgres.url);
+  await query(postgres.url, `set password_encryption = md5; alter role vigia password '${password}'`);
   await prepareTemplate(postgres.url);
   provide('postgresUrl', postgres.url);
   return postgres.remove;
