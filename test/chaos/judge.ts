@@ -41,7 +41,8 @@ const OVERDUE = {
     "select code as id from orders where state in ('queued', 'sending', 'ambiguous') and concern is null or least(due_at, fetch_at, review_at, read_back_due_at) < now() - interval '5 s'",
   payments:
     "select id from payments where state not in ('confirmed', 'declined', 'cancelled', 'refunded') or least(due_at, review_at) < now() - interval '5 s'",
-  outbox: "select id from outbox where due_at < now() - interval '5 s'",
+  outbox:
+    "select concat_ws(' ', channel, topic, 'due at', due_at) as id from outbox where due_at < now() - interval '5 s' order by due_at",
 };
 
 /** What is not right yet: the ledgers against Vigia's record. All of it must pass once the faults have stopped. */
