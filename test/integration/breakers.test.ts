@@ -1,7 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect } from 'vitest';
 import { RESET_AFTER, RESET_BEFORE } from '../../sandbox/faults.ts';
+import { openEngine } from '../../src/calls/engine.ts';
 import { overduePayments } from '../../src/payments/overdue.ts';
+import { chargePayment } from '../../src/payments/sales/charge.ts';
+import { paymentStore } from '../../src/payments/store.ts';
 import { eventually, latch } from '../support/eventually.ts';
 import { newCode, pathOf, test, times } from '../support/fixtures.ts';
 import { lockRow, lockWaiters } from '../support/locks.ts';
@@ -112,11 +115,34 @@ describe.concurrent('while sales are slowed', () => {
     const free = await lockRow({ onTestFinished }, fleet, 'breakers', 'sales');
     const payment = await fleet.pay('approved');
     await eventually(async () => (await lockWaiters(fleet)) > 0);
+    // A call must leave within half of its timeout.
     await sleep(1600);
     await free();
 
     const path = pathOf(await fleet.paymentReaches(payment, 'confirmed'));
     expect(path).toEqual(['pending', 'authorizing', 'confirmed']);
+  });
+
+  test('a worker that stops just as it gets the turn to probe gives it back', async ({
+    start,
+    onTestFinished,
+  }) => {
+    const fleet = await start({ env, without: ['payments'] });
+    await slow(fleet);
+    const payment = await fleet.pay('approved');
+    const free = await lockRow({ onTestFinished }, fleet, 'breakers', 'sales');
+    const worker = { ...fleet.ctx, stopping: new AbortController() };
+    const charge = chargePayment(
+      openEngine(worker, paymentStore(worker)),
+      worker.systems.acquirer,
+      payment.id,
+    );
+    await eventually(async () => (await lockWaiters(fleet)) > 0);
+    worker.stopping.abort();
+    await Promise.all([expect(charge).rejects.toThrow('aborted'), free()]);
+
+    const breaker = await fleet.sql("select paused_until from breakers where name = 'sales'");
+    expect([breaker, saleCalls(fleet)]).toEqual([[{ paused_until: null }], []]);
   });
 
   test('the sweep gives the workers only the payments that could go', async ({ start }) => {
