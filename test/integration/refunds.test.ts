@@ -268,6 +268,23 @@ describe.concurrent("the shop's refund", () => {
     await newer.refund({ amountCents: 100 });
     await newer.shows({ refundedCents: 100 });
   });
+
+  test('that the database has forgotten is recorded when a query shows it, as made outside Vigia', async ({
+    start,
+  }) => {
+    const fleet = await start({ env });
+    const payment = await paid(fleet);
+    const restore = await backUp(fleet.env.DATABASE_URL);
+    await payment.refund({ amountCents: 100 });
+    await payment.shows({ refundedCents: 100 });
+    await fleet.stopRoles();
+    await restore();
+    await fleet.runRoles(ROLE_NAMES);
+    await payment.notify();
+
+    await fleet.caseOpens('sale-reversed', payment.id);
+    expect([(await payment.read()).refundedCents, payment.voids().length]).toEqual([100, 1]);
+  });
 });
 
 describe.concurrent("Cielo's notification", () => {
