@@ -1,7 +1,10 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { ROOT } from './processes.ts';
 
-/** The claim is only worked out, and is written once the call has ended. */
+/**
+ * The claim is only worked out, and is written once the call has ended. The call is logged after that, since a logged
+ * call with no claim is a sign of a rewind, which would stop all calls before any did harm.
+ */
 export const SENDING_COMMIT = {
   file: 'src/calls/once.js',
   cuts: [
@@ -10,9 +13,13 @@ export const SENDING_COMMIT = {
       'begin(seen, { settings: engine.settings, now: engine.now() })',
     ],
     ['const { claimed,', 'let { claimed,'],
+    ['await engine.logCall(', 'const logCall = () => engine.logCall('],
     [
       'const rule =',
-      'claimed = await engine.rows.change(seen, (row, moment) => call.claim(row, lease, moment)); $&',
+      `const begin = (row, moment) => call.claim(row, lease, moment);
+      claimed = (await engine.rows.claim(breaker.staysUnheld(), seen, begin, lease.id)) ?? seen;
+      if (isAwaited(call.attemptOf(claimed), lease.id)) await logCall();
+      $&`,
     ],
   ],
 };
