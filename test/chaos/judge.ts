@@ -115,16 +115,30 @@ function otherEnds(payments) {
     .map(([end, count]) => `payment ${others.find((row) => endOf(row) === end).id}, one of ${count} ${end}`);
 }
 
+/** The request ids of the payments that Postgres has forgotten and the shop has rightly not repeated. */
+function writtenOffAmong(forgotten, isWrittenOff) {
+  return new Set(forgotten.filter(({ id }) => isWrittenOff(id)).map(({ requestId }) => requestId));
+}
+
+async function forgottenPayments(sql, told) {
+  const known = new Set((await sql('select id from payments')).map(({ id }) => id));
+  return [...told.values()].filter(({ id }) => !known.has(id));
+}
+
+/** What a rewind is known to lose. It fails no run, so each run reports it. */
+export async function lostToRewind({ cielo, sql }, { told, isWrittenOff }) {
+  const writtenOff = writtenOffAmong(await forgottenPayments(sql, told), isWrittenOff);
+  const charges = cielo.standing().filter(({ merchantOrderId }) => writtenOff.has(merchantOrderId));
+  return { payments: writtenOff.size, charges: charges.length };
+}
+
 async function judgePayments({ cielo, shop, sql }, { told, isWrittenOff }, wasRewound) {
   const payments = await sql('select id, state, reason, request_id, items from payments');
   const confirmed = payments.filter(({ state }) => state === 'confirmed');
-  const known = new Set(payments.map(({ id }) => id));
   const heard = new Map(shop.received.map(({ json: { data } }) => [data.id, data.state]));
   const sold = countBy(confirmed, ({ items }) => items[0].sku);
-  const forgotten = [...told.values()].filter(({ id }) => !known.has(id));
-  const writtenOff = new Set(
-    forgotten.filter(({ id }) => isWrittenOff(id)).map(({ requestId }) => requestId),
-  );
+  const forgotten = await forgottenPayments(sql, told);
+  const writtenOff = writtenOffAmong(forgotten, isWrittenOff);
   const standing = () => cielo.standing().filter(({ merchantOrderId }) => !writtenOff.has(merchantOrderId));
   return {
     ...wrongCharges({ ...cielo, standing }, new Set(confirmed.map((row) => row.request_id))),

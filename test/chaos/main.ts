@@ -6,7 +6,7 @@ import { countBy, seededRandom } from '../support/load.ts';
 import { buildWithout, SENDING_COMMIT } from '../support/sabotage.ts';
 import { dossierOf } from './dossier.ts';
 import { behave, faultsOf, inflict } from './faults.ts';
-import { harmDone, leftUndone } from './judge.ts';
+import { harmDone, leftUndone, lostToRewind } from './judge.ts';
 import { createShop, settleDoubts, settleRefunds } from './people.ts';
 import { watchStillness } from './stillness.ts';
 import { orderTraffic, paymentTraffic, STOCK } from './traffic.ts';
@@ -107,6 +107,15 @@ async function play(cluster, seed) {
     `${shop.told.size} payments (${await cluster.count("payments where state = 'confirmed'")} confirmed, ${await ambiguous('payment')} were ambiguous, ${await cluster.count('refunds where refunded_at is not null and not is_partial')} sales and ${await cluster.count('refunds where refunded_at is not null and is_partial')} parts given back);`,
     `${options.faults} faults; ${Math.round((Date.now() - began) / 1000)} s; need a person: ${JSON.stringify(Object.fromEntries(cases))}`,
   );
+  if (gaps.length > 0) {
+    const { payments, charges } = await lostToRewind(cluster, shop);
+    const escalated = await cluster.count(
+      "history where entity = 'order' and to_state = 'escalated' and from_state <> 'escalated'",
+    );
+    console.log(
+      `  the rewind: ${payments} payments forgotten for good, ${charges} of them with a charge that stands; ${escalated} orders were escalated`,
+    );
+  }
   for (const [what, subjects] of Object.entries(wrong)) {
     console.log(`  WRONG ${what}: ${subjects.length}, such as ${subjects.slice(0, 3).join(', ')}`);
     if (!options.without) console.log(await dossierOf(cluster, subjects[0], { timeline, shop }));

@@ -10,8 +10,12 @@ const OLDEST = `
   (select 'payment ' || id || ', ' || state || ', due ' || due_at from payments where due_at < now() order by due_at limit 1) union all
   (select 'deadline ' || id from payments where review_at < now() order by review_at limit 1)`;
 
-// Each of these says that work is waiting, and why.
-const TELLING = ['fleet-stalled', 'erp-unreachable', 'acquirer-unreachable'];
+// The work that each alert accounts for. One about the acquirer says nothing of an order that waits.
+const ACCOUNTS_FOR = {
+  'fleet-stalled': /^/,
+  'erp-unreachable': /^order /,
+  'acquirer-unreachable': /^payment /,
+};
 
 /** Watches until the function that it gives is called, which gives the work that stood still with no alert out. */
 export function watchStillness({ sql, alerts, cielo }) {
@@ -19,17 +23,17 @@ export function watchStillness({ sql, alerts, cielo }) {
   const stopping = new AbortController();
   let since = new Map();
 
-  function isAlertOut() {
+  function isAlertOutFor(work) {
     const last = new Map(alerts.received.map(({ json }) => [`${json.kind} ${json.subject}`, json]));
-    return [...last.values()].some(({ kind, status }) => TELLING.includes(kind) && status === 'open');
+    return [...last.values()].some(({ kind, status }) => status === 'open' && ACCOUNTS_FOR[kind]?.test(work));
   }
 
   async function watch() {
     for (; !stopping.signal.aborted; await sleep(500)) {
       const rows = await sql(OLDEST).catch(() => undefined);
       const works = rows?.map(({ work }) => work) ?? ['Postgres', ...since.keys()];
-      const [now, isTold] = [Date.now(), isAlertOut()];
-      since = new Map(works.map((work) => [work, isTold ? now : (since.get(work) ?? now)]));
+      const now = Date.now();
+      since = new Map(works.map((work) => [work, isAlertOutFor(work) ? now : (since.get(work) ?? now)]));
       for (const [work, from] of since) if (now - from > STILL_LIMIT) unheard.set(work, [from, now]);
     }
   }
