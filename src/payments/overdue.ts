@@ -20,7 +20,8 @@ export async function overduePayments({ db, settings, now }: Context): Promise<N
   const flow = await readFlow(db, 'sales', now());
   const unsent = due.where('state', '=', 'pending').where('asksFirst', '=', false);
   const probe = unsent.clearOrderBy().orderBy('acceptedAt', 'desc').limit(1);
-  const toSell = flow === 'open' ? await unsent.execute() : flow === 'probing' ? await probe.execute() : [];
+  const sendable = flow === 'open' ? unsent : probe;
+  const toSell = flow === 'open' || flow === 'probing' ? await sendable.execute() : [];
   // No breaker stops a question.
   const toAsk = await due
     .where((eb) => eb('state', '=', 'ambiguous').or(eb.and({ state: 'pending', asksFirst: true })))
@@ -30,12 +31,14 @@ export async function overduePayments({ db, settings, now }: Context): Promise<N
     .selectFrom('refunds')
     .select(['paymentId', 'saleId', 'dueAt'])
     .where('dueAt', '<=', now())
+    .orderBy('dueAt')
     .limit(LIMIT)
     .execute();
   const notices = await db
     .selectFrom('saleNotices')
     .selectAll()
     .where('dueAt', '<=', now())
+    .orderBy('dueAt')
     .limit(LIMIT)
     .execute();
   return [

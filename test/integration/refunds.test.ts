@@ -2,6 +2,7 @@ import { describe, expect } from 'vitest';
 import { voidedOf } from '../../sandbox/cielo/ledger.ts';
 import { RESET_AFTER, RESET_BEFORE } from '../../sandbox/faults.ts';
 import { backUp } from '../../sandbox/stores/stores.ts';
+import { overduePayments } from '../../src/payments/overdue.ts';
 import { ROLE_NAMES } from '../../workers/roles.ts';
 import { eventually, latch } from '../support/eventually.ts';
 import { newCode, sharedFleet, test, times } from '../support/fixtures.ts';
@@ -246,6 +247,19 @@ describe.concurrent("the shop's refund", () => {
     );
     await fleet.sql('update payments set due_at = null, review_at = null');
     await payment.shows({ refundedCents: 100 });
+  });
+
+  test('that has waited longest is the first that a sweep takes', async ({ start }) => {
+    const fleet = await start({ env });
+    const payments = [await paid(fleet), await paid(fleet)];
+    await fleet.stopRoles();
+    await fleet.runRoles(ROLE_NAMES.filter((name) => !['payments', 'scheduler'].includes(name)));
+    for (const [index, { id, refund }] of payments.entries()) {
+      await refund({});
+      await fleet.sql('update refunds set due_at = $2 where payment_id = $1', id, new Date(1000 - index));
+    }
+    const voids = (await overduePayments(fleet.ctx)).filter(({ queue }) => queue === 'refund');
+    expect(voids.map(({ data }) => data.id)).toEqual([payments[1].id, payments[0].id]);
   });
 
   test('that the database has forgotten is not made again by its repeat', async ({ start }) => {
