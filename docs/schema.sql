@@ -389,6 +389,24 @@ COMMENT ON TABLE forgotten_calls IS 'Calls that Redis remembered, and the copy d
 
 COMMENT ON COLUMN forgotten_calls.subject IS 'The code of the order, or the id of the payment.';
 
+CREATE TABLE forgotten_sales (
+    payment_id uuid NOT NULL,
+    request_id text NOT NULL,
+    purchase_id text NOT NULL,
+    amount_cents bigint NOT NULL,
+    sent_at timestamp with time zone NOT NULL,
+    noticed_at timestamp with time zone NOT NULL,
+    finding text,
+    due_at timestamp with time zone,
+    CONSTRAINT forgotten_sales_finding_check CHECK ((finding = ANY (ARRAY['unknown'::text, 'charge'::text, 'no-charge'::text])))
+);
+
+COMMENT ON TABLE forgotten_sales IS 'Sales that Redis remembered, of payments that a rewind took away and the shop has not repeated.';
+
+COMMENT ON COLUMN forgotten_sales.finding IS 'What the acquirer has shown. It is unknown once the wait for that has run out.';
+
+COMMENT ON COLUMN forgotten_sales.due_at IS 'When to ask the acquirer next.';
+
 CREATE TABLE history (
     id bigint NOT NULL,
     entity text NOT NULL,
@@ -1087,6 +1105,9 @@ ALTER TABLE ONLY findings
 ALTER TABLE ONLY forgotten_calls
     ADD CONSTRAINT forgotten_calls_pkey PRIMARY KEY (attempt_id);
 
+ALTER TABLE ONLY forgotten_sales
+    ADD CONSTRAINT forgotten_sales_pkey PRIMARY KEY (payment_id);
+
 ALTER TABLE ONLY history
     ADD CONSTRAINT history_pkey PRIMARY KEY (id);
 
@@ -1198,6 +1219,8 @@ CREATE INDEX divergences_by_time ON divergences USING btree (found_at);
 CREATE INDEX findings_to_apply ON findings USING btree (upload_id, number) WHERE (NOT is_done);
 
 CREATE INDEX forgotten_calls_by_subject ON forgotten_calls USING btree (subject);
+
+CREATE INDEX forgotten_sales_by_purchase ON forgotten_sales USING btree (purchase_id);
 
 CREATE INDEX history_by_operator ON history USING btree (operator, at, id) WHERE (operator IS NOT NULL);
 

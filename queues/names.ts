@@ -26,7 +26,7 @@ export interface Payloads {
   'erp-inquire': { code: string };
   pied: { code: string } | { pollId: number };
   authorize: { id: string };
-  'cielo-inquire': { id: string } | { noticeOf: string };
+  'cielo-inquire': { id: string } | { noticeOf: string } | { forgottenId: string };
   refund: { id: string; saleId: string };
   schedule: { tick: Tick };
   chores: { chore: Chore } | { uploadId: string };

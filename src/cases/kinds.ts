@@ -59,6 +59,8 @@ export interface CaseDetails {
     by: 'answer' | 'query';
   };
   'sale-reversed': Purchase & { what: 'refund' | 'chargeback'; reversedCents: number };
+  /** Without `isCharged`, the acquirer has not shown what became of it. */
+  'sale-forgotten': Purchase & { isCharged: boolean };
   'deadline-stuck': { since: string; answer: string | null };
   'refund-refused': PaymentDetails;
   'refund-overdue': PaymentDetails;
@@ -129,6 +131,7 @@ export const GRAVITY: Record<CaseKind, 'grave' | 'urgent' | 'routine'> = {
   'payment-uncharged': 'grave',
   'acquirer-unreachable': 'grave',
   'sale-mismatch': 'grave',
+  'sale-forgotten': 'grave',
   'deadline-stuck': 'grave',
   'order-duplicate': 'grave',
   'order-missing': 'grave',

@@ -50,6 +50,7 @@ const SUBJECT = z
     id: z.guid(),
     saleId: identifier(500),
     noticeOf: identifier(500),
+    forgottenId: z.guid(),
     channel: identifier(500),
     pollId: z.int(),
     eventIds: z.array(z.guid()),
@@ -83,7 +84,9 @@ const IS_STUCK = {
     exists (${payment} and due_at is not null and (due_at <= job.at or 'query-failed' = (
       select cause from history where entity = 'payment' and subject = payments.id::text and cause like 'query-%'
       order by history.id desc limit 1)))
-    or exists (select from sale_notices where sale_id = job.data ->> 'noticeOf')`,
+    or exists (select from sale_notices where sale_id = job.data ->> 'noticeOf')
+    or exists (select from forgotten_sales where payment_id = (job.data ->> 'forgottenId')::uuid
+      and due_at is not null and (due_at <= job.at or coalesce(finding, 'unknown') = 'unknown'))`,
   refund: sql`exists (
     select from refunds where payment_id = (job.data ->> 'id')::uuid and sale_id = job.data ->> 'saleId' and due_at <= job.at)`,
   notify: sql`exists (

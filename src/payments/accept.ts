@@ -10,7 +10,9 @@ import { DAY, plus } from '../platform/time.ts';
 import type { Acquirer } from '../ports/acquirer.ts';
 import { recordHistory } from '../records/history.ts';
 import { hasRewindCaseSince, unlessRewound } from '../records/rewinds.ts';
-import { type ForgottenSale, forgottenSalesOf, requireNoCharge } from './forgotten-sales.ts';
+import { forgottenSalesOf, requireNoCharge } from './forgotten/guard.ts';
+import type { ForgottenSale } from './forgotten/sale.ts';
+import { endWatch } from './forgotten/watch.ts';
 import { callNudge } from './nudges.ts';
 import { sendBy } from './pass-time.ts';
 import type { StoredCard, StoredPayment } from './payment.ts';
@@ -73,7 +75,8 @@ export async function acceptPayment(ctx: Runtime, key: string, request: PaymentR
       const payment = await insertPayment(tx, key, request, contentHash, noRewind);
       if (!payment) continue;
       // One that is itself forgotten is never sent, so it can charge nothing.
-      if (payment.asksFirst && !payment.rewound) {
+      if (payment.rewound) await endWatch(tx, payment.id);
+      else if (payment.asksFirst) {
         const forgotten = await forgottenSalesOf(tx.db, request.purchaseId);
         const sale = forgotten.find(({ paymentId }) => !uncharged.has(paymentId));
         if (sale) throw new MustAsk(sale);

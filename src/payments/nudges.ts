@@ -1,5 +1,6 @@
 import type { Nudge } from '../../queues/producer.ts';
 import { SECOND } from '../platform/time.ts';
+import type { ForgottenSale } from './forgotten/sale.ts';
 import type { Refund, StoredPayment } from './payment.ts';
 
 // BullMQ's priorities end at 2,097,151. A priority is the second of acceptance modulo this, so the order is
@@ -34,6 +35,15 @@ export function noticeNudge({ saleId, dueAt }: { saleId: string; dueAt: Date }):
     dueAt,
     priority: AGES + 3,
   };
+}
+
+export function forgottenNudge({ paymentId, dueAt }: Pick<ForgottenSale, 'paymentId' | 'dueAt'>): Nudge[] {
+  const job = {
+    name: `forgotten payment ${paymentId}`,
+    data: { forgottenId: paymentId },
+    priority: AGES + 3,
+  };
+  return dueAt ? [{ queue: 'cielo-inquire', ...job, dueAt }] : [];
 }
 
 export function voidNudge({

@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import type { Nudge } from '../../queues/producer.ts';
 import { readFlow } from '../calls/breaker-store.ts';
 import type { Context } from '../platform/context.ts';
-import { callNudge, noticeNudge, voidNudge } from './nudges.ts';
+import { callNudge, forgottenNudge, noticeNudge, voidNudge } from './nudges.ts';
 
 // Of each kind of work, per sweep. The oldest go first, and the next sweep takes the rest.
 const LIMIT = 2000;
@@ -41,10 +41,18 @@ export async function overduePayments({ db, settings, now }: Context): Promise<N
     .orderBy('dueAt')
     .limit(LIMIT)
     .execute();
+  const forgotten = await db
+    .selectFrom('forgottenSales')
+    .select(['paymentId', 'dueAt'])
+    .where('dueAt', '<=', now())
+    .orderBy('dueAt')
+    .limit(LIMIT)
+    .execute();
   return [
     ...notices.map(noticeNudge),
     ...[...toSell, ...toAsk, ...decided].flatMap(callNudge),
     ...toVoid.flatMap(voidNudge),
+    ...forgotten.flatMap(forgottenNudge),
   ];
 }
 

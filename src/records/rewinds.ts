@@ -111,6 +111,7 @@ async function noteRewind(ctx: Context, attemptIds: readonly string[], declaredB
       .values({ signs, declaredBy, copyFrom: isOverwritten ? null : seenAt, noticedAt })
       .execute();
     await keepForgotten(tx.db, calls, attemptIds);
+    await watchForgottenSales(tx, noticedAt);
     await markUnfinished(tx, seenAt, noticedAt);
     await sql`update database_identity set parts = read_identity(), seen_at = now()`.execute(tx.db);
     await requestPoll(tx);
@@ -142,6 +143,18 @@ async function keepForgotten(
       where not exists (select from attempts where id = attempt_id) on conflict do nothing`,
     attemptsOf([...checkedIds, ...calls.map(({ attemptId }) => attemptId)], ALWAYS),
   ]);
+}
+
+/** The first question waits a grace, for the acquirer's index and for the repeats that a shop makes by itself. */
+async function watchForgottenSales({ db, settings }: Tx, noticedAt: Date): Promise<void> {
+  await sql`
+    insert into forgotten_sales (payment_id, request_id, purchase_id, amount_cents, sent_at, noticed_at, due_at)
+    select distinct on (subject) subject::uuid, request_id, purchase_id, amount_cents, at,
+      ${noticedAt}::timestamptz, ${plus(noticedAt, settings.timings.sales.grace)}::timestamptz
+    from forgotten_calls
+    where case when kind = 'sale' then not exists (select from payments where id = subject::uuid) end
+    order by subject, at desc
+    on conflict do nothing`.execute(db);
 }
 
 async function markUnfinished({ db }: Tx, seenAt: Date, noticedAt: Date): Promise<void> {

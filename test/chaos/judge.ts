@@ -41,6 +41,8 @@ const OVERDUE = {
     "select code as id from orders where state in ('queued', 'sending', 'ambiguous') and concern is null or least(due_at, fetch_at, review_at, read_back_due_at) < now() - interval '5 s'",
   payments:
     "select id from payments where state not in ('confirmed', 'declined', 'cancelled', 'refunded') or least(due_at, review_at) < now() - interval '5 s'",
+  'forgotten sales':
+    "select payment_id as id from forgotten_sales where finding is distinct from 'no-charge' or due_at < now() - interval '5 s'",
   outbox:
     "select concat_ws(' ', channel, topic, 'due at', due_at) as id from outbox where due_at < now() - interval '5 s' order by due_at",
 };
@@ -115,41 +117,20 @@ function otherEnds(payments) {
     .map(([end, count]) => `payment ${others.find((row) => endOf(row) === end).id}, one of ${count} ${end}`);
 }
 
-/** The request ids of the payments that Postgres has forgotten and the shop has rightly not repeated. */
-function writtenOffAmong(forgotten, isWrittenOff) {
-  return new Set(forgotten.filter(({ id }) => isWrittenOff(id)).map(({ requestId }) => requestId));
-}
-
-async function forgottenPayments(sql, told) {
-  const known = new Set((await sql('select id from payments')).map(({ id }) => id));
-  return [...told.values()].filter(({ id }) => !known.has(id));
-}
-
-/** What a rewind is known to lose. It fails no run, so each run reports it. */
-export async function lostToRewind({ cielo, sql }, { told, isWrittenOff }) {
-  const writtenOff = writtenOffAmong(await forgottenPayments(sql, told), isWrittenOff);
-  const charges = cielo.standing().filter(({ merchantOrderId }) => writtenOff.has(merchantOrderId));
-  return { payments: writtenOff.size, charges: charges.length };
-}
-
 async function judgePayments({ cielo, shop, sql }, { told, isWrittenOff }, wasRewound) {
   const payments = await sql('select id, state, reason, request_id, items from payments');
   const confirmed = payments.filter(({ state }) => state === 'confirmed');
   const heard = new Map(shop.received.map(({ json: { data } }) => [data.id, data.state]));
   const sold = countBy(confirmed, ({ items }) => items[0].sku);
-  const forgotten = await forgottenPayments(sql, told);
-  const writtenOff = writtenOffAmong(forgotten, isWrittenOff);
-  const standing = () => cielo.standing().filter(({ merchantOrderId }) => !writtenOff.has(merchantOrderId));
+  const known = new Set(payments.map(({ id }) => id));
   return {
-    ...wrongCharges({ ...cielo, standing }, new Set(confirmed.map((row) => row.request_id))),
+    ...wrongCharges(cielo, new Set(confirmed.map((row) => row.request_id))),
     // Declining everything would charge nobody wrongly.
     'under half of the payments confirmed': confirmed.length < payments.length / 2 ? otherEnds(payments) : [],
     'sales that may yet be charged': cielo.sales
       .filter(({ status }) => status === 0)
       .map(({ merchantOrderId }) => merchantOrderId),
-    'accepted payments forgotten': forgotten
-      .filter(({ requestId }) => !writtenOff.has(requestId))
-      .map(({ id }) => id),
+    'accepted payments forgotten': [...told.keys()].filter((id) => !known.has(id) && !isWrittenOff(id)),
     'outcomes that the shop has not heard': payments
       .filter(({ id, state }) => heard.get(id) !== state)
       .map(({ id }) => id),

@@ -6,8 +6,8 @@ import { countBy, seededRandom } from '../support/load.ts';
 import { buildWithout, SENDING_COMMIT } from '../support/sabotage.ts';
 import { dossierOf } from './dossier.ts';
 import { behave, faultsOf, inflict } from './faults.ts';
-import { harmDone, leftUndone, lostToRewind } from './judge.ts';
-import { createShop, settleDoubts, settleRefunds } from './people.ts';
+import { harmDone, leftUndone } from './judge.ts';
+import { createShop, refundForgottenCharges, settleDoubts, settleRefunds } from './people.ts';
 import { watchStillness } from './stillness.ts';
 import { orderTraffic, paymentTraffic, STOCK } from './traffic.ts';
 
@@ -50,6 +50,7 @@ async function verdict(cluster, witnessed) {
   const giveUpAt = Date.now() + 1000 * options.patience;
   for (let cleanSince = Date.now(); ; await sleep(1500)) {
     if (witnessed.gaps.length > 0) await settleDoubts(cluster, witnessed.shop);
+    witnessed.refundedInPortal += await refundForgottenCharges(cluster, witnessed.shop);
     await settleRefunds(cluster);
     const undone = await leftUndone(cluster, witnessed);
     const harm = harmDone(cluster, witnessed.shop.asked);
@@ -89,7 +90,8 @@ async function play(cluster, seed) {
     }),
   ]).finally(() => clearInterval(operator));
 
-  const wrong = await verdict(cluster, { shop, acknowledged, wiped, gaps });
+  const witnessed = { shop, acknowledged, wiped, gaps, refundedInPortal: 0 };
+  const wrong = await verdict(cluster, witnessed);
   const unheard = await stoodStill();
   if (unheard.length > 0) wrong['work that stood still with no alert'] = unheard;
   if (shop.gaveUpOn.length > 0) wrong['requests that the shop gave up on'] = shop.gaveUpOn;
@@ -108,12 +110,11 @@ async function play(cluster, seed) {
     `${options.faults} faults; ${Math.round((Date.now() - began) / 1000)} s; need a person: ${JSON.stringify(Object.fromEntries(cases))}`,
   );
   if (gaps.length > 0) {
-    const { payments, charges } = await lostToRewind(cluster, shop);
     const escalated = await cluster.count(
       "history where entity = 'order' and to_state = 'escalated' and from_state <> 'escalated'",
     );
     console.log(
-      `  the rewind: ${payments} payments forgotten for good, ${charges} of them with a charge that stands; ${escalated} orders were escalated`,
+      `  the rewind: ${await cluster.count('forgotten_sales')} sales were never repeated, and a case led to a refund in the portal for ${witnessed.refundedInPortal}; ${escalated} orders were escalated`,
     );
   }
   for (const [what, subjects] of Object.entries(wrong)) {

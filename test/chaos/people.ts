@@ -99,7 +99,7 @@ export function createShop(cluster, { gaps, lastFaultAt }) {
     async recoverAll() {
       for (const purchaseId of latest.keys()) await recover(purchaseId);
     },
-    /** Forgotten, and rightly not repeated. Only a statement would show its charge. */
+    /** Forgotten, and rightly not repeated. */
     isWrittenOff: (id) =>
       isInGap(gaps, told.get(id)) &&
       !heard(id, 'confirmed') &&
@@ -117,6 +117,19 @@ export async function settleDoubts(cluster, shop) {
   for (const { id } of payments.items.filter(({ isCharged }) => isCharged))
     await cluster.post(`/v1/payments/${id}/${shop.heard(id, 'confirmed') ? 'confirm' : 'refund'}`);
   await shop.recoverAll();
+}
+
+/** For each charge that Vigia reports as having no payment, an operator asks the shop, and refunds it in the portal. */
+export async function refundForgottenCharges(cluster, shop) {
+  const cases = await cluster.sql(
+    "select subject, details from cases where kind = 'sale-forgotten' and status = 'open'",
+  );
+  const wrongful = cases.filter(({ subject, details }) => details.isCharged && shop.isWrittenOff(subject));
+  const charges = wrongful
+    .flatMap(({ details }) => cluster.cielo.salesOf(details.requestId))
+    .filter(({ status }) => status === 1 || status === 2);
+  for (const sale of charges) sale.status = 10;
+  return charges.length;
 }
 
 const NEXT_WAITING = `

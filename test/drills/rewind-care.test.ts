@@ -1,6 +1,5 @@
 import { describe, expect } from 'vitest';
 import { PAID } from '../../sandbox/pied/pied.ts';
-import { backUp } from '../../sandbox/stores/stores.ts';
 import { openEngine } from '../../src/calls/engine.ts';
 import { dispatchOrder } from '../../src/orders/delivery/deliver.ts';
 import { orderStore } from '../../src/orders/store.ts';
@@ -9,10 +8,9 @@ import { keepDeadlines } from '../../src/payments/deadlines.ts';
 import { askAboutPayment, chargePayment } from '../../src/payments/sales/charge.ts';
 import { paymentStore } from '../../src/payments/store.ts';
 import { declareRewind } from '../../src/records/rewinds.ts';
-import { ROLE_NAMES } from '../../workers/roles.ts';
 import { eventually, latch } from '../support/eventually.ts';
-import { redisCommand } from '../support/failover.ts';
 import { ago, newCode, test, times, tradeFlows, updated } from '../support/fixtures.ts';
+import { forgetting } from '../support/forgetting.ts';
 
 const env = { PAYMENT_DEADLINE: '10m' };
 const FAILING = { answer: { status: 500 } };
@@ -21,18 +19,6 @@ const chargeInDoubt = (fleet) =>
   eventually(
     async () => (await fleet.get('/v1/recovery')).payments.items.find(({ isCharged }) => isCharged) ?? false,
   );
-
-/** Takes a backup, lets `gap` happen, restores it, and gives what `gap` gave. */
-async function forgetting(fleet, gap, { redis = 'kept' } = {}) {
-  const restore = await backUp(fleet.env.DATABASE_URL);
-  const result = await gap();
-  await fleet.stopRoles();
-  if (redis === 'lost') await redisCommand(fleet.redis, 'FLUSHALL');
-  await restore();
-  await fleet.runRoles(ROLE_NAMES);
-  await fleet.caseOpens('database-rewound');
-  return result;
-}
 
 const submit = async (fleet, fields) =>
   (await fleet.submit('approved', { purchaseId: 'cart', ...fields }, 'key')).json;
@@ -189,7 +175,7 @@ describe.concurrent('a payment that the copy lacks', () => {
     });
     forgotten.visibleAt = Infinity;
     expect(await payAgain(), 'the index may lag').toMatchObject({ status: 503 });
-    await fleet.sql("update forgotten_calls set at = at - interval '1 hour'");
+    await fleet.sql("update forgotten_sales set sent_at = sent_at - interval '1 hour'");
     control.visibleAt = Infinity;
     expect(await payAgain(), 'the index shows nothing').toMatchObject({ status: 503 });
     [control.visibleAt, forgotten.visibleAt] = [0, 0];
@@ -227,7 +213,8 @@ describe.concurrent('a payment that the copy lacks', () => {
         const token = fate === 'was denied' ? 'denied' : 'approved';
         await fleet.paymentReaches(await fleet.pay(token, { purchaseId: 'cart' }), 'declined');
       });
-      if (fate === 'never arrived') await fleet.sql("update forgotten_calls set at = at - interval '1 hour'");
+      if (fate === 'never arrived')
+        await fleet.sql("update forgotten_sales set sent_at = sent_at - interval '1 hour'");
       await fleet.paymentReaches(await submit(fleet), 'confirmed');
       expect(fleet.cielo.standing()).toHaveLength(1);
     },

@@ -85,7 +85,7 @@ export async function simulate(product, seed, trace = () => {}) {
   function judge(key, ofOrder, ofPayment) {
     const [order, story] = [fleet.orders.rows.get(key), stories.get(key)];
     const payment = fleet.payments.rows.get(key);
-    // A payment that was forgotten, and that the shop has not repeated, is left to the statement.
+    // A payment that was forgotten, and that the shop has not repeated, is left to a person.
     const harm = order
       ? ofOrder(order, erp.ledger.get(key)?.length ?? 0, story)
       : payment && ofPayment(payment, acquirer.byRequest.get(key), story);

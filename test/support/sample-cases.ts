@@ -89,6 +89,7 @@ export const SAMPLE_CASES = {
     ...each('by', ['answer', 'query'], { ...purchase, shown: { id: '1', tid: '2', amountCents: 1 } }),
   ],
   'sale-reversed': [PAYMENT, ...each('what', ['refund', 'chargeback'], { ...purchase, reversedCents: 1 })],
+  'sale-forgotten': [PAYMENT, ...each('isCharged', [true, false], purchase)],
   'deadline-stuck': ['payments', { since: at, answer: `payment ${PAYMENT}: it is locked` }],
   'refund-refused': [PAYMENT, ...refunds],
   'refund-overdue': [PAYMENT, ...refunds],

@@ -1,4 +1,5 @@
 import { openEngine } from '../../src/calls/engine.ts';
+import { watchForgottenSale } from '../../src/payments/forgotten/watch.ts';
 import { voidSale } from '../../src/payments/refunds/void.ts';
 import { askAboutPayment, chargePayment } from '../../src/payments/sales/charge.ts';
 import { followNotice } from '../../src/payments/sales/notifications.ts';
@@ -24,10 +25,11 @@ export const payments: Role = {
         // Enough for one process to fill the limit. More would wait at the limiter, where priorities do not count.
         concurrency: Math.min(queriesPerSecond, 20),
         jobsPerSecond: 5 * queriesPerSecond,
-        handle: (job) =>
-          'id' in job
-            ? askAboutPayment(engine, acquirer, job.id)
-            : followNotice(ctx, engine, acquirer, job.noticeOf),
+        handle(job) {
+          if ('id' in job) return askAboutPayment(engine, acquirer, job.id);
+          if ('forgottenId' in job) return watchForgottenSale(ctx, acquirer, job.forgottenId);
+          return followNotice(ctx, engine, acquirer, job.noticeOf);
+        },
       }),
       consumer({
         queue: 'refund',

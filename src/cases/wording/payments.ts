@@ -1,6 +1,6 @@
 import type { Language } from '../../platform/language.ts';
 import type { CaseKind, Purchase, Trouble } from '../kinds.ts';
-import { paymentInDoubt } from './recovery.ts';
+import { forgottenSale, paymentInDoubt } from './recovery.ts';
 import { lastAnswer, type Wording } from './types.ts';
 
 export function which({ say, money }: Language, { purchaseId, requestId, amountCents }: Purchase): string {
@@ -82,6 +82,7 @@ export const paymentWording: Wording<Kinds> = {
     page: `/payments/${id}`,
   }),
 
+  'sale-forgotten': (language, _, details) => forgottenSale(language, details, which(language, details)),
   'sale-mismatch': (language, id, details) => {
     const { say, money } = language;
     const { id: saleId, tid, amountCents, requestId } = details.shown;

@@ -19,6 +19,7 @@ import { sessions } from './migrations/013-sessions.ts';
 import { erasure } from './migrations/014-erasure.ts';
 import { search } from './migrations/015-search.ts';
 import { looks } from './migrations/016-looks.ts';
+import { forgottenSales } from './migrations/017-forgotten-sales.ts';
 
 // By the table that records them. The first release fails on a name that it does not know, so later
 // migrations are recorded where it does not look, and a rollback to it passes.
@@ -43,6 +44,7 @@ const MIGRATIONS: Record<string, Record<string, string>> = {
     '014-erasure': erasure,
     '015-search': search,
     '016-looks': looks,
+    '017-forgotten-sales': forgottenSales,
   },
 };
 

@@ -17,6 +17,7 @@ export interface Tables {
   expectedStatements: ExpectedStatementsTable;
   findings: FindingsTable;
   forgottenCalls: ForgottenCallsTable;
+  forgottenSales: ForgottenSalesTable;
   history: HistoryTable;
   inbox: InboxTable;
   orderTerms: OrderTermsTable;
@@ -164,6 +165,19 @@ export interface ForgottenCallsTable {
   requestId: string | null;
   purchaseId: string | null;
   amountCents: number | null;
+}
+
+export interface ForgottenSalesTable {
+  paymentId: string;
+  requestId: string;
+  purchaseId: string;
+  amountCents: number;
+  sentAt: Date;
+  noticedAt: Date;
+  /** What the acquirer has shown. It is unknown once the wait for that has run out. */
+  finding: 'unknown' | 'charge' | 'no-charge' | null;
+  /** When to ask the acquirer next. */
+  dueAt: Date | null;
 }
 
 export interface HistoryTable {

@@ -1,0 +1,15 @@
+import { backUp } from '../../sandbox/stores/stores.ts';
+import { ROLE_NAMES } from '../../workers/roles.ts';
+import { redisCommand } from './failover.ts';
+
+/** Takes a backup, lets `gap` happen, restores it, and gives what `gap` gave. */
+export async function forgetting(fleet, gap, { redis = 'kept' } = {}) {
+  const restore = await backUp(fleet.env.DATABASE_URL);
+  const result = await gap();
+  await fleet.stopRoles();
+  if (redis === 'lost') await redisCommand(fleet.redis, 'FLUSHALL');
+  await restore();
+  await fleet.runRoles(ROLE_NAMES);
+  await fleet.caseOpens('database-rewound');
+  return result;
+}
