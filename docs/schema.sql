@@ -397,7 +397,7 @@ CREATE TABLE forgotten_sales (
     sent_at timestamp with time zone NOT NULL,
     noticed_at timestamp with time zone NOT NULL,
     finding text,
-    due_at timestamp with time zone,
+    due_at timestamp(3) with time zone,
     CONSTRAINT forgotten_sales_finding_check CHECK ((finding = ANY (ARRAY['unknown'::text, 'charge'::text, 'no-charge'::text])))
 );
 
@@ -405,7 +405,7 @@ COMMENT ON TABLE forgotten_sales IS 'Sales that Redis remembered, of payments th
 
 COMMENT ON COLUMN forgotten_sales.finding IS 'What the acquirer has shown. It is unknown once the wait for that has run out.';
 
-COMMENT ON COLUMN forgotten_sales.due_at IS 'When to ask the acquirer next.';
+COMMENT ON COLUMN forgotten_sales.due_at IS 'When to ask the acquirer next. In whole milliseconds, since a worker compares it with what it read.';
 
 CREATE TABLE history (
     id bigint NOT NULL,

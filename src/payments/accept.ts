@@ -10,7 +10,7 @@ import { DAY, plus } from '../platform/time.ts';
 import type { Acquirer } from '../ports/acquirer.ts';
 import { recordHistory } from '../records/history.ts';
 import { hasRewindCaseSince, unlessRewound } from '../records/rewinds.ts';
-import { forgottenSalesOf, requireNoCharge } from './forgotten/guard.ts';
+import { forgottenSalesOf, mayHaveCharge, requireNoCharge } from './forgotten/guard.ts';
 import type { ForgottenSale } from './forgotten/sale.ts';
 import { endWatch } from './forgotten/watch.ts';
 import { callNudge } from './nudges.ts';
@@ -75,8 +75,7 @@ export async function acceptPayment(ctx: Runtime, key: string, request: PaymentR
       const payment = await insertPayment(tx, key, request, contentHash, noRewind);
       if (!payment) continue;
       // One that is itself forgotten is never sent, so it can charge nothing.
-      if (payment.rewound) await endWatch(tx, payment.id);
-      else if (payment.asksFirst) {
+      if (payment.asksFirst && !payment.rewound) {
         const forgotten = await forgottenSalesOf(tx.db, request.purchaseId);
         const sale = forgotten.find(({ paymentId }) => !uncharged.has(paymentId));
         if (sale) throw new MustAsk(sale);
@@ -207,7 +206,7 @@ function insertPayment(
       state: 'pending',
       dueAt: now,
       reviewAt: sendBy(term, tx),
-      asksFirst: sql`${noRewind} and ${repeatsAreExpected(now)}`,
+      asksFirst: sql`${noRewind} and (${repeatsAreExpected(now)} or ${mayHaveCharge(request.purchaseId)})`,
       rewound: sql`exists (select from forgotten_calls where subject = ${id})`,
     })
     .onConflict((conflict) => conflict.doNothing())
@@ -227,6 +226,7 @@ async function begin(tx: Tx, payment: PaymentRow, { items }: PaymentRequest): Pr
       .set({ reserved: JSON.stringify(reserved) })
       .where('id', '=', id)
       .execute();
+  if (payment.rewound) await endWatch(tx, id);
   tx.nudges.push(...callNudge(payment));
   return { ...payment, sales: [], refunds: [] } as StoredPayment;
 }

@@ -99,11 +99,12 @@ export function createShop(cluster, { gaps, lastFaultAt }) {
     async recoverAll() {
       for (const purchaseId of latest.keys()) await recover(purchaseId);
     },
-    /** Forgotten, and rightly not repeated. */
+    /** Of a forgotten payment: whether it is rightly not repeated. The shop may never have been told of it. */
     isWrittenOff: (id) =>
-      isInGap(gaps, told.get(id)) &&
-      !heard(id, 'confirmed') &&
-      (heard(id, ...OFF) || latest.get(told.get(id).purchaseId).id !== id),
+      !told.has(id) ||
+      (isInGap(gaps, told.get(id)) &&
+        !heard(id, 'confirmed') &&
+        (heard(id, ...OFF) || latest.get(told.get(id).purchaseId).id !== id)),
   };
 }
 

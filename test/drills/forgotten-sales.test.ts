@@ -1,11 +1,12 @@
 import { describe, expect } from 'vitest';
-import { eventually } from '../support/eventually.ts';
+import { forgottenSales } from '../../src/platform/db/migrations/017-forgotten-sales.ts';
+import { eventually, latch } from '../support/eventually.ts';
 import { test } from '../support/fixtures.ts';
 import { forgetting } from '../support/forgetting.ts';
 
 const env = { PAYMENT_DEADLINE: '10m' };
 const FAILING = { answer: { status: 500 } };
-const VOIDED = 10;
+const [UNFINISHED, VOIDED] = [0, 10];
 
 const submit = async (fleet, token) => (await fleet.submit(token, { purchaseId: 'cart' }, 'key')).json;
 const forgetPayment = (fleet, token, state) =>
@@ -31,16 +32,24 @@ async function askAgain(fleet) {
   }
 }
 
+/** Forgets a payment whose sale never showed, and waits until the watch too has found it absent. */
+async function forgetAbsentSale(fleet) {
+  const payment = await forgetting(fleet, async () => {
+    fleet.cielo.saleFaults.plan(null, FAILING);
+    return fleet.paymentReaches(await submit(fleet, 'approved'), 'declined');
+  });
+  await fleet.sql("update forgotten_sales set sent_at = sent_at - interval '1 hour'");
+  await askAgain(fleet);
+  expect(await fleet.sql('select finding from forgotten_sales')).toEqual([{ finding: 'no-charge' }]);
+  return payment;
+}
+
 describe.concurrent('the sale of a payment that a restore has forgotten', () => {
   test('opens a case if it is charged after the shop was told "declined", until a query shows its refund', async ({
     start,
   }) => {
     const fleet = await start({ env });
-    const { id, requestId } = await forgetting(fleet, async () => {
-      fleet.cielo.saleFaults.plan(null, FAILING);
-      return fleet.paymentReaches(await submit(fleet, 'approved'), 'declined');
-    });
-    await askAgain(fleet);
+    const { id, requestId } = await forgetAbsentSale(fleet);
     expect(await casesOf(fleet)).toEqual([]);
 
     const sale = fleet.cielo.add({ merchantOrderId: requestId, amount: 129_900 });
@@ -124,5 +133,48 @@ describe.concurrent('the sale of a payment that a restore has forgotten', () => 
     await fleet.post(`/v1/cases/${charged.id}/close`);
     await askAgain(fleet);
     expect(await fleet.sql('select due_at from forgotten_sales')).toEqual([{ due_at: null }]);
+  });
+
+  test('opens a case if it turns up unfinished after it seemed absent', async ({ start }) => {
+    const fleet = await start({ env });
+    const { requestId } = await forgetAbsentSale(fleet);
+    fleet.cielo.add({ merchantOrderId: requestId, amount: 129_900, status: UNFINISHED });
+    await ageBy(fleet, '2 days');
+    await askAgain(fleet);
+    expect(await casesOf(fleet)).toEqual([{ status: 'open', is_charged: false }]);
+  });
+
+  test("keeps its purchase from a new key while it is watched, long after the rewind's case was closed", async ({
+    start,
+  }) => {
+    const fleet = await start({ env });
+    await forgetPayment(fleet, 'approved', 'confirmed');
+    await fleet.post(`/v1/cases/${(await fleet.caseOpens('database-rewound')).id}/close`);
+    await fleet.sql("update cases set closed_at = closed_at - interval '25 hours'");
+    const { json } = await fleet.submit('approved', { purchaseId: 'cart' }, 'new-key');
+    expect(json).toMatchObject({ status: 409, type: expect.stringContaining('payment-forgotten') });
+  });
+
+  test('opens no case if the shop repeats it while the question is out', async ({ start }) => {
+    const fleet = await start({ env: { ...env, CIELO_TIMEOUT: '30s' } });
+    const answer = latch();
+    fleet.cielo.queryFaults.always({ after: answer.opened });
+    await forgetPayment(fleet, 'approved', 'confirmed');
+    await eventually(() => fleet.cielo.calls.some(({ kind }) => kind === 'query'));
+    const payment = await submit(fleet, 'approved');
+    answer.open();
+    await fleet.paymentReaches(payment, 'confirmed');
+    await fleet.drain();
+    expect(await casesOf(fleet)).toEqual([]);
+  });
+
+  test('is watched too if the rewind was noticed before the migration that brought the watch', async ({
+    start,
+  }) => {
+    const fleet = await start({ env: { ...env, INQUIRY_GRACE: '1m' } });
+    await forgetPayment(fleet, 'approved', 'confirmed');
+    await fleet.sql(`drop table forgotten_sales; ${forgottenSales}`);
+    await casesBecome(fleet, ['open', true]);
+    expect(await fleet.sql('select finding from forgotten_sales')).toEqual([{ finding: 'charge' }]);
   });
 });

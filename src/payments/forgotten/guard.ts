@@ -1,5 +1,7 @@
+import { sql } from 'kysely';
 import type { Runtime } from '../../calls/runtime.ts';
 import type { Database } from '../../platform/db/database.ts';
+import type { Condition } from '../../platform/db/rows.ts';
 import { Problem } from '../../platform/http/problem.ts';
 import type { Acquirer } from '../../ports/acquirer.ts';
 import { stands } from '../payment.ts';
@@ -10,6 +12,12 @@ import { type Answer, askAbout, type ForgottenSale } from './sale.ts';
 
 export function forgottenSalesOf(db: Database, purchaseId: string): Promise<ForgottenSale[]> {
   return db.selectFrom('forgottenSales').selectAll().where('purchaseId', '=', purchaseId).execute();
+}
+
+/** Whether the purchase has a forgotten sale that is still watched, and that has or may have a charge. */
+export function mayHaveCharge(purchaseId: string): Condition {
+  return sql`exists (select from forgotten_sales
+    where purchase_id = ${purchaseId} and due_at is not null and finding is distinct from 'no-charge')`;
 }
 
 const questionsUnderWay = new WeakMap<Runtime, number>();

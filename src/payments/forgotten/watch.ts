@@ -49,20 +49,24 @@ async function recordAnswer(tx: Tx, seen: ForgottenSale, answer: Answer): Promis
   if (numUpdatedRows === 0n) return;
   if (sale.finding !== seen.finding) await replaceCases(tx, [{ subject, from: KIND, to: caseOf(sale) }]);
 
-  const isOver = !answer.failure && now >= plus(sale.noticedAt, settings.timings.sales.watchFor);
+  // The watch ends on a clear answer, or on a case that a person has closed.
+  const mayEnd = answer.isSettled || caseOf(sale) !== null;
+  const isOver = mayEnd && now >= plus(sale.noticedAt, settings.timings.sales.watchFor);
   if (isOver && !(await findOpenCase(db, { kind: KIND, subject })))
     await db.updateTable('forgottenSales').set({ dueAt: null }).where('paymentId', '=', subject).execute();
 }
 
 function findingAfter(
   { finding, noticedAt }: ForgottenSale,
-  { sales, isSettled }: Answer,
+  { sales, failure, isSettled }: Answer,
   { settings, now }: Moment,
 ): ForgottenSale['finding'] {
   if (sales.some(stands)) return 'charge';
   // Only the sale itself can show that a charge has gone back.
   if (isSettled && (finding !== 'charge' || sales.length > 0)) return 'no-charge';
-  return finding ?? (now >= plus(noticedAt, settings.payments.deadline) ? 'unknown' : null);
+  const hasUnfinishedSale = sales.length > 0 && !failure;
+  if (finding === 'charge' || (finding === 'no-charge' && !hasUnfinishedSale)) return finding;
+  return now >= plus(noticedAt, settings.payments.deadline) ? 'unknown' : null;
 }
 
 function nextQuestionAt({ finding, noticedAt }: ForgottenSale, { settings, now }: Moment): Date {
@@ -73,7 +77,7 @@ function nextQuestionAt({ finding, noticedAt }: ForgottenSale, { settings, now }
 }
 
 function caseOf({ paymentId, purchaseId, requestId, amountCents, finding }: ForgottenSale): NewCase | null {
-  if (finding === 'no-charge') return null;
+  if (!finding || finding === 'no-charge') return null;
   const details = { purchaseId, requestId, amountCents, isCharged: finding === 'charge' };
   return { kind: KIND, subject: paymentId, details };
 }

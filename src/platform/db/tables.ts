@@ -176,7 +176,7 @@ export interface ForgottenSalesTable {
   noticedAt: Date;
   /** What the acquirer has shown. It is unknown once the wait for that has run out. */
   finding: 'unknown' | 'charge' | 'no-charge' | null;
-  /** When to ask the acquirer next. */
+  /** When to ask the acquirer next. In whole milliseconds, since a worker compares it with what it read. */
   dueAt: Date | null;
 }
 

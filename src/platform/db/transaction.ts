@@ -20,7 +20,7 @@ export interface Effects {
   logs: [fields: object, message: string][];
 }
 
-/** One transaction, at one instant. Lock in this order: payments or orders, a breaker, stock by SKU, cases. */
+/** One transaction, at one instant. Lock in this order: payments or orders, a breaker, stock by SKU, forgotten sales, cases. */
 export interface Tx extends Moment, Effects {
   db: Transaction<Tables>;
 }
