@@ -19,7 +19,8 @@ const { values: options } = parseArgs({
     // Purchases. A few find no stock, and this leaves over 1,000 payments.
     payments: text('1100'),
     faults: text('34'),
-    seconds: text('45'),
+    // About the rate of the full run. Twice that is more than two cores can take.
+    seconds: text('90'),
     patience: text('180'),
     without: { type: 'string' },
     // A regular expression, for the kinds of fault whose names match it.
