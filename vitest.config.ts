@@ -10,8 +10,6 @@ export default defineConfig({
     // The simulation loads the build, and copies of it, which need no transforming.
     server: { deps: { external: [/\/(dist|\.vigia)\//] } },
     isolate: false,
-    // A machine that stalls for two seconds makes a fleet miss those timeouts. A failed assertion is never retried.
-    retry: { count: 1, condition: /^Gave up waiting|^Test timed out/ },
     testTimeout: 150_000,
     hookTimeout: 90_000,
   },

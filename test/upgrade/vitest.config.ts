@@ -9,7 +9,6 @@ export default defineConfig({
     globalSetup: 'test/upgrade/global-setup.ts',
     // Each test runs two fleets, and starved ones would miss their calls' timeouts.
     maxWorkers: 2,
-    retry: { count: 1, condition: /^Gave up waiting|^Test timed out/ },
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },
