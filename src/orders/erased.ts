@@ -43,6 +43,11 @@ export function withoutPeople(content: Content): Content {
   };
 }
 
+/** PIED goes on showing what was erased. */
+export function withoutErased(order: StoredOrder, content: Content): Content {
+  return isErased(order) ? withoutPeople(content) : content;
+}
+
 /** Both parties go, whichever of them asked: the sent body and the raw events do not keep them apart. */
 export function erase(order: Order, now: Date): Order {
   const { facts, baseline } = order;
