@@ -9,12 +9,23 @@ export interface CardStory {
   /** When its status turns to 2. */
   approvedAfter?: number;
   sales?: number;
+  /** Why it was not approved, as its answer and its queries say. */
+  codes?: object;
+  /** What only its answer says. */
   answer?: object;
 }
 
-/** Any other token is approved. docs/payments.md lists these. */
-export const CARDS: Record<string, CardStory> = {
+const VELOCITY_REJECTION = {
+  ReturnCode: undefined,
+  ReasonCode: 16,
+  ProviderReturnCode: 'BP171',
+  VelocityAnalysis: { Id: '00000000-0000-4000-8000-000000000171', ResultMessage: 'Reject', Score: 100 },
+};
+
+/** docs/payments.md lists these. */
+const CARDS: Record<string, CardStory> = {
   denied: { status: 3 },
+  velocity: { status: 0, codes: VELOCITY_REJECTION },
   held: { status: 1 },
   'lost-answer': { fault: LOST_ANSWER },
   'lost-denial': { status: 3, fault: LOST_ANSWER },
@@ -29,3 +40,13 @@ export const CARDS: Record<string, CardStory> = {
     },
   },
 };
+
+/** A denial's token may end in its return code and Mastercard's advice code, as `denied-51-25`. An unknown token is approved. */
+export function storyOf(token: string, brand: string): CardStory {
+  const [, denial, ReturnCode, advice] = /^(denied|lost-denial)-(\w+)(?:-(\d+))?$/.exec(token) ?? [];
+  if (!denial) return CARDS[token] ?? {};
+  return {
+    ...CARDS[denial],
+    codes: { ReturnCode, MerchantAdviceCode: brand === 'Master' ? advice : undefined },
+  };
+}

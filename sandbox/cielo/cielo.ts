@@ -1,6 +1,6 @@
 import { createFaults, type Faults } from '../faults.ts';
 import { type Call, type Handling, type Reply, replying, type Server, serve } from '../server.ts';
-import { CARDS } from './cards.ts';
+import { type CardStory, storyOf } from './cards.ts';
 import { type CieloSale, createLedger, type Ledger, voidedOf } from './ledger.ts';
 import { asFile, cielo03, dayOf, portalCsv } from './statements.ts';
 
@@ -23,6 +23,10 @@ export interface SimulatedCielo extends Ledger {
   /** Queries in any second, past which it answers 429. */
   queryLimit: number;
   indexLag: number;
+  /** What Cielo has agreed with the merchant. */
+  maxInstallments: number;
+  /** Whether a `MerchantOrderId` that has a sale gets error 302. */
+  refusesRepeats: boolean;
   listName: 'Payments' | 'Payment';
   stop: () => Promise<void>;
 }
@@ -34,7 +38,7 @@ interface SaleBody {
     Amount: number;
     Installments: number;
     Capture?: boolean;
-    CreditCard: { CardToken?: string; PaymentToken?: string };
+    CreditCard: { CardToken?: string; PaymentToken?: string; Brand: string };
   };
 }
 
@@ -55,13 +59,34 @@ function shown(sale: CieloSale, at: number, extra?: object): object {
       Chargebacks: sale.chargedBack
         ? [{ Amount, CaseNumber: '1', ReasonCode: '104', Status: 'Received' }]
         : undefined,
+      CreditCard: { Brand: sale.brand },
+      ...sale.codes,
       ...extra,
     },
   };
 }
 
+const DAY = 86_400_000;
+
 // A query finds a sale for three months.
-const QUERY_MEMORY = 91 * 86_400_000;
+const QUERY_MEMORY = 91 * DAY;
+
+const BRANDS = ['Visa', 'Master', 'Amex', 'Elo', 'Aura', 'JCB', 'Diners', 'Discover'];
+
+/** The denial of instalments that Cielo does not take. Its manual names no code for a brand that has none. */
+function denialOfPlan(
+  { Amount, Installments, CreditCard }: SaleBody['Payment'],
+  maxInstallments: number,
+): CardStory | undefined {
+  if (Installments <= 1) return undefined;
+  if (['Diners', 'Discover', 'JCB'].includes(CreditCard.Brand)) return { status: 3 };
+  if (Installments > maxInstallments) return { status: 3, codes: { ReturnCode: 'EB' } };
+  return Amount / Installments < 500 ? { status: 3, codes: { ReturnCode: 'EE' } } : undefined;
+}
+
+function voidableUntil({ at, installments }: CieloSale): number {
+  return at + (installments > 1 && installments <= 18 ? 690 : 330) * DAY;
+}
 
 export async function startCielo(now: () => Date = () => new Date()): Promise<SimulatedCielo> {
   const ledger = createLedger(now);
@@ -70,17 +95,22 @@ export async function startCielo(now: () => Date = () => new Date()): Promise<Si
   function sell(body: SaleBody): Handling {
     const { MerchantOrderId: merchantOrderId, Customer, Payment } = body;
     const token = Payment.CreditCard.CardToken ?? Payment.CreditCard.PaymentToken ?? '';
+    const brand = Payment.CreditCard.Brand;
     const {
       status = Payment.Capture ? 2 : 1,
       fault,
       hiddenFor = 0,
       approvedAfter,
       sales = 1,
+      codes,
       answer,
-    } = CARDS[token] ?? {};
+    } = denialOfPlan(Payment, cielo.maxInstallments) ?? storyOf(token, brand);
     cielo.calls.push({ kind: 'sale', key: merchantOrderId, at: Date.now(), body });
     if (!/^[A-Za-z0-9]{1,20}$/.test(merchantOrderId))
       return replying(400, [{ Code: 122, Message: 'MerchantOrderId is invalid' }]);
+    if (!BRANDS.includes(brand)) return replying(400, [{ Code: 185, Message: 'Brand is not supported' }]);
+    if (cielo.refusesRepeats && ledger.salesOf(merchantOrderId).length > 0)
+      return replying(400, [{ Code: 302, Message: 'MerchantOrderId is duplicated' }]);
 
     function act(): Reply {
       const at = now().getTime();
@@ -90,6 +120,8 @@ export async function startCielo(now: () => Date = () => new Date()): Promise<Si
         amount: Payment.Amount,
         installments: Payment.Installments,
         customer: Customer.Name,
+        brand,
+        codes,
       };
       const timing = {
         visibleAt: at + Math.max(cielo.indexLag, hiddenFor),
@@ -112,6 +144,7 @@ export async function startCielo(now: () => Date = () => new Date()): Promise<Si
       if (sale.status !== 1 && sale.status !== 2)
         return { status: 400, body: [{ Code: 309, Message: 'Transaction not available to void' }] };
       if (sale.chargedBack) return answer('130');
+      if (now().getTime() > voidableUntil(sale)) return answer('40');
       const left = sale.amount - voidedOf(sale.voids);
       const amount = part === null ? left : Number(part);
       if (amount > left) return answer('102');
@@ -186,6 +219,8 @@ export async function startCielo(now: () => Date = () => new Date()): Promise<Si
     voidFaults: createFaults(),
     queryLimit: 20,
     indexLag: 0,
+    maxInstallments: 12,
+    refusesRepeats: false,
     listName: 'Payments',
   };
   return cielo;

@@ -7,6 +7,9 @@ export interface CieloSale {
   amount: number;
   installments: number;
   customer: string;
+  brand?: string;
+  /** Why it was not approved, in Cielo's fields. */
+  codes?: object | undefined;
   /** Cielo's own: 0 unfinished, 1 held, 2 charged, 3 denied, 10 voided, 11 refunded, 12 pending. */
   status: number;
   at: number;
