@@ -106,8 +106,11 @@ export function requireAcquirer({ systems }: Runtime): Acquirer {
   );
 }
 
-function requireSendable(acquirer: Acquirer, { card, customer }: PaymentRequest, { settings }: Tx): void {
-  const errors = acquirer.objections?.({ brand: card.brand, customerName: customer.name }) ?? [];
+function requireSendable(acquirer: Acquirer, request: PaymentRequest, { settings }: Tx): void {
+  const { card, customer, amountCents, installments } = request;
+  const errors =
+    acquirer.objections?.({ brand: card.brand, customerName: customer.name, amountCents, installments }) ??
+    [];
   if (card.securityCode && !settings.payments.cardDataKey)
     errors.push({ field: 'card.securityCode', message: 'is not accepted, because CARD_DATA_KEY is not set' });
   if (errors.length > 0) throw invalidFields(errors);

@@ -86,7 +86,7 @@ export const paymentRequest = z
     purchaseId: identifier(100),
     // Ten million reais. Anything near it is a mistake of units.
     amountCents: z.int().min(1).max(1_000_000_000),
-    installments: z.int().min(1).max(12).default(1),
+    installments: z.int().min(1).max(24).default(1),
     customer: z.strictObject({
       name: identifier(255).refine(holdsNoCardNumber, NO_CARD_DATA),
       taxId: taxIdField.optional(),

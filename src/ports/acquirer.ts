@@ -22,9 +22,7 @@ export interface Acquirer {
   queryMemory: number;
 
   /** Why it could not take this payment at all. The shop then gets a 400. */
-  objections?: (
-    payment: Pick<Charge, 'customerName'> & Pick<Card, 'brand'>,
-  ) => { field: string; message: string }[];
+  objections?: (payment: Proposal) => Objection[];
   saleRequest: (charge: Charge, card: Card) => Request;
   /** When in doubt, an outcome is `unknown`. */
   readSale: (outcome: Outcome) => SaleAnswer;
@@ -60,6 +58,15 @@ export interface Charge {
   customerEmail?: string | null;
 }
 
+/** A payment that has not been accepted yet. */
+export type Proposal = Pick<Charge, 'customerName' | 'amountCents' | 'installments'> & Pick<Card, 'brand'>;
+
+export interface Objection {
+  /** As the shop's request names it. */
+  field: string;
+  message: string;
+}
+
 /** All that is erased once the sale is sent. One of the two tokens is set. A payment token works once. */
 export interface Card {
   token?: string | undefined;
@@ -93,8 +100,14 @@ export const DECLINE_CODES = [
 
 export type DeclineCode = (typeof DECLINE_CODES)[number];
 
-/** A sale as the acquirer showed it. */
-export interface ShownSale {
+export interface Decline {
+  declineCode: DeclineCode;
+  /** How long the card must not be tried again, where the acquirer or the card's brand says so. */
+  retryIn?: number;
+}
+
+/** A sale as the acquirer showed it. Only one that is denied has the fields of a `Decline`. */
+export interface ShownSale extends Partial<Decline> {
   id: string;
   /** This and the amount are left out where the answer does not state them. */
   requestId: string | undefined;
@@ -106,8 +119,6 @@ export interface ShownSale {
   isCancelling: boolean;
   nsu?: string | undefined;
   authorizationCode?: string | undefined;
-  /** For one that is denied. */
-  declineCode?: DeclineCode | undefined;
   /** How much of it partial voids have given back, and how much the cardholder has disputed. */
   voidedCents?: number | undefined;
   chargedBackCents?: number | undefined;

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { DAY, SECOND } from '../../platform/time.ts';
 import type { Acquirer } from '../../ports/acquirer.ts';
+import { objections } from './objections.ts';
 import { findSale, findSales, hasSale } from './queries.ts';
 import { saleId } from './sale.ts';
 import type { CieloSettings } from './settings.ts';
-import { objections } from './spelling.ts';
 import { readSale, readVoid, saleRequest, voidRequest } from './writes.ts';
 
 const notification = z.object({ PaymentId: saleId });
@@ -29,7 +29,7 @@ export function cieloAcquirer(cielo: CieloSettings): Acquirer {
     queryMemory: 60 * DAY,
     saleRequest: (charge, card) => saleRequest(cielo, charge, card),
     readSale,
-    objections,
+    objections: (payment) => objections(cielo, payment),
     hasPartialVoids: true,
     voidRequest: (saleId, amountCents) => voidRequest(cielo, saleId, amountCents),
     readVoid,

@@ -1,50 +1,103 @@
-import type { DeclineCode, VoidAnswer } from '../../ports/acquirer.ts';
+import { DAY, HOUR } from '../../platform/time.ts';
+import type { Decline, DeclineCode, VoidAnswer } from '../../ports/acquirer.ts';
 
 // What Cielo's codes mean for Vigia. They come from its manual and from its tables of return codes.
 
-function byCode<Meaning extends string>(
-  lists: Record<Meaning, string>,
-): (code: string | undefined) => Meaning | undefined {
-  const plain = (code: string): string => code.toUpperCase().replace(/^0+(?=.)/, '');
-  const meanings = new Map(
-    Object.entries<string>(lists).flatMap(([meaning, codes]) =>
-      codes.split(' ').map((code) => [plain(code), meaning as Meaning]),
-    ),
-  );
-  return (code) => (code === undefined ? undefined : meanings.get(plain(code)));
+type Table<Meaning> = (code: string | undefined) => Meaning | undefined;
+
+/** Cielo writes one code as 08 or 8, and as BP171 or BP 171. */
+export function plain(code = ''): string {
+  return code
+    .toUpperCase()
+    .replaceAll(' ', '')
+    .replace(/^0+(?=.)/, '');
 }
 
-/** The errors of a 400 that are about the merchant: its id, key, affiliation, allowed addresses or set-up. */
-export const MERCHANT_ERRORS = [
-  '101',
-  '114',
-  '115',
-  '116',
-  '120',
-  '129',
-  '131',
-  '132',
-  '170',
-  '173',
-  '300',
-  '301',
-  '306',
-];
+function byCode<Meaning extends string>(lists: Partial<Record<Meaning, string>>): Table<Meaning> {
+  const meanings = new Map(
+    (Object.entries(lists) as [Meaning, string][]).flatMap(([meaning, codes]) =>
+      codes.split(' ').map((code) => [plain(code), meaning]),
+    ),
+  );
+  return (code) => meanings.get(plain(code));
+}
 
-const declineOf = byCode({
-  // The issuer or the network did not answer.
-  'try-again': '91 96 98 99 AA',
-  // No funds, a limit, or a card that its holder must unblock.
-  'try-later': '51 61 65 70 78',
-  // The card's number, expiry or security code.
-  'check-details': '14 54 82 N7',
-  'merchant-problem': 'GF',
+/** The errors of a 400. Cielo uses the same numbers, with other meanings, as the return codes of a void. */
+export const errorOf = byCode({
+  // The merchant's id, key, affiliation, allowed addresses or set-up.
+  merchant: '101 114 115 116 120 129 131 132 170 171 172 173 181 298 300 301 306',
+  field: '102 103 104 105 106 107 108 121 130',
+  // The MerchantOrderId has been used before.
+  repeat: '302',
+  // This merchant, or this sale, has no refunds after 24 hours.
+  'no-refund': '311 312',
 });
 
+const declineOf = byCode<DeclineCode>({
+  // The issuer or the network did not answer.
+  'try-again': '91 96 98 99 AA A1 AE',
+  // No funds, a limit, or a card that its holder must unblock.
+  'try-later': '51 61 65 70 78 A5',
+  // The card's number, expiry or security code, or an instalment that is too small.
+  'check-details': '08 14 54 82 N7 BV EE',
+  // The merchant is invalid, blocked or not fully set up, or may not offer so many instalments.
+  'merchant-problem': 'DA EB GD GF GK GT BP176',
+});
+
+// 62 is a temporary block, 63 the security code, and Mastercard's 82 a refusal by policy.
+const DECLINES_BY_BRAND: Record<string, Table<DeclineCode>> = {
+  Visa: byCode<DeclineCode>({ 'try-later': '62' }),
+  Elo: byCode<DeclineCode>({ 'try-later': '62', 'check-details': '63' }),
+  Master: byCode<DeclineCode>({ 'check-details': '63', 'use-another-card': '82' }),
+};
+
+/** The return code of Velocity, Cielo's screen for fraud. */
+export const VELOCITY = 'BP171';
+
+// With 999 the issuer is out of reach.
+const WAITS = new Map([
+  [VELOCITY, HOUR],
+  ['999', DAY],
+]);
+
+const declineByAdvice = byCode<DeclineCode>({
+  // The card or its token must be updated.
+  'check-details': '01 04',
+  // With 45 the card needs a PIN, which an online sale cannot give.
+  'use-another-card': '03 06 21 40 41 45',
+});
+
+const ADVISED_WAITS = new Map([
+  ['2', 72 * HOUR],
+  ['24', HOUR],
+  ['25', DAY],
+  ['26', 2 * DAY],
+  ['27', 4 * DAY],
+  ['28', 6 * DAY],
+  ['29', 8 * DAY],
+  ['30', 10 * DAY],
+]);
+
+export interface Denial {
+  returnCode: string | undefined;
+  /** Mastercard's advice on trying again. It outranks the return code. */
+  adviceCode: string | undefined;
+  brand: string | undefined;
+}
+
 /** Card brands fine a merchant for repeating a sale that was denied for good, so an unknown code advises another card. */
-export function declineCodeOf(returnCode: string | undefined): DeclineCode {
+export function readDenial({ returnCode, adviceCode, brand = '' }: Denial): Decline {
   // Bad credentials. With fewer zeros it is an issuer's code.
-  return returnCode === '002' ? 'merchant-problem' : (declineOf(returnCode) ?? 'use-another-card');
+  const declineCode =
+    returnCode === '002'
+      ? 'merchant-problem'
+      : (DECLINES_BY_BRAND[brand]?.(returnCode) ?? declineOf(returnCode) ?? 'use-another-card');
+  if (declineCode === 'merchant-problem') return { declineCode };
+
+  const advised = declineByAdvice(adviceCode);
+  if (advised) return { declineCode: advised };
+  const retryIn = ADVISED_WAITS.get(plain(adviceCode)) ?? WAITS.get(plain(returnCode));
+  return retryIn ? { declineCode: 'try-later', retryIn } : { declineCode };
 }
 
 const voidResultOf = byCode({
@@ -60,4 +113,11 @@ const voidResultOf = byCode({
 export function resultOfVoid(returnCode: string | undefined, isPartial: boolean): VoidAnswer['result'] {
   // A part can be given back only once the sale has been settled.
   return returnCode === '100' && isPartial ? 'tomorrow' : voidResultOf(returnCode);
+}
+
+/** Any other error leaves it open: the repeat of a void that worked gets 309. */
+export function resultOfVoidError(codes: readonly string[]): VoidAnswer['result'] {
+  const errors = codes.map(errorOf);
+  if (errors.includes('no-refund')) return 'final';
+  return errors.includes('merchant') || errors.includes('field') ? 'refused' : undefined;
 }

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { SALE } from '../../platform/messages/payments.ts';
 import { excerpt } from '../../platform/text.ts';
 import type { ShownSale } from '../../ports/acquirer.ts';
-import { declineCodeOf } from './codes.ts';
+import { type Denial, plain, readDenial, VELOCITY } from './codes.ts';
+import { brandOf } from './spelling.ts';
 
 const STATUSES: Record<number, ShownSale['status']> = {
   1: 'held',
@@ -29,50 +30,72 @@ const cents = z
 
 export const saleId = z.string().regex(/^[\w-]{1,64}$/);
 
+const payment = z.object({
+  PaymentId: saleId,
+  Status: z.int(),
+  Tid: optional,
+  Amount: cents,
+  VoidedAmount: cents,
+  Chargebacks: z.array(z.object({ Amount: cents })).nullish(),
+  ProofOfSale: optional,
+  AuthorizationCode: optional,
+  ReturnCode: optional,
+  ProviderReturnCode: optional,
+  MerchantAdviceCode: optional,
+  CreditCard: z.object({ Brand: optional }).optional().catch(undefined),
+  VelocityAnalysis: z.object({ ResultMessage: optional }).optional().catch(undefined),
+  TryAutomaticCancellation: z.unknown().optional(),
+});
+
+/** Velocity stops a sale before the issuer sees it, and leaves it at the status of one that is not finished. */
+function isScreenedOut(shown: z.infer<typeof payment>): boolean {
+  const { Status, VelocityAnalysis, ReturnCode, ProviderReturnCode } = shown;
+  const codes = [ReturnCode, ProviderReturnCode].map(plain);
+  return Status === 0 && (VelocityAnalysis?.ResultMessage === 'Reject' || codes.includes(VELOCITY));
+}
+
+function wordsOf(status: number, { returnCode: code, adviceCode }: Denial): string {
+  if (!code) return SALE.status({ status });
+  return adviceCode
+    ? SALE.statusWithAdvice({ status, code, advice: adviceCode })
+    : SALE.statusWithCode({ status, code });
+}
+
 export const sale: z.ZodType<ShownSale> = z
-  .object({
-    MerchantOrderId: optional,
-    TryAutomaticCancellation: z.unknown().optional(),
-    Payment: z.object({
-      PaymentId: saleId,
-      Status: z.int(),
-      Tid: optional,
-      Amount: cents,
-      VoidedAmount: cents,
-      Chargebacks: z.array(z.object({ Amount: cents })).nullish(),
-      ProofOfSale: optional,
-      AuthorizationCode: optional,
-      ReturnCode: optional,
-      TryAutomaticCancellation: z.unknown().optional(),
-    }),
-  })
-  .transform(({ MerchantOrderId, Payment, TryAutomaticCancellation }) => ({
-    id: Payment.PaymentId,
-    requestId: MerchantOrderId,
-    tid: Payment.Tid || null,
-    amountCents: Payment.Amount ?? undefined,
-    status: STATUSES[Payment.Status] ?? 'unfinished',
-    isCancelling: Payment.TryAutomaticCancellation === true || TryAutomaticCancellation === true,
-    nsu: Payment.ProofOfSale || undefined,
-    authorizationCode: Payment.AuthorizationCode || undefined,
-    declineCode: STATUSES[Payment.Status] === 'denied' ? declineCodeOf(Payment.ReturnCode) : undefined,
-    voidedCents: Payment.VoidedAmount ?? undefined,
-    chargedBackCents: Payment.Chargebacks?.reduce(
-      (sum, { Amount }) => sum + (Amount ?? Payment.Amount ?? 0),
-      0,
-    ),
-    words: Payment.ReturnCode
-      ? SALE.statusWithCode({ status: Payment.Status, code: Payment.ReturnCode })
-      : SALE.status({ status: Payment.Status }),
-  }));
+  .object({ MerchantOrderId: optional, TryAutomaticCancellation: z.unknown().optional(), Payment: payment })
+  .transform(({ MerchantOrderId, Payment, TryAutomaticCancellation }) => {
+    const isStopped = isScreenedOut(Payment);
+    const status = isStopped ? 'denied' : (STATUSES[Payment.Status] ?? 'unfinished');
+    const codes: Denial = {
+      returnCode: isStopped ? VELOCITY : Payment.ReturnCode,
+      adviceCode: Payment.MerchantAdviceCode,
+      brand: brandOf(Payment.CreditCard?.Brand ?? ''),
+    };
+    return {
+      id: Payment.PaymentId,
+      requestId: MerchantOrderId,
+      tid: Payment.Tid || null,
+      amountCents: Payment.Amount ?? undefined,
+      status,
+      isCancelling: Payment.TryAutomaticCancellation === true || TryAutomaticCancellation === true,
+      nsu: Payment.ProofOfSale || undefined,
+      authorizationCode: Payment.AuthorizationCode || undefined,
+      ...(status === 'denied' && readDenial(codes)),
+      voidedCents: Payment.VoidedAmount ?? undefined,
+      chargedBackCents: Payment.Chargebacks?.reduce(
+        (sum, { Amount }) => sum + (Amount ?? Payment.Amount ?? 0),
+        0,
+      ),
+      words: wordsOf(Payment.Status, codes),
+    };
+  });
+
+const errorCode = z.union([
+  z.object({ Code: scalar }).transform(({ Code }) => Code),
+  z.object({ ReturnCode: scalar }).transform(({ ReturnCode }) => ReturnCode),
+]);
 
 /** Only the codes of an error are kept: its message may quote the request. */
-export const errorCodes = z.union([
-  z
-    .array(z.object({ Code: scalar }))
-    .min(1)
-    .transform((errors) => errors.map(({ Code }) => Code)),
-  z.object({ ReturnCode: scalar }).transform(({ ReturnCode }) => [ReturnCode]),
-]);
+export const errorCodes = z.union([z.array(errorCode).min(1), errorCode.transform((code) => [code])]);
 
 export const voidAnswer = z.object({ Status: z.int().optional().catch(undefined), ReturnCode: optional });

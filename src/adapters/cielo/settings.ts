@@ -12,6 +12,7 @@ export interface CieloSettings {
   queryRateLimit: number;
   failedQueryCost: number;
   concurrency: number;
+  maxInstallments: number;
   notificationSecrets: string[];
 }
 
@@ -33,6 +34,8 @@ export function readCieloSettings(
     failedQueryCost: Math.max(SECOND, Math.min(4 * SECOND, timings.sales.grace)),
     // 50: at 48,000 sales a day, room for four times the average with every call hanging to its timeout.
     concurrency: required('CIELO_CONCURRENCY', integer(1, 1000), '50'),
+    // 12: what Cielo allows a merchant that has agreed nothing else with it.
+    maxInstallments: required('CIELO_MAX_INSTALLMENTS', integer(1, 24), '12'),
     notificationSecrets: optional('CIELO_NOTIFICATION_SECRET', formats.tokens) ?? [],
   };
   return merchantId && merchantKey ? { merchantId, merchantKey, ...others } : undefined;

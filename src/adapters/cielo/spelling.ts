@@ -1,8 +1,6 @@
-import type { Acquirer } from '../../ports/acquirer.ts';
-
 // Brands and names as Cielo takes them.
 
-const BRANDS: Record<string, RegExp> = {
+export const BRANDS: Record<string, RegExp> = {
   Visa: /^visa$/,
   Master: /^master(card)?$/,
   Amex: /^(amex|americanexpress)$/,
@@ -11,7 +9,6 @@ const BRANDS: Record<string, RegExp> = {
   JCB: /^jcb$/,
   Diners: /^diners(club)?(international)?$/,
   Discover: /^discover$/,
-  Hipercard: /^hipercard$/,
 };
 
 export function brandOf(written: string): string | undefined {
@@ -28,10 +25,3 @@ export function nameOf(written: string): string {
     .trim()
     .slice(0, 255);
 }
-
-export const objections: Acquirer['objections'] = ({ brand, customerName }) => [
-  ...(brandOf(brand)
-    ? []
-    : [{ field: 'card.brand', message: `must be one of ${Object.keys(BRANDS).join(', ')}` }]),
-  ...(nameOf(customerName) ? [] : [{ field: 'customer.name', message: 'must hold Latin letters' }]),
-];

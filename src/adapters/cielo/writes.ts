@@ -3,7 +3,7 @@ import { readJsonAs } from '../../calls/json.ts';
 import { CALL } from '../../platform/messages/calls.ts';
 import type { Card, Charge, SaleAnswer, VoidAnswer } from '../../ports/acquirer.ts';
 import type { Outcome, Request } from '../../ports/call.ts';
-import { MERCHANT_ERRORS, resultOfVoid } from './codes.ts';
+import { errorOf, resultOfVoid, resultOfVoidError } from './codes.ts';
 import { errorCodes, sale, voidAnswer } from './sale.ts';
 import { type CieloSettings, credentials } from './settings.ts';
 import { brandOf, nameOf } from './spelling.ts';
@@ -58,8 +58,9 @@ export function saleRequest(cielo: CieloSettings, charge: Charge, card: Card): R
   };
 }
 
-// With these codes Cielo says to query before anything else, whatever the status beside them.
-const QUERY_FIRST = /BP ?90[01]/;
+// With these codes Cielo says to query before anything else, whatever the status beside them. Mastercard's
+// advice 06 or 08 calls the sale a repeat of one that was approved, or may have been.
+const QUERY_FIRST = /BP ?90[01]|advice code 0?[68]$/;
 
 // The request was turned back at the door.
 const UNREAD = [401, 403, 405];
@@ -78,9 +79,10 @@ export function readSale(outcome: Outcome): SaleAnswer {
   }
 
   const words = describeAnswer(outcome);
-  if (QUERY_FIRST.test(words)) return { kind: 'unknown', words };
-  const isMerchants = codesOf(outcome).some((code) => MERCHANT_ERRORS.includes(code));
-  if (outcome.status === 400) return { kind: isMerchants ? 'turned-away' : 'refused', words };
+  const errors = codesOf(outcome).map(errorOf);
+  // An earlier sale under this request id may stand.
+  if (QUERY_FIRST.test(words) || errors.includes('repeat')) return { kind: 'unknown', words };
+  if (outcome.status === 400) return { kind: errors.includes('merchant') ? 'turned-away' : 'refused', words };
   return { kind: [...UNREAD, 404].includes(outcome.status) ? 'turned-away' : 'unknown', words };
 }
 
@@ -98,12 +100,13 @@ export function readVoid(outcome: Outcome, isPartial = false): VoidAnswer {
   if (outcome.kind !== 'answered') return { kind: outcome.kind, words };
   if (outcome.status >= 500) return { kind: 'unknown', words };
   if (UNREAD.includes(outcome.status)) return { kind: 'answered', result: 'refused', words };
+  if (!isSuccess(outcome)) return { kind: 'answered', result: resultOfVoidError(codesOf(outcome)), words };
 
   const read = readJsonAs(voidAnswer, outcome.text);
   const isVoided = read.ok && [10, 11].includes(read.value.Status ?? 0);
   const result = isVoided ? 'done' : resultOfVoid(codesOf(outcome)[0], isPartial);
   // A whole void that worked says so in its status.
-  const isBelied = result === 'done' && !(isSuccess(outcome) && (isVoided || isPartial));
+  const isBelied = result === 'done' && !isVoided && !isPartial;
   return { kind: 'answered', result: isBelied ? undefined : result, words };
 }
 

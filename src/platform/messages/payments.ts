@@ -30,6 +30,10 @@ export const PAYMENT = {
 /** How the acquirer showed one sale. */
 export const SALE = {
   status: message('status {status:number}', 'status {status}'),
+  statusWithAdvice: message(
+    'status {status:number}, return code {code:word}, advice code {advice:word}',
+    'status {status}, código de retorno {code}, código de orientação {advice}',
+  ),
   statusWithCode: message(
     'status {status:number}, return code {code}',
     'status {status}, código de retorno {code}',
