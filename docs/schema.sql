@@ -645,6 +645,7 @@ CREATE TABLE payments (
     recheck_until timestamp with time zone,
     file_charges json,
     erased_at timestamp with time zone,
+    retry_after timestamp with time zone,
     CONSTRAINT card_only_until_sent CHECK (((state = 'pending'::text) = (card IS NOT NULL))),
     CONSTRAINT open_has_deadline CHECK (((state <> ALL (ARRAY['pending'::text, 'authorizing'::text, 'ambiguous'::text])) OR (review_at IS NOT NULL))),
     CONSTRAINT open_is_followed_up CHECK (((state <> ALL (ARRAY['pending'::text, 'authorizing'::text, 'ambiguous'::text, 'escalated'::text])) OR (due_at IS NOT NULL))),
@@ -688,6 +689,8 @@ COMMENT ON COLUMN payments.recheck_until IS 'Until then, questions also ask abou
 COMMENT ON COLUMN payments.file_charges IS 'Charges that a statement shows, and no query does.';
 
 COMMENT ON COLUMN payments.erased_at IS 'When its personal data was erased.';
+
+COMMENT ON COLUMN payments.retry_after IS 'When the card may be tried again, if its denial named a wait.';
 
 ALTER TABLE payments ALTER COLUMN seq ADD GENERATED ALWAYS AS IDENTITY (
     SEQUENCE NAME payments_seq_seq

@@ -41,6 +41,10 @@ export const paymentView = z
       .enum(DECLINE_CODES)
       .nullable()
       .describe('For one that is declined: whether trying again can help'),
+    retryAfter: z
+      .date()
+      .nullable()
+      .describe('When the card may be tried again, if its denial named a wait. An earlier try may be fined'),
     requestId: z.string().describe('The id under which the acquirer knows its sale'),
     tid: z.string().nullable(),
     nsu: z.string().nullable(),
@@ -117,6 +121,7 @@ export function viewOf(settings: Settings, payment: StoredPayment): PaymentView 
     version,
     reason,
     declineCode: declineCodeOf(payment),
+    retryAfter: state === 'declined' || state === 'cancelled' ? payment.retryAfter : null,
     requestId,
     tid: sale?.tid ?? null,
     nsu: sale?.nsu ?? null,

@@ -29,6 +29,8 @@ export async function trade(baseUrl: string, token: string) {
 }
 
 export const summaryOf = (event: PaymentEvent) => [event.type, event.refund?.amountCents, event.data.refundedCents];
+
+export const retryTimeOf = (payment: Payment): string | null => payment.retryAfter;
 `;
 
 test('a client generated from /openapi.json runs a checkout, a repeat, two partial refunds and a lookup', async ({

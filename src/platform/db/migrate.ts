@@ -20,6 +20,7 @@ import { erasure } from './migrations/014-erasure.ts';
 import { search } from './migrations/015-search.ts';
 import { looks } from './migrations/016-looks.ts';
 import { forgottenSales } from './migrations/017-forgotten-sales.ts';
+import { retryAfter } from './migrations/019-retry-after.ts';
 
 // By the table that records them. The first release fails on a name that it does not know, so later
 // migrations are recorded where it does not look, and a rollback to it passes.
@@ -45,6 +46,7 @@ const MIGRATIONS: Record<string, Record<string, string>> = {
     '015-search': search,
     '016-looks': looks,
     '017-forgotten-sales': forgottenSales,
+    '019-retry-after': retryAfter,
   },
 };
 

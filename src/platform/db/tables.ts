@@ -374,6 +374,8 @@ export interface PaymentsTable {
   fileCharges: Json | null;
   /** When its personal data was erased. */
   erasedAt: Date | null;
+  /** When the card may be tried again, if its denial named a wait. */
+  retryAfter: Date | null;
 }
 
 export interface PiedCallsTable {
