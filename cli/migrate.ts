@@ -5,12 +5,12 @@ import { wire } from './wiring.ts';
 
 export async function migrateCommand(output: Output): Promise<void> {
   const { settings } = await wire(process.env);
-  const { applied, newer } = await migrate(settings.database, createLog('silent'), (table) =>
+  const applied = await migrate(settings.database, createLog('silent'), (table) =>
     console.error(`Waiting for the table ${table}, which is in use.`),
   );
-  const nothingToDo =
-    newer.length > 0
-      ? `A later release has applied ${newer.join(', ')}. This one runs under that schema.`
-      : 'The schema is up to date.';
-  print(output, { applied }, applied.length > 0 ? `Applied ${applied.join(', ')}.` : nothingToDo);
+  print(
+    output,
+    { applied },
+    applied.length > 0 ? `Applied ${applied.join(', ')}.` : 'The schema is up to date.',
+  );
 }

@@ -1,76 +1,5 @@
 -- Made from the migrations by `npm run schema`. Do not edit.
 
-CREATE FUNCTION ask_for_read_back() RETURNS trigger
-    LANGUAGE plpgsql
-    AS $$ begin
-  new.read_back_due_at := new.delivered_at;
-  new.asks := 0;
-  new.misses := 0;
-  return new;
-end $$;
-
-CREATE FUNCTION complete_order_terms() RETURNS trigger
-    LANGUAGE plpgsql
-    AS $$ begin
-  update order_terms set terms = terms || order_search_terms(code, facts), revision = order_terms.revision + 1
-  from orders where order_terms.seq = new.seq and orders.seq = new.seq;
-  return null;
-end $$;
-
-CREATE FUNCTION copy_refund_from_sale() RETURNS trigger
-    LANGUAGE plpgsql
-    AS $$ begin
-  -- These columns do not say when a void ended, only that it has by next_void_at.
-  insert into refunds (payment_id, number, sale_id, amount_cents, cause, found_at, refund_by, refunded_at,
-    due_at, attempts, call_ended_at, next_void_at, last_answer)
-  select new.payment_id, coalesce(max(number) filter (where sale_id = new.id and not is_partial), max(number) + 1, 1), new.id,
-    new.amount_cents - coalesce(sum(amount_cents) filter (where sale_id = new.id and is_partial and dropped_at is null), 0),
-    new.refund_cause, new.found_at, new.refund_by, new.refunded_at,
-    new.void_due_at, new.voids, new.next_void_at, new.next_void_at, new.last_answer
-  from refunds where payment_id = new.payment_id
-  on conflict (payment_id, number) do update set refunded_at = excluded.refunded_at, due_at = excluded.due_at,
-    attempts = excluded.attempts, call_ended_at = excluded.call_ended_at, next_void_at = excluded.next_void_at,
-    last_answer = excluded.last_answer;
-  return null;
-end $$;
-
-CREATE FUNCTION copy_refund_to_sale() RETURNS trigger
-    LANGUAGE plpgsql
-    AS $$ begin
-  update sales set refund_cause = new.cause, found_at = new.found_at, refund_by = new.refund_by,
-    refunded_at = new.refunded_at, voids = new.attempts, next_void_at = new.next_void_at, last_answer = new.last_answer,
-    -- While a void is out, due_at is the end of its lease, and no other void is due.
-    void_due_at = case when new.sent_at is null or new.call_ended_at is not null then new.due_at end
-  where payment_id = new.payment_id and id = new.sale_id;
-  return null;
-end $$;
-
-CREATE FUNCTION count_order_write() RETURNS trigger
-    LANGUAGE plpgsql
-    AS $$ begin
-  new.revision := old.revision + 1;
-  if (new.state, new.paid, new.total_cents, new.due_since) is distinct from (old.state, old.paid, old.total_cents, old.due_since) then
-    new.version := old.version + 1;
-  end if;
-  return new;
-end $$;
-
-CREATE FUNCTION count_payment_write() RETURNS trigger
-    LANGUAGE plpgsql
-    AS $$ begin
-  new.revision := old.revision + 1;
-  if new.state <> old.state then new.version := old.version + 1; end if;
-  return new;
-end $$;
-
-CREATE FUNCTION count_sale_write() RETURNS trigger
-    LANGUAGE plpgsql
-    AS $$ begin
-  -- A payment's revision covers its sales. This transaction may have counted it already.
-  update payments set revision = revision + 1 where id = new.payment_id and xmin <> pg_current_xact_id()::xid;
-  return null;
-end $$;
-
 CREATE FUNCTION derive_payment_terms() RETURNS trigger
     LANGUAGE plpgsql
     AS $$ begin
@@ -92,16 +21,9 @@ CREATE FUNCTION doubt_new_order() RETURNS trigger
   return new;
 end $$;
 
-CREATE FUNCTION order_search_terms(code text, facts json) RETURNS tsvector
-    LANGUAGE plpgsql STABLE
-    AS $$
-declare
-  content jsonb := facts #> '{content,claims,0,value}';
-begin
-  return search_terms(array[code], concat_ws(' ',
-    content #>> '{customer,name}', content #>> '{customer,tradeName}', content #>> '{customer,taxId}',
-    content #>> '{installer,name}', content #>> '{installer,tradeName}', content #>> '{installer,taxId}', content ->> 'name'));
-end $$;
+CREATE FUNCTION newest_migration() RETURNS text
+    LANGUAGE sql STABLE
+    AS $$select max(name collate "C") from kysely_migration$$;
 
 CREATE FUNCTION read_identity() RETURNS jsonb
     LANGUAGE plpgsql
@@ -121,6 +43,12 @@ begin
   exception when others then null;
   end;
   return parts;
+end $$;
+
+CREATE FUNCTION refuse_old_process() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$ begin
+  raise exception 'This process is of an older release than the schema. Stop it, and start the new release';
 end $$;
 
 CREATE FUNCTION refuse_transition() RETURNS trigger
@@ -216,10 +144,13 @@ end $$;
 
 CREATE TABLE attempts (
     id text NOT NULL COLLATE pg_catalog."C",
-    seq bigint NOT NULL
+    seq bigint NOT NULL,
+    migration text
 );
 
 COMMENT ON TABLE attempts IS 'The latest claims of unsafe calls. Redis has their ids too, and one that only Redis has is a sign.';
+
+COMMENT ON COLUMN attempts.migration IS 'The newest migration that the claiming process knew. It must be the newest one applied.';
 
 ALTER TABLE attempts ALTER COLUMN seq ADD GENERATED ALWAYS AS IDENTITY (
     SEQUENCE NAME attempts_seq_seq
@@ -301,15 +232,6 @@ CREATE TABLE database_identity (
 COMMENT ON COLUMN database_identity.parts IS 'What read_identity() last gave. A restore or a promotion changes one of them.';
 
 COMMENT ON COLUMN database_identity.seen_at IS 'When a process last found no sign. In a copy, that is when the copy is from.';
-
-CREATE VIEW dispatch_control AS
- SELECT breakers.held,
-    breakers.unanswered,
-    breakers.paused_until
-   FROM breakers
-  WHERE (breakers.name = 'inserts'::text);
-
-COMMENT ON VIEW dispatch_control IS 'For the first release only: the breaker of inserts, under its old name.';
 
 CREATE TABLE divergences (
     id bigint NOT NULL,
@@ -450,11 +372,8 @@ COMMENT ON COLUMN inbox.order_code IS 'The order that it was merged into. The fi
 
 CREATE TABLE order_terms (
     seq bigint NOT NULL,
-    terms tsvector NOT NULL,
-    revision integer DEFAULT 0 NOT NULL
+    terms tsvector NOT NULL
 );
-
-COMMENT ON COLUMN order_terms.revision IS 'Counts the writes of releases after the first, whose terms need nothing added.';
 
 CREATE TABLE orders (
     code text NOT NULL COLLATE pg_catalog."C",
@@ -877,7 +796,7 @@ CREATE TABLE required_migrations (
     name text NOT NULL
 );
 
-COMMENT ON TABLE required_migrations IS 'A migration that older releases cannot run under names itself here. Their migrate then refuses.';
+COMMENT ON TABLE required_migrations IS 'Makes the migrate command of release 0.2.0 refuse this schema.';
 
 CREATE TABLE rewinds (
     id integer NOT NULL,
@@ -921,30 +840,17 @@ CREATE TABLE sales (
     status text NOT NULL,
     was_charged boolean NOT NULL,
     kept boolean NOT NULL,
-    refund_cause text,
-    found_at timestamp with time zone,
-    refund_by timestamp with time zone,
-    refunded_at timestamp with time zone,
-    voids integer DEFAULT 0 NOT NULL,
-    void_due_at timestamp with time zone,
-    next_void_at timestamp with time zone,
-    last_answer text,
     nsu text,
     authorization_code text,
     voided_cents bigint DEFAULT 0 NOT NULL,
     charged_back_cents bigint DEFAULT 0 NOT NULL,
     undisputed_cents bigint DEFAULT 0 NOT NULL,
-    CONSTRAINT kept_is_not_refunded CHECK (((NOT kept) OR (refund_cause IS NULL))),
-    CONSTRAINT refund_has_term CHECK ((((refund_cause IS NULL) = (refund_by IS NULL)) AND ((refund_by IS NULL) = (found_at IS NULL)))),
-    CONSTRAINT sales_status_check CHECK ((status = ANY (ARRAY['unfinished'::text, 'denied'::text, 'held'::text, 'charged'::text, 'voided'::text]))),
-    CONSTRAINT void_only_to_refund CHECK (((void_due_at IS NULL) OR ((refund_cause IS NOT NULL) AND (refunded_at IS NULL))))
+    CONSTRAINT sales_status_check CHECK ((status = ANY (ARRAY['unfinished'::text, 'denied'::text, 'held'::text, 'charged'::text, 'voided'::text])))
 );
 
 COMMENT ON COLUMN sales.id IS 'The id that the acquirer gave it.';
 
 COMMENT ON COLUMN sales.kept IS 'The one sale that pays for a confirmed purchase.';
-
-COMMENT ON COLUMN sales.refund_cause IS 'For the first release only, like the seven columns after it: a copy of the row in refunds.';
 
 COMMENT ON COLUMN sales.voided_cents IS 'The most that the acquirer has shown given back while the sale stood.';
 
@@ -1309,8 +1215,6 @@ CREATE INDEX payments_once_ambiguous ON payments USING btree (ambiguous_at) INCL
 
 CREATE INDEX payments_to_erase ON payments USING btree (accepted_at) WHERE ((erased_at IS NULL) AND (state = ANY (ARRAY['confirmed'::text, 'declined'::text, 'cancelled'::text, 'refunded'::text])));
 
-CREATE INDEX payments_to_recheck ON payments USING btree (id) WHERE (recheck_until IS NOT NULL);
-
 CREATE INDEX payments_to_review ON payments USING btree (review_at) WHERE (review_at IS NOT NULL);
 
 CREATE INDEX payments_with_file_charges ON payments USING btree (id) WHERE (file_charges IS NOT NULL);
@@ -1325,37 +1229,17 @@ CREATE INDEX sales_by_id ON sales USING btree (id);
 
 CREATE INDEX sales_by_tid ON sales USING btree (ltrim(upper(tid), '0'::text));
 
-CREATE INDEX sales_given_back ON sales USING btree (found_at) WHERE (found_at IS NOT NULL);
-
-CREATE INDEX sales_to_void ON sales USING btree (void_due_at) WHERE (void_due_at IS NOT NULL);
-
 CREATE INDEX uploads_by_statement ON uploads USING btree (statement_id);
 
 CREATE INDEX uploads_unfinished ON uploads USING btree (received_at) WHERE (state = ANY (ARRAY['waiting'::text, 'applying'::text]));
-
-CREATE TRIGGER ask_for_read_back BEFORE UPDATE ON orders FOR EACH ROW WHEN (((new.revision = old.revision) AND (new.delivered_by <> 'operator'::text) AND (new.delivered_by IS DISTINCT FROM old.delivered_by))) EXECUTE FUNCTION ask_for_read_back();
 
 CREATE TRIGGER charge_ends_only_in_refund BEFORE UPDATE ON payments FOR EACH ROW WHEN ((((old.state = 'confirmed'::text) AND (new.state <> ALL (ARRAY['confirmed'::text, 'refunding'::text])) AND ((new.state <> 'refunded'::text) OR (new.refunding_at IS NULL))) OR ((old.state = 'refunded'::text) AND (new.state <> 'refunded'::text)))) EXECUTE FUNCTION refuse_transition();
 
 CREATE TRIGGER charged_only_from_pending BEFORE UPDATE ON payments FOR EACH ROW WHEN (((new.state = 'authorizing'::text) AND (old.state <> 'pending'::text) AND ((old.state <> 'authorizing'::text) OR (new.attempt_id <> old.attempt_id)))) EXECUTE FUNCTION refuse_transition();
 
-CREATE TRIGGER complete_added_terms AFTER UPDATE ON order_terms FOR EACH ROW WHEN (((new.revision = old.revision) AND (new.terms = (old.terms || new.terms)))) EXECUTE FUNCTION complete_order_terms();
-
-CREATE TRIGGER complete_new_terms AFTER INSERT ON order_terms FOR EACH ROW WHEN ((new.revision = 0)) EXECUTE FUNCTION complete_order_terms();
+CREATE TRIGGER claimed_by_this_release BEFORE INSERT ON attempts FOR EACH ROW WHEN ((new.migration IS DISTINCT FROM newest_migration())) EXECUTE FUNCTION refuse_old_process();
 
 CREATE TRIGGER confirmed_only_while_open BEFORE UPDATE ON payments FOR EACH ROW WHEN (((new.state = 'confirmed'::text) AND (old.state <> ALL (ARRAY['authorizing'::text, 'ambiguous'::text, 'confirmed'::text])) AND (old.doubt IS DISTINCT FROM 'open'::text) AND ((old.state <> 'pending'::text) OR (new.doubt IS NULL)))) EXECUTE FUNCTION refuse_transition();
-
-CREATE TRIGGER copy_changed_refund AFTER UPDATE ON sales FOR EACH ROW WHEN (((pg_trigger_depth() = 0) AND (new.refund_cause IS NOT NULL) AND ((((((new.refund_cause IS DISTINCT FROM old.refund_cause) OR (new.refunded_at IS DISTINCT FROM old.refunded_at)) OR (new.voids IS DISTINCT FROM old.voids)) OR (new.void_due_at IS DISTINCT FROM old.void_due_at)) OR (new.next_void_at IS DISTINCT FROM old.next_void_at)) OR (new.last_answer IS DISTINCT FROM old.last_answer)))) EXECUTE FUNCTION copy_refund_from_sale();
-
-CREATE TRIGGER copy_new_refund AFTER INSERT ON sales FOR EACH ROW WHEN ((new.refund_cause IS NOT NULL)) EXECUTE FUNCTION copy_refund_from_sale();
-
-CREATE TRIGGER copy_to_sale AFTER INSERT OR UPDATE ON refunds FOR EACH ROW WHEN (((pg_trigger_depth() = 0) AND (NOT new.is_partial))) EXECUTE FUNCTION copy_refund_to_sale();
-
-CREATE TRIGGER count_write BEFORE UPDATE ON orders FOR EACH ROW WHEN ((new.revision = old.revision)) EXECUTE FUNCTION count_order_write();
-
-CREATE TRIGGER count_write BEFORE UPDATE ON payments FOR EACH ROW WHEN ((new.revision = old.revision)) EXECUTE FUNCTION count_payment_write();
-
-CREATE TRIGGER count_write AFTER INSERT OR UPDATE ON sales FOR EACH ROW EXECUTE FUNCTION count_sale_write();
 
 CREATE TRIGGER delivered_is_final BEFORE UPDATE ON orders FOR EACH ROW WHEN (((old.state = 'delivered'::text) AND (old.delivered_by <> 'operator'::text) AND (new.state <> 'delivered'::text) AND (old.missing_since IS NULL) AND (new.resends = old.resends))) EXECUTE FUNCTION refuse_transition();
 
@@ -1380,6 +1264,10 @@ CREATE TRIGGER tally_deleted AFTER DELETE ON payments FOR EACH ROW EXECUTE FUNCT
 CREATE TRIGGER tally_moved AFTER UPDATE ON orders FOR EACH ROW WHEN (((old.state <> new.state) OR (old.unsent IS DISTINCT FROM new.unsent))) EXECUTE FUNCTION tally_orders();
 
 CREATE TRIGGER tally_moved AFTER UPDATE ON payments FOR EACH ROW WHEN ((old.state <> new.state)) EXECUTE FUNCTION tally_payments();
+
+CREATE TRIGGER written_with_revision BEFORE UPDATE ON orders FOR EACH ROW WHEN ((new.revision = old.revision)) EXECUTE FUNCTION refuse_old_process();
+
+CREATE TRIGGER written_with_revision BEFORE UPDATE ON payments FOR EACH ROW WHEN (((new.revision = old.revision) AND (new.state <> old.state))) EXECUTE FUNCTION refuse_old_process();
 
 ALTER TABLE ONLY findings
     ADD CONSTRAINT findings_upload_id_fkey FOREIGN KEY (upload_id) REFERENCES uploads(id) ON DELETE CASCADE;

@@ -15,13 +15,7 @@ const NOTICE = 'Made from the migrations by `npm run schema`. Do not edit.';
 const TYPES = 'src/platform/db/tables.ts';
 
 function dumpOf(url) {
-  const options = [
-    '--schema-only',
-    '--no-owner',
-    '--no-privileges',
-    '--exclude-table=kysely_*',
-    '--exclude-table=later_migration',
-  ];
+  const options = ['--schema-only', '--no-owner', '--no-privileges', '--exclude-table=kysely_*'];
   const dump = execFileSync(join(ensurePrograms().postgres, 'pg_dump'), [...options, url], {
     encoding: 'utf8',
   });
@@ -67,9 +61,7 @@ const typeName = (table) => `${camel(`_${table}`)}Table`;
 // kysely-codegen cannot give these types: its overrides need a compiler API that TypeScript 7 lacks.
 async function typesOf(db) {
   const unions = await unionsOf(db);
-  const tables = (await db.introspection.getTables()).filter(
-    ({ isView, name }) => !isView && name !== 'later_migration',
-  );
+  const tables = await db.introspection.getTables();
 
   function fieldOf(table, { name, dataType, isNullable, hasDefaultValue, comment }) {
     const type = unions.get(`${table}.${name}`) ?? DRIVER_TYPES[dataType];

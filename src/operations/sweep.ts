@@ -7,7 +7,7 @@ import { tendSpool } from '../orders/inbox/spool.ts';
 import { forgetOldCalls } from '../orders/intake/budget.ts';
 import { overduePolls } from '../orders/intake/poll-store.ts';
 import { overdueOrders, reviewOrders } from '../orders/overdue.ts';
-import { overduePayments, restoreQuestions } from '../payments/overdue.ts';
+import { overduePayments } from '../payments/overdue.ts';
 import { reviewShopEvents } from '../payments/send-shop-events.ts';
 import { overdueUploads, reviewUploads } from '../payments/statements/overdue.ts';
 import { type Context, nextStep } from '../platform/context.ts';
@@ -36,7 +36,6 @@ export async function sweep(ctx: Context): Promise<void> {
   // A step that fails must not keep the others from running.
   for (const step of [
     followRewind,
-    restoreQuestions,
     ...nudging,
     reviewOrders,
     reviewPaymentsHold,

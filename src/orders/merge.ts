@@ -3,11 +3,6 @@ import { type Content, isFull, type Observation, type Source } from '../ports/ob
 
 /** All that PIED has shown of one order. The same observations give the same facts, in any order. */
 export interface Facts {
-  /**
-   * The format, as stored. Version 1 has no such field, and no limit on its claims. A later version may
-   * add fields and must keep these, since the release before it reads and rewrites them during a deploy.
-   */
-  version?: number;
   content: Register<Content>;
   /** The newest full observation, once thin ones have taken its place among the claims. */
   lastFull?: Claim<Content>;
@@ -41,8 +36,6 @@ interface Claim<Value> {
   source: Source;
   eventId: string;
 }
-
-const FACTS_VERSION = 3;
 
 /**
  * Bounds the row when updates arrive newest first. A seventh claim would matter only if an older fetch, still
@@ -78,7 +71,6 @@ export function merge(known: Facts | null, observation: Observation): Facts {
   );
   const lastFull = newestFullOf([facts.lastFull, ...facts.content.claims, claim]);
   return {
-    version: FACTS_VERSION,
     content: register,
     ...(lastFull && !register.claims.some((kept) => byRank(kept, lastFull) === 0) && { lastFull }),
     paid:

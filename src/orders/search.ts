@@ -22,11 +22,11 @@ export function searchTermsOf(changes: readonly Change<StoredOrder>[]): Write {
     .map(({ after }) => after);
   if (changed.length === 0) return undefined;
   return sql`
-    insert into order_terms (seq, terms, revision)
-    select seq, search_terms(array[key], words), 1
+    insert into order_terms (seq, terms)
+    select seq, search_terms(array[key], words)
     from unnest(${changed.map(({ code }) => code)}::text[], ${changed.map(textOf)}::text[]) as given (key, words)
     join written using (key)
-    on conflict (seq) do update set terms = order_terms.terms || excluded.terms, revision = order_terms.revision + 1
+    on conflict (seq) do update set terms = order_terms.terms || excluded.terms
       where order_terms.terms <> order_terms.terms || excluded.terms
   `;
 }

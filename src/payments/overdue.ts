@@ -1,4 +1,3 @@
-import { sql } from 'kysely';
 import type { Nudge } from '../../queues/producer.ts';
 import { readFlow } from '../calls/breaker-store.ts';
 import type { Context } from '../platform/context.ts';
@@ -54,17 +53,4 @@ export async function overduePayments({ db, settings, now }: Context): Promise<N
     ...toVoid.flatMap(voidNudge),
     ...forgotten.flatMap(forgottenNudge),
   ];
-}
-
-/** A worker of release 0.1.0 knows no partial refund and no recheck, so it clears the question that either one planned. */
-export async function restoreQuestions({ db, now }: Context): Promise<void> {
-  await sql`
-    update payments set due_at = ${now()} where id in (
-      select id from payments
-      where due_at is null
-        and id in (select payment_id from refunds where is_partial and refunded_at is null and dropped_at is null
-          union all select id from payments where recheck_until is not null)
-        and not exists (select from refunds where payment_id = payments.id and due_at is not null)
-      for no key update skip locked)
-  `.execute(db);
 }

@@ -10,23 +10,8 @@ import { requireDeclared } from '../records/states.ts';
 import { PAYMENT_TRANSITIONS, type PaymentCause, type PaymentNote, type PaymentState } from './states.ts';
 import type { Line } from './stock/stock.ts';
 
-export const SALE_COLUMNS = [
-  'paymentId',
-  'id',
-  'tid',
-  'amountCents',
-  'status',
-  'wasCharged',
-  'kept',
-  'nsu',
-  'authorizationCode',
-  'voidedCents',
-  'chargedBackCents',
-  'undisputedCents',
-] as const;
-
 /** What the acquirer made of a payment's request. There should be one, and there may be several. */
-export type Sale = Pick<Selectable<SalesTable>, (typeof SALE_COLUMNS)[number]>;
+export type Sale = Selectable<SalesTable>;
 
 /** The giving back of one sale, or of a part of it. */
 export type Refund = Selectable<RefundsTable>;

@@ -11,7 +11,7 @@ import { identifier } from '../platform/http/route.ts';
 import { comparableTid } from '../ports/statements.ts';
 import { type Listing, openListing } from '../records/listing.ts';
 import { countBy } from '../records/state-counts.ts';
-import { SALE_COLUMNS, type StoredPayment } from './payment.ts';
+import type { StoredPayment } from './payment.ts';
 import { PAYMENT_STATES, type PaymentState } from './states.ts';
 
 export type PaymentRow = Selectable<PaymentsTable>;
@@ -27,7 +27,7 @@ export async function withSales(db: Database, rows: PaymentRow[]): Promise<Store
     ids.length === 0
       ? [[], []]
       : [
-          await db.selectFrom('sales').select(SALE_COLUMNS).where(isOfThese).orderBy('id').execute(),
+          await db.selectFrom('sales').selectAll().where(isOfThese).orderBy('id').execute(),
           await db.selectFrom('refunds').selectAll().where(isOfThese).orderBy('number').execute(),
         ];
   const byId = new Map(rows.map((row) => [row.id, { ...row, sales: [], refunds: [] } as StoredPayment]));

@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import type { Context } from '../platform/context.ts';
 import type { Database } from '../platform/db/database.ts';
+import { NEWEST_MIGRATION } from '../platform/db/migrations.ts';
 import type { Condition, Write } from '../platform/db/rows.ts';
 
 // Each unsafe call is written down twice: in Postgres with its claim, and in Redis between that commit and
@@ -26,9 +27,11 @@ export const CALLS_IN_REDIS = 2000;
 // Ten times as many, so that a Redis which has itself gone back a little raises no false alarm.
 const CALLS_IN_POSTGRES = 10 * CALLS_IN_REDIS;
 
-/** Postgres's half. The call may have been written down already. */
+/** Postgres's half. The call may have been written down already. It fails if a later release has migrated. */
 export function attemptsOf(ids: readonly string[], onlyIf: Condition): Write {
-  return sql`insert into attempts (id) select unnest(${ids}::text[]) where ${onlyIf} on conflict do nothing`;
+  return sql`
+    insert into attempts (id, migration) select unnest(${ids}::text[]), ${NEWEST_MIGRATION} where ${onlyIf}
+    on conflict do nothing`;
 }
 
 /** Redis's half. */

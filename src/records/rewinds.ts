@@ -120,11 +120,11 @@ async function noteRewind(ctx: Context, attemptIds: readonly string[], declaredB
   });
 }
 
-/** `pg_restore` makes triggers last. Rows that it had yet to load would stay unmarked. */
+/** `pg_restore` makes a table's triggers and foreign keys after its rows. Rows that it had yet to load would stay unmarked. */
 async function requireWholeCopy(db: Database): Promise<void> {
   const { rows } = await sql`
-    select from pg_trigger
-    where tgname = 'count_write' and tgrelid in ('orders'::regclass, 'payments'::regclass, 'sales'::regclass)`.execute(
+    select from pg_trigger where tgrelid = 'orders'::regclass and tgname = 'doubt_new_order'
+    union all select from pg_constraint where contype = 'f' and conrelid in ('sales'::regclass, 'refunds'::regclass)`.execute(
     db,
   );
   if (rows.length < 3) throw new Error(FLEET.beingRestored());

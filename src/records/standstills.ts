@@ -29,9 +29,8 @@ export async function readStandstills(ctx: Context): Promise<Standstills> {
   async function causeIn(queue: QueueName): Promise<StandstillCause | undefined> {
     if (!hasRedis) return 'redis';
     const own = processes.filter(({ roles }) => roles.includes(ROLE_OF[queue]));
-    if (own.length === 0 && !(await hasFirstReleaseWorker(ctx, ROLE_OF[queue]))) return 'no-worker';
-    if (own.length > 0 && own.every(cannotWork))
-      return own.some((each) => each.redisProblem) ? 'redis' : 'clock';
+    if (own.length === 0) return 'no-worker';
+    if (own.every(cannotWork)) return own.some((each) => each.redisProblem) ? 'redis' : 'clock';
     return (await ctx.queues[queue].isPaused()) ? 'paused' : undefined;
   }
 
@@ -39,11 +38,6 @@ export async function readStandstills(ctx: Context): Promise<Standstills> {
     async (queue) => [queue, await within(SECOND, causeIn(queue)).catch(() => 'redis' as const)] as const,
   );
   return Object.fromEntries((await Promise.all(causes)).filter(([, cause]) => cause));
-}
-
-/** The first release writes no row of its processes. Like any BullMQ worker, it keeps this key alive while it runs. */
-export async function hasFirstReleaseWorker({ redis, queues }: Context, role: RoleName): Promise<boolean> {
-  return (await redis.exists(queues[ROLE_QUEUES[role][0]].toKey('stalled-check'))) > 0;
 }
 
 /** What stops work that passes through these queues, one entry for each cause. */

@@ -25,8 +25,8 @@ export async function seedPayments(cluster, { count, since, spanSeconds, name = 
       from generate_series(1, $1::int) as n,
         lateral (select $2::timestamptz + (n - 1) * interval '1 second' * $3::float8 / $1::int as at) as moment
       returning id, request_id)
-    insert into sales (payment_id, id, tid, amount_cents, status, was_charged, kept, voids)
-    select id, id::text, 'T' || substr(request_id, 3), 129900, 'charged', true, true, 0 from made`,
+    insert into sales (payment_id, id, tid, amount_cents, status, was_charged, kept)
+    select id, id::text, 'T' || substr(request_id, 3), 129900, 'charged', true, true from made`,
     count,
     since,
     spanSeconds,
@@ -46,7 +46,7 @@ export async function seedOrders(cluster, template, { count }) {
         ${copyOf('facts')}::json, ${copyOf('baseline')}::json, ${copyOf('sent_body')}, ${kept}
       from orders, generate_series(1, $1::int) as n, lateral (select ${VARIED_NAME} as customer) as named where code = $2
       returning seq, code, facts),
-    indexed as (insert into order_terms select seq, order_search_terms(code, facts), 1 from made)
+    indexed as (insert into order_terms select seq, search_terms(array[code], facts #>> '{content,claims,0,value,customer,name}') from made)
     insert into history (entity, subject, at, from_state, to_state, cause)
     select entity, made.code, at, from_state, to_state, cause from made, history where subject = $2`,
     count,

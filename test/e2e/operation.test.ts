@@ -15,30 +15,26 @@ test('--version needs no setting', async () => {
   expect(await vigia(['--version'])).toMatchObject({ code: 0, stdout: `${version}\n` });
 });
 
-describe.concurrent('after a rollback', () => {
-  async function migratedByLaterRelease(table) {
+describe.concurrent('once a later release has migrated', () => {
+  const MIGRATE_LATER = "insert into kysely_migration values ('999-later', '2999-01-01T00:00:00.000Z')";
+
+  test('migrate refuses, and names the migration', async () => {
     const DATABASE_URL = await createDatabase(inject('postgresUrl'));
-    await query(DATABASE_URL, `insert into ${table} values ('999-later', '2999-01-01T00:00:00.000Z')`);
-    return { DATABASE_URL, REDIS_URL: 'redis://127.0.0.1:1' };
-  }
-
-  test.for(['later_migration', 'kysely_migration'])(
-    'migrate passes, and names the migration in %s',
-    async (table) => {
-      expect(await vigia(['migrate'], await migratedByLaterRelease(table))).toMatchObject({
-        code: 0,
-        stdout: expect.stringContaining('999-later'),
-      });
-    },
-  );
-
-  test('migrate refuses if that migration says that older releases cannot run under it', async () => {
-    const env = await migratedByLaterRelease('later_migration');
-    await query(env.DATABASE_URL, "insert into required_migrations values ('999-later')");
-    expect(await vigia(['migrate'], env)).toMatchObject({
+    await query(DATABASE_URL, MIGRATE_LATER);
+    expect(await vigia(['migrate'], { DATABASE_URL, REDIS_URL: 'redis://127.0.0.1:1' })).toMatchObject({
       code: 1,
       stderr: expect.stringContaining('cannot run under 999-later'),
     });
+  });
+
+  test('a worker sends no order and no sale, and says why', async ({ start }) => {
+    const fleet = await start();
+    await fleet.sql(MIGRATE_LATER);
+    await Promise.all([fleet.pied.pay(newCode()), fleet.pay('approved')]);
+    const refusedIn = (queue) =>
+      new RegExp(`"queue":"${queue}".*older release than the schema`).test(fleet.logs());
+    await eventually(() => refusedIn('dispatch') && refusedIn('authorize'));
+    expect([fleet.erp.ledger, fleet.cielo.calls]).toEqual([[], []]);
   });
 });
 

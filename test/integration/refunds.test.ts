@@ -236,19 +236,6 @@ describe.concurrent("the shop's refund", () => {
     expect([(await payment.act('drop-refund')).status, payment.voids().length]).toEqual([200, 1]);
   });
 
-  test('goes on when a worker of the first release has cleared its next question', async ({ start }) => {
-    const fleet = await start({ env });
-    const payment = await paid(fleet);
-    payment.failVoids(refusal('43'));
-    await payment.refund({ amountCents: 100 });
-    await eventually(
-      async () =>
-        (await payment.read()).history.at(-1).cause === 'query-found' && payment.voids().length === 1,
-    );
-    await fleet.sql('update payments set due_at = null, review_at = null');
-    await payment.shows({ refundedCents: 100 });
-  });
-
   test('that has waited longest is the first that a sweep takes', async ({ start }) => {
     const fleet = await start({ env });
     const payments = [await paid(fleet), await paid(fleet)];

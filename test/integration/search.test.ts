@@ -222,7 +222,11 @@ describe('a period', () => {
     const codes = [];
     for (const time of times) {
       codes.push(await orderOf({ razaoSocial: 'Datado' }));
-      await fleet.sql('update orders set first_seen_at = $1 where code = $2', `${time}-03`, codes.at(-1));
+      await fleet.sql(
+        'update orders set revision = revision + 1, first_seen_at = $1 where code = $2',
+        `${time}-03`,
+        codes.at(-1),
+      );
     }
     const days = { from: '2024-03-10', to: '2024-03-11' };
     const inside = [codes[2], codes[1]];

@@ -59,7 +59,7 @@ describe.concurrent('one payment that', () => {
 const ORDER_OBSTACLES = {
   'stays locked': (context, fleet, code) => lockRow(context, fleet, 'orders', code),
   'has malformed facts': (_, fleet, code) =>
-    fleet.sql("update orders set facts = '{}' where code = $1", code),
+    fleet.sql("update orders set revision = revision + 1, facts = '{}' where code = $1", code),
 };
 
 /** Three orders whose webhooks are full, so that no fetch is still to come. */

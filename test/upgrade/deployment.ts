@@ -74,22 +74,24 @@ export async function runRelease({ released, pied }, ...workers) {
   await eventually(async () => Boolean((await released.get('/v1/status')).lastPollAt));
 }
 
-/**
- * `midDeploy` gives a deployment whose schema was migrated under the release's running web and
- * worker. The current web is up beside them, and no current worker yet.
- */
+/** `run` gives a deployment in which the release's web and worker have each been at work. */
 export const test = base.extend({
-  async midDeploy({ onTestFinished }, use) {
+  async run({ onTestFinished }, use) {
     await use(async (release, env) => {
       const deployment = await startDeployment(release, env);
       onTestFinished(deployment.stop);
-      const { released, current } = deployment;
       await runRelease(deployment, 'worker');
       // The release then holds connections that have used the old schema, and inquiries have their controls.
-      await Promise.all([deliverOrder(released), takePayment(released)]);
-      await current.migrate();
-      await current.start('web');
+      await Promise.all([deliverOrder(deployment.released), takePayment(deployment.released)]);
       return deployment;
     });
   },
 });
+
+/** The steps of docs/deployment.md, all but the last: the test starts the workers. */
+export async function upgrade({ released, current }) {
+  await released.kill('worker');
+  await current.migrate();
+  await current.start('web');
+  await released.kill();
+}

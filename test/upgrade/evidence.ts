@@ -1,4 +1,6 @@
+import { Queue } from 'bullmq';
 import { parse } from 'csv-parse/sync';
+import { Redis } from 'ioredis';
 
 const VOID_GAP = 5000;
 
@@ -34,3 +36,15 @@ export const errorsOf = (...sides) =>
   sides
     .flatMap((side) => side.logs())
     .filter(({ level, err }) => ['error', 'fatal'].includes(level) || SQLSTATE.test(err?.code ?? ''));
+
+/** The data of a queue's jobs that are in these states, as text. */
+export async function jobsIn(redis, name, ...states) {
+  const connection = new Redis(redis.url);
+  const queue = new Queue(name, { connection });
+  try {
+    return JSON.stringify((await queue.getJobs(states)).map((job) => job?.data));
+  } finally {
+    await queue.close();
+    connection.disconnect();
+  }
+}

@@ -1,11 +1,10 @@
-import { Queue } from 'bullmq';
-import { Redis } from 'ioredis';
 import { expect } from 'vitest';
 import { UNKNOWN_SKU } from '../../sandbox/erp.ts';
 import { LOST_ANSWER, LOST_REQUEST, RESET_AFTER } from '../../sandbox/faults.ts';
 import { product } from '../../sandbox/pied/orders.ts';
 import { PAID } from '../../sandbox/pied/pied.ts';
 import { eventually } from '../support/eventually.ts';
+import { jobsIn } from './evidence.ts';
 import { act, ago, deliverOrder, newCode, sendOrder, UNAVAILABLE, UNPAID } from './traffic.ts';
 
 // Has a release leave orders in every state. Each step gives the codes of its orders, by name.
@@ -91,7 +90,7 @@ export async function interruptIntake({ released, postgres, redis, count }) {
   );
   await released.kill('upsert');
   const inUpsertJob = await sendOrder(released);
-  await eventually(async () => (await waitingIn(redis, 'upsert')).includes(inUpsertJob));
+  await eventually(async () => (await jobsIn(redis, 'upsert', 'waiting')).includes(inUpsertJob));
   await released.kill('normalize', 'scheduler');
   const inInbox = await sendOrder(released);
   await eventually(async () => (await count("inbox where state = 'pending'")) === 2);
@@ -101,16 +100,4 @@ export async function interruptIntake({ released, postgres, redis, count }) {
   await postgres.start();
   await eventually(async () => (await released.get('/readyz')).postgres);
   return { inUpsertJob, inInbox, inSpool };
-}
-
-/** The data of a queue's waiting jobs, as text. */
-async function waitingIn(redis, name) {
-  const connection = new Redis(redis.url);
-  const queue = new Queue(name, { connection });
-  try {
-    return JSON.stringify((await queue.getWaiting()).map(({ data }) => data));
-  } finally {
-    await queue.close();
-    connection.disconnect();
-  }
 }

@@ -75,7 +75,8 @@ async function leaveWorkUnfinished(deployment) {
 }
 
 async function answersOf(side, { orders, payments, statement }) {
-  const status = await side.get('/v1/status');
+  const { processes: _processes, ...status } = await side.get('/v1/status');
+  const { id: _uploadId, ...statementAgain } = (await side.upload(statement)).json;
   // The only answer that moves with the clock.
   status.payments.oldestAmbiguousSeconds = status.payments.oldestAmbiguousSeconds > 0;
   return {
@@ -95,7 +96,7 @@ async function answersOf(side, { orders, payments, statement }) {
     })),
     stock: await side.stock(SKU),
     wrongfulCharges: await wrongfulCharges(side),
-    statementAgain: (await side.upload(statement)).json,
+    statementAgain,
   };
 }
 

@@ -18,14 +18,12 @@ async function redisInfo({ redis }: Probes, field: string): Promise<string | und
 
 export const storeChecks: Record<string, Check> = {
   async Postgres({ db }) {
-    const { pending, newer, forbidding } = await within(PATIENCE, readSchemaState(db));
+    const { pending, newer } = await within(PATIENCE, readSchemaState(db));
     if (pending.length > 0) return fail(`lacks ${pending.join(', ')}; run vigia migrate`);
-    if (forbidding.length > 0) return fail(tooNew(forbidding));
+    if (newer.length > 0) return fail(tooNew(newer));
     const problem = await postgresProblem(db, PATIENCE);
     if (problem) return fail(`takes no writes: ${problem}`);
-    return ok(
-      `takes writes; the schema is ${newer.length > 0 ? `that of a later release (${newer.join(', ')})` : 'up to date'}`,
-    );
+    return ok('takes writes; the schema is up to date');
   },
 
   async Restore(probes) {

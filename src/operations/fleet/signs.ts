@@ -12,7 +12,6 @@ import {
   nameOf,
   recentProcesses,
 } from '../../records/processes.ts';
-import { hasFirstReleaseWorker } from '../../records/standstills.ts';
 
 /** Something that looks wrong at this moment. It becomes a case only if it lasts. */
 export interface Sign {
@@ -94,10 +93,7 @@ function clockSigns(live: LiveProcess[]): Sign[] {
 async function absentRoles(ctx: Context, recent: LiveProcess[]): Promise<string[]> {
   const hasProcess = (role: string): boolean => recent.some(({ roles }) => roles.includes(role));
   const absent: string[] = !hasProcess('web') && (await lastSeenOf(ctx.db, 'web')) ? ['web'] : [];
-  for (const role of neededRoles(ctx.settings).filter((needed) => !hasProcess(needed))) {
-    if (!(await hasFirstReleaseWorker(ctx, role))) absent.push(role);
-  }
-  return absent;
+  return [...absent, ...neededRoles(ctx.settings).filter((role) => !hasProcess(role))];
 }
 
 async function queueSigns({ queues }: Context, name: QueueName): Promise<Sign[]> {

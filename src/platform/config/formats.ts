@@ -80,15 +80,6 @@ const asToken = (value: string): string | undefined => (/^[!-~]+$/.test(value) ?
 export const token = format('printable ASCII without spaces', asToken);
 export const tokens = listOf('printable ASCII without spaces', asToken);
 
-/** The whole value counts too, since a token may hold a comma. */
-export const tokensOrWhole: Format<string[]> = format(
-  'printable ASCII without spaces, or several, comma-separated',
-  (value) => {
-    const all = [...(tokens.safeParse(value).data ?? []), asToken(value)].filter((one) => one !== undefined);
-    return all.length > 0 ? all : undefined;
-  },
-);
-
 export const signingSecrets = listOf('whsec_ and then base64, as Standard Webhooks has it', (value) =>
   z
     .base64()

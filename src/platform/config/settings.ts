@@ -149,7 +149,7 @@ export function readSettings(reader: Reader) {
       minuteOfDay: required('STATEMENT_TIME', formats.timeOfDay, '04:00'),
     },
     shop: {
-      tokens: optional('API_TOKEN', formats.tokensOrWhole) ?? [],
+      tokens: optional('API_TOKEN', formats.tokens) ?? [],
       webhookUrl: optional('SHOP_WEBHOOK_URL', httpUrl()),
       webhookSecrets: paired('SHOP_WEBHOOK_SECRET', 'SHOP_WEBHOOK_URL', formats.signingSecrets) ?? [],
     },

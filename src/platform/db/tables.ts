@@ -51,6 +51,8 @@ export interface Tables {
 export interface AttemptsTable {
   id: string;
   seq: Generated<number>;
+  /** The newest migration that the claiming process knew. It must be the newest one applied. */
+  migration: string | null;
 }
 
 export interface BreakersTable {
@@ -209,8 +211,6 @@ export interface InboxTable {
 export interface OrderTermsTable {
   seq: number;
   terms: string;
-  /** Counts the writes of releases after the first, whose terms need nothing added. */
-  revision: Generated<number>;
 }
 
 export interface OrdersTable {
@@ -536,15 +536,6 @@ export interface SalesTable {
   wasCharged: boolean;
   /** The one sale that pays for a confirmed purchase. */
   kept: boolean;
-  /** For the first release only, like the seven columns after it: a copy of the row in refunds. */
-  refundCause: string | null;
-  foundAt: Date | null;
-  refundBy: Date | null;
-  refundedAt: Date | null;
-  voids: Generated<number>;
-  voidDueAt: Date | null;
-  nextVoidAt: Date | null;
-  lastAnswer: string | null;
   nsu: string | null;
   authorizationCode: string | null;
   /** The most that the acquirer has shown given back while the sale stood. */

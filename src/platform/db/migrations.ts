@@ -1,0 +1,42 @@
+import { orders } from './migrations/001-orders.ts';
+import { polls } from './migrations/002-polls.ts';
+import { payments } from './migrations/003-payments.ts';
+import { statements } from './migrations/004-statements.ts';
+import { consoleSupport } from './migrations/005-console.ts';
+import { engine } from './migrations/006-engine.ts';
+import { readBack } from './migrations/007-read-back.ts';
+import { fleet } from './migrations/008-fleet.ts';
+import { rewindCare } from './migrations/009-rewinds.ts';
+import { checkout } from './migrations/010-checkout.ts';
+import { uploads } from './migrations/011-uploads.ts';
+import { audit } from './migrations/012-audit.ts';
+import { sessions } from './migrations/013-sessions.ts';
+import { erasure } from './migrations/014-erasure.ts';
+import { search } from './migrations/015-search.ts';
+import { looks } from './migrations/016-looks.ts';
+import { forgottenSales } from './migrations/017-forgotten-sales.ts';
+import { oneWay } from './migrations/018-one-way.ts';
+
+/** Append only: a released migration is never edited. */
+export const MIGRATIONS: Record<string, string> = {
+  '001-orders': orders,
+  '002-polls': polls,
+  '003-payments': payments,
+  '004-statements': statements,
+  '005-console': consoleSupport,
+  '006-engine': engine,
+  '007-read-back': readBack,
+  '008-fleet': fleet,
+  '009-rewinds': rewindCare,
+  '010-checkout': checkout,
+  '011-uploads': uploads,
+  '012-audit': audit,
+  '013-sessions': sessions,
+  '014-erasure': erasure,
+  '015-search': search,
+  '016-looks': looks,
+  '017-forgotten-sales': forgottenSales,
+  '018-one-way': oneWay,
+};
+
+export const NEWEST_MIGRATION = Object.keys(MIGRATIONS).at(-1) as string;

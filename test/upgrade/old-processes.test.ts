@@ -1,0 +1,73 @@
+import { describe, expect } from 'vitest';
+import { eventually } from '../support/eventually.ts';
+import { inParallel } from '../support/load.ts';
+import { test } from './deployment.ts';
+import { callsOf, errorsOf, jobsIn } from './evidence.ts';
+import { RELEASES } from './releases.ts';
+import { refund, sendOrder, takePayment } from './traffic.ts';
+
+const MOST_ORDERS = 5000;
+
+const unsafeCalls = ({ erp, cielo }) =>
+  [...erp.calls, ...cielo.calls].filter(({ kind }) => ['insert', 'sale', 'void'].includes(kind));
+
+describe.for(RELEASES)('in an upgrade from release $name', (release) => {
+  test('its web answers every webhook with 200, and its worker does not hold up the migration', async ({
+    run,
+  }) => {
+    const deployment = await run(release);
+    const { released, current, erp } = deployment;
+    const codes = [];
+    let sendUntil = MOST_ORDERS;
+    const traffic = inParallel(MOST_ORDERS, 1, async (index) => {
+      if (index < sendUntil) codes.push(await sendOrder(released));
+    });
+    await eventually(() => erp.ledger.length >= 10);
+    await current.migrate();
+    sendUntil = codes.length + 20;
+    await traffic;
+    expect(codes.length).toBeLessThan(MOST_ORDERS);
+
+    await released.kill();
+    await current.start('web', 'worker');
+    await current.countReaches('orders', 'delivered', codes.length + 1);
+    expect(codes.filter((code) => erp.entriesOf(code).length !== 1)).toEqual([]);
+    expect(errorsOf(current)).toEqual([]);
+  });
+
+  test('a worker that is left running makes no unsafe call, and new workers then make each once', async ({
+    run,
+  }) => {
+    const deployment = await run(release);
+    const { released, current, cielo, erp } = deployment;
+    const toRefund = await takePayment(released);
+    await current.migrate();
+    const before = unsafeCalls(deployment);
+
+    // The current roles take the order as far as the old worker's dispatch queue.
+    await current.start('web', 'normalize upsert scheduler');
+    const [code, toCharge] = [await sendOrder(current), await current.pay('approved')];
+    await refund(current, toRefund);
+    const hasTried = async (queue, subject) =>
+      (await jobsIn(deployment.redis, queue, 'completed', 'failed')).includes(subject);
+    await eventually(() => hasTried('dispatch', code));
+    await eventually(() => hasTried('authorize', toCharge.id));
+    await eventually(() => hasTried('refund', toRefund.id));
+    expect(unsafeCalls(deployment)).toEqual(before);
+
+    await released.kill();
+    await current.start('worker');
+    await current.orderReaches(code, 'delivered');
+    await current.paymentReaches(toCharge, 'confirmed');
+    await current.paymentReaches(toRefund, 'refunded');
+    expect([erp.entriesOf(code), callsOf(cielo, 'sale', toCharge), callsOf(cielo, 'void', toRefund)]).toEqual(
+      [[expect.anything()], [expect.anything()], [expect.anything()]],
+    );
+  });
+
+  test('its migrate refuses the new schema, so a rollback stops there', async ({ run }) => {
+    const { released, current } = await run(release);
+    await current.migrate();
+    await expect(released.migrate()).rejects.toThrow(/0\d\d-/);
+  });
+});
