@@ -419,12 +419,16 @@ CREATE TABLE orders (
     doubt_sent boolean DEFAULT false NOT NULL,
     doubt_due_at timestamp with time zone,
     erased_at timestamp with time zone,
+    erp_difference json,
+    accepted_total_cents bigint,
+    kept_party text,
     CONSTRAINT call_is_followed_up CHECK (((state <> ALL (ARRAY['sending'::text, 'ambiguous'::text])) OR ((request_id IS NOT NULL) AND (sent_at IS NOT NULL) AND (due_at IS NOT NULL)))),
     CONSTRAINT delivered_has_time CHECK (((state = 'delivered'::text) = (delivered_at IS NOT NULL))),
     CONSTRAINT delivered_has_witness CHECK (((state = 'delivered'::text) = (delivered_by IS NOT NULL))),
     CONSTRAINT inquiry_has_start CHECK (((state <> ALL (ARRAY['ambiguous'::text, 'escalated'::text])) OR (call_ended_at IS NOT NULL))),
     CONSTRAINT mark_can_be_undone CHECK (((NOT (delivered_by IS DISTINCT FROM 'operator'::text)) = (marked_from IS NOT NULL))),
     CONSTRAINT orders_delivered_by_check CHECK ((delivered_by = ANY (ARRAY['insert'::text, 'lookup'::text, 'operator'::text]))),
+    CONSTRAINT orders_kept_party_check CHECK ((kept_party = ANY (ARRAY['customer'::text, 'installer'::text]))),
     CONSTRAINT orders_state_check CHECK ((state = ANY (ARRAY['captured'::text, 'queued'::text, 'sending'::text, 'ambiguous'::text, 'escalated'::text, 'rejected'::text, 'delivered'::text, 'dismissed'::text]))),
     CONSTRAINT orders_unsent_check CHECK ((unsent = ANY (ARRAY['recent'::text, 'backlog'::text]))),
     CONSTRAINT queued_is_known CHECK (((state <> 'queued'::text) OR ((facts IS NOT NULL) AND (due_since IS NOT NULL)))),
@@ -479,6 +483,12 @@ COMMENT ON COLUMN orders.doubt_sent IS 'Redis remembered its insert, so nothing 
 COMMENT ON COLUMN orders.doubt_due_at IS 'When to look for it in the ERP because of that doubt.';
 
 COMMENT ON COLUMN orders.erased_at IS 'When its personal data was erased. It takes none from PIED again.';
+
+COMMENT ON COLUMN orders.erp_difference IS 'Of an escalated order: the sale with another total, or the cancelled one, that the ERP holds under its code.';
+
+COMMENT ON COLUMN orders.accepted_total_cents IS 'A total that its items do not explain, and that an operator said to send.';
+
+COMMENT ON COLUMN orders.kept_party IS 'Of an erased order, the party whose details stay. Null if both were erased.';
 
 ALTER TABLE orders ALTER COLUMN seq ADD GENERATED ALWAYS AS IDENTITY (
     SEQUENCE NAME orders_seq_seq
@@ -1179,7 +1189,7 @@ CREATE INDEX orders_in_doubt ON orders USING btree (doubt_polled) WHERE ((doubte
 
 CREATE INDEX orders_recovered ON orders USING btree (recovered_at) WHERE (recovered_at IS NOT NULL);
 
-CREATE INDEX orders_to_erase ON orders USING btree (first_seen_at) WHERE ((erased_at IS NULL) AND (state = ANY (ARRAY['delivered'::text, 'dismissed'::text])));
+CREATE INDEX orders_to_erase ON orders USING btree (first_seen_at) WHERE (((erased_at IS NULL) OR (kept_party IS NOT NULL)) AND (state = ANY (ARRAY['delivered'::text, 'dismissed'::text])));
 
 CREATE INDEX orders_to_fetch ON orders USING btree (fetch_at) WHERE (fetch_at IS NOT NULL);
 

@@ -6,7 +6,7 @@ import { isIn } from '../records/states.ts';
 import type { Rule } from '../records/writer.ts';
 import { baselineOf, changesBetween, detailsOf, isWorthResending } from './changes.ts';
 import { freeIfNew, planLook } from './doubt.ts';
-import { keepErased, noticeLatePayment, withoutPeople } from './erased.ts';
+import { keepErased, noticeLatePayment, withoutErased } from './erased.ts';
 import { verdictOf, waitsFor, wantsFetch } from './gate.ts';
 import { contentOver, knownContent } from './known-content.ts';
 import { type Facts, isBacklog, isPaid, merge, newest } from './merge.ts';
@@ -54,7 +54,7 @@ export function observe(order: Order, observations: readonly Observation[], { no
   let reversed = false;
   let freed = freeIfNew(order, facts);
   for (const observation of observations.toSorted((a, b) => a.seenAt - b.seenAt)) {
-    const content = isErased(order) ? withoutPeople(observation.content) : observation.content;
+    const content = withoutErased(order, observation.content);
     const merged = merge(facts, { ...observation, content });
     reversed ||= facts !== null && isReversal(facts, merged);
     facts = merged;

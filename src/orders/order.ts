@@ -76,6 +76,9 @@ export function newOrder(code: string, now: Date): StoredOrder {
     recoveredAt: null,
     unsent: null,
     erasedAt: null,
+    keptParty: null,
+    erpDifference: null,
+    acceptedTotalCents: null,
   };
 }
 

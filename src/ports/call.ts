@@ -17,6 +17,8 @@ export interface Answer {
   status: number;
   headers: IncomingHttpHeaders;
   text: string;
+  /** Its bytes were not UTF-8, and it declared no other character set. `text` has U+FFFD in their place. */
+  isGarbled?: true;
 }
 
 /** A reason never holds the URL, which may be a secret. */

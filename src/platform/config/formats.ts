@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { DateTime, IANAZone } from 'luxon';
 import { z } from 'zod';
+import { isLoopback } from '../loopback.ts';
 import { OPERATOR_ROLES } from '../roles.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../time.ts';
 
@@ -106,9 +107,10 @@ export const operatorRoles = listOf(
 
 /** The client secret is sent there, so plain HTTP is only for a provider on this machine. */
 export const issuer = format("the provider's https:// issuer URL (http:// only on loopback)", (value) => {
-  const { protocol, hostname = '' } = URL.parse(value) ?? {};
-  const isLoopback = /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
-  return protocol === 'https:' || (protocol === 'http:' && isLoopback) ? value : undefined;
+  const parsed = URL.parse(value);
+  return parsed?.protocol === 'https:' || (parsed?.protocol === 'http:' && isLoopback(parsed))
+    ? value
+    : undefined;
 });
 
 export const timeZone = format('an IANA time zone such as America/Sao_Paulo', (value) =>

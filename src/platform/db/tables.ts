@@ -283,6 +283,12 @@ export interface OrdersTable {
   doubtDueAt: Date | null;
   /** When its personal data was erased. It takes none from PIED again. */
   erasedAt: Date | null;
+  /** Of an escalated order: the sale with another total, or the cancelled one, that the ERP holds under its code. */
+  erpDifference: Json | null;
+  /** A total that its items do not explain, and that an operator said to send. */
+  acceptedTotalCents: number | null;
+  /** Of an erased order, the party whose details stay. Null if both were erased. */
+  keptParty: 'customer' | 'installer' | null;
 }
 
 export interface OutboxTable {

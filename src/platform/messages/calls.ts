@@ -20,6 +20,10 @@ export const CALL = {
   timedOut: message('no answer in {ms:number} ms', 'sem resposta em {ms} ms'),
   html: message('it is an HTML page, not JSON', 'é uma página HTML, e não JSON'),
   notJson: message('it is not valid JSON', 'não é um JSON válido'),
+  noStartTls: message(
+    'the mail server refused STARTTLS ({words}), so nothing was sent. Use smtps://, or add ?requireTLS=false to ALERT_SMTP_URL to send unencrypted',
+    'o servidor de e-mail recusou o STARTTLS ({words}), então nada foi enviado. Use smtps://, ou acrescente ?requireTLS=false a ALERT_SMTP_URL para enviar sem criptografia',
+  ),
   tooDeep: message(
     'it is nested more than {levels:number} levels deep',
     'tem mais de {levels} níveis de profundidade',

@@ -15,10 +15,15 @@ export function standingOf(visit: Visit, order: StoredOrder, flow: Flow): string
   return [
     byState(visit, order, flow),
     erasedAt &&
-      say(
-        `Its personal data was erased at ${time(erasedAt)}.`,
-        `Os dados pessoais foram apagados em ${time(erasedAt)}.`,
-      ),
+      (order.keptParty === 'customer'
+        ? say(
+            `Its installer's personal data was erased at ${time(erasedAt)}.`,
+            `Os dados pessoais do integrador foram apagados em ${time(erasedAt)}.`,
+          )
+        : say(
+            `Its personal data was erased at ${time(erasedAt)}.`,
+            `Os dados pessoais foram apagados em ${time(erasedAt)}.`,
+          )),
     fetching &&
       say(
         `The last try to fetch it from PIED: ${fetching}`,

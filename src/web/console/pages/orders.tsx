@@ -32,7 +32,12 @@ export function OrdersTable({ orders, q, isFiltered }: OrdersTableProps): VNode 
     [say('Code', 'Código'), ({ code }) => <a href={link(orderPage(code))}>{code}</a>],
     [
       say('Customer', 'Cliente'),
-      (order) => (order.erasedAt ? <span class="soft">{say('erased', 'apagado')}</span> : customerOf(order)),
+      (order) =>
+        order.erasedAt && order.keptParty !== 'customer' ? (
+          <span class="soft">{say('erased', 'apagado')}</span>
+        ) : (
+          customerOf(order)
+        ),
     ],
     [
       say('Tax number', 'CPF ou CNPJ'),

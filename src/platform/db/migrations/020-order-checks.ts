@@ -1,0 +1,21 @@
+const totals = `
+alter table orders add column erp_difference json, add column accepted_total_cents bigint;
+comment on column orders.erp_difference is 'Of an escalated order: the sale with another total, or the cancelled one, that the ERP holds under its code.';
+comment on column orders.accepted_total_cents is 'A total that its items do not explain, and that an operator said to send.';
+`;
+
+const erasure = `
+alter table orders add column kept_party text check (kept_party in ('customer', 'installer'));
+comment on column orders.kept_party is 'Of an erased order, the party whose details stay. Null if both were erased.';
+drop index orders_to_erase;
+create index orders_to_erase on orders (first_seen_at)
+  where (erased_at is null or kept_party is not null) and state in ('delivered', 'dismissed');
+`;
+
+// Release 0.1.0 did not note which order a webhook was about, so the silence of those about orders counts from now.
+const silence = `
+update watchdog set watching_since = now()
+where exists (select from inbox where source = 'webhook') and not exists (select from inbox where order_code is not null);
+`;
+
+export const orderChecks = [totals, erasure, silence].join('');
