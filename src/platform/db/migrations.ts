@@ -16,6 +16,7 @@ import { search } from './migrations/015-search.ts';
 import { looks } from './migrations/016-looks.ts';
 import { forgottenSales } from './migrations/017-forgotten-sales.ts';
 import { oneWay } from './migrations/018-one-way.ts';
+import { retryAfter } from './migrations/019-retry-after.ts';
 import { orderChecks } from './migrations/020-order-checks.ts';
 
 /** Append only: a released migration is never edited. */
@@ -38,6 +39,7 @@ export const MIGRATIONS: Record<string, string> = {
   '016-looks': looks,
   '017-forgotten-sales': forgottenSales,
   '018-one-way': oneWay,
+  '019-retry-after': retryAfter,
   '020-order-checks': orderChecks,
 };
 
