@@ -20,6 +20,7 @@ import { afterSaleShown } from '../refunds/proof.ts';
 import { currentRefund, oweRefund, refundOf, refundsOwed } from '../refunds/refund.ts';
 import { recordChargeback } from '../refunds/reversals.ts';
 import type { PaymentCause } from '../states.ts';
+import { recordDecline } from './decline.ts';
 
 /** What the acquirer said, in answer to the sale itself or to a query. */
 export interface SalesNews {
@@ -38,7 +39,7 @@ export interface SalesNews {
  */
 export function applySales(payment: Payment, news: SalesNews, moment: Moment): Payment {
   const sales = news.sales.filter((shown) => news.complete || !endsKeptSale(payment, shown));
-  const seen = sales.reduce(recordSale, payment);
+  const seen = sales.reduce(recordSale, recordDecline(payment, news, moment));
   const judged = sales.reduce((current, shown) => keepOrRefund(current, shown, news, moment), seen);
   const followed = sales.reduce(
     (current, shown) =>
@@ -104,7 +105,6 @@ function recordSale(
   return {
     ...payment,
     sales,
-    declineCode: more.declineCode ?? payment.declineCode,
     hasSale: true,
     neverConfirm: payment.neverConfirm || isCancelling,
   };
