@@ -6,7 +6,8 @@ import type { Runtime } from '../calls/runtime.ts';
 import type { Condition } from '../platform/db/rows.ts';
 import { type Tx, transact } from '../platform/db/transaction.ts';
 import { invalidFields, Problem } from '../platform/http/problem.ts';
-import { DAY, plus } from '../platform/time.ts';
+import { describeError } from '../platform/text.ts';
+import { DAY, msBetween, plus } from '../platform/time.ts';
 import type { Acquirer } from '../ports/acquirer.ts';
 import { recordHistory } from '../records/history.ts';
 import { hasRewindCaseSince, unlessRewound } from '../records/rewinds.ts';
@@ -18,7 +19,6 @@ import { sendBy } from './pass-time.ts';
 import type { StoredCard, StoredPayment } from './payment.ts';
 import { type PaymentRow, withSales } from './queries.ts';
 import type { PaymentRequest } from './request.ts';
-import { securityCodesIn } from './sales/security-code.ts';
 import { reserve } from './stock/stock.ts';
 import { viewOf } from './view.ts';
 
@@ -80,8 +80,9 @@ export async function acceptPayment(ctx: Runtime, key: string, request: PaymentR
         const sale = forgotten.find(({ paymentId }) => !uncharged.has(paymentId));
         if (sale) throw new MustAsk(sale);
       }
-      await keepSecurityCode(ctx, payment, request, tx);
-      return { payment: await begin(tx, payment, request), isNew: true };
+      const begun = await begin(tx, payment, request);
+      await holdSecurityCode(ctx, payment, request, tx);
+      return { payment: begun, isNew: true };
     }
   };
   for (;;) {
@@ -116,23 +117,20 @@ function requireSendable(acquirer: Acquirer, request: PaymentRequest, { settings
   if (errors.length > 0) throw invalidFields(errors);
 }
 
-/** Before the commit, so that a worker which finds the payment finds its code. */
-async function keepSecurityCode(
-  ctx: Runtime,
+/** Just before the commit, so that a worker which finds the payment finds its code, and a refused payment leaves none. */
+async function holdSecurityCode(
+  { securityCodes, log }: Runtime,
   payment: PaymentRow,
   { card }: PaymentRequest,
   tx: Tx,
 ): Promise<void> {
   if (!card.securityCode) return;
-  await securityCodesIn(ctx)
-    .keep(payment.id, card.securityCode, sendBy(payment, tx))
-    .catch(() => {
-      throw new Problem(
-        503,
-        'unavailable',
-        'Redis takes no writes, so the security code could not be held. Try again.',
-      );
-    });
+  try {
+    await securityCodes.hold(payment.id, card.securityCode, msBetween(tx.now, sendBy(payment, tx)));
+  } catch (error) {
+    log.warn({ reason: describeError(error) }, 'could not hold a security code');
+    throw new Problem(503, 'unavailable', 'The security code cannot be passed on just now. Try again.');
+  }
 }
 
 async function findEarlier(

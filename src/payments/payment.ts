@@ -25,7 +25,7 @@ export interface FileCharge {
   refundedAt: string | null;
 }
 
-/** A security code is never stored with the card: Redis holds it, encrypted. */
+/** A security code is never stored with the card: the web that took it holds it in memory. */
 export type StoredCard = Omit<Card, 'securityCode'> & { hasSecurityCode?: boolean };
 
 /** The cases that follow from a payment's state, and that close when it changes. */

@@ -6,6 +6,7 @@ import type { Settings } from './config/settings.ts';
 import { type Database, openDatabase } from './db/database.ts';
 import type { Log } from './log.ts';
 import { type Connection, connectRedis } from './redis.ts';
+import { openSecurityCodes, type SecurityCodes } from './security-codes.ts';
 import { describeError } from './text.ts';
 import { latest, SECOND, within } from './time.ts';
 
@@ -20,6 +21,7 @@ export interface Context {
   droppedLogLines: () => number;
   redis: Connection;
   queues: Queues;
+  securityCodes: SecurityCodes;
   clock: Clock;
   /** The only source of business time. */
   now: () => Date;
@@ -77,6 +79,7 @@ export async function openContext(settings: Settings, options: ContextOptions): 
     poolSize,
     redis,
     queues,
+    securityCodes: openSecurityCodes(redis, settings.payments.cardDataKey, log),
     clock,
     now,
     nudge,

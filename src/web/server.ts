@@ -12,7 +12,7 @@ import { webhookRoute } from './webhook.ts';
 
 export interface Web {
   port: number;
-  /** Takes no new connection, and ends once the requests under way are answered. */
+  /** Hands over its security codes, takes no new connection, and ends once the requests under way are answered. */
   stop: () => Promise<void>;
 }
 
@@ -37,6 +37,8 @@ export async function startWeb(ctx: Runtime): Promise<Web> {
   );
 
   async function stop(): Promise<void> {
+    // Before the port closes, so that this wait makes no webhook miss.
+    await ctx.securityCodes.drain();
     // Requests that are only waiting for an outcome are answered now.
     ctx.stopping.abort();
     const closed = once(server.close(), 'close');

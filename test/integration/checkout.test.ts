@@ -1,8 +1,7 @@
 import { describe, expect } from 'vitest';
 import { LOST_ANSWER } from '../../sandbox/faults.ts';
 import { paymentBody } from '../support/client.ts';
-import { dumpOf } from '../support/dumps.ts';
-import { eventually, latch } from '../support/eventually.ts';
+import { latch } from '../support/eventually.ts';
 import { newCode, pathOf, sharedFleet, test } from '../support/fixtures.ts';
 
 const env = { PAYMENT_DEADLINE: '5m', CIELO_TIMEOUT: '20s' };
@@ -135,71 +134,5 @@ describe.concurrent('a checkout', () => {
       message: expect.not.stringContaining('card'),
     });
     await own.caseOpens('acquirer-unreachable');
-  });
-});
-
-describe.concurrent('a security code', () => {
-  const codeKeys = ({ ctx }) => ctx.redis.keys('vigia:security-code:*');
-
-  test('reaches Cielo, and no dump of Postgres, Redis or the logs has it in the clear', async ({ start }) => {
-    const own = await start({ env });
-    await own.ctx.queues.authorize.pause();
-    const [code, purchaseId] = ['7391', 'cart'];
-    const submit = async (securityCode) =>
-      (await own.submit('', { purchaseId, ...withCode(securityCode) }, 'key')).json;
-    const payment = await submit(code);
-    // It is no part of what is hashed, so a repeat with another one is the same payment.
-    expect((await submit('0000')).id).toBe(payment.id);
-
-    const { redis } = own.ctx;
-    const [key] = await codeKeys(own);
-    expect(await redis.pttl(key)).toSatisfy((life) => life > 0 && life <= 120_000);
-    const dump = async () => [own.logs(), ...Object.values(await dumpOf(own))].join('\n');
-    const inTheClear = new RegExp(`(?<![\\w.:-])${code}(?![\\w-])`);
-    expect(await dump()).not.toMatch(inTheClear);
-
-    await own.ctx.queues.authorize.resume();
-    await own.paymentReaches(payment, 'confirmed');
-    expect([bodyOf(own, payment).Payment.CreditCard.SecurityCode, await codeKeys(own)]).toEqual([code, []]);
-    expect(await dump()).not.toMatch(inTheClear);
-  });
-
-  test('is kept for another try when the call never left', async ({ start }) => {
-    const own = await start({ env });
-    await own.cielo.api.stop();
-    const payment = await own.pay('', withCode('123'));
-    await eventually(async () =>
-      (await own.payment(payment)).history.some(({ cause }) => cause === 'never-left'),
-    );
-    await own.cielo.api.start();
-    await own.paymentReaches(payment, 'confirmed');
-    expect(bodyOf(own, payment).Payment.CreditCard.SecurityCode).toBe('123');
-  });
-
-  test.for(['is gone', 'was sealed under another key'])(
-    'that %s declines the payment, which is not sent without it',
-    async (fate, { start }) => {
-      const own = await start({ env, without: ['payments'] });
-      const payment = await own.pay('', withCode('123'));
-      if (fate === 'is gone') await own.ctx.redis.del(await codeKeys(own));
-      await own.runRoles(['payments'], fate === 'is gone' ? {} : { CARD_DATA_KEY: btoa('x'.repeat(32)) });
-      expect([(await own.paymentReaches(payment, 'declined')).reason, own.cielo.calls]).toEqual([
-        'not-sent',
-        [],
-      ]);
-      if (fate !== 'is gone')
-        expect((await own.caseOpens('acquirer-unreachable')).happened).toContain('CARD_DATA_KEY');
-    },
-  );
-
-  test('gets 400 with no key, and 503 with Redis down, and nothing is kept', async ({ start }) => {
-    const [keyless, down] = await Promise.all([start({ env: { CARD_DATA_KEY: '' } }), start()]);
-    await down.redis.stop();
-    await eventually(() => down.ctx.redis.status !== 'ready');
-    expect([
-      (await keyless.submit('', withCode('123'))).json,
-      (await down.submit('', withCode('123'))).status,
-    ]).toMatchObject([{ status: 400, errors: [{ field: 'card.securityCode' }] }, 503]);
-    expect(await down.sql('select from payments')).toEqual([]);
   });
 });

@@ -82,7 +82,7 @@ test('no Portuguese wording in the source holds English', () => {
 // Only the shop, PIED, Cielo or a health check gets these.
 const FOR_PROGRAMS = [
   'Payments are off',
-  'Redis takes no writes, so the security code',
+  'The security code cannot be passed on',
   'This Idempotency-Key was used for a payment',
   'This purchase already has a payment',
   'This purchase already has a charge',

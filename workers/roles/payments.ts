@@ -3,7 +3,6 @@ import { watchForgottenSale } from '../../src/payments/forgotten/watch.ts';
 import { voidSale } from '../../src/payments/refunds/void.ts';
 import { askAboutPayment, chargePayment } from '../../src/payments/sales/charge.ts';
 import { followNotice } from '../../src/payments/sales/notifications.ts';
-import { securityCodesIn } from '../../src/payments/sales/security-code.ts';
 import { paymentStore } from '../../src/payments/store.ts';
 import { consumer, type Role } from '../role.ts';
 
@@ -18,7 +17,7 @@ export const payments: Role = {
       consumer({
         queue: 'authorize',
         concurrency: acquirer.concurrency,
-        handle: ({ id }) => chargePayment(engine, acquirer, id, securityCodesIn(ctx)),
+        handle: ({ id }) => chargePayment(engine, acquirer, id, ctx.securityCodes),
       }),
       consumer({
         queue: 'cielo-inquire',

@@ -6,13 +6,13 @@ import { callOnce } from '../../calls/once.ts';
 import { alarmOf } from '../../cases/alarm.ts';
 import type { Settings } from '../../platform/config/settings.ts';
 import { PAYMENT } from '../../platform/messages/payments.ts';
+import type { SecurityCodes } from '../../platform/security-codes.ts';
 import { Stuck } from '../../platform/stuck.ts';
 import { describeError } from '../../platform/text.ts';
 import { isDue, plus } from '../../platform/time.ts';
 import type { Acquirer, KnownSales, SaleAnswer, SalesFound } from '../../ports/acquirer.ts';
 import type { SafeCall } from '../../ports/call.ts';
 import { isIn } from '../../records/states.ts';
-import { sendBy } from '../pass-time.ts';
 import { aboutCall, type Payment, type Sale } from '../payment.ts';
 import { currentRefund, refundsOwed } from '../refunds/refund.ts';
 import { reportVoids } from '../refunds/void.ts';
@@ -28,7 +28,6 @@ import {
   mayBeAbsent,
   withoutSecurityCode,
 } from './outcomes.ts';
-import type { SecurityCodes } from './security-code.ts';
 
 // A payment's way through the acquirer, from top to bottom: sell once, and ask if the answer is lost.
 // What each step does to the payment is in outcomes.ts.
@@ -68,13 +67,13 @@ export async function chargePayment(
   if (typeof secret === 'string') {
     if (secret === 'unreadable')
       await engine.breaker(breaker).note({ kind: 'useless', words: PAYMENT.wrongCardKey() });
-    await engine.rows.change(seen, (payment, moment) => withoutSecurityCode(payment, seen, secret, moment));
+    await engine.rows.change(seen, (payment, moment) => withoutSecurityCode(payment, secret, moment));
     return;
   }
 
   // The claim erases the stored token, so from then on this is its only copy.
   const { card } = seen;
-  let [erasing, wasFound] = [Promise.resolve(), false];
+  let wasFound = false;
   const made = await callOnce<Payment, SaleAnswer>(engine, seen, {
     limit: acquirer.limits.sale,
     breaker,
@@ -85,20 +84,14 @@ export async function chargePayment(
       payment.asksFirst && !seen.asksFirst ? payment : beginSale(payment, lease, moment),
     request: () => acquirer.saleRequest(seen, { ...card, securityCode: secret?.code }),
     async meanwhile(claimed, outcome) {
-      if (secret) erasing = codes.erase(id);
       wasFound = await askWhileOut(engine, acquirer, claimed, outcome);
     },
-    async read(outcome) {
-      await erasing;
-      const until = sendBy(seen, { settings: engine.settings, now: engine.now() });
-      if (secret && outcome.kind === 'never-left')
-        await codes.keep(id, secret.code, until).catch(() => undefined);
-      return acquirer.readSale(outcome);
-    },
+    read: acquirer.readSale,
     newsOf,
     record: (payment, answer, moment) => afterSale(payment, answer, card, moment),
     recordLate: (payment, answer, _, moment) => afterLateSale(payment, answer, moment),
   });
+  if (secret && made && made.result.kind !== 'never-left') await codes.erase(id);
   if (wasFound && made?.result.kind === 'unknown')
     await engine.breaker(breaker).note({ kind: 'found', callEndedAt: engine.now() });
   if (made?.result.kind === 'never-left' || made?.result.kind === 'turned-away')

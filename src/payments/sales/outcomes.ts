@@ -89,14 +89,9 @@ export function afterEarlyQuestion(
     : mindingForgottenSale(payment, planQuestion(asked, !found.failure, moment), moment);
 }
 
-/** The sale must not go without its security code. Another worker may have taken that for the same sale. */
-export function withoutSecurityCode(
-  payment: Payment,
-  seen: StoredPayment,
-  why: 'gone' | 'unreadable',
-  moment: Moment,
-): Payment {
-  if (payment.state !== 'pending' || payment.attempts !== seen.attempts) return payment;
+/** The sale must not go without its security code. The code is gone, too, once another worker has sent the sale. */
+export function withoutSecurityCode(payment: Payment, why: 'gone' | 'unreadable', moment: Moment): Payment {
+  if (payment.state !== 'pending') return payment;
   const declineCode = why === 'gone' ? 'try-again' : 'merchant-problem';
   const detail = why === 'gone' ? PAYMENT.codeGone() : PAYMENT.codeUnreadable();
   return move(payment, 'declined', { cause: 'not-sent', detail }, moment, { declineCode });
