@@ -9,7 +9,7 @@ import { refusingStale, requireVersion } from '../records/stale.ts';
 import { stateName } from '../records/state-names.ts';
 import { isIn } from '../records/states.ts';
 import { chargesInDoubt, settleDoubt } from './doubt.ts';
-import { endFileCharges, explainFileCharge, fileChargesOwed } from './file-charges.ts';
+import { endFileCharges, fileChargesOwed, keepSale } from './file-charges.ts';
 import {
   isDisputed,
   move,
@@ -19,7 +19,6 @@ import {
   type StoredPayment,
   watched,
   withNoSteps,
-  withSale,
 } from './payment.ts';
 import { endRefund, oweRefund, refundsOwed, withRefund } from './refunds/refund.ts';
 import { keptSale, refundableCents, requestRefund } from './refunds/request.ts';
@@ -45,7 +44,7 @@ export const PAYMENT_ACTIONS = {
         payment.refunds.length === 0),
     apply(payment, why, moment) {
       const [charge] = chargesInDoubt(payment);
-      const kept = charge ? withSale(explainFileCharge(payment, charge), charge.id, { kept: true }) : payment;
+      const kept = charge ? keepSale(payment, charge) : payment;
       const cause = payment.state === 'ambiguous' ? why.cause : 'kept';
       // The operator has seen what the queries so far missed, so only later misses speak against the charge.
       return move(kept, 'confirmed', { ...why, cause }, moment, { ...watched(moment, 0), misses: 0 });
@@ -80,7 +79,7 @@ export const PAYMENT_ACTIONS = {
     apply(payment, why, moment) {
       const [refund, [charge]] = [idleRefund(payment), fileChargesOwed(payment)];
       const noted = note(payment, { ...why, cause: 'mark-refunded' });
-      if (!refund) return endFileCharges(noted, (other) => other === charge, moment);
+      if (!refund) return endFileCharges(noted, (other) => other === charge, 'operator', moment);
       // If it repeats a refund that the database forgot, that one was taken for the acquirer's own.
       const twin =
         refund.mayRepeat &&

@@ -45,6 +45,34 @@ describe.concurrent("finance's record", () => {
     ]);
   });
 
+  test('has one refund of a charge that was repaid by hand before any query showed it', async ({ start }) => {
+    const fleet = await fleetAt(start, NOON);
+    const payment = await fleet.paymentReaches(await fleet.pay('invalid'), 'declined');
+    const sale = fleet.cielo.add({ merchantOrderId: payment.requestId, amount: 129_900, visibleAt: Infinity });
+    await fleet.apply();
+    await fleet.post(`/v1/payments/${payment.id}/mark-refunded`, { reason: 'by Pix' });
+    const reported = await report(fleet);
+
+    fleet.jumpTo('2026-09-18T15:00:00');
+    sale.visibleAt = 0;
+    const { refunds } = await fleet.paymentReaches(payment, 'refunded');
+    expect([voidsOf(fleet), refunds]).toMatchObject([[], [{ state: 'refunded', proof: 'operator' }]]);
+
+    const notified = await fleet.request('POST', '/webhooks/cielo/sandbox-cielo', {
+      body: { PaymentId: sale.paymentId, ChangeType: 1 },
+    });
+    expect([notified.status, (await fleet.apply([sale], '2026-09-20')).divergences]).toEqual([200, []]);
+    await eventually(async () => {
+      const causes = (await fleet.payment(payment)).history.map(({ cause }) => cause);
+      expect(causes.join()).toMatch(/notification,query-/);
+    });
+    await fleet.drain();
+    expect([voidsOf(fleet), await report(fleet)]).toEqual([[], reported]);
+    const text = await page(fleet, `/payments/${payment.id}`);
+    expect(text).toContain('Marked as refunded by an operator');
+    expect(text).not.toMatch(/<td[^>]*>(Voided|Given back)/);
+  });
+
   test('says that a sale was cancelled or charged back, tells the shop, and offers no refund', async ({
     start,
   }) => {

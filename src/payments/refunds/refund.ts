@@ -1,7 +1,7 @@
 import type { Moment } from '../../platform/db/transaction.ts';
 import { plus } from '../../platform/time.ts';
-import { explainFileCharge } from '../file-charges.ts';
-import { type Payment, type Refund, type Sale, type StoredPayment, stands, withSale } from '../payment.ts';
+import { dropFileCharge, isMarked, likeliestFileCharge } from '../file-charges.ts';
+import { type FileCharge, type Payment, type Refund, type Sale, type StoredPayment, stands, withSale } from '../payment.ts';
 
 // A refund is owed, its sale is voided, and a query follows. This file has how one begins and ends. What a void
 // does to it is in void-outcomes.ts, and what a query does is in proof.ts. All three are pure; void.ts makes the call.
@@ -90,6 +90,9 @@ export function oweRefund(
   request: Partial<Refund> = {},
 ): Payment {
   const { settings, now } = moment;
+  // The kept sale was never a statement's wrongful charge.
+  const charge = sale.kept ? undefined : likeliestFileCharge(payment, sale);
+  if (isMarked(charge)) return recordMarkedRefund(payment, sale, charge, moment);
   const foundAt = (cause !== 'operator' && cause !== 'shop' && payment.revealedAt) || now;
   // The acquirer's own cancellation is asked about like a void of ours, and so gets its chance first.
   const first =
@@ -97,12 +100,27 @@ export function oweRefund(
       ? { callEndedAt: now, nextVoidAt: plus(now, settings.timings.voids.ownCancellation) }
       : { dueAt: now };
   const owing = addRefund(
-    explainFileCharge(payment, sale),
+    dropFileCharge(payment, charge),
     sale,
     { ...request, ...first, cause, foundAt },
     moment,
   );
   return withSale(owing, sale.id, { kept: false });
+}
+
+/** For the sale of a statement's charge that an operator has marked as refunded. A void would repay it again. */
+export function recordMarkedRefund(
+  payment: Payment,
+  sale: Sale,
+  charge: FileCharge & { refundedAt: string },
+  moment: Moment,
+): Payment {
+  const charged = withSale(dropFileCharge(payment, charge), sale.id, { wasCharged: true });
+  const owing = refundOf(charged, sale.id)
+    ? charged
+    : addRefund(charged, sale, { cause: charge.cause, foundAt: new Date(charge.foundAt) }, moment);
+  const marked = { ...moment, now: new Date(charge.refundedAt) };
+  return endRefund(owing, refundOf(owing, sale.id) as Refund, 'operator', marked);
 }
 
 /** Once all of a sale has gone back it no longer stands, whatever a query may say. */

@@ -4,7 +4,7 @@ import { comparableTid } from '../../ports/statements.ts';
 import type { Why } from '../../records/history.ts';
 import { isIn } from '../../records/states.ts';
 import { mayHaveBeenKept, mayHaveBeenRefunded } from '../doubt.ts';
-import { endFileCharges, explainFileCharge } from '../file-charges.ts';
+import { chargeWithTidOf, endFileCharges, isMarked, keepSale } from '../file-charges.ts';
 import {
   cameToNothing,
   move,
@@ -17,7 +17,7 @@ import {
   withSale,
 } from '../payment.ts';
 import { afterSaleShown } from '../refunds/proof.ts';
-import { currentRefund, oweRefund, refundOf, refundsOwed } from '../refunds/refund.ts';
+import { currentRefund, oweRefund, recordMarkedRefund, refundOf, refundsOwed } from '../refunds/refund.ts';
 import { recordChargeback } from '../refunds/reversals.ts';
 import type { PaymentCause } from '../states.ts';
 import { recordDecline } from './decline.ts';
@@ -112,6 +112,8 @@ function recordSale(
 
 function keepOrRefund(payment: Payment, shown: ShownSale, { asOf, why }: SalesNews, moment: Moment): Payment {
   const sale = payment.sales.find(({ id }) => id === shown.id) as Sale;
+  const inFile = chargeWithTidOf(payment, sale);
+  if (isMarked(inFile) && stands(sale) && !sale.kept) return recordMarkedRefund(payment, sale, inFile, moment);
   if (refundOf(payment, sale.id)) return afterSaleShown(payment, sale, shown, asOf, moment);
   if (mayHaveBeenRefunded(payment, sale)) {
     // A query no longer shows whether it was a charge or only a hold. Nearly all are charges.
@@ -129,7 +131,7 @@ function keepOrRefund(payment: Payment, shown: ShownSale, { asOf, why }: SalesNe
   const isWanted =
     isIn(payment, 'authorizing', 'ambiguous', 'confirmed') && !payment.sales.some(({ kept }) => kept);
   if (isWanted && sale.status === 'charged' && !payment.neverConfirm)
-    return withSale(explainFileCharge(payment, sale), sale.id, { kept: true });
+    return keepSale(payment, sale);
   return isInDoubt ? payment : oweRefund(payment, sale, causeOfRefund(payment, sale), moment);
 }
 
@@ -155,6 +157,7 @@ function followReversals(
   return endFileCharges(
     disputed,
     ({ tid }) => sale.status === 'voided' && !wasKept && [null, comparableTid(sale.tid ?? '')].includes(tid),
+    'acquirer',
     moment,
   );
 }
@@ -194,18 +197,19 @@ function followSales(payment: Payment, news: SalesNews, moment: Moment): Payment
       moment,
     );
   const owed = refundsOwed(payment);
-  const chargeOwed = owed.find(({ saleId }) =>
-    sales.some(({ id, wasCharged }) => id === saleId && wasCharged),
+  // A refund that was marked before its sale showed is never owed, and the shop must hear of it all the same.
+  const chargeRefund = [...owed, ...payment.refunds.filter(({ proof }) => proof === 'operator')].find(
+    ({ saleId }) => sales.some(({ id, wasCharged }) => id === saleId && wasCharged),
   );
   const noneStands = news.complete && sales.length > 0 && sales.every(cameToNothing);
   const whyNot = sales.some(({ status }) => status === 'voided') ? 'voided' : 'denied';
 
   if (isIn(payment, 'authorizing', 'ambiguous')) {
     if (sales.some(({ kept }) => kept)) return step('confirmed', news.why.cause);
-    if (chargeOwed || noneStands) return step('declined', chargeOwed ? 'voided' : whyNot);
+    if (chargeRefund || noneStands) return step('declined', chargeRefund ? 'voided' : whyNot);
   }
-  if (isIn(payment, 'escalated', 'declined', 'cancelled') && chargeOwed)
-    return step('refunding', chargeOwed.cause as PaymentCause);
+  if (isIn(payment, 'escalated', 'declined', 'cancelled') && chargeRefund)
+    return step('refunding', chargeRefund.cause as PaymentCause);
   const isAllBack = payment.refunds.some(
     ({ isPartial, saleId }) =>
       isPartial && sales.some(({ id, status }) => id === saleId && status === 'voided'),

@@ -4,6 +4,7 @@ import { isIn } from '../../records/states.ts';
 import { addFileCharge, endFileCharges } from '../file-charges.ts';
 import { move, note, type Payment, recheck, type Sale, stands, watched, withSale } from '../payment.ts';
 import { countVoided } from '../refunds/proof.ts';
+import { currentRefund } from '../refunds/refund.ts';
 import { recordChargeback } from '../refunds/reversals.ts';
 import { followRefunds } from '../sales/apply-sales.ts';
 import type { Finding } from './finding.ts';
@@ -29,7 +30,7 @@ export function applyFinding(payment: Payment, finding: Finding, moment: Moment)
     case 'cancellation':
       return sale
         ? cancellationShown(payment, sale, finding.amountCents, moment)
-        : endFileCharges(payment, ({ tid }) => tid === finding.tid, moment);
+        : endFileCharges(payment, ({ tid }) => tid === finding.tid, 'acquirer', moment);
     case 'chargeback':
     case 'chargeback-undone':
       return sale
@@ -54,6 +55,8 @@ export function chargeRevealed(
   const asking = { ...note(payment, { cause: 'statement' }), ...watched(moment, 0) };
   const sale = tid === null ? undefined : reversedSale(payment, tid);
   if (sale?.tid && sale.wasCharged) return asking;
+  // A hold that was captured after all. Vigia is voiding it, so nobody must be asked to repay it by hand.
+  if (sale?.tid && currentRefund(payment, sale.id)) return withSale(asking, sale.id, { wasCharged: true });
   return addFileCharge(
     asking,
     { tid, amountCents, cause: kind === 'duplicate-charge' ? 'second-sale' : 'late-charge' },
@@ -66,6 +69,7 @@ function cancellationShown(payment: Payment, sale: Sale, cents: number, moment: 
   const ended = endFileCharges(
     payment,
     ({ tid }) => isWhole && tid === comparableTid(sale.tid ?? ''),
+    'acquirer',
     moment,
   );
   if (!stands(sale)) return ended;
