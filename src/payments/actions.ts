@@ -51,11 +51,13 @@ export const PAYMENT_ACTIONS = {
     },
   },
   cancel: {
-    summary: 'Cancel a payment whose outcome is unknown; a charge that turns up is refunded',
+    summary:
+      'Cancel a payment whose outcome is unknown. A charge that turns up is refunded, or waits for a person if the payment is in doubt',
     isAllowed: (payment) =>
       (isIn(payment, 'ambiguous', 'escalated') && chargesInDoubt(payment).length === 0) ||
       (payment.state === 'refunding' && refundsOwed(payment).length === 0),
-    apply: (payment, why, moment) => move(settleDoubt(payment), 'cancelled', why, moment, watched(moment, 0)),
+    // A doubt stays open: the operator has seen no charge, and so has decided nothing about one.
+    apply: (payment, why, moment) => move(payment, 'cancelled', why, moment, watched(moment, 0)),
   },
   refund: {
     summary: 'Refund all that is left of a confirmed payment, or a charge that is in doubt',
@@ -93,7 +95,12 @@ export const PAYMENT_ACTIONS = {
   },
   'retry-refund': {
     summary: "Send a refund that waits for a person, once the acquirer's portal shows that it was not made",
-    isAllowed: (payment) => Boolean(idleRefund(payment)?.help),
+    isAllowed(payment) {
+      const refund = idleRefund(payment);
+      // No void goes out for a sale with a chargeback.
+      const sale = payment.sales.find(({ id }) => id === refund?.saleId);
+      return Boolean(refund?.help) && !sale?.chargedBackCents;
+    },
     apply(payment, why, { now }) {
       const refund = idleRefund(payment) as Refund;
       const retried = {

@@ -2,7 +2,7 @@ import type { Moment } from '../platform/db/transaction.ts';
 import { mattersToOperator } from '../records/history.ts';
 import { isIn } from '../records/states.ts';
 import type { Rule } from '../records/writer.ts';
-import { settleDoubt } from './doubt.ts';
+import { chargesInDoubt, settleDoubt } from './doubt.ts';
 import { fileChargesOwed } from './file-charges.ts';
 import { passTime } from './pass-time.ts';
 import { isDisputed, type Payment } from './payment.ts';
@@ -22,7 +22,7 @@ export function applyRule(before: Payment, rule: Rule<Payment>, moment: Moment):
   };
 }
 
-/** An operator who refunds or marks decides on what is owed, which refund is meant, and whether the sale is disputed. */
+/** An operator who refunds or marks decides on what is owed or in doubt, which refund is meant, and whether the sale is disputed. */
 function refundsDiffer(before: Payment, after: Payment): boolean {
   const summaryOf = (payment: Payment): string => {
     const owed = refundsOwed(payment).map(({ number }) => number);
@@ -31,6 +31,7 @@ function refundsDiffer(before: Payment, after: Payment): boolean {
       payment.refunds.filter(({ isPartial }) => isPartial).map(({ refundedAt }) => Boolean(refundedAt)),
       owed,
       inFilesOnly,
+      chargesInDoubt(payment).length,
       // With several refunds owed, a void going out changes which one the buttons act on. With one, it does not.
       currentRefunds(payment).length + inFilesOnly > 1 && idleRefund(payment)?.number,
       isDisputed(payment),

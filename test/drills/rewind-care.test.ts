@@ -394,6 +394,54 @@ describe.concurrent('what was unfinished in the copy', () => {
     expect(countOf(fleet, 'void')).toBe(0);
   });
 
+  test('a payment that is cancelled while queries fail keeps its good sale for a person to decide', async ({
+    start,
+  }) => {
+    const fleet = await start({ env });
+    await fleet.ctx.queues.authorize.pause();
+    const payment = await fleet.pay('approved');
+    await forgetting(fleet, async () => {
+      await fleet.ctx.queues.authorize.resume();
+      await fleet.paymentReaches(payment, 'confirmed');
+      fleet.cielo.queryFaults.always(FAILING);
+    });
+    await eventually(async () => (await fleet.payment(payment)).history.at(-1).cause === 'query-failed');
+    const { text } = await fleet.request('GET', `/console/payments/${payment.id}`);
+    expect(text).toContain('The acquirer has not answered, so there may be a sale');
+    expect(text).toContain('waits for you to keep or refund it');
+
+    expect((await fleet.post(`/v1/payments/${payment.id}/cancel`)).json.state).toBe('cancelled');
+    fleet.cielo.queryFaults.always();
+    await eventually(async () => (await fleet.payment(payment)).tid !== null);
+    await fleet.drain();
+    expect([countOf(fleet, 'void'), await fleet.openCases(payment.id)]).toMatchObject([
+      0,
+      [{ kind: 'payment-escalated' }],
+    ]);
+    expect((await fleet.post(`/v1/payments/${payment.id}/confirm`)).json.state).toBe('confirmed');
+  });
+
+  test('the button that refunds two charges in doubt names their sum, and a page that showed one is refused', async ({
+    start,
+  }) => {
+    const fleet = await start({ env });
+    await fleet.ctx.queues.authorize.pause();
+    const payment = await fleet.pay('approved');
+    await declareRewind(fleet.ctx, 'admin');
+    await fleet.paymentReaches(payment, 'declined');
+    const pageText = async () => (await fleet.request('GET', `/console/payments/${payment.id}`)).text;
+    expect(await pageText()).toContain('The acquirer showed none when it was asked');
+
+    const charge = () => fleet.cielo.add({ merchantOrderId: payment.requestId, amount: 129_900 });
+    charge();
+    const { version } = await chargeInDoubt(fleet);
+    const { tid } = charge();
+    await eventually(async () => (await pageText()).includes(tid));
+    expect(await pageText()).toContain('Refund R$2,598.00');
+    const stale = await fleet.post(`/v1/payments/${payment.id}/refund`, { reason: 'a test', version });
+    expect(stale.status).toBe(409);
+  });
+
   test('an order that the gate leaves out is looked for too, and an enqueue sends it', async ({ start }) => {
     const fleet = await start({ env: { PIED_GATE_PRIMEIRA_CAPTURA_DESDE: '' } });
     const [typed, absent] = times(2, newCode);

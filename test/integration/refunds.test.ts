@@ -233,6 +233,7 @@ describe.concurrent("the shop's refund", () => {
     await eventually(() => expect(payment.voids()).toHaveLength(1));
     payment.sale.chargedBack = true;
     expect((await shared.caseOpens('refund-refused', payment.id)).happened).toContain('has a chargeback');
+    expect((await payment.act('retry-refund')).status, 'it would send nothing').toBe(409);
     expect([(await payment.act('drop-refund')).status, payment.voids().length]).toEqual([200, 1]);
   });
 

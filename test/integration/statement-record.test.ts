@@ -48,7 +48,11 @@ describe.concurrent("finance's record", () => {
   test('has one refund of a charge that was repaid by hand before any query showed it', async ({ start }) => {
     const fleet = await fleetAt(start, NOON);
     const payment = await fleet.paymentReaches(await fleet.pay('invalid'), 'declined');
-    const sale = fleet.cielo.add({ merchantOrderId: payment.requestId, amount: 129_900, visibleAt: Infinity });
+    const sale = fleet.cielo.add({
+      merchantOrderId: payment.requestId,
+      amount: 129_900,
+      visibleAt: Infinity,
+    });
     await fleet.apply();
     await fleet.post(`/v1/payments/${payment.id}/mark-refunded`, { reason: 'by Pix' });
     const reported = await report(fleet);

@@ -47,7 +47,12 @@ const [lateInFile, secondInFile, cancelledInFile] = [
 ].map(inFile);
 /** Each sale's id is its TID. */
 const query = (statuses) => (payment, moment) => {
-  const sales = Object.entries(statuses).map(([id, status]) => ({ id, tid: id, status, isCancelling: false }));
+  const sales = Object.entries(statuses).map(([id, status]) => ({
+    id,
+    tid: id,
+    status,
+    isCancelling: false,
+  }));
   return applySales(payment, { sales, complete: true, asOf: moment.now, why: { cause: 'found' } }, moment);
 };
 const [cancel, confirm, mark, refund] = ['cancel', 'confirm', 'mark-refunded', 'refund'].map(act);

@@ -50,7 +50,7 @@ export const refundWording: Wording<'refund-refused' | 'refund-overdue'> = {
   'refund-refused': (language, id, details) => ({
     title: details.help
       ? language.say('A refund needs a person', 'Um estorno precisa de uma pessoa')
-      : language.say('The acquirer keeps refusing a refund', 'O adquirente continua recusando um estorno'),
+      : language.say('A refund keeps failing', 'Um estorno continua falhando'),
     happened:
       language.say(
         `${which(language, details)} must be refunded by ${language.time(details.deadline)}, and nothing shows that it was.`,

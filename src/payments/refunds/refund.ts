@@ -1,7 +1,15 @@
 import type { Moment } from '../../platform/db/transaction.ts';
 import { plus } from '../../platform/time.ts';
 import { dropFileCharge, isMarked, likeliestFileCharge } from '../file-charges.ts';
-import { type FileCharge, type Payment, type Refund, type Sale, type StoredPayment, stands, withSale } from '../payment.ts';
+import {
+  type FileCharge,
+  type Payment,
+  type Refund,
+  type Sale,
+  type StoredPayment,
+  stands,
+  withSale,
+} from '../payment.ts';
 
 // A refund is owed, its sale is voided, and a query follows. This file has how one begins and ends. What a void
 // does to it is in void-outcomes.ts, and what a query does is in proof.ts. All three are pure; void.ts makes the call.

@@ -91,8 +91,8 @@ function requireRefundable(payment: Payment): Sale {
     });
   if (!sale)
     throw wrongState({
-      en: `The acquirer has shown no charge for payment ${id}, so there is nothing to refund yet.`,
-      ptBR: `O adquirente não mostrou cobrança do pagamento ${id}, então ainda não há o que estornar.`,
+      en: `Vigia knows of no charge for payment ${id}, so there is nothing to refund yet.`,
+      ptBR: `O Vigia não conhece cobrança do pagamento ${id}, então ainda não há o que estornar.`,
     });
   if (sale.chargedBackCents > 0)
     throw wrongState({

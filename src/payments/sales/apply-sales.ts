@@ -113,7 +113,8 @@ function recordSale(
 function keepOrRefund(payment: Payment, shown: ShownSale, { asOf, why }: SalesNews, moment: Moment): Payment {
   const sale = payment.sales.find(({ id }) => id === shown.id) as Sale;
   const inFile = chargeWithTidOf(payment, sale);
-  if (isMarked(inFile) && stands(sale) && !sale.kept) return recordMarkedRefund(payment, sale, inFile, moment);
+  if (isMarked(inFile) && stands(sale) && !sale.kept)
+    return recordMarkedRefund(payment, sale, inFile, moment);
   if (refundOf(payment, sale.id)) return afterSaleShown(payment, sale, shown, asOf, moment);
   if (mayHaveBeenRefunded(payment, sale)) {
     // A query no longer shows whether it was a charge or only a hold. Nearly all are charges.
@@ -130,8 +131,7 @@ function keepOrRefund(payment: Payment, shown: ShownSale, { asOf, why }: SalesNe
       : oweRefund(raiseMismatch(payment, sale, 'query'), sale, 'wrong-amount', moment);
   const isWanted =
     isIn(payment, 'authorizing', 'ambiguous', 'confirmed') && !payment.sales.some(({ kept }) => kept);
-  if (isWanted && sale.status === 'charged' && !payment.neverConfirm)
-    return keepSale(payment, sale);
+  if (isWanted && sale.status === 'charged' && !payment.neverConfirm) return keepSale(payment, sale);
   return isInDoubt ? payment : oweRefund(payment, sale, causeOfRefund(payment, sale), moment);
 }
 

@@ -10,6 +10,7 @@ import { PAYMENT_ACTIONS, type PaymentActionName } from '../../payments/actions.
 import { chargesInDoubt } from '../../payments/doubt.ts';
 import { fileChargesOwed } from '../../payments/file-charges.ts';
 import type { StoredPayment } from '../../payments/payment.ts';
+import { sumOfCents } from '../../payments/refunds/refund.ts';
 import { refundableCents } from '../../payments/refunds/request.ts';
 import { idleRefund } from '../../payments/refunds/void-outcomes.ts';
 import type { OperatorRole } from '../../platform/roles.ts';
@@ -160,19 +161,33 @@ export function orderButtons({ say, settings }: Visit, order: StoredOrder): Butt
 }
 
 export function paymentButtons({ say, money }: Visit, payment: StoredPayment): Button[] {
-  const [charge] = chargesInDoubt(payment);
-  const amount = money(charge?.amountCents ?? (refundableCents(payment) || payment.amountCents));
+  const charges = chargesInDoubt(payment);
+  const [charge] = charges;
+  const amount = money(sumOfCents(charges) || refundableCents(payment) || payment.amountCents);
   const owed = money((idleRefund(payment) ?? fileChargesOwed(payment)[0] ?? payment).amountCents);
   const buttons: Record<PaymentActionName, Omit<Button, 'to' | 'role'>> = {
     cancel: {
       label: actionName({ say }, 'cancel'),
-      warning: say(
-        'Cancelling lets the customer pay again. If this one was charged, they see two charges until it is refunded.',
-        'Cancelar permite que o cliente pague de novo. Se este foi cobrado, ele verá duas cobranças até o estorno.',
-      ),
+      warning:
+        payment.doubt === 'open'
+          ? say(
+              'This payment may have been confirmed, and its goods shipped. Cancelling tells the shop that it is off, and lets the customer pay again. A charge that turns up waits for you to keep or refund it.',
+              'Este pagamento pode ter sido confirmado, e a mercadoria enviada. Cancelar avisa a loja do cancelamento, e permite que o cliente pague de novo. Uma cobrança que aparecer aguarda que você a mantenha ou estorne.',
+            )
+          : say(
+              'Cancelling lets the customer pay again. If this one was charged, they see two charges until it is refunded.',
+              'Cancelar permite que o cliente pague de novo. Se este foi cobrado, ele verá duas cobranças até o estorno.',
+            ),
     },
     confirm: {
       label: charge ? say('Keep the charge', 'Manter a cobrança') : actionName({ say }, 'confirm'),
+      warning:
+        charge !== undefined &&
+        charges.length > 1 &&
+        say(
+          `Keeping leaves one charge, of ${money(charge.amountCents)}, and refunds the rest.`,
+          `Manter deixa uma cobrança, de ${money(charge.amountCents)}, e estorna as demais.`,
+        ),
     },
     refund: {
       label: say(`Refund ${amount}`, `Estornar ${amount}`),

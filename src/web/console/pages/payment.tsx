@@ -1,13 +1,14 @@
 import type { VNode } from 'preact';
 import { findOpenCases } from '../../../cases/queries.ts';
-import type { Refund, Sale, StoredPayment } from '../../../payments/payment.ts';
+import { isMarked } from '../../../payments/file-charges.ts';
+import type { FileCharge, Refund, Sale, StoredPayment } from '../../../payments/payment.ts';
 import { getPayment } from '../../../payments/queries.ts';
 import { paymentParams } from '../../../payments/routes.ts';
 import { OPEN } from '../../../payments/states.ts';
 import { availableOf, findStock, type Line, type Stock } from '../../../payments/stock/stock.ts';
 import { viewOf } from '../../../payments/view.ts';
 import { parseInput } from '../../../platform/http/problem.ts';
-import { readHistory } from '../../../records/history.ts';
+import { type HistoryEntry, readHistory } from '../../../records/history.ts';
 import { isIn } from '../../../records/states.ts';
 import { paymentButtons } from '../buttons.tsx';
 import { casesAndActions } from '../case-cards.tsx';
@@ -23,7 +24,7 @@ export const paymentDetailPage: ConsolePage = async ({ db, settings }, visit) =>
   const title = `${say('Payment for', 'Pagamento de')} ${purchaseId}`;
   const columns: Column<Sale>[] = [
     ['TID', ({ tid }) => tid],
-    [say('At the acquirer', 'No adquirente'), ({ status }) => wordFor(visit, status)],
+    [say('At the acquirer', 'No adquirente'), (sale) => shownOf(visit, payment, sale)],
     [say('Amount', 'Valor'), ({ amountCents }) => money(amountCents), 'number'],
     [
       say('Charged back', 'Contestado'),
@@ -34,16 +35,12 @@ export const paymentDetailPage: ConsolePage = async ({ db, settings }, visit) =>
   const items: Item[] = [];
   for (const line of payment.items) items.push({ ...line, stock: await findStock(db, line.sku) });
   const view = viewOf(settings, payment);
+  const history = await readHistory(db, 'payment', id);
   const refunds = [
     ...payment.refunds.map((refund) => ({ ...refund, standing: standingOf(visit, refund) })),
     ...(payment.fileCharges ?? []).map((charge) => ({
       ...charge,
-      standing: charge.refundedAt
-        ? say('Given back', 'Estornado')
-        : say(
-            `Only a statement shows it (TID ${charge.tid ?? '–'})`,
-            `Só um extrato mostra (TID ${charge.tid ?? '–'})`,
-          ),
+      standing: fileStandingOf(visit, charge),
     })),
   ];
   const refundColumns: Column<(typeof refunds)[number]>[] = [
@@ -89,11 +86,7 @@ export const paymentDetailPage: ConsolePage = async ({ db, settings }, visit) =>
             />
           </Card>
           <Card title={say('Its sales', 'Vendas')}>
-            <Table
-              rows={payment.sales}
-              columns={columns}
-              empty={say('The acquirer has shown none.', 'O adquirente não mostrou nenhuma.')}
-            />
+            <Table rows={payment.sales} columns={columns} empty={whyNoSale(visit, history)} />
           </Card>
           {refunds.length > 0 && (
             <Card title={say('Its refunds', 'Estornos')}>
@@ -104,7 +97,7 @@ export const paymentDetailPage: ConsolePage = async ({ db, settings }, visit) =>
         </div>
         <div>
           <Card title={say('Timeline', 'Linha do tempo')}>
-            <Timeline history={await readHistory(db, 'payment', id)} />
+            <Timeline history={history} />
           </Card>
         </div>
       </div>
@@ -138,10 +131,53 @@ function StockCard({ payment, items }: { payment: StoredPayment; items: Item[] }
   );
 }
 
+/** Only an answered query says that the acquirer has no sale, and only as of its time. */
+function whyNoSale({ say, time }: Visit, history: readonly HistoryEntry[]): string {
+  const last = history.findLast(
+    ({ to, cause }) => to === 'ambiguous' || cause === 'query-missed' || cause === 'query-failed',
+  );
+  if (!last) return say('Vigia knows of none.', 'O Vigia não conhece nenhuma.');
+  return last.cause === 'query-missed'
+    ? say(
+        `The acquirer showed none when it was asked at ${time(last.at)}.`,
+        `O adquirente não mostrou nenhuma na consulta de ${time(last.at)}.`,
+      )
+    : say(
+        'The acquirer has not answered, so there may be a sale that Vigia does not know of.',
+        'O adquirente não respondeu, então pode haver uma venda que o Vigia não conhece.',
+      );
+}
+
+/** A sale is also `unfinished` when only its id is known, and `voided` on an operator's word. */
+function shownOf(visit: Visit, { refunds }: StoredPayment, { id, status }: Sale): string {
+  const { say } = visit;
+  if (status === 'unfinished') return say('No outcome shown yet', 'Ainda sem resultado conhecido');
+  return status === 'voided' && refunds.some(({ saleId, proof }) => saleId === id && proof === 'operator')
+    ? wordFor(visit, 'mark-refunded')
+    : wordFor(visit, status);
+}
+
+function markedAt({ say, time }: Visit, at: Date | string): string {
+  return say(
+    `Marked as refunded by an operator at ${time(at)}`,
+    `Marcado como estornado por um operador em ${time(at)}`,
+  );
+}
+
+function fileStandingOf(visit: Visit, charge: FileCharge): string {
+  const [{ say }, { refundedAt }, tid] = [visit, charge, charge.tid ?? '–'];
+  if (isMarked(charge)) return markedAt(visit, charge.refundedAt);
+  return refundedAt
+    ? say('Given back', 'Estornado')
+    : say(`Only a statement shows it (TID ${tid})`, `Só um extrato mostra (TID ${tid})`);
+}
+
 function standingOf(
-  { say, time }: Visit,
-  { refundedAt, droppedAt, help, answer, nextVoidAt }: Refund,
+  visit: Visit,
+  { refundedAt, proof, droppedAt, help, answer, nextVoidAt }: Refund,
 ): string {
+  const { say, time } = visit;
+  if (refundedAt && proof === 'operator') return markedAt(visit, refundedAt);
   if (refundedAt)
     return say(
       `Given back, as shown at ${time(refundedAt)}`,
