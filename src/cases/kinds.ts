@@ -47,8 +47,8 @@ export interface CaseDetails {
     cameBack?: { closedBy: string; closedAt: string };
     ending?: { at: string; caughtUp: boolean; recovered: string[]; stranded: string[] };
   };
-  /** With a `standstill` or `isEndless`, no page failed, and `reason` is only for release 0.1.0 to show. */
-  'poll-failing': { reason: string; standstill?: Standstill | 'unknown'; isEndless?: boolean };
+  /** With a `standstill` or `isEndless`, no page failed. Otherwise `reason` says how the last one did. */
+  'poll-failing': { reason?: string; standstill?: Standstill | 'unknown'; isEndless?: boolean };
   'pied-unreachable': Trouble;
   'filter-ignored': object;
   'payment-unresolved': PaymentDetails;

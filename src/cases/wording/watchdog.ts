@@ -152,7 +152,7 @@ function presentSilence(language: Language, silence: Silence): Words {
 
 function whyPollFails(language: Language, details: CaseDetails['poll-failing']): string {
   const { say } = language;
-  const { reason, standstill, isEndless } = details;
+  const { reason = '', standstill, isEndless } = details;
   if (isEndless) return say('it has been reading for half a day.', 'ela está lendo há meio dia.');
   if (!standstill) return `${inWords(language, reason)}.`;
   const unread = say('nothing is reading its pages.', 'nada está lendo as páginas dela.');

@@ -24,7 +24,7 @@ export async function reviewPoll(tx: Tx, { id }: Poll): Promise<void> {
   } else if (poll.failures >= FAILING) {
     await keepFailingOpen(tx, poll, { reason: poll.lastError ?? '' });
   } else if (msBetween(poll.startedAt, tx.now) > ENDLESS) {
-    await keepFailingOpen(tx, poll, { reason: 'it has been reading for half a day', isEndless: true });
+    await keepFailingOpen(tx, poll, { isEndless: true });
   }
 }
 
@@ -33,7 +33,6 @@ export async function reportUnreadPolls(ctx: Context): Promise<void> {
   if (unread.length === 0) return;
   const [standstill = 'unknown' as const] = standstillsIn(await readStandstills(ctx), ['pied']);
   await transact(ctx, async (tx) => {
-    for (const poll of unread)
-      await keepFailingOpen(tx, poll, { reason: 'no pied worker is reading its pages', standstill });
+    for (const poll of unread) await keepFailingOpen(tx, poll, { standstill });
   });
 }
