@@ -123,7 +123,7 @@ describe.concurrent('18 September', () => {
     );
   });
 
-  test("keeps to the first release's pace where its settings are set", async ({ start }) => {
+  test('keeps to the pace that the settings give', async ({ start }) => {
     const env = { ...FLOOR, PIED_WATCHDOG_PROBE_AFTER: '15m', PIED_POLL_INTERVAL_SILENT: '10m' };
     const day = await replayTheDay(start, { env });
     const polls = await day.sql('select started_at as at from polls order by id limit 4');

@@ -2,8 +2,11 @@ import { describe, expect } from 'vitest';
 import { thin } from '../../sandbox/pied/orders.ts';
 import { PAID } from '../../sandbox/pied/pied.ts';
 import { sweep } from '../../src/operations/sweep.ts';
+import { beginBackfill } from '../../src/orders/intake/poll-store.ts';
+import { transact } from '../../src/platform/db/transaction.ts';
 import { MINUTE } from '../../src/platform/time.ts';
 import { test, times } from '../support/fixtures.ts';
+import { READINGS } from '../support/office.ts';
 import { replay, saoPaulo } from '../support/replay.ts';
 
 const at = (time) => `2026-09-16T${time}`;
@@ -32,18 +35,6 @@ describe.concurrent('the watchdog', () => {
       await day.signOfLife();
     });
     expect(new Set(day.told().map(({ kind }) => kind))).toEqual(new Set(['event-unreadable']));
-  });
-
-  test("takes the first release's webhooks, which name no order in the inbox, for what they are", async ({
-    start,
-  }) => {
-    const day = await quietFromNine(start);
-    await day.advanceTo(at('09:05'));
-    await day.pied.save('1');
-    await day.advanceTo(at('09:05:01'));
-    await day.sql('update inbox set order_code = null');
-    await everyMinute(day, 10, day.signOfLife);
-    expect(day.told()).toEqual([]);
   });
 
   test('gives a webhook its two minutes when the wait for a look is set to its default', async ({
@@ -92,8 +83,6 @@ describe.concurrent('the watchdog', () => {
 
     day.pied.put('1', PAID);
     await day.advanceTo(at('09:15'));
-    // The first release would take a time in this column for PIED's own.
-    expect(await day.sql('select from poll_items where changed_at > $1', saoPaulo(at('09:00')))).toEqual([]);
     expect(day.told()).toMatchObject([
       {
         text: expect.stringMatching(
@@ -114,6 +103,73 @@ describe.concurrent('the watchdog', () => {
     day.pied.put('1', { stockStatus: 'Separado' });
     await day.advanceTo(at('09:30'));
     expect(day.told()).toEqual([]);
+  });
+});
+
+describe.concurrent('an order changes with no webhook, about when the last quote comes', () => {
+  async function lastQuoteAtTenPast(start, changedAt) {
+    const day = await quietFromNine(start);
+    await everyMinute(day, 10, day.signOfLife);
+    await day.advanceTo(at('09:10:30'));
+    day.pied.put('1', { lastUpdate: saoPaulo(at(changedAt)).toISOString() });
+    return day;
+  }
+
+  // PIED's clock may be behind ours, and the quote may have overtaken the webhook that was lost.
+  test.for(['09:09:55', '09:10:05'])(
+    'at %s: with none after it, the alert is of a full outage, and gives the likely cause',
+    async (changedAt, { start }) => {
+      const day = await lastQuoteAtTenPast(start, changedAt);
+      await day.advanceTo(at('09:18'));
+      expect(day.told()).toMatchObject([
+        { text: expect.stringMatching(/last webhook came at 2026-09-16 09:10:00.*a timeout or a 404/) },
+      ]);
+      expect(day.told()[0].text).not.toContain('Other webhooks');
+    },
+  );
+
+  test('with quotes still coming once its webhook is overdue, the alert says so', async ({ start }) => {
+    const day = await lastQuoteAtTenPast(start, '09:10:05');
+    await everyMinute(day, 8, day.signOfLife);
+    expect(day.told()).toMatchObject([
+      { text: expect.stringMatching(/Other webhooks still come.*a timeout or a 404/) },
+    ]);
+  });
+});
+
+describe.concurrent('outside business hours', () => {
+  async function quietFrom(start, time, readings) {
+    const day = await replay(start, time, { readings, env: { ...FLOOR, BUSINESS_HOLIDAYS: 'BR' } });
+    await day.pied.save('1');
+    return day;
+  }
+  const later = (day, minutes) => day.advanceTo(day.now().getTime() + minutes * MINUTE);
+
+  test.for([
+    ['at night', '2026-09-16T20:30', READINGS[0]],
+    ['across midnight', '2026-09-16T23:05', READINGS[1]],
+    ['on a Saturday', '2026-09-19T10:00', READINGS[2]],
+    ['on a holiday', '2026-09-07T10:00', READINGS[3]],
+  ])(
+    'silence %s raises nothing, but an order paid in it is delivered and alerts within ten minutes',
+    async ([, time, readings], { start }) => {
+      const day = await quietFrom(start, time, readings);
+      await later(day, 54);
+      expect(day.told()).toEqual([]);
+
+      day.pied.put('1', PAID);
+      await later(day, 10);
+      expect(day.erp.ledger).toMatchObject([{ code: '1' }]);
+      expect(day.told()).toMatchObject([{ kind: 'webhook-silence', status: 'open' }]);
+    },
+  );
+
+  test('quotes that keep coming hide no paid order', async ({ start }) => {
+    const day = await quietFrom(start, at('20:00'));
+    await everyMinute(day, 6, day.signOfLife);
+    day.pied.put('1', PAID);
+    await everyMinute(day, 9, day.signOfLife);
+    expect(day.erp.ledger).toMatchObject([{ code: '1' }]);
   });
 });
 
@@ -171,16 +227,53 @@ describe.concurrent('where PIED lists its times to the minute, and its webhooks 
 });
 
 describe.concurrent('a look', () => {
-  test('follows a last webhook just before closing time, once', async ({ start }) => {
+  test('follows a last webhook just before closing time', async ({ start }) => {
     const day = await replay(start, at('17:57'), { env: FLOOR });
     await day.advanceTo(at('17:57:30'));
     await day.pied.save('1');
     await day.advanceTo(at('17:58'));
     day.pied.put('1', PAID);
-    await day.advanceTo(at('18:02'));
+    await day.advanceTo(at('18:03'));
     expect(day.erp.ledger).toMatchObject([{ code: '1' }]);
-    await day.advanceTo(at('19:00'));
-    expect(await day.sql('select from polls')).toHaveLength(2);
+  });
+
+  test('comes as often while a backfill runs, which goes on once webhooks are back', async ({ start }) => {
+    const changedAt = (time) => ({ lastUpdate: saoPaulo(time).toISOString() });
+    const day = await quietFromNine(start, {
+      before({ pied }) {
+        times(199, (index) => pied.put(`new-${index}`, changedAt(at('08:00'))));
+        // Orders with nothing else in them keep the backfill's hundred pages light.
+        for (const code of times(5000, (index) => `old-${index}`))
+          pied.orders.set(code, { code, orderCreated: '', ...changedAt('2025-06-02T10:00') });
+      },
+    });
+    await transact(day.ctx, (tx) => beginBackfill(tx, new Date('2025-01-01')));
+    const callsFor = (date) =>
+      day.pied.calls.filter(({ lastUpdateAfter }) => lastUpdateAfter.startsWith(date));
+    await day.advanceTo(at('10:15'));
+
+    const looks = callsFor('2026-09-16').filter(({ page }) => page === 4);
+    const gaps = looks.slice(1).map((look, index) => look.at - looks[index].at);
+    expect(Math.max(...gaps)).toBeLessThan(3.5 * MINUTE);
+    expect(looks.length).toBeGreaterThanOrEqual(23);
+
+    const pagesRead = callsFor('2024').length;
+    await everyMinute(day, 20, () => day.pied.save('1'));
+    expect(callsFor('2024').length - pagesRead).toBeGreaterThanOrEqual(10);
+  });
+
+  test('follows each unreadable webhook, and a stream of them spends no more than an outage does', async ({
+    start,
+  }) => {
+    const day = await quietFromNine(start, {
+      before: ({ pied }) => times(199, (index) => pied.put(`other-${index}`)),
+    });
+    day.pied.put('1', PAID);
+    await everyMinute(day, 2, () => day.webhook('garbled'));
+    expect(day.erp.ledger).toMatchObject([{ code: '1' }]);
+    await everyMinute(day, 9, () => day.webhook('garbled'));
+    const polls = await day.sql('select from polls where started_at > $1', saoPaulo(at('09:00')));
+    expect(polls).toHaveLength(4);
   });
 
   test('that keeps failing is tried again within three minutes', async ({ start }) => {

@@ -76,7 +76,7 @@ export async function replay(start, from, { env = {}, readings = {}, callMs = 30
   function tick(minute) {
     const isOpen = isBusinessTime(ctx.settings.calendar, new Date(minute));
     const every = {
-      poll: isOpen ? MINUTE : 5 * MINUTE,
+      poll: isOpen ? MINUTE : 2 * MINUTE,
       watchdog: 5 * MINUTE,
       sweep: isOpen ? 10 * MINUTE : HOUR,
     };

@@ -79,3 +79,15 @@ test("the estimate for 21,000 orders at 300 ms a page counts the hours that PIED
   expect(Math.round(estimateLeft(poll, 30_000, false, new Date()) / HOUR)).toBe(7);
   expect(estimateLeft({ ...poll, total: 1000 }, 30_000, false, new Date())).toBe(3000);
 });
+
+test('the estimate for a backfill that waits between its pages goes by its pace so far', () => {
+  const poll = {
+    purpose: 'backfill',
+    total: 1000,
+    page: 11,
+    calls: 10,
+    costMs: 3000,
+    startedAt: new Date(0),
+  };
+  expect(estimateLeft({ ...poll, dueAt: new Date(450_000) }, 30_000, true, new Date(405_000))).toBe(450_000);
+});

@@ -17,6 +17,13 @@ test('a backfill leaves room for both', () => {
   expect(waits).toEqual([HOUR - 1000, 0, 0]);
 });
 
+test('a backfill spreads slow pages over the hour, and reads quick ones at once, since quick looks need little', () => {
+  const waitAfter = (count, costMs) =>
+    waitOf('backfill', ...Array.from({ length: count }, () => spent('backfill', costMs)));
+  expect([waitAfter(3, 300), waitAfter(420, 20)]).toEqual([0, 0]);
+  expect((waitAfter(11, 300) - waitAfter(10, 300)) / 1000).toBeCloseTo(45);
+});
+
 test("a poll's first pages may take half of what is kept for fetches, and no more", () => {
   const waitAtPage = (page, costMs) =>
     nextCallAt([spent('poll', costMs)], { purpose: 'poll', page }, 30_000, now) - now;

@@ -13,8 +13,8 @@ export const intakeWording: Wording<'event-unreadable' | 'inbox-stuck' | 'webhoo
           `O evento ${id} foi guardado, mas não pôde ser lido: ${why}.`,
         ) + (code ? say(` It is about order ${code}.`, ` Ele trata do pedido ${code}.`) : ''),
       toDo: say(
-        'Look at the event. If it is about an order, correct that order in PIED and poll now. Then close this case.',
-        'Veja o evento. Se tratar de um pedido, corrija-o na PIED e consulte agora. Depois feche este caso.',
+        'Look at the event. If it is about an order, check that a poll has brought that order here. If not, correct it in PIED and poll now. Then close this case.',
+        'Veja o evento. Se tratar de um pedido, confira se uma consulta o trouxe para cá. Se não trouxe, corrija-o na PIED e consulte agora. Depois feche este caso.',
       ),
       page: `/events/${id}`,
     };

@@ -14,14 +14,14 @@ function whatShowsIt({ say, time }: Language, { why, evidence }: Silence): strin
   if (evidence?.after) {
     const [from, to] = [time(evidence.after), time(evidence.at)];
     return say(
-      `Yet polls show that order ${evidence.code} changed between ${from} and ${to}.`,
-      `Mas as consultas mostram que o pedido ${evidence.code} mudou entre ${from} e ${to}.`,
+      `Polls show that order ${evidence.code} changed between ${from} and ${to}, and no webhook told of it.`,
+      `As consultas mostram que o pedido ${evidence.code} mudou entre ${from} e ${to}, e nenhum webhook avisou.`,
     );
   }
   if (evidence) {
     return say(
-      `Yet PIED shows that order ${evidence.code} changed at ${time(evidence.at)}.`,
-      `Mas a PIED mostra que o pedido ${evidence.code} mudou em ${time(evidence.at)}.`,
+      `PIED shows that order ${evidence.code} changed at ${time(evidence.at)}, and no webhook told of it.`,
+      `A PIED mostra que o pedido ${evidence.code} mudou em ${time(evidence.at)}, e nenhum webhook avisou.`,
     );
   }
   return why === 'business'
@@ -111,12 +111,10 @@ function presentSilence(language: Language, silence: Silence): Words {
       ),
     lastHeard(language, silence),
     whatShowsIt(language, silence),
-    onlyOrders
-      ? say('PIED will not resend what was missed.', 'A PIED não reenvia o que se perdeu.')
-      : say(
-          'PIED switches the webhook off after a timeout or a 404, and will not resend what was missed.',
-          'A PIED desativa o webhook após uma demora na resposta ou um 404, e não reenvia o que se perdeu.',
-        ),
+    say(
+      'PIED switches the webhook off after a timeout or a 404, and will not resend what was missed.',
+      'A PIED desativa o webhook após uma demora na resposta ou um 404, e não reenvia o que se perdeu.',
+    ),
     silence.polls
       ? say(
           'Vigia is recovering those orders by poll.',

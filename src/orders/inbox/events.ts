@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import { v7 as timeOrderedId } from 'uuid';
-import type { Nudge } from '../../../queues/producer.ts';
+import { type Nudge, tickNudge } from '../../../queues/producer.ts';
 import { openCases } from '../../cases/cases.ts';
 import { inBatches } from '../../platform/batches.ts';
 import type { Database } from '../../platform/db/database.ts';
@@ -100,9 +100,10 @@ export async function markUnreadable(
     .set({ state: 'unreadable', problem: details.problem })
     .where('id', '=', id)
     .where('state', '=', 'pending')
-    .returning('id')
-    .execute();
-  if (marked.length > 0) await openCases(tx, [{ kind: 'event-unreadable', subject: id, details }]);
+    .returning('source')
+    .executeTakeFirst();
+  if (marked) await openCases(tx, [{ kind: 'event-unreadable', subject: id, details }]);
+  if (marked?.source === 'webhook') tx.nudges.push(tickNudge('poll'));
 }
 
 // Every poll brings a malformed order back until someone mends it, and one case is enough.

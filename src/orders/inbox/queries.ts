@@ -3,7 +3,7 @@ import { type Selectable, sql } from 'kysely';
 import type { Case } from '../../cases/queries.ts';
 import type { Database } from '../../platform/db/database.ts';
 import type { CasesTable, InboxTable } from '../../platform/db/tables.ts';
-import type { ListedOrder, RawEvent } from '../../ports/order-source.ts';
+import type { ListedOrder } from '../../ports/order-source.ts';
 
 export async function lastWebhookAt(db: Database): Promise<Date | null> {
   const { at } = await db
@@ -33,15 +33,16 @@ export async function lastOrderWebhookAt(db: Database, time: Date, readBy: Date)
   return last?.receivedAt;
 }
 
-export function newestWebhooks(db: Database, after: Date, limit: number): Promise<RawEvent[]> {
-  return db
+export async function lastUnreadableWebhookAt(db: Database): Promise<Date | undefined> {
+  const last = await db
     .selectFrom('inbox')
-    .select(['id', 'source', 'receivedAt', 'body'])
+    .select('receivedAt')
+    .where('state', '=', 'unreadable')
     .where('source', '=', 'webhook')
-    .where('receivedAt', '>', after)
-    .orderBy('receivedAt', 'desc')
-    .limit(limit)
-    .execute();
+    .orderBy('id', 'desc')
+    .limit(1)
+    .executeTakeFirst();
+  return last?.receivedAt;
 }
 
 /** Leaves out the orders whose newest event has these very bytes. */
@@ -82,7 +83,7 @@ export function oldestPending(
 export async function firstWebhookAfter(
   db: Database,
   time: Date,
-  which: 'any' | 'about-orders',
+  which: 'any' | 'about-orders' | 'others',
 ): Promise<Date | null> {
   const { at } = await db
     .selectFrom('inbox')
@@ -90,6 +91,9 @@ export async function firstWebhookAfter(
     .where('source', '=', 'webhook')
     .where('receivedAt', '>', time)
     .$if(which === 'about-orders', (webhooks) => webhooks.where('orderCode', 'is not', null))
+    .$if(which === 'others', (webhooks) =>
+      webhooks.where('orderCode', 'is', null).where('state', '=', 'done'),
+    )
     .executeTakeFirstOrThrow();
   return at;
 }

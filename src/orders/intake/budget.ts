@@ -28,10 +28,33 @@ function spentBy(calls: readonly SpentCall[]): Record<Purpose, number> {
   return spent;
 }
 
-/** How much of an hour's budget is left to polls, at the rate at which the others have been spending. */
+/** How much of an hour's budget is left to polls, at the rate at which fetches have been spending. */
 export function pollAllowance(calls: readonly SpentCall[], budget: number): number {
-  const { fetch, backfill } = spentBy(calls);
-  return Math.max(budget - Math.max(fetch, RESERVED.fetch * budget) - backfill, RESERVED.poll * budget);
+  return Math.max(budget - Math.max(spentBy(calls).fetch, RESERVED.fetch * budget), RESERVED.poll * budget);
+}
+
+// PIED also limits requests an hour, and does not say to how many. So looks count a quick call as an ordinary one.
+export const ORDINARY_CALL_MS = 300;
+
+// Some three pages, which fit in what a poll may borrow from fetches.
+const BACKFILL_SLACK = 1 / 30;
+
+/**
+ * A backfill gets the time that polls have left unused. An outage may begin at any moment, so it waits until looks
+ * at their full pace from then on would fit in every hour that has already begun.
+ */
+function backfillFitsAt(calls: readonly SpentCall[], budget: number, now: Date): Date {
+  const pages = calls.filter(({ purpose }) => purpose !== 'fetch');
+  const allowance = pollAllowance(calls, budget);
+  let spent = pages.reduce((sum, { costMs }) => sum + costMs, 0);
+  const hourOfLooks = allowance * Math.min(1, Math.max(1, spent / pages.length) / ORDINARY_CALL_MS);
+  let at = now;
+  for (const page of pages) {
+    const left = allowance + BACKFILL_SLACK * budget - spent;
+    at = latest(at, plus(page.at, HOUR * (1 - Math.max(0, left) / hourOfLooks)));
+    spent -= page.costMs;
+  }
+  return at;
 }
 
 // Looks are paced to their allowance, but an hour holds a whole number of them. So that the last is not cut off
@@ -50,7 +73,8 @@ export function nextCallAt(
   const claimed = (of: Purpose): number =>
     of === purpose ? spent[of] : Math.max(spent[of], RESERVED[of] * kept);
 
-  let at = calls.reduce((time, { pausedUntil }) => latest(time, pausedUntil ?? time), now);
+  const from = purpose === 'backfill' ? backfillFitsAt(calls, budget, now) : now;
+  let at = calls.reduce((time, { pausedUntil }) => latest(time, pausedUntil ?? time), from);
   for (const call of calls) {
     if (claimed('fetch') + claimed('poll') + claimed('backfill') < budget) break;
     spent[call.purpose] -= call.costMs;

@@ -7,7 +7,8 @@ import type { Tx } from '../../platform/db/transaction.ts';
 import { HOUR, plus } from '../../platform/time.ts';
 
 export type Poll = Selectable<PollsTable>;
-export type PollReason = 'first' | 'interval' | 'requested' | 'silence' | 'return' | 'backfill';
+export type PollReason =
+  'first' | 'interval' | 'requested' | 'silence' | 'return' | 'unreadable' | 'backfill';
 
 export function findPoll(db: Database, id: number): Promise<Poll | undefined> {
   return db.selectFrom('polls').selectAll().where('id', '=', id).executeTakeFirst();
@@ -31,9 +32,9 @@ export async function beginPoll(tx: Tx, reason: PollReason, inSilence: boolean):
   return insertPoll(tx, { purpose: 'poll', reason, inSilence, since, filter });
 }
 
-/** A poll that is made because webhooks are quiet, or were. Looks are frequent, so they read and store less. */
+/** A poll that is made because webhooks are quiet, were quiet, or cannot be read. Looks are frequent, so they read and store less. */
 export function isLook({ reason }: Pick<Poll, 'reason'>): boolean {
-  return reason === 'silence' || reason === 'return';
+  return reason === 'silence' || reason === 'return' || reason === 'unreadable';
 }
 
 // A narrow filter that fails wastes a call, so it is tried once an hour. No hour has a hundred polls.

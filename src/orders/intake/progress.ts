@@ -16,5 +16,10 @@ export function estimateLeft(
   const spentOfShare = isWaiting ? 0 : poll.costMs % share;
   const wait = isWaiting && poll.dueAt ? Math.max(0, msBetween(now, poll.dueAt)) : 0;
   const cost = spentOfShare + costLeft;
-  return wait + (cost <= share ? costLeft : Math.floor(cost / share) * HOUR - spentOfShare + (cost % share));
+  const byBudget =
+    wait + (cost <= share ? costLeft : Math.floor(cost / share) * HOUR - spentOfShare + (cost % share));
+  // A backfill also waits between its pages, for as long as looks need.
+  const byPace =
+    isWaiting && poll.purpose === 'backfill' ? (msBetween(poll.startedAt, now) + wait) / poll.calls : 0;
+  return Math.max(byBudget, pagesLeft * byPace);
 }

@@ -2,23 +2,15 @@ import { tickNudge } from '../../../queues/producer.ts';
 import type { CaseDetails } from '../../cases/kinds.ts';
 import type { Tx } from '../../platform/db/transaction.ts';
 import { latest, plus } from '../../platform/time.ts';
-import type { OrderSource } from '../../ports/order-source.ts';
-import { newestWebhooks } from '../inbox/queries.ts';
+import { firstWebhookAfter } from '../inbox/queries.ts';
 import { type Change, firstChangeAfter } from '../intake/poll-items.ts';
 import { rulerReached } from './rulers.ts';
 import { ordersSilentSince, silentSince } from './silences.ts';
 
 export type Alarm = Pick<CaseDetails['webhook-silence'], 'why' | 'evidence' | 'onlyOrders'> & { since: Date };
 
-// An hour's worth.
-const WEBHOOKS_READ = 50;
-
 /** Why a person must be told now, if one must. `spooledAt` is the time of a webhook that still waits in Redis. */
-export async function findAlarm(
-  tx: Tx,
-  source: OrderSource,
-  spooledAt: Date | undefined,
-): Promise<Alarm | undefined> {
+export async function findAlarm(tx: Tx, spooledAt: Date | undefined): Promise<Alarm | undefined> {
   const withSpool = (since: Date): Date => latest(since, spooledAt ?? since);
   const since = await silentSince(tx.db, tx.now);
   const heardAt = withSpool(since);
@@ -28,14 +20,18 @@ export async function findAlarm(
   const { alertAt, ruler } = rulerReached(tx.settings, heardAt);
   if (alertAt <= tx.now) return { since, why: ruler };
 
-  // No limit fits orders alone, whose normal gaps are unknown. Only evidence counts, with another webhook after it.
+  // No limit fits orders alone, whose normal gaps are unknown, so only evidence counts.
   const ordersSince = withSpool(await ordersSilentSince(tx));
   const missed = await changeWithoutWebhook(tx, ordersSince);
-  if (!missed || missed.at >= heardAt) return undefined;
-  // The first release does not note which order a webhook is about, so the newest are read to be sure.
-  const webhooks = await newestWebhooks(tx.db, ordersSince, WEBHOOKS_READ);
-  if (webhooks.some((webhook) => source.readEvent(webhook).kind === 'order')) return undefined;
-  return { since: ordersSince, onlyOrders: true, ...asEvidence(missed) };
+  if (!missed) return undefined;
+
+  // A quote that came about when the order changed may be the last webhook before a full outage. What follows tells.
+  const { webhookDelay } = tx.settings.watchdog;
+  if (plus(heardAt, 2 * webhookDelay) <= tx.now) return { since, ...asEvidence(missed) };
+  if (await firstWebhookAfter(tx.db, plus(missed.at, webhookDelay), 'others'))
+    return { since: ordersSince, onlyOrders: true, ...asEvidence(missed) };
+  tx.nudges.push(tickNudge('watchdog', plus(tx.now, webhookDelay / 4)));
+  return undefined;
 }
 
 /** An order that changed in the silence. If its webhook may still be on its way, the watchdog runs again when it is overdue. */

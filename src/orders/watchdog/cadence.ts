@@ -4,6 +4,7 @@ import { isBusinessTime } from '../../platform/calendar.ts';
 import { type Tx, transact } from '../../platform/db/transaction.ts';
 import { earliest, MINUTE, plus } from '../../platform/time.ts';
 import { lockTask, planTask } from '../../records/scheduled-tasks.ts';
+import { lastUnreadableWebhookAt, lastWebhookAt } from '../inbox/queries.ts';
 import { recentCalls } from '../intake/budget.ts';
 import { reportUnreadPolls, reviewPoll } from '../intake/poll-health.ts';
 import { beginPoll, lastPoll } from '../intake/poll-store.ts';
@@ -38,15 +39,13 @@ async function readSituation(tx: Tx, pageSize: number): Promise<Situation> {
   const silence = await findOpenSilence(db);
   const returnedAt = silence && (await endOf(db, silence));
   const alertedAt = silence && !returnedAt ? [silence.noticedAt] : [];
-  const since = await silentSince(db, now);
   return {
     requested,
     last: await lastPoll(db, 'begun'),
-    silentAt: earliest(probeAt(settings, since), ...alertedAt),
-    overdueAt: isBusinessTime(settings.calendar, since)
-      ? plus(since, settings.watchdog.probeAfter)
-      : undefined,
+    silentAt: earliest(probeAt(settings, await silentSince(db, now)), ...alertedAt),
     ordersSilentAt: probeAt(settings, await ordersSilentSince(tx)),
+    unreadableAt: await lastUnreadableWebhookAt(db),
+    everHeard: (await lastWebhookAt(db)) !== null,
     isOutage: alertedAt.length > 0,
     returnedAt,
     inBusinessHours: isBusinessTime(settings.calendar, now),

@@ -1,6 +1,6 @@
 import type { Settings } from '../../platform/config/settings.ts';
 import { HOUR, latest, MINUTE, plus } from '../../platform/time.ts';
-import { pollAllowance, type SpentCall } from '../intake/budget.ts';
+import { ORDINARY_CALL_MS, pollAllowance, type SpentCall } from '../intake/budget.ts';
 import type { Poll, PollReason } from '../intake/poll-store.ts';
 
 // When the next poll begins, and why. A poll that is made because webhooks are quiet is a look. These rules are pure.
@@ -10,10 +10,11 @@ export interface Situation {
   requested: boolean;
   /** From when the silence of all webhooks is worth a look. It may lie ahead. */
   silentAt: Date;
-  /** Three minutes after the last webhook by the wall clock, if that came in business hours. */
-  overdueAt: Date | undefined;
   /** From when the silence of the webhooks about orders is worth a look. */
   ordersSilentAt: Date;
+  /** When the last webhook came that could not be read. */
+  unreadableAt: Date | undefined;
+  everHeard: boolean;
   /** An alert is out, and the webhooks have not come back. */
   isOutage: boolean;
   /** When they came back after an alert. */
@@ -31,14 +32,16 @@ export interface NextPoll {
 
 /** Gives nothing while a poll is under way. */
 export function nextPoll(situation: Situation, settings: Settings, now: Date): NextPoll | undefined {
-  const { last, requested, silentAt, overdueAt, ordersSilentAt, returnedAt, inBusinessHours } = situation;
+  const { last, requested, silentAt, ordersSilentAt, unreadableAt, returnedAt } = situation;
   if (!last) return { at: now, reason: 'first' };
   if (!last.finishedAt) return undefined;
   if (requested) return { at: now, reason: 'requested' };
   if (returnedAt && returnedAt > last.startedAt) return { at: now, reason: 'return' };
 
   const { interval, silentInterval, isPaced } = settings.poll;
-  const gap = gapAfter(last, situation, settings);
+  const affordable = affordableGap(last, situation, settings);
+  const shortest = shortestGap(situation, settings);
+  const gap = Math.max(shortest, affordable);
   const after = (ms: number): Date => plus(last.startedAt, ms);
   // With an interval set, the first look of a silence and the one that follows it do not wait.
   const isFirstLook = silentAt > last.startedAt;
@@ -47,21 +50,16 @@ export function nextPoll(situation: Situation, settings: Settings, now: Date): N
       at: latest(silentAt, isPaced ? after(gap) : after(isFirstLook ? 0 : silentInterval)),
       reason: 'silence',
     },
-    // Business time stops at closing, and an order paid in its last minutes must not wait for the night's poll.
-    isPaced &&
-      overdueAt !== undefined &&
-      overdueAt > last.startedAt &&
-      overdueAt < silentAt && {
-        at: latest(overdueAt, after(affordableGap(last, situation, settings))),
-        reason: 'silence',
-      },
+    // Only a poll can bring that webhook's order. It keeps to the budget's pace, since every webhook may be unreadable.
+    unreadableAt !== undefined &&
+      unreadableAt >= last.startedAt && { at: after(affordable), reason: 'unreadable' },
     // An order may have been paid between the last look and the webhook that ended the silence.
     last.inSilence && silentAt > now && { at: after(isPaced ? gap : 0), reason: 'return' },
     // Orders are often quiet for minutes while other webhooks come, so these looks spend half as much.
-    inBusinessHours && {
+    {
       at: latest(
         ordersSilentAt,
-        after(isPaced ? 2 * gap : Math.max(silentInterval, 2 * affordableGap(last, situation, settings))),
+        after(Math.max(isPaced ? Math.max(shortest, 2 * URGENT_GAP) : silentInterval, 2 * affordable)),
       ),
       reason: 'silence',
     },
@@ -72,21 +70,17 @@ export function nextPoll(situation: Situation, settings: Settings, now: Date): N
     .reduce((first, other) => (other.at < first.at ? other : first));
 }
 
-const SHORTEST_GAP = MINUTE;
+const URGENT_GAP = MINUTE;
 
-/** From the start of one look to the start of the next, where no interval is set. */
-function gapAfter(last: Poll, situation: Situation, settings: Settings): number {
-  const { isOutage, inBusinessHours, calls } = situation;
-  const wasThrottled = calls.some(({ pausedUntil }) => pausedUntil !== null);
-  const isUrgent = (isOutage || inBusinessHours) && !wasThrottled;
-  return Math.max(
-    isUrgent ? SHORTEST_GAP : settings.poll.silentInterval,
-    affordableGap(last, situation, settings),
-  );
+// A paid order must reach the ERP within ten minutes at any hour. This leaves time for a look that fails at first.
+const CALM_GAP = 5 * MINUTE;
+
+/** From the start of one look to the start of the next, where no interval is set and the budget is ample. */
+function shortestGap({ isOutage, inBusinessHours, everHeard, calls }: Situation, { poll }: Settings): number {
+  if (calls.some(({ pausedUntil }) => pausedUntil !== null)) return poll.silentInterval;
+  // Silence is normal at night, and before the webhook is first registered, when a backfill needs the budget.
+  return everHeard && (isOutage || inBusinessHours) ? URGENT_GAP : CALM_GAP;
 }
-
-// PIED also limits requests an hour, and does not say to how many. So a quick call counts as an ordinary one.
-const ORDINARY_CALL_MS = 300;
 
 /** The gap at which polls like the last one spend exactly what the budget allows them. */
 function affordableGap(last: Poll, { calls, pageSize }: Situation, { pied }: Settings): number {

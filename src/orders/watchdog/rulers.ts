@@ -1,6 +1,6 @@
 import { type Ruler, whenCounted } from '../../platform/calendar.ts';
 import type { Settings } from '../../platform/config/settings.ts';
-import { earliest } from '../../platform/time.ts';
+import { earliest, plus } from '../../platform/time.ts';
 
 type Limits = Pick<Settings, 'calendar' | 'watchdog'>;
 
@@ -16,8 +16,8 @@ export function rulerReached(
     : { alertAt: weekday, ruler: 'weekday' };
 }
 
-/** When silence has lasted long enough to ask PIED whether anything is being missed. */
+/** When silence has lasted long enough to ask PIED whether anything is being missed. A customer may pay at any hour. */
 export function probeAt(limits: Limits, lastWebhookAt: Date): Date {
-  const probe = whenCounted(limits.calendar, 'business', lastWebhookAt, limits.watchdog.probeAfter);
+  const probe = plus(lastWebhookAt, limits.watchdog.probeAfter);
   return earliest(probe, rulerReached(limits, lastWebhookAt).alertAt);
 }

@@ -31,7 +31,7 @@ async function checkSilence(ctx: Runtime): Promise<void> {
     const silence = await findOpenSilence(tx.db);
     if (silence) return followSilence(tx, silence);
 
-    const alarm = (await usesPied(tx)) && (await findAlarm(tx, ctx.systems.orderSource, spooledAt));
+    const alarm = (await usesPied(tx)) && (await findAlarm(tx, spooledAt));
     if (!alarm) return;
     await beginSilence(tx, alarm);
     const details = {
