@@ -3,7 +3,7 @@ import { MINUTE, SECOND } from '../../src/platform/time.ts';
 import { prepareTemplate } from '../support/databases.ts';
 import { startFleet } from '../support/fleet.ts';
 import { openOffice, READINGS } from '../support/office.ts';
-import { replay } from '../support/replay.ts';
+import { replay, saoPaulo } from '../support/replay.ts';
 import { must, round, target } from './measure.ts';
 
 // September 2026. Monday the 7th is a holiday.
@@ -11,7 +11,19 @@ const WORKING_DAYS = [1, 2, 3, 4, 8, 9, 10, 11, 14, 15, 16, 17, 18, 21, 22, 23, 
 
 const OUTAGES = [
   { from: '2026-09-02T14:10:00', to: '2026-09-02T16:00:00' },
+  {
+    from: '2026-09-02T19:00:00',
+    to: '2026-09-03T07:30:00',
+    payments: ['02T19:41:10', '02T21:02:20', '02T23:58:30', '03T00:04:40', '03T03:16:50'],
+  },
+  // The weekend and the holiday.
+  {
+    from: '2026-09-04T18:30:00',
+    to: '2026-09-08T07:30:00',
+    payments: ['07T10:21:10', '07T14:02:20', '07T22:13:30'],
+  },
   { from: '2026-09-10T09:30:00', to: '2026-09-10T11:30:00', onlyOrders: true },
+  { from: '2026-09-12T06:00:00', to: '2026-09-14T07:30:00', payments: ['12T11:04:10', '13T16:31:20'] },
   { from: '2026-09-18T07:59:26', to: '2026-09-18T10:43:44' },
   { from: '2026-09-24T15:00:00', to: '2026-09-25T09:00:00' },
 ];
@@ -21,6 +33,16 @@ const CASES = [
   { name: 'a call takes 1 s', callMs: 1000, isDegraded: true },
   { name: 'the date filter is ignored', readings: { dateFilter: 'ignored' }, isDegraded: true },
 ];
+
+const inSeptember = (time) => saoPaulo(`2026-09-${time}`);
+
+/** From the outage's first payment. It is negative if the silence before that raised the alert. */
+function toAlertOffHours(fleet, { from, payments }) {
+  const alert = fleet
+    .told()
+    .find(({ kind, status, at }) => kind === 'webhook-silence' && status === 'open' && at > saoPaulo(from));
+  return (alert?.at ?? Infinity) - inSeptember(payments[0]);
+}
 
 async function playMonth(postgresUrl, { readings, callMs }, seed) {
   const days = WORKING_DAYS.slice(0, Math.ceil(WORKING_DAYS.length * Number(process.env.BENCH_SCALE ?? 1)));
@@ -32,14 +54,22 @@ async function playMonth(postgresUrl, { readings, callMs }, seed) {
     callMs,
   });
   try {
-    const office = openOffice(fleet, {
-      seed,
-      outages: OUTAGES.filter(({ to }) => to.slice(0, 10) <= dates.at(-1)),
-    });
+    const outages = OUTAGES.filter(({ to }) => to.slice(0, 10) <= dates.at(-1));
+    const office = openOffice(fleet, { seed, outages });
+    // Outside business hours nothing changes in PIED but these payments.
+    const payments = outages.flatMap((outage) => outage.payments ?? []);
+    for (const [index, time] of payments.entries())
+      fleet.at(inSeptember(time).getTime(), () => office.pay(String(260_300_000 + index)));
     for (const date of dates) await office.work(date);
     await fleet.advanceTo(`${dates.at(-1)}T23:00`);
     const [{ count }] = await fleet.sql('select count(*) from polls');
-    return { ...office.report(), polls: Number(count) };
+    const report = office.report();
+    const measured = report.outages.map((outage, index) => ({
+      ...outage,
+      ...outages[index],
+      ...(outages[index].payments && { toAlert: toAlertOffHours(fleet, outages[index]) }),
+    }));
+    return { ...report, outages: measured, polls: Number(count) };
   } finally {
     await fleet.stop();
   }
@@ -63,15 +93,25 @@ function judge({ isDegraded }, { outages, otherAlerts, ...report }) {
     otherAlerts.every((kind) => isDegraded && kind !== 'webhook-silence'),
     `no false alert. Others: ${[...new Set(otherAlerts)].join(', ') || 'none'}`,
   );
-  const total = outages.filter((_, index) => !OUTAGES[index].onlyOrders);
+  const byDay = outages.filter(({ payments }) => !payments);
+  const offHours = outages.filter(({ payments }) => payments);
+  const total = byDay.filter(({ onlyOrders }) => !onlyOrders);
   const aim = isDegraded ? (_, what) => console.log(`       ${what}`) : target;
   aim(
     total.every(({ toAlert }) => toAlert <= 10 * MINUTE),
-    `minutes from the last webhook to the alert: ${inMinutes(outages, 'toAlert')}`,
+    `minutes from the last webhook to the alert: ${inMinutes(byDay, 'toAlert')}`,
   );
   aim(
     total.every(({ toErp }) => toErp <= 4 * MINUTE),
-    `the most minutes from payment to ERP: ${inMinutes(outages, 'toErp')}`,
+    `the most minutes from payment to ERP: ${inMinutes(byDay, 'toErp')}`,
+  );
+  aim(
+    offHours.every(({ toAlert }) => toAlert > 0 && toAlert <= 10 * MINUTE),
+    `outside business hours, minutes from the first payment to the alert: ${inMinutes(offHours, 'toAlert')}`,
+  );
+  aim(
+    offHours.every(({ toErp }) => toErp <= 10 * MINUTE),
+    `outside business hours, the most minutes from payment to ERP: ${inMinutes(offHours, 'toErp')}`,
   );
   aim(
     report.longestFetch < 5 * SECOND,
@@ -79,7 +119,7 @@ function judge({ isDegraded }, { outages, otherAlerts, ...report }) {
   );
 }
 
-/** A month at 500 webhooks a working day, with four outages, on a clock that the replay moves. */
+/** A month at 500 webhooks a working day, with seven outages, on a clock that the replay moves. */
 export async function month() {
   const postgres = await startPostgres();
   try {
