@@ -60,6 +60,18 @@ test.for([
   expect((await fleet.caseOpens('event-unreadable', id)).happened).toContain(problem);
 });
 
+test('a webhook in Latin-1 that declares no character set is unreadable, and a poll brings its order', async ({
+  start,
+}) => {
+  const own = await start();
+  const order = own.pied.put(newCode(), { ...PAID, invoice: { razaoSocial: 'Construção São João' } });
+  expect((await own.webhook(Buffer.from(JSON.stringify(updated(order)), 'latin1'))).status).toBe(200);
+
+  await own.orderReaches(order.code, 'delivered');
+  expect(own.erp.ledger).toMatchObject([{ body: { customer: { name: 'Construção São João' } } }]);
+  expect((await own.caseOpens('event-unreadable')).happened).toContain('not UTF-8');
+});
+
 test('with no secret set, the route refuses everyone', async ({ start }) => {
   const closed = await start({ env: { PIED_WEBHOOK_SECRET: '' } });
   expect([(await closed.webhook('{}', '')).status, (await closed.webhook('{}', 'undefined')).status]).toEqual(

@@ -1,5 +1,7 @@
+import { isUtf8 } from 'node:buffer';
 import { z } from 'zod';
 import { isTooDeep, readAs, readJson, TOO_DEEP } from '../../calls/json.ts';
+import { CALL } from '../../platform/messages/calls.ts';
 import { FIELD } from '../../platform/messages/fields.ts';
 import type { EventReading, RawEvent } from '../../ports/order-source.ts';
 import { contentOf, isPaid, orderCode, piedOrder } from './order-schema.ts';
@@ -17,6 +19,7 @@ export function readEvent(
   zone: string,
   cancelledStatuses: readonly string[] = [],
 ): EventReading {
+  if (!isUtf8(event.body)) return { kind: 'unreadable', problem: CALL.notUtf8() };
   const json = readJson(utf8.decode(event.body));
   if (!json.ok) return { kind: 'unreadable', problem: json.problem };
   if (isTooDeep(json.value)) return { kind: 'unreadable', problem: TOO_DEEP };

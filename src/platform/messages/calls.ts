@@ -24,6 +24,10 @@ export const CALL = {
     'the mail server refused STARTTLS ({words}), so nothing was sent. Use smtps://, or add ?requireTLS=false to ALERT_SMTP_URL to send unencrypted',
     'o servidor de e-mail recusou o STARTTLS ({words}), então nada foi enviado. Use smtps://, ou acrescente ?requireTLS=false a ALERT_SMTP_URL para enviar sem criptografia',
   ),
+  notUtf8: message(
+    'it is not UTF-8, and its Content-Type declares no other character set',
+    'não está em UTF-8, e o cabeçalho não declara outra codificação',
+  ),
   tooDeep: message(
     'it is nested more than {levels:number} levels deep',
     'tem mais de {levels} níveis de profundidade',
