@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { unescape } from 'node:querystring';
 import { Agent, type Dispatcher } from 'undici';
 import { inUtf8 } from '../platform/http/charset.ts';
@@ -84,12 +85,12 @@ function call(agent: Agent, request: Request, deadline: Deadline, onWrite?: () =
         end({ kind: 'answered', ...head, text: '' });
         controller.abort(new Error('its body is not needed'));
       },
-      onResponseEnd: () =>
-        end({
-          kind: 'answered',
-          ...head,
-          text: new TextDecoder().decode(inUtf8(Buffer.concat(chunks), head.headers['content-type'])),
-        }),
+      onResponseEnd() {
+        // An answer to an unsafe call must still be read if one accent is wrong, so it is for the adapter to refuse it.
+        const body = inUtf8(Buffer.concat(chunks), head.headers['content-type']);
+        const text = new TextDecoder().decode(body);
+        end({ kind: 'answered', ...head, text, ...(!isUtf8(body) && { isGarbled: true }) });
+      },
       onResponseError: (_, error) => fail(describeError(error)),
     });
   });

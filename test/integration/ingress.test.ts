@@ -72,6 +72,23 @@ test('a webhook in Latin-1 that declares no character set is unreadable, and a p
   expect((await own.caseOpens('event-unreadable')).happened).toContain('not UTF-8');
 });
 
+test("PIED's answer to a fetch is used only once it is in the character set that it declares", async ({
+  start,
+}) => {
+  const own = await start();
+  const order = own.pied.put(newCode(), { ...PAID, invoice: { razaoSocial: 'Construção São João' } });
+  const body = Buffer.from(JSON.stringify({ data: [order], totalItems: 1 }), 'latin1');
+  const headers = { 'content-type': 'application/json; charset=ISO-8859-1' };
+  own.pied.fetches.plan(
+    order.code,
+    { answer: { status: 200, body } },
+    { answer: { status: 200, body, headers } },
+  );
+  await own.webhook(updated(thin(order)));
+  await own.orderReaches(order.code, 'delivered');
+  expect(own.erp.entriesOf(order.code)[0].body.customer.name).toBe('Construção São João');
+});
+
 test('with no secret set, the route refuses everyone', async ({ start }) => {
   const closed = await start({ env: { PIED_WEBHOOK_SECRET: '' } });
   expect([(await closed.webhook('{}', '')).status, (await closed.webhook('{}', 'undefined')).status]).toEqual(

@@ -49,6 +49,11 @@ describe.concurrent('a poll', () => {
     ['500', { answer: { status: 500 } }, 'HTTP 500'],
     ['an HTML page', MAINTENANCE_PAGE, 'HTML page'],
     [
+      'Latin-1 with no declared character set',
+      { answer: { status: 200, body: Buffer.from('{"data":[{"code":"São"}],"totalItems":1}', 'latin1') } },
+      'not UTF-8',
+    ],
+    [
       'an error in a 200',
       { answer: { status: 200, body: { error: 'busy', data: { items: [], totalItems: 0 } } } },
       'with an error',

@@ -5,6 +5,7 @@ import { retryAfterMs } from '../../calls/http.ts';
 import { isTooDeep, readJson } from '../../calls/json.ts';
 import { baseUrl, duration, token, words } from '../../platform/config/formats.ts';
 import type { Reader } from '../../platform/config/reader.ts';
+import { CALL } from '../../platform/messages/calls.ts';
 import { PIED } from '../../platform/messages/orders.ts';
 import { DAY } from '../../platform/time.ts';
 import type { Answer, SafeCall } from '../../ports/call.ts';
@@ -108,6 +109,7 @@ function readListing(answer: Answer, zone: string): Listing {
 
   const json = readJson(text);
   if (!json.ok) return failed(PIED.unreadable(json));
+  if (answer.isGarbled) return failed(PIED.unreadable({ problem: CALL.notUtf8() }));
   const { data } = envelope.safeParse(json.value);
   if (!data) return failed(PIED.noList());
 
