@@ -127,7 +127,8 @@ describe.concurrent('18 September', () => {
     const env = { ...FLOOR, PIED_WATCHDOG_PROBE_AFTER: '15m', PIED_POLL_INTERVAL_SILENT: '10m' };
     const day = await replayTheDay(start, { env });
     const polls = await day.sql('select started_at as at from polls order by id limit 4');
-    expect(polls.map(minuteOf)).toEqual(['07:50', '08:15', '08:25', '08:35'].map(on18th).map(saoPaulo));
+    // No webhook about an order has come since 07:50, and none at all since 07:59:26.
+    expect(polls.map(minuteOf)).toEqual(['07:50', '08:05', '08:14', '08:24'].map(on18th).map(saoPaulo));
   });
 
   test.for(READINGS)(
