@@ -9,7 +9,8 @@ export interface Backend {
   startedAt: string;
 }
 
-export const STARTED_AT = 'extract(epoch from backend_start)::text';
+/** In whole microseconds, which read the same under any session's settings. */
+export const STARTED_AT = '(extract(epoch from backend_start) * 1e6)::bigint::text';
 
 // Until then, the answer to its last statement may be on its way.
 const IDLE_AFTER = "interval '3 s'";

@@ -6,8 +6,9 @@ import { FLEET } from '../messages/calls.ts';
 import { SECOND } from '../time.ts';
 import { activityOf, type Backend, cancelLine, ignore, STARTED_AT, terminate } from './backend.ts';
 import { preparingOn } from './prepared.ts';
+import { applySettings } from './session-settings.ts';
 
-// A pool whose connections have Vigia's timeouts and a durable commit, with or without PgBouncer in
+// A pool whose connections have Vigia's own settings, with or without PgBouncer in
 // between, and which drops connections that a failover has left read-only or silent.
 
 export const READ_ONLY = '25006';
@@ -55,20 +56,9 @@ export function openPool(config: pg.ClientConfig, options: PoolOptions, log: Log
   // When one connection turns out to lead to the old primary, the others do too.
   let era = 0;
 
-  const settingsFor = (scope: 'session' | 'transaction'): string => {
-    const set = (name: string, value: string): string =>
-      `set_config('${name}', ${value}, ${scope === 'transaction'})`;
-    return [
-      set('statement_timeout', `'${statementTimeout}'`),
-      // A frozen process must not keep its row locks.
-      set('idle_in_transaction_session_timeout', `'15s'`),
-      // A 200 to PIED, and a claim before a call, must outlive a crash.
-      set('synchronous_commit', `replace(current_setting('synchronous_commit'), 'off', 'on')`),
-      // Compiling a search of a large table takes longer than running it.
-      set('jit', `'off'`),
-      ...(byKey ? [set('enable_seqscan', `'off'`)] : []),
-    ].join(', ');
-  };
+  const settings = { statement_timeout: statementTimeout, ...(byKey && { enable_seqscan: 'off' }) };
+  // The isolation level is fixed before a transaction's first query, so a setting would come too late.
+  const beginPooled = `begin isolation level read committed; ${applySettings('transaction', settings)}`;
 
   async function begin(raw: pg.PoolClient): Promise<Session> {
     const { processID: pid, connection } = raw as unknown as {
@@ -101,7 +91,7 @@ export function openPool(config: pg.ClientConfig, options: PoolOptions, log: Log
     }
 
     async function beginWith(text: string, values: unknown[]): Promise<pg.QueryResult> {
-      const begun = await send(`begin; select ${settingsFor('transaction')}`);
+      const begun = await send(beginPooled);
       isInTransaction = text === 'begin';
       if (isInTransaction) return begun;
       try {
@@ -153,7 +143,7 @@ export function openPool(config: pg.ClientConfig, options: PoolOptions, log: Log
     const { rows } = await send(`
       select pg_backend_pid() = ${pid} as direct, current_setting('transaction_read_only') = 'on' as read_only,
         (select ${STARTED_AT} from pg_stat_get_activity(pg_backend_pid())) as started_at,
-        (select row(${settingsFor('session')})::text where pg_backend_pid() = ${pid})`);
+        case when pg_backend_pid() = ${pid} then (${applySettings('session', settings)}) end`);
     const { direct, read_only: isReadOnly, started_at: startedAt } = rows[0] as Greeting;
     backend.startedAt = startedAt;
     // One that begins read-only serves once, since it may stay so after the server has recovered.
