@@ -2,6 +2,8 @@ import type { Transporter } from 'nodemailer';
 import { deadlineIn, failureOf, type Http, isSuccess, retryAfterMs } from '../calls/http.ts';
 import type { Settings } from '../platform/config/settings.ts';
 import { languageOf } from '../platform/language.ts';
+import { isLoopback } from '../platform/loopback.ts';
+import { CALL } from '../platform/messages/calls.ts';
 import { describeError, excerpt } from '../platform/text.ts';
 import { SECOND, within } from '../platform/time.ts';
 import type { Outcome } from '../ports/call.ts';
@@ -102,12 +104,18 @@ export async function withSmtp(
   use: (smtp: Transporter) => Promise<unknown>,
 ): Promise<string | undefined> {
   const { createTransport } = await import('nodemailer');
-  const smtp = createTransport(url);
+  const address = new URL(url);
+  // The URL's own `requireTLS` wins over this one.
+  const requireTLS = !isLoopback(address) && address.searchParams.get('ignoreTLS') !== 'true';
+  const smtp = createTransport({ url, requireTLS });
   try {
     await within(SEND_TIMEOUT, use(smtp));
     return undefined;
   } catch (error) {
-    return describeError(error);
+    const { command, response } = error as { command?: string; response?: string };
+    return command === 'STARTTLS' && response
+      ? CALL.noStartTls({ words: excerpt(response, 100) })
+      : describeError(error);
   } finally {
     smtp.close();
   }

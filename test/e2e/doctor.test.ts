@@ -31,6 +31,16 @@ describe.concurrent('vigia doctor', () => {
     ]).toEqual([0, 1, [], []]);
   });
 
+  test('says that the mail server refused STARTTLS, and what to do', async ({ start, onTestFinished }) => {
+    const { settings } = await startMailbox({ onTestFinished });
+    const fleet = await start();
+    const ALERT_SMTP_URL = `${settings.ALERT_SMTP_URL}?requireTLS=true`;
+    expect(await doctor({ ...fleet.env, ...settings, ALERT_SMTP_URL })).toEqual({
+      code: 1,
+      failed: { 'Alert e-mail': expect.stringMatching(/refused STARTTLS.*smtps:.*requireTLS=false/) },
+    });
+  });
+
   test('names each thing that is wrong', async ({ start }) => {
     const fleet = await start();
     await fleet.ctx.redis.config('SET', 'maxmemory-policy', 'allkeys-lru');

@@ -3,12 +3,18 @@ import { text } from 'node:stream/consumers';
 import { SMTPServer } from 'smtp-server';
 
 /** A real SMTP server on loopback. Each message is kept raw, with its quoted-printable lines rejoined. */
-export async function startMailbox({ onTestFinished }) {
-  const messages = [];
+export async function startMailbox({ onTestFinished }, { offersTls = false } = {}) {
+  const [messages, logins] = [[], []];
   const server = new SMTPServer({
     authOptional: true,
-    disabledCommands: ['STARTTLS'],
+    allowInsecureAuth: true,
+    disableReverseLookup: true,
+    disabledCommands: offersTls ? [] : ['STARTTLS'],
     closeTimeout: 1,
+    onAuth({ username }, { secure }, done) {
+      logins.push({ username, secure });
+      done(null, { user: username });
+    },
     onData(stream, { envelope }, done) {
       text(stream).then((raw) => {
         messages.push({
@@ -25,5 +31,5 @@ export async function startMailbox({ onTestFinished }) {
     ALERT_SMTP_URL: `smtp://127.0.0.1:${server.server.address().port}`,
     ALERT_EMAIL_TO: 'ops@example.com, finance@example.com',
   };
-  return { messages, settings };
+  return { messages, logins, settings };
 }
