@@ -29,33 +29,58 @@ const NOBODY: Party = {
   address: null,
 };
 
+const ROLES = ['customer', 'installer'] as const;
+
+type Role = (typeof ROLES)[number];
+
+/** Who has this role now. A thin observation may leave a party out, or give too little to know it by. */
+export function partyIn(order: StoredOrder, role: Role): Party | null {
+  const parties = contentsOf(order).map((content) => content[role]);
+  return parties.find(isNamed) ?? parties.find(Boolean) ?? null;
+}
+
 /** Keeps amounts, product codes and the payment. Full content stays full, so that it is compared as before. */
-export function withoutPeople(content: Content): Content {
+function withoutParty(content: Content, role: Role): Content {
+  if (role === 'installer') return { ...content, installer: null };
   const { customer, items, freight } = content;
   return {
     ...content,
     name: null,
     customer: isNamed(customer) ? NOBODY : null,
-    installer: null,
     // A line may be typed by hand, as in "Freight to …".
     items: items.map((item) => ({ ...item, name: ERASED })),
     freight: freight && { ...freight, address: null },
   };
 }
 
-/** PIED goes on showing what was erased. */
-export function withoutErased(order: StoredOrder, content: Content): Content {
-  return isErased(order) ? withoutPeople(content) : content;
+function erasedRoles(order: StoredOrder): Role[] {
+  return isErased(order) ? ROLES.filter((role) => role !== order.keptParty) : [];
 }
 
-/** Both parties go, whichever of them asked: the sent body and the raw events do not keep them apart. */
-export function erase(order: Order, now: Date): Order {
+/** PIED goes on showing what was erased. */
+export function withoutErased(order: StoredOrder, content: Content): Content {
+  return erasedRoles(order).reduce(withoutParty, content);
+}
+
+/**
+ * Takes a person out of each version of the order, and leaves any other party. The order counts as erased only if
+ * they are still a party. The sent body and the ERP's answer go whole, since they do not keep the parties apart.
+ */
+export function erase(order: Order, isTheirs: (party: Party | null) => boolean, now: Date): Order {
   const { facts, baseline } = order;
+  const gone = ROLES.filter((role) => erasedRoles(order).includes(role) || isTheirs(partyIn(order, role)));
+  const withoutThem = (content: Content): Content =>
+    ROLES.filter(
+      (role) => isTheirs(content[role]) || (gone.includes(role) && !isNamed(content[role])),
+    ).reduce(withoutParty, content);
   return {
     ...order,
-    erasedAt: order.erasedAt ?? now,
-    facts: facts && withContent(facts, withoutPeople),
-    baseline: baseline && { ...baseline, content: withoutPeople(baseline.content) },
+    ...(gone.length > 0 && {
+      erasedAt: order.erasedAt ?? now,
+      keptParty: ROLES.find((role) => !gone.includes(role)) ?? null,
+    }),
+    facts: facts && withContent(facts, withoutThem),
+    baseline: baseline && { ...baseline, content: withoutThem(baseline.content) },
     sentBody: null,
     lastAnswer: null,
   };

@@ -59,8 +59,6 @@ describe('erasing a person', () => {
     await fleet.post(`/v1/orders/${refused}/dismiss`, {
       reason: `${person.name.split(' ')[0]} desistiu, ${person.phone}`,
     });
-    await fleet.post('/v1/dispatch/hold', { reason: `checking ${person.name}` });
-    await fleet.post('/v1/dispatch/release');
 
     // A change of address, a refund, a budget, and a page that was cut short.
     const moved = { type: 'CIF', price: 250.5, address: { ...person.address, number: '8' } };
@@ -70,7 +68,7 @@ describe('erasing a person', () => {
     await fleet.asShop('POST', `/v1/payments/${payment.id}/refunds`, refund, { 'idempotency-key': 'r1' });
     await eventually(async () => (await fleet.payment(payment)).refundedCents === 100);
     await shopIsTold(fleet, payment);
-    await pied.webhook.send('budget.updated', { name: `Orçamento de ${person.name}` });
+    await pied.webhook.send('budget.updated', { ...person.asCustomer, name: `Orçamento de ${person.name}` });
     const page = [pied.orders.get(othersOrder), fullOrder(person.asCustomer), fullOrder(other.asCustomer)];
     await fleet.webhook(JSON.stringify({ data: page }).slice(0, -20));
     const unreadable = await fleet.caseOpens('event-unreadable');
@@ -78,7 +76,7 @@ describe('erasing a person', () => {
     expect((await ask('erase', { taxId: person.cpf })).json.unfinished).toEqual([
       { why: 'event-unreadable', subject: unreadable.subject },
     ]);
-    await fleet.post(`/v1/cases/${unreadable.id}/close`);
+    await fleet.post(`/v1/cases/${unreadable.id}/close`, { reason: `typed in for ${person.name}` });
 
     const before = await placesOf(person);
     expect(before).toEqual(
@@ -125,7 +123,7 @@ describe('erasing a person', () => {
     ).toEqual([
       {
         subject: `${refused}, ${delivered}, ${payment.id}`,
-        detail: '[…] ([…]) wrote from […]',
+        detail: '[…]',
         operator: 'admin',
       },
     ]);
@@ -240,8 +238,18 @@ describe('erasing a person', () => {
     expect((await erase({ taxId: person.cpf })).orders.sort()).toEqual([installed, handedOn]);
     expect(await placesOf(person)).toEqual([]);
     const kept = (await ask('export', { taxId: customer.cpf })).json;
-    expect(kept.orders).toMatchObject([{ code: untouched, record: { customer: { name: customer.name } } }]);
-    expect(kept.events.length).toBeGreaterThan(0);
+    expect(kept.orders.map(({ record }) => record.customer.name)).toEqual([customer.name, customer.name]);
+    expect(kept.events.map(({ code }) => code)).toContain(untouched);
+
+    // The order that was handed on is its new customer's, and goes on as any other.
+    expect((await ask('export', { taxId: successor.cpf })).json.orders).toMatchObject([
+      { code: handedOn, record: { customer: { name: successor.name } } },
+    ]);
+    const { happened } = await fleet.caseOpens('order-changed', handedOn);
+    for (const value of [successor.name, successor.address.patio]) expect(happened).toContain(value);
+    expect(await fleet.sql('select erased_at from orders where code = $1', handedOn)).toEqual([
+      { erased_at: null },
+    ]);
   });
 
   test('follows a purchase or an e-mail address to one person, and never to two', async () => {
@@ -342,6 +350,177 @@ describe('erasing a person', () => {
   ])('refuses the request %j', async ([lookup]) => expect((await ask('erase', lookup)).status).toBe(400));
 });
 
+describe('an erasure leaves', () => {
+  /** All that both stores hold about an order. */
+  async function storedOf(code) {
+    await fleet.drain();
+    const rowsOf = (from) => fleet.sql(`select * from ${from} order by 1`, code);
+    const jobs = await fleet.ctx.queues.dispatch.getJobs(['failed']);
+    return {
+      order: await rowsOf('orders where code = $1'),
+      terms: await rowsOf('order_terms where seq = (select seq from orders where code = $1)'),
+      events: await rowsOf('inbox where order_code = $1'),
+      history: await rowsOf('history where subject = $1'),
+      cases: await rowsOf('cases where subject = $1'),
+      alerts: await fleet.sql(
+        "select payload from outbox where payload ->> 'subject' = $1 order by id",
+        code,
+      ),
+      jobs: jobs.filter(({ data }) => data.code === code).map(({ failedReason }) => failedReason),
+    };
+  }
+
+  async function rejectedOrder(fields, answer) {
+    const code = newCode();
+    erp.inserts.plan(code, { answer: { status: 422, body: answer } });
+    await pied.pay(code, fields);
+    await fleet.caseOpens('order-rejected', code);
+    return code;
+  }
+
+  const named = ({ asCustomer }, name) => ({
+    ...asCustomer,
+    invoice: { ...asCustomer.invoice, razaoSocial: name },
+  });
+
+  test('the case, timeline and job of a customer whose name contains theirs', async () => {
+    const [person, other] = times(2, newPerson);
+    const name = 'Outro Cliente Exemplo Filho';
+    const own = await endedOrder(fleet, named(person, 'Cliente Exemplo'));
+    const others = await rejectedOrder(named(other, name), `${name} está bloqueado`);
+    await pied.webhook.send('budget.updated', named(other, name));
+    const before = await storedOf(others);
+    for (const part of Object.values(before)) expect(part).not.toEqual([]);
+
+    // Their order's two events are the webhook and the fetch, so the other's budget is not among them.
+    expect(await erase({ taxId: person.cpf })).toMatchObject({ orders: [own], events: 2 });
+    expect(await storedOf(others)).toEqual(before);
+  });
+
+  test("another's order, payment and budget that mention their CPF, and exports none of them", async () => {
+    const [person, other] = times(2, newPerson);
+    const notes = `Indicado por ${person.cpf}`;
+    const [own, others, payment] = await Promise.all([
+      endedOrder(fleet, person.asCustomer),
+      endedOrder(fleet, { ...other.asCustomer, name: notes.replace(/[.-]/g, ''), notes }),
+      endedPayment(fleet, { ...other.asPayer, metadata: { notes } }),
+      pied.webhook.send('budget.updated', { ...other.asCustomer, notes }),
+    ]);
+    const before = [
+      await storedOf(others),
+      await fleet.sql('select * from payments where id = $1', payment.id),
+    ];
+
+    const { json, text } = await ask('export', { taxId: person.cpf });
+    expect([json.orders.map(({ code }) => code), json.payments]).toEqual([[own], []]);
+    expect(placesWith({ text }, [...other.values, others, 'Indicado'])).toEqual([]);
+
+    const { orders, payments, possiblyTheirs } = await erase({ taxId: person.cpf });
+    expect([orders, payments]).toEqual([[own], []]);
+    expect([
+      await storedOf(others),
+      await fleet.sql('select * from payments where id = $1', payment.id),
+    ]).toEqual(before);
+    expect(possiblyTheirs).toEqual({
+      orders: [others],
+      payments: [payment.id],
+      events: [expect.any(String)],
+    });
+    const [{ body }] = await fleet.sql('select body from inbox where id = $1', possiblyTheirs.events[0]);
+    expect(JSON.parse(body).data).toMatchObject({ ...other.asCustomer, notes });
+  });
+
+  test('the keys of stored JSON, when the name spells one', async () => {
+    const [person, other] = times(2, newPerson);
+    await endedOrder(fleet, named(person, 'Total Cents'));
+    const others = await endedOrder(fleet, other.asCustomer);
+    await fleet.webhook(updated(pied.put(others, { products: [product('MOD-550', 'Módulo', 3, 620)] })));
+    await fleet.caseOpens('order-changed', others);
+    const before = await storedOf(others);
+    expect(JSON.stringify(before.cases)).toContain('"totalCents"');
+
+    await erase({ taxId: person.cpf });
+    expect(await storedOf(others)).toEqual(before);
+  });
+
+  test.for([
+    ['installer', 'customer'],
+    ['customer', 'installer'],
+  ])(
+    "an order's other party, when its %s is erased and whatever PIED sends next",
+    async ([role, otherRole]) => {
+      const parties = { customer: newPerson(), installer: newPerson() };
+      const [person, other] = [parties[role], parties[otherRole]];
+      const code = await endedOrder(fleet, {
+        ...parties.customer.asCustomer,
+        ...parties.installer.asInstaller,
+      });
+      await pied.save(code);
+      await fleet.drain();
+      const { details } = (await ask('export', { taxId: other.cpf })).json;
+      expect(details).toMatchObject([{ name: other.name, address: { street: other.address.patio } }]);
+
+      async function expectOnlyTheOther() {
+        expect(await placesOf(person)).toEqual([]);
+        expect((await ask('export', { taxId: other.cpf })).json).toMatchObject({
+          details,
+          orders: [{ code, as: otherRole }],
+        });
+        expect((await fleet.get(`/v1/orders?q=${encodeURIComponent(other.name)}`)).items).toMatchObject([
+          { code },
+        ]);
+        expect((await fleet.request('GET', `/console/orders/${code}`)).text).toContain(other.name);
+        expect(await fleet.openCases(code)).toEqual([]);
+      }
+      expect((await erase({ taxId: person.cpf })).orders).toEqual([code]);
+      await expectOnlyTheOther();
+      await pied.save(code);
+      await poll();
+      await expectOnlyTheOther();
+
+      expect((await erase({ taxId: other.cpf })).orders).toEqual([code]);
+      await fleet.webhook(updated(pied.put(code)));
+      await fleet.drain();
+      expect([await placesOf(person), await placesOf(other)]).toEqual([[], []]);
+    },
+  );
+
+  test('the order of another customer who gave the same placeholder', async () => {
+    const [person, other] = times(2, newPerson);
+    const withPlaceholder = ({ asCustomer }) => ({
+      ...asCustomer,
+      invoice: { ...asCustomer.invoice, cpf: '111.111.111-11' },
+    });
+    const [own, others] = await Promise.all(
+      [person, other].map((one) => endedOrder(fleet, withPlaceholder(one))),
+    );
+    const before = await storedOf(others);
+    expect((await erase({ email: person.email })).orders).toEqual([own]);
+    expect([await placesOf(person), await storedOf(others)]).toEqual([[], before]);
+  });
+
+  test('its reason in the audit, unless that may name the person', async () => {
+    const person = newPerson();
+    const code = await endedOrder(fleet, person.asCustomer);
+    const telling = [
+      person.name.split(' ')[0].toUpperCase(),
+      person.phone,
+      'a@example.org',
+      '390.533.447-05',
+    ];
+    for (const words of telling) await ask('export', { taxId: person.cpf }, `pedido de ${words}`);
+    await erase({ taxId: person.cpf }, 'request 41 of 2026-09-16');
+    const deeds = await fleet.sql(
+      "select detail from history where entity = 'privacy' and subject = $1 order by id",
+      code,
+    );
+    expect(deeds.map(({ detail }) => detail)).toEqual([
+      ...telling.map(() => '[…]'),
+      'request 41 of 2026-09-16',
+    ]);
+  });
+});
+
 test("a customer's export has their order, payment and events, and nobody else's data", async () => {
   const [person, installer, other] = times(3, newPerson);
   const products = [product('MOD-550', 'Módulo 550 W', 2, 620)];
@@ -362,7 +541,7 @@ test("a customer's export has their order, payment and events, and nobody else's
     {
       code,
       as: 'customer',
-      record: { items: [{ sku: 'MOD-550' }], sentBody: expect.stringContaining(person.name) },
+      record: { items: [{ sku: 'MOD-550' }], customer: { name: person.name } },
     },
   ]);
   expect(json.payments).toMatchObject([{ id: payment.id, record: { metadata: person.asPayer.metadata } }]);
@@ -374,7 +553,7 @@ test("a customer's export has their order, payment and events, and nobody else's
       "select detail from history where cause = 'export-person' and subject like $1",
       `${code}%`,
     ),
-  ).toEqual([{ detail: 'for […]' }]);
+  ).toEqual([{ detail: '[…]' }]);
 });
 
 describe('the console', () => {
@@ -424,6 +603,16 @@ describe('the console', () => {
     expect((await fleet.request('GET', `/console/orders/${code}`)).status).toBe(200);
   });
 
+  test("lists another's order that mentions the person apart from theirs", async () => {
+    const [person, other] = times(2, newPerson);
+    const code = await endedOrder(fleet, { ...other.asCustomer, notes: person.cpf });
+    const { text } = await press('', { by: 'taxId', value: person.cpf });
+    expect(text).toMatch(
+      new RegExp(`has this person as a party.*Mentioned elsewhere.*/console/orders/${code}`, 's'),
+    );
+    expect(text).not.toContain('/privacy/erase');
+  });
+
   test('erases nothing that the page did not show', async () => {
     const person = newPerson();
     await endedPayment(fleet, person.asPayer);
@@ -454,9 +643,10 @@ describe('the console', () => {
 
 test('retention erases what ended long ago, and leaves the rest', async ({ start }) => {
   const own = await start({ env: { PERSONAL_DATA_RETENTION: '30d', ORDER_STUCK_AFTER: '10m' } });
-  const [old, recent, unpaid, disputed] = times(4, newPerson);
+  const [old, recent, unpaid, disputed, installer] = times(5, newPerson);
   const [code, recentCode, disputedCode] = await Promise.all([
-    ...[old, recent, disputed].map(({ asCustomer }) => endedOrder(own, asCustomer)),
+    endedOrder(own, { ...old.asCustomer, ...installer.asInstaller }),
+    ...[recent, disputed].map(({ asCustomer }) => endedOrder(own, asCustomer)),
     endedPayment(own, old.asPayer),
     own.webhook(updated(fullOrder(unpaid.asCustomer))),
     own.pied.webhook.send('budget.updated', { name: old.name }),
@@ -464,6 +654,7 @@ test('retention erases what ended long ago, and leaves the rest', async ({ start
   await own.pied.save(disputedCode, { finalValue: 5 });
   await own.caseOpens('order-changed', disputedCode);
   await own.drain();
+  expect((await ask('erase', { taxId: installer.cpf }, 'asked', own)).json.orders).toEqual([code]);
   await own.stopRoles();
   await own.sql("update history set at = at + interval '2 days' where subject = $1", recentCode);
   const after = (days) => applyRetention({ ...own.ctx, now: () => new Date(Date.now() + days * DAY) });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { closeMarksOf, marksOf, masked, matcherOf } from '../../src/operations/privacy/marks.ts';
+import { mentions } from '../../src/operations/privacy/mentions.ts';
 import { blocksWith, codePattern, cutOrders } from '../../src/orders/inbox/raw-text.ts';
 
 const [mine, theirs] = [
@@ -42,19 +42,12 @@ const ANA = {
 };
 
 test.for([
-  ['ANA DE SA ligou', '[…] ligou'],
-  [String.raw`\nAna de S\u00e1`, String.raw`\n[…]`],
-  ['CPF 111.444.777-35, ou 111 444 777 35', 'CPF […], ou […]'],
-  ['escreva a Ana@Example.org.', 'escreva a […].'],
-  ['ligue 5519987654321', 'ligue 55[…]'],
-  ['Mariana de Sales, mariana@example.org, ana@example.org.br, 9111444777350', undefined],
-])('a person is masked in "%s" however they are written, and nobody else is', ([text, left = text]) => {
-  expect(masked(text, matcherOf(marksOf(ANA)))).toBe(left);
-});
-
-test('a first name is masked only in text that is known to be about them', () => {
-  expect([marksOf, closeMarksOf].map((marks) => masked('Ana desistiu', matcherOf(marks(ANA))))).toEqual([
-    'Ana desistiu',
-    '[…] desistiu',
-  ]);
+  ['ANA DE SA ligou', true],
+  ['CPF 111.444.777-35', true],
+  ['111 444 777 35', true],
+  ['escreva a Ana@Example.org.', true],
+  ['ligue 98765 4321', true],
+  ['Mariana de Sales, de Sá', false],
+])('whether "%s" mentions a person, however they are written: %s', ([text, isMention]) => {
+  expect(mentions(text, ANA)).toBe(isMention);
 });

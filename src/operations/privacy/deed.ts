@@ -3,24 +3,34 @@ import { ERASED } from '../../platform/erased.ts';
 import type { Action } from '../../platform/http/route.ts';
 import { recordDeed } from '../../records/audit.ts';
 import type { Holdings } from './find.ts';
-import { ANY_EMAIL, ANY_TAX_NUMBER, closeMarksOf, masked, matcherOf, phraseMark } from './marks.ts';
+import { compact, mentions, wordsOf } from './mentions.ts';
 
-/** The audit names the orders and payments. The person is taken out of the reason, and so is any tax number or e-mail address. */
+/** The audit names the orders and payments. It has the reason whole, or not at all if that may give the person away. */
 export function recordPrivacyDeed(
   scope: { db: Database; now: Date },
   action: 'export-person' | 'erase-person',
-  { person, details, marks, orders, payments }: Holdings,
+  holdings: Holdings,
   { operator, reason }: Action,
 ): Promise<void> {
-  const matcher = matcherOf([
-    ...marks,
-    ...details.flatMap(closeMarksOf),
-    ...(person.purchaseId ? [phraseMark([person.purchaseId.toLowerCase()])] : []),
-    ANY_TAX_NUMBER,
-    ANY_EMAIL,
-  ]);
+  const { orders, payments } = holdings;
   const subject = [...orders.map(({ code }) => code), ...payments.map(({ id }) => id)].join(', ') || '—';
-  // Once they are erased, nothing is left to know their name by.
-  const kept = details.some(({ name }) => name !== ERASED) ? masked(reason, matcher) : ERASED;
+  const kept = mayNameThem(reason, holdings) ? ERASED : reason;
   return recordDeed(scope, { entity: 'privacy', action, subject, operator, reason: kept });
+}
+
+const EMAIL_OR_TAX_NUMBER = /@|(?<!\d)(\d{11}|\d{14})(?!\d)/;
+
+const JOINING_WORDS = ['das', 'dos', 'del', 'van', 'von'];
+
+function mayNameThem(reason: string, { person, details }: Holdings): boolean {
+  const names = details.flatMap(({ name }) => wordsOf(name));
+  const isName = (word: string): boolean =>
+    word.length > 2 && !JOINING_WORDS.includes(word) && names.includes(word);
+  return (
+    // Once they are erased, nothing is left to know their name by.
+    names.length === 0 ||
+    wordsOf(reason).some(isName) ||
+    EMAIL_OR_TAX_NUMBER.test(compact(reason)) ||
+    [...details, { name: person.purchaseId ?? null }].some((some) => mentions(reason, some))
+  );
 }

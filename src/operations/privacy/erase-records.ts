@@ -1,6 +1,8 @@
 import { isDeepStrictEqual as same } from 'node:util';
 import { sql } from 'kysely';
-import { contentsOf, erase as eraseOrder, hasEnded as orderHasEnded } from '../../orders/erased.ts';
+import { erase as eraseOrder, hasEnded as orderHasEnded, partyIn } from '../../orders/erased.ts';
+import { knownContent } from '../../orders/known-content.ts';
+import { withContent } from '../../orders/merge.ts';
 import type { StoredOrder } from '../../orders/order.ts';
 import { searchTermsOf } from '../../orders/search.ts';
 import { lockAndChangeOrders } from '../../orders/store.ts';
@@ -11,40 +13,62 @@ import { updateOf, withWrites, writeTogether } from '../../platform/db/rows.ts';
 import type { Tx } from '../../platform/db/transaction.ts';
 import { ERASED } from '../../platform/erased.ts';
 import type { ChangeOptions } from '../../records/writer.ts';
-import { partiesIn } from './find.ts';
-import { closeMarksOf, customerOf, type Details, masked, matcherOf, withTexts } from './marks.ts';
+import { billedIn, type Side, sidesOf } from './details.ts';
+import type { IsTheirs } from './find.ts';
+import { withoutTexts } from './mentions.ts';
 
 // Erases orders and payments, with all that is filed under them. One that has not ended is left as it is.
 
-/** The people whom each erased order or payment named, by its code or id. */
-type People = Map<string, Details[]>;
-
-/** Gives the codes of those that it erased. */
+/** Erases those parties of each order that are the person. Gives the codes of the orders that it changed. */
 export async function eraseOrders(
   tx: Tx,
   codes: readonly string[],
+  isTheirs: IsTheirs,
   options?: ChangeOptions,
 ): Promise<string[]> {
-  const people: People = new Map();
+  const isBilledToThem = new Map<string, boolean>();
   const orders = await lockAndChangeOrders(
     tx,
     codes,
     (order) => {
       if (!orderHasEnded(order)) return order;
-      const destinations = contentsOf(order).map(({ freight }) => ({ address: freight?.address ?? null }));
-      people.set(order.code, [...partiesIn(order), ...destinations]);
-      return eraseOrder(order, tx.now);
+      isBilledToThem.set(order.code, isTheirs(partyIn(order, 'customer')));
+      return eraseOrder(order, isTheirs, tx.now);
     },
     options,
   );
-  const erased = orders.filter(({ code }) => people.has(code));
+  const erased = [...isBilledToThem.keys()];
   if (erased.length === 0) return [];
-  await resetSearchTerms(tx, erased);
-  await sql`update inbox set body = '' where order_code = any(${[...people.keys()]}::text[]) and body <> ''`.execute(
+  await resetSearchTerms(
+    tx,
+    orders.filter(({ code }) => isBilledToThem.has(code)),
+  );
+  await sql`update inbox set body = '' where order_code = any(${erased}::text[]) and body <> ''`.execute(
     tx.db,
   );
-  await eraseFiledUnder(tx, 'order', people);
-  return [...people.keys()];
+  await eraseFiledUnder(tx, 'order', erased, (found, all) => {
+    const sides = all.filter(({ subject }) => subject === found.subject).flatMap(sidesOf);
+    const isTheirSide = (side: Side): boolean => {
+      // A side that names no customer is that of the last one named before it, or else of the first one named.
+      const billed = sides.slice(0, sides.indexOf(side) + 1).findLast(billedIn) ?? sides.find(billedIn);
+      return billed ? isTheirs(billedIn(billed)) : isBilledToThem.get(found.subject) === true;
+    };
+    return withoutCustomer(found.details, isTheirSide);
+  });
+  return erased;
+}
+
+/** The texts of an `order-changed` case that belong to the order's customer. `name` is an item's. */
+const CUSTOMERS = ['customer', 'address', 'name'];
+
+function withoutCustomer(details: unknown, isTheirSide: (side: Side) => boolean): unknown {
+  const entries = Object.entries(details as Record<string, Side>).map(([key, side]) => [
+    key,
+    ['before', 'after'].includes(key) && isTheirSide(side)
+      ? withoutTexts(side, (_, field) => CUSTOMERS.includes(field))
+      : side,
+  ]);
+  return Object.fromEntries(entries);
 }
 
 /** Gives the ids of those that it erased. */
@@ -53,85 +77,80 @@ export async function erasePayments(
   ids: readonly string[],
   options?: ChangeOptions,
 ): Promise<string[]> {
-  const people: People = new Map();
+  const erased: string[] = [];
   await lockAndChangePayments(
     tx,
     ids,
     (payment) => {
       if (!paymentHasEnded(payment)) return payment;
-      people.set(payment.id, [customerOf(payment)]);
+      erased.push(payment.id);
       return erasePayment(payment, tx.now);
     },
     options,
   );
-  const erased = [...people.keys()];
   if (erased.length === 0) return [];
   await sql`
     delete from outbox where channel = ${SHOP_CHANNEL} and topic = any(${erased}::text[]) and sent_at is not null
   `.execute(tx.db);
-  await eraseFiledUnder(tx, 'payment', people);
+  await eraseFiledUnder(tx, 'payment', erased);
   return erased;
 }
 
-/** Terms are only ever added, so each order starts again as if it were new. */
+/** Terms are only ever added, so each order starts again as if it were new, with all that is known of it. */
 async function resetSearchTerms({ db }: Tx, orders: readonly StoredOrder[]): Promise<void> {
   const seqs = orders.map(({ seq }) => seq);
   await sql`delete from order_terms where seq = any(${seqs}::bigint[])`.execute(db);
-  const terms = searchTermsOf(orders.map((after) => ({ before: { ...after, facts: null }, after })));
+  const terms = searchTermsOf(
+    orders.map((order) => {
+      const { facts, baseline } = order;
+      const known = facts && withContent(facts, () => knownContent(facts, baseline));
+      return { before: { ...order, facts: null }, after: { ...order, facts: known } };
+    }),
+  );
   await sql`
     with written as (select code::text as key, seq from orders where seq = any(${seqs}::bigint[])) ${withWrites([terms])} select
   `.execute(db);
 }
 
-/** The fields of a case that quote an outside system or the order. */
-const QUOTING = ['answer', 'customer', 'address', 'name'];
+interface FiledCase {
+  subject: string;
+  details: unknown;
+}
 
 /**
- * An outside system's words go whole, since they may give the person in any form. An operator's reason
- * is part of the audit, and loses only the person.
+ * An outside system's words and an operator's reasons go whole, since they may give the person in any form.
+ * `detailsOf` takes out whatever else a case holds of them. It gets all the cases, oldest first.
  */
-async function eraseFiledUnder({ db }: Tx, entity: 'order' | 'payment', people: People): Promise<void> {
-  const subjects = [...people.keys()];
-  const withoutThem = (text: string | null, subject: string): string | null =>
-    text && masked(text, matcherOf((people.get(subject) ?? []).flatMap(closeMarksOf)));
-
+export async function eraseFiledUnder(
+  { db }: Tx,
+  entity: 'order' | 'payment' | 'event',
+  subjects: readonly string[],
+  detailsOf = (found: FiledCase, _all: readonly FiledCase[]): unknown => found.details,
+): Promise<void> {
   const cases = await db
     .selectFrom('cases')
     .select(['id', 'subject', 'details', 'closeReason'])
-    .where((eb) => eb('subject', '=', eb.fn.any(eb.val(subjects))))
+    .where((eb) => eb('subject', '=', eb.fn.any(eb.val([...subjects]))))
     .orderBy('id')
     .forUpdate()
     .execute();
-  const subjectOfCase = new Map(cases.map(({ id, subject }) => [String(id), subject]));
-  const { rows: history } = await sql<{
-    id: number;
-    entity: string;
-    subject: string;
-    detail: string;
-    operator: string | null;
-  }>`
-    select id, entity, subject, detail, operator from history
-    where detail is not null and (entity = ${entity} and subject = any(${subjects}::text[])
-      or entity = 'case' and subject = any(${[...subjectOfCase.keys()]}::text[]))
-  `.execute(db);
-
   const erasedCases = cases.map((found) => {
-    const details = withTexts(found.details, (text, key) => (QUOTING.includes(key) ? ERASED : text));
-    const closeReason = withoutThem(found.closeReason, found.subject);
+    const details = withoutTexts(detailsOf(found, cases), (_, key) => key === 'answer');
+    const closeReason = found.closeReason && ERASED;
     return [found, { ...found, closeReason, ...(!same(details, found.details) && { details }) }] as const;
-  });
-  const erasedHistory = history.map((row) => {
-    const subject = row.entity === 'case' ? (subjectOfCase.get(row.subject) as string) : row.subject;
-    return [row, { ...row, detail: row.operator ? withoutThem(row.detail, subject) : null }] as const;
   });
   await writeTogether(db, [
     updateOf('cases', 'id', erasedCases),
-    updateOf('history', 'id', erasedHistory),
+    sql`
+      update history set detail = case when operator is not null then ${ERASED} end
+      where detail is not null and (entity = ${entity} and subject = any(${subjects}::text[])
+        or entity = 'case' and subject = any(${cases.map(({ id }) => String(id))}::text[]))`,
     // An alert is kept in words. One that is still to be sent keeps its title and its subject.
     cases.length === 0
       ? undefined
       : sql`
-        update outbox set payload = (payload::jsonb || jsonb_build_object('lines', array[payload ->> 'subject']))::json
-        where case when channel <> ${SHOP_CHANNEL} then payload ->> 'subject' = any(${[...subjectOfCase.values()]}::text[]) end`,
+        update outbox set last_error = null,
+          payload = (payload::jsonb || jsonb_build_object('lines', array[payload ->> 'subject']))::json
+        where case when channel <> ${SHOP_CHANNEL} then payload ->> 'subject' = any(${cases.map(({ subject }) => subject)}::text[]) end`,
   ]);
 }

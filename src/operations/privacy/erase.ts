@@ -3,22 +3,17 @@ import { type Selectable, sql } from 'kysely';
 import pg from 'pg';
 import type { Runtime } from '../../calls/runtime.ts';
 import { lockForErasure, replaceBody } from '../../orders/inbox/erased-events.ts';
-import { SHOP_CHANNEL } from '../../payments/shop-events.ts';
 import { inBatches } from '../../platform/batches.ts';
 import { type Database, LOCK_NOT_AVAILABLE } from '../../platform/db/database.ts';
-import type { Write } from '../../platform/db/rows.ts';
 import type { ErasuresTable } from '../../platform/db/tables.ts';
 import { type Tx, transact } from '../../platform/db/transaction.ts';
-import { ERASED } from '../../platform/erased.ts';
 import { Problem } from '../../platform/http/problem.ts';
 import type { Action } from '../../platform/http/route.ts';
 import { recordPrivacyDeed } from './deed.ts';
-import { eraseOrders, erasePayments } from './erase-records.ts';
-import { eventCleaner, findHoldings, type Holdings, readEvents, readRecords } from './find.ts';
+import { eraseFiledUnder, eraseOrders, erasePayments } from './erase-records.ts';
+import { eventCleaner, findHoldings, type Holdings, readEvents, readRecords, recognizer } from './find.ts';
 import { removeJobs, requireRedis } from './jobs.ts';
-import { type Mark, matcherOf, patternOf, roughPattern } from './marks.ts';
 import type { Lookup } from './person.ts';
-import { idsWhere } from './scan.ts';
 import { unfinishedIn, unfinishedRefusal } from './unfinished.ts';
 
 // Erasing a person, from top to bottom: find them with no lock, then lock, refuse unfinished work and erase,
@@ -47,16 +42,16 @@ export async function erasePerson(
   lookup: Lookup,
   action: Action,
   confirmation?: Confirmation,
-): Promise<Erasure> {
+): Promise<Erasure & Pick<Holdings, 'possiblyTheirs'>> {
   const id = confirmation?.id ?? randomUUID();
   await requireRedis(ctx);
   const found = await findHoldings(ctx, lookup);
-  const maskings = await maskingsOf(ctx, found.marks);
+  const { possiblyTheirs } = found;
 
   return transact(ctx, async (tx) => {
     await lockForErasure(tx);
     const earlier = await findErasure(tx.db, id);
-    if (earlier) return earlier;
+    if (earlier) return { ...earlier, possiblyTheirs };
     if (confirmation && confirmation.fingerprint !== fingerprintOf(found)) throw changed();
 
     const holdings = await locked(tx, found);
@@ -69,18 +64,20 @@ export async function erasePerson(
     ];
     let count = 0;
     for (const some of inBatches(payments, 200)) count += (await erasePayments(tx, some)).length;
-    for (const some of inBatches(orders, 200)) count += (await eraseOrders(tx, some)).length;
+    for (const some of inBatches(orders, 200))
+      count += (await eraseOrders(tx, some, recognizer(holdings))).length;
     if (count < orders.length + payments.length) throw changed();
     await eraseFromOtherEvents(ctx, tx, holdings);
-    for (const masking of maskings) await masking?.execute(tx.db);
+    // For two minutes the console keeps what it told an operator, which may quote the ERP or a reason.
+    await tx.db.deleteFrom('presses').where('notice', 'is not', null).execute();
     // Before the commit, since afterwards nothing is left by which to find them again.
-    await removeJobs(ctx, [...orders, ...payments], matcherOf(holdings.marks));
+    await removeJobs(ctx, [...orders, ...payments]);
 
     const events = holdings.orderEventIds.length + holdings.otherEventIds.length;
     const erasure = { id, at: tx.now, operator: action.operator, orders, payments, events };
     await tx.db.insertInto('erasures').values(erasure).execute();
     await recordPrivacyDeed(tx, 'erase-person', holdings, action);
-    return erasure;
+    return { ...erasure, possiblyTheirs };
   }).catch((error: unknown) => {
     throw error instanceof pg.DatabaseError && LOCK_ERRORS.includes(error.code ?? '') ? busy() : error;
   });
@@ -112,35 +109,10 @@ async function locked({ db }: Tx, holdings: Holdings): Promise<Holdings> {
   return { ...holdings, ...(await readRecords(db, codes, ids)) };
 }
 
-async function eraseFromOtherEvents(ctx: Runtime, { db }: Tx, holdings: Holdings): Promise<void> {
+async function eraseFromOtherEvents(ctx: Runtime, tx: Tx, holdings: Holdings): Promise<void> {
   const withoutThem = eventCleaner(ctx, holdings);
   // One that was waiting may have been merged meanwhile: into an order that is now erased, or into a new one.
-  for await (const event of readEvents(db, holdings.otherEventIds))
-    if (event.orderCode === null) await replaceBody(db, event.id, withoutThem(event));
-}
-
-/** Free text that may name a person under any subject, such as the reason for a hold or an alert about the ERP. */
-const FREE_TEXT = [
-  { table: 'cases', column: 'details', type: 'jsonb', among: sql`true` },
-  { table: 'cases', column: 'close_reason', type: 'text', among: sql`true` },
-  { table: 'history', column: 'detail', type: 'text', among: sql`true` },
-  { table: 'outbox', column: 'payload', type: 'json', among: sql`channel <> ${SHOP_CHANNEL}` },
-  { table: 'outbox', column: 'last_error', type: 'text', among: sql`true` },
-] as const;
-
-/** The writes that take the person out of it. Finding the rows is slow, so that is done before any lock. */
-async function maskingsOf(ctx: Runtime, marks: readonly Mark[]): Promise<Write[]> {
-  if (marks.length === 0) return [];
-  // The console keeps what it told an operator, which may quote the ERP or a reason.
-  const writes: Write[] = [sql`delete from presses where notice::text ~* ${roughPattern(marks)}`];
-  for (const { table, column, type, among } of FREE_TEXT) {
-    const text = sql`${sql.ref(column)}::text`;
-    const ids = await idsWhere<number>(ctx, table, sql`${among} and ${text} ~* ${roughPattern(marks)}`);
-    if (ids.length === 0) continue;
-    writes.push(sql`
-      update ${sql.table(table)}
-      set ${sql.ref(column)} = regexp_replace(${text}, ${patternOf(marks)}, ${ERASED}, 'gi')::${sql.raw(type)}
-      where id = any(${ids}::bigint[])`);
-  }
-  return writes;
+  for await (const event of readEvents(tx.db, holdings.otherEventIds))
+    if (event.orderCode === null) await replaceBody(tx.db, event.id, withoutThem(event));
+  await eraseFiledUnder(tx, 'event', holdings.otherEventIds);
 }

@@ -21,11 +21,11 @@ export async function expirePersonalData(ctx: Context, cutoff: Date): Promise<bo
     and not exists (select from cases where subject = ${subject} collate "default" and status = 'open' offset 0)`;
   const orders = await expire(
     ctx,
-    eraseOrders,
+    (tx, codes, options) => eraseOrders(tx, codes, () => true, options),
     (passed) => sql`
       select code as key from orders
-      where erased_at is null and state in ('delivered', 'dismissed') and first_seen_at < ${cutoff}
-        and read_back_due_at is null and code <> all(${passed}::text[]) and ${isAtRest(sql`code`)}
+      where (erased_at is null or kept_party is not null) and state in ('delivered', 'dismissed')
+        and first_seen_at < ${cutoff} and read_back_due_at is null and code <> all(${passed}::text[]) and ${isAtRest(sql`code`)}
       order by first_seen_at`,
   );
   const payments = await expire(
@@ -47,7 +47,7 @@ export async function expirePersonalData(ctx: Context, cutoff: Date): Promise<bo
 /** Gives how many it erased. One that is locked, or has not ended after all, is passed over until the next run. */
 async function expire(
   ctx: Context,
-  erase: typeof eraseOrders,
+  erase: typeof erasePayments,
   dueWithout: (passed: string[]) => Condition,
 ): Promise<number> {
   const passed: string[] = [];

@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import type { Runtime } from '../../calls/runtime.ts';
-import type { CaseDetails } from '../../cases/kinds.ts';
 import { contentsOf } from '../../orders/erased.ts';
-import { blocksWith, codesIn, textOf } from '../../orders/inbox/raw-text.ts';
+import { codesIn, textOf } from '../../orders/inbox/raw-text.ts';
 import { knownContent } from '../../orders/known-content.ts';
 import type { StoredOrder } from '../../orders/order.ts';
 import { ORDER_STATES } from '../../orders/states.ts';
@@ -10,27 +9,19 @@ import type { StoredPayment } from '../../payments/payment.ts';
 import { PAYMENT_STATES } from '../../payments/states.ts';
 import { viewOf } from '../../payments/view.ts';
 import type { Database } from '../../platform/db/database.ts';
+import { ERASED } from '../../platform/erased.ts';
 import type { Action } from '../../platform/http/route.ts';
 import { isNamed } from '../../ports/observation.ts';
 import type { RawEvent } from '../../ports/order-source.ts';
 import { readHistory } from '../../records/history.ts';
 import { recordPrivacyDeed } from './deed.ts';
-import { distinct, findHoldings, type Holdings, isPayer, partiesIn, readEvents } from './find.ts';
-import {
-  closeMarksOf,
-  customerOf,
-  type Details,
-  identifierMark,
-  type Mark,
-  marksOf,
-  masked,
-  matcherOf,
-  matches,
-  withTexts,
-} from './marks.ts';
+import { billedIn, customerOf, type Details, sidesOf } from './details.ts';
+import { distinct, findHoldings, type Holdings, partiesIn, readEvents, recognizer } from './find.ts';
+import { mentions, withoutTexts } from './mentions.ts';
 import { isPerson, type Lookup, type Person } from './person.ts';
+import { isBlockOf, partyBlocks } from './raw-parties.ts';
 
-// A customer gets the whole of an order but its installer. Anyone else whom it names gets only the parts that name them.
+// A customer gets the whole of an order but its installer. Any other party, present or former, gets only their own details.
 
 const anyObject = z.record(z.string(), z.unknown());
 const whole = anyObject.nullable().describe("All that Vigia holds of it. Null where it is another person's");
@@ -43,7 +34,7 @@ export const personExport = z
       z.object({
         code: z.string(),
         state: z.enum(ORDER_STATES),
-        as: z.enum(['customer', 'installer', 'mentioned']),
+        as: z.enum(['customer', 'installer', 'mentioned']).describe('`mentioned` is a former party'),
         record: whole,
       }),
     ),
@@ -87,7 +78,7 @@ export async function exportPerson(ctx: Runtime, lookup: Lookup, action: Action)
     });
   }
   for (const payment of holdings.payments) {
-    const record = isPayer(person, payment) ? await paymentRecord(ctx, payment) : null;
+    const record = await paymentRecord(ctx, payment);
     exported.payments.push({ id: payment.id, state: payment.state, record });
   }
   const ownCodes = exported.orders.filter(({ record }) => record).map(({ code }) => code);
@@ -114,42 +105,37 @@ async function trailOf(
   };
 }
 
-/** What gives these others away, and is not the person's own as well. */
-function matcherOfOthers(others: readonly Details[], own: readonly Details[]): RegExp {
-  const shared = new Set(own.flatMap(closeMarksOf).map(({ pattern }) => pattern));
-  // With no name, since one word of it may as well be the person's.
-  const marks = others.flatMap((other): Mark[] => [
-    ...marksOf(other),
-    ...closeMarksOf({ ...other, name: null }),
-  ]);
-  return matcherOf(marks.filter(({ pattern }) => !shared.has(pattern)));
-}
-
 async function orderRecord(
   db: Database,
   order: StoredOrder,
-  { person, details, marks }: Holdings,
+  holdings: Holdings,
 ): Promise<Record<string, unknown> | null> {
   const { code, facts, baseline, firstSeenAt, sentAt, sentBody, lastAnswer, deliveredAt, erpId, paid } =
     order;
-  const customers = contentsOf(order).map(({ customer }) => customer);
-  if (!facts || partIn(order, person) !== 'customer') return null;
-  if (customers.some((customer) => customer?.taxId && !isPerson(person, customer))) return null;
+  if (!facts || partIn(order, holdings.person) !== 'customer') return null;
 
+  const isTheirs = recognizer(holdings);
+  const isAnother = (party: Details | null | undefined): boolean =>
+    isNamed(party ?? null) && party?.name !== ERASED && !isTheirs(party);
   const trail = await trailOf(db, 'order', code);
   // An order that was once billed to another holds that person's details too.
-  const billed = trail.cases.flatMap((found) => {
-    const { before, after } = found.details as CaseDetails['order-changed'];
-    return [before?.customer, after?.customer].filter((customer) => customer !== undefined);
-  });
-  if (billed.some((customer) => !matches(customer, matcherOf(marks)))) return null;
+  const billed = [
+    ...contentsOf(order).map(({ customer }) => customer),
+    ...trail.cases.flatMap(sidesOf).map(billedIn),
+  ];
+  if (billed.some(isAnother)) return null;
 
   const { installer: _installer, ...content } = knownContent(facts, baseline);
-  const others = partiesIn(order).filter((party) => !isPerson(person, party));
-  const matcher = matcherOfOthers(others, [...details, { address: content.freight?.address ?? null }]);
-  const quoted = withTexts({ sentBody, lastAnswer, ...trail }, (text) => masked(text, matcher));
+  const others = partiesIn(order).filter(isAnother);
+  const quoted = withoutTexts(
+    { sentBody, lastAnswer, ...trail },
+    (text, key) => QUOTING.includes(key) && others.some((other) => mentions(text, other)),
+  );
   return { ...content, paid, firstSeenAt, sentAt, deliveredAt, erpId, ...quoted };
 }
+
+/** The texts about an order that may give either party. */
+const QUOTING = ['sentBody', 'lastAnswer', 'detail', 'answer', 'closeReason'];
 
 async function paymentRecord(
   { db, settings }: Runtime,
@@ -168,7 +154,6 @@ async function eventsOf(
   { person, orderEventIds, otherEventIds }: Holdings,
   ownCodes: readonly string[],
 ): Promise<PersonExport['events']> {
-  const namesThem = matcherOf(person.identifiers.map(identifierMark));
   const events = new Map<string, PersonExport['events'][number]>();
   for await (const event of readEvents(ctx.db, [...orderEventIds, ...otherEventIds])) {
     const reading = ctx.systems.orderSource.readEvent(event);
@@ -176,9 +161,7 @@ async function eventsOf(
     const { customer = null, installer = null } = observation?.content ?? {};
     const isOwn =
       ownCodes.includes(observation?.code ?? '') && (!isNamed(customer) || isPerson(person, customer));
-    const parts = isOwn
-      ? [withoutParty(ctx, event, isPerson(person, installer) ? null : installer, namesThem)]
-      : blocksNaming(event, namesThem);
+    const parts = isOwn ? [withoutInstaller(ctx, event, person, installer)] : blocksOf(person, event);
     const { id, source, receivedAt } = event;
     const key = JSON.stringify(parts);
     if (parts.length > 0 && !events.has(key))
@@ -188,23 +171,23 @@ async function eventsOf(
 }
 
 /** PIED's own fields, less those that are about the other party. */
-function withoutParty(
+function withoutInstaller(
   { systems }: Runtime,
   event: RawEvent,
-  other: Details | null,
-  namesThem: RegExp,
+  person: Person,
+  installer: Details | null,
 ): object {
-  const { name, tradeName, taxId } = other ?? {};
-  const namesOther = matcherOf(marksOf({ name, tradeName, taxId }));
-  const fields = Object.entries(systems.orderSource.originalOf(event)).filter(([, value]) => {
-    const text = JSON.stringify(value);
-    const isOthers = matches(text, namesOther) || Boolean(name && text.includes(JSON.stringify(name)));
-    return !isOthers || matches(text, namesThem);
+  const fields = Object.entries(systems.orderSource.originalOf(event)).filter(([name, value]) => {
+    const text = JSON.stringify({ [name]: value });
+    const [party] = partyBlocks(text);
+    if (party) return isBlockOf(person, party);
+    return !installer || isPerson(person, installer) || !mentions(text, installer);
   });
   return Object.fromEntries(fields);
 }
 
-/** Where the brackets are broken, one block may run over several orders. */
-function blocksNaming({ body }: RawEvent, namesThem: RegExp): string[] {
-  return distinct(blocksWith(textOf(body), namesThem).filter((block) => codesIn(block).length <= 1));
+/** Where the brackets are broken, one block may run over other parties and orders. */
+function blocksOf(person: Person, { body }: RawEvent): string[] {
+  const isAlone = (block: string): boolean => codesIn(block).length + partyBlocks(block).length === 0;
+  return distinct(partyBlocks(textOf(body)).filter((block) => isBlockOf(person, block) && isAlone(block)));
 }

@@ -6,7 +6,6 @@ import { Problem } from '../../platform/http/problem.ts';
 import { redisProblem } from '../../platform/redis.ts';
 import { SECOND } from '../../platform/time.ts';
 import type { RawEvent } from '../../ports/order-source.ts';
-import { matches } from './marks.ts';
 
 // Redis holds a person in three ways: a spooled webhook, the orders that an upsert job carries, and the words
 // with which a job failed.
@@ -26,16 +25,14 @@ export async function* spooledEvents({ queues }: Context): AsyncGenerator<RawEve
 }
 
 /**
- * Removes the jobs that are about these orders and payments, or that match. The work of one that had not
- * run is still due in Postgres, so the sweep adds it again.
+ * Removes the jobs that are about these orders and payments. The work of one that had not run
+ * is still due in Postgres, so the sweep adds it again.
  */
-export async function removeJobs(ctx: Context, subjects: readonly string[], matcher?: RegExp): Promise<void> {
+export async function removeJobs(ctx: Context, subjects: readonly string[]): Promise<void> {
   const quoted = subjects.map((subject) => JSON.stringify(subject));
   const isToGo = ({ data, failedReason }: Job): boolean => {
     const text = JSON.stringify([data, failedReason]);
-    return (
-      quoted.some((subject) => text.includes(subject)) || (matcher !== undefined && matches(text, matcher))
-    );
+    return quoted.some((subject) => text.includes(subject));
   };
   for (const name of QUEUE_NAMES.filter((other) => other !== 'spool')) {
     const queue = ctx.queues[name] as Queue;

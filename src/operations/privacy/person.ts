@@ -3,8 +3,8 @@ import { z } from 'zod';
 import type { Context } from '../../platform/context.ts';
 import type { Condition } from '../../platform/db/rows.ts';
 import { Problem } from '../../platform/http/problem.ts';
-import { isPlaceholder } from '../../platform/tax-id.ts';
-import { type Details, holdsIdentifier } from './marks.ts';
+import { type Details, realTaxId } from './details.ts';
+import { mayHold } from './mentions.ts';
 import { scan } from './scan.ts';
 
 // Who a request is about. A tax number names one person, and an e-mail address or a purchase leads to one.
@@ -17,7 +17,7 @@ export interface Lookup {
 }
 
 export interface Person {
-  /** The tax number, and the e-mail address if that was given. Whatever holds one of them names the person. */
+  /** The tax number, and the e-mail address if that was given. A party that has one of them is the person. */
   identifiers: string[];
   /** Those seen beside their tax number and no other. They count only where there is no tax number. */
   otherEmails: string[];
@@ -50,11 +50,12 @@ export function addKey(keys: Keys, wing: keyof Keys, key: string): void {
 }
 
 export function isPerson({ identifiers, otherEmails }: Person, details: Details | null | undefined): boolean {
-  if (details?.taxId && !isPlaceholder(details.taxId)) return identifiers.includes(details.taxId);
+  const taxId = realTaxId(details?.taxId);
+  if (taxId) return identifiers.includes(taxId);
   return [...identifiers, ...otherEmails].includes(details?.email?.toLowerCase() ?? '');
 }
 
-/** The person, and the orders and payments whose own rows name them. */
+/** The person, and the orders and payments whose own rows mention them, as a party or not. */
 export async function identify(ctx: Context, lookup: Lookup): Promise<{ person: Person; keys: Keys }> {
   const { email, purchaseId } = lookup;
   const taxId = lookup.taxId ?? (await taxIdBehind(ctx, lookup));
@@ -83,8 +84,7 @@ export async function identify(ctx: Context, lookup: Lookup): Promise<{ person: 
 async function taxIdBehind(ctx: Context, { email, purchaseId }: Lookup): Promise<string | undefined> {
   let found: string | undefined;
   for await (const seen of sightings(ctx, email ? [email] : [], purchaseId)) {
-    // PIED takes anything for a tax number, and a short one would match other numbers.
-    if (!seen.taxId || seen.taxId.length < 11 || (email && seen.email !== email)) continue;
+    if (!seen.taxId || (email && seen.email !== email)) continue;
     found ??= seen.taxId;
     if (found === seen.taxId) continue;
     throw new Problem(409, 'several-people', {
@@ -102,7 +102,7 @@ async function* sightings(
   purchaseId?: string,
 ): AsyncGenerator<Sighting> {
   for await (const seen of storedSightings(ctx, identifiers, purchaseId))
-    yield seen.taxId && isPlaceholder(seen.taxId) ? { ...seen, taxId: null } : seen;
+    yield { ...seen, taxId: realTaxId(seen.taxId) };
 }
 
 async function* storedSightings(
@@ -120,7 +120,7 @@ async function* storedSightings(
 
   const inPayment = sql`concat_ws(' ', customer_name, customer_tax_id, customer_email, metadata)`;
   yield* scan<Sighting>(ctx, 'payments', (inRange) =>
-    paymentsWhere(sql`${inRange} and ${holdsIdentifier(inPayment, identifiers)}`),
+    paymentsWhere(sql`${inRange} and ${mayHold(inPayment, identifiers)}`),
   );
   const inOrder = sql`concat_ws(' ', facts, baseline, sent_body, last_answer)`;
   yield* scan<Sighting>(
@@ -129,6 +129,6 @@ async function* storedSightings(
     (inRange) => sql`
       select distinct 'codes' as wing, code as key, party ->> 'taxId' as tax_id, lower(party ->> 'email') as email
       from orders left join jsonb_path_query(jsonb_build_array(facts, baseline), 'strict $.** ? (exists(@.taxId))') as party on true
-      where ${inRange} and ${holdsIdentifier(inOrder, identifiers)}`,
+      where ${inRange} and ${mayHold(inOrder, identifiers)}`,
   );
 }

@@ -30,6 +30,9 @@ const erasureView = z
     orders: z.array(z.string()).describe('The codes of the orders that were erased'),
     payments: z.array(z.string()).describe('The ids of the payments that were erased'),
     events: z.int().describe('How many raw events held the person'),
+    possiblyTheirs: z
+      .object({ orders: z.array(z.string()), payments: z.array(z.string()), events: z.array(z.string()) })
+      .describe('What holds their tax number or e-mail address, but not as a party. It was left as it is'),
   })
   .meta({ title: 'Erasure' });
 

@@ -168,20 +168,24 @@ function Person({ asked, holdings, unfinished }: Found & { asked: Asked }): VNod
   const { orders, payments, otherEventIds } = holdings;
   if (orders.length + payments.length + otherEventIds.length + unfinished.length === 0)
     return (
-      <Card>
-        <p class="empty">
-          {say(
-            'No order, payment or event holds this. A person may also be known by another of the three.',
-            'Nenhum pedido, pagamento ou evento contém este dado. A pessoa também pode constar por outro dos três.',
-          )}
-        </p>
-      </Card>
+      <>
+        <Card>
+          <p class="empty">
+            {say(
+              'No order, payment or event has this person as a party. A person may also be known by another of the three.',
+              'Nenhum pedido, pagamento ou evento tem esta pessoa como parte. Ela também pode constar por outro dos três dados.',
+            )}
+          </p>
+        </Card>
+        <Mentions {...holdings.possiblyTheirs} />
+      </>
     );
   const hidden = (fields: Record<string, string>): VNode[] =>
     Object.entries(fields).map(([name, value]) => <input type="hidden" name={name} value={value} />);
   return (
     <>
       <Held holdings={holdings} />
+      <Mentions {...holdings.possiblyTheirs} />
       <div class="columns">
         <Card title={say('Export', 'Exportar')}>
           <p>
@@ -200,8 +204,8 @@ function Person({ asked, holdings, unfinished }: Found & { asked: Asked }): VNod
         <Card title={say('Erase', 'Apagar')}>
           <p>
             {say(
-              'Each order and payment above loses the names, tax numbers, contacts and addresses of both its customer and its installer. It keeps its code, state and amounts, and can never be sent again. The ERP, PIED and backups are not touched.',
-              'Cada pedido e pagamento acima perde nomes, documentos, contatos e endereços, tanto do cliente quanto do integrador. Ele mantém código, estado e valores, e nunca mais pode ser enviado. O ERP, a PIED e os backups não são alterados.',
+              'Each of their orders and payments loses their name, tax number, contacts and address, and the reasons that operators gave. It keeps its code, state, amounts and any other party. An order of which they are still a party can never be sent again. The ERP, PIED and backups are not touched. The audit keeps your reason only if it does not name them.',
+              'Cada pedido e pagamento da pessoa perde o nome, o documento, os contatos e o endereço dela, e os motivos dados pelos operadores. Ele mantém código, estado, valores e qualquer outra parte. Um pedido do qual ela ainda é parte nunca mais pode ser enviado. O ERP, a PIED e os backups não são alterados. A auditoria só guarda o seu motivo se ele não citar a pessoa.',
             )}
           </p>
           {unfinished.length > 0 ? (
@@ -234,6 +238,39 @@ function Person({ asked, holdings, unfinished }: Found & { asked: Asked }): VNod
   );
 }
 
+function Mentions({ orders, payments, events }: Holdings['possiblyTheirs']): VNode | null {
+  const { say, number } = useVisit();
+  if (orders.length + payments.length + events.length === 0) return null;
+  return (
+    <Card title={say('Mentioned elsewhere', 'Menções em outros registros')}>
+      <p>
+        {say(
+          'These hold the tax number or e-mail address, in a note for example, but the person is not a party to them. They are neither exported nor erased.',
+          'Estes contêm o documento ou o e-mail, em uma observação por exemplo, mas a pessoa não é parte deles. Eles não são exportados nem apagados.',
+        )}
+      </p>
+      <Fields
+        of={[
+          [say('Orders', 'Pedidos'), <Links to={orders} pageOf={orderPage} />],
+          [say('Payments', 'Pagamentos'), <Links to={payments} pageOf={paymentPage} />],
+          [say('Events from PIED', 'Eventos da PIED'), number(events.length)],
+        ]}
+      />
+    </Card>
+  );
+}
+
+const paymentPage = (id: string): string => `/payments/${id}`;
+
+function Links({ to, pageOf }: { to: string[]; pageOf: (subject: string) => string }): VNode {
+  const links = to.map((subject) => (
+    <div>
+      <a href={link(pageOf(subject))}>{subject}</a>
+    </div>
+  ));
+  return <>{links.length > 0 ? links : '0'}</>;
+}
+
 function Held({ holdings }: { holdings: Holdings }): VNode {
   const { say, money, number } = useVisit();
   const { person, details, orders, payments, orderEventIds, otherEventIds } = holdings;
@@ -242,7 +279,7 @@ function Held({ holdings }: { holdings: Holdings }): VNode {
   const parts = {
     customer: say('Customer', 'Cliente'),
     installer: say('Installer', 'Integrador'),
-    mentioned: say('Mentioned', 'Menção'),
+    mentioned: say('Former party', 'Parte anterior'),
   };
   const orderColumns: Column<StoredOrder>[] = [
     [say('Order', 'Pedido'), ({ code }) => <a href={link(orderPage(code))}>{code}</a>],
@@ -252,7 +289,7 @@ function Held({ holdings }: { holdings: Holdings }): VNode {
     ['Total', ({ totalCents }) => totalCents !== null && money(totalCents), 'number'],
   ];
   const paymentColumns: Column<StoredPayment>[] = [
-    [say('Purchase', 'Compra'), ({ id, purchaseId }) => <a href={link(`/payments/${id}`)}>{purchaseId}</a>],
+    [say('Purchase', 'Compra'), ({ id, purchaseId }) => <a href={link(paymentPage(id))}>{purchaseId}</a>],
     [say('State', 'Estado'), ({ state }) => <State state={state} />],
     [say('Customer', 'Cliente'), ({ customerName }) => customerName],
     [say('Accepted', 'Aceito em'), ({ acceptedAt }) => <Time at={acceptedAt} />],
@@ -280,14 +317,6 @@ const erasurePage: ConsolePage = async ({ db }, { say, time, number, params }) =
   const erasure = await findErasure(db, parseInput(z.object({ id: z.uuid() }), params).id);
   if (!erasure) throw notFound({ en: 'such erasure', ptBR: 'esse apagamento' });
   const { at, operator, orders, payments, events } = erasure;
-  const linksTo = (subjects: string[], pageOf: (subject: string) => string): VNode[] | string =>
-    subjects.length === 0
-      ? number(0)
-      : subjects.map((subject) => (
-          <div>
-            <a href={link(pageOf(subject))}>{subject}</a>
-          </div>
-        ));
   const title = say('Personal data erased', 'Dados pessoais apagados');
   const body = (
     <>
@@ -301,8 +330,8 @@ const erasurePage: ConsolePage = async ({ db }, { say, time, number, params }) =
         </p>
         <Fields
           of={[
-            [say('Orders', 'Pedidos'), linksTo(orders, orderPage)],
-            [say('Payments', 'Pagamentos'), linksTo(payments, (id) => `/payments/${id}`)],
+            [say('Orders', 'Pedidos'), <Links to={orders} pageOf={orderPage} />],
+            [say('Payments', 'Pagamentos'), <Links to={payments} pageOf={paymentPage} />],
             [say('Events from PIED', 'Eventos da PIED'), number(events)],
           ]}
         />
