@@ -58,7 +58,7 @@ describe.concurrent('the shop', () => {
     const statusWith = async (token) =>
       (await fleet.asShop('GET', '/v1/stock/X', undefined, { authorization: `Bearer ${token}` })).status;
     expect(await Promise.all(['sandbox-shop', 'new', 'sandbox-shop,new', 'other'].map(statusWith))).toEqual([
-      404, 404, 404, 401,
+      404, 404, 401, 401,
     ]);
     await fleet.pay('approved');
     const [{ body, headers }] = await eventually(() => fleet.shop.received.length > 0 && fleet.shop.received);
