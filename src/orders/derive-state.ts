@@ -106,14 +106,18 @@ function passGate(order: Order, facts: Facts, moment: Moment): Order {
 }
 
 function planFetch(order: Order, facts: Facts, { settings, now }: Moment): Order {
-  if (
-    !isIn(order, 'captured', 'queued', 'rejected') ||
-    !wantsFetch(facts, settings.gate, order.enqueuedByOperator)
-  ) {
-    return { ...order, fetchAt: null, fetchAttempts: 0 };
-  }
+  const isWanted = isIn(order, 'captured', 'queued', 'rejected')
+    ? wantsFetch(facts, settings.gate, order.enqueuedByOperator)
+    : mayHaveChangedUnseen(order, facts);
+  if (!isWanted) return { ...order, fetchAt: null, fetchAttempts: 0 };
   if (!settings.has.orderApi) return { ...order, fetchAt: null };
   return order.fetchAttempts === 0 ? { ...order, fetchAt: order.fetchAt ?? now } : order;
+}
+
+/** A thin webhook cannot show a new address, billed party or product code. */
+function mayHaveChangedUnseen(order: Order, facts: Facts): boolean {
+  const { source, full } = newest(facts);
+  return order.state === 'delivered' && !isErased(order) && source === 'webhook' && !full;
 }
 
 function planDispatch(order: Order, moment: Moment): Order {

@@ -114,6 +114,8 @@ export const UNDELIVERED = {
   readBackDueAt: null,
   readBackAt: null,
   missingSince: null,
+  fetchAt: null,
+  fetchAttempts: 0,
 } satisfies Partial<StoredOrder>;
 
 export function raise(order: Order, incident: NewCase): Order {

@@ -34,7 +34,12 @@ export async function overdueOrders(ctx: Context): Promise<Nudge[]> {
     .execute();
   const inDoubt = await orders.where('doubtDueAt', '<=', now).orderBy('doubtDueAt').limit(LIMIT).execute();
   const toFetch = ctx.settings.has.orderApi
-    ? await orders.where('fetchAt', '<=', now).orderBy('fetchAt').limit(LIMIT).execute()
+    ? await orders
+        .where('fetchAt', '<=', now)
+        .orderBy(sql`state = 'delivered'`)
+        .orderBy('fetchAt')
+        .limit(LIMIT)
+        .execute()
     : [];
   return [
     ...[...toSend, ...toAsk].flatMap(erpNudge),

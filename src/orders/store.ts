@@ -144,6 +144,8 @@ export function doubtNudge({ code, doubtDueAt: dueAt }: DueWork): Nudge[] {
   return dueAt ? [{ queue: 'erp-inquire', name: `order ${code}`, data: { code }, dueAt }] : [];
 }
 
-export function fetchNudge({ code, fetchAt }: DueWork): Nudge[] {
-  return fetchAt ? [{ queue: 'pied', name: `order ${code}`, data: { code }, dueAt: fetchAt }] : [];
+/** A delivered order goes after those that wait to be sent. */
+export function fetchNudge({ code, state, fetchAt: dueAt }: DueWork): Nudge[] {
+  const behind = state === 'delivered' && { priority: 1 };
+  return dueAt ? [{ queue: 'pied', name: `order ${code}`, data: { code }, dueAt, ...behind }] : [];
 }

@@ -4,7 +4,7 @@ import { product } from '../../sandbox/pied/orders.ts';
 import { PAID } from '../../sandbox/pied/pied.ts';
 import { taxId } from '../../src/platform/tax-id.ts';
 import { eventually } from '../support/eventually.ts';
-import { ago, newCode, sharedFleet, test, updated } from '../support/fixtures.ts';
+import { ago, newCode, sharedFleet, test, times, updated } from '../support/fixtures.ts';
 
 const fleet = await sharedFleet({
   env: { PIED_CANCELLED_STATUSES: 'Cancelado, Negócio perdido', ORDER_STUCK_AFTER: '10m' },
@@ -91,6 +91,11 @@ describe.concurrent('after delivery', () => {
 
   test('a routine thin webhook leaves the customer and the SKUs on the pages, and hides no later change', async () => {
     const code = await delivered();
+    // Until a fetch brings the order in full again.
+    pied.fetches.plan(
+      code,
+      ...times(8, () => ({ answer: { status: 200, body: { data: [], totalItems: 0 } } })),
+    );
     await pied.save(code, { stockStatus: 'Separado' });
     await fleet.drain();
     expect(await pageOf(`/orders/${code}`)).toMatch(

@@ -34,6 +34,13 @@ test("a poll's first pages may take half of what is kept for fetches, and no mor
   ]);
 });
 
+test('a fetch that can wait stops at a fifth of the budget, or while only a tenth is left', () => {
+  const waits = (...calls) =>
+    nextCallAt(calls, { purpose: 'fetch', page: 1, canWait: true }, 30_000, now) > now;
+  expect([waits(spent('fetch', 5999)), waits(spent('fetch', 6000))]).toEqual([false, true]);
+  expect([waits(spent('poll', 26_999)), waits(spent('poll', 27_000))]).toEqual([false, true]);
+});
+
 test('a 429 to one purpose pauses the others', () => {
   expect(waitOf('fetch', spent('poll', 1, new Date(61_000)))).toBe(60_000);
 });

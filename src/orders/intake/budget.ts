@@ -9,9 +9,11 @@ import { HOUR, latest, plus } from '../../platform/time.ts';
 export type Purpose = PiedCallsTable['purpose'];
 export type SpentCall = Pick<Selectable<PiedCallsTable>, 'purpose' | 'at' | 'costMs' | 'pausedUntil'>;
 
-interface NextCall {
+export interface NextCall {
   purpose: Purpose;
   page: number;
+  /** For the fetch of a delivered order. */
+  canWait?: boolean | undefined;
 }
 
 /** The part of the budget that other purposes must leave unspent, so that none can starve another. */
@@ -64,7 +66,7 @@ const SHORT_POLL_PAGES = 10;
 /** When a call may be made, given the last hour's calls, oldest first. */
 export function nextCallAt(
   calls: readonly SpentCall[],
-  { purpose, page }: NextCall,
+  { purpose, page, canWait }: NextCall,
   budget: number,
   now: Date,
 ): Date {
@@ -72,11 +74,15 @@ export function nextCallAt(
   const kept = purpose === 'poll' && page <= SHORT_POLL_PAGES ? budget / 2 : budget;
   const claimed = (of: Purpose): number =>
     of === purpose ? spent[of] : Math.max(spent[of], RESERVED[of] * kept);
+  const free = (): number => budget - claimed('fetch') - claimed('poll') - claimed('backfill');
+  // A fetch that can wait takes nothing from the looks, and leaves room for the fetches of unsent orders.
+  const forFetches = RESERVED.fetch * budget;
+  const fits = (): boolean => (canWait ? spent.fetch < forFetches && free() > forFetches / 2 : free() > 0);
 
   const from = purpose === 'backfill' ? backfillFitsAt(calls, budget, now) : now;
   let at = calls.reduce((time, { pausedUntil }) => latest(time, pausedUntil ?? time), from);
   for (const call of calls) {
-    if (claimed('fetch') + claimed('poll') + claimed('backfill') < budget) break;
+    if (fits()) break;
     spent[call.purpose] -= call.costMs;
     at = latest(at, plus(call.at, HOUR));
   }

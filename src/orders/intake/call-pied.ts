@@ -7,7 +7,7 @@ import { alarmOf } from '../../cases/alarm.ts';
 import { ALWAYS, type Condition, PREPARED, type Write, writeTogether } from '../../platform/db/rows.ts';
 import { HOUR, msBetween, plus, SECOND } from '../../platform/time.ts';
 import type { Listing, ListQuery, OrderApi } from '../../ports/order-source.ts';
-import { nextCallAt, type Purpose, type SpentCall } from './budget.ts';
+import { type NextCall, nextCallAt, type SpentCall } from './budget.ts';
 
 // Every call to PIED goes through here. A call's cost is known only when it ends, so the fleet makes one
 // at a time: a worker takes the turn, checks the budget, calls, and gives the turn back as it charges the call.
@@ -35,7 +35,7 @@ const TURN_RETRY_MS = 50;
 export async function callPied(
   ctx: Runtime,
   api: OrderApi,
-  purpose: Purpose,
+  { purpose, canWait }: Omit<NextCall, 'page'>,
   query: ListQuery,
 ): Promise<PiedCall | { postponedUntil: Date }> {
   const { settings } = ctx;
@@ -44,7 +44,7 @@ export async function callPied(
     sql`update pied_turn set taken_until = null where turn = ${turn} and ${onlyIf}`;
 
   const beganAt = ctx.now();
-  const allowedAt = nextCallAt(calls, { purpose, page: query.page }, settings.pied.budget, beganAt);
+  const allowedAt = nextCallAt(calls, { purpose, canWait, page: query.page }, settings.pied.budget, beganAt);
   if (allowedAt > beganAt) {
     await writeTogether(ctx.db, [giveBack(ALWAYS)]);
     return { postponedUntil: allowedAt };

@@ -10,6 +10,7 @@ import { PIED } from '../../platform/messages/orders.ts';
 import { Stuck } from '../../platform/stuck.ts';
 import { backoff, isDue, plus } from '../../platform/time.ts';
 import type { OrderApi, RawEvent } from '../../ports/order-source.ts';
+import { isIn } from '../../records/states.ts';
 import { type ChangeOptions, written } from '../../records/writer.ts';
 import { newEvent, normalizeNudges, storingOf } from '../inbox/events.ts';
 import { type Facts, newest } from '../merge.ts';
@@ -33,7 +34,12 @@ export async function fetchOrder(ctx: Runtime, api: OrderApi, code: string): Pro
 
   const call =
     seen.fetchAttempts < MAX_ATTEMPTS
-      ? await callPied(ctx, api, 'fetch', { page: 1, filter: { code } })
+      ? await callPied(
+          ctx,
+          api,
+          { purpose: 'fetch', canWait: seen.state === 'delivered' },
+          { page: 1, filter: { code } },
+        )
       : { postponedUntil: null };
   if ('postponedUntil' in call) {
     await replan(ctx, seen, { fetchAt: call.postponedUntil });
@@ -70,8 +76,8 @@ export async function fetchOrder(ctx: Runtime, api: OrderApi, code: string): Pro
   const unusable = event ? PIED.behind() : PIED.notListed();
   const lastAnswer = listing.kind === 'page' ? unusable : listing.reason;
   const fetchAt = plus(ctx.now(), backoff(fetchAttempts, intake.fetchRetry));
-  // A rejected order keeps the ERP's words.
-  await replan(ctx, seen, { fetchAttempts, fetchAt, ...(seen.state !== 'rejected' && { lastAnswer }) });
+  const keepsErpAnswer = isIn(seen, 'rejected', 'delivered');
+  await replan(ctx, seen, { fetchAttempts, fetchAt, ...(!keepsErpAnswer && { lastAnswer }) });
   throw new Stuck(`Order ${code} could not be fetched: ${lastAnswer}`);
 }
 

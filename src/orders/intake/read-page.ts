@@ -30,10 +30,15 @@ export async function readNextPage(ctx: Runtime, api: OrderApi, id: number): Pro
   const poll = await lease(ctx, id, api.timeout);
   if (!poll) return;
 
-  const call = await callPied(ctx, api, poll.purpose, {
-    page: poll.page,
-    filter: { changedSince: poll.since, isNarrow: isNarrow(poll) },
-  });
+  const call = await callPied(
+    ctx,
+    api,
+    { purpose: poll.purpose },
+    {
+      page: poll.page,
+      filter: { changedSince: poll.since, isNarrow: isNarrow(poll) },
+    },
+  );
   if ('postponedUntil' in call) {
     await changePoll(ctx, poll, async () => ({ dueAt: call.postponedUntil }));
     return;
