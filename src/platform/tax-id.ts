@@ -19,9 +19,12 @@ export const taxIdField = z
   .overwrite((written) => written.replace(/[\s./-]/g, '').toUpperCase())
   .regex(/^(\d{11}|[0-9A-Z]{12}\d\d)$/, FIELD.notTaxId());
 
-/** One digit repeated, such as 000.000.000-00, is what people type to get past a form. It identifies nobody. */
+/**
+ * What people type to get past a form: one digit repeated, as in 111.111.111-11 or 11.111.111/0001-91, a word, or a
+ * few characters. It identifies nobody. The number must have no punctuation.
+ */
 export function isPlaceholder(number: string): boolean {
-  return /^(\d)\1+$/.test(number);
+  return /^(0*(\d)\2*|([1-9])\3{7}\d{6}|\D*|.{0,4})$/.test(number);
 }
 
 /** What a number with no punctuation is, by its check digits. Null if they are wrong, and for a CNPJ with letters. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { FIELD } from '../../platform/messages/fields.ts';
+import { isPlaceholder, withoutPunctuation } from '../../platform/tax-id.ts';
 import { storable } from '../../platform/text.ts';
 import type { Address, Content, Party } from '../../ports/observation.ts';
 
@@ -7,11 +8,17 @@ import type { Address, Content, Party } from '../../ports/observation.ts';
 // well formed, or the event is unreadable. A descriptive one of an odd type is just left out.
 
 const scalar = z.union([z.string(), z.number()], FIELD.notScalar());
-const tidy = (value: string | number): string | null => storable(String(value)).trim() || null;
+// Text that was pasted into a form may hold tabs, line breaks and characters of no width. ERPs refuse those.
+const NO_WIDTH = /[\u00ad\u200b\u2060\ufeff]/g;
+const tidy = (value: string | number): string | null =>
+  storable(String(value))
+    .replace(NO_WIDTH, '')
+    .replace(/[\s\p{Cc}]+/gu, ' ')
+    .trim() || null;
 
 export const orderCode = z
   .union([z.string(), z.int()], FIELD.noCode())
-  .transform((code) => String(code).trim())
+  .transform((code) => String(code).replace(NO_WIDTH, '').trim())
   .refine((code) => /^(?=.*[\p{L}\p{N}])\P{C}{1,64}$/u.test(code), FIELD.notCode());
 
 // One step each, since an order has hundreds of these fields and a backlog has thousands of orders.
@@ -50,6 +57,14 @@ const digits = (length: number): z.ZodType<string | null> =>
 
 const [cpf, cnpj, cep] = [digits(11), digits(14), digits(8)];
 
+const FLAGS = new Map<unknown, boolean>([
+  [1, true],
+  ['true', true],
+  [0, false],
+  ['false', false],
+]);
+const flag = z.preprocess((value) => FLAGS.get(value) ?? value, z.boolean());
+
 const descriptive = <T>(schema: z.ZodType<T>): z.ZodType<T | null | undefined> =>
   schema.nullish().catch(null);
 
@@ -71,7 +86,7 @@ export const piedOrder = z.object({
   dealStatus: text,
   lastUpdate: text,
   orderCreated: text,
-  removed: z.boolean().nullish(),
+  removed: flag.nullish(),
   finalValue: amount,
   company: descriptive(
     z.object({
@@ -125,9 +140,15 @@ export function isPaid({ payment }: PiedOrder): boolean | null {
 // Letter case, accents and spacing make no difference.
 const statuses = new Intl.Collator('pt-BR', { sensitivity: 'base', ignorePunctuation: true });
 
+// Not "Cancelamento solicitado" or "Boleto cancelado", after which the order may still stand.
+const PLAINLY_CANCELLED =
+  /^((pedido|venda|neg[oó]cio|or[cç]amento) )?cancel(ad[oa]|l?ed)( (por|pel[oa]) .*)?$/i;
+
 function isCancelled({ dealStatus }: PiedOrder, cancelledStatuses: readonly string[]): boolean {
+  if (dealStatus === null) return false;
   return (
-    dealStatus !== null && cancelledStatuses.some((status) => statuses.compare(status, dealStatus) === 0)
+    PLAINLY_CANCELLED.test(dealStatus) ||
+    cancelledStatuses.some((status) => statuses.compare(status, dealStatus) === 0)
   );
 }
 
@@ -165,7 +186,7 @@ function customerOf({ invoice }: PiedOrder): Party | null {
   return {
     name: invoice.razaoSocial,
     tradeName: invoice.nomeFantasia,
-    taxId: taxId(invoice.cnpj) ?? taxId(invoice.cpf),
+    taxId: taxIdOf(invoice),
     stateRegistration: invoice.ie,
     phone: invoice.telephone,
     email: invoice.email,
@@ -178,7 +199,7 @@ function installerOf({ company }: PiedOrder): Party | null {
   return {
     name: company.companyName,
     tradeName: company.fantasyName,
-    taxId: taxId(company.cnpj) ?? taxId(company.cpf),
+    taxId: taxIdOf(company),
     stateRegistration: null,
     phone: company.mainContact?.cellphone ?? null,
     email: company.mainContact?.email ?? null,
@@ -192,8 +213,9 @@ function addressOf(place: z.infer<typeof address>): Address | null {
   return { postalCode: CEP, street: patio, number, complement, district: neighborhood, city, state };
 }
 
-function taxId(written: string | null): string | null {
-  return written?.toUpperCase().replace(/[^0-9A-Z]/g, '') || null;
+function taxIdOf(party: { cnpj: string | null; cpf: string | null }): string | null {
+  const numbers = [party.cnpj, party.cpf].map((written) => withoutPunctuation(written ?? '')).filter(Boolean);
+  return numbers.find((number) => !isPlaceholder(number)) ?? numbers[0] ?? null;
 }
 
 // Near half a cent it goes through 15 digits, because 1.005 × 100 is 100.49999999999999 in binary.

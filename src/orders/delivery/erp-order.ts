@@ -1,5 +1,6 @@
 import type { Runtime } from '../../calls/runtime.ts';
-import type { Order as ErpOrder } from '../../ports/connector.ts';
+import { isPlaceholder } from '../../platform/tax-id.ts';
+import type { Order as ErpOrder, Party } from '../../ports/connector.ts';
 import { findEvent } from '../inbox/queries.ts';
 import { knownContent } from '../known-content.ts';
 import { type Facts, newestFull } from '../merge.ts';
@@ -20,5 +21,11 @@ export function originalsIn({ db, systems }: Pick<Runtime, 'db' | 'systems'>): R
 export function erpOrderOf({ code, baseline }: StoredOrder, facts: Facts, pied: ErpOrder['pied']): ErpOrder {
   const { totalCents, customer, installer, items, freight, payment } = knownContent(facts, baseline);
   const createdAt = facts.orderCreated === null ? null : new Date(facts.orderCreated).toISOString();
-  return { code, totalCents, createdAt, customer, installer, items, freight, payment, pied };
+  const parties = { customer: withoutPlaceholder(customer), installer: withoutPlaceholder(installer) };
+  return { code, totalCents, createdAt, ...parties, items, freight, payment, pied };
+}
+
+/** An ERP finds a customer by the tax number, so all who share a placeholder would be billed as one. */
+function withoutPlaceholder(party: Party | null): Party | null {
+  return party?.taxId && isPlaceholder(party.taxId) ? { ...party, taxId: null } : party;
 }
