@@ -7,7 +7,12 @@ export interface ErpEntry {
   body: Record<string, unknown> | null;
   requestId: string | null;
   at: number;
+  /** The lookup gives these two where they are set. */
+  totalCents?: number | undefined;
+  cancelled?: boolean | undefined;
 }
+
+type Sale = Pick<ErpEntry, 'totalCents' | 'cancelled'>;
 
 /** An ERP that only inserts: the same order sent twice is two entries. */
 export interface SimulatedErp extends Server {
@@ -20,7 +25,7 @@ export interface SimulatedErp extends Server {
   /** How long a new entry stays hidden from the lookup. */
   lookupLag: number;
   entriesOf: (code: string) => ErpEntry[];
-  typeIn: (code: string) => void;
+  typeIn: (code: string, sale?: Sale) => void;
 }
 
 /** The product that this ERP does not know. It refuses any order that holds it. */
@@ -29,20 +34,20 @@ export const UNKNOWN_SKU = 'DESCONTINUADO';
 export async function startErp(now: () => Date = () => new Date()): Promise<SimulatedErp> {
   const byCode = new Map<string, ErpEntry[]>();
 
-  function enter(code: string, body: ErpEntry['body'], requestId: string | null): void {
-    const entry = { code, body, requestId, at: now().getTime() };
+  function enter(code: string, body: ErpEntry['body'], requestId: string | null, sale?: Sale): void {
+    const entry = { code, body, requestId, at: now().getTime(), ...sale };
     erp.ledger.push(entry);
     byCode.set(code, [...erp.entriesOf(code), entry]);
   }
 
   function insert({ body, headers }: Call): Handling {
-    const order = JSON.parse(body) as { code?: string; numero?: string };
+    const order = JSON.parse(body) as { code?: string; numero?: string; totalCents?: number };
     // `numero` is the code under the example mapping.
     const code = order.code ?? order.numero ?? '';
     erp.calls.push({ kind: 'insert', code, at: now().getTime() });
     const act = (): Reply => {
       if (body.includes(UNKNOWN_SKU)) return { status: 422, body: `Produto ${UNKNOWN_SKU} não cadastrado` };
-      enter(code, order, String(headers['x-request-id']));
+      enter(code, order, String(headers['x-request-id']), { totalCents: order.totalCents });
       return { status: 201, body: { id: erp.ledger.length } };
     };
     return { act, fault: erp.inserts.take(code) };
@@ -51,10 +56,12 @@ export async function startErp(now: () => Date = () => new Date()): Promise<Simu
   function lookUp(code: string): Handling {
     erp.calls.push({ kind: 'lookup', code, at: now().getTime() });
     const isVisible = ({ at }: ErpEntry): boolean => at + erp.lookupLag <= now().getTime();
-    return {
-      act: () => ({ status: erp.entriesOf(code).some(isVisible) ? 200 : 404 }),
-      fault: erp.lookups.take(code),
+    const act = (): Reply => {
+      const entry = erp.entriesOf(code).find(isVisible);
+      if (!entry) return { status: 404 };
+      return { status: 200, body: { totalCents: entry.totalCents, cancelled: entry.cancelled } };
     };
+    return { act, fault: erp.lookups.take(code) };
   }
 
   const server = await serve((call) => {
@@ -73,7 +80,7 @@ export async function startErp(now: () => Date = () => new Date()): Promise<Simu
     lookups: createFaults(),
     lookupLag: 0,
     entriesOf: (code) => byCode.get(code) ?? [],
-    typeIn: (code) => enter(code, null, null),
+    typeIn: (code, sale) => enter(code, null, null, sale),
   };
   return erp;
 }

@@ -22,6 +22,18 @@ export function product(productCode: string, name: string, quantity: number, sin
   return { productCode, type: 'kit', name, quantity, singlePrice, totalPrice: quantity * singlePrice };
 }
 
+const FREIGHT = 250.5;
+
+/** The fields of an order for these products, with a total that fits them. */
+export function selling(...products: Product[]): Pick<PiedOrder, 'products' | 'finalValue'> {
+  return { products, finalValue: products.reduce((sum, { totalPrice }) => sum + totalPrice, FREIGHT) };
+}
+
+/** The fields of an order whose one product comes to this total. */
+export function costing(finalValue: number): Pick<PiedOrder, 'products' | 'finalValue'> {
+  return { products: [product('MOD-550', 'Módulo 550 W', 1, finalValue)], finalValue };
+}
+
 const ADDRESS = {
   CEP: '13000-000',
   patio: 'Rua do Exemplo',
@@ -71,7 +83,7 @@ export function sampleOrder(code: string, at: Date): PiedOrder {
       email: 'cliente@example.com',
       address: ADDRESS,
     },
-    freight: { type: 'CIF', price: 250.5, address: ADDRESS },
+    freight: { type: 'CIF', price: FREIGHT, address: ADDRESS },
     products: [
       product('MOD-550', 'Módulo 550 W', 10, 620),
       product('INV-5K', 'Inversor 5 kW', 1, 4100),

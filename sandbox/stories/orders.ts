@@ -1,6 +1,6 @@
 import { UNKNOWN_SKU } from '../erp.ts';
 import { LOST_ANSWER } from '../faults.ts';
-import { product } from '../pied/orders.ts';
+import { product, selling } from '../pied/orders.ts';
 import { alerted, inErp, type Stage, sayLedger, until } from './story.ts';
 
 export async function orders(stage: Stage): Promise<void> {
@@ -22,7 +22,7 @@ export async function orders(stage: Stage): Promise<void> {
   await until(stage, () => erp.calls.filter(({ code }) => code === unanswered).length > 2);
 
   say(`Order ${refused} holds a product that the ERP does not know.`);
-  await pied.pay(refused, { products: [product(UNKNOWN_SKU, 'Inversor fora de linha', 1, 3900)] });
+  await pied.pay(refused, selling(product(UNKNOWN_SKU, 'Inversor fora de linha', 1, 3900)));
   await alerted(stage, 'order-rejected');
 
   sayLedger(stage, [plain, repeated, unanswered, refused]);

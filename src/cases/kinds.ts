@@ -6,20 +6,23 @@ import type { Standstill } from '../records/standstills.ts';
 export interface CaseDetails {
   /** `copies` is what a lookup counted. Without it, a late answer only suggests two. */
   'order-duplicate': { requestId: string; copies?: number };
-  'order-missing': { why: 'absent' | 'unconfirmed'; deliveredAt: string; answer: string | null };
+  'order-missing': { why: 'absent' | 'unconfirmed'; deliveredAt: string; answer: string | null } & Reversed;
+  /** Without `isDelivered`, the order is escalated. */
+  'order-differs': ErpDifference & { isDelivered: boolean } & Reversed;
   'order-escalated': {
     why: 'no-lookup' | 'no-verdict' | 'keeps-failing' | 'rewound';
     sentAt: string;
     requestId: string;
     answer?: string | null;
-  };
-  'order-rejected': { answer: string };
+  } & Reversed;
+  'order-rejected': { answer: string } & Reversed;
   'order-stranded': { why: StrandedReason };
   'order-stuck': {
-    why: 'no-erp' | 'incomplete' | 'thin' | 'ambiguous' | 'not-sent' | 'rewound';
+    why: 'no-erp' | 'incomplete' | 'thin' | 'odd-total' | 'ambiguous' | 'not-sent' | 'rewound';
     since: string;
     answer: string | null;
     lacks?: Lack[];
+    odd?: OddTotal | undefined;
   };
   'order-changed': {
     changes: OrderChange[];
@@ -135,6 +138,7 @@ export const GRAVITY: Record<CaseKind, 'grave' | 'urgent' | 'routine'> = {
   'deadline-stuck': 'grave',
   'order-duplicate': 'grave',
   'order-missing': 'grave',
+  'order-differs': 'grave',
   'lookup-untrusted': 'grave',
   'webhook-silence': 'grave',
   'inbox-stuck': 'grave',
@@ -163,6 +167,26 @@ export const GRAVITY: Record<CaseKind, 'grave' | 'urgent' | 'routine'> = {
 
 export type StrandedReason =
   'no-floor' | 'no-creation-date' | 'before-floor' | 'too-old' | 'payment-in-doubt';
+
+/** What PIED has taken back: the order, or its payment. */
+export type Reversal = 'removed' | 'unpaid';
+
+interface Reversed {
+  reversal?: Reversal | null;
+}
+
+export interface OddTotal {
+  totalCents: number;
+  itemsCents: number;
+}
+
+/** The sale that the ERP holds under an order's code, where it is cancelled or has another total. */
+export interface ErpDifference {
+  erpId: string | null;
+  erpCents: number | null;
+  orderCents: number | null;
+  cancelled: boolean;
+}
 
 /** What a thin order lacks. */
 export type Lack = 'customer' | 'items' | 'skus';

@@ -5,9 +5,9 @@ import type { Action } from '../platform/http/route.ts';
 import type { Why } from '../records/history.ts';
 import { refusingStale, requireVersion } from '../records/stale.ts';
 import { isIn } from '../records/states.ts';
-import { nextLookAt } from './delivery/outcomes.ts';
+import { nextLookAt } from './delivery/found.ts';
 import { doubtAfterEnqueue } from './doubt.ts';
-import { verdictOf } from './gate.ts';
+import { verdictOf, waitsFor } from './gate.ts';
 import { newest } from './merge.ts';
 import {
   erasedRefusal,
@@ -20,14 +20,20 @@ import {
   UNDELIVERED,
 } from './order.ts';
 import { findOrder } from './queries.ts';
-import { doesNotApply, refuseHastyResend, standingOf } from './refusals.ts';
+import { doesNotApply, notConfirmed, refuseHastyResend, standingOf } from './refusals.ts';
+import { overrulesPied } from './reversal.ts';
 import type { OrderCause } from './states.ts';
 import { changeOrders } from './store.ts';
+
+export interface ActionOnOrder extends Action {
+  /** Whether the operator has confirmed sending an order that PIED shows as removed or unpaid. Only the console asks. */
+  isConfirmed?: boolean;
+}
 
 interface OrderAction {
   summary: string;
   isAllowed: (order: StoredOrder) => boolean;
-  apply: (order: Order, why: Why<OrderCause>, moment: Moment) => Order;
+  apply: (order: Order, why: Why<OrderCause>, moment: Moment, isConfirmed?: boolean) => Order;
 }
 
 const isUndecided = (order: StoredOrder): boolean => !isIn(order, 'sending', 'ambiguous', 'delivered');
@@ -37,7 +43,8 @@ export const ORDER_ACTIONS = {
   enqueue: {
     summary: 'Send an order that was left out, or send one again',
     isAllowed: (order) => isUndecided(order) && order.facts !== null && !isErased(order),
-    apply: (order, why, moment) => move(order, 'queued', why, queuedByHand(order, moment)),
+    apply: (order, why, moment, isConfirmed) =>
+      move(order, 'queued', why, queuedByHand(order, moment, isConfirmed)),
   },
   resend: {
     summary: 'Send a delivered order again, because it is not in the ERP',
@@ -47,9 +54,9 @@ export const ORDER_ACTIONS = {
       !isErased(order) &&
       order.deliveredBy !== 'operator' &&
       (order.readBackDueAt === null || order.missingSince !== null),
-    apply: (order, why, moment) =>
+    apply: (order, why, moment, isConfirmed) =>
       move(order, 'queued', why, {
-        ...queuedByHand(order, moment),
+        ...queuedByHand(order, moment, isConfirmed),
         ...UNDELIVERED,
         resends: order.resends + 1,
       }),
@@ -84,15 +91,21 @@ export const ORDER_ACTIONS = {
 
 export type OrderActionName = keyof typeof ORDER_ACTIONS;
 
-const MAY_SEND: OrderActionName[] = ['enqueue', 'resend', 'unmark-entered'];
+export const SENDING_ACTIONS: OrderActionName[] = ['enqueue', 'resend'];
 
-function queuedByHand(order: Order, moment: Moment): Partial<StoredOrder> {
+const MAY_SEND: OrderActionName[] = [...SENDING_ACTIONS, 'unmark-entered'];
+
+function queuedByHand(order: Order, moment: Moment, isConfirmed = false): Partial<StoredOrder> {
   const fetchHasFailed = order.fetchAttempts > 0 && order.lastAnswer !== null;
   const latest = order.facts && newest(order.facts);
   const wasAccepted = order.enqueuedByOperator && order.goesAsIs;
   return {
     ...doubtAfterEnqueue(order),
-    enqueuedByOperator: !hasLapsed(order, moment),
+    enqueuedByOperator: isConfirmed || !hasLapsed(order, moment),
+    erpDifference: null,
+    // An odd total is accepted only by an enqueue that answers that very question.
+    ...(order.state === 'queued' &&
+      waitsFor(order, moment) === 'odd-total' && { acceptedTotalCents: order.totalCents }),
     dueSince: moment.now,
     attempts: 0,
     rounds: 0,
@@ -125,7 +138,7 @@ export async function actOnOrder(
   ctx: Context,
   code: string,
   name: OrderActionName,
-  action: Action,
+  action: ActionOnOrder,
 ): Promise<boolean> {
   const { isAllowed, apply }: OrderAction = ORDER_ACTIONS[name];
   const seen = (await findOrder(ctx.db, code)) ?? (name === 'mark-entered' && newOrder(code, ctx.now()));
@@ -134,8 +147,10 @@ export async function actOnOrder(
     requireVersion(order, action, (language) => standingOf(language, order, name));
     if (isErased(order) && MAY_SEND.includes(name)) throw erasedRefusal(order);
     if (name === 'resend') refuseHastyResend(order, action, moment);
-    if (isAllowed(order)) return apply(order, whyOf(name, action), moment);
-    throw doesNotApply(ctx.settings, order, name);
+    if (!isAllowed(order)) throw doesNotApply(ctx.settings, order, name);
+    if (action.isConfirmed === false && SENDING_ACTIONS.includes(name) && overrulesPied(order))
+      throw notConfirmed(ctx.settings, order);
+    return apply(order, whyOf(name, action), moment, action.isConfirmed);
   });
   const [changed] = await refusingStale(ctx, 'order', code, change);
   return changed?.steps.some(({ operator }) => operator) ?? false;

@@ -3,7 +3,7 @@ import type { Context } from '../platform/context.ts';
 import { Problem } from '../platform/http/problem.ts';
 import { actionBody, identifier, type Route, reasonBody, route } from '../platform/http/route.ts';
 import { inBoth, languageOf, type Text } from '../platform/language.ts';
-import { actOnOrder, ORDER_ACTIONS, type OrderActionName } from './actions.ts';
+import { type ActionOnOrder, actOnOrder, ORDER_ACTIONS, type OrderActionName } from './actions.ts';
 import type { StoredOrder } from './order.ts';
 import { findOrder } from './queries.ts';
 import { doNotTypeIn } from './refusals.ts';
@@ -32,7 +32,7 @@ export interface BulkResult {
 export async function actOnOrders(
   ctx: Context,
   { action, reason, orders }: z.infer<typeof bulkBody>,
-  operator: string,
+  by: Pick<ActionOnOrder, 'operator' | 'isConfirmed'>,
 ): Promise<BulkResult[]> {
   refuseRepeats(orders.map(({ code }) => code));
   const results: BulkResult[] = [];
@@ -43,7 +43,7 @@ export async function actOnOrders(
       continue;
     }
     try {
-      await requireChange(ctx, code, actOnOrder(ctx, code, action, { operator, reason, version }));
+      await requireChange(ctx, code, actOnOrder(ctx, code, action, { ...by, reason, version }));
       results.push({ code, outcome: 'done' });
     } catch (err) {
       hasFailed = !(err instanceof Problem);
@@ -113,16 +113,18 @@ export const bulkRoute: Route = route({
   }),
   async handle(ctx, { body, caller }) {
     const { say } = languageOf(ctx.settings);
-    const results = (await actOnOrders(ctx, body, caller)).map(({ code, outcome, problem }) => ({
-      code,
-      ok: outcome === 'done',
-      outcome,
-      status: problem?.status ?? 200,
-      ...(problem && {
-        type: `urn:vigia:problem:${problem.slug}`,
-        detail: say(problem.words.en, problem.words.ptBR),
+    const results = (await actOnOrders(ctx, body, { operator: caller })).map(
+      ({ code, outcome, problem }) => ({
+        code,
+        ok: outcome === 'done',
+        outcome,
+        status: problem?.status ?? 200,
+        ...(problem && {
+          type: `urn:vigia:problem:${problem.slug}`,
+          detail: say(problem.words.en, problem.words.ptBR),
+        }),
       }),
-    }));
+    );
     return { json: { results } };
   },
 });

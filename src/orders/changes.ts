@@ -67,7 +67,12 @@ export function isWorthResending(refused: Baseline, facts: Facts): boolean {
 }
 
 function whatTheErpSees(content: Content): object {
-  return { ...content, name: null, items: content.items.map((item) => JSON.stringify(item)).sort() };
+  return {
+    ...content,
+    name: null,
+    adjustmentCents: 0,
+    items: content.items.map((item) => JSON.stringify(item)).sort(),
+  };
 }
 
 function differ<T>(a: T | null | undefined, b: T | null | undefined): boolean {

@@ -2,10 +2,10 @@ import { nextWatchAt } from '../calls/inquiry.ts';
 import type { Moment } from '../platform/db/transaction.ts';
 import { backoff, plus } from '../platform/time.ts';
 import { isIn } from '../records/states.ts';
+import { takeFound } from './delivery/found.ts';
 import type { CheckedLookup } from './delivery/lookup.ts';
-import { awaitReadBack } from './delivery/read-back.ts';
 import { type Facts, isBacklog, isPaid, newest } from './merge.ts';
-import { markDelivered, move, type Order, type StoredOrder } from './order.ts';
+import { move, type Order, type StoredOrder } from './order.ts';
 
 // When the database goes back, any order from before the noticing may have been sent, typed in or dismissed
 // in the gap. It waits for a poll. If it was not paid by then, it is free. Otherwise it is looked for in the
@@ -76,11 +76,8 @@ const MAX_ASKS = 3;
 export function afterLook(order: Order, lookup: CheckedLookup, moment: Moment): Order {
   const { settings, now } = moment;
   if (!order.doubtDueAt) return order;
-  if (lookup.kind === 'found') {
-    // What the ERP holds is not what it once refused.
-    const found = markDelivered({ ...order, baseline: null }, 'lookup', { cause: 'already-there' }, now);
-    return awaitReadBack(found, lookup.erpId, moment);
-  }
+  // What the ERP holds is not what it once refused.
+  if (lookup.kind === 'found') return takeFound({ ...order, baseline: null }, lookup, moment);
   const asks = order.asks + 1;
   if (lookup.kind !== 'no-answer' || asks >= MAX_ASKS) return handOver(order, moment);
   return { ...order, asks, doubtDueAt: plus(now, backoff(asks, settings.timings.inserts.ask)) };

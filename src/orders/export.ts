@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { reversalName } from '../cases/wording/order-standing.ts';
 import type { Context } from '../platform/context.ts';
 import { type CsvColumn, csvDownload } from '../platform/http/csv.ts';
 import { periodOf } from '../platform/http/period.ts';
@@ -10,6 +11,7 @@ import { stateName } from '../records/state-names.ts';
 import { contentOf } from './known-content.ts';
 import type { StoredOrder } from './order.ts';
 import { listOrders, ordersQuery } from './queries.ts';
+import { reversalOf } from './reversal.ts';
 
 export const ordersExportQuery = ordersQuery.omit({ limit: true, cursor: true });
 
@@ -34,6 +36,13 @@ export async function exportOrders(
     [say('First seen', 'Primeira captura'), ({ firstSeenAt }) => firstSeenAt],
     [say('Delivered at', 'Entregue em'), ({ deliveredAt }) => deliveredAt],
     [say('Id in the ERP', 'Id no ERP'), ({ erpId }) => erpId],
+    [
+      say('Reversed in PIED', 'Desfeito na PIED'),
+      (order) => {
+        const reversal = reversalOf(order);
+        return reversal && reversalName({ say }, reversal);
+      },
+    ],
   ];
   await recordExport(ctx, 'orders', query, operator);
   return csvDownload(settings, 'orders.csv', columns, listing.batches());

@@ -2,6 +2,7 @@ import type { StrandedReason } from '../cases/kinds.ts';
 import type { Settings } from '../platform/config/settings.ts';
 import type { Moment } from '../platform/db/transaction.ts';
 import { type Facts, isBacklog, isPaid, isPaymentDisputed, newest } from './merge.ts';
+import { oddTotalOf } from './odd-total.ts';
 import type { StoredOrder } from './order.ts';
 
 /** The floor and the window, which limit the rescue of orders that were paid at first sight. */
@@ -48,17 +49,25 @@ export function verdictOf(order: StoredOrder, facts: Facts, { settings, now }: M
   return gate(facts, order.enqueuedByOperator, settings.gate, order.dueSince ?? now);
 }
 
-/**
- * What a queued order waits for. The ERP takes no corrections, so it waits for what PIED can still add.
- * If PIED fails, or has no more to give, it goes only on the word of an operator who knew that.
- */
-export function waitsFor(order: StoredOrder, { settings }: Moment): 'doubt' | 'fetch' | 'person' | undefined {
+/** What a queued order waits for. A person is asked about one that is `thin`, or has an `odd-total`. */
+export function waitsFor(
+  order: StoredOrder,
+  moment: Moment,
+): 'doubt' | 'fetch' | 'thin' | 'odd-total' | undefined {
   if (order.doubtedAt) return 'doubt';
+  return waitsForContent(order, moment) ?? (oddTotalOf(order) && 'odd-total');
+}
+
+/**
+ * The ERP takes no corrections, so an order waits for what PIED can still add. If PIED fails, or has no more
+ * to give, it goes only on the word of an operator who knew that.
+ */
+function waitsForContent(order: StoredOrder, { settings }: Moment): 'fetch' | 'thin' | undefined {
   const { facts, enqueuedByOperator } = order;
   if (!facts || !settings.has.orderApi) return undefined;
   const { full } = newest(facts);
   const isAccepted = enqueuedByOperator && (full || order.goesAsIs);
   if (wantsFetch(facts, settings.gate, enqueuedByOperator))
     return order.fetchAt !== null || !isAccepted ? 'fetch' : undefined;
-  return full || isAccepted ? undefined : 'person';
+  return full || isAccepted ? undefined : 'thin';
 }

@@ -18,7 +18,9 @@ export function contentOver(facts: Facts, earlier: Content | undefined): Content
   const { value, full, source } = newest(facts);
   if (full || source !== 'webhook' || !earlier) return value;
   const totalCents = value.totalCents ?? earlier.totalCents;
+  const adjustmentCents = value.adjustmentCents ?? earlier.adjustmentCents;
   return {
+    ...(adjustmentCents && { adjustmentCents }),
     name: value.name ?? earlier.name,
     removed: value.removed,
     totalCents,

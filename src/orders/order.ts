@@ -1,5 +1,5 @@
 import type { Selectable } from 'kysely';
-import type { NewCase } from '../cases/kinds.ts';
+import type { ErpDifference, NewCase } from '../cases/kinds.ts';
 import type { OrdersTable } from '../platform/db/tables.ts';
 import { Problem } from '../platform/http/problem.ts';
 import type { Step, Why } from '../records/history.ts';
@@ -10,11 +10,12 @@ import { ORDER_TRANSITIONS, type OrderCause, type OrderState } from './states.ts
 
 /** The cases that follow from an order's state, and that close when it changes. */
 export type StateCase =
-  'order-stranded' | 'order-stuck' | 'order-rejected' | 'order-escalated' | 'order-missing';
+  'order-stranded' | 'order-stuck' | 'order-rejected' | 'order-escalated' | 'order-missing' | 'order-differs';
 
 export interface StoredOrder extends Selectable<OrdersTable> {
   facts: Facts | null;
   baseline: Baseline | null;
+  erpDifference: ErpDifference | null;
   concern: StateCase | null;
   markedFrom: OrderState | null;
 }

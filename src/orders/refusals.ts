@@ -1,3 +1,4 @@
+import { piedShows } from '../cases/wording/order-standing.ts';
 import type { Settings } from '../platform/config/settings.ts';
 import type { Moment } from '../platform/db/transaction.ts';
 import { type Problem, wrongState } from '../platform/http/problem.ts';
@@ -9,6 +10,7 @@ import { stateName } from '../records/state-names.ts';
 import { isIn } from '../records/states.ts';
 import { type Facts, newest } from './merge.ts';
 import type { StoredOrder } from './order.ts';
+import { overrulesPied, reversalOf } from './reversal.ts';
 
 // Why an operator's action on an order is refused.
 
@@ -37,11 +39,9 @@ export function doNotTypeIn({ say }: Language, order: StoredOrder): string {
       );
 }
 
-function inPied({ say, time, money }: Language, { paid, totalCents }: StoredOrder, facts: Facts): string {
-  const { value, seenAt } = newest(facts);
-  const when = time(new Date(seenAt));
-  if (value.removed) return say('PIED shows it as removed.', 'A PIED o mostra como removido.');
-  if (!paid) return say('PIED shows it as not paid.', 'A PIED o mostra como não pago.');
+function inPied({ say, time, money }: Language, order: StoredOrder, facts: Facts): string {
+  if (overrulesPied(order)) return piedShows({ say }, reversalOf(order));
+  const [{ totalCents }, when] = [order, time(new Date(newest(facts).seenAt))];
   const total =
     totalCents === null ? '' : say(`, for ${money(totalCents)}`, `, no valor de ${money(totalCents)}`);
   return say(`PIED showed it at ${when} as paid${total}.`, `A PIED o mostrou em ${when} como pago${total}.`);
@@ -60,6 +60,18 @@ export function doesNotApply(settings: Settings, order: StoredOrder, action: str
         `O pedido ${code} está ${standing}, então "${actionName(language, action)}" não se aplica.`,
       );
       return action === 'mark-entered' ? `${refusal} ${doNotTypeIn(language, order)}` : refusal;
+    }),
+  );
+}
+
+export function notConfirmed(settings: Settings, order: StoredOrder): Problem {
+  return wrongState(
+    inBoth(settings, ({ say }) => {
+      const advice = say(
+        `Nothing was sent. To send order ${order.code} all the same, tick the confirmation on its page.`,
+        `Nada foi enviado. Para enviar o pedido ${order.code} mesmo assim, marque a confirmação na página dele.`,
+      );
+      return `${piedShows({ say }, reversalOf(order))} ${advice}`;
     }),
   );
 }

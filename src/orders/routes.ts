@@ -9,7 +9,9 @@ import { actOnOrder, ORDER_ACTIONS, type OrderActionName } from './actions.ts';
 import { isInDoubt } from './doubt.ts';
 import { exportOrders, ordersExportQuery } from './export.ts';
 import { verdictOf } from './gate.ts';
+import type { StoredOrder } from './order.ts';
 import { countOrders, getOrder, listOrders, ordersQuery } from './queries.ts';
+import { reversalOf } from './reversal.ts';
 import { ORDER_STATES } from './states.ts';
 
 export const orderParams = z.object({ code: z.string().trim().pipe(identifier(64)) });
@@ -21,9 +23,17 @@ export const orderSummary = z.object({
     .int()
     .describe('Grows when its state, payment or content changes, or when an operator acts on it'),
   paid: z.boolean(),
+  reversal: z
+    .enum(['removed', 'unpaid'])
+    .nullable()
+    .describe('Set if PIED has removed or cancelled the order, or no longer shows it as paid'),
   totalCents: z.int().nullable(),
   firstSeenAt: z.date(),
 });
+
+export function summaryOf(order: StoredOrder): z.infer<typeof orderSummary> {
+  return orderSummary.parse({ ...order, reversal: reversalOf(order) });
+}
 
 const orderView = orderSummary
   .extend({
@@ -51,6 +61,7 @@ async function viewOf({ db, settings, now }: Context, code: string): Promise<z.i
   return orderView.parse({
     ...order,
     gate,
+    reversal: reversalOf(order),
     doubtedAt: isInDoubt(order) ? order.doubtedAt : null,
     history: await readHistory(db, 'order', code),
   });
@@ -72,7 +83,8 @@ export const orderRoutes: Route[] = [
         q || from || to
           ? await listing.count()
           : await countOrders(db).then((counts) => (state ? counts[state] : sumOf(counts)));
-      return { json: pageOf(orderSummary).parse({ ...(await listing.page(query)), total }) };
+      const page = await listing.page(query);
+      return { json: pageOf(orderSummary).parse({ ...page, items: page.items.map(summaryOf), total }) };
     },
   }),
   route({

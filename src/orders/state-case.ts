@@ -1,10 +1,12 @@
-import type { CaseDetails, NewCase, StrandedReason } from '../cases/kinds.ts';
+import type { CaseDetails, ErpDifference, NewCase, StrandedReason } from '../cases/kinds.ts';
 import type { Moment } from '../platform/db/transaction.ts';
 import { earliest, isDue, plus } from '../platform/time.ts';
 import { isIn } from '../records/states.ts';
 import { strandedReason, verdictOf, waitsFor } from './gate.ts';
 import { lacksIn } from './known-content.ts';
+import { oddTotalOf } from './odd-total.ts';
 import type { Order, StateCase } from './order.ts';
+import { reversalOf } from './reversal.ts';
 
 /**
  * Keeps the one case that follows from the order's state in step with it. A refusal, an escalation or
@@ -12,7 +14,8 @@ import type { Order, StateCase } from './order.ts';
  */
 export function withStateCase(order: Order, moment: Moment): Order {
   if (order.state === 'rejected') return { ...order, concern: 'order-rejected', reviewAt: null };
-  if (order.state === 'escalated') return { ...order, concern: 'order-escalated', reviewAt: null };
+  if (order.state === 'escalated')
+    return { ...order, concern: order.erpDifference ? 'order-differs' : 'order-escalated', reviewAt: null };
   if (order.missingSince) return { ...order, concern: 'order-missing', reviewAt: null };
 
   const coming = comingCase(order, moment);
@@ -49,7 +52,8 @@ function nextReviewAt(order: Order, coming: StateCase, moment: Moment): Date {
 }
 
 function needsPerson(order: Order, moment: Moment): boolean {
-  return order.state === 'queued' && waitsFor(order, moment) === 'person';
+  const cause = order.state === 'queued' && waitsFor(order, moment);
+  return cause === 'thin' || cause === 'odd-total';
 }
 
 // PIED's answer may yet let the order through. It is not waited for without end, since no worker may be asking.
@@ -79,17 +83,34 @@ function whyStranded(order: Order, moment: Moment): StrandedReason | undefined {
 function whyStuck(order: Order, moment: Moment): CaseDetails['order-stuck']['why'] {
   if (!moment.settings.has.erp) return 'no-erp';
   if (order.state !== 'queued') return 'ambiguous';
-  return ({ doubt: 'rewound', fetch: 'incomplete', person: 'thin', erp: 'not-sent' } as const)[
-    waitsFor(order, moment) ?? 'erp'
-  ];
+  const cause = waitsFor(order, moment) ?? 'not-sent';
+  if (cause === 'doubt') return 'rewound';
+  return cause === 'fetch' ? 'incomplete' : cause;
+}
+
+/** The part of a case that decides its advice. When that changes, a new case takes its place, with a new alert. */
+export function gistOf(order: Order): string {
+  const { concern, erpDifference } = order;
+  if (concern === null || concern === 'order-stranded') return String(concern);
+  return JSON.stringify([
+    concern,
+    concern === 'order-stuck' ? oddTotalOf(order) : reversalOf(order),
+    erpDifference,
+  ]);
 }
 
 export function caseOf(order: Order, kind: StateCase, moment: Moment): NewCase {
-  const subject = order.code;
+  const [subject, reversal] = [order.code, reversalOf(order)];
   const iso = (time: Date | null): string => (time ?? moment.now).toISOString();
   switch (kind) {
     case 'order-rejected':
-      return { kind, subject, details: { answer: order.lastAnswer ?? '' } };
+      return { kind, subject, details: { answer: order.lastAnswer ?? '', reversal } };
+    case 'order-differs':
+      return {
+        kind,
+        subject,
+        details: { ...(order.erpDifference as ErpDifference), isDelivered: false, reversal },
+      };
     case 'order-stranded':
       return { kind, subject, details: { why: whyStranded(order, moment) as StrandedReason } };
     case 'order-stuck': {
@@ -99,6 +120,7 @@ export function caseOf(order: Order, kind: StateCase, moment: Moment): NewCase {
         since: iso(order.dueSince),
         answer: order.lastAnswer,
         lacks,
+        odd: oddTotalOf(order),
       };
       return { kind, subject, details };
     }
@@ -107,7 +129,7 @@ export function caseOf(order: Order, kind: StateCase, moment: Moment): NewCase {
       return {
         kind,
         subject,
-        details: { why, deliveredAt: iso(order.deliveredAt), answer: order.lastAnswer },
+        details: { why, deliveredAt: iso(order.deliveredAt), answer: order.lastAnswer, reversal },
       };
     }
     case 'order-escalated': {
@@ -120,7 +142,7 @@ export function caseOf(order: Order, kind: StateCase, moment: Moment): NewCase {
         requestId: order.requestId ?? '',
         answer: order.lastAnswer,
       };
-      return { kind, subject, details: { why, ...details } };
+      return { kind, subject, details: { why, ...details, reversal } };
     }
   }
 }

@@ -25,7 +25,7 @@ const FOUND_OTHERWISE = ['mark-entered', 'late-delivery'] as const;
 export const ORDER_TRANSITIONS = {
   captured: {
     queued: ['transition', 'rescue', 'operator', 'enqueue'],
-    escalated: ['database-rewound'],
+    escalated: ['database-rewound', 'differs'],
     delivered: ['already-there', ...FOUND_OTHERWISE],
     dismissed: ['dismiss'],
   },
@@ -33,7 +33,7 @@ export const ORDER_TRANSITIONS = {
     captured: NO_LONGER_DUE,
     queued: ['enqueue'],
     sending: ['dispatch'],
-    escalated: ['database-rewound'],
+    escalated: ['database-rewound', 'differs'],
     rejected: ['mapping-failed', 'connector-refused'],
     delivered: ['already-there', ...FOUND_OTHERWISE],
     dismissed: ['dismiss'],
@@ -47,16 +47,17 @@ export const ORDER_TRANSITIONS = {
   ambiguous: {
     delivered: ['found', ...FOUND_OTHERWISE],
     queued: ['not-found'],
-    escalated: ['no-lookup', 'no-verdict', 'keeps-failing'],
+    escalated: ['no-lookup', 'no-verdict', 'keeps-failing', 'differs'],
   },
   escalated: {
+    escalated: ['differs'],
     delivered: ['found', ...FOUND_OTHERWISE],
     queued: ['enqueue'],
     dismissed: ['dismiss'],
   },
   rejected: {
     queued: ['changed-in-pied', 'enqueue'],
-    escalated: ['database-rewound'],
+    escalated: ['database-rewound', 'differs'],
     delivered: ['already-there', ...FOUND_OTHERWISE],
     dismissed: ['dismiss'],
   },

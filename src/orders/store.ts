@@ -22,7 +22,7 @@ import { applyRule } from './derive-state.ts';
 import { type Order, type StoredOrder, withNoSteps } from './order.ts';
 import { findOrder, newestReadBackBy } from './queries.ts';
 import { searchTermsOf } from './search.ts';
-import { caseOf } from './state-case.ts';
+import { caseOf, gistOf } from './state-case.ts';
 
 const ORDERS: Table<Order> = {
   name: 'orders',
@@ -34,7 +34,7 @@ const ORDERS: Table<Order> = {
   columnsOf: ({ seq: _seq, steps: _steps, incidents: _incidents, ...columns }) => columns,
   writesBeside: (changes) => [searchTermsOf(changes)],
   nudgesOf,
-  changesCases: ({ before, after }) => before.concern !== after.concern || after.incidents.length > 0,
+  changesCases: ({ before, after }) => gistOf(before) !== gistOf(after) || after.incidents.length > 0,
   writeCases,
 };
 
@@ -95,7 +95,7 @@ async function writeCases(tx: Tx, changes: readonly Change<Order>[]): Promise<vo
   const cases: CaseChange[] = [];
   for (const { before, after } of changes) {
     for (const incident of after.incidents) cases.push(await incidentChange(tx, incident));
-    if (before.concern === after.concern) continue;
+    if (gistOf(before) === gistOf(after)) continue;
     cases.push({
       subject: after.code,
       from: before.concern,

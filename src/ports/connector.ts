@@ -20,7 +20,7 @@ export interface Answer {
 }
 
 /** The body of docs/erp-contract.md, and PIED's own fields beside it. */
-export interface Order extends Omit<Content, 'name' | 'removed'> {
+export interface Order extends Omit<Content, 'name' | 'removed' | 'adjustmentCents'> {
   code: string;
   /** An ISO time. */
   createdAt: string | null;
@@ -47,7 +47,10 @@ export interface InsertResult {
   waitMs?: number;
 }
 
-export type LookupResult = { kind: 'found'; erpId?: string; copies?: number } | { kind: 'not-found' };
+/** Vigia compares `totalCents` with the order's total. Another total, or `cancelled`, opens `order-differs`. */
+export type LookupResult =
+  | { kind: 'found'; erpId?: string; copies?: number; totalCents?: number; cancelled?: boolean }
+  | { kind: 'not-found' };
 
 /** Knows one ERP's login, bodies and answers. It never makes the insert: Vigia does, once. */
 export interface Connector {

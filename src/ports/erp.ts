@@ -51,6 +51,8 @@ export interface Found {
   kind: 'found';
   erpId?: string | undefined;
   copies?: number | undefined;
+  totalCents?: number | undefined;
+  cancelled?: boolean | undefined;
 }
 
 export type Lookup = Found | { kind: 'not-found' } | { kind: 'no-answer'; words: string };

@@ -21,6 +21,8 @@ export interface Content {
   name: string | null;
   removed: boolean;
   totalCents: number | null;
+  /** PIED's own surcharge less its discount. Left out where that is zero. */
+  adjustmentCents?: number;
   customer: Party | null;
   installer: Party | null;
   items: Item[];

@@ -33,8 +33,9 @@ export async function orderTraffic({ pied }, { count, overMs, random }) {
     const code = String(260_000_000 + index);
     if (index % 10 === 0) await save(String(270_000_000 + index));
     if (kind < 0.5) await Promise.all([save(code), sleep(2000 * wait)]);
-    const refused = kind > 0.995 && { products: [product(UNKNOWN_SKU, 'Inversor', 1, 1)] };
-    const paid = { ...PAID, finalValue: centsOf(index) / 100, ...refused };
+    const finalValue = centsOf(index) / 100;
+    const products = [product(kind > 0.995 ? UNKNOWN_SKU : 'INV-5K', 'Inversor', 1, finalValue)];
+    const paid = { ...PAID, finalValue, products };
     await Promise.all(Array.from({ length: repeats < 0.1 ? 3 : 1 }, () => save(code, paid)));
   });
   return acknowledged;

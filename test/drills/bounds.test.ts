@@ -4,7 +4,7 @@ import { Readable } from 'node:stream';
 import { Queue } from 'bullmq';
 import { Redis } from 'ioredis';
 import { describe, expect } from 'vitest';
-import { product, sampleOrder } from '../../sandbox/pied/orders.ts';
+import { product, sampleOrder, selling } from '../../sandbox/pied/orders.ts';
 import { PAID } from '../../sandbox/pied/pied.ts';
 import { peakMemory } from '../bench/measure.ts';
 import { eventually } from '../support/eventually.ts';
@@ -95,7 +95,7 @@ describe('a Redis of 25 MB', () => {
   }) => {
     const cluster = await deploy({ types: ['web', 'normalize scheduler'], env });
     await limit(cluster);
-    const huge = { products: times(4000, (line) => product(`SKU-${line}`, 'Peça', 1, 10)) };
+    const huge = selling(...times(4000, (line) => product(`SKU-${line}`, 'Peça', 1, 10)));
     await inParallel(2200, 16, (index) => cluster.webhook(fullOrder(index % 100 === 0 ? huge : {})));
     await cluster.caseOpens('fleet-stalled');
     expect(await usedMb(cluster)).toBeLessThan(10);

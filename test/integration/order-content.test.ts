@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect } from 'vitest';
-import { product } from '../../sandbox/pied/orders.ts';
+import { product, selling } from '../../sandbox/pied/orders.ts';
 import { PAID } from '../../sandbox/pied/pied.ts';
 import { taxId } from '../../src/platform/tax-id.ts';
 import { eventually } from '../support/eventually.ts';
@@ -133,7 +133,7 @@ describe.concurrent('a paid order', () => {
     const code = newCode();
     await pied.pay(code, { products: [] });
     await fleet.caseOpens('order-stuck', code);
-    await pied.save(code, { products: [product('INV-5K', 'Inversor', 1, 3900)] });
+    await pied.save(code, selling(product('INV-5K', 'Inversor', 1, 3900)));
     expect((await bodyOf(code)).items).toMatchObject([{ sku: 'INV-5K' }]);
   });
 
@@ -224,7 +224,7 @@ describe.concurrent('with no token, a product that is swapped for another', () =
     const code = newCode();
     own.erp.inserts.plan(code, ...faults);
     await own.pied.save(code);
-    const show = (name) => own.pied.pay(code, { products: [product('X', name, 2, 50)] });
+    const show = (name) => own.pied.pay(code, selling(product('X', name, 2, 50)));
     await show('Painel X');
     return { own, code, show };
   }

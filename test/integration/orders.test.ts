@@ -1,6 +1,6 @@
 import { describe, expect } from 'vitest';
 import { UNKNOWN_SKU } from '../../sandbox/erp.ts';
-import { product, thin } from '../../sandbox/pied/orders.ts';
+import { costing, product, selling, thin } from '../../sandbox/pied/orders.ts';
 import { PAID } from '../../sandbox/pied/pied.ts';
 import { reviewOrders } from '../../src/orders/overdue.ts';
 import { findOrder } from '../../src/orders/queries.ts';
@@ -13,7 +13,7 @@ const fleet = await sharedFleet({
   env: { PIED_GATE_PRIMEIRA_CAPTURA_DESDE: ago(30 * DAY) },
 });
 const { pied, erp } = fleet;
-const REFUSED = { products: [product(UNKNOWN_SKU, 'Inversor', 1, 3900)] };
+const REFUSED = selling(product(UNKNOWN_SKU, 'Inversor', 1, 3900));
 
 async function expectDeliveredOnce(code) {
   const order = await fleet.orderReaches(code, 'delivered');
@@ -111,8 +111,8 @@ describe.concurrent('with two dispatch processes', () => {
 
   test('a fetch that is behind the webhook in its amount alone is put aside', async () => {
     const code = newCode();
-    const lagging = pied.put(code, { ...PAID, finalValue: 1, lastUpdate: ago(60_000) });
-    const current = pied.put(code, { ...PAID, finalValue: 2, lastUpdate: ago(1000) });
+    const lagging = pied.put(code, { ...PAID, ...costing(1), lastUpdate: ago(60_000) });
+    const current = pied.put(code, { ...PAID, ...costing(2), lastUpdate: ago(1000) });
     pied.fetches.plan(code, { answer: { status: 200, body: { data: { items: [lagging], totalItems: 1 } } } });
     await fleet.webhook(updated(thin(current)));
     await expectDeliveredOnce(code);
@@ -161,12 +161,12 @@ describe.concurrent('with two dispatch processes', () => {
     'unpaid, paid, then no status, arriving as %s, is paid at the last amount',
     async (arrival) => {
       const code = newCode();
-      const order = pied.put(code, { ...PAID, finalValue: 3, orderCreated: ago(60 * DAY) });
+      const order = pied.put(code, { ...PAID, ...costing(3), orderCreated: ago(60 * DAY) });
       const payments = { 1: { status: 'pending' }, 2: { status: 'received' }, 3: {} };
       const version = (n) => ({
         ...order,
         payment: payments[n],
-        finalValue: Number(n),
+        ...costing(Number(n)),
         lastUpdate: ago(90_000 - n * 10_000),
       });
       for (const n of arrival) await fleet.webhook(updated(version(n)));
@@ -193,7 +193,7 @@ describe.concurrent('with two dispatch processes', () => {
 
   test('an order of 500 lines arrives whole', async () => {
     const code = newCode();
-    await pied.pay(code, { products: times(500, (line) => product(`SKU-${line}`, 'Peça', 1, 10)) });
+    await pied.pay(code, selling(...times(500, (line) => product(`SKU-${line}`, 'Peça', 1, 10))));
     await expectDeliveredOnce(code);
     expect(erp.entriesOf(code)[0].body.items.map(({ sku }) => sku)).toEqual(
       times(500, (line) => `SKU-${line}`),
@@ -204,7 +204,7 @@ describe.concurrent('with two dispatch processes', () => {
     const code = newCode();
     await pied.pay(code, { ...REFUSED, code: Number(code) });
     await fleet.caseOpens('order-rejected', code);
-    await pied.save(code, { products: [product('INV-5K', 'Inversor', 1, 3900)] });
+    await pied.save(code, selling(product('INV-5K', 'Inversor', 1, 3900)));
     await expectDeliveredOnce(code);
     await eventually(() => {
       const alerts = fleet.alertsOf('order-rejected').filter(({ subject }) => subject === code);

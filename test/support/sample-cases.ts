@@ -38,6 +38,11 @@ export const SAMPLE_CASES = {
     ORDER,
     ...each('why', ['absent', 'unconfirmed'], { deliveredAt: at, answer: 'other side closed' }),
   ],
+  'order-differs': [
+    ORDER,
+    { erpId: '7', erpCents: 100, orderCents: 200, cancelled: false, isDelivered: true },
+    { erpId: null, erpCents: null, orderCents: 200, cancelled: true, isDelivered: false },
+  ],
   'order-escalated': [
     ORDER,
     ...each('why', ['no-lookup', 'no-verdict', 'keeps-failing', 'rewound'], {
@@ -46,17 +51,22 @@ export const SAMPLE_CASES = {
       answer: 'no answer in time',
     }),
   ],
-  'order-rejected': [ORDER, { answer: 'MOD-550 is not a product in Tryton; INV-5K is inactive in Tryton' }],
+  'order-rejected': [
+    ORDER,
+    { answer: 'MOD-550 is not a product in Tryton; INV-5K is inactive in Tryton' },
+    ...each('reversal', ['removed', 'unpaid'], { answer: 'The order has no total' }),
+  ],
   'order-stranded': [
     ORDER,
     ...each('why', ['no-floor', 'no-creation-date', 'before-floor', 'too-old', 'payment-in-doubt']),
   ],
   'order-stuck': [
     ORDER,
-    ...each('why', ['no-erp', 'incomplete', 'thin', 'ambiguous', 'not-sent', 'rewound'], {
+    ...each('why', ['no-erp', 'incomplete', 'thin', 'odd-total', 'ambiguous', 'not-sent', 'rewound'], {
       since: at,
       answer: 'The connector could not prepare it: the ERP gave no answer (could not connect in time)',
       lacks: ['customer', 'items', 'skus'],
+      odd: { totalCents: 0, itemsCents: 100 },
     }),
   ],
   'order-changed': [

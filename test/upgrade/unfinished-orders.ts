@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { UNKNOWN_SKU } from '../../sandbox/erp.ts';
 import { LOST_ANSWER, LOST_REQUEST, RESET_AFTER } from '../../sandbox/faults.ts';
-import { product } from '../../sandbox/pied/orders.ts';
+import { product, selling } from '../../sandbox/pied/orders.ts';
 import { PAID } from '../../sandbox/pied/pied.ts';
 import { eventually } from '../support/eventually.ts';
 import { jobsIn } from './evidence.ts';
@@ -12,7 +12,7 @@ import { act, ago, deliverOrder, newCode, sendOrder, UNAVAILABLE, UNPAID } from 
 
 const HOUR = 3_600_000;
 
-export const NEWEST_TOTAL = 20_000;
+export const NEWEST_TOTAL = 11_000;
 
 /** The orders that need nothing more from a worker, and one that the release gives up on. */
 export async function settleOrders({ released, erp }) {
@@ -27,7 +27,7 @@ export async function settleOrders({ released, erp }) {
   erp.typeIn(byHand);
   await act(released, `/v1/orders/${byHand}/mark-entered`);
   await act(released, `/v1/orders/${dismissed}/dismiss`);
-  const rejected = await sendOrder(released, { products: [product(UNKNOWN_SKU, 'Fora de linha', 1, 620)] });
+  const rejected = await sendOrder(released, selling(product(UNKNOWN_SKU, 'Fora de linha', 1, 620)));
   await released.orderReaches(rejected, 'rejected');
 
   // The look before each insert is still answered, and no question after it.

@@ -7,7 +7,7 @@ import { asTheyCame } from '../../platform/messages/translate.ts';
 import type { Limit, Outcome, Request } from '../../ports/call.ts';
 import type { Order } from '../../ports/connector.ts';
 import type { Erp, Insertion, Lookup, Preparation } from '../../ports/erp.ts';
-import { copies, erpId } from './connector/results.ts';
+import { copies, erpId, saleShown } from './connector/results.ts';
 import { applyMapping, doubtsAbout } from './mapping.ts';
 import { createSecrets, isSecretName, mayBeSecret, type Secrets } from './secrets.ts';
 import { type ErpSettings, MAX_ERP_ANSWER } from './settings.ts';
@@ -82,7 +82,7 @@ function secretsOf(settings: ErpSettings & { url: string }, headers: Record<stri
 }
 
 // The contract asks for no body, so one that cannot be read says nothing.
-const record = z.object({ id: erpId.catch(undefined), copies: copies.catch(undefined) });
+const record = saleShown.extend({ id: erpId.catch(undefined), copies: copies.catch(undefined) });
 
 function recordIn(text: string): z.infer<typeof record> {
   const read = readJsonAs(record, text);
@@ -107,8 +107,8 @@ function readInsert(outcome: Outcome, secrets: Secrets): Insertion {
 function readLookup(outcome: Outcome): Lookup {
   if (outcome.kind === 'answered' && outcome.status === 200) {
     if (isWebPage(outcome.text)) return { kind: 'no-answer', words: ERP.lookupGavePage() };
-    const found = recordIn(outcome.text);
-    return { kind: 'found', erpId: found.id, copies: found.copies };
+    const { id, ...shown } = recordIn(outcome.text);
+    return { kind: 'found', erpId: id, ...shown };
   }
   if (outcome.kind === 'answered' && outcome.status === 404) return { kind: 'not-found' };
   return { kind: 'no-answer', words: ERP.lookupUnanswered({ reason: failureOf(outcome) }) };

@@ -88,6 +88,8 @@ export const piedOrder = z.object({
   orderCreated: text,
   removed: flag.nullish(),
   finalValue: amount,
+  discount: descriptive(amount),
+  surcharge: descriptive(amount),
   company: descriptive(
     z.object({
       companyName: text,
@@ -154,11 +156,13 @@ function isCancelled({ dealStatus }: PiedOrder, cancelledStatuses: readonly stri
 
 export function contentOf(order: PiedOrder, cancelledStatuses: readonly string[]): Content {
   const { freight, payment } = order;
+  const adjustmentCents = (cents(order.surcharge) ?? 0) - Math.abs(cents(order.discount) ?? 0);
   return {
     name: order.name,
     removed: order.removed === true || isCancelled(order, cancelledStatuses),
     // How PIED's amounts add up is not documented, so the final one is passed on and never recomputed.
     totalCents: cents(order.finalValue),
+    ...(adjustmentCents !== 0 && { adjustmentCents }),
     customer: customerOf(order),
     installer: installerOf(order),
     items: (order.products ?? []).map((product) => ({

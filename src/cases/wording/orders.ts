@@ -2,6 +2,7 @@ import type { Language } from '../../platform/language.ts';
 import { inWords } from '../../platform/messages/translate.ts';
 import type { CaseKind, Lack, StrandedReason } from '../kinds.ts';
 import { changeWords } from './order-changes.ts';
+import { differenceWords, oddTotalWords } from './order-standing.ts';
 import { orderInDoubt } from './recovery.ts';
 import { lastAnswer, type Wording } from './types.ts';
 
@@ -96,6 +97,28 @@ export const orderWording: Wording<
     page: orderPage(code),
   }),
 
+  'order-differs': (language, code, details) => ({
+    title: language.say(
+      'The ERP holds a different sale for this order',
+      'O ERP tem uma venda diferente para este pedido',
+    ),
+    happened: `${
+      details.isDelivered
+        ? language.say(`Order ${code} was delivered.`, `O pedido ${code} foi entregue.`)
+        : language.say(`Order ${code} waits for a person.`, `O pedido ${code} aguarda uma pessoa.`)
+    } ${differenceWords(language, details)}`,
+    toDo: details.isDelivered
+      ? language.say(
+          'Compare that sale with the order in PIED, and correct it in the ERP. Then close this case.',
+          'Compare essa venda com o pedido na PIED, e corrija-a no ERP. Depois feche este caso.',
+        )
+      : language.say(
+          'Look at that sale. If it is this order, correct it there and mark the order as entered. If it is not, take this code off it, and enqueue the order.',
+          'Confira essa venda. Se ela for este pedido, corrija-a lá e marque o pedido como digitado. Se não for, tire dela este código, e enfileire o pedido.',
+        ),
+    page: orderPage(code),
+  }),
+
   'order-escalated': ({ say, time }, code, { why, sentAt, requestId, answer = null }) =>
     why === 'rewound'
       ? { ...orderInDoubt({ say }, code), page: orderPage(code) }
@@ -150,22 +173,29 @@ export const orderWording: Wording<
     page: orderPage(code),
   }),
 
-  'order-stuck': ({ say, time }, code, { why, since, answer, lacks = [] }) => ({
+  'order-stuck': ({ say, time, money }, code, { why, since, answer, lacks = [], odd }) => ({
     title:
       why === 'thin'
         ? say('Order is incomplete in PIED', 'Pedido incompleto na PIED')
-        : say('Order is late for the ERP', 'Pedido atrasado para o ERP'),
+        : why === 'odd-total'
+          ? say("Order's total does not match its items", 'O total do pedido não bate com os itens')
+          : say('Order is late for the ERP', 'Pedido atrasado para o ERP'),
     happened:
       say(
         `Order ${code} has been due since ${time(since)} and is not delivered.`,
         `O pedido ${code} aguarda entrega desde ${time(since)}.`,
       ) +
       (lacks.length > 0 ? ` ${whatIsLacking({ say }, lacks)}` : '') +
+      (odd ? ` ${oddTotalWords({ say, money }, odd)}` : '') +
       lastAnswer({ say }, answer),
     toDo: {
       thin: say(
         'Complete the order in PIED, and it goes by itself; or enqueue it to send it as it is.',
         'Complete o pedido na PIED, e ele segue sozinho; ou enfileire para enviá-lo como está.',
+      ),
+      'odd-total': say(
+        'Correct the amounts in PIED, and it goes by itself; or enqueue it to send it as it is.',
+        'Corrija os valores na PIED, e ele segue sozinho; ou enfileire para enviá-lo como está.',
       ),
       rewound: say(
         'The database went back, so it waits for a poll and a lookup. Check that polls work, and do not type it in without looking in the ERP.',

@@ -1,7 +1,8 @@
 import type { Language } from '../../platform/language.ts';
-import type { CaseKind, NewCase } from '../kinds.ts';
+import type { CaseKind, NewCase, Reversal } from '../kinds.ts';
 import { fleetWording } from './fleet.ts';
 import { intakeWording } from './intake.ts';
+import { withReversal } from './order-standing.ts';
 import { orderWording } from './orders.ts';
 import { paymentWording } from './payments.ts';
 import { recoveryWording } from './recovery.ts';
@@ -55,5 +56,7 @@ export function subjectInWords(
 }
 
 export function wordsFor(language: Language, { kind, subject, details }: NewCase): Words {
-  return WORDING[kind](language, subject, details as never);
+  const words = WORDING[kind](language, subject, details as never);
+  const { reversal } = details as { reversal?: Reversal | null };
+  return reversal ? withReversal(language, words, reversal) : words;
 }

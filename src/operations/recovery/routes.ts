@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Runtime } from '../../calls/runtime.ts';
 import { ordersInDoubt } from '../../orders/doubt-store.ts';
-import { orderSummary } from '../../orders/routes.ts';
+import { orderSummary, summaryOf } from '../../orders/routes.ts';
 import { chargesInDoubt } from '../../payments/doubt.ts';
 import { paymentsInDoubt } from '../../payments/queries.ts';
 import { paymentView, viewOf } from '../../payments/view.ts';
@@ -44,10 +44,11 @@ export const recoveryRoutes: Route<Runtime>[] = [
         ...viewOf(settings, payment),
         isCharged: chargesInDoubt(payment).length > 0,
       }));
+      const orders = await ordersInDoubt(db, LISTED);
       return {
         json: recovery.parse({
           rewind: (await lastRewind(db)) ?? null,
-          orders: await ordersInDoubt(db, LISTED),
+          orders: { items: orders.items.map(summaryOf), total: orders.total },
           payments: { items: payments, total },
           forgottenCalls: await forgottenCalls(db),
         }),

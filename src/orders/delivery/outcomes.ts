@@ -6,7 +6,7 @@ import {
   isAbandoned,
   type Lease,
 } from '../../calls/attempt.ts';
-import { conclude, type Inquiry, type InquiryRules, nextWatchAt } from '../../calls/inquiry.ts';
+import { conclude, type Inquiry, type InquiryRules } from '../../calls/inquiry.ts';
 import type { Settings } from '../../platform/config/settings.ts';
 import type { Moment } from '../../platform/db/transaction.ts';
 import { NAMED } from '../../platform/messages/catalogue.ts';
@@ -20,6 +20,7 @@ import { deriveState } from '../derive-state.ts';
 import { type Facts, newest, newestFull } from '../merge.ts';
 import { markDelivered, move, type Order, raise, type StoredOrder } from '../order.ts';
 import type { OrderCause } from '../states.ts';
+import { nextLookAt, takeFound } from './found.ts';
 import type { OrderQuestion } from './lookup.ts';
 import { awaitReadBack } from './read-back.ts';
 
@@ -178,17 +179,9 @@ export function afterQuestion(order: Order, question: OrderQuestion, moment: Mom
 }
 
 export function afterFound(order: Order, found: Found, moment: Moment): Order {
-  if (!isIn(order, 'queued', 'ambiguous', 'escalated')) return order;
-  const cause = order.state === 'queued' ? 'already-there' : 'found';
-  return awaitReadBack(markDelivered(order, 'lookup', { cause }, moment.now), found.erpId, moment);
+  return isIn(order, 'queued', 'ambiguous', 'escalated') ? takeFound(order, found, moment) : order;
 }
 
 function escalate(order: Order, cause: 'no-lookup' | 'no-verdict' | 'keeps-failing', moment: Moment): Order {
   return move(order, 'escalated', { cause }, { dueAt: nextLookAt(order, moment) });
-}
-
-/** An escalated order is still looked for, ever less often and at least hourly by default. */
-export function nextLookAt(order: Order, { settings, now }: Moment): Date | null {
-  const { has, timings } = settings;
-  return has.lookup ? nextWatchAt(order.callEndedAt ?? now, timings.inserts.watchEscalated, now) : null;
 }

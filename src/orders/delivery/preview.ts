@@ -1,13 +1,16 @@
 import { safeCallIn } from '../../calls/engine.ts';
 import { readJson } from '../../calls/json.ts';
 import type { Runtime } from '../../calls/runtime.ts';
+import { oddTotalWords, piedShows } from '../../cases/wording/order-standing.ts';
 import { whatIsLacking } from '../../cases/wording/orders.ts';
 import { wrongState } from '../../platform/http/problem.ts';
 import { type Language, languageOf } from '../../platform/language.ts';
 import type { Limit, Request, SafeCall } from '../../ports/call.ts';
 import type { MappingWarning } from '../../ports/erp.ts';
 import { lacksIn } from '../known-content.ts';
+import { oddTotalOf } from '../odd-total.ts';
 import type { StoredOrder } from '../order.ts';
+import { reversalOf } from '../reversal.ts';
 import { erpOrderOf, originalsIn } from './erp-order.ts';
 
 /** What the ERP would get for an order, with secrets masked, or why it would get nothing. */
@@ -37,7 +40,12 @@ export async function previewOrder(
 
   const language = languageOf(ctx.settings);
   const lacks = lacksIn(order);
-  const warnings = lacks.length > 0 ? [whatIsLacking(language, lacks)] : [];
+  const [odd, reversal] = [oddTotalOf(order), reversalOf(order)];
+  const warnings = [
+    ...(reversal ? [piedShows(language, reversal)] : []),
+    ...(lacks.length > 0 ? [whatIsLacking(language, lacks)] : []),
+    ...(odd ? [oddTotalWords(language, odd)] : []),
+  ];
   const erpOrder = erpOrderOf(order, facts, await originalsIn(ctx)(facts));
   const prepared = await erp.prepare(call, erpOrder, { preview: true });
   if (prepared.kind !== 'ready') return { outcome: prepared.kind, words: prepared.words, warnings };

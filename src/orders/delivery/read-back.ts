@@ -6,6 +6,7 @@ import {
   nextAskAt,
   nextWatchAt,
 } from '../../calls/inquiry.ts';
+import type { ErpDifference } from '../../cases/kinds.ts';
 import type { Settings } from '../../platform/config/settings.ts';
 import type { Moment } from '../../platform/db/transaction.ts';
 import { plus } from '../../platform/time.ts';
@@ -33,7 +34,18 @@ export function awaitReadBack(order: Order, erpId: string | undefined, { setting
   return { ...fresh, readBackDueAt };
 }
 
-function confirm(order: Order, { erpId, copies = 1 }: Found, { now }: Moment): Order {
+/** The ERP may rightly hold the total that was sent, or the one that PIED has given since. */
+export function differenceOf(order: StoredOrder, found: Found): ErpDifference | null {
+  const { erpId = null, totalCents: erpCents = null, cancelled = false } = found;
+  const totals = [order.totalCents, order.baseline?.content.totalCents ?? null].filter(
+    (cents) => cents !== null,
+  );
+  const isOtherTotal = erpCents !== null && totals.length > 0 && !totals.includes(erpCents);
+  return cancelled || isOtherTotal ? { erpId, erpCents, orderCents: totals[0] ?? null, cancelled } : null;
+}
+
+function confirm(order: Order, found: Found, { now }: Moment): Order {
+  const { erpId, copies = 1 } = found;
   const shown = {
     erpId: order.erpId ?? erpId ?? null,
     readBackAt: now,
@@ -43,9 +55,16 @@ function confirm(order: Order, { erpId, copies = 1 }: Found, { now }: Moment): O
   const confirmed = order.missingSince
     ? move(order, 'delivered', { cause: 'found' }, shown)
     : { ...order, ...shown };
-  if (copies === 1) return confirmed;
-  const details = { requestId: order.requestId ?? '', copies };
-  return raise(confirmed, { kind: 'order-duplicate', subject: order.code, details });
+  const [subject, difference] = [order.code, differenceOf(order, found)];
+  const compared = difference
+    ? raise(confirmed, { kind: 'order-differs', subject, details: { ...difference, isDelivered: true } })
+    : confirmed;
+  if (copies === 1) return compared;
+  return raise(compared, {
+    kind: 'order-duplicate',
+    subject,
+    details: { requestId: order.requestId ?? '', copies },
+  });
 }
 
 /** `question` is left out where there is no lookup any more. */

@@ -2,10 +2,6 @@ import type { ComponentChildren, VNode } from 'preact';
 import { roleToClose } from '../../cases/cases.ts';
 import { HOLD_ROLES, type Hold, type HoldStanding, holdInWords } from '../../cases/holds.ts';
 import type { Case } from '../../cases/queries.ts';
-import { orderPage, whatIsLacking } from '../../cases/wording/orders.ts';
-import { ORDER_ACTIONS, type OrderActionName } from '../../orders/actions.ts';
-import { lacksIn } from '../../orders/known-content.ts';
-import type { StoredOrder } from '../../orders/order.ts';
 import { PAYMENT_ACTIONS, type PaymentActionName } from '../../payments/actions.ts';
 import { chargesInDoubt } from '../../payments/doubt.ts';
 import { fileChargesOwed } from '../../payments/file-charges.ts';
@@ -23,6 +19,8 @@ export interface Button {
   to: string;
   /** What could go wrong, shown above the button. */
   warning?: string | false;
+  /** What the operator must tick before the press counts. */
+  confirmation?: string | false;
   /** The version of the order, payment or hold that the page shows. A press is refused once that has changed. */
   version?: number;
   /** Only an operator with this role sees it. */
@@ -59,6 +57,15 @@ export function Actions({
       {buttons.length > 1 && <button type="submit" disabled hidden />}
       {children}
       {buttons.map(({ warning }) => warning && <p class="notice warn">{warning}</p>)}
+      {buttons.map(
+        ({ confirmation }) =>
+          confirmation && (
+            <label class="notice bad confirmation">
+              <input type="checkbox" name="confirmed" />
+              {confirmation}
+            </label>
+          ),
+      )}
       <input type="hidden" name="back" value={here} />
       <input type="hidden" name="form" value={id} />
       <input type="hidden" name="view" value={now.getTime()} />
@@ -114,50 +121,6 @@ export function HoldActions({ hold, standing }: { hold: Hold; standing: HoldStan
       <Actions buttons={[holdButton(visit, hold, standing)]} reason="optional" />
     </>
   );
-}
-
-export function orderButtons({ say, settings }: Visit, order: StoredOrder): Button[] {
-  const mayBeTyped = say(
-    'Enqueue makes a duplicate if this order is in the ERP already, and the ERP cannot undo it. Look there first.',
-    'Enfileirar duplica o pedido se ele já estiver no ERP, e o ERP não desfaz isso. Confira lá antes.',
-  );
-  const lacks = lacksIn(order);
-  const lacking = lacks.length > 0 && whatIsLacking({ say }, lacks);
-  const buttons: Record<OrderActionName, Omit<Button, 'to' | 'role'>> = {
-    enqueue: {
-      label: actionName({ say }, 'enqueue'),
-      warning: [lacking, (order.state !== 'rejected' || !settings.has.lookup) && mayBeTyped]
-        .filter(Boolean)
-        .join(' '),
-    },
-    resend: {
-      label: actionName({ say }, 'resend'),
-      warning: say(
-        'Resend only an order that is not in the ERP. A duplicate cannot be undone, so look there first.',
-        'Reenvie só um pedido que não está no ERP. Uma duplicata não pode ser desfeita, então confira lá antes.',
-      ),
-    },
-    'mark-entered': { label: actionName({ say }, 'mark-entered') },
-    dismiss: { label: actionName({ say }, 'dismiss') },
-    'unmark-entered': {
-      label: actionName({ say }, 'unmark-entered'),
-      warning: say(
-        'Undoing the mark may send the order, which makes a duplicate if it was typed in.',
-        'Desfazer a marcação pode enviar o pedido, o que o duplica se ele foi digitado.',
-      ),
-    },
-  };
-  const changesNothing = (name: OrderActionName): boolean =>
-    (name === 'mark-entered' && order.state === 'delivered' && !order.missingSince) ||
-    (name === 'dismiss' && order.state === 'dismissed');
-  return (Object.keys(buttons) as OrderActionName[])
-    .filter((name) => ORDER_ACTIONS[name].isAllowed(order) && !changesNothing(name))
-    .map((name) => ({
-      ...buttons[name],
-      to: `${orderPage(order.code)}/${name}`,
-      version: order.version,
-      role: 'orders',
-    }));
 }
 
 export function paymentButtons({ say, money }: Visit, payment: StoredPayment): Button[] {

@@ -6,6 +6,7 @@ import { wordsFor } from '../../cases/wording/words-for.ts';
 import { withNoSteps } from '../../orders/order.ts';
 import { findOrders } from '../../orders/queries.ts';
 import { groupRefusals } from '../../orders/refused-groups.ts';
+import { reversalOf } from '../../orders/reversal.ts';
 import { caseOf } from '../../orders/state-case.ts';
 import { findPayments } from '../../payments/queries.ts';
 import type { Database } from '../../platform/db/database.ts';
@@ -14,11 +15,11 @@ import {
   type Button,
   closeButton,
   holdButton,
-  orderButtons,
   paymentButtons,
   pollButton,
   reprocessButton,
 } from './buttons.tsx';
+import { orderButtons } from './order-buttons.ts';
 import { link, useVisit, type Visit } from './page.ts';
 import { GroupCard } from './pages/bulk.tsx';
 import { Time } from './parts.tsx';
@@ -29,7 +30,12 @@ const MENDED_ON_THE_ORDER: CaseKind[] = [
   'order-rejected',
   'order-escalated',
   'order-missing',
+  'order-differs',
 ];
+
+/** The difference that a read-back finds is mended in the ERP alone. */
+const isMendedOnTheOrder = (found: Case): boolean =>
+  MENDED_ON_THE_ORDER.includes(found.kind) && !(found.kind === 'order-differs' && found.details.isDelivered);
 
 const isMendedOnThePayment = (kind: CaseKind): boolean => /^(payment|refund)-/.test(kind);
 
@@ -56,7 +62,7 @@ export async function caseCards(db: Database, visit: Visit, cases: readonly Case
 
   async function buttonsFor(found: Case): Promise<Button[]> {
     const { kind, subject } = found;
-    const order = MENDED_ON_THE_ORDER.includes(kind) && orders.find(({ code }) => code === subject);
+    const order = isMendedOnTheOrder(found) && orders.find(({ code }) => code === subject);
     const payment = isMendedOnThePayment(kind) && payments.find((candidate) => candidate.id === subject);
     const poll = advisesPoll(found) && visit.settings.has.orderApi ? [pollButton(visit)] : [];
     // The first button gives the form its version and the last its id, so the poll goes between them.
@@ -72,10 +78,12 @@ export async function caseCards(db: Database, visit: Visit, cases: readonly Case
       return [closeButton(visit, found), ...poll, reprocessButton(visit, subject)];
     return [...poll, closeButton(visit, found)];
   }
-  // A case stores its reason as it was, and these two reasons can change while it stays open.
+  // A case stores its facts as they were. A reversal, and these two reasons, can have changed since.
   function asItStands(found: Case): Case {
     const order = orders.find(({ code, concern }) => code === found.subject && concern === found.kind);
-    if (!order || (found.kind !== 'order-stranded' && found.kind !== 'order-stuck')) return found;
+    if (!order) return found;
+    if (found.kind !== 'order-stranded' && found.kind !== 'order-stuck')
+      return { ...found, details: { ...found.details, reversal: reversalOf(order) } } as Case;
     const current = caseOf(withNoSteps(order), found.kind, visit);
     return 'why' in current.details && current.details.why ? { ...found, ...current } : found;
   }
@@ -130,8 +138,8 @@ export async function casesAndActions(
   buttons: Button[],
 ): Promise<VNode> {
   const casesOfferThem = cases.some(
-    ({ kind }) =>
-      MENDED_ON_THE_ORDER.includes(kind) || isMendedOnThePayment(kind) || kind === 'event-unreadable',
+    (found) =>
+      isMendedOnTheOrder(found) || isMendedOnThePayment(found.kind) || found.kind === 'event-unreadable',
   );
   return (
     <>

@@ -71,6 +71,10 @@ const WORDS: Record<Word, [en: string, ptBR: string]> = {
   'not-found': ['Proven absent by asking', 'Ausência comprovada por consulta'],
   'no-lookup': ['There is no lookup to ask', 'Não há consulta configurada'],
   'no-verdict': ['Asking settled nothing', 'Consultar não resolveu'],
+  differs: [
+    'The ERP holds a different sale under its code',
+    'O ERP tem uma venda diferente com o código dele',
+  ],
   'keeps-failing': ['The ERP failed on it three times', 'O ERP falhou com ele três vezes'],
   'database-rewound': [
     'In doubt since the database went back',

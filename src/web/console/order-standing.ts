@@ -1,4 +1,5 @@
 import type { Flow } from '../../calls/breaker.ts';
+import { differenceWords } from '../../cases/wording/order-standing.ts';
 import { whyStranded } from '../../cases/wording/orders.ts';
 import { verdictOf, waitsFor } from '../../orders/gate.ts';
 import { type Facts, isBacklog } from '../../orders/merge.ts';
@@ -66,6 +67,8 @@ function byState(visit: Visit, order: StoredOrder, flow: Flow): string {
         'Ele foi enviado, e o ERP não deu resposta clara. O Vigia está consultando se ele chegou. Não o digite.',
       );
     case 'escalated':
+      if (order.erpDifference)
+        return `${differenceWords(visit, order.erpDifference)} ${say('It waits for a person to look.', 'Ele aguarda alguém conferir.')}`;
       return say(
         'It may or may not be in the ERP, and waits for a person to look.',
         'Ele pode estar no ERP ou não, e aguarda alguém conferir.',
@@ -104,7 +107,11 @@ function queued(visit: Visit, order: StoredOrder, flow: Flow): string {
       'O banco de dados voltou no tempo, então ele aguarda uma consulta à PIED e ao ERP.',
     ),
     fetch: say('It waits for PIED to give it in full.', 'Ele aguarda a PIED entregá-lo completo.'),
-    person: say(
+    'odd-total': say(
+      'Its total does not match its items, so it waits for a person.',
+      'O total não bate com os itens, então ele aguarda uma pessoa.',
+    ),
+    thin: say(
       'It is incomplete in PIED, so it waits for a person.',
       'Ele está incompleto na PIED, então aguarda uma pessoa.',
     ),

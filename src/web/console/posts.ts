@@ -48,9 +48,13 @@ const post = (path: string, role: OperatorRole, run: Post['run'], needsReason = 
 
 export const POSTS: Post[] = [
   ...(Object.keys(ORDER_ACTIONS) as OrderActionName[]).map((name) =>
-    post(`/orders/:code/${name}`, 'orders', (ctx, { params, action }) => {
+    post(`/orders/:code/${name}`, 'orders', (ctx, { params, form, action }) => {
       const { code } = parseInput(orderParams, params);
-      return requireChange(ctx, code, actOnOrder(ctx, code, name, action));
+      return requireChange(
+        ctx,
+        code,
+        actOnOrder(ctx, code, name, { ...action, isConfirmed: 'confirmed' in form }),
+      );
     }),
   ),
   ...(Object.keys(PAYMENT_ACTIONS) as PaymentActionName[]).map((name) =>

@@ -76,6 +76,7 @@ button { cursor: pointer; font-weight: 500; border-color: var(--soft); }
 button.primary { background: var(--link); border-color: var(--link); color: var(--on-link); }
 button:hover { filter: brightness(.94); }
 .filters, form:has(+ .tiles) { margin-bottom: 1rem; }
+.confirmation { display: flex; gap: .5rem; align-items: baseline; flex-basis: 100%; }
 .filters label { white-space: nowrap; font-size: .9rem; }
 .tabs { display: flex; flex-wrap: wrap; gap: .4rem; margin: .75rem 0 1rem; }
 .tabs a { border: 1px solid var(--line); background: var(--card); border-radius: 1rem; padding: .2rem .75rem; font-size: .85rem; color: inherit; }

@@ -41,6 +41,25 @@ export const erpId = z
 
 export const copies = z.int().min(1).max(1_000_000).optional();
 
+/** What a lookup may say of the sale that it found. A connector may work out cents as `reais * 100`. */
+export const saleShown = z.object({
+  totalCents: z
+    .union([
+      z.number(),
+      z
+        .string()
+        .regex(/^-?\d+$/)
+        .transform(Number),
+    ])
+    .transform(Math.round)
+    .optional()
+    .catch(undefined),
+  cancelled: z
+    .union([z.boolean(), z.literal([0, 1]).transform(Boolean)])
+    .optional()
+    .catch(undefined),
+});
+
 // The kind decides what becomes of the order, so only the kind must be right.
 export const insertResult = z.object({
   kind: z.enum(['inserted', 'already-there', 'rejected', 'turned-away', 'unknown']),
@@ -60,6 +79,7 @@ export const lookupResult = z.discriminatedUnion('kind', [
     kind: z.literal('found'),
     erpId: erpId.catch(undefined),
     copies: copies.nullable().transform((count) => count ?? undefined),
+    ...saleShown.shape,
   }),
   z.object({ kind: z.literal('not-found') }),
 ]);

@@ -13,6 +13,7 @@ import { Actions, type Button } from '../buttons.tsx';
 import { type ConsolePage, link, useVisit, type Visit } from '../page.ts';
 import { type Column, Table, Time } from '../parts.tsx';
 import type { Post } from '../posts.ts';
+import { PaidInPied } from './orders.tsx';
 
 const ACTIONS = ['enqueue', 'mark-entered', 'dismiss'] as const;
 
@@ -99,7 +100,7 @@ function Choice({ group, orders }: { group: RefusedGroup; orders: StoredOrder[] 
       ),
     ],
     [say('Customer', 'Cliente'), (order) => contentOf(order)?.customer?.name],
-    [say('In PIED', 'Na PIED'), ({ paid }) => (paid ? say('Paid', 'Pago') : say('Not paid', 'Não pago'))],
+    [say('Paid', 'Pago'), (order) => <PaidInPied order={order} />],
     ['Total', ({ totalCents }) => totalCents !== null && money(totalCents), 'number'],
   ];
   const table = (
@@ -142,7 +143,10 @@ export const BULK_POSTS: Post[] = ACTIONS.map((action) => ({
   needsReason: true,
   async run(ctx, { form, action: { operator, reason }, language: { say, number } }) {
     const orders = tickedIn(form);
-    const results = await actOnOrders(ctx, parseInput(bulkBody, { action, reason, orders }), operator);
+    const results = await actOnOrders(ctx, parseInput(bulkBody, { action, reason, orders }), {
+      operator,
+      isConfirmed: false,
+    });
     const done = results.filter(({ problem }) => !problem).length;
     const [some, all] = [number(done), number(results.length)];
     return {

@@ -1,11 +1,13 @@
 import type { VNode } from 'preact';
 import { readFlow } from '../../../calls/breaker-store.ts';
 import { findOpenCases } from '../../../cases/queries.ts';
+import { piedShows } from '../../../cases/wording/order-standing.ts';
 import { indented } from '../../../orders/delivery/preview.ts';
 import { knownContent } from '../../../orders/known-content.ts';
 import { type Facts, newest } from '../../../orders/merge.ts';
 import { isErased, type StoredOrder } from '../../../orders/order.ts';
 import { getOrder } from '../../../orders/queries.ts';
+import { reversalOf } from '../../../orders/reversal.ts';
 import { orderParams } from '../../../orders/routes.ts';
 import { parseInput } from '../../../platform/http/problem.ts';
 import { inWords } from '../../../platform/messages/translate.ts';
@@ -13,9 +15,9 @@ import { taxId } from '../../../platform/tax-id.ts';
 import type { Content, Item, Party } from '../../../ports/observation.ts';
 import { readHistory } from '../../../records/history.ts';
 import { isIn } from '../../../records/states.ts';
-import { orderButtons } from '../buttons.tsx';
 import { casesAndActions } from '../case-cards.tsx';
 import { wordFor } from '../labels.ts';
+import { orderButtons } from '../order-buttons.ts';
 import { hasErpAnswer, standingOf } from '../order-standing.ts';
 import { type ConsolePage, link, useVisit, type Visit } from '../page.ts';
 import { Card, type Column, Fields, State, Table, Time } from '../parts.tsx';
@@ -29,6 +31,7 @@ export const orderDetailPage =
     const { code } = parseInput(orderParams, visit.params);
     const order = await getOrder(db, code);
     const title = `${say('Order', 'Pedido')} ${code}`;
+    const reversal = reversalOf(order);
     const mayYetGo = !isIn(order, 'sending', 'ambiguous', 'delivered') || order.missingSince !== null;
     const hasPreview = mayYetGo && order.facts !== null && !isErased(order) && visit.settings.has.erp;
 
@@ -37,6 +40,7 @@ export const orderDetailPage =
         <h1>
           {title} <State state={order.state} />
         </h1>
+        {reversal && <p class="notice bad">{piedShows(visit, reversal)}</p>}
         {await casesAndActions(db, visit, await findOpenCases(db, code), orderButtons(visit, order))}
         <div class="columns">
           <div>

@@ -1,8 +1,10 @@
 import type { VNode } from 'preact';
+import { reversalName } from '../../../cases/wording/order-standing.ts';
 import { orderPage } from '../../../cases/wording/orders.ts';
 import { contentOf } from '../../../orders/known-content.ts';
 import type { StoredOrder } from '../../../orders/order.ts';
 import { countOrders, countUnsent, listOrders, ordersQuery } from '../../../orders/queries.ts';
+import { reversalOf } from '../../../orders/reversal.ts';
 import { ORDER_STATES } from '../../../orders/states.ts';
 import { parseInput } from '../../../platform/http/problem.ts';
 import { taxId } from '../../../platform/tax-id.ts';
@@ -17,6 +19,13 @@ import { Card, type Column, Older, State, Table, Tabs, Time } from '../parts.tsx
 export function customerOf(order: StoredOrder): string | null | undefined {
   const content = contentOf(order);
   return content?.customer?.name ?? content?.name;
+}
+
+export function PaidInPied({ order }: { order: StoredOrder }): VNode | null {
+  const { say } = useVisit();
+  const reversal = reversalOf(order);
+  if (reversal) return <b>{reversalName({ say }, reversal)}</b>;
+  return order.facts && <>{order.paid ? say('yes', 'sim') : say('no', 'não')}</>;
 }
 
 interface OrdersTableProps {
@@ -45,7 +54,7 @@ export function OrdersTable({ orders, q, isFiltered }: OrdersTableProps): VNode 
       'number',
     ],
     [say('State', 'Estado'), (order) => <State state={order.state} />],
-    [say('Paid', 'Pago'), ({ facts, paid }) => facts && (paid ? say('yes', 'sim') : say('no', 'não'))],
+    [say('Paid', 'Pago'), (order) => <PaidInPied order={order} />],
     ['Total', ({ totalCents }) => totalCents !== null && money(totalCents), 'number'],
     [say('First seen', 'Primeira captura'), ({ firstSeenAt }) => <Time at={firstSeenAt} />, 'number'],
   ];

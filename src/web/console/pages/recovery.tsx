@@ -20,7 +20,7 @@ import { caseCards } from '../case-cards.tsx';
 import { wordFor } from '../labels.ts';
 import { type ConsolePage, link, useVisit, type Visit } from '../page.ts';
 import { Card, type Column, State, Table, Time } from '../parts.tsx';
-import { customerOf } from './orders.tsx';
+import { customerOf, PaidInPied } from './orders.tsx';
 
 export const recoveryPage: ConsolePage = async (ctx, visit) => {
   const { db, settings } = ctx;
@@ -37,6 +37,7 @@ export const recoveryPage: ConsolePage = async (ctx, visit) => {
     [say('Code', 'Código'), ({ code }) => <a href={link(orderPage(code))}>{code}</a>],
     [say('Customer', 'Cliente'), customerOf],
     [say('State', 'Estado'), ({ state }) => <State state={state} />],
+    [say('Paid', 'Pago'), (order) => <PaidInPied order={order} />],
     ['Total', ({ totalCents }) => totalCents !== null && money(totalCents), 'number'],
     [
       say('Known to have been sent', 'Envio conhecido'),
