@@ -5,6 +5,8 @@ export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
+export const DEFAULT_ZONE = 'America/Sao_Paulo';
+
 export function plus(time: Date, ms: number): Date {
   return new Date(time.getTime() + Math.ceil(ms));
 }

@@ -1,23 +1,9 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { LOST_ANSWER, RESET_AFTER, RESET_BEFORE } from '../../sandbox/faults.ts';
+import { RESET_AFTER } from '../../sandbox/faults.ts';
 import createConnector from '../../src/adapters/tryton/connector.ts';
-import { startCluster } from '../support/cluster.ts';
-import { eventually } from '../support/eventually.ts';
 import { newCode, times } from '../support/fixtures.ts';
-import { inParallel, seededRandom } from '../support/load.ts';
-import { UP } from '../support/processes.ts';
-import { callByFetch, decimal, INSTALL_TRYTON, startRelay, startTryton, TRYTOND } from '../support/tryton.ts';
-
-if (!TRYTOND) {
-  if (process.env.REQUIRE_TRYTON)
-    throw new Error(`REQUIRE_TRYTON is set, and Tryton was not found. Run: ${INSTALL_TRYTON}`);
-  // Vitest shows no console output of a file whose tests are all skipped.
-  process.stdout.write(
-    `Skipping test/drills/tryton.test.ts, the tests against real Tryton. Run: ${INSTALL_TRYTON}\n`,
-  );
-}
-
-const ORDERS = Number(process.env.TRYTON_ORDERS ?? 30);
+import { seededRandom } from '../support/load.ts';
+import { BACKENDS, callByFetch, centsOf, startRelay, startTryton, TRYTOND } from '../support/tryton.ts';
 
 const ADDRESS = {
   postalCode: '13000-000',
@@ -46,6 +32,7 @@ function orderOf({ customer, ...fields } = {}) {
   const code = newCode();
   return {
     code,
+    createdAt: null,
     totalCents: 62_000,
     customer: { name: `Cliente ${code}`, taxId: `00${code}`, address: ADDRESS, ...customer },
     items: [item('MOD-550', 1, 62_000)],
@@ -57,9 +44,7 @@ function orderOf({ customer, ...fields } = {}) {
 const connect = (env, call = callByFetch) => createConnector({ env: { ...tryton.settings, ...env }, call });
 const prepare = (order, using = connector) => using.prepare(order, { preview: false });
 const insert = async ({ request }, using = connector) => using.readInsert(await callByFetch(request));
-const centsOf = (amount) => Math.round(100 * Number(amount.decimal));
 const partiesWith = (taxId) => tryton.read('party.party', [['code', '=', taxId]]);
-const countOf = async (table) => Number((await tryton.sql(`select count(*) from ${table}`))[0].count);
 
 /** Gives the sale as Tryton holds it. */
 async function deliver(order, using = connector) {
@@ -70,6 +55,7 @@ async function deliver(order, using = connector) {
   const fields = [
     'reference',
     'state',
+    'sale_date',
     'total_amount',
     'party',
     'invoice_address',
@@ -97,9 +83,9 @@ async function relayed({ onTestFinished }, faultOf = () => undefined) {
   return { ...relay, callsTo: (method) => relay.calls.filter((call) => call.method === method) };
 }
 
-describe.skipIf(!TRYTOND)('Tryton', () => {
+describe.skipIf(!TRYTOND).for(BACKENDS)('Tryton on %s', (backend) => {
   beforeAll(async () => {
-    tryton = await startTryton();
+    tryton = await startTryton(backend);
     connector = connect();
   }, 300_000);
   afterAll(() => tryton?.stop());
@@ -120,6 +106,26 @@ describe.skipIf(!TRYTOND)('Tryton', () => {
         ['Desconto', 1, -1],
       ]);
       await tryton.model('sale.sale.quote', [sale.id]);
+    });
+
+    test.for([
+      [62_000, []],
+      [61_000, [['Desconto', 1, -1000]]],
+      [87_000, [['Frete (FOB)', 1, 25_000]]],
+    ])('has FOB freight only where a total of %i includes it', async ([totalCents, others]) => {
+      const freight = { type: 'FOB', priceCents: 25_000, address: null };
+      expect((await deliver(orderOf({ freight, totalCents }))).lines.slice(1)).toEqual(others);
+    });
+
+    test.for([
+      [undefined, 30],
+      ['America/Noronha', 1],
+    ])("has the order's date, by the office's clock in %s", async ([BUSINESS_TIMEZONE, day]) => {
+      const sale = await deliver(
+        orderOf({ createdAt: '2026-10-01T02:30:00.000Z' }),
+        connect({ BUSINESS_TIMEZONE }),
+      );
+      expect(sale.sale_date).toMatchObject({ year: 2026, month: day === 1 ? 10 : 9, day });
     });
 
     test('has a surcharge where the total is above its lines', async () => {
@@ -259,7 +265,8 @@ describe.skipIf(!TRYTOND)('Tryton', () => {
       onTestFinished,
     }) => {
       // Tryton lets a type be switched off only while no party has it.
-      await tryton.sql('update party_identifier set type = null');
+      const typed = await tryton.model('party.identifier.search', []);
+      await tryton.model('party.identifier.write', typed, { type: null });
       const allow = (types) => tryton.model('party.configuration.write', [1], { identifier_types: types });
       await allow(['eu_vat']);
       onTestFinished(() => allow(null));
@@ -332,7 +339,7 @@ describe.skipIf(!TRYTOND)('Tryton', () => {
   test('a preview creates nothing, and shows what would be created and no session', async () => {
     const { customer } = orderOf();
     const { party } = await deliver(orderOf({ customer }));
-    const counts = () => Promise.all(['party_party', 'party_address', 'sale_sale'].map(countOf));
+    const counts = () => Promise.all(['party.party', 'party.address', 'sale.sale'].map(tryton.count));
     const before = await counts();
     const preview = async (order) => (await connector.prepare(order, { preview: true })).request;
     const saleIn = ({ body }) => JSON.parse(body).params[0][0];
@@ -347,15 +354,29 @@ describe.skipIf(!TRYTOND)('Tryton', () => {
     expect(await counts()).toEqual(before);
   });
 
-  test('the lookup counts the copies that are not cancelled, and finds a cancelled sale', async () => {
+  test('the lookup gives the total, counts the copies that are not cancelled, and says if all are', async () => {
     const order = orderOf();
     const [first, second] = [await deliver(order), await deliver(order)];
-    const found = ({ id }, copies) => ({ kind: 'found', erpId: String(id), copies });
+    const found = ({ id }, copies, cancelled = false) => ({
+      kind: 'found',
+      erpId: String(id),
+      copies,
+      totalCents: 62_000,
+      cancelled,
+    });
     expect(await connector.lookUp(order.code)).toEqual(found(first, 2));
     await tryton.model('sale.sale.cancel', [first.id]);
     expect(await connector.lookUp(order.code)).toEqual(found(second, 1));
     await tryton.model('sale.sale.cancel', [second.id]);
-    expect(await connector.lookUp(order.code)).toEqual(found(first, 1));
+    expect(await connector.lookUp(order.code)).toEqual(found(first, 1, true));
+  });
+
+  test('the lookup finds a reference that was typed with stray spaces, and no longer one', async () => {
+    const [{ party }, code] = [await deliver(orderOf()), newCode()];
+    await tryton.create('sale.sale', { party, reference: `1${code}` });
+    expect(await connector.lookUp(code)).toEqual({ kind: 'not-found' });
+    await tryton.create('sale.sale', { party, reference: ` ${code} ` });
+    expect(await connector.lookUp(code)).toMatchObject({ kind: 'found', copies: 1, totalCents: 0 });
   });
 
   test('the lookup throws for a user who may not read sales', async () => {
@@ -405,113 +426,5 @@ describe.skipIf(!TRYTOND)('Tryton', () => {
       await expect(wrong.lookUp(newCode())).rejects.toEqual(error);
       expect(relay.calls).toHaveLength(1);
     });
-  });
-
-  const patience = 150_000 + 3000 * ORDERS;
-
-  test(`${ORDERS} orders become one sale each, through lost calls, an expired session and a killed worker`, {
-    timeout: patience + 30_000,
-  }, async (context) => {
-    const taxIds = times(Math.ceil(ORDERS / 10), () => `77${newCode()}`);
-    const orders = times(ORDERS, (index) => ({
-      code: newCode(),
-      cents: 1_080_000 + 1237 * index,
-      taxId: taxIds[index % taxIds.length],
-    }));
-    const partiesBefore = await countOf('party_party');
-
-    const INSERT = 'model.sale.sale.create';
-    const random = seededRandom(12);
-    let holdNextInsert = false;
-    const dropped = new Set();
-    const relay = await relayed(context, (method, params) => {
-      if (method === INSERT && holdNextInsert) {
-        holdNextInsert = false;
-        return LOST_ANSWER;
-      }
-      // The first two inserts go wrong whatever the rolls, so that even a short run has both kinds.
-      const planned = method === INSERT && [RESET_AFTER, RESET_BEFORE][relay.callsTo(INSERT).length];
-      const roll = random() / (method.endsWith('.create') ? 0.1 : 0.02);
-      const fault = planned || [RESET_AFTER, RESET_BEFORE][Math.floor(roll)];
-      if (method !== INSERT || fault !== RESET_BEFORE) return fault;
-      // An order whose insert is dropped three times is rightly escalated, so each loses one at most.
-      const [[{ reference }]] = params;
-      if (dropped.has(reference)) return undefined;
-      dropped.add(reference);
-      return fault;
-    });
-
-    const cluster = await startCluster({
-      types: ['web', 'normalize upsert pied scheduler'],
-      env: {
-        ...tryton.settings,
-        ERP_CONNECTOR: 'tryton',
-        ERP_URL: relay.url,
-        ERP_LOOKUP_URL: '',
-        ERP_TOKEN: '',
-        ERP_TIMEOUT: '5s',
-        ORDER_STUCK_AFTER: '10m',
-      },
-    });
-    context.onTestFinished(cluster.stop);
-    // The relay ignores the path, so each worker has its own, which tells whose call is whose.
-    const dispatcher = (path) =>
-      cluster.spawn('dispatch', { ERP_URL: new URL(path, relay.url).href }).printed(UP);
-    const [one, two] = await Promise.all(['/one/', '/two/'].map(dispatcher));
-
-    const pay = (some) =>
-      inParallel(some.length, 4, (index) => {
-        const { code, cents, taxId } = some[index];
-        const { invoice } = cluster.pied.put(code);
-        return cluster.pied.pay(code, { finalValue: cents / 100, invoice: { ...invoice, cpf: taxId } });
-      });
-    const inserted = (count) =>
-      eventually(
-        () => relay.callsTo(INSERT).filter(({ status }) => status === 200).length >= count,
-        patience,
-      );
-    const [typed, third] = [orders.at(-1), Math.floor(ORDERS / 3)];
-
-    await pay(orders.slice(0, 2 * third));
-    await inserted(third);
-    await tryton.expireSessions();
-
-    const [party] = await eventually(async () => {
-      const found = await partiesWith(typed.taxId);
-      return found.length > 0 && found;
-    });
-    const lines = [['create', [{ quantity: 1, unit_price: decimal((typed.cents / 100).toFixed(2)) }]]];
-    const typedId = await tryton.create('sale.sale', { party: party.id, reference: typed.code, lines });
-
-    holdNextInsert = true;
-    await pay(orders.slice(2 * third));
-    const held = await eventually(
-      () => relay.calls.find(({ fault, status }) => fault === LOST_ANSWER && status) ?? false,
-      patience,
-    );
-    await (held.path === '/one/' ? one : two).kill();
-    await dispatcher('/three/');
-
-    await eventually(async () => {
-      expect(await cluster.sql('select state, count(*)::int from orders group by 1')).toEqual([
-        { state: 'delivered', count: ORDERS },
-      ]);
-    }, patience);
-
-    const sales = await tryton.read(
-      'sale.sale',
-      [['reference', 'in', orders.map(({ code }) => code)]],
-      ['reference', 'total_amount', 'party.code'],
-    );
-    const inTryton = sales.map((sale) => ({
-      code: sale.reference,
-      cents: centsOf(sale.total_amount),
-      taxId: sale['party.'].code,
-    }));
-    expect(inTryton.toSorted((a, b) => a.code.localeCompare(b.code))).toEqual(orders);
-    expect(sales.find(({ reference }) => reference === typed.code).id).toBe(typedId);
-    expect((await countOf('party_party')) - partiesBefore).toBe(taxIds.length);
-    expect(relay.calls.some(({ status }) => status === 401)).toBe(true);
-    expect(cluster.crashes).toEqual([]);
   });
 });

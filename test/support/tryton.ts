@@ -1,15 +1,16 @@
 import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, statSync } from 'node:fs';
-import { rename, rm, writeFile } from 'node:fs/promises';
+import { copyFile, mkdtemp, rename, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import pg from 'pg';
 import { serve } from '../../sandbox/server.ts';
 import { daemon, freePort } from '../../sandbox/stores/daemon.ts';
 import { homeFolder } from '../../sandbox/stores/home.ts';
 import { ensurePrograms } from '../../sandbox/stores/programs.ts';
 import { startPostgres } from '../../sandbox/stores/stores.ts';
+import { query } from './databases.ts';
 import { which } from './processes.ts';
 
 const run = promisify(execFile);
@@ -17,34 +18,33 @@ const run = promisify(execFile);
 /** Where Tryton's server is, if anywhere. */
 export const TRYTOND = which(['trytond']);
 
-export const INSTALL_TRYTON = 'sudo apt-get install tryton-server tryton-modules-sale python3-psycopg2';
+if (!TRYTOND) {
+  const advice = 'Run: sudo apt-get install tryton-server tryton-modules-sale python3-psycopg2';
+  if (process.env.REQUIRE_TRYTON)
+    throw new Error(`REQUIRE_TRYTON is set, and Tryton was not found. ${advice}`);
+  // Vitest shows no console output of a file whose tests are all skipped.
+  process.stdout.write(`Skipping the tests against real Tryton. ${advice}\n`);
+}
 
 const DATABASE = 'erp';
 const ADMIN_PASSWORD = 'only on loopback';
 
 export const decimal = (text) => ({ __class__: 'Decimal', decimal: text });
 
-/** Real Tryton on a Postgres of its own, with a company, BRL and the sandbox's products, and no countries. */
-export async function startTryton() {
-  const postgres = await startPostgres();
-  const databaseUrl = new URL(DATABASE, postgres.url).href;
-  const port = await freePort();
-  const env = {
-    PATH: process.env.PATH,
-    TRYTOND_DATABASE__URI: new URL('/', postgres.url).href.replace('postgres:', 'postgresql:'),
-    TRYTOND_WEB__LISTEN: `127.0.0.1:${port}`,
-  };
-  const server = daemon([TRYTOND, '-d', DATABASE], /Running on/, { env });
-  const pool = new pg.Pool({ connectionString: databaseUrl, max: 1 }).on('error', () => {});
-  const sql = async (text, ...values) => (await pool.query(text, values)).rows;
+export const centsOf = (amount) => Math.round(100 * Number(amount.decimal));
 
-  async function stop() {
-    await Promise.all([pool.end(), server.stop('SIGKILL')]);
-    await postgres.remove();
-  }
+export const BACKENDS = ['SQLite', 'Postgres'];
+
+/** Real Tryton on a database of its own, with a company, BRL and the sandbox's products, and no countries. */
+export async function startTryton(backend) {
+  const database = await (backend === 'SQLite' ? onSqlite() : onPostgres());
+  const port = await freePort();
+  const env = { ...database.env, TRYTOND_WEB__LISTEN: `127.0.0.1:${port}` };
+  const server = daemon([TRYTOND, '-d', DATABASE], /Running on/, { env });
+  const stop = () => server.stop('SIGKILL').then(database.remove);
 
   try {
-    await makeDatabase(postgres.url, databaseUrl, env);
+    await database.fill();
     await server.start();
     const url = `http://127.0.0.1:${port}/${DATABASE}/`;
     const staff = await logInAsStaff(url);
@@ -54,11 +54,10 @@ export async function startTryton() {
       ...staff,
       url,
       settings,
-      sql,
       stop,
       expireSessions: () =>
-        sql(`update ir_session set create_date = create_date - interval '1 year'
-             where create_uid = (select id from res_user where login = 'vigia')`),
+        database.execute(`update ir_session set create_date = '2020-01-01 00:00:00'
+          where create_uid = (select id from res_user where login = 'vigia')`),
     };
   } catch (error) {
     await stop();
@@ -66,27 +65,63 @@ export async function startTryton() {
   }
 }
 
-/** `trytond-admin` takes half a minute, so its work is kept as a dump for as long as the programs stay the same. */
-async function makeDatabase(serverUrl, databaseUrl, env) {
-  const programs = ensurePrograms().postgres;
-  const psql = (url, ...args) =>
-    run(join(programs, 'psql'), ['-qX', '-v', 'ON_ERROR_STOP=1', ...args, url], { env });
-  const installed = [TRYTOND, join(programs, 'postgres')].map((path) => `${path} ${statSync(path).mtimeMs}`);
+async function onSqlite() {
+  const folder = await mkdtemp(join(tmpdir(), 'vigia-tryton-'));
+  const file = join(folder, `${DATABASE}.sqlite`);
+  const env = { PATH: process.env.PATH, TRYTOND_DATABASE__PATH: folder };
+  const script = 'import sqlite3, sys; sqlite3.connect(sys.argv[1], timeout=30).executescript(sys.argv[2])';
+  return {
+    env,
+    async fill() {
+      await writeFile(file, '');
+      await initialize(env, [TRYTOND], {
+        save: (to) => copyFile(file, to),
+        load: (from) => copyFile(from, file),
+      });
+    },
+    execute: (statement) => run('python3', ['-c', script, file, statement]),
+    remove: () => rm(folder, { recursive: true }),
+  };
+}
+
+async function onPostgres() {
+  const [postgres, programs] = [await startPostgres(), ensurePrograms().postgres];
+  const url = new URL(DATABASE, postgres.url).href;
+  const env = {
+    PATH: process.env.PATH,
+    TRYTOND_DATABASE__URI: new URL('/', postgres.url).href.replace('postgres:', 'postgresql:'),
+  };
+  return {
+    env,
+    async fill() {
+      await query(postgres.url, `create database ${DATABASE}`);
+      await initialize(env, [TRYTOND, join(programs, 'postgres')], {
+        save: (to) => run(join(programs, 'pg_dump'), ['--no-owner', '-f', to, url], { env }),
+        load: (from) =>
+          run(join(programs, 'psql'), ['-qX1', '-v', 'ON_ERROR_STOP=1', '-f', from, url], { env }),
+      });
+    },
+    execute: (statement) => query(url, statement),
+    remove: postgres.remove,
+  };
+}
+
+/** `trytond-admin` takes half a minute, so its work is kept for as long as the programs stay the same. */
+async function initialize(env, programs, { save, load }) {
+  const installed = programs.map((path) => `${path} ${statSync(path).mtimeMs}`);
   const version = createHash('sha256').update(installed.join()).digest('hex').slice(0, 12);
-  const dump = join(homeFolder(), `tryton-${version}.sql`);
+  const kept = join(homeFolder(), `tryton-${version}`);
+  if (existsSync(kept)) return load(kept);
 
-  await psql(serverUrl, '-c', `create database ${DATABASE}`);
-  if (existsSync(dump)) return psql(databaseUrl, '--single-transaction', '-f', dump);
-
-  const [passwordFile, unfinished] = [`${dump}.${process.pid}.password`, `${dump}.${process.pid}`];
+  const [passwordFile, unfinished] = [`${kept}.${process.pid}.password`, `${kept}.${process.pid}`];
   await writeFile(passwordFile, ADMIN_PASSWORD);
   await run(
     `${TRYTOND}-admin`,
     ['-d', DATABASE, '-u', 'sale', '--activate-dependencies', '--email', 'admin@example.com'],
     { env: { ...env, TRYTONPASSFILE: passwordFile } },
   ).finally(() => rm(passwordFile));
-  await run(join(programs, 'pg_dump'), ['--no-owner', '-f', unfinished, databaseUrl], { env });
-  await rename(unfinished, dump);
+  await save(unfinished);
+  await rename(unfinished, kept);
 }
 
 /** What a person does in Tryton's own client. It shares no code with the connector that it checks. */
@@ -126,7 +161,9 @@ async function logInAsStaff(url) {
     });
   }
 
-  return { id, context, model, create, read, addProduct };
+  const count = async (name) => (await read(name, [], ['id'])).length;
+
+  return { id, context, model, create, read, count, addProduct };
 }
 
 async function furnish({ id, context, model, create, read, addProduct }, { ERP_USER, ERP_PASSWORD }) {

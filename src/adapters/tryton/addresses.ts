@@ -1,12 +1,13 @@
 import { z } from 'zod';
 import type { Address } from '../../ports/connector.ts';
+import { flag } from './rpc.ts';
 import type { Session } from './session.ts';
 
 export const ADDRESS_FIELDS = ['active', 'street', 'postal_code', 'city'];
 
 export const addressRow = z.object({
   id: z.int(),
-  active: z.boolean(),
+  active: flag,
   street: z.string().nullable(),
   postal_code: z.string().nullable(),
   city: z.string().nullable(),

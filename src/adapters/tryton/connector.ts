@@ -1,6 +1,8 @@
+import { DateTime } from 'luxon';
 import { z } from 'zod';
 import { asTheyCame } from '../../platform/messages/translate.ts';
 import { TRYTON } from '../../platform/messages/tryton.ts';
+import { DEFAULT_ZONE } from '../../platform/time.ts';
 import type {
   Answer,
   Connector,
@@ -20,7 +22,12 @@ import { type Account, createSession, modelRequest } from './session.ts';
 const TURNED_AWAY = [401, 403, 429];
 
 const currencyRow = z.object({ id: z.int() });
-const saleRow = z.object({ id: z.int(), state: z.string() });
+const saleRow = z.object({
+  id: z.int(),
+  reference: z.string(),
+  state: z.string(),
+  total_amount: z.object({ decimal: z.string() }),
+});
 
 /** Makes one draft sale for each order. docs/tryton.md says what becomes of each part. */
 export default function tryton({ env, call }: Tools): Connector {
@@ -42,7 +49,7 @@ export default function tryton({ env, call }: Tools): Connector {
     const matched = await matchProducts(session, order.items);
     if ('rejected' in matched) return matched;
     const lines = saleLines(matched.items, order.freight, order.totalCents);
-    const head = { reference: order.code, currency: await currency() };
+    const head = { reference: order.code, currency: await currency(), sale_date: dateOf(order, env) };
     const customer = await saleCustomer(session, order, preview ? previewIn(env.LOCALE) : undefined);
     if ('rejected' in customer) return customer;
 
@@ -64,15 +71,36 @@ export default function tryton({ env, call }: Tools): Connector {
   }
 
   async function lookUp(code: string): Promise<LookupResult> {
-    const sales = await session.search('sale.sale', [['reference', '=', code]], ['state'], saleRow);
+    // Staff may have typed the reference with spaces around it.
+    const domain = [['reference', 'like', `%${code.replace(/[%_\\]/g, '_')}%`]];
+    const similar = await session.search(
+      'sale.sale',
+      domain,
+      ['reference', 'state', 'total_amount'],
+      saleRow,
+    );
+    const sales = similar.filter(({ reference }) => reference.trim() === code);
     const live = sales.filter(({ state }) => state !== 'cancelled');
-    // A cancelled sale counts as found: a person cancelled it, and sending it again would undo that.
     const sale = live[0] ?? sales[0];
     if (!sale) return { kind: 'not-found' };
-    return { kind: 'found', erpId: String(sale.id), copies: Math.max(live.length, 1) };
+    return {
+      kind: 'found',
+      erpId: String(sale.id),
+      copies: Math.max(live.length, 1),
+      totalCents: Math.round(100 * Number(sale.total_amount.decimal)),
+      cancelled: live.length === 0,
+    };
   }
 
   return { prepare, readInsert, lookUp };
+}
+
+/** With none, Tryton dates the sale on the day of its quotation. */
+function dateOf({ createdAt }: Order, env: Tools['env']): object | null {
+  if (!createdAt) return null;
+  const zone = env.BUSINESS_TIMEZONE?.trim() || DEFAULT_ZONE;
+  const { year, month, day } = DateTime.fromISO(createdAt, { zone });
+  return { __class__: 'date', year, month, day };
 }
 
 function accountOf(env: Tools['env']): Account {

@@ -11,7 +11,7 @@ import {
   findAddress,
   stated,
 } from './addresses.ts';
-import { createdId, type Reply, resultOf } from './rpc.ts';
+import { createdId, flag, type Reply, resultOf } from './rpc.ts';
 import type { Session } from './session.ts';
 import { identifierType, taxIdPattern } from './tax-id.ts';
 
@@ -50,7 +50,7 @@ const FIELDS = [
 const partyRow = z.object({
   id: z.int(),
   code: z.string(),
-  active: z.boolean(),
+  active: flag,
   replaced_by: z.int().nullable(),
   'identifiers.': z.array(z.object({ code: z.string() })),
   'addresses.': z.array(addressRow),

@@ -14,13 +14,20 @@ const PER_CENT = 100n;
 
 /** Lines whose amounts, as Tryton computes and rounds them, add up to `totalCents`. */
 export function saleLines(items: MatchedItem[], freight: Order['freight'], totalCents: number): Line[] {
-  const freightCents = BigInt(freight?.priceCents ?? 0);
-  const difference = items.reduce((left, item) => left - centsOf(item), BigInt(totalCents) - freightCents);
+  const beyondItems = items.reduce((left, item) => left - centsOf(item), BigInt(totalCents));
+  const freightCents = freightIn(beyondItems, freight);
+  const difference = beyondItems - freightCents;
   return [
     ...items.flatMap(productLines),
     ...plainLine(freight?.type ? `Frete (${freight.type})` : 'Frete', freightCents),
     ...plainLine(difference < 0n ? 'Desconto' : 'Acréscimo', difference),
   ];
+}
+
+/** Under FOB the buyer pays the carrier. Such freight counts only if the total is nearer to having it than to lacking it. */
+function freightIn(beyondItems: bigint, freight: Order['freight']): bigint {
+  const cents = BigInt(freight?.priceCents ?? 0);
+  return /\bfob\b/i.test(freight?.type ?? '') && 2n * beyondItems < cents ? 0n : cents;
 }
 
 function centsOf(item: MatchedItem): bigint {

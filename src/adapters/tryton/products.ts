@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { TRYTON, TRYTON_ITEM } from '../../platform/messages/tryton.ts';
 import type { Item } from '../../ports/connector.ts';
+import { flag } from './rpc.ts';
 import type { Session } from './session.ts';
 
 /** An item of the order, with what Tryton calls its product and unit. */
@@ -17,8 +18,8 @@ const FIELDS = ['code', 'active', 'salable', 'sale_uom.digits'];
 const productRow = z.object({
   id: z.int(),
   code: z.string(),
-  active: z.boolean(),
-  salable: z.boolean().nullable(),
+  active: flag,
+  salable: flag,
   'sale_uom.': z.object({ id: z.int(), digits: z.int() }).nullish(),
 });
 

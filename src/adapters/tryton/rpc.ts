@@ -11,13 +11,19 @@ export type Reply =
   | { kind: 'failed'; words: string };
 
 const userError = z.object({
-  error: z.tuple([z.literal('UserError'), z.tuple([z.string(), z.string().nullish()], z.unknown())]),
+  error: z.tuple(
+    [z.literal('UserError'), z.tuple([z.string(), z.string().nullish()], z.unknown())],
+    z.unknown(),
+  ),
 });
 const otherError = z.object({ error: z.array(z.unknown()) });
 const success = z.object({ result: z.unknown().refine((result) => result !== undefined) });
 
 /** What `create` gives for one record. */
 export const createdId = z.tuple([z.int()]).transform(([id]) => id);
+
+/** Tryton passes on what its database gave: true or false from Postgres, and 1 or 0 from SQLite. */
+export const flag = z.union([z.boolean(), z.int(), z.null()]).transform(Boolean);
 
 export function rpcRequest(url: string, method: string, params: unknown[], authorization?: string): Request {
   return {

@@ -27,7 +27,7 @@ export interface Session {
 // Tryton counts a user's failed logins for five minutes, delays each further one, and blocks after six.
 const REFUSAL_REMEMBERED_MS = 5 * 60_000;
 
-const sessionKey = z.tuple([z.int(), z.string()]);
+const sessionKey = z.tuple([z.int(), z.string()], z.unknown());
 const preferences = z.object({ company: z.int().nullish() });
 
 export function modelRequest(

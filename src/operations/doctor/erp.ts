@@ -46,8 +46,9 @@ export const erpChecks: Record<string, Check> = {
     if (!order) {
       const prepared = await erp.prepare(call, sampleOrder(), { preview: true });
       if (prepared.kind === 'failed') return fail(prepared.words);
-      return ok(
-        `was tried on a made-up order${prepared.kind === 'rejected' ? `, which it refuses: ${prepared.words}` : ''}`,
+      if (prepared.kind === 'ready') return ok('was tried on a made-up order');
+      return warn(
+        `was tried only as far as refusing a made-up order: ${prepared.words}. Run this again once a poll has brought real ones`,
       );
     }
 

@@ -1,5 +1,5 @@
 import { VERSION } from '../release.ts';
-import { DAY, HOUR, MINUTE } from '../time.ts';
+import { DAY, DEFAULT_ZONE, HOUR, MINUTE } from '../time.ts';
 import * as formats from './formats.ts';
 import { type Environment, type Reader, readEnvironment } from './reader.ts';
 import { timingsOf } from './timings.ts';
@@ -44,7 +44,7 @@ function readTimeSettings({ optional, required }: Reader) {
   const probeAfter = required('PIED_WATCHDOG_PROBE_AFTER', duration('70d'), '3m');
   return {
     calendar: {
-      zone: required('BUSINESS_TIMEZONE', formats.timeZone, 'America/Sao_Paulo'),
+      zone: required('BUSINESS_TIMEZONE', formats.timeZone, DEFAULT_ZONE),
       days: required('BUSINESS_DAYS', formats.weekdays, 'mon-fri'),
       hours: required('BUSINESS_HOURS', formats.hours, '08:00-18:00'),
       holidays: optional('BUSINESS_HOLIDAYS', formats.holidays) ?? [],
