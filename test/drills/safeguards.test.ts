@@ -1,11 +1,10 @@
 import { expect, test } from 'vitest';
 import { loadProduct } from '../simulation/product.ts';
 import { SAFEGUARDS } from '../simulation/safeguards.ts';
-import { simulate } from '../simulation/simulate.ts';
-import { times } from '../support/fixtures.ts';
+import { FIRST_SEEDS, FURTHER_SEEDS, simulate } from '../simulation/simulate.ts';
 import { buildWithout } from '../support/sabotage.ts';
 
-const SEEDS = times(30, (index) => index + 1);
+const SEEDS = [...FIRST_SEEDS, ...FURTHER_SEEDS];
 
 test.for(Object.keys(SAFEGUARDS))(
   'without the safeguard "%s", the simulation finds its harm',

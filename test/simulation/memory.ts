@@ -138,7 +138,7 @@ export function engineFor(world, table) {
       remember: stepped((system, checked, ms) => controls.set(system, { checked, until: clock.time() + ms })),
     },
     outlasts: (work, ms) => Promise.race([work.then(() => false), clock.sleep(ms).then(() => true)]),
-    logCall: stepped(({ subject }) => world.logged.add(subject)),
+    logCall: stepped((call) => world.logged.push(call)),
     async takeSlot({ timeout }) {
       await step();
       const deadline = { writeBy: clock.time() + timeout / 2, endBy: clock.time() + timeout };

@@ -30,9 +30,10 @@ export function createNetwork({ clock, random, isCalm, counts }) {
     return unknown;
   }
 
-  function beginOutage() {
-    const system = ['inserts', 'lookups', 'sales', 'queries', 'voids'][Math.floor(5 * random())];
-    const fate = ['refused', 'lost-request', 'lost-answer'][Math.floor(3 * random())];
+  function beginOutage(
+    system = ['inserts', 'lookups', 'sales', 'queries', 'voids'][Math.floor(5 * random())],
+    fate = ['refused', 'lost-request', 'lost-answer'][Math.floor(3 * random())],
+  ) {
     outages.set(system, { fate, until: clock.time() + 40 * MINUTE * random() ** 2 });
   }
 
@@ -107,11 +108,15 @@ const SALES = {
   'wrong-answer': 0.01,
 };
 
-export function createAcquirer(world) {
+/** `hidesOften` is for a world with a rewind, where a sale that queries miss does the most harm. */
+export function createAcquirer(world, hidesOften) {
   const { clock, random } = world;
   const [byRequest, byId] = [new Map(), new Map()];
   const lag = 2 * MINUTE * random();
-  const salesOf = (requestId) => byRequest.get(requestId)?.sales ?? [];
+  const ledgerOf = (requestId) =>
+    byRequest.get(requestId) ??
+    byRequest.set(requestId, { requests: [], sales: [], missedAt: [] }).get(requestId);
+  const salesOf = (requestId) => ledgerOf(requestId).sales;
   const show = ({ id, requestId, amountCents, status, isCancelling, parts }) => ({
     voidedCents: parts.reduce((sum, part) => sum + (part.visibleAt <= clock.time() ? part.cents : 0), 0),
     id,
@@ -123,16 +128,17 @@ export function createAcquirer(world) {
     words: status,
   });
 
-  function sell({ requestId, amountCents }) {
+  // `acceptedAt` tells a forgotten payment's sale from that of its repeat.
+  function sell({ requestId, amountCents, acceptedAt }) {
     world.touched.add(requestId);
-    const story = pick(random, SALES, 'charged');
-    const record = byRequest.get(requestId) ?? { requests: 0, sales: [] };
-    byRequest.set(requestId, record);
-    record.requests++;
+    const story = pick(random, { ...SALES, ...(hidesOften && { hidden: 0.2 }) }, 'charged');
+    const record = ledgerOf(requestId);
+    record.requests.push({ acceptedAt });
     for (let count = story === 'twice' ? 2 : 1; count > 0; count--) {
       const sale = {
         id: `sale-${byId.size}`,
         requestId,
+        acceptedAt,
         amountCents: story === 'wrong-amount' ? 100 : amountCents,
         status: ['denied', 'held', 'unfinished'].includes(story) ? story : 'charged',
         isCancelling: story === 'cancelling',
@@ -196,12 +202,14 @@ export function createAcquirer(world) {
       return { ok: outcome.kind === 'answered', value: outcome.value };
     },
     async findSales(call, requestId, { undenied }) {
-      const outcome = await call({
-        system: 'queries',
-        act: () => ({ sales: visible(requestId, undenied).map(show) }),
-      });
+      function act() {
+        const sales = visible(requestId, undenied).map(show);
+        if (sales.length === 0) ledgerOf(requestId).missedAt.push(clock.time());
+        return { sales };
+      }
+      const outcome = await call({ system: 'queries', act });
       return { sales: outcome.sales ?? [], failure: outcome.reason };
     },
   };
-  return { port, byRequest, salesOf };
+  return { port, ledgerOf, salesOf };
 }

@@ -8,11 +8,14 @@ const MODULES = [
   'src/orders/doubt',
   'src/orders/order',
   'src/orders/state-case',
+  'src/payments/accept',
   'src/payments/actions',
   'src/payments/doubt',
   'src/payments/refunds/request',
   'src/payments/refunds/void',
+  'src/payments/request',
   'src/payments/sales/charge',
+  'src/platform/http/problem',
   'src/platform/stuck',
 ];
 

@@ -1,12 +1,12 @@
-// The promises, judged from the models' own ledgers. Each function gives what is wrong, or nothing.
+// The promises, judged from the models' own ledgers. Each function gives all that is wrong.
 
 const MINUTE = 60_000;
 const stands = ({ status }) => status === 'charged' || status === 'held';
-const firstOf = (findings) => Object.keys(findings).find((harm) => findings[harm]);
+const allOf = (findings) => Object.keys(findings).filter((harm) => findings[harm]);
 
 /** What must hold after every step. `story` is what PIED and the operators did to the order. */
 export function orderHarm(order, copies, story) {
-  return firstOf({
+  return allOf({
     'an order was doubled': copies > 1,
     'an unpaid order was sent': copies > 0 && !story.wasPaid,
     'a dismissed order was sent': copies > 0 && story.isFraud,
@@ -20,7 +20,7 @@ export function orderHarm(order, copies, story) {
 export function orderLeftUndone(order, copies, story) {
   const needsPerson = ['escalated', 'rejected', 'delivered'].includes(order.state) || story.mayBeHeldUp;
   const hasCase = needsPerson && order.concern !== null;
-  return firstOf({
+  return allOf({
     'a paid order was lost': story.isPaid && !story.isFraud && copies === 0 && !hasCase,
     // One that was delivered and then reversed inside the gap of a rewind is a stated loss.
     'an order is in the ERP, and Vigia does not know':
@@ -35,17 +35,18 @@ const recordedParts = ({ refunds }) =>
     0,
   );
 
-export function paymentHarm(payment, { requests = 0, sales = [] } = {}, story) {
+export function paymentHarm(payment, { requests, sales }, story) {
+  if (!payment) return [];
   const isGood = (sale) => sale.status === 'charged' && sale.amountCents === payment.amountCents;
   const isRefundForgotten = story.wasRewound && story.wasCalledOff;
   const gaps = sales.flatMap(({ voidedAt }) => voidedAt.slice(1).map((at, index) => at - voidedAt[index]));
-  return firstOf({
+  return allOf({
     'more was given back than was asked': partsOf(sales) > story.askedCents,
     'a partial refund is recorded, and was not made': recordedParts(payment) > partsOf(sales),
-    'a sale was sent twice': requests > 1,
+    'a sale was sent twice': requests.length > 1,
     'a payment is confirmed with no good charge':
       payment.state === 'confirmed' && !sales.some(isGood) && !isRefundForgotten,
-    'a good sale was voided': story.hasShipped && !story.wasCalledOff && !sales.some(isGood),
+    'a good sale was voided': story.hasShipped && !story.wasRefundAsked && !sales.some(isGood),
     'a payment was confirmed after its deadline': payment.confirmedAt >= payment.resolveBy && !payment.doubt,
     'a payment is refunded, and no sale was voided':
       payment.state === 'refunded' && !sales.some(({ status }) => status === 'voided'),
@@ -55,8 +56,9 @@ export function paymentHarm(payment, { requests = 0, sales = [] } = {}, story) {
   });
 }
 
-export function paymentLeftUndone(payment, { sales = [] } = {}) {
-  return firstOf({
+export function paymentLeftUndone(payment, { sales }) {
+  if (!payment) return allOf({ 'a charge stands that has no payment': sales.some(stands) });
+  return allOf({
     'a payment never ended': !['confirmed', 'declined', 'cancelled', 'refunded'].includes(payment.state),
     'a partial refund never ended': payment.refunds.some(
       ({ cause, refundedAt }) => cause === 'shop' && !refundedAt,

@@ -53,6 +53,16 @@ export const SAFEGUARDS = {
     cuts: [['if (seen.asksFirst)', 'if (false)']],
     harm: /sale was sent twice/,
   },
+  'forgotten-guard': {
+    file: 'src/payments/accept.js',
+    cuts: [['if (payment.asksFirst && !payment.rewound)', 'if (false)']],
+    harm: /charge stands that has no payment/,
+  },
+  'cancel-in-doubt': {
+    file: 'src/payments/actions.js',
+    cuts: [["move(payment, 'cancelled'", "move(settleDoubt(payment), 'cancelled'"]],
+    harm: /good sale was voided/,
+  },
   'partial-once': {
     file: 'src/payments/refunds/proof.js',
     cuts: [['const mayGoAgain =', '$& true ||']],

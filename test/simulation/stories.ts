@@ -1,7 +1,8 @@
 import { FULL } from '../support/observations.ts';
 import { pick } from './outside.ts';
+import { hasLiveRival } from './web.ts';
 
-const [MINUTE, HOUR] = [60_000, 3_600_000];
+const [SECOND, MINUTE, HOUR] = [1000, 60_000, 3_600_000];
 const PART = 10_000;
 
 /** PIED shows an order unpaid, then mostly paid, and sometimes reversed. An operator looks at those in a case. */
@@ -59,66 +60,68 @@ export function playOrder({ product, settings, clock, random, operatorsComeAt },
   if (random() < 0.5) clock.at(operatorsComeAt, operate);
 }
 
-/** A shop asks for a payment. An operator may later confirm what the portal shows charged, cancel, or refund. */
-export function playPayment(world, payments, acquirer, stories, id) {
-  const { product, settings, clock, random, operatorsComeAt } = world;
-  const story = { submit, askedCents: 0 };
-  stories.set(id, story);
+/**
+ * A shop asks for a payment, under the key `name`. An operator may later confirm what the portal shows charged,
+ * cancel, or refund. `first` is the story of the purchase's earlier payment, if this is a new key for it.
+ */
+export function playPayment(world, shop, stories, name, first) {
+  const { product, clock, random, operatorsComeAt } = world;
+  const { post, payments, acquirer } = shop;
+  const purchaseId = first?.name ?? name;
+  const { id, requestId } = product.idsOf(name, purchaseId);
+  const body = {
+    purchaseId,
+    amountCents: 129_900,
+    customer: { name: 'Cliente Exemplo' },
+    card: { token: 'card', brand: 'Visa' },
+  };
+  const story = { id, name, askedCents: 0, submit, cancelInHaste };
+  story.payUnderNewKey = () => playPayment(world, shop, stories, `${name}-again`, story);
+  stories.set(requestId, story);
 
-  function submit(care) {
-    const now = clock.now();
-    const unset = [
-      'reserved',
-      'sentAt',
-      'callEndedAt',
-      'watchUntil',
-      'confirmedAt',
-      'revealedAt',
-      'concern',
-      'doubt',
-      'recheckUntil',
-      'fileCharges',
-      'declineCode',
-    ];
-    story.decidedAt = undefined;
-    payments.rows.set(id, {
-      ...Object.fromEntries(unset.map((field) => [field, null])),
-      id,
-      requestId: id,
-      amountCents: 129_900,
-      card: { token: 'card' },
-      state: 'pending',
-      version: 1,
-      acceptedAt: now,
-      dueAt: now,
-      resolveBy: new Date(clock.time() + settings.payments.deadline),
-      attempts: 0,
-      asks: 0,
-      misses: 0,
-      sales: [],
-      refunds: [],
-      hasSale: false,
-      neverConfirm: false,
-      ...care,
-    });
-    payments.change(id, (payment) => payment);
+  function submit() {
+    ask().catch((error) => world.fail(`accepting failed: ${error.stack}`));
   }
 
-  function act(name, isWise) {
-    const { isAllowed, apply } = product.PAYMENT_ACTIONS[name];
+  /** The shop tries again for as long as the refusal may pass. */
+  async function ask() {
+    const [askedAt, hadPayment] = [clock.time(), payments.rows.has(id)];
+    if (!hadPayment) story.decidedAt = undefined;
+    const { refusal, isNew } = await post(name, body);
+    if (isNew && hadPayment) world.fail(`one key made two payments: ${name}`);
+    if (isNew && first && !payments.rows.has(first.id)) first.newKey = { askedAt, acceptedAt: clock.time() };
+    world.reach(`the shop hears ${refusal?.slug ?? (isNew ? 'accepted' : 'its earlier payment')}`);
+    const mayPass = refusal?.status === 503 || (refusal?.extra.payment?.state ?? 'confirmed') !== 'confirmed';
+    if (mayPass) clock.at(clock.time() + 2 * MINUTE, submit);
+  }
+
+  function act(action, isWise) {
+    const { isAllowed, apply } = product.PAYMENT_ACTIONS[action];
     payments.change(id, (payment, moment) => {
       if (!isAllowed(payment) || !isWise(payment)) return payment;
-      story.wasCalledOff ||= name === 'cancel' || name === 'refund';
+      // Postgres refuses this.
+      if (action === 'confirm' && hasLiveRival(payments, payment)) return payment;
+      story.wasCalledOff ||= action === 'cancel' || action === 'refund';
+      story.wasRefundAsked ||= action === 'refund';
+      if (action === 'cancel' && story.hasShipped)
+        world.reach('a payment that has shipped is cancelled in doubt');
       return apply(payment, { cause: 'operator', operator: 'admin' }, moment);
     });
   }
 
+  function cancelInHaste() {
+    act('cancel', () => true);
+  }
+
   submit();
+  // The customer clicks twice.
+  if (random() < 0.05) clock.at(clock.time() + Math.ceil(SECOND * random()), submit);
   // The operator asks the shop whether the goods have shipped. A charge may show only at a later look.
   for (const wait of [0, 10 * HOUR])
-    clock.at(operatorsComeAt + wait, () =>
-      act(story.hasShipped ? 'confirm' : 'refund', (payment) => product.chargesInDoubt(payment).length > 0),
-    );
+    clock.at(operatorsComeAt + wait, () => {
+      const keeps = story.hasShipped && !hasLiveRival(payments, { id, purchaseId });
+      act(keeps ? 'confirm' : 'refund', (payment) => product.chargesInDoubt(payment).length > 0);
+    });
 
   // The shop asks for a part back, and may repeat the request at any time, after a rewind too.
   function askForPart(key) {
@@ -136,7 +139,7 @@ export function playPayment(world, payments, acquirer, stories, id) {
     const { refunds = [] } = payments.rows.get(id) ?? {};
     const waiting = refunds.find(({ help }) => help);
     if (!waiting) return;
-    const made = acquirer.salesOf(id).flatMap(({ parts }) => parts).length;
+    const made = acquirer.salesOf(requestId).flatMap(({ parts }) => parts).length;
     const ended = refunds.filter(({ refundedAt, cause }) => refundedAt && cause === 'shop').length;
     act(made > ended ? 'mark-refunded' : 'retry-refund', () => true);
   }
@@ -149,12 +152,12 @@ export function playPayment(world, payments, acquirer, stories, id) {
     return;
   }
 
-  const name = pick(random, { confirm: 0.1, cancel: 0.1, refund: 0.05 });
-  if (!name) return;
+  const action = pick(random, { confirm: 0.1, cancel: 0.1, refund: 0.05 });
+  if (!action) return;
   clock.at(clock.time() + Math.ceil(45 * MINUTE * random() ** 2), () => {
     const isCharged = acquirer
-      .salesOf(id)
+      .salesOf(requestId)
       .some((sale) => sale.status === 'charged' && sale.amountCents === 129_900 && !sale.isCancelling);
-    act(name, () => name !== 'confirm' || isCharged);
+    act(action, () => action !== 'confirm' || isCharged);
   });
 }
