@@ -96,7 +96,7 @@ export const SENDING_ACTIONS: OrderActionName[] = ['enqueue', 'resend'];
 const MAY_SEND: OrderActionName[] = [...SENDING_ACTIONS, 'unmark-entered'];
 
 function queuedByHand(order: Order, moment: Moment, isConfirmed = false): Partial<StoredOrder> {
-  const fetchHasFailed = order.fetchAttempts > 0 && order.lastAnswer !== null;
+  const fetchHasFailed = order.state !== 'delivered' && order.fetchAttempts > 0 && order.lastAnswer !== null;
   const latest = order.facts && newest(order.facts);
   const wasAccepted = order.enqueuedByOperator && order.goesAsIs;
   return {

@@ -7,9 +7,6 @@ import { OPEN } from './states.ts';
 // A wrongful charge counts from the first sight of it, even when only a statement shows it. Vigia cannot void it
 // until a query names its sale, so until then it is kept here, beside the refunds. These rules are pure.
 
-/** `isShownBack` tells a charge that the acquirer showed reversed from one that an operator marked as refunded. */
-type Ending = FileCharge & { isShownBack?: boolean };
-
 export function addFileCharge(
   payment: Payment,
   charge: Pick<FileCharge, 'tid' | 'amountCents' | 'cause'>,
@@ -30,7 +27,7 @@ export function addFileCharge(
   };
 }
 
-export function isMarked(charge: Ending | undefined): charge is FileCharge & { refundedAt: string } {
+export function isMarked(charge: FileCharge | undefined): charge is FileCharge & { refundedAt: string } {
   return Boolean(charge?.refundedAt && !charge.isShownBack);
 }
 

@@ -23,6 +23,8 @@ export interface FileCharge {
   cause: 'late-charge' | 'second-sale';
   foundAt: string;
   refundedAt: string | null;
+  /** The acquirer showed it reversed. Without this, `refundedAt` is an operator's mark. */
+  isShownBack?: boolean;
 }
 
 /** A security code is never stored with the card: the web that took it holds it in memory. */

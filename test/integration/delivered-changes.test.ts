@@ -55,6 +55,7 @@ describe.concurrent('a thin webhook about a delivered order', () => {
     await day.pied.pay('2');
     await later(day, 30 * SECOND);
     expect([fetchesOf(day, '1'), (await day.order('1')).lastAnswer]).toEqual([2, lastAnswer]);
+    expect((await day.request('GET', '/console/orders/1')).text).not.toContain('The last try to fetch');
 
     const fetches = (await overdueOrders(day.ctx)).filter(({ queue }) => queue === 'pied');
     expect(fetches.map(({ name, priority }) => [name, priority])).toEqual([

@@ -37,7 +37,7 @@ export function standingOf(visit: Visit, order: StoredOrder, flow: Flow): string
 
 /** An order keeps one last answer, from whichever system was called last. */
 function hasFailedFetch({ state, lastAnswer, fetchAttempts }: StoredOrder): boolean {
-  return lastAnswer !== null && fetchAttempts > 0 && state !== 'rejected';
+  return lastAnswer !== null && fetchAttempts > 0 && state !== 'rejected' && state !== 'delivered';
 }
 
 /** The words of a failed fetch stay after a later one has worked. */
