@@ -93,7 +93,7 @@ describe.for(['directly', 'through PgBouncer'])('a Postgres with unusual default
   }) => {
     const { url } = await prepare(onTestFinished);
     const migrations = await Promise.all(times(3, () => migrate({ url }, log)));
-    expect(migrations.filter(({ applied }) => applied.length > 0)).toHaveLength(1);
+    expect(migrations.filter((applied) => applied.length > 0)).toHaveLength(1);
     expect(await query(url, "select schemaname from pg_tables where tablename = 'orders'")).toEqual([
       { schemaname: 'elsewhere' },
     ]);
