@@ -528,6 +528,7 @@ test("a customer's export has their order, payment and events, and nobody else's
     ...person.asCustomer,
     ...installer.asInstaller,
     products,
+    finalValue: 1490.5,
     notes: 'portão azul',
   });
   const payment = await endedPayment(fleet, person.asPayer);
