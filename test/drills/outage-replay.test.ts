@@ -161,3 +161,25 @@ describe.concurrent('18 September', () => {
     expect(report.busiestHour).toBeLessThanOrEqual(30 * SECOND);
   });
 });
+
+test.concurrent.for(READINGS)(
+  'at night, an order paid just after a look is delivered and alerts within ten minutes, where PIED is $sort, $dateFilter and $times',
+  async (readings, { start }) => {
+    const night = await replay(start, on18th('21:00:00'), {
+      env: FLOOR,
+      readings,
+      before: ({ pied }) => putOrders(pied, 200, 260_080_000, changedAt(on18th('15:00'))),
+    });
+    await night.signOfLife();
+    await night.advanceTo(on18th('21:12:00'));
+    const calls = night.pied.calls.length;
+    while (night.pied.calls.length === calls) await night.advanceTo(night.now().getTime() + SECOND);
+    await night.advanceTo(night.now().getTime() + 3 * SECOND);
+
+    const paidAt = night.now().getTime();
+    night.pied.put('260080000', PAID);
+    await night.advanceTo(paidAt + 10 * MINUTE);
+    expect(night.erp.ledger).toMatchObject([{ code: '260080000' }]);
+    expect(night.told()).toMatchObject([{ kind: 'webhook-silence', status: 'open' }]);
+  },
+);
