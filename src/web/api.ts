@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { pipeline } from 'node:stream/promises';
 import express, { type Express, type RequestHandler, type Response } from 'express';
 import type { Runtime } from '../calls/runtime.ts';
@@ -13,7 +14,7 @@ import { orderRoutes } from '../orders/routes.ts';
 import { paymentRoutes } from '../payments/routes.ts';
 import { statementRoutes } from '../payments/statements/routes.ts';
 import { stockRoutes } from '../payments/stock/routes.ts';
-import { parseInput } from '../platform/http/problem.ts';
+import { Problem, parseInput } from '../platform/http/problem.ts';
 import { type Download, type Route, roleFor } from '../platform/http/route.ts';
 import { type Operator, requireRole } from '../platform/roles.ts';
 import { shopTurns, type TakeTurn } from './shop-turns.ts';
@@ -35,7 +36,17 @@ export const API_ROUTES: Route<Runtime>[] = [
 ];
 
 // Any content type is read as JSON, since `curl -d` labels it a form.
-export const jsonBody = express.json({ limit: 64 * 1024, type: () => true });
+export const jsonBody = express.json({
+  limit: 64 * 1024,
+  type: () => true,
+  verify(_request, _response, body, charset) {
+    if (charset === 'utf-8' && !isUtf8(body))
+      throw new Problem(400, 'invalid-request', {
+        en: 'The body is not UTF-8.',
+        ptBR: 'O conteúdo enviado não está em UTF-8.',
+      });
+  },
+});
 
 export function mountApi(app: Express, ctx: Runtime, guards: Record<Route['caller'], RequestHandler>): void {
   const takeTurn = shopTurns(ctx);

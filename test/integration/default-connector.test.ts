@@ -3,6 +3,7 @@ import { replying, serve } from '../../sandbox/server.ts';
 import { basic } from '../support/client.ts';
 import { eventually } from '../support/eventually.ts';
 import { newCode, scratchFile, test } from '../support/fixtures.ts';
+import { vigia } from '../support/processes.ts';
 
 async function heldOrder(fleet, fields) {
   const code = newCode();
@@ -52,6 +53,11 @@ describe.concurrent('the default connector', () => {
     await fleet.orderReaches(code, 'delivered');
     expect(fleet.erp.ledger[0].body).toEqual(JSON.parse(request.body));
     expect(fleet.erp.ledger[0].body).toMatchObject({ obs: 'Entregar cedo', desconto: 12.5 });
+  });
+
+  test('refuses a mapping that is not UTF-8', async ({ onTestFinished }) => {
+    const ERP_MAPPING_FILE = scratchFile({ onTestFinished }, Buffer.from('{ "obs": "Não" }', 'latin1'));
+    expect((await vigia(['migrate'], { ERP_MAPPING_FILE })).stderr).toMatch(/ERP_MAPPING_FILE.*UTF-8/);
   });
 
   test("names a mapping's typos in the command, the page and the doctor", async ({

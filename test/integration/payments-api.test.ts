@@ -208,3 +208,12 @@ describe.concurrent('by its settings', () => {
     await wrong.caseOpens('shop-unreachable');
   });
 });
+
+test('a body that is not UTF-8 gets 400, so that no garbled name is stored', async ({ start }) => {
+  const own = await start();
+  const body = JSON.stringify(paymentBody('approved', { customer: { name: 'João Exemplo' } }));
+  const answer = await own.asShop('POST', '/v1/payments', Buffer.from(body, 'latin1'), {
+    'idempotency-key': 'a',
+  });
+  expect(answer).toMatchObject({ status: 400, json: { detail: 'The body is not UTF-8.' } });
+});

@@ -16,13 +16,13 @@ const MAX_SEQUENCE = 100_000;
 
 export const mappingFile: Format<Mapping> = z.string().transform((path, context) => {
   try {
-    const source = readFileSync(path, 'utf8');
+    const source = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
     const within = (timeout: number): jsonata.Expression =>
       jsonata(source, { timeout, stack: MAX_DEPTH, sequence: MAX_SEQUENCE });
     // A preview runs in web, where webhooks wait for it.
     return { forInsert: within(5 * SECOND), forPreview: within(SECOND / 2) };
   } catch (error) {
-    context.addIssue(`must be a readable file of JSONata (${messageOf(error)})`);
+    context.addIssue(`must be a readable UTF-8 file of JSONata (${messageOf(error)})`);
     return z.NEVER;
   }
 });
