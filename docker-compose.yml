@@ -1,4 +1,5 @@
 # Settings come from .env (see docs/settings.md). Scale a role with: docker compose up -d --scale dispatch=3
+# To upgrade, follow docs/deployment.md. A plain `up --build` would leave PIED with no web during the migration.
 name: vigia
 
 x-vigia: &vigia
@@ -20,6 +21,11 @@ x-vigia: &vigia
   depends_on:
     migrate: { condition: service_completed_successfully }
     redis: { condition: service_healthy }
+
+x-worker: &worker
+  <<: *vigia
+  depends_on:
+    web: { condition: service_healthy }
 
 services:
   postgres:
@@ -67,12 +73,12 @@ services:
       interval: 10s
       start_period: 10s
 
-  normalize: { <<: *vigia, command: [worker, normalize] }
-  upsert: { <<: *vigia, command: [worker, upsert] }
-  dispatch: { <<: *vigia, command: [worker, dispatch] }
-  pied: { <<: *vigia, command: [worker, pied] }
-  payments: { <<: *vigia, command: [worker, payments] }
-  scheduler: { <<: *vigia, command: [worker, scheduler] }
+  normalize: { <<: *worker, command: [worker, normalize] }
+  upsert: { <<: *worker, command: [worker, upsert] }
+  dispatch: { <<: *worker, command: [worker, dispatch] }
+  pied: { <<: *worker, command: [worker, pied] }
+  payments: { <<: *worker, command: [worker, payments] }
+  scheduler: { <<: *worker, command: [worker, scheduler] }
 
 volumes:
   postgres:

@@ -5,6 +5,7 @@ import { GRAVITY } from '../../src/cases/kinds.ts';
 
 const PAGES = [
   'README.md',
+  'CHANGELOG.md',
   ...readdirSync('docs')
     .filter((name) => name.endsWith('.md'))
     .map((name) => `docs/${name}`),
