@@ -3,6 +3,17 @@ export function storable(text: string): string {
   return text.replaceAll('\0', '').toWellFormed();
 }
 
+export function withoutInvisibles(text: string): string {
+  return text.replace(/[\u00ad\u200b\u2060\ufeff]/g, '');
+}
+
+/** For text that was pasted into a form. Plain spaces inside it stay as they are, since a code may mean them. */
+export function withoutStraySpace(text: string): string {
+  return withoutInvisibles(text)
+    .replace(/[\s\p{Cc}]+/gu, (run) => (/^ +$/.test(run) ? run : ' '))
+    .trim();
+}
+
 /** Outside text as one short, storable line. */
 export function excerpt(text: string, maxLength = 500): string {
   const line = text

@@ -128,6 +128,14 @@ describe.skipIf(!TRYTOND).for(BACKENDS)('Tryton on %s', (backend) => {
       expect(sale.sale_date).toMatchObject({ year: 2026, month: day === 1 ? 10 : 9, day });
     });
 
+    test('has the product whose code is written as in PIED, or else with single spaces', async () => {
+      for (const code of ['KIT 1', 'KIT 2', 'KIT  2']) await tryton.addProduct(code);
+      const { lines } = await deliver(
+        orderOf({ items: [item('KIT  1', 1, 2000), item('KIT  2', 1, 60_000)] }),
+      );
+      expect(lines.map(([code]) => code)).toEqual(['KIT 1', 'KIT  2']);
+    });
+
     test('has a surcharge where the total is above its lines', async () => {
       const { lines } = await deliver(orderOf({ totalCents: 63_234 }));
       expect(lines.at(-1)).toEqual(['Acréscimo', 1, 1234]);

@@ -64,6 +64,8 @@ describe.concurrent('with no setting', () => {
     { dealStatus: 'Pedido cancelado' },
     { dealStatus: 'Negócio cancelado pelo cliente' },
     { dealStatus: 'Cancelled' },
+    { dealStatus: 'Cancelado - cliente' },
+    { dealStatus: 'Cancelados/Perdidos' },
     { removed: 1 },
     { removed: 'true' },
   ])('a paid order with %j is left out', async (fields) => {

@@ -1,24 +1,18 @@
 import { z } from 'zod';
 import { FIELD } from '../../platform/messages/fields.ts';
 import { isPlaceholder, withoutPunctuation } from '../../platform/tax-id.ts';
-import { storable } from '../../platform/text.ts';
+import { storable, withoutInvisibles, withoutStraySpace } from '../../platform/text.ts';
 import type { Address, Content, Party } from '../../ports/observation.ts';
 
 // Any field may be null or missing. One that decides money, goods or payment must otherwise be
 // well formed, or the event is unreadable. A descriptive one of an odd type is just left out.
 
 const scalar = z.union([z.string(), z.number()], FIELD.notScalar());
-// Text that was pasted into a form may hold tabs, line breaks and characters of no width. ERPs refuse those.
-const NO_WIDTH = /[\u00ad\u200b\u2060\ufeff]/g;
-const tidy = (value: string | number): string | null =>
-  storable(String(value))
-    .replace(NO_WIDTH, '')
-    .replace(/[\s\p{Cc}]+/gu, ' ')
-    .trim() || null;
+const tidy = (value: string | number): string | null => storable(String(value)).trim() || null;
 
 export const orderCode = z
   .union([z.string(), z.int()], FIELD.noCode())
-  .transform((code) => String(code).replace(NO_WIDTH, '').trim())
+  .transform((code) => withoutInvisibles(String(code)).trim())
   .refine((code) => /^(?=.*[\p{L}\p{N}])\P{C}{1,64}$/u.test(code), FIELD.notCode());
 
 // One step each, since an order has hundreds of these fields and a backlog has thousands of orders.
@@ -144,12 +138,12 @@ const statuses = new Intl.Collator('pt-BR', { sensitivity: 'base', ignorePunctua
 
 // Not "Cancelamento solicitado" or "Boleto cancelado", after which the order may still stand.
 const PLAINLY_CANCELLED =
-  /^((pedido|venda|neg[oó]cio|or[cç]amento) )?cancel(ad[oa]|l?ed)( (por|pel[oa]) .*)?$/i;
+  /^((pedido|venda|neg[oó]cio|or[cç]amento) )?cancel(ad[oa]s?|l?ed)( (por|pel[oa]) .*| ?\p{P}.*)?$/iu;
 
 function isCancelled({ dealStatus }: PiedOrder, cancelledStatuses: readonly string[]): boolean {
   if (dealStatus === null) return false;
   return (
-    PLAINLY_CANCELLED.test(dealStatus) ||
+    PLAINLY_CANCELLED.test(withoutStraySpace(dealStatus)) ||
     cancelledStatuses.some((status) => statuses.compare(status, dealStatus) === 0)
   );
 }

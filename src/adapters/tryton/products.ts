@@ -29,7 +29,7 @@ export async function matchProducts(
   items: Item[],
 ): Promise<{ items: MatchedItem[] } | { rejected: string }> {
   if (items.length === 0) return { rejected: TRYTON.noItems() };
-  const codes = [...new Set(items.flatMap(({ sku }) => sku ?? []))];
+  const codes = [...new Set(items.flatMap(({ sku }) => (sku === null ? [] : spellingsOf(sku))))];
   const products = await session.search('product.product', [['code', 'in', codes]], FIELDS, productRow);
 
   const matches = items.map((item) => match(item, products));
@@ -38,12 +38,18 @@ export async function matchProducts(
   return { items: matches.filter((found) => typeof found !== 'string') };
 }
 
+/** As it is written, or else with single spaces. */
+function spellingsOf(sku: string): string[] {
+  return [sku, sku.replace(/ +/g, ' ')];
+}
+
 /** Gives the problem, in words, where there is one. */
 function match(item: Item, products: z.infer<typeof productRow>[]): MatchedItem | string {
   const { sku, name, quantity } = item;
   if (sku === null) return name === null ? TRYTON_ITEM.nameless() : TRYTON_ITEM.noCode({ name });
 
-  const withCode = products.filter(({ code }) => code === sku);
+  const spelling = spellingsOf(sku).find((each) => products.some(({ code }) => code === each));
+  const withCode = products.filter(({ code }) => code === spelling);
   if (withCode.length === 0) return TRYTON_ITEM.unknown({ sku });
   const [product, ...others] = withCode.filter(({ active }) => active);
   if (!product) return TRYTON_ITEM.inactive({ sku });
