@@ -67,7 +67,7 @@ export function sampleOrder(code: string, at: Date): PiedOrder {
     company: {
       companyName: 'Instaladora Exemplo Ltda',
       fantasyName: 'Instaladora Exemplo',
-      cnpj: '00.000.000/0001-00',
+      cnpj: '11.222.333/0001-00',
       address: ADDRESS,
       mainContact: {
         name: 'Contato',

@@ -20,12 +20,12 @@ export function oddTotalOf(order: StoredOrder): OddTotal | undefined {
 /** PIED does not say how its amounts add up, so the freight and the adjustment may each be in the total or not. */
 function isExplained({ totalCents, itemsCents }: OddTotal, content: Content): boolean {
   const [freight, adjustment] = [content.freight?.priceCents ?? 0, content.adjustmentCents ?? 0];
-  // An item with no price may account for any excess.
-  const isOpenEnded = content.items.some((item) => centsOf(item) === null);
-  return [0, freight, adjustment, freight + adjustment].some((added) => {
-    const excess = totalCents - itemsCents - added;
-    return (isOpenEnded && excess > 0) || Math.abs(excess) <= itemsCents * TOLERATED_SHARE;
-  });
+  const sums = [0, freight, adjustment, freight + adjustment].map((added) => itemsCents + added);
+  const fits = (cents: number): boolean =>
+    sums.some((sum) => Math.abs(cents - sum) <= itemsCents * TOLERATED_SHARE);
+  // An item with no price may account for any excess, but hardly for that of a lost decimal point.
+  const hasUnpriced = content.items.some((item) => centsOf(item) === null);
+  return fits(totalCents) || (hasUnpriced && totalCents > Math.min(...sums) && !fits(totalCents / 100));
 }
 
 function centsOf({ totalCents, unitCents, quantity }: Item): number | null {

@@ -21,10 +21,12 @@ export const taxIdField = z
 
 /**
  * What people type to get past a form: one digit repeated, as in 111.111.111-11 or 11.111.111/0001-91, a word, or a
- * few characters. It identifies nobody. The number must have no punctuation.
+ * few characters. So is 123.456.789 or a row of zeros, unless its check digits hold. It identifies nobody.
+ * The number must have no punctuation.
  */
 export function isPlaceholder(number: string): boolean {
-  return /^(0*(\d)\2*|([1-9])\3{7}\d{6}|\D*|.{0,4})$/.test(number);
+  if (/^(0*(\d)\2*|([1-9])\3{7}\d{6}|([1-9])\4{8}\d\d|\D*|.{0,4})$/.test(number)) return true;
+  return /^(12345678|00000000)/.test(number) && checkedKind(number) === null;
 }
 
 /** What a number with no punctuation is, by its check digits. Null if they are wrong, and for a CNPJ with letters. */

@@ -36,6 +36,9 @@ describe.concurrent('a tax number that identifies nobody', () => {
     { cpf: 'XXX.XXX.XXX-XX' },
     { cpf: 'não informado' },
     { cpf: '123' },
+    { cpf: '123.456.789-00' },
+    { cpf: '999.999.999-00' },
+    { cnpj: '00.000.000/0001-00' },
     { cnpj: '99.999.999/9999-99' },
     { cnpj: '11.111.111/0001-91' },
   ])('reaches no ERP: %j', async (number) => {

@@ -23,6 +23,7 @@ describe.concurrent('a total that the items do not explain', () => {
     [{ finalValue: 760 }, 'R$760.00'],
     [{ finalValue: 100, discount: 200 }, 'R$100.00'],
     [{ finalValue: 10, products: [...ITEMS.products, UNPRICED] }, 'R$10.00'],
+    [{ finalValue: 102_435, products: [...ITEMS.products, UNPRICED] }, 'R$102,435.00'],
   ])('waits for a person, who can send it as it is: %j', async ([fields, total]) => {
     const code = await paid({ ...ITEMS, ...fields });
     const { happened, toDo } = await fleet.caseOpens('order-stuck', code);
