@@ -30,6 +30,21 @@ alter table sales
   drop column voids, drop column void_due_at, drop column next_void_at, drop column last_answer;
 `;
 
+// The dropped columns also carried this rule.
+const keptSales = `
+create function refuse_refund_of_kept_sale() returns trigger language plpgsql as $$ begin
+  if exists (select from sales join refunds on (refunds.payment_id, sale_id) = (sales.payment_id, id)
+    where sales.payment_id = new.payment_id and kept and not is_partial) then
+    raise check_violation using message = 'kept_is_not_refunded: a sale that pays for a purchase may not be refunded whole';
+  end if;
+  return null;
+end $$;
+create trigger kept_is_not_refunded after insert on refunds for each row
+  when (not new.is_partial) execute function refuse_refund_of_kept_sale();
+create trigger kept_is_not_refunded after update on sales for each row
+  when (new.kept and not old.kept) execute function refuse_refund_of_kept_sale();
+`;
+
 const fence = `
 create function refuse_old_process() returns trigger language plpgsql as $$ begin
   raise exception 'This process is of an older release than the schema. Stop it, and start the new release';
@@ -50,4 +65,4 @@ create trigger written_with_revision before update on payments for each row
   when (new.revision = old.revision and new.state <> old.state) execute function refuse_old_process();
 `;
 
-export const oneWay = [records, clearedQuestions, sharing, fence].join('');
+export const oneWay = [records, clearedQuestions, sharing, keptSales, fence].join('');
