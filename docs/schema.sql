@@ -51,6 +51,16 @@ CREATE FUNCTION refuse_old_process() RETURNS trigger
   raise exception 'This process is of an older release than the schema. Stop it, and start the new release';
 end $$;
 
+CREATE FUNCTION refuse_refund_of_kept_sale() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$ begin
+  if exists (select from sales join refunds on (refunds.payment_id, sale_id) = (sales.payment_id, id)
+    where sales.payment_id = new.payment_id and kept and not is_partial) then
+    raise check_violation using message = 'kept_is_not_refunded: a sale that pays for a purchase may not be refunded whole';
+  end if;
+  return null;
+end $$;
+
 CREATE FUNCTION refuse_transition() RETURNS trigger
     LANGUAGE plpgsql
     AS $$ begin
@@ -421,6 +431,7 @@ CREATE TABLE orders (
     erased_at timestamp with time zone,
     erp_difference json,
     accepted_total_cents bigint,
+    delivered_total_cents bigint,
     kept_party text,
     CONSTRAINT call_is_followed_up CHECK (((state <> ALL (ARRAY['sending'::text, 'ambiguous'::text])) OR ((request_id IS NOT NULL) AND (sent_at IS NOT NULL) AND (due_at IS NOT NULL)))),
     CONSTRAINT delivered_has_time CHECK (((state = 'delivered'::text) = (delivered_at IS NOT NULL))),
@@ -487,6 +498,8 @@ COMMENT ON COLUMN orders.erased_at IS 'When its personal data was erased. It tak
 COMMENT ON COLUMN orders.erp_difference IS 'Of an escalated order: the sale with another total, or the cancelled one, that the ERP holds under its code.';
 
 COMMENT ON COLUMN orders.accepted_total_cents IS 'A total that its items do not explain, and that an operator said to send.';
+
+COMMENT ON COLUMN orders.delivered_total_cents IS 'The total at its last delivery, which the read-back expects whatever PIED has said since.';
 
 COMMENT ON COLUMN orders.kept_party IS 'Of an erased order, the party whose details stay. Null if both were erased.';
 
@@ -1258,6 +1271,10 @@ CREATE TRIGGER derive_changed_terms AFTER UPDATE OF purchase_id, request_id, cus
 CREATE TRIGGER derive_terms AFTER INSERT OR DELETE ON payments FOR EACH ROW EXECUTE FUNCTION derive_payment_terms();
 
 CREATE TRIGGER doubt_new_order BEFORE INSERT ON orders FOR EACH ROW EXECUTE FUNCTION doubt_new_order();
+
+CREATE TRIGGER kept_is_not_refunded AFTER INSERT ON refunds FOR EACH ROW WHEN ((NOT new.is_partial)) EXECUTE FUNCTION refuse_refund_of_kept_sale();
+
+CREATE TRIGGER kept_is_not_refunded AFTER UPDATE ON sales FOR EACH ROW WHEN ((new.kept AND (NOT old.kept))) EXECUTE FUNCTION refuse_refund_of_kept_sale();
 
 CREATE TRIGGER pending_only_if_never_sent BEFORE UPDATE ON payments FOR EACH ROW WHEN (((new.state = 'pending'::text) AND (old.state <> ALL (ARRAY['pending'::text, 'authorizing'::text])))) EXECUTE FUNCTION refuse_transition();
 

@@ -11,11 +11,12 @@ import { verdictOf, waitsFor, wantsFetch } from './gate.ts';
 import { contentOver, knownContent } from './known-content.ts';
 import { type Facts, isBacklog, isPaid, merge, newest } from './merge.ts';
 import { isErased, move, type Order, raise } from './order.ts';
-import { withStateCase } from './state-case.ts';
+import { withoutAnsweredCase, withStateCase } from './state-case.ts';
 
 /** Every change of an order: the rule, then all that follows from it. */
 export function applyRule(before: Order, rule: Rule<Order>, moment: Moment): Order {
-  const derived = withSearchColumns(deriveState(keepErased(rule(before, moment)), moment));
+  const ruled = withoutAnsweredCase(before, keepErased(rule(before, moment)));
+  const derived = withSearchColumns(deriveState(ruled, moment));
   const after = noticeLatePayment(before, derived);
   const isNews =
     mattersToOperator(after.steps) ||

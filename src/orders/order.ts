@@ -80,6 +80,7 @@ export function newOrder(code: string, now: Date): StoredOrder {
     keptParty: null,
     erpDifference: null,
     acceptedTotalCents: null,
+    deliveredTotalCents: null,
   };
 }
 

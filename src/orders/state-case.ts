@@ -88,15 +88,26 @@ function whyStuck(order: Order, moment: Moment): CaseDetails['order-stuck']['why
   return cause === 'fetch' ? 'incomplete' : cause;
 }
 
-/** The part of a case that decides its advice. When that changes, a new case takes its place, with a new alert. */
-export function gistOf(order: Order): string {
+/** The question that an order's case puts. When that changes, a new case takes its place, with a new alert. */
+export function questionOf(order: Order): string {
   const { concern, erpDifference } = order;
-  if (concern === null || concern === 'order-stranded') return String(concern);
-  return JSON.stringify([
-    concern,
-    concern === 'order-stuck' ? oddTotalOf(order) : reversalOf(order),
-    erpDifference,
-  ]);
+  return JSON.stringify([concern, concern === 'order-stuck' && oddTotalOf(order), concern && erpDifference]);
+}
+
+/** Once an odd total is corrected or accepted its case ends, and the order gets the usual time to be delivered. */
+export function withoutAnsweredCase(before: Order, after: Order): Order {
+  const isWaiting = before.state === 'queued' && after.state === 'queued';
+  return isWaiting && oddTotalOf(before) && !oddTotalOf(after)
+    ? { ...after, concern: null, reviewAt: null }
+    : after;
+}
+
+/** Whether PIED has reversed or reinstated an order whose case tells a person how to get it into the ERP. */
+export function hasNewReversal(before: Order, after: Order): boolean {
+  const advisesSending = !([null, 'order-stuck', 'order-stranded'] as Order['concern'][]).includes(
+    after.concern,
+  );
+  return advisesSending && reversalOf(before) !== reversalOf(after);
 }
 
 export function caseOf(order: Order, kind: StateCase, moment: Moment): NewCase {

@@ -21,8 +21,9 @@ import { joined } from './changes.ts';
 import { applyRule } from './derive-state.ts';
 import { type Order, type StoredOrder, withNoSteps } from './order.ts';
 import { findOrder, newestReadBackBy } from './queries.ts';
+import { reversalOf } from './reversal.ts';
 import { searchTermsOf } from './search.ts';
-import { caseOf, gistOf } from './state-case.ts';
+import { caseOf, hasNewReversal, questionOf } from './state-case.ts';
 
 const ORDERS: Table<Order> = {
   name: 'orders',
@@ -34,7 +35,8 @@ const ORDERS: Table<Order> = {
   columnsOf: ({ seq: _seq, steps: _steps, incidents: _incidents, ...columns }) => columns,
   writesBeside: (changes) => [searchTermsOf(changes)],
   nudgesOf,
-  changesCases: ({ before, after }) => gistOf(before) !== gistOf(after) || after.incidents.length > 0,
+  changesCases: ({ before, after }) =>
+    questionOf(before) !== questionOf(after) || hasNewReversal(before, after) || after.incidents.length > 0,
   writeCases,
 };
 
@@ -95,15 +97,23 @@ async function writeCases(tx: Tx, changes: readonly Change<Order>[]): Promise<vo
   const cases: CaseChange[] = [];
   for (const { before, after } of changes) {
     for (const incident of after.incidents) cases.push(await incidentChange(tx, incident));
-    if (gistOf(before) === gistOf(after)) continue;
-    cases.push({
-      subject: after.code,
-      from: before.concern,
-      to: after.concern && caseOf(after, after.concern, tx),
-      by: actionIn(after.steps),
-    });
+    cases.push(...(await stateCaseChanges(tx, before, after)));
   }
   await replaceCases(tx, cases);
+}
+
+async function stateCaseChanges(tx: Tx, before: Order, after: Order): Promise<CaseChange[]> {
+  const { code: subject, concern } = after;
+  if (questionOf(before) !== questionOf(after)) {
+    // An `order-differs` that a read-back opened is no concern, and must give way all the same.
+    const from = before.concern ?? concern;
+    return [{ subject, from, to: concern && caseOf(after, concern, tx), by: actionIn(after.steps) }];
+  }
+  const open =
+    concern && hasNewReversal(before, after) && (await findOpenCase(tx.db, { kind: concern, subject }));
+  if (!open) return [];
+  const details = { ...open.details, reversal: reversalOf(after) };
+  return [{ subject, from: concern, to: { kind: concern, subject, details } as NewCase }];
 }
 
 /** A new change must not hide behind the case of an earlier one: that case gives way to one for both. */

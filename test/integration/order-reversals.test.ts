@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { UNKNOWN_SKU } from '../../sandbox/erp.ts';
+import { RESET_BEFORE } from '../../sandbox/faults.ts';
 import { product } from '../../sandbox/pied/orders.ts';
 import { eventually } from '../support/eventually.ts';
-import { newCode, sharedFleet, updated } from '../support/fixtures.ts';
+import { newCode, sharedFleet, times, updated } from '../support/fixtures.ts';
 import { buttonOn } from '../support/forms.ts';
 
 const fleet = await sharedFleet({ env: { ORDER_STUCK_AFTER: '10m' } });
@@ -105,5 +106,18 @@ test('an order that was never paid also takes a confirmation, and a paid one tak
   expect([await fleet.order(unpaid), await fleet.order(paid)]).toMatchObject([
     { reversal: null },
     { reversal: null },
+  ]);
+});
+
+test("a reversal keeps the reason for the order's case", async () => {
+  const code = newCode();
+  erp.inserts.plan(code, ...times(3, () => RESET_BEFORE));
+  await pied.pay(code);
+  const { happened } = await fleet.caseOpens('order-escalated', code);
+  await reverse(code, { removed: true });
+  const [found] = await fleet.openCases(code);
+  expect([happened, found.happened]).toEqual([
+    expect.stringContaining('three times'),
+    expect.stringMatching(/three times.*removed or cancelled/),
   ]);
 });

@@ -38,6 +38,9 @@ describe.concurrent('a total that the items do not explain', () => {
     await fleet.post(`/v1/orders/${code}/enqueue`);
     await fleet.orderReaches(code, 'delivered');
     expect(erp.entriesOf(code)).toMatchObject([{ body: { totalCents: 100 * fields.finalValue } }]);
+    expect(
+      await fleet.sql("select status from cases where subject = $1 and kind = 'order-stuck'", code),
+    ).toEqual([{ status: 'closed' }]);
   });
 
   test.for([
@@ -153,6 +156,34 @@ describe.concurrent("where the ERP holds another sale under the order's code", (
     await paid({}, code);
     expect((await fleet.caseOpens('order-differs', code)).happened).toMatch(/R\$0\.07.*R\$10,900\.50/);
     expect([(await fleet.order(code)).state, fleet.insertsOf(code).length]).toEqual(['delivered', 1]);
+  });
+
+  test('a resend that meets the same sale gets a case of its own', async () => {
+    const code = newCode();
+    erp.lookups.plan(
+      code,
+      { answer: { status: 404 } },
+      { answer: { status: 200, body: { cancelled: true } } },
+    );
+    await paid({}, code);
+    await fleet.caseOpens('order-differs', code);
+    erp.entriesOf(code)[0].cancelled = true;
+    await fleet.post(`/v1/orders/${code}/resend`);
+    await fleet.orderReaches(code, 'escalated');
+    expect(await fleet.openCases(code)).toMatchObject([
+      { happened: expect.stringContaining('waits for a person') },
+    ]);
+  });
+
+  test('a total that PIED changes before the read-back is a change, and no difference', async () => {
+    const [code, changed] = [newCode(), latch()];
+    erp.lookups.plan(code, { answer: { status: 404 } }, { before: changed.opened });
+    await fleet.orderReaches(await paid({}, code), 'delivered');
+    await pied.save(code, { finalValue: 11_000 });
+    await fleet.caseOpens('order-changed', code);
+    changed.open();
+    await eventually(async () => Boolean((await fleet.order(code)).readBackAt));
+    expect(await fleet.openCases(code)).toMatchObject([{ kind: 'order-changed' }]);
   });
 
   test.for([{ totalCents: TOTAL }, {}])('a typed-in sale with %j counts as the order', async (sale) => {

@@ -26,20 +26,24 @@ export function readBackOf({ deliveredAt, asks, misses }: StoredOrder): Inquiry 
   return { callEndedAt: deliveredAt as Date, asks, misses };
 }
 
+function sentTotalOf({ baseline }: StoredOrder): number | null {
+  return baseline?.content.totalCents ?? null;
+}
+
 export function awaitReadBack(order: Order, erpId: string | undefined, { settings, now }: Moment): Order {
   const fresh = { ...order, erpId: erpId ?? null, asks: 0, misses: 0, readBackAt: null, missingSince: null };
   const readBackDueAt = settings.has.lookup
     ? nextAskAt(readBackOf(fresh), readBackRules(settings), now)
     : null;
-  return { ...fresh, readBackDueAt };
+  return { ...fresh, readBackDueAt, deliveredTotalCents: sentTotalOf(order) ?? order.totalCents };
 }
 
 /** The ERP may rightly hold the total that was sent, or the one that PIED has given since. */
 export function differenceOf(order: StoredOrder, found: Found): ErpDifference | null {
   const { erpId = null, totalCents: erpCents = null, cancelled = false } = found;
-  const totals = [order.totalCents, order.baseline?.content.totalCents ?? null].filter(
-    (cents) => cents !== null,
-  );
+  // After a delivery the baseline follows PIED.
+  const sent = order.state === 'delivered' ? order.deliveredTotalCents : sentTotalOf(order);
+  const totals = [order.totalCents, sent].filter((cents) => cents !== null);
   const isOtherTotal = erpCents !== null && totals.length > 0 && !totals.includes(erpCents);
   return cancelled || isOtherTotal ? { erpId, erpCents, orderCents: totals[0] ?? null, cancelled } : null;
 }

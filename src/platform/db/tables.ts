@@ -287,6 +287,8 @@ export interface OrdersTable {
   erpDifference: Json | null;
   /** A total that its items do not explain, and that an operator said to send. */
   acceptedTotalCents: number | null;
+  /** The total at its last delivery, which the read-back expects whatever PIED has said since. */
+  deliveredTotalCents: number | null;
   /** Of an erased order, the party whose details stay. Null if both were erased. */
   keptParty: 'customer' | 'installer' | null;
 }

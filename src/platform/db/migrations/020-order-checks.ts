@@ -1,7 +1,8 @@
 const totals = `
-alter table orders add column erp_difference json, add column accepted_total_cents bigint;
+alter table orders add column erp_difference json, add column accepted_total_cents bigint, add column delivered_total_cents bigint;
 comment on column orders.erp_difference is 'Of an escalated order: the sale with another total, or the cancelled one, that the ERP holds under its code.';
 comment on column orders.accepted_total_cents is 'A total that its items do not explain, and that an operator said to send.';
+comment on column orders.delivered_total_cents is 'The total at its last delivery, which the read-back expects whatever PIED has said since.';
 `;
 
 const erasure = `
