@@ -49,11 +49,6 @@ describe.concurrent('a poll', () => {
     ['500', { answer: { status: 500 } }, 'HTTP 500'],
     ['an HTML page', MAINTENANCE_PAGE, 'HTML page'],
     [
-      'Latin-1 with no declared character set',
-      { answer: { status: 200, body: Buffer.from('{"data":[{"code":"São"}],"totalItems":1}', 'latin1') } },
-      'not UTF-8',
-    ],
-    [
       'an error in a 200',
       { answer: { status: 200, body: { error: 'busy', data: { items: [], totalItems: 0 } } } },
       'with an error',
@@ -181,4 +176,17 @@ describe.concurrent('vigia poll', () => {
     fleet.pied.pages.always();
     expect(JSON.parse((await fleet.vigia('poll', '--json')).stdout).orders).toBe(1);
   });
+});
+
+test('an order in Latin-1 becomes an unreadable event, and the rest of its page is read', async ({
+  start,
+}) => {
+  const fleet = await start();
+  const [garbled, plain] = [newCode(), newCode()];
+  const page = JSON.stringify({ data: [{ code: garbled, name: 'São' }, { code: plain }], totalItems: 2 });
+  fleet.pied.pages.always({ answer: { status: 200, body: Buffer.from(page, 'latin1') } });
+  await fleet.post('/v1/poll');
+  await fleet.orderReaches(plain, 'captured');
+  expect((await fleet.caseOpens('event-unreadable')).happened).toContain('not UTF-8');
+  expect((await fleet.request('GET', `/v1/orders/${garbled}`)).status).toBe(404);
 });

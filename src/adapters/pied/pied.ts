@@ -5,7 +5,6 @@ import { retryAfterMs } from '../../calls/http.ts';
 import { isTooDeep, readJson } from '../../calls/json.ts';
 import { baseUrl, duration, token, words } from '../../platform/config/formats.ts';
 import type { Reader } from '../../platform/config/reader.ts';
-import { CALL } from '../../platform/messages/calls.ts';
 import { PIED } from '../../platform/messages/orders.ts';
 import { DAY } from '../../platform/time.ts';
 import type { Answer, SafeCall } from '../../ports/call.ts';
@@ -109,7 +108,6 @@ function readListing(answer: Answer, zone: string): Listing {
 
   const json = readJson(text);
   if (!json.ok) return failed(PIED.unreadable(json));
-  if (answer.isGarbled) return failed(PIED.unreadable({ problem: CALL.notUtf8() }));
   const { data } = envelope.safeParse(json.value);
   if (!data) return failed(PIED.noList());
 
@@ -118,9 +116,14 @@ function readListing(answer: Answer, zone: string): Listing {
     code: codeOf(order),
     ...timesOf(order, zone),
     fingerprint: fingerprintOf(order),
-    body: Buffer.from(isTooDeep(order) ? text : JSON.stringify(order)),
+    body: bodyOf(isTooDeep(order) ? text : JSON.stringify(order), answer),
   }));
   return { kind: 'page', orders, total: data.totalItems };
+}
+
+/** An order that held bytes which are not UTF-8 gets such bytes again, so that it is unreadable and the others are not. */
+function bodyOf(json: string, { isGarbled }: Answer): Buffer {
+  return Buffer.from(json, isGarbled && json.includes('\ufffd') ? 'latin1' : 'utf8');
 }
 
 const written = z.string().nullable().catch(null);
