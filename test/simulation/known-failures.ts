@@ -33,13 +33,6 @@ const KNOWN_FAILURES = {
     return !judge(payment, without, story).includes(harm);
   },
 
-  /** The repeat itself failed, so the first sale was taken for its late charge. */
-  'repeat-voids-first-sale': ({ harm, payment, ledger, story }) =>
-    harm === 'a good sale was voided' &&
-    isRepeatTakenForNew({ payment, ledger, story }) &&
-    !payment.confirmedAt &&
-    !payment.doubt,
-
   /** A new key took the purchase before the repeat. Redis was lost, or a query missed the sale after the grace. */
   'new-key-charged-again'({ harm, ledger, story: { isForgotten, isRedisLost, newKey }, settings }) {
     if (harm !== NO_PAYMENT || !isForgotten || !newKey) return false;

@@ -26,11 +26,9 @@ export function becomeAmbiguous(
   moment: Moment,
   callEndedAt = moment.now,
 ): Payment {
-  return move(
-    payment,
-    'ambiguous',
-    why,
-    moment,
-    inquiryBegun(callEndedAt, inquiryRules(moment.settings), moment.now),
-  );
+  return move(payment, 'ambiguous', why, moment, {
+    ...inquiryBegun(callEndedAt, inquiryRules(moment.settings), moment.now),
+    // It may repeat a forgotten payment, so a sale that turns up late may be one whose goods have shipped.
+    doubt: payment.asksFirst ? 'open' : payment.doubt,
+  });
 }
