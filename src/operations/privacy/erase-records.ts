@@ -19,11 +19,12 @@ import { withoutTexts } from './mentions.ts';
 
 // Erases orders and payments, with all that is filed under them. One that has not ended is left as it is.
 
-/** Erases those parties of each order that are the person. Gives the codes of the orders that it changed. */
+/** Erases those parties of each order that are the person, and every event but those to keep. Gives the codes that it changed. */
 export async function eraseOrders(
   tx: Tx,
   codes: readonly string[],
   isTheirs: IsTheirs,
+  keptEventIds: readonly string[],
   options?: ChangeOptions,
 ): Promise<string[]> {
   const isBilledToThem = new Map<string, boolean>();
@@ -43,9 +44,10 @@ export async function eraseOrders(
     tx,
     orders.filter(({ code }) => isBilledToThem.has(code)),
   );
-  await sql`update inbox set body = '' where order_code = any(${erased}::text[]) and body <> ''`.execute(
-    tx.db,
-  );
+  await sql`
+    update inbox set body = ''
+    where order_code = any(${erased}::text[]) and body <> '' and id <> all(${keptEventIds}::uuid[])
+  `.execute(tx.db);
   await eraseFiledUnder(tx, 'order', erased, (found, all) => {
     const sides = all.filter(({ subject }) => subject === found.subject).flatMap(sidesOf);
     const isTheirSide = (side: Side): boolean => {
@@ -97,7 +99,7 @@ export async function erasePayments(
 }
 
 /** Terms are only ever added, so each order starts again as if it were new, with all that is known of it. */
-async function resetSearchTerms({ db }: Tx, orders: readonly StoredOrder[]): Promise<void> {
+export async function resetSearchTerms({ db }: Tx, orders: readonly StoredOrder[]): Promise<void> {
   const seqs = orders.map(({ seq }) => seq);
   await sql`delete from order_terms where seq = any(${seqs}::bigint[])`.execute(db);
   const terms = searchTermsOf(

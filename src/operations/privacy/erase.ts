@@ -3,6 +3,7 @@ import { type Selectable, sql } from 'kysely';
 import pg from 'pg';
 import type { Runtime } from '../../calls/runtime.ts';
 import { lockForErasure, replaceBody } from '../../orders/inbox/erased-events.ts';
+import { findOrders } from '../../orders/queries.ts';
 import { inBatches } from '../../platform/batches.ts';
 import { type Database, LOCK_NOT_AVAILABLE } from '../../platform/db/database.ts';
 import type { ErasuresTable } from '../../platform/db/tables.ts';
@@ -10,7 +11,7 @@ import { type Tx, transact } from '../../platform/db/transaction.ts';
 import { Problem } from '../../platform/http/problem.ts';
 import type { Action } from '../../platform/http/route.ts';
 import { recordPrivacyDeed } from './deed.ts';
-import { eraseFiledUnder, eraseOrders, erasePayments } from './erase-records.ts';
+import { eraseFiledUnder, eraseOrders, erasePayments, resetSearchTerms } from './erase-records.ts';
 import { eventCleaner, findHoldings, type Holdings, readEvents, readRecords, recognizer } from './find.ts';
 import { removeJobs, requireRedis } from './jobs.ts';
 import type { Lookup } from './person.ts';
@@ -65,8 +66,10 @@ export async function erasePerson(
     let count = 0;
     for (const some of inBatches(payments, 200)) count += (await erasePayments(tx, some)).length;
     for (const some of inBatches(orders, 200))
-      count += (await eraseOrders(tx, some, recognizer(holdings))).length;
+      count += (await eraseOrders(tx, some, recognizer(holdings), holdings.keptEventIds)).length;
     if (count < orders.length + payments.length) throw changed();
+    for (const some of inBatches(holdings.staleTerms, 200))
+      await resetSearchTerms(tx, await findOrders(tx.db, some));
     await eraseFromOtherEvents(ctx, tx, holdings);
     // For two minutes the console keeps what it told an operator, which may quote the ERP or a reason.
     await tx.db.deleteFrom('presses').where('notice', 'is not', null).execute();
@@ -103,7 +106,8 @@ async function locked({ db }: Tx, holdings: Holdings): Promise<Holdings> {
   const [codes, ids] = [holdings.orders.map(({ code }) => code), holdings.payments.map(({ id }) => id)];
   await sql`set local lock_timeout = '5s'`.execute(db);
   await sql`select from payments where id = any(${ids}::uuid[]) order by id for no key update`.execute(db);
-  await sql`select from orders where code = any(${codes}::text[]) order by code for no key update`.execute(
+  const toLock = [...codes, ...holdings.staleTerms];
+  await sql`select from orders where code = any(${toLock}::text[]) order by code for no key update`.execute(
     db,
   );
   return { ...holdings, ...(await readRecords(db, codes, ids)) };

@@ -21,7 +21,7 @@ export async function expirePersonalData(ctx: Context, cutoff: Date): Promise<bo
     and not exists (select from cases where subject = ${subject} collate "default" and status = 'open' offset 0)`;
   const orders = await expire(
     ctx,
-    (tx, codes, options) => eraseOrders(tx, codes, () => true, options),
+    (tx, codes, options) => eraseOrders(tx, codes, () => true, [], options),
     (passed) => sql`
       select code as key from orders
       where (erased_at is null or kept_party is not null) and state in ('delivered', 'dismissed')

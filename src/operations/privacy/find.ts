@@ -1,18 +1,18 @@
 import { sql } from 'kysely';
 import type { Runtime } from '../../calls/runtime.ts';
-import { contentsOf } from '../../orders/erased.ts';
+import { contentsOf, partyIn } from '../../orders/erased.ts';
 import { CODES_IN_BODY } from '../../orders/inbox/erased-events.ts';
-import { codePattern, cutOrders } from '../../orders/inbox/raw-text.ts';
+import { codePattern, cutOrders, textOf } from '../../orders/inbox/raw-text.ts';
 import type { StoredOrder } from '../../orders/order.ts';
 import { findOrders } from '../../orders/queries.ts';
 import type { StoredPayment } from '../../payments/payment.ts';
 import { findPayments } from '../../payments/queries.ts';
 import { inBatches } from '../../platform/batches.ts';
 import type { Database } from '../../platform/db/database.ts';
-import type { Observation } from '../../ports/observation.ts';
+import { isNamed, type Observation } from '../../ports/observation.ts';
 import type { RawEvent } from '../../ports/order-source.ts';
 import { billedIn, customerOf, type Details, realTaxId, sidesOf } from './details.ts';
-import { mayHold } from './mentions.ts';
+import { mayHold, mentions } from './mentions.ts';
 import { addKey, identify, isPerson, type Keys, type Lookup, type Person } from './person.ts';
 import { isBlockOf, PARTY, partyBlocks } from './raw-parties.ts';
 import { idsWhere, scan } from './scan.ts';
@@ -24,10 +24,14 @@ export interface Holdings {
   details: Details[];
   orders: StoredOrder[];
   payments: StoredPayment[];
-  /** Of the events that note their order. */
+  /** Of the events that note their order, and that may hold them. */
   orderEventIds: string[];
+  /** Of the rest of those events, which stay. */
+  keptEventIds: string[];
   /** Of those that note none: unreadable ones, budgets, those still waiting, and those of the first release. */
   otherEventIds: string[];
+  /** The codes of others' orders that a search still finds by their tax number. Only that word goes. */
+  staleTerms: string[];
   /** What holds their tax number or e-mail address in some other way, such as in a note. It is left as it is. */
   possiblyTheirs: { orders: string[]; payments: string[]; events: string[] };
 }
@@ -38,7 +42,8 @@ export async function findHoldings(ctx: Runtime, lookup: Lookup): Promise<Holdin
   const { db } = ctx;
   const { person, keys } = await identify(ctx, lookup);
   const events = await eventsMentioning(ctx, person, keys);
-  const formerCodes = new Set([...events.partyOf, ...(await formerOrders(db, person))]);
+  const billedCodes = new Set([...events.customerOf, ...(await billedInCases(db, person))]);
+  const formerCodes = new Set([...billedCodes, ...events.installerOf]);
   for (const code of formerCodes) addKey(keys, 'codes', code);
 
   const mentioning = await readRecords(db, [...keys.codes], [...keys.paymentIds]);
@@ -51,8 +56,8 @@ export async function findHoldings(ctx: Runtime, lookup: Lookup): Promise<Holdin
   const details = distinct([...orders.flatMap(asParty), ...payments.map(customerOf)]);
 
   const codes = orders.map(({ code }) => code);
-  const { rows } = await sql<{ id: string }>`
-    select id from inbox where order_code = any(${codes}::text[]) and body <> '' order by id`.execute(db);
+  const ofOrders = await eventsOfOrders(ctx, orders, recognizer({ person, details }), billedCodes);
+  const staleTerms = others(await ordersWithStaleTerm(db, person), codes);
   const givesCode = sql`order_code is null and ${CODES_IN_BODY} && ${codes}::text[]`;
   const withCode = codes.length > 0 ? await idsWhere<string>(ctx, 'inbox', givesCode) : [];
   const withoutThem = eventCleaner(ctx, { person, orders });
@@ -65,8 +70,45 @@ export async function findHoldings(ctx: Runtime, lookup: Lookup): Promise<Holdin
     payments: others(mentioning.payments, payments).map(({ id }) => id),
     events: others(events.ofNoOrder, otherEventIds),
   };
-  const orderEventIds = rows.map(({ id }) => id);
-  return { person, details, orders, payments, orderEventIds, otherEventIds, possiblyTheirs };
+  return { person, details, orders, payments, ...ofOrders, otherEventIds, staleTerms, possiblyTheirs };
+}
+
+/** Every event of an order is its present customer's. For any other party, each event is read. */
+async function eventsOfOrders(
+  { db, systems }: Runtime,
+  orders: readonly StoredOrder[],
+  isTheirs: IsTheirs,
+  billedCodes: ReadonlySet<string>,
+): Promise<Pick<Holdings, 'orderEventIds' | 'keptEventIds'>> {
+  const { rows } = await sql<{ id: string; orderCode: string }>`
+    select id, order_code from inbox
+    where order_code = any(${orders.map(({ code }) => code)}::text[]) and body <> '' order by id`.execute(db);
+  const idsOf = (code: string): string[] => rows.filter((row) => row.orderCode === code).map(({ id }) => id);
+
+  const keptEventIds: string[] = [];
+  for (const order of orders.filter((some) => !isTheirs(partyIn(some, 'customer')))) {
+    const contents = contentsOf(order);
+    const wasBilled = billedCodes.has(order.code) || contents.some(({ customer }) => isTheirs(customer));
+    const asInstaller = contents.flatMap(({ installer }) =>
+      installer && isTheirs(installer) ? installer : [],
+    );
+    for await (const event of readEvents(db, idsOf(order.code))) {
+      const reading = systems.orderSource.readEvent(event);
+      if (reading.kind !== 'order') continue;
+      const { customer, installer } = reading.observation.content;
+      // With no billed party, an event may still have the order's name and the delivery address.
+      if (isTheirs(customer) || isTheirs(installer) || (wasBilled && !isNamed(customer))) continue;
+      if (!isNamed(installer) && asInstaller.some((party) => mentions(textOf(event.body), party))) continue;
+      keptEventIds.push(event.id);
+    }
+  }
+  return {
+    orderEventIds: others(
+      rows.map(({ id }) => id),
+      keptEventIds,
+    ),
+    keptEventIds,
+  };
 }
 
 function others<T>(all: readonly T[], own: readonly T[]): T[] {
@@ -107,20 +149,29 @@ export function recognizer({ person, details }: Pick<Holdings, 'person' | 'detai
   return (party) => isPerson(person, party) || (!realTaxId(party?.taxId) && names.has(party?.name ?? ''));
 }
 
-/** An order that has since passed to another party may still name them in a case, or in the words that find it. */
-async function formerOrders(db: Database, person: Person): Promise<string[]> {
-  const taxId = person.identifiers.find((identifier) => !identifier.includes('@'));
+const taxIdOf = ({ identifiers }: Person): string | undefined =>
+  identifiers.find((identifier) => !identifier.includes('@'));
+
+/** An order that has since been billed to another may still name them in a case. */
+async function billedInCases(db: Database, person: Person): Promise<string[]> {
+  const taxId = taxIdOf(person);
   if (!taxId) return [];
   const { rows: cases } = await sql<{ subject: string; details: unknown }>`
     select subject, details from cases where kind = 'order-changed' and ${mayHold(sql`details::text`, [taxId])}
   `.execute(db);
-  // A term that the order itself does not account for is left from an earlier party.
-  const { rows: found } = await sql<{ code: string }>`
+  const billing = cases.filter((some) => sidesOf(some).some((side) => isPerson(person, billedIn(side))));
+  return billing.map(({ subject }) => subject);
+}
+
+/** A term that the order no longer accounts for proves no party, since it may be left from an earlier name. */
+async function ordersWithStaleTerm(db: Database, person: Person): Promise<string[]> {
+  const taxId = taxIdOf(person);
+  if (!taxId) return [];
+  const { rows } = await sql<{ code: string }>`
     select code from order_terms join orders using (seq)
     where terms @@ ${taxId.toLowerCase()}::tsquery and not ${mayHold(sql`concat(code, facts)`, [taxId])}
   `.execute(db);
-  const billing = cases.filter((some) => sidesOf(some).some((side) => isPerson(person, billedIn(side))));
-  return [...billing.map(({ subject }) => subject), ...found.map(({ code }) => code)];
+  return rows.map(({ code }) => code);
 }
 
 /** Adds the orders whose events mention the person. Gives those of which an event makes them a party. */
@@ -128,10 +179,11 @@ async function eventsMentioning(
   ctx: Runtime,
   person: Person,
   keys: Keys,
-): Promise<{ partyOf: Set<string>; ofNoOrder: string[] }> {
+): Promise<{ customerOf: string[]; installerOf: string[]; ofNoOrder: string[] }> {
   const identifiers = [...person.identifiers, ...person.otherEmails];
-  const [partyOf, ids, ofNoOrder] = [new Set<string>(), [] as string[], [] as string[]];
-  if (identifiers.length === 0) return { partyOf, ofNoOrder };
+  const found = { customerOf: [] as string[], installerOf: [] as string[], ofNoOrder: [] as string[] };
+  if (identifiers.length === 0) return found;
+  const ids: string[] = [];
   const events = scan<{ id: string; orderCode: string | null }>(
     ctx,
     'inbox',
@@ -139,15 +191,17 @@ async function eventsMentioning(
   );
   for await (const { id, orderCode } of events) {
     ids.push(id);
-    if (orderCode === null) ofNoOrder.push(id);
+    if (orderCode === null) found.ofNoOrder.push(id);
     else addKey(keys, 'codes', orderCode);
   }
   for await (const event of readEvents(ctx.db, ids)) {
     const reading = ctx.systems.orderSource.readEvent(event);
-    if (reading.kind === 'order' && isPartyOf(person, reading.observation))
-      partyOf.add(reading.observation.code);
+    if (reading.kind !== 'order') continue;
+    const { code, content } = reading.observation;
+    if (isPerson(person, content.customer)) found.customerOf.push(code);
+    if (isPerson(person, content.installer)) found.installerOf.push(code);
   }
-  return { partyOf, ofNoOrder };
+  return found;
 }
 
 function isPartyOf(person: Person, { content }: Observation): boolean {

@@ -4,7 +4,7 @@ import type { Context } from '../../platform/context.ts';
 import type { Condition } from '../../platform/db/rows.ts';
 import { Problem } from '../../platform/http/problem.ts';
 import { type Details, realTaxId } from './details.ts';
-import { mayHold } from './mentions.ts';
+import { mayHold, wordsOf } from './mentions.ts';
 import { scan } from './scan.ts';
 
 // Who a request is about. A tax number names one person, and an e-mail address or a purchase leads to one.
@@ -19,8 +19,10 @@ export interface Lookup {
 export interface Person {
   /** The tax number, and the e-mail address if that was given. A party that has one of them is the person. */
   identifiers: string[];
-  /** Those seen beside their tax number and no other. They count only where there is no tax number. */
+  /** Those seen beside their tax number and no other. They count only with no tax number, and with one of `names`. */
   otherEmails: string[];
+  /** Those seen beside their tax number, as `plainName` gives them. */
+  names: string[];
   purchaseId: string | undefined;
 }
 
@@ -33,6 +35,7 @@ export interface Keys {
 interface Sighting {
   wing: keyof Keys;
   key: string;
+  name: string | null;
   taxId: string | null;
   email: string | null;
 }
@@ -49,10 +52,19 @@ export function addKey(keys: Keys, wing: keyof Keys, key: string): void {
   });
 }
 
-export function isPerson({ identifiers, otherEmails }: Person, details: Details | null | undefined): boolean {
+const plainName = (name: string | null | undefined): string => wordsOf(name).join(' ');
+
+export function isPerson(
+  { identifiers, otherEmails, names }: Person,
+  details: Details | null | undefined,
+): boolean {
   const taxId = realTaxId(details?.taxId);
   if (taxId) return identifiers.includes(taxId);
-  return [...identifiers, ...otherEmails].includes(details?.email?.toLowerCase() ?? '');
+  const email = details?.email?.toLowerCase() ?? '';
+  // Strangers share an address such as naotem@email.com.
+  return (
+    identifiers.includes(email) || (otherEmails.includes(email) && names.includes(plainName(details?.name)))
+  );
 }
 
 /** The person, and the orders and payments whose own rows mention them, as a party or not. */
@@ -62,13 +74,18 @@ export async function identify(ctx: Context, lookup: Lookup): Promise<{ person: 
   const identifiers = [taxId, email].filter((identifier) => identifier !== undefined);
   const keys: Keys = { codes: new Set(), paymentIds: new Set() };
 
-  const emails = new Set<string>();
+  const [emails, names, namesByEmail] = [new Set<string>(), new Set<string>(), new Set<string>()];
   for await (const seen of sightings(ctx, identifiers, purchaseId)) {
     addKey(keys, seen.wing, seen.key);
     const isBesideTaxId = taxId !== undefined && seen.taxId === taxId;
+    const name = plainName(seen.name);
+    if (name && isBesideTaxId) names.add(name);
+    if (name && seen.email === email) namesByEmail.add(name);
     if (isBesideTaxId && seen.email !== email && z.email().safeParse(seen.email).success)
       emails.add(seen.email as string);
   }
+
+  if (taxId && [...namesByEmail].some((name) => !names.has(name))) throw severalPeople();
 
   // An installer often types their own address on a customer's invoice.
   const withNoTaxId: Sighting[] = [];
@@ -78,7 +95,7 @@ export async function identify(ctx: Context, lookup: Lookup): Promise<{ person: 
     else withNoTaxId.push(seen);
   }
   for (const seen of withNoTaxId) if (emails.has(seen.email as string)) addKey(keys, seen.wing, seen.key);
-  return { person: { identifiers, otherEmails: [...emails], purchaseId }, keys };
+  return { person: { identifiers, otherEmails: [...emails], names: [...names], purchaseId }, keys };
 }
 
 async function taxIdBehind(ctx: Context, { email, purchaseId }: Lookup): Promise<string | undefined> {
@@ -86,14 +103,16 @@ async function taxIdBehind(ctx: Context, { email, purchaseId }: Lookup): Promise
   for await (const seen of sightings(ctx, email ? [email] : [], purchaseId)) {
     if (!seen.taxId || (email && seen.email !== email)) continue;
     found ??= seen.taxId;
-    if (found === seen.taxId) continue;
-    throw new Problem(409, 'several-people', {
-      en: 'This belongs to more than one CPF or CNPJ, so nothing was done. Ask by the CPF or CNPJ of the person.',
-      ptBR: 'Este dado pertence a mais de um CPF ou CNPJ, então nada foi feito. Peça pelo CPF ou CNPJ da pessoa.',
-    });
+    if (found !== seen.taxId) throw severalPeople();
   }
   return found;
 }
+
+const severalPeople = (): Problem =>
+  new Problem(409, 'several-people', {
+    en: 'This belongs to more than one person, so nothing was done. Ask by the CPF or CNPJ of the person.',
+    ptBR: 'Este dado pertence a mais de uma pessoa, então nada foi feito. Peça pelo CPF ou CNPJ da pessoa.',
+  });
 
 /** A placeholder is given as no tax number, since many people share it. */
 async function* sightings(
@@ -111,7 +130,7 @@ async function* storedSightings(
   purchaseId?: string,
 ): AsyncGenerator<Sighting> {
   const paymentsWhere = (condition: Condition): Condition => sql`
-    select 'paymentIds' as wing, id as key, customer_tax_id as tax_id, lower(customer_email) as email
+    select 'paymentIds' as wing, id as key, customer_name as name, customer_tax_id as tax_id, lower(customer_email) as email
     from payments where ${condition}`;
   if (purchaseId)
     yield* (await paymentsWhere(sql`purchase_id = ${purchaseId} and erased_at is null`).execute(ctx.db))
@@ -127,7 +146,8 @@ async function* storedSightings(
     ctx,
     'orders',
     (inRange) => sql`
-      select distinct 'codes' as wing, code as key, party ->> 'taxId' as tax_id, lower(party ->> 'email') as email
+      select distinct 'codes' as wing, code as key,
+        party ->> 'name' as name, party ->> 'taxId' as tax_id, lower(party ->> 'email') as email
       from orders left join jsonb_path_query(jsonb_build_array(facts, baseline), 'strict $.** ? (exists(@.taxId))') as party on true
       where ${inRange} and ${mayHold(inOrder, identifiers)}`,
   );

@@ -165,8 +165,8 @@ function viewOf({ say }: Visit, asked: Asked, result?: Found | 'malformed'): Vie
 function Person({ asked, holdings, unfinished }: Found & { asked: Asked }): VNode {
   const visit = useVisit();
   const { say } = visit;
-  const { orders, payments, otherEventIds } = holdings;
-  if (orders.length + payments.length + otherEventIds.length + unfinished.length === 0)
+  const { orders, payments, otherEventIds, staleTerms } = holdings;
+  if ([orders, payments, otherEventIds, staleTerms, unfinished].every(({ length }) => length === 0))
     return (
       <>
         <Card>
@@ -273,7 +273,7 @@ function Links({ to, pageOf }: { to: string[]; pageOf: (subject: string) => stri
 
 function Held({ holdings }: { holdings: Holdings }): VNode {
   const { say, money, number } = useVisit();
-  const { person, details, orders, payments, orderEventIds, otherEventIds } = holdings;
+  const { person, details, orders, payments, orderEventIds, otherEventIds, staleTerms } = holdings;
   const known = (field: 'name' | 'taxId' | 'email'): string[] =>
     distinct(details.flatMap((some) => some[field] ?? []));
   const parts = {
@@ -303,6 +303,13 @@ function Held({ holdings }: { holdings: Holdings }): VNode {
           [say('CPF or CNPJ', 'CPF ou CNPJ'), known('taxId').map(taxId).join(' · ')],
           ['E-mail', known('email').join(' · ')],
           [say('Events from PIED', 'Eventos da PIED'), number(orderEventIds.length + otherEventIds.length)],
+          [
+            say(
+              "Others' orders that a search finds by the number",
+              'Pedidos de outros que a busca acha pelo documento',
+            ),
+            staleTerms.length > 0 && <Links to={staleTerms} pageOf={orderPage} />,
+          ],
         ]}
       />
       <p />
