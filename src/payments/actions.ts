@@ -8,9 +8,10 @@ import type { Why } from '../records/history.ts';
 import { refusingStale, requireVersion } from '../records/stale.ts';
 import { stateName } from '../records/state-names.ts';
 import { isIn } from '../records/states.ts';
-import { chargesInDoubt, settleDoubt } from './doubt.ts';
-import { endFileCharges, fileChargesOwed, keepSale } from './file-charges.ts';
+import { chargesInDoubt, fileChargesToDecide, settleDoubt } from './doubt.ts';
+import { dropFileCharge, endFileCharges, keepSale } from './file-charges.ts';
 import {
+  type FileCharge,
   isDisputed,
   move,
   note,
@@ -32,19 +33,29 @@ interface PaymentAction {
   apply: (payment: Payment, why: Why<'operator'>, moment: Moment) => Payment;
 }
 
+/** The charge that pays for the purchase, if it is confirmed while only a statement shows one. */
+function fileChargeToKeep({ fileCharges, amountCents }: StoredPayment): FileCharge | undefined {
+  return fileCharges?.find((charge) => !charge.refundedAt && charge.amountCents === amountCents);
+}
+
+function mayBeConfirmedUnseen(payment: StoredPayment): boolean {
+  if (payment.neverConfirm || payment.refunds.length > 0) return false;
+  if (payment.doubt !== 'open' || payment.state === 'ambiguous') return payment.state === 'ambiguous';
+  return (
+    payment.state === 'escalated' ||
+    (isIn(payment, 'declined', 'cancelled') && Boolean(fileChargeToKeep(payment)))
+  );
+}
+
 /** What an operator can do to a payment. Whatever they decide, the acquirer is still asked. */
 export const PAYMENT_ACTIONS = {
   confirm: {
     summary:
       "Confirm an ambiguous payment that the acquirer's portal shows as charged, or keep a charge that is in doubt",
-    isAllowed: (payment) =>
-      chargesInDoubt(payment).length > 0 ||
-      ((payment.state === 'ambiguous' || (payment.state === 'escalated' && payment.doubt === 'open')) &&
-        !payment.neverConfirm &&
-        payment.refunds.length === 0),
+    isAllowed: (payment) => chargesInDoubt(payment).length > 0 || mayBeConfirmedUnseen(payment),
     apply(payment, why, moment) {
       const [charge] = chargesInDoubt(payment);
-      const kept = charge ? keepSale(payment, charge) : payment;
+      const kept = charge ? keepSale(payment, charge) : dropFileCharge(payment, fileChargeToKeep(payment));
       const cause = payment.state === 'ambiguous' ? why.cause : 'kept';
       // The operator has seen what the queries so far missed, so only later misses speak against the charge.
       return move(kept, 'confirmed', { ...why, cause }, moment, { ...watched(moment, 0), misses: 0 });
@@ -77,9 +88,9 @@ export const PAYMENT_ACTIONS = {
   'mark-refunded': {
     summary:
       'Record that the money of the oldest unfinished refund has gone back, where no query can prove it',
-    isAllowed: (payment) => idleRefund(payment) !== undefined || fileChargesOwed(payment).length > 0,
+    isAllowed: (payment) => idleRefund(payment) !== undefined || fileChargesToDecide(payment).length > 0,
     apply(payment, why, moment) {
-      const [refund, [charge]] = [idleRefund(payment), fileChargesOwed(payment)];
+      const [refund, [charge]] = [idleRefund(payment), fileChargesToDecide(payment)];
       const noted = note(payment, { ...why, cause: 'mark-refunded' });
       if (!refund) return endFileCharges(noted, (other) => other === charge, 'operator', moment);
       // If it repeats a refund that the database forgot, that one was taken for the acquirer's own.

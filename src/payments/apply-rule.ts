@@ -3,7 +3,7 @@ import { mattersToOperator } from '../records/history.ts';
 import { isIn } from '../records/states.ts';
 import type { Rule } from '../records/writer.ts';
 import { chargesInDoubt, settleDoubt } from './doubt.ts';
-import { fileChargesOwed } from './file-charges.ts';
+import { fileChargesLeft } from './file-charges.ts';
 import { passTime } from './pass-time.ts';
 import { isDisputed, type Payment } from './payment.ts';
 import { currentRefunds, refundsOwed } from './refunds/refund.ts';
@@ -26,7 +26,7 @@ export function applyRule(before: Payment, rule: Rule<Payment>, moment: Moment):
 function refundsDiffer(before: Payment, after: Payment): boolean {
   const summaryOf = (payment: Payment): string => {
     const owed = refundsOwed(payment).map(({ number }) => number);
-    const inFilesOnly = fileChargesOwed(payment).length;
+    const inFilesOnly = fileChargesLeft(payment).length;
     return JSON.stringify([
       payment.refunds.filter(({ isPartial }) => isPartial).map(({ refundedAt }) => Boolean(refundedAt)),
       owed,

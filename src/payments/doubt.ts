@@ -2,7 +2,16 @@ import { endedBy } from '../calls/attempt.ts';
 import type { Moment } from '../platform/db/transaction.ts';
 import { earliest, latest, plus } from '../platform/time.ts';
 import { isIn } from '../records/states.ts';
-import { cameToNothing, move, type Payment, type Sale, type StoredPayment, watched } from './payment.ts';
+import { fileChargesLeft } from './file-charges.ts';
+import {
+  cameToNothing,
+  type FileCharge,
+  move,
+  type Payment,
+  type Sale,
+  type StoredPayment,
+  watched,
+} from './payment.ts';
 import { refundOf, refundsOwed, withRefund } from './refunds/refund.ts';
 import { attemptOf, becomeAmbiguous } from './sales/attempt.ts';
 import { OPEN } from './states.ts';
@@ -94,6 +103,11 @@ export function chargesInDoubt(payment: StoredPayment): Sale[] {
     : payment.sales
         .filter((sale) => mayHaveBeenKept(payment, sale))
         .toSorted((a, b) => isWrong(a) - isWrong(b));
+}
+
+/** The statement's charges that a person may mark as refunded. A sale in doubt may be one of them, so it is decided first. */
+export function fileChargesToDecide(payment: StoredPayment): FileCharge[] {
+  return chargesInDoubt(payment).length > 0 ? [] : fileChargesLeft(payment);
 }
 
 export function settleDoubt(payment: Payment): Payment {

@@ -36,14 +36,24 @@ export function chargeWithTidOf({ fileCharges }: StoredPayment, sale: Sale): Fil
   return fileCharges?.find(({ tid }) => tid === comparableTid(sale.tid ?? '') && tid !== null);
 }
 
-/** That one, or else one that may be this sale because a TID is lacking. */
+/** Where a TID is lacking, only the amount tells a statement's charge from a sale. */
+export function mayBeSale(
+  { tid, amountCents }: Pick<FileCharge, 'tid' | 'amountCents'>,
+  sale: Sale,
+): boolean {
+  return tid && sale.tid ? tid === comparableTid(sale.tid) : amountCents === sale.amountCents;
+}
+
+/** The statement's charge that is surely this sale, or else one that may be. */
 export function likeliestFileCharge(payment: StoredPayment, sale: Sale): FileCharge | undefined {
   // If a sale was voided in the portal, that is the refund which the operator marked.
   const isMarkSpent = payment.sales.some(
     ({ id, status }) => status === 'voided' && !payment.refunds.some(({ saleId }) => saleId === id),
   );
+  // Nobody repays a hold.
+  const mayTakeMark = !isMarkSpent && sale.status !== 'held';
   const mayBeSame = (charge: FileCharge): boolean =>
-    (!charge.tid || !sale.tid) && !(isMarkSpent && isMarked(charge));
+    mayBeSale(charge, sale) && (mayTakeMark || !isMarked(charge));
   return chargeWithTidOf(payment, sale) ?? payment.fileCharges?.find(mayBeSame);
 }
 
@@ -52,16 +62,50 @@ export function dropFileCharge(payment: Payment, dropped: FileCharge | undefined
   return { ...payment, revealedAt: null, ...(dropped && { fileCharges: left.length > 0 ? left : null }) };
 }
 
+/** The sale takes the place of the statement's charge, and takes its chargeback, which a query may not list. */
+export function replaceFileCharge(payment: Payment, charge: FileCharge | undefined, sale: Sale): Payment {
+  const chargedBackCents = Math.max(sale.chargedBackCents, charge?.chargedBackCents ?? 0);
+  return withSale(dropFileCharge(payment, charge), sale.id, { chargedBackCents });
+}
+
 /** A statement's charge that may be the kept sale needs no record of its own. A marked one waits for the sale that it repaid. */
 export function keepSale(payment: Payment, sale: Sale): Payment {
   const charge = likeliestFileCharge(payment, sale);
-  return withSale(dropFileCharge(payment, isMarked(charge) ? undefined : charge), sale.id, { kept: true });
+  return withSale(replaceFileCharge(payment, isMarked(charge) ? undefined : charge, sale), sale.id, {
+    kept: true,
+  });
+}
+
+/** Those of a decided payment that have not gone back. */
+export function fileChargesLeft(payment: StoredPayment): FileCharge[] {
+  return isIn(payment, ...OPEN) ? [] : (payment.fileCharges ?? []).filter(({ refundedAt }) => !refundedAt);
 }
 
 /** While the purchase may yet be confirmed, a charge is not wrongful. */
 export function fileChargesOwed(payment: StoredPayment): FileCharge[] {
-  if (isIn(payment, ...OPEN) || payment.doubt === 'open') return [];
-  return (payment.fileCharges ?? []).filter(({ refundedAt }) => !refundedAt);
+  return payment.doubt === 'open' ? [] : fileChargesLeft(payment);
+}
+
+/** A chargeback ends a statement's charge. Zero undoes the chargeback, and the charge stands again. */
+export function disputeFileCharge(
+  payment: Payment,
+  tid: string | null,
+  cents: number,
+  { now }: Moment,
+): Payment {
+  const disputed = payment.fileCharges?.find(
+    (charge) => charge.tid === tid && (cents > 0 ? !charge.refundedAt : charge.chargedBackCents),
+  );
+  if (!payment.fileCharges || !disputed) return payment;
+  const patch = {
+    refundedAt: cents > 0 ? now.toISOString() : null,
+    isShownBack: cents > 0,
+    chargedBackCents: Math.min(cents, disputed.amountCents),
+  };
+  const fileCharges = payment.fileCharges.map((charge) =>
+    charge === disputed ? { ...charge, ...patch } : charge,
+  );
+  return { ...payment, fileCharges, revealedAt: null };
 }
 
 export function endFileCharges(

@@ -25,6 +25,8 @@ export interface FileCharge {
   refundedAt: string | null;
   /** The acquirer showed it reversed. Without this, `refundedAt` is an operator's mark. */
   isShownBack?: boolean;
+  /** The reversal was a chargeback. */
+  chargedBackCents?: number;
 }
 
 /** A security code is never stored with the card: the web that took it holds it in memory. */

@@ -2,7 +2,7 @@ import { MISSES_NEEDED } from '../calls/inquiry.ts';
 import type { NewCase } from '../cases/kinds.ts';
 import type { Moment } from '../platform/db/transaction.ts';
 import { earliest, earliestOf, isDue, msBetween, plus } from '../platform/time.ts';
-import { chargesInDoubt } from './doubt.ts';
+import { chargesInDoubt, fileChargesToDecide } from './doubt.ts';
 import { fileChargesOwed } from './file-charges.ts';
 import { sendBy, warnAt } from './pass-time.ts';
 import type { Payment, StateCase } from './payment.ts';
@@ -43,7 +43,10 @@ function stateCaseOf(payment: Payment, moment: Moment): StateCase | null {
   if (refundsOwed(payment).some(({ attempts, help }) => help || attempts > VOIDS_BEFORE_HELP))
     return 'refund-refused';
   if (isConfirmedInVain(payment, moment)) return 'payment-uncharged';
-  if (payment.state === 'escalated' || chargesInDoubt(payment).length > 0) return 'payment-escalated';
+  const hasChargeInDoubt =
+    chargesInDoubt(payment).length > 0 ||
+    (payment.doubt === 'open' && fileChargesToDecide(payment).length > 0);
+  if (payment.state === 'escalated' || hasChargeInDoubt) return 'payment-escalated';
   return payment.state === 'ambiguous' && moment.now >= warnAt(payment) ? 'payment-unresolved' : null;
 }
 

@@ -139,10 +139,16 @@ export function viewOf(settings: Settings, payment: StoredPayment): PaymentView 
 
 function messageOf({ say }: Language, payment: StoredPayment, sale: Sale | undefined): string {
   const { state, reason, acceptedAt, resolveBy, declineCode } = payment;
-  const anyCharge = say(
-    'Any charge that appears for it will be refunded.',
-    'Qualquer cobrança que aparecer por ele será estornada.',
-  );
+  const anyCharge =
+    payment.doubt === 'open'
+      ? say(
+          'If a charge appears for it, the store will review it.',
+          'Se aparecer uma cobrança por ele, a loja vai analisá-la.',
+        )
+      : say(
+          'Any charge that appears for it will be refunded.',
+          'Qualquer cobrança que aparecer por ele será estornada.',
+        );
   switch (state) {
     case 'pending':
     case 'authorizing':

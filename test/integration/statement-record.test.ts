@@ -45,6 +45,29 @@ describe.concurrent("finance's record", () => {
     ]);
   });
 
+  test.for([
+    ['mark-refunded', 'declined', 1],
+    ['confirm', 'confirmed', 0],
+  ])(
+    'has a case for a charge in doubt that only a statement shows, which %s ends',
+    async ([action, state, reported], { start }) => {
+      const fleet = await fleetAt(start, NOON);
+      const payment = await fleet.paymentReaches(await fleet.pay('invalid'), 'declined');
+      await fleet.sql(`update payments set doubt = 'open', revision = revision + 1`);
+      fleet.cielo.add({ merchantOrderId: payment.requestId, amount: 129_900, visibleAt: Infinity });
+      await fleet.apply();
+      expect((await fleet.caseOpens('payment-escalated')).toDo).toContain('only a statement shows');
+      expect(await page(fleet, `/payments/${payment.id}`)).toMatch(
+        /Keep the charge.*Mark R\$1,299.00 as refunded/s,
+      );
+      expect(await report(fleet)).toEqual([]);
+
+      expect((await fleet.post(`/v1/payments/${payment.id}/${action}`)).json.state).toBe(state);
+      expect(await report(fleet)).toHaveLength(reported);
+      expect((await fleet.openCases()).map(({ kind }) => kind)).not.toContain('payment-escalated');
+    },
+  );
+
   test('has one refund of a charge that was repaid by hand before any query showed it', async ({ start }) => {
     const fleet = await fleetAt(start, NOON);
     const payment = await fleet.paymentReaches(await fleet.pay('invalid'), 'declined');

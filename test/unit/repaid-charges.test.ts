@@ -4,8 +4,11 @@ import { PAYMENT_ACTIONS } from '../../src/payments/actions.ts';
 import { applyRule } from '../../src/payments/apply-rule.ts';
 import { fileChargesOwed } from '../../src/payments/file-charges.ts';
 import { refundsOwed } from '../../src/payments/refunds/refund.ts';
+import { beginVoid } from '../../src/payments/refunds/void-outcomes.ts';
 import { applySales } from '../../src/payments/sales/apply-sales.ts';
+import { judge } from '../../src/payments/statements/judge.ts';
 import { applyFinding } from '../../src/payments/statements/rules.ts';
+import { viewOf } from '../../src/payments/view.ts';
 import { MINUTE } from '../../src/platform/time.ts';
 
 const { settings } = await wire({
@@ -143,4 +146,110 @@ test('a person is not asked to repay a hold that a statement shows captured, and
   const payment = play(cancel, query({ A: 'held' }), lateInFile('A'), query({ A: 'voided' }));
   expect(standingOf(payment)).toMatchObject({ toVoid: [], toRepayByHand: 0 });
   expect(payment.sales).toMatchObject([{ wasCharged: true }]);
+});
+
+test.for([
+  ['shows it charged, and then voided', [query({ A: 'held' }), lateInFile(null), query({ A: 'charged' })]],
+  ['shows it voided', [query({ A: 'held' }), lateInFile(null)]],
+  ['had shown it denied', [query({ A: 'held' }), query({ A: 'denied' }), lateInFile('A')]],
+  [
+    'had shown it denied, and the file has no TID',
+    [query({ A: 'held' }), query({ A: 'denied' }), lateInFile(null), query({ A: 'charged' })],
+  ],
+])('a captured hold that was voided is not also repaid by hand when a query %s', ([, rules]) => {
+  expect(standingOf(play(cancel, ...rules, query({ A: 'voided' })))).toMatchObject({
+    toVoid: [],
+    toRepayByHand: 0,
+  });
+});
+
+test('a captured hold explains one charge with no TID, and not two', () => {
+  const files = [lateInFile(null), secondInFile(null)];
+  const payment = play(
+    cancel,
+    query({ A: 'held' }),
+    ...files,
+    query({ A: 'charged' }),
+    query({ A: 'voided' }),
+  );
+  expect(standingOf(payment)).toEqual(ends('refunded', { toRepayByHand: 1 }));
+});
+
+const otherAmount = (payment, moment) => {
+  const sales = [{ id: 'W', tid: 'W', status: 'charged', amountCents: 900, isCancelling: false }];
+  return applySales(payment, { sales, complete: false, asOf: moment.now, why: { cause: 'found' } }, moment);
+};
+
+test.for([
+  ['a hold beside it', [query({ H: 'held', A: 'charged' })], ['H']],
+  ['a sale of another amount', [otherAmount, query({ A: 'charged' })], ['W']],
+  ['the hold that it once was', [query({ A: 'held' }), query({ A: 'charged' })], []],
+])('a mark with no TID goes to the charge, and not to %s', ([, rules, toVoid]) => {
+  expect(standingOf(play(cancel, lateInFile(null), mark, ...rules)).toVoid).toEqual(toVoid);
+});
+
+const inDoubt = (payment) => ({ ...payment, doubt: 'open' });
+
+test.for([
+  ['after', [cancel, lateInFile('A')]],
+  ['before', [lateInFile('A'), cancel]],
+])('a charge in doubt that only a statement shows, %s the cancellation, waits for a person', ([, rules]) => {
+  const payment = play(inDoubt, ...rules);
+  expect(payment).toMatchObject({ state: 'cancelled', concern: 'payment-escalated' });
+  expect(standingOf(payment)).toEqual(ends('cancelled'));
+});
+
+test.for([
+  ['marked', [mark], ends('cancelled')],
+  ['marked, and then shown', [mark, query({ A: 'charged' })], ends('refunded')],
+  ['kept', [confirm], ends('confirmed')],
+  ['kept, and then shown', [confirm, query({ A: 'charged' })], ends('confirmed', { kept: 'A' })],
+  ['kept beside a second one', [secondInFile('B'), confirm], ends('confirmed', { toRepayByHand: 1 })],
+])('a charge in doubt that only a statement shows can be %s', ([, rules, ending]) => {
+  const payment = play(inDoubt, cancel, lateInFile('A'), ...rules);
+  expect([standingOf(payment), payment.concern]).toEqual([ending, null]);
+});
+
+test('a charge in doubt that was repaid cannot be kept', () => {
+  expect(PAYMENT_ACTIONS.confirm.isAllowed(play(inDoubt, cancel, lateInFile('A'), mark))).toBe(false);
+});
+
+test('a charge in doubt that a statement reveals makes an open page stale', () => {
+  const seen = { ...play(inDoubt, cancel), steps: [] };
+  expect(applyRule(seen, lateInFile('A'), { settings, now: new Date(5 * MINUTE) }).version).toBe(
+    seen.version + 1,
+  );
+});
+
+test('a customer is promised no refund of a charge that may be kept', () => {
+  expect(viewOf(settings, play(cancel)).message).toMatch(/refunded|estornada/);
+  expect(viewOf(settings, play(inDoubt, cancel)).message).not.toMatch(/refunded|estornada/);
+});
+
+/** A file's chargeback of sale A, or its undoing if the amount is below zero. */
+const chargebackInFile = (chargebackCents) => (payment, moment) => {
+  const line = { tid: 'A', isSale: false, amountCents: 500, isCancelled: false, cancelledCents: 0 };
+  const suspect = { requestId: 'r', paymentId: 'p', tids: ['A'], inFile: [{ ...line, chargebackCents }] };
+  return judge(suspect, payment, false).reduce(
+    (current, found) => applyFinding(current, found, moment),
+    payment,
+  );
+};
+const tryVoid = (payment, moment) =>
+  beginVoid(payment, payment.refunds[0], { id: 'v', until: new Date(60 * MINUTE) }, 0, moment);
+
+test('a chargeback of a charge that only a statement shows stops its void once a query shows the sale', () => {
+  const disputed = [cancel, lateInFile('A'), chargebackInFile(500)];
+  expect(standingOf(play(...disputed))).toEqual(ends('cancelled'));
+  expect(play(...disputed, query({ A: 'charged' }), tryVoid).refunds).toMatchObject([
+    { attempts: 0, help: 'disputed' },
+  ]);
+});
+
+test('once that chargeback is undone, the charge is owed again', () => {
+  const undone = [cancel, lateInFile('A'), chargebackInFile(500), chargebackInFile(-500)];
+  expect(standingOf(play(...undone))).toEqual(ends('cancelled', { toRepayByHand: 1 }));
+  expect(play(...undone, query({ A: 'charged' }), tryVoid).refunds).toMatchObject([
+    { attempts: 1, help: null },
+  ]);
 });

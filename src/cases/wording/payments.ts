@@ -1,7 +1,7 @@
 import type { Language } from '../../platform/language.ts';
 import type { CaseKind, Purchase, Trouble } from '../kinds.ts';
 import { forgottenSale, paymentInDoubt } from './recovery.ts';
-import { lastAnswer, type Wording } from './types.ts';
+import { lastAnswer, type Wording, type Words } from './types.ts';
 
 export function which({ say, money }: Language, { purchaseId, requestId, amountCents }: Purchase): string {
   return say(
@@ -26,6 +26,15 @@ function troubleWords({ say }: Language, { calls, unanswered }: Trouble): string
     `${unanswered} sales in a row got no clear answer. If asking finds none of them, sales go one at a time, and a payment that waits two minutes is declined with no charge.`,
     `${unanswered} vendas seguidas ficaram sem resposta clara. Se a consulta não encontrar nenhuma, as vendas vão uma por vez, e um pagamento que esperar dois minutos é recusado sem cobrança.`,
   );
+}
+
+function decidedInDoubt(language: Language, id: string, details: Purchase): Words {
+  const words = paymentInDoubt(language, id, which(language, details));
+  const byHand = language.say(
+    "Vigia cannot void a charge that only a statement shows: refund that in the acquirer's portal, and mark it as refunded.",
+    'O Vigia não consegue estornar uma cobrança que só um extrato mostra: estorne-a no portal do adquirente, e marque como estornada.',
+  );
+  return { ...words, toDo: `${words.toDo} ${byHand}` };
 }
 
 type Kinds = Extract<
@@ -55,7 +64,7 @@ export const paymentWording: Wording<Kinds> = {
 
   'payment-escalated': (language, id, details) =>
     details.inDoubt
-      ? paymentInDoubt(language, id, which(language, details))
+      ? decidedInDoubt(language, id, details)
       : {
           title: language.say('Payment unknown past its deadline', 'Pagamento sem resultado após o prazo'),
           happened: language.say(

@@ -1,6 +1,6 @@
 import type { Moment } from '../../platform/db/transaction.ts';
 import { plus } from '../../platform/time.ts';
-import { dropFileCharge, isMarked, likeliestFileCharge } from '../file-charges.ts';
+import { dropFileCharge, isMarked, likeliestFileCharge, replaceFileCharge } from '../file-charges.ts';
 import {
   type FileCharge,
   type Payment,
@@ -108,7 +108,7 @@ export function oweRefund(
       ? { callEndedAt: now, nextVoidAt: plus(now, settings.timings.voids.ownCancellation) }
       : { dueAt: now };
   const owing = addRefund(
-    dropFileCharge(payment, charge),
+    replaceFileCharge(payment, charge, sale),
     sale,
     { ...request, ...first, cause, foundAt },
     moment,

@@ -54,7 +54,8 @@ function wrongfulCharges(
       charge.cause = 'second-sale' or ${wasPaidAgain(sql`"foundAt"`)}
     from payments,
       json_to_recordset(file_charges) as charge (tid text, "amountCents" bigint, cause text, "foundAt" timestamptz, "refundedAt" timestamptz)
-    where file_charges is not null and state not in ('pending', 'authorizing', 'ambiguous') and doubt is distinct from 'open'
+    where file_charges is not null and state not in ('pending', 'authorizing', 'ambiguous')
+      and (doubt is distinct from 'open' or "refundedAt" is not null)
       and "foundAt" >= ${from} and "foundAt" < ${to}`;
 }
 

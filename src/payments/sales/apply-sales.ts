@@ -4,7 +4,14 @@ import { comparableTid } from '../../ports/statements.ts';
 import type { Why } from '../../records/history.ts';
 import { isIn } from '../../records/states.ts';
 import { mayHaveBeenKept, mayHaveBeenRefunded } from '../doubt.ts';
-import { chargeWithTidOf, endFileCharges, isMarked, keepSale } from '../file-charges.ts';
+import {
+  chargeWithTidOf,
+  endFileCharges,
+  isMarked,
+  keepSale,
+  likeliestFileCharge,
+  replaceFileCharge,
+} from '../file-charges.ts';
 import {
   cameToNothing,
   move,
@@ -40,7 +47,9 @@ export interface SalesNews {
 export function applySales(payment: Payment, news: SalesNews, moment: Moment): Payment {
   const sales = news.sales.filter((shown) => news.complete || !endsKeptSale(payment, shown));
   const seen = sales.reduce(recordSale, recordDecline(payment, news, moment));
-  const judged = sales.reduce((current, shown) => keepOrRefund(current, shown, news, moment), seen);
+  const holds = payment.sales.filter(({ id, wasCharged }) => !wasCharged && refundOf(payment, id));
+  const captured = holds.reduce((current, { id }) => followCapture(current, id, moment), seen);
+  const judged = sales.reduce((current, shown) => keepOrRefund(current, shown, news, moment), captured);
   const followed = sales.reduce(
     (current, shown) =>
       followReversals(
@@ -110,6 +119,16 @@ function recordSale(
   };
 }
 
+/** A hold that is being voided may turn out to be a statement's charge, which is then not repaid a second time. */
+function followCapture(payment: Payment, holdId: string, moment: Moment): Payment {
+  const sale = payment.sales.find(({ id }) => id === holdId) as Sale;
+  const charge = sale.wasCharged ? likeliestFileCharge(payment, sale) : undefined;
+  if (!charge) return payment;
+  return isMarked(charge)
+    ? recordMarkedRefund(payment, sale, charge, moment)
+    : replaceFileCharge(payment, charge, sale);
+}
+
 function keepOrRefund(payment: Payment, shown: ShownSale, { asOf, why }: SalesNews, moment: Moment): Payment {
   const sale = payment.sales.find(({ id }) => id === shown.id) as Sale;
   const inFile = chargeWithTidOf(payment, sale);
@@ -147,7 +166,10 @@ function followReversals(
   const disputedCents = (shown.chargedBackCents ?? 0) - sale.undisputedCents;
   const disputed =
     disputedCents > sale.chargedBackCents ? recordChargeback(payment, sale, disputedCents, 'query') : payment;
-  if (refundOf(payment, sale.id)) return disputed;
+  if (refundOf(payment, sale.id)) {
+    const inFile = sale.status === 'voided' && chargeWithTidOf(payment, sale);
+    return endFileCharges(disputed, (charge) => charge === inFile, 'acquirer', moment);
+  }
 
   // The merchant may have voided one of two sales, and then the other pays for the purchase.
   const isOnlySale =

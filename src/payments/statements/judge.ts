@@ -100,9 +100,12 @@ function reversalsOf(
 ): [Finding['kind'], number][] {
   const { tid, isCancelled, cancelledCents, chargebackCents } = inFile;
   const sale = reversedSale(payment, tid);
-  const endsFileCharge = payment.fileCharges?.some((charge) => !charge.refundedAt && charge.tid === tid);
-  if (!sale || !stands(sale))
-    return endsFileCharge && isReversed(inFile) ? [['cancellation', inFile.amountCents]] : [];
+  if (!sale || !stands(sale)) {
+    const charge = payment.fileCharges?.find((other) => other.tid === tid);
+    if (charge?.chargedBackCents && chargebackCents < 0) return [['chargeback-undone', -chargebackCents]];
+    if (!charge || charge.refundedAt || !isReversed(inFile)) return [];
+    return [chargebackCents > 0 ? ['chargeback', chargebackCents] : ['cancellation', inFile.amountCents]];
+  }
 
   const isWhole = cancelledCents >= sale.amountCents;
   const isUnclear = isWhole && sale.kept && (payment.refunds.length > 0 || needsQuery);

@@ -1,7 +1,7 @@
 import type { Moment } from '../../platform/db/transaction.ts';
 import { comparableTid } from '../../ports/statements.ts';
 import { isIn } from '../../records/states.ts';
-import { addFileCharge, endFileCharges } from '../file-charges.ts';
+import { addFileCharge, disputeFileCharge, endFileCharges, mayBeSale } from '../file-charges.ts';
 import { move, note, type Payment, recheck, type Sale, stands, watched, withSale } from '../payment.ts';
 import { countVoided } from '../refunds/proof.ts';
 import { currentRefund } from '../refunds/refund.ts';
@@ -32,15 +32,11 @@ export function applyFinding(payment: Payment, finding: Finding, moment: Moment)
         ? cancellationShown(payment, sale, finding.amountCents, moment)
         : endFileCharges(payment, ({ tid }) => tid === finding.tid, 'acquirer', moment);
     case 'chargeback':
-    case 'chargeback-undone':
-      return sale
-        ? recordChargeback(
-            payment,
-            sale,
-            finding.kind === 'chargeback' ? finding.amountCents : 0,
-            'statement',
-          )
-        : payment;
+    case 'chargeback-undone': {
+      const cents = finding.kind === 'chargeback' ? finding.amountCents : 0;
+      const disputed = disputeFileCharge(payment, finding.tid, cents, moment);
+      return sale ? recordChargeback(disputed, sale, cents, 'statement') : disputed;
+    }
     default:
       return payment;
   }
@@ -56,7 +52,10 @@ export function chargeRevealed(
   const sale = tid === null ? undefined : reversedSale(payment, tid);
   if (sale?.tid && sale.wasCharged) return asking;
   // A hold that was captured after all. Vigia is voiding it, so nobody must be asked to repay it by hand.
-  if (sale?.tid && currentRefund(payment, sale.id)) return withSale(asking, sale.id, { wasCharged: true });
+  const hold = payment.sales.find(
+    (own) => !own.wasCharged && currentRefund(payment, own.id) && mayBeSale({ tid, amountCents }, own),
+  );
+  if (hold) return withSale(asking, hold.id, { wasCharged: true });
   return addFileCharge(
     asking,
     { tid, amountCents, cause: kind === 'duplicate-charge' ? 'second-sale' : 'late-charge' },

@@ -3,8 +3,7 @@ import { roleToClose } from '../../cases/cases.ts';
 import { HOLD_ROLES, type Hold, type HoldStanding, holdInWords } from '../../cases/holds.ts';
 import type { Case } from '../../cases/queries.ts';
 import { PAYMENT_ACTIONS, type PaymentActionName } from '../../payments/actions.ts';
-import { chargesInDoubt } from '../../payments/doubt.ts';
-import { fileChargesOwed } from '../../payments/file-charges.ts';
+import { chargesInDoubt, fileChargesToDecide } from '../../payments/doubt.ts';
 import type { StoredPayment } from '../../payments/payment.ts';
 import { sumOfCents } from '../../payments/refunds/refund.ts';
 import { refundableCents } from '../../payments/refunds/request.ts';
@@ -127,7 +126,8 @@ export function paymentButtons({ say, money }: Visit, payment: StoredPayment): B
   const charges = chargesInDoubt(payment);
   const [charge] = charges;
   const amount = money(sumOfCents(charges) || refundableCents(payment) || payment.amountCents);
-  const owed = money((idleRefund(payment) ?? fileChargesOwed(payment)[0] ?? payment).amountCents);
+  const [fileCharge] = fileChargesToDecide(payment);
+  const owed = money((idleRefund(payment) ?? fileCharge ?? payment).amountCents);
   const buttons: Record<PaymentActionName, Omit<Button, 'to' | 'role'>> = {
     cancel: {
       label: actionName({ say }, 'cancel'),
@@ -143,7 +143,8 @@ export function paymentButtons({ say, money }: Visit, payment: StoredPayment): B
             ),
     },
     confirm: {
-      label: charge ? say('Keep the charge', 'Manter a cobrança') : actionName({ say }, 'confirm'),
+      label:
+        charge || fileCharge ? say('Keep the charge', 'Manter a cobrança') : actionName({ say }, 'confirm'),
       warning:
         charge !== undefined &&
         charges.length > 1 &&

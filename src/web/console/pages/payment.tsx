@@ -132,9 +132,10 @@ function StockCard({ payment, items }: { payment: StoredPayment; items: Item[] }
 }
 
 /** Only an answered query says that the acquirer has no sale, and only as of its time. */
-function whyNoSale({ say, time }: Visit, history: readonly HistoryEntry[]): string {
+export function whyNoSale({ say, time }: Visit, history: readonly HistoryEntry[]): string {
   const last = history.findLast(
-    ({ to, cause }) => to === 'ambiguous' || cause === 'query-missed' || cause === 'query-failed',
+    ({ from, to, cause }) =>
+      (to === 'ambiguous' && from !== to) || cause === 'query-missed' || cause === 'query-failed',
   );
   if (!last) return say('Vigia knows of none.', 'O Vigia não conhece nenhuma.');
   return last.cause === 'query-missed'
@@ -166,6 +167,7 @@ function markedAt({ say, time }: Visit, at: Date | string): string {
 
 function fileStandingOf(visit: Visit, charge: FileCharge): string {
   const [{ say }, { refundedAt }, tid] = [visit, charge, charge.tid ?? '–'];
+  if (charge.chargedBackCents) return wordFor(visit, 'charged-back');
   if (isMarked(charge)) return markedAt(visit, charge.refundedAt);
   return refundedAt
     ? say('Given back', 'Estornado')
