@@ -37,6 +37,10 @@ const play = (...rules) =>
     AMBIGUOUS,
   );
 
+/** Applies several rules in one minute. */
+const inTurn = (rules) => (payment, moment) =>
+  rules.reduce((current, rule) => applyRule(current, rule, moment), payment);
+
 const act = (name) => (payment, moment) => {
   expect(PAYMENT_ACTIONS[name].isAllowed(payment), name).toBe(true);
   return PAYMENT_ACTIONS[name].apply(payment, { cause: 'operator', operator: 'admin' }, moment);
@@ -157,7 +161,7 @@ test.for([
     [query({ A: 'held' }), query({ A: 'denied' }), lateInFile(null), query({ A: 'charged' })],
   ],
 ])('a captured hold that was voided is not also repaid by hand when a query %s', ([, rules]) => {
-  expect(standingOf(play(cancel, ...rules, query({ A: 'voided' })))).toMatchObject({
+  expect(standingOf(play(cancel, inTurn(rules), query({ A: 'voided' })))).toMatchObject({
     toVoid: [],
     toRepayByHand: 0,
   });
@@ -185,7 +189,7 @@ test.for([
   ['a sale of another amount', [otherAmount, query({ A: 'charged' })], ['W']],
   ['the hold that it once was', [query({ A: 'held' }), query({ A: 'charged' })], []],
 ])('a mark with no TID goes to the charge, and not to %s', ([, rules, toVoid]) => {
-  expect(standingOf(play(cancel, lateInFile(null), mark, ...rules)).toVoid).toEqual(toVoid);
+  expect(standingOf(play(cancel, lateInFile(null), mark, inTurn(rules))).toVoid).toEqual(toVoid);
 });
 
 const inDoubt = (payment) => ({ ...payment, doubt: 'open' });
@@ -194,7 +198,7 @@ test.for([
   ['after', [cancel, lateInFile('A')]],
   ['before', [lateInFile('A'), cancel]],
 ])('a charge in doubt that only a statement shows, %s the cancellation, waits for a person', ([, rules]) => {
-  const payment = play(inDoubt, ...rules);
+  const payment = play(inDoubt, inTurn(rules));
   expect(payment).toMatchObject({ state: 'cancelled', concern: 'payment-escalated' });
   expect(standingOf(payment)).toEqual(ends('cancelled'));
 });
@@ -206,7 +210,7 @@ test.for([
   ['kept, and then shown', [confirm, query({ A: 'charged' })], ends('confirmed', { kept: 'A' })],
   ['kept beside a second one', [secondInFile('B'), confirm], ends('confirmed', { toRepayByHand: 1 })],
 ])('a charge in doubt that only a statement shows can be %s', ([, rules, ending]) => {
-  const payment = play(inDoubt, cancel, lateInFile('A'), ...rules);
+  const payment = play(inDoubt, cancel, lateInFile('A'), inTurn(rules));
   expect([standingOf(payment), payment.concern]).toEqual([ending, null]);
 });
 
