@@ -31,7 +31,7 @@ export function openSecurityCodes(redis: Connection, key: Buffer | undefined, lo
   const channelOf = (name: string): string => `vigia:${redis.options.db}:security-code:${name}`;
   const [wanted, given, used] = [channelOf('wanted'), channelOf('given'), channelOf('used')];
   const held = new Map<string, { sealed: string; expiry: NodeJS.Timeout }>();
-  const news = new EventEmitter();
+  const news = new EventEmitter().setMaxListeners(0);
   let isDraining = false;
 
   function drop(paymentId: string): void {

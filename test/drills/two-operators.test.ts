@@ -196,7 +196,7 @@ describe.skipIf(!CHROMIUM)('in Chromium, with two operators', () => {
     await open(theirs, reversed.path);
     await pied.save(reversed.subject, { payment: { type: 'pix', status: 'refunded' } });
     await eventually(async () => !(await fleet.order(reversed.subject)).paid);
-    expect(await press(theirs, 'Enqueue')).toContain('PIED shows it as not paid');
+    expect(await press(theirs, 'Enqueue')).toContain('PIED shows it as no longer paid');
     await fleet.drain();
     expect([dismissed.calls(), reversed.calls()]).toEqual([1, 1]);
   });

@@ -63,6 +63,11 @@ export const SAFEGUARDS = {
     cuts: [["move(payment, 'cancelled'", "move(settleDoubt(payment), 'cancelled'"]],
     harm: /good sale was voided/,
   },
+  'repeat-in-doubt': {
+    file: 'src/payments/sales/attempt.js',
+    cuts: [['payment.asksFirst ?', 'false ?']],
+    harm: /good sale was voided/,
+  },
   'partial-once': {
     file: 'src/payments/refunds/proof.js',
     cuts: [['const mayGoAgain =', '$& true ||']],
