@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Runtime } from '../../calls/runtime.ts';
 import { ordersInDoubt } from '../../orders/doubt-store.ts';
 import { orderSummary, summaryOf } from '../../orders/routes.ts';
-import { chargesInDoubt } from '../../payments/doubt.ts';
+import { chargesInDoubt, fileChargesToDecide } from '../../payments/doubt.ts';
 import { paymentsInDoubt } from '../../payments/queries.ts';
 import { paymentView, viewOf } from '../../payments/view.ts';
 import { type Route, route } from '../../platform/http/route.ts';
@@ -42,7 +42,7 @@ export const recoveryRoutes: Route<Runtime>[] = [
       const { items, total } = await paymentsInDoubt(db, LISTED);
       const payments = items.map((payment) => ({
         ...viewOf(settings, payment),
-        isCharged: chargesInDoubt(payment).length > 0,
+        isCharged: chargesInDoubt(payment).length + fileChargesToDecide(payment).length > 0,
       }));
       const orders = await ordersInDoubt(db, LISTED);
       return {

@@ -11,7 +11,7 @@ import {
 import { LISTED } from '../../../operations/recovery/routes.ts';
 import { ordersInDoubt } from '../../../orders/doubt-store.ts';
 import type { StoredOrder } from '../../../orders/order.ts';
-import { chargesInDoubt } from '../../../payments/doubt.ts';
+import { chargesInDoubt, fileChargesToDecide } from '../../../payments/doubt.ts';
 import type { StoredPayment } from '../../../payments/payment.ts';
 import { paymentsInDoubt } from '../../../payments/queries.ts';
 import { Problem, parseInput } from '../../../platform/http/problem.ts';
@@ -52,7 +52,7 @@ export const recoveryPage: ConsolePage = async (ctx, visit) => {
     [
       say('Next', 'Próximo passo'),
       (payment) =>
-        chargesInDoubt(payment).length > 0
+        chargesInDoubt(payment).length + fileChargesToDecide(payment).length > 0
           ? say('Keep or refund its charge', 'Manter ou estornar a cobrança')
           : say('Vigia is asking', 'O Vigia está consultando'),
     ],
