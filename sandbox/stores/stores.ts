@@ -74,7 +74,8 @@ export async function startPostgres({ durable = false, replicaOf }: PostgresOpti
 export async function backUp(url: string): Promise<() => Promise<void>> {
   const run = (program: string, args: string[]): PromiseWithChild<{ stdout: Buffer }> =>
     promisify(execFile)(join(ensurePrograms().postgres, program), [`--dbname=${url}`, ...args], {
-      env,
+      // Web stays up here, and may deadlock with the restore. Its statement must be the one to give way.
+      env: { ...env, PGOPTIONS: '-c deadlock_timeout=60s' },
       encoding: 'buffer',
       maxBuffer: Infinity,
     });

@@ -58,6 +58,8 @@ describe.concurrent('payments', () => {
     const { cielo } = fleet;
     await Promise.all([fleet.stock('KIT', 12), fleet.runRoles(['payments'])]);
     const answers = times(12, latch);
+    // A query would confirm a sale whose answer is three seconds late.
+    cielo.queryFaults.always({ answer: { status: 503 } });
     cielo.saleFaults.plan(null, ...answers.map(({ opened }) => ({ after: opened })));
     await Promise.all(times(12, () => fleet.pay('approved', { items: [{ sku: 'KIT', quantity: 1 }] })));
     await eventually(() => cielo.sales.length === 12);
@@ -69,6 +71,7 @@ describe.concurrent('payments', () => {
     skipped = 50_000;
     await keepDeadlines(fleet.ctx);
     answers[11].open();
+    cielo.queryFaults.always();
 
     const { total: confirmed } = await fleet.get('/v1/payments?state=confirmed');
     await fleet.countReaches('payments', 'refunded', 12 - confirmed);

@@ -50,7 +50,10 @@ async function ordersInEveryTrouble() {
   erp.lookups.always((code) => ({ [unsent]: MAINTENANCE_PAGE })[code]);
   pied.fetches.always((code) => ({ [unfetched]: MAINTENANCE_PAGE })[code]);
   erp.inserts.plan(lost, RESET_BEFORE);
-  for (const code of [unsent, unfetched, lost]) await pied.pay(code);
+  for (const code of [unsent, lost]) await pied.pay(code);
+  // Changed too long ago for a poll to list it, so that only its fetch could complete it.
+  await pied.save(unfetched, { lastUpdate: ago(6 * DAY) });
+  await pied.pay(unfetched, { lastUpdate: ago(5 * DAY) });
   await fleet.post(`/v1/orders/${newCode()}/mark-entered`, REASON);
   await fleet.webhook('{');
   await fleet.webhook(updated({ code: newCode(), products: [{ quantity: 'dez' }] }));
