@@ -439,7 +439,7 @@ CREATE TABLE orders (
     CONSTRAINT inquiry_has_start CHECK (((state <> ALL (ARRAY['ambiguous'::text, 'escalated'::text])) OR (call_ended_at IS NOT NULL))),
     CONSTRAINT mark_can_be_undone CHECK (((NOT (delivered_by IS DISTINCT FROM 'operator'::text)) = (marked_from IS NOT NULL))),
     CONSTRAINT orders_delivered_by_check CHECK ((delivered_by = ANY (ARRAY['insert'::text, 'lookup'::text, 'operator'::text]))),
-    CONSTRAINT orders_kept_party_check CHECK ((kept_party = ANY (ARRAY['customer'::text, 'installer'::text]))),
+    CONSTRAINT orders_kept_party_check CHECK ((kept_party = ANY (ARRAY['customer'::text, 'installer'::text, 'former'::text]))),
     CONSTRAINT orders_state_check CHECK ((state = ANY (ARRAY['captured'::text, 'queued'::text, 'sending'::text, 'ambiguous'::text, 'escalated'::text, 'rejected'::text, 'delivered'::text, 'dismissed'::text]))),
     CONSTRAINT orders_unsent_check CHECK ((unsent = ANY (ARRAY['recent'::text, 'backlog'::text]))),
     CONSTRAINT queued_is_known CHECK (((state <> 'queued'::text) OR ((facts IS NOT NULL) AND (due_since IS NOT NULL)))),
@@ -501,7 +501,7 @@ COMMENT ON COLUMN orders.accepted_total_cents IS 'A total that its items do not 
 
 COMMENT ON COLUMN orders.delivered_total_cents IS 'The total at its last delivery, which the read-back expects whatever PIED has said since.';
 
-COMMENT ON COLUMN orders.kept_party IS 'Of an erased order, the party whose details stay. Null if both were erased.';
+COMMENT ON COLUMN orders.kept_party IS 'Of an erased order, the party whose details stay: former if only an earlier party may be left, and null if nobody is.';
 
 ALTER TABLE orders ALTER COLUMN seq ADD GENERATED ALWAYS AS IDENTITY (
     SEQUENCE NAME orders_seq_seq

@@ -289,8 +289,8 @@ export interface OrdersTable {
   acceptedTotalCents: number | null;
   /** The total at its last delivery, which the read-back expects whatever PIED has said since. */
   deliveredTotalCents: number | null;
-  /** Of an erased order, the party whose details stay. Null if both were erased. */
-  keptParty: 'customer' | 'installer' | null;
+  /** Of an erased order, the party whose details stay: former if only an earlier party may be left, and null if nobody is. */
+  keptParty: 'customer' | 'installer' | 'former' | null;
 }
 
 export interface OutboxTable {

@@ -6,8 +6,8 @@ comment on column orders.delivered_total_cents is 'The total at its last deliver
 `;
 
 const erasure = `
-alter table orders add column kept_party text check (kept_party in ('customer', 'installer'));
-comment on column orders.kept_party is 'Of an erased order, the party whose details stay. Null if both were erased.';
+alter table orders add column kept_party text check (kept_party in ('customer', 'installer', 'former'));
+comment on column orders.kept_party is 'Of an erased order, the party whose details stay: former if only an earlier party may be left, and null if nobody is.';
 drop index orders_to_erase;
 create index orders_to_erase on orders (first_seen_at)
   where (erased_at is null or kept_party is not null) and state in ('delivered', 'dismissed');
