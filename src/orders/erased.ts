@@ -62,6 +62,9 @@ export function withoutErased(order: StoredOrder, content: Content): Content {
   return erasedRoles(order).reduce(withoutParty, content);
 }
 
+/** For `erase`, in place of one person. Nothing else is sure to leave no former party in a case or an older version. */
+export const EVERYONE = (): boolean => true;
+
 /**
  * Takes a person out of each version of the order, and leaves any other party. The order counts as erased only if
  * they are still a party. The sent body and the ERP's answer go whole, since they do not keep the parties apart.
@@ -77,7 +80,7 @@ export function erase(order: Order, isTheirs: (party: Party | null) => boolean, 
     ...order,
     ...(gone.length > 0 && {
       erasedAt: order.erasedAt ?? now,
-      keptParty: ROLES.find((role) => !gone.includes(role)) ?? null,
+      keptParty: ROLES.find((role) => !gone.includes(role)) ?? (isTheirs === EVERYONE ? null : 'former'),
     }),
     facts: facts && withContent(facts, withoutThem),
     baseline: baseline && { ...baseline, content: withoutThem(baseline.content) },

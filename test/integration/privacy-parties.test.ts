@@ -1,5 +1,7 @@
 import { describe, expect } from 'vitest';
 import { PAID } from '../../sandbox/pied/pied.ts';
+import { applyRetention } from '../../src/operations/retention.ts';
+import { DAY } from '../../src/platform/time.ts';
 import { dumpOf, placesWith } from '../support/dumps.ts';
 import { newCode, sharedFleet, test, times, updated } from '../support/fixtures.ts';
 import { endedOrder, endedPayment, newPerson } from '../support/people.ts';
@@ -128,4 +130,25 @@ describe('the events that do not hold the person stay', () => {
     expect((await ask('erase', { taxId: person.cpf })).orders).toEqual([code]);
     expect([await eventsOf(code), await placesOf(person)]).toEqual([kept, []]);
   });
+});
+
+test('retention erases a former customer, after both present parties were erased', async ({ start }) => {
+  const own = await start({ env: { PERSONAL_DATA_RETENTION: '30d', ORDER_STUCK_AFTER: '10m' } });
+  const [former, person] = times(2, newPerson);
+  const code = await endedOrder(own, former.asCustomer);
+  const rebilled = updated(own.pied.put(code, { ...person.asCustomer, ...person.asInstaller }));
+  await own.webhook(rebilled);
+  const { id } = await own.caseOpens('order-changed', code);
+  await own.post(`/v1/cases/${id}/close`, { reason: 'corrected' });
+  expect((await ask('erase', { taxId: person.cpf }, own)).orders).toEqual([code]);
+  await own.webhook(updated(own.pied.put(code)));
+  await own.drain();
+  expect(await placesOf(person, own)).toEqual([]);
+  expect(await placesOf(former, own)).toContain('cases');
+
+  await own.stopRoles();
+  const expire = () => applyRetention({ ...own.ctx, now: () => new Date(Date.now() + 31 * DAY) });
+  await expire();
+  expect(await placesOf(former, own)).toEqual([]);
+  expect(await own.sql('select kept_party from orders')).toEqual([{ kept_party: null }]);
 });

@@ -1,4 +1,5 @@
 import { sql } from 'kysely';
+import { EVERYONE } from '../../orders/erased.ts';
 import { lockForErasure } from '../../orders/inbox/erased-events.ts';
 import { firstIdAt } from '../../orders/inbox/events.ts';
 import { IS_DEALT_WITH } from '../../orders/inbox/reprocess.ts';
@@ -21,7 +22,7 @@ export async function expirePersonalData(ctx: Context, cutoff: Date): Promise<bo
     and not exists (select from cases where subject = ${subject} collate "default" and status = 'open' offset 0)`;
   const orders = await expire(
     ctx,
-    (tx, codes, options) => eraseOrders(tx, codes, () => true, [], options),
+    (tx, codes, options) => eraseOrders(tx, codes, EVERYONE, [], options),
     (passed) => sql`
       select code as key from orders
       where (erased_at is null or kept_party is not null) and state in ('delivered', 'dismissed')
