@@ -16,6 +16,9 @@ const ADDRESS = {
 };
 const SITE = { ...ADDRESS, street: 'Estrada do Sítio', number: '7', complement: 'Galpão 2' };
 
+// Tryton on SQLite gave this when a session was removed during a call.
+const SESSION_GONE = 'You are trying to write to records "11" of "Session" that don\'t exist anymore.';
+
 let tryton;
 let connector;
 
@@ -212,6 +215,7 @@ describe.skipIf(!TRYTOND).for(BACKENDS)('Tryton on %s', (backend) => {
       [403, '', 'turned-away'],
       [429, '', 'turned-away'],
       [502, '', 'unknown'],
+      [200, JSON.stringify({ error: ['UserError', [SESSION_GONE, '', null]] }), 'unknown'],
       [200, '<html>Em manutenção</html>', 'unknown'],
       [200, '{"id":1,"result":[]}', 'unknown'],
       [200, '{"id":1,"error":["boom","Traceback (most recent call last)"]}', 'unknown'],

@@ -16,6 +16,8 @@ const userError = z.object({
     z.unknown(),
   ),
 });
+// Tryton renews a session after the call has committed, and raises a UserError if another call has just removed it.
+const ABOUT_SESSION = /"(Session|Sessão)"/;
 const otherError = z.object({ error: z.array(z.unknown()) });
 const success = z.object({ result: z.unknown().refine((result) => result !== undefined) });
 
@@ -41,7 +43,10 @@ export function readReply({ status, text }: Answer): Reply {
   const refusal = userError.safeParse(body);
   if (refusal.success) {
     const [message, description] = refusal.data.error[1];
-    return { kind: 'refused', words: [message, description].filter(Boolean).join(' ') };
+    const words = [message, description].filter(Boolean).join(' ');
+    return ABOUT_SESSION.test(message)
+      ? { kind: 'failed', words: asTheyCame(words) }
+      : { kind: 'refused', words };
   }
   // Any other error is the text of a Python exception, which may quote SQL, a session key or a traceback.
   if (otherError.safeParse(body).success) return { kind: 'failed', words: TRYTON.crashed() };
