@@ -40,16 +40,20 @@ describe.for(RELEASES)('in an upgrade from release $name', (release) => {
   }) => {
     const deployment = await run(release);
     const { released, current, cielo, erp } = deployment;
+    // Its other roles would take the jobs that bring an order to the queue, and fail on them.
+    await released.kill('worker');
+    await released.start('dispatch payments');
     const toRefund = await takePayment(released);
     await current.migrate();
     const before = unsafeCalls(deployment);
 
-    // The current roles take the order as far as the old worker's dispatch queue.
     await current.start('web', 'normalize upsert scheduler');
     const [code, toCharge] = [await sendOrder(current), await current.pay('approved')];
     await refund(current, toRefund);
+    // A job that fails is logged, and the sweep may then remove it.
     const hasTried = async (queue, subject) =>
-      (await jobsIn(deployment.redis, queue, 'completed', 'failed')).includes(subject);
+      released.logs().some((line) => line.queue === queue && line.job?.includes(subject)) ||
+      (await jobsIn(deployment.redis, queue, 'completed')).includes(subject);
     await eventually(() => hasTried('dispatch', code));
     await eventually(() => hasTried('authorize', toCharge.id));
     await eventually(() => hasTried('refund', toRefund.id));

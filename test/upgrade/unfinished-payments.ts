@@ -57,8 +57,16 @@ export async function settlePayments({ released, releasedWith, cielo }) {
   return { escalated, cancelled, declined, refunded, chargedTwice };
 }
 
+/** Any process, web too, notices that a call's worker is gone. This puts that off, or brings it back. */
+export const shiftReviews = ({ sql }, payments, by) =>
+  sql(
+    'update payments set review_at = review_at + $2::interval where id = any($1)',
+    payments.map(({ id }) => id),
+    by,
+  );
+
 /** Kills `payments` with a sale and a void out, and then leaves it more to do. */
-export async function interruptPayments({ released, cielo }) {
+export async function interruptPayments({ released, cielo, sql }) {
   const [voidRefused, voidOut, voidDue] = await Promise.all(
     Array.from({ length: 3 }, () => takePayment(released)),
   );
@@ -73,6 +81,7 @@ export async function interruptPayments({ released, cielo }) {
     () => cielo.salesOf(authorizing.requestId).length === 1 && callsOf(cielo, 'void', voidOut).length === 1,
   );
   await released.kill('payments');
+  await shiftReviews({ sql }, [authorizing, voidOut], '1 hour');
   cielo.queryFaults.always();
   cielo.voidFaults.always();
 

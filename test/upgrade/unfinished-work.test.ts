@@ -12,7 +12,14 @@ import {
   sendStaleUpdate,
   settleOrders,
 } from './unfinished-orders.ts';
-import { applyStatement, interruptPayments, ON_HAND, SKU, settlePayments } from './unfinished-payments.ts';
+import {
+  applyStatement,
+  interruptPayments,
+  ON_HAND,
+  SKU,
+  settlePayments,
+  shiftReviews,
+} from './unfinished-payments.ts';
 
 // The state that the release leaves each in (null: not yet an order), the state that it must
 // end in, and how many inserts the ERP must have got for it by then.
@@ -150,6 +157,7 @@ describe.for(RELEASES)('after release $name is killed with work in every state',
   describe('the current workers', () => {
     beforeAll(async () => {
       const { current } = deployment;
+      await shiftReviews(deployment, [work.payments.authorizing, work.payments.voidOut], '-1 hour');
       await current.start('worker');
       // Current code must merge into the release's claims before that order is let go.
       await sendStaleUpdate(current, work.orders.manyClaims, 20);
