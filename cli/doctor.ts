@@ -1,5 +1,5 @@
 import { openHttp } from '../src/calls/http.ts';
-import { examine } from '../src/operations/doctor/doctor.ts';
+import { examine } from '../src/health/doctor/doctor.ts';
 import { openDatabase } from '../src/platform/db/database.ts';
 import { createLog } from '../src/platform/log.ts';
 import { connectRedis } from '../src/platform/redis.ts';

@@ -1,8 +1,8 @@
+import { declareRewind, REWIND_CASE } from '../src/calls/rewinds.ts';
 import { findOpenCase } from '../src/cases/queries.ts';
 import { wordsFor } from '../src/cases/wording/words-for.ts';
-import { announceRewind } from '../src/operations/recovery/follow-up.ts';
 import { languageOf } from '../src/platform/language.ts';
-import { declareRewind, REWIND_CASE } from '../src/records/rewinds.ts';
+import { announceRewind } from '../src/recovery/follow-up.ts';
 import { connected, shellOperator } from './connected.ts';
 import { type Output, print } from './output.ts';
 

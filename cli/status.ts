@@ -1,5 +1,5 @@
-import { readStatus } from '../src/operations/status.ts';
-import { describeProcess } from '../src/records/processes.ts';
+import { readStatus } from '../src/health/status.ts';
+import { describeProcess } from '../src/work/processes.ts';
 import { connected } from './connected.ts';
 import { type Output, print } from './output.ts';
 

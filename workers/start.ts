@@ -1,11 +1,11 @@
 import { type BackendFactory, type Job, type RedisQueueBackend, Worker } from 'bullmq';
 import type { Payloads, QueueName, RoleName } from '../queues/names.ts';
 import type { Runtime } from '../src/calls/runtime.ts';
-import { replaceFailure } from '../src/operations/failed-jobs.ts';
-import { startSelfWatch } from '../src/operations/fleet/self-watch.ts';
+import { startSelfWatch } from '../src/health/fleet/self-watch.ts';
 import { Stuck } from '../src/platform/stuck.ts';
 import { describeError } from '../src/platform/text.ts';
 import { SECOND, within } from '../src/platform/time.ts';
+import { replaceFailure } from '../src/work/failed-jobs.ts';
 import { workerBackend } from './backend.ts';
 import { openMarkers } from './markers.ts';
 import type { Consumer } from './role.ts';

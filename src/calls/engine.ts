@@ -1,11 +1,11 @@
 import type { Context } from '../platform/context.ts';
 import type { Condition } from '../platform/db/rows.ts';
+import type { Rule } from '../platform/rows/writer.ts';
 import { describeError } from '../platform/text.ts';
 import { within } from '../platform/time.ts';
 import type { Limit, SafeCall } from '../ports/call.ts';
-import { type LoggedCall, logCall } from '../records/call-log.ts';
-import type { Rule } from '../records/writer.ts';
 import { type BreakerSpec, type BreakerStore, breakerStore } from './breaker-store.ts';
+import { type LoggedCall, logCall } from './call-log.ts';
 import { type ControlMemory, controlMemoryIn, type KnownRecord } from './control.ts';
 import { type Slot, takeSlot } from './limiter.ts';
 import type { Runtime } from './runtime.ts';

@@ -1,12 +1,12 @@
 import type { Condition } from '../platform/db/rows.ts';
 import { type Moment, persistently } from '../platform/db/transaction.ts';
+import type { Rule } from '../platform/rows/writer.ts';
 import { plus, SECOND } from '../platform/time.ts';
 import type { Limit, Outcome, Request } from '../ports/call.ts';
-import type { LoggedCall } from '../records/call-log.ts';
-import type { Rule } from '../records/writer.ts';
 import { type Attempt, isAwaited, type Lease } from './attempt.ts';
 import type { BreakerNews } from './breaker.ts';
 import type { BreakerSpec, BreakerStore } from './breaker-store.ts';
+import type { LoggedCall } from './call-log.ts';
 import type { Engine } from './engine.ts';
 import type { Slot } from './limiter.ts';
 import { newRequestId } from './request-id.ts';

@@ -2,9 +2,9 @@ import type { Settings } from '../platform/config/settings.ts';
 import type { Tx } from '../platform/db/transaction.ts';
 import type { Action } from '../platform/http/route.ts';
 import { languageOf, listSome } from '../platform/language.ts';
-import { post } from '../records/outbox.ts';
 import { type Alert, alertChannels } from './channels.ts';
 import { type NewCase, wingOf } from './kinds.ts';
+import { post } from './outbox.ts';
 import { subjectInWords, wordsFor } from './wording/words-for.ts';
 
 export async function announce(

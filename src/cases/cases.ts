@@ -1,10 +1,10 @@
 import { sql } from 'kysely';
 import type { Tx } from '../platform/db/transaction.ts';
+import { recordDeed } from '../platform/history/audit.ts';
 import { notFound, wrongState } from '../platform/http/problem.ts';
 import type { Action } from '../platform/http/route.ts';
 import { inBoth, type Language } from '../platform/language.ts';
 import { may, type Operator, type OperatorRole, requireRole } from '../platform/roles.ts';
-import { recordDeed } from '../records/audit.ts';
 import { announce } from './alerts.ts';
 import { type CaseKey, type CaseKind, type NewCase, wingOf } from './kinds.ts';
 import type { Case } from './queries.ts';

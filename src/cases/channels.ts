@@ -7,8 +7,8 @@ import { CALL } from '../platform/messages/calls.ts';
 import { describeError, excerpt } from '../platform/text.ts';
 import { SECOND, within } from '../platform/time.ts';
 import type { Outcome } from '../ports/call.ts';
-import type { Pace, Refusal } from '../records/outbox.ts';
 import type { Wing } from './kinds.ts';
+import type { Pace, Refusal } from './outbox.ts';
 import { subjectInWords } from './wording/words-for.ts';
 
 /** An alert as the outbox keeps it: already in words, and not yet escaped for any channel. */

@@ -2,11 +2,11 @@ import { nextOpening } from '../platform/calendar.ts';
 import type { Context } from '../platform/context.ts';
 import { type Tx, transact } from '../platform/db/transaction.ts';
 import { languageOf, listSome } from '../platform/language.ts';
-import { post } from '../records/outbox.ts';
-import { lockTask, planTask } from '../records/scheduled-tasks.ts';
+import { lockTask, planTask } from '../work/scheduled-tasks.ts';
 import { consoleLink } from './alerts.ts';
 import { type Alert, alertChannels } from './channels.ts';
 import { wingOf } from './kinds.ts';
+import { post } from './outbox.ts';
 import { type CaseGroup, groupOpenCases } from './queries.ts';
 import { subjectInWords, wordsFor } from './wording/words-for.ts';
 

@@ -3,11 +3,11 @@ import { type BreakerName, setHeld } from '../calls/breaker-store.ts';
 import type { Context } from '../platform/context.ts';
 import type { Database } from '../platform/db/database.ts';
 import { type Tx, transact } from '../platform/db/transaction.ts';
+import { recordHistory } from '../platform/history/history.ts';
 import { Problem } from '../platform/http/problem.ts';
 import type { Action } from '../platform/http/route.ts';
 import { inBoth, type Language } from '../platform/language.ts';
 import type { OperatorRole } from '../platform/roles.ts';
-import { recordHistory } from '../records/history.ts';
 import { closeCases, openCases } from './cases.ts';
 import { findOpenCase } from './queries.ts';
 

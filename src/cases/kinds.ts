@@ -1,6 +1,6 @@
 import type { DivergencesTable } from '../platform/db/tables.ts';
 import type { Item } from '../ports/observation.ts';
-import type { Standstill } from '../records/standstills.ts';
+import type { Standstill } from '../work/standstills.ts';
 
 /** Each kind of case, with the facts that its wording needs. Times are ISO strings. */
 export interface CaseDetails {

@@ -3,10 +3,10 @@ import type { Runtime } from '../calls/runtime.ts';
 import type { Context } from '../platform/context.ts';
 import { Stuck } from '../platform/stuck.ts';
 import { isDue, plus } from '../platform/time.ts';
-import { type Message, sendMessages } from '../records/outbox.ts';
 import { mergeAlerts } from './alerts.ts';
 import { type Alert, alertChannels } from './channels.ts';
 import { paceAlerts, SINGLY } from './flood.ts';
+import { type Message, sendMessages } from './outbox.ts';
 
 type AlertMessage = Message & { payload: Alert };
 

@@ -1,10 +1,10 @@
 import type { Context } from '../platform/context.ts';
 import type { Moment } from '../platform/db/transaction.ts';
+import type { Why } from '../platform/history/history.ts';
 import { notFound } from '../platform/http/problem.ts';
 import type { Action } from '../platform/http/route.ts';
-import type { Why } from '../records/history.ts';
-import { refusingStale, requireVersion } from '../records/stale.ts';
-import { isIn } from '../records/states.ts';
+import { refusingStale, requireVersion } from '../platform/rows/stale.ts';
+import { isIn } from '../platform/rows/states.ts';
 import { nextLookAt } from './delivery/found.ts';
 import { doubtAfterEnqueue } from './doubt.ts';
 import { verdictOf, waitsFor } from './gate.ts';

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual as same } from 'node:util';
 import type { Moment } from '../platform/db/transaction.ts';
+import { mattersToOperator } from '../platform/history/history.ts';
+import { isIn } from '../platform/rows/states.ts';
+import type { Rule } from '../platform/rows/writer.ts';
 import { type Content, isFull, type Observation } from '../ports/observation.ts';
-import { mattersToOperator } from '../records/history.ts';
-import { isIn } from '../records/states.ts';
-import type { Rule } from '../records/writer.ts';
 import { baselineOf, changesBetween, detailsOf, isWorthResending } from './changes.ts';
 import { freeIfNew, planLook } from './doubt.ts';
 import { keepErased, noticeLatePayment, withoutErased } from './erased.ts';

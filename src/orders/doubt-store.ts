@@ -1,9 +1,9 @@
 import { sql } from 'kysely';
+import type { Rewind } from '../calls/rewinds.ts';
 import { inBatches } from '../platform/batches.ts';
 import type { Context } from '../platform/context.ts';
 import type { Database } from '../platform/db/database.ts';
 import { transact } from '../platform/db/transaction.ts';
-import type { Rewind } from '../records/rewinds.ts';
 import { afterPoll } from './doubt.ts';
 import { oldestPending } from './inbox/queries.ts';
 import { lastPoll } from './intake/poll-store.ts';

@@ -1,7 +1,7 @@
 import { nextWatchAt } from '../calls/inquiry.ts';
 import type { Moment } from '../platform/db/transaction.ts';
+import { isIn } from '../platform/rows/states.ts';
 import { backoff, plus } from '../platform/time.ts';
-import { isIn } from '../records/states.ts';
 import { takeFound } from './delivery/found.ts';
 import type { CheckedLookup } from './delivery/lookup.ts';
 import { type Facts, isBacklog, isPaid, newest } from './merge.ts';

@@ -1,6 +1,6 @@
 import { ERASED } from '../platform/erased.ts';
+import { isIn } from '../platform/rows/states.ts';
 import { type Content, isNamed, type Party } from '../ports/observation.ts';
-import { isIn } from '../records/states.ts';
 import { withContent } from './merge.ts';
 import { erasedRefusal, isErased, type Order, raise, type StoredOrder } from './order.ts';
 

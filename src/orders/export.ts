@@ -1,13 +1,13 @@
 import type { z } from 'zod';
 import { reversalName } from '../cases/wording/order-standing.ts';
 import type { Context } from '../platform/context.ts';
+import { recordExport } from '../platform/history/exports.ts';
 import { type CsvColumn, csvDownload } from '../platform/http/csv.ts';
 import { periodOf } from '../platform/http/period.ts';
 import type { Download } from '../platform/http/route.ts';
 import { languageOf } from '../platform/language.ts';
+import { stateName } from '../platform/rows/state-names.ts';
 import { taxId } from '../platform/tax-id.ts';
-import { recordExport } from '../records/exports.ts';
-import { stateName } from '../records/state-names.ts';
 import { contentOf } from './known-content.ts';
 import type { StoredOrder } from './order.ts';
 import { listOrders, ordersQuery } from './queries.ts';

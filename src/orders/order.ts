@@ -1,9 +1,9 @@
 import type { Selectable } from 'kysely';
 import type { ErpDifference, NewCase } from '../cases/kinds.ts';
 import type { OrdersTable } from '../platform/db/tables.ts';
+import type { Step, Why } from '../platform/history/history.ts';
 import { Problem } from '../platform/http/problem.ts';
-import type { Step, Why } from '../records/history.ts';
-import { requireDeclared } from '../records/states.ts';
+import { requireDeclared } from '../platform/rows/states.ts';
 import type { Baseline } from './changes.ts';
 import type { Facts } from './merge.ts';
 import { ORDER_TRANSITIONS, type OrderCause, type OrderState } from './states.ts';

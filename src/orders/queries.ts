@@ -6,8 +6,8 @@ import { ALWAYS, isOneOf } from '../platform/db/rows.ts';
 import { type PageQuery, pageQuery, type Rows, searchText } from '../platform/http/paging.ts';
 import { type Period, periodQuery } from '../platform/http/period.ts';
 import { notFound } from '../platform/http/problem.ts';
-import { type Listing, openListing } from '../records/listing.ts';
-import { countBy } from '../records/state-counts.ts';
+import { countBy } from '../platform/rows/state-counts.ts';
+import { type Listing, openListing } from '../platform/search/listing.ts';
 import type { StoredOrder } from './order.ts';
 import { ORDER_STATES, type OrderState } from './states.ts';
 

@@ -1,13 +1,13 @@
 import { piedShows } from '../cases/wording/order-standing.ts';
 import type { Settings } from '../platform/config/settings.ts';
 import type { Moment } from '../platform/db/transaction.ts';
+import { actionName } from '../platform/history/action-names.ts';
 import { type Problem, wrongState } from '../platform/http/problem.ts';
 import type { Action } from '../platform/http/route.ts';
 import { inBoth, type Language } from '../platform/language.ts';
+import { stateName } from '../platform/rows/state-names.ts';
+import { isIn } from '../platform/rows/states.ts';
 import { plus } from '../platform/time.ts';
-import { actionName } from '../records/action-names.ts';
-import { stateName } from '../records/state-names.ts';
-import { isIn } from '../records/states.ts';
 import { type Facts, newest } from './merge.ts';
 import type { StoredOrder } from './order.ts';
 import { overrulesPied, reversalOf } from './reversal.ts';

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import type { Context } from '../platform/context.ts';
+import { historyEntry, readHistory } from '../platform/history/history.ts';
 import { pageOf } from '../platform/http/paging.ts';
 import { periodOf } from '../platform/http/period.ts';
 import { actionBody, identifier, type Route, route } from '../platform/http/route.ts';
-import { historyEntry, readHistory } from '../records/history.ts';
-import { sumOf } from '../records/state-counts.ts';
+import { sumOf } from '../platform/rows/state-counts.ts';
 import { actOnOrder, ORDER_ACTIONS, type OrderActionName } from './actions.ts';
 import { isInDoubt } from './doubt.ts';
 import { exportOrders, ordersExportQuery } from './export.ts';

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import type { Write } from '../platform/db/rows.ts';
-import type { Change } from '../records/writer.ts';
+import type { Change } from '../platform/rows/writer.ts';
 import { newest } from './merge.ts';
 import type { StoredOrder } from './order.ts';
 

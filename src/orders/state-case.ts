@@ -1,7 +1,7 @@
 import type { CaseDetails, ErpDifference, NewCase, StrandedReason } from '../cases/kinds.ts';
 import type { Moment } from '../platform/db/transaction.ts';
+import { isIn } from '../platform/rows/states.ts';
 import { earliest, isDue, plus } from '../platform/time.ts';
-import { isIn } from '../records/states.ts';
 import { strandedReason, verdictOf, waitsFor } from './gate.ts';
 import { lacksIn } from './known-content.ts';
 import { oddTotalOf } from './odd-total.ts';

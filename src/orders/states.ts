@@ -1,6 +1,6 @@
 import type { Selectable } from 'kysely';
 import type { OrdersTable } from '../platform/db/tables.ts';
-import type { CauseIn, Transitions } from '../records/states.ts';
+import type { CauseIn, Transitions } from '../platform/rows/states.ts';
 
 export type OrderState = Selectable<OrdersTable>['state'];
 

@@ -6,8 +6,7 @@ import type { NewCase } from '../cases/kinds.ts';
 import { findOpenCase } from '../cases/queries.ts';
 import type { Context } from '../platform/context.ts';
 import type { Moment, Tx } from '../platform/db/transaction.ts';
-import { isDue } from '../platform/time.ts';
-import { actionIn } from '../records/history.ts';
+import { actionIn } from '../platform/history/history.ts';
 import {
   type Change,
   type ChangeOptions,
@@ -16,7 +15,8 @@ import {
   claimRow,
   type Rule,
   type Table,
-} from '../records/writer.ts';
+} from '../platform/rows/writer.ts';
+import { isDue } from '../platform/time.ts';
 import { joined } from './changes.ts';
 import { applyRule } from './derive-state.ts';
 import { type Order, type StoredOrder, withNoSteps } from './order.ts';

@@ -1,13 +1,13 @@
 import type { Context } from '../platform/context.ts';
 import type { Moment } from '../platform/db/transaction.ts';
+import { actionName } from '../platform/history/action-names.ts';
+import type { Why } from '../platform/history/history.ts';
 import { wrongState } from '../platform/http/problem.ts';
 import type { Action } from '../platform/http/route.ts';
 import { inBoth, type Language } from '../platform/language.ts';
-import { actionName } from '../records/action-names.ts';
-import type { Why } from '../records/history.ts';
-import { refusingStale, requireVersion } from '../records/stale.ts';
-import { stateName } from '../records/state-names.ts';
-import { isIn } from '../records/states.ts';
+import { refusingStale, requireVersion } from '../platform/rows/stale.ts';
+import { stateName } from '../platform/rows/state-names.ts';
+import { isIn } from '../platform/rows/states.ts';
 import { chargesInDoubt, fileChargesToDecide, settleDoubt } from './doubt.ts';
 import { dropFileCharge, endFileCharges, keepSale } from './file-charges.ts';
 import {

@@ -1,7 +1,7 @@
 import type { Moment } from '../platform/db/transaction.ts';
-import { mattersToOperator } from '../records/history.ts';
-import { isIn } from '../records/states.ts';
-import type { Rule } from '../records/writer.ts';
+import { mattersToOperator } from '../platform/history/history.ts';
+import { isIn } from '../platform/rows/states.ts';
+import type { Rule } from '../platform/rows/writer.ts';
 import { chargesInDoubt, settleDoubt } from './doubt.ts';
 import { fileChargesLeft } from './file-charges.ts';
 import { passTime } from './pass-time.ts';

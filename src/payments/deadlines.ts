@@ -1,5 +1,6 @@
 import { tickNudge } from '../../queues/producer.ts';
 import { readFlow } from '../calls/breaker-store.ts';
+import { checkForRewind } from '../calls/rewinds.ts';
 import type { Runtime } from '../calls/runtime.ts';
 import { openCases } from '../cases/cases.ts';
 import { reportLateness } from '../cases/lateness.ts';
@@ -9,7 +10,6 @@ import { transact } from '../platform/db/transaction.ts';
 import { PAYMENT } from '../platform/messages/payments.ts';
 import { describeError } from '../platform/text.ts';
 import { plus, SECOND } from '../platform/time.ts';
-import { checkForRewind } from '../records/rewinds.ts';
 import { lockAndChangePayments } from './store.ts';
 
 const BATCH = 200;

@@ -1,7 +1,7 @@
 import { endedBy } from '../calls/attempt.ts';
 import type { Moment } from '../platform/db/transaction.ts';
+import { isIn } from '../platform/rows/states.ts';
 import { earliest, latest, plus } from '../platform/time.ts';
-import { isIn } from '../records/states.ts';
 import { fileChargesLeft } from './file-charges.ts';
 import {
   cameToNothing,

@@ -1,5 +1,5 @@
 import { ERASED } from '../platform/erased.ts';
-import { isIn } from '../records/states.ts';
+import { isIn } from '../platform/rows/states.ts';
 import { fileChargesOwed } from './file-charges.ts';
 import type { Payment, StoredPayment } from './payment.ts';
 import { refundsOwed } from './refunds/refund.ts';

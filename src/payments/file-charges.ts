@@ -1,6 +1,6 @@
 import type { Moment } from '../platform/db/transaction.ts';
+import { isIn } from '../platform/rows/states.ts';
 import { comparableTid } from '../ports/statements.ts';
-import { isIn } from '../records/states.ts';
 import { type FileCharge, type Payment, type Sale, type StoredPayment, withSale } from './payment.ts';
 import { OPEN } from './states.ts';
 

@@ -1,12 +1,12 @@
 import type { Selectable } from 'kysely';
+import type { LoggedCall } from '../calls/call-log.ts';
 import type { CaseDetails, NewCase } from '../cases/kinds.ts';
 import type { PaymentsTable, RefundsTable, SalesTable } from '../platform/db/tables.ts';
 import type { Moment } from '../platform/db/transaction.ts';
+import type { Step, Why } from '../platform/history/history.ts';
+import { requireDeclared } from '../platform/rows/states.ts';
 import { plus } from '../platform/time.ts';
 import type { Card, DeclineCode } from '../ports/acquirer.ts';
-import type { LoggedCall } from '../records/call-log.ts';
-import type { Step, Why } from '../records/history.ts';
-import { requireDeclared } from '../records/states.ts';
 import { PAYMENT_TRANSITIONS, type PaymentCause, type PaymentNote, type PaymentState } from './states.ts';
 import type { Line } from './stock/stock.ts';
 

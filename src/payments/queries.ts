@@ -8,9 +8,9 @@ import { pageQuery, searchText } from '../platform/http/paging.ts';
 import { type Period, periodQuery } from '../platform/http/period.ts';
 import { notFound } from '../platform/http/problem.ts';
 import { identifier } from '../platform/http/route.ts';
+import { countBy } from '../platform/rows/state-counts.ts';
+import { type Listing, openListing } from '../platform/search/listing.ts';
 import { comparableTid } from '../ports/statements.ts';
-import { type Listing, openListing } from '../records/listing.ts';
-import { countBy } from '../records/state-counts.ts';
 import type { StoredPayment } from './payment.ts';
 import { PAYMENT_STATES, type PaymentState } from './states.ts';
 

@@ -5,18 +5,12 @@ import type { Runtime } from '../calls/runtime.ts';
 import { replaceCases } from '../cases/cases.ts';
 import { refusalOf } from '../cases/channels.ts';
 import { reportLateness } from '../cases/lateness.ts';
+import { type Message, nextOfEachTopic, oldestUnsent, type Refusal, sendMessages } from '../cases/outbox.ts';
 import { type Case, findOpenCase } from '../cases/queries.ts';
 import type { Context } from '../platform/context.ts';
 import { transact } from '../platform/db/transaction.ts';
 import { PAYMENT } from '../platform/messages/payments.ts';
 import { SECOND } from '../platform/time.ts';
-import {
-  type Message,
-  nextOfEachTopic,
-  oldestUnsent,
-  type Refusal,
-  sendMessages,
-} from '../records/outbox.ts';
 import { SHOP_CHANNEL } from './shop-events.ts';
 
 const CASE = { kind: 'shop-unreachable', subject: 'shop' } as const;

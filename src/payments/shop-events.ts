@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
+import type { Posting } from '../cases/outbox.ts';
 import type { Moment } from '../platform/db/transaction.ts';
-import type { Posting } from '../records/outbox.ts';
-import type { Change } from '../records/writer.ts';
+import type { Change } from '../platform/rows/writer.ts';
 import type { Payment, Refund } from './payment.ts';
 import { PAYMENT_STATES, type PaymentState } from './states.ts';
 import { paymentView, refundView, refundViewOf, viewOf } from './view.ts';

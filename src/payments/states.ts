@@ -1,5 +1,5 @@
 import type { PaymentsTable } from '../platform/db/tables.ts';
-import type { CauseIn, Transitions } from '../records/states.ts';
+import type { CauseIn, Transitions } from '../platform/rows/states.ts';
 
 export type PaymentState = PaymentsTable['state'];
 

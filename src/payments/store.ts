@@ -2,13 +2,13 @@ import { isDeepStrictEqual as same } from 'node:util';
 import { sql } from 'kysely';
 import type { Nudge } from '../../queues/producer.ts';
 import type { RowStore } from '../calls/engine.ts';
+import { unlessRewound } from '../calls/rewinds.ts';
 import { type CaseChange, replaceCases } from '../cases/cases.ts';
+import { notifyNudge, postingOf } from '../cases/outbox.ts';
 import type { Context } from '../platform/context.ts';
 import { ALWAYS, upsertOf, type Write } from '../platform/db/rows.ts';
 import type { Moment, Tx } from '../platform/db/transaction.ts';
-import { actionIn } from '../records/history.ts';
-import { notifyNudge, postingOf } from '../records/outbox.ts';
-import { unlessRewound } from '../records/rewinds.ts';
+import { actionIn } from '../platform/history/history.ts';
 import {
   type Change,
   type ChangeOptions,
@@ -18,7 +18,7 @@ import {
   type Rule,
   type Table,
   written,
-} from '../records/writer.ts';
+} from '../platform/rows/writer.ts';
 import { applyRule } from './apply-rule.ts';
 import { callNudge, voidNudge } from './nudges.ts';
 import { type Payment, withNoSteps } from './payment.ts';

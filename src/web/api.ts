@@ -1,12 +1,10 @@
 import { isUtf8 } from 'node:buffer';
 import { pipeline } from 'node:stream/promises';
 import express, { type Express, type RequestHandler, type Response } from 'express';
+import { auditRoutes } from '../audit/audit.ts';
 import type { Runtime } from '../calls/runtime.ts';
 import { caseRoutes, holdRoutes } from '../cases/routes.ts';
-import { auditRoutes } from '../operations/audit.ts';
-import { privacyRoutes } from '../operations/privacy/routes.ts';
-import { recoveryRoutes } from '../operations/recovery/routes.ts';
-import { statusRoute } from '../operations/status.ts';
+import { statusRoute } from '../health/status.ts';
 import { bulkRoute } from '../orders/bulk.ts';
 import { reprocessRoute } from '../orders/inbox/reprocess.ts';
 import { pollRoute } from '../orders/intake/routes.ts';
@@ -17,6 +15,8 @@ import { stockRoutes } from '../payments/stock/routes.ts';
 import { Problem, parseInput } from '../platform/http/problem.ts';
 import { type Download, type Route, roleFor } from '../platform/http/route.ts';
 import { type Operator, requireRole } from '../platform/roles.ts';
+import { privacyRoutes } from '../privacy/routes.ts';
+import { recoveryRoutes } from '../recovery/routes.ts';
 import { shopTurns, type TakeTurn } from './shop-turns.ts';
 
 export const API_ROUTES: Route<Runtime>[] = [

@@ -1,7 +1,7 @@
 import express, { type Express } from 'express';
 import helmet from 'helmet';
 import type { Runtime } from '../calls/runtime.ts';
-import { renderMetrics } from '../operations/metrics.ts';
+import { renderMetrics } from '../health/metrics.ts';
 import type { Ingress } from '../orders/inbox/ingress.ts';
 import { notFound, Problem } from '../platform/http/problem.ts';
 import { mountAccess } from './access/access.ts';

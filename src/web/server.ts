@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Runtime } from '../calls/runtime.ts';
-import { startSelfWatch } from '../operations/fleet/self-watch.ts';
+import { startSelfWatch } from '../health/fleet/self-watch.ts';
 import { openIngress } from '../orders/inbox/ingress.ts';
 import { strayRolesWarning } from '../platform/people.ts';
 import { SECOND } from '../platform/time.ts';

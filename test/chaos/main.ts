@@ -129,17 +129,17 @@ async function play(cluster, seed) {
 const SAFEGUARDS = {
   'sending-commit': { ...SENDING_COMMIT, harms: ['orders doubled', 'sales sent twice'] },
   'self-watch': {
-    file: 'src/operations/fleet/stalls.js',
+    file: 'src/health/fleet/stalls.js',
     cuts: [['const hasLasted = (sign) =>', '$& false &&']],
     harms: ['work that stood still with no alert'],
   },
   'rewind-signs': {
-    file: 'src/records/rewinds.js',
+    file: 'src/calls/rewinds.js',
     cuts: [['const noRewind =', '$& sql`true` ??']],
     harms: ['orders doubled', 'sales sent twice', 'good sales voided'],
   },
   sweep: {
-    file: 'src/operations/sweep.js',
+    file: 'src/work/sweep.js',
     cuts: [['export async function sweep(ctx) {', '$& return;']],
     harms: ['paid orders lost', 'charges with no purchase'],
   },

@@ -1,13 +1,13 @@
 import { describe, expect } from 'vitest';
 import { PAID } from '../../sandbox/pied/pied.ts';
 import { openEngine } from '../../src/calls/engine.ts';
+import { declareRewind } from '../../src/calls/rewinds.ts';
 import { dispatchOrder } from '../../src/orders/delivery/deliver.ts';
 import { orderStore } from '../../src/orders/store.ts';
 import { idsOf } from '../../src/payments/accept.ts';
 import { keepDeadlines } from '../../src/payments/deadlines.ts';
 import { askAboutPayment, chargePayment } from '../../src/payments/sales/charge.ts';
 import { paymentStore } from '../../src/payments/store.ts';
-import { declareRewind } from '../../src/records/rewinds.ts';
 import { eventually, latch } from '../support/eventually.ts';
 import { ago, newCode, test, times, tradeFlows, updated } from '../support/fixtures.ts';
 import { forgetting } from '../support/forgetting.ts';

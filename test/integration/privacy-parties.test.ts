@@ -1,7 +1,7 @@
 import { describe, expect } from 'vitest';
 import { PAID } from '../../sandbox/pied/pied.ts';
-import { applyRetention } from '../../src/operations/retention.ts';
 import { DAY } from '../../src/platform/time.ts';
+import { applyRetention } from '../../src/privacy/retention.ts';
 import { dumpOf, placesWith } from '../support/dumps.ts';
 import { newCode, sharedFleet, test, times, updated } from '../support/fixtures.ts';
 import { endedOrder, endedPayment, newPerson } from '../support/people.ts';

@@ -1,7 +1,7 @@
 import { afterAll, describe, expect, test } from 'vitest';
 import { wire } from '../../cli/wiring.ts';
 import { freePort } from '../../sandbox/stores/daemon.ts';
-import { accessChecks } from '../../src/operations/doctor/access.ts';
+import { accessChecks } from '../../src/health/doctor/access.ts';
 import { CHROMIUM, launchBrowser } from '../support/browser.ts';
 import { sharedFleet } from '../support/fixtures.ts';
 import { startProvider } from '../support/provider.ts';

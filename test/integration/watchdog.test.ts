@@ -1,10 +1,10 @@
 import { describe, expect } from 'vitest';
 import { thin } from '../../sandbox/pied/orders.ts';
 import { PAID } from '../../sandbox/pied/pied.ts';
-import { sweep } from '../../src/operations/sweep.ts';
 import { beginBackfill } from '../../src/orders/intake/poll-store.ts';
 import { transact } from '../../src/platform/db/transaction.ts';
 import { MINUTE } from '../../src/platform/time.ts';
+import { sweep } from '../../src/work/sweep.ts';
 import { test, times } from '../support/fixtures.ts';
 import { READINGS } from '../support/office.ts';
 import { replay, saoPaulo } from '../support/replay.ts';

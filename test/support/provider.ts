@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import Provider from 'oidc-provider';
-import { CALLBACK_PATH } from '../../src/operations/sign-on.ts';
+import { CALLBACK_PATH } from '../../src/platform/sign-on.ts';
 
 const CLIENT = { client_id: 'vigia', client_secret: 'a-secret/with+signs' };
 

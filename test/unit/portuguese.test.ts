@@ -71,7 +71,7 @@ const nameOf = ({ callee }) => callee?.name ?? callee?.property?.name;
 
 test('no Portuguese wording in the source holds English', () => {
   const wordings = nodes.flatMap((node) => {
-    if (nameOf(node) === 'say' && node.file !== 'operations/fleet/self-watch.ts')
+    if (nameOf(node) === 'say' && node.file !== 'health/fleet/self-watch.ts')
       return writtenIn(node.arguments[1]);
     return node.type === 'Property' && node.key.name === 'ptBR' ? writtenIn(node.value) : [];
   });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { mentions } from '../../src/operations/privacy/mentions.ts';
 import { blocksWith, codePattern, cutOrders } from '../../src/orders/inbox/raw-text.ts';
+import { mentions } from '../../src/privacy/mentions.ts';
 
 const [mine, theirs] = [
   '{"code":"1001","invoice":{"cpf":"X","note":"a } in text"}}',

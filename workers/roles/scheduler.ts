@@ -2,15 +2,15 @@ import type { Chore, Tick } from '../../queues/names.ts';
 import { assertSchedules } from '../../queues/schedules.ts';
 import type { Runtime } from '../../src/calls/runtime.ts';
 import { sendDigest } from '../../src/cases/digest.ts';
-import { sendChannel } from '../../src/operations/notify.ts';
-import { applyRetention } from '../../src/operations/retention.ts';
-import { sweep } from '../../src/operations/sweep.ts';
+import { sendChannel } from '../../src/health/fleet/notify.ts';
 import { keepPolling } from '../../src/orders/watchdog/cadence.ts';
 import { watch } from '../../src/orders/watchdog/watch.ts';
 import { keepDeadlines } from '../../src/payments/deadlines.ts';
 import { applyUpload } from '../../src/payments/statements/apply.ts';
 import { collectStatements } from '../../src/payments/statements/daily.ts';
 import { describeError } from '../../src/platform/text.ts';
+import { applyRetention } from '../../src/privacy/retention.ts';
+import { sweep } from '../../src/work/sweep.ts';
 import { consumer, type Role } from '../role.ts';
 
 const TICKS: Record<Tick, (ctx: Runtime) => Promise<void>> = {

@@ -1,5 +1,5 @@
 import type { Language } from '../../platform/language.ts';
-import type { Standstill } from '../../records/standstills.ts';
+import type { Standstill } from '../../work/standstills.ts';
 
 export interface StandstillWords {
   /** Two or three words, for a tile or a badge. */

@@ -5,9 +5,9 @@ import type { Engine } from '../../calls/engine.ts';
 import type { Finding, Inquiry, InquiryRules, Question } from '../../calls/inquiry.ts';
 import { alarmOf } from '../../cases/alarm.ts';
 import { ERP } from '../../platform/messages/orders.ts';
+import type { Rule } from '../../platform/rows/writer.ts';
 import type { SafeCall } from '../../ports/call.ts';
 import type { Erp, Lookup } from '../../ports/erp.ts';
-import type { Rule } from '../../records/writer.ts';
 import type { Order } from '../order.ts';
 
 // "Found" needs a control too. A lookup that answers 200 with an empty list finds every order, so an

@@ -9,12 +9,12 @@ import {
 import { conclude, type Inquiry, type InquiryRules } from '../../calls/inquiry.ts';
 import type { Settings } from '../../platform/config/settings.ts';
 import type { Moment } from '../../platform/db/transaction.ts';
+import type { Why } from '../../platform/history/history.ts';
 import { NAMED } from '../../platform/messages/catalogue.ts';
+import { isIn } from '../../platform/rows/states.ts';
 import { storable } from '../../platform/text.ts';
 import { backoff, earliest, isDue, plus } from '../../platform/time.ts';
 import type { Found, Insertion, Preparation } from '../../ports/erp.ts';
-import type { Why } from '../../records/history.ts';
-import { isIn } from '../../records/states.ts';
 import { baselineOf } from '../changes.ts';
 import { deriveState } from '../derive-state.ts';
 import { type Facts, newest, newestFull } from '../merge.ts';

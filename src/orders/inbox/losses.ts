@@ -2,7 +2,7 @@ import { openCases } from '../../cases/cases.ts';
 import type { CaseDetails } from '../../cases/kinds.ts';
 import { createReporter } from '../../cases/reporter.ts';
 import type { Context } from '../../platform/context.ts';
-import { requestPoll } from '../../records/scheduled-tasks.ts';
+import { requestPoll } from '../../work/scheduled-tasks.ts';
 
 type Refusal = CaseDetails['webhook-refused'];
 

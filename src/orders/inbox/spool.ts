@@ -3,7 +3,7 @@ import type { Context } from '../../platform/context.ts';
 import { transact } from '../../platform/db/transaction.ts';
 import { latest } from '../../platform/time.ts';
 import type { RawEvent } from '../../ports/order-source.ts';
-import { requestPoll } from '../../records/scheduled-tasks.ts';
+import { requestPoll } from '../../work/scheduled-tasks.ts';
 import { normalizeNudges, storeEvents } from './events.ts';
 import { recountFrom } from './hours.ts';
 

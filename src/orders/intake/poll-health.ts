@@ -3,7 +3,7 @@ import { endCase, keepCaseOpen } from '../../cases/lasting.ts';
 import type { Context } from '../../platform/context.ts';
 import { type Tx, transact } from '../../platform/db/transaction.ts';
 import { HOUR, msBetween, plus } from '../../platform/time.ts';
-import { readStandstills, standstillsIn } from '../../records/standstills.ts';
+import { readStandstills, standstillsIn } from '../../work/standstills.ts';
 import { type Poll, pollsDueBy } from './poll-store.ts';
 import { FAILING } from './read-page.ts';
 

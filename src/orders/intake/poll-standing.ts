@@ -3,7 +3,7 @@ import { standstillWords } from '../../cases/wording/standstills.ts';
 import type { Language } from '../../platform/language.ts';
 import { inWords } from '../../platform/messages/translate.ts';
 import { plus, SECOND } from '../../platform/time.ts';
-import { type Standstill, type Standstills, standstillsIn } from '../../records/standstills.ts';
+import { type Standstill, type Standstills, standstillsIn } from '../../work/standstills.ts';
 import { lastPoll, type Poll } from './poll-store.ts';
 
 /** How polling stands at this moment. The home page's tile and "Poll now" both tell it in the words below. */

@@ -2,14 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import type { Runtime } from '../../calls/runtime.ts';
 import { transact } from '../../platform/db/transaction.ts';
+import { recordHistory } from '../../platform/history/history.ts';
 import { Problem } from '../../platform/http/problem.ts';
 import { type Action, optionalReasonBody, type Route, route } from '../../platform/http/route.ts';
 import { inBoth, type Language, type Text } from '../../platform/language.ts';
 import { SECOND } from '../../platform/time.ts';
 import type { OrderApi } from '../../ports/order-source.ts';
-import { recordHistory } from '../../records/history.ts';
-import { requestPoll } from '../../records/scheduled-tasks.ts';
-import { readStandstills } from '../../records/standstills.ts';
+import { requestPoll } from '../../work/scheduled-tasks.ts';
+import { readStandstills } from '../../work/standstills.ts';
 import { type PollStanding, pollWords, readPollStanding } from './poll-standing.ts';
 import { lastPoll, retryPollsNow } from './poll-store.ts';
 

@@ -3,7 +3,7 @@ import type { Runtime } from '../../calls/runtime.ts';
 import { isBusinessTime } from '../../platform/calendar.ts';
 import { type Tx, transact } from '../../platform/db/transaction.ts';
 import { earliest, MINUTE, plus } from '../../platform/time.ts';
-import { lockTask, planTask } from '../../records/scheduled-tasks.ts';
+import { lockTask, planTask } from '../../work/scheduled-tasks.ts';
 import { lastUnreadableWebhookAt, lastWebhookAt } from '../inbox/queries.ts';
 import { recentCalls } from '../intake/budget.ts';
 import { reportUnreadPolls, reviewPoll } from '../intake/poll-health.ts';

@@ -1,4 +1,5 @@
 import { type Selectable, sql } from 'kysely';
+import { lastRewind } from '../../calls/rewinds.ts';
 import type { CaseDetails } from '../../cases/kinds.ts';
 import { countedMs, type Ruler } from '../../platform/calendar.ts';
 import type { Context } from '../../platform/context.ts';
@@ -6,7 +7,6 @@ import type { Database } from '../../platform/db/database.ts';
 import type { SilencesTable } from '../../platform/db/tables.ts';
 import type { Tx } from '../../platform/db/transaction.ts';
 import { latest, msBetween, plus } from '../../platform/time.ts';
-import { lastRewind } from '../../records/rewinds.ts';
 import { firstWebhookAfter, lastOrderWebhookAt, lastWebhookAt } from '../inbox/queries.ts';
 
 /** One episode: from the last webhook before it, to the first one after. */

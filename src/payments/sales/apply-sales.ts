@@ -1,8 +1,8 @@
 import type { Moment } from '../../platform/db/transaction.ts';
+import type { Why } from '../../platform/history/history.ts';
+import { isIn } from '../../platform/rows/states.ts';
 import type { ShownSale } from '../../ports/acquirer.ts';
 import { comparableTid } from '../../ports/statements.ts';
-import type { Why } from '../../records/history.ts';
-import { isIn } from '../../records/states.ts';
 import { mayHaveBeenKept, mayHaveBeenRefunded } from '../doubt.ts';
 import {
   chargeWithTidOf,

@@ -2,7 +2,7 @@ import { type Attempt, inquiryBegun } from '../../calls/attempt.ts';
 import type { Inquiry, InquiryRules } from '../../calls/inquiry.ts';
 import type { Settings } from '../../platform/config/settings.ts';
 import type { Moment } from '../../platform/db/transaction.ts';
-import type { Why } from '../../records/history.ts';
+import type { Why } from '../../platform/history/history.ts';
 import { move, type Payment, type StoredPayment } from '../payment.ts';
 
 // A payment's sale, as the engine sees it.

@@ -1,7 +1,7 @@
 import { MISSES_NEEDED, nextAskAt, nextWatchAt } from '../../calls/inquiry.ts';
 import type { Moment } from '../../platform/db/transaction.ts';
+import { isIn } from '../../platform/rows/states.ts';
 import { earliest, earliestOf, isDue, latest, plus } from '../../platform/time.ts';
-import { isIn } from '../../records/states.ts';
 import type { Payment } from '../payment.ts';
 import { nextQuestionAt } from '../refunds/proof.ts';
 import { currentRefunds } from '../refunds/refund.ts';

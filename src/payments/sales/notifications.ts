@@ -1,9 +1,9 @@
 import { type Engine, safeCall } from '../../calls/engine.ts';
 import type { Context } from '../../platform/context.ts';
+import { isIn } from '../../platform/rows/states.ts';
 import { Stuck } from '../../platform/stuck.ts';
 import { backoff, plus } from '../../platform/time.ts';
 import type { Acquirer, ShownSale } from '../../ports/acquirer.ts';
-import { isIn } from '../../records/states.ts';
 import { noticeNudge } from '../nudges.ts';
 import { note, type Payment, recheck } from '../payment.ts';
 import { applySales } from './apply-sales.ts';

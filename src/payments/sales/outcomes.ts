@@ -2,9 +2,9 @@ import { attemptBegun, type Lease } from '../../calls/attempt.ts';
 import { conclude, type Question } from '../../calls/inquiry.ts';
 import type { Moment } from '../../platform/db/transaction.ts';
 import { PAYMENT } from '../../platform/messages/payments.ts';
+import { isIn } from '../../platform/rows/states.ts';
 import { backoff, isDue, plus } from '../../platform/time.ts';
 import type { SaleAnswer, SalesFound, ShownSale } from '../../ports/acquirer.ts';
-import { isIn } from '../../records/states.ts';
 import { doubt, doubtDecided } from '../doubt.ts';
 import {
   move,

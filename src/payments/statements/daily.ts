@@ -10,7 +10,7 @@ import { DAILY_FILE } from '../../platform/messages/payments.ts';
 import { Stuck } from '../../platform/stuck.ts';
 import { describeError } from '../../platform/text.ts';
 import { backoff, earliest, HOUR, MINUTE, plus } from '../../platform/time.ts';
-import { planTask } from '../../records/scheduled-tasks.ts';
+import { planTask } from '../../work/scheduled-tasks.ts';
 import { applyStatement } from './apply.ts';
 import { addDays, awaitedStatements, dueAtOn, type Expected, noteArrival, today, urlOf } from './expected.ts';
 import { withDownloaded } from './file.ts';

@@ -1,5 +1,5 @@
+import { isIn } from '../../platform/rows/states.ts';
 import { comparableTid } from '../../ports/statements.ts';
-import { isIn } from '../../records/states.ts';
 import { type Sale, type StoredPayment, stands } from '../payment.ts';
 import { refundOf, sumOfCents } from '../refunds/refund.ts';
 import type { Finding } from './finding.ts';

@@ -1,6 +1,6 @@
 import type { Moment } from '../../platform/db/transaction.ts';
+import { isIn } from '../../platform/rows/states.ts';
 import { comparableTid } from '../../ports/statements.ts';
-import { isIn } from '../../records/states.ts';
 import { addFileCharge, disputeFileCharge, endFileCharges, mayBeSale } from '../file-charges.ts';
 import { move, note, type Payment, recheck, type Sale, stands, watched, withSale } from '../payment.ts';
 import { countVoided } from '../refunds/proof.ts';

@@ -5,11 +5,11 @@ import type { Context } from '../../platform/context.ts';
 import type { Database } from '../../platform/db/database.ts';
 import type { UploadsTable } from '../../platform/db/tables.ts';
 import { type Tx, transact } from '../../platform/db/transaction.ts';
+import { recordDeed } from '../../platform/history/audit.ts';
 import { readUntil } from '../../platform/http/prefer.ts';
 import { notFound, Problem, wrongState } from '../../platform/http/problem.ts';
 import { inBoth } from '../../platform/language.ts';
 import { DAY } from '../../platform/time.ts';
-import { recordDeed } from '../../records/audit.ts';
 import type { Summary } from './result.ts';
 
 export interface Upload extends Selectable<UploadsTable> {

@@ -2,10 +2,10 @@ import { createHmac, hash, randomBytes } from 'node:crypto';
 import type { Settings } from '../../platform/config/settings.ts';
 import type { Context } from '../../platform/context.ts';
 import { transact } from '../../platform/db/transaction.ts';
+import { recordDeed } from '../../platform/history/audit.ts';
 import { everyName, signOnNames } from '../../platform/people.ts';
 import { describeError } from '../../platform/text.ts';
 import { msBetween, plus } from '../../platform/time.ts';
-import { recordDeed } from '../../records/audit.ts';
 
 // Sessions are in Postgres, so that every web process knows them and the console opens with Redis down.
 

@@ -1,11 +1,11 @@
 import type { CookieOptions, Express, Request, Response } from 'express';
 import * as oidc from 'openid-client';
 import { z } from 'zod';
-import { CALLBACK_PATH, describeSignOnError, discoverProvider } from '../../operations/sign-on.ts';
 import type { SignOn } from '../../platform/config/settings.ts';
 import type { Context } from '../../platform/context.ts';
 import { Problem } from '../../platform/http/problem.ts';
 import { signOnNames } from '../../platform/people.ts';
+import { CALLBACK_PATH, describeSignOnError, discoverProvider } from '../../platform/sign-on.ts';
 import { excerpt } from '../../platform/text.ts';
 import { MINUTE } from '../../platform/time.ts';
 import { link } from '../console/page.ts';

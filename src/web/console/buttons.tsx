@@ -8,8 +8,8 @@ import type { StoredPayment } from '../../payments/payment.ts';
 import { sumOfCents } from '../../payments/refunds/refund.ts';
 import { refundableCents } from '../../payments/refunds/request.ts';
 import { idleRefund } from '../../payments/refunds/void-outcomes.ts';
+import { actionName } from '../../platform/history/action-names.ts';
 import type { OperatorRole } from '../../platform/roles.ts';
-import { actionName } from '../../records/action-names.ts';
 import { link, useVisit, type Visit } from './page.ts';
 
 export interface Button {

@@ -2,8 +2,8 @@ import type { VNode } from 'preact';
 import { type QueueName, ROLE_QUEUES, type RoleName } from '../../../queues/names.ts';
 import { standstillWords } from '../../cases/wording/standstills.ts';
 import { isFar } from '../../platform/clock.ts';
-import type { LiveProcess } from '../../records/processes.ts';
-import { type Standstills, standstillsIn } from '../../records/standstills.ts';
+import type { LiveProcess } from '../../work/processes.ts';
+import { type Standstills, standstillsIn } from '../../work/standstills.ts';
 import { useVisit } from './page.ts';
 import { Card, type Column, Table, Time } from './parts.tsx';
 

@@ -2,8 +2,8 @@ import type { OrderCause, OrderState } from '../../orders/states.ts';
 import type { Refund, Sale } from '../../payments/payment.ts';
 import type { PaymentCause, PaymentNote, PaymentState } from '../../payments/states.ts';
 import type { Language } from '../../platform/language.ts';
+import { stateName } from '../../platform/rows/state-names.ts';
 import type { Source } from '../../ports/observation.ts';
-import { stateName } from '../../records/state-names.ts';
 
 export type Tone = 'good' | 'busy' | 'warn' | 'bad' | 'plain';
 

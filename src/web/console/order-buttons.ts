@@ -5,7 +5,7 @@ import { lacksIn } from '../../orders/known-content.ts';
 import { oddTotalOf } from '../../orders/odd-total.ts';
 import type { StoredOrder } from '../../orders/order.ts';
 import { overrulesPied, reversalOf } from '../../orders/reversal.ts';
-import { actionName } from '../../records/action-names.ts';
+import { actionName } from '../../platform/history/action-names.ts';
 import type { Button } from './buttons.tsx';
 import type { Visit } from './page.ts';
 

@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
 import { standstillWords } from '../../cases/wording/standstills.ts';
-import type { Status } from '../../operations/status.ts';
+import type { Status } from '../../health/status.ts';
 import { type PollStanding, pollWords } from '../../orders/intake/poll-standing.ts';
 import type { SilenceMeasure } from '../../orders/watchdog/silences.ts';
 import { msBetween, SECOND } from '../../platform/time.ts';
-import type { Standstill } from '../../records/standstills.ts';
+import type { Standstill } from '../../work/standstills.ts';
 import { Actions, pollButton } from './buttons.tsx';
 import type { Tone } from './labels.ts';
 import { link, useVisit, type Visit } from './page.ts';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
+import type { HistoryEntry } from '../../platform/history/history.ts';
 import { inWords } from '../../platform/messages/translate.ts';
-import type { HistoryEntry } from '../../records/history.ts';
 import { wordFor } from './labels.ts';
 import { useVisit } from './page.ts';
 import { State, Time } from './parts.tsx';

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
-import { type AuditEntry, auditQuery, pageOfAudit, subjectOf } from '../../../operations/audit.ts';
+import { type AuditEntry, auditQuery, pageOfAudit, subjectOf } from '../../../audit/audit.ts';
+import { actionName } from '../../../platform/history/action-names.ts';
 import { parseInput } from '../../../platform/http/problem.ts';
-import { actionName } from '../../../records/action-names.ts';
 import { Filters, periodAsked } from '../filters.tsx';
 import { type ConsolePage, link, useVisit } from '../page.ts';
 import { Card, type Column, Older, Table, Time } from '../parts.tsx';

@@ -8,11 +8,11 @@ import {
   unreadableEvents,
 } from '../../../orders/inbox/queries.ts';
 import { eventParams } from '../../../orders/inbox/reprocess.ts';
+import { type HistoryEntry, readHistory } from '../../../platform/history/history.ts';
 import { Problem, parseInput } from '../../../platform/http/problem.ts';
 import { inWords } from '../../../platform/messages/translate.ts';
 import { storable } from '../../../platform/text.ts';
 import { msBetween } from '../../../platform/time.ts';
-import { type HistoryEntry, readHistory } from '../../../records/history.ts';
 import { reprocessButton } from '../buttons.tsx';
 import { casesAndActions } from '../case-cards.tsx';
 import { type Tone, wordFor } from '../labels.ts';

@@ -1,21 +1,16 @@
 import type { VNode } from 'preact';
+import { lastRewind, REWIND_CASE } from '../../../calls/rewinds.ts';
 import type { Runtime } from '../../../calls/runtime.ts';
 import { findOpenCases } from '../../../cases/queries.ts';
 import { orderPage } from '../../../cases/wording/orders.ts';
-import {
-  type ForgottenCall,
-  findSales,
-  forgottenCalls,
-  salesQuery,
-} from '../../../operations/recovery/forgotten.ts';
-import { LISTED } from '../../../operations/recovery/routes.ts';
 import { ordersInDoubt } from '../../../orders/doubt-store.ts';
 import type { StoredOrder } from '../../../orders/order.ts';
 import { chargesInDoubt, fileChargesToDecide } from '../../../payments/doubt.ts';
 import type { StoredPayment } from '../../../payments/payment.ts';
 import { paymentsInDoubt } from '../../../payments/queries.ts';
 import { Problem, parseInput } from '../../../platform/http/problem.ts';
-import { lastRewind, REWIND_CASE } from '../../../records/rewinds.ts';
+import { type ForgottenCall, findSales, forgottenCalls, salesQuery } from '../../../recovery/forgotten.ts';
+import { LISTED } from '../../../recovery/routes.ts';
 import { caseCards } from '../case-cards.tsx';
 import { wordFor } from '../labels.ts';
 import { type ConsolePage, link, useVisit, type Visit } from '../page.ts';

@@ -1,0 +1,68 @@
+import { z } from 'zod';
+import { readFlow } from '../calls/breaker-store.ts';
+import { countCases } from '../cases/queries.ts';
+import { countEvents, lastWebhookAt } from '../orders/inbox/queries.ts';
+import { lastPoll } from '../orders/intake/poll-store.ts';
+import { countOrders } from '../orders/queries.ts';
+import { ORDER_STATES } from '../orders/states.ts';
+import { readWatchdog } from '../orders/watchdog/silences.ts';
+import { MEASURED, measurePayments, paymentMeasures } from '../payments/measures.ts';
+import { countDivergences } from '../payments/statements/queries.ts';
+import type { Context } from '../platform/context.ts';
+import { type Route, route } from '../platform/http/route.ts';
+import { plus } from '../platform/time.ts';
+import { liveProcess, liveProcesses } from '../work/processes.ts';
+import { checkStores } from './fleet/stores.ts';
+
+const flow = z
+  .enum(['open', 'probing', 'paused', 'held'])
+  .describe('Whether these calls go freely, one at a time, or not now');
+
+const store = z.object({ writable: z.boolean(), problem: z.string().nullable() });
+
+const status = z.object({
+  lastWebhookAt: z.date().nullable(),
+  lastPollAt: z.date().nullable().describe('When the last complete poll began'),
+  lastWatchdogAt: z.date().nullable(),
+  openCases: z.int(),
+  inbox: z.object({ pending: z.int(), unreadable: z.int() }),
+  orders: z.record(z.enum(ORDER_STATES), z.int()),
+  dispatch: flow,
+  sales: flow,
+  payments: paymentMeasures.extend({
+    divergences: z.int().describe('Found by statements in the last 30 days'),
+  }),
+  stores: z.object({ postgres: store, redis: store }).describe('As this process finds them now'),
+  processes: z.array(liveProcess),
+});
+
+export type Status = z.infer<typeof status>;
+
+export async function readStatus(ctx: Context): Promise<Status> {
+  const { db, now } = ctx;
+  return {
+    lastWebhookAt: await lastWebhookAt(db),
+    lastPollAt: (await lastPoll(db, 'complete'))?.startedAt ?? null,
+    lastWatchdogAt: (await readWatchdog(db))?.lastRunAt ?? null,
+    openCases: await countCases(db, 'open'),
+    inbox: { pending: await countEvents(db, 'pending'), unreadable: await countEvents(db, 'unreadable') },
+    orders: await countOrders(db),
+    dispatch: await readFlow(db, 'inserts', now()),
+    sales: await readFlow(db, 'sales', now()),
+    payments: {
+      ...(await measurePayments(db, { settings: ctx.settings, now: now() })),
+      divergences: await countDivergences(db, plus(now(), -MEASURED)),
+    },
+    stores: await checkStores(ctx),
+    processes: await liveProcesses(db, ctx.settings),
+  };
+}
+
+export const statusRoute: Route = route({
+  method: 'get',
+  path: '/v1/status',
+  caller: 'operator',
+  summary: 'The state of the whole fleet',
+  response: status,
+  handle: async (ctx) => ({ json: await readStatus(ctx) }),
+});

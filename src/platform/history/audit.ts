@@ -1,0 +1,56 @@
+import { sql } from 'kysely';
+import type { Database } from '../db/database.ts';
+import { isTrue, writeTogether } from '../db/rows.ts';
+import { excerpt } from '../text.ts';
+import { type Entity, historyOf } from './history.ts';
+
+// The audit is the part of the history that names an operator.
+
+/** What an operator does that changes no order, payment, hold or event, by the kind of its subject. */
+interface Deeds {
+  case: 'close-case';
+  statement: 'upload' | 'try-upload' | 'apply-trial';
+  login: 'login' | 'logout';
+  queue: 'bull-board';
+  privacy: 'export-person' | 'erase-person';
+  export: 'export-orders' | 'export-payments' | 'export-wrongful-charges' | 'export-audit';
+  database: 'declare-restore';
+  poll: 'backfill';
+}
+
+export type DeedName = Deeds[keyof Deeds];
+
+export type Deed = {
+  [Kind in keyof Deeds & Entity]: { entity: Kind; action: Deeds[Kind] };
+}[keyof Deeds] & { subject: string; operator: string; reason?: string | undefined };
+
+export function recordDeed({ db, now }: { db: Database; now: Date }, deed: Deed): Promise<void> {
+  const { entity, action, subject, operator, reason } = deed;
+  const step = { subject: excerpt(subject, 300), from: null, to: 'done', cause: action, operator };
+  return writeTogether(db, [historyOf(entity, [reason ? { ...step, detail: reason } : step], now)]);
+}
+
+/** Whether the audit has gained an entry by this operator since then. */
+export function hasActedSince(db: Database, operator: string, since: Date): Promise<boolean> {
+  return isTrue(db, sql`exists (select from history where operator = ${operator} and at >= ${since})`);
+}
+
+// Some actions are stored with the cause `operator`, and told apart by the state that they led to.
+const ACTION_BY_STATE: Record<string, string> = {
+  confirmed: 'confirm',
+  cancelled: 'cancel',
+  refunding: 'refund',
+  held: 'hold',
+  released: 'release',
+  requested: 'poll',
+  pending: 'reprocess',
+  unreadable: 'reprocess',
+  queued: 'enqueue',
+};
+
+const ACTION_BY_CAUSE: Record<string, string> = { kept: 'confirm', 'refund-requested': 'refund' };
+
+/** What an operator did in one row of history, by the action's name in the API. */
+export function actionOf({ cause, to }: { cause: string; to: string }): string {
+  return (cause === 'operator' ? ACTION_BY_STATE[to] : ACTION_BY_CAUSE[cause]) ?? cause;
+}

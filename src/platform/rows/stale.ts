@@ -1,0 +1,65 @@
+import type { Context } from '../context.ts';
+import { actionName } from '../history/action-names.ts';
+import { actionOf } from '../history/audit.ts';
+import { type HistoryEntry, readHistory } from '../history/history.ts';
+import { Problem } from '../http/problem.ts';
+import type { Action } from '../http/route.ts';
+import { inBoth, type Language } from '../language.ts';
+import { stateName } from './state-names.ts';
+
+type Wording = (language: Language) => string;
+
+class Stale extends Error {
+  state = '';
+  standing: Wording | undefined;
+}
+
+/**
+ * Inside a rule: refuses an action that was decided on an earlier version of the row.
+ * `standing` words what else about the row may be the news.
+ */
+export function requireVersion(
+  { version, state }: { version: number; state: string },
+  action: Pick<Action, 'version'>,
+  standing?: Wording,
+): void {
+  if (action.version !== undefined && action.version !== version)
+    throw Object.assign(new Stale(), { state, standing });
+}
+
+/** Around that rule: turns the refusal into a 409 that says how things stand, and who acted last. */
+export async function refusingStale<T>(
+  { db, settings }: Context,
+  entity: 'order' | 'payment',
+  subject: string,
+  change: Promise<T>,
+): Promise<T> {
+  try {
+    return await change;
+  } catch (error) {
+    if (!(error instanceof Stale)) throw error;
+    const acted = (await readHistory(db, entity, subject)).findLast(({ operator }) => operator);
+    const words: Wording = (language) => {
+      const state = stateName(language, error.state);
+      return [
+        language.say(
+          `The ${entity} has changed since you saw it, so nothing was done. It is now ${state}.`,
+          `O ${entity === 'order' ? 'pedido' : 'pagamento'} mudou desde que você o viu, então nada foi feito. Agora ele está ${state}.`,
+        ),
+        error.standing?.(language),
+        acted && lastAction(language, acted),
+      ]
+        .filter(Boolean)
+        .join(' ');
+    };
+    throw new Problem(409, 'stale', inBoth(settings, words));
+  }
+}
+
+function lastAction(language: Language, step: HistoryEntry): string {
+  const [what, when] = [actionName(language, actionOf(step)), language.time(step.at)];
+  return language.say(
+    `The last action on it was "${what}", by ${step.operator} at ${when}.`,
+    `A última ação nele foi "${what}", de ${step.operator}, em ${when}.`,
+  );
+}

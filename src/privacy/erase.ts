@@ -1,0 +1,122 @@
+import { hash, randomUUID } from 'node:crypto';
+import { type Selectable, sql } from 'kysely';
+import pg from 'pg';
+import type { Runtime } from '../calls/runtime.ts';
+import { lockForErasure, replaceBody } from '../orders/inbox/erased-events.ts';
+import { findOrders } from '../orders/queries.ts';
+import { inBatches } from '../platform/batches.ts';
+import { type Database, LOCK_NOT_AVAILABLE } from '../platform/db/database.ts';
+import type { ErasuresTable } from '../platform/db/tables.ts';
+import { type Tx, transact } from '../platform/db/transaction.ts';
+import { Problem } from '../platform/http/problem.ts';
+import type { Action } from '../platform/http/route.ts';
+import { recordPrivacyDeed } from './deed.ts';
+import { eraseFiledUnder, eraseOrders, erasePayments, resetSearchTerms } from './erase-records.ts';
+import { eventCleaner, findHoldings, type Holdings, readEvents, readRecords, recognizer } from './find.ts';
+import { removeJobs, requireRedis } from './jobs.ts';
+import type { Lookup } from './person.ts';
+import { unfinishedIn, unfinishedRefusal } from './unfinished.ts';
+
+// Erasing a person, from top to bottom: find them with no lock, then lock, refuse unfinished work and erase,
+// all in one transaction.
+
+export type Erasure = Selectable<ErasuresTable>;
+
+/** For a request that was made from a list of what would go. */
+export interface Confirmation {
+  /** A repeat with the same id gets the first one's result. */
+  id: string;
+  /** What `fingerprintOf` gave for that list. */
+  fingerprint: string;
+}
+
+export function fingerprintOf({ orders, payments }: Holdings): string {
+  return hash('sha256', JSON.stringify([orders.map(({ code }) => code), payments.map(({ id }) => id)]));
+}
+
+export function findErasure(db: Database, id: string): Promise<Erasure | undefined> {
+  return db.selectFrom('erasures').selectAll().where('id', '=', id).executeTakeFirst();
+}
+
+export async function erasePerson(
+  ctx: Runtime,
+  lookup: Lookup,
+  action: Action,
+  confirmation?: Confirmation,
+): Promise<Erasure & Pick<Holdings, 'possiblyTheirs'>> {
+  const id = confirmation?.id ?? randomUUID();
+  await requireRedis(ctx);
+  const found = await findHoldings(ctx, lookup);
+  const { possiblyTheirs } = found;
+
+  return transact(ctx, async (tx) => {
+    await lockForErasure(tx);
+    const earlier = await findErasure(tx.db, id);
+    if (earlier) return { ...earlier, possiblyTheirs };
+    if (confirmation && confirmation.fingerprint !== fingerprintOf(found)) throw changed();
+
+    const holdings = await locked(tx, found);
+    const unfinished = await unfinishedIn(ctx, tx.db, holdings);
+    if (unfinished.length > 0) throw unfinishedRefusal(ctx, unfinished);
+
+    const [orders, payments] = [
+      holdings.orders.map(({ code }) => code),
+      holdings.payments.map((one) => one.id),
+    ];
+    let count = 0;
+    for (const some of inBatches(payments, 200)) count += (await erasePayments(tx, some)).length;
+    for (const some of inBatches(orders, 200))
+      count += (await eraseOrders(tx, some, recognizer(holdings), holdings.keptEventIds)).length;
+    if (count < orders.length + payments.length) throw changed();
+    for (const some of inBatches(holdings.staleTerms, 200))
+      await resetSearchTerms(tx, await findOrders(tx.db, some));
+    await eraseFromOtherEvents(ctx, tx, holdings);
+    // For two minutes the console keeps what it told an operator, which may quote the ERP or a reason.
+    await tx.db.deleteFrom('presses').where('notice', 'is not', null).execute();
+    // Before the commit, since afterwards nothing is left by which to find them again.
+    await removeJobs(ctx, [...orders, ...payments]);
+
+    const events = holdings.orderEventIds.length + holdings.otherEventIds.length;
+    const erasure = { id, at: tx.now, operator: action.operator, orders, payments, events };
+    await tx.db.insertInto('erasures').values(erasure).execute();
+    await recordPrivacyDeed(tx, 'erase-person', holdings, action);
+    return { ...erasure, possiblyTheirs };
+  }).catch((error: unknown) => {
+    throw error instanceof pg.DatabaseError && LOCK_ERRORS.includes(error.code ?? '') ? busy() : error;
+  });
+}
+
+// The wait ran out, or would never have ended.
+const LOCK_ERRORS = [LOCK_NOT_AVAILABLE, '40P01'];
+
+const changed = (): Problem =>
+  new Problem(409, 'stale', {
+    en: 'The orders and payments of this person have changed, so nothing was erased. Look at them again.',
+    ptBR: 'Os pedidos e pagamentos desta pessoa mudaram, então nada foi apagado. Confira-os de novo.',
+  });
+
+const busy = (): Problem =>
+  new Problem(409, 'busy', {
+    en: 'Something else is changing the records of this person, so nothing was erased. Try again.',
+    ptBR: 'Outra operação está alterando os registros desta pessoa, então nada foi apagado. Tente de novo.',
+  });
+
+/** The same orders and payments as they now stand. Nothing else writes them until the commit. */
+async function locked({ db }: Tx, holdings: Holdings): Promise<Holdings> {
+  const [codes, ids] = [holdings.orders.map(({ code }) => code), holdings.payments.map(({ id }) => id)];
+  await sql`set local lock_timeout = '5s'`.execute(db);
+  await sql`select from payments where id = any(${ids}::uuid[]) order by id for no key update`.execute(db);
+  const toLock = [...codes, ...holdings.staleTerms];
+  await sql`select from orders where code = any(${toLock}::text[]) order by code for no key update`.execute(
+    db,
+  );
+  return { ...holdings, ...(await readRecords(db, codes, ids)) };
+}
+
+async function eraseFromOtherEvents(ctx: Runtime, tx: Tx, holdings: Holdings): Promise<void> {
+  const withoutThem = eventCleaner(ctx, holdings);
+  // One that was waiting may have been merged meanwhile: into an order that is now erased, or into a new one.
+  for await (const event of readEvents(tx.db, holdings.otherEventIds))
+    if (event.orderCode === null) await replaceBody(tx.db, event.id, withoutThem(event));
+  await eraseFiledUnder(tx, 'event', holdings.otherEventIds);
+}

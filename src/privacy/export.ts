@@ -1,0 +1,193 @@
+import { z } from 'zod';
+import type { Runtime } from '../calls/runtime.ts';
+import { contentsOf } from '../orders/erased.ts';
+import { codesIn, textOf } from '../orders/inbox/raw-text.ts';
+import { knownContent } from '../orders/known-content.ts';
+import type { StoredOrder } from '../orders/order.ts';
+import { ORDER_STATES } from '../orders/states.ts';
+import type { StoredPayment } from '../payments/payment.ts';
+import { PAYMENT_STATES } from '../payments/states.ts';
+import { viewOf } from '../payments/view.ts';
+import type { Database } from '../platform/db/database.ts';
+import { ERASED } from '../platform/erased.ts';
+import { readHistory } from '../platform/history/history.ts';
+import type { Action } from '../platform/http/route.ts';
+import { isNamed } from '../ports/observation.ts';
+import type { RawEvent } from '../ports/order-source.ts';
+import { recordPrivacyDeed } from './deed.ts';
+import { billedIn, customerOf, type Details, sidesOf } from './details.ts';
+import { distinct, findHoldings, type Holdings, partiesIn, readEvents, recognizer } from './find.ts';
+import { mentions, withoutTexts } from './mentions.ts';
+import { isPerson, type Lookup, type Person } from './person.ts';
+import { isBlockOf, partyBlocks } from './raw-parties.ts';
+
+// A customer gets the whole of an order but its installer. Any other party, present or former, gets only their own details.
+
+const anyObject = z.record(z.string(), z.unknown());
+const whole = anyObject.nullable().describe("All that Vigia holds of it. Null where it is another person's");
+
+export const personExport = z
+  .object({
+    exportedAt: z.date(),
+    details: z.array(anyObject).describe('Each version of their name, tax number, contacts and address'),
+    orders: z.array(
+      z.object({
+        code: z.string(),
+        state: z.enum(ORDER_STATES),
+        as: z.enum(['customer', 'installer', 'mentioned']).describe('`mentioned` is a former party'),
+        record: whole,
+      }),
+    ),
+    payments: z.array(z.object({ id: z.uuid(), state: z.enum(PAYMENT_STATES), record: whole })),
+    events: z
+      .array(
+        z.object({
+          id: z.uuid(),
+          source: z.string(),
+          receivedAt: z.date(),
+          code: z.string().nullable(),
+          parts: z.array(z.unknown()),
+        }),
+      )
+      .describe('What PIED sent about them, in its own fields. An event that repeats another is left out'),
+  })
+  .meta({ title: 'PersonExport' });
+
+export type PersonExport = z.infer<typeof personExport>;
+
+export type Part = PersonExport['orders'][number]['as'];
+
+export function partIn(order: StoredOrder, person: Person): Part {
+  const contents = contentsOf(order);
+  if (contents.some(({ customer }) => isPerson(person, customer))) return 'customer';
+  return contents.some(({ installer }) => isPerson(person, installer)) ? 'installer' : 'mentioned';
+}
+
+export async function exportPerson(ctx: Runtime, lookup: Lookup, action: Action): Promise<PersonExport> {
+  const { db } = ctx;
+  const holdings = await findHoldings(ctx, lookup);
+  const { person, details } = holdings;
+  const exported: PersonExport = { exportedAt: ctx.now(), details, orders: [], payments: [], events: [] };
+  for (const order of holdings.orders) {
+    const { code, state } = order;
+    exported.orders.push({
+      code,
+      state,
+      as: partIn(order, person),
+      record: await orderRecord(db, order, holdings),
+    });
+  }
+  for (const payment of holdings.payments) {
+    const record = await paymentRecord(ctx, payment);
+    exported.payments.push({ id: payment.id, state: payment.state, record });
+  }
+  const ownCodes = exported.orders.filter(({ record }) => record).map(({ code }) => code);
+  exported.events = await eventsOf(ctx, holdings, ownCodes);
+  await recordPrivacyDeed({ db, now: ctx.now() }, 'export-person', holdings, action);
+  return exported;
+}
+
+/** Operators' names are their own data, and are left out. */
+async function trailOf(
+  db: Database,
+  entity: 'order' | 'payment',
+  subject: string,
+): Promise<{ history: object[]; cases: { kind: string; details: unknown }[] }> {
+  const history = await readHistory(db, entity, subject);
+  return {
+    history: history.map(({ at, from, to, cause, detail }) => ({ at, from, to, cause, detail })),
+    cases: await db
+      .selectFrom('cases')
+      .select(['kind', 'status', 'details', 'openedAt', 'closedAt', 'closeReason'])
+      .where('subject', '=', subject)
+      .orderBy('id')
+      .execute(),
+  };
+}
+
+async function orderRecord(
+  db: Database,
+  order: StoredOrder,
+  holdings: Holdings,
+): Promise<Record<string, unknown> | null> {
+  const { code, facts, baseline, firstSeenAt, sentAt, sentBody, lastAnswer, deliveredAt, erpId, paid } =
+    order;
+  if (!facts || partIn(order, holdings.person) !== 'customer') return null;
+
+  const isTheirs = recognizer(holdings);
+  const isAnother = (party: Details | null | undefined): boolean =>
+    isNamed(party ?? null) && party?.name !== ERASED && !isTheirs(party);
+  const trail = await trailOf(db, 'order', code);
+  // An order that was once billed to another holds that person's details too.
+  const billed = [
+    ...contentsOf(order).map(({ customer }) => customer),
+    ...trail.cases.flatMap(sidesOf).map(billedIn),
+  ];
+  if (billed.some(isAnother)) return null;
+
+  const { installer: _installer, ...content } = knownContent(facts, baseline);
+  const others = partiesIn(order).filter(isAnother);
+  const quoted = withoutTexts(
+    { sentBody, lastAnswer, ...trail },
+    (text, key) => QUOTING.includes(key) && others.some((other) => mentions(text, other)),
+  );
+  return { ...content, paid, firstSeenAt, sentAt, deliveredAt, erpId, ...quoted };
+}
+
+/** The texts about an order that may give either party. */
+const QUOTING = ['sentBody', 'lastAnswer', 'detail', 'answer', 'closeReason'];
+
+async function paymentRecord(
+  { db, settings }: Runtime,
+  payment: StoredPayment,
+): Promise<Record<string, unknown>> {
+  return {
+    customer: customerOf(payment),
+    ...viewOf(settings, payment),
+    items: payment.items,
+    ...(await trailOf(db, 'payment', payment.id)),
+  };
+}
+
+async function eventsOf(
+  ctx: Runtime,
+  { person, orderEventIds, otherEventIds }: Holdings,
+  ownCodes: readonly string[],
+): Promise<PersonExport['events']> {
+  const events = new Map<string, PersonExport['events'][number]>();
+  for await (const event of readEvents(ctx.db, [...orderEventIds, ...otherEventIds])) {
+    const reading = ctx.systems.orderSource.readEvent(event);
+    const observation = reading.kind === 'order' ? reading.observation : undefined;
+    const { customer = null, installer = null } = observation?.content ?? {};
+    const isOwn =
+      ownCodes.includes(observation?.code ?? '') && (!isNamed(customer) || isPerson(person, customer));
+    const parts = isOwn ? [withoutInstaller(ctx, event, person, installer)] : blocksOf(person, event);
+    const { id, source, receivedAt } = event;
+    const key = JSON.stringify(parts);
+    if (parts.length > 0 && !events.has(key))
+      events.set(key, { id, source, receivedAt, code: observation?.code ?? null, parts });
+  }
+  return [...events.values()];
+}
+
+/** PIED's own fields, less those that are about the other party. */
+function withoutInstaller(
+  { systems }: Runtime,
+  event: RawEvent,
+  person: Person,
+  installer: Details | null,
+): object {
+  const fields = Object.entries(systems.orderSource.originalOf(event)).filter(([name, value]) => {
+    const text = JSON.stringify({ [name]: value });
+    const [party] = partyBlocks(text);
+    if (party) return isBlockOf(person, party);
+    return !installer || isPerson(person, installer) || !mentions(text, installer);
+  });
+  return Object.fromEntries(fields);
+}
+
+/** Where the brackets are broken, one block may run over other parties and orders. */
+function blocksOf(person: Person, { body }: RawEvent): string[] {
+  const isAlone = (block: string): boolean => codesIn(block).length + partyBlocks(block).length === 0;
+  return distinct(partyBlocks(textOf(body)).filter((block) => isBlockOf(person, block) && isAlone(block)));
+}

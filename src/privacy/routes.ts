@@ -1,0 +1,67 @@
+import { z } from 'zod';
+import type { Runtime } from '../calls/runtime.ts';
+import { identifier, type Route, reasonBody, route } from '../platform/http/route.ts';
+import { FIELD } from '../platform/messages/fields.ts';
+import { isPlaceholder, taxIdField } from '../platform/tax-id.ts';
+import { erasePerson } from './erase.ts';
+import { exportPerson, personExport } from './export.ts';
+
+export const LOOKUP_FIELDS = {
+  taxId: taxIdField.refine((number) => !isPlaceholder(number), FIELD.notTaxId()),
+  email: z.string().trim().toLowerCase().max(255).regex(z.regexes.email, 'must be an e-mail address'),
+  purchaseId: identifier(100),
+};
+
+const personRequest = z
+  .strictObject(LOOKUP_FIELDS)
+  .partial()
+  .extend(reasonBody.shape)
+  .refine(
+    ({ taxId, email, purchaseId }) => [taxId, email, purchaseId].filter(Boolean).length === 1,
+    'give exactly one of taxId, email and purchaseId',
+  )
+  .meta({ title: 'PersonRequest' });
+
+const erasureView = z
+  .object({
+    id: z.uuid(),
+    at: z.date(),
+    operator: z.string(),
+    orders: z.array(z.string()).describe('The codes of the orders that were erased'),
+    payments: z.array(z.string()).describe('The ids of the payments that were erased'),
+    events: z.int().describe('How many raw events held the person'),
+    possiblyTheirs: z
+      .object({ orders: z.array(z.string()), payments: z.array(z.string()), events: z.array(z.string()) })
+      .describe('What holds their tax number or e-mail address, but not as a party. It was left as it is'),
+  })
+  .meta({ title: 'Erasure' });
+
+export const privacyRoutes: Route<Runtime>[] = [
+  route({
+    name: 'exportPerson',
+    method: 'post',
+    path: '/v1/privacy/export',
+    caller: 'operator',
+    role: 'admin',
+    summary: "Export one person's data",
+    body: personRequest,
+    response: personExport,
+    handle: async (ctx: Runtime, { body: { reason, ...lookup }, caller }) => ({
+      headers: { 'cache-control': 'no-store' },
+      json: await exportPerson(ctx, lookup, { operator: caller, reason }),
+    }),
+  }),
+  route({
+    name: 'erasePerson',
+    method: 'post',
+    path: '/v1/privacy/erase',
+    caller: 'operator',
+    role: 'admin',
+    summary: "Erase one person's data. Unfinished work is refused with 409",
+    body: personRequest,
+    response: erasureView,
+    handle: async (ctx: Runtime, { body: { reason, ...lookup }, caller }) => ({
+      json: await erasePerson(ctx, lookup, { operator: caller, reason }),
+    }),
+  }),
+];

@@ -1,0 +1,68 @@
+import { z } from 'zod';
+import { lastRewind } from '../calls/rewinds.ts';
+import type { Runtime } from '../calls/runtime.ts';
+import { ordersInDoubt } from '../orders/doubt-store.ts';
+import { orderSummary, summaryOf } from '../orders/routes.ts';
+import { chargesInDoubt, fileChargesToDecide } from '../payments/doubt.ts';
+import { paymentsInDoubt } from '../payments/queries.ts';
+import { paymentView, viewOf } from '../payments/view.ts';
+import { type Route, route } from '../platform/http/route.ts';
+import { findSales, forgottenCall, forgottenCalls, salesFound, salesQuery } from './forgotten.ts';
+
+/** Of each list. As the first are settled, the others show. */
+export const LISTED = 500;
+
+const recovery = z.object({
+  rewind: z
+    .object({
+      copyFrom: z.date().nullable(),
+      noticedAt: z.date(),
+      polledAt: z.date().nullable().describe('Until then, orders from before the noticing wait for a poll'),
+    })
+    .nullable()
+    .describe('The last time that the database went back'),
+  orders: z.object({ items: z.array(orderSummary), total: z.int() }),
+  payments: z.object({
+    items: z.array(
+      paymentView.extend({ isCharged: z.boolean().describe('A charge waits to be kept or refunded') }),
+    ),
+    total: z.int(),
+  }),
+  forgottenCalls: z.array(forgottenCall),
+});
+
+export const recoveryRoutes: Route<Runtime>[] = [
+  route({
+    method: 'get',
+    path: '/v1/recovery',
+    caller: 'operator',
+    summary: 'What is in doubt since the database went back',
+    response: recovery,
+    async handle({ db, settings }) {
+      const { items, total } = await paymentsInDoubt(db, LISTED);
+      const payments = items.map((payment) => ({
+        ...viewOf(settings, payment),
+        isCharged: chargesInDoubt(payment).length + fileChargesToDecide(payment).length > 0,
+      }));
+      const orders = await ordersInDoubt(db, LISTED);
+      return {
+        json: recovery.parse({
+          rewind: (await lastRewind(db)) ?? null,
+          orders: { items: orders.items.map(summaryOf), total: orders.total },
+          payments: { items: payments, total },
+          forgottenCalls: await forgottenCalls(db),
+        }),
+      };
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/v1/recovery/sales',
+    caller: 'operator',
+    summary:
+      "Ask the acquirer about a payment that Vigia may have forgotten, by request id or by the shop's key and purchase",
+    query: salesQuery,
+    response: salesFound,
+    handle: async (ctx: Runtime, { query }) => ({ json: await findSales(ctx, query) }),
+  }),
+];
