@@ -72,7 +72,7 @@ test('an order that meets a token which the ERP has revoked waits, and goes once
 
 describe('the Heroku page', () => {
   test('scales to what Basic dynos and a database of 20 connections allow, with room for a command', () => {
-    const lines = [...manual.matchAll(/heroku ps:scale (.*?)`?(?: \||$)/gm)].map(([, line]) =>
+    const lines = [...manual.matchAll(/heroku ps:scale ([\w= ]+)/g)].map(([, line]) =>
       line.split(' ').map((pair) => pair.split('=')),
     );
     expect(lines.length).toBeGreaterThan(0);
