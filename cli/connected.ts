@@ -1,6 +1,7 @@
 import { userInfo } from 'node:os';
-import { openRuntime, type Runtime } from '../src/calls/runtime.ts';
+import { openRuntime } from '../src/calls/runtime.ts';
 import { createLog } from '../src/platform/log.ts';
+import type { Runtime } from '../src/ports/runtime.ts';
 import { wire } from './wiring.ts';
 
 /** Runs a short command against the stores. Its output is its own, so nothing is logged. */

@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Runtime } from '../src/calls/runtime.ts';
 import { postponedUntil } from '../src/orders/intake/budget.ts';
 import {
   beginBackfill,
@@ -19,6 +18,7 @@ import { parseInput } from '../src/platform/http/problem.ts';
 import { languageOf } from '../src/platform/language.ts';
 import { Stuck } from '../src/platform/stuck.ts';
 import { isDue, MINUTE } from '../src/platform/time.ts';
+import type { Runtime } from '../src/ports/runtime.ts';
 import { connected, shellOperator } from './connected.ts';
 import { type Output, print } from './output.ts';
 import { showProgress } from './progress.ts';

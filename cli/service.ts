@@ -1,7 +1,8 @@
-import { openRuntime, type Runtime } from '../src/calls/runtime.ts';
+import { openRuntime } from '../src/calls/runtime.ts';
 import type { ContextOptions } from '../src/platform/context.ts';
 import { createLog, standardOutput } from '../src/platform/log.ts';
 import { SECOND, within } from '../src/platform/time.ts';
+import type { Runtime } from '../src/ports/runtime.ts';
 import { stopSignal } from '../workers/shutdown.ts';
 import { wire } from './wiring.ts';
 

@@ -1,4 +1,4 @@
-import type { JobsOptions, Queue } from 'bullmq';
+import type { JobsOptions } from 'bullmq';
 import type { QueueName } from './names.ts';
 import type { Nudge, Queues } from './producer.ts';
 
@@ -53,10 +53,9 @@ export function createNudger(queues: Queues, now: () => Date): AddNudges {
     }
     const fitted = [...groups.values()].map(async ({ name, line, jobs }) => {
       const room = await roomFor(jobs.length, name, line);
-      // A poll has one job at a time, which a queue full of fetches must not keep out.
-      const admitted = jobs.filter(([{ data }], index) => index < room || 'pollId' in data);
+      const admitted = jobs.filter(([{ ignoresLimit }], index) => index < room || ignoresLimit);
       await Promise.all(
-        admitted.map(([nudge, options]) => (queues[name] as Queue).add(nudge.name, nudge.data, options)),
+        admitted.map(([nudge, options]) => queues[name].add(nudge.name, nudge.data, options)),
       );
       return line === 'delayed' || room === jobs.length;
     });

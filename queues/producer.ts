@@ -1,27 +1,22 @@
 import { Queue } from 'bullmq';
 import type { Redis } from 'ioredis';
-import { type Payloads, QUEUE_NAMES, type QueueName, type Tick } from './names.ts';
+import { QUEUE_NAMES, type QueueName } from './names.ts';
 import { jobOptions } from './options.ts';
 
-export type Queues = { [Name in QueueName]: Queue<Payloads[Name]> };
+export type Queues = Record<QueueName, Queue>;
 
 /** A hint that a row has work due. Losing or repeating one is harmless. */
-export type Nudge = {
-  [Name in QueueName]: {
-    queue: Name;
-    /** The order, payment or task that the job is about. Bull Board shows it, and jobs that share it are one. */
-    name: string;
-    data: Payloads[Name];
-    /** The row's due time. Without one the job runs now, and once more if its twin is running. */
-    dueAt?: Date;
-    /** Lower goes first; none goes before all. */
-    priority?: number;
-  };
-}[QueueName];
-
-/** Runs a periodic task ahead of its turn. */
-export function tickNudge(tick: Tick, dueAt?: Date): Nudge {
-  return { queue: 'schedule', name: tick, data: { tick }, ...(dueAt && { dueAt }) };
+export interface Nudge {
+  queue: QueueName;
+  /** The order, payment or task that the job is about. Bull Board shows it, and jobs that share it are one. */
+  name: string;
+  data: object;
+  /** The row's due time. Without one the job runs now, and once more if its twin is running. */
+  dueAt?: Date | undefined;
+  /** Lower goes first; none goes before all. */
+  priority?: number | undefined;
+  /** It is added even to a queue that is full. */
+  ignoresLimit?: boolean | undefined;
 }
 
 /** The connection must fail fast (no offline queue), or an add hangs for as long as Redis is down. */

@@ -1,16 +1,20 @@
 import { type BackendFactory, type Job, type RedisQueueBackend, Worker } from 'bullmq';
-import type { Payloads, QueueName, RoleName } from '../queues/names.ts';
-import type { Runtime } from '../src/calls/runtime.ts';
+import type { QueueName, RoleName } from '../queues/names.ts';
+import { ROLE_QUEUES } from '../queues/names.ts';
+import { assertSchedules } from '../queues/schedules.ts';
+import { WORK } from '../src/features.ts';
 import { startSelfWatch } from '../src/health/fleet/self-watch.ts';
 import { Stuck } from '../src/platform/stuck.ts';
 import { describeError } from '../src/platform/text.ts';
 import { SECOND, within } from '../src/platform/time.ts';
+import type { Runtime } from '../src/ports/runtime.ts';
 import { replaceFailure } from '../src/work/failed-jobs.ts';
+import { periodsOf } from '../src/work/periodic.ts';
+import type { Work } from '../src/work/work.ts';
+import { runJob, workThatIsOn } from '../src/work/work.ts';
 import { workerBackend } from './backend.ts';
 import { openMarkers } from './markers.ts';
-import type { Consumer } from './role.ts';
-import { keepSchedules } from './roles/scheduler.ts';
-import { ROLES } from './roles.ts';
+import { paceOf } from './roles.ts';
 
 export interface Workers {
   /** Takes no new job, and ends once the calls in flight have finished and been recorded. */
@@ -32,9 +36,12 @@ export function startWorkers(ctx: Runtime, roles: readonly RoleName[]): Workers 
   function begin(): void {
     if (ctx.stopping.signal.aborted) return;
     const backend = workerBackend(ctx, markers);
+    const on = workThatIsOn(WORK, ctx.settings);
+    // A queue whose work is all off has no consumer, and gets no jobs.
     workers = roles
-      .flatMap((role): Consumer[] => ROLES[role].consumers(ctx))
-      .map((consumer) => startWorker(ctx, backend, consumer, (job) => track(runJob(ctx, consumer, job))));
+      .flatMap((role): readonly QueueName[] => ROLE_QUEUES[role])
+      .filter((queue) => on.some((work) => work.queue === queue))
+      .map((queue) => startWorker(ctx, backend, queue, (job) => track(handle(ctx, on, queue, job))));
     if (roles.includes('scheduler')) keepSchedules(ctx);
   }
 
@@ -56,15 +63,16 @@ export function startWorkers(ctx: Runtime, roles: readonly RoleName[]): Workers 
 function startWorker(
   ctx: Runtime,
   backend: BackendFactory<RedisQueueBackend>,
-  consumer: Consumer,
+  queue: QueueName,
   run: (job: Job) => Promise<void>,
 ): Worker {
   // A job that outlasts its lock runs twice, which is harmless.
   const lockDuration = ctx.settings.timings.sweep.jobLock;
+  const { concurrency, jobsPerSecond } = paceOf(ctx)[queue];
   const options = {
     connection: ctx.redis,
-    concurrency: consumer.concurrency,
-    limiter: consumer.jobsPerSecond ? { max: consumer.jobsPerSecond, duration: SECOND } : undefined,
+    concurrency,
+    limiter: jobsPerSecond ? { max: jobsPerSecond, duration: SECOND } : undefined,
     lockDuration,
     stalledInterval: Math.ceil(lockDuration / 2),
     runRetryDelay: SECOND,
@@ -72,29 +80,42 @@ function startWorker(
     skipVersionCheck: true,
   };
   let lastReason: string | undefined;
-  const worker = new Worker(consumer.queue, run, options, backend);
+  const worker = new Worker(queue, run, options, backend);
   worker.on('failed', (job) => {
     // The sweep removes an earlier failure that this leaves behind.
-    if (job) replaceFailure(ctx, consumer.queue, job).catch(() => undefined);
+    if (job) replaceFailure(ctx, queue, job).catch(() => undefined);
   });
   return worker.on('error', (error) => {
     const reason = describeError(error);
     // A connection that is down reports itself, once for all of its queues.
-    if (ctx.redis.status === 'ready' && reason !== lastReason)
-      ctx.log.warn({ queue: consumer.queue, reason }, 'queue error');
+    if (ctx.redis.status === 'ready' && reason !== lastReason) ctx.log.warn({ queue, reason }, 'queue error');
     lastReason = reason;
   });
 }
 
-async function runJob(ctx: Runtime, consumer: Consumer, job: Job<Payloads[QueueName]>): Promise<void> {
+async function handle(ctx: Runtime, on: readonly Work[], queue: QueueName, job: Job): Promise<void> {
   try {
-    await consumer.handle(job.data);
+    await runJob(ctx, on, queue, job.data);
   } catch (err) {
     // Work that a stop turned back had not begun, and its row is still due.
     if (ctx.stopping.signal.aborted && (err as Error).name === 'AbortError') return;
-    const where = { queue: consumer.queue, job: job.name };
+    const where = { queue, job: job.name };
     if (err instanceof Stuck) ctx.log.warn(where, 'work is stuck; Bull Board has the reason');
     else ctx.log.error({ ...where, err }, 'job failed');
     throw err;
   }
+}
+
+/** Asserts the job schedulers from a plain timer, which outlives whatever happens to Redis. */
+function keepSchedules(ctx: Runtime): void {
+  const periods = periodsOf(WORK, ctx.settings);
+  function assert(): void {
+    if (!ctx.clock.isTrusted()) return;
+    assertSchedules(ctx.queues, periods).catch((error) =>
+      ctx.log.warn({ reason: describeError(error) }, 'could not assert the job schedulers'),
+    );
+  }
+  assert();
+  const timer = setInterval(assert, ctx.settings.timings.sweep.assertSchedules);
+  ctx.stopping.signal.addEventListener('abort', () => clearInterval(timer));
 }

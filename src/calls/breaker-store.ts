@@ -1,10 +1,11 @@
 import { isDeepStrictEqual as same } from 'node:util';
 import { sql } from 'kysely';
-import { tickNudge } from '../../queues/producer.ts';
 import type { Context } from '../platform/context.ts';
 import type { Database } from '../platform/db/database.ts';
 import { ALWAYS, type Condition } from '../platform/db/rows.ts';
 import { type Tx, transact } from '../platform/db/transaction.ts';
+import { tickNudge } from '../work/periodic.ts';
+import type { Room } from '../work/work.ts';
 import {
   afterNews,
   type BreakerNews,
@@ -122,4 +123,14 @@ export async function setHeld(tx: Tx, name: BreakerName, held: boolean): Promise
     .where('held', '<>', held)
     .executeTakeFirstOrThrow();
   return numUpdatedRows > 0;
+}
+
+/** For the sweep. Jobs that a breaker turns back would crowd out its probe, so then only the first by `orderBy` goes. */
+export async function roomUnder(
+  { db, now }: Context,
+  name: BreakerName,
+  orderBy?: Room['orderBy'],
+): Promise<Room | undefined> {
+  const flow = await readFlow(db, name, now());
+  return flow === 'open' ? undefined : { limit: Number(flow === 'probing'), orderBy };
 }

@@ -4,11 +4,11 @@ import type { Rule } from '../platform/rows/writer.ts';
 import { describeError } from '../platform/text.ts';
 import { within } from '../platform/time.ts';
 import type { Limit, SafeCall } from '../ports/call.ts';
+import type { Runtime } from '../ports/runtime.ts';
 import { type BreakerSpec, type BreakerStore, breakerStore } from './breaker-store.ts';
 import { type LoggedCall, logCall } from './call-log.ts';
 import { type ControlMemory, controlMemoryIn, type KnownRecord } from './control.ts';
 import { type Slot, takeSlot } from './limiter.ts';
-import type { Runtime } from './runtime.ts';
 
 /**
  * All that making a call, and asking about it, needs of the world. In production that is Postgres, Redis

@@ -4,19 +4,7 @@ import { Agent, type Dispatcher } from 'undici';
 import { inUtf8 } from '../platform/http/charset.ts';
 import { CALL } from '../platform/messages/calls.ts';
 import { describeError } from '../platform/text.ts';
-import type { Answer, Outcome, Request } from '../ports/call.ts';
-
-/** Wall-clock milliseconds: unlike a timer, they stay true in a process that was frozen. */
-export interface Deadline {
-  writeBy: number;
-  endBy: number;
-}
-
-export interface Http {
-  /** Makes one request, follows no redirect, retries nothing, and never rejects. */
-  call: (request: Request, deadline: Deadline, onWrite?: () => void) => Promise<Outcome>;
-  close: () => Promise<void>;
-}
+import type { Answer, Deadline, Http, Outcome, Request } from '../ports/call.ts';
 
 // Fifty sales may be out at once, and an acquirer's answer is a few kilobytes.
 const MAX_ANSWER_BYTES = 256 * 1024;

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '../platform/time.ts';
-import type { Limit, Outcome, Request } from '../ports/call.ts';
-import { type Deadline, deadlineIn } from './http.ts';
-import type { Runtime } from './runtime.ts';
+import type { Deadline, Limit, Outcome, Request } from '../ports/call.ts';
+import type { Runtime } from '../ports/runtime.ts';
+import { deadlineIn } from './http.ts';
 
 export interface Slot {
   /** Makes the one call that the slot allows. */

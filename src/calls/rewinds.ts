@@ -1,5 +1,4 @@
 import { type Selectable, sql } from 'kysely';
-import { tickNudge } from '../../queues/producer.ts';
 import type { Context } from '../platform/context.ts';
 import type { Database } from '../platform/db/database.ts';
 import { ALWAYS, asRecords, type Condition, writeTogether } from '../platform/db/rows.ts';
@@ -8,6 +7,7 @@ import { type Tx, transact } from '../platform/db/transaction.ts';
 import { recordDeed } from '../platform/history/audit.ts';
 import { FLEET } from '../platform/messages/calls.ts';
 import { plus, SECOND, within } from '../platform/time.ts';
+import { tickNudge } from '../work/periodic.ts';
 import { requestPoll } from '../work/scheduled-tasks.ts';
 import { attemptsOf, CALLS_IN_REDIS, type LoggedCall, lastCalls } from './call-log.ts';
 

@@ -1,19 +1,14 @@
 import type { Settings } from '../platform/config/settings.ts';
-import { type Context, type ContextOptions, openContext } from '../platform/context.ts';
+import { type ContextOptions, openContext } from '../platform/context.ts';
 import { SECOND, within } from '../platform/time.ts';
+import type { Runtime } from '../ports/runtime.ts';
 import type { Systems } from '../ports/systems.ts';
-import { type Http, openHttp } from './http.ts';
+import { openHttp } from './http.ts';
 
 /** What the environment amounts to. */
 export interface Wiring {
   settings: Settings;
   systems: Systems;
-}
-
-/** A process's stores, and its way to the outside systems. */
-export interface Runtime extends Context {
-  systems: Systems;
-  http: Http;
 }
 
 export async function openRuntime({ settings, systems }: Wiring, options: ContextOptions): Promise<Runtime> {

@@ -1,12 +1,12 @@
 import type { Transporter } from 'nodemailer';
-import { deadlineIn, failureOf, type Http, isSuccess, retryAfterMs } from '../calls/http.ts';
+import { deadlineIn, failureOf, isSuccess, retryAfterMs } from '../calls/http.ts';
 import type { Settings } from '../platform/config/settings.ts';
 import { languageOf } from '../platform/language.ts';
 import { isLoopback } from '../platform/loopback.ts';
 import { CALL } from '../platform/messages/calls.ts';
 import { describeError, excerpt } from '../platform/text.ts';
 import { SECOND, within } from '../platform/time.ts';
-import type { Outcome } from '../ports/call.ts';
+import type { Http, Outcome } from '../ports/call.ts';
 import type { Wing } from './kinds.ts';
 import type { Pace, Refusal } from './outbox.ts';
 import { subjectInWords } from './wording/words-for.ts';

@@ -1,4 +1,3 @@
-import { tickNudge } from '../../queues/producer.ts';
 import { type BreakerName, setHeld } from '../calls/breaker-store.ts';
 import type { Context } from '../platform/context.ts';
 import type { Database } from '../platform/db/database.ts';
@@ -8,6 +7,7 @@ import { Problem } from '../platform/http/problem.ts';
 import type { Action } from '../platform/http/route.ts';
 import { inBoth, type Language } from '../platform/language.ts';
 import type { OperatorRole } from '../platform/roles.ts';
+import { tickNudge } from '../work/periodic.ts';
 import { closeCases, openCases } from './cases.ts';
 import { findOpenCase } from './queries.ts';
 

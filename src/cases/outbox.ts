@@ -1,12 +1,17 @@
 import { type Selectable, sql } from 'kysely';
+import { z } from 'zod';
 import type { Nudge } from '../../queues/producer.ts';
 import type { Context } from '../platform/context.ts';
 import type { Database } from '../platform/db/database.ts';
 import { ALWAYS, type Condition, type Write, writeTogether } from '../platform/db/rows.ts';
 import type { OutboxTable } from '../platform/db/tables.ts';
 import type { Tx } from '../platform/db/transaction.ts';
+import { identifier } from '../platform/http/route.ts';
 import { Stuck } from '../platform/stuck.ts';
 import { backoff, plus } from '../platform/time.ts';
+import type { Runtime } from '../ports/runtime.ts';
+import type { Work } from '../work/work.ts';
+import { work } from '../work/work.ts';
 import { isUnpaused, pauseChannel, takeTurn } from './channel-pauses.ts';
 
 export type Message = Selectable<OutboxTable>;
@@ -130,8 +135,22 @@ export async function channelsDueBy(db: Database, time: Date): Promise<string[]>
   return rows.map(({ channel }) => channel);
 }
 
-export async function overdueChannels({ db, now }: Context): Promise<Nudge[]> {
-  return (await channelsDueBy(db, now())).map(notifyNudge);
+/** The work of sending on the channels whose names fit. */
+export function sendingOn(
+  kind: string,
+  channels: RegExp,
+  send: (ctx: Runtime, channel: string) => Promise<void>,
+): Work {
+  return work({
+    kind,
+    queue: 'notify',
+    job: z.object({ channel: identifier(500).regex(channels) }),
+    name: ({ channel }) => channel,
+    rows: sql`
+      select channel, min(due_at) as due_at, bool_or(attempts > 0) as is_failing
+      from outbox where due_at is not null and channel ~ ${channels.source} group by channel`,
+    run: (ctx, { channel }) => send(ctx, channel),
+  });
 }
 
 export function notifyNudge(channel: string): Nudge {

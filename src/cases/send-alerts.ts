@@ -1,14 +1,16 @@
 import { sql } from 'kysely';
-import type { Runtime } from '../calls/runtime.ts';
 import type { Context } from '../platform/context.ts';
 import { Stuck } from '../platform/stuck.ts';
 import { isDue, plus } from '../platform/time.ts';
+import type { Runtime } from '../ports/runtime.ts';
 import { mergeAlerts } from './alerts.ts';
 import { type Alert, alertChannels } from './channels.ts';
 import { paceAlerts, SINGLY } from './flood.ts';
-import { type Message, sendMessages } from './outbox.ts';
+import { type Message, sendingOn, sendMessages } from './outbox.ts';
 
 type AlertMessage = Message & { payload: Alert };
+
+export const sendingAlerts = sendingOn('send-alerts', /alert/, sendAlerts);
 
 /** Sends what is due on one channel, one message at a time. The kinds take turns, and one that fails holds up no other. */
 export async function sendAlerts(ctx: Runtime, name: string): Promise<void> {

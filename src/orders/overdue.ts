@@ -1,6 +1,4 @@
 import { sql } from 'kysely';
-import type { Nudge } from '../../queues/producer.ts';
-import { readFlow } from '../calls/breaker-store.ts';
 import { holdCase } from '../cases/holds.ts';
 import { findOpenCase } from '../cases/queries.ts';
 import { inBatches, togetherOrApart } from '../platform/batches.ts';
@@ -10,44 +8,10 @@ import type { Rule } from '../platform/rows/writer.ts';
 import { latest, plus } from '../platform/time.ts';
 import type { Order } from './order.ts';
 import { review } from './state-case.ts';
-import { doubtNudge, erpNudge, fetchNudge, lockAndChangeOrders, readBackNudge } from './store.ts';
+import { lockAndChangeOrders } from './store.ts';
 
-// Of each kind of work, per sweep. The oldest go first, and the next sweep takes the rest.
+// Per sweep. The oldest go first, and the next sweep takes the rest.
 const LIMIT = 2000;
-
-/** Jobs for the orders whose work is due. */
-export async function overdueOrders(ctx: Context): Promise<Nudge[]> {
-  const now = ctx.now();
-  const flow = ctx.settings.has.erp ? await readFlow(ctx.db, 'inserts', now) : 'held';
-  const sendable = { open: LIMIT, probing: 1, paused: 0, held: 0 }[flow];
-
-  const orders = ctx.db
-    .selectFrom('orders')
-    .select(['code', 'state', 'dueAt', 'fetchAt', 'readBackDueAt', 'doubtDueAt']);
-  const due = orders.where('dueAt', '<=', now).orderBy('dueAt');
-  const toSend = await due.where('state', '=', 'queued').limit(sendable).execute();
-  const toAsk = await due.where('state', '<>', 'queued').limit(LIMIT).execute();
-  const toReadBack = await orders
-    .where('readBackDueAt', '<=', now)
-    .orderBy('readBackDueAt')
-    .limit(LIMIT)
-    .execute();
-  const inDoubt = await orders.where('doubtDueAt', '<=', now).orderBy('doubtDueAt').limit(LIMIT).execute();
-  const toFetch = ctx.settings.has.orderApi
-    ? await orders
-        .where('fetchAt', '<=', now)
-        .orderBy(sql`state = 'delivered'`)
-        .orderBy('fetchAt')
-        .limit(LIMIT)
-        .execute()
-    : [];
-  return [
-    ...[...toSend, ...toAsk].flatMap(erpNudge),
-    ...toReadBack.flatMap(readBackNudge),
-    ...inDoubt.flatMap(doubtNudge),
-    ...toFetch.flatMap(fetchNudge),
-  ];
-}
 
 /** Opens the cases of late and stranded orders, and lets through those that changed settings admit. */
 export async function reviewOrders(ctx: Context): Promise<void> {

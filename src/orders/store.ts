@@ -1,24 +1,23 @@
 import { sql } from 'kysely';
-import type { Nudge } from '../../queues/producer.ts';
+import { claimRow } from '../calls/claim.ts';
 import type { RowStore } from '../calls/engine.ts';
 import { type CaseChange, replaceCases } from '../cases/cases.ts';
 import type { NewCase } from '../cases/kinds.ts';
 import { findOpenCase } from '../cases/queries.ts';
 import type { Context } from '../platform/context.ts';
-import type { Moment, Tx } from '../platform/db/transaction.ts';
+import type { Tx } from '../platform/db/transaction.ts';
 import { actionIn } from '../platform/history/history.ts';
 import {
   type Change,
   type ChangeOptions,
   changeLocked,
   changeRows,
-  claimRow,
   type Rule,
   type Table,
 } from '../platform/rows/writer.ts';
-import { isDue } from '../platform/time.ts';
 import { joined } from './changes.ts';
 import { applyRule } from './derive-state.ts';
+import { nudgesOf } from './jobs.ts';
 import { type Order, type StoredOrder, withNoSteps } from './order.ts';
 import { findOrder, newestReadBackBy } from './queries.ts';
 import { reversalOf } from './reversal.ts';
@@ -122,40 +121,4 @@ async function incidentChange(tx: Tx, incident: NewCase): Promise<CaseChange> {
   const earlier = kind === 'order-changed' && (await findOpenCase(tx.db, incident));
   if (!earlier) return { subject, from: null, to: incident };
   return { subject, from: kind, to: { kind, subject, details: joined(earlier.details, incident.details) } };
-}
-
-type DueWork = Pick<StoredOrder, 'code' | 'state' | 'dueAt' | 'fetchAt' | 'readBackDueAt' | 'doubtDueAt'>;
-
-// The sweep adds the rest: the job for a call whose worker died, and for a fetch that is planned for later.
-function nudgesOf({ before, after }: Change<Order>, { settings, now }: Moment): Nudge[] {
-  const isNew = (time: Exclude<keyof DueWork, 'code' | 'state'>): boolean =>
-    after[time]?.getTime() !== before[time]?.getTime();
-  return [
-    ...(settings.has.erp && after.state !== 'sending' && (isNew('dueAt') || after.state !== before.state)
-      ? erpNudge(after)
-      : []),
-    ...(isNew('readBackDueAt') ? readBackNudge(after) : []),
-    ...(isNew('doubtDueAt') ? doubtNudge(after) : []),
-    ...(isNew('fetchAt') && isDue(after.fetchAt, now) ? fetchNudge(after) : []),
-  ];
-}
-
-export function erpNudge({ code, state, dueAt }: DueWork): Nudge[] {
-  const queue = state === 'queued' ? 'dispatch' : 'erp-inquire';
-  return dueAt ? [{ queue, name: `order ${code}`, data: { code }, dueAt }] : [];
-}
-
-/** It goes after the questions about orders that are not yet delivered. */
-export function readBackNudge({ code, readBackDueAt: dueAt }: DueWork): Nudge[] {
-  return dueAt ? [{ queue: 'erp-inquire', name: `order ${code}`, data: { code }, dueAt, priority: 1 }] : [];
-}
-
-export function doubtNudge({ code, doubtDueAt: dueAt }: DueWork): Nudge[] {
-  return dueAt ? [{ queue: 'erp-inquire', name: `order ${code}`, data: { code }, dueAt }] : [];
-}
-
-/** A delivered order goes after those that wait to be sent. */
-export function fetchNudge({ code, state, fetchAt: dueAt }: DueWork): Nudge[] {
-  const behind = state === 'delivered' && { priority: 1 };
-  return dueAt ? [{ queue: 'pied', name: `order ${code}`, data: { code }, dueAt, ...behind }] : [];
 }

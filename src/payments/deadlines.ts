@@ -1,7 +1,5 @@
-import { tickNudge } from '../../queues/producer.ts';
 import { readFlow } from '../calls/breaker-store.ts';
 import { checkForRewind } from '../calls/rewinds.ts';
-import type { Runtime } from '../calls/runtime.ts';
 import { openCases } from '../cases/cases.ts';
 import { reportLateness } from '../cases/lateness.ts';
 import { togetherOrApart } from '../platform/batches.ts';
@@ -10,12 +8,16 @@ import { transact } from '../platform/db/transaction.ts';
 import { PAYMENT } from '../platform/messages/payments.ts';
 import { describeError } from '../platform/text.ts';
 import { plus, SECOND } from '../platform/time.ts';
+import type { Runtime } from '../ports/runtime.ts';
+import { periodic, tickNudge } from '../work/periodic.ts';
 import { lockAndChangePayments } from './store.ts';
 
 const BATCH = 200;
 
 // Longer than any ordinary change holds a row, and short beside a deadline.
 const LOCK_WAIT = SECOND / 4;
+
+export const keepingDeadlines = periodic('deadline', ({ timings }) => timings.sweep.interval, keepDeadlines);
 
 interface Due {
   id: string;

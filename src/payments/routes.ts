@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import type { Runtime } from '../calls/runtime.ts';
 import type { Context } from '../platform/context.ts';
 import { isTrue } from '../platform/db/rows.ts';
 import { historyEntry, readHistory } from '../platform/history/history.ts';
@@ -11,6 +10,7 @@ import { actionBody, type Input, type Route, route } from '../platform/http/rout
 import { sumOf } from '../platform/rows/state-counts.ts';
 import { isIn } from '../platform/rows/states.ts';
 import { SECOND } from '../platform/time.ts';
+import type { Runtime } from '../ports/runtime.ts';
 import { acceptPayment, repeatsAreExpected } from './accept.ts';
 import { actOnPayment, PAYMENT_ACTIONS, type PaymentActionName } from './actions.ts';
 import { exportPayments, paymentsExportQuery } from './export.ts';

@@ -1,16 +1,23 @@
 import { hash } from 'node:crypto';
 import { Webhook } from 'standardwebhooks';
 import { deadlineIn } from '../calls/http.ts';
-import type { Runtime } from '../calls/runtime.ts';
 import { replaceCases } from '../cases/cases.ts';
 import { refusalOf } from '../cases/channels.ts';
 import { reportLateness } from '../cases/lateness.ts';
-import { type Message, nextOfEachTopic, oldestUnsent, type Refusal, sendMessages } from '../cases/outbox.ts';
+import {
+  type Message,
+  nextOfEachTopic,
+  oldestUnsent,
+  type Refusal,
+  sendingOn,
+  sendMessages,
+} from '../cases/outbox.ts';
 import { type Case, findOpenCase } from '../cases/queries.ts';
 import type { Context } from '../platform/context.ts';
 import { transact } from '../platform/db/transaction.ts';
 import { PAYMENT } from '../platform/messages/payments.ts';
 import { SECOND } from '../platform/time.ts';
+import type { Runtime } from '../ports/runtime.ts';
 import { SHOP_CHANNEL } from './shop-events.ts';
 
 const CASE = { kind: 'shop-unreachable', subject: 'shop' } as const;
@@ -19,6 +26,8 @@ const AT_ONCE = 20;
 
 // Standard Webhooks asks for 15 to 30 seconds, and a stopping process waits for 27.
 const PACE = { timeout: 20 * SECOND };
+
+export const sendingShopEvents = sendingOn('send-shop-events', /^shop$/, sendShopEvents);
 
 /** Sends what is due, each payment's events in order. It stops early when the shop takes none. */
 export async function sendShopEvents(ctx: Runtime): Promise<void> {

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual as same } from 'node:util';
 import { sql } from 'kysely';
 import type { Nudge } from '../../queues/producer.ts';
+import { claimRow } from '../calls/claim.ts';
 import type { RowStore } from '../calls/engine.ts';
 import { unlessRewound } from '../calls/rewinds.ts';
 import { type CaseChange, replaceCases } from '../cases/cases.ts';
@@ -14,13 +15,12 @@ import {
   type ChangeOptions,
   changeLocked,
   changeRows,
-  claimRow,
   type Rule,
   type Table,
   written,
 } from '../platform/rows/writer.ts';
 import { applyRule } from './apply-rule.ts';
-import { callNudge, voidNudge } from './nudges.ts';
+import { callNudge, voidNudge } from './jobs.ts';
 import { type Payment, withNoSteps } from './payment.ts';
 import { findPayment, newestSaleBy, paymentsById, withSales } from './queries.ts';
 import { attemptOf } from './refunds/void-outcomes.ts';

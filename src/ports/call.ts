@@ -39,3 +39,15 @@ export interface Limit {
 
 /** What an outside system said, or why it could not be read. */
 export type Read<T> = { ok: true; value: T } | { ok: false; problem: string };
+
+/** Wall-clock milliseconds: unlike a timer, they stay true in a process that was frozen. */
+export interface Deadline {
+  writeBy: number;
+  endBy: number;
+}
+
+export interface Http {
+  /** Makes one request, follows no redirect, retries nothing, and never rejects. */
+  call: (request: Request, deadline: Deadline, onWrite?: () => void) => Promise<Outcome>;
+  close: () => Promise<void>;
+}

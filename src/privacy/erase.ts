@@ -1,7 +1,6 @@
 import { hash, randomUUID } from 'node:crypto';
 import { type Selectable, sql } from 'kysely';
 import pg from 'pg';
-import type { Runtime } from '../calls/runtime.ts';
 import { lockForErasure, replaceBody } from '../orders/inbox/erased-events.ts';
 import { findOrders } from '../orders/queries.ts';
 import { inBatches } from '../platform/batches.ts';
@@ -10,6 +9,7 @@ import type { ErasuresTable } from '../platform/db/tables.ts';
 import { type Tx, transact } from '../platform/db/transaction.ts';
 import { Problem } from '../platform/http/problem.ts';
 import type { Action } from '../platform/http/route.ts';
+import type { Runtime } from '../ports/runtime.ts';
 import { recordPrivacyDeed } from './deed.ts';
 import { eraseFiledUnder, eraseOrders, erasePayments, resetSearchTerms } from './erase-records.ts';
 import { eventCleaner, findHoldings, type Holdings, readEvents, readRecords, recognizer } from './find.ts';

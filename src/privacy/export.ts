@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import type { Runtime } from '../calls/runtime.ts';
 import { contentsOf } from '../orders/erased.ts';
 import { codesIn, textOf } from '../orders/inbox/raw-text.ts';
 import { knownContent } from '../orders/known-content.ts';
@@ -14,6 +13,7 @@ import { readHistory } from '../platform/history/history.ts';
 import type { Action } from '../platform/http/route.ts';
 import { isNamed } from '../ports/observation.ts';
 import type { RawEvent } from '../ports/order-source.ts';
+import type { Runtime } from '../ports/runtime.ts';
 import { recordPrivacyDeed } from './deed.ts';
 import { billedIn, customerOf, type Details, sidesOf } from './details.ts';
 import { distinct, findHoldings, type Holdings, partiesIn, readEvents, recognizer } from './find.ts';

@@ -1,5 +1,4 @@
 import { sql } from 'kysely';
-import type { Runtime } from '../calls/runtime.ts';
 import { contentsOf, partyIn } from '../orders/erased.ts';
 import { CODES_IN_BODY } from '../orders/inbox/erased-events.ts';
 import { codePattern, cutOrders, textOf } from '../orders/inbox/raw-text.ts';
@@ -11,6 +10,7 @@ import { inBatches } from '../platform/batches.ts';
 import type { Database } from '../platform/db/database.ts';
 import { isNamed, type Observation } from '../ports/observation.ts';
 import type { RawEvent } from '../ports/order-source.ts';
+import type { Runtime } from '../ports/runtime.ts';
 import { billedIn, customerOf, type Details, realTaxId, sidesOf } from './details.ts';
 import { mayHold, mentions } from './mentions.ts';
 import { addKey, identify, isPerson, type Keys, type Lookup, type Person } from './person.ts';

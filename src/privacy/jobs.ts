@@ -1,4 +1,4 @@
-import type { Job, JobType, Queue } from 'bullmq';
+import type { Job, JobType } from 'bullmq';
 import { QUEUE_NAMES } from '../../queues/names.ts';
 import { rawEventOf } from '../orders/inbox/spool.ts';
 import type { Context } from '../platform/context.ts';
@@ -35,7 +35,7 @@ export async function removeJobs(ctx: Context, subjects: readonly string[]): Pro
     return quoted.some((subject) => text.includes(subject));
   };
   for (const name of QUEUE_NAMES.filter((other) => other !== 'spool')) {
-    const queue = ctx.queues[name] as Queue;
+    const queue = ctx.queues[name];
     const types: JobType[] = name === 'upsert' ? ['failed', 'waiting'] : ['failed', 'completed'];
     for (const job of await queue.getJobs(types))
       if (job && isToGo(job)) await queue.remove(job.id as string);

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import type { Runtime } from '../calls/runtime.ts';
 import { identifier, type Route, reasonBody, route } from '../platform/http/route.ts';
 import { FIELD } from '../platform/messages/fields.ts';
 import { isPlaceholder, taxIdField } from '../platform/tax-id.ts';
+import type { Runtime } from '../ports/runtime.ts';
 import { erasePerson } from './erase.ts';
 import { exportPerson, personExport } from './export.ts';
 

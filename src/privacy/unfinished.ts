@@ -1,11 +1,11 @@
 import { sql } from 'kysely';
-import type { Runtime } from '../calls/runtime.ts';
 import { hasEnded as orderHasEnded } from '../orders/erased.ts';
 import { hasEnded as paymentHasEnded } from '../payments/erased.ts';
 import { SHOP_CHANNEL } from '../payments/shop-events.ts';
 import type { Database } from '../platform/db/database.ts';
 import { Problem } from '../platform/http/problem.ts';
 import { inBoth, type Language, listSome } from '../platform/language.ts';
+import type { Runtime } from '../ports/runtime.ts';
 import { eventCleaner, type Holdings } from './find.ts';
 import { spooledEvents } from './jobs.ts';
 

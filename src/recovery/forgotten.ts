@@ -3,13 +3,13 @@ import { z } from 'zod';
 import { CALLS_IN_REDIS } from '../calls/call-log.ts';
 import { safeCallIn } from '../calls/engine.ts';
 import { REQUEST_ID_PREFIX } from '../calls/request-id.ts';
-import type { Runtime } from '../calls/runtime.ts';
 import { idsOf, requireAcquirer } from '../payments/accept.ts';
 import { findSalesOf, NO_SALES_KNOWN } from '../payments/sales/asking.ts';
 import type { Database } from '../platform/db/database.ts';
 import { Problem } from '../platform/http/problem.ts';
 import { FIELD } from '../platform/messages/fields.ts';
 import { inPortuguese } from '../platform/messages/translate.ts';
+import type { Runtime } from '../ports/runtime.ts';
 
 // Two ways to find what the database has forgotten: the calls that Redis remembered, and asking the acquirer.
 

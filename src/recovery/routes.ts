@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { lastRewind } from '../calls/rewinds.ts';
-import type { Runtime } from '../calls/runtime.ts';
 import { ordersInDoubt } from '../orders/doubt-store.ts';
 import { orderSummary, summaryOf } from '../orders/routes.ts';
 import { chargesInDoubt, fileChargesToDecide } from '../payments/doubt.ts';
 import { paymentsInDoubt } from '../payments/queries.ts';
 import { paymentView, viewOf } from '../payments/view.ts';
 import { type Route, route } from '../platform/http/route.ts';
+import type { Runtime } from '../ports/runtime.ts';
 import { findSales, forgottenCall, forgottenCalls, salesFound, salesQuery } from './forgotten.ts';
 
 /** Of each list. As the first are settled, the others show. */

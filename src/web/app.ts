@@ -1,9 +1,9 @@
 import express, { type Express } from 'express';
 import helmet from 'helmet';
-import type { Runtime } from '../calls/runtime.ts';
 import { renderMetrics } from '../health/metrics.ts';
 import type { Ingress } from '../orders/inbox/ingress.ts';
 import { notFound, Problem } from '../platform/http/problem.ts';
+import type { Runtime } from '../ports/runtime.ts';
 import { mountAccess } from './access/access.ts';
 import { answerWithLogin } from './access/refusals.ts';
 import { requireEither, requireShop } from './access/tokens.ts';

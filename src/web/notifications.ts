@@ -1,7 +1,7 @@
 import type { Express } from 'express';
-import type { Runtime } from '../calls/runtime.ts';
 import { storeNotification } from '../payments/sales/notifications.ts';
 import { Problem } from '../platform/http/problem.ts';
+import type { Runtime } from '../ports/runtime.ts';
 import { secretCheck } from './access/tokens.ts';
 import { jsonBody } from './api.ts';
 

@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import type { Runtime } from '../calls/runtime.ts';
 import { startSelfWatch } from '../health/fleet/self-watch.ts';
 import { openIngress } from '../orders/inbox/ingress.ts';
 import { strayRolesWarning } from '../platform/people.ts';
 import { SECOND } from '../platform/time.ts';
+import type { Runtime } from '../ports/runtime.ts';
 import { endSessionsOfRemoved } from './access/sessions.ts';
 import { createApp } from './app.ts';
 import { webhookRoute } from './webhook.ts';

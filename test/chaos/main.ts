@@ -140,7 +140,7 @@ const SAFEGUARDS = {
   },
   sweep: {
     file: 'src/work/sweep.js',
-    cuts: [['export async function sweep(ctx) {', '$& return;']],
+    cuts: [['export async function sweep(ctx, all, upkeep) {', '$& return;']],
     harms: ['paid orders lost', 'charges with no purchase'],
   },
 };

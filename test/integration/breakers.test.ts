@@ -2,9 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect } from 'vitest';
 import { RESET_AFTER, RESET_BEFORE } from '../../sandbox/faults.ts';
 import { openEngine } from '../../src/calls/engine.ts';
-import { overduePayments } from '../../src/payments/overdue.ts';
 import { chargePayment } from '../../src/payments/sales/charge.ts';
+import { askingAboutPayments, charging } from '../../src/payments/sales/work.ts';
 import { paymentStore } from '../../src/payments/store.ts';
+import { dueNudges } from '../../src/work/due.ts';
 import { eventually, latch } from '../support/eventually.ts';
 import { newCode, pathOf, test, times } from '../support/fixtures.ts';
 import { lockRow, lockWaiters } from '../support/locks.ts';
@@ -149,7 +150,10 @@ describe.concurrent('while sales are slowed', () => {
     const fleet = await start({ env, without: ['payments'] });
     const [older] = await payAtOnce(fleet, 3);
     const newest = await fleet.pay('approved');
-    const swept = async () => (await overduePayments(fleet.ctx)).map(({ data }) => data.id);
+    const swept = async () =>
+      (await Promise.all([charging, askingAboutPayments].map((work) => dueNudges(fleet.ctx, work))))
+        .flat()
+        .map(({ data }) => data.id);
     expect(await swept()).toHaveLength(4);
 
     await slow(fleet);

@@ -1,7 +1,8 @@
 import { describe, expect } from 'vitest';
 import { product } from '../../sandbox/pied/orders.ts';
-import { overdueOrders } from '../../src/orders/overdue.ts';
+import { fetching } from '../../src/orders/intake/fetch.ts';
 import { MINUTE, SECOND } from '../../src/platform/time.ts';
+import { dueNudges } from '../../src/work/due.ts';
 import { test } from '../support/fixtures.ts';
 import { replay } from '../support/replay.ts';
 
@@ -57,9 +58,9 @@ describe.concurrent('a thin webhook about a delivered order', () => {
     expect([fetchesOf(day, '1'), (await day.order('1')).lastAnswer]).toEqual([2, lastAnswer]);
     expect((await day.request('GET', '/console/orders/1')).text).not.toContain('The last try to fetch');
 
-    const fetches = (await overdueOrders(day.ctx)).filter(({ queue }) => queue === 'pied');
+    const fetches = await dueNudges(day.ctx, fetching);
     expect(fetches.map(({ name, priority }) => [name, priority])).toEqual([
-      ['order 2', undefined],
+      ['order 2', 0],
       ['order 1', 1],
     ]);
     day.ctx.nudge(fetches);

@@ -61,7 +61,7 @@ test('a poll and a fetch that fail are listed once each, until PIED answers', as
   await pied.pay(code);
   await fleet.post('/v1/poll');
   await fleet.caseOpens('poll-failing');
-  await listBecomes('pied', [`order ${code}`, expect.stringMatching(/^poll \d+, page 1$/)]);
+  await listBecomes('pied', [`order ${code}`, expect.stringMatching(/^poll \d+$/)]);
   for (const faults of [pied.pages, pied.fetches]) faults.always();
   await fleet.orderReaches(code, 'delivered');
   await listBecomes('pied', []);

@@ -2,7 +2,8 @@ import { describe, expect } from 'vitest';
 import { voidedOf } from '../../sandbox/cielo/ledger.ts';
 import { RESET_AFTER, RESET_BEFORE } from '../../sandbox/faults.ts';
 import { backUp } from '../../sandbox/stores/stores.ts';
-import { overduePayments } from '../../src/payments/overdue.ts';
+import { voiding } from '../../src/payments/refunds/void.ts';
+import { dueNudges } from '../../src/work/due.ts';
 import { ROLE_NAMES } from '../../workers/roles.ts';
 import { eventually, latch } from '../support/eventually.ts';
 import { newCode, sharedFleet, test, times } from '../support/fixtures.ts';
@@ -246,7 +247,7 @@ describe.concurrent("the shop's refund", () => {
       await refund({});
       await fleet.sql('update refunds set due_at = $2 where payment_id = $1', id, new Date(1000 - index));
     }
-    const voids = (await overduePayments(fleet.ctx)).filter(({ queue }) => queue === 'refund');
+    const voids = await dueNudges(fleet.ctx, voiding);
     expect(voids.map(({ data }) => data.id)).toEqual([payments[1].id, payments[0].id]);
   });
 

@@ -1,10 +1,10 @@
 import { describe, expect } from 'vitest';
 import { thin } from '../../sandbox/pied/orders.ts';
 import { PAID } from '../../sandbox/pied/pied.ts';
+import { sweepAll } from '../../src/features.ts';
 import { beginBackfill } from '../../src/orders/intake/poll-store.ts';
 import { transact } from '../../src/platform/db/transaction.ts';
 import { MINUTE } from '../../src/platform/time.ts';
-import { sweep } from '../../src/work/sweep.ts';
 import { test, times } from '../support/fixtures.ts';
 import { READINGS } from '../support/office.ts';
 import { replay, saoPaulo } from '../support/replay.ts';
@@ -219,7 +219,7 @@ describe.concurrent('where PIED lists its times to the minute, and its webhooks 
 
     // Nor once that minute is over, and the listing's time could be taken for the later one.
     await day.advanceTo(at('09:01:05'));
-    await sweep(day.ctx);
+    await sweepAll(day.ctx);
     await day.advanceTo(at('09:01:06'));
     expect(day.pied.calls.filter(({ code }) => code === '2')).toHaveLength(2);
     expect((await day.order('2')).state).toBe('queued');

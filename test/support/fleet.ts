@@ -2,11 +2,11 @@ import { wire } from '../../cli/wiring.ts';
 import { startPostgres, startRedis } from '../../sandbox/stores/stores.ts';
 import { startWorld } from '../../sandbox/world.ts';
 import { openRuntime } from '../../src/calls/runtime.ts';
+import { sweepAll } from '../../src/features.ts';
 import { lastPoll } from '../../src/orders/intake/poll-store.ts';
 import { migrate } from '../../src/platform/db/migrate.ts';
 import { createLog } from '../../src/platform/log.ts';
 import { startWeb } from '../../src/web/server.ts';
-import { sweep } from '../../src/work/sweep.ts';
 import { ROLE_NAMES } from '../../workers/roles.ts';
 import { startWorkers } from '../../workers/start.ts';
 import { clientOf } from './client.ts';
@@ -113,7 +113,7 @@ export async function startFleet({
       await eventually(
         async () => (await query(databaseUrl, "select from inbox where state = 'pending'")).length === 0,
       );
-      await sweep(ctx);
+      await sweepAll(ctx);
       await eventually(isIdle);
     },
     async stop() {

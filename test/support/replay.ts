@@ -1,9 +1,11 @@
-import { tickNudge } from '../../queues/producer.ts';
+import { WORK } from '../../src/features.ts';
 import { isBusinessTime } from '../../src/platform/calendar.ts';
 import { openDatabase } from '../../src/platform/db/database.ts';
 import { Stuck } from '../../src/platform/stuck.ts';
 import { HOUR, MINUTE } from '../../src/platform/time.ts';
-import { ROLE_NAMES, ROLES } from '../../workers/roles.ts';
+import { tickNudge } from '../../src/work/periodic.ts';
+import { runJob } from '../../src/work/work.ts';
+import { ROLE_NAMES } from '../../workers/roles.ts';
 
 export const saoPaulo = (time) => (typeof time === 'string' ? new Date(`${time}-03:00`) : new Date(time));
 
@@ -55,7 +57,7 @@ export async function replay(start, from, { env = {}, readings = {}, callMs = 30
 
   function nudge(nudges) {
     for (const { queue, name, data, dueAt } of nudges) {
-      const run = () => handlers[queue](data).catch(unlessStuck);
+      const run = () => runJob(workers, WORK, queue, data).catch(unlessStuck);
       at(Math.max(time, dueAt ?? time), run, `${queue} ${name} ${dueAt?.getTime()}`);
     }
     return true;
@@ -67,11 +69,6 @@ export async function replay(start, from, { env = {}, readings = {}, callMs = 30
   const db = openDatabase(ctx.settings.database, ctx.log, { size: 2, byKey: true });
   fleet.atStop(() => db.destroy());
   const workers = { ...ctx, db, queues: { ...ctx.queues, upsert } };
-  const handlers = Object.fromEntries(
-    Object.values(ROLES).flatMap((role) =>
-      role.consumers(workers).map(({ queue, handle }) => [queue, handle]),
-    ),
-  );
 
   function tick(minute) {
     const isOpen = isBusinessTime(ctx.settings.calendar, new Date(minute));

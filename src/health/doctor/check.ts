@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { deadlineIn } from '../../calls/http.ts';
-import type { Runtime } from '../../calls/runtime.ts';
 import { SECOND, within } from '../../platform/time.ts';
 import type { SafeCall } from '../../ports/call.ts';
+import type { Runtime } from '../../ports/runtime.ts';
 
 /** No queues: opening one writes to Redis, and the doctor changes nothing. */
 export type Probes = Pick<Runtime, 'settings' | 'systems' | 'db' | 'redis' | 'http'>;

@@ -1,7 +1,7 @@
-import type { Runtime } from '../../calls/runtime.ts';
 import { sendAlerts } from '../../cases/send-alerts.ts';
 import { sendShopEvents } from '../../payments/send-shop-events.ts';
 import { SHOP_CHANNEL } from '../../payments/shop-events.ts';
+import type { Runtime } from '../../ports/runtime.ts';
 
 /** Sends what is due on one of the outbox's channels. Any process may, at any time. */
 export function sendChannel(ctx: Runtime, channel: string): Promise<void> {

@@ -1,10 +1,10 @@
-import type { Runtime } from '../../calls/runtime.ts';
 import { alertOf } from '../../cases/alerts.ts';
 import { closeCases } from '../../cases/cases.ts';
 import { alertChannels } from '../../cases/channels.ts';
 import type { NewCase } from '../../cases/kinds.ts';
 import { transact } from '../../platform/db/transaction.ts';
 import { DAY, plus } from '../../platform/time.ts';
+import type { Runtime } from '../../ports/runtime.ts';
 import { KIND, lockStalls } from './stalls.ts';
 
 // With Postgres gone there is no case and no outbox, so this alert goes from memory. A key in Redis says

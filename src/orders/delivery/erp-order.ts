@@ -1,8 +1,8 @@
-import type { Runtime } from '../../calls/runtime.ts';
 import { isPlaceholder } from '../../platform/tax-id.ts';
 import { withoutStraySpace } from '../../platform/text.ts';
 import type { Order as ErpOrder, Party } from '../../ports/connector.ts';
 import type { Content } from '../../ports/observation.ts';
+import type { Runtime } from '../../ports/runtime.ts';
 import { findEvent } from '../inbox/queries.ts';
 import { knownContent } from '../known-content.ts';
 import { type Facts, newestFull } from '../merge.ts';

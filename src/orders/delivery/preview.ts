@@ -1,12 +1,12 @@
 import { safeCallIn } from '../../calls/engine.ts';
 import { readJson } from '../../calls/json.ts';
-import type { Runtime } from '../../calls/runtime.ts';
 import { oddTotalWords, piedShows } from '../../cases/wording/order-standing.ts';
 import { whatIsLacking } from '../../cases/wording/orders.ts';
 import { wrongState } from '../../platform/http/problem.ts';
 import { type Language, languageOf } from '../../platform/language.ts';
 import type { Limit, Request, SafeCall } from '../../ports/call.ts';
 import type { MappingWarning } from '../../ports/erp.ts';
+import type { Runtime } from '../../ports/runtime.ts';
 import { lacksIn } from '../known-content.ts';
 import { oddTotalOf } from '../odd-total.ts';
 import type { StoredOrder } from '../order.ts';

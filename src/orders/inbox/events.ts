@@ -1,13 +1,16 @@
 import { sql } from 'kysely';
 import { v7 as timeOrderedId } from 'uuid';
-import { type Nudge, tickNudge } from '../../../queues/producer.ts';
+import { z } from 'zod';
+import { type Nudge } from '../../../queues/producer.ts';
 import { openCases } from '../../cases/cases.ts';
 import { inBatches } from '../../platform/batches.ts';
 import type { Database } from '../../platform/db/database.ts';
-import { ALWAYS, isOneOf, PREPARED, type Write, writeTogether } from '../../platform/db/rows.ts';
+import { ALWAYS, isOneOf, isTrue, PREPARED, type Write, writeTogether } from '../../platform/db/rows.ts';
 import type { Tx } from '../../platform/db/transaction.ts';
 import type { Source } from '../../ports/observation.ts';
 import type { RawEvent } from '../../ports/order-source.ts';
+import { tickNudge } from '../../work/periodic.ts';
+import { jobKind, nudgeOf } from '../../work/work.ts';
 import { bodyUnlessErased, cutErasedOrders } from './erased-events.ts';
 
 /** The most events that one job carries. */
@@ -45,18 +48,27 @@ export function storingOf(events: readonly RawEvent[], onlyIf = ALWAYS): Write {
   `;
 }
 
+export const NORMALIZE = jobKind({
+  kind: 'normalize',
+  queue: 'normalize',
+  job: z.object({ eventIds: z.array(z.guid()) }),
+  name: ({ eventIds }) => batchName(eventIds),
+});
+
+export const batchName = (ids: readonly string[]): string => `${ids.length} from ${ids[0]}`;
+
 export function normalizeNudges(events: readonly { id: string }[]): Nudge[] {
   const ids = events.map(({ id }) => id);
-  return inBatches(ids, BATCH_SIZE).map((eventIds) => ({
-    queue: 'normalize',
-    name: `${eventIds.length} from ${eventIds[0]}`,
-    data: { eventIds },
-  }));
+  return inBatches(ids, BATCH_SIZE).map((eventIds) => nudgeOf(NORMALIZE, { eventIds }));
 }
 
 // Worded so that Postgres finds rows by their ids. It would take the index of pending rows for small, and
 // read a whole backlog for each batch.
 const IS_PENDING = sql`state not in ('done', 'unreadable')`;
+
+export function isAnyPending(db: Database, ids: readonly string[]): Promise<boolean> {
+  return isTrue(db, sql`exists (select from inbox where id = any(${ids}) and ${IS_PENDING})`);
+}
 
 // A batch of the largest bodies allowed would be 200 MiB, so it is read in parts of about this size. A batch of ordinary
 // ones fits in one, and the largest come one at a time: each takes several times its size while it is read.

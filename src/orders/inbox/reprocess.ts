@@ -1,6 +1,5 @@
 import { sql } from 'kysely';
 import { z } from 'zod';
-import type { Runtime } from '../../calls/runtime.ts';
 import { closeCases } from '../../cases/cases.ts';
 import type { Context } from '../../platform/context.ts';
 import { type Tx, transact } from '../../platform/db/transaction.ts';
@@ -11,6 +10,7 @@ import { inBoth, type Language, type Text } from '../../platform/language.ts';
 import { inWords } from '../../platform/messages/translate.ts';
 import { describeError } from '../../platform/text.ts';
 import type { RawEvent } from '../../ports/order-source.ts';
+import type { Runtime } from '../../ports/runtime.ts';
 import { readingsOf } from '../intake/normalize.ts';
 import { upsertOrders } from '../intake/upsert.ts';
 import { normalizeNudges } from './events.ts';

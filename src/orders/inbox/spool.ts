@@ -1,11 +1,31 @@
-import type { SpooledEvent } from '../../../queues/names.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { z } from 'zod';
 import type { Context } from '../../platform/context.ts';
 import { transact } from '../../platform/db/transaction.ts';
-import { latest } from '../../platform/time.ts';
+import { latest, SECOND } from '../../platform/time.ts';
 import type { RawEvent } from '../../ports/order-source.ts';
 import { requestPoll } from '../../work/scheduled-tasks.ts';
-import { normalizeNudges, storeEvents } from './events.ts';
+import { work } from '../../work/work.ts';
+import { batchName, normalizeNudges, storeEvents } from './events.ts';
 import { recountFrom } from './hours.ts';
+
+const spooledEvent = z.object({ id: z.string(), receivedAt: z.string(), base64: z.string() });
+
+/** A webhook body that waits in Redis because Postgres did not take it. */
+type SpooledEvent = z.infer<typeof spooledEvent>;
+
+export const unspooling = work({
+  kind: 'unspool',
+  queue: 'spool',
+  job: z.object({ events: z.array(spooledEvent) }),
+  name: ({ events }) => batchName(events.map(({ id }) => id)),
+  run: (ctx, { events }) =>
+    unspool(ctx, events).catch(async (error: unknown) => {
+      // However long the spool, a Postgres that is still down is tried only twice a second.
+      await sleep(SECOND / 2);
+      throw error;
+    }),
+});
 
 // A full Redis hands out no job, and so could never be emptied. This counts what the spool holds.
 const BYTES_KEY = 'vigia:spool-bytes';
@@ -26,7 +46,7 @@ export async function spool({ queues, redis, settings }: Context, raw: readonly 
     await redis.decrby(BYTES_KEY, bytes);
     throw new Error('the spool is full');
   }
-  await queues.spool.add(`${events.length} from ${events[0]?.id}`, { events });
+  await queues.spool.add(unspooling.name({ events }), { events });
 }
 
 /** Whether an ordinary webhook would still fit. */
@@ -63,7 +83,7 @@ export async function unspool(ctx: Context, spooled: readonly SpooledEvent[]): P
 export async function lastSpooledAt({ queues }: Context): Promise<Date | undefined> {
   const jobs = await queues.spool.getJobs(['waiting', 'active', 'delayed'], 0, 0);
   const [first, ...others] = jobs
-    .flatMap((job) => job?.data.events ?? [])
+    .flatMap((job): SpooledEvent[] => job?.data.events ?? [])
     .map(({ receivedAt }) => new Date(receivedAt));
   return first && latest(first, ...others);
 }

@@ -2,11 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { sql } from 'kysely';
 import type { BreakerSpec } from '../../calls/breaker-store.ts';
 import { deadlineIn } from '../../calls/http.ts';
-import type { Runtime } from '../../calls/runtime.ts';
 import { alarmOf } from '../../cases/alarm.ts';
 import { ALWAYS, type Condition, PREPARED, type Write, writeTogether } from '../../platform/db/rows.ts';
 import { HOUR, msBetween, plus, SECOND } from '../../platform/time.ts';
 import type { Listing, ListQuery, OrderApi } from '../../ports/order-source.ts';
+import type { Runtime } from '../../ports/runtime.ts';
 import { type NextCall, nextCallAt, type SpentCall } from './budget.ts';
 
 // Every call to PIED goes through here. A call's cost is known only when it ends, so the fleet makes one

@@ -1,6 +1,5 @@
 import { sql } from 'kysely';
 import { breakerStore } from '../../calls/breaker-store.ts';
-import type { Runtime } from '../../calls/runtime.ts';
 import { closeCases, openCases } from '../../cases/cases.ts';
 import { isCaseOpen } from '../../cases/queries.ts';
 import type { Context } from '../../platform/context.ts';
@@ -12,7 +11,10 @@ import { type ChangeOptions, written } from '../../platform/rows/writer.ts';
 import { Stuck } from '../../platform/stuck.ts';
 import { backoff, isDue, plus } from '../../platform/time.ts';
 import type { OrderApi, RawEvent } from '../../ports/order-source.ts';
+import type { Runtime } from '../../ports/runtime.ts';
+import { BY_PRIORITY, work } from '../../work/work.ts';
 import { newEvent, normalizeNudges, storingOf } from '../inbox/events.ts';
+import { FETCH } from '../jobs.ts';
 import { type Facts, newest } from '../merge.ts';
 import type { Order, StoredOrder } from '../order.ts';
 import { findOrder } from '../queries.ts';
@@ -27,8 +29,19 @@ const LAGGING_ANSWERS = 3;
 
 const IGNORED_CODE = { kind: 'filter-ignored', subject: 'code' } as const;
 
+export const fetching = work({
+  ...FETCH,
+  isOn: ({ has }) => has.orderApi,
+  rows: sql`
+    select code, fetch_at as due_at, (state = 'delivered')::integer as priority,
+      fetch_attempts > 0 and state not in ('delivered', 'dismissed') as is_failing
+    from orders`,
+  orderBy: BY_PRIORITY,
+  run: (ctx, { code }) => fetchOrder(ctx, ctx.systems.orderSource.api as OrderApi, code),
+});
+
 /** Asks PIED for one order by its code, and puts the answer in the inbox like any other event. */
-export async function fetchOrder(ctx: Runtime, api: OrderApi, code: string): Promise<void> {
+async function fetchOrder(ctx: Runtime, api: OrderApi, code: string): Promise<void> {
   const seen = await findOrder(ctx.db, code);
   if (!seen?.facts || !isDue(seen.fetchAt, ctx.now())) return;
 

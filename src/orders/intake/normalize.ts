@@ -1,14 +1,49 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Payloads, Reading } from '../../../queues/names.ts';
-import type { Runtime } from '../../calls/runtime.ts';
+import { z } from 'zod';
 import { transact } from '../../platform/db/transaction.ts';
 import type { Observation } from '../../ports/observation.ts';
 import type { RawEvent } from '../../ports/order-source.ts';
-import { markUnreadable, readPending } from '../inbox/events.ts';
+import type { Runtime } from '../../ports/runtime.ts';
+import { work } from '../../work/work.ts';
+import { batchName, isAnyPending, markUnreadable, NORMALIZE, readPending } from '../inbox/events.ts';
+import type { Reading } from './upsert.ts';
+import { upsertOrders } from './upsert.ts';
 
 // Upsert's jobs carry whole orders, so they are few and of a bounded size. A backlog waits in Postgres.
 const MAX_WAITING = 12;
 const MAX_JOB_BYTES = 256 * 1024;
+
+export const normalizing = work({
+  ...NORMALIZE,
+  isStuck: ({ db }, { eventIds }) => isAnyPending(db, eventIds),
+  run: (ctx, { eventIds }) => normalizeEvents(ctx, eventIds),
+});
+
+/** An order too large for Redis is named by its event, which upsert reads for itself. */
+const batch = z.object({
+  readings: z.array(z.object({ eventId: z.guid(), observation: z.custom<Observation | null>() })),
+  largeEventIds: z.array(z.guid()).optional(),
+});
+
+type Batch = z.infer<typeof batch>;
+
+const eventIdsOf = ({ readings, largeEventIds = [] }: Batch): string[] => [
+  ...readings.map(({ eventId }) => eventId),
+  ...largeEventIds,
+];
+
+export const upserting = work({
+  kind: 'upsert',
+  queue: 'upsert',
+  job: batch,
+  name: (job) => batchName(eventIdsOf(job)),
+  isStuck: ({ db }, job) => isAnyPending(db, eventIdsOf(job)),
+  async run(ctx, { readings, largeEventIds = [] }) {
+    await upsertOrders(ctx, readings);
+    for await (const events of readPending(ctx.db, largeEventIds))
+      await upsertOrders(ctx, await readingsOf(ctx, events));
+  },
+});
 
 /** Reads inbox rows and hands what they say to upsert. An unreadable one is set aside and holds up no other. */
 export async function normalizeEvents(ctx: Runtime, eventIds: readonly string[]): Promise<void> {
@@ -16,14 +51,13 @@ export async function normalizeEvents(ctx: Runtime, eventIds: readonly string[])
     for (const job of inJobs(await readingsOf(ctx, events))) {
       while ((await ctx.queues.upsert.count()) >= MAX_WAITING)
         await sleep(20, undefined, { signal: ctx.stopping.signal });
-      const ids = [...job.readings.map(({ eventId }) => eventId), ...(job.largeEventIds ?? [])];
-      await ctx.queues.upsert.add(`${ids.length} from ${ids[0]}`, job);
+      await ctx.queues.upsert.add(upserting.name(job), job);
     }
   }
 }
 
-export async function readingsOf(ctx: Runtime, events: readonly RawEvent[]): Promise<Reading<Observation>[]> {
-  const readings: Reading<Observation>[] = [];
+export async function readingsOf(ctx: Runtime, events: readonly RawEvent[]): Promise<Reading[]> {
+  const readings: Reading[] = [];
   for (const event of events) {
     const read = ctx.systems.orderSource.readEvent(event);
     if (read.kind === 'unreadable')
@@ -34,7 +68,7 @@ export async function readingsOf(ctx: Runtime, events: readonly RawEvent[]): Pro
 }
 
 /** Halves a batch until each part fits. */
-function inJobs(readings: Reading<Observation>[]): Payloads['upsert'][] {
+function inJobs(readings: Reading[]): Batch[] {
   const [first] = readings;
   if (!first) return [];
   if (Buffer.byteLength(JSON.stringify(readings)) <= MAX_JOB_BYTES) return [{ readings }];

@@ -1,10 +1,11 @@
 import { type Selectable } from 'kysely';
+import { z } from 'zod';
 import type { Nudge } from '../../../queues/producer.ts';
-import type { Context } from '../../platform/context.ts';
 import type { Database } from '../../platform/db/database.ts';
 import type { PollsTable } from '../../platform/db/tables.ts';
 import type { Tx } from '../../platform/db/transaction.ts';
 import { HOUR, plus } from '../../platform/time.ts';
+import { jobKind, nudgeOf } from '../../work/work.ts';
 
 export type Poll = Selectable<PollsTable>;
 export type PollReason =
@@ -96,12 +97,14 @@ export function pollsDueBy(db: Database, time: Date): Promise<Poll[]> {
     .execute();
 }
 
-export async function overduePolls({ db, now }: Context): Promise<Nudge[]> {
-  return (await pollsDueBy(db, now())).flatMap(pageNudge);
-}
+export const READ_PAGE = jobKind({
+  kind: 'read-page',
+  queue: 'pied',
+  job: z.object({ pollId: z.int() }),
+  name: ({ pollId }) => `poll ${pollId}`,
+  ignoresLimit: true,
+});
 
-export function pageNudge({ id, purpose, page, dueAt }: Poll): Nudge[] {
-  return dueAt
-    ? [{ queue: 'pied', name: `${purpose} ${id}, page ${page}`, data: { pollId: id }, dueAt }]
-    : [];
+export function pageNudge({ id, dueAt }: Poll): Nudge[] {
+  return dueAt ? [nudgeOf(READ_PAGE, { pollId: id }, { dueAt })] : [];
 }

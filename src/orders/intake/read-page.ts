@@ -1,6 +1,5 @@
-import { tickNudge } from '../../../queues/producer.ts';
+import { sql } from 'kysely';
 import { breakerStore } from '../../calls/breaker-store.ts';
-import type { Runtime } from '../../calls/runtime.ts';
 import { closeCases, openCaseOnce, openCases } from '../../cases/cases.ts';
 import type { Context } from '../../platform/context.ts';
 import { writeTogether } from '../../platform/db/rows.ts';
@@ -9,13 +8,16 @@ import { PIED } from '../../platform/messages/orders.ts';
 import { Stuck } from '../../platform/stuck.ts';
 import { backoff, msBetween, plus, SECOND } from '../../platform/time.ts';
 import type { ListedOrder, Listing, OrderApi } from '../../ports/order-source.ts';
+import type { Runtime } from '../../ports/runtime.ts';
+import { tickNudge } from '../../work/periodic.ts';
+import { work } from '../../work/work.ts';
 import { newEvent, normalizeNudges, storeEvents } from '../inbox/events.ts';
 import { unlessKnown } from '../inbox/queries.ts';
 import { callPied, FETCH_BREAKER } from './call-pied.ts';
 import { filterAfter, isNarrow } from './date-filter.ts';
 import { afterPage } from './paging.ts';
 import { forgetOldItems, noteItems } from './poll-items.ts';
-import { isLook, type Poll, pageNudge } from './poll-store.ts';
+import { isLook, type Poll, pageNudge, READ_PAGE } from './poll-store.ts';
 
 type Page = Extract<Listing, { kind: 'page' }>;
 
@@ -24,6 +26,13 @@ export const FAILING = 3;
 
 // Some half an hour by default. A page that PIED cannot serve must not keep the others from being read again.
 const FAILURES_BEFORE_RESTART = 8;
+
+export const readingPages = work({
+  ...READ_PAGE,
+  isOn: ({ has }) => has.orderApi,
+  rows: sql`select id as poll_id, due_at, failures > 0 as is_failing from polls where finished_at is null`,
+  run: (ctx, { pollId }) => readNextPage(ctx, ctx.systems.orderSource.api as OrderApi, pollId),
+});
 
 /** Reads a poll's next page into the inbox, if it is due and nobody else is reading it. */
 export async function readNextPage(ctx: Runtime, api: OrderApi, id: number): Promise<void> {

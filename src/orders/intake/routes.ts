@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import type { Runtime } from '../../calls/runtime.ts';
 import { transact } from '../../platform/db/transaction.ts';
 import { recordHistory } from '../../platform/history/history.ts';
 import { Problem } from '../../platform/http/problem.ts';
@@ -8,6 +7,7 @@ import { type Action, optionalReasonBody, type Route, route } from '../../platfo
 import { inBoth, type Language, type Text } from '../../platform/language.ts';
 import { SECOND } from '../../platform/time.ts';
 import type { OrderApi } from '../../ports/order-source.ts';
+import type { Runtime } from '../../ports/runtime.ts';
 import { requestPoll } from '../../work/scheduled-tasks.ts';
 import { readStandstills } from '../../work/standstills.ts';
 import { type PollStanding, pollWords, readPollStanding } from './poll-standing.ts';

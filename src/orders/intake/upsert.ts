@@ -1,5 +1,4 @@
 import { sql } from 'kysely';
-import type { Reading } from '../../../queues/names.ts';
 import { togetherOrApart } from '../../platform/batches.ts';
 import type { Context } from '../../platform/context.ts';
 import { isDataError } from '../../platform/db/database.ts';
@@ -16,11 +15,17 @@ import { newOrder } from '../order.ts';
 import { findOrders } from '../queries.ts';
 import { changeOrders } from '../store.ts';
 
+/** What normalize read from one inbox row. An event that is about no order has no observation. */
+export interface Reading {
+  eventId: string;
+  observation: Observation | null;
+}
+
 // An order that stays locked must not keep a worker. Its events stay pending, and the sweep brings them back.
 const LOCK_WAIT = 2 * SECOND;
 
 /** Merges a batch into its orders, and marks its inbox rows done. Doing so twice changes nothing more. */
-export async function upsertOrders(ctx: Context, readings: readonly Reading<Observation>[]): Promise<void> {
+export async function upsertOrders(ctx: Context, readings: readonly Reading[]): Promise<void> {
   const signsOfLife = readings.filter(({ observation }) => !observation).map(({ eventId }) => ({ eventId }));
   await writeTogether(ctx.db, [doneOf(signsOfLife)]);
 

@@ -1,7 +1,7 @@
-import { tickNudge } from '../../../queues/producer.ts';
 import type { CaseDetails } from '../../cases/kinds.ts';
 import type { Tx } from '../../platform/db/transaction.ts';
 import { latest, plus } from '../../platform/time.ts';
+import { tickNudge } from '../../work/periodic.ts';
 import { firstWebhookAfter } from '../inbox/queries.ts';
 import { type Change, firstChangeAfter } from '../intake/poll-items.ts';
 import { rulerReached } from './rulers.ts';

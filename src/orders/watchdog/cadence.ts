@@ -1,8 +1,8 @@
-import { tickNudge } from '../../../queues/producer.ts';
-import type { Runtime } from '../../calls/runtime.ts';
 import { isBusinessTime } from '../../platform/calendar.ts';
 import { type Tx, transact } from '../../platform/db/transaction.ts';
 import { earliest, MINUTE, plus } from '../../platform/time.ts';
+import type { Runtime } from '../../ports/runtime.ts';
+import { periodic, tickNudge } from '../../work/periodic.ts';
 import { lockTask, planTask } from '../../work/scheduled-tasks.ts';
 import { lastUnreadableWebhookAt, lastWebhookAt } from '../inbox/queries.ts';
 import { recentCalls } from '../intake/budget.ts';
@@ -14,6 +14,13 @@ import { endOf, findOpenSilence, ordersSilentSince, silentSince } from './silenc
 
 // A poll that is due this soon gets a job at its very time, since the periodic one may come ten seconds late.
 const SOON = MINUTE;
+
+/** It only looks whether a poll is due, so it can be frequent. */
+export const polling = periodic(
+  'poll',
+  ({ timings, poll }) => Math.min(timings.sweep.interval, poll.silentInterval),
+  keepPolling,
+);
 
 /** Begins a poll if one is due, by what Postgres says. However often this runs, polls keep their pace. */
 export async function keepPolling(ctx: Runtime): Promise<void> {

@@ -1,11 +1,11 @@
-import { tickNudge } from '../../../queues/producer.ts';
 import { deadlineIn, failureOf, isSuccess } from '../../calls/http.ts';
-import type { Runtime } from '../../calls/runtime.ts';
 import { openCases } from '../../cases/cases.ts';
 import { endCases, unendedCases } from '../../cases/lasting.ts';
 import type { Case } from '../../cases/queries.ts';
 import { type Tx, transact } from '../../platform/db/transaction.ts';
 import { plus, SECOND } from '../../platform/time.ts';
+import type { Runtime } from '../../ports/runtime.ts';
+import { periodic, tickNudge } from '../../work/periodic.ts';
 import { lastWebhookAt, oldestPending } from '../inbox/queries.ts';
 import { lastSpooledAt } from '../inbox/spool.ts';
 import { lastPoll } from '../intake/poll-store.ts';
@@ -14,6 +14,8 @@ import { findAlarm } from './alarm.ts';
 import { beginSilence, endOf, endSilence, findOpenSilence, lockWatchdog, type Silence } from './silences.ts';
 
 const CASE = { kind: 'webhook-silence', subject: 'webhook' } as const;
+
+export const watching = periodic('watchdog', ({ watchdog }) => watchdog.interval, watch);
 
 /** One run of the watchdog. The heartbeat follows only a run that worked. */
 export async function watch(ctx: Runtime): Promise<void> {

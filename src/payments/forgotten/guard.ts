@@ -1,9 +1,9 @@
 import { sql } from 'kysely';
-import type { Runtime } from '../../calls/runtime.ts';
 import type { Database } from '../../platform/db/database.ts';
 import type { Condition } from '../../platform/db/rows.ts';
 import { Problem } from '../../platform/http/problem.ts';
 import type { Acquirer } from '../../ports/acquirer.ts';
+import type { Runtime } from '../../ports/runtime.ts';
 import { stands } from '../payment.ts';
 import { type Answer, askAbout, type ForgottenSale } from './sale.ts';
 

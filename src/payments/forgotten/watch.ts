@@ -1,5 +1,6 @@
+import { sql } from 'kysely';
+import { z } from 'zod';
 import { nextWatchAt } from '../../calls/inquiry.ts';
-import type { Runtime } from '../../calls/runtime.ts';
 import { closeCases, replaceCases } from '../../cases/cases.ts';
 import type { NewCase } from '../../cases/kinds.ts';
 import { findOpenCase } from '../../cases/queries.ts';
@@ -7,6 +8,9 @@ import { type Moment, type Tx, transact } from '../../platform/db/transaction.ts
 import { Stuck } from '../../platform/stuck.ts';
 import { earliest, plus } from '../../platform/time.ts';
 import type { Acquirer } from '../../ports/acquirer.ts';
+import type { Runtime } from '../../ports/runtime.ts';
+import { work } from '../../work/work.ts';
+import { hasAcquirer, LAST_PRIORITY } from '../jobs.ts';
 import { stands } from '../payment.ts';
 import { type Answer, askAbout, type ForgottenSale } from './sale.ts';
 
@@ -14,6 +18,19 @@ import { type Answer, askAbout, type ForgottenSale } from './sale.ts';
 // So each forgotten sale is watched. Vigia cannot know what the shop was told, and leaves a charge to a person.
 
 const KIND = 'sale-forgotten';
+
+export const watchingForgottenSales = work({
+  kind: 'watch-forgotten-sale',
+  queue: 'cielo-inquire',
+  job: z.object({ forgottenId: z.guid() }),
+  name: ({ forgottenId }) => `forgotten payment ${forgottenId}`,
+  isOn: hasAcquirer,
+  rows: sql`
+    select payment_id as forgotten_id, due_at, ${sql.lit(LAST_PRIORITY)} as priority,
+      coalesce(finding, 'unknown') = 'unknown' as is_failing
+    from forgotten_sales where due_at is not null`,
+  run: (ctx, { forgottenId }) => watchForgottenSale(ctx, ctx.systems.acquirer as Acquirer, forgottenId),
+});
 
 /** Asks about a forgotten sale, if a question is due. It never charges and never voids. */
 export async function watchForgottenSale(ctx: Runtime, acquirer: Acquirer, paymentId: string): Promise<void> {

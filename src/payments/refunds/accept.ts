@@ -1,9 +1,9 @@
 import { sql } from 'kysely';
 import { checkForRewind } from '../../calls/rewinds.ts';
-import type { Runtime } from '../../calls/runtime.ts';
 import { isTrue } from '../../platform/db/rows.ts';
 import { wrongState } from '../../platform/http/problem.ts';
 import { refusingStale, requireVersion } from '../../platform/rows/stale.ts';
+import type { Runtime } from '../../ports/runtime.ts';
 import { repeatsAreExpected, requireAcquirer } from '../accept.ts';
 import { type Refund, type StoredPayment, withNoSteps } from '../payment.ts';
 import { paymentStore } from '../store.ts';

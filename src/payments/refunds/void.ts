@@ -1,13 +1,27 @@
+import { sql } from 'kysely';
 import type { BreakerSpec } from '../../calls/breaker-store.ts';
 import type { Engine } from '../../calls/engine.ts';
+import { openEngine } from '../../calls/engine.ts';
 import { callOnce } from '../../calls/once.ts';
 import { alarmOf } from '../../cases/alarm.ts';
 import type { Settings } from '../../platform/config/settings.ts';
 import type { Acquirer, ShownSale, VoidAnswer } from '../../ports/acquirer.ts';
+import { work } from '../../work/work.ts';
+import { requireAcquirer } from '../accept.ts';
+import { hasAcquirer, VOID } from '../jobs.ts';
 import { aboutCall, type Payment } from '../payment.ts';
+import { paymentStore } from '../store.ts';
 import { findingOf, inquiryOf } from './proof.ts';
 import { currentRefund, currentRefunds } from './refund.ts';
 import { afterVoid, attemptOf, beginVoid, isVoidDue, noteVoid } from './void-outcomes.ts';
+
+export const voiding = work({
+  ...VOID,
+  isOn: hasAcquirer,
+  rows: sql`select payment_id as id, sale_id, due_at from refunds`,
+  run: (ctx, { id, saleId }) =>
+    voidSale(openEngine(ctx, paymentStore(ctx)), requireAcquirer(ctx), id, saleId),
+});
 
 /** Voids have a breaker of their own, so that trouble with refunds never slows sales. */
 function voidBreaker({ timings }: Settings, { id }: Acquirer): BreakerSpec {

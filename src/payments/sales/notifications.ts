@@ -1,17 +1,34 @@
-import { type Engine, safeCall } from '../../calls/engine.ts';
+import { sql } from 'kysely';
+import { z } from 'zod';
+import { type Engine, openEngine, safeCall } from '../../calls/engine.ts';
 import type { Context } from '../../platform/context.ts';
+import { identifier } from '../../platform/http/route.ts';
 import { isIn } from '../../platform/rows/states.ts';
 import { Stuck } from '../../platform/stuck.ts';
 import { backoff, plus } from '../../platform/time.ts';
 import type { Acquirer, ShownSale } from '../../ports/acquirer.ts';
-import { noticeNudge } from '../nudges.ts';
+import { nudgeOf, work } from '../../work/work.ts';
+import { requireAcquirer } from '../accept.ts';
+import { hasAcquirer, LAST_PRIORITY } from '../jobs.ts';
 import { note, type Payment, recheck } from '../payment.ts';
+import { paymentStore } from '../store.ts';
 import { applySales } from './apply-sales.ts';
 
 // The acquirer's notifications carry no signature and no status, so one is only a reason to ask.
 
 // Some twenty minutes by default. A sale that the acquirer still does not show is another store's.
 const MAX_MISSES = 10;
+
+export const followingNotices = work({
+  kind: 'follow-notification',
+  queue: 'cielo-inquire',
+  job: z.object({ noticeOf: identifier(500) }),
+  name: ({ noticeOf }) => `notification ${noticeOf}`,
+  isOn: hasAcquirer,
+  rows: sql`select sale_id as notice_of, due_at, ${sql.lit(LAST_PRIORITY)} as priority, true as is_failing from sale_notices`,
+  run: (ctx, { noticeOf }) =>
+    followNotice(ctx, openEngine(ctx, paymentStore(ctx)), requireAcquirer(ctx), noticeOf),
+});
 
 export async function storeNotification({ db, now, nudge }: Context, saleId: string): Promise<void> {
   const notice = { saleId, receivedAt: now(), dueAt: now(), attempts: 0 };
@@ -20,11 +37,11 @@ export async function storeNotification({ db, now, nudge }: Context, saleId: str
     .values(notice)
     .onConflict((conflict) => conflict.column('saleId').doUpdateSet(notice))
     .execute();
-  nudge([noticeNudge(notice)]);
+  nudge([nudgeOf(followingNotices, { noticeOf: saleId }, { dueAt: notice.dueAt, priority: LAST_PRIORITY })]);
 }
 
 /** Finds the payment that a notification is about, and has it asked about. */
-export async function followNotice(
+async function followNotice(
   ctx: Context,
   engine: Engine<Payment>,
   acquirer: Acquirer,

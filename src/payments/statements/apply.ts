@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Runtime } from '../../calls/runtime.ts';
 import type { Context } from '../../platform/context.ts';
 import { LOCK_NOT_AVAILABLE } from '../../platform/db/database.ts';
 import { type Tx, transact } from '../../platform/db/transaction.ts';
@@ -8,6 +7,7 @@ import { Problem } from '../../platform/http/problem.ts';
 import { FILE_REFUSAL } from '../../platform/messages/files.ts';
 import { excerpt } from '../../platform/text.ts';
 import { SECOND } from '../../platform/time.ts';
+import type { Runtime } from '../../ports/runtime.ts';
 import { lockAndChangePayments } from '../store.ts';
 import { closeAbsences, raiseDivergences, recordDivergences } from './divergences.ts';
 import { noteArrival } from './expected.ts';

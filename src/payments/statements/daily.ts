@@ -1,7 +1,6 @@
 import type { Readable } from 'node:stream';
 import { request } from 'undici';
 import { loginOf } from '../../calls/http.ts';
-import type { Runtime } from '../../calls/runtime.ts';
 import { openCaseOnce } from '../../cases/cases.ts';
 import { transact } from '../../platform/db/transaction.ts';
 import { Problem } from '../../platform/http/problem.ts';
@@ -10,6 +9,7 @@ import { DAILY_FILE } from '../../platform/messages/payments.ts';
 import { Stuck } from '../../platform/stuck.ts';
 import { describeError } from '../../platform/text.ts';
 import { backoff, earliest, HOUR, MINUTE, plus } from '../../platform/time.ts';
+import type { Runtime } from '../../ports/runtime.ts';
 import { planTask } from '../../work/scheduled-tasks.ts';
 import { applyStatement } from './apply.ts';
 import { addDays, awaitedStatements, dueAtOn, type Expected, noteArrival, today, urlOf } from './expected.ts';

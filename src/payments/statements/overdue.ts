@@ -1,9 +1,11 @@
-import type { Nudge } from '../../../queues/producer.ts';
+import { sql } from 'kysely';
 import { reportLateness } from '../../cases/lateness.ts';
 import type { Context } from '../../platform/context.ts';
 import type { Database } from '../../platform/db/database.ts';
 import { MINUTE, plus } from '../../platform/time.ts';
-import { TRIAL_KEPT_FOR, type Upload, uploadNudge } from './uploads.ts';
+import { work } from '../../work/work.ts';
+import { applyUpload } from './apply.ts';
+import { APPLY, TRIAL_KEPT_FOR, type Upload } from './uploads.ts';
 
 function unfinishedUploads(db: Database): Promise<Pick<Upload, 'id' | 'name' | 'receivedAt'>[]> {
   return db
@@ -14,9 +16,11 @@ function unfinishedUploads(db: Database): Promise<Pick<Upload, 'id' | 'name' | '
     .execute();
 }
 
-export async function overdueUploads({ db }: Context): Promise<Nudge[]> {
-  return (await unfinishedUploads(db)).map(uploadNudge);
-}
+export const applyingUploads = work({
+  ...APPLY,
+  rows: sql`select id as upload_id, received_at as due_at from uploads where state in ('waiting', 'applying')`,
+  run: (ctx, { uploadId }) => applyUpload(ctx, uploadId),
+});
 
 /** The largest file takes about a minute, whatever the other timings. */
 export async function reviewUploads(ctx: Context): Promise<void> {

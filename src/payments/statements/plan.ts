@@ -1,10 +1,10 @@
 import { sql } from 'kysely';
 import { checkForRewind } from '../../calls/rewinds.ts';
-import type { Runtime } from '../../calls/runtime.ts';
 import { openDatabase } from '../../platform/db/database.ts';
 import { asRecords } from '../../platform/db/rows.ts';
 import { type Tx, transact } from '../../platform/db/transaction.ts';
 import { MINUTE } from '../../platform/time.ts';
+import type { Runtime } from '../../ports/runtime.ts';
 import type { StatementReader } from '../../ports/statements.ts';
 import { findPayments } from '../queries.ts';
 import { absentPayments, daysCovered, noteCovered } from './absence.ts';

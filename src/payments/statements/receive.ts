@@ -9,15 +9,9 @@ import { type Tx, transact } from '../../platform/db/transaction.ts';
 import { Problem } from '../../platform/http/problem.ts';
 import { excerpt } from '../../platform/text.ts';
 import { HOUR, plus } from '../../platform/time.ts';
+import { nudgeOf } from '../../work/work.ts';
 import { limited, requireSize } from './file.ts';
-import {
-  findUpload,
-  insertUpload,
-  type NewUpload,
-  recordUpload,
-  type Upload,
-  uploadNudge,
-} from './uploads.ts';
+import { APPLY, findUpload, insertUpload, type NewUpload, recordUpload, type Upload } from './uploads.ts';
 
 // Web and the workers share no disk, so an uploaded file goes to a worker through Postgres.
 
@@ -96,7 +90,7 @@ async function takeIn(tx: Tx, receivedId: string, about: NewUpload, sha256: stri
     ? undefined
     : await db.selectFrom('statements').select('id').where('sha256', '=', sha256).executeTakeFirst();
   if (earlier) await db.deleteFrom('uploadChunks').where('uploadId', '=', id).execute();
-  else tx.nudges.push(uploadNudge(about));
+  else tx.nudges.push(nudgeOf(APPLY, { uploadId: id }));
   return db
     .updateTable('uploads')
     .set(earlier ? { state: 'done', statementId: earlier.id } : { state: 'waiting' })

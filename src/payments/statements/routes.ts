@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import type { Runtime } from '../../calls/runtime.ts';
 import type { Context } from '../../platform/context.ts';
 import { LONGEST_WAIT, preferHeader, prefersAsync } from '../../platform/http/prefer.ts';
 import { Problem } from '../../platform/http/problem.ts';
 import { type Reply, type Route, route } from '../../platform/http/route.ts';
+import type { Runtime } from '../../ports/runtime.ts';
 import { receiveUpload } from './receive.ts';
 import { exportWrongfulCharges, reportQuery } from './report.ts';
 import { reconciliation, resultOf } from './result.ts';

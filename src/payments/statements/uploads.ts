@@ -1,6 +1,5 @@
 import type { Selectable } from 'kysely';
 import { z } from 'zod';
-import type { Nudge } from '../../../queues/producer.ts';
 import type { Context } from '../../platform/context.ts';
 import type { Database } from '../../platform/db/database.ts';
 import type { UploadsTable } from '../../platform/db/tables.ts';
@@ -10,6 +9,7 @@ import { readUntil } from '../../platform/http/prefer.ts';
 import { notFound, Problem, wrongState } from '../../platform/http/problem.ts';
 import { inBoth } from '../../platform/language.ts';
 import { DAY } from '../../platform/time.ts';
+import { jobKind, nudgeOf } from '../../work/work.ts';
 import type { Summary } from './result.ts';
 
 export interface Upload extends Selectable<UploadsTable> {
@@ -22,10 +22,11 @@ export type NewUpload = Pick<Upload, 'id' | 'name' | 'operator' | 'isTrial'>;
 /** How long the file of a trial is kept, so that it can be applied. */
 export const TRIAL_KEPT_FOR = DAY;
 
-export const uploadNudge = ({ id }: { id: string }): Nudge => ({
+export const APPLY = jobKind({
+  kind: 'apply-upload',
   queue: 'chores',
-  name: `upload ${id}`,
-  data: { uploadId: id },
+  job: z.object({ uploadId: z.guid() }),
+  name: ({ uploadId }) => `upload ${uploadId}`,
 });
 
 /** Stores it as waiting, unless it is stored already. Gives whether it was new. */
@@ -124,7 +125,7 @@ export function applyTrial(ctx: Context, id: string, operator: string): Promise<
     } as const;
     await db.updateTable('uploads').set(fresh).where('id', '=', id).execute();
     await recordDeed(tx, { entity: 'statement', action: 'apply-trial', subject: upload.name, operator });
-    tx.nudges.push(uploadNudge({ id }));
+    tx.nudges.push(nudgeOf(APPLY, { uploadId: id }));
   });
 }
 

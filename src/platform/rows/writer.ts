@@ -1,7 +1,5 @@
 import { sql } from 'kysely';
 import type { Nudge } from '../../../queues/producer.ts';
-import { attemptsOf } from '../../calls/call-log.ts';
-import { unlessRewound } from '../../calls/rewinds.ts';
 import type { Context } from '../context.ts';
 import type { Database } from '../db/database.ts';
 import {
@@ -97,22 +95,6 @@ export async function changeRows<Row extends Tracked>(
   const left = seen.map((row) => keyOf(table, row)).filter((key) => !doneKeys.has(key));
   if (left.length === 0) return rows;
   return [...rows, ...(await transact(ctx, (tx) => changeLocked(tx, table, left, rule, options)))];
-}
-
-/** For the claim of an unsafe call: the same for one row, with its attempt, and only if the database has not gone back. */
-export function claimRow<Row extends Tracked>(
-  ctx: Context,
-  table: Table<Row>,
-  seen: Row,
-  rule: Rule<Row>,
-  { onlyIf, attemptId }: { onlyIf: Condition; attemptId: string },
-): Promise<Row | undefined> {
-  const alongside = [attemptsOf([attemptId], written(keyOf(table, seen)))];
-  return unlessRewound(ctx, 'both-signs', async (noRewind) => {
-    return (
-      await changeRows(ctx, table, [seen], rule, { onlyIf: sql`${noRewind} and ${onlyIf}`, alongside })
-    )[0];
-  });
 }
 
 /** The locked path, which is also how rows change inside a larger transaction. */

@@ -5,12 +5,12 @@ import {
   type RequestHandler,
   type Response,
 } from 'express';
-import type { Runtime } from '../../calls/runtime.ts';
 import { exportWrongfulCharges, reportQuery } from '../../payments/statements/report.ts';
 import { awaitUpload } from '../../payments/statements/uploads.ts';
 import { notFound } from '../../platform/http/problem.ts';
 import { requireRole } from '../../platform/roles.ts';
 import { SECOND } from '../../platform/time.ts';
+import type { Runtime } from '../../ports/runtime.ts';
 import { endOf, sendDownload, withoutBlanks } from '../api.ts';
 import { toProblem } from '../errors.ts';
 import { formOf, mountPost } from './forms.ts';

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { Express, NextFunction, Request, Response } from 'express';
 import { z } from 'zod';
-import type { Runtime } from '../../calls/runtime.ts';
 import { hasActedSince } from '../../platform/history/audit.ts';
 import { Problem, parseInput, wrongState } from '../../platform/http/problem.ts';
 import { optionalReasonBody } from '../../platform/http/route.ts';
 import { requireRole } from '../../platform/roles.ts';
+import type { Runtime } from '../../ports/runtime.ts';
 import { consolePath, type Kit, TICKET } from './kit.ts';
 import { link, type Notice, type Visit } from './page.ts';
 import type { Outcome, Post } from './posts.ts';

@@ -1,7 +1,7 @@
 import express, { type Request, type Response } from 'express';
-import type { Runtime } from '../../calls/runtime.ts';
 import { languageOf } from '../../platform/language.ts';
 import { may, type Operator, type OperatorRole, requireRole } from '../../platform/roles.ts';
+import type { Runtime } from '../../ports/runtime.ts';
 import { ownPath } from '../access/browser.ts';
 import { withoutBlanks } from '../api.ts';
 import { render } from './layout.tsx';

@@ -1,10 +1,10 @@
 import type { ComponentChildren } from 'preact';
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
-import type { Runtime } from '../../calls/runtime.ts';
 import type { Settings } from '../../platform/config/settings.ts';
 import type { Language } from '../../platform/language.ts';
 import type { OperatorRole } from '../../platform/roles.ts';
+import type { Runtime } from '../../ports/runtime.ts';
 
 /** Who is looking at what, and in which words. */
 export interface Visit extends Language {

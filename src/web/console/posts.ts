@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import type { Runtime } from '../../calls/runtime.ts';
 import { closeCaseByHand } from '../../cases/cases.ts';
 import { HOLD_ROLES, HOLDS, type Hold, holdInWords, readHold, setHold } from '../../cases/holds.ts';
 import { actOnOrder, ORDER_ACTIONS, type OrderActionName } from '../../orders/actions.ts';
@@ -17,6 +16,7 @@ import { parseInput, wrongState } from '../../platform/http/problem.ts';
 import { type Action, serial } from '../../platform/http/route.ts';
 import { inBoth, type Language, type Text } from '../../platform/language.ts';
 import type { Operator, OperatorRole } from '../../platform/roles.ts';
+import type { Runtime } from '../../ports/runtime.ts';
 import type { Notice } from './page.ts';
 
 export interface Press {

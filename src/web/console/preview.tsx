@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
-import type { Runtime } from '../../calls/runtime.ts';
 import { asText, type Preview, previewNow } from '../../orders/delivery/preview.ts';
 import type { StoredOrder } from '../../orders/order.ts';
 import { inWords } from '../../platform/messages/translate.ts';
 import { describeError } from '../../platform/text.ts';
 import { MINUTE, SECOND, within } from '../../platform/time.ts';
+import type { Runtime } from '../../ports/runtime.ts';
 import { useVisit } from './page.ts';
 import { Card } from './parts.tsx';
 

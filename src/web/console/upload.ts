@@ -1,11 +1,11 @@
 import type { Readable } from 'node:stream';
 import busboy from 'busboy';
 import type { Request } from 'express';
-import type { Runtime } from '../../calls/runtime.ts';
 import { requireSize } from '../../payments/statements/file.ts';
 import { receiveUpload } from '../../payments/statements/receive.ts';
 import { type Upload } from '../../payments/statements/uploads.ts';
 import { Problem } from '../../platform/http/problem.ts';
+import type { Runtime } from '../../ports/runtime.ts';
 
 const brokenForm = (): Problem =>
   new Problem(400, 'invalid-request', {

@@ -1,6 +1,5 @@
 import type { VNode } from 'preact';
 import { ROLE_QUEUES } from '../../../../queues/names.ts';
-import type { Runtime } from '../../../calls/runtime.ts';
 import { alertChannels } from '../../../cases/channels.ts';
 import { readHold } from '../../../cases/holds.ts';
 import type { CaseKind } from '../../../cases/kinds.ts';
@@ -18,6 +17,7 @@ import { measureSilence, outagesSince } from '../../../orders/watchdog/silences.
 import { ambiguousPerDay } from '../../../payments/measures.ts';
 import { inWords } from '../../../platform/messages/translate.ts';
 import { msBetween, SECOND } from '../../../platform/time.ts';
+import type { Runtime } from '../../../ports/runtime.ts';
 import { readStandstills, type Standstills, standstillsIn } from '../../../work/standstills.ts';
 import { caseCards } from '../case-cards.tsx';
 import { AmbiguousChart, lastDays, WebhookChart } from '../charts.tsx';

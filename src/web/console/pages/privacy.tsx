@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import type { Express, Request, Response } from 'express';
 import type { VNode } from 'preact';
 import { z } from 'zod';
-import type { Runtime } from '../../../calls/runtime.ts';
 import { orderPage } from '../../../cases/wording/orders.ts';
 import type { StoredOrder } from '../../../orders/order.ts';
 import type { StoredPayment } from '../../../payments/payment.ts';
@@ -10,6 +9,7 @@ import { notFound, Problem, parseInput } from '../../../platform/http/problem.ts
 import { type Action, reasonBody } from '../../../platform/http/route.ts';
 import { requireRole } from '../../../platform/roles.ts';
 import { taxId } from '../../../platform/tax-id.ts';
+import type { Runtime } from '../../../ports/runtime.ts';
 import { erasePerson, findErasure, fingerprintOf } from '../../../privacy/erase.ts';
 import { exportPerson, partIn } from '../../../privacy/export.ts';
 import { distinct, findHoldings, type Holdings } from '../../../privacy/find.ts';

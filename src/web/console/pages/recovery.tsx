@@ -1,6 +1,5 @@
 import type { VNode } from 'preact';
 import { lastRewind, REWIND_CASE } from '../../../calls/rewinds.ts';
-import type { Runtime } from '../../../calls/runtime.ts';
 import { findOpenCases } from '../../../cases/queries.ts';
 import { orderPage } from '../../../cases/wording/orders.ts';
 import { ordersInDoubt } from '../../../orders/doubt-store.ts';
@@ -9,6 +8,7 @@ import { chargesInDoubt, fileChargesToDecide } from '../../../payments/doubt.ts'
 import type { StoredPayment } from '../../../payments/payment.ts';
 import { paymentsInDoubt } from '../../../payments/queries.ts';
 import { Problem, parseInput } from '../../../platform/http/problem.ts';
+import type { Runtime } from '../../../ports/runtime.ts';
 import { type ForgottenCall, findSales, forgottenCalls, salesQuery } from '../../../recovery/forgotten.ts';
 import { LISTED } from '../../../recovery/routes.ts';
 import { caseCards } from '../case-cards.tsx';

@@ -1,0 +1,23 @@
+import { sql } from 'kysely';
+import type { Context } from '../platform/context.ts';
+import type { Condition } from '../platform/db/rows.ts';
+import type { Rule, Table, Tracked } from '../platform/rows/writer.ts';
+import { changeRows, written } from '../platform/rows/writer.ts';
+import { attemptsOf } from './call-log.ts';
+import { unlessRewound } from './rewinds.ts';
+
+/** For the claim of an unsafe call: the same for one row, with its attempt, and only if the database has not gone back. */
+export function claimRow<Row extends Tracked>(
+  ctx: Context,
+  table: Table<Row>,
+  seen: Row,
+  rule: Rule<Row>,
+  { onlyIf, attemptId }: { onlyIf: Condition; attemptId: string },
+): Promise<Row | undefined> {
+  const alongside = [attemptsOf([attemptId], written(seen[table.key] as string))];
+  return unlessRewound(ctx, 'both-signs', async (noRewind) => {
+    return (
+      await changeRows(ctx, table, [seen], rule, { onlyIf: sql`${noRewind} and ${onlyIf}`, alongside })
+    )[0];
+  });
+}

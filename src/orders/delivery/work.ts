@@ -1,0 +1,31 @@
+import { sql } from 'kysely';
+import { roomUnder } from '../../calls/breaker-store.ts';
+import { openEngine } from '../../calls/engine.ts';
+import type { Erp } from '../../ports/erp.ts';
+import { BY_PRIORITY, work } from '../../work/work.ts';
+import { ASK, SEND } from '../jobs.ts';
+import { orderStore } from '../store.ts';
+import { askAboutOrder, dispatchOrder } from './deliver.ts';
+import { originalsIn } from './erp-order.ts';
+
+export const sendingOrders = work({
+  ...SEND,
+  isOn: ({ has }) => has.erp,
+  rows: sql`
+    select code, due_at, state = 'rejected' or attempts > 0 as is_failing
+    from orders where state in ('queued', 'rejected')`,
+  room: (ctx) => roomUnder(ctx, 'inserts'),
+  run: (ctx, { code }) =>
+    dispatchOrder(openEngine(ctx, orderStore(ctx)), ctx.systems.erp as Erp, code, originalsIn(ctx)),
+});
+
+/** It is on even with no ERP, since an order that was being sent must reach a person. */
+export const askingAboutOrders = work({
+  ...ASK,
+  rows: sql`
+    select code, due_at, 0 as priority, state = 'escalated' as is_failing from orders where state <> 'queued'
+    union all select code, read_back_due_at, 1, false from orders
+    union all select code, doubt_due_at, 0, false from orders`,
+  orderBy: BY_PRIORITY,
+  run: (ctx, { code }) => askAboutOrder(openEngine(ctx, orderStore(ctx)), ctx.systems.erp, code),
+});

@@ -1,0 +1,38 @@
+import { sql } from 'kysely';
+import { roomUnder } from '../../calls/breaker-store.ts';
+import { openEngine } from '../../calls/engine.ts';
+import { BY_PRIORITY, work } from '../../work/work.ts';
+import { requireAcquirer } from '../accept.ts';
+import { ASK, CHARGE, hasAcquirer, PRIORITY } from '../jobs.ts';
+import { paymentStore } from '../store.ts';
+import { askAboutPayment, chargePayment } from './charge.ts';
+
+export const charging = work({
+  ...CHARGE,
+  isOn: hasAcquirer,
+  rows: sql`select id, due_at, accepted_at, asks_first, true as is_failing from payments where state = 'pending'`,
+  // No breaker stops a question. The newest payment has the most time left to be a probe.
+  async room(ctx) {
+    const room = await roomUnder(ctx, 'sales', sql`asks_first desc, accepted_at desc`);
+    if (!room) return undefined;
+    const { rows } = await sql<{ count: number }>`
+      select count(*) from payments where state = 'pending' and asks_first and due_at <= ${ctx.now()}`.execute(
+      ctx.db,
+    );
+    return { ...room, limit: room.limit + (rows[0]?.count ?? 0) };
+  },
+  run: (ctx, { id }) =>
+    chargePayment(openEngine(ctx, paymentStore(ctx)), requireAcquirer(ctx), id, ctx.securityCodes),
+});
+
+export const askingAboutPayments = work({
+  ...ASK,
+  isOn: hasAcquirer,
+  rows: sql`
+    select id, due_at, ${PRIORITY} as priority, 'query-failed' = (
+      select cause from history where entity = 'payment' and subject = payments.id::text and cause like 'query-%'
+      order by history.id desc limit 1) as is_failing
+    from payments where state not in ('pending', 'authorizing') and due_at is not null`,
+  orderBy: BY_PRIORITY,
+  run: (ctx, { id }) => askAboutPayment(openEngine(ctx, paymentStore(ctx)), requireAcquirer(ctx), id),
+});

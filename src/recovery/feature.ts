@@ -1,0 +1,4 @@
+import type { Feature } from '../work/feature.ts';
+import { followRewind } from './follow-up.ts';
+
+export const recovery: Feature = { upkeep: [followRewind] };

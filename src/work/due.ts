@@ -1,0 +1,31 @@
+import { sql } from 'kysely';
+import type { Nudge } from '../../queues/producer.ts';
+import type { Context } from '../platform/context.ts';
+import type { Work } from './work.ts';
+import { nudgeOf, workThatIsOn } from './work.ts';
+
+// Of each kind of work, per sweep. The oldest go first, and the next sweep takes the rest.
+const LIMIT = 2000;
+
+/** Jobs for the rows whose work is due, and may go. */
+export async function dueNudges(ctx: Context, work: Work, limit = LIMIT): Promise<Nudge[]> {
+  if (!work.rows) return [];
+  const room = await work.room?.(ctx);
+  const { rows } = await sql<{ dueAt: Date; priority?: number }>`
+    select * from (${work.rows}) as work where due_at <= ${ctx.now()}
+    order by ${room?.orderBy ?? work.orderBy ?? sql`due_at`} limit ${Math.min(limit, room?.limit ?? limit)}`.execute(
+    ctx.db,
+  );
+  return rows.map((row) => nudgeOf(work, work.job.parse(row), { dueAt: row.dueAt, priority: row.priority }));
+}
+
+/** The job that should run next, for each kind of work that has one due. Its due time shows how late the work is. */
+export async function nextOfEachWork(
+  ctx: Context,
+  all: readonly Work[],
+): Promise<{ work: Work; next?: Nudge }[]> {
+  const found = [];
+  for (const work of workThatIsOn(all, ctx.settings).filter(({ rows }) => rows))
+    found.push({ work, next: (await dueNudges(ctx, work, 1))[0] });
+  return found;
+}
