@@ -2,7 +2,6 @@ import type { Context } from '../platform/context.ts';
 import type { Condition } from '../platform/db/rows.ts';
 import type { Rule } from '../platform/rows/writer.ts';
 import { describeError } from '../platform/text.ts';
-import { within } from '../platform/time.ts';
 import type { Limit, SafeCall } from '../ports/call.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { type BreakerSpec, type BreakerStore, breakerStore } from './breaker-store.ts';
@@ -52,11 +51,14 @@ export function openEngine<Row>(ctx: Runtime, rows: RowStore<Row>): Engine<Row> 
     breaker: (spec) => breakerStore(ctx, spec),
     controls: controlMemoryIn(ctx.redis),
     takeSlot: (limit) => takeSlot(ctx, limit),
-    outlasts: (work, ms) =>
-      within(ms, work).then(
-        () => false,
+    outlasts(work, ms) {
+      const ended = new AbortController();
+      void Promise.allSettled([work]).then(() => ended.abort());
+      return ctx.sleep(ms, ended.signal).then(
         () => true,
-      ),
+        () => false,
+      );
+    },
     logCall: (call) =>
       logCall(ctx, call).catch((error) => log.warn({ reason: describeError(error) }, 'Redis missed a call')),
   };

@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { unescape } from 'node:querystring';
 import { Agent, type Dispatcher } from 'undici';
+import { realSleep, type Sleep } from '../platform/clock.ts';
 import { inUtf8 } from '../platform/http/charset.ts';
 import { CALL } from '../platform/messages/calls.ts';
 import { describeError } from '../platform/text.ts';
@@ -15,51 +16,57 @@ export function deadlineIn(timeoutMs: number): Deadline {
   return { writeBy: now + timeoutMs / 2, endBy: now + timeoutMs };
 }
 
-export function openHttp(): Http {
+export function openHttp(sleep: Sleep = realSleep): Http {
   const reads = new Agent();
   // A new connection for each write: on a kept-alive one that the server has just closed,
   // a request that never arrived looks the same as one whose answer was lost.
   const writes = new Agent({ pipelining: 0 });
   return {
     call: (request, deadline, onWrite) =>
-      call(request.method === 'GET' ? reads : writes, request, deadline, onWrite),
+      call(request.method === 'GET' ? reads : writes, sleep, request, deadline, onWrite),
     close: async () => {
       await Promise.all([reads.destroy(), writes.destroy()]);
     },
   };
 }
 
-function call(agent: Agent, request: Request, deadline: Deadline, onWrite?: () => void): Promise<Outcome> {
+function call(
+  agent: Agent,
+  sleep: Sleep,
+  request: Request,
+  deadline: Deadline,
+  onWrite?: () => void,
+): Promise<Outcome> {
   return new Promise((resolve) => {
     let written: Dispatcher.DispatchController | undefined;
     let head: Pick<Answer, 'status' | 'headers'> = { status: 0, headers: {} };
-    let ended = false;
+    const ended = new AbortController();
     let size = 0;
     const { maxAnswerBytes = MAX_ANSWER_BYTES } = request;
     const chunks: Buffer[] = [];
 
     function end(outcome: Outcome): void {
-      ended = true;
-      clearTimeout(timer);
+      ended.abort();
       resolve(outcome);
     }
 
     function fail(reason: string): void {
-      if (ended) return;
+      if (ended.signal.aborted) return;
       end({ kind: written ? 'unknown' : 'never-left', reason });
       written?.abort(new Error(reason));
     }
 
     // The extra turn lets a process that wakes from a freeze read an answer that is already there.
-    const timer = setTimeout(
+    sleep(deadline.endBy - Date.now(), ended.signal).then(
       () => setImmediate(fail, written ? CALL.noAnswer() : CALL.noConnection()),
-      deadline.endBy - Date.now(),
+      () => undefined,
     );
 
     agent.dispatch(toOptions(request), {
       // Runs on a connected socket, in the same turn as the write.
       onRequestStart(controller) {
-        if (ended || Date.now() > deadline.writeBy) return controller.abort(new Error(CALL.tooLate()));
+        if (ended.signal.aborted || Date.now() > deadline.writeBy)
+          return controller.abort(new Error(CALL.tooLate()));
         written = controller;
         onWrite?.();
       },

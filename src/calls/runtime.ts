@@ -13,7 +13,7 @@ export interface Wiring {
 
 export async function openRuntime({ settings, systems }: Wiring, options: ContextOptions): Promise<Runtime> {
   const ctx = await openContext(settings, options);
-  const http = openHttp();
+  const http = openHttp(ctx.sleep);
 
   async function close(): Promise<void> {
     await Promise.allSettled([ctx.close(), within(SECOND, http.close()), systems.erp?.close?.()]);

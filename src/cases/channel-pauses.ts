@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { sql } from 'kysely';
 import type { Context } from '../platform/context.ts';
 import type { Database } from '../platform/db/database.ts';
@@ -17,7 +16,7 @@ export function isUnpaused(channel: string): Condition {
 
 /** Pauses the channel for every other sender, and gives when that ends; or null if it is paused for long already. */
 export async function takeTurn(
-  { db, stopping }: Context,
+  { db, sleep, stopping }: Context,
   channel: string,
   forMs: number,
 ): Promise<Date | null> {
@@ -26,7 +25,7 @@ export async function takeTurn(
   `.execute(db);
   const wait = paused[0]?.wait ?? 0;
   if (wait > LONGEST_WAIT_FOR_TURN) return null;
-  if (wait > 0) await sleep(wait + 2, undefined, { signal: stopping.signal });
+  if (wait > 0) await sleep(wait + 2, stopping.signal);
   const { rows } = await sql<{ pausedUntil: Date }>`
     insert into channels values (${channel}, ${inMs(forMs)})
     on conflict (name) do update set paused_until = excluded.paused_until where channels.paused_until <= now()

@@ -17,7 +17,7 @@ export function createReporter<Facts>(
   function plan(): void {
     if (isPlanned || !unreported) return;
     isPlanned = true;
-    setTimeout(() => void report(), ctx.settings.timings.sweep.interval).unref();
+    void ctx.sleep(ctx.settings.timings.sweep.interval).then(report);
   }
 
   async function report(): Promise<void> {

@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { MINUTE } from './time.ts';
 
 /** This process's wall clock, held against that of Postgres, which the whole fleet shares. */
@@ -32,3 +33,8 @@ export function createClock(): Clock {
     },
   };
 }
+
+/** Lets time pass. It rejects if the signal aborts first, and keeps no process alive. */
+export type Sleep = (ms: number, signal?: AbortSignal) => Promise<void>;
+
+export const realSleep: Sleep = (ms, signal) => setTimeout(ms, undefined, { signal, ref: false });

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { type AddNudges, createNudger } from '../../queues/nudger.ts';
 import { type Nudge, openQueues, type Queues } from '../../queues/producer.ts';
-import { type Clock, createClock } from './clock.ts';
+import { type Clock, createClock, realSleep, type Sleep } from './clock.ts';
 import type { Settings } from './config/settings.ts';
 import { type Database, openDatabase } from './db/database.ts';
 import type { Log } from './log.ts';
@@ -25,6 +25,8 @@ export interface Context {
   clock: Clock;
   /** The only source of business time. */
   now: () => Date;
+  /** Waits on the clock of `now`. A wait for a store or a client goes by a plain timer instead. */
+  sleep: Sleep;
   /** Adds jobs without waiting and without failing: the sweep makes up for one that is lost. */
   nudge: (nudges: readonly Nudge[]) => void;
   /** The same for the sweep, which waits. */
@@ -41,12 +43,13 @@ export interface ContextOptions {
   /** As for a pool. */
   byKey?: boolean;
   now?: () => Date;
+  sleep?: Sleep;
 }
 
 /** Succeeds with either store down. */
 export async function openContext(settings: Settings, options: ContextOptions): Promise<Context> {
   const clock = createClock();
-  const { log, droppedLogLines = () => 0, byKey, now = clock.now } = options;
+  const { log, droppedLogLines = () => 0, byKey, now = clock.now, sleep = realSleep } = options;
   const poolSize = settings.database.poolSize ?? options.poolSize;
   const db = openDatabase(settings.database, log, { size: poolSize, byKey });
   const redis = await connectRedis(settings.redis, log);
@@ -82,6 +85,7 @@ export async function openContext(settings: Settings, options: ContextOptions): 
     securityCodes: openSecurityCodes(redis, settings.payments.cardDataKey, log),
     clock,
     now,
+    sleep,
     nudge,
     addNudges,
     stopping,

@@ -18,7 +18,7 @@ export interface Web {
 
 export const WEB_POOL_SIZE = 3;
 
-export async function startWeb(ctx: Runtime): Promise<Web> {
+export async function startWeb(ctx: Runtime, startWatch = startSelfWatch): Promise<Web> {
   const ingress = openIngress(ctx);
   const [webhook, app] = [webhookRoute(ctx, ingress), createApp(ctx, ingress)];
   // Longer than a load balancer keeps an idle connection, so that it never writes to a closing one.
@@ -27,7 +27,7 @@ export async function startWeb(ctx: Runtime): Promise<Web> {
   });
   await once(server.listen(ctx.settings.web.port, ctx.settings.web.host), 'listening');
   const { port } = server.address() as AddressInfo;
-  const selfWatch = startSelfWatch(ctx, ['web']);
+  const selfWatch = startWatch(ctx, ['web']);
   ctx.log.info({ port }, 'web is listening');
   const strayRoles = strayRolesWarning(ctx.settings.web);
   if (strayRoles) ctx.log.warn(strayRoles);
