@@ -23,7 +23,7 @@ const VELOCITY_REJECTION = {
 };
 
 /** docs/payments.md lists these. */
-const CARDS: Record<string, CardStory> = {
+export const CARDS: Record<string, CardStory> = {
   denied: { status: 3 },
   velocity: { status: 0, codes: VELOCITY_REJECTION },
   held: { status: 1 },
