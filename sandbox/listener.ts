@@ -1,5 +1,5 @@
 import { createFaults, type Faults } from './faults.ts';
-import { type Call, type Server, serve } from './server.ts';
+import { type Call, type Hold, type Server, serve } from './server.ts';
 
 /** Stands for whoever Vigia tells things to: a chat channel, the shop, a heartbeat monitor. */
 export interface Listener<Json> extends Server {
@@ -8,16 +8,19 @@ export interface Listener<Json> extends Server {
   onReceive?: (json: Json) => void;
 }
 
-export async function startListener<Json>(now: () => Date): Promise<Listener<Json>> {
-  const server = await serve((call) => ({
-    fault: listener.faults.take(call.body),
-    act() {
-      const json = JSON.parse(call.body || 'null') as Json;
-      listener.received.push({ ...call, json, at: now() });
-      listener.onReceive?.(json);
-      return { status: 200 };
-    },
-  }));
+export async function startListener<Json>(now: () => Date, hold?: Hold): Promise<Listener<Json>> {
+  const server = await serve(
+    (call) => ({
+      fault: listener.faults.take(call.body),
+      act() {
+        const json = JSON.parse(call.body || 'null') as Json;
+        listener.received.push({ ...call, json, at: now() });
+        listener.onReceive?.(json);
+        return { status: 200 };
+      },
+    }),
+    hold,
+  );
   const listener: Listener<Json> = { ...server, received: [], faults: createFaults() };
   return listener;
 }

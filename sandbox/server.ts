@@ -33,10 +33,16 @@ export interface Server {
   start: () => Promise<void>;
 }
 
+/** Keeps a request waiting: for some milliseconds, or until a promise settles. */
+export type Hold = (until: number | Promise<unknown>, call: Call) => Promise<unknown>;
+
+const holdInRealTime: Hold = (until) =>
+  typeof until === 'number' ? sleep(until, undefined, { ref: false }) : until;
+
 /** A simulated system's HTTP server, on loopback. */
-export async function serve(handle: (call: Call) => Handling): Promise<Server> {
+export async function serve(handle: (call: Call) => Handling, hold = holdInRealTime): Promise<Server> {
   const server = createServer((request, response) => {
-    respond(handle, request, response).catch((error: unknown) =>
+    respond(handle, hold, request, response).catch((error: unknown) =>
       send(response, { status: 500, body: String(error) }),
     );
   });
@@ -65,26 +71,20 @@ export function replying(status: number, body?: unknown): Handling {
 
 async function respond(
   handle: (call: Call) => Handling,
+  hold: Hold,
   request: IncomingMessage,
   response: ServerResponse,
 ): Promise<void> {
   const { method = '', url = '', headers } = request;
-  const { act, fault = {} } = handle({
-    method,
-    url: new URL(url, 'http://127.0.0.1'),
-    headers,
-    body: await text(request),
-  });
-  if (fault.before) await wait(fault.before);
+  const call = { method, url: new URL(url, 'http://127.0.0.1'), headers, body: await text(request) };
+  const { act, fault = {} } = handle(call);
+  if (fault.before) await hold(fault.before, call);
   const honest = !fault.answer || fault.takesEffect ? act() : undefined;
-  if (fault.after) await wait(fault.after);
+  if (fault.after) await hold(fault.after, call);
 
   if (fault.answer === 'reset') request.socket.resetAndDestroy();
-  else if (fault.answer !== 'nothing') send(response, fault.answer ?? (honest as Reply));
-}
-
-function wait(until: number | Promise<unknown>): Promise<unknown> {
-  return typeof until === 'number' ? sleep(until, undefined, { ref: false }) : until;
+  else if (fault.answer === 'nothing') await hold(new Promise(() => {}), call);
+  else send(response, fault.answer ?? (honest as Reply));
 }
 
 function send(response: ServerResponse, { status, body = '', headers }: Reply): void {

@@ -2,6 +2,7 @@ import { type SimulatedCielo, startCielo } from './cielo/cielo.ts';
 import { type SimulatedErp, startErp } from './erp.ts';
 import { type Listener, startListener } from './listener.ts';
 import { type SimulatedPied, startPied } from './pied/pied.ts';
+import type { Hold } from './server.ts';
 
 export interface AlertBody {
   text: string;
@@ -52,12 +53,12 @@ export function chatter({ pied }: World): () => Promise<void> {
   return async () => clearInterval(timer);
 }
 
-export async function startWorld(now: () => Date = () => new Date()): Promise<World> {
-  const pied = await startPied(now);
-  const erp = await startErp(now);
-  const cielo = await startCielo(now);
-  const shop = await startListener<ShopEvent>(now);
-  const alerts = await startListener<AlertBody>(now);
+export async function startWorld(now: () => Date = () => new Date(), hold?: Hold): Promise<World> {
+  const pied = await startPied(now, hold);
+  const erp = await startErp(now, hold);
+  const cielo = await startCielo(now, hold);
+  const shop = await startListener<ShopEvent>(now, hold);
+  const alerts = await startListener<AlertBody>(now, hold);
 
   const settings = {
     BIND_ADDRESS: '127.0.0.1',

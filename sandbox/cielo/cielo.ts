@@ -1,5 +1,5 @@
 import { createFaults, type Faults } from '../faults.ts';
-import { type Call, type Handling, type Reply, replying, type Server, serve } from '../server.ts';
+import { type Call, type Handling, type Hold, type Reply, replying, type Server, serve } from '../server.ts';
 import { type CardStory, storyOf } from './cards.ts';
 import { type CieloSale, createLedger, type Ledger, voidedOf } from './ledger.ts';
 import { asFile, cielo03, dayOf, portalCsv } from './statements.ts';
@@ -12,7 +12,7 @@ export interface SimulatedCielo extends Ledger {
   files: Server;
   merchantId: string;
   merchantKey: string;
-  /** Every request that arrived. `key` is its `MerchantOrderId`, and `at` the wall clock. */
+  /** Every request that arrived. `key` is its `MerchantOrderId`. */
   calls: { kind: 'sale' | 'query' | 'void'; key: string; at: number; body?: SaleBody }[];
   /** Keyed by the card's token. */
   saleFaults: Faults;
@@ -88,7 +88,7 @@ function voidableUntil({ at, installments }: CieloSale): number {
   return at + (installments > 1 && installments <= 18 ? 690 : 330) * DAY;
 }
 
-export async function startCielo(now: () => Date = () => new Date()): Promise<SimulatedCielo> {
+export async function startCielo(now: () => Date = () => new Date(), hold?: Hold): Promise<SimulatedCielo> {
   const ledger = createLedger(now);
   const recentQueries: number[] = [];
 
@@ -105,7 +105,7 @@ export async function startCielo(now: () => Date = () => new Date()): Promise<Si
       codes,
       answer,
     } = denialOfPlan(Payment, cielo.maxInstallments) ?? storyOf(token, brand);
-    cielo.calls.push({ kind: 'sale', key: merchantOrderId, at: Date.now(), body });
+    cielo.calls.push({ kind: 'sale', key: merchantOrderId, at: now().getTime(), body });
     if (!/^[A-Za-z0-9]{1,20}$/.test(merchantOrderId))
       return replying(400, [{ Code: 122, Message: 'MerchantOrderId is invalid' }]);
     if (!BRANDS.includes(brand)) return replying(400, [{ Code: 185, Message: 'Brand is not supported' }]);
@@ -135,7 +135,7 @@ export async function startCielo(now: () => Date = () => new Date()): Promise<Si
 
   function giveBack(sale: CieloSale | undefined, part: string | null): Handling {
     if (!sale) return replying(404);
-    cielo.calls.push({ kind: 'void', key: sale.merchantOrderId, at: Date.now() });
+    cielo.calls.push({ kind: 'void', key: sale.merchantOrderId, at: now().getTime() });
     const act = (): Reply => {
       const answer = (ReturnCode: string): Reply => ({
         status: 200,
@@ -159,7 +159,7 @@ export async function startCielo(now: () => Date = () => new Date()): Promise<Si
   function answerQuery(url: URL): Handling {
     const sale = ledger.byId(url.pathname.split('/')[3] ?? '');
     const key = sale?.merchantOrderId ?? url.searchParams.get('merchantOrderId') ?? '';
-    const at = Date.now();
+    const at = now().getTime();
     cielo.calls.push({ kind: 'query', key, at });
     while (at - (recentQueries[0] ?? at) >= 1000) recentQueries.shift();
     if (recentQueries.push(at) > cielo.queryLimit) return replying(429);
@@ -186,7 +186,7 @@ export async function startCielo(now: () => Date = () => new Date()): Promise<Si
       if (call.headers.merchantid !== cielo.merchantId || call.headers.merchantkey !== cielo.merchantKey)
         return replying(401);
       return (call.url.pathname.startsWith('/1/sales') && handle(call)) || replying(404);
-    });
+    }, hold);
 
   const cielo: SimulatedCielo = {
     ...ledger,
@@ -206,7 +206,7 @@ export async function startCielo(now: () => Date = () => new Date()): Promise<Si
           )
         : portalCsv(ledger.sales);
       return { ...replying(200, asFile(lines)), fault: cielo.fileFaults.take(day ?? '') };
-    }),
+    }, hold),
     async stop() {
       await Promise.all([cielo.api, cielo.query, cielo.files].map((server) => server.stop()));
     },

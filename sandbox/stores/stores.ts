@@ -22,9 +22,15 @@ interface PostgresOptions {
   durable?: boolean;
   /** The URL of a server of which this one is a streaming replica, until `pg_promote()`. */
   replicaOf?: string;
+  /** More of the server's own settings. */
+  settings?: Record<string, string | number>;
 }
 
-export async function startPostgres({ durable = false, replicaOf }: PostgresOptions = {}): Promise<Store> {
+export async function startPostgres({
+  durable = false,
+  replicaOf,
+  settings: more = {},
+}: PostgresOptions = {}): Promise<Store> {
   const programs = ensurePrograms();
   const folder = await mkdtemp(join(homeFolder(), 'postgres-'));
   const [data, passwordFile] = [join(folder, 'data'), join(folder, 'password')];
@@ -59,6 +65,7 @@ export async function startPostgres({ durable = false, replicaOf }: PostgresOpti
     'unix_socket_directories=',
     'max_connections=300',
     `fsync=${durable}`,
+    ...Object.entries(more).map(([name, value]) => `${name}=${value}`),
   ];
   const command = [
     join(programs.postgres, 'postgres'),
