@@ -1,9 +1,10 @@
 import { startPostgres } from '../../sandbox/stores/stores.ts';
 import { MINUTE, SECOND } from '../../src/platform/time.ts';
+import { saoPaulo } from '../support/clock.ts';
 import { prepareTemplate } from '../support/databases.ts';
 import { startFleet } from '../support/fleet.ts';
 import { openOffice, READINGS } from '../support/office.ts';
-import { replay, saoPaulo } from '../support/replay.ts';
+import { replay } from '../support/replay.ts';
 import { must, round, target } from './measure.ts';
 
 // September 2026. Monday the 7th is a holiday.

@@ -20,8 +20,8 @@ const MISDEEDS = [
 describe.concurrent('a connector', () => {
   test.for(MISDEEDS)(
     'that %s in prepare holds up only that order, under a case that says why',
-    async ([, prepare, words], { start, onTestFinished }) => {
-      const fleet = await start({
+    async ([, prepare, words], { startLive, onTestFinished }) => {
+      const fleet = await startLive({
         env: { ...envFor({ onTestFinished }, connectorWith({ prepare })), INQUIRY_GRACE: '1m' },
       });
       const bad = await pay(fleet, { notes: 'bad' });
@@ -35,8 +35,8 @@ describe.concurrent('a connector', () => {
 
   test.for(MISDEEDS)(
     'that %s on the answer has the order asked about, and not sent again',
-    async ([, readInsert], { start, onTestFinished }) => {
-      const fleet = await start({ env: envFor({ onTestFinished }, connectorWith({ readInsert })) });
+    async ([, readInsert], { startLive, onTestFinished }) => {
+      const fleet = await startLive({ env: envFor({ onTestFinished }, connectorWith({ readInsert })) });
       const bad = newCode();
       fleet.erp.inserts.plan(bad, { answer: { status: 201, body: 'bad' }, takesEffect: true });
       await pay(fleet, {}, bad);
@@ -51,8 +51,8 @@ describe.concurrent('a connector', () => {
 
   test.for(MISDEEDS.slice(0, 3))(
     'that %s in its lookup sends nothing for that order',
-    async ([, lookUp, words], { start, onTestFinished }) => {
-      const fleet = await start({ env: envFor({ onTestFinished }, connectorWith({ lookUp })) });
+    async ([, lookUp, words], { startLive, onTestFinished }) => {
+      const fleet = await startLive({ env: envFor({ onTestFinished }, connectorWith({ lookUp })) });
       const bad = newCode();
       fleet.erp.lookups.always((code) =>
         code === bad ? { answer: { status: 404, body: 'bad' } } : undefined,

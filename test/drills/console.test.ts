@@ -5,10 +5,10 @@ import { RESET_AFTER, RESET_BEFORE } from '../../sandbox/faults.ts';
 import { DAY } from '../../src/platform/time.ts';
 import { CHROMIUM, launchBrowser, operatorPage } from '../support/browser.ts';
 import { eventually } from '../support/eventually.ts';
-import { ago, newCode, sharedFleet, test } from '../support/fixtures.ts';
+import { ago, newCode, sharedLiveFleet, test } from '../support/fixtures.ts';
 
 const fleet = CHROMIUM
-  ? await sharedFleet({
+  ? await sharedLiveFleet({
       env: { ERP_LOOKUP_URL: '', PAYMENT_DEADLINE: '30m', PUBLIC_URL: 'https://vigia.example.com' },
     })
   : {};

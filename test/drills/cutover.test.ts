@@ -6,12 +6,12 @@ import { eventually } from '../support/eventually.ts';
 import { ago, newCode, scratchFile, test, times } from '../support/fixtures.ts';
 
 test('the cutover guide, followed beside an old system, loses and doubles no order', async ({
-  start,
+  startLive,
   onTestFinished,
 }) => {
   // With no lookup, nothing but the guide's own steps stands between the two systems and a duplicate.
   const noFloor = { ERP_LOOKUP_URL: '', PIED_GATE_PRIMEIRA_CAPTURA_DESDE: '' };
-  const fleet = await start({ env: noFloor, without: ['scheduler', 'upsert', 'dispatch', 'pied'] });
+  const fleet = await startLive({ env: noFloor, without: ['scheduler', 'upsert', 'dispatch', 'pied'] });
   const { pied, erp } = fleet;
 
   const oldSystem = await startListener(() => new Date());

@@ -17,9 +17,12 @@ const signalAll = ({ processes }, signal) => processes.map((worker) => worker.si
 
 describe.concurrent('with two dispatch processes', () => {
   test("a call that outlasts its job's lock is made once, however many jobs name the order", async ({
-    start,
+    startLive,
   }) => {
-    const fleet = await start({ apart: TWO_DISPATCHERS, env: { ERP_TIMEOUT: '30s', ERP_LOOKUP_URL: '' } });
+    const fleet = await startLive({
+      apart: TWO_DISPATCHERS,
+      env: { ERP_TIMEOUT: '30s', ERP_LOOKUP_URL: '' },
+    });
     const { code, answer } = await callInFlight(fleet);
     const { dispatch, 'erp-inquire': inquire } = fleet.ctx.queues;
     const [job] = await dispatch.getActive();
@@ -39,8 +42,8 @@ describe.concurrent('with two dispatch processes', () => {
     ]);
   });
 
-  test('SIGTERM twice lets the call in flight finish', async ({ start }) => {
-    const fleet = await start({ apart: TWO_DISPATCHERS, env: { ERP_TIMEOUT: '20s' } });
+  test('SIGTERM twice lets the call in flight finish', async ({ startLive }) => {
+    const fleet = await startLive({ apart: TWO_DISPATCHERS, env: { ERP_TIMEOUT: '20s' } });
     const { code, answer } = await callInFlight(fleet);
     signalAll(fleet, 'SIGTERM');
     await Promise.all(fleet.processes.map((worker) => worker.printed(/stopping/)));
@@ -52,8 +55,8 @@ describe.concurrent('with two dispatch processes', () => {
     expect(await fleet.statesOf(code)).toEqual(['captured', 'queued', 'sending', 'delivered']);
   });
 
-  test('SIGKILL makes the call in flight ambiguous, and it is found', async ({ start }) => {
-    const fleet = await start({ apart: TWO_DISPATCHERS, env: { ERP_TIMEOUT: '4s' } });
+  test('SIGKILL makes the call in flight ambiguous, and it is found', async ({ startLive }) => {
+    const fleet = await startLive({ apart: TWO_DISPATCHERS, env: { ERP_TIMEOUT: '4s' } });
     const { code } = await callInFlight(fleet);
     signalAll(fleet, 'SIGKILL');
     await fleet.runRoles(['dispatch']);
@@ -64,8 +67,8 @@ describe.concurrent('with two dispatch processes', () => {
     ]);
   });
 
-  test('a worker frozen past its deadline never sends its request', async ({ start }) => {
-    const fleet = await start({ apart: TWO_DISPATCHERS, env: { ERP_TIMEOUT: '4s' } });
+  test('a worker frozen past its deadline never sends its request', async ({ startLive }) => {
+    const fleet = await startLive({ apart: TWO_DISPATCHERS, env: { ERP_TIMEOUT: '4s' } });
     const first = newCode();
     await fleet.pied.pay(first);
     await fleet.orderReaches(first, 'delivered');
@@ -101,8 +104,8 @@ describe.concurrent('with two dispatch processes', () => {
     expect(fleet.erp.entriesOf(code)).toHaveLength(1);
   });
 
-  test('a success that its frozen worker reads too late is still a delivery', async ({ start }) => {
-    const fleet = await start({ apart: TWO_DISPATCHERS, env: { ERP_TIMEOUT: '3s', ERP_LOOKUP_URL: '' } });
+  test('a success that its frozen worker reads too late is still a delivery', async ({ startLive }) => {
+    const fleet = await startLive({ apart: TWO_DISPATCHERS, env: { ERP_TIMEOUT: '3s', ERP_LOOKUP_URL: '' } });
     const { code, answer } = await callInFlight(fleet);
     signalAll(fleet, 'SIGSTOP');
     answer();
@@ -115,9 +118,9 @@ describe.concurrent('with two dispatch processes', () => {
   });
 
   test('a success that is read after an operator had the order sent again opens a case', async ({
-    start,
+    startLive,
   }) => {
-    const fleet = await start({ apart: TWO_DISPATCHERS, env: { ERP_TIMEOUT: '3s', ERP_LOOKUP_URL: '' } });
+    const fleet = await startLive({ apart: TWO_DISPATCHERS, env: { ERP_TIMEOUT: '3s', ERP_LOOKUP_URL: '' } });
     const { code, answer } = await callInFlight(fleet);
     signalAll(fleet, 'SIGSTOP');
     answer();
@@ -133,9 +136,9 @@ describe.concurrent('with two dispatch processes', () => {
   });
 
   test('FLUSHALL loses neither a waiting retry nor a stored webhook, and the sweep comes back', async ({
-    start,
+    startLive,
   }) => {
-    const fleet = await start({ apart: TWO_DISPATCHERS, without: ['normalize'] });
+    const fleet = await startLive({ apart: TWO_DISPATCHERS, without: ['normalize'] });
     const stopNormalize = await fleet.runRoles(['normalize']);
     const [retried, stored] = [newCode(), newCode()];
     fleet.erp.inserts.plan(retried, { answer: { status: 429, headers: { 'retry-after': '3' } } });

@@ -46,9 +46,9 @@ async function forgetAbsentSale(fleet) {
 
 describe.concurrent('the sale of a payment that a restore has forgotten', () => {
   test('opens a case if it is charged after the shop was told "declined", until a query shows its refund', async ({
-    start,
+    startLive,
   }) => {
-    const fleet = await start({ env });
+    const fleet = await startLive({ env });
     const { id, requestId } = await forgetAbsentSale(fleet);
     expect(await casesOf(fleet)).toEqual([]);
 
@@ -71,8 +71,8 @@ describe.concurrent('the sale of a payment that a restore has forgotten', () => 
     expect(fleet.cielo.calls.filter(({ kind }) => kind !== 'query')).toHaveLength(1);
   });
 
-  test("is the payment's own again once the shop repeats it", async ({ start }) => {
-    const fleet = await start({ env });
+  test("is the payment's own again once the shop repeats it", async ({ startLive }) => {
+    const fleet = await startLive({ env });
     await forgetPayment(fleet, 'approved', 'confirmed');
     await casesBecome(fleet, ['open', true]);
     await fleet.paymentReaches(await submit(fleet, 'approved'), 'confirmed');
@@ -84,9 +84,9 @@ describe.concurrent('the sale of a payment that a restore has forgotten', () => 
   });
 
   test('opens a case if the acquirer has not answered by the deadline, and another if it then shows a charge', async ({
-    start,
+    startLive,
   }) => {
-    const fleet = await start({ env });
+    const fleet = await startLive({ env });
     fleet.cielo.queryFaults.always(FAILING);
     const { id } = await forgetPayment(fleet, 'approved', 'confirmed');
     await askAgain(fleet);
@@ -106,9 +106,9 @@ describe.concurrent('the sale of a payment that a restore has forgotten', () => 
   });
 
   test('is watched to the end of the watch if it was denied, and a failed query then opens no case', async ({
-    start,
+    startLive,
   }) => {
-    const fleet = await start({ env });
+    const fleet = await startLive({ env });
     const isWatched = async () =>
       (await fleet.sql('select from forgotten_sales where due_at is not null')).length > 0;
     await forgetPayment(fleet, 'denied', 'declined');
@@ -123,8 +123,8 @@ describe.concurrent('the sale of a payment that a restore has forgotten', () => 
     expect([await isWatched(), await casesOf(fleet)]).toEqual([false, []]);
   });
 
-  test('is watched past the end of the watch for as long as its case is open', async ({ start }) => {
-    const fleet = await start({ env });
+  test('is watched past the end of the watch for as long as its case is open', async ({ startLive }) => {
+    const fleet = await startLive({ env });
     const { id } = await forgetPayment(fleet, 'approved', 'confirmed');
     const charged = await fleet.caseOpens('sale-forgotten', id);
     await ageBy(fleet, '2 days');
@@ -135,8 +135,8 @@ describe.concurrent('the sale of a payment that a restore has forgotten', () => 
     expect(await fleet.sql('select due_at from forgotten_sales')).toEqual([{ due_at: null }]);
   });
 
-  test('opens a case if it turns up unfinished after it seemed absent', async ({ start }) => {
-    const fleet = await start({ env });
+  test('opens a case if it turns up unfinished after it seemed absent', async ({ startLive }) => {
+    const fleet = await startLive({ env });
     const { requestId } = await forgetAbsentSale(fleet);
     fleet.cielo.add({ merchantOrderId: requestId, amount: 129_900, status: UNFINISHED });
     await ageBy(fleet, '2 days');
@@ -145,9 +145,9 @@ describe.concurrent('the sale of a payment that a restore has forgotten', () => 
   });
 
   test("keeps its purchase from a new key while it is watched, long after the rewind's case was closed", async ({
-    start,
+    startLive,
   }) => {
-    const fleet = await start({ env });
+    const fleet = await startLive({ env });
     await forgetPayment(fleet, 'approved', 'confirmed');
     await fleet.post(`/v1/cases/${(await fleet.caseOpens('database-rewound')).id}/close`);
     await fleet.sql("update cases set closed_at = closed_at - interval '25 hours'");
@@ -155,8 +155,8 @@ describe.concurrent('the sale of a payment that a restore has forgotten', () => 
     expect(json).toMatchObject({ status: 409, type: expect.stringContaining('payment-forgotten') });
   });
 
-  test('opens no case if the shop repeats it while the question is out', async ({ start }) => {
-    const fleet = await start({ env: { ...env, CIELO_TIMEOUT: '30s' } });
+  test('opens no case if the shop repeats it while the question is out', async ({ startLive }) => {
+    const fleet = await startLive({ env: { ...env, CIELO_TIMEOUT: '30s' } });
     const answer = latch();
     fleet.cielo.queryFaults.always({ after: answer.opened });
     await forgetPayment(fleet, 'approved', 'confirmed');
@@ -169,9 +169,9 @@ describe.concurrent('the sale of a payment that a restore has forgotten', () => 
   });
 
   test('is watched too if the rewind was noticed before the migration that brought the watch', async ({
-    start,
+    startLive,
   }) => {
-    const fleet = await start({ env: { ...env, INQUIRY_GRACE: '1m' } });
+    const fleet = await startLive({ env: { ...env, INQUIRY_GRACE: '1m' } });
     await forgetPayment(fleet, 'approved', 'confirmed');
     await fleet.sql(`drop table forgotten_sales; ${forgottenSales}`);
     await casesBecome(fleet, ['open', true]);

@@ -34,10 +34,10 @@ export const retryTimeOf = (payment: Payment): string | null => payment.retryAft
 `;
 
 test('a client generated from /openapi.json runs a checkout, a repeat, two partial refunds and a lookup', async ({
-  start,
+  startLive,
   onTestFinished,
 }) => {
-  const fleet = await start({ env: { PAYMENT_DEADLINE: '5m', CIELO_TIMEOUT: '10s' } });
+  const fleet = await startLive({ env: { PAYMENT_DEADLINE: '5m', CIELO_TIMEOUT: '10s' } });
   const document = scratchFile(
     { onTestFinished },
     (await fleet.asShop('GET', '/openapi.json')).text,

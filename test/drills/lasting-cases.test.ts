@@ -97,8 +97,8 @@ const OUTAGES = {
 
 test.concurrent.for(Object.keys(OUTAGES))(
   '%s comes back after it is closed by hand, and recovery is told once though it is closed again',
-  async (kind, { start }) => {
-    const fleet = await start({
+  async (kind, { startLive }) => {
+    const fleet = await startLive({
       env: {
         ORDER_STUCK_AFTER: '4s',
         PIED_POLL_INTERVAL_SILENT: '200ms',

@@ -1,8 +1,9 @@
 import { describe, expect } from 'vitest';
 import { MINUTE } from '../../src/platform/time.ts';
+import { saoPaulo } from '../support/clock.ts';
 import { test, times } from '../support/fixtures.ts';
 import { openOffice } from '../support/office.ts';
-import { replay, saoPaulo } from '../support/replay.ts';
+import { replay } from '../support/replay.ts';
 
 describe.concurrent('the watchdog', () => {
   test('raises nothing for a 37-minute lunch, a night, a weekend or a holiday; silence from Friday 18:01 alerts on Monday at 08:45', async ({

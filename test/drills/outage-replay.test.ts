@@ -3,9 +3,10 @@ import { PAID } from '../../sandbox/pied/pied.ts';
 import { beginBackfill } from '../../src/orders/intake/poll-store.ts';
 import { transact } from '../../src/platform/db/transaction.ts';
 import { MINUTE, SECOND } from '../../src/platform/time.ts';
+import { saoPaulo } from '../support/clock.ts';
 import { test, times } from '../support/fixtures.ts';
 import { openOffice, READINGS } from '../support/office.ts';
-import { replay, saoPaulo } from '../support/replay.ts';
+import { replay } from '../support/replay.ts';
 
 const PAYMENTS = {
   260082900: '09:12:00',

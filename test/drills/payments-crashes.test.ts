@@ -7,8 +7,10 @@ import { pathOf, TWO_PAYMENT_WORKERS, test, times } from '../support/fixtures.ts
 import { busiestSecond } from '../support/load.ts';
 
 describe.concurrent('payments', () => {
-  test('whose workers are killed before, during and after the sale each make one sale', async ({ start }) => {
-    const fleet = await start({
+  test('whose workers are killed before, during and after the sale each make one sale', async ({
+    startLive,
+  }) => {
+    const fleet = await startLive({
       apart: TWO_PAYMENT_WORKERS,
       env: { CIELO_TIMEOUT: '5s', PAYMENT_DEADLINE: '5m' },
     });
@@ -48,10 +50,10 @@ describe.concurrent('payments', () => {
   });
 
   test('whose confirmations land as the deadline passes are each won whole by one of the two', async ({
-    start,
+    startLive,
   }) => {
     let skipped = 0;
-    const fleet = await start({
+    const fleet = await startLive({
       now: () => new Date(Date.now() + skipped),
       env: { CIELO_TIMEOUT: '60s', PAYMENT_DEADLINE: '50s' },
     });
@@ -79,9 +81,9 @@ describe.concurrent('payments', () => {
     expect(await fleet.stock('KIT')).toMatchObject({ onHand: 12 - confirmed, reserved: 0 });
   });
 
-  test('that cannot reach the acquirer are sent when it is back, or else declined', async ({ start }) => {
+  test('that cannot reach the acquirer are sent when it is back, or else declined', async ({ startLive }) => {
     let skipped = 0;
-    const fleet = await start({
+    const fleet = await startLive({
       now: () => new Date(Date.now() + skipped),
       env: { PAYMENT_DEADLINE: '2m', CIELO_TIMEOUT: '2m' },
     });
@@ -103,8 +105,8 @@ describe.concurrent('payments', () => {
     expect([fleet.cielo.sales.length, await fleet.openCases()]).toEqual([1, []]);
   });
 
-  test('are not declined by a query URL that finds nothing at all', async ({ start }) => {
-    const fleet = await start({
+  test('are not declined by a query URL that finds nothing at all', async ({ startLive }) => {
+    const fleet = await startLive({
       env: ({ cielo }) => ({
         CIELO_QUERY_URL: cielo.api.url,
         INQUIRY_GRACE: '600ms',
@@ -119,9 +121,9 @@ describe.concurrent('payments', () => {
   });
 
   test('in a burst, with queries down, are escalated under few alerts, then refunded within the limit', async ({
-    start,
+    startLive,
   }) => {
-    const fleet = await start({
+    const fleet = await startLive({
       apart: TWO_PAYMENT_WORKERS,
       env: { PAYMENT_DEADLINE: '16s', CIELO_QUERY_RATE_LIMIT: '40' },
     });

@@ -9,11 +9,11 @@ import { transact } from '../../src/platform/db/transaction.ts';
 import { DAY } from '../../src/platform/time.ts';
 import { englishIn, textOf } from '../support/english.ts';
 import { eventually } from '../support/eventually.ts';
-import { ago, newCode, sharedFleet, test, updated } from '../support/fixtures.ts';
+import { ago, newCode, sharedLiveFleet, test, updated } from '../support/fixtures.ts';
 import { sampleCases } from '../support/sample-cases.ts';
 
 const registering = vi.spyOn(express.Router.prototype, 'route');
-const fleet = await sharedFleet({
+const fleet = await sharedLiveFleet({
   env: { LOCALE: 'pt-BR', PAYMENT_DEADLINE: '30m', ORDER_STUCK_AFTER: '1s' },
 });
 const routes = registering.mock.results.map(({ value }) => value);

@@ -13,14 +13,14 @@ import { startTcpRelay } from '../support/relay.ts';
 import { REWINDS, snapshot } from '../support/rewinds.ts';
 
 /** A fleet in this process, which reaches a Postgres server of its own through a relay. */
-async function startRewindable({ start, onTestFinished: atEnd }, env) {
+async function startRewindable({ startLive, onTestFinished: atEnd }, env) {
   const primary = await startPostgres();
   atEnd(primary.remove);
   await prepareTemplate(primary.url);
   const relay = await startTcpRelay(primary.url);
   atEnd(relay.stop);
   const timeouts = { PAYMENT_DEADLINE: '10m', CIELO_TIMEOUT: '4s', ERP_TIMEOUT: '10s' };
-  const fleet = await start({ postgresUrl: relay.url, env: { ...timeouts, ...env } });
+  const fleet = await startLive({ postgresUrl: relay.url, env: { ...timeouts, ...env } });
   return { fleet, stores: { primary, relay, atEnd, databaseUrl: fleet.env.DATABASE_URL } };
 }
 
@@ -33,9 +33,9 @@ const CASES = Object.keys(REWINDS).flatMap((way) =>
 describe.concurrent('a database that goes back', () => {
   test.for(CASES)(
     'by %s, with Redis %s and %s, sends nothing twice and voids nothing',
-    async ([way, redis, lookup], { start, onTestFinished }) => {
+    async ([way, redis, lookup], { startLive, onTestFinished }) => {
       const { fleet, stores } = await startRewindable(
-        { start, onTestFinished },
+        { startLive, onTestFinished },
         lookup === 'no lookup' && { ERP_LOOKUP_URL: '' },
       );
       const { pied, erp, cielo, ctx } = fleet;
@@ -123,8 +123,8 @@ describe.concurrent('a database that goes back', () => {
 
   test.for(['kept', 'lost'])(
     "to a disk's snapshot, with Redis %s, is known by its calls or else by vigia restored",
-    async (redis, { start, onTestFinished }) => {
-      const { fleet, stores } = await startRewindable({ start, onTestFinished }, { ERP_LOOKUP_URL: '' });
+    async (redis, { startLive, onTestFinished }) => {
+      const { fleet, stores } = await startRewindable({ startLive, onTestFinished }, { ERP_LOOKUP_URL: '' });
       const goBack = await snapshot(stores);
       const code = newCode();
       await fleet.pied.pay(code);
@@ -146,10 +146,10 @@ describe.concurrent('a database that goes back', () => {
   );
 
   test('is not what a restart, a crash or an emptied Redis is taken for', async ({
-    start,
+    startLive,
     onTestFinished,
   }) => {
-    const { fleet, stores } = await startRewindable({ start, onTestFinished });
+    const { fleet, stores } = await startRewindable({ startLive, onTestFinished });
     const restarted = (signal) => () => stores.primary.stop(signal).then(stores.primary.start);
     for (const upset of [
       restarted('SIGINT'),

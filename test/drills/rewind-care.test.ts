@@ -35,8 +35,8 @@ test("a payment's ids follow from its key and purchase, in every release", () =>
 
 describe.concurrent.for(['identity', 'calls'])('the sign of %s is seen before', (sign) => {
   /** No worker runs, and web's own watch is stopped from seeing the sign first by its ten-second beat. */
-  async function startIdle(start) {
-    const fleet = await start({
+  async function startIdle(startLive) {
+    const fleet = await startLive({
       env: { ...env, SWEEP_INTERVAL: '10s', ERP_LOOKUP_URL: '', PIED_API_TOKEN: '' },
       without: ['dispatch', 'payments', 'scheduler'],
     });
@@ -50,8 +50,8 @@ describe.concurrent.for(['identity', 'calls'])('the sign of %s is seen before', 
     return { ...fleet, showSign, payments: openEngine(fleet.ctx, paymentStore(fleet.ctx)) };
   }
 
-  test('an insert', async ({ start }) => {
-    const fleet = await startIdle(start);
+  test('an insert', async ({ startLive }) => {
+    const fleet = await startIdle(startLive);
     const code = newCode();
     await fleet.webhook(updated(fleet.pied.put(code, PAID)));
     await fleet.orderReaches(code, 'queued');
@@ -68,8 +68,8 @@ describe.concurrent.for(['identity', 'calls'])('the sign of %s is seen before', 
     ]);
   });
 
-  test('a sale', async ({ start }) => {
-    const fleet = await startIdle(start);
+  test('a sale', async ({ startLive }) => {
+    const fleet = await startIdle(startLive);
     const payment = await fleet.pay('approved');
     await fleet.showSign();
     await chargePayment(fleet.payments, fleet.ctx.systems.acquirer, payment.id);
@@ -79,8 +79,8 @@ describe.concurrent.for(['identity', 'calls'])('the sign of %s is seen before', 
     ]);
   });
 
-  test('a payment is accepted, which is then new work', async ({ start }) => {
-    const fleet = await startIdle(start);
+  test('a payment is accepted, which is then new work', async ({ startLive }) => {
+    const fleet = await startIdle(startLive);
     await fleet.showSign();
     const payment = await fleet.pay('approved');
     await chargePayment(fleet.payments, fleet.ctx.systems.acquirer, payment.id);
@@ -90,8 +90,8 @@ describe.concurrent.for(['identity', 'calls'])('the sign of %s is seen before', 
     ]);
   });
 
-  test.for(['a deadline', 'a question'])('%s ends a purchase', async (what, { start }) => {
-    const fleet = await startIdle(start);
+  test.for(['a deadline', 'a question'])('%s ends a purchase', async (what, { startLive }) => {
+    const fleet = await startIdle(startLive);
     const { acquirer } = fleet.ctx.systems;
     const payment = await fleet.pay('lost-answer');
     await chargePayment(fleet.payments, acquirer, payment.id);
@@ -115,8 +115,8 @@ describe.concurrent.for(['identity', 'calls'])('the sign of %s is seen before', 
 });
 
 describe.concurrent('a payment that the copy lacks', () => {
-  test('can be found from the case, by the calls that Redis kept and by its key', async ({ start }) => {
-    const fleet = await start({ env });
+  test('can be found from the case, by the calls that Redis kept and by its key', async ({ startLive }) => {
+    const fleet = await startLive({ env });
     const { id, requestId } = await forgetPayment(fleet);
     expect((await fleet.asShop('GET', `/v1/payments/${id}`)).json).toMatchObject({
       status: 404,
@@ -143,8 +143,10 @@ describe.concurrent('a payment that the copy lacks', () => {
     );
   });
 
-  test('is not sent again while queries hide its sale, if Redis remembers the call', async ({ start }) => {
-    const fleet = await start({ env });
+  test('is not sent again while queries hide its sale, if Redis remembers the call', async ({
+    startLive,
+  }) => {
+    const fleet = await startLive({ env });
     await forgetPayment(fleet);
     fleet.cielo.sales[0].visibleAt = Infinity;
     const payment = await submit(fleet);
@@ -161,9 +163,9 @@ describe.concurrent('a payment that the copy lacks', () => {
   });
 
   test('keeps its purchase from being charged under a new key, for as long as its charge may stand', async ({
-    start,
+    startLive,
   }) => {
-    const fleet = await start({ env: { ...env, INQUIRY_GRACE: '1m' } });
+    const fleet = await startLive({ env: { ...env, INQUIRY_GRACE: '1m' } });
     await fleet.paymentReaches(await fleet.pay('approved'), 'confirmed');
     const { id } = await forgetPayment(fleet);
     const [control, forgotten] = fleet.cielo.sales;
@@ -188,8 +190,8 @@ describe.concurrent('a payment that the copy lacks', () => {
     expect([countOf(fleet, 'sale'), (await fleet.get('/v1/payments')).total]).toEqual([2, 2]);
   });
 
-  test('keeps no other purchase waiting while the acquirer is asked about it', async ({ start }) => {
-    const fleet = await start({ env: { ...env, DATABASE_POOL_SIZE: '2', CIELO_TIMEOUT: '30s' } });
+  test('keeps no other purchase waiting while the acquirer is asked about it', async ({ startLive }) => {
+    const fleet = await startLive({ env: { ...env, DATABASE_POOL_SIZE: '2', CIELO_TIMEOUT: '30s' } });
     await forgetPayment(fleet);
     const answer = latch();
     fleet.cielo.queryFaults.always({ after: answer.opened });
@@ -206,8 +208,8 @@ describe.concurrent('a payment that the copy lacks', () => {
 
   test.for(['was denied', 'never arrived'])(
     'lets its purchase be paid under a new key if its sale %s',
-    async (fate, { start }) => {
-      const fleet = await start({ env });
+    async (fate, { startLive }) => {
+      const fleet = await startLive({ env });
       await forgetting(fleet, async () => {
         if (fate === 'never arrived') fleet.cielo.saleFaults.plan(null, { answer: { status: 500 } });
         const token = fate === 'was denied' ? 'denied' : 'approved';
@@ -220,8 +222,8 @@ describe.concurrent('a payment that the copy lacks', () => {
     },
   );
 
-  test('ends with one sale standing if queries hid the first and Redis was lost', async ({ start }) => {
-    const fleet = await start({ env });
+  test('ends with one sale standing if queries hid the first and Redis was lost', async ({ startLive }) => {
+    const fleet = await startLive({ env });
     await forgetPayment(fleet, { redis: 'lost' });
     fleet.cielo.sales[0].visibleAt = Infinity;
     const payment = await submit(fleet);
@@ -231,8 +233,8 @@ describe.concurrent('a payment that the copy lacks', () => {
     expect((await fleet.payment(payment)).state).toBe('confirmed');
   });
 
-  test('is neither sent nor called declined while queries fail', async ({ start }) => {
-    const fleet = await start({ env: { PAYMENT_DEADLINE: '6s' } });
+  test('is neither sent nor called declined while queries fail', async ({ startLive }) => {
+    const fleet = await startLive({ env: { PAYMENT_DEADLINE: '6s' } });
     await forgetPayment(fleet, { redis: 'lost' });
     fleet.cielo.queryFaults.always(FAILING);
     await fleet.paymentReaches(await submit(fleet), 'escalated');
@@ -245,9 +247,9 @@ describe.concurrent('a payment that the copy lacks', () => {
   });
 
   test('whose repeat is refused leaves the hidden first sale to a person, who cannot keep it once the purchase is paid again', async ({
-    start,
+    startLive,
   }) => {
-    const fleet = await start({ env: { ...env, INQUIRY_GRACE: '5s' } });
+    const fleet = await startLive({ env: { ...env, INQUIRY_GRACE: '5s' } });
     const { id } = await forgetPayment(fleet, { redis: 'lost' });
     fleet.cielo.sales[0].visibleAt = Infinity;
     fleet.cielo.saleFaults.plan(null, { answer: { status: 400, body: [{ Code: 126 }] } });
@@ -270,8 +272,8 @@ describe.concurrent('a payment that the copy lacks', () => {
     ]).toEqual([3, 1, 1]);
   });
 
-  test('and is repeated with another amount is left to a person', async ({ start }) => {
-    const fleet = await start({ env: { PAYMENT_DEADLINE: '8s' } });
+  test('and is repeated with another amount is left to a person', async ({ startLive }) => {
+    const fleet = await startLive({ env: { PAYMENT_DEADLINE: '8s' } });
     await forgetPayment(fleet, { redis: 'lost' });
     await submit(fleet, { amountCents: 100 });
     await chargeInDoubt(fleet);
@@ -280,9 +282,9 @@ describe.concurrent('a payment that the copy lacks', () => {
   });
 
   test('is adopted under a hold, and is asked about until a day after the case was closed', async ({
-    start,
+    startLive,
   }) => {
-    const fleet = await start({ env });
+    const fleet = await startLive({ env });
     await forgetPayment(fleet, { redis: 'lost' });
     await fleet.post('/v1/payments/hold');
     await fleet.paymentReaches(await submit(fleet), 'confirmed');
@@ -302,8 +304,8 @@ describe.concurrent('a payment that the copy lacks', () => {
 });
 
 describe.concurrent('what was unfinished in the copy', () => {
-  test('a refund is asked about, and one that was made since is not sent again', async ({ start }) => {
-    const fleet = await start({ env });
+  test('a refund is asked about, and one that was made since is not sent again', async ({ startLive }) => {
+    const fleet = await startLive({ env });
     const payment = await fleet.paymentReaches(await fleet.pay('approved'), 'confirmed');
     await fleet.ctx.queues.refund.pause();
     await fleet.post(`/v1/payments/${payment.id}/refund`);
@@ -315,9 +317,9 @@ describe.concurrent('what was unfinished in the copy', () => {
   });
 
   test('a declined payment whose late charge was given back in the gap ends as refunded, as the shop was promised', async ({
-    start,
+    startLive,
   }) => {
-    const fleet = await start({ env });
+    const fleet = await startLive({ env });
     const payment = await fleet.paymentReaches(await fleet.pay('late-charge'), 'declined');
     await forgetting(fleet, async () => {
       fleet.cielo.sales[0].visibleAt = 0;
@@ -333,8 +335,8 @@ describe.concurrent('what was unfinished in the copy', () => {
     expect(countOf(fleet, 'void')).toBe(1);
   });
 
-  test('a payment that was never sent ends by itself, with no sale', async ({ start }) => {
-    const fleet = await start({ env });
+  test('a payment that was never sent ends by itself, with no sale', async ({ startLive }) => {
+    const fleet = await startLive({ env });
     await fleet.ctx.queues.authorize.pause();
     const payment = await fleet.pay('approved');
     await declareRewind(fleet.ctx, 'admin');
@@ -344,9 +346,9 @@ describe.concurrent('what was unfinished in the copy', () => {
   });
 
   test('an order goes only on an enqueue that answers the doubt, and never from a page of the gap', async ({
-    start,
+    startLive,
   }) => {
-    const fleet = await start();
+    const fleet = await startLive();
     const code = newCode();
     await fleet.post('/v1/dispatch/hold');
     await fleet.pied.pay(code);
@@ -365,8 +367,10 @@ describe.concurrent('what was unfinished in the copy', () => {
     await fleet.orderReaches(code, 'delivered');
   });
 
-  test('an unpaid order that an operator had enqueued is not freed by being unpaid', async ({ start }) => {
-    const fleet = await start({ env: { ERP_LOOKUP_URL: '' } });
+  test('an unpaid order that an operator had enqueued is not freed by being unpaid', async ({
+    startLive,
+  }) => {
+    const fleet = await startLive({ env: { ERP_LOOKUP_URL: '' } });
     const code = newCode();
     await fleet.ctx.queues.dispatch.pause();
     await fleet.webhook(updated(fleet.pied.put(code)));
@@ -381,8 +385,10 @@ describe.concurrent('what was unfinished in the copy', () => {
     expect(fleet.insertsOf(code)).toHaveLength(1);
   });
 
-  test('a payment whose deadline passed before the sign could be read is in doubt too', async ({ start }) => {
-    const fleet = await start({ env: { PAYMENT_DEADLINE: '5s' } });
+  test('a payment whose deadline passed before the sign could be read is in doubt too', async ({
+    startLive,
+  }) => {
+    const fleet = await startLive({ env: { PAYMENT_DEADLINE: '5s' } });
     fleet.cielo.queryFaults.always(FAILING);
     const payment = await fleet.paymentReaches(await fleet.pay('lost-answer'), 'ambiguous');
     await fleet.redis.stop();
@@ -395,9 +401,9 @@ describe.concurrent('what was unfinished in the copy', () => {
   });
 
   test('a payment that is cancelled while queries fail keeps its good sale for a person to decide', async ({
-    start,
+    startLive,
   }) => {
-    const fleet = await start({ env });
+    const fleet = await startLive({ env });
     await fleet.ctx.queues.authorize.pause();
     const payment = await fleet.pay('approved');
     await forgetting(fleet, async () => {
@@ -422,9 +428,9 @@ describe.concurrent('what was unfinished in the copy', () => {
   });
 
   test('the button that refunds two charges in doubt names their sum, and a page that showed one is refused', async ({
-    start,
+    startLive,
   }) => {
-    const fleet = await start({ env });
+    const fleet = await startLive({ env });
     await fleet.ctx.queues.authorize.pause();
     const payment = await fleet.pay('approved');
     await declareRewind(fleet.ctx, 'admin');
@@ -442,8 +448,10 @@ describe.concurrent('what was unfinished in the copy', () => {
     expect(stale.status).toBe(409);
   });
 
-  test('an order that the gate leaves out is looked for too, and an enqueue sends it', async ({ start }) => {
-    const fleet = await start({ env: { PIED_GATE_PRIMEIRA_CAPTURA_DESDE: '' } });
+  test('an order that the gate leaves out is looked for too, and an enqueue sends it', async ({
+    startLive,
+  }) => {
+    const fleet = await startLive({ env: { PIED_GATE_PRIMEIRA_CAPTURA_DESDE: '' } });
     const [typed, absent] = times(2, newCode);
     await forgetting(fleet, async () => {
       for (const code of [typed, absent]) fleet.pied.put(code, PAID);
@@ -456,8 +464,8 @@ describe.concurrent('what was unfinished in the copy', () => {
     expect(fleet.erp.ledger).toHaveLength(2);
   });
 
-  test("an order of the gap is not taken for new when PIED's clock is hours ahead", async ({ start }) => {
-    const fleet = await start({ env: { ERP_LOOKUP_URL: '' } });
+  test("an order of the gap is not taken for new when PIED's clock is hours ahead", async ({ startLive }) => {
+    const fleet = await startLive({ env: { ERP_LOOKUP_URL: '' } });
     const code = newCode();
     await forgetting(
       fleet,
@@ -472,9 +480,9 @@ describe.concurrent('what was unfinished in the copy', () => {
   });
 
   test('with no PIED token, an order is free only if a webhook shows it new or still unpaid', async ({
-    start,
+    startLive,
   }) => {
-    const fleet = await start({ env: { PIED_API_TOKEN: '', ERP_LOOKUP_URL: '' } });
+    const fleet = await startLive({ env: { PIED_API_TOKEN: '', ERP_LOOKUP_URL: '' } });
     const [old, stillUnpaid, fresh] = times(3, newCode);
     const send = (code, fields) => fleet.webhook(updated(fleet.pied.put(code, fields)));
     await Promise.all([send(old), send(stillUnpaid)]);
@@ -486,8 +494,8 @@ describe.concurrent('what was unfinished in the copy', () => {
     await Promise.all([fleet.orderReaches(old, 'escalated'), fleet.countReaches('orders', 'delivered', 2)]);
   });
 
-  test('declaring it twice leaves one case open', async ({ start }) => {
-    const fleet = await start();
+  test('declaring it twice leaves one case open', async ({ startLive }) => {
+    const fleet = await startLive();
     for (let run = 0; run < 2; run++)
       expect(await fleet.vigia('restored', '--json')).toMatchObject({ code: 0 });
     expect(await fleet.openCases()).toMatchObject([{ kind: 'database-rewound' }]);

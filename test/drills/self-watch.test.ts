@@ -94,9 +94,9 @@ describe.concurrent('a fleet that stands still', () => {
   });
 
   test('for want of roles tells again of one that came back and went, and not at once of what was closed by hand', async ({
-    start,
+    startLive,
   }) => {
-    const fleet = await start({ env: { FLEET_STALLED_AFTER: '' }, without: ['dispatch', 'payments'] });
+    const fleet = await startLive({ env: { FLEET_STALLED_AFTER: '' }, without: ['dispatch', 'payments'] });
     await fleet.caseOpens('fleet-stalled', 'dispatch, payments');
     const stopDispatch = await fleet.runRoles(['dispatch']);
     await fleet.caseOpens('fleet-stalled', 'payments');
@@ -108,8 +108,8 @@ describe.concurrent('a fleet that stands still', () => {
     expect(await fleet.openCases()).toEqual([]);
   });
 
-  test('behind a paused queue names the queue', async ({ start }) => {
-    const fleet = await start({ env: { FLEET_STALLED_AFTER: '' } });
+  test('behind a paused queue names the queue', async ({ startLive }) => {
+    const fleet = await startLive({ env: { FLEET_STALLED_AFTER: '' } });
     // Another process's trouble with Redis must not hide it.
     await fleet.sql(`
       insert into processes (id, roles, release, host, seen_at, redis_problem, clock_skew_ms, dropped_log_lines)
@@ -123,8 +123,8 @@ describe.concurrent('a fleet that stands still', () => {
     await eventually(async () => expect(await fleet.openCases('queue authorize')).toEqual([]));
   });
 
-  test('because every sweep fails gives the error', async ({ start }) => {
-    const fleet = await start({ env: { FLEET_STALLED_AFTER: '' } });
+  test('because every sweep fails gives the error', async ({ startLive }) => {
+    const fleet = await startLive({ env: { FLEET_STALLED_AFTER: '' } });
     await fleet.sql('alter table polls rename to gone');
     expect((await fleet.caseOpens('fleet-stalled', 'sweep')).happened).toContain('"polls" does not exist');
   });
@@ -159,8 +159,8 @@ describe.concurrent('a fleet that is well', () => {
 
   test.skipIf(!PROMTOOL)(
     'has metrics and example rules that promtool accepts',
-    async ({ start, onTestFinished }) => {
-      const fleet = await start();
+    async ({ startLive, onTestFinished }) => {
+      const fleet = await startLive();
       await tradeFlows(fleet);
       const { text } = await fleet.request('GET', '/metrics');
       const file = scratchFile({ onTestFinished }, text);
@@ -212,8 +212,8 @@ describe.concurrent('a clock that is an hour ahead', () => {
     expect(await cluster.count("inbox where received_at > now() + interval '1 minute'")).toBe(0);
   });
 
-  test('leaves no schedule an hour ahead, even if an older release planned it', async ({ start }) => {
-    const fleet = await start({ env });
+  test('leaves no schedule an hour ahead, even if an older release planned it', async ({ startLive }) => {
+    const fleet = await startLive({ env });
     await fleet.ctx.queues.schedule.removeJobScheduler('watchdog');
     const hourAhead = { every: 500, startDate: Date.now() + 3_600_000 };
     await fleet.ctx.queues.schedule.upsertJobScheduler('watchdog', hourAhead, {

@@ -24,9 +24,9 @@ async function fillLine(fleet, answers = []) {
 }
 
 test('past the line, a request of the shop is refused at once and a case says so, and those in it are served', async ({
-  start,
+  startLive,
 }) => {
-  const fleet = await start({ env });
+  const fleet = await startLive({ env });
   await fleet.stock('KIT', 1);
   const drain = await fillLine(fleet);
   const answers = await drain();
@@ -39,8 +39,10 @@ test('past the line, a request of the shop is refused at once and a case says so
   expect((await fleet.caseOpens('shop-turned-away')).happened).toContain('503');
 });
 
-test('a refused purchase that is sent again goes ahead of those that came after it', async ({ start }) => {
-  const fleet = await start({ env });
+test('a refused purchase that is sent again goes ahead of those that came after it', async ({
+  startLive,
+}) => {
+  const fleet = await startLive({ env });
   await fleet.stock('KIT', 1);
   const buy = () => fleet.submit('approved', { purchaseId: 'cart' }, 'key');
   const drainEarlier = await fillLine(fleet);
@@ -55,8 +57,8 @@ test('a refused purchase that is sent again goes ahead of those that came after 
   expect((await again).status).toBe(202);
 });
 
-test('a request that waits for an outcome keeps no other from its turn', async ({ start }) => {
-  const fleet = await start({ env });
+test('a request that waits for an outcome keeps no other from its turn', async ({ startLive }) => {
+  const fleet = await startLive({ env });
   const answer = latch();
   fleet.cielo.saleFaults.plan('slow', { after: answer.opened });
   const { id } = await fleet.pay('slow');

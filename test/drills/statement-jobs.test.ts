@@ -46,8 +46,8 @@ async function holding(fleet, statement) {
 }
 
 describe.concurrent('an upload', () => {
-  test('waits for a worker, and web changes nothing', async ({ start }) => {
-    const fleet = await start({ without: ['scheduler'] });
+  test('waits for a worker, and web changes nothing', async ({ startLive }) => {
+    const fleet = await startLive({ without: ['scheduler'] });
     const [good, bad] = [
       await uploadAsync(fleet, await fileOfMismatches(fleet, 3)),
       await uploadAsync(fleet, '%PDF'),
@@ -74,31 +74,34 @@ describe.concurrent('an upload', () => {
       'divergences having count(*) = 100',
       100,
     ],
-  ])('whose worker is killed %s, and ends applied once', async ([, lock, sign, appliedSoFar], { start }) => {
-    const fleet = await start({ apart: ['scheduler'], env: { PAYMENT_DEADLINE: '2s' } });
-    const file = await fileOfMismatches(fleet, 150);
-    const release = await holding(fleet, lock);
-    const upload = await uploadAsync(fleet, file);
-    await eventually(async () => (await countOf(fleet, sign)) > 0);
-    // Deadlines pass meanwhile.
-    await fleet.post('/v1/payments/hold');
-    await fleet.paymentReaches(await fleet.pay('approved'), 'declined');
-    await fleet.processes[0].kill();
-    await release();
-    expect(await countOf(fleet, 'divergences')).toBe(appliedSoFar);
+  ])(
+    'whose worker is killed %s, and ends applied once',
+    async ([, lock, sign, appliedSoFar], { startLive }) => {
+      const fleet = await startLive({ apart: ['scheduler'], env: { PAYMENT_DEADLINE: '2s' } });
+      const file = await fileOfMismatches(fleet, 150);
+      const release = await holding(fleet, lock);
+      const upload = await uploadAsync(fleet, file);
+      await eventually(async () => (await countOf(fleet, sign)) > 0);
+      // Deadlines pass meanwhile.
+      await fleet.post('/v1/payments/hold');
+      await fleet.paymentReaches(await fleet.pay('approved'), 'declined');
+      await fleet.processes[0].kill();
+      await release();
+      expect(await countOf(fleet, 'divergences')).toBe(appliedSoFar);
 
-    await fleet.runRoles(['scheduler']);
-    expect((await finished(fleet, upload)).json).toMatchObject({ divergenceCount: 150, repeated: false });
-    expect([
-      await countOf(fleet, 'divergences'),
-      await countOf(fleet, "cases where kind = 'statement-divergence'"),
-    ]).toEqual([150, 150]);
-  });
+      await fleet.runRoles(['scheduler']);
+      expect((await finished(fleet, upload)).json).toMatchObject({ divergenceCount: 150, repeated: false });
+      expect([
+        await countOf(fleet, 'divergences'),
+        await countOf(fleet, "cases where kind = 'statement-divergence'"),
+      ]).toEqual([150, 150]);
+    },
+  );
 
   test('as a trial shows what it would change, and is applied once however often that is asked', async ({
-    start,
+    startLive,
   }) => {
-    const fleet = await start();
+    const fleet = await startLive();
     const { id } = (await fleet.upload(await fileOfMismatches(fleet, 2), '?dryRun=true')).json;
     expect([
       (await fleet.request('GET', `/console/statements/${id}`)).text,
@@ -125,7 +128,6 @@ describe.concurrent.skipIf(!SSHD)('from real OpenSSH, the daily file', () => {
       STATEMENT_URL: `${server.url}/CIELO03D_*_{yyyymmdd}_*`,
       STATEMENT_HOST_KEY: server.hostKey,
       STATEMENT_SSH_KEY: server.privateKey,
-      SWEEP_INTERVAL: '100ms',
     };
     return { ...server, put, fleet: await fleetAt(start, NOON, { ...env, ...settings(server) }) };
   }
@@ -140,7 +142,7 @@ describe.concurrent.skipIf(!SSHD)('from real OpenSSH, the daily file', () => {
       'CIELO03D_1234567890_20260918_20260919.zip',
       await zipOf({ 'CIELO03D.TXT': asFile(cielo03([], '2026-09-18')) }),
     );
-    await eventually(async () =>
+    await fleet.until(async () =>
       expect([await fleet.sql('select covers from statements'), await fleet.openCases()]).toEqual([
         [{ covers: ['2026-09-17'] }],
         [],

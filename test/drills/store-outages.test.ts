@@ -3,10 +3,14 @@ import { thin } from '../../sandbox/pied/orders.ts';
 import { PAID } from '../../sandbox/pied/pied.ts';
 import { freezePostgres } from '../support/databases.ts';
 import { eventually, latch } from '../support/eventually.ts';
-import { newCode, sharedFleet, TWO_DISPATCHERS, test, times, updated } from '../support/fixtures.ts';
+import { newCode, sharedLiveFleet, TWO_DISPATCHERS, test, times, updated } from '../support/fixtures.ts';
 import { launchVigia, UP } from '../support/processes.ts';
 
-const fleet = await sharedFleet({ postgresUrl: null, apart: TWO_DISPATCHERS, env: { ERP_TIMEOUT: '20s' } });
+const fleet = await sharedLiveFleet({
+  postgresUrl: null,
+  apart: TWO_DISPATCHERS,
+  env: { ERP_TIMEOUT: '20s' },
+});
 const { pied, erp, postgres, redis } = fleet;
 
 // PIED gives up on a slower answer, and switches the webhook off.

@@ -4,11 +4,11 @@ import { RESET_AFTER, RESET_BEFORE } from '../../sandbox/faults.ts';
 import { LOGIN } from '../../sandbox/world.ts';
 import { CHROMIUM, launchBrowser, operatorPage } from '../support/browser.ts';
 import { eventually } from '../support/eventually.ts';
-import { newCode, sharedFleet, test, times } from '../support/fixtures.ts';
+import { newCode, sharedLiveFleet, test, times } from '../support/fixtures.ts';
 
 // With no lookup, an order whose answer is lost is escalated at once, and nothing would catch a second copy.
 const env = { ERP_LOOKUP_URL: '', PAYMENT_DEADLINE: '30m', OPERATORS: `${LOGIN},colleague:sandbox` };
-const fleet = CHROMIUM ? await sharedFleet({ env }) : {};
+const fleet = CHROMIUM ? await sharedLiveFleet({ env }) : {};
 const { pied, erp, cielo } = fleet;
 
 const auditOf = async (action, subject) =>
@@ -309,8 +309,8 @@ describe.skipIf(!CHROMIUM)('in Chromium, with two operators', () => {
     expect(codes.map((code) => erp.entriesOf(code).length)).toEqual([1, 0, 1, 1, 1]);
   });
 
-  test('a page that was opened while Postgres was down recovers by itself', async ({ start }) => {
-    const own = await start({ postgresUrl: undefined });
+  test('a page that was opened while Postgres was down recovers by itself', async ({ startLive }) => {
+    const own = await startLive({ postgresUrl: undefined });
     await own.postgres.stop();
     await mine.goto(`${own.url}/console/orders`);
     await mine.getByText('The database is not answering').waitFor();

@@ -11,9 +11,9 @@ async function doctor(env) {
 }
 
 describe.concurrent('vigia doctor', () => {
-  test('passes a healthy fleet, and changes nothing', async ({ start, onTestFinished }) => {
+  test('passes a healthy fleet, and changes nothing', async ({ startLive, onTestFinished }) => {
     const mailbox = await startMailbox({ onTestFinished });
-    const fleet = await start({ env: mailbox.settings });
+    const fleet = await startLive({ env: mailbox.settings });
     const code = newCode();
     await fleet.pied.save(code);
     await fleet.pied.pay(code);
@@ -31,9 +31,12 @@ describe.concurrent('vigia doctor', () => {
     ]).toEqual([0, 1, [], []]);
   });
 
-  test('says that the mail server refused STARTTLS, and what to do', async ({ start, onTestFinished }) => {
+  test('says that the mail server refused STARTTLS, and what to do', async ({
+    startLive,
+    onTestFinished,
+  }) => {
     const { settings } = await startMailbox({ onTestFinished });
-    const fleet = await start();
+    const fleet = await startLive();
     const ALERT_SMTP_URL = `${settings.ALERT_SMTP_URL}?requireTLS=true`;
     expect(await doctor({ ...fleet.env, ...settings, ALERT_SMTP_URL })).toEqual({
       code: 1,
@@ -41,8 +44,8 @@ describe.concurrent('vigia doctor', () => {
     });
   });
 
-  test('names each thing that is wrong', async ({ start }) => {
-    const fleet = await start();
+  test('names each thing that is wrong', async ({ startLive }) => {
+    const fleet = await startLive();
     await fleet.ctx.redis.config('SET', 'maxmemory-policy', 'allkeys-lru');
     fleet.erp.lookups.always({ answer: { status: 200, body: [] } });
     const DATABASE_URL = `postgres://127.0.0.1:${await freePort()}/none`;

@@ -15,7 +15,7 @@ test('--version needs no setting', async () => {
   expect(await vigia(['--version'])).toMatchObject({ code: 0, stdout: `${version}\n` });
 });
 
-describe.concurrent('once a later release has migrated', () => {
+describe('once a later release has migrated', () => {
   const MIGRATE_LATER = "insert into kysely_migration values ('999-later', '2999-01-01T00:00:00.000Z')";
 
   test('migrate refuses, and names the migration', async () => {
@@ -27,8 +27,8 @@ describe.concurrent('once a later release has migrated', () => {
     });
   });
 
-  test('a worker sends no order and no sale, and says why', async ({ start }) => {
-    const fleet = await start();
+  test('a worker sends no order and no sale, and says why', async ({ startLive }) => {
+    const fleet = await startLive();
     await fleet.sql(MIGRATE_LATER);
     await Promise.all([fleet.pied.pay(newCode()), fleet.pay('approved')]);
     const refusedIn = (queue) =>
@@ -63,7 +63,7 @@ test('an order that meets a token which the ERP has revoked waits, and goes once
   const stopOld = await fleet.runRoles(['dispatch'], { ERP_TOKEN: 'revoked', ERP_LOOKUP_URL: '' });
   const code = newCode();
   await fleet.pied.pay(code);
-  await eventually(async () => expect((await fleet.order(code)).lastAnswer).toContain('401'));
+  await fleet.until(async () => expect((await fleet.order(code)).lastAnswer).toContain('401'));
   await stopOld();
   await fleet.runRoles(['dispatch']);
   await fleet.orderReaches(code, 'delivered');

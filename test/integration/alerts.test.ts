@@ -1,10 +1,9 @@
 import { describe, expect } from 'vitest';
 import { DAY } from '../../src/platform/time.ts';
-import { eventually } from '../support/eventually.ts';
 import { ago, newCode, test, times } from '../support/fixtures.ts';
 import { startMailbox } from '../support/mailbox.ts';
 
-describe.concurrent('an alert', () => {
+describe('an alert', () => {
   test('goes by e-mail while the webhook is down, and by webhook once that is back', async ({
     start,
     onTestFinished,
@@ -14,13 +13,13 @@ describe.concurrent('an alert', () => {
     fleet.alerts.faults.always({ answer: { status: 500 } });
     const code = newCode();
     await fleet.pied.pay(code, { orderCreated: ago(30 * DAY) });
-    const [{ to, raw }] = await eventually(() => mailbox.messages.length > 0 && mailbox.messages);
+    const [{ to, raw }] = await fleet.until(() => mailbox.messages.length > 0 && mailbox.messages);
     expect(to).toEqual(['ops@example.com', 'finance@example.com']);
     expect(raw).toContain(`Subject: [Vigia] Paid order not sent: ${code}`);
     expect(raw).toContain(`https://vigia.example.com/console/orders/${code}`);
 
     fleet.alerts.faults.always();
-    await eventually(() =>
+    await fleet.until(() =>
       expect(fleet.alertsOf('order-stranded')).toMatchObject([{ subject: code, status: 'open' }]),
     );
     expect(mailbox.messages).toHaveLength(1);
@@ -40,7 +39,7 @@ describe.concurrent('an alert', () => {
     await fleet.post(`/v1/cases/${id}/close`, {
       reason: '<https://example.com|done>\r\nBcc: other@example.com',
     });
-    await eventually(() => mailbox.messages.length === 2 && fleet.alerts.received.length === 2);
+    await fleet.until(() => mailbox.messages.length === 2 && fleet.alerts.received.length === 2);
 
     const [opened, closed] = fleet.alertsOf('order-rejected');
     expect(opened.text).toContain('&lt;!channel&gt; &lt;b&gt;A &amp; B&lt;/b&gt;');
@@ -54,7 +53,7 @@ describe.concurrent('an alert', () => {
     fleet.alerts.faults.always({ answer: { status: 500 } });
     for (const action of ['hold', 'release', 'hold']) await fleet.post(`/v1/dispatch/${action}`);
     fleet.alerts.faults.always();
-    await eventually(() =>
+    await fleet.until(() =>
       expect(fleet.alertsOf('dispatch-held').map(({ status }) => status)).toEqual(['open', 'closed', 'open']),
     );
   });
@@ -63,7 +62,7 @@ describe.concurrent('an alert', () => {
     const fleet = await start();
     await Promise.all(times(60, (index) => fleet.webhook(`broken ${index}`)));
     const counted = ({ subject, text }) => (subject === null ? Number(/\((\d+) cases\)/.exec(text)[1]) : 1);
-    await eventually(() =>
+    await fleet.until(() =>
       expect(
         fleet
           .alertsOf('event-unreadable')

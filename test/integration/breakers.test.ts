@@ -20,25 +20,15 @@ const payAtOnce = (fleet, count) => Promise.all(times(count, () => fleet.pay('ap
 const allReach = (fleet, payments, state) =>
   Promise.all(payments.map((payment) => fleet.paymentReaches(payment, state)));
 const caseCloses = (fleet, subject) =>
-  eventually(async () => expect(await fleet.openCases(subject)).toEqual([]));
+  fleet.until(async () => expect(await fleet.openCases(subject)).toEqual([]));
 
 async function payUnanswered(fleet) {
   const payment = await fleet.pay('approved');
-  await eventually(async () => pathOf(await fleet.payment(payment)).includes('ambiguous'));
+  await fleet.until(async () => pathOf(await fleet.payment(payment)).includes('ambiguous'));
   return payment;
 }
 
-/** Gives a payment one more turn to be sent, and ends once it was sent or the turn has passed. */
-async function offer(fleet, { id, requestId }) {
-  const job = await fleet.ctx.queues.authorize.add('again', { id });
-  await eventually(
-    async () =>
-      saleCalls(fleet).some(({ key }) => key === requestId) ||
-      ['completed', 'failed'].includes(await job.getState()),
-  );
-}
-
-describe.concurrent('an acquirer', () => {
+describe('an acquirer', () => {
   test('that answers 503 to three sales in a row opens a case that quotes it', async ({ start }) => {
     const fleet = await start({ env });
     fleet.cielo.saleFaults.always(UNAVAILABLE);
@@ -57,8 +47,8 @@ describe.concurrent('an acquirer', () => {
     const recovery = latch();
     fleet.cielo.saleFaults.always({ before: recovery.opened });
     const later = await payAtOnce(fleet, 4);
-    await eventually(() => saleCalls(fleet).length > 3);
-    for (const payment of later) await offer(fleet, payment);
+    await fleet.until(() => saleCalls(fleet).length > 3);
+    for (const { id } of later) await fleet.runJob('authorize', { id });
     const states = await Promise.all(later.map(async (payment) => (await fleet.payment(payment)).state));
     expect([saleCalls(fleet).length - 3, states.filter((state) => state === 'pending').length]).toEqual([
       1, 3,
@@ -82,7 +72,7 @@ describe.concurrent('an acquirer', () => {
     const allArrived = latch();
     fleet.cielo.saleFaults.always({ ...RESET_AFTER, before: allArrived.opened });
     const later = await payAtOnce(fleet, 4);
-    await eventually(() => expect(saleCalls(fleet)).toHaveLength(7));
+    await fleet.until(() => expect(saleCalls(fleet)).toHaveLength(7));
     allArrived.open();
     await allReach(fleet, later, 'confirmed');
     expect(fleet.cielo.standing()).toHaveLength(7);
@@ -103,15 +93,15 @@ describe.concurrent('an acquirer', () => {
   });
 });
 
-describe.concurrent('while sales are slowed', () => {
+describe('while sales are slowed', () => {
   const slow = (fleet) =>
     fleet.sql("update breakers set slowed = true, missed = true, unanswered = 3 where name = 'sales'");
 
   test('the wait for the turn to probe does not use up the time to send it', async ({
-    start,
+    startLive,
     onTestFinished,
   }) => {
-    const fleet = await start({ env: { ...env, CIELO_TIMEOUT: '3s' } });
+    const fleet = await startLive({ env: { ...env, CIELO_TIMEOUT: '3s' } });
     await slow(fleet);
     const free = await lockRow({ onTestFinished }, fleet, 'breakers', 'sales');
     const payment = await fleet.pay('approved');
@@ -167,7 +157,7 @@ describe.concurrent('while sales are slowed', () => {
   });
 });
 
-describe.concurrent('three calls in a row that fail', () => {
+describe('three calls in a row that fail', () => {
   test('at the ERP open a case, which the next answered insert closes', async ({ start }) => {
     const fleet = await start();
     async function deliverOne() {

@@ -1,7 +1,7 @@
 import { describe, expect } from 'vitest';
 import { LOST_ANSWER } from '../../sandbox/faults.ts';
 import { paymentBody } from '../support/client.ts';
-import { latch } from '../support/eventually.ts';
+import { eventually, latch } from '../support/eventually.ts';
 import { newCode, pathOf, sharedFleet, test } from '../support/fixtures.ts';
 
 const env = { PAYMENT_DEADLINE: '5m', CIELO_TIMEOUT: '20s' };
@@ -18,7 +18,7 @@ const denial = (ReturnCode) => ({
   answer: { status: 201, body: { Payment: { PaymentId: newCode(), Status: 3, ReturnCode } } },
 });
 
-describe.concurrent('a checkout', () => {
+describe('a checkout', () => {
   test('sends every field as Cielo takes it, waits for the outcome, and gives what an invoice needs', async () => {
     const metadata = { cart: { id: 7, coupon_code: 'ÁGUA' } };
     const { status, headers, json } = await payAndWait(fleet, '', {
@@ -101,7 +101,12 @@ describe.concurrent('a checkout', () => {
   test('whose answer never comes is confirmed while the call is still out, and is sent once', async () => {
     const token = newCode();
     fleet.cielo.saleFaults.plan(token, LOST_ANSWER);
-    const { json } = await payAndWait(fleet, token, {}, 25);
+    const asked = payAndWait(fleet, token, {}, 25);
+    await eventually(() =>
+      fleet.cielo.calls.some(({ body }) => body?.Payment.CreditCard.CardToken === token),
+    );
+    await fleet.idle();
+    const { json } = await asked;
     const payment = await fleet.payment(json);
     expect([pathOf(payment).at(-1), payment.history.find(({ to }) => to === 'ambiguous').detail]).toEqual([
       'confirmed',

@@ -5,7 +5,7 @@ import { eventually } from '../support/eventually.ts';
 import { newCode, scratchFile, test } from '../support/fixtures.ts';
 import { vigia } from '../support/processes.ts';
 
-describe.concurrent('a connector', () => {
+describe('a connector', () => {
   test('whose thread one order has blocked does the work that came meanwhile on its next thread', async ({
     onTestFinished,
   }) => {
@@ -26,12 +26,12 @@ describe.concurrent('a connector', () => {
   });
 
   test('whose stray error and console hold its secret leaks neither, and the process lives', async ({
-    start,
+    startLive,
     onTestFinished,
   }) => {
     const prepare = `console.log(env.MY_LOGIN); Promise.reject(new Error('stray ' + env.MY_LOGIN));`;
     const env = { ...envFor({ onTestFinished }, connectorWith({ prepare })), LOG_LEVEL: 'debug' };
-    const fleet = await start({ env, apart: ['dispatch'] });
+    const fleet = await startLive({ env, apart: ['dispatch'] });
     const code = await pay(fleet, { notes: 'bad', responsible: 'Vendedor Exemplo' });
     await fleet.orderReaches(code, 'delivered');
     const [worker] = fleet.processes;
@@ -60,10 +60,7 @@ describe.concurrent('a connector', () => {
     });
     await fleet.post('/v1/dispatch/hold');
     const [bad, code] = [await pay(fleet, { notes: 'bad' }), await pay(fleet)];
-    await eventually(
-      async () => (await fleet.sql('select from orders where due_at is not null')).length === 2,
-    );
-
+    await fleet.countReaches('orders', 'queued', 2);
     const [shown, refused, doctor] = await Promise.all([
       fleet.vigia('preview', code),
       fleet.vigia('preview', bad),

@@ -1,23 +1,26 @@
 import { describe, expect } from 'vitest';
 import { RESET_AFTER } from '../../sandbox/faults.ts';
 import { DAY, HOUR } from '../../src/platform/time.ts';
-import { eventually, latch } from '../support/eventually.ts';
+import { latch } from '../support/eventually.ts';
 import { newCode, pathOf, sharedFleet, test } from '../support/fixtures.ts';
 
 const env = { PAYMENT_DEADLINE: '5m', CIELO_TIMEOUT: '20s' };
 const fleet = await sharedFleet({ env });
 const card = (brand, token = 'approved') => ({ card: { token, brand } });
-const decided = async ({ id }, own = fleet) =>
-  (await own.asShop('GET', `/v1/payments/${id}`, undefined, { prefer: 'wait=15' })).json;
+const decided = ({ id }, own = fleet) =>
+  own.until(async () => {
+    const { json } = await own.asShop('GET', `/v1/payments/${id}`);
+    return ['confirmed', 'declined'].includes(json.state) && json;
+  });
 const pay = async (brand, token) => decided(await fleet.pay('', card(brand, token)));
 
 /** The wait began between the payment's acceptance and now. */
 function expectWait({ retryAfter, acceptedAt }, wait) {
   expect(Date.parse(retryAfter) - wait).toBeGreaterThanOrEqual(Date.parse(acceptedAt));
-  expect(Date.parse(retryAfter) - wait).toBeLessThanOrEqual(Date.now());
+  expect(Date.parse(retryAfter) - wait).toBeLessThanOrEqual(fleet.now().getTime());
 }
 
-describe.concurrent('a denial', () => {
+describe('a denial', () => {
   test.for([
     ['its answer', 'denied-51-25', {}, DAY],
     ['a query', 'denied-51-26', RESET_AFTER, 2 * DAY],
@@ -27,7 +30,7 @@ describe.concurrent('a denial', () => {
     const payment = await pay('Mastercard', token);
     expect(payment).toMatchObject({ state: 'declined', reason: 'denied', declineCode: 'try-later' });
     expectWait(payment, wait);
-    const event = await eventually(
+    const event = await fleet.until(
       () =>
         fleet.shop.received.find(
           ({ json }) => json.type === 'payment.declined' && json.data.id === payment.id,
@@ -54,7 +57,7 @@ describe.concurrent('a denial', () => {
         body: { PaymentId: sale.paymentId, ChangeType: 1 },
         headers: { authorization: null },
       });
-      await eventually(async () =>
+      await fleet.until(async () =>
         (await fleet.payment(payment)).history.some(({ cause }) => cause === 'query-found'),
       );
       expect(await decided(payment)).toMatchObject({ declineCode, retryAfter });
@@ -65,11 +68,11 @@ describe.concurrent('a denial', () => {
     const [token, answer] = ['denied-51-40', latch()];
     fleet.cielo.saleFaults.plan(token, { after: answer.opened });
     const payment = await fleet.pay('', card('Mastercard', token));
-    const sale = await eventually(() => fleet.cielo.salesOf(payment.requestId)[0] ?? false);
+    const sale = await fleet.until(() => fleet.cielo.salesOf(payment.requestId)[0] ?? false);
     sale.codes = { ReturnCode: '51' };
     await fleet.paymentReaches(payment, 'declined');
     answer.open();
-    await eventually(async () =>
+    await fleet.until(async () =>
       (await fleet.payment(payment)).history.some(({ cause }) => cause === 'late-answer'),
     );
     expect((await decided(payment)).declineCode).toBe('use-another-card');
@@ -87,7 +90,7 @@ test('error 302 is asked about, and the earlier sale pays for the purchase', asy
   expect(own.cielo.standing()).toHaveLength(1);
 });
 
-describe.concurrent('a payment', () => {
+describe('a payment', () => {
   test.for([
     ['card.brand', card('Hipercard'), 'Mastercard'],
     ['installments', { amountCents: 1499, installments: 3 }, 'R$ 5'],

@@ -1,7 +1,6 @@
 import { describe, expect } from 'vitest';
 import { replying, serve } from '../../sandbox/server.ts';
 import { basic } from '../support/client.ts';
-import { eventually } from '../support/eventually.ts';
 import { newCode, scratchFile, test } from '../support/fixtures.ts';
 import { vigia } from '../support/processes.ts';
 
@@ -9,11 +8,11 @@ async function heldOrder(fleet, fields) {
   const code = newCode();
   await fleet.post('/v1/dispatch/hold');
   await fleet.pied.pay(code, fields);
-  await eventually(async () => (await fleet.sql('select from orders where due_at is not null')).length === 1);
+  await fleet.orderReaches(code, 'queued');
   return code;
 }
 
-describe.concurrent('the default connector', () => {
+describe('the default connector', () => {
   test('sends Basic and further headers, and keeps them out of a refusal that quotes them', async ({
     start,
     onTestFinished,

@@ -19,7 +19,7 @@ async function deliveredAtNine(start) {
   return day;
 }
 
-describe.concurrent('a thin webhook about a delivered order', () => {
+describe('a thin webhook about a delivered order', () => {
   test.for([
     ['address', () => ({ freight: { address: { patio: 'Rua Nova' } } }), 'is now Rua Nova'],
     ['billed party', () => ({ invoice: { razaoSocial: 'Outro Cliente' } }), 'is now Outro Cliente'],

@@ -1,6 +1,7 @@
 import { describe, expect } from 'vitest';
 import { LOST_REQUEST } from '../../sandbox/faults.ts';
 import { PAID } from '../../sandbox/pied/pied.ts';
+import { SECOND } from '../../src/platform/time.ts';
 import { eventually } from '../support/eventually.ts';
 import { newCode, TWO_DISPATCHERS, test, times, updated } from '../support/fixtures.ts';
 import { busiestSecond } from '../support/load.ts';
@@ -8,14 +9,16 @@ import { busiestSecond } from '../support/load.ts';
 const payMany = async ({ pied }, count) => Promise.all(times(count, newCode).map((code) => pied.pay(code)));
 
 // Alone, since the simulated ERP times its calls in this process.
-test('dispatch stays within the rate limit in any sliding second, across processes', async ({ start }) => {
-  const fleet = await start({ apart: TWO_DISPATCHERS, env: { ERP_RATE_LIMIT: '10' } });
+test('dispatch stays within the rate limit in any sliding second, across processes', async ({
+  startLive,
+}) => {
+  const fleet = await startLive({ apart: TWO_DISPATCHERS, env: { ERP_RATE_LIMIT: '10' } });
   await payMany(fleet, 20);
   await fleet.countReaches('orders', 'delivered', 20);
   expect(busiestSecond(fleet.erp.calls.map(({ at }) => at))).toBeLessThanOrEqual(10);
 });
 
-describe.concurrent('dispatch', () => {
+describe('dispatch', () => {
   test('waits under one case while held, and drops an order whose payment is reversed meanwhile', async ({
     start,
   }) => {
@@ -47,8 +50,8 @@ describe.concurrent('dispatch', () => {
     expect((await fleet.caseOpens('order-stuck')).status).toBe('open');
   });
 
-  test('is reported late even when every queue is paused in Bull Board', async ({ start }) => {
-    const fleet = await start({ env: { ORDER_STUCK_AFTER: '100ms' } });
+  test('is reported late even when every queue is paused in Bull Board', async ({ startLive }) => {
+    const fleet = await startLive({ env: { ORDER_STUCK_AFTER: '100ms' } });
     await fleet.request('PUT', '/queues/api/queues/pause');
     await payMany(fleet, 1);
     await eventually(() => expect(fleet.alertsOf('inbox-stuck')).toHaveLength(1));
@@ -60,7 +63,7 @@ describe.concurrent('dispatch', () => {
     const fleet = await start({ env: { ERP_LOOKUP_URL: '', ERP_TIMEOUT: '1s', ERP_CONCURRENCY: '3' } });
     fleet.erp.inserts.always(LOST_REQUEST);
     await payMany(fleet, 20);
-    await eventually(() => fleet.erp.calls.length >= 8);
+    await fleet.until(() => fleet.erp.calls.length >= 8);
     fleet.erp.inserts.always();
     expect(busiestSecond(fleet.erp.calls.slice(5, 8).map(({ at }) => at))).toBeLessThan(3);
 
@@ -85,17 +88,16 @@ describe.concurrent('dispatch', () => {
   test('keeps orders queued with no ERP set, and says so in Portuguese', async ({ start }) => {
     const fleet = await start({ env: { ERP_URL: '', ORDER_STUCK_AFTER: '100ms', LOCALE: 'pt-BR' } });
     await payMany(fleet, 1);
-    await eventually(() =>
+    await fleet.until(() =>
       expect(fleet.alertsOf('order-stuck')[0].text).toContain('O que fazer: Defina ERP_URL.'),
     );
     await fleet.countReaches('orders', 'queued', 1);
   });
 });
 
-describe.concurrent('a fetch', () => {
+describe('a fetch', () => {
   test('takes no other order for its own when PIED ignores the code, and gives up', async ({ start }) => {
     const fleet = await start({
-      apart: TWO_DISPATCHERS,
       env: { INQUIRY_GRACE: '600ms', ORDER_STUCK_AFTER: '1s' },
     });
     const { pied } = fleet;
@@ -106,10 +108,7 @@ describe.concurrent('a fetch', () => {
     await pied.pay(code);
 
     expect((await fleet.caseOpens('order-stuck', code)).toDo).toContain('PIED has not given the whole order');
-    await eventually(
-      async () =>
-        (await fleet.sql('select from orders where code = $1 and fetch_at is null', code)).length === 1,
-    );
+    await fleet.advance(20 * SECOND);
     expect([pied.calls.filter((call) => call.code === code).length, fleet.erp.ledger]).toEqual([8, []]);
 
     await fleet.caseOpens('filter-ignored', 'code');

@@ -6,8 +6,7 @@ import {
   RESET_AFTER,
   RESET_BEFORE,
 } from '../../sandbox/faults.ts';
-import { eventually } from '../support/eventually.ts';
-import { newCode, TWO_DISPATCHERS, test } from '../support/fixtures.ts';
+import { newCode, test } from '../support/fixtures.ts';
 
 const INSERTED_THEN = {
   'says nothing': LOST_ANSWER,
@@ -26,11 +25,11 @@ async function payUnder(fleet, ...faults) {
 
 const deliverOne = async (fleet) => fleet.orderReaches(await payUnder(fleet), 'delivered');
 
-describe.concurrent('an insert with no known outcome', () => {
+describe('an insert with no known outcome', () => {
   test('is found by asking, whether the ERP says nothing, resets, answers 502 or redirects', async ({
     start,
   }) => {
-    const fleet = await start({ apart: TWO_DISPATCHERS });
+    const fleet = await start();
     for (const fault of Object.values(INSERTED_THEN)) {
       const code = await payUnder(fleet, fault);
       await fleet.orderReaches(code, 'delivered');
@@ -46,7 +45,7 @@ describe.concurrent('an insert with no known outcome', () => {
     for (const fault of Object.values(INSERTED_THEN)) {
       const code = await payUnder(fleet, fault);
       const { requestId } = await fleet.orderReaches(code, 'escalated');
-      const alert = await eventually(
+      const alert = await fleet.until(
         () => fleet.alertsOf('order-escalated').find(({ subject }) => subject === code) ?? false,
       );
       expect(alert.text).toContain(requestId);
@@ -77,7 +76,7 @@ describe.concurrent('an insert with no known outcome', () => {
   test('is not sent again while the lookup lags past the grace period and an older order is found', async ({
     start,
   }) => {
-    const fleet = await start({ apart: TWO_DISPATCHERS });
+    const fleet = await start();
     fleet.erp.entriesOf((await deliverOne(fleet)).code)[0].at = 0;
     fleet.erp.lookupLag = 4000;
     const code = await payUnder(fleet, RESET_AFTER);
@@ -87,7 +86,7 @@ describe.concurrent('an insert with no known outcome', () => {
 
   test("is escalated, not sent again, when the lookup's URL is wrong and all is 404", async ({ start }) => {
     const env = ({ erp }) => ({ ERP_LOOKUP_URL: `${erp.url}/wrong/{code}`, INQUIRY_GRACE: '1s' });
-    const fleet = await start({ apart: TWO_DISPATCHERS, env });
+    const fleet = await start({ env });
     const code = await payUnder(fleet, RESET_AFTER);
     await fleet.orderReaches(code, 'ambiguous');
     await deliverOne(fleet);
@@ -108,7 +107,7 @@ describe.concurrent('an insert with no known outcome', () => {
   });
 });
 
-describe.concurrent('an insert that was not read', () => {
+describe('an insert that was not read', () => {
   test('goes again after 401, 403 and 404, and after 429 only when Retry-After allows', async ({ start }) => {
     const fleet = await start();
     const refusals = [401, 403, 404].map((status) => ({ answer: { status } }));

@@ -2,9 +2,9 @@ import { expect } from 'vitest';
 import { RESET_BEFORE } from '../../sandbox/faults.ts';
 import { PAID } from '../../sandbox/pied/pied.ts';
 import { eventually } from '../support/eventually.ts';
-import { newCode, sharedFleet, test } from '../support/fixtures.ts';
+import { newCode, sharedLiveFleet, test } from '../support/fixtures.ts';
 
-const fleet = await sharedFleet({
+const fleet = await sharedLiveFleet({
   env: { INQUIRY_GRACE: '300ms', PAYMENT_DEADLINE: '10m', PIED_POLL_INTERVAL_SILENT: '100ms' },
 });
 const { pied, erp, cielo, alerts, ctx } = fleet;
@@ -13,14 +13,14 @@ const UNAVAILABLE = { answer: { status: 503 } };
 const failedIn = async (queue) => (await ctx.queues[queue].getFailed()).map(({ name }) => name).sort();
 const listBecomes = (queue, names) => eventually(async () => expect(await failedIn(queue)).toEqual(names));
 
-test('an order that fails 37 times is listed once, and not at all once delivered; a refused one stays until dismissed', async () => {
+test('an order that fails ten times is listed once, and not at all once delivered; a refused one stays until dismissed', async () => {
   const [refused, flaky] = [newCode(), newCode()];
   erp.inserts.plan(refused, { answer: { status: 422, body: 'no such product' } });
   await pied.pay(refused);
   await fleet.orderReaches(refused, 'rejected');
   erp.lookups.always((code) => (code === flaky ? UNAVAILABLE : undefined));
   await pied.pay(flaky);
-  await eventually(async () => (await fleet.sql('select from orders where attempts >= 37')).length === 1);
+  await eventually(() => erp.calls.filter(({ code }) => code === flaky).length >= 10);
   await listBecomes('dispatch', [`order ${refused}`, `order ${flaky}`]);
 
   erp.lookups.always();
@@ -30,8 +30,8 @@ test('an order that fails 37 times is listed once, and not at all once delivered
   await listBecomes('dispatch', []);
 });
 
-test('a failure replaces the one before it without waiting for the sweep', async ({ start }) => {
-  const own = await start({ without: ['scheduler'], env: { PIED_API_TOKEN: '' } });
+test('a failure replaces the one before it without waiting for the sweep', async ({ startLive }) => {
+  const own = await startLive({ without: ['scheduler'], env: { PIED_API_TOKEN: '' } });
   const code = newCode();
   own.erp.inserts.plan(code, { answer: { status: 422 } });
   await own.webhook({ event: 'order.updated', data: own.pied.put(code, PAID) });

@@ -1,9 +1,9 @@
 import { describe, expect } from 'vitest';
 import { eventually } from '../support/eventually.ts';
-import { ago, newCode, sharedFleet, test, times, updated } from '../support/fixtures.ts';
+import { ago, newCode, sharedLiveFleet, test, times, updated } from '../support/fixtures.ts';
 import { buttonOn } from '../support/forms.ts';
 
-const fleet = await sharedFleet({ postgresUrl: null, env: { PIED_POLL_INTERVAL_SILENT: '300ms' } });
+const fleet = await sharedLiveFleet({ postgresUrl: null, env: { PIED_POLL_INTERVAL_SILENT: '300ms' } });
 const { pied, erp, ctx } = fleet;
 const UNAVAILABLE = { answer: { status: 503 } };
 
@@ -111,8 +111,8 @@ describe('the home page and "Poll now"', () => {
     expect((await press()).status).toBe(303);
   });
 
-  test('advise starting a worker only where none runs, and the cards agree', async ({ start }) => {
-    const own = await start({
+  test('advise starting a worker only where none runs, and the cards agree', async ({ startLive }) => {
+    const own = await startLive({
       without: ['dispatch'],
       env: { ORDER_STUCK_AFTER: '300ms', FLEET_STALLED_AFTER: '' },
     });

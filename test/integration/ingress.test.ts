@@ -3,7 +3,6 @@ import { connect } from 'node:net';
 import { expect } from 'vitest';
 import { thin } from '../../sandbox/pied/orders.ts';
 import { PAID } from '../../sandbox/pied/pied.ts';
-import { eventually } from '../support/eventually.ts';
 import { newCode, sharedFleet, test, times, updated } from '../support/fixtures.ts';
 
 const fleet = await sharedFleet({ env: { PIED_WEBHOOK_SECRET: 'sandbox, next-secret' } });
@@ -112,7 +111,7 @@ test('events that no worker takes open a case, which closes when one does', asyn
   await idle.pied.save(newCode());
   await idle.caseOpens('inbox-stuck');
   await idle.runRoles(['upsert']);
-  await eventually(() =>
+  await idle.until(() =>
     expect(idle.alertsOf('inbox-stuck').map(({ status }) => status)).toEqual(['open', 'closed']),
   );
 });
@@ -122,7 +121,7 @@ test('a case that closed by itself opens again when the same old event waits aga
   await idle.pied.save(newCode());
   const first = await idle.caseOpens('inbox-stuck');
   await idle.sql("update inbox set state = 'done'");
-  await eventually(async () => (await idle.openCases()).length === 0);
+  await idle.until(async () => (await idle.openCases()).length === 0);
   await idle.sql("update inbox set state = 'pending'");
   expect((await idle.caseOpens('inbox-stuck')).id).not.toBe(first.id);
 });
@@ -147,6 +146,6 @@ test('senders that stop halfway hold up no ordinary webhook and are cut off, and
   await Promise.all([hungUp.end(), ...halfway].map((socket) => once(socket, 'close')));
 
   await own.caseOpens('webhook-refused');
-  await eventually(() => expect(own.logs().match(/refused a webhook/g)).toHaveLength(9));
+  await own.until(() => expect(own.logs().match(/refused a webhook/g)).toHaveLength(9));
   expect(await own.sql("select from inbox where source = 'webhook'")).toHaveLength(1);
 });

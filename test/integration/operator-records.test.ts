@@ -1,10 +1,8 @@
 import { describe, expect } from 'vitest';
 import { RESET_BEFORE } from '../../sandbox/faults.ts';
 import { PAID } from '../../sandbox/pied/pied.ts';
-import { readFlow } from '../../src/calls/breaker-store.ts';
 import { taxId } from '../../src/platform/tax-id.ts';
 import { DAY } from '../../src/platform/time.ts';
-import { eventually } from '../support/eventually.ts';
 import { ago, newCode, sharedFleet, test, times, updated } from '../support/fixtures.ts';
 
 const fleet = await sharedFleet({ env: { PAYMENT_DEADLINE: '30m' } });
@@ -24,7 +22,7 @@ async function refused(count, wordsOf) {
   for (const code of codes) erp.inserts.plan(code, { answer: { status: 422, body: wordsOf(code) } });
   // Whole, since PIED is asked about thin ones one at a time.
   await Promise.all(codes.map((code) => fleet.webhook(updated(pied.put(code, PAID)))));
-  await eventually(async () => {
+  await fleet.until(async () => {
     const open = await fleet.sql(
       "select subject from cases where kind = 'order-rejected' and status = 'open'",
     );
@@ -131,8 +129,10 @@ describe('the audit', () => {
     ]);
   });
 
-  test('holds the command line, pages by time, filters, and exports a formula as text', async ({ start }) => {
-    const own = await start();
+  test('holds the command line, pages by time, filters, and exports a formula as text', async ({
+    startLive,
+  }) => {
+    const own = await startLive();
     await own.post('/v1/payments/hold', { reason: '=HYPERLINK("x")' });
     await own.post('/v1/payments/release', {});
     await own.vigia('poll', '--since', '2026-01-01');
@@ -176,7 +176,7 @@ describe("an order's page", () => {
     const code = newCode();
     own.erp.inserts.plan(code, { answer: { status: 429, headers: { 'retry-after': '60' } } });
     await own.pied.pay(code);
-    await eventually(async () => (await readFlow(own.ctx.db, 'inserts', new Date())) === 'paused');
+    await own.until(() => own.insertsOf(code).length === 1);
     await own.orderReaches(code, 'queued');
     expect(await textOf(`/orders/${code}`, own)).toContain(
       'queue for the ERP. Sending is paused for a moment',
@@ -200,7 +200,7 @@ describe("an order's page", () => {
 
     own.pied.fetches.always();
     await own.post('/v1/poll');
-    await eventually(async () => expect((await own.order(code)).gate.why).toBe('before-floor'));
+    await own.until(async () => expect((await own.order(code)).gate.why).toBe('before-floor'));
     expect(await textOf(`/orders/${code}`, own)).not.toMatch(/when it was created|HTTP 500/);
   });
 
@@ -223,7 +223,7 @@ test("a payment's page folds repeated inquiries, and shows its stock", async () 
     { sku: 'FRETE', quantity: 1 },
   ];
   const { id } = await fleet.pay('approved', { items });
-  await eventually(async () => expect(await textOf(`/payments/${id}`)).toMatch(/Asked: no answer \(\d+×\)/));
+  await fleet.until(async () => expect(await textOf(`/payments/${id}`)).toMatch(/Asked: no answer \(\d+×\)/));
   expect(await textOf(`/payments/${id}`)).toMatch(/MOD-550 3 Reserved 7.*/);
   expect(await textOf(`/payments/${id}`)).toMatch(/FRETE 1 Not tracked/);
   await fleet.post(`/v1/payments/${id}/cancel`);

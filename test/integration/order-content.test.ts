@@ -3,7 +3,7 @@ import { describe, expect } from 'vitest';
 import { product, selling } from '../../sandbox/pied/orders.ts';
 import { PAID } from '../../sandbox/pied/pied.ts';
 import { taxId } from '../../src/platform/tax-id.ts';
-import { eventually } from '../support/eventually.ts';
+import { SECOND } from '../../src/platform/time.ts';
 import { ago, newCode, sharedFleet, test, times, updated } from '../support/fixtures.ts';
 
 const fleet = await sharedFleet({
@@ -24,7 +24,7 @@ async function delivered(fields) {
 /** As a poll would bring it. */
 const showInFull = (code, fields) => fleet.webhook(updated(pied.put(code, fields)));
 
-describe.concurrent('after delivery', () => {
+describe('after delivery', () => {
   const freightTo = (patio, CEP = '13000-000') => ({
     freight: { type: 'CIF', price: 250.5, address: { patio, number: '100', CEP } },
   });
@@ -63,7 +63,7 @@ describe.concurrent('after delivery', () => {
     await pied.save(code, { finalValue: 5 });
     await fleet.caseOpens('order-changed', code);
     await pied.save(code, { finalValue: 6 });
-    await eventually(async () =>
+    await fleet.until(async () =>
       expect(await fleet.openCases(code)).toMatchObject([
         { happened: expect.stringContaining('was R$10,900.50; is now R$6.00') },
       ]),
@@ -107,11 +107,11 @@ describe.concurrent('after delivery', () => {
   });
 });
 
-describe.concurrent('a paid order', () => {
+describe('a paid order', () => {
   test('whose status says that it is cancelled is not sent, until that is undone', async () => {
     const code = newCode();
     await pied.pay(code, { dealStatus: 'negocio  perdido' });
-    await eventually(async () => (await fleet.order(code)).gate?.why === 'removed');
+    await fleet.until(async () => (await fleet.order(code)).gate?.why === 'removed');
     await fleet.drain();
     expect(erp.entriesOf(code)).toEqual([]);
     await pied.save(code, { dealStatus: 'Pedido' });
@@ -153,7 +153,7 @@ describe.concurrent('a paid order', () => {
   });
 });
 
-describe.concurrent('an order known only by webhook, when enqueued,', () => {
+describe('an order known only by webhook, when enqueued,', () => {
   async function known(fields) {
     const code = newCode();
     await pied.save(code, fields);
@@ -174,7 +174,7 @@ describe.concurrent('an order known only by webhook, when enqueued,', () => {
     const code = await known();
     await fleet.post(`/v1/orders/${code}/dismiss`);
     await pied.pay(code);
-    await eventually(async () => (await fleet.order(code)).paid);
+    await fleet.until(async () => (await fleet.order(code)).paid);
     await fleet.post(`/v1/orders/${code}/enqueue`);
     expect((await bodyOf(code)).items[0].sku).toBe('MOD-550');
   });
@@ -198,10 +198,8 @@ describe.concurrent('an order known only by webhook, when enqueued,', () => {
     await own.pied.save(code, { lastUpdate: ago(30 * 86_400_000) });
     await own.orderReaches(code, 'captured');
     await own.post(`/v1/orders/${code}/enqueue`);
-    await eventually(
-      async () =>
-        (await own.sql('select from orders where fetch_attempts > 0 and fetch_at is null')).length === 1,
-    );
+    await own.until(() => own.pied.calls.filter((call) => call.code === code).length === 8);
+    await own.advance(5 * SECOND);
     await own.drain();
     expect(own.erp.ledger).toEqual([]);
     await own.post(`/v1/orders/${code}/enqueue`);
@@ -218,7 +216,7 @@ describe.concurrent('an order known only by webhook, when enqueued,', () => {
   });
 });
 
-describe.concurrent('with no token, a product that is swapped for another', () => {
+describe('with no token, a product that is swapped for another', () => {
   async function paidFor(start, ...faults) {
     const own = await start({ env: { PIED_API_TOKEN: '' } });
     const code = newCode();
@@ -237,7 +235,7 @@ describe.concurrent('with no token, a product that is swapped for another', () =
     );
     await own.orderReaches(code, 'rejected');
     await show('Painel Y');
-    await eventually(() => own.insertsOf(code).length === 2);
+    await own.until(() => own.insertsOf(code).length === 2);
     await own.drain();
     expect([(await own.order(code)).state, own.insertsOf(code).length]).toEqual(['rejected', 2]);
     await own.post(`/v1/orders/${code}/enqueue`);
@@ -255,7 +253,7 @@ describe.concurrent('with no token, a product that is swapped for another', () =
   });
 });
 
-describe.concurrent('a webhook', () => {
+describe('a webhook', () => {
   const send = (to, body, headers) =>
     to.request('POST', '/webhooks/pied', {
       body,

@@ -11,7 +11,7 @@ async function bodyFor(fields, code = newCode()) {
   return erp.entriesOf(code)[0].body;
 }
 
-describe.concurrent('stray white space', () => {
+describe('stray white space', () => {
   test('in texts and product codes reaches no ERP', async () => {
     const { customer, items } = await bodyFor({
       invoice: { razaoSocial: 'Cliente\tExemplo\r\n Ltda', address: { city: '\u200bSão\u00a0Paulo\u0085' } },
@@ -29,7 +29,7 @@ describe.concurrent('stray white space', () => {
   });
 });
 
-describe.concurrent('a tax number that identifies nobody', () => {
+describe('a tax number that identifies nobody', () => {
   test.for([
     { cpf: '111.111.111-11' },
     { cpf: 9_999_999_999 },
@@ -60,7 +60,7 @@ describe.concurrent('a tax number that identifies nobody', () => {
   });
 });
 
-describe.concurrent('with no setting', () => {
+describe('with no setting', () => {
   test.for([
     { dealStatus: 'Cancelado' },
     { dealStatus: ' CANCELADA ' },

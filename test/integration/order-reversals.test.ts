@@ -2,7 +2,6 @@ import { describe, expect, test } from 'vitest';
 import { UNKNOWN_SKU } from '../../sandbox/erp.ts';
 import { RESET_BEFORE } from '../../sandbox/faults.ts';
 import { product } from '../../sandbox/pied/orders.ts';
-import { eventually } from '../support/eventually.ts';
 import { newCode, sharedFleet, times, updated } from '../support/fixtures.ts';
 import { buttonOn } from '../support/forms.ts';
 
@@ -15,7 +14,7 @@ const press = async (code, action, fields) =>
 
 async function reverse(code, fields) {
   await fleet.webhook(updated(pied.put(code, fields)));
-  await eventually(async () => !(await fleet.order(code)).gate.due);
+  await fleet.until(async () => !(await fleet.order(code)).gate.due);
 }
 
 async function refused() {
@@ -25,7 +24,7 @@ async function refused() {
   return code;
 }
 
-describe.concurrent.for([
+describe.for([
   ['unpaid', { payment: { type: 'pix', status: 'refunded' } }, /no longer paid/i],
   ['removed', { removed: true }, /removed or cancelled/i],
 ])('an order that PIED has since shown as %s', ([reversal, fields, words]) => {
@@ -52,7 +51,7 @@ describe.concurrent.for([
     await fleet.caseOpens('order-stranded', code);
     await fleet.post(`/v1/orders/${code}/dismiss`);
     await fleet.webhook(updated(pied.put(code, fields)));
-    await eventually(async () => (await fleet.order(code)).gate.why === reversal);
+    await fleet.until(async () => (await fleet.order(code)).gate.why === reversal);
     const [, label] = /<label[^>]*><input[^>]*name="confirmed"[^>]*>(.*?)<\/label>/.exec(
       await textOf(`/console/orders/${code}`),
     );
@@ -72,12 +71,12 @@ describe.concurrent.for([
   test('is resent from the console only with that confirmation', async () => {
     const code = newCode();
     await pied.pay(code);
-    await eventually(async () => Boolean((await fleet.order(code)).readBackAt));
+    await fleet.until(async () => Boolean((await fleet.order(code)).readBackAt));
     await reverse(code, fields);
     erp.entriesOf(code).pop();
     expect((await press(code, 'resend')).status).toBe(409);
     await press(code, 'resend', { confirmed: 'on' });
-    await eventually(() => fleet.insertsOf(code).length === 2);
+    await fleet.until(() => fleet.insertsOf(code).length === 2);
   });
 
   test("is not sent by the console's action on many orders", async () => {

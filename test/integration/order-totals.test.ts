@@ -1,7 +1,7 @@
 import { describe, expect } from 'vitest';
 import { RESET_BEFORE } from '../../sandbox/faults.ts';
 import { product } from '../../sandbox/pied/orders.ts';
-import { eventually, latch } from '../support/eventually.ts';
+import { latch } from '../support/eventually.ts';
 import { newCode, sharedFleet, test, updated } from '../support/fixtures.ts';
 
 const fleet = await sharedFleet({ env: { ORDER_STUCK_AFTER: '10m' } });
@@ -16,7 +16,7 @@ async function paid(fields, code = newCode()) {
   return code;
 }
 
-describe.concurrent('a total that the items do not explain', () => {
+describe('a total that the items do not explain', () => {
   test.for([
     [{ finalValue: 102_435 }, 'R$102,435.00'],
     [{ finalValue: 0 }, 'R$0.00'],
@@ -79,9 +79,9 @@ describe.concurrent('a total that the items do not explain', () => {
     await own.post('/v1/dispatch/hold');
     await own.post(`/v1/orders/${code}/enqueue`);
     await own.pied.pay(code, { finalValue: 102_435 });
-    await eventually(async () => (await own.order(code)).totalCents === 10_243_500);
+    await own.until(async () => (await own.order(code)).totalCents === 10_243_500);
     await own.post('/v1/dispatch/release');
-    await eventually(async () => (await own.caseOpens('order-stuck', code)).happened.includes('102,435.00'));
+    await own.until(async () => (await own.caseOpens('order-stuck', code)).happened.includes('102,435.00'));
     await own.drain();
     expect(own.insertsOf(code)).toEqual([]);
   });
@@ -96,7 +96,7 @@ describe.concurrent('a total that the items do not explain', () => {
   });
 });
 
-describe.concurrent("where the ERP holds another sale under the order's code", () => {
+describe("where the ERP holds another sale under the order's code", () => {
   test.for([
     [{ totalCents: 50_000 }, /R\$500\.00.*R\$10,900\.50/],
     [{ totalCents: TOTAL, cancelled: true }, /cancelled/],
@@ -182,7 +182,7 @@ describe.concurrent("where the ERP holds another sale under the order's code", (
     await pied.save(code, { finalValue: 11_000 });
     await fleet.caseOpens('order-changed', code);
     changed.open();
-    await eventually(async () => Boolean((await fleet.order(code)).readBackAt));
+    await fleet.until(async () => Boolean((await fleet.order(code)).readBackAt));
     expect(await fleet.openCases(code)).toMatchObject([{ kind: 'order-changed' }]);
   });
 
@@ -190,7 +190,7 @@ describe.concurrent("where the ERP holds another sale under the order's code", (
     const code = newCode();
     erp.typeIn(code, sale);
     await paid({}, code);
-    await eventually(async () => Boolean((await fleet.order(code)).readBackAt));
+    await fleet.until(async () => Boolean((await fleet.order(code)).readBackAt));
     expect([fleet.insertsOf(code), await fleet.openCases(code)]).toEqual([[], []]);
   });
 });

@@ -2,27 +2,25 @@ import { describe, expect } from 'vitest';
 import { UNKNOWN_SKU } from '../../sandbox/erp.ts';
 import { costing, product, selling, thin } from '../../sandbox/pied/orders.ts';
 import { PAID } from '../../sandbox/pied/pied.ts';
-import { reviewOrders } from '../../src/orders/overdue.ts';
-import { findOrder } from '../../src/orders/queries.ts';
-import { DAY, plus } from '../../src/platform/time.ts';
+import { DAY, SECOND } from '../../src/platform/time.ts';
 import { eventually, latch } from '../support/eventually.ts';
-import { ago, newCode, sharedFleet, TWO_DISPATCHERS, test, times, updated } from '../support/fixtures.ts';
+import { newCode, sharedFleet, test, times, updated } from '../support/fixtures.ts';
 
 const fleet = await sharedFleet({
-  apart: TWO_DISPATCHERS,
-  env: { PIED_GATE_PRIMEIRA_CAPTURA_DESDE: ago(30 * DAY) },
+  env: { PIED_GATE_PRIMEIRA_CAPTURA_DESDE: new Date(Date.now() - 30 * DAY).toISOString() },
 });
-const { pied, erp } = fleet;
+await fleet.runRoles(['dispatch']);
+const { pied, erp, ago } = fleet;
 const REFUSED = selling(product(UNKNOWN_SKU, 'Inversor', 1, 3900));
 
-async function expectDeliveredOnce(code) {
-  const order = await fleet.orderReaches(code, 'delivered');
-  await fleet.drain();
-  expect(erp.entriesOf(code)).toHaveLength(1);
+async function expectDeliveredOnce(code, on = fleet) {
+  const order = await on.orderReaches(code, 'delivered');
+  await on.drain();
+  expect(on.erp.entriesOf(code)).toHaveLength(1);
   return order;
 }
 
-describe.concurrent('with two dispatch processes', () => {
+describe('with two dispatch workers', () => {
   test('a paid order is fetched in full and reaches the ERP under the contract', async () => {
     const code = newCode();
     await pied.save(code);
@@ -83,7 +81,7 @@ describe.concurrent('with two dispatch processes', () => {
       for (const claimed of ['pending', 'received']) {
         await fleet.webhook(updated(thin({ ...truth, payment: { type: 'pix', status: claimed } })));
       }
-      await eventually(() => pied.calls.some((call) => call.code === code));
+      await fleet.until(() => pied.calls.some((call) => call.code === code));
       await fleet.drain();
       await fleet.orderReaches(code, state);
       expect(erp.entriesOf(code)).toHaveLength(copies);
@@ -124,11 +122,7 @@ describe.concurrent('with two dispatch processes', () => {
     pied.fetches.plan(code, { after: answer.opened });
     await fleet.webhook(updated({ ...thin(pied.put(code, PAID)), orderCreated: undefined }));
     await fleet.orderReaches(code, 'captured');
-    const { fetchAt } = await findOrder(fleet.ctx.db, code);
-    await reviewOrders({
-      ...fleet.ctx,
-      now: () => plus(fetchAt, fleet.ctx.settings.timings.inserts.grace / 2),
-    });
+    await fleet.advance(1.5 * SECOND);
     expect(await fleet.openCases(code)).toEqual([]);
     answer.open();
     await expectDeliveredOnce(code);
@@ -140,7 +134,7 @@ describe.concurrent('with two dispatch processes', () => {
     await pied.pay(code);
     await fleet.orderReaches(code, 'rejected');
     await pied.save(code, { payment: { type: 'pix', status: 'refunded' } });
-    await eventually(async () => !(await fleet.order(code)).paid);
+    await fleet.until(async () => !(await fleet.order(code)).paid);
     expect((await fleet.post(`/v1/orders/${code}/enqueue`)).json).toMatchObject({
       state: 'captured',
       gate: { why: 'unpaid' },
@@ -198,40 +192,6 @@ describe.concurrent('with two dispatch processes', () => {
     expect(erp.entriesOf(code)[0].body.items.map(({ sku }) => sku)).toEqual(
       times(500, (line) => `SKU-${line}`),
     );
-  });
-
-  test('a numeric code is dispatched twice, past its retained job, once PIED corrects a refused order', async () => {
-    const code = newCode();
-    await pied.pay(code, { ...REFUSED, code: Number(code) });
-    await fleet.caseOpens('order-rejected', code);
-    await pied.save(code, selling(product('INV-5K', 'Inversor', 1, 3900)));
-    await expectDeliveredOnce(code);
-    await eventually(() => {
-      const alerts = fleet.alertsOf('order-rejected').filter(({ subject }) => subject === code);
-      expect(alerts.map(({ status }) => status)).toEqual(['open', 'closed']);
-    });
-  });
-
-  test('a refused order is under Failed in Bull Board, and Retry there sends nothing', async () => {
-    const code = newCode();
-    const failedJob = async () => {
-      const { queues } = await fleet.get(
-        '/queues/api/queues?activeQueue=dispatch&status=failed&jobsPerPage=100',
-      );
-      return (
-        queues.find(({ name }) => name === 'dispatch').jobs.find(({ name }) => name === `order ${code}`) ??
-        false
-      );
-    };
-    await pied.pay(code, REFUSED);
-    const job = await eventually(failedJob);
-    expect(job.failedReason).toBe(
-      `Order ${code} was rejected: HTTP 422 Produto DESCONTINUADO não cadastrado`,
-    );
-
-    expect((await fleet.request('PUT', `/queues/api/queues/dispatch/${job.id}/retry`)).status).toBe(204);
-    await eventually(async () => (await failedJob()).finishedOn > job.finishedOn);
-    expect(fleet.insertsOf(code)).toHaveLength(1);
   });
 
   test('a ten-day-old order, never seen unpaid, that is paid today opens a case, and an operator sends it', async () => {
@@ -333,5 +293,47 @@ test('lists are newest first, and their pages meet without gap or overlap', asyn
   expect((await fleet.request('GET', '/v1/orders?limit=501')).json).toMatchObject({
     status: 400,
     errors: [{ field: 'limit' }],
+  });
+});
+
+describe('with BullMQ', () => {
+  test('a numeric code is dispatched twice, past its retained job, once PIED corrects a refused order', async ({
+    startLive,
+  }) => {
+    const live = await startLive();
+    const code = newCode();
+    await live.pied.pay(code, { ...REFUSED, code: Number(code) });
+    await live.caseOpens('order-rejected', code);
+    await live.pied.save(code, selling(product('INV-5K', 'Inversor', 1, 3900)));
+    await expectDeliveredOnce(code, live);
+    await eventually(() => {
+      const alerts = live.alertsOf('order-rejected').filter(({ subject }) => subject === code);
+      expect(alerts.map(({ status }) => status)).toEqual(['open', 'closed']);
+    });
+  });
+
+  test('a refused order is under Failed in Bull Board, and Retry there sends nothing', async ({
+    startLive,
+  }) => {
+    const live = await startLive();
+    const code = newCode();
+    const failedJob = async () => {
+      const { queues } = await live.get(
+        '/queues/api/queues?activeQueue=dispatch&status=failed&jobsPerPage=100',
+      );
+      return (
+        queues.find(({ name }) => name === 'dispatch').jobs.find(({ name }) => name === `order ${code}`) ??
+        false
+      );
+    };
+    await live.pied.pay(code, REFUSED);
+    const job = await eventually(failedJob);
+    expect(job.failedReason).toBe(
+      `Order ${code} was rejected: HTTP 422 Produto DESCONTINUADO não cadastrado`,
+    );
+
+    expect((await live.request('PUT', `/queues/api/queues/dispatch/${job.id}/retry`)).status).toBe(204);
+    await eventually(async () => (await failedJob()).finishedOn > job.finishedOn);
+    expect(live.insertsOf(code)).toHaveLength(1);
   });
 });

@@ -2,20 +2,19 @@ import { Webhook } from 'standardwebhooks';
 import { describe, expect } from 'vitest';
 import { RESET_AFTER } from '../../sandbox/faults.ts';
 import { paymentBody } from '../support/client.ts';
-import { eventually } from '../support/eventually.ts';
-import { newCode, pathOf, sharedFleet, TWO_PAYMENT_WORKERS, test, times } from '../support/fixtures.ts';
+import { newCode, pathOf, sharedFleet, test, times } from '../support/fixtures.ts';
 import { customerOf } from '../support/ledgers.ts';
 
 const fleet = await sharedFleet({
-  apart: TWO_PAYMENT_WORKERS,
   env: { PAYMENT_DEADLINE: '5m', CIELO_TIMEOUT: '10s' },
 });
+await fleet.runRoles(['payments']);
 const { cielo } = fleet;
 const saleStatusesOf = (answers) => answers.map(({ status }) => status).sort((a, b) => a - b);
 const saleOf = ({ requestId }) =>
   cielo.calls.find(({ kind, key }) => kind === 'sale' && key === requestId).body;
 
-describe.concurrent('with two payment workers', () => {
+describe('with two payment workers', () => {
   test('a payment is accepted, charged once and confirmed, takes its stock, and leaves no token behind', async () => {
     const [sku, token] = [newCode(), `token-${newCode()}`];
     await fleet.stock(sku, 5);
@@ -172,7 +171,7 @@ describe.concurrent('with two payment workers', () => {
     cielo.saleFaults.plan(purchaseId + 'x', RESET_AFTER);
     const { id } = await fleet.pay(purchaseId + 'x', { purchaseId });
     const events = () => fleet.shop.received.filter(({ json }) => json.data.id === id);
-    await eventually(() => events().length === 2);
+    await fleet.until(() => events().length === 2);
 
     const verified = events().map(({ body, headers }) =>
       new Webhook(fleet.env.SHOP_WEBHOOK_SECRET).verify(body, headers),
@@ -184,7 +183,7 @@ describe.concurrent('with two payment workers', () => {
   });
 });
 
-describe.concurrent('by its settings', () => {
+describe('by its settings', () => {
   test('the customer is told in Portuguese', async ({ start }) => {
     const { pay } = await start({ env: { LOCALE: 'pt-BR' } });
     expect((await pay('approved')).message).toMatch(/confirmando.*30 minutos.*não pague novamente/);

@@ -1,10 +1,9 @@
 import { describe, expect } from 'vitest';
-import { eventually } from '../support/eventually.ts';
 import { test } from '../support/fixtures.ts';
 
 const writesOf = ({ cielo }) => cielo.calls.filter(({ kind }) => kind !== 'query').map(({ kind }) => kind);
 
-describe.concurrent('a hold of payments', () => {
+describe('a hold of payments', () => {
   test('keeps sales waiting under one case, and they go on its release', async ({ start }) => {
     const fleet = await start({ env: { PAYMENT_DEADLINE: '10m' } });
     await Promise.all([fleet.post('/v1/payments/hold'), fleet.post('/v1/payments/hold')]);
@@ -61,6 +60,6 @@ describe.concurrent('a hold of payments', () => {
     expect(writesOf(fleet)).toEqual(['sale', 'sale', 'void']);
 
     await fleet.post('/v1/payments/release');
-    await eventually(() => expect(fleet.cielo.standing()).toEqual([]));
+    await fleet.until(() => expect(fleet.cielo.standing()).toEqual([]));
   });
 });

@@ -1,22 +1,21 @@
 import { describe, expect } from 'vitest';
 import { MAINTENANCE_PAGE, RESET_AFTER, RESET_BEFORE } from '../../sandbox/faults.ts';
-import { eventually, latch } from '../support/eventually.ts';
-import { newCode, pathOf, sharedFleet, TWO_PAYMENT_WORKERS, test } from '../support/fixtures.ts';
+import { latch } from '../support/eventually.ts';
+import { newCode, pathOf, sharedFleet, test } from '../support/fixtures.ts';
 
 const env = {
   PAYMENT_DEADLINE: '14s',
   CIELO_TIMEOUT: '3s',
-  CIELO_QUERY_RATE_LIMIT: '500',
   REFUND_DEADLINE: '4s',
 };
-const fleet = await sharedFleet({ apart: TWO_PAYMENT_WORKERS, env });
+const fleet = await sharedFleet({ env });
+await fleet.runRoles(['payments']);
 const { cielo } = fleet;
-cielo.queryLimit = 500;
 
 const callsAbout = ({ requestId }, kind) =>
   cielo.calls.filter((call) => call.kind === kind && call.key === requestId);
 const saleStatusesOf = ({ requestId }) => cielo.salesOf(requestId).map(({ status }) => status);
-const askedTimes = (payment, count) => eventually(() => callsAbout(payment, 'query').length >= count);
+const askedTimes = (payment, count) => fleet.until(() => callsAbout(payment, 'query').length >= count);
 const chargeTurnsUp = ({ requestId }) => cielo.add({ merchantOrderId: requestId, amount: 129_900 });
 
 const queryFaults = new Map();
@@ -33,7 +32,7 @@ async function payUnder(fault, { queries, ...fields } = {}) {
   return { ...payment, sku };
 }
 
-describe.concurrent('with two payment workers, an unknown outcome', () => {
+describe('with two payment workers, an unknown outcome', () => {
   test('that stays at status 0 is escalated on time, and refunded when the charge shows', async () => {
     const sku = newCode();
     await fleet.stock(sku, 1);
@@ -130,9 +129,8 @@ describe.concurrent('with two payment workers, an unknown outcome', () => {
     ['BP 900 in a 400', { status: 400, body: { ReturnCode: 'BP 900', ReturnMessage: 'Falha' } }],
   ])('after %s is sent once, though its job runs again', async ([, answer]) => {
     const payment = await payUnder({ answer, takesEffect: true });
-    await eventually(() => callsAbout(payment, 'sale').length === 1);
-    const job = await fleet.ctx.queues.authorize.add('again', { id: payment.id });
-    await eventually(() => job.isCompleted());
+    await fleet.until(() => callsAbout(payment, 'sale').length === 1);
+    await fleet.runJob('authorize', { id: payment.id });
     expect(pathOf(await fleet.paymentReaches(payment, 'confirmed'))).toContain('ambiguous');
     expect(callsAbout(payment, 'sale')).toHaveLength(1);
   });
@@ -140,9 +138,8 @@ describe.concurrent('with two payment workers, an unknown outcome', () => {
   test('is not asked about while its call is still finishing', async () => {
     const answer = latch();
     const payment = await payUnder({ after: answer.opened });
-    await eventually(() => saleStatusesOf(payment).length === 1);
-    const job = await fleet.ctx.queues['cielo-inquire'].add('early', { id: payment.id });
-    await eventually(() => job.isCompleted());
+    await fleet.until(() => saleStatusesOf(payment).length === 1);
+    await fleet.runJob('cielo-inquire', { id: payment.id });
     answer.open();
     expect(pathOf(await fleet.paymentReaches(payment, 'confirmed'))).toEqual([
       'pending',
@@ -163,7 +160,7 @@ describe.concurrent('with two payment workers, an unknown outcome', () => {
   });
 });
 
-describe.concurrent('with two payment workers, a refund', () => {
+describe('with two payment workers, a refund', () => {
   async function refundUnder(...voidFaults) {
     const payment = await fleet.paymentReaches(await fleet.pay('approved'), 'confirmed');
     cielo.voidFaults.plan(payment.requestId, ...voidFaults);
@@ -185,7 +182,7 @@ describe.concurrent('with two payment workers, a refund', () => {
       expect((await fleet.submit('approved', { purchaseId: payment.purchaseId })).status).toBe(409);
       repeat.open();
       await fleet.paymentReaches(payment, 'refunded');
-      await eventually(() => fleet.alertsOf('refund-overdue').some(({ text }) => text.includes(payment.id)));
+      await fleet.until(() => fleet.alertsOf('refund-overdue').some(({ text }) => text.includes(payment.id)));
       const [first, second] = callsAbout(payment, 'void');
       expect([second.at - first.at >= 5000, saleStatusesOf(payment)]).toEqual([true, [10]]);
     },
@@ -207,7 +204,7 @@ describe.concurrent('with two payment workers, a refund', () => {
       answer: { status: 200, body: { Payment: { PaymentId, Status: 2 } } },
     });
     await fleet.post(`/v1/payments/${payment.id}/refund`);
-    await eventually(async () =>
+    await fleet.until(async () =>
       (await fleet.payment(payment)).history.some(({ detail }) => detail?.includes('309')),
     );
     queryFaults.delete(payment.requestId);
@@ -251,12 +248,12 @@ describe.concurrent('with two payment workers, a refund', () => {
     const extra = cielo.add({
       ...sale,
       status: second,
-      approvedAt: Date.now() + approvedIn,
-      visibleAt: Date.now() + hiddenFor,
+      approvedAt: fleet.clock.time() + approvedIn,
+      visibleAt: fleet.clock.time() + hiddenFor,
     });
     if (failing) cielo.queryFaults.plan(payment.requestId, {}, {}, { answer: { status: 500 } });
     queryFaults.delete(payment.requestId);
-    await eventually(() => expect(extra.status).toBe(10));
+    await fleet.until(() => expect(extra.status).toBe(10));
   });
 
   test('of a payment that an operator confirmed, and that opens a case for having no sale, can be cancelled', async () => {
@@ -280,7 +277,7 @@ test('a second sale under one request id is refunded while the first stays confi
   cielo.listName = 'Payment';
   const { duplicates } = (await fleet.get('/v1/status')).payments;
   const payment = await fleet.pay('charged-twice');
-  await eventually(() => expect(new Set(saleStatusesOf(payment))).toEqual(new Set([2, 10])));
+  await fleet.until(() => expect(new Set(saleStatusesOf(payment))).toEqual(new Set([2, 10])));
   expect(pathOf(await fleet.payment(payment)).at(-1)).toBe('confirmed');
   expect((await fleet.get('/v1/status')).payments).toMatchObject({
     duplicates: duplicates + 1,

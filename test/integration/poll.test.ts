@@ -11,11 +11,11 @@ const totalOrders = async (fleet) => (await fleet.get('/v1/orders')).total;
 async function pollToEnd(fleet) {
   const before = await cursorOf(fleet);
   expect((await fleet.request('POST', '/v1/poll')).status).toBe(202);
-  await eventually(async () => (await cursorOf(fleet)) !== before);
+  await fleet.until(async () => (await cursorOf(fleet)) !== before);
   await fleet.drain();
 }
 
-describe.concurrent('a poll', () => {
+describe('a poll', () => {
   test('misses no order when rows move under it, in any sort order and either envelope', async ({
     start,
   }) => {
@@ -30,7 +30,7 @@ describe.concurrent('a poll', () => {
       Object.assign(pied.readings, { sort, envelope, dateFilter: 'exclusive' });
       pied.orders.clear();
       const codes = times(120, newCode);
-      for (const [index, code] of codes.entries()) pied.put(code, { lastUpdate: ago(9000 - index) });
+      for (const [index, code] of codes.entries()) pied.put(code, { lastUpdate: fleet.ago(9000 - index) });
       let moved = false;
       pied.pages.always((page) => {
         if (page !== '2' || moved) return;
@@ -63,7 +63,7 @@ describe.concurrent('a poll', () => {
       const cursor = await cursorOf(fleet);
       pied.pages.always((page) => (page === '2' ? fault : undefined));
       await fleet.post('/v1/poll');
-      await eventually(() => expect(fleet.alertsOf('poll-failing')[0].text).toContain(cause));
+      await fleet.until(() => expect(fleet.alertsOf('poll-failing')[0].text).toContain(cause));
       expect(await cursorOf(fleet)).toBe(cursor);
 
       pied.pages.always();
@@ -107,7 +107,7 @@ describe.concurrent('a poll', () => {
     for (const code of times(150, newCode)) pied.put(code);
     pied.pages.always({ before: 1800 });
     await fleet.post('/v1/poll');
-    await eventually(
+    await fleet.until(
       async () =>
         (await fleet.sql("select from polls where due_at > now() + interval '50 minutes'")).length === 1,
     );
@@ -125,7 +125,7 @@ describe.concurrent('a poll', () => {
     start,
   }) => {
     const fleet = await start({ without: ['pied'], env: { PIED_GATE_PRIMEIRA_CAPTURA_DESDE: '' } });
-    await eventually(async () => (await fleet.sql('select from polls')).length === 1);
+    await fleet.until(async () => (await fleet.sql('select from polls')).length === 1);
     const { code } = fleet.pied.put(newCode(), PAID);
     await fleet.runRoles(['pied']);
     expect((await fleet.caseOpens('order-stranded')).subject).toBe(code);
@@ -142,8 +142,8 @@ describe.concurrent('a poll', () => {
     expect((await orderReaches(pied.put(newCode(), PAID).code, 'delivered')).paid).toBe(true);
   });
 
-  test('follows any spooling, for what Redis may have lost', async ({ start }) => {
-    const fleet = await start({ postgresUrl: null, without: ['normalize'] });
+  test('follows any spooling, for what Redis may have lost', async ({ startLive }) => {
+    const fleet = await startLive({ postgresUrl: null, without: ['normalize'] });
     const code = newCode();
     await fleet.postgres.stop();
     expect(await fleet.pied.pay(code)).toBe(200);
@@ -154,9 +154,9 @@ describe.concurrent('a poll', () => {
   });
 });
 
-describe.concurrent('vigia poll', () => {
-  test('backfills with no worker, shows its progress, and leaves the cursor alone', async ({ start }) => {
-    const fleet = await start({ without: ['pied', 'scheduler'] });
+describe('vigia poll', () => {
+  test('backfills with no worker, shows its progress, and leaves the cursor alone', async ({ startLive }) => {
+    const fleet = await startLive({ without: ['pied', 'scheduler'] });
     for (const code of times(120, newCode)) fleet.pied.put(code, { lastUpdate: '2025-03-01T12:00:00.000Z' });
     const { code, stdout, stderr } = await fleet.vigia('poll', '--since', '2025-03-01', '--json');
     expect([code, JSON.parse(stdout)]).toMatchObject([0, { orders: 120, pages: 3 }]);
@@ -165,8 +165,8 @@ describe.concurrent('vigia poll', () => {
     expect(await cursorOf(fleet)).toBeNull();
   });
 
-  test('fails with the cause, and then polls', async ({ start }) => {
-    const fleet = await start();
+  test('fails with the cause, and then polls', async ({ startLive }) => {
+    const fleet = await startLive();
     fleet.pied.put(newCode());
     fleet.pied.pages.always({ answer: { status: 401 } });
     expect(await fleet.vigia('poll')).toMatchObject({

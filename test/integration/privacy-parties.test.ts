@@ -3,10 +3,10 @@ import { PAID } from '../../sandbox/pied/pied.ts';
 import { DAY } from '../../src/platform/time.ts';
 import { applyRetention } from '../../src/privacy/retention.ts';
 import { dumpOf, placesWith } from '../support/dumps.ts';
-import { newCode, sharedFleet, test, times, updated } from '../support/fixtures.ts';
+import { newCode, sharedLiveFleet, test, times, updated } from '../support/fixtures.ts';
 import { endedOrder, endedPayment, newPerson } from '../support/people.ts';
 
-const fleet = await sharedFleet({ env: { ORDER_STUCK_AFTER: '10m' } });
+const fleet = await sharedLiveFleet({ env: { ORDER_STUCK_AFTER: '10m' } });
 const { pied, erp } = fleet;
 
 async function ask(what, lookup, on = fleet) {
@@ -132,8 +132,8 @@ describe('the events that do not hold the person stay', () => {
   });
 });
 
-test('retention erases a former customer, after both present parties were erased', async ({ start }) => {
-  const own = await start({ env: { PERSONAL_DATA_RETENTION: '30d', ORDER_STUCK_AFTER: '10m' } });
+test('retention erases a former customer, after both present parties were erased', async ({ startLive }) => {
+  const own = await startLive({ env: { PERSONAL_DATA_RETENTION: '30d', ORDER_STUCK_AFTER: '10m' } });
   const [former, person] = times(2, newPerson);
   const code = await endedOrder(own, former.asCustomer);
   const rebilled = updated(own.pied.put(code, { ...person.asCustomer, ...person.asInstaller }));

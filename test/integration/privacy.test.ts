@@ -9,11 +9,11 @@ import { DAY } from '../../src/platform/time.ts';
 import { applyRetention } from '../../src/privacy/retention.ts';
 import { dumpOf, placesWith } from '../support/dumps.ts';
 import { eventually } from '../support/eventually.ts';
-import { newCode, sharedFleet, test, times, updated } from '../support/fixtures.ts';
+import { newCode, sharedLiveFleet, test, times, updated } from '../support/fixtures.ts';
 import { lockRow, lockWaiters } from '../support/locks.ts';
 import { endedOrder, endedPayment, newPerson, shopIsTold } from '../support/people.ts';
 
-const fleet = await sharedFleet({ env: { ORDER_STUCK_AFTER: '10m' } });
+const fleet = await sharedLiveFleet({ env: { ORDER_STUCK_AFTER: '10m' } });
 const { pied, erp } = fleet;
 
 const ask = (what, lookup, reason = 'the person asked', on = fleet) =>
@@ -324,8 +324,8 @@ describe('erasing a person', () => {
     expect(erp.entriesOf(code)[0].body.customer.name).toBe(person.name);
   });
 
-  test('waits for a webhook in the inbox or the spool', async ({ start }) => {
-    const own = await start({ without: ['normalize'] });
+  test('waits for a webhook in the inbox or the spool', async ({ startLive }) => {
+    const own = await startLive({ without: ['normalize'] });
     const person = newPerson();
     await own.webhook(updated(fullOrder(person.asCustomer)));
     const spooled = newEvent(
@@ -625,8 +625,8 @@ describe('the console', () => {
     expect(text).toContain(later.purchaseId);
   });
 
-  test('says that nothing was erased while Redis is down', async ({ start }) => {
-    const own = await start();
+  test('says that nothing was erased while Redis is down', async ({ startLive }) => {
+    const own = await startLive();
     await own.redis.stop();
     const fields = { by: 'taxId', value: newPerson().cpf, reason: 'asked', confirmed: 'on' };
     for (const path of ['', '/erase']) {
@@ -642,8 +642,8 @@ describe('the console', () => {
   });
 });
 
-test('retention erases what ended long ago, and leaves the rest', async ({ start }) => {
-  const own = await start({ env: { PERSONAL_DATA_RETENTION: '30d', ORDER_STUCK_AFTER: '10m' } });
+test('retention erases what ended long ago, and leaves the rest', async ({ startLive }) => {
+  const own = await startLive({ env: { PERSONAL_DATA_RETENTION: '30d', ORDER_STUCK_AFTER: '10m' } });
   const [old, recent, unpaid, disputed, installer] = times(5, newPerson);
   const [code, recentCode, disputedCode] = await Promise.all([
     endedOrder(own, { ...old.asCustomer, ...installer.asInstaller }),

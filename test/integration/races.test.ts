@@ -6,7 +6,7 @@ import { eventually } from '../support/eventually.ts';
 import { newCode, test, times, updated } from '../support/fixtures.ts';
 import { lockRow, lockWaiters } from '../support/locks.ts';
 
-describe.concurrent('a hold placed as a claim begins', () => {
+describe('a hold placed as a claim begins', () => {
   test('lets out no order that was still queued when it answered', async ({ start, onTestFinished }) => {
     // A claim that waited past the timeout would not be sent, hold or no hold.
     const env = { ERP_TIMEOUT: '1m', ORDER_STUCK_AFTER: '1h' };
@@ -40,16 +40,16 @@ describe.concurrent('two pied workers', () => {
   const SLOW_CALL = 1.5 * SECOND;
 
   /** With no scheduler there is no poll, which would bring the orders and leave nothing to fetch. */
-  async function startTwo(start, env) {
-    const fleet = await start({ env: { PIED_TIMEOUT: '1m', ...env }, without: ['pied', 'scheduler'] });
+  async function startTwo(startLive, env) {
+    const fleet = await startLive({ env: { PIED_TIMEOUT: '1m', ...env }, without: ['pied', 'scheduler'] });
     await Promise.all(times(2, () => fleet.runRoles(['pied'])));
     return fleet;
   }
 
   const payTwo = ({ pied }) => Promise.all(times(2, () => pied.pay(newCode())));
 
-  test('make one fetch when the budget has room for one slow call', async ({ start }) => {
-    const fleet = await startTwo(start, { PIED_API_BUDGET: '1s' });
+  test('make one fetch when the budget has room for one slow call', async ({ startLive }) => {
+    const fleet = await startTwo(startLive, { PIED_API_BUDGET: '1s' });
     fleet.pied.fetches.always({ after: SLOW_CALL });
     await payTwo(fleet);
     // The budget is by the hour, so a fetch that it turns back is put off for about that long.
@@ -64,8 +64,8 @@ describe.concurrent('two pied workers', () => {
     expect(fleet.pied.calls).toHaveLength(1);
   });
 
-  test('have one call out at a time, and fetch both orders when the budget allows', async ({ start }) => {
-    const fleet = await startTwo(start);
+  test('have one call out at a time, and fetch both orders when the budget allows', async ({ startLive }) => {
+    const fleet = await startTwo(startLive);
     let [out, mostOut] = [0, 0];
     fleet.pied.fetches.always(() => {
       mostOut = Math.max(mostOut, ++out);

@@ -1,7 +1,6 @@
 import { describe, expect } from 'vitest';
 import { RESET_AFTER, RESET_BEFORE } from '../../sandbox/faults.ts';
 import { markEntered } from '../../src/orders/mark-entered.ts';
-import { eventually } from '../support/eventually.ts';
 import { newCode, test } from '../support/fixtures.ts';
 import { buttonOn } from '../support/forms.ts';
 
@@ -21,15 +20,15 @@ async function doubleClick(fleet, code, action) {
 }
 
 const readBack = (fleet, code) =>
-  eventually(async () => {
+  fleet.until(async () => {
     const order = await fleet.order(code);
     return Boolean(order.readBackAt) && order;
   });
 
 const caseEnds = (fleet, subject) =>
-  eventually(async () => expect(await fleet.openCases(subject)).toEqual([]));
+  fleet.until(async () => expect(await fleet.openCases(subject)).toEqual([]));
 
-describe.concurrent('a delivery that is false', () => {
+describe('a delivery that is false', () => {
   test.for([
     { answer: { status: 200, body: { sucesso: false } }, words: 'sucesso' },
     { answer: { status: 409, body: 'Sem estoque' }, words: 'Sem estoque' },
@@ -105,7 +104,7 @@ describe.concurrent('a delivery that is false', () => {
   });
 });
 
-describe.concurrent('a lookup that answers 200 with an empty list', () => {
+describe('a lookup that answers 200 with an empty list', () => {
   test('delivers nothing, opens a case, and lets an operator send the order once', async ({ start }) => {
     const fleet = await start({ env });
     fleet.erp.lookups.always(EMPTY_LIST);
@@ -155,7 +154,7 @@ describe.concurrent('a lookup that answers 200 with an empty list', () => {
   });
 });
 
-describe.concurrent('a true delivery', () => {
+describe('a true delivery', () => {
   test("keeps the ERP's id, is read back past a lag, and is not sent again by a resend", async ({
     start,
   }) => {

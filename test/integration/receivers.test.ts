@@ -1,49 +1,48 @@
 import { Webhook } from 'standardwebhooks';
 import { describe, expect } from 'vitest';
 import { startListener } from '../../sandbox/listener.ts';
-import { eventually } from '../support/eventually.ts';
 import { test, times } from '../support/fixtures.ts';
 import { startMailbox } from '../support/mailbox.ts';
 
 /** Notes when each request arrives, and gives the first this fault. */
-function arrivalsAt(listener, first) {
+function arrivalsAt({ clock }, listener, first) {
   const arrivals = [];
-  listener.faults.always(() => (arrivals.push(Date.now()) === 1 ? first : undefined));
+  listener.faults.always(() => (arrivals.push(clock.time()) === 1 ? first : undefined));
   return arrivals;
 }
 
 const SLOW_DOWN = { answer: { status: 429, headers: { 'retry-after': '3' } } };
 
-describe.concurrent('the shop', () => {
+describe('the shop', () => {
   test('that answers 429 gets no event at all until its Retry-After has passed', async ({ start }) => {
     const fleet = await start();
-    const arrivals = arrivalsAt(fleet.shop, SLOW_DOWN);
+    const arrivals = arrivalsAt(fleet, fleet.shop, SLOW_DOWN);
     await fleet.pay('approved');
-    await eventually(
+    await fleet.until(
       async () => (await fleet.sql('select from outbox where last_error is not null')).length > 0,
     );
     await fleet.pay('approved');
-    await eventually(() => fleet.shop.received.length === 2);
+    await fleet.until(() => fleet.shop.received.length === 2);
     expect(arrivals[1] - arrivals[0]).toBeGreaterThanOrEqual(3000);
   });
 
   test('that answers 410 gets no more events, under a case, until that is closed', async ({ start }) => {
     const fleet = await start();
-    const arrivals = arrivalsAt(fleet.shop, { answer: { status: 410 } });
+    const arrivals = arrivalsAt(fleet, fleet.shop, { answer: { status: 410 } });
     await fleet.pay('approved');
     const { id, happened } = await fleet.caseOpens('shop-unreachable');
     await fleet.paymentReaches(await fleet.pay('approved'), 'confirmed');
     await fleet.drain();
     expect([arrivals.length, happened]).toEqual([1, expect.stringContaining('gone')]);
     await fleet.post(`/v1/cases/${id}/close`);
-    await eventually(() => expect(fleet.shop.received).toHaveLength(2));
+    await fleet.until(() => expect(fleet.shop.received).toHaveLength(2));
   });
 
   test('that takes 12 seconds gets its event once', async ({ start }) => {
     const fleet = await start();
-    const arrivals = arrivalsAt(fleet.shop, { after: 12_000 });
+    const arrivals = arrivalsAt(fleet, fleet.shop, { after: 12_000 });
     await fleet.pay('approved');
-    await eventually(
+    await fleet.until(
       async () =>
         (await fleet.sql("select from outbox where channel = 'shop' and sent_at is not null")).length > 0,
     );
@@ -61,24 +60,26 @@ describe.concurrent('the shop', () => {
       404, 404, 401, 401,
     ]);
     await fleet.pay('approved');
-    const [{ body, headers }] = await eventually(() => fleet.shop.received.length > 0 && fleet.shop.received);
+    const [{ body, headers }] = await fleet.until(
+      () => fleet.shop.received.length > 0 && fleet.shop.received,
+    );
     for (const secret of secrets)
       expect(new Webhook(secret).verify(body, headers).type).toBe('payment.confirmed');
   });
 });
 
-describe.concurrent('alerts', () => {
+describe('alerts', () => {
   test('go to Slack one at a time, a second apart, and none until its Retry-After has passed', async ({
     start,
   }) => {
     const fleet = await start();
     await fleet.runRoles(['scheduler']);
-    const arrivals = arrivalsAt(fleet.alerts, SLOW_DOWN);
+    const arrivals = arrivalsAt(fleet, fleet.alerts, SLOW_DOWN);
     await Promise.all([
       fleet.post('/v1/dispatch/hold'),
       ...times(2, (index) => fleet.webhook(`broken ${index}`)),
     ]);
-    await eventually(() => fleet.alerts.received.length === 3);
+    await fleet.until(() => fleet.alerts.received.length === 3);
     const gaps = arrivals.slice(1).map((at, index) => at - arrivals[index]);
     expect([gaps[0] >= 3000, Math.min(...gaps) >= 1000]).toEqual([true, true]);
   });
@@ -96,7 +97,7 @@ describe.concurrent('alerts', () => {
     const fleet = await start({ env: { ...mailbox.settings, ...own, CIELO_MERCHANT_KEY: 'wrong' } });
     await Promise.all([fleet.post('/v1/dispatch/hold'), fleet.pay('approved')]);
     const kindsAt = ({ received }) => received.map(({ json }) => json.kind);
-    await eventually(() =>
+    await fleet.until(() =>
       expect([kindsAt(fleet.alerts), kindsAt(finance), mailbox.messages.length]).toEqual([
         ['dispatch-held'],
         ['acquirer-unreachable'],
@@ -127,7 +128,7 @@ describe.concurrent('alerts', () => {
       select 'old', '', '{}', '2020-01-01', case when n > 1 then timestamptz '2020-01-01' end, case when n = 1 then timestamptz '2999-01-01' end
       from generate_series(1, 12000) as n`);
     await fleet.runRoles(['scheduler']);
-    await eventually(async () =>
+    await fleet.until(async () =>
       expect(await fleet.sql("select sent_at from outbox where channel = 'old'")).toEqual([
         { sent_at: null },
       ]),

@@ -3,15 +3,15 @@ import { voidedOf } from '../../sandbox/cielo/ledger.ts';
 import { RESET_AFTER, RESET_BEFORE } from '../../sandbox/faults.ts';
 import { backUp } from '../../sandbox/stores/stores.ts';
 import { voiding } from '../../src/payments/refunds/void.ts';
+import { SECOND } from '../../src/platform/time.ts';
 import { dueNudges } from '../../src/work/due.ts';
 import { ROLE_NAMES } from '../../workers/roles.ts';
 import { eventually, latch } from '../support/eventually.ts';
 import { newCode, sharedFleet, test, times } from '../support/fixtures.ts';
 import { fleetAt, NOON } from '../support/statement-fleet.ts';
 
-const env = { PAYMENT_DEADLINE: '5m', CIELO_TIMEOUT: '10s', CIELO_QUERY_RATE_LIMIT: '500' };
+const env = { PAYMENT_DEADLINE: '5m', CIELO_TIMEOUT: '10s' };
 const shared = await sharedFleet({ env });
-shared.cielo.queryLimit = 500;
 const refusal = (ReturnCode) => ({ answer: { status: 200, body: { Status: 2, ReturnCode } } });
 
 /** A confirmed payment of R$ 1,299.00, with what a test needs to act on it and to look at it. */
@@ -28,7 +28,7 @@ async function paid(fleet = shared) {
     act: (action) => fleet.post(`/v1/payments/${id}/${action}`),
     failVoids: (...faults) => fleet.cielo.voidFaults.plan(requestId, ...faults),
     voids: () => fleet.cielo.calls.filter(({ kind, key }) => kind === 'void' && key === requestId),
-    shows: (fields) => eventually(async () => expect(await read()).toMatchObject(fields)),
+    shows: (fields) => fleet.until(async () => expect(await read()).toMatchObject(fields)),
     events: () =>
       fleet.shop.received
         .filter(({ json }) => json.data.id === id)
@@ -41,7 +41,7 @@ async function paid(fleet = shared) {
   };
 }
 
-describe.concurrent("the shop's refund", () => {
+describe("the shop's refund", () => {
   test('in parts gives back each once, five seconds apart, and then the payment is refunded', async () => {
     const payment = await paid();
     const answers = await Promise.all(
@@ -71,7 +71,7 @@ describe.concurrent("the shop's refund", () => {
       [],
       [30_000, 99_900],
     ]);
-    await eventually(() =>
+    await shared.until(() =>
       expect(payment.events()).toEqual([
         'confirmed',
         'refund_requested',
@@ -123,8 +123,8 @@ describe.concurrent("the shop's refund", () => {
     expect(voidedOf(payment.sale.voids)).toBe(200);
   });
 
-  test('whose worker is killed in mid-call is made once', async ({ start }) => {
-    const fleet = await start({ env: { ...env, CIELO_TIMEOUT: '3s' }, apart: ['payments'] });
+  test('whose worker is killed in mid-call is made once', async ({ startLive }) => {
+    const fleet = await startLive({ env: { ...env, CIELO_TIMEOUT: '3s' }, apart: ['payments'] });
     const payment = await paid(fleet);
     payment.failVoids({ after: latch().opened });
     await payment.refund({ amountCents: 100 });
@@ -175,7 +175,7 @@ describe.concurrent("the shop's refund", () => {
     const payment = await paid(fleet);
     await fleet.cielo.api.stop();
     await payment.refund({});
-    await eventually(async () =>
+    await fleet.until(async () =>
       expect((await fleet.request('GET', `/console/payments/${payment.id}`)).text).toMatch(
         /Owed, and not yet sent.*The void could not be sent/s,
       ),
@@ -187,13 +187,13 @@ describe.concurrent("the shop's refund", () => {
     const payment = await paid(fleet);
     payment.failVoids(refusal('340'));
     await payment.refund({ amountCents: 100 });
-    await eventually(async () =>
+    await fleet.until(async () =>
       (await payment.read()).history.some(({ cause }) => cause === 'void-tomorrow'),
     );
-    fleet.jumpTo('2026-09-18T23:50:00');
+    await fleet.skipTo('2026-09-18T23:50:00');
     await fleet.drain();
     expect([payment.voids().length, await fleet.openCases()]).toEqual([1, []]);
-    fleet.jumpTo('2026-09-19T00:05:00');
+    await fleet.skipTo('2026-09-19T00:05:00');
     await payment.shows({ refundedCents: 100 });
   });
 
@@ -202,7 +202,7 @@ describe.concurrent("the shop's refund", () => {
   }) => {
     const fleet = await fleetAt(start, NOON, env);
     const [whole, part, unanswered] = [await paid(fleet), await paid(fleet), await paid(fleet)];
-    fleet.jumpTo('2027-01-18T12:00:00');
+    await fleet.skipTo('2027-01-18T12:00:00');
     unanswered.failVoids(RESET_AFTER);
     await Promise.all([
       whole.refund({}),
@@ -221,7 +221,7 @@ describe.concurrent("the shop's refund", () => {
     const payment = await paid();
     payment.failVoids(refusal('43'));
     await payment.refund({ amountCents: 3000 });
-    await eventually(() => expect(payment.voids()).toHaveLength(1));
+    await shared.until(() => expect(payment.voids()).toHaveLength(1));
     payment.sale.voids.push({ amount: 5000, visibleAt: 0 });
     await payment.shows({ refundedCents: 8000 });
     expect(voidedOf(payment.sale.voids)).toBe(8000);
@@ -231,7 +231,7 @@ describe.concurrent("the shop's refund", () => {
     const payment = await paid();
     payment.failVoids(refusal('43'));
     await payment.refund({ amountCents: 3000 });
-    await eventually(() => expect(payment.voids()).toHaveLength(1));
+    await shared.until(() => expect(payment.voids()).toHaveLength(1));
     payment.sale.chargedBack = true;
     expect((await shared.caseOpens('refund-refused', payment.id)).happened).toContain('has a chargeback');
     expect((await payment.act('retry-refund')).status, 'it would send nothing').toBe(409);
@@ -243,10 +243,7 @@ describe.concurrent("the shop's refund", () => {
     const payments = [await paid(fleet), await paid(fleet)];
     await fleet.stopRoles();
     await fleet.runRoles(ROLE_NAMES.filter((name) => !['payments', 'scheduler'].includes(name)));
-    for (const [index, { id, refund }] of payments.entries()) {
-      await refund({});
-      await fleet.sql('update refunds set due_at = $2 where payment_id = $1', id, new Date(1000 - index));
-    }
+    for (const { refund } of payments.toReversed()) await refund({});
     const voids = await dueNudges(fleet.ctx, voiding);
     expect(voids.map(({ data }) => data.id)).toEqual([payments[1].id, payments[0].id]);
   });
@@ -290,7 +287,7 @@ describe.concurrent("the shop's refund", () => {
   });
 });
 
-describe.concurrent("Cielo's notification", () => {
+describe("Cielo's notification", () => {
   test.for([
     [
       'a refund in the portal',
@@ -317,11 +314,8 @@ describe.concurrent("Cielo's notification", () => {
       expect(status).toBe(200);
     await payment.shows(fields);
     await shared.caseOpens('sale-reversed', payment.id);
-    await eventually(
-      async () =>
-        (await shared.sql('select from payments where id = $1 and due_at is null', payment.id)).length === 1,
-    );
-    await eventually(() => expect(payment.events().filter((name) => name === event)).toHaveLength(1));
+    await shared.advance(20 * SECOND);
+    await shared.until(() => expect(payment.events().filter((name) => name === event)).toHaveLength(1));
     expect((await shared.request('GET', `/console/payments/${payment.id}`)).text).toMatch(
       /Refunded outside Vigia|Charged back<\/span>/,
     );
@@ -331,7 +325,7 @@ describe.concurrent("Cielo's notification", () => {
   test('is believed only as far as a query agrees, even one that lags', async () => {
     const payment = await paid();
     await payment.notify();
-    await eventually(async () => (await payment.read()).history.at(-1).cause === 'query-found');
+    await shared.until(async () => (await payment.read()).history.at(-1).cause === 'query-found');
     expect(await payment.read()).toMatchObject({ state: 'confirmed', refunds: [] });
     payment.sale.status = 11;
     await payment.notify();
@@ -354,7 +348,7 @@ describe.concurrent("Cielo's notification", () => {
       visibleAt: Infinity,
     });
     await payment.notify(second.paymentId);
-    await eventually(() => expect([payment.sale.status, second.status]).toEqual([2, 10]));
+    await shared.until(() => expect([payment.sale.status, second.status]).toEqual([2, 10]));
   });
 
   test('needs the secret, which is not logged, and is dropped if Cielo never shows its sale', async ({
@@ -370,7 +364,7 @@ describe.concurrent("Cielo's notification", () => {
       await post(fleet, 'sandbox-cielo', { RecurrentPaymentId: 'x' }),
       await post(fleet, 'sandbox-cielo', body),
     ]).toEqual([401, 401, 200, 200]);
-    await eventually(async () => (await fleet.sql('select from sale_notices')).length === 0);
+    await fleet.until(async () => (await fleet.sql('select from sale_notices')).length === 0);
     expect([fleet.cielo.calls.length, fleet.logs().includes('sandbox-cielo')]).toEqual([10, false]);
   });
 });

@@ -2,11 +2,11 @@ import { expect, test } from 'vitest';
 import { TEAM } from '../../sandbox/world.ts';
 import { API_ROUTES } from '../../src/web/api.ts';
 import { basic } from '../support/client.ts';
-import { sharedFleet } from '../support/fixtures.ts';
+import { sharedLiveFleet } from '../support/fixtures.ts';
 import { everyRoute, OPEN_PATHS, SHOP_ROUTES } from '../support/routes.ts';
 import { anotherWeb, loggedIn, visitor } from '../support/visitors.ts';
 
-const fleet = await sharedFleet({ env: TEAM });
+const fleet = await sharedLiveFleet({ env: TEAM });
 
 // The policy, written apart from the code. The first match counts, and a write that none names is an admin's.
 const POLICY = [

@@ -32,7 +32,7 @@ async function payMismatched(fleet, sell) {
   return payment;
 }
 
-describe.concurrent('a sale answered as charged', () => {
+describe('a sale answered as charged', () => {
   test.for([
     ['another amount', { amount: 100 }],
     ['another order id', { merchantOrderId: OTHER_ORDER }],

@@ -5,14 +5,14 @@ import { DAY, HOUR, MINUTE } from '../../src/platform/time.ts';
 import { eventually } from '../support/eventually.ts';
 import { ago, newCode, test } from '../support/fixtures.ts';
 
-describe.concurrent('the schedulers', () => {
+describe('the schedulers', () => {
   test('come back by themselves after FLUSHALL: the poll and the watchdog run again', async ({
-    start,
+    startLive,
     onTestFinished,
   }) => {
     const heartbeat = await startListener(() => new Date());
     onTestFinished(heartbeat.stop);
-    const fleet = await start({
+    const fleet = await startLive({
       env: { PIED_POLL_INTERVAL: '1s', PIED_WATCHDOG_INTERVAL: '300ms', HEARTBEAT_URL: heartbeat.url },
     });
     await fleet.ctx.redis.flushall();
@@ -27,14 +27,14 @@ describe.concurrent('the schedulers', () => {
     ]);
   });
 
-  test('neither repeat nor starve the 6-hour poll when restarted again and again', async ({ start }) => {
+  test('neither repeat nor starve the 6-hour poll when restarted again and again', async ({ startLive }) => {
     let skipped = 0;
     const env = {
       PIED_WATCHDOG_PROBE_AFTER: '9d',
       PIED_WATCHDOG_LIMITE_MIN_COMERCIAL: '9999',
       SWEEP_INTERVAL: '100ms',
     };
-    const fleet = await start({ now: () => new Date(Date.now() + skipped), without: ['scheduler'], env });
+    const fleet = await startLive({ now: () => new Date(Date.now() + skipped), without: ['scheduler'], env });
     const { schedule } = fleet.ctx.queues;
     const minutes = [0, 1, 2, 180, 358, 359, 360, 361, 362, 719, 720, 721];
     for (const minute of minutes) {
@@ -60,9 +60,11 @@ describe.concurrent('the schedulers', () => {
     const { id, happened } = await fleet.caseOpens('webhook-silence');
     expect(happened).toContain('No webhook has come since Vigia first started');
     await fleet.post(`/v1/cases/${id}/close`);
-    const closedAt = Date.now();
-    await eventually(async () => Date.parse((await fleet.get('/v1/status')).lastWatchdogAt) > closedAt + 500);
-    await eventually(() => fleet.alertsOf('webhook-silence').length > 2);
+    const closedAt = fleet.clock.time();
+    await fleet.until(
+      async () => Date.parse((await fleet.get('/v1/status')).lastWatchdogAt) > closedAt + 500,
+    );
+    await fleet.until(() => fleet.alertsOf('webhook-silence').length > 2);
     await fleet.drain();
     expect(fleet.alertsOf('webhook-silence').map(({ status }) => status)).toEqual(['open', 'closed', 'open']);
   });
@@ -75,7 +77,6 @@ describe.concurrent('the schedulers', () => {
   test('send one digest on the next business morning, and delete only old and finished events', async ({
     start,
   }) => {
-    let skipped = 0;
     const env = {
       BUSINESS_HOURS: '08:00-18:00',
       INBOX_RETENTION: '2d',
@@ -84,22 +85,22 @@ describe.concurrent('the schedulers', () => {
       PIED_WATCHDOG_LIMITE_MIN_COMERCIAL: '9999',
       PIED_WATCHDOG_LIMITE_HORAS: '999',
     };
-    const fleet = await start({ now: () => new Date(Date.now() + skipped), env });
+    const fleet = await start({ env });
     const code = newCode();
     await fleet.webhook('unreadable');
     await fleet.pied.pay(code, { orderCreated: ago(HOUR) });
     await fleet.webhook('{"event":"the last one"}');
     await fleet.caseOpens('order-stranded', code);
-    await eventually(async () => (await fleet.sql("select from duties where name = 'digest'")).length === 1);
+    await fleet.until(async () => (await fleet.sql("select from duties where name = 'digest'")).length === 1);
 
-    skipped = 3 * DAY;
-    await eventually(async () => {
+    await fleet.skip(3 * DAY);
+    await fleet.until(async () => {
       const kept = await fleet.sql(
         "select convert_from(body, 'UTF8') as body from inbox order by received_at",
       );
       expect(kept.map(({ body }) => body)).toEqual(['unreadable', '{"event":"the last one"}']);
     });
-    await eventually(() => fleet.alertsOf('digest').length > 0);
+    await fleet.until(() => fleet.alertsOf('digest').length > 0);
     await fleet.drain();
     expect(fleet.alertsOf('digest')).toMatchObject([
       { text: expect.stringMatching(new RegExp(`Paid order not sent \\(1, .*${code}\nUnreadable event`)) },

@@ -2,12 +2,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Redis } from 'ioredis';
 import { describe, expect } from 'vitest';
-import { wire } from '../../cli/wiring.ts';
 import { startRedis } from '../../sandbox/stores/stores.ts';
-import { openRuntime } from '../../src/calls/runtime.ts';
 import { openSecurityCodes } from '../../src/platform/security-codes.ts';
-import { startWeb } from '../../src/web/server.ts';
-import { clientOf } from '../support/client.ts';
 import { dumpOf } from '../support/dumps.ts';
 import { eventually } from '../support/eventually.ts';
 import { newCode, test, times, updated } from '../support/fixtures.ts';
@@ -18,16 +14,6 @@ const codesSent = ({ cielo }, { requestId }) =>
   cielo.calls
     .filter(({ kind, key }) => kind === 'sale' && key === requestId)
     .map(({ body }) => body.Payment.CreditCard.SecurityCode);
-
-/** Another web of the same fleet. `vanish` cuts it off from the stores with no word, as a kill does. */
-async function anotherWeb(fleet) {
-  const ctx = await openRuntime(await wire(fleet.env), { log: fleet.ctx.log, poolSize: 2 });
-  const web = await startWeb(ctx);
-  let stopped;
-  const stop = () => (stopped ??= web.stop().then(ctx.close));
-  fleet.atStop(stop);
-  return { ...clientOf(`http://127.0.0.1:${web.port}`, fleet), stop, vanish: ctx.close };
-}
 
 /** Every file that Redis has written, and a snapshot taken now. */
 async function filesOf(redis) {
@@ -41,10 +27,10 @@ async function filesOf(redis) {
 
 describe.concurrent('a security code', () => {
   test('reaches Cielo, passes through Redis unreadable, and is in no file, key, row or log', async ({
-    start,
+    startLive,
     onTestFinished,
   }) => {
-    const fleet = await start({ env, without: ['payments'] });
+    const fleet = await startLive({ env, without: ['payments'] });
     // Redis passes its messages on to a replica, which has files of its own.
     const replica = await startRedis({ replicaOf: fleet.redis.url });
     const listener = new Redis(replica.url);
@@ -90,10 +76,10 @@ describe.concurrent('a security code', () => {
   });
 
   test('goes from each of two webs to whichever of two workers makes its sale, on the connections that they have', async ({
-    start,
+    startLive,
   }) => {
-    const fleet = await start({ env });
-    const webs = [fleet, await anotherWeb(fleet)];
+    const fleet = await startLive({ env });
+    const webs = [fleet, await fleet.runWeb()];
     await fleet.runRoles(['payments']);
     const codes = times(20, (index) => String(100 + index));
     const payments = await Promise.all(codes.map((code, index) => webs[index % 2].pay('', withCode(code))));
@@ -103,9 +89,9 @@ describe.concurrent('a security code', () => {
   });
 
   test('is kept for another try when the call never left, and through a restart of Redis', async ({
-    start,
+    startLive,
   }) => {
-    const fleet = await start({ env });
+    const fleet = await startLive({ env });
     await fleet.cielo.api.stop();
     const payment = await fleet.pay('', withCode('123'));
     await eventually(async () =>
@@ -126,10 +112,10 @@ describe.concurrent('a security code', () => {
   });
 
   test('is handed over by a web that is stopping, which meanwhile takes webhooks and no new code', async ({
-    start,
+    startLive,
   }) => {
-    const fleet = await start({ env });
-    const web = await anotherWeb(fleet);
+    const fleet = await startLive({ env });
+    const web = await fleet.runWeb();
     await fleet.ctx.queues.authorize.pause();
     const payment = await web.pay('', withCode('123'));
     const stopped = web.stop();
@@ -146,11 +132,12 @@ describe.concurrent('a security code', () => {
 
   test.for(['vanish', 'stop'])(
     'whose web has to %s before any worker asks declines the payment, which is not sent without it',
-    async (end, { start }) => {
-      const fleet = await start({ env, without: ['payments'] });
-      const web = await anotherWeb(fleet);
+    async (end, { startLive }) => {
+      const fleet = await startLive({ env, without: ['payments'] });
+      const web = await fleet.runWeb();
       const payment = await web.pay('', withCode('123'));
-      await web[end]();
+      // Closing its context cuts it off from the stores with no word, as a kill does.
+      await (end === 'stop' ? web.stop() : web.ctx.close());
       await fleet.runRoles(['payments']);
       const { reason, declineCode, history } = await fleet.paymentReaches(payment, 'declined');
       expect([reason, declineCode, history.at(-1).detail, fleet.cielo.calls]).toEqual([
@@ -198,8 +185,8 @@ describe.concurrent('a security code', () => {
   test.for([
     ['is down', ({ redis, ctx }) => redis.stop().then(() => eventually(() => ctx.redis.status !== 'ready'))],
     ['allows no channel', ({ ctx }) => ctx.redis.acl('SETUSER', 'default', 'resetchannels')],
-  ])('gets 503 while Redis %s, and nothing is kept', async ([, obstruct], { start }) => {
-    const fleet = await start({ env });
+  ])('gets 503 while Redis %s, and nothing is kept', async ([, obstruct], { startLive }) => {
+    const fleet = await startLive({ env });
     await obstruct(fleet);
     expect((await fleet.submit('', withCode('123'))).status).toBe(503);
     expect(await fleet.sql('select from payments')).toEqual([]);

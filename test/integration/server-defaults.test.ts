@@ -88,7 +88,7 @@ describe.for(['directly', 'through PgBouncer'])('a Postgres with unusual default
   });
 
   it('is migrated by three at once, in the schema that it chose, and then moves orders and payments', async ({
-    start,
+    startLive,
     onTestFinished,
   }) => {
     const { url } = await prepare(onTestFinished);
@@ -98,7 +98,7 @@ describe.for(['directly', 'through PgBouncer'])('a Postgres with unusual default
       { schemaname: 'elsewhere' },
     ]);
 
-    const fleet = await start({ env: { DATABASE_URL: url } });
+    const fleet = await startLive({ env: { DATABASE_URL: url } });
     await tradeFlows(fleet);
     expect((await fleet.get('/v1/orders?q=cliente')).items).toHaveLength(1);
     expect(await fleet.openCases()).toEqual([]);

@@ -2,11 +2,11 @@ import { describe, expect, test } from 'vitest';
 import { TEAM } from '../../sandbox/world.ts';
 import { basic } from '../support/client.ts';
 import { eventually } from '../support/eventually.ts';
-import { sharedFleet, times } from '../support/fixtures.ts';
-import { startFleet } from '../support/fleet.ts';
+import { sharedLiveFleet, times } from '../support/fixtures.ts';
+import { startLiveFleet } from '../support/live-fleet.ts';
 import { anotherWeb, loggedIn, visitor } from '../support/visitors.ts';
 
-const fleet = await sharedFleet({ env: { ...TEAM, LOCALE: 'pt-BR' } });
+const fleet = await sharedLiveFleet({ env: { ...TEAM, LOCALE: 'pt-BR' } });
 const { url, sql } = fleet;
 
 const age = (column, by) => sql(`update sessions set ${column} = ${column} - $1::interval`, by);
@@ -147,7 +147,7 @@ describe('a session', () => {
   test('opens the console with Redis down, says when Postgres is, and outlasts both', async ({
     onTestFinished,
   }) => {
-    const own = await startFleet();
+    const own = await startLiveFleet();
     onTestFinished(own.stop);
     await own.redis.stop();
     const person = await loggedIn(own.url, 'admin');

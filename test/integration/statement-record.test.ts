@@ -1,7 +1,6 @@
 import { describe, expect } from 'vitest';
 import { asFile, cielo03, portalCsv } from '../../sandbox/cielo/statements.ts';
 import { RESET_BEFORE } from '../../sandbox/faults.ts';
-import { eventually } from '../support/eventually.ts';
 import { test } from '../support/fixtures.ts';
 import { fleetAt, NOON } from '../support/statement-fleet.ts';
 
@@ -10,7 +9,7 @@ const report = async (fleet) =>
   (await fleet.request('GET', '/v1/reports/wrongful-charges.csv')).text.trim().split('\r\n').slice(1);
 const voidsOf = ({ cielo }) => cielo.calls.filter(({ kind }) => kind === 'void');
 
-describe.concurrent("finance's record", () => {
+describe("finance's record", () => {
   test('has a charge that only a statement shows: in the report, by its TID, and overdue at its term', async ({
     start,
   }) => {
@@ -34,7 +33,7 @@ describe.concurrent("finance's record", () => {
     expect(await page(fleet, '/payments?q=77ab')).toContain(payment.id);
     expect(await page(fleet, '/wrongful-charges')).toMatch(/Still owed<\/h3><strong>R\$1,299.00/);
 
-    fleet.jumpTo('2026-09-19T12:05:00');
+    await fleet.skipTo('2026-09-19T12:05:00');
     expect((await fleet.caseOpens('refund-overdue')).happened).toContain(
       'Only a statement shows the charge (TID 77AB)',
     );
@@ -80,7 +79,7 @@ describe.concurrent("finance's record", () => {
     await fleet.post(`/v1/payments/${payment.id}/mark-refunded`, { reason: 'by Pix' });
     const reported = await report(fleet);
 
-    fleet.jumpTo('2026-09-18T15:00:00');
+    await fleet.skipTo('2026-09-18T15:00:00');
     sale.visibleAt = 0;
     const { refunds } = await fleet.paymentReaches(payment, 'refunded');
     expect([voidsOf(fleet), refunds]).toMatchObject([[], [{ state: 'refunded', proof: 'operator' }]]);
@@ -89,7 +88,7 @@ describe.concurrent("finance's record", () => {
       body: { PaymentId: sale.paymentId, ChangeType: 1 },
     });
     expect([notified.status, (await fleet.apply([sale], '2026-09-20')).divergences]).toEqual([200, []]);
-    await eventually(async () => {
+    await fleet.until(async () => {
       const causes = (await fleet.payment(payment)).history.map(({ cause }) => cause);
       expect(causes.join()).toMatch(/notification,query-/);
     });
@@ -121,7 +120,7 @@ describe.concurrent("finance's record", () => {
       expect(await page(fleet, `/payments/${id}`)).not.toContain(`${id}/refund"`);
       expect((await fleet.post(`/v1/payments/${id}/refund`)).status).toBe(409);
     }
-    await eventually(() =>
+    await fleet.until(() =>
       expect(fleet.shop.received.map(({ json }) => json.type)).toEqual(
         expect.arrayContaining(['payment.refunded', 'payment.charged_back', 'payment.refund_completed']),
       ),
@@ -138,7 +137,7 @@ describe.concurrent("finance's record", () => {
       { amountCents: 900 },
       { 'idempotency-key': 'key' },
     );
-    await eventually(async () => (await fleet.payment(payment)).refundedCents === 900);
+    await fleet.until(async () => (await fleet.payment(payment)).refundedCents === 900);
     expect((await fleet.apply()).divergences).toEqual([]);
     const exported = [...portalCsv(fleet.cielo.sales)].join('').replace('Aprovada', 'Parcialmente cancelada');
     expect((await fleet.upload(exported)).json.divergences).toEqual([]);
@@ -169,7 +168,7 @@ describe.concurrent("finance's record", () => {
     const payment = await fleet.paid();
     fleet.cielo.sales[0].voids.push({ amount: 1000, visibleAt: 0 });
     await fleet.upload([...portalCsv(fleet.cielo.sales)].join('').replace('Aprovada', 'Cancelada'));
-    await eventually(async () =>
+    await fleet.until(async () =>
       expect(await fleet.payment(payment)).toMatchObject({ state: 'confirmed', refundedCents: 1000 }),
     );
   });
@@ -194,7 +193,7 @@ describe.concurrent("finance's record", () => {
       { amountCents: 100 },
       { 'idempotency-key': 'key' },
     );
-    await eventually(() => expect(voidsOf(fleet)).toHaveLength(1));
+    await fleet.until(() => expect(voidsOf(fleet)).toHaveLength(1));
     expect((await fleet.payment(payment)).chargedBackCents).toBe(0);
   });
 
@@ -218,7 +217,7 @@ describe.concurrent("finance's record", () => {
       divergences: [],
       unknownRows: [{ line: 11, status: 'Rejeitada', requestId: payment.requestId }],
     });
-    await eventually(async () => (await fleet.payment(payment)).history.at(-1).cause === 'query-found');
+    await fleet.until(async () => (await fleet.payment(payment)).history.at(-1).cause === 'query-found');
     expect(await page(fleet, `/statements/${json.id}`)).toContain('&quot;Rejeitada&quot;, on line 11');
   });
 
@@ -242,7 +241,7 @@ describe.concurrent("finance's record", () => {
     const fleet = await fleetAt(start, NOON, { INQUIRY_GRACE: '1d', PAYMENT_DEADLINE: '30m' });
     fleet.cielo.saleFaults.plan(null, RESET_BEFORE);
     const absent = await fleet.paymentReaches(await fleet.pay('approved'), 'ambiguous');
-    fleet.jumpTo('2026-09-18T12:40:00');
+    await fleet.skipTo('2026-09-18T12:40:00');
     await fleet.paymentReaches(absent, 'escalated');
     const lines = [
       ...cielo03(

@@ -5,7 +5,6 @@ import { describe, expect } from 'vitest';
 import { asFile, cielo03, portalCsv } from '../../sandbox/cielo/statements.ts';
 import { RESET_AFTER, RESET_BEFORE } from '../../sandbox/faults.ts';
 import { LOGIN } from '../../sandbox/world.ts';
-import { eventually } from '../support/eventually.ts';
 import { scratchFile, test } from '../support/fixtures.ts';
 import { fleetAt, NOON } from '../support/statement-fleet.ts';
 
@@ -15,7 +14,7 @@ const snapshot = (fleet) =>
     "select (select count(*) from divergences) d, (select count(*) from cases) c, (select count(*) from history where entity <> 'statement') h, (select count(*) from statement_sales) s, (select count(*) from covered_days) v",
   );
 
-describe.concurrent('a statement', () => {
+describe('a statement', () => {
   test('matches a 22:30 sale to its day in São Paulo, takes twelve instalments for one sale, and counts the rest as foreign', async ({
     start,
   }) => {
@@ -43,7 +42,7 @@ describe.concurrent('a statement', () => {
       'declined',
     );
     fleet.cielo.sales[0].status = 2;
-    fleet.jumpTo('2026-09-19T04:00:00');
+    await fleet.skipTo('2026-09-19T04:00:00');
     expect((await fleet.apply()).divergences).toEqual([divergence('charged-not-confirmed', payment)]);
     await fleet.paymentReaches(payment, 'refunded');
     expect([fleet.cielo.standing(), (await fleet.caseOpens('statement-divergence')).subject]).toEqual([
@@ -77,7 +76,7 @@ describe.concurrent('a statement', () => {
     const fleet = await fleetAt(start, NOON);
     const payment = await fleet.paymentReaches(await fleet.pay('denied'), 'declined');
     await fleet.apply([{ ...fleet.cielo.sales[0], status: 2 }]);
-    await eventually(async () => (await fleet.payment(payment)).history.at(-1).cause === 'query-found');
+    await fleet.until(async () => (await fleet.payment(payment)).history.at(-1).cause === 'query-found');
     await fleet.drain();
     expect([
       (await fleet.payment(payment)).state,
@@ -91,7 +90,7 @@ describe.concurrent('a statement', () => {
     const fleet = await fleetAt(start, NOON, { INQUIRY_GRACE: '1d', PAYMENT_DEADLINE: '30m' });
     fleet.cielo.saleFaults.plan(null, RESET_BEFORE, RESET_AFTER);
     const absent = await fleet.paymentReaches(await fleet.pay('approved'), 'ambiguous');
-    fleet.jumpTo('2026-09-18T12:40:00');
+    await fleet.skipTo('2026-09-18T12:40:00');
     const charged = await fleet.paymentReaches(await fleet.pay('approved'), 'ambiguous');
     await fleet.paymentReaches(absent, 'escalated');
 
@@ -110,12 +109,12 @@ describe.concurrent('a statement', () => {
     const fleet = await fleetAt(start, NOON);
     const payment = await fleet.paid();
     await fleet.apply();
-    fleet.jumpTo('2026-09-19T09:00:00');
+    await fleet.skipTo('2026-09-19T09:00:00');
     const second = fleet.cielo.add({ merchantOrderId: payment.requestId, amount: 129_900 });
     expect((await fleet.apply([second], '2026-09-20')).divergences).toEqual([
       divergence('duplicate-charge', payment),
     ]);
-    await eventually(() => expect(fleet.cielo.sales.map(({ status }) => status)).toEqual([2, 10]));
+    await fleet.until(() => expect(fleet.cielo.sales.map(({ status }) => status)).toEqual([2, 10]));
     expect([(await fleet.payment(payment)).state, (await fleet.get('/v1/status')).payments]).toMatchObject([
       'confirmed',
       { duplicates: 1, divergences: 1 },
@@ -132,7 +131,7 @@ describe.concurrent('a statement', () => {
     await fleet.paymentReaches(payment, 'refunded');
     const second = fleet.cielo.add({ merchantOrderId: payment.requestId, amount: 129_900 });
     expect((await fleet.apply([second])).divergences).toEqual([divergence('duplicate-charge', payment)]);
-    await eventually(() => expect(fleet.cielo.standing()).toEqual([]));
+    await fleet.until(() => expect(fleet.cielo.standing()).toEqual([]));
   });
 
   test('leaves the other four divergences to a person, once, however often it is sent', async ({
@@ -192,7 +191,7 @@ describe.concurrent('a statement', () => {
     await fleet.paid();
     const firstDay = [...fleet.cielo.sales];
     await fleet.apply(firstDay);
-    fleet.jumpTo('2026-09-19T12:00:00');
+    await fleet.skipTo('2026-09-19T12:00:00');
     await fleet.paid();
     expect(await fleet.apply(firstDay, '2026-09-20')).toMatchObject({
       covers: ['2026-09-18'],
@@ -235,7 +234,7 @@ describe.concurrent('a statement', () => {
     const file = asFile(cielo03(fleet.cielo.sales, '2026-09-19'));
     fleet.cielo.sales[0].status = 10;
     await fleet.upload(file);
-    await eventually(async () => (await fleet.payment(payment)).history.at(-1).cause.startsWith('query'));
+    await fleet.until(async () => (await fleet.payment(payment)).history.at(-1).cause.startsWith('query'));
     await fleet.drain();
     expect(fleet.cielo.sales.map(({ status }) => status)).toEqual([10, 2]);
   });

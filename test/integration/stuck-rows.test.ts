@@ -2,8 +2,6 @@ import { describe, expect } from 'vitest';
 import { RESET_AFTER } from '../../sandbox/faults.ts';
 import { PAID } from '../../sandbox/pied/pied.ts';
 import { MINUTE } from '../../src/platform/time.ts';
-import { skippingClock } from '../support/clock.ts';
-import { eventually } from '../support/eventually.ts';
 import { newCode, test, times, updated } from '../support/fixtures.ts';
 import { lockRow } from '../support/locks.ts';
 
@@ -37,21 +35,24 @@ async function ambiguousPayments(fleet, count) {
   return payments;
 }
 
-describe.concurrent('one payment that', () => {
+describe('one payment that', () => {
   test.for(Object.entries(PAYMENT_OBSTACLES))(
     "%s holds up no other's deadline, and is a case until it is freed",
     async ([, obstruct], { start, onTestFinished }) => {
-      const clock = skippingClock();
-      const fleet = await start({ env: { PAYMENT_DEADLINE: '30m' }, without: ['payments'], now: clock.now });
+      const fleet = await start({
+        env: { PAYMENT_DEADLINE: '30m' },
+        without: ['payments'],
+        jobsMayFail: true,
+      });
       const [stuck, ...others] = await ambiguousPayments(fleet, 3);
       const free = await obstruct({ onTestFinished }, fleet, stuck.id);
-      clock.skip(31 * MINUTE);
+      await fleet.skip(31 * MINUTE);
       for (const payment of others) await fleet.paymentReaches(payment, 'escalated');
       await fleet.caseOpens('deadline-stuck', 'payments');
 
       await free();
       await fleet.paymentReaches(stuck, 'escalated');
-      await eventually(async () => expect(await fleet.openCases('payments')).toEqual([]));
+      await fleet.until(async () => expect(await fleet.openCases('payments')).toEqual([]));
     },
   );
 });
@@ -73,27 +74,26 @@ async function ordersIn(fleet, state, fields) {
   return codes;
 }
 
-describe.concurrent.for(Object.entries(ORDER_OBSTACLES))('one order that %s', ([, obstruct]) => {
+describe.for(Object.entries(ORDER_OBSTACLES))('one order that %s', ([, obstruct]) => {
   test('keeps no other in its sweep from opening its case', async ({ start, onTestFinished }) => {
-    const clock = skippingClock();
-    const fleet = await start({ env: { ERP_URL: '', ORDER_STUCK_AFTER: '10m' }, now: clock.now });
+    const fleet = await start({ env: { ERP_URL: '', ORDER_STUCK_AFTER: '10m' }, jobsMayFail: true });
     const [stuck, ...others] = await ordersIn(fleet, 'queued', PAID);
     await obstruct({ onTestFinished }, fleet, stuck);
-    clock.skip(11 * MINUTE);
-    await eventually(async () => {
+    await fleet.skip(11 * MINUTE);
+    await fleet.until(async () => {
       const late = (await fleet.openCases()).filter(({ kind }) => kind === 'order-stuck');
       expect(late.map(({ subject }) => subject)).toEqual(expect.arrayContaining(others));
     });
   });
 
   test("keeps no other's event in its batch from being merged", async ({ start, onTestFinished }) => {
-    const fleet = await start();
+    const fleet = await start({ jobsMayFail: true });
     const [stuck, ...others] = await ordersIn(fleet, 'captured');
     await obstruct({ onTestFinished }, fleet, stuck);
     // The orders of one page of a poll are one batch.
     for (const code of [stuck, ...others]) fleet.pied.put(code, { finalValue: 5 });
     expect((await fleet.post('/v1/poll')).status).toBe(202);
-    await eventually(async () => {
+    await fleet.until(async () => {
       const orders = await Promise.all(others.map(fleet.order));
       expect(orders.map(({ totalCents }) => totalCents)).toEqual([500, 500]);
     });

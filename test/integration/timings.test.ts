@@ -2,7 +2,7 @@ import { describe, expect } from 'vitest';
 import { RESET_BEFORE } from '../../sandbox/faults.ts';
 import { newCode, test } from '../support/fixtures.ts';
 
-describe.concurrent('a long grace', () => {
+describe('a long grace', () => {
   test('puts off neither the case for an acquirer that refuses connections, nor the sale', async ({
     start,
   }) => {

@@ -1,7 +1,6 @@
 import { expect } from 'vitest';
 import { asFile, portalCsv } from '../../sandbox/cielo/statements.ts';
 import { basic } from '../support/client.ts';
-import { eventually } from '../support/eventually.ts';
 import { scratchFile, sharedFleet, test, times } from '../support/fixtures.ts';
 import { buttonOn } from '../support/forms.ts';
 
@@ -48,7 +47,7 @@ test('a double click on Upload is one upload, and each click leads to its result
   const answers = [...(await Promise.all(times(2, press))), await press()];
   const pages = new Set(answers.map(({ headers }) => headers.get('location')));
   expect(pages.size).toBe(1);
-  await eventually(async () =>
+  await fleet.until(async () =>
     expect((await fleet.request('GET', [...pages][0])).text).toMatch(/Matched: 1\..*>Applied</s),
   );
   expect(await fleet.sql("select state from uploads where name = 'duplo.csv'")).toEqual([{ state: 'done' }]);
@@ -68,7 +67,7 @@ test('another file from the same page is another upload', async () => {
     body.set('file', new Blob([file]), 'mesmo-nome.csv');
     await fetch(fleet.url + action, { method: 'POST', body, headers: as('admin:sandbox') });
   }
-  await eventually(
+  await fleet.until(
     async () => (await fleet.sql("select from statements where name = 'mesmo-nome.csv'")).length === 2,
   );
 });

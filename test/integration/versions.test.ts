@@ -2,7 +2,6 @@ import { describe, expect } from 'vitest';
 import { RESET_AFTER } from '../../sandbox/faults.ts';
 import { LOGIN } from '../../sandbox/world.ts';
 import { basic } from '../support/client.ts';
-import { eventually } from '../support/eventually.ts';
 import { newCode, test } from '../support/fixtures.ts';
 import { buttonOn } from '../support/forms.ts';
 
@@ -17,7 +16,7 @@ const postAsColleague = (fleet, path, body) =>
   fleet.request('POST', path, { body, headers: { authorization: basic(COLLEAGUE) } });
 
 async function escalatedAfter(fleet, code, inserts) {
-  await eventually(() => fleet.insertsOf(code).length === inserts);
+  await fleet.until(() => fleet.insertsOf(code).length === inserts);
   return fleet.orderReaches(code, 'escalated');
 }
 
@@ -35,7 +34,7 @@ async function ambiguousPayment(fleet) {
   return fleet.paymentReaches(await fleet.pay('approved'), 'ambiguous');
 }
 
-describe.concurrent('an action on an order', () => {
+describe('an action on an order', () => {
   test.for([
     ['its own page', (code) => `/console/orders/${code}`],
     ['its case', () => '/console/cases'],
@@ -91,7 +90,7 @@ describe.concurrent('an action on an order', () => {
   });
 });
 
-describe.concurrent('an action on a payment', () => {
+describe('an action on a payment', () => {
   test('is refused with a version from before a colleague acted, and says who did', async ({ start }) => {
     const fleet = await start({ env });
     const payment = await ambiguousPayment(fleet);
@@ -123,7 +122,7 @@ describe.concurrent('an action on a payment', () => {
     const { id, version } = payment;
     expect(version).toSatisfy(Number.isInteger);
     const failures = ({ history }) => history.filter(({ cause }) => cause === 'query-failed').length;
-    await eventually(async () => failures(await fleet.payment(payment)) >= failures(payment) + 2);
+    await fleet.until(async () => failures(await fleet.payment(payment)) >= failures(payment) + 2);
     expect((await fleet.asShop('GET', `/v1/payments/${id}`)).json.version).toBe(version);
     expect((await fleet.post(`/v1/payments/${id}/cancel`, { reason, version })).status).toBe(200);
   });

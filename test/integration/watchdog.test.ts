@@ -5,9 +5,10 @@ import { sweepAll } from '../../src/features.ts';
 import { beginBackfill } from '../../src/orders/intake/poll-store.ts';
 import { transact } from '../../src/platform/db/transaction.ts';
 import { MINUTE } from '../../src/platform/time.ts';
+import { saoPaulo } from '../support/clock.ts';
 import { test, times } from '../support/fixtures.ts';
 import { READINGS } from '../support/office.ts';
-import { replay, saoPaulo } from '../support/replay.ts';
+import { replay } from '../support/replay.ts';
 
 const at = (time) => `2026-09-16T${time}`;
 const FLOOR = { PIED_GATE_PRIMEIRA_CAPTURA_DESDE: '2026-09-01' };
@@ -27,7 +28,7 @@ async function everyMinute(day, count, act) {
   }
 }
 
-describe.concurrent('the watchdog', () => {
+describe('the watchdog', () => {
   test('takes no webhook that is unreadable for a missing one', async ({ start }) => {
     const day = await quietFromNine(start);
     await everyMinute(day, 10, async () => {
@@ -106,7 +107,7 @@ describe.concurrent('the watchdog', () => {
   });
 });
 
-describe.concurrent('an order changes with no webhook, about when the last quote comes', () => {
+describe('an order changes with no webhook, about when the last quote comes', () => {
   async function lastQuoteAtTenPast(start, changedAt) {
     const day = await quietFromNine(start);
     await everyMinute(day, 10, day.signOfLife);
@@ -137,7 +138,7 @@ describe.concurrent('an order changes with no webhook, about when the last quote
   });
 });
 
-describe.concurrent('outside business hours', () => {
+describe('outside business hours', () => {
   async function quietFrom(start, time, readings) {
     const day = await replay(start, time, { readings, env: { ...FLOOR, BUSINESS_HOLIDAYS: 'BR' } });
     await day.pied.save('1');
@@ -173,7 +174,7 @@ describe.concurrent('outside business hours', () => {
   });
 });
 
-describe.concurrent('where PIED lists its times to the minute, and its webhooks give them in full', () => {
+describe('where PIED lists its times to the minute, and its webhooks give them in full', () => {
   const readings = { times: 'no-zone' };
 
   test('an order paid with no webhook, in the minute of its last one, is delivered', async ({ start }) => {
@@ -226,7 +227,7 @@ describe.concurrent('where PIED lists its times to the minute, and its webhooks 
   });
 });
 
-describe.concurrent('a look', () => {
+describe('a look', () => {
   test('follows a last webhook just before closing time', async ({ start }) => {
     const day = await replay(start, at('17:57'), { env: FLOOR });
     await day.advanceTo(at('17:57:30'));

@@ -79,7 +79,7 @@ test('the console speaks Portuguese, in reais, and warns that alerts have no cha
   expect((await fleet.request('GET', '/console/orders')).text).toMatch(
     /capturado.*R\$\s10\.900,50.*\d\d\/\d\d\/\d{4} \d\d:\d\d/,
   );
-  await eventually(async () =>
+  await fleet.until(async () =>
     expect((await fleet.request('GET', '/console')).text).toMatch(/Os alertas não têm canal.*O pico é 1\./),
   );
 });
@@ -107,8 +107,8 @@ test('/metrics has every series that the example rules use, and counts that matc
   }
 });
 
-test('/metrics shows a waiting job and its age, and still answers with Redis down', async ({ start }) => {
-  const idle = await start({ without: ['normalize'] });
+test('/metrics shows a waiting job and its age, and still answers with Redis down', async ({ startLive }) => {
+  const idle = await startLive({ without: ['normalize'] });
   const metrics = async () => (await idle.request('GET', '/metrics')).text;
   await idle.webhook('{}');
   await eventually(async () =>

@@ -12,9 +12,10 @@ export const paymentBody = (token, fields) => ({
   ...fields,
 });
 
-/** Vigia as its callers see it. */
-export function clientOf(url, { pied, erp }) {
+/** Vigia as its callers see it. Each of its waits goes through `until`. */
+export function clientOf(url, { pied, erp }, { until = eventually, onRequest = () => {} } = {}) {
   async function request(method, path, { body, headers } = {}) {
+    onRequest();
     const response = await fetch(url + path, {
       method,
       body: typeof body === 'object' && !Buffer.isBuffer(body) ? JSON.stringify(body) : body,
@@ -40,8 +41,16 @@ export function clientOf(url, { pied, erp }) {
   const asShop = (method, path, body, headers) =>
     request(method, path, { body, headers: { authorization: `Bearer ${SHOP_TOKEN}`, ...headers } });
 
+  const reaches = (read, state) =>
+    until(async () => {
+      const found = await read();
+      if (found.state === state) return found;
+      throw new Error(`Not ${state}: ${JSON.stringify(found)}`);
+    });
+
   const client = {
     url,
+    until,
     request,
     get,
     post: (path, body = { reason: 'a test' }) => request('POST', path, { body }),
@@ -52,7 +61,7 @@ export function clientOf(url, { pied, erp }) {
     statesOf: async (code) => (await client.order(code)).history.map(({ to }) => to),
     /** Waits until that many `orders` or `payments` are in a state. */
     countReaches: (what, state, count) =>
-      eventually(
+      until(
         async () => {
           const { total } = await get(`/v1/${what}?state=${state}&limit=1`);
           if (total !== count) throw new Error(`${total} ${what} are ${state}, not ${count}`);
@@ -78,15 +87,7 @@ export function clientOf(url, { pied, erp }) {
       ).json,
     openCases,
     caseOpens: (kind, subject) =>
-      eventually(async () => (await openCases(subject)).find((found) => found.kind === kind) ?? false),
+      until(async () => (await openCases(subject)).find((found) => found.kind === kind) ?? false),
   };
   return client;
-}
-
-function reaches(read, state) {
-  return eventually(async () => {
-    const found = await read();
-    if (found.state === state) return found;
-    throw new Error(`Not ${state}: ${JSON.stringify(found)}`);
-  });
 }

@@ -26,6 +26,10 @@ export async function createDatabase(serverUrl, template = 'migrated') {
   return named(serverUrl, name);
 }
 
+export async function dropDatabase(serverUrl, url) {
+  await query(serverUrl, `drop database ${new URL(url).pathname.slice(1)} with (force)`);
+}
+
 /** Stops a server's processes where they stand, as a hung disk would. Gives the function that thaws them. */
 export async function freezePostgres(postgres) {
   const client = new pg.Client(postgres.url);

@@ -6,17 +6,23 @@ const SHORTEST_PAUSE = 40;
 // Benchmarks time their waits, and the shop in chaos is meant to press.
 const LONGEST_PAUSE = process.env.VITEST ? 250 : SHORTEST_PAUSE;
 
-/** Repeats a check until it neither throws nor gives false, and gives what it gave. */
+/** Runs a check once. Gives its `result`, or an `error` if it threw or gave false. */
+export async function attempt(check) {
+  try {
+    const result = await check();
+    return result === false ? { error: new Error(`Never became true: ${check}`) } : { result };
+  } catch (error) {
+    return { error };
+  }
+}
+
+/** Repeats a check, in real time, until it neither throws nor gives false, and gives what it gave. */
 export async function eventually(check, timeout = 40_000) {
   const giveUpAt = Date.now() + timeout;
   for (let pause = SHORTEST_PAUSE; ; pause = Math.min(1.25 * pause, LONGEST_PAUSE)) {
-    try {
-      const result = await check();
-      if (result !== false) return result;
-      throw new Error(`Never became true: ${check}`);
-    } catch (error) {
-      if (Date.now() > giveUpAt) throw new Error(`Gave up waiting: ${error.message}`, { cause: error });
-    }
+    const { result, error } = await attempt(check);
+    if (!error) return result;
+    if (Date.now() > giveUpAt) throw new Error(`Gave up waiting: ${error.message}`, { cause: error });
     await sleep(pause);
   }
 }

@@ -5,26 +5,30 @@ import { afterAll, test as base, expect, inject } from 'vitest';
 import { startCluster } from './cluster.ts';
 import { eventually } from './eventually.ts';
 import { startFleet } from './fleet.ts';
+import { startLiveFleet } from './live-fleet.ts';
 
-const startOnSharedPostgres = (options) => startFleet({ postgresUrl: inject('postgresUrl'), ...options });
-
-/** One fleet for a whole file, whose tests keep to subjects of their own. */
-export async function sharedFleet(options) {
-  const fleet = await startOnSharedPostgres(options);
-  afterAll(fleet.stop);
+const onSharedPostgres = (begin, atEnd) => async (options) => {
+  const fleet = await begin({ postgresUrl: inject('postgresUrl'), ...options });
+  atEnd(fleet.stop);
   return fleet;
-}
+};
 
-/** `start` gives a test a fleet of its own, and stops it afterwards. */
+/** One fleet for a whole file, whose tests keep to subjects of their own. They share its clock, so they run in turn. */
+export const sharedFleet = onSharedPostgres(startFleet, afterAll);
+
+export const sharedLiveFleet = onSharedPostgres(startLiveFleet, afterAll);
+
+/** Each of these gives a test a fleet of its own, and stops it afterwards. */
 export const test = base.extend({
+  /** On a clock that the test moves. */
   async start({ onTestFinished }, use) {
-    await use(async (options) => {
-      const fleet = await startOnSharedPostgres(options);
-      onTestFinished(fleet.stop);
-      return fleet;
-    });
+    await use(onSharedPostgres(startFleet, onTestFinished));
   },
-  /** The same for a fleet of real processes, with stores of its own. Its first poll is over. */
+  /** With real BullMQ workers, on the real clock. */
+  async startLive({ onTestFinished }, use) {
+    await use(onSharedPostgres(startLiveFleet, onTestFinished));
+  },
+  /** Of real processes, with stores of its own. Its first poll is over. */
   async deploy({ onTestFinished }, use) {
     await use(async (options) => {
       const cluster = await startCluster({ types: ['web', 'worker'], ...options });
@@ -66,7 +70,7 @@ export const times = (count, make) => Array.from({ length: count }, (_, index) =
 export async function tradeFlows(fleet) {
   const code = newCode();
   await fleet.pied.pay(code);
-  const payment = await eventually(async () => {
+  const payment = await fleet.until(async () => {
     const { status, json } = await fleet.submit('approved', { purchaseId: `cart-${code}` }, code);
     return status < 300 && json;
   });

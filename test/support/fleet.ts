@@ -1,126 +1,137 @@
-import { wire } from '../../cli/wiring.ts';
-import { startPostgres, startRedis } from '../../sandbox/stores/stores.ts';
+import { randomUUID } from 'node:crypto';
 import { startWorld } from '../../sandbox/world.ts';
-import { openRuntime } from '../../src/calls/runtime.ts';
 import { sweepAll } from '../../src/features.ts';
-import { lastPoll } from '../../src/orders/intake/poll-store.ts';
-import { migrate } from '../../src/platform/db/migrate.ts';
-import { createLog } from '../../src/platform/log.ts';
+import { SECOND } from '../../src/platform/time.ts';
 import { startWeb } from '../../src/web/server.ts';
+import { markStopped, writeReport } from '../../src/work/processes.ts';
 import { ROLE_NAMES } from '../../workers/roles.ts';
-import { startWorkers } from '../../workers/start.ts';
+import { watchActivity } from './activity.ts';
+import { createAgenda } from './agenda.ts';
 import { clientOf } from './client.ts';
-import { createDatabase, query } from './databases.ts';
-import { eventually } from './eventually.ts';
-import { launchVigia, UP, vigia } from './processes.ts';
+import { createClock, saoPaulo } from './clock.ts';
+import { onClock, openClockRuntime } from './clock-runtime.ts';
+import { install } from './installation.ts';
+import { createWaits } from './waits.ts';
+
+// The limiter goes by Redis's clock, where a minute of calls would fall into one second.
+const DEFAULTS = { ERP_RATE_LIMIT: '100000', CIELO_QUERY_RATE_LIMIT: '100000' };
+
+const noSelfWatch = () => ({ stop() {} });
 
 /**
- * A whole fleet, with a database, a Redis and a simulated world of its own. Each role in `apart` runs
- * as a process of its own, each in `without` does not run, and the rest run in this process with web.
- * With no `postgresUrl` it also has a Postgres server of its own, for a test to stop.
- * `choose` stands for the wiring's choice of adapters, in this process.
+ * A fleet on a clock that the test moves. Web, the handlers, Postgres, Redis and the simulators are real. An agenda
+ * stands in for BullMQ, and there is no self-watch. Jobs run as soon as they are due, and time passes only in a wait.
+ *
+ * - `at` is the time at which it starts, and each role in `without` does not run.
+ * - A job that throws anything but `Stuck` fails the next wait, unless `jobsMayFail`.
+ * - With `stepwise`, jobs run one at a time and only during a wait, so that a story has the same times in every run.
+ * - `before` gets the fleet before its first job. The other options are those of `install` and `createWaits`.
  */
-export async function startFleet({
-  postgresUrl,
-  env: overrides = {},
-  apart = [],
-  without = [],
-  now,
-  choose,
-} = {}) {
-  const [world, redis, postgres] = await Promise.all([
-    startWorld(now),
-    startRedis(),
-    postgresUrl ? undefined : startPostgres(),
-  ]);
-  const databaseUrl = postgres?.url ?? (await createDatabase(postgresUrl));
-  const env = {
-    ...world.settings,
-    DATABASE_URL: databaseUrl,
-    REDIS_URL: redis.url,
-    PORT: '0',
-    // Many tests leave a role out on purpose.
-    FLEET_STALLED_AFTER: '10m',
-    ...(typeof overrides === 'function' ? overrides(world) : overrides),
-  };
-  const wiring = await wire(env, choose);
-  const lines = [];
-  const log = createLog('info', { write: (line) => lines.push(line) });
-  if (postgres) await migrate(wiring.settings.database, log);
+export async function startFleet({ at = new Date(), without = [], stepwise, before, ...options } = {}) {
+  const clock = createClock(saoPaulo(at));
+  // Each job, request and deed of a simulator takes a millisecond, so that no two happen at one instant.
+  function tick() {
+    if (!stepwise) clock.moveTo(clock.time() + 1);
+    return clock.now();
+  }
+  const activity = watchActivity(clock);
+  const agenda = createAgenda(clock, activity, { stepwise, onJob: tick });
+  const parts = { clock, activity, agenda };
 
-  const ctx = await openRuntime(wiring, { log, poolSize: 6, now });
-  const web = await startWeb(ctx);
-  const url = `http://127.0.0.1:${web.port}`;
-  world.pied.webhook.register(`${url}/webhooks/pied`);
-
-  const processes = [];
+  const world = await startWorld(tick, activity.hold);
+  world.cielo.queryLimit = Infinity;
+  const { wire, log, remove, ...installed } = await install(world, DEFAULTS, options);
+  const sql = (text, ...values) => installed.sql(onClock(text, clock), ...values);
+  const wiring = await wire();
+  const { advanceTo, until } = createWaits(parts, wiring.settings, options);
+  const advance = (ms) => advanceTo(clock.time() + ms);
   const stoppers = [];
 
-  function spawnWorker(...roles) {
-    const worker = launchVigia(['worker', ...roles], env);
-    processes.push(worker);
-    return worker.printed(UP);
-  }
-
-  /** Runs roles in this process, under other settings if need be. Gives the function that stops them. */
-  async function runRoles(roles, otherEnv = {}) {
-    const own = await openRuntime(await wire({ ...env, ...otherEnv }, choose), {
-      log,
-      poolSize: 6,
-      byKey: true,
-      now,
-    });
-    const workers = startWorkers(own, roles);
-    const stop = () => workers.stop().then(own.close);
+  async function runWeb(otherEnv) {
+    const ctx = await openClockRuntime(otherEnv ? await wire(otherEnv) : wiring, { log, poolSize: 4 }, parts);
+    ctx.http = activity.watchCalls(ctx.http);
+    const web = await startWeb(ctx, noSelfWatch);
+    let stopped;
+    const stop = () => (stopped ??= web.stop().then(ctx.close));
     stoppers.push(stop);
-    return stop;
+    return { ...clientOf(`http://127.0.0.1:${web.port}`, world, { until, onRequest: tick }), ctx, stop };
   }
 
-  async function isIdle() {
-    const queues = Object.entries(ctx.queues).filter(([name]) => !['schedule', 'chores'].includes(name));
-    // Twice, since a job can move from a queue not yet counted to one already counted.
-    for (const [, queue] of [...queues, ...queues]) {
-      if ((await queue.getJobCountByTypes('waiting', 'active', 'prioritized')) > 0) return false;
+  /** Runs roles, under other settings if need be. Gives the function that stops them, once their jobs have ended. */
+  async function runRoles(roles, otherEnv) {
+    const ctx = await openClockRuntime(await wire(otherEnv), { log, poolSize: 3, byKey: true }, parts);
+    const id = await reportForGood(ctx, roles);
+    const worker = agenda.addWorker(ctx, roles);
+    function takeNoMore() {
+      agenda.removeWorker(worker);
+      ctx.stopping.abort();
     }
-    return true;
+    stoppers.push(async () => {
+      takeNoMore();
+      await Promise.all(worker.jobs);
+      await ctx.close();
+    });
+    return async () => {
+      takeNoMore();
+      await until(() => worker.jobs.size === 0);
+      await markStopped(ctx.db, id);
+    };
   }
 
-  const stopRoles = await runRoles(ROLE_NAMES.filter((role) => ![...apart, ...without].includes(role)));
-  await Promise.all(apart.map((role) => spawnWorker(role)));
-  // What the first poll sees paid is the old backlog, so a test begins after it.
-  if (env.PIED_API_TOKEN && without.every((role) => !['pied', 'scheduler'].includes(role))) {
-    await eventually(async () => (await lastPoll(ctx.db, 'complete')) !== undefined);
-  }
+  const web = await runWeb();
+  world.pied.webhook.register(`${web.url}/webhooks/pied`);
+  const idle = () => until(() => activity.running().length === 0);
 
-  return {
+  const fleet = {
     ...world,
-    ...clientOf(url, world),
-    env,
-    ctx,
-    redis,
-    postgres,
-    processes,
+    ...installed,
+    ...web,
+    sql,
+    runWeb,
     runRoles,
-    atStop: (stop) => stoppers.push(stop),
-    stopRoles,
-    sql: (text, ...values) => query(databaseUrl, text, values),
-    logs: () => lines.join('') + processes.map(({ stdout }) => stdout).join(''),
-    alertsOf: (kind) => world.alerts.received.map(({ json }) => json).filter((alert) => alert.kind === kind),
-    vigia: (...args) => vigia(args, env),
-    idle: () => eventually(isIdle),
-    /** Lets the fleet do all that is due, so that a test can then say that something did not happen. */
+    stopRoles: await runRoles(ROLE_NAMES.filter((role) => !without.includes(role))),
+    clock,
+    now: clock.now,
+    ago: (ms) => new Date(clock.time() - ms).toISOString(),
+    advance,
+    advanceTo: (time) => advanceTo(saoPaulo(time).getTime()),
+    /** Moves the clock with nothing running on the way. What falls due meanwhile runs in the next wait. */
+    async skipTo(time) {
+      await advance(0);
+      clock.moveTo(saoPaulo(time).getTime());
+    },
+    skip: (ms) => fleet.skipTo(clock.time() + ms),
+    /** Adds a job that nothing asked for, as a repeat or Bull Board would, and lets it run. */
+    async runJob(queue, data) {
+      agenda.add([{ queue, name: randomUUID(), data }]);
+      await advance(0);
+    },
+    /** Lets time pass until no job is running. */
+    idle,
+    /** Lets the fleet do all that is due in the next moment, so that a test can then say that something did not happen. */
     async drain() {
-      await eventually(
-        async () => (await query(databaseUrl, "select from inbox where state = 'pending'")).length === 0,
-      );
-      await sweepAll(ctx);
-      await eventually(isIdle);
+      await until(async () => (await sql("select from inbox where state = 'pending'")).length === 0);
+      await advance(SECOND / 4);
+      await sweepAll(web.ctx);
+      await idle();
     },
     async stop() {
-      await Promise.all([...processes.map(({ kill }) => kill()), world.stop()]);
-      await Promise.all([...stoppers.map((stop) => stop()), web.stop()]);
-      await ctx.close();
-      await Promise.all([redis.remove(), postgres?.remove()]);
+      await Promise.all([world.stop(), ...stoppers.map((stop) => stop())]);
+      await remove();
     },
   };
+
+  before?.(fleet);
+  // What the first poll sees paid is the old backlog, so a test begins after it.
+  await advance(0);
+  return fleet;
+}
+
+/** With no self-watch to keep it fresh, a process's row says that it was seen in a far future. */
+async function reportForGood({ db, settings }, roles) {
+  const id = randomUUID();
+  const health = { lastJobAt: null, redisProblem: null, clockSkewMs: 0, droppedLogLines: 0 };
+  await writeReport(db, { id, roles, release: settings.release, host: 'test', ...health });
+  await db.updateTable('processes').set({ seenAt: '2999-01-01' }).where('id', '=', id).execute();
+  return id;
 }

@@ -7,10 +7,9 @@ export default async function setup({ provide }) {
     if (process.env.REQUIRE_BROWSER) throw new Error('REQUIRE_BROWSER is set, and Chromium was not found');
     console.log('Skipping the browser tests: install Chromium, or set CHROMIUM_PATH.');
   }
-  const postgres = await startPostgres();
-  // Each test leaves a database behind, and autovacuum would go on visiting all of them every minute.
-  await query(postgres.url, 'alter system set autovacuum = off');
-  await query(postgres.url, 'select pg_reload_conf()');
+  // A fleet's database lives for a second or so, and needs neither vacuuming nor a way back from a crash.
+  const settings = { autovacuum: 'off', wal_level: 'minimal', max_wal_senders: 0, full_page_writes: 'off' };
+  const postgres = await startPostgres({ settings });
   // The tests log in thousands of times, and checking a SCRAM password doubles the cost of each.
   const { password } = new URL(postgres.url);
   await query(postgres.url, `set password_encryption = md5; alter role vigia password '${password}'`);

@@ -2,8 +2,8 @@ import { thin } from '../../sandbox/pied/orders.ts';
 import { PAID } from '../../sandbox/pied/pied.ts';
 import { countedMs } from '../../src/platform/calendar.ts';
 import { HOUR, MINUTE, SECOND } from '../../src/platform/time.ts';
+import { saoPaulo } from './clock.ts';
 import { seededRandom } from './load.ts';
-import { saoPaulo } from './replay.ts';
 
 // A distributor's working days, for a replay, and what Vigia made of them.
 

@@ -1,5 +1,4 @@
 import { PAID } from '../../sandbox/pied/pied.ts';
-import { eventually } from './eventually.ts';
 import { newCode } from './fixtures.ts';
 
 let count = 0;
@@ -38,7 +37,7 @@ export function newPerson() {
 /** An order that is delivered and read back, so that nothing about it is unfinished. */
 export async function endedOrder(fleet, fields, code = newCode()) {
   await fleet.pied.save(code, { ...PAID, ...fields });
-  await eventually(async () => Boolean((await fleet.order(code)).readBackAt));
+  await fleet.until(async () => Boolean((await fleet.order(code)).readBackAt));
   return code;
 }
 
@@ -51,6 +50,6 @@ export async function endedPayment(fleet, fields, key) {
 }
 
 export const shopIsTold = (fleet, { id }) =>
-  eventually(
+  fleet.until(
     async () => (await fleet.sql('select from outbox where topic = $1 and sent_at is null', id)).length === 0,
   );

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { query } from './databases.ts';
 import { eventually } from './eventually.ts';
-import { startFleet } from './fleet.ts';
+import { startLiveFleet } from './live-fleet.ts';
 
 // Each message from Postgres is a letter, then a length that counts itself, then the rest.
 const HEADER_BYTES = 5;
@@ -84,7 +84,7 @@ export async function roundTripsPerOrder(postgresUrl, orders) {
   const relay = await startRelay(postgresUrl);
   let fleet;
   try {
-    fleet = await startFleet({ postgresUrl: relay.url, env: PRODUCTION_TIMINGS, without: ['scheduler'] });
+    fleet = await startLiveFleet({ postgresUrl: relay.url, env: PRODUCTION_TIMINGS, without: ['scheduler'] });
     const databaseUrl = relay.around(fleet.env.DATABASE_URL);
     let before;
     // One more goes first, to open the connections.

@@ -1,7 +1,3 @@
-import { wire } from '../../cli/wiring.ts';
-import { openRuntime } from '../../src/calls/runtime.ts';
-import { startWeb } from '../../src/web/server.ts';
-
 /** A browser without the browser: it keeps cookies, asks for pages, and follows no redirect. */
 export function visitor(url, cookies = new Map()) {
   async function send(method, path, { form, headers } = {}) {
@@ -42,8 +38,7 @@ export async function loggedIn(url, name, password = 'sandbox') {
 
 /** One more web process on a fleet's stores, as after a restart with other settings. Gives its URL. */
 export async function anotherWeb({ onTestFinished }, fleet, env = {}) {
-  const ctx = await openRuntime(await wire({ ...fleet.env, ...env }), { log: fleet.ctx.log, poolSize: 2 });
-  const web = await startWeb(ctx);
-  onTestFinished(() => web.stop().then(ctx.close));
-  return `http://127.0.0.1:${web.port}`;
+  const { url, stop } = await fleet.runWeb(env);
+  onTestFinished(stop);
+  return url;
 }
