@@ -76,6 +76,18 @@ CREATE FUNCTION require_no_rewind(attempt_ids text[]) RETURNS boolean
   return true;
 end $$;
 
+CREATE FUNCTION require_open_call() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$
+declare key text;
+begin
+  if tg_table_name = 'orders' then key := new.code; else key := new.id; end if;
+  if not exists (select from calls where subject = key and part = 0 and state in ('due', 'out', 'asking')) then
+    raise check_violation using message = 'unsettled_has_call: a record that is not settled must have an open call';
+  end if;
+  return null;
+end $$;
+
 CREATE FUNCTION search_form(given text) RETURNS text
     LANGUAGE plpgsql STABLE STRICT
     AS $$
@@ -196,6 +208,72 @@ COMMENT ON COLUMN breakers.failed_at IS 'When the last of the unanswered calls e
 COMMENT ON COLUMN breakers.missed IS 'One of the unanswered calls never left, or asking did not find it.';
 
 COMMENT ON COLUMN breakers.worked_at IS 'When asking last showed that one of the unanswered calls had worked.';
+
+CREATE TABLE calls (
+    subject text NOT NULL COLLATE pg_catalog."C",
+    kind text NOT NULL,
+    part integer DEFAULT 0 NOT NULL,
+    number integer DEFAULT 1 NOT NULL,
+    state text NOT NULL,
+    due_at timestamp with time zone,
+    tries integer DEFAULT 0 NOT NULL,
+    rounds integer DEFAULT 0 NOT NULL,
+    id text,
+    system text,
+    sent_at timestamp with time zone,
+    ended_at timestamp with time zone,
+    outcome text,
+    answer text,
+    is_counted boolean DEFAULT false NOT NULL,
+    questions integer DEFAULT 0 NOT NULL,
+    misses integer DEFAULT 0 NOT NULL,
+    verdict text,
+    verdict_at timestamp with time zone,
+    watch_until timestamp with time zone,
+    recheck_until timestamp with time zone,
+    repeat_at timestamp with time zone,
+    CONSTRAINT asking_has_start CHECK (((state <> 'asking'::text) OR (ended_at IS NOT NULL))),
+    CONSTRAINT calls_kind_check CHECK ((kind = ANY (ARRAY['insert'::text, 'sale'::text, 'void'::text]))),
+    CONSTRAINT calls_outcome_check CHECK ((outcome = ANY (ARRAY['unknown'::text, 'never-left'::text, 'turned-away'::text, 'inserted'::text, 'already-there'::text, 'rejected'::text, 'sale'::text, 'refused'::text, 'done'::text, 'tomorrow'::text, 'final'::text]))),
+    CONSTRAINT calls_state_check CHECK ((state = ANY (ARRAY['due'::text, 'out'::text, 'asking'::text, 'closed'::text, 'replaced'::text]))),
+    CONSTRAINT calls_verdict_check CHECK ((verdict = ANY (ARRAY['found'::text, 'absent'::text]))),
+    CONSTRAINT closed_has_no_work CHECK (((state <> ALL (ARRAY['closed'::text, 'replaced'::text])) OR (due_at IS NULL))),
+    CONSTRAINT out_has_lease CHECK (((state <> 'out'::text) OR (num_nulls(id, sent_at, due_at) = 0)))
+);
+
+COMMENT ON COLUMN calls.subject IS 'The code of the order, or the id of the payment.';
+
+COMMENT ON COLUMN calls.part IS 'For a void, the number of its refund. Otherwise 0.';
+
+COMMENT ON COLUMN calls.number IS 'Counts the calls of one subject, kind and part, from 1.';
+
+COMMENT ON COLUMN calls.state IS 'While due, this call waits to be made, or another in its place if it was made already. That one replaces it.';
+
+COMMENT ON COLUMN calls.due_at IS 'When to make the call, when its lease ends, or when to ask next. Null while it waits for something else.';
+
+COMMENT ON COLUMN calls.tries IS 'Tries in a row that came to nothing before any call left.';
+
+COMMENT ON COLUMN calls.rounds IS 'Calls in a row that got no clear answer and were then proven absent.';
+
+COMMENT ON COLUMN calls.id IS 'Given when it is claimed. It is the request id of an insert.';
+
+COMMENT ON COLUMN calls.system IS 'The ERP or the acquirer that it went to.';
+
+COMMENT ON COLUMN calls.ended_at IS 'By when it had surely ended. The waits of its inquiry count from here.';
+
+COMMENT ON COLUMN calls.answer IS 'What came back. It may quote the other system.';
+
+COMMENT ON COLUMN calls.is_counted IS 'Its breaker has taken in its outcome.';
+
+COMMENT ON COLUMN calls.misses IS 'Questions that were answered "not found".';
+
+COMMENT ON COLUMN calls.verdict IS 'Whether the other system has shown its effect, or it was proven to have had none.';
+
+COMMENT ON COLUMN calls.watch_until IS 'Of a sale: it is asked about until then, in case a charge turns up.';
+
+COMMENT ON COLUMN calls.recheck_until IS 'Of a sale: until then, questions also ask whether the kept charge was reversed.';
+
+COMMENT ON COLUMN calls.repeat_at IS 'Of a void: only a question put from then on can make another due.';
 
 CREATE TABLE cases (
     id bigint NOT NULL,
@@ -396,19 +474,11 @@ CREATE TABLE orders (
     order_created_at timestamp with time zone,
     enqueued_by_operator boolean DEFAULT false NOT NULL,
     due_since timestamp with time zone,
-    due_at timestamp with time zone,
-    attempts integer DEFAULT 0 NOT NULL,
     fetch_at timestamp with time zone,
     fetch_attempts integer DEFAULT 0 NOT NULL,
     review_at timestamp with time zone,
     concern text,
-    request_id text,
-    sent_at timestamp with time zone,
     sent_body text,
-    call_ended_at timestamp with time zone,
-    asks integer DEFAULT 0 NOT NULL,
-    misses integer DEFAULT 0 NOT NULL,
-    last_answer text,
     baseline json,
     delivered_at timestamp with time zone,
     delivered_by text,
@@ -417,43 +487,33 @@ CREATE TABLE orders (
     unsent text,
     revision integer DEFAULT 1 NOT NULL,
     version integer DEFAULT 1 NOT NULL,
-    rounds integer DEFAULT 0 NOT NULL,
     erp_id text,
-    read_back_due_at timestamp with time zone,
-    read_back_at timestamp with time zone,
     missing_since timestamp with time zone,
     resends integer DEFAULT 0 NOT NULL,
     goes_as_is boolean DEFAULT false NOT NULL,
     doubted_at timestamp with time zone,
     doubt_polled boolean DEFAULT false NOT NULL,
     doubt_sent boolean DEFAULT false NOT NULL,
-    doubt_due_at timestamp with time zone,
     erased_at timestamp with time zone,
     erp_difference json,
     accepted_total_cents bigint,
     delivered_total_cents bigint,
     kept_party text,
-    CONSTRAINT call_is_followed_up CHECK (((state <> ALL (ARRAY['sending'::text, 'ambiguous'::text])) OR ((request_id IS NOT NULL) AND (sent_at IS NOT NULL) AND (due_at IS NOT NULL)))),
+    problem text,
     CONSTRAINT delivered_has_time CHECK (((state = 'delivered'::text) = (delivered_at IS NOT NULL))),
     CONSTRAINT delivered_has_witness CHECK (((state = 'delivered'::text) = (delivered_by IS NOT NULL))),
-    CONSTRAINT inquiry_has_start CHECK (((state <> ALL (ARRAY['ambiguous'::text, 'escalated'::text])) OR (call_ended_at IS NOT NULL))),
     CONSTRAINT mark_can_be_undone CHECK (((NOT (delivered_by IS DISTINCT FROM 'operator'::text)) = (marked_from IS NOT NULL))),
+    CONSTRAINT missing_follows_delivery CHECK (((state = 'delivered'::text) OR (missing_since IS NULL))),
     CONSTRAINT orders_delivered_by_check CHECK ((delivered_by = ANY (ARRAY['insert'::text, 'lookup'::text, 'operator'::text]))),
     CONSTRAINT orders_kept_party_check CHECK ((kept_party = ANY (ARRAY['customer'::text, 'installer'::text, 'former'::text]))),
     CONSTRAINT orders_state_check CHECK ((state = ANY (ARRAY['captured'::text, 'queued'::text, 'sending'::text, 'ambiguous'::text, 'escalated'::text, 'rejected'::text, 'delivered'::text, 'dismissed'::text]))),
     CONSTRAINT orders_unsent_check CHECK ((unsent = ANY (ARRAY['recent'::text, 'backlog'::text]))),
-    CONSTRAINT queued_is_known CHECK (((state <> 'queued'::text) OR ((facts IS NOT NULL) AND (due_since IS NOT NULL)))),
-    CONSTRAINT read_back_follows_delivery CHECK (((state = 'delivered'::text) OR (num_nonnulls(read_back_due_at, read_back_at, missing_since) = 0))),
-    CONSTRAINT settled_has_no_work CHECK (((state <> ALL (ARRAY['captured'::text, 'rejected'::text, 'delivered'::text, 'dismissed'::text])) OR (due_at IS NULL)))
+    CONSTRAINT queued_is_known CHECK (((state <> 'queued'::text) OR ((facts IS NOT NULL) AND (due_since IS NOT NULL))))
 );
 
 COMMENT ON COLUMN orders.facts IS 'All that PIED has shown. Null for an order marked as entered before PIED showed it.';
 
 COMMENT ON COLUMN orders.due_since IS 'When the gate let the order through.';
-
-COMMENT ON COLUMN orders.due_at IS 'When to send the order, to give up on its sender, or to ask about it.';
-
-COMMENT ON COLUMN orders.attempts IS 'Tries in a row that did not reach the ERP.';
 
 COMMENT ON COLUMN orders.review_at IS 'When to tell a person, if the order has not moved on by then.';
 
@@ -471,13 +531,7 @@ COMMENT ON COLUMN orders.revision IS 'Counts every write. A write applies only t
 
 COMMENT ON COLUMN orders.version IS 'Counts the changes that matter to an operator. An action names the one that it saw.';
 
-COMMENT ON COLUMN orders.rounds IS 'Inserts in a row that got no clear answer and were then proven absent.';
-
 COMMENT ON COLUMN orders.erp_id IS 'The id that the ERP gave the order.';
-
-COMMENT ON COLUMN orders.read_back_due_at IS 'When to look for a delivered order in the ERP.';
-
-COMMENT ON COLUMN orders.read_back_at IS 'When a lookup showed the delivered order.';
 
 COMMENT ON COLUMN orders.missing_since IS 'When a person was told that the lookup does not show the delivered order.';
 
@@ -491,8 +545,6 @@ COMMENT ON COLUMN orders.doubt_polled IS 'It no longer waits for the poll that f
 
 COMMENT ON COLUMN orders.doubt_sent IS 'Redis remembered its insert, so nothing that PIED shows frees it.';
 
-COMMENT ON COLUMN orders.doubt_due_at IS 'When to look for it in the ERP because of that doubt.';
-
 COMMENT ON COLUMN orders.erased_at IS 'When its personal data was erased. It takes none from PIED again.';
 
 COMMENT ON COLUMN orders.erp_difference IS 'Of an escalated order: the sale with another total, or the cancelled one, that the ERP holds under its code.';
@@ -502,6 +554,8 @@ COMMENT ON COLUMN orders.accepted_total_cents IS 'A total that its items do not 
 COMMENT ON COLUMN orders.delivered_total_cents IS 'The total at its last delivery, which the read-back expects whatever PIED has said since.';
 
 COMMENT ON COLUMN orders.kept_party IS 'Of an erased order, the party whose details stay: former if only an earlier party may be left, and null if nobody is.';
+
+COMMENT ON COLUMN orders.problem IS 'Why the last try to fetch, look up or prepare it failed. The next insert clears it.';
 
 ALTER TABLE orders ALTER COLUMN seq ADD GENERATED ALWAYS AS IDENTITY (
     SEQUENCE NAME orders_seq_seq
@@ -558,18 +612,9 @@ CREATE TABLE payments (
     reason text,
     accepted_at timestamp with time zone NOT NULL,
     resolve_by timestamp with time zone NOT NULL,
-    due_at timestamp with time zone,
     review_at timestamp with time zone,
     concern text,
-    attempts integer DEFAULT 0 NOT NULL,
-    attempt_id text,
-    sent_at timestamp with time zone,
-    call_ended_at timestamp with time zone,
-    asks integer DEFAULT 0 NOT NULL,
-    misses integer DEFAULT 0 NOT NULL,
-    watch_until timestamp with time zone,
     never_confirm boolean DEFAULT false NOT NULL,
-    has_sale boolean DEFAULT false NOT NULL,
     ambiguous_at timestamp with time zone,
     settled_by text,
     confirmed_at timestamp with time zone,
@@ -584,13 +629,11 @@ CREATE TABLE payments (
     customer_email text,
     metadata json,
     decline_code text,
-    recheck_until timestamp with time zone,
     file_charges json,
     erased_at timestamp with time zone,
     retry_after timestamp with time zone,
     CONSTRAINT card_only_until_sent CHECK (((state = 'pending'::text) = (card IS NOT NULL))),
     CONSTRAINT open_has_deadline CHECK (((state <> ALL (ARRAY['pending'::text, 'authorizing'::text, 'ambiguous'::text])) OR (review_at IS NOT NULL))),
-    CONSTRAINT open_is_followed_up CHECK (((state <> ALL (ARRAY['pending'::text, 'authorizing'::text, 'ambiguous'::text, 'escalated'::text])) OR (due_at IS NOT NULL))),
     CONSTRAINT payments_amount_cents_check CHECK ((amount_cents > 0)),
     CONSTRAINT payments_doubt_check CHECK ((doubt = ANY (ARRAY['open'::text, 'settled'::text]))),
     CONSTRAINT payments_settled_by_check CHECK ((settled_by = ANY (ARRAY['inquiry'::text, 'operator'::text, 'deadline'::text]))),
@@ -601,8 +644,6 @@ CREATE TABLE payments (
 COMMENT ON COLUMN payments.request_id IS 'One for life: the only call that is ever repeated under it is one that never left.';
 
 COMMENT ON COLUMN payments.reserved IS 'The items whose stock is tracked, for as long as they are reserved.';
-
-COMMENT ON COLUMN payments.due_at IS 'When to make the sale, to give up on the worker that is making it, or to ask about it.';
 
 COMMENT ON COLUMN payments.review_at IS 'When time alone next changes something: the warning, the deadline, the term of a refund.';
 
@@ -625,8 +666,6 @@ COMMENT ON COLUMN payments.doubt IS 'While open, it may have been confirmed in t
 COMMENT ON COLUMN payments.asks_first IS 'It may repeat a payment that the database has forgotten, so a query precedes its sale.';
 
 COMMENT ON COLUMN payments.decline_code IS 'What the acquirer said of trying again.';
-
-COMMENT ON COLUMN payments.recheck_until IS 'Until then, questions also ask about the kept sale, which may have been reversed.';
 
 COMMENT ON COLUMN payments.file_charges IS 'Charges that a statement shows, and no query does.';
 
@@ -764,26 +803,14 @@ CREATE TABLE refunds (
     found_at timestamp with time zone NOT NULL,
     refund_by timestamp with time zone NOT NULL,
     refunded_at timestamp with time zone,
-    due_at timestamp with time zone,
-    attempts integer DEFAULT 0 NOT NULL,
-    attempt_id text,
-    sent_at timestamp with time zone,
-    call_ended_at timestamp with time zone,
-    asks integer DEFAULT 0 NOT NULL,
-    misses integer DEFAULT 0 NOT NULL,
-    next_void_at timestamp with time zone,
-    last_answer text,
     is_partial boolean DEFAULT false NOT NULL,
     key text COLLATE pg_catalog."C",
     asked_cents bigint,
     reason text,
     may_repeat boolean DEFAULT false NOT NULL,
-    answer text,
     help text,
     proof text,
     dropped_at timestamp with time zone,
-    CONSTRAINT done_has_no_work CHECK (((refunded_at IS NULL) OR (due_at IS NULL))),
-    CONSTRAINT refunds_answer_check CHECK ((answer = ANY (ARRAY['done'::text, 'not-sent'::text, 'refused'::text, 'tomorrow'::text, 'final'::text, 'unclear'::text]))),
     CONSTRAINT refunds_cause_check CHECK ((cause = ANY (ARRAY['late-charge'::text, 'second-sale'::text, 'not-captured'::text, 'acquirer-cancelling'::text, 'wrong-amount'::text, 'operator'::text, 'shop'::text, 'acquirer'::text]))),
     CONSTRAINT refunds_help_check CHECK ((help = ANY (ARRAY['refused'::text, 'unproven'::text, 'may-repeat'::text, 'disputed'::text]))),
     CONSTRAINT refunds_proof_check CHECK ((proof = ANY (ARRAY['query'::text, 'answer'::text, 'statement'::text, 'operator'::text])))
@@ -795,10 +822,6 @@ COMMENT ON COLUMN refunds.found_at IS 'When the charge was found to need a refun
 
 COMMENT ON COLUMN refunds.refunded_at IS 'When that was shown.';
 
-COMMENT ON COLUMN refunds.due_at IS 'When to void the sale, or to give up on the worker that is voiding it.';
-
-COMMENT ON COLUMN refunds.next_void_at IS 'Only a question put from then on can make another void due.';
-
 COMMENT ON COLUMN refunds.is_partial IS 'Its void names an amount, so a repeat would give back more.';
 
 COMMENT ON COLUMN refunds.key IS 'The Idempotency-Key of its request.';
@@ -806,8 +829,6 @@ COMMENT ON COLUMN refunds.key IS 'The Idempotency-Key of its request.';
 COMMENT ON COLUMN refunds.asked_cents IS 'The amount in that request. Null means all that was left.';
 
 COMMENT ON COLUMN refunds.may_repeat IS 'It was asked for after a rewind, and may repeat one that was forgotten.';
-
-COMMENT ON COLUMN refunds.answer IS 'What its last void came to.';
 
 COMMENT ON COLUMN refunds.help IS 'Why it waits for a person. No void is sent meanwhile.';
 
@@ -998,6 +1019,9 @@ ALTER TABLE ONLY attempts
 ALTER TABLE ONLY breakers
     ADD CONSTRAINT breakers_pkey PRIMARY KEY (name);
 
+ALTER TABLE ONLY calls
+    ADD CONSTRAINT calls_pkey PRIMARY KEY (subject, kind, part, number);
+
 ALTER TABLE ONLY cases
     ADD CONSTRAINT cases_pkey PRIMARY KEY (id);
 
@@ -1136,6 +1160,10 @@ ALTER TABLE ONLY watchdog
 ALTER TABLE ONLY webhook_hours
     ADD CONSTRAINT webhook_hours_pkey PRIMARY KEY (hour);
 
+CREATE INDEX calls_by_time ON calls USING btree (kind, sent_at) WHERE (sent_at IS NOT NULL);
+
+CREATE INDEX calls_due ON calls USING btree (kind, state, due_at) WHERE (state = ANY (ARRAY['due'::text, 'out'::text, 'asking'::text]));
+
 CREATE INDEX cases_by_kind ON cases USING btree (kind, id);
 
 CREATE INDEX cases_by_status ON cases USING btree (status, id);
@@ -1172,6 +1200,8 @@ CREATE UNIQUE INDEX one_kept_sale ON sales USING btree (payment_id) WHERE kept;
 
 CREATE UNIQUE INDEX one_live_payment ON payments USING btree (purchase_id) WHERE (state = ANY (ARRAY['pending'::text, 'authorizing'::text, 'ambiguous'::text, 'escalated'::text, 'confirmed'::text]));
 
+CREATE UNIQUE INDEX one_open_call ON calls USING btree (subject, kind, part) WHERE (state = ANY (ARRAY['due'::text, 'out'::text, 'asking'::text]));
+
 CREATE UNIQUE INDEX one_open_case ON cases USING btree (kind, subject) WHERE (status = 'open'::text);
 
 CREATE UNIQUE INDEX one_open_silence ON silences USING btree (closed) WHERE (NOT closed);
@@ -1188,15 +1218,9 @@ CREATE INDEX order_terms_by_block ON order_terms USING gin (search_keys(seq, ter
 
 CREATE INDEX order_terms_search ON order_terms USING gin (terms) WITH (gin_pending_list_limit='256');
 
-CREATE INDEX orders_as_controls ON orders USING btree (sent_at) WHERE (delivered_by = 'insert'::text);
-
 CREATE INDEX orders_by_block_and_time ON orders USING btree (((seq / 16384)), first_seen_at) INCLUDE (seq);
 
 CREATE INDEX orders_by_state ON orders USING btree (state, seq);
-
-CREATE INDEX orders_doubt_due ON orders USING btree (doubt_due_at) WHERE (doubt_due_at IS NOT NULL);
-
-CREATE INDEX orders_due ON orders USING btree (due_at) WHERE (due_at IS NOT NULL);
 
 CREATE INDEX orders_in_doubt ON orders USING btree (doubt_polled) WHERE ((doubted_at IS NOT NULL) AND (state <> ALL (ARRAY['delivered'::text, 'dismissed'::text])));
 
@@ -1205,8 +1229,6 @@ CREATE INDEX orders_recovered ON orders USING btree (recovered_at) WHERE (recove
 CREATE INDEX orders_to_erase ON orders USING btree (first_seen_at) WHERE (((erased_at IS NULL) OR (kept_party IS NOT NULL)) AND (state = ANY (ARRAY['delivered'::text, 'dismissed'::text])));
 
 CREATE INDEX orders_to_fetch ON orders USING btree (fetch_at) WHERE (fetch_at IS NOT NULL);
-
-CREATE INDEX orders_to_read_back ON orders USING btree (read_back_due_at) WHERE (read_back_due_at IS NOT NULL);
 
 CREATE INDEX orders_to_rescue ON orders USING btree (order_created_at) WHERE ((state = 'captured'::text) AND paid);
 
@@ -1230,8 +1252,6 @@ CREATE INDEX payments_by_purchase ON payments USING btree (purchase_id);
 
 CREATE INDEX payments_by_state ON payments USING btree (state, seq);
 
-CREATE INDEX payments_due ON payments USING btree (due_at) WHERE (due_at IS NOT NULL);
-
 CREATE INDEX payments_in_doubt ON payments USING btree (seq) WHERE ((doubt = 'open'::text) OR rewound);
 
 CREATE INDEX payments_once_ambiguous ON payments USING btree (ambiguous_at) INCLUDE (settled_by) WHERE (ambiguous_at IS NOT NULL);
@@ -1242,11 +1262,7 @@ CREATE INDEX payments_to_review ON payments USING btree (review_at) WHERE (revie
 
 CREATE INDEX payments_with_file_charges ON payments USING btree (id) WHERE (file_charges IS NOT NULL);
 
-CREATE INDEX payments_with_sales ON payments USING btree (sent_at) WHERE (has_sale OR (state = ANY (ARRAY['confirmed'::text, 'escalated'::text])));
-
 CREATE INDEX refunds_by_time ON refunds USING btree (found_at);
-
-CREATE INDEX refunds_due ON refunds USING btree (due_at) WHERE (due_at IS NOT NULL);
 
 CREATE INDEX sales_by_id ON sales USING btree (id);
 
@@ -1258,7 +1274,7 @@ CREATE INDEX uploads_unfinished ON uploads USING btree (received_at) WHERE (stat
 
 CREATE TRIGGER charge_ends_only_in_refund BEFORE UPDATE ON payments FOR EACH ROW WHEN ((((old.state = 'confirmed'::text) AND (new.state <> ALL (ARRAY['confirmed'::text, 'refunding'::text])) AND ((new.state <> 'refunded'::text) OR (new.refunding_at IS NULL))) OR ((old.state = 'refunded'::text) AND (new.state <> 'refunded'::text)))) EXECUTE FUNCTION refuse_transition();
 
-CREATE TRIGGER charged_only_from_pending BEFORE UPDATE ON payments FOR EACH ROW WHEN (((new.state = 'authorizing'::text) AND (old.state <> 'pending'::text) AND ((old.state <> 'authorizing'::text) OR (new.attempt_id <> old.attempt_id)))) EXECUTE FUNCTION refuse_transition();
+CREATE TRIGGER charged_only_from_pending BEFORE UPDATE ON payments FOR EACH ROW WHEN (((new.state = 'authorizing'::text) AND (old.state <> ALL (ARRAY['pending'::text, 'authorizing'::text])))) EXECUTE FUNCTION refuse_transition();
 
 CREATE TRIGGER claimed_by_this_release BEFORE INSERT ON attempts FOR EACH ROW WHEN ((new.migration IS DISTINCT FROM newest_migration())) EXECUTE FUNCTION refuse_old_process();
 
@@ -1276,9 +1292,11 @@ CREATE TRIGGER kept_is_not_refunded AFTER INSERT ON refunds FOR EACH ROW WHEN ((
 
 CREATE TRIGGER kept_is_not_refunded AFTER UPDATE ON sales FOR EACH ROW WHEN ((new.kept AND (NOT old.kept))) EXECUTE FUNCTION refuse_refund_of_kept_sale();
 
+CREATE TRIGGER made_only_once BEFORE UPDATE ON calls FOR EACH ROW WHEN (((old.id <> new.id) OR ((new.state = 'out'::text) AND (old.state <> ALL (ARRAY['due'::text, 'out'::text]))))) EXECUTE FUNCTION refuse_transition();
+
 CREATE TRIGGER pending_only_if_never_sent BEFORE UPDATE ON payments FOR EACH ROW WHEN (((new.state = 'pending'::text) AND (old.state <> ALL (ARRAY['pending'::text, 'authorizing'::text])))) EXECUTE FUNCTION refuse_transition();
 
-CREATE TRIGGER sent_only_from_queue BEFORE UPDATE ON orders FOR EACH ROW WHEN (((new.state = 'sending'::text) AND (old.state <> 'queued'::text) AND ((old.state <> 'sending'::text) OR (new.request_id <> old.request_id)))) EXECUTE FUNCTION refuse_transition();
+CREATE TRIGGER sent_only_from_queue BEFORE UPDATE ON orders FOR EACH ROW WHEN (((new.state = 'sending'::text) AND (old.state <> ALL (ARRAY['queued'::text, 'sending'::text])))) EXECUTE FUNCTION refuse_transition();
 
 CREATE TRIGGER tally_added AFTER INSERT ON orders REFERENCING NEW TABLE AS added FOR EACH STATEMENT EXECUTE FUNCTION tally_orders();
 
@@ -1291,6 +1309,10 @@ CREATE TRIGGER tally_deleted AFTER DELETE ON payments FOR EACH ROW EXECUTE FUNCT
 CREATE TRIGGER tally_moved AFTER UPDATE ON orders FOR EACH ROW WHEN (((old.state <> new.state) OR (old.unsent IS DISTINCT FROM new.unsent))) EXECUTE FUNCTION tally_orders();
 
 CREATE TRIGGER tally_moved AFTER UPDATE ON payments FOR EACH ROW WHEN ((old.state <> new.state)) EXECUTE FUNCTION tally_payments();
+
+CREATE TRIGGER unsettled_has_call AFTER UPDATE ON orders FOR EACH ROW WHEN (((new.state <> old.state) AND (new.state = ANY (ARRAY['queued'::text, 'sending'::text, 'ambiguous'::text, 'escalated'::text])))) EXECUTE FUNCTION require_open_call();
+
+CREATE TRIGGER unsettled_has_call AFTER UPDATE ON payments FOR EACH ROW WHEN (((new.state <> old.state) AND (new.state = ANY (ARRAY['pending'::text, 'authorizing'::text, 'ambiguous'::text, 'escalated'::text])))) EXECUTE FUNCTION require_open_call();
 
 CREATE TRIGGER written_with_revision BEFORE UPDATE ON orders FOR EACH ROW WHEN ((new.revision = old.revision)) EXECUTE FUNCTION refuse_old_process();
 

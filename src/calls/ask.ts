@@ -1,19 +1,22 @@
 import { plus } from '../platform/time.ts';
 import type { Limit, SafeCall } from '../ports/call.ts';
 import type { BreakerSpec } from './breaker-store.ts';
+import type { Call } from './call.ts';
 import { checkControl } from './control.ts';
-import { type Engine, safeCall } from './engine.ts';
-import type { Finding, Inquiry, InquiryRules, Question } from './inquiry.ts';
+import type { Engine } from './engine.ts';
+import { safeCall } from './engine.ts';
+import type { Finding, Question, Terms } from './inquiry.ts';
 
 /** How to ask one outside system about one call. */
 export interface Asking<Answer> {
+  system: string;
   limit: Limit;
-  inquiry: Inquiry;
-  rules: InquiryRules;
+  call: Call;
+  terms: Terms;
   /** The breaker of the call, while the answer can still tell whether that call worked. */
   breaker: BreakerSpec | undefined;
-  /** Left out where "not found" would settle nothing. A control is no older than `maxAge`. */
-  control: { isFound: (call: SafeCall, key: string) => Promise<boolean>; maxAge?: number } | undefined;
+  /** Looks up a control, which is no older than `maxAge`. */
+  control: { isFound: (call: SafeCall, key: string) => Promise<boolean>; maxAge?: number };
   question: (call: SafeCall) => Promise<Answer>;
   findingOf: (answer: Answer) => Finding;
 }
@@ -23,25 +26,26 @@ export async function ask<Row, Answer>(
   engine: Engine<Row>,
   asking: Asking<Answer>,
 ): Promise<Question & { answer: Answer }> {
-  const { limit, inquiry, rules, breaker, control: controls } = asking;
-  const call = safeCall(engine, limit);
-  const source = controls && {
+  const { system, limit, call, terms, breaker } = asking;
+  const { isFound, maxAge } = asking.control;
+  const send = safeCall(engine, limit);
+  const source = {
     system: limit.name,
-    isFound: (key: string) => controls.isFound(call, key),
+    isFound: (key: string) => isFound(send, key),
     async newestWrittenBy(time: Date) {
       const record = await engine.rows.newestWrittenBy(time);
-      const isTooOld = record && controls.maxAge && plus(record.writtenAt, controls.maxAge) < time;
-      return isTooOld ? undefined : record;
+      return record && maxAge && plus(record.writtenAt, maxAge) < time ? undefined : record;
     },
   };
-  const control = source
-    ? await checkControl(engine.controls, source, inquiry, rules, engine.now())
+  // A system that never got the call cannot show that it had no effect.
+  const absence = (call.system ?? system) === system && terms.absence;
+  const control = absence
+    ? await checkControl(engine.controls, source, call, absence, engine.now())
     : 'not-found';
-
   const askedAt = engine.now();
-  const answer = await asking.question(call);
+  const answer = await asking.question(send);
   const finding = asking.findingOf(answer);
-  if (breaker && finding !== 'no-answer')
-    await engine.breaker(breaker).note({ kind: finding, callEndedAt: inquiry.callEndedAt });
-  return { inquiry, askedAt, control, finding, answer };
+  if (breaker && call.endedAt && finding !== 'no-answer')
+    await engine.breaker(breaker).note({ kind: finding, callEndedAt: call.endedAt });
+  return { call, askedAt, control, finding, answer };
 }

@@ -14,6 +14,8 @@ import {
   type Flow,
   flowOf,
 } from './breaker.ts';
+import type { CallKey } from './call.ts';
+import { markCounted } from './store.ts';
 
 export type BreakerName = 'inserts' | 'sales' | 'voids' | 'fetches' | 'lookups';
 
@@ -46,7 +48,8 @@ export interface BreakerStore {
   takeProbe: (until: Date) => Promise<boolean>;
   /** For a probe that made no call after all. */
   returnProbe: (until: Date) => Promise<void>;
-  note: (news: BreakerNews) => Promise<void>;
+  /** News of a call's outcome names that call, and counts only once. */
+  note: (news: BreakerNews, call?: CallKey) => Promise<void>;
 }
 
 export function breakerStore(ctx: Context, spec: BreakerSpec): BreakerStore {
@@ -76,22 +79,23 @@ export function breakerStore(ctx: Context, spec: BreakerSpec): BreakerStore {
         .where('pausedUntil', '=', until)
         .execute();
     },
-    async note(news) {
+    async note(news, call) {
       // Most questions are about one lost answer among many good ones, and need no lock.
       if ('callEndedAt' in news) {
         const seen = await selectBreaker(ctx.db, name).executeTakeFirstOrThrow();
         if (same(afterNews(seen, news, spec, ctx.now()), seen)) return;
       }
-      await transact(ctx, (tx) => takeIn(tx, spec, news));
+      await transact(ctx, (tx) => takeIn(tx, spec, news, call));
     },
   };
 }
 
-async function takeIn(tx: Tx, spec: BreakerSpec, news: BreakerNews): Promise<void> {
+async function takeIn(tx: Tx, spec: BreakerSpec, news: BreakerNews, call?: CallKey): Promise<void> {
   const { name, alarm } = spec;
   // A worker that freezes in its claim holds this row, and outcomes must not queue up behind it.
   await sql`set local lock_timeout = '1s'`.execute(tx.db);
   const before = await selectBreaker(tx.db, name).forNoKeyUpdate().executeTakeFirstOrThrow();
+  if (call && !(await markCounted(tx.db, call))) return;
   const after = afterNews(before, news, spec, tx.now);
   await tx.db.updateTable('breakers').set(after).where('name', '=', name).execute();
 

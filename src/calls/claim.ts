@@ -15,9 +15,14 @@ export function claimRow<Row extends Tracked>(
   { onlyIf, attemptId }: { onlyIf: Condition; attemptId: string },
 ): Promise<Row | undefined> {
   const alongside = [attemptsOf([attemptId], written(seen[table.key] as string))];
+  // A statement sent alone commits even if its worker died while it waited for the breaker. That claim would have no call.
   return unlessRewound(ctx, 'both-signs', async (noRewind) => {
     return (
-      await changeRows(ctx, table, [seen], rule, { onlyIf: sql`${noRewind} and ${onlyIf}`, alongside })
+      await changeRows(ctx, table, [seen], rule, {
+        onlyIf: sql`${noRewind} and ${onlyIf}`,
+        alongside,
+        inTransaction: true,
+      })
     )[0];
   });
 }

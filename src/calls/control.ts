@@ -1,6 +1,8 @@
 import type { Redis } from 'ioredis';
 import { plus, SECOND } from '../platform/time.ts';
-import { type Control, type Inquiry, type InquiryRules, needsControl } from './inquiry.ts';
+import type { Call } from './call.ts';
+import type { Absence } from './inquiry.ts';
+import { type Control, needsControl } from './inquiry.ts';
 
 /** A record that the outside system confirmed having written. */
 export interface KnownRecord {
@@ -40,16 +42,17 @@ const SHARED_FOR = 5 * SECOND;
 export async function checkControl(
   memory: ControlMemory,
   source: ControlSource,
-  inquiry: Inquiry,
-  rules: InquiryRules,
+  call: Call,
+  absence: Absence,
   now: Date,
 ): Promise<Control> {
-  if (!needsControl(inquiry, rules, now)) return 'not-found';
+  if (!needsControl(call, absence, now)) return 'not-found';
+  const [endedAt, { grace }] = [call.endedAt ?? now, absence];
 
   const recent = await memory.recall(source.system);
-  if (recent?.found && recent.writtenAt > inquiry.callEndedAt.getTime()) return 'newer-found';
+  if (recent?.found && recent.writtenAt > endedAt.getTime()) return 'newer-found';
 
-  const record = await chooseControl(source, inquiry.callEndedAt, rules.grace, now);
+  const record = await chooseControl(source, endedAt, grace, now);
   if (!record) return 'none-exists';
 
   let checked = recent;
@@ -59,10 +62,10 @@ export async function checkControl(
       writtenAt: record.writtenAt.getTime(),
       found: await source.isFound(record.key),
     };
-    await memory.remember(source.system, checked, Math.ceil(Math.min(SHARED_FOR, rules.grace / 4)));
+    await memory.remember(source.system, checked, Math.ceil(Math.min(SHARED_FOR, grace / 4)));
   }
   if (!checked.found) return 'not-found';
-  return record.writtenAt > inquiry.callEndedAt ? 'newer-found' : 'older-found';
+  return record.writtenAt > endedAt ? 'newer-found' : 'older-found';
 }
 
 // Under steady traffic the very newest record is always too fresh for an index that lags at all.

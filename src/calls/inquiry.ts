@@ -1,21 +1,27 @@
+import { isDeepStrictEqual as same } from 'node:util';
 import { GRACES_WITHOUT_CONTROL } from '../platform/config/timings.ts';
-import { type Backoff, backoff, earliest, msBetween, plus } from '../platform/time.ts';
+import type { Backoff } from '../platform/time.ts';
+import { backoff, earliest, msBetween, plus } from '../platform/time.ts';
+import type { Call } from './call.ts';
+import { withQuestionAt } from './call.ts';
 
-/** The asking that follows a call whose outcome is unknown. */
-export interface Inquiry {
-  callEndedAt: Date;
-  /** Questions put so far, answered or not. */
-  asks: number;
-  /** Those answered "not found". */
-  misses: number;
-}
+// Settling a lost answer, reading an order back and watching for a late charge are one activity: asking about a call
+// until a verdict. They differ in their terms, and in what the wing does with the verdict. All of this is pure.
 
-export interface InquiryRules {
-  /** How long after the call "not found" still proves nothing. */
-  grace: number;
+export interface Terms {
   /** The wait between questions. */
   ask: Backoff;
-  /** Whether absence may be concluded with no control at all: only where a mistake can be undone. */
+  /** Left out for a call that is only watched. No miss settles that one, and each wait is as long as all before it. */
+  absence?: Absence;
+  /** How long after the call the asking ends with no verdict. */
+  giveUpAfter?: number;
+}
+
+/** What it takes to prove that a call had no effect. */
+export interface Absence {
+  /** How long after the call "not found" still proves nothing. */
+  grace: number;
+  /** Whether it may be concluded with no control at all: only where a mistake can be undone. */
   trustsWithoutControl: boolean;
   missesNeeded?: number;
 }
@@ -31,52 +37,58 @@ export type Finding = 'found' | 'missed' | 'no-answer';
 
 export interface Question {
   /** As it stood when the question was put. */
-  inquiry: Inquiry;
+  call: Call;
   askedAt: Date;
   control: Control;
   finding: Finding;
 }
 
-export type Verdict = { kind: 'found' } | { kind: 'absent' } | { kind: 'ask-again'; at: Date };
+export type Verdict = 'found' | 'absent' | 'given-up' | 'ask-again';
 
 export const MISSES_NEEDED = 3;
 
-/** Counts a question, and says what follows from it. This is the one rule for inserts, sales and voids. */
+/** Counts a question, plans the next, and gives the verdict so far. This is the one rule for inserts, sales and voids. */
 export function conclude(
-  inquiry: Inquiry,
+  call: Call,
   question: Question,
-  rules: InquiryRules,
+  terms: Terms,
   now: Date,
-): { counted: Inquiry; verdict: Verdict } {
-  // Two workers may ask at once, or one may be so slow that its miss is about an earlier attempt.
-  const isMiss = question.finding === 'missed' && isSame(inquiry, question.inquiry);
-  const counted = { ...inquiry, asks: inquiry.asks + 1, misses: inquiry.misses + Number(isMiss) };
-  if (question.finding === 'found') return { counted, verdict: { kind: 'found' } };
-  if (isMiss && provesAbsence(counted, question.control, rules, question.askedAt))
-    return { counted, verdict: { kind: 'absent' } };
-  return { counted, verdict: { kind: 'ask-again', at: nextAskAt(counted, rules, now) } };
+): { call: Call; verdict: Verdict } {
+  // Two workers may ask at once, or one may be so slow that its miss is about an earlier call.
+  const isFresh = call.questions === question.call.questions && same(call.endedAt, question.call.endedAt);
+  const isMiss = question.finding === 'missed' && isFresh;
+  const counted = planned(
+    { ...call, questions: call.questions + 1, misses: call.misses + Number(isMiss) },
+    terms,
+    now,
+  );
+  if (question.finding === 'found') return { call: counted, verdict: 'found' };
+  if (isMiss && terms.absence && provesAbsence(counted, question, terms.absence))
+    return { call: counted, verdict: 'absent' };
+  // After the workers were away, the time may be up before anything has been asked.
+  const isOver =
+    counted.questions > MISSES_NEEDED && waitedBy(counted, now) >= (terms.giveUpAfter ?? Infinity);
+  return { call: counted, verdict: isOver ? 'given-up' : 'ask-again' };
 }
 
-function isSame(a: Inquiry, b: Inquiry): boolean {
-  return a.asks === b.asks && a.callEndedAt.getTime() === b.callEndedAt.getTime();
+function waitedBy({ endedAt }: Call, time: Date): number {
+  return msBetween(endedAt ?? time, time);
 }
 
 /** Whether one more miss, now, could settle the inquiry, which makes a control worth a call. */
-export function needsControl(inquiry: Inquiry, rules: InquiryRules, now: Date): boolean {
-  const { grace, missesNeeded = MISSES_NEEDED } = rules;
-  return inquiry.misses + 1 >= missesNeeded && msBetween(inquiry.callEndedAt, now) >= grace;
+export function needsControl(
+  call: Call,
+  { grace, missesNeeded = MISSES_NEEDED }: Absence,
+  now: Date,
+): boolean {
+  return call.misses + 1 >= missesNeeded && waitedBy(call, now) >= grace;
 }
 
-/** Whether the call is proven to have had no effect. `inquiry` counts the miss asked at `askedAt`. */
-export function provesAbsence(
-  inquiry: Inquiry,
-  control: Control,
-  rules: InquiryRules,
-  askedAt: Date,
-): boolean {
-  const { grace, trustsWithoutControl, missesNeeded = MISSES_NEEDED } = rules;
-  if (inquiry.misses < missesNeeded) return false;
-  const waited = msBetween(inquiry.callEndedAt, askedAt);
+/** `call` has counted this question's miss. */
+function provesAbsence(call: Call, { control, askedAt }: Question, absence: Absence): boolean {
+  const { grace, trustsWithoutControl, missesNeeded = MISSES_NEEDED } = absence;
+  if (call.misses < missesNeeded) return false;
+  const waited = waitedBy(call, askedAt);
   switch (control) {
     case 'newer-found':
       return waited >= grace;
@@ -89,14 +101,21 @@ export function provesAbsence(
   }
 }
 
-/** Backs off with jitter, but never past a moment at which a verdict could fall. */
-export function nextAskAt(inquiry: Inquiry, { grace, ask }: InquiryRules, now: Date, jitter?: number): Date {
-  const verdicts = [grace, GRACES_WITHOUT_CONTROL * grace].map((wait) => plus(inquiry.callEndedAt, wait));
-  const backedOff = plus(now, backoff(inquiry.asks + 1, ask, jitter));
-  return earliest(backedOff, ...verdicts.filter((time) => time > now));
+/** The call, with its next question planned. */
+export function planned(call: Call, terms: Terms, now: Date): Call {
+  return withQuestionAt(call, nextQuestionAt(call, terms, now), now);
 }
 
-/** For a call that is settled or handed to a person, yet may still show up: each wait is as long as all before it. */
+/** Backs off with jitter, but never past a moment at which a verdict could fall. */
+export function nextQuestionAt(call: Call, { ask, absence, giveUpAfter }: Terms, now: Date): Date {
+  const endedAt = call.endedAt ?? now;
+  if (!absence) return nextWatchAt(endedAt, ask, now);
+  const waits = [absence.grace, GRACES_WITHOUT_CONTROL * absence.grace, giveUpAfter ?? 0];
+  const verdicts = waits.map((wait) => plus(endedAt, wait)).filter((time) => time > now);
+  return earliest(plus(now, backoff(call.questions + 1, ask)), ...verdicts);
+}
+
+/** Each wait is as long as all before it. */
 export function nextWatchAt(since: Date, { first, longest }: Backoff, now: Date): Date {
   return plus(now, Math.min(Math.max(msBetween(since, now), first), longest));
 }

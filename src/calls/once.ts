@@ -3,9 +3,10 @@ import { type Moment, persistently } from '../platform/db/transaction.ts';
 import type { Rule } from '../platform/rows/writer.ts';
 import { plus, SECOND } from '../platform/time.ts';
 import type { Limit, Outcome, Request } from '../ports/call.ts';
-import { type Attempt, isAwaited, type Lease } from './attempt.ts';
 import type { BreakerNews } from './breaker.ts';
 import type { BreakerSpec, BreakerStore } from './breaker-store.ts';
+import type { Call, CallKey, Lease } from './call.ts';
+import { isAwaited } from './call.ts';
 import type { LoggedCall } from './call-log.ts';
 import type { Engine } from './engine.ts';
 import type { Slot } from './limiter.ts';
@@ -13,11 +14,13 @@ import { newRequestId } from './request-id.ts';
 
 /** A call that must not be repeated: an insert, a sale or a void. Its rules are pure. */
 export interface UnsafeCall<Row, Result> {
+  /** The id of the ERP or the acquirer. */
+  system: string;
   limit: Limit;
   breaker: BreakerSpec;
   about: Omit<LoggedCall, 'attemptId' | 'at'>;
-  attemptOf: (row: Row) => Attempt;
-  /** Begins the attempt, or leaves the row without it if the call must not be made now. */
+  callOf: (row: Row) => Call;
+  /** Claims the call, or leaves the row without it if the call must not be made now. */
   claim: (row: Row, lease: Lease, moment: Moment) => Row;
   request: (attemptId: string) => Request;
   /** Runs beside the call, and must not fail. The outcome is recorded without waiting for it. */
@@ -25,7 +28,7 @@ export interface UnsafeCall<Row, Result> {
   read: (outcome: Outcome) => Result | Promise<Result>;
   /** Nothing, for a result that says nothing about the system as a whole. */
   newsOf: (result: Result) => BreakerNews | undefined;
-  /** For a row that still waits for this attempt. */
+  /** For a row that still waits for this call. */
   record: (row: Row, result: Result, moment: Moment) => Row;
   /** For a row that has moved on without it, perhaps long ago, or that has this outcome already. */
   recordLate: (row: Row, result: Result, attemptId: string, moment: Moment) => Row;
@@ -60,11 +63,11 @@ export async function callOnce<Row, Result>(
   const result = await call.read(await outcome);
 
   const rule: Rule<Row> = (row, moment) =>
-    isAwaited(call.attemptOf(row), lease.id)
+    isAwaited(call.callOf(row), lease.id)
       ? call.record(row, result, moment)
       : call.recordLate(row, result, lease.id, moment);
   const row = await persistently(engine.log, () =>
-    record(engine, breaker, claimed, call.newsOf(result), rule),
+    record(engine, breaker, claimed, call.callOf(claimed), call.newsOf(result), rule),
   );
   await beside;
   return { row, result };
@@ -82,13 +85,13 @@ async function claim<Row, Result>(
   onlyIf: () => Condition,
 ): Promise<Claim<Row> | 'stopped' | undefined> {
   const slot = await engine.takeSlot(call.limit);
-  const lease = { id: newRequestId(), until: leaseEnd(call.limit, engine.now()) };
+  const lease = { id: newRequestId(), system: call.system, until: leaseEnd(call.limit, engine.now()) };
   const begin: Rule<Row> = (row, moment) => call.claim(row, lease, moment);
   let made: Claim<Row> | undefined;
   try {
     const claimed = await engine.rows.claim(onlyIf(), seen, begin, lease.id);
     if (!claimed) return 'stopped';
-    if (isAwaited(call.attemptOf(claimed), lease.id)) made = { claimed, slot, lease };
+    if (isAwaited(call.callOf(claimed), lease.id)) made = { claimed, slot, lease };
     return made;
   } finally {
     if (!made) slot.cancel();
@@ -121,6 +124,7 @@ async function record<Row>(
   { rows, log }: Engine<Row>,
   breaker: BreakerStore,
   claimed: Row,
+  made: CallKey,
   news: BreakerNews | undefined,
   rule: Rule<Row>,
 ): Promise<Row> {
@@ -128,6 +132,7 @@ async function record<Row>(
   const row = isUsual && (await rows.changeIf(breaker.isHealthy(), claimed, rule));
   if (row) return row;
   // The breaker first, so that a pause is in place before the row's next job. The outcome matters more.
-  if (news) await breaker.note(news).catch((err: unknown) => log.warn({ err }, 'could not update a breaker'));
+  if (news)
+    await breaker.note(news, made).catch((err: unknown) => log.warn({ err }, 'could not update a breaker'));
   return rows.change(claimed, rule);
 }

@@ -161,10 +161,15 @@ async function markUnfinished({ db }: Tx, seenAt: Date, noticedAt: Date): Promis
   // A worker or a page may hold a row as it was in the gap. Its revision and version must never match again.
   const outranked = sql`revision = revision + 100000, version = version + 100`;
   await sql`
-    update orders set ${outranked}, doubted_at = ${noticedAt}, doubt_polled = false, doubt_due_at = null,
-      doubt_sent = exists (select from forgotten_calls where subject = code),
-      due_at = case when state <> 'queued' then due_at end
+    update orders set ${outranked}, doubted_at = ${noticedAt}, doubt_polled = false,
+      doubt_sent = exists (select from forgotten_calls where subject = code)
     where state not in ('delivered', 'dismissed')`.execute(db);
+  // No order is sent, or looked for because of an earlier doubt, until PIED has been polled.
+  await sql`
+    update calls set due_at = null, state = case when orders.state = 'queued' then 'due' else 'closed' end
+    from orders
+    where kind = 'insert' and code = subject and calls.state in ('due', 'asking')
+      and orders.state in ('captured', 'queued', 'rejected')`.execute(db);
   // With Redis down a rewind is noticed late, and deadlines pass meanwhile. So also mark the payments that
   // timed out since the copy.
   await sql`

@@ -8,10 +8,12 @@ export interface CallFailure {
 
 export async function failingInserts(db: Database): Promise<CallFailure | undefined> {
   const retried = await db
-    .selectFrom('orders')
-    .select('lastAnswer as answer')
-    .where('state', '=', 'queued')
-    .where('attempts', '>', 0)
+    .selectFrom('calls')
+    .innerJoin('orders', 'code', 'subject')
+    .select((eb) => eb.fn.coalesce('problem', 'answer').as('answer'))
+    .where('kind', '=', 'insert')
+    .where('calls.state', '=', 'due')
+    .where('tries', '>', 0)
     .orderBy('seq', 'desc')
     .limit(1)
     .executeTakeFirst();

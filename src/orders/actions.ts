@@ -5,11 +5,13 @@ import { notFound } from '../platform/http/problem.ts';
 import type { Action } from '../platform/http/route.ts';
 import { refusingStale, requireVersion } from '../platform/rows/stale.ts';
 import { isIn } from '../platform/rows/states.ts';
-import { nextLookAt } from './delivery/found.ts';
+import { watched } from './delivery/terms.ts';
 import { doubtAfterEnqueue } from './doubt.ts';
 import { verdictOf, waitsFor } from './gate.ts';
 import { newest } from './merge.ts';
 import {
+  awaitsReadBack,
+  dueAfresh,
   erasedRefusal,
   isErased,
   markDelivered,
@@ -17,7 +19,7 @@ import {
   newOrder,
   type Order,
   type StoredOrder,
-  UNDELIVERED,
+  undelivered,
 } from './order.ts';
 import { findOrder } from './queries.ts';
 import { doesNotApply, notConfirmed, refuseHastyResend, standingOf } from './refusals.ts';
@@ -53,11 +55,11 @@ export const ORDER_ACTIONS = {
       order.state === 'delivered' &&
       !isErased(order) &&
       order.deliveredBy !== 'operator' &&
-      (order.readBackDueAt === null || order.missingSince !== null),
+      (!awaitsReadBack(order) || order.missingSince !== null),
     apply: (order, why, moment, isConfirmed) =>
       move(order, 'queued', why, {
-        ...queuedByHand(order, moment, isConfirmed),
-        ...UNDELIVERED,
+        ...undelivered(order),
+        ...queuedByHand({ ...order, call: undelivered(order).call }, moment, isConfirmed),
         resends: order.resends + 1,
       }),
   },
@@ -65,8 +67,7 @@ export const ORDER_ACTIONS = {
     summary: 'Record that an order is in the ERP already, even one not yet seen',
     isAllowed: (order) => order.state !== 'sending',
     apply: (order, why, { now }) => {
-      if (order.missingSince)
-        return move(order, 'delivered', why, { missingSince: null, readBackDueAt: null });
+      if (order.missingSince) return move(order, 'delivered', why, { missingSince: null });
       if (order.state === 'delivered') return order;
       return markDelivered({ ...order, baseline: keptBaseline(order) }, 'operator', why, now);
     },
@@ -77,15 +78,16 @@ export const ORDER_ACTIONS = {
     apply(order, why, moment) {
       // An insert that may have landed is no surer for having been marked, so a person decides again.
       if (order.markedFrom === 'ambiguous' || order.markedFrom === 'escalated') {
-        return move(order, 'escalated', why, { ...UNDELIVERED, dueAt: nextLookAt(order, moment) });
+        return move(order, 'escalated', why, { ...undelivered(order), call: watched(order.call, moment) });
       }
-      return move(order, order.markedFrom ?? 'captured', why, UNDELIVERED);
+      return move(order, order.markedFrom ?? 'captured', why, undelivered(order));
     },
   },
   dismiss: {
     summary: 'Never send an order',
     isAllowed: (order) => isUndecided(order) || order.missingSince !== null,
-    apply: (order, why) => move(order, 'dismissed', why, { ...UNDELIVERED, enqueuedByOperator: false }),
+    apply: (order, why) =>
+      move(order, 'dismissed', why, { ...undelivered(order), enqueuedByOperator: false }),
   },
 } satisfies Record<string, OrderAction>;
 
@@ -96,7 +98,7 @@ export const SENDING_ACTIONS: OrderActionName[] = ['enqueue', 'resend'];
 const MAY_SEND: OrderActionName[] = [...SENDING_ACTIONS, 'unmark-entered'];
 
 function queuedByHand(order: Order, moment: Moment, isConfirmed = false): Partial<StoredOrder> {
-  const fetchHasFailed = order.state !== 'delivered' && order.fetchAttempts > 0 && order.lastAnswer !== null;
+  const fetchHasFailed = order.state !== 'delivered' && order.fetchAttempts > 0 && order.problem !== null;
   const latest = order.facts && newest(order.facts);
   const wasAccepted = order.enqueuedByOperator && order.goesAsIs;
   return {
@@ -106,9 +108,7 @@ function queuedByHand(order: Order, moment: Moment, isConfirmed = false): Partia
     // An odd total is accepted only by an enqueue that answers that very question.
     ...(order.state === 'queued' &&
       waitsFor(order, moment) === 'odd-total' && { acceptedTotalCents: order.totalCents }),
-    dueSince: moment.now,
-    attempts: 0,
-    rounds: 0,
+    ...dueAfresh(order.call, moment.now),
     // An order that only a webhook has shown is fetched first. If that leaves it thin, the operator is asked again.
     goesAsIs: !latest?.full && (fetchHasFailed || wasAccepted || latest?.source !== 'webhook'),
     ...(fetchHasFailed && { fetchAt: null }),

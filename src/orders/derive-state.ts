@@ -1,16 +1,17 @@
 import { isDeepStrictEqual as same } from 'node:util';
+import { due } from '../calls/call.ts';
 import type { Moment } from '../platform/db/transaction.ts';
 import { mattersToOperator } from '../platform/history/history.ts';
 import { isIn } from '../platform/rows/states.ts';
 import type { Rule } from '../platform/rows/writer.ts';
 import { type Content, isFull, type Observation } from '../ports/observation.ts';
 import { baselineOf, changesBetween, detailsOf, isWorthResending } from './changes.ts';
-import { freeIfNew, planLook } from './doubt.ts';
+import { freeIfNew, isLookedFor, planLook } from './doubt.ts';
 import { keepErased, noticeLatePayment, withoutErased } from './erased.ts';
 import { verdictOf, waitsFor, wantsFetch } from './gate.ts';
 import { contentOver, knownContent } from './known-content.ts';
 import { type Facts, isBacklog, isPaid, merge, newest } from './merge.ts';
-import { isErased, move, type Order, raise } from './order.ts';
+import { dueAfresh, isErased, move, type Order, raise } from './order.ts';
 import { withoutAnsweredCase, withStateCase } from './state-case.ts';
 
 /** Every change of an order: the rule, then all that follows from it. */
@@ -95,12 +96,13 @@ export function deriveState(order: Order, moment: Moment): Order {
 
 function passGate(order: Order, facts: Facts, moment: Moment): Order {
   if (!isIn(order, 'captured', 'queued', 'rejected')) return order;
-  const { due, why } = verdictOf(order, facts, moment);
-  const fresh = { dueSince: moment.now, attempts: 0, rounds: 0 };
+  const { due: isWanted, why } = verdictOf(order, facts, moment);
+  const fresh = dueAfresh(order.call, moment.now);
 
-  if (order.state === 'captured' && due) return move(order, 'queued', { cause: why }, fresh);
-  if (order.state === 'queued' && !due) return move(order, 'captured', { cause: why }, { dueSince: null });
-  if (order.state === 'rejected' && due && order.baseline && isWorthResending(order.baseline, facts)) {
+  if (order.state === 'captured' && isWanted) return move(order, 'queued', { cause: why }, fresh);
+  if (order.state === 'queued' && !isWanted)
+    return move(order, 'captured', { cause: why }, { dueSince: null });
+  if (order.state === 'rejected' && isWanted && order.baseline && isWorthResending(order.baseline, facts)) {
     return move(order, 'queued', { cause: 'changed-in-pied' }, fresh);
   }
   return order;
@@ -122,8 +124,11 @@ function mayHaveChangedUnseen(order: Order, facts: Facts): boolean {
 }
 
 function planDispatch(order: Order, moment: Moment): Order {
-  if (order.state !== 'queued') return order;
-  return { ...order, dueAt: waitsFor(order, moment) ? null : (order.dueAt ?? moment.now) };
+  if (order.state !== 'queued' || isLookedFor(order)) return order;
+  return {
+    ...order,
+    call: due(order.call, waitsFor(order, moment) ? null : (order.call.dueAt ?? moment.now)),
+  };
 }
 
 function noticeChanges(order: Order, facts: Facts): Order {

@@ -8,7 +8,8 @@ import { afterPoll } from './doubt.ts';
 import { oldestPending } from './inbox/queries.ts';
 import { lastPoll } from './intake/poll-store.ts';
 import type { StoredOrder } from './order.ts';
-import { lockAndChangeOrders } from './store.ts';
+import { readOrders } from './queries.ts';
+import { changeOrders, lockOrders } from './store.ts';
 
 // Per sweep. Paid orders go first, and the next sweep takes the rest.
 const LIMIT = 2000;
@@ -37,13 +38,9 @@ export async function settleDoubts(ctx: Context, rewind: Rewind): Promise<void> 
     waiting.map(({ code }) => code),
     200,
   )) {
-    await transact(ctx, (tx) =>
-      lockAndChangeOrders(
-        tx,
-        batch,
-        (order) =>
-          order.doubtedAt && order.doubtedAt > rewind.noticedAt ? order : afterPoll(order, polledAt),
-        { skipLocked: true },
+    await transact(ctx, async (tx) =>
+      changeOrders(tx, await lockOrders(tx, batch, { skipLocked: true }), (order) =>
+        order.doubtedAt && order.doubtedAt > rewind.noticedAt ? order : afterPoll(order, polledAt),
       ),
     );
   }
@@ -72,7 +69,7 @@ export async function ordersInDoubt(
     .select((eb) => eb.fn.countAll<number>().as('total'))
     .executeTakeFirstOrThrow();
   return {
-    items: await orders.selectAll().orderBy('code').limit(limit).$castTo<StoredOrder>().execute(),
+    items: await readOrders(db, sql`where ${IS_DOUBTED} and ${MATTERS} order by code limit ${limit}`),
     total,
   };
 }

@@ -1,9 +1,9 @@
-import { nextWatchAt } from '../calls/inquiry.ts';
+import { closeCall, withNewInquiry, withQuestionAt } from '../calls/call.ts';
 import type { Moment } from '../platform/db/transaction.ts';
 import { isIn } from '../platform/rows/states.ts';
-import { backoff, plus } from '../platform/time.ts';
 import { takeFound } from './delivery/found.ts';
 import type { CheckedLookup } from './delivery/lookup.ts';
+import { watched } from './delivery/terms.ts';
 import { type Facts, isBacklog, isPaid, newest } from './merge.ts';
 import { move, type Order, type StoredOrder } from './order.ts';
 
@@ -15,7 +15,6 @@ const NO_DOUBT = {
   doubtedAt: null,
   doubtPolled: false,
   doubtSent: false,
-  doubtDueAt: null,
 } satisfies Partial<StoredOrder>;
 
 /** Whether the doubt matters now. An order that is not paid is going nowhere. */
@@ -25,8 +24,8 @@ export function isInDoubt(order: StoredOrder): boolean {
 }
 
 /** Whether the order could have been sent only by being paid: no send is on record, and no operator enqueued it. */
-function mayBeUnsent({ doubtSent, enqueuedByOperator, sentAt }: Order): boolean {
-  return !doubtSent && !enqueuedByOperator && !sentAt;
+function mayBeUnsent({ doubtSent, enqueuedByOperator, call }: Order): boolean {
+  return !doubtSent && !enqueuedByOperator && !call.sentAt;
 }
 
 /** Frees an order that was created after the noticing, or that was still unpaid then. */
@@ -63,35 +62,37 @@ function needsLook(order: Order, facts: Facts): boolean {
   return isStranded || isIn(order, 'queued', 'rejected');
 }
 
+/** Whether an order that is not known to have been sent is being looked for in the ERP. */
+export function isLookedFor(order: StoredOrder): boolean {
+  return order.call.state === 'asking' && isIn(order, 'captured', 'queued', 'rejected');
+}
+
 /** Plans the lookup of an order in doubt, or hands it to a person if there is none. */
 export function planLook(order: Order, facts: Facts, moment: Moment): Order {
-  if (!needsLook(order, facts)) return order.doubtDueAt ? { ...order, doubtDueAt: null } : order;
-  if (!moment.settings.has.lookup) return handOver(order, moment);
-  return order.doubtDueAt ? order : { ...order, doubtDueAt: moment.now, asks: 0 };
+  const { settings, now } = moment;
+  if (!needsLook(order, facts)) return isLookedFor(order) ? { ...order, call: closeCall(order.call) } : order;
+  if (!settings.has.lookup) return handOver(order, moment);
+  return isLookedFor(order)
+    ? order
+    : { ...order, call: withQuestionAt(withNewInquiry(order.call, now), now, now) };
 }
 
 // An escalated order is still looked for, so nothing is lost by giving up this soon.
-const MAX_ASKS = 3;
+const MAX_QUESTIONS = 3;
 
+/** The order's call has counted the question. */
 export function afterLook(order: Order, lookup: CheckedLookup, moment: Moment): Order {
-  const { settings, now } = moment;
-  if (!order.doubtDueAt) return order;
   // What the ERP holds is not what it once refused.
   if (lookup.kind === 'found') return takeFound({ ...order, baseline: null }, lookup, moment);
-  const asks = order.asks + 1;
-  if (lookup.kind !== 'no-answer' || asks >= MAX_ASKS) return handOver(order, moment);
-  return { ...order, asks, doubtDueAt: plus(now, backoff(asks, settings.timings.inserts.ask)) };
+  return lookup.kind === 'no-answer' && order.call.questions < MAX_QUESTIONS
+    ? order
+    : handOver(order, moment);
 }
 
 /** "Not found" does not make it safe to send: someone may have dismissed it. */
-function handOver(order: Order, { settings, now }: Moment): Order {
-  const dueAt = settings.has.lookup ? nextWatchAt(now, settings.timings.inserts.watchEscalated, now) : null;
-  return move(
-    order,
-    'escalated',
-    { cause: 'database-rewound' },
-    { callEndedAt: now, dueAt, doubtDueAt: null },
-  );
+function handOver(order: Order, moment: Moment): Order {
+  const call = watched(withNewInquiry(order.call, moment.now), moment);
+  return move(order, 'escalated', { cause: 'database-rewound' }, { call });
 }
 
 /** An operator's word ends the doubt once they have been asked about it. Before that, it only ends the wait for the poll. */

@@ -2,13 +2,13 @@ import { ERASED } from '../platform/erased.ts';
 import { isIn } from '../platform/rows/states.ts';
 import { type Content, isNamed, type Party } from '../ports/observation.ts';
 import { withContent } from './merge.ts';
-import { erasedRefusal, isErased, type Order, raise, type StoredOrder } from './order.ts';
+import { awaitsReadBack, erasedRefusal, isErased, type Order, raise, type StoredOrder } from './order.ts';
 
 // What erasing does to an order, and what keeps it erased. These rules are pure.
 
 /** Whether nothing more is to be sent or asked. One that is only captured may yet be paid. */
 export function hasEnded(order: StoredOrder): boolean {
-  return isIn(order, 'delivered', 'dismissed') && order.readBackDueAt === null && order.missingSince === null;
+  return isIn(order, 'delivered', 'dismissed') && !awaitsReadBack(order) && order.missingSince === null;
 }
 
 /** Every version of the order that is stored. */
@@ -85,8 +85,12 @@ export function erase(order: Order, isTheirs: (party: Party | null) => boolean, 
     facts: facts && withContent(facts, withoutThem),
     baseline: baseline && { ...baseline, content: withoutThem(baseline.content) },
     sentBody: null,
-    lastAnswer: null,
+    ...withoutAnswers(order),
   };
+}
+
+function withoutAnswers({ call }: Order): Pick<Order, 'problem' | 'call'> {
+  return { problem: null, call: { ...call, answer: null } };
 }
 
 /** Comes after every rule. An answer of the ERP that arrives late may quote the customer. */
@@ -94,7 +98,7 @@ export function keepErased(order: Order): Order {
   if (!isErased(order)) return order;
   if (!isIn(order, 'delivered', 'dismissed')) throw erasedRefusal(order);
   const steps = order.steps.map(({ detail, ...step }) => (step.operator ? { ...step, detail } : step));
-  return { ...order, lastAnswer: null, steps };
+  return { ...order, ...withoutAnswers(order), steps };
 }
 
 /** An unpaid order has to be dismissed before it is erased, and its customer may still pay. */

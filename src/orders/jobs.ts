@@ -1,6 +1,7 @@
 import { isDeepStrictEqual as same } from 'node:util';
 import { z } from 'zod';
 import type { Nudge } from '../../queues/producer.ts';
+import { isReplanned } from '../calls/store.ts';
 import type { Moment } from '../platform/db/transaction.ts';
 import { identifier } from '../platform/http/route.ts';
 import type { Change } from '../platform/rows/writer.ts';
@@ -21,23 +22,13 @@ export const FETCH = jobKind({ kind: 'fetch-order', queue: 'pied', ...byCode });
 
 // The sweep adds the rest: the job for a call whose worker died, and for a fetch that is planned for later.
 export function nudgesOf({ before, after }: Change<Order>, { settings, now }: Moment): Nudge[] {
-  const { code, state } = after;
+  const { code, call, fetchAt } = after;
   // A delivered order goes after those that are not.
-  const priority = Number(state === 'delivered');
-  const ifNew = (
-    kind: typeof SEND,
-    time: 'dueAt' | 'readBackDueAt' | 'doubtDueAt' | 'fetchAt',
-    isMoved = false,
-  ): Nudge[] =>
-    after[time] && (isMoved || !same(after[time], before[time]))
-      ? [nudgeOf(kind, { code }, { dueAt: after[time], priority })]
-      : [];
+  const nudge = (kind: typeof SEND, dueAt: Date | null): Nudge[] =>
+    dueAt ? [nudgeOf(kind, { code }, { dueAt, priority: Number(after.state === 'delivered') })] : [];
+  const isCallNews = settings.has.erp && isReplanned([before.call, call]);
   return [
-    ...(settings.has.erp && state !== 'sending'
-      ? ifNew(state === 'queued' ? SEND : ASK, 'dueAt', state !== before.state)
-      : []),
-    ...ifNew(ASK, 'readBackDueAt'),
-    ...ifNew(ASK, 'doubtDueAt'),
-    ...(isDue(after.fetchAt, now) ? ifNew(FETCH, 'fetchAt') : []),
+    ...(isCallNews ? nudge(call.state === 'due' ? SEND : ASK, call.dueAt) : []),
+    ...(isDue(fetchAt, now) && !same(fetchAt, before.fetchAt) ? nudge(FETCH, fetchAt) : []),
   ];
 }

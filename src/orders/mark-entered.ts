@@ -5,7 +5,7 @@ import type { Action } from '../platform/http/route.ts';
 import { ORDER_ACTIONS, whyOf } from './actions.ts';
 import type { StoredOrder } from './order.ts';
 import { findOrders } from './queries.ts';
-import { ensureOrders, lockAndChangeOrders } from './store.ts';
+import { changeOrders, ensureOrders, lockOrders } from './store.ts';
 
 export interface Marking {
   marked: number;
@@ -44,12 +44,11 @@ export async function markEntered(
 function markBatch(ctx: Context, codes: string[], action: Action): Promise<StoredOrder[]> {
   const { isAllowed, apply } = ORDER_ACTIONS['mark-entered'];
   return transact(ctx, async (tx) => {
-    const before: StoredOrder[] = [];
     await ensureOrders(tx, codes);
-    await lockAndChangeOrders(tx, codes, (order) => {
-      before.push(order);
-      return isAllowed(order) ? apply(order, whyOf('mark-entered', action), tx) : order;
-    });
+    const before = await lockOrders(tx, codes);
+    await changeOrders(tx, before, (order) =>
+      isAllowed(order) ? apply(order, whyOf('mark-entered', action), tx) : order,
+    );
     return before;
   });
 }

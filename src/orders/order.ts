@@ -1,4 +1,6 @@
 import type { Selectable } from 'kysely';
+import type { Call } from '../calls/call.ts';
+import { closeCall, noCall } from '../calls/call.ts';
 import type { ErpDifference, NewCase } from '../cases/kinds.ts';
 import type { OrdersTable } from '../platform/db/tables.ts';
 import type { Step, Why } from '../platform/history/history.ts';
@@ -18,6 +20,8 @@ export interface StoredOrder extends Selectable<OrdersTable> {
   erpDifference: ErpDifference | null;
   concern: StateCase | null;
   markedFrom: OrderState | null;
+  /** Its newest insert. */
+  call: Call;
 }
 
 /** An order on its way through pure rules, with what must be written beside it. */
@@ -46,34 +50,24 @@ export function newOrder(code: string, now: Date): StoredOrder {
     orderCreatedAt: null,
     enqueuedByOperator: false,
     dueSince: null,
-    dueAt: null,
-    attempts: 0,
-    rounds: 0,
     fetchAt: null,
     fetchAttempts: 0,
     reviewAt: null,
     concern: null,
-    requestId: null,
-    sentAt: null,
     sentBody: null,
-    callEndedAt: null,
-    asks: 0,
-    misses: 0,
-    lastAnswer: null,
+    problem: null,
+    call: noCall('insert', code),
     baseline: null,
     deliveredAt: null,
     deliveredBy: null,
     markedFrom: null,
     erpId: null,
-    readBackDueAt: null,
-    readBackAt: null,
     missingSince: null,
     resends: 0,
     goesAsIs: false,
     doubtedAt: null,
     doubtPolled: false,
     doubtSent: false,
-    doubtDueAt: null,
     recoveredAt: null,
     unsent: null,
     erasedAt: null,
@@ -84,15 +78,15 @@ export function newOrder(code: string, now: Date): StoredOrder {
   };
 }
 
-/** The only way in which a state changes, so none changes undeclared or without its history. */
+/** The only way in which a state changes, so none changes undeclared or without its history. It closes the call, unless `patch` has one. */
 export function move(
   order: Order,
   to: OrderState,
   why: Why<OrderCause>,
   patch: Partial<StoredOrder> = {},
 ): Order {
-  const moved = { ...order, dueAt: null, ...patch, state: to };
-  const step = { ...why, subject: order.code, from: order.state, to, requestId: moved.requestId };
+  const moved = { ...order, call: closeCall(order.call), ...patch, state: to };
+  const step = { ...why, subject: order.code, from: order.state, to, requestId: moved.call.id };
   requireDeclared(ORDER_TRANSITIONS, step);
   return { ...moved, steps: [...order.steps, step] };
 }
@@ -107,18 +101,39 @@ export function markDelivered(
   return move(order, 'delivered', why, { deliveredAt: now, deliveredBy: by, markedFrom });
 }
 
-/** The columns of an order that stops being `delivered`. */
-export const UNDELIVERED = {
-  deliveredAt: null,
-  deliveredBy: null,
-  markedFrom: null,
-  erpId: null,
-  readBackDueAt: null,
-  readBackAt: null,
-  missingSince: null,
-  fetchAt: null,
-  fetchAttempts: 0,
-} satisfies Partial<StoredOrder>;
+/** For an order that stops being `delivered`. What a lookup showed of it no longer holds. */
+export function undelivered({ call }: Order): Partial<StoredOrder> & { call: Call } {
+  return {
+    deliveredAt: null,
+    deliveredBy: null,
+    markedFrom: null,
+    erpId: null,
+    missingSince: null,
+    fetchAt: null,
+    fetchAttempts: 0,
+    call: { ...closeCall(call), verdict: null, verdictAt: null },
+  };
+}
+
+/** For an order that is queued afresh: earlier failures no longer count against it. */
+export function dueAfresh(call: Call, now: Date): Pick<StoredOrder, 'dueSince' | 'call'> {
+  return { dueSince: now, call: { ...closeCall(call), tries: 0, rounds: 0 } };
+}
+
+/** Whether it is delivered, and still looked for in the ERP. */
+export function awaitsReadBack({ state, call }: StoredOrder): boolean {
+  return state === 'delivered' && call.state === 'asking';
+}
+
+/** When a lookup showed the delivered order. */
+export function readBackAt({ state, call }: StoredOrder): Date | null {
+  return state === 'delivered' && call.verdict === 'found' ? call.verdictAt : null;
+}
+
+/** What the last call about the order came to, whether to PIED or to the ERP. */
+export function lastAnswerOf({ problem, call }: StoredOrder): string | null {
+  return problem ?? call.answer;
+}
 
 export function raise(order: Order, incident: NewCase): Order {
   return { ...order, incidents: [...order.incidents, incident] };

@@ -8,7 +8,7 @@ import type { Rule } from '../platform/rows/writer.ts';
 import { latest, plus } from '../platform/time.ts';
 import type { Order } from './order.ts';
 import { review } from './state-case.ts';
-import { lockAndChangeOrders } from './store.ts';
+import { changeOrders, lockOrders } from './store.ts';
 
 // Per sweep. The oldest go first, and the next sweep takes the rest.
 const LIMIT = 2000;
@@ -23,7 +23,7 @@ export async function reviewOrders(ctx: Context): Promise<void> {
     const rule: Rule<Order> = (order, moment) => review(order, holdIsReported, moment);
     failures.push(
       ...(await togetherOrApart(batch, (some) =>
-        transact(ctx, (tx) => lockAndChangeOrders(tx, some, rule, { skipLocked: true })),
+        transact(ctx, async (tx) => changeOrders(tx, await lockOrders(tx, some, { skipLocked: true }), rule)),
       )),
     );
   }

@@ -1,6 +1,9 @@
+import type { RawBuilder } from 'kysely';
 import { sql } from 'kysely';
 import { z } from 'zod';
+import { noCall } from '../calls/call.ts';
 import type { KnownRecord } from '../calls/control.ts';
+import { callIn, callsOf } from '../calls/store.ts';
 import type { Database } from '../platform/db/database.ts';
 import { ALWAYS, isOneOf } from '../platform/db/rows.ts';
 import { type PageQuery, pageQuery, type Rows, searchText } from '../platform/http/paging.ts';
@@ -11,14 +14,19 @@ import { type Listing, openListing } from '../platform/search/listing.ts';
 import type { StoredOrder } from './order.ts';
 import { ORDER_STATES, type OrderState } from './states.ts';
 
-export function findOrder(db: Database, code: string, onlyIf = ALWAYS): Promise<StoredOrder | undefined> {
-  return db
-    .selectFrom('orders')
-    .selectAll()
-    .where(isOneOf(sql`code`, [code]).$castTo<boolean>())
-    .where(onlyIf.$castTo<boolean>())
-    .$castTo<StoredOrder>()
-    .executeTakeFirst();
+/** Reads orders with their calls. `clauses` follow `from orders`. */
+export async function readOrders(db: Database, clauses: RawBuilder<unknown>): Promise<StoredOrder[]> {
+  const { rows } = await sql<StoredOrder>`
+    select orders.*, ${callsOf(sql`orders.code`, 'insert')} as call from orders ${clauses}`.execute(db);
+  return rows.map((order) => ({ ...order, call: callIn(order.call, noCall('insert', order.code)) }));
+}
+
+export async function findOrder(
+  db: Database,
+  code: string,
+  onlyIf = ALWAYS,
+): Promise<StoredOrder | undefined> {
+  return (await readOrders(db, sql`where ${isOneOf(sql`code`, [code])} and ${onlyIf}`))[0];
 }
 
 /** Refuses an unknown code with a 404. */
@@ -28,30 +36,22 @@ export async function getOrder(db: Database, code: string): Promise<StoredOrder>
   return order;
 }
 
-/** The newest order that Vigia inserted and then read back, among those sent by `time`. */
-export function newestReadBackBy(db: Database, time: Date): Promise<KnownRecord | undefined> {
+/** The newest order that Vigia inserted by `time`. As a control it must also have been read back. */
+export function newestInsertedBy(
+  db: Database,
+  time: Date,
+  which: 'read back' | 'any',
+): Promise<KnownRecord | undefined> {
   return db
-    .selectFrom('orders')
+    .selectFrom('calls')
+    .innerJoin('orders', 'code', 'subject')
     .select(['code as key', 'sentAt as writtenAt'])
-    .where('deliveredBy', '=', 'insert')
-    .where('readBackAt', 'is not', null)
+    .where((eb) => eb.and({ kind: 'insert', outcome: 'inserted', deliveredBy: 'insert' } as const))
+    .$if(which === 'read back', (query) => query.where('verdict', '=', 'found'))
     .where('sentAt', '<=', time)
     .orderBy('sentAt', 'desc')
     .limit(1)
     .$castTo<KnownRecord>()
-    .executeTakeFirst();
-}
-
-/** The newest of the orders that Vigia inserted by `time`, read back or not. */
-export function newestInsertedBy(db: Database, time: Date): Promise<StoredOrder | undefined> {
-  return db
-    .selectFrom('orders')
-    .selectAll()
-    .where('deliveredBy', '=', 'insert')
-    .where('sentAt', '<=', time)
-    .orderBy('sentAt', 'desc')
-    .limit(1)
-    .$castTo<StoredOrder>()
     .executeTakeFirst();
 }
 
@@ -79,7 +79,7 @@ export function listOrders(
   db: Database,
   { state, unsent, q, period }: OrderFilter,
 ): Promise<Listing<StoredOrder>> {
-  return openListing(db, 'orders', {
+  return openListing(db, 'orders', readOrders, {
     columns: { state, unsent },
     period,
     search: q ? { text: q, named: sql`select seq from orders where code = ${q}` } : undefined,
@@ -91,13 +91,7 @@ export async function pageOfOrders(db: Database, query: OrderFilter & PageQuery)
 }
 
 export async function findOrders(db: Database, codes: readonly string[]): Promise<StoredOrder[]> {
-  if (codes.length === 0) return [];
-  return db
-    .selectFrom('orders')
-    .selectAll()
-    .where(isOneOf(sql`code`, codes).$castTo<boolean>())
-    .$castTo<StoredOrder>()
-    .execute();
+  return codes.length === 0 ? [] : readOrders(db, sql`where ${isOneOf(sql`code`, codes)}`);
 }
 
 /** The orders whose payment only a poll has shown since `time`: those that went on, and those that the gate left out. */

@@ -10,6 +10,7 @@ import { isIn } from '../platform/rows/states.ts';
 import { plus } from '../platform/time.ts';
 import { type Facts, newest } from './merge.ts';
 import type { StoredOrder } from './order.ts';
+import { awaitsReadBack } from './order.ts';
 import { overrulesPied, reversalOf } from './reversal.ts';
 
 // Why an operator's action on an order is refused.
@@ -83,7 +84,7 @@ export function refuseHastyResend(order: StoredOrder, { version }: Action, { set
       en: `Order ${code} was marked as entered by hand. To send it, undo the mark.`,
       ptBR: `O pedido ${code} foi marcado como digitado. Para enviá-lo, desfaça a marcação.`,
     });
-  if (order.readBackDueAt && !order.missingSince)
+  if (awaitsReadBack(order) && !order.missingSince)
     throw wrongState({
       en: `Vigia is still looking for order ${code} in the ERP. If it stays absent, a case opens.`,
       ptBR: `O Vigia ainda está procurando o pedido ${code} no ERP. Se ele continuar ausente, um caso será aberto.`,

@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import type { Database } from '../platform/db/database.ts';
 import type { StoredOrder } from './order.ts';
+import { readOrders } from './queries.ts';
 
 /** The orders that were refused with the same words. */
 export interface RefusedGroup {
@@ -18,9 +19,10 @@ const TIME_OR_UUID = String.raw`\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[\d.:Z+-]*|[\da
 // An answer may quote the order's code, the request's id or the time, and still have the same cause.
 const REFUSED = sql`(
   select cases.id, cases.opened_at, orders.code, regexp_replace(
-    replace(replace(cases.details ->> 'answer', coalesce(orders.request_id, ''), '…'), orders.code, '…'),
+    replace(replace(cases.details ->> 'answer', coalesce(calls.id, ''), '…'), orders.code, '…'),
     ${TIME_OR_UUID}, '…', 'gi') as words
   from cases join orders on orders.code = cases.subject collate "C"
+  left join calls on calls.subject = orders.code and calls.kind = 'insert' and calls.state <> 'replaced'
   where cases.kind = 'order-rejected' and cases.status = 'open'
 ) as refused`;
 
@@ -34,9 +36,9 @@ export async function groupRefusals(db: Database): Promise<RefusedGroup[]> {
 }
 
 /** Oldest first. */
-export async function ordersOfGroup(db: Database, key: string, limit: number): Promise<StoredOrder[]> {
-  const { rows } = await sql<StoredOrder>`
-    select orders.* from ${REFUSED} join orders using (code) where md5(words) = ${key} order by refused.id limit ${limit}
-  `.execute(db);
-  return rows;
+export function ordersOfGroup(db: Database, key: string, limit: number): Promise<StoredOrder[]> {
+  return readOrders(
+    db,
+    sql`join ${REFUSED} using (code) where md5(words) = ${key} order by refused.id limit ${limit}`,
+  );
 }

@@ -10,6 +10,7 @@ import { isInDoubt } from './doubt.ts';
 import { exportOrders, ordersExportQuery } from './export.ts';
 import { verdictOf } from './gate.ts';
 import type { StoredOrder } from './order.ts';
+import { lastAnswerOf, readBackAt } from './order.ts';
 import { countOrders, getOrder, listOrders, ordersQuery } from './queries.ts';
 import { reversalOf } from './reversal.ts';
 import { ORDER_STATES } from './states.ts';
@@ -61,6 +62,9 @@ async function viewOf({ db, settings, now }: Context, code: string): Promise<z.i
   return orderView.parse({
     ...order,
     gate,
+    requestId: order.call.id,
+    lastAnswer: lastAnswerOf(order),
+    readBackAt: readBackAt(order),
     reversal: reversalOf(order),
     doubtedAt: isInDoubt(order) ? order.doubtedAt : null,
     history: await readHistory(db, 'order', code),

@@ -2,10 +2,12 @@ import type { CaseDetails, ErpDifference, NewCase, StrandedReason } from '../cas
 import type { Moment } from '../platform/db/transaction.ts';
 import { isIn } from '../platform/rows/states.ts';
 import { earliest, isDue, plus } from '../platform/time.ts';
+import { isLookedFor } from './doubt.ts';
 import { strandedReason, verdictOf, waitsFor } from './gate.ts';
 import { lacksIn } from './known-content.ts';
 import { oddTotalOf } from './odd-total.ts';
 import type { Order, StateCase } from './order.ts';
+import { lastAnswerOf } from './order.ts';
 import { reversalOf } from './reversal.ts';
 
 /**
@@ -72,7 +74,7 @@ function comingCase(order: Order, moment: Moment): StateCase | undefined {
 }
 
 function whyStranded(order: Order, moment: Moment): StrandedReason | undefined {
-  if (order.state !== 'captured' || !order.facts || order.doubtDueAt) return undefined;
+  if (order.state !== 'captured' || !order.facts || isLookedFor(order)) return undefined;
   const verdict = verdictOf(order, order.facts, moment);
   const fetchesRanOut = order.fetchAttempts > 0 && order.fetchAt === null;
   return verdict.why === 'unpaid' && fetchesRanOut
@@ -115,7 +117,7 @@ export function caseOf(order: Order, kind: StateCase, moment: Moment): NewCase {
   const iso = (time: Date | null): string => (time ?? moment.now).toISOString();
   switch (kind) {
     case 'order-rejected':
-      return { kind, subject, details: { answer: order.lastAnswer ?? '', reversal } };
+      return { kind, subject, details: { answer: lastAnswerOf(order) ?? '', reversal } };
     case 'order-differs':
       return {
         kind,
@@ -129,7 +131,7 @@ export function caseOf(order: Order, kind: StateCase, moment: Moment): NewCase {
       const details = {
         why: whyStuck(order, moment),
         since: iso(order.dueSince),
-        answer: order.lastAnswer,
+        answer: lastAnswerOf(order),
         lacks,
         odd: oddTotalOf(order),
       };
@@ -140,7 +142,7 @@ export function caseOf(order: Order, kind: StateCase, moment: Moment): NewCase {
       return {
         kind,
         subject,
-        details: { why, deliveredAt: iso(order.deliveredAt), answer: order.lastAnswer, reversal },
+        details: { why, deliveredAt: iso(order.deliveredAt), answer: lastAnswerOf(order), reversal },
       };
     }
     case 'order-escalated': {
@@ -149,9 +151,9 @@ export function caseOf(order: Order, kind: StateCase, moment: Moment): NewCase {
         cause === 'keeps-failing' ? cause : moment.settings.has.lookup ? 'no-verdict' : 'no-lookup';
       const why = order.doubtedAt ? 'rewound' : asked;
       const details = {
-        sentAt: iso(order.sentAt),
-        requestId: order.requestId ?? '',
-        answer: order.lastAnswer,
+        sentAt: iso(order.call.sentAt),
+        requestId: order.call.id ?? '',
+        answer: lastAnswerOf(order),
       };
       return { kind, subject, details: { why, ...details, reversal } };
     }

@@ -1,25 +1,28 @@
 import { sql } from 'kysely';
 import { claimRow } from '../calls/claim.ts';
 import type { RowStore } from '../calls/engine.ts';
+import { writingOfCalls } from '../calls/store.ts';
 import { type CaseChange, replaceCases } from '../cases/cases.ts';
 import type { NewCase } from '../cases/kinds.ts';
 import { findOpenCase } from '../cases/queries.ts';
 import type { Context } from '../platform/context.ts';
 import type { Tx } from '../platform/db/transaction.ts';
 import { actionIn } from '../platform/history/history.ts';
+import type { Locking } from '../platform/rows/writer.ts';
 import {
   type Change,
   type ChangeOptions,
-  changeLocked,
   changeRows,
+  lockRows,
   type Rule,
   type Table,
+  written,
 } from '../platform/rows/writer.ts';
 import { joined } from './changes.ts';
 import { applyRule } from './derive-state.ts';
 import { nudgesOf } from './jobs.ts';
 import { type Order, type StoredOrder, withNoSteps } from './order.ts';
-import { findOrder, newestReadBackBy } from './queries.ts';
+import { findOrder, newestInsertedBy, readOrders } from './queries.ts';
 import { reversalOf } from './reversal.ts';
 import { searchTermsOf } from './search.ts';
 import { caseOf, hasNewReversal, questionOf } from './state-case.ts';
@@ -28,11 +31,16 @@ const ORDERS: Table<Order> = {
   name: 'orders',
   entity: 'order',
   key: 'code',
-  commitsApart: false,
-  lock,
+  read: async (db, clauses) => (await readOrders(db, clauses)).map(withNoSteps),
   applyRule,
-  columnsOf: ({ seq: _seq, steps: _steps, incidents: _incidents, ...columns }) => columns,
-  writesBeside: (changes) => [searchTermsOf(changes)],
+  columnsOf: ({ seq: _seq, call: _call, steps: _steps, incidents: _incidents, ...columns }) => columns,
+  writesBeside: (changes) => [
+    searchTermsOf(changes),
+    writingOfCalls(
+      changes.map(({ before, after }) => [before.call, after.call]),
+      written(sql`subject`),
+    ),
+  ],
   nudgesOf,
   changesCases: ({ before, after }) =>
     questionOf(before) !== questionOf(after) || hasNewReversal(before, after) || after.incidents.length > 0,
@@ -41,22 +49,16 @@ const ORDERS: Table<Order> = {
 
 /** Applies a pure rule to orders that were read before, and stores them with their history, cases and jobs. */
 export function changeOrders(
-  ctx: Context,
+  scope: Context | Tx,
   seen: readonly StoredOrder[],
   rule: Rule<Order>,
   options?: ChangeOptions,
 ): Promise<Order[]> {
-  return changeRows(ctx, ORDERS, seen.map(withNoSteps), rule, options);
+  return changeRows(scope, ORDERS, seen.map(withNoSteps), rule, options);
 }
 
-/** The same under a lock, inside a larger transaction. */
-export function lockAndChangeOrders(
-  tx: Tx,
-  codes: readonly string[],
-  rule: Rule<Order>,
-  options?: ChangeOptions,
-): Promise<Order[]> {
-  return changeLocked(tx, ORDERS, codes, rule, options);
+export function lockOrders(tx: Tx, codes: readonly string[], options?: Locking): Promise<Order[]> {
+  return lockRows(tx, ORDERS, codes, options);
 }
 
 export function orderStore(ctx: Context): RowStore<Order> {
@@ -69,7 +71,7 @@ export function orderStore(ctx: Context): RowStore<Order> {
     changeIf: async (onlyIf, seen, rule) => (await changeOrders(ctx, [seen], rule, { onlyIf }))[0],
     claim: (onlyIf, seen, rule, attemptId) =>
       claimRow(ctx, ORDERS, withNoSteps(seen), rule, { onlyIf, attemptId }),
-    newestWrittenBy: (time) => newestReadBackBy(ctx.db, time),
+    newestWrittenBy: (time) => newestInsertedBy(ctx.db, time, 'read back'),
   };
 }
 
@@ -82,14 +84,6 @@ export async function ensureOrders(tx: Tx, codes: readonly string[]): Promise<vo
     order by code collate "C"
     on conflict (code) do nothing
   `.execute(tx.db);
-}
-
-async function lock(tx: Tx, codes: readonly string[], skipLocked: boolean): Promise<Order[]> {
-  const { rows } = await sql<StoredOrder>`
-    select * from orders where code = any(${codes}::text[]) order by code
-    for no key update ${sql.raw(skipLocked ? 'skip locked' : '')}
-  `.execute(tx.db);
-  return rows.map(withNoSteps);
 }
 
 async function writeCases(tx: Tx, changes: readonly Change<Order>[]): Promise<void> {

@@ -1,23 +1,27 @@
 import { createHash } from 'node:crypto';
 import { sql } from 'kysely';
 import { v5 as uuidFor } from 'uuid';
+import { due, noCall } from '../calls/call.ts';
 import { requestIdFor } from '../calls/request-id.ts';
 import { hasRewindCaseSince, unlessRewound } from '../calls/rewinds.ts';
+import { writingOfCalls } from '../calls/store.ts';
 import type { Condition } from '../platform/db/rows.ts';
+import { writeTogether } from '../platform/db/rows.ts';
 import { type Tx, transact } from '../platform/db/transaction.ts';
-import { recordHistory } from '../platform/history/history.ts';
+import { historyOf } from '../platform/history/history.ts';
 import { invalidFields, Problem } from '../platform/http/problem.ts';
 import { describeError } from '../platform/text.ts';
 import { DAY, msBetween, plus } from '../platform/time.ts';
 import type { Acquirer } from '../ports/acquirer.ts';
 import type { Runtime } from '../ports/runtime.ts';
+import { nudgeOf } from '../work/work.ts';
 import { forgottenSalesOf, mayHaveCharge, requireNoCharge } from './forgotten/guard.ts';
 import type { ForgottenSale } from './forgotten/sale.ts';
 import { endWatch } from './forgotten/watch.ts';
-import { callNudge } from './jobs.ts';
+import { CHARGE } from './jobs.ts';
 import { sendBy } from './pass-time.ts';
 import type { StoredCard, StoredPayment } from './payment.ts';
-import { type PaymentRow, withSales } from './queries.ts';
+import { type PaymentRow, readPayments } from './queries.ts';
 import type { PaymentRequest } from './request.ts';
 import { reserve } from './stock/stock.ts';
 import { viewOf } from './view.ts';
@@ -139,19 +143,11 @@ async function findEarlier(
   { purchaseId, amountCents }: PaymentRequest,
   contentHash: string,
 ): Promise<StoredPayment | undefined> {
-  const found = await tx.db
-    .selectFrom('payments')
-    .selectAll()
-    .where((eb) =>
-      eb.or([
-        eb('idempotencyKey', '=', key),
-        eb('purchaseId', '=', purchaseId).and('state', 'not in', ['declined', 'cancelled', 'refunded']),
-      ]),
-    )
-    .orderBy('seq', 'desc')
-    .execute();
-  const rows = await withSales(tx.db, found);
-
+  const rows = await readPayments(
+    tx.db,
+    sql`where idempotency_key = ${key} or purchase_id = ${purchaseId} and state not in ('declined', 'cancelled', 'refunded')
+      order by seq desc`,
+  );
   const own = rows.find(({ idempotencyKey }) => idempotencyKey === key);
   // An erased payment has no hash, and is known by what is left of it.
   const isSame = own?.erasedAt
@@ -205,7 +201,6 @@ function insertPayment(
         ...(securityCode && { hasSecurityCode: true }),
       } satisfies StoredCard),
       state: 'pending',
-      dueAt: now,
       reviewAt: sendBy(term, tx),
       asksFirst: sql`${noRewind} and (${repeatsAreExpected(now)} or ${mayHaveCharge(request.purchaseId)})`,
       rewound: sql`exists (select from forgotten_calls where subject = ${id})`,
@@ -217,8 +212,11 @@ function insertPayment(
 
 async function begin(tx: Tx, payment: PaymentRow, { items }: PaymentRequest): Promise<StoredPayment> {
   const { id, requestId } = payment;
-  await recordHistory(tx, 'payment', [
-    { subject: id, from: null, to: 'pending', cause: 'accepted', requestId },
+  const none = noCall('sale', id);
+  const call = due(none, tx.now);
+  await writeTogether(tx.db, [
+    historyOf('payment', [{ subject: id, from: null, to: 'pending', cause: 'accepted', requestId }], tx.now),
+    writingOfCalls([[none, call]]),
   ]);
   const reserved = await reserve(tx, items);
   if (reserved.length > 0)
@@ -228,6 +226,6 @@ async function begin(tx: Tx, payment: PaymentRow, { items }: PaymentRequest): Pr
       .where('id', '=', id)
       .execute();
   if (payment.rewound) await endWatch(tx, id);
-  tx.nudges.push(...callNudge(payment));
-  return { ...payment, sales: [], refunds: [] } as StoredPayment;
+  tx.nudges.push(nudgeOf(CHARGE, { id }, { dueAt: tx.now }));
+  return { ...payment, call, sales: [], refunds: [] } as StoredPayment;
 }

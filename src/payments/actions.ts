@@ -1,3 +1,4 @@
+import { timesMade, withQuestionAt, withVerdict } from '../calls/call.ts';
 import type { Context } from '../platform/context.ts';
 import type { Moment } from '../platform/db/transaction.ts';
 import { actionName } from '../platform/history/action-names.ts';
@@ -11,6 +12,7 @@ import { isIn } from '../platform/rows/states.ts';
 import { chargesInDoubt, fileChargesToDecide, settleDoubt } from './doubt.ts';
 import { dropFileCharge, endFileCharges, keepSale } from './file-charges.ts';
 import {
+  askBy,
   type FileCharge,
   isDisputed,
   move,
@@ -18,12 +20,13 @@ import {
   type Payment,
   type Refund,
   type StoredPayment,
-  watched,
+  watch,
+  withCall,
   withNoSteps,
 } from './payment.ts';
 import { endRefund, oweRefund, refundsOwed, withRefund } from './refunds/refund.ts';
 import { keptSale, refundableCents, requestRefund } from './refunds/request.ts';
-import { askBy, idleRefund } from './refunds/void-outcomes.ts';
+import { idleRefund } from './refunds/void-outcomes.ts';
 import { followRefunds } from './sales/apply-sales.ts';
 import { paymentStore } from './store.ts';
 
@@ -58,7 +61,9 @@ export const PAYMENT_ACTIONS = {
       const kept = charge ? keepSale(payment, charge) : dropFileCharge(payment, fileChargeToKeep(payment));
       const cause = payment.state === 'ambiguous' ? why.cause : 'kept';
       // The operator has seen what the queries so far missed, so only later misses speak against the charge.
-      return move(kept, 'confirmed', { ...why, cause }, moment, { ...watched(moment, 0), misses: 0 });
+      return withCall(watch(move(kept, 'confirmed', { ...why, cause }, moment), moment, 'now'), {
+        misses: 0,
+      });
     },
   },
   cancel: {
@@ -68,7 +73,7 @@ export const PAYMENT_ACTIONS = {
       (isIn(payment, 'ambiguous', 'escalated') && chargesInDoubt(payment).length === 0) ||
       (payment.state === 'refunding' && refundsOwed(payment).length === 0),
     // A doubt stays open: the operator has seen no charge, and so has decided nothing about one.
-    apply: (payment, why, moment) => move(payment, 'cancelled', why, moment, watched(moment, 0)),
+    apply: (payment, why, moment) => watch(move(payment, 'cancelled', why, moment), moment, 'now'),
   },
   refund: {
     summary: 'Refund all that is left of a confirmed payment, or a charge that is in doubt',
@@ -81,7 +86,7 @@ export const PAYMENT_ACTIONS = {
         return requestRefund(payment, { operator: why.operator, reason: why.detail }, moment);
       const charges = chargesInDoubt(payment);
       // One that an operator confirmed may have no known sale yet, and that must be found first.
-      const refunding = move(settleDoubt(payment), 'refunding', why, moment, { dueAt: moment.now });
+      const refunding = askBy(move(settleDoubt(payment), 'refunding', why, moment), moment.now);
       return charges.reduce((current, sale) => oweRefund(current, sale, 'operator', moment), refunding);
     },
   },
@@ -114,14 +119,16 @@ export const PAYMENT_ACTIONS = {
     },
     apply(payment, why, { now }) {
       const refund = idleRefund(payment) as Refund;
-      const retried = {
+      const { outcome, repeatAt } = refund.call;
+      const call = {
+        ...withQuestionAt(withVerdict(refund.call, 'absent', now), now, now),
+        outcome: timesMade(refund.call) > 0 ? outcome : null,
+        repeatAt: outcome === 'tomorrow' ? now : repeatAt,
+      };
+      return withRefund(note(payment, { ...why, cause: 'retry-refund' }), refund, {
+        call,
         help: null,
         mayRepeat: false,
-        answer: refund.attempts > 0 ? ('not-sent' as const) : null,
-      };
-      return withRefund(askBy(note(payment, { ...why, cause: 'retry-refund' }), now), refund, {
-        ...retried,
-        nextVoidAt: refund.answer === 'tomorrow' ? now : refund.nextVoidAt,
       });
     },
   },
@@ -130,7 +137,7 @@ export const PAYMENT_ACTIONS = {
     isAllowed: (payment) =>
       payment.state === 'confirmed' && Boolean(idleRefund(payment)?.isPartial && idleRefund(payment)?.help),
     apply: (payment, why, { now }) =>
-      withRefund(askBy(note(payment, { ...why, cause: 'drop-refund' }), now), idleRefund(payment) as Refund, {
+      withRefund(note(payment, { ...why, cause: 'drop-refund' }), idleRefund(payment) as Refund, {
         droppedAt: now,
         help: null,
       }),

@@ -7,13 +7,13 @@ import { fileChargesLeft } from './file-charges.ts';
 import { passTime } from './pass-time.ts';
 import { isDisputed, type Payment } from './payment.ts';
 import { currentRefunds, refundsOwed } from './refunds/refund.ts';
-import { idleRefund } from './refunds/void-outcomes.ts';
+import { idleRefund, planVoids } from './refunds/void-outcomes.ts';
 import { withStateCase } from './state-case.ts';
 import { OPEN } from './states.ts';
 
 /** Every change of a payment: time passes, the rule applies, and then all that follows from it. */
 export function applyRule(before: Payment, rule: Rule<Payment>, moment: Moment): Payment {
-  const ruled = rule(passTime(before, moment), moment);
+  const ruled = planVoids(rule(passTime(before, moment), moment), moment);
   const after = withStateCase(isIn(ruled, 'confirmed', 'refunded') ? settleDoubt(ruled) : ruled, moment);
   return {
     ...after,

@@ -1,4 +1,5 @@
 import { readFlow } from '../calls/breaker-store.ts';
+import { timesMade } from '../calls/call.ts';
 import { checkForRewind } from '../calls/rewinds.ts';
 import { openCases } from '../cases/cases.ts';
 import { reportLateness } from '../cases/lateness.ts';
@@ -10,7 +11,7 @@ import { describeError } from '../platform/text.ts';
 import { plus, SECOND } from '../platform/time.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { periodic, tickNudge } from '../work/periodic.ts';
-import { lockAndChangePayments } from './store.ts';
+import { changePayments, lockPayments } from './store.ts';
 
 const BATCH = 200;
 
@@ -73,13 +74,11 @@ async function passTimeFor(ctx: Runtime, due: readonly Due[], skipLocked: boolea
   if (due.length === 0) return [];
   return transact(ctx, async (tx) => {
     const ids = due.map(({ id }) => id);
-    const payments = await lockAndChangePayments(tx, ids, (payment) => payment, {
-      skipLocked,
-      lockWait: LOCK_WAIT,
-    });
+    const locked = await lockPayments(tx, ids, { skipLocked, lockWait: LOCK_WAIT });
+    const payments = await changePayments(tx, locked, (payment) => payment);
     // No worker took these. Each is declined cleanly, so nothing else would tell anyone.
     // While sales are slowed, that is why, and the breaker has opened the case.
-    const wasUntried = payments.some(({ reason, attempts }) => reason === 'not-sent' && attempts === 0);
+    const wasUntried = payments.some(({ reason, call }) => reason === 'not-sent' && timesMade(call) === 0);
     if (wasUntried && (await readFlow(tx.db, 'sales', tx.now)) === 'open') {
       const subject = ctx.systems.acquirer?.id ?? 'acquirer';
       await openCases(tx, [{ kind: 'acquirer-unreachable', subject, details: { answer: null } }]);

@@ -1,19 +1,21 @@
-import { endedBy } from '../calls/attempt.ts';
+import { givenUpOn, withNewInquiry, withQuestionAt } from '../calls/call.ts';
 import type { Moment } from '../platform/db/transaction.ts';
 import { isIn } from '../platform/rows/states.ts';
-import { earliest, latest, plus } from '../platform/time.ts';
+import { latest, plus } from '../platform/time.ts';
 import { fileChargesLeft } from './file-charges.ts';
 import {
+  askBy,
   cameToNothing,
   type FileCharge,
   move,
   type Payment,
   type Sale,
   type StoredPayment,
-  watched,
+  watch,
+  withCall,
 } from './payment.ts';
 import { refundOf, refundsOwed, withRefund } from './refunds/refund.ts';
-import { attemptOf, becomeAmbiguous } from './sales/attempt.ts';
+import { becomeAmbiguous } from './sales/next-question.ts';
 import { OPEN } from './states.ts';
 
 // When the database goes back, a payment that is open in the copy may have been charged, confirmed and shipped
@@ -28,49 +30,46 @@ export function takeInRewind(payment: Payment, moment: Moment): Payment {
   const waiting = owed.reduce(
     (current, refund) =>
       withRefund(current, refund, {
-        answer: refund.isPartial ? 'unclear' : refund.answer,
-        dueAt: null,
-        callEndedAt: now,
-        asks: 0,
-        misses: 0,
-        nextVoidAt: latest(plus(now, settings.timings.sales.grace), refund.nextVoidAt ?? now),
+        call: {
+          ...withQuestionAt(withNewInquiry(refund.call, now), now, now),
+          ...(refund.isPartial && { outcome: 'unknown', verdict: null, verdictAt: null }),
+          repeatAt: latest(plus(now, settings.timings.sales.grace), refund.call.repeatAt ?? now),
+        },
       }),
     { ...payment, rewound: false },
   );
   if (isIn(payment, ...OPEN)) {
     // After a grace it may as well have been declined in the gap, and the customer may have paid again.
-    const mayBeDeclined = now >= plus(payment.sentAt ?? payment.acceptedAt, settings.timings.sales.grace);
+    const mayBeDeclined =
+      now >= plus(payment.call.sentAt ?? payment.acceptedAt, settings.timings.sales.grace);
     const doubted = doubt(waiting, moment);
-    return mayBeDeclined
-      ? move(doubted, 'escalated', { cause: 'database-rewound' }, moment, { dueAt: now })
-      : doubted;
+    return mayBeDeclined ? move(doubted, 'escalated', { cause: 'database-rewound' }, moment) : doubted;
   }
   if (isIn(payment, 'escalated', 'declined', 'cancelled') && owed.length === 0)
     return doubtDecided(waiting, moment);
-  return owed.length > 0 ? { ...waiting, dueAt: earliest(now, payment.dueAt ?? now) } : waiting;
+  return waiting;
 }
 
 /** Makes an open payment ambiguous, with a question due at once. */
 export function doubt(payment: Payment, moment: Moment): Payment {
   const { now } = moment;
-  const callEndedAt = payment.state === 'authorizing' ? endedBy(attemptOf(payment), now) : now;
+  const { state, call, acceptedAt } = payment;
+  const ended = state === 'authorizing' ? givenUpOn(call, now) : withNewInquiry(call, now);
   const ambiguous =
-    payment.state === 'ambiguous'
+    state === 'ambiguous'
       ? payment
-      : becomeAmbiguous(payment, { cause: 'database-rewound' }, moment, callEndedAt);
+      : becomeAmbiguous(withCall(payment, ended), { cause: 'database-rewound' }, moment);
   return {
-    ...ambiguous,
+    ...withCall(askBy(ambiguous, now), { sentAt: call.sentAt ?? acceptedAt }),
     doubt: 'open',
     asksFirst: false,
-    sentAt: payment.sentAt ?? payment.acceptedAt,
-    dueAt: now,
   };
 }
 
 /** For a payment that is off, though a charge that turns up may be one from the gap. */
 export function doubtDecided(payment: Payment, moment: Moment): Payment {
-  const { now } = moment;
-  return { ...payment, ...watched(moment, 0), doubt: 'open', callEndedAt: payment.callEndedAt ?? now };
+  const ended = withCall(payment, { endedAt: payment.call.endedAt ?? moment.now });
+  return { ...watch(ended, moment, 'now'), doubt: 'open' };
 }
 
 /** Whether a sale is one on which the shop may have been told "confirmed". */

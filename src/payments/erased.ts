@@ -27,6 +27,11 @@ export function erase(payment: Payment, now: Date): Payment {
     metadata: null,
     // Whoever knew the rest of the request could try every CPF against it.
     contentHash: '',
-    refunds: payment.refunds.map((refund) => ({ ...refund, reason: null, lastAnswer: null })),
+    call: { ...payment.call, answer: null },
+    refunds: payment.refunds.map((refund) => ({
+      ...refund,
+      reason: null,
+      call: { ...refund.call, answer: null },
+    })),
   };
 }

@@ -8,7 +8,7 @@ import { languageOf } from '../platform/language.ts';
 import { stateName } from '../platform/rows/state-names.ts';
 import { taxId } from '../platform/tax-id.ts';
 import type { StoredPayment } from './payment.ts';
-import { listPayments, paymentsQuery, withSales } from './queries.ts';
+import { listPayments, paymentsQuery } from './queries.ts';
 import { type PaymentView, viewOf } from './view.ts';
 
 export const paymentsExportQuery = paymentsQuery.omit({ limit: true, cursor: true });
@@ -28,7 +28,7 @@ export async function exportPayments(
   const listing = await listPayments(db, { ...query, period: periodOf(settings, query) });
   async function* batches(): AsyncGenerator<Row[]> {
     for await (const rows of listing.batches())
-      yield (await withSales(db, rows)).map((payment) => ({ payment, view: viewOf(settings, payment) }));
+      yield rows.map((payment) => ({ payment, view: viewOf(settings, payment) }));
   }
   const columns: CsvColumn<Row>[] = [
     [say('Payment', 'Pagamento'), ({ view }) => view.id],

@@ -1,11 +1,17 @@
+import { isDeepStrictEqual as same } from 'node:util';
 import { sql } from 'kysely';
 import { z } from 'zod';
 import type { Nudge } from '../../queues/producer.ts';
+import { noCall } from '../calls/call.ts';
+import type { CallChange } from '../calls/store.ts';
+import { isReplanned } from '../calls/store.ts';
 import type { Settings } from '../platform/config/settings.ts';
 import { identifier } from '../platform/http/route.ts';
+import type { Change } from '../platform/rows/writer.ts';
 import { SECOND } from '../platform/time.ts';
 import { jobKind, nudgeOf } from '../work/work.ts';
-import type { Refund, StoredPayment } from './payment.ts';
+import type { StoredPayment } from './payment.ts';
+import { nextQuestionOf } from './payment.ts';
 
 // The jobs that a change of a payment adds. Each is declared in full beside its handler, which changes payments itself.
 
@@ -27,7 +33,7 @@ const AGES = 2_000_000;
 /** Of questions to the acquirer: ambiguous payments go first, oldest first, then money owed or unknown, then the rest. */
 export const LAST_PRIORITY = AGES + 3;
 
-export const PRIORITY = sql`case state
+export const PRIORITY = sql`case payments.state
   when 'ambiguous' then 1 + floor(extract(epoch from accepted_at))::bigint % ${sql.lit(AGES)}
   when 'refunding' then ${sql.lit(AGES + 1)} when 'escalated' then ${sql.lit(AGES + 2)} else ${sql.lit(LAST_PRIORITY)} end`;
 
@@ -36,19 +42,29 @@ function priorityOf({ state, acceptedAt }: Pick<StoredPayment, 'state' | 'accept
   return state === 'refunding' ? AGES + 1 : state === 'escalated' ? AGES + 2 : LAST_PRIORITY;
 }
 
-/** A call in flight needs no job: should its worker die, the deadline job finds its lease run out. */
-export function callNudge(payment: Pick<StoredPayment, 'id' | 'state' | 'dueAt' | 'acceptedAt'>): Nudge[] {
-  const { id, state, dueAt } = payment;
-  if (!dueAt || state === 'authorizing') return [];
-  return [
-    state === 'pending'
-      ? nudgeOf(CHARGE, { id }, { dueAt })
-      : nudgeOf(ASK, { id }, { dueAt, priority: priorityOf(payment) }),
-  ];
+/** A sale that is out needs no job: should its worker die, the deadline job finds its lease run out. */
+export function callNudges({ before, after }: Change<StoredPayment>): Nudge[] {
+  const { id } = after;
+  const nudges = callChangesOf({ before, after })
+    .filter(isReplanned)
+    .flatMap(([, { state, dueAt, part }]) => {
+      if (state !== 'due' || !dueAt) return [];
+      const saleId = after.refunds.find(({ number }) => number === part)?.saleId;
+      return saleId ? nudgeOf(VOID, { id, saleId }, { dueAt }) : nudgeOf(CHARGE, { id }, { dueAt });
+    });
+  const dueAt = nextQuestionOf(after);
+  const isNews = dueAt && (before.state !== after.state || !same(dueAt, nextQuestionOf(before)));
+  return isNews ? [...nudges, nudgeOf(ASK, { id }, { dueAt, priority: priorityOf(after) })] : nudges;
 }
 
-export function voidNudge({ paymentId: id, saleId, dueAt }: Refund): Nudge[] {
-  return dueAt ? [nudgeOf(VOID, { id, saleId }, { dueAt })] : [];
+export function callChangesOf({ before, after }: Change<StoredPayment>): CallChange[] {
+  const voids = after.refunds.map(
+    ({ number, call }, index): CallChange => [
+      before.refunds[index]?.call ?? noCall('void', after.id, number),
+      call,
+    ],
+  );
+  return [[before.call, after.call], ...voids];
 }
 
 /** Without an acquirer, payments are off. */

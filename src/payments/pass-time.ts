@@ -1,11 +1,11 @@
-import { endedBy, isAbandoned } from '../calls/attempt.ts';
+import { givenUpOn, isAbandoned } from '../calls/call.ts';
 import type { Moment } from '../platform/db/transaction.ts';
 import { PAYMENT } from '../platform/messages/payments.ts';
 import { msBetween, plus } from '../platform/time.ts';
 import { doubt, takeInRewind } from './doubt.ts';
-import { move, type Payment, type StoredPayment } from './payment.ts';
+import { move, type Payment, type StoredPayment, withCall } from './payment.ts';
 import { endAbandonedVoids } from './refunds/void-outcomes.ts';
-import { attemptOf, becomeAmbiguous } from './sales/attempt.ts';
+import { becomeAmbiguous } from './sales/next-question.ts';
 
 // What time alone does to a payment. None of it calls the acquirer, so none of it waits for the limiter.
 
@@ -26,22 +26,18 @@ export function warnAt(payment: Term): Date {
 /** Comes before every other rule, so that nothing is sent or confirmed once its time has passed. */
 export function passTime(payment: Payment, moment: Moment): Payment {
   if (payment.rewound) return passTime(takeInRewind(payment, moment), moment);
-  const { state, resolveBy, dueAt } = payment;
+  const { state, resolveBy, call } = payment;
   const { now } = moment;
-  const attempt = attemptOf(payment);
   // One that no query has cleared may repeat a payment that was confirmed, so it cannot be called declined.
   if (state === 'pending' && now >= sendBy(payment, moment))
     return payment.asksFirst
       ? passTime(doubt(payment, moment), moment)
       : move(payment, 'declined', { cause: 'not-sent' }, moment);
-  if (isAbandoned(attempt, now) || (attempt.isOut && now >= resolveBy)) {
+  if (isAbandoned(call, now) || (call.state === 'out' && now >= resolveBy)) {
     const why = { cause: 'no-answer', detail: PAYMENT.workerLost() } as const;
-    return passTime(becomeAmbiguous(payment, why, moment, endedBy(attempt, now)), moment);
+    return passTime(becomeAmbiguous(withCall(payment, givenUpOn(call, now)), why, moment), moment);
   }
   const isLate = state === 'ambiguous' && now >= resolveBy;
   const cause = payment.doubt === 'open' ? 'database-rewound' : 'deadline';
-  return endAbandonedVoids(
-    isLate ? move(payment, 'escalated', { cause }, moment, { dueAt }) : payment,
-    moment,
-  );
+  return endAbandonedVoids(isLate ? move(payment, 'escalated', { cause }, moment) : payment, moment);
 }

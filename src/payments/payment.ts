@@ -1,11 +1,13 @@
 import type { Selectable } from 'kysely';
+import type { Call } from '../calls/call.ts';
+import { closeCall, questionDueAt, withQuestionAt } from '../calls/call.ts';
 import type { LoggedCall } from '../calls/call-log.ts';
 import type { CaseDetails, NewCase } from '../cases/kinds.ts';
 import type { PaymentsTable, RefundsTable, SalesTable } from '../platform/db/tables.ts';
 import type { Moment } from '../platform/db/transaction.ts';
 import type { Step, Why } from '../platform/history/history.ts';
 import { requireDeclared } from '../platform/rows/states.ts';
-import { plus } from '../platform/time.ts';
+import { earliest, earliestOf, plus } from '../platform/time.ts';
 import type { Card, DeclineCode } from '../ports/acquirer.ts';
 import { PAYMENT_TRANSITIONS, type PaymentCause, type PaymentNote, type PaymentState } from './states.ts';
 import type { Line } from './stock/stock.ts';
@@ -14,7 +16,10 @@ import type { Line } from './stock/stock.ts';
 export type Sale = Selectable<SalesTable>;
 
 /** The giving back of one sale, or of a part of it. */
-export type Refund = Selectable<RefundsTable>;
+export interface Refund extends Selectable<RefundsTable> {
+  /** Its newest void. */
+  call: Call;
+}
 
 /** A charge that a statement shows, and no query does. It is wrongful from `foundAt` on. Times are ISO strings. */
 export interface FileCharge {
@@ -44,6 +49,8 @@ export interface StoredPayment extends Selectable<PaymentsTable> {
   metadata: Record<string, unknown> | null;
   fileCharges: FileCharge[] | null;
   concern: StateCase | null;
+  /** The call that makes its sale. */
+  call: Call;
   sales: Sale[];
   refunds: Refund[];
 }
@@ -70,18 +77,20 @@ export function move(
   const step = { ...why, subject: payment.id, from: payment.state, to, requestId: payment.requestId };
   requireDeclared(PAYMENT_TRANSITIONS, step);
   const settler = to === 'escalated' ? 'deadline' : why.operator ? 'operator' : 'inquiry';
+  // A call that lost its answer may have made other sales, which the index shows later.
+  const watchUntil =
+    payment.state === 'ambiguous'
+      ? plus(payment.call.endedAt ?? now, settings.timings.sales.secondSaleWithin)
+      : payment.call.watchUntil;
+  const call = payment.call.state === 'asking' ? { ...payment.call, watchUntil } : closeCall(payment.call);
   return {
     ...payment,
     steps: [...payment.steps, step],
     state: to,
     reason: ['pending', 'authorizing', 'confirmed'].includes(to) ? null : why.cause,
     card: null,
-    dueAt: null,
-    // A call that lost its answer may have made other sales, which the index shows later.
-    ...(payment.state === 'ambiguous' && {
-      settledBy: settler,
-      watchUntil: plus(payment.callEndedAt ?? now, settings.timings.sales.secondSaleWithin),
-    }),
+    call,
+    ...(payment.state === 'ambiguous' && { settledBy: settler }),
     ...(to === 'ambiguous' && { ambiguousAt: now }),
     ...(to === 'confirmed' && { confirmedAt: now }),
     ...(to === 'refunding' && { refundingAt: now }),
@@ -116,17 +125,35 @@ export function cameToNothing({ status }: Pick<Sale, 'status'>): boolean {
   return status === 'denied' || status === 'voided';
 }
 
+export function withCall(payment: Payment, patch: Partial<Call>): Payment {
+  return { ...payment, call: { ...payment.call, ...patch } };
+}
+
+/** Has the acquirer asked about the payment at that time, or sooner if a question is planned already. */
+export function askBy(payment: Payment, time: Date): Payment {
+  const { call, acceptedAt } = payment;
+  return withCall(payment, withQuestionAt(call, earliest(time, call.dueAt ?? time), acceptedAt));
+}
+
 /** Keeps asking about a payment that has been decided, in case a sale turns up after all. */
-export function watched(
-  { settings, now }: Moment,
-  firstAskIn = settings.timings.sales.watchDecided.first,
-): Pick<Payment, 'dueAt' | 'watchUntil'> {
-  return { dueAt: plus(now, firstAskIn), watchUntil: plus(now, settings.timings.sales.watchFor) };
+export function watch(payment: Payment, { settings, now }: Moment, first: 'now' | 'later'): Payment {
+  const { watchDecided, watchFor } = settings.timings.sales;
+  const dueAt = plus(now, first === 'now' ? 0 : watchDecided.first);
+  return withCall(payment, {
+    ...withQuestionAt(payment.call, dueAt, payment.acceptedAt),
+    watchUntil: plus(now, watchFor),
+  });
 }
 
 /** Has the next questions ask about the kept sale too: one now, and one when no index can lag any more. */
 export function recheck(payment: Payment, { settings, now }: Moment): Payment {
-  return { ...payment, dueAt: now, recheckUntil: plus(now, settings.timings.sales.grace) };
+  return withCall(askBy(payment, now), { recheckUntil: plus(now, settings.timings.sales.grace) });
+}
+
+/** One question covers the payment's sale and its voids, so it is due when the first of those calls wants one. */
+export function nextQuestionOf({ state, call, refunds }: StoredPayment): Date | null {
+  if (state === 'pending' || state === 'authorizing') return null;
+  return earliestOf([call, ...refunds.map((refund) => refund.call)].map(questionDueAt));
 }
 
 /** Opens a case about something that happened to the payment, when the payment is written. */

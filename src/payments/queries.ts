@@ -1,9 +1,11 @@
-import { type RawBuilder, type Selectable, type SelectQueryBuilder, sql } from 'kysely';
+import { type RawBuilder, type Selectable, sql } from 'kysely';
 import { z } from 'zod';
+import { noCall } from '../calls/call.ts';
 import type { KnownRecord } from '../calls/control.ts';
+import { callIn, callsOf } from '../calls/store.ts';
 import type { Database } from '../platform/db/database.ts';
-import { ALWAYS } from '../platform/db/rows.ts';
-import type { PaymentsTable, Tables } from '../platform/db/tables.ts';
+import { ALWAYS, rowsIn } from '../platform/db/rows.ts';
+import type { PaymentsTable } from '../platform/db/tables.ts';
 import { pageQuery, searchText } from '../platform/http/paging.ts';
 import { type Period, periodQuery } from '../platform/http/period.ts';
 import { notFound } from '../platform/http/problem.ts';
@@ -11,43 +13,31 @@ import { identifier } from '../platform/http/route.ts';
 import { countBy } from '../platform/rows/state-counts.ts';
 import { type Listing, openListing } from '../platform/search/listing.ts';
 import { comparableTid } from '../ports/statements.ts';
-import type { StoredPayment } from './payment.ts';
+import type { Refund, Sale, StoredPayment } from './payment.ts';
 import { PAYMENT_STATES, type PaymentState } from './states.ts';
 
 export type PaymentRow = Selectable<PaymentsTable>;
 
-/**
- * Adds each payment's sales and refunds. They may be newer than the row, which is harmless: its revision
- * has then moved on too, and a write that rests on this read will not match.
- */
-export async function withSales(db: Database, rows: PaymentRow[]): Promise<StoredPayment[]> {
-  const ids = rows.filter(({ hasSale }) => hasSale).map(({ id }) => id);
-  const isOfThese = sql<boolean>`payment_id = any(${ids})`;
-  const [sales, refunds] =
-    ids.length === 0
-      ? [[], []]
-      : [
-          await db.selectFrom('sales').selectAll().where(isOfThese).orderBy('id').execute(),
-          await db.selectFrom('refunds').selectAll().where(isOfThese).orderBy('number').execute(),
-        ];
-  const byId = new Map(rows.map((row) => [row.id, { ...row, sales: [], refunds: [] } as StoredPayment]));
-  for (const sale of sales) byId.get(sale.paymentId)?.sales.push(sale);
-  for (const refund of refunds) byId.get(refund.paymentId)?.refunds.push(refund);
-  return [...byId.values()];
+/** Reads payments with their sales, refunds and calls. `clauses` follow `from payments`. */
+export async function readPayments(db: Database, clauses: RawBuilder<unknown>): Promise<StoredPayment[]> {
+  const { rows } = await sql<StoredPayment>`
+    select payments.*, ${callsOf(sql`payments.id::text`, 'sale', 'void')} as call,
+      (select json_agg(sales order by id) from sales where payment_id = payments.id) as sales,
+      (select json_agg(refunds order by number) from refunds where payment_id = payments.id) as refunds
+    from payments ${clauses}`.execute(db);
+  return rows.map((payment) => ({
+    ...payment,
+    call: callIn(payment.call, noCall('sale', payment.id)),
+    sales: rowsIn<Sale>(payment.sales),
+    refunds: rowsIn<Refund>(payment.refunds).map((refund) => ({
+      ...refund,
+      call: callIn(payment.call, noCall('void', payment.id, refund.number)),
+    })),
+  }));
 }
 
-export function paymentsById(
-  db: Database,
-  ids: readonly string[],
-): SelectQueryBuilder<Tables, 'payments', PaymentRow> {
-  return db
-    .selectFrom('payments')
-    .selectAll()
-    .where((eb) => eb('id', '=', eb.fn.any(eb.val(ids))));
-}
-
-export async function findPayments(db: Database, ids: readonly string[]): Promise<StoredPayment[]> {
-  return withSales(db, await paymentsById(db, ids).execute());
+export function findPayments(db: Database, ids: readonly string[]): Promise<StoredPayment[]> {
+  return readPayments(db, sql`where id = any(${ids})`);
 }
 
 export async function findPayment(
@@ -55,7 +45,7 @@ export async function findPayment(
   id: string,
   onlyIf = ALWAYS,
 ): Promise<StoredPayment | undefined> {
-  return (await withSales(db, await paymentsById(db, [id]).where(onlyIf.$castTo<boolean>()).execute()))[0];
+  return (await readPayments(db, sql`where id = ${id} and ${onlyIf}`))[0];
 }
 
 export async function getPayment(db: Database, id: string): Promise<StoredPayment> {
@@ -65,17 +55,19 @@ export async function getPayment(db: Database, id: string): Promise<StoredPaymen
 }
 
 /** The newest payment of which the acquirer has shown a sale, among those sent by `time`. */
-export function newestSaleBy(db: Database, time: Date): Promise<KnownRecord | undefined> {
-  return db
-    .selectFrom('payments')
-    .select(['requestId as key', 'sentAt as writtenAt'])
-    .where(sql<boolean>`has_sale`)
-    .where('sentAt', '<=', time)
-    .orderBy('sentAt', 'desc')
-    .limit(1)
-    .$castTo<KnownRecord>()
-    .executeTakeFirst();
+export async function newestSaleBy(db: Database, time: Date): Promise<KnownRecord | undefined> {
+  const { rows } = await sql<KnownRecord>`
+    select (select request_id from payments where id = subject::uuid) as key, sent_at as written_at
+    from calls where kind = 'sale' and verdict = 'found' and sent_at <= ${time} order by sent_at desc limit 1`.execute(
+    db,
+  );
+  return rows[0];
 }
+
+/** To follow `from payments`. It brings the `sent_at` of each payment's sale. The key is compared both ways, so that either side's index can serve. */
+export const JOIN_SALE_CALL = sql`join (
+  select subject, sent_at, id is not null as was_sent from calls where kind = 'sale' and state <> 'replaced'
+) as sale_call on sale_call.subject = payments.id::text and sale_call.subject::uuid = payments.id`;
 
 export function countPayments(db: Database): Promise<Record<PaymentState, number>> {
   return countBy(db, 'payment', 'state', PAYMENT_STATES);
@@ -98,8 +90,8 @@ export type PaymentFilter = Pick<z.infer<typeof paymentsQuery>, 'state' | 'purch
 export function listPayments(
   db: Database,
   { state, purchaseId, q, period }: PaymentFilter,
-): Promise<Listing<PaymentRow>> {
-  return openListing(db, 'payments', {
+): Promise<Listing<StoredPayment>> {
+  return openListing(db, 'payments', readPayments, {
     columns: { state, purchaseId },
     period,
     search: q ? { text: q, named: namedBy(q) } : undefined,
@@ -120,13 +112,15 @@ export async function paymentsInDoubt(
   db: Database,
   limit: number,
 ): Promise<{ items: StoredPayment[]; total: number }> {
-  const payments = db.selectFrom('payments').where(sql<boolean>`(doubt = 'open' or rewound)
-    and (state in ('pending', 'authorizing', 'ambiguous') or concern = 'payment-escalated' and doubt = 'open')`);
-  const { total } = await payments
+  const isInDoubt = sql<boolean>`(doubt = 'open' or rewound)
+    and (state in ('pending', 'authorizing', 'ambiguous') or concern = 'payment-escalated' and doubt = 'open')`;
+  const { total } = await db
+    .selectFrom('payments')
+    .where(isInDoubt)
     .select((eb) => eb.fn.countAll<number>().as('total'))
     .executeTakeFirstOrThrow();
   return {
-    items: await withSales(db, await payments.selectAll().orderBy('seq').limit(limit).execute()),
+    items: await readPayments(db, sql`where ${isInDoubt} order by seq limit ${limit}`),
     total,
   };
 }

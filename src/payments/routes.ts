@@ -15,7 +15,7 @@ import { acceptPayment, repeatsAreExpected } from './accept.ts';
 import { actOnPayment, PAYMENT_ACTIONS, type PaymentActionName } from './actions.ts';
 import { exportPayments, paymentsExportQuery } from './export.ts';
 import type { StoredPayment } from './payment.ts';
-import { countPayments, getPayment, listPayments, paymentsQuery, withSales } from './queries.ts';
+import { countPayments, getPayment, listPayments, paymentsQuery } from './queries.ts';
 import { acceptRefund } from './refunds/accept.ts';
 import { idempotencyHeader, paymentRequest, refundRequest } from './request.ts';
 import { OPEN } from './states.ts';
@@ -100,7 +100,7 @@ export const paymentRoutes: Route<Runtime>[] = [
         purchaseId || q || from || to
           ? await listing.count()
           : await countPayments(db).then((counts) => (state ? counts[state] : sumOf(counts)));
-      const views = (await withSales(db, items)).map((payment) => viewOf(settings, payment));
+      const views = items.map((payment) => viewOf(settings, payment));
       return { json: { items: views, total, next } };
     },
   }),

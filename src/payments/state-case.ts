@@ -1,3 +1,4 @@
+import { timesMade } from '../calls/call.ts';
 import { MISSES_NEEDED } from '../calls/inquiry.ts';
 import type { NewCase } from '../cases/kinds.ts';
 import type { Moment } from '../platform/db/transaction.ts';
@@ -14,11 +15,11 @@ const VOIDS_BEFORE_HELP = 3;
 
 /** Comes after every other rule: the case that the payment now calls for, and when time next matters to it. */
 export function withStateCase(payment: Payment, moment: Moment): Payment {
-  const { state, resolveBy, dueAt } = payment;
+  const { state, resolveBy, call } = payment;
   const refundBy = refundTermOf(payment, moment);
   const moments = [
     state === 'pending' && sendBy(payment, moment),
-    state === 'authorizing' && earliest(dueAt ?? resolveBy, resolveBy),
+    state === 'authorizing' && earliest(call.dueAt ?? resolveBy, resolveBy),
     state === 'ambiguous' && (warnAt(payment) > moment.now ? warnAt(payment) : resolveBy),
     refundBy && refundBy > moment.now && refundBy,
   ];
@@ -40,7 +41,7 @@ function refundTermOf(payment: Payment, moment: Moment): Date | null {
 
 function stateCaseOf(payment: Payment, moment: Moment): StateCase | null {
   if (isDue(refundTermOf(payment, moment), moment.now)) return 'refund-overdue';
-  if (refundsOwed(payment).some(({ attempts, help }) => help || attempts > VOIDS_BEFORE_HELP))
+  if (refundsOwed(payment).some(({ call, help }) => help || timesMade(call) > VOIDS_BEFORE_HELP))
     return 'refund-refused';
   if (isConfirmedInVain(payment, moment)) return 'payment-uncharged';
   const hasChargeInDoubt =
@@ -51,15 +52,12 @@ function stateCaseOf(payment: Payment, moment: Moment): StateCase | null {
 }
 
 /** An operator confirmed it in error, or its sale was voided elsewhere. The goods may be about to ship. */
-function isConfirmedInVain(
-  { state, sales, misses, callEndedAt }: Payment,
-  { settings, now }: Moment,
-): boolean {
+function isConfirmedInVain({ state, sales, call }: Payment, { settings, now }: Moment): boolean {
   if (state !== 'confirmed' || sales.some(({ kept, status }) => kept || status === 'unfinished'))
     return false;
   return (
     sales.length > 0 ||
-    (misses >= MISSES_NEEDED && msBetween(callEndedAt ?? now, now) >= settings.timings.sales.grace)
+    (call.misses >= MISSES_NEEDED && msBetween(call.endedAt ?? now, now) >= settings.timings.sales.grace)
   );
 }
 
@@ -68,7 +66,7 @@ export function caseOf(payment: Payment, kind: StateCase, moment: Moment): NewCa
   const deadline = (kind.startsWith('refund') && refundTermOf(payment, moment)) || resolveBy;
   const refund = refundsOwed(payment).find(({ help }) => help) ?? refundsOwed(payment)[0];
   const [fileCharge] = fileChargesOwed(payment);
-  const answer = refund?.lastAnswer ?? null;
+  const answer = refund?.call.answer ?? null;
   const owed = kind.startsWith('refund') && {
     amountCents: (refund ?? fileCharge ?? payment).amountCents,
     ...(refund?.help && { help: refund.help }),

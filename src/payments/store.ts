@@ -4,26 +4,26 @@ import type { Nudge } from '../../queues/producer.ts';
 import { claimRow } from '../calls/claim.ts';
 import type { RowStore } from '../calls/engine.ts';
 import { unlessRewound } from '../calls/rewinds.ts';
+import { writingOfCalls } from '../calls/store.ts';
 import { type CaseChange, replaceCases } from '../cases/cases.ts';
 import { notifyNudge, postingOf } from '../cases/outbox.ts';
 import type { Context } from '../platform/context.ts';
 import { ALWAYS, upsertOf, type Write } from '../platform/db/rows.ts';
 import type { Moment, Tx } from '../platform/db/transaction.ts';
 import { actionIn } from '../platform/history/history.ts';
+import type { Locking } from '../platform/rows/writer.ts';
 import {
   type Change,
-  type ChangeOptions,
-  changeLocked,
   changeRows,
+  lockRows,
   type Rule,
   type Table,
   written,
 } from '../platform/rows/writer.ts';
 import { applyRule } from './apply-rule.ts';
-import { callNudge, voidNudge } from './jobs.ts';
+import { callChangesOf, callNudges } from './jobs.ts';
 import { type Payment, withNoSteps } from './payment.ts';
-import { findPayment, newestSaleBy, paymentsById, withSales } from './queries.ts';
-import { attemptOf } from './refunds/void-outcomes.ts';
+import { findPayment, newestSaleBy, readPayments } from './queries.ts';
 import { newsForShop, SHOP_CHANNEL, shopEventsOf } from './shop-events.ts';
 import { caseOf } from './state-case.ts';
 import { endingOf } from './stock/stock.ts';
@@ -32,12 +32,16 @@ const PAYMENTS: Table<Payment> = {
   name: 'payments',
   entity: 'payment',
   key: 'id',
-  // A claim that committed for a dead worker would keep a customer waiting, and then decline a good card.
-  commitsApart: true,
-  lock,
+  read: async (db, clauses) => (await readPayments(db, clauses)).map(withNoSteps),
   applyRule,
-  columnsOf: ({ sales: _sales, refunds: _refunds, steps: _steps, incidents: _incidents, ...columns }) =>
-    columns,
+  columnsOf: ({
+    call: _call,
+    sales: _sales,
+    refunds: _refunds,
+    steps: _steps,
+    incidents: _incidents,
+    ...columns
+  }) => columns,
   writesBeside,
   nudgesOf,
   changesCases: ({ before, after }) => before.concern !== after.concern || after.incidents.length > 0,
@@ -70,33 +74,26 @@ export function paymentStore(ctx: Context): RowStore<Payment> {
   };
 }
 
-/** The same under a lock, for many payments, inside a larger transaction. */
-export function lockAndChangePayments(
-  tx: Tx,
-  ids: readonly string[],
-  rule: Rule<Payment>,
-  options?: ChangeOptions,
-): Promise<Payment[]> {
-  return changeLocked(tx, PAYMENTS, ids, rule, options);
+export function lockPayments(tx: Tx, ids: readonly string[], options?: Locking): Promise<Payment[]> {
+  return lockRows(tx, PAYMENTS, ids, options);
 }
 
-async function lock(tx: Tx, ids: readonly string[], skipLocked: boolean): Promise<Payment[]> {
-  const query = paymentsById(tx.db, ids).orderBy('id').forNoKeyUpdate();
-  return (await withSales(tx.db, await (skipLocked ? query.skipLocked() : query).execute())).map(withNoSteps);
+/** For many payments, inside a larger transaction. */
+export function changePayments(tx: Tx, seen: readonly Payment[], rule: Rule<Payment>): Promise<Payment[]> {
+  return changeRows(tx, PAYMENTS, seen, rule);
 }
 
-function changed<Part extends 'sales' | 'refunds'>(
-  { before, after }: Change<Payment>,
-  part: Part,
-): Payment[Part][number][] {
-  return after[part].filter((row) => !before[part].some((old) => same(old, row)));
+function newOrChanged<Row>(before: readonly Row[], after: readonly Row[]): Row[] {
+  return after.filter((row) => !before.some((old) => same(old, row)));
 }
+
+const refundRowsOf = ({ refunds }: Payment): object[] => refunds.map(({ call: _call, ...row }) => row);
 
 function writesBeside(changes: readonly Change<Payment>[], moment: Moment): Write[] {
   const isWritten = written(sql`payment_id`);
   // A sale that is no longer the kept one makes way first.
   const sales = changes
-    .flatMap((change) => changed(change, 'sales'))
+    .flatMap(({ before, after }) => newOrChanged(before.sales, after.sales))
     .toSorted((a, b) => Number(a.kept) - Number(b.kept));
   const endedReservations = changes.flatMap(({ before, after }) =>
     after.reserved
@@ -112,9 +109,10 @@ function writesBeside(changes: readonly Change<Payment>[], moment: Moment): Writ
     upsertOf(
       'refunds',
       'payment_id, number',
-      changes.flatMap((change) => changed(change, 'refunds')),
+      changes.flatMap(({ before, after }) => newOrChanged(refundRowsOf(before), refundRowsOf(after))),
       isWritten,
     ),
+    writingOfCalls(changes.flatMap(callChangesOf), written(sql`subject`)),
     endingOf(endedReservations, written(sql`"paymentId"`)),
     postingOf(
       changes.flatMap((change) => shopEventsOf(change, moment)),
@@ -125,13 +123,8 @@ function writesBeside(changes: readonly Change<Payment>[], moment: Moment): Writ
 }
 
 function nudgesOf(change: Change<Payment>, moment: Moment): Nudge[] {
-  const { before, after } = change;
-  const isReplanned = before.state !== after.state || !same(before.dueAt, after.dueAt);
   return [
-    ...(isReplanned && moment.settings.has.acquirer ? callNudge(after) : []),
-    ...changed(change, 'refunds')
-      .filter((refund) => !attemptOf(refund).isOut)
-      .flatMap(voidNudge),
+    ...(moment.settings.has.acquirer ? callNudges(change) : []),
     ...(newsForShop(change, moment).length > 0 ? [notifyNudge(SHOP_CHANNEL)] : []),
   ];
 }

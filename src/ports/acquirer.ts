@@ -5,7 +5,7 @@ import type { Limit, Outcome, Read, Request, SafeCall } from './call.ts';
  * sales by our request id, which is 20 letters and digits.
  */
 export interface Acquirer {
-  /** One lower-case word. It is stored, as the subject of cases about the acquirer. */
+  /** One lower-case word. It is stored with each call, and as the subject of cases about the acquirer. */
   id: string;
   /** As people know it. */
   name: string;

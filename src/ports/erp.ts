@@ -3,6 +3,8 @@ import type { Order } from './connector.ts';
 
 /** An ERP that only inserts: the same order sent twice is two orders. No `words` of its adapter hold a secret. */
 export interface Erp {
+  /** Which ERP this is: its connector and its host. Each call records it. */
+  id: string;
   /** Where inserts go, if that is a setting. `vigia doctor` connects to it, and sends nothing. */
   url: string | undefined;
   /** Shared by all of its calls. */

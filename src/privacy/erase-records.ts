@@ -1,18 +1,19 @@
 import { isDeepStrictEqual as same } from 'node:util';
 import { sql } from 'kysely';
+import { eraseAnswers } from '../calls/store.ts';
 import { erase as eraseOrder, hasEnded as orderHasEnded, partyIn } from '../orders/erased.ts';
 import { knownContent } from '../orders/known-content.ts';
 import { withContent } from '../orders/merge.ts';
 import type { StoredOrder } from '../orders/order.ts';
 import { searchTermsOf } from '../orders/search.ts';
-import { lockAndChangeOrders } from '../orders/store.ts';
+import { changeOrders, lockOrders } from '../orders/store.ts';
 import { erase as erasePayment, hasEnded as paymentHasEnded } from '../payments/erased.ts';
 import { SHOP_CHANNEL } from '../payments/shop-events.ts';
-import { lockAndChangePayments } from '../payments/store.ts';
+import { changePayments, lockPayments } from '../payments/store.ts';
 import { updateOf, withWrites, writeTogether } from '../platform/db/rows.ts';
 import type { Tx } from '../platform/db/transaction.ts';
 import { ERASED } from '../platform/erased.ts';
-import type { ChangeOptions } from '../platform/rows/writer.ts';
+import type { Locking } from '../platform/rows/writer.ts';
 import { billedIn, type Side, sidesOf } from './details.ts';
 import type { IsTheirs } from './find.ts';
 import { withoutTexts } from './mentions.ts';
@@ -25,21 +26,17 @@ export async function eraseOrders(
   codes: readonly string[],
   isTheirs: IsTheirs,
   keptEventIds: readonly string[],
-  options?: ChangeOptions,
+  options?: Locking,
 ): Promise<string[]> {
   const isBilledToThem = new Map<string, boolean>();
-  const orders = await lockAndChangeOrders(
-    tx,
-    codes,
-    (order) => {
-      if (!orderHasEnded(order)) return order;
-      isBilledToThem.set(order.code, isTheirs(partyIn(order, 'customer')));
-      return eraseOrder(order, isTheirs, tx.now);
-    },
-    options,
-  );
+  const orders = await changeOrders(tx, await lockOrders(tx, codes, options), (order) => {
+    if (!orderHasEnded(order)) return order;
+    isBilledToThem.set(order.code, isTheirs(partyIn(order, 'customer')));
+    return eraseOrder(order, isTheirs, tx.now);
+  });
   const erased = [...isBilledToThem.keys()];
   if (erased.length === 0) return [];
+  await eraseAnswers(tx.db, erased);
   await resetSearchTerms(
     tx,
     orders.filter(({ code }) => isBilledToThem.has(code)),
@@ -74,23 +71,15 @@ function withoutCustomer(details: unknown, isTheirSide: (side: Side) => boolean)
 }
 
 /** Gives the ids of those that it erased. */
-export async function erasePayments(
-  tx: Tx,
-  ids: readonly string[],
-  options?: ChangeOptions,
-): Promise<string[]> {
+export async function erasePayments(tx: Tx, ids: readonly string[], options?: Locking): Promise<string[]> {
   const erased: string[] = [];
-  await lockAndChangePayments(
-    tx,
-    ids,
-    (payment) => {
-      if (!paymentHasEnded(payment)) return payment;
-      erased.push(payment.id);
-      return erasePayment(payment, tx.now);
-    },
-    options,
-  );
+  await changePayments(tx, await lockPayments(tx, ids, options), (payment) => {
+    if (!paymentHasEnded(payment)) return payment;
+    erased.push(payment.id);
+    return erasePayment(payment, tx.now);
+  });
   if (erased.length === 0) return [];
+  await eraseAnswers(tx.db, erased);
   await sql`
     delete from outbox where channel = ${SHOP_CHANNEL} and topic = any(${erased}::text[]) and sent_at is not null
   `.execute(tx.db);

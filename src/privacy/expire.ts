@@ -26,7 +26,8 @@ export async function expirePersonalData(ctx: Context, cutoff: Date): Promise<bo
     (passed) => sql`
       select code as key from orders
       where (erased_at is null or kept_party is not null) and state in ('delivered', 'dismissed')
-        and first_seen_at < ${cutoff} and read_back_due_at is null and code <> all(${passed}::text[]) and ${isAtRest(sql`code`)}
+        and first_seen_at < ${cutoff} and not exists (select from calls where subject = code and calls.state = 'asking')
+        and code <> all(${passed}::text[]) and ${isAtRest(sql`code`)}
       order by first_seen_at`,
   );
   const payments = await expire(

@@ -3,6 +3,7 @@ import { contentsOf } from '../orders/erased.ts';
 import { codesIn, textOf } from '../orders/inbox/raw-text.ts';
 import { knownContent } from '../orders/known-content.ts';
 import type { StoredOrder } from '../orders/order.ts';
+import { lastAnswerOf } from '../orders/order.ts';
 import { ORDER_STATES } from '../orders/states.ts';
 import type { StoredPayment } from '../payments/payment.ts';
 import { PAYMENT_STATES } from '../payments/states.ts';
@@ -110,8 +111,7 @@ async function orderRecord(
   order: StoredOrder,
   holdings: Holdings,
 ): Promise<Record<string, unknown> | null> {
-  const { code, facts, baseline, firstSeenAt, sentAt, sentBody, lastAnswer, deliveredAt, erpId, paid } =
-    order;
+  const { code, facts, baseline, firstSeenAt, call, sentBody, deliveredAt, erpId, paid } = order;
   if (!facts || partIn(order, holdings.person) !== 'customer') return null;
 
   const isTheirs = recognizer(holdings);
@@ -128,10 +128,10 @@ async function orderRecord(
   const { installer: _installer, ...content } = knownContent(facts, baseline);
   const others = partiesIn(order).filter(isAnother);
   const quoted = withoutTexts(
-    { sentBody, lastAnswer, ...trail },
+    { sentBody, lastAnswer: lastAnswerOf(order), ...trail },
     (text, key) => QUOTING.includes(key) && others.some((other) => mentions(text, other)),
   );
-  return { ...content, paid, firstSeenAt, sentAt, deliveredAt, erpId, ...quoted };
+  return { ...content, paid, firstSeenAt, sentAt: call.sentAt, deliveredAt, erpId, ...quoted };
 }
 
 /** The texts about an order that may give either party. */

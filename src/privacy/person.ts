@@ -141,7 +141,8 @@ async function* storedSightings(
   yield* scan<Sighting>(ctx, 'payments', (inRange) =>
     paymentsWhere(sql`${inRange} and ${mayHold(inPayment, identifiers)}`),
   );
-  const inOrder = sql`concat_ws(' ', facts, baseline, sent_body, last_answer)`;
+  const inOrder = sql`concat_ws(' ', facts, baseline, sent_body, problem,
+    (select string_agg(answer, ' ') from calls where subject = code))`;
   yield* scan<Sighting>(
     ctx,
     'orders',

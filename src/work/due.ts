@@ -16,7 +16,13 @@ export async function dueNudges(ctx: Context, work: Work, limit = LIMIT): Promis
     order by ${room?.orderBy ?? work.orderBy ?? sql`due_at`} limit ${Math.min(limit, room?.limit ?? limit)}`.execute(
     ctx.db,
   );
-  return rows.map((row) => nudgeOf(work, work.job.parse(row), { dueAt: row.dueAt, priority: row.priority }));
+  const nudges = new Map<string, Nudge>();
+  for (const row of rows) {
+    const nudge = nudgeOf(work, work.job.parse(row), { dueAt: row.dueAt, priority: row.priority });
+    // Several rows may want the same job, as a payment's sale and its void do.
+    if (!nudges.has(nudge.name)) nudges.set(nudge.name, nudge);
+  }
+  return [...nudges.values()];
 }
 
 /** The job that should run next, for each kind of work that has one due. Its due time shows how late the work is. */

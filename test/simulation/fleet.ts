@@ -3,6 +3,8 @@ import { createRows, engineFor } from './memory.ts';
 // Stands for the queues and the scheduler. As in production, a job may be lost or run twice, and the
 // sweep makes up for whatever is overdue.
 
+const dueToBeMade = (call) => (call?.state === 'due' ? call.dueAt : null);
+
 export function createFleet(world, erp, acquirer) {
   const { product, settings, clock, random } = world;
   const sweepInterval = settings.timings.sweep.interval;
@@ -41,27 +43,22 @@ export function createFleet(world, erp, acquirer) {
   const orders = createRows(world, {
     keyOf: ({ code }) => code,
     applyRule: product.orderRules.applyRule,
-    writtenAt: ({ code, deliveredBy, readBackAt, sentAt }) =>
-      deliveredBy === 'insert' && readBackAt && { key: code, writtenAt: sentAt },
+    writtenAt: ({ code, deliveredBy, call }) =>
+      deliveredBy === 'insert' && call.verdict === 'found' && { key: code, writtenAt: call.sentAt },
     onChange(before, after) {
       const { code } = after;
       world.onOrder(before, after);
       const order = () => orders.rows.get(code) ?? {};
-      const dueIf = (isQueued) => () => ((order().state === 'queued') === isQueued ? order().dueAt : null);
-      plan(`dispatch ${code}`, orders, dueIf(true), (engine) =>
-        product.dispatchOrder(engine, erp, code, async () => null),
-      );
-      plan(`ask ${code}`, orders, dueIf(false), (engine) => product.askAboutOrder(engine, erp, code));
       plan(
-        `read back ${code}`,
+        `dispatch ${code}`,
         orders,
-        () => order().readBackDueAt,
-        (engine) => product.askAboutOrder(engine, erp, code),
+        () => dueToBeMade(order().call),
+        (engine) => product.dispatchOrder(engine, erp, code, async () => null),
       );
       plan(
-        `look for ${code}`,
+        `ask ${code}`,
         orders,
-        () => order().doubtDueAt,
+        () => product.questionDueAt(order().call ?? {}),
         (engine) => product.askAboutOrder(engine, erp, code),
       );
       plan(
@@ -78,22 +75,22 @@ export function createFleet(world, erp, acquirer) {
   const payments = createRows(world, {
     keyOf: ({ id }) => id,
     applyRule: product.paymentRules.applyRule,
-    writtenAt: ({ requestId, hasSale, sentAt }) => hasSale && { key: requestId, writtenAt: sentAt },
+    writtenAt: ({ requestId, call }) =>
+      call.verdict === 'found' && { key: requestId, writtenAt: call.sentAt },
     onChange(before, after) {
       const { id } = after;
       world.onPayment(before, after);
-      const payment = () => payments.rows.get(id) ?? { refunds: [] };
-      const dueIf = (holds) => () => (holds(payment().state) ? payment().dueAt : null);
+      const payment = () => payments.rows.get(id) ?? { call: {}, refunds: [] };
       plan(
         `charge ${id}`,
         payments,
-        dueIf((state) => state === 'pending'),
+        () => dueToBeMade(payment().call),
         (engine) => product.chargePayment(engine, acquirer, id),
       );
       plan(
         `ask ${id}`,
         payments,
-        dueIf((state) => state !== 'pending' && state !== 'authorizing'),
+        () => product.nextQuestionOf(payment()),
         (engine) => product.askAboutPayment(engine, acquirer, id),
       );
       plan(
@@ -108,7 +105,7 @@ export function createFleet(world, erp, acquirer) {
         plan(
           `void ${saleId} ${number}`,
           payments,
-          () => payment().refunds[number - 1]?.dueAt,
+          () => dueToBeMade(payment().refunds[number - 1]?.call),
           (engine) => product.voidSale(engine, acquirer, id, saleId),
         );
       }

@@ -11,7 +11,7 @@ const isOlder =
 /** Redis was lost too, and the query that came before the repeat's own sale missed the first. */
 function isRepeatTakenForNew({ payment, ledger, story }) {
   if (!payment || !story.isForgotten || !story.isRedisLost) return false;
-  const until = payment.sentAt ?? story.decidedAt;
+  const until = payment.call.sentAt ?? story.decidedAt;
   return (
     ledger.requests.filter(isOlder(payment)).length === 1 &&
     ledger.missedAt.some((at) => payment.acceptedAt <= at && at <= until)

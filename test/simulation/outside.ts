@@ -84,6 +84,7 @@ export function createErp(world, lookup) {
   }
 
   const port = {
+    id: 'erp',
     limit: { name: 'erp', timeout: 20 * SECOND },
     prepare: async (_, { code }) => ({
       kind: 'ready',

@@ -3,6 +3,7 @@ import { ROOT } from '../support/processes.ts';
 const MODULES = [
   'cli/wiring',
   'src/calls/breaker',
+  'src/calls/call',
   'src/orders/actions',
   'src/orders/delivery/deliver',
   'src/orders/doubt',
@@ -11,6 +12,7 @@ const MODULES = [
   'src/payments/accept',
   'src/payments/actions',
   'src/payments/doubt',
+  'src/payments/payment',
   'src/payments/refunds/request',
   'src/payments/refunds/void',
   'src/payments/request',

@@ -11,7 +11,7 @@ export function orderHarm(order, copies, story) {
     'an unpaid order was sent': copies > 0 && !story.wasPaid,
     'a dismissed order was sent': copies > 0 && story.isFraud,
     'an order is delivered, and not in the ERP':
-      order.state === 'delivered' && copies === 0 && (!story.wasSwallowed || order.readBackAt !== null),
+      order.state === 'delivered' && copies === 0 && (!story.wasSwallowed || order.call.verdict === 'found'),
     'an order is sent for ever': story.failedInserts > 3,
   });
 }

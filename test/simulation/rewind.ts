@@ -3,6 +3,11 @@ const OPEN = ['pending', 'authorizing', 'ambiguous'];
 // Longer than the model of the acquirer ever hides a sale.
 const LATE = 62 * MINUTE;
 
+function callAfterRewind({ state, call }) {
+  if (!['captured', 'queued', 'rejected'].includes(state)) return call;
+  return { ...call, dueAt: null, state: state === 'queued' ? 'due' : 'closed' };
+}
+
 /**
  * Takes a copy now, and goes back to it seconds or many minutes later, under running workers. The signs and
  * the marking are SQL, which is not simulated: this marks what they would. The care that follows is real.
@@ -13,12 +18,12 @@ export function planRewind(world, { orders, payments }, stories, keepsRedis) {
   const later = (least, span) => clock.time() + least + Math.ceil(span * random() ** 2);
 
   function rewindOrders() {
-    const doubt = { doubtedAt: clock.now(), doubtPolled: false, doubtSent: false, doubtDueAt: null };
+    const doubt = { doubtedAt: clock.now(), doubtPolled: false, doubtSent: false };
     const codes = [...orders.rows.keys()];
     restoreOrders((order) =>
       ['delivered', 'dismissed'].includes(order.state)
         ? order
-        : { ...order, ...doubt, dueAt: order.state === 'queued' ? null : order.dueAt },
+        : { ...order, ...doubt, call: callAfterRewind(order) },
     );
     for (const code of codes) {
       Object.assign(stories.get(code), { wasRewound: true, failedInserts: 0 });

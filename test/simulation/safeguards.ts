@@ -5,7 +5,7 @@ export const SAFEGUARDS = {
   'sending-commit': { ...SENDING_COMMIT, harm: /doubled|sent twice/ },
   control: {
     file: 'src/calls/ask.js',
-    cuts: [['return { inquiry, askedAt, control,', "return { inquiry, askedAt, control: 'newer-found',"]],
+    cuts: [['return { call, askedAt, control,', "return { call, askedAt, control: 'newer-found',"]],
     harm: /order was doubled/,
   },
   grace: {
@@ -14,13 +14,13 @@ export const SAFEGUARDS = {
     harm: /order was doubled|voids of one sale/,
   },
   'dead-worker': {
-    file: 'src/calls/attempt.js',
-    cuts: [['return attempt.isOut && isDue(attempt.dueAt, now)', 'return false']],
+    file: 'src/calls/call.js',
+    cuts: [["return call.state === 'out' && isDue(call.dueAt, now)", 'return false']],
     harm: /order was lost|Vigia does not know|never ended|wrongful charge/,
   },
   'late-charge-watch': {
     file: 'src/payments/payment.js',
-    cuts: [['return { dueAt: plus(now, firstAskIn),', 'return { dueAt: null,']],
+    cuts: [['const { watchDecided, watchFor } =', 'return withCall(payment, closeCall(payment.call)); $&']],
     harm: /wrongful charge stands/,
   },
   'amount-check': {
@@ -64,7 +64,7 @@ export const SAFEGUARDS = {
     harm: /good sale was voided/,
   },
   'repeat-in-doubt': {
-    file: 'src/payments/sales/attempt.js',
+    file: 'src/payments/sales/next-question.js',
     cuts: [['payment.asksFirst ?', 'false ?']],
     harm: /good sale was voided/,
   },
@@ -75,7 +75,7 @@ export const SAFEGUARDS = {
   },
   rounds: {
     file: 'src/orders/delivery/outcomes.js',
-    cuts: [['absent.rounds < MAX_ROUNDS', 'true']],
+    cuts: [['absent.call.rounds < MAX_ROUNDS', 'true']],
     harm: /sent for ever/,
   },
 };

@@ -75,7 +75,7 @@ export async function simulate(product, seed, trace = () => {}) {
       world.touched.add(payment.requestId);
       follow('payment', story.name, payment);
       if (!['pending', 'authorizing', 'ambiguous'].includes(payment.state)) story.decidedAt ??= clock.time();
-      if (story.repeat && payment.state === 'confirmed' && payment.attempts === 0)
+      if (story.repeat && payment.state === 'confirmed' && payment.call.id === null)
         world.reach(`${story.repeat} adopts its sale`);
       const becomesLive = isLive(payment) && (payment.steps.length === 0 || !isLive(before));
       if (becomesLive && hasLiveRival(fleet.payments, payment))

@@ -22,7 +22,6 @@ const COLUMNS = [
 export function createWeb(world, payments, acquirer) {
   const { product, settings, clock, network, forgottenSales } = world;
   const all = () => [...payments.rows.values()];
-  const partsOf = (part, ids) => ids.flatMap((id) => payments.rows.get(id)[part]);
 
   function insertPayment({ query }, onCommit) {
     const [{ values }] = query.values.values;
@@ -32,6 +31,7 @@ export function createWeb(world, payments, acquirer) {
       row[field] = isJson ? JSON.parse(given[field] ?? 'null') : (given[field] ?? preset);
     // These two are worked out by SQL. Nobody closes the rewind's case here.
     Object.assign(row, { asksFirst: world.counts.rewinds > 0, rewound: forgottenSales.has(row.id) });
+    row.call = product.due(product.noCall('sale', row.id), clock.now());
     onCommit.push(() => {
       payments.rows.set(row.id, row);
       payments.change(row.id, (payment) => payment);
@@ -40,15 +40,14 @@ export function createWeb(world, payments, acquirer) {
   }
 
   const statements = {
-    'select * from "payments" where ("idempotencyKey" =': ({ parameters: [key, purchaseId] }) =>
+    'where idempotency_key =': ({ parameters: [key, purchaseId] }) =>
       all()
         .filter(
           (row) =>
             row.idempotencyKey === key || (row.purchaseId === purchaseId && !ENDED.includes(row.state)),
         )
-        .toReversed(),
-    'from "sales" where': ({ parameters: [ids] }) => partsOf('sales', ids),
-    'from "refunds" where': ({ parameters: [ids] }) => partsOf('refunds', ids),
+        .toReversed()
+        .map((row) => ({ ...row, call: [row.call, ...row.refunds.map(({ call }) => call)] })),
     'insert into "payments"': insertPayment,
     'select * from "forgottenSales" where "purchaseId" =': ({ parameters: [purchaseId] }) =>
       [...forgottenSales.values()].filter((sale) => sale.purchaseId === purchaseId),
@@ -56,7 +55,7 @@ export function createWeb(world, payments, acquirer) {
       onCommit.push(() => forgottenSales.delete(id));
       return [];
     },
-    'select "requestId" as "key"': ({ parameters: [time] }) =>
+    'as key, sent_at as written_at': ({ parameters: [time] }) =>
       [payments.newestWrittenBy(time)].filter(Boolean),
     'insert into history': () => [],
     'update cases': () => [],

@@ -18,7 +18,7 @@ export const SENDING_COMMIT = {
       'const rule =',
       `const begin = (row, moment) => call.claim(row, lease, moment);
       claimed = (await engine.rows.claim(breaker.staysUnheld(), seen, begin, lease.id)) ?? seen;
-      if (isAwaited(call.attemptOf(claimed), lease.id)) await logCall();
+      if (isAwaited(call.callOf(claimed), lease.id)) await logCall();
       $&`,
     ],
   ],

@@ -1,10 +1,15 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
-import { nextAskAt, provesAbsence } from '../../src/calls/inquiry.ts';
+import { expect, test, vi } from 'vitest';
+import { noCall, withNewInquiry } from '../../src/calls/call.ts';
+import { conclude, nextQuestionAt } from '../../src/calls/inquiry.ts';
 
 const grace = 300_000;
-const rules = { grace, ask: { first: 20_000, longest: 150_000 } };
-const callEndedAt = new Date(0);
+const ask = { first: 20_000, longest: 150_000 };
+const missed = (times) => ({
+  ...withNewInquiry(noCall('insert', '1'), new Date(0)),
+  questions: times,
+  misses: times,
+});
 
 test.each([
   ['newer-found', 3, 1, false, true],
@@ -19,10 +24,10 @@ test.each([
 ])(
   'control %s, %i misses, %d graces, trusting %s: absent is %s',
   (control, misses, graces, trustsWithoutControl, absent) => {
-    const inquiry = { callEndedAt, asks: misses, misses };
-    expect(provesAbsence(inquiry, control, { grace, trustsWithoutControl }, new Date(graces * grace))).toBe(
-      absent,
-    );
+    const [call, askedAt] = [missed(misses - 1), new Date(graces * grace)];
+    const terms = { ask, absence: { grace, trustsWithoutControl } };
+    const { verdict } = conclude(call, { call, askedAt, control, finding: 'missed' }, terms, askedAt);
+    expect(verdict).toBe(absent ? 'absent' : 'ask-again');
   },
 );
 
@@ -33,14 +38,11 @@ test('whatever the jitter, the third miss is in by the grace period, and a quest
       (jitters) => {
         const asked = [];
         for (const [asks, jitter] of jitters.entries()) {
+          const random = vi.spyOn(Math, 'random').mockReturnValue(jitter);
           asked.push(
-            nextAskAt(
-              { callEndedAt, asks, misses: asks },
-              rules,
-              new Date(asked.at(-1) ?? 0),
-              jitter,
-            ).getTime(),
+            nextQuestionAt(missed(asks), { ask, absence: { grace } }, new Date(asked.at(-1) ?? 0)).getTime(),
           );
+          random.mockRestore();
         }
         expect(asked[2]).toBeLessThanOrEqual(grace);
         expect(asked).toEqual(expect.arrayContaining([grace, 3 * grace]));

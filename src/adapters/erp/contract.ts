@@ -45,6 +45,7 @@ export function contractErp(settings: ErpSettings & { url: string }, limit: Limi
   }
 
   return {
+    id: new URL(url).hostname,
     url,
     limit,
     readsOriginal: mapping !== undefined,

@@ -29,11 +29,13 @@ export const erpChecks: Record<string, Check> = {
     if (absent.kind === 'found')
       return fail('finds an order that does not exist, so no order would ever be sent');
 
-    const known = await orNothing(newestInsertedBy(db, plus(new Date(), -settings.timings.inserts.grace)));
+    const known = await orNothing(
+      newestInsertedBy(db, plus(new Date(), -settings.timings.inserts.grace), 'any'),
+    );
     if (!known) return ok('does not find an unknown order; there is no delivered one to try yet');
-    return (await lookUp(known.code)).kind === 'found'
-      ? ok(`finds order ${known.code}, and not an unknown one`)
-      : fail(`does not find order ${known.code}, which the ERP took; check ERP_LOOKUP_URL or the connector`);
+    return (await lookUp(known.key)).kind === 'found'
+      ? ok(`finds order ${known.key}, and not an unknown one`)
+      : fail(`does not find order ${known.key}, which the ERP took; check ERP_LOOKUP_URL or the connector`);
   },
 
   /** Runs a mapping or a connector as a preview does, which for a connector includes its login. */

@@ -1,35 +1,30 @@
-import { isAbandoned } from '../../calls/attempt.ts';
 import type { BreakerNews } from '../../calls/breaker.ts';
 import type { BreakerSpec } from '../../calls/breaker-store.ts';
+import { mayBeMade, questionDueAt } from '../../calls/call.ts';
 import { type Engine, safeCall } from '../../calls/engine.ts';
 import { callOnce } from '../../calls/once.ts';
 import { alarmOf } from '../../cases/alarm.ts';
 import type { Settings } from '../../platform/config/settings.ts';
 import { isIn } from '../../platform/rows/states.ts';
-import type { Rule } from '../../platform/rows/writer.ts';
 import { Stuck } from '../../platform/stuck.ts';
 import { isDue } from '../../platform/time.ts';
 import type { Erp, Insertion } from '../../ports/erp.ts';
-import { afterLook } from '../doubt.ts';
 import type { Facts } from '../merge.ts';
 import type { Order } from '../order.ts';
+import { lastAnswerOf } from '../order.ts';
 import { erpOrderOf, type ReadOriginal } from './erp-order.ts';
-import { askErp, type CheckedLookup, changeAfter, checkedLookup } from './lookup.ts';
+import { askErp, changeAfter, checkedLookup } from './lookup.ts';
 import {
   afterFailedTry,
   afterFound,
   afterInsert,
   afterLateInsert,
   afterQuestion,
-  attemptOf,
   beginInsert,
   ifStillAs,
-  inquiryOf,
-  inquiryRules,
   rejectUnsent,
   withoutQuestion,
 } from './outcomes.ts';
-import { afterReadBack, readBackOf, readBackRules } from './read-back.ts';
 
 // An order's way to the ERP, from top to bottom: look, insert once, ask if the answer is lost, and read
 // it back. What each step does to the order is in outcomes.ts and read-back.ts.
@@ -51,25 +46,25 @@ export async function dispatchOrder(
 ): Promise<void> {
   const seen = await engine.rows.find(code, engine.breaker(insertBreaker(engine.settings)).mayCall());
   if (seen?.state === 'rejected') failIfStuck(seen);
-  if (!seen?.facts || seen.state !== 'queued' || !isDue(seen.dueAt, engine.now())) return;
+  if (!seen?.facts || !mayBeMade(seen.call, engine.now())) return;
 
-  const order =
-    (await lookFirst(engine, erp, seen)) ?? (await insert(engine, erp, seen, seen.facts, readOriginal));
+  const looked = await lookFirst(engine, erp, seen);
+  const order = looked === 'send' ? await insert(engine, erp, seen, seen.facts, readOriginal) : looked;
   if (order) failIfStuck(order);
 }
 
-/** Staff type orders in during an outage. Gives the order as it then stands, or nothing if it may be sent. */
-async function lookFirst(engine: Engine<Order>, erp: Erp, seen: Order): Promise<Order | undefined> {
-  if (!erp.lookUp) return undefined;
+/** Staff type orders in during an outage. */
+async function lookFirst(engine: Engine<Order>, erp: Erp, seen: Order): Promise<Order | 'send'> {
+  if (!erp.lookUp) return 'send';
   const lookup = await checkedLookup(engine, erp.lookUp, safeCall(engine, erp.limit), seen.code);
   switch (lookup.kind) {
     case 'not-found':
-      return undefined;
+      return 'send';
     case 'found':
       return changeAfter(engine, lookup, seen, (order, moment) => afterFound(order, lookup, moment));
     case 'untrusted':
       // Such a lookup is as good as none, and with none an operator's word sends an order.
-      return seen.enqueuedByOperator ? undefined : tryLater(engine, seen, lookup.words, false);
+      return seen.enqueuedByOperator ? 'send' : tryLater(engine, seen, lookup.words, false);
     case 'no-answer':
       return tryLater(engine, seen, lookup.words, true);
   }
@@ -82,7 +77,7 @@ async function tryLater(
   isUnanswered: boolean,
 ): Promise<Order> {
   // Only an order's first failure counts against the ERP, since the fault may be the order's own.
-  if (isUnanswered && seen.attempts === 0)
+  if (isUnanswered && seen.call.tries === 0)
     await engine.breaker(insertBreaker(engine.settings)).note({ kind: 'unknown', words });
   return engine.rows.change(seen, (order, moment) => afterFailedTry(order, words, moment));
 }
@@ -104,10 +99,11 @@ async function insert(
   }
 
   const made = await callOnce<Order, Insertion>(engine, seen, {
+    system: erp.id,
     limit: erp.limit,
     breaker: insertBreaker(engine.settings),
     about: { kind: 'insert', subject: seen.code },
-    attemptOf,
+    callOf: ({ call }) => call,
     claim: (order, lease, moment) =>
       ifStillAs(seen, order, moment, (same) => beginInsert(same, facts, prepared.shown.body, lease, moment)),
     request: prepared.request,
@@ -119,11 +115,11 @@ async function insert(
   return made?.row;
 }
 
-function newsOf(insertion: Insertion, { rounds }: Order): BreakerNews | undefined {
+function newsOf(insertion: Insertion, { call }: Order): BreakerNews | undefined {
   const { kind, words } = insertion;
   if (kind === 'never-left') return { kind, words };
   // An order that fails again and again says nothing more about the ERP as a whole.
-  if (kind === 'unknown') return rounds === 0 ? { kind, words } : undefined;
+  if (kind === 'unknown') return call.rounds === 0 ? { kind, words } : undefined;
   return { kind: 'answered', waitMs: insertion.kind === 'turned-away' ? insertion.waitMs : undefined };
 }
 
@@ -134,54 +130,27 @@ export async function askAboutOrder(
   code: string,
 ): Promise<void> {
   const seen = await engine.rows.find(code);
-  if (!seen) return;
-  if (isDue(seen.readBackDueAt, engine.now())) await readBack(engine, erp, seen);
-  else if (isDue(seen.doubtDueAt, engine.now())) await lookForDoubted(engine, erp, seen);
-  else if (isIn(seen, 'sending', 'ambiguous', 'escalated') && isDue(seen.dueAt, engine.now()))
-    await inquire(engine, erp, seen);
-}
-
-async function inquire(engine: Engine<Order>, erp: Erp | undefined, seen: Order): Promise<void> {
-  const question =
-    !isAbandoned(attemptOf(seen), engine.now()) &&
-    (await askErp(engine, erp, {
-      code: seen.code,
-      inquiry: inquiryOf(seen),
-      rules: inquiryRules(engine.settings),
-      breaker: insertBreaker(engine.settings),
-      isWithPerson: seen.state !== 'ambiguous',
-    }));
-  const order = await (question
-    ? changeAfter(engine, question.answer, seen, (current, moment) =>
-        afterQuestion(current, question, moment),
-      )
-    : engine.rows.change(seen, withoutQuestion));
+  if (!seen || !isDue(questionDueAt(seen.call), engine.now())) return;
+  const order = await putQuestion(engine, erp, seen);
   if (order.steps.some(({ to }) => to === 'escalated')) failIfStuck(order);
 }
 
-async function readBack(engine: Engine<Order>, erp: Erp | undefined, seen: Order): Promise<void> {
-  const question = await askErp(engine, erp, {
-    code: seen.code,
-    inquiry: readBackOf(seen),
-    rules: readBackRules(engine.settings),
-    isWithPerson: seen.missingSince !== null,
-  });
-  const rule: Rule<Order> = (order, moment) => afterReadBack(order, question, moment);
-  await (question ? changeAfter(engine, question.answer, seen, rule) : engine.rows.change(seen, rule));
+async function putQuestion(engine: Engine<Order>, erp: Erp | undefined, seen: Order): Promise<Order> {
+  if (!erp?.lookUp || seen.call.state === 'out') return engine.rows.change(seen, withoutQuestion);
+  // Only a question about an insert with no known outcome tells whether inserts are working.
+  const breaker = isIn(seen, 'ambiguous', 'escalated') ? insertBreaker(engine.settings) : undefined;
+  const question = await askErp(engine, erp, erp.lookUp, seen, breaker);
+  return changeAfter(engine, question.answer, seen, (order, moment) =>
+    afterQuestion(order, question, moment),
+  );
 }
 
-async function lookForDoubted(engine: Engine<Order>, erp: Erp | undefined, seen: Order): Promise<void> {
-  const lookup: CheckedLookup = erp?.lookUp
-    ? await checkedLookup(engine, erp.lookUp, safeCall(engine, erp.limit), seen.code)
-    : { kind: 'not-found' };
-  await changeAfter(engine, lookup, seen, (order, moment) => afterLook(order, lookup, moment));
-}
-
-function failIfStuck({ code, state, lastAnswer, attempts }: Order): void {
+function failIfStuck(order: Order): void {
+  const [{ code, state, call }, lastAnswer] = [order, lastAnswerOf(order)];
   const reasons: Partial<Record<Order['state'], string | false>> = {
     rejected: 'was rejected',
     escalated: 'may or may not be in the ERP, and a person must look',
-    queued: attempts > 0 && 'was not sent, and will be tried again',
+    queued: call.tries > 0 && 'was not sent, and will be tried again',
   };
   const reason = reasons[state];
   if (reason) throw new Stuck(`Order ${code} ${reason}${lastAnswer ? `: ${lastAnswer}` : ''}`);

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual as same } from 'node:util';
-import { nextWatchAt } from '../../calls/inquiry.ts';
 import type { Moment } from '../../platform/db/transaction.ts';
 import type { Found } from '../../ports/erp.ts';
 import { markDelivered, move, type Order } from '../order.ts';
 import { awaitReadBack, differenceOf } from './read-back.ts';
+import { watched } from './terms.ts';
 
 /** An undelivered order's code was found in the ERP. If that sale is not this order, a person decides. */
 export function takeFound(order: Order, found: Found, moment: Moment): Order {
@@ -13,14 +13,7 @@ export function takeFound(order: Order, found: Found, moment: Moment): Order {
     const delivered = markDelivered({ ...order, erpDifference: null }, 'lookup', { cause }, moment.now);
     return awaitReadBack(delivered, found.erpId, moment);
   }
-  const watched = { ...order, callEndedAt: order.callEndedAt ?? moment.now };
-  const dueAt = nextLookAt(watched, moment);
-  if (order.state === 'escalated' && same(order.erpDifference, erpDifference)) return { ...watched, dueAt };
-  return move(watched, 'escalated', { cause: 'differs' }, { erpDifference, dueAt });
-}
-
-/** An escalated order is still looked for, ever less often and at least hourly by default. */
-export function nextLookAt(order: Order, { settings, now }: Moment): Date | null {
-  const { has, timings } = settings;
-  return has.lookup ? nextWatchAt(order.callEndedAt ?? now, timings.inserts.watchEscalated, now) : null;
+  const call = watched(order.call, moment);
+  if (order.state === 'escalated' && same(order.erpDifference, erpDifference)) return { ...order, call };
+  return move(order, 'escalated', { cause: 'differs' }, { erpDifference, call });
 }

@@ -2,13 +2,14 @@ import { randomInt } from 'node:crypto';
 import { ask } from '../../calls/ask.ts';
 import type { BreakerSpec } from '../../calls/breaker-store.ts';
 import type { Engine } from '../../calls/engine.ts';
-import type { Finding, Inquiry, InquiryRules, Question } from '../../calls/inquiry.ts';
+import type { Finding, Question } from '../../calls/inquiry.ts';
 import { alarmOf } from '../../cases/alarm.ts';
 import { ERP } from '../../platform/messages/orders.ts';
 import type { Rule } from '../../platform/rows/writer.ts';
 import type { SafeCall } from '../../ports/call.ts';
 import type { Erp, Lookup } from '../../ports/erp.ts';
 import type { Order } from '../order.ts';
+import { termsOf } from './terms.ts';
 
 // "Found" needs a control too. A lookup that answers 200 with an empty list finds every order, so an
 // order counts as found only if a code that cannot exist is then not found.
@@ -69,32 +70,21 @@ const FINDINGS: Record<CheckedLookup['kind'], Finding> = {
   untrusted: 'no-answer',
 };
 
-interface About {
-  code: string;
-  inquiry: Inquiry;
-  rules: InquiryRules;
-  breaker?: BreakerSpec;
-  /** Once an order is a person's to decide on, its misses settle nothing and need no control. */
-  isWithPerson: boolean;
-}
-
-/** Gives nothing where there is no lookup. */
-export async function askErp(
+export function askErp(
   engine: Engine<Order>,
-  erp: Erp | undefined,
-  { code, inquiry, rules, breaker, isWithPerson }: About,
-): Promise<OrderQuestion | undefined> {
-  if (!erp?.lookUp) return undefined;
-  const { limit, lookUp } = erp;
+  { id, limit }: Erp,
+  lookUp: LookUp,
+  order: Order,
+  breaker: BreakerSpec | undefined,
+): Promise<OrderQuestion> {
   return ask(engine, {
+    system: id,
     limit,
-    inquiry,
-    rules,
+    call: order.call,
+    terms: termsOf(order, engine.settings),
     breaker,
-    control: isWithPerson
-      ? undefined
-      : { isFound: async (call, known) => (await lookUp(call, known)).kind === 'found' },
-    question: (call) => checkedLookup(engine, lookUp, call, code),
+    control: { isFound: async (call, known) => (await lookUp(call, known)).kind === 'found' },
+    question: (call) => checkedLookup(engine, lookUp, call, order.code),
     findingOf: ({ kind }) => FINDINGS[kind],
   });
 }

@@ -1,34 +1,41 @@
+import { isDeepStrictEqual as same } from 'node:util';
+import type { Call, Lease } from '../../calls/call.ts';
 import {
-  type Attempt,
-  attemptBegun,
-  endedBy,
-  inquiryBegun,
+  answered,
+  claimed,
+  closeCall,
+  due,
+  givenUpOn,
   isAbandoned,
-  type Lease,
-} from '../../calls/attempt.ts';
-import { conclude, type Inquiry, type InquiryRules } from '../../calls/inquiry.ts';
-import type { Settings } from '../../platform/config/settings.ts';
+  mayBeMade,
+  withVerdict,
+} from '../../calls/call.ts';
+import { conclude, planned } from '../../calls/inquiry.ts';
 import type { Moment } from '../../platform/db/transaction.ts';
 import type { Why } from '../../platform/history/history.ts';
 import { NAMED } from '../../platform/messages/catalogue.ts';
 import { isIn } from '../../platform/rows/states.ts';
 import { storable } from '../../platform/text.ts';
-import { backoff, earliest, isDue, plus } from '../../platform/time.ts';
+import { backoff, plus } from '../../platform/time.ts';
 import type { Found, Insertion, Preparation } from '../../ports/erp.ts';
 import { baselineOf } from '../changes.ts';
 import { deriveState } from '../derive-state.ts';
+import { afterLook, isLookedFor } from '../doubt.ts';
 import { type Facts, newest, newestFull } from '../merge.ts';
 import { markDelivered, move, type Order, raise, type StoredOrder } from '../order.ts';
 import type { OrderCause } from '../states.ts';
-import { nextLookAt, takeFound } from './found.ts';
+import { takeFound } from './found.ts';
 import type { OrderQuestion } from './lookup.ts';
-import { awaitReadBack } from './read-back.ts';
+import { afterReadBack, awaitReadBack } from './read-back.ts';
+import { settlingTerms, termsOf, watched } from './terms.ts';
 
 // What each step of delivery does to an order, in the order in which the steps come. All of it is pure.
 
 /** For an order whose first lookup, or whose preparation, came to nothing. */
 export function afterFailedTry(order: Order, words: string, moment: Moment): Order {
-  return order.state === 'queued' ? { ...order, ...retryLater(order, moment), lastAnswer: words } : order;
+  return order.call.state === 'due'
+    ? { ...order, call: retryLater(order.call, moment), problem: words }
+    : order;
 }
 
 /**
@@ -43,11 +50,10 @@ export function ifStillAs(
 ): Order {
   if (current.state !== 'queued') return current;
   const order = deriveState(current, moment);
-  if (order.state !== 'queued' || !isDue(order.dueAt, moment.now) || order.requestId !== seen.requestId)
-    return order;
+  if (!mayBeMade(order.call, moment.now) || order.call.id !== seen.call.id) return order;
   const contentOf = ({ facts }: StoredOrder): string =>
     [facts && newest(facts).hash, facts && newestFull(facts)?.hash, facts?.orderCreated].join();
-  return contentOf(order) === contentOf(seen) ? rule(order) : { ...order, dueAt: moment.now };
+  return contentOf(order) === contentOf(seen) ? rule(order) : { ...order, call: due(order.call, moment.now) };
 }
 
 export function rejectUnsent(
@@ -56,7 +62,7 @@ export function rejectUnsent(
   { words, by }: Preparation & { kind: 'rejected' },
 ): Order {
   const why = { cause: by === 'mapping' ? 'mapping-failed' : 'connector-refused', detail: words } as const;
-  return move(order, 'rejected', why, { baseline: baselineOf(facts, order.baseline), lastAnswer: words });
+  return move(order, 'rejected', why, { baseline: baselineOf(facts, order.baseline), problem: words });
 }
 
 export function beginInsert(
@@ -67,30 +73,35 @@ export function beginInsert(
   { now }: Moment,
 ): Order {
   const baseline = baselineOf(facts, order.baseline);
-  const call = { requestId: lease.id, sentBody: storable(body ?? ''), baseline, lastAnswer: null };
-  return move(order, 'sending', { cause: 'dispatch' }, { ...attemptBegun(lease, now), ...call });
+  const sent = {
+    call: claimed(order.call, lease, now),
+    sentBody: storable(body ?? ''),
+    baseline,
+    problem: null,
+  };
+  return move(order, 'sending', { cause: 'dispatch' }, sent);
 }
 
-export function attemptOf({ requestId, state, dueAt }: StoredOrder): Attempt {
-  return { id: requestId, isOut: state === 'sending', dueAt };
-}
-
-export function afterInsert(order: Order, insertion: Insertion, moment: Moment): Order {
-  const answered = { ...order, lastAnswer: insertion.words };
-  const why = { cause: insertion.kind, detail: insertion.words };
+export function afterInsert(sent: Order, insertion: Insertion, moment: Moment): Order {
+  const { kind, words } = insertion;
+  const call = answered(sent.call, kind, words, moment.now);
+  const [order, why] = [
+    { ...sent, call },
+    { cause: kind, detail: words },
+  ];
   switch (insertion.kind) {
     case 'inserted':
-      return awaitReadBack(markDelivered(answered, 'insert', why, moment.now), insertion.erpId, moment);
+      return awaitReadBack(markDelivered(order, 'insert', why, moment.now), insertion.erpId, moment);
     case 'already-there':
-      return awaitReadBack(markDelivered(answered, 'lookup', why, moment.now), insertion.erpId, moment);
+      return awaitReadBack(markDelivered(order, 'lookup', why, moment.now), insertion.erpId, moment);
     case 'rejected':
-      return move(answered, 'rejected', why);
+      return move(order, 'rejected', why);
     case 'never-left':
-      return move(answered, 'queued', why, retryLater(order, moment));
+      return move(order, 'queued', why, { call: retryLater(call, moment) });
     case 'turned-away':
-      return move(answered, 'queued', why, retryLater(order, moment, insertion.waitMs));
+      return move(order, 'queued', why, { call: retryLater(call, moment, insertion.waitMs) });
     case 'unknown':
-      return becomeAmbiguous(answered, why, moment.now, moment);
+      return becomeAmbiguous(order, why, moment);
   }
 }
 
@@ -102,15 +113,20 @@ export function afterLateInsert(
   moment: Moment,
 ): Order {
   const { words } = insertion;
-  // An order with no attempt, or in doubt, has not been sent since: its row has only forgotten this attempt.
-  const overtaken = order.requestId !== null && order.requestId !== requestId && !order.doubtedAt;
+  // An order with no call, or in doubt, has not been sent since: the database has only forgotten this call.
+  const overtaken = order.call.id !== null && order.call.id !== requestId && !order.doubtedAt;
   const isKnown = order.state === 'delivered' && order.deliveredBy !== 'operator' && !overtaken;
   if (insertion.kind !== 'inserted' || isKnown) return order;
 
   const why = { cause: 'late-delivery', detail: NAMED.word({ name: requestId, problem: words }) } as const;
   // No later insert is known to have been written, so the order cannot serve as a control.
   const delivered = awaitReadBack(
-    markDelivered({ ...order, lastAnswer: words }, 'lookup', why, moment.now),
+    markDelivered(
+      { ...order, problem: null, call: { ...order.call, answer: words } },
+      'lookup',
+      why,
+      moment.now,
+    ),
     insertion.erpId,
     moment,
   );
@@ -118,62 +134,56 @@ export function afterLateInsert(
   return raise(delivered, { kind: 'order-duplicate', subject: order.code, details: { requestId } });
 }
 
-function retryLater(
-  order: Order,
-  { settings, now }: Moment,
-  atLeastMs = 0,
-): Pick<Order, 'attempts' | 'dueAt'> {
-  const attempts = order.attempts + 1;
-  return {
-    attempts,
-    dueAt: plus(now, Math.max(backoff(attempts, settings.timings.inserts.retry), atLeastMs)),
-  };
+function retryLater(call: Call, { settings, now }: Moment, atLeastMs = 0): Call {
+  const tries = call.tries + 1;
+  return due(
+    { ...call, tries },
+    plus(now, Math.max(backoff(tries, settings.timings.inserts.retry), atLeastMs)),
+  );
 }
 
-function becomeAmbiguous(order: Order, why: Why<OrderCause>, callEndedAt: Date, moment: Moment): Order {
+function becomeAmbiguous(order: Order, why: Why<OrderCause>, moment: Moment): Order {
   const { settings, now } = moment;
-  const ambiguous = move(order, 'ambiguous', why, inquiryBegun(callEndedAt, inquiryRules(settings), now));
+  const ambiguous = move(order, 'ambiguous', why, {
+    call: planned(order.call, settlingTerms(settings), now),
+  });
   return settings.has.lookup ? ambiguous : escalate(ambiguous, 'no-lookup', moment);
 }
 
-export function inquiryOf({ callEndedAt, asks, misses }: StoredOrder): Inquiry {
-  return { callEndedAt: callEndedAt as Date, asks, misses };
-}
-
-/** A second insert cannot be undone, so without a control a person decides. */
-export function inquiryRules({ timings: { inserts } }: Settings): InquiryRules {
-  return { grace: inserts.grace, ask: inserts.ask, trustsWithoutControl: false };
-}
-
-/** For an order that is due a question which cannot be put: its worker has died, or there is no lookup. */
+/** For an order that is due a question which cannot be put: its worker has died, or there is no lookup any more. */
 export function withoutQuestion(order: Order, moment: Moment): Order {
-  const { settings, now } = moment;
-  const attempt = attemptOf(order);
-  if (isAbandoned(attempt, now))
-    return becomeAmbiguous(order, { cause: 'worker-lost' }, endedBy(attempt, now), moment);
-  if (settings.has.lookup) return order;
-  if (order.state === 'ambiguous') return escalate(order, 'no-lookup', moment);
-  return order.state === 'escalated' ? { ...order, dueAt: null } : order;
+  const { call, state } = order;
+  if (isAbandoned(call, moment.now))
+    return becomeAmbiguous({ ...order, call: givenUpOn(call, moment.now) }, { cause: 'worker-lost' }, moment);
+  if (moment.settings.has.lookup || call.state !== 'asking') return order;
+  if (state === 'ambiguous') return escalate(order, 'no-lookup', moment);
+  return { ...order, call: state === 'escalated' ? watched(call, moment) : closeCall(call) };
 }
 
 // An order that the ERP has failed on this often would be sent for ever.
 const MAX_ROUNDS = 3;
 
-export function afterQuestion(order: Order, question: OrderQuestion, moment: Moment): Order {
+/** Whatever the question was put for, the order's state now decides what its verdict means. */
+export function afterQuestion(before: Order, question: OrderQuestion, moment: Moment): Order {
+  const { answer } = question;
   const { settings, now } = moment;
-  if (question.answer.kind === 'found') return afterFound(order, question.answer, moment);
-  if (order.state === 'escalated') return { ...order, dueAt: nextLookAt(order, moment) };
-  if (order.state !== 'ambiguous') return order;
+  // The order has moved on since. Only "found" still counts, for one that would otherwise be sent again.
+  if (before.call.state !== 'asking')
+    return answer.kind === 'found' ? afterFound(before, answer, moment) : before;
 
-  const { counted, verdict } = conclude(inquiryOf(order), question, inquiryRules(settings), now);
-  const asked = { ...order, ...counted };
-  if (verdict.kind === 'ask-again') {
-    const escalateAt = plus(counted.callEndedAt, settings.timings.inserts.escalateAfter);
-    if (now >= escalateAt) return escalate(asked, 'no-verdict', moment);
-    return { ...asked, dueAt: earliest(verdict.at, escalateAt) };
-  }
-  const absent = { ...asked, rounds: order.rounds + 1 };
-  return absent.rounds < MAX_ROUNDS
+  const { call, verdict } = conclude(before.call, question, termsOf(before, settings), now);
+  const order = { ...before, call };
+  // A question that was put before the delivery does not read it back.
+  if (order.state === 'delivered')
+    return same(question.call.endedAt, call.endedAt)
+      ? afterReadBack(order, question, verdict, moment)
+      : before;
+  if (isLookedFor(order)) return afterLook(order, answer, moment);
+  if (answer.kind === 'found') return takeFound(order, answer, moment);
+  if (verdict === 'ask-again') return order;
+  if (verdict === 'given-up') return escalate(order, 'no-verdict', moment);
+  const absent = { ...order, call: withVerdict({ ...call, rounds: call.rounds + 1 }, 'absent', now) };
+  return absent.call.rounds < MAX_ROUNDS
     ? move(absent, 'queued', { cause: 'not-found' })
     : escalate(absent, 'keeps-failing', moment);
 }
@@ -183,5 +193,5 @@ export function afterFound(order: Order, found: Found, moment: Moment): Order {
 }
 
 function escalate(order: Order, cause: 'no-lookup' | 'no-verdict' | 'keeps-failing', moment: Moment): Order {
-  return move(order, 'escalated', { cause }, { dueAt: nextLookAt(order, moment) });
+  return move(order, 'escalated', { cause }, { call: watched(order.call, moment) });
 }

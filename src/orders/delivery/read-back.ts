@@ -1,41 +1,27 @@
-import {
-  conclude,
-  type Inquiry,
-  type InquiryRules,
-  MISSES_NEEDED,
-  nextAskAt,
-  nextWatchAt,
-} from '../../calls/inquiry.ts';
+import { closeCall, withNewInquiry, withVerdict } from '../../calls/call.ts';
+import type { Verdict } from '../../calls/inquiry.ts';
+import { planned } from '../../calls/inquiry.ts';
 import type { ErpDifference } from '../../cases/kinds.ts';
-import type { Settings } from '../../platform/config/settings.ts';
 import type { Moment } from '../../platform/db/transaction.ts';
-import { plus } from '../../platform/time.ts';
 import type { Found } from '../../ports/erp.ts';
 import { move, type Order, raise, type StoredOrder } from '../order.ts';
 import type { OrderQuestion } from './lookup.ts';
+import { readBackTerms, watched } from './terms.ts';
 
 // "Delivered" is a claim about the ERP, and one answer can be false. So each delivered order is looked for there
 // a little later, even one that a lookup delivered. These rules are pure.
-
-/** A mistake here only opens a case, so the wait has an end even with no control. */
-export function readBackRules({ timings: { inserts } }: Settings): InquiryRules {
-  return { grace: inserts.grace, ask: inserts.ask, trustsWithoutControl: true };
-}
-
-export function readBackOf({ deliveredAt, asks, misses }: StoredOrder): Inquiry {
-  return { callEndedAt: deliveredAt as Date, asks, misses };
-}
 
 function sentTotalOf({ baseline }: StoredOrder): number | null {
   return baseline?.content.totalCents ?? null;
 }
 
 export function awaitReadBack(order: Order, erpId: string | undefined, { settings, now }: Moment): Order {
-  const fresh = { ...order, erpId: erpId ?? null, asks: 0, misses: 0, readBackAt: null, missingSince: null };
-  const readBackDueAt = settings.has.lookup
-    ? nextAskAt(readBackOf(fresh), readBackRules(settings), now)
-    : null;
-  return { ...fresh, readBackDueAt, deliveredTotalCents: sentTotalOf(order) ?? order.totalCents };
+  const unread = withVerdict(order.call, null, now);
+  const call = settings.has.lookup
+    ? planned(withNewInquiry(unread, now), readBackTerms(settings), now)
+    : unread;
+  const deliveredTotalCents = sentTotalOf(order) ?? order.totalCents;
+  return { ...order, call, erpId: erpId ?? null, missingSince: null, deliveredTotalCents };
 }
 
 /** The ERP may rightly hold the total that was sent, or the one that PIED has given since. */
@@ -52,8 +38,7 @@ function confirm(order: Order, found: Found, { now }: Moment): Order {
   const { erpId, copies = 1 } = found;
   const shown = {
     erpId: order.erpId ?? erpId ?? null,
-    readBackAt: now,
-    readBackDueAt: null,
+    call: closeCall(withVerdict(order.call, 'found', now)),
     missingSince: null,
   };
   const confirmed = order.missingSince
@@ -67,32 +52,25 @@ function confirm(order: Order, found: Found, { now }: Moment): Order {
   return raise(compared, {
     kind: 'order-duplicate',
     subject,
-    details: { requestId: order.requestId ?? '', copies },
+    details: { requestId: order.call.id ?? '', copies },
   });
 }
 
-/** `question` is left out where there is no lookup any more. */
-export function afterReadBack(order: Order, question: OrderQuestion | undefined, moment: Moment): Order {
-  const { settings, now } = moment;
-  if (!order.readBackDueAt) return order;
-  if (!question) return { ...order, readBackDueAt: null };
-  if (question.answer.kind === 'found') return confirm(order, question.answer, moment);
-
-  const { escalateAfter, watchEscalated } = settings.timings.inserts;
-  const inquiry = readBackOf(order);
-  const watched = { readBackDueAt: nextWatchAt(inquiry.callEndedAt, watchEscalated, now) };
-  if (order.missingSince) return { ...order, ...watched };
-
-  const { counted, verdict } = conclude(inquiry, question, readBackRules(settings), now);
-  const asked = { ...order, asks: counted.asks, misses: counted.misses };
-  const hasRunOut = counted.asks > MISSES_NEEDED && now >= plus(inquiry.callEndedAt, escalateAfter);
-  if (verdict.kind === 'ask-again' && !hasRunOut) return { ...asked, readBackDueAt: verdict.at };
-
-  const isProven = verdict.kind === 'absent' && question.control !== 'none-exists';
+/** The order's call has counted the question. */
+export function afterReadBack(
+  order: Order,
+  { answer, control }: OrderQuestion,
+  verdict: Verdict,
+  moment: Moment,
+): Order {
+  if (answer.kind === 'found') return confirm(order, answer, moment);
+  if (verdict === 'ask-again') return order;
+  const isProven = verdict === 'absent' && control !== 'none-exists';
+  const call = watched(withVerdict(order.call, isProven ? 'absent' : null, moment.now), moment);
   return move(
-    asked,
+    order,
     'delivered',
     { cause: isProven ? 'missing' : 'unconfirmed' },
-    { ...watched, missingSince: now },
+    { call, missingSince: moment.now },
   );
 }

@@ -12,8 +12,8 @@ export const sendingOrders = work({
   ...SEND,
   isOn: ({ has }) => has.erp,
   rows: sql`
-    select code, due_at, state = 'rejected' or attempts > 0 as is_failing
-    from orders where state in ('queued', 'rejected')`,
+    select subject as code, due_at, tries > 0 as is_failing from calls where kind = 'insert' and state = 'due'
+    union all select code, null, true from orders where state = 'rejected'`,
   room: (ctx) => roomUnder(ctx, 'inserts'),
   run: (ctx, { code }) =>
     dispatchOrder(openEngine(ctx, orderStore(ctx)), ctx.systems.erp as Erp, code, originalsIn(ctx)),
@@ -23,9 +23,8 @@ export const sendingOrders = work({
 export const askingAboutOrders = work({
   ...ASK,
   rows: sql`
-    select code, due_at, 0 as priority, state = 'escalated' as is_failing from orders where state <> 'queued'
-    union all select code, read_back_due_at, 1, false from orders
-    union all select code, doubt_due_at, 0, false from orders`,
+    select code, due_at, (orders.state = 'delivered')::integer as priority, orders.state = 'escalated' as is_failing
+    from calls join orders on code = subject where kind = 'insert' and calls.state in ('out', 'asking')`,
   orderBy: BY_PRIORITY,
   run: (ctx, { code }) => askAboutOrder(openEngine(ctx, orderStore(ctx)), ctx.systems.erp, code),
 });

@@ -87,11 +87,11 @@ async function fetchOrder(ctx: Runtime, api: OrderApi, code: string): Promise<vo
   );
   if (listsOthers && !match) await transact(ctx, (tx) => openCases(tx, [{ ...IGNORED_CODE, details: {} }]));
   const unusable = event ? PIED.behind() : PIED.notListed();
-  const lastAnswer = listing.kind === 'page' ? unusable : listing.reason;
+  const problem = listing.kind === 'page' ? unusable : listing.reason;
   const fetchAt = plus(ctx.now(), backoff(fetchAttempts, intake.fetchRetry));
   const keepsErpAnswer = isIn(seen, 'rejected', 'delivered');
-  await replan(ctx, seen, { fetchAttempts, fetchAt, ...(!keepsErpAnswer && { lastAnswer }) });
-  throw new Stuck(`Order ${code} could not be fetched: ${lastAnswer}`);
+  await replan(ctx, seen, { fetchAttempts, fetchAt, ...(!keepsErpAnswer && { problem }) });
+  throw new Stuck(`Order ${code} could not be fetched: ${problem}`);
 }
 
 /** An observation that was merged meanwhile has planned its own fetch, which this one must not put off. */

@@ -1,3 +1,5 @@
+import type { Call } from '../../calls/call.ts';
+import { closeCall, due, noCall, withNewInquiry, withVerdict } from '../../calls/call.ts';
 import type { Moment } from '../../platform/db/transaction.ts';
 import { plus } from '../../platform/time.ts';
 import { dropFileCharge, isMarked, likeliestFileCharge, replaceFileCharge } from '../file-charges.ts';
@@ -51,6 +53,11 @@ export function givenBack({ refunds }: StoredPayment, saleId: string): number {
   return sumOfCents(refunds.filter((refund) => refund.saleId === saleId && refund.refundedAt));
 }
 
+/** The call of the refund that is added next. */
+export function nextVoidOf({ id, refunds }: StoredPayment): Call {
+  return noCall('void', id, refunds.length + 1);
+}
+
 export function addRefund(
   payment: Payment,
   sale: Sale,
@@ -70,16 +77,7 @@ export function addRefund(
     mayRepeat: false,
     foundAt,
     refundBy: plus(foundAt, settings.timings.voids.term),
-    dueAt: null,
-    attempts: 0,
-    attemptId: null,
-    sentAt: null,
-    callEndedAt: null,
-    nextVoidAt: null,
-    asks: 0,
-    misses: 0,
-    answer: null,
-    lastAnswer: null,
+    call: nextVoidOf(payment),
     help: null,
     refundedAt: null,
     proof: null,
@@ -103,14 +101,17 @@ export function oweRefund(
   if (isMarked(charge)) return recordMarkedRefund(payment, sale, charge, moment);
   const foundAt = (cause !== 'operator' && cause !== 'shop' && payment.revealedAt) || now;
   // The acquirer's own cancellation is asked about like a void of ours, and so gets its chance first.
-  const first =
+  const call =
     cause === 'acquirer-cancelling'
-      ? { callEndedAt: now, nextVoidAt: plus(now, settings.timings.voids.ownCancellation) }
-      : { dueAt: now };
+      ? {
+          ...withNewInquiry(nextVoidOf(payment), now),
+          repeatAt: plus(now, settings.timings.voids.ownCancellation),
+        }
+      : due(nextVoidOf(payment), now);
   const owing = addRefund(
     replaceFileCharge(payment, charge, sale),
     sale,
-    { ...request, ...first, cause, foundAt },
+    { ...request, call, cause, foundAt },
     moment,
   );
   return withSale(owing, sale.id, { kept: false });
@@ -138,8 +139,8 @@ export function endRefund(
   proof: Refund['proof'],
   { now }: Moment,
 ): Payment {
-  const callEndedAt = refund.callEndedAt ?? (refund.sentAt && refund.dueAt);
-  const ended = withRefund(payment, refund, { refundedAt: now, proof, dueAt: null, help: null, callEndedAt });
+  const call = closeCall(refund.call.id ? withVerdict(refund.call, 'found', now) : refund.call);
+  const ended = withRefund(payment, refund, { refundedAt: now, proof, help: null, call });
   const sale = payment.sales.find(({ id }) => id === refund.saleId) as Sale;
   const isAllBack = !refund.isPartial || givenBack(ended, sale.id) >= sale.amountCents;
   return isAllBack && stands(sale) ? withSale(ended, sale.id, { status: 'voided', kept: false }) : ended;

@@ -1,9 +1,9 @@
+import { withNewInquiry } from '../../calls/call.ts';
 import type { Moment } from '../../platform/db/transaction.ts';
 import { Problem, wrongState } from '../../platform/http/problem.ts';
 import { inBoth } from '../../platform/language.ts';
 import { move, note, type Payment, type Sale, type StoredPayment } from '../payment.ts';
-import { addRefund, oweRefund, sumOfCents } from './refund.ts';
-import { askBy } from './void-outcomes.ts';
+import { addRefund, nextVoidOf, oweRefund, sumOfCents } from './refund.ts';
 
 // A refund that the shop or an operator asks for. These rules are pure.
 
@@ -65,18 +65,18 @@ export function requestRefund(payment: Payment, request: RefundRequest, moment: 
   const asked = { key: request.key ?? null, askedCents: request.amountCents ?? null, reason: reason ?? null };
   const moved =
     amountCents === left
-      ? move(payment, 'refunding', { ...why, cause }, moment, { dueAt: payment.dueAt })
+      ? move(payment, 'refunding', { ...why, cause }, moment)
       : note(payment, { ...why, cause: 'refund-requested' });
   if (amountCents === sale.amountCents) return oweRefund(moved, sale, cause, moment, asked);
 
   // A question comes first, so that what was voided before is not taken for this refund's proof.
-  const first = { callEndedAt: now, nextVoidAt: now };
+  const call = { ...withNewInquiry(nextVoidOf(payment), now), repeatAt: now };
   // A forgotten void may be slow to show, so no query can clear a possible repeat.
   const help = mayRepeat ? 'may-repeat' : null;
   return addRefund(
-    askBy(moved, now),
+    moved,
     sale,
-    { ...asked, ...first, cause, isPartial: true, amountCents, mayRepeat, help },
+    { ...asked, call, cause, isPartial: true, amountCents, mayRepeat, help },
     moment,
   );
 }

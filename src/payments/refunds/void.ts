@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
 import type { BreakerSpec } from '../../calls/breaker-store.ts';
+import { mayBeMade, noCall } from '../../calls/call.ts';
 import type { Engine } from '../../calls/engine.ts';
 import { openEngine } from '../../calls/engine.ts';
 import { callOnce } from '../../calls/once.ts';
@@ -11,14 +12,16 @@ import { requireAcquirer } from '../accept.ts';
 import { hasAcquirer, VOID } from '../jobs.ts';
 import { aboutCall, type Payment } from '../payment.ts';
 import { paymentStore } from '../store.ts';
-import { findingOf, inquiryOf } from './proof.ts';
+import { findingOf } from './proof.ts';
 import { currentRefund, currentRefunds } from './refund.ts';
-import { afterVoid, attemptOf, beginVoid, isVoidDue, noteVoid } from './void-outcomes.ts';
+import { afterVoid, beginVoid, noteVoid } from './void-outcomes.ts';
 
 export const voiding = work({
   ...VOID,
   isOn: hasAcquirer,
-  rows: sql`select payment_id as id, sale_id, due_at from refunds`,
+  rows: sql`
+    select subject as id, sale_id, due_at
+    from calls join refunds on (payment_id, refunds.number) = (subject::uuid, part) where kind = 'void' and state = 'due'`,
   run: (ctx, { id, saleId }) =>
     voidSale(openEngine(ctx, paymentStore(ctx)), requireAcquirer(ctx), id, saleId),
 });
@@ -42,14 +45,16 @@ export async function voidSale(
   const breaker = { ...voidBreaker(engine.settings, acquirer), passesHold: true };
   const seen = await engine.rows.find(id, engine.breaker(breaker).mayCall());
   const refund = seen && currentRefund(seen, saleId);
-  if (!seen || !isVoidDue(refund, engine.now())) return;
+  if (!seen || !refund || !mayBeMade(refund.call, engine.now())) return;
 
   await callOnce<Payment, VoidAnswer>(engine, seen, {
+    system: acquirer.id,
     limit: acquirer.limits.void,
     // A hold stops the refunds that Vigia decided on and the shop's, and not an operator's.
     breaker: { ...breaker, passesHold: refund.cause === 'operator' },
     about: aboutCall('void', seen),
-    attemptOf: (payment) => attemptOf(currentRefund(payment, saleId)),
+    // A rewind may take the refund away while its void is out.
+    callOf: ({ id, refunds }) => refunds[refund.number - 1]?.call ?? noCall('void', id),
     claim: (payment, lease, moment) => beginVoid(payment, refund, lease, acquirer.voidGap, moment),
     request: () => acquirer.voidRequest(saleId, refund.isPartial ? refund.amountCents : undefined),
     read: (outcome) => acquirer.readVoid(outcome, refund.isPartial),
@@ -67,17 +72,13 @@ export async function reportVoids(
   shown: readonly ShownSale[],
 ): Promise<void> {
   for (const refund of currentRefunds(payment)) {
-    const [inquiry, kind] = [
-      inquiryOf(refund),
-      findingOf(
-        payment,
-        refund,
-        shown.find(({ id }) => id === refund.saleId),
-      ),
-    ];
-    if (refund.attempts > 0 && inquiry && kind !== 'no-answer')
-      await engine
-        .breaker(voidBreaker(engine.settings, acquirer))
-        .note({ kind, callEndedAt: inquiry.callEndedAt });
+    const { call, saleId } = refund;
+    const kind = findingOf(
+      payment,
+      refund,
+      shown.find(({ id }) => id === saleId),
+    );
+    if (call.state === 'asking' && call.id && call.endedAt && kind !== 'no-answer')
+      await engine.breaker(voidBreaker(engine.settings, acquirer)).note({ kind, callEndedAt: call.endedAt });
   }
 }

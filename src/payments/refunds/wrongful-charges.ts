@@ -5,6 +5,7 @@ import type { Moment } from '../../platform/db/transaction.ts';
 import type { Period } from '../../platform/http/period.ts';
 import { earliest, plus } from '../../platform/time.ts';
 import type { Refund } from '../payment.ts';
+import { JOIN_SALE_CALL } from '../queries.ts';
 
 /** Money taken for no purchase. The refund of a good sale is not one, nor is a hold that was never captured. */
 export interface WrongfulCharge {
@@ -40,11 +41,12 @@ function wrongfulCharges(
   const { from, to } = bounded(period);
   return sql`
     (select refunds.payment_id, purchase_id, request_id, tid, refunds.amount_cents, cause,
-      payments.sent_at as charged_at, refunds.found_at, refunds.refund_by, refunds.refunded_at,
+      sent_at as charged_at, refunds.found_at, refunds.refund_by, refunds.refunded_at,
       cause = 'second-sale' or ${wasPaidAgain(sql`refunds.found_at`)} as duplicate
     from refunds
     join sales on sales.payment_id = refunds.payment_id and sales.id = sale_id
     join payments on payments.id = refunds.payment_id
+    left ${JOIN_SALE_CALL}
     where refunds.found_at >= ${from} and refunds.found_at < ${to} and was_charged and not is_partial
       and (cause not in ('operator', 'shop') or payments.confirmed_at is null)
     order by refunds.found_at limit ${eachAtMost})
@@ -52,7 +54,7 @@ function wrongfulCharges(
     select id, purchase_id, request_id, charge.tid, "amountCents", charge.cause,
       sent_at, "foundAt", "foundAt" + ${timings.voids.term} * interval '1 ms', "refundedAt",
       charge.cause = 'second-sale' or ${wasPaidAgain(sql`"foundAt"`)}
-    from payments,
+    from payments left ${JOIN_SALE_CALL},
       json_to_recordset(file_charges) as charge (tid text, "amountCents" bigint, cause text, "foundAt" timestamptz, "refundedAt" timestamptz)
     where file_charges is not null and state not in ('pending', 'authorizing', 'ambiguous')
       and (doubt is distinct from 'open' or "refundedAt" is not null)

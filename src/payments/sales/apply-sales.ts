@@ -1,3 +1,4 @@
+import { withVerdict } from '../../calls/call.ts';
 import type { Moment } from '../../platform/db/transaction.ts';
 import type { Why } from '../../platform/history/history.ts';
 import { isIn } from '../../platform/rows/states.ts';
@@ -20,7 +21,7 @@ import {
   raise,
   type Sale,
   stands,
-  watched,
+  watch,
   withSale,
 } from '../payment.ts';
 import { afterSaleShown } from '../refunds/proof.ts';
@@ -46,7 +47,10 @@ export interface SalesNews {
  */
 export function applySales(payment: Payment, news: SalesNews, moment: Moment): Payment {
   const sales = news.sales.filter((shown) => news.complete || !endsKeptSale(payment, shown));
-  const seen = sales.reduce(recordSale, recordDecline(payment, news, moment));
+  const seen = sales.reduce(
+    (current, shown) => recordSale(current, shown, moment),
+    recordDecline(payment, news, moment),
+  );
   const holds = payment.sales.filter(({ id, wasCharged }) => !wasCharged && refundOf(payment, id));
   const captured = holds.reduce((current, { id }) => followCapture(current, id, moment), seen);
   const judged = sales.reduce((current, shown) => keepOrRefund(current, shown, news, moment), captured);
@@ -85,6 +89,7 @@ export function followRefunds(payment: Payment, moment: Moment): Payment {
 function recordSale(
   payment: Payment,
   { id, tid, amountCents, status: shown, isCancelling, ...more }: ShownSale,
+  { now }: Moment,
 ): Payment {
   const known = payment.sales.find((sale) => sale.id === id);
   // A stale or muddled answer undoes nothing: only "voided" ends a charge, and nothing ends "voided".
@@ -114,7 +119,7 @@ function recordSale(
   return {
     ...payment,
     sales,
-    hasSale: true,
+    call: payment.call.verdict === 'found' ? payment.call : withVerdict(payment.call, 'found', now),
     neverConfirm: payment.neverConfirm || isCancelling,
   };
 }
@@ -194,9 +199,9 @@ function causeOfRefund(payment: Payment, sale: Sale): Refund['cause'] {
 }
 
 /** Of an answer that does not match, only the sale's id is believed, and only under our own request id. */
-export function noteMismatchedAnswer(payment: Payment, shown: ShownSale): Payment {
+export function noteMismatchedAnswer(payment: Payment, shown: ShownSale, moment: Moment): Payment {
   const isOwn = shown.requestId === payment.requestId && !payment.sales.some(({ id }) => id === shown.id);
-  const known = isOwn ? recordSale(payment, { ...shown, status: 'unfinished' }) : payment;
+  const known = isOwn ? recordSale(payment, { ...shown, status: 'unfinished' }, moment) : payment;
   return raiseMismatch(known, shown, 'answer');
 }
 
@@ -212,12 +217,10 @@ function raiseMismatch(
 /** Brings the payment's state in line with its sales, in as many steps as that takes. */
 function followSales(payment: Payment, news: SalesNews, moment: Moment): Payment {
   const { sales } = payment;
-  const step = (to: Payment['state'], cause: PaymentCause): Payment =>
-    followSales(
-      move(payment, to, { ...news.why, cause }, moment, to === 'cancelled' ? watched(moment) : {}),
-      news,
-      moment,
-    );
+  function step(to: Payment['state'], cause: PaymentCause): Payment {
+    const moved = move(payment, to, { ...news.why, cause }, moment);
+    return followSales(to === 'cancelled' ? watch(moved, moment, 'later') : moved, news, moment);
+  }
   const owed = refundsOwed(payment);
   // A refund that was marked before its sale showed is never owed, and the shop must hear of it all the same.
   const chargeRefund = [...owed, ...payment.refunds.filter(({ proof }) => proof === 'operator')].find(

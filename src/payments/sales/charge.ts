@@ -1,6 +1,7 @@
 import { ask } from '../../calls/ask.ts';
 import type { BreakerNews } from '../../calls/breaker.ts';
 import type { BreakerSpec } from '../../calls/breaker-store.ts';
+import { mayBeMade } from '../../calls/call.ts';
 import { type Engine, safeCall } from '../../calls/engine.ts';
 import { callOnce } from '../../calls/once.ts';
 import { alarmOf } from '../../cases/alarm.ts';
@@ -13,11 +14,11 @@ import { describeError } from '../../platform/text.ts';
 import { isDue, plus } from '../../platform/time.ts';
 import type { Acquirer, KnownSales, SaleAnswer, SalesFound } from '../../ports/acquirer.ts';
 import type { SafeCall } from '../../ports/call.ts';
-import { aboutCall, type Payment, type Sale } from '../payment.ts';
+import { aboutCall, nextQuestionOf, type Payment, type Sale } from '../payment.ts';
 import { currentRefund, refundsOwed } from '../refunds/refund.ts';
 import { reportVoids } from '../refunds/void.ts';
 import { controlAt, findingOf, findSalesOf } from './asking.ts';
-import { attemptOf, inquiryOf, inquiryRules } from './attempt.ts';
+import { mayBeAbsent, termsOf } from './next-question.ts';
 import {
   afterEarlyQuestion,
   afterFirstQuestion,
@@ -25,7 +26,6 @@ import {
   afterQuestion,
   afterSale,
   beginSale,
-  mayBeAbsent,
   withoutSecurityCode,
 } from './outcomes.ts';
 
@@ -50,7 +50,7 @@ export async function chargePayment(
   const breaker = saleBreaker(engine.settings, acquirer.id);
   const sendable = await engine.rows.find(id, engine.breaker(breaker).mayCall());
   const seen = sendable ?? (await engine.rows.find(id));
-  if (!seen?.card || !isDue(seen.dueAt, engine.now())) return;
+  if (!seen?.card || !mayBeMade(seen.call, engine.now())) return;
 
   // A hold stops no question, so a payment that the database has forgotten is adopted even then.
   if (seen.asksFirst) {
@@ -75,10 +75,11 @@ export async function chargePayment(
   const { card } = seen;
   let wasFound = false;
   const made = await callOnce<Payment, SaleAnswer>(engine, seen, {
+    system: acquirer.id,
     limit: acquirer.limits.sale,
     breaker,
     about: aboutCall('sale', seen),
-    attemptOf,
+    callOf: ({ call }) => call,
     // It may have been forgotten and accepted anew since it was read.
     claim: (payment, lease, moment) =>
       payment.asksFirst && !seen.asksFirst ? payment : beginSale(payment, lease, moment),
@@ -141,14 +142,15 @@ export async function askAboutPayment(
 ): Promise<void> {
   const { settings } = engine;
   const seen = await engine.rows.find(id);
-  if (!seen || isIn(seen, 'pending', 'authorizing') || !isDue(seen.dueAt, engine.now())) return;
+  if (!seen || !isDue(nextQuestionOf(seen), engine.now())) return;
 
   const question = await ask(engine, {
+    system: acquirer.id,
     limit: acquirer.limits.query,
-    inquiry: inquiryOf(seen),
-    rules: inquiryRules(settings),
+    call: seen.call,
+    terms: termsOf(seen, settings),
     breaker: mayBeAbsent(seen) ? saleBreaker(settings, acquirer.id) : undefined,
-    control: mayBeAbsent(seen) ? controlAt(acquirer) : undefined,
+    control: controlAt(acquirer),
     question: (call) => findOwnSales(call, acquirer, seen, engine.now()),
     findingOf,
   });
@@ -172,12 +174,12 @@ function knownSalesOf(payment: Payment): KnownSales {
   const onlyAwaitsRefund =
     refundsOwed(payment).length > 0 &&
     isIn(payment, 'confirmed', 'refunding') &&
-    !payment.watchUntil &&
-    !payment.recheckUntil;
+    !payment.call.watchUntil &&
+    !payment.call.recheckUntil;
   return {
     undenied: idsOf(({ status }) => status !== 'denied'),
     settled: idsOf(({ status }) => status === 'voided'),
-    kept: idsOf(({ id, kept }) => kept && !payment.recheckUntil && !currentRefund(payment, id)),
+    kept: idsOf(({ id, kept }) => kept && !payment.call.recheckUntil && !currentRefund(payment, id)),
     seekOthers: !onlyAwaitsRefund,
   };
 }

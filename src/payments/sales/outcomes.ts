@@ -1,9 +1,10 @@
-import { attemptBegun, type Lease } from '../../calls/attempt.ts';
+import type { Lease } from '../../calls/call.ts';
+import { answered, claimed, due, mayBeMade, timesMade, withVerdict } from '../../calls/call.ts';
 import { conclude, type Question } from '../../calls/inquiry.ts';
 import type { Moment } from '../../platform/db/transaction.ts';
 import { PAYMENT } from '../../platform/messages/payments.ts';
 import { isIn } from '../../platform/rows/states.ts';
-import { backoff, isDue, plus } from '../../platform/time.ts';
+import { backoff, plus } from '../../platform/time.ts';
 import type { SaleAnswer, SalesFound, ShownSale } from '../../ports/acquirer.ts';
 import { doubt, doubtDecided } from '../doubt.ts';
 import {
@@ -13,12 +14,12 @@ import {
   recheck,
   type StoredCard,
   type StoredPayment,
-  watched,
+  watch,
+  withCall,
 } from '../payment.ts';
 import type { PaymentNote } from '../states.ts';
 import { applySales, noteMismatchedAnswer } from './apply-sales.ts';
-import { becomeAmbiguous, inquiryOf, inquiryRules } from './attempt.ts';
-import { planQuestion } from './next-question.ts';
+import { becomeAmbiguous, planQuestion, termsOf } from './next-question.ts';
 
 // What each step of charging does to a payment, in the order in which the steps come. All of it is pure.
 
@@ -36,30 +37,31 @@ export function afterFirstQuestion(
   }
   if (payment.state !== 'pending') return payment;
   if (!failure) return { ...payment, asksFirst: false };
-  const asks = payment.asks + 1;
-  const dueAt = plus(now, backoff(asks, settings.timings.sales.retry));
-  return note({ ...payment, asks, dueAt }, { cause: 'query-failed', detail: failure });
+  const tries = payment.call.tries + 1;
+  const dueAt = plus(now, backoff(tries, settings.timings.sales.retry));
+  return note(withCall(payment, { tries, dueAt }), { cause: 'query-failed', detail: failure });
 }
 
 export function beginSale(payment: Payment, lease: Lease, moment: Moment): Payment {
-  if (payment.state !== 'pending' || !isDue(payment.dueAt, moment.now)) return payment;
-  const call = { ...attemptBegun(lease, moment.now), attemptId: lease.id, attempts: payment.attempts + 1 };
+  if (!mayBeMade(payment.call, moment.now)) return payment;
   // An index that lags can hide a forgotten sale from the first question. If so, one of the two is voided.
   const watchUntil = payment.asksFirst
     ? plus(lease.until, moment.settings.timings.sales.secondSaleWithin)
-    : payment.watchUntil;
-  return move(payment, 'authorizing', { cause: 'sale' }, moment, { ...call, watchUntil });
+    : payment.call.watchUntil;
+  const call = { ...claimed(payment.call, lease, moment.now), watchUntil };
+  return move(payment, 'authorizing', { cause: 'sale' }, moment, { call });
 }
 
 export function afterSale(payment: Payment, answer: SaleAnswer, card: StoredCard, moment: Moment): Payment {
-  return mindingForgottenSale(payment, takeAnswer(payment, answer, card, moment), moment);
+  const ended = withCall(payment, answered(payment.call, answer.kind, answer.words, moment.now));
+  return mindingForgottenSale(payment, takeAnswer(ended, answer, card, moment), moment);
 }
 
 /** A forgotten sale that the first question missed may be why this one failed: it has used up the card's limit or token. */
 function mindingForgottenSale(before: Payment, after: Payment, moment: Moment): Payment {
   const mayHideSale = before.asksFirst && after.state === 'declined' && after.refunds.length === 0;
   return {
-    ...(mayHideSale ? { ...doubtDecided(after, moment), watchUntil: before.watchUntil } : after),
+    ...(mayHideSale ? withCall(doubtDecided(after, moment), { watchUntil: before.call.watchUntil }) : after),
     asksFirst: false,
   };
 }
@@ -72,7 +74,8 @@ export function afterEarlyQuestion(
   moment: Moment,
 ): Payment {
   if (payment.state !== 'authorizing') return payment;
-  const unanswered = becomeAmbiguous(payment, { cause: 'no-answer', detail: PAYMENT.askedEarly() }, moment);
+  const ended = withCall(payment, { outcome: 'unknown', endedAt: moment.now });
+  const unanswered = becomeAmbiguous(ended, { cause: 'no-answer', detail: PAYMENT.askedEarly() }, moment);
   const news = {
     sales: found.sales,
     complete: !found.failure,
@@ -104,7 +107,7 @@ function takeAnswer(payment: Payment, answer: SaleAnswer, card: StoredCard, mome
     case 'sale': {
       if (!isAsRequested(payment, answer.sale)) {
         const why = { cause: 'no-answer', detail: PAYMENT.notAsRequested({ sale: detail }) } as const;
-        return becomeAmbiguous(noteMismatchedAnswer(payment, answer.sale), why, moment);
+        return becomeAmbiguous(noteMismatchedAnswer(payment, answer.sale, moment), why, moment);
       }
       const news = {
         sales: [answer.sale],
@@ -112,7 +115,7 @@ function takeAnswer(payment: Payment, answer: SaleAnswer, card: StoredCard, mome
         asOf: now,
         why: { cause: 'answered', detail },
       } as const;
-      const applied = applySales({ ...payment, callEndedAt: now }, news, moment);
+      const applied = applySales(payment, news, moment);
       const isUnfinished = applied.state === 'authorizing';
       return planQuestion(
         isUnfinished ? becomeAmbiguous(applied, { cause: 'unfinished', detail }, moment) : applied,
@@ -129,8 +132,11 @@ function takeAnswer(payment: Payment, answer: SaleAnswer, card: StoredCard, mome
     case 'unknown':
       return becomeAmbiguous(payment, { cause: 'no-answer', detail }, moment);
     case 'never-left': {
-      const dueAt = plus(now, backoff(payment.attempts, settings.timings.sales.retry));
-      return move(payment, 'pending', { cause: 'never-left', detail }, moment, { card, dueAt });
+      const dueAt = plus(now, backoff(timesMade(payment.call), settings.timings.sales.retry));
+      return move(payment, 'pending', { cause: 'never-left', detail }, moment, {
+        card,
+        call: due(payment.call, dueAt),
+      });
     }
   }
 }
@@ -142,7 +148,7 @@ export function afterLateSale(payment: Payment, answer: SaleAnswer, moment: Mome
   // Only after a rewind can a payment that was never sent here get an answer.
   const noted = note(payment.state === 'pending' ? doubt(payment, moment) : payment, why);
   if (!isAsRequested(payment, answer.sale))
-    return planQuestion(noteMismatchedAnswer(noted, answer.sale), false, moment);
+    return planQuestion(noteMismatchedAnswer(noted, answer.sale, moment), false, moment);
   const news = { sales: [answer.sale], complete: true, asOf: moment.now, why };
   const applied = planQuestion(applySales(noted, news, moment), true, moment);
   // A query may have confirmed it before this answer said that the acquirer would void it.
@@ -154,10 +160,6 @@ function isAsRequested({ requestId, amountCents }: StoredPayment, sale: ShownSal
   return (sale.requestId ?? requestId) === requestId && (sale.amountCents ?? amountCents) === amountCents;
 }
 
-export function mayBeAbsent(payment: StoredPayment): boolean {
-  return isIn(payment, 'ambiguous', 'escalated') && !payment.hasSale;
-}
-
 export function afterQuestion(
   payment: Payment,
   question: Question,
@@ -165,21 +167,14 @@ export function afterQuestion(
   moment: Moment,
 ): Payment {
   const { sales, failure } = found;
-  const { counted, verdict } = conclude(
-    inquiryOf(payment),
-    question,
-    inquiryRules(moment.settings),
-    moment.now,
-  );
-  const detail = detailOf(found);
-  const asked = note(
-    { ...payment, asks: counted.asks, misses: counted.misses },
-    { cause: noteOf(payment, found), detail },
-  );
-
-  if (verdict.kind === 'absent' && mayBeAbsent(asked)) {
+  const { settings, now } = moment;
+  if (isIn(payment, 'pending', 'authorizing')) return payment;
+  const { call, verdict } = conclude(payment.call, question, termsOf(payment, settings), now);
+  const asked = note(withCall(payment, call), { cause: noteOf(payment, found), detail: detailOf(found) });
+  if (verdict === 'absent') {
     const to = asked.state === 'ambiguous' ? 'declined' : 'cancelled';
-    return move(asked, to, { cause: 'not-found' }, moment, watched(moment));
+    const absent = withCall(asked, withVerdict(call, 'absent', now));
+    return watch(move(absent, to, { cause: 'not-found' }, moment), moment, 'later');
   }
   const news = { sales, complete: !failure, asOf: question.askedAt, why: { cause: 'found' } } as const;
   return planQuestion(applySales(asked, news, moment), !failure, moment);
@@ -189,8 +184,8 @@ function detailOf({ sales, failure }: SalesFound): string | undefined {
   return [...sales.map(({ words }) => words), failure].filter(Boolean).join('; ') || undefined;
 }
 
-function noteOf({ hasSale }: Payment, { sales, failure }: SalesFound): PaymentNote {
+function noteOf(payment: Payment, { sales, failure }: SalesFound): PaymentNote {
   if (failure) return 'query-failed';
   if (sales.length > 0) return 'query-found';
-  return hasSale ? 'query-unchanged' : 'query-missed';
+  return payment.sales.length > 0 ? 'query-unchanged' : 'query-missed';
 }

@@ -2,6 +2,7 @@ import { sql } from 'kysely';
 import { inCursor } from '../../platform/db/cursor.ts';
 import type { Tx } from '../../platform/db/transaction.ts';
 import type { Heading, StatementReader } from '../../ports/statements.ts';
+import { JOIN_SALE_CALL } from '../queries.ts';
 
 type SaleDated = StatementReader['saleDated'];
 
@@ -41,7 +42,8 @@ async function listsMostOf({ db, settings }: Tx, day: string): Promise<boolean> 
     sql`((${day}::date + ${days}::int)::timestamp at time zone ${settings.calendar.zone})`;
   const { rows } = await sql<{ most: boolean }>`
     select 2 * count(listed.payment_id) >= count(*) as most
-    from payments left join (select distinct payment_id from file_sales) as listed on listed.payment_id = id
+    from payments ${JOIN_SALE_CALL}
+    left join (select distinct payment_id from file_sales) as listed on listed.payment_id = id
     where state = 'confirmed' and sent_at >= ${midnight(0)} and sent_at < ${midnight(1)}
   `.execute(db);
   return rows[0]?.most ?? false;
@@ -73,12 +75,12 @@ export async function* absentPayments(
       with covered as (
         select day, min(covered_at) as covered_at
         from (select * from covered_days union all select unnest(${days}::text[]), ${tx.now}::timestamptz) as all_days group by day)
-      select id, request_id, state, amount_cents from payments
+      select id, request_id, state, amount_cents from payments ${JOIN_SALE_CALL}
       join covered first_day on first_day.day = ${dayOf(sql`${sent} - ${interval(before)}`)} and first_day.covered_at > sent_at
       join covered last_day on last_day.day = ${dayOf(sql`${sent} + ${interval(after)}`)}
       where state in ('confirmed', 'escalated') and sent_at >= ${from} and sent_at < ${to}
         -- An adopted sale is older than its payment, so its day is not known.
-        and (doubt is null or attempts > 0)
+        and (doubt is null or was_sent)
         and not exists (select from file_sales where payment_id = payments.id and is_sale)
         and not exists (select from statement_sales where payment_id = payments.id)
       order by seq`,

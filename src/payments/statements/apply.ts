@@ -8,7 +8,7 @@ import { FILE_REFUSAL } from '../../platform/messages/files.ts';
 import { excerpt } from '../../platform/text.ts';
 import { SECOND } from '../../platform/time.ts';
 import type { Runtime } from '../../ports/runtime.ts';
-import { lockAndChangePayments } from '../store.ts';
+import { changePayments, lockPayments } from '../store.ts';
 import { closeAbsences, raiseDivergences, recordDivergences } from './divergences.ts';
 import { noteArrival } from './expected.ts';
 import { withDownloaded } from './file.ts';
@@ -116,14 +116,11 @@ async function step(tx: Tx, uploadId: string): Promise<boolean> {
   // A divergence that an earlier file showed has been acted on.
   const fresh = await recordDivergences(tx, findings.filter(isDivergence));
   const news = findings.filter((finding) => !isDivergence(finding) || fresh.includes(finding));
-  await lockAndChangePayments(
-    tx,
-    [...new Set(news.flatMap(({ paymentId }) => paymentId ?? []))],
-    (payment) =>
-      news
-        .filter(({ paymentId }) => paymentId === payment.id)
-        .reduce((current, finding) => applyFinding(current, finding, tx), payment),
-    { lockWait: LOCK_WAIT },
+  const ids = [...new Set(news.flatMap(({ paymentId }) => paymentId ?? []))];
+  await changePayments(tx, await lockPayments(tx, ids, { lockWait: LOCK_WAIT }), (payment) =>
+    news
+      .filter(({ paymentId }) => paymentId === payment.id)
+      .reduce((current, finding) => applyFinding(current, finding, tx), payment),
   );
   await closeAbsences(tx, news);
   await raiseDivergences(tx, fresh);

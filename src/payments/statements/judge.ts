@@ -1,3 +1,4 @@
+import { timesMade } from '../../calls/call.ts';
 import { isIn } from '../../platform/rows/states.ts';
 import { comparableTid } from '../../ports/statements.ts';
 import { type Sale, type StoredPayment, stands } from '../payment.ts';
@@ -159,7 +160,7 @@ function isNewsOfReversal(payment: StoredPayment, inFile: FileSale, standing: Fi
 
   const ours = sumOfCents(
     payment.refunds.filter(
-      ({ isPartial, attempts, refundedAt }) => isPartial && (attempts > 0 || refundedAt),
+      ({ isPartial, call, refundedAt }) => isPartial && (timesMade(call) > 0 || refundedAt),
     ),
   );
   if (ours > 0 && cancelledCents <= ours) return false;

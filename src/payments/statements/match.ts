@@ -3,6 +3,7 @@ import { REQUEST_ID_PREFIX } from '../../calls/request-id.ts';
 import { inCursor } from '../../platform/db/cursor.ts';
 import type { Tx } from '../../platform/db/transaction.ts';
 import type { Entries, Entry, Heading } from '../../ports/statements.ts';
+import { JOIN_SALE_CALL } from '../queries.ts';
 import type { Finding } from './finding.ts';
 
 // A file may not fit in memory, so it is matched in Postgres, in tables that last for one transaction.
@@ -29,7 +30,7 @@ export async function loadSales(tx: Tx, entries: Entries, signal: AbortSignal): 
     analyze file_lines;
     create temp table file_sales on commit drop as
     select sale.*, coalesce(payments.id, (select payment_id from sales where ltrim(upper(sales.tid), '0') = sale.tid limit 1)) as payment_id,
-      payments.sent_at
+      sent_at
     from (
       select min(tid) as tid, max(reference) as reference, bool_or("isSale") as is_sale, bool_or(reversal <> 0) as has_reversal,
         coalesce(sum(reversal) filter (where not "isChargeback"), 0) > 0 as is_cancelled,
@@ -38,7 +39,8 @@ export async function loadSales(tx: Tx, entries: Entries, signal: AbortSignal): 
         min("soldAt") as sold_at, coalesce(max("amountCents") filter (where "isSale"), max("amountCents")) as amount_cents
       from file_lines where unknown is null group by key
     ) as sale
-    left join payments on payments.request_id = sale.reference;
+    left join payments on payments.request_id = sale.reference
+    left ${JOIN_SALE_CALL};
     -- The planner takes a day's payments for a handful, and would scan the whole file for each.
     create index on file_sales (payment_id);
     analyze file_sales

@@ -2,7 +2,7 @@ import type { Moment } from '../../platform/db/transaction.ts';
 import { isIn } from '../../platform/rows/states.ts';
 import { comparableTid } from '../../ports/statements.ts';
 import { addFileCharge, disputeFileCharge, endFileCharges, mayBeSale } from '../file-charges.ts';
-import { move, note, type Payment, recheck, type Sale, stands, watched, withSale } from '../payment.ts';
+import { move, note, type Payment, recheck, type Sale, stands, watch, withSale } from '../payment.ts';
 import { countVoided } from '../refunds/proof.ts';
 import { currentRefund } from '../refunds/refund.ts';
 import { recordChargeback } from '../refunds/reversals.ts';
@@ -25,7 +25,7 @@ export function applyFinding(payment: Payment, finding: Finding, moment: Moment)
     case 'never-charged':
       // A sale that a query has shown, such as a hold, is still followed up, though no file lists it.
       return payment.state === 'escalated'
-        ? move(payment, 'cancelled', { cause: 'not-in-statement' }, moment, watched(moment, 0))
+        ? watch(move(payment, 'cancelled', { cause: 'not-in-statement' }, moment), moment, 'now')
         : payment;
     case 'cancellation':
       return sale
@@ -48,7 +48,7 @@ export function chargeRevealed(
   { kind, tid, amountCents }: Finding,
   moment: Moment,
 ): Payment {
-  const asking = { ...note(payment, { cause: 'statement' }), ...watched(moment, 0) };
+  const asking = watch(note(payment, { cause: 'statement' }), moment, 'now');
   const sale = tid === null ? undefined : reversedSale(payment, tid);
   if (sale?.tid && sale.wasCharged) return asking;
   // A hold that was captured after all. Vigia is voiding it, so nobody must be asked to repay it by hand.

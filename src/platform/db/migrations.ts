@@ -18,6 +18,7 @@ import { forgottenSales } from './migrations/017-forgotten-sales.ts';
 import { oneWay } from './migrations/018-one-way.ts';
 import { retryAfter } from './migrations/019-retry-after.ts';
 import { orderChecks } from './migrations/020-order-checks.ts';
+import { calls } from './migrations/021-calls.ts';
 
 /** Append only: a released migration is never edited. */
 export const MIGRATIONS: Record<string, string> = {
@@ -41,6 +42,7 @@ export const MIGRATIONS: Record<string, string> = {
   '018-one-way': oneWay,
   '019-retry-after': retryAfter,
   '020-order-checks': orderChecks,
+  '021-calls': calls,
 };
 
 export const NEWEST_MIGRATION = Object.keys(MIGRATIONS).at(-1) as string;

@@ -122,3 +122,12 @@ export function upsertOf(table: keyof Tables, key: string, rows: readonly object
     on conflict (${sql.raw(key)}) do update set ${sql.raw(assignments.join(', '))}
   `;
 }
+
+/** Reads what `json_agg` made of a table's rows. A column holds a time if its name ends in `_at`, `_until` or `_by`. */
+export function rowsIn<Shape>(json: unknown): Shape[] {
+  const fieldOf = ([column, value]: [string, unknown]): [string, unknown] => [
+    column.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()),
+    value && /_(at|until|by)$/.test(column) ? new Date(value as string) : value,
+  ];
+  return ((json ?? []) as Row[]).map((row) => Object.fromEntries(Object.entries(row).map(fieldOf)) as Shape);
+}

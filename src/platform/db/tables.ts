@@ -7,6 +7,7 @@ type Json = ColumnType<unknown, string, string>;
 export interface Tables {
   attempts: AttemptsTable;
   breakers: BreakersTable;
+  calls: CallsTable;
   cases: CasesTable;
   channels: ChannelsTable;
   coveredDays: CoveredDaysTable;
@@ -72,6 +73,60 @@ export interface BreakersTable {
   missed: Generated<boolean>;
   /** When asking last showed that one of the unanswered calls had worked. */
   workedAt: Date | null;
+}
+
+export interface CallsTable {
+  /** The code of the order, or the id of the payment. */
+  subject: string;
+  kind: 'insert' | 'sale' | 'void';
+  /** For a void, the number of its refund. Otherwise 0. */
+  part: Generated<number>;
+  /** Counts the calls of one subject, kind and part, from 1. */
+  number: Generated<number>;
+  /** While due, this call waits to be made, or another in its place if it was made already. That one replaces it. */
+  state: 'due' | 'out' | 'asking' | 'closed' | 'replaced';
+  /** When to make the call, when its lease ends, or when to ask next. Null while it waits for something else. */
+  dueAt: Date | null;
+  /** Tries in a row that came to nothing before any call left. */
+  tries: Generated<number>;
+  /** Calls in a row that got no clear answer and were then proven absent. */
+  rounds: Generated<number>;
+  /** Given when it is claimed. It is the request id of an insert. */
+  id: string | null;
+  /** The ERP or the acquirer that it went to. */
+  system: string | null;
+  sentAt: Date | null;
+  /** By when it had surely ended. The waits of its inquiry count from here. */
+  endedAt: Date | null;
+  outcome:
+    | 'unknown'
+    | 'never-left'
+    | 'turned-away'
+    | 'inserted'
+    | 'already-there'
+    | 'rejected'
+    | 'sale'
+    | 'refused'
+    | 'done'
+    | 'tomorrow'
+    | 'final'
+    | null;
+  /** What came back. It may quote the other system. */
+  answer: string | null;
+  /** Its breaker has taken in its outcome. */
+  isCounted: Generated<boolean>;
+  questions: Generated<number>;
+  /** Questions that were answered "not found". */
+  misses: Generated<number>;
+  /** Whether the other system has shown its effect, or it was proven to have had none. */
+  verdict: 'found' | 'absent' | null;
+  verdictAt: Date | null;
+  /** Of a sale: it is asked about until then, in case a charge turns up. */
+  watchUntil: Date | null;
+  /** Of a sale: until then, questions also ask whether the kept charge was reversed. */
+  recheckUntil: Date | null;
+  /** Of a void: only a question put from then on can make another due. */
+  repeatAt: Date | null;
 }
 
 export interface CasesTable {
@@ -228,23 +283,13 @@ export interface OrdersTable {
   enqueuedByOperator: Generated<boolean>;
   /** When the gate let the order through. */
   dueSince: Date | null;
-  /** When to send the order, to give up on its sender, or to ask about it. */
-  dueAt: Date | null;
-  /** Tries in a row that did not reach the ERP. */
-  attempts: Generated<number>;
   fetchAt: Date | null;
   fetchAttempts: Generated<number>;
   /** When to tell a person, if the order has not moved on by then. */
   reviewAt: Date | null;
   /** The kind of case that the present state has opened. */
   concern: string | null;
-  requestId: string | null;
-  sentAt: Date | null;
   sentBody: string | null;
-  callEndedAt: Date | null;
-  asks: Generated<number>;
-  misses: Generated<number>;
-  lastAnswer: string | null;
   /** The order as the ERP got it, to which later changes are compared. */
   baseline: Json | null;
   deliveredAt: Date | null;
@@ -259,14 +304,8 @@ export interface OrdersTable {
   revision: Generated<number>;
   /** Counts the changes that matter to an operator. An action names the one that it saw. */
   version: Generated<number>;
-  /** Inserts in a row that got no clear answer and were then proven absent. */
-  rounds: Generated<number>;
   /** The id that the ERP gave the order. */
   erpId: string | null;
-  /** When to look for a delivered order in the ERP. */
-  readBackDueAt: Date | null;
-  /** When a lookup showed the delivered order. */
-  readBackAt: Date | null;
   /** When a person was told that the lookup does not show the delivered order. */
   missingSince: Date | null;
   /** How often an operator has sent it again after a delivery. */
@@ -279,8 +318,6 @@ export interface OrdersTable {
   doubtPolled: Generated<boolean>;
   /** Redis remembered its insert, so nothing that PIED shows frees it. */
   doubtSent: Generated<boolean>;
-  /** When to look for it in the ERP because of that doubt. */
-  doubtDueAt: Date | null;
   /** When its personal data was erased. It takes none from PIED again. */
   erasedAt: Date | null;
   /** Of an escalated order: the sale with another total, or the cancelled one, that the ERP holds under its code. */
@@ -291,6 +328,8 @@ export interface OrdersTable {
   deliveredTotalCents: number | null;
   /** Of an erased order, the party whose details stay: former if only an earlier party may be left, and null if nobody is. */
   keptParty: 'customer' | 'installer' | 'former' | null;
+  /** Why the last try to fetch, look up or prepare it failed. The next insert clears it. */
+  problem: string | null;
 }
 
 export interface OutboxTable {
@@ -338,22 +377,12 @@ export interface PaymentsTable {
   reason: string | null;
   acceptedAt: Date;
   resolveBy: Date;
-  /** When to make the sale, to give up on the worker that is making it, or to ask about it. */
-  dueAt: Date | null;
   /** When time alone next changes something: the warning, the deadline, the term of a refund. */
   reviewAt: Date | null;
   /** The kind of case that the present state has opened. */
   concern: string | null;
-  attempts: Generated<number>;
-  attemptId: string | null;
-  sentAt: Date | null;
-  callEndedAt: Date | null;
-  asks: Generated<number>;
-  misses: Generated<number>;
-  watchUntil: Date | null;
   /** The acquirer has said that it will void the sale by itself. */
   neverConfirm: Generated<boolean>;
-  hasSale: Generated<boolean>;
   ambiguousAt: Date | null;
   /** What ended its time as ambiguous. */
   settledBy: 'inquiry' | 'operator' | 'deadline' | null;
@@ -376,8 +405,6 @@ export interface PaymentsTable {
   metadata: Json | null;
   /** What the acquirer said of trying again. */
   declineCode: string | null;
-  /** Until then, questions also ask about the kept sale, which may have been reversed. */
-  recheckUntil: Date | null;
   /** Charges that a statement shows, and no query does. */
   fileCharges: Json | null;
   /** When its personal data was erased. */
@@ -481,17 +508,6 @@ export interface RefundsTable {
   refundBy: Date;
   /** When that was shown. */
   refundedAt: Date | null;
-  /** When to void the sale, or to give up on the worker that is voiding it. */
-  dueAt: Date | null;
-  attempts: Generated<number>;
-  attemptId: string | null;
-  sentAt: Date | null;
-  callEndedAt: Date | null;
-  asks: Generated<number>;
-  misses: Generated<number>;
-  /** Only a question put from then on can make another void due. */
-  nextVoidAt: Date | null;
-  lastAnswer: string | null;
   /** Its void names an amount, so a repeat would give back more. */
   isPartial: Generated<boolean>;
   /** The Idempotency-Key of its request. */
@@ -501,8 +517,6 @@ export interface RefundsTable {
   reason: string | null;
   /** It was asked for after a rewind, and may repeat one that was forgotten. */
   mayRepeat: Generated<boolean>;
-  /** What its last void came to. */
-  answer: 'done' | 'not-sent' | 'refused' | 'tomorrow' | 'final' | 'unclear' | null;
   /** Why it waits for a person. No void is sent meanwhile. */
   help: 'refused' | 'unproven' | 'may-repeat' | 'disputed' | null;
   /** What showed that the money went back. */

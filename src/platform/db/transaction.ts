@@ -1,12 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Transaction } from 'kysely';
 import type { Nudge } from '../../../queues/producer.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Context } from '../context.ts';
 import type { Log } from '../log.ts';
 import { SECOND } from '../time.ts';
+import type { Database } from './database.ts';
 import { isDataError } from './database.ts';
-import type { Tables } from './tables.ts';
 
 /** What every pure rule may depend on, besides its subject. */
 export interface Moment {
@@ -20,23 +19,29 @@ export interface Effects {
   logs: [fields: object, message: string][];
 }
 
-/** One transaction, at one instant. Lock in this order: payments or orders, a breaker, stock by SKU, forgotten sales, cases. */
+/** One transaction, at one instant. Lock in this order: payments or orders, a breaker, calls, stock by SKU, forgotten sales, cases. */
 export interface Tx extends Moment, Effects {
-  db: Transaction<Tables>;
+  db: Database;
 }
 
-export async function transact<T>(ctx: Context, work: (tx: Tx) => Promise<T>): Promise<T> {
+export function transact<T>(ctx: Context, work: (tx: Tx) => Promise<T>): Promise<T> {
+  return inScope(ctx, {}, work);
+}
+
+/** Works in the transaction that it is given, or else in a new one. One statement that `isAlone` needs no `begin`. */
+export async function inScope<T>(
+  scope: Context | Tx,
+  { now, isAlone }: { now?: Date; isAlone?: boolean },
+  work: (tx: Tx) => Promise<T>,
+): Promise<T> {
+  if ('nudges' in scope) return work(scope);
   const effects: Effects = { nudges: [], logs: [] };
-  const result = await ctx.db
-    .transaction()
-    .execute((db) => work({ db, settings: ctx.settings, now: ctx.now(), ...effects }));
-  publish(ctx, effects);
+  const workIn = (db: Database): Promise<T> =>
+    work({ db, settings: scope.settings, now: now ?? scope.now(), ...effects });
+  const result = await (isAlone ? workIn(scope.db) : scope.db.transaction().execute(workIn));
+  scope.nudge(effects.nudges);
+  for (const [fields, message] of effects.logs) scope.log.info(fields, message);
   return result;
-}
-
-export function publish(ctx: Context, { nudges, logs }: Effects): void {
-  ctx.nudge(nudges);
-  for (const [fields, message] of logs) ctx.log.info(fields, message);
 }
 
 // Outlasts a Postgres restart. Past it the row turns ambiguous, which is safe but may need a person.

@@ -1,3 +1,4 @@
+import type { RawBuilder } from 'kysely';
 import { sql } from 'kysely';
 import type { Nudge } from '../../../queues/producer.ts';
 import type { Context } from '../context.ts';
@@ -13,12 +14,13 @@ import {
   type Write,
   withWrites,
 } from '../db/rows.ts';
-import { type Effects, type Moment, publish, type Tx, transact } from '../db/transaction.ts';
+import type { Moment, Tx } from '../db/transaction.ts';
+import { inScope } from '../db/transaction.ts';
 import { historyOf, logsOf, type Step } from '../history/history.ts';
 
-// The one way in which orders and payments change. A row is read with no lock, a pure rule is applied,
-// and one statement writes the row and all that goes with it, if the row's revision still matches.
-// Where it does not, or where a case opens or closes, the same is done under a lock, in a transaction.
+// The one way in which orders and payments change. A pure rule is applied to the row as it was read, and one statement
+// writes the row and all that goes with it, provided that the row's revision has not moved. A row that has moved is
+// read again, this time under a lock, so that the second try cannot lose.
 
 export type Rule<Row> = (row: Row, moment: Moment) => Row;
 
@@ -39,12 +41,7 @@ export interface Table<Row> {
   name: 'orders' | 'payments';
   entity: 'order' | 'payment';
   key: keyof Row & string;
-  /**
-   * A statement sent alone commits even if its worker died while it waited for a lock. Set this where
-   * that costs more than the two round trips of a transaction around it.
-   */
-  commitsApart: boolean;
-  lock: (tx: Tx, keys: readonly string[], skipLocked: boolean) => Promise<Row[]>;
+  read: (db: Database, clauses: RawBuilder<unknown>) => Promise<Row[]>;
   /** The rule, with whatever comes before and after every rule. */
   applyRule: (row: Row, rule: Rule<Row>, moment: Moment) => Row;
   columnsOf: (row: Row) => object;
@@ -60,8 +57,15 @@ export interface ChangeOptions {
   onlyIf?: Condition;
   /** Further writes for the same statement. Each must apply only to the rows that are `written`. */
   alongside?: Write[];
-  /** The longest wait for any lock, in milliseconds. Past it the change fails. */
+  /** Even if no case opens or closes. */
+  inTransaction?: boolean;
+  /** As for `lockRows`. */
   lockWait?: number;
+}
+
+export interface Locking {
+  /** The longest wait for any lock, in milliseconds. Past it the transaction fails. */
+  lockWait?: number | undefined;
   /** Leaves out the rows that another transaction has locked. */
   skipLocked?: boolean;
 }
@@ -71,47 +75,44 @@ export function written(key: Condition | string): Condition {
   return sql`${key}::text = any(array(select key from written))`;
 }
 
-/** Gives the rows as they now stand, or none if `onlyIf` did not hold. */
+/** Gives the rows as they now stand, or none if `onlyIf` did not hold. Given a transaction, it is a part of that. */
 export async function changeRows<Row extends Tracked>(
-  ctx: Context,
+  scope: Context | Tx,
   table: Table<Row>,
   seen: readonly Row[],
   rule: Rule<Row>,
   options: ChangeOptions = {},
 ): Promise<Row[]> {
-  const moment = { settings: ctx.settings, now: ctx.now() };
-  const plain = applyToEach(table, seen, rule, moment).filter((change) => !table.changesCases(change));
-  const effects: Effects = { nudges: [], logs: [] };
-  const writeIn = (db: Database): Promise<Change<Row>[] | undefined> =>
-    write(db, table, plain, { ...moment, ...effects }, options);
-  const done = await (table.commitsApart && plain.length > 0
-    ? ctx.db.transaction().execute(writeIn)
-    : writeIn(ctx.db));
+  const now = 'nudges' in scope ? scope.now : scope.now();
+  const changes = applyToEach(table, seen, rule, { settings: scope.settings, now });
+  const isAlone = !options.inTransaction && !changes.some(table.changesCases);
+  const done = await inScope(scope, { now, isAlone }, (tx) => write(tx, table, changes, options));
   if (!done) return [];
-  publish(ctx, effects);
 
-  const rows = done.map(({ after }) => after);
-  const doneKeys = new Set(rows.map((row) => keyOf(table, row)));
-  const left = seen.map((row) => keyOf(table, row)).filter((key) => !doneKeys.has(key));
-  if (left.length === 0) return rows;
-  return [...rows, ...(await transact(ctx, (tx) => changeLocked(tx, table, left, rule, options)))];
+  const doneKeys = new Set(done.map((row) => keyOf(table, row)));
+  const moved = seen.map((row) => keyOf(table, row)).filter((key) => !doneKeys.has(key));
+  if (moved.length === 0) return done;
+  const again = await inScope(scope, {}, async (tx) =>
+    changeRows(tx, table, await lockRows(tx, table, moved, options), rule, options),
+  );
+  return [...done, ...again];
 }
 
-/** The locked path, which is also how rows change inside a larger transaction. */
-export async function changeLocked<Row extends Tracked>(
-  tx: Tx,
+/** Reads rows, and keeps them as they are until the transaction ends. */
+export async function lockRows<Row>(
+  { db }: Tx,
   table: Table<Row>,
   keys: readonly string[],
-  rule: Rule<Row>,
-  options: ChangeOptions = {},
+  { lockWait, skipLocked }: Locking = {},
 ): Promise<Row[]> {
   if (keys.length === 0) return [];
-  const { lockWait, skipLocked = false } = options;
-  if (lockWait) await sql`select set_config('lock_timeout', ${String(lockWait)}, true)`.execute(tx.db);
-  const changes = applyToEach(table, await table.lock(tx, keys, skipLocked), rule, tx);
-  const done = (await write(tx.db, table, changes, tx, options)) ?? [];
-  await table.writeCases(tx, done);
-  return done.map(({ after }) => after);
+  const key = sql.ref(table.key);
+  if (lockWait) await sql`select set_config('lock_timeout', ${String(lockWait)}, true)`.execute(db);
+  // Apart from the read, since a statement that has waited for a row sees the calls beside it as they were before.
+  const { rows } = await sql<{ key: string }>`
+    select ${key} as key from ${sql.table(table.name)} where ${key} = any(${keys})
+    order by ${key} for no key update ${sql.raw(skipLocked ? 'skip locked' : '')}`.execute(db);
+  return table.read(db, sql`where ${key} = any(${rows.map((row) => row.key)}) order by ${key}`);
 }
 
 function keyOf<Row>(table: Table<Row>, row: Row): string {
@@ -133,12 +134,11 @@ function applyToEach<Row extends Tracked>(
 
 /** The one statement. It waits for no order or payment. Gives what it wrote, or nothing if `onlyIf` did not hold. */
 async function write<Row extends Tracked>(
-  db: Database,
+  tx: Tx,
   table: Table<Row>,
   changes: readonly Change<Row>[],
-  scope: Moment & Effects,
   { onlyIf = ALWAYS, alongside = [] }: ChangeOptions,
-): Promise<Change<Row>[] | undefined> {
+): Promise<Row[] | undefined> {
   if (changes.length === 0) return [];
   const stored = changes.filter(({ before }) => before.revision > 0);
   const added = changes.filter(({ before }) => before.revision === 0);
@@ -152,21 +152,22 @@ async function write<Row extends Tracked>(
       ${rowsToWrite(table, added, stored)}
       ${withWrites([
         updateOf(table.name, table.key, columns, written(sql.ref(`stored.${table.key}`))),
-        historyOf(table.entity, steps, scope.now, written(sql`subject`)),
-        ...table.writesBeside(changes, scope),
+        historyOf(table.entity, steps, tx.now, written(sql`subject`)),
+        ...table.writesBeside(changes, tx),
         ...alongside,
       ])}
     select (select holds from allowed) as allowed, array(select key from written) as keys
-  `.execute(db);
+  `.execute(tx.db);
   if (!rows[0]?.allowed) return undefined;
 
   const keys = new Set(rows[0].keys);
   const done = changes.filter(({ after }) => keys.has(keyOf(table, after)));
   for (const change of done) {
-    scope.nudges.push(...table.nudgesOf(change, scope));
-    scope.logs.push(...logsOf(table.entity, change.after.steps));
+    tx.nudges.push(...table.nudgesOf(change, tx));
+    tx.logs.push(...logsOf(table.entity, change.after.steps));
   }
-  return done;
+  await table.writeCases(tx, done.filter(table.changesCases));
+  return done.map(({ after }) => after);
 }
 
 /** Defines `written`: the new rows that were not there yet, and the stored ones whose revision still matches. */

@@ -52,6 +52,7 @@ interface Scope {
 export async function openListing<Row extends { seq: number }>(
   db: Database,
   name: Name,
+  read: (db: Database, clauses: RawBuilder<unknown>) => Promise<Row[]>,
   filter: Filter,
 ): Promise<Listing<Row>> {
   const scope = await scopeOf(db, name, filter);
@@ -59,9 +60,10 @@ export async function openListing<Row extends { seq: number }>(
   const table = sql.table(name);
 
   async function rowsWhere(condition: Expression<unknown>, { limit, cursor }: PageQuery): Promise<Rows<Row>> {
-    const { rows } = await sql<Row>`
-      select * from ${table} where ${isIn(before(scope, cursor))} and ${condition}
-      order by seq desc limit ${limit + 1}`.execute(db);
+    const rows = await read(
+      db,
+      sql`where ${isIn(before(scope, cursor))} and ${condition} order by seq desc limit ${limit + 1}`,
+    );
     const items = rows.slice(0, limit);
     return { items, next: rows.length > limit ? String(items.at(-1)?.seq) : null };
   }

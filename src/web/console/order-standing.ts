@@ -11,8 +11,8 @@ import type { Visit } from './page.ts';
 /** Where an order is now, and what happens to it next. */
 export function standingOf(visit: Visit, order: StoredOrder, flow: Flow): string {
   const { say, time } = visit;
-  const { erasedAt, lastAnswer } = order;
-  const fetching = hasFailedFetch(order) && inWords(visit, lastAnswer ?? '');
+  const { erasedAt, problem } = order;
+  const fetching = hasFailedFetch(order) && inWords(visit, problem ?? '');
   return [
     byState(visit, order, flow),
     erasedAt &&
@@ -35,15 +35,15 @@ export function standingOf(visit: Visit, order: StoredOrder, flow: Flow): string
     .join(' ');
 }
 
-/** An order keeps one last answer, from whichever system was called last. */
-function hasFailedFetch({ state, lastAnswer, fetchAttempts }: StoredOrder): boolean {
-  return lastAnswer !== null && fetchAttempts > 0 && state !== 'rejected' && state !== 'delivered';
+function hasFailedFetch({ state, problem, fetchAttempts }: StoredOrder): boolean {
+  return problem !== null && fetchAttempts > 0 && state !== 'rejected' && state !== 'delivered';
 }
 
 /** The words of a failed fetch stay after a later one has worked. */
 export function hasErpAnswer(order: StoredOrder): boolean {
   return (
-    !hasFailedFetch(order) && (order.state === 'rejected' || order.sentAt !== null || order.attempts > 0)
+    !hasFailedFetch(order) &&
+    (order.state === 'rejected' || order.call.sentAt !== null || order.call.tries > 0)
   );
 }
 

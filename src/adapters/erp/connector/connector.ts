@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { resolve } from 'import-meta-resolve';
 import type { Environment } from '../../../platform/config/reader.ts';
@@ -111,6 +112,7 @@ export async function connectorErp({
   }
 
   return {
+    id: url ? `${basename(name)} ${new URL(url).hostname}` : basename(name),
     url,
     limit,
     readsOriginal: true,

@@ -5,7 +5,13 @@ import { piedShows } from '../../../cases/wording/order-standing.ts';
 import { indented } from '../../../orders/delivery/preview.ts';
 import { knownContent } from '../../../orders/known-content.ts';
 import { type Facts, newest } from '../../../orders/merge.ts';
-import { isErased, type StoredOrder } from '../../../orders/order.ts';
+import {
+  awaitsReadBack,
+  isErased,
+  lastAnswerOf,
+  readBackAt,
+  type StoredOrder,
+} from '../../../orders/order.ts';
 import { getOrder } from '../../../orders/queries.ts';
 import { reversalOf } from '../../../orders/reversal.ts';
 import { orderParams } from '../../../orders/routes.ts';
@@ -67,18 +73,19 @@ export const orderDetailPage =
   };
 
 function readBackWords({ say, time }: Visit, order: StoredOrder): string | false {
-  const { readBackAt, readBackDueAt, missingSince, deliveredBy } = order;
-  if (readBackAt)
-    return say(`Found in the ERP at ${time(readBackAt)}`, `Encontrado no ERP em ${time(readBackAt)}`);
+  const [{ missingSince, deliveredBy }, foundAt] = [order, readBackAt(order)];
+  if (foundAt) return say(`Found in the ERP at ${time(foundAt)}`, `Encontrado no ERP em ${time(foundAt)}`);
   if (missingSince) return say('Not found in the ERP', 'Não encontrado no ERP');
-  if (readBackDueAt) return say('Not yet: Vigia is looking for it', 'Ainda não: o Vigia está procurando');
+  if (awaitsReadBack(order))
+    return say('Not yet: Vigia is looking for it', 'Ainda não: o Vigia está procurando');
   return deliveredBy !== null && say('No lookup has shown it', 'Nenhuma consulta o mostrou');
 }
 
 function ErpCall({ order }: { order: StoredOrder }): VNode {
   const visit = useVisit();
   const { say } = visit;
-  const { sentAt, requestId, lastAnswer, sentBody, erpId } = order;
+  const [{ sentBody, erpId }, lastAnswer] = [order, lastAnswerOf(order)];
+  const { sentAt, id: requestId } = order.call;
   return (
     <>
       {!sentAt && (

@@ -10,6 +10,7 @@ import { viewOf } from '../../../payments/view.ts';
 import { type HistoryEntry, readHistory } from '../../../platform/history/history.ts';
 import { parseInput } from '../../../platform/http/problem.ts';
 import { isIn } from '../../../platform/rows/states.ts';
+import { earliestOf } from '../../../platform/time.ts';
 import { paymentButtons } from '../buttons.tsx';
 import { casesAndActions } from '../case-cards.tsx';
 import { wordFor } from '../labels.ts';
@@ -35,6 +36,9 @@ export const paymentDetailPage: ConsolePage = async ({ db, settings }, visit) =>
   const items: Item[] = [];
   for (const line of payment.items) items.push({ ...line, stock: await findStock(db, line.sku) });
   const view = viewOf(settings, payment);
+  const nextAt = earliestOf(
+    [payment.call, ...payment.refunds.map(({ call }) => call)].map(({ dueAt }) => dueAt),
+  );
   const history = await readHistory(db, 'payment', id);
   const refunds = [
     ...payment.refunds.map((refund) => ({ ...refund, standing: standingOf(visit, refund) })),
@@ -79,7 +83,7 @@ export const paymentDetailPage: ConsolePage = async ({ db, settings }, visit) =>
                 ['NSU', view.nsu],
                 [say('Authorization', 'Autorização'), view.authorizationCode],
                 [say('Deadline', 'Prazo'), isIn(payment, ...OPEN) && <Time at={payment.resolveBy} />],
-                [say('Next call', 'Próxima chamada'), payment.dueAt && <Time at={payment.dueAt} />],
+                [say('Next call', 'Próxima chamada'), nextAt && <Time at={nextAt} />],
                 [say('They are told', 'O cliente vê'), view.message],
                 ['Id', id],
               ]}
@@ -174,10 +178,7 @@ function fileStandingOf(visit: Visit, charge: FileCharge): string {
     : say(`Only a statement shows it (TID ${tid})`, `Só um extrato mostra (TID ${tid})`);
 }
 
-function standingOf(
-  visit: Visit,
-  { refundedAt, proof, droppedAt, help, answer, nextVoidAt }: Refund,
-): string {
+function standingOf(visit: Visit, { refundedAt, proof, droppedAt, help, call }: Refund): string {
   const { say, time } = visit;
   if (refundedAt && proof === 'operator') return markedAt(visit, refundedAt);
   if (refundedAt)
@@ -187,11 +188,11 @@ function standingOf(
     );
   if (droppedAt) return say('Given up', 'Abandonado');
   if (help) return say('Waits for a person', 'Aguarda uma pessoa');
-  if (answer === 'tomorrow' && nextVoidAt)
-    return say(`Waits until ${time(nextVoidAt)}`, `Aguarda até ${time(nextVoidAt)}`);
-  if (answer === 'refused')
+  if (call.outcome === 'tomorrow' && call.verdict !== 'absent' && call.repeatAt)
+    return say(`Waits until ${time(call.repeatAt)}`, `Aguarda até ${time(call.repeatAt)}`);
+  if (call.outcome === 'refused')
     return say('Refused so far; Vigia keeps trying', 'Recusado até agora; o Vigia continua tentando');
-  return answer && answer !== 'not-sent'
+  return (call.outcome ? call.outcome !== 'never-left' : call.id)
     ? say('Sent, and not yet proven', 'Enviado, e ainda não comprovado')
     : say('Owed, and not yet sent', 'Devido, e ainda não enviado');
 }
