@@ -113,6 +113,7 @@ async function noteRewind(ctx: Context, attemptIds: readonly string[], declaredB
     await keepForgotten(tx.db, calls, attemptIds);
     await watchForgottenSales(tx, noticedAt);
     await markUnfinished(tx, seenAt, noticedAt);
+    await pauseVoids(tx, noticedAt);
     await sql`update database_identity set parts = read_identity(), seen_at = now()`.execute(tx.db);
     await requestPoll(tx);
     tx.nudges.push(tickNudge('sweep'), tickNudge('deadline'));
@@ -155,6 +156,12 @@ async function watchForgottenSales({ db, settings }: Tx, noticedAt: Date): Promi
     where case when kind = 'sale' then not exists (select from payments where id = subject::uuid) end
     order by subject, at desc
     on conflict do nothing`.execute(db);
+}
+
+/** A void that Postgres and Redis have both forgotten may have just gone, and the acquirer wants a wait between two. */
+async function pauseVoids({ db, settings }: Tx, noticedAt: Date): Promise<void> {
+  const until = plus(noticedAt, settings.timings.voids.pauseAfterRewind);
+  await sql`update breakers set paused_until = greatest(paused_until, ${until}) where name = 'voids'`.execute(db);
 }
 
 async function markUnfinished({ db }: Tx, seenAt: Date, noticedAt: Date): Promise<void> {

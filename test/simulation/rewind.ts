@@ -39,6 +39,8 @@ export function planRewind(world, { orders, payments }, stories, keepsRedis) {
 
   function rewindPayments() {
     const before = [...payments.rows.values()];
+    const pausedUntil = new Date(clock.time() + world.settings.timings.voids.pauseAfterRewind);
+    world.breakers.patch('voids', { pausedUntil });
     if (!keepsRedis) world.logged.length = 0;
     const lastCall = (kind, id) => world.logged.findLast((call) => call.kind === kind && call.subject === id);
     for (const { requestId, state } of before)

@@ -78,6 +78,7 @@ export function timingsOf(given: Given) {
       repeat: between(MINUTE, HOUR),
       /** How long the acquirer's own cancellation gets before Vigia voids the sale. */
       ownCancellation: scaled(MINUTE),
+      pauseAfterRewind: scaled(MINUTE),
       probe: between(10 * SECOND, 5 * MINUTE),
     },
 
