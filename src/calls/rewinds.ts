@@ -161,7 +161,9 @@ async function watchForgottenSales({ db, settings }: Tx, noticedAt: Date): Promi
 /** A void that Postgres and Redis have both forgotten may have just gone, and the acquirer wants a wait between two. */
 async function pauseVoids({ db, settings }: Tx, noticedAt: Date): Promise<void> {
   const until = plus(noticedAt, settings.timings.voids.pauseAfterRewind);
-  await sql`update breakers set paused_until = greatest(paused_until, ${until}) where name = 'voids'`.execute(db);
+  await sql`update breakers set paused_until = greatest(paused_until, ${until}) where name = 'voids'`.execute(
+    db,
+  );
 }
 
 async function markUnfinished({ db }: Tx, seenAt: Date, noticedAt: Date): Promise<void> {

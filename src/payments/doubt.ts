@@ -112,3 +112,8 @@ export function fileChargesToDecide(payment: StoredPayment): FileCharge[] {
 export function settleDoubt(payment: Payment): Payment {
   return payment.doubt === 'open' ? { ...payment, doubt: 'settled' } : payment;
 }
+
+/** Whether it may repeat a payment that the database has forgotten, and no query has missed that one's sale yet. */
+export function needsFirstQuestion({ asksFirst, call }: StoredPayment): boolean {
+  return asksFirst && call.misses === 0 && call.id === null;
+}

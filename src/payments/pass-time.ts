@@ -2,7 +2,7 @@ import { givenUpOn, isAbandoned } from '../calls/call.ts';
 import type { Moment } from '../platform/db/transaction.ts';
 import { PAYMENT } from '../platform/messages/payments.ts';
 import { msBetween, plus } from '../platform/time.ts';
-import { doubt, takeInRewind } from './doubt.ts';
+import { doubt, needsFirstQuestion, takeInRewind } from './doubt.ts';
 import { move, type Payment, type StoredPayment, withCall } from './payment.ts';
 import { endAbandonedVoids } from './refunds/void-outcomes.ts';
 import { becomeAmbiguous } from './sales/next-question.ts';
@@ -30,7 +30,7 @@ export function passTime(payment: Payment, moment: Moment): Payment {
   const { now } = moment;
   // One that no query has cleared may repeat a payment that was confirmed, so it cannot be called declined.
   if (state === 'pending' && now >= sendBy(payment, moment))
-    return payment.asksFirst
+    return needsFirstQuestion(payment)
       ? passTime(doubt(payment, moment), moment)
       : move(payment, 'declined', { cause: 'not-sent' }, moment);
   if (isAbandoned(call, now) || (call.state === 'out' && now >= resolveBy)) {

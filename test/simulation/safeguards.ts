@@ -50,7 +50,7 @@ export const SAFEGUARDS = {
   },
   'ask-first': {
     file: 'src/payments/sales/charge.js',
-    cuts: [['if (seen.asksFirst)', 'if (false)']],
+    cuts: [['if (needsFirstQuestion(seen))', 'if (false)']],
     harm: /sale was sent twice/,
   },
   'forgotten-guard': {

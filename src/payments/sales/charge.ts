@@ -14,6 +14,7 @@ import { describeError } from '../../platform/text.ts';
 import { isDue, plus } from '../../platform/time.ts';
 import type { Acquirer, KnownSales, SaleAnswer, SalesFound } from '../../ports/acquirer.ts';
 import type { SafeCall } from '../../ports/call.ts';
+import { needsFirstQuestion } from '../doubt.ts';
 import { aboutCall, nextQuestionOf, type Payment, type Sale } from '../payment.ts';
 import { currentRefund, refundsOwed } from '../refunds/refund.ts';
 import { reportVoids } from '../refunds/void.ts';
@@ -53,7 +54,7 @@ export async function chargePayment(
   if (!seen?.card || !mayBeMade(seen.call, engine.now())) return;
 
   // A hold stops no question, so a payment that the database has forgotten is adopted even then.
-  if (seen.asksFirst) {
+  if (needsFirstQuestion(seen)) {
     const call = safeCall(engine, acquirer.limits.query);
     const found = await findOwnSales(call, acquirer, seen, engine.now());
     if (findingOf(found) !== 'missed' || !sendable) {
@@ -82,7 +83,7 @@ export async function chargePayment(
     callOf: ({ call }) => call,
     // It may have been forgotten and accepted anew since it was read.
     claim: (payment, lease, moment) =>
-      payment.asksFirst && !seen.asksFirst ? payment : beginSale(payment, lease, moment),
+      needsFirstQuestion(payment) && !needsFirstQuestion(seen) ? payment : beginSale(payment, lease, moment),
     request: () => acquirer.saleRequest(seen, { ...card, securityCode: secret?.code }),
     async meanwhile(claimed, outcome) {
       wasFound = await askWhileOut(engine, acquirer, claimed, outcome);

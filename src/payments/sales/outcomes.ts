@@ -36,7 +36,7 @@ export function afterFirstQuestion(
     return planQuestion(applySales(doubt(payment, moment), news, moment), !failure, moment);
   }
   if (payment.state !== 'pending') return payment;
-  if (!failure) return { ...payment, asksFirst: false };
+  if (!failure) return withCall(payment, { misses: 1 });
   const tries = payment.call.tries + 1;
   const dueAt = plus(now, backoff(tries, settings.timings.sales.retry));
   return note(withCall(payment, { tries, dueAt }), { cause: 'query-failed', detail: failure });
@@ -62,7 +62,7 @@ function mindingForgottenSale(before: Payment, after: Payment, moment: Moment): 
   const mayHideSale = before.asksFirst && after.state === 'declined' && after.refunds.length === 0;
   return {
     ...(mayHideSale ? withCall(doubtDecided(after, moment), { watchUntil: before.call.watchUntil }) : after),
-    asksFirst: false,
+    asksFirst: before.asksFirst && after.state === 'pending',
   };
 }
 
