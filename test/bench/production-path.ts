@@ -27,7 +27,8 @@ export function productionPath() {
       await pied.save(code, PAID);
     }
     await eventually(
-      async () => (await cluster.count('orders where read_back_at is not null')) === orders.length,
+      async () =>
+        (await cluster.count("calls where kind = 'insert' and verdict = 'found'")) === orders.length,
       90_000,
     );
 

@@ -18,13 +18,16 @@ export async function seedPayments(cluster, { count, since, spanSeconds, name = 
   await cluster.sql(
     `with made as (
       insert into payments (id, idempotency_key, content_hash, purchase_id, request_id, amount_cents, installments, customer_name,
-        items, state, accepted_at, resolve_by, sent_at, confirmed_at, has_sale, ambiguous_at, settled_by)
+        items, state, accepted_at, resolve_by, confirmed_at, ambiguous_at, settled_by)
       select (lpad(to_hex(n), 8, '0') || '-0000-4000-8000-000000000000')::uuid, 'key-' || n, '', 'cart-' || n, 'VG' || lpad(n::text, 18, '0'), 129900, 1,
-        ${name}, '[]', 'confirmed', at, at + interval '30 minutes', at, at, true,
+        ${name}, '[]', 'confirmed', at, at + interval '30 minutes', at,
         case when n % 500 = 0 then at end, case when n % 500 = 0 then 'inquiry' end
       from generate_series(1, $1::int) as n,
         lateral (select $2::timestamptz + (n - 1) * interval '1 second' * $3::float8 / $1::int as at) as moment
-      returning id, request_id)
+      returning id, request_id, accepted_at),
+    called as (
+      insert into calls (subject, kind, state, id, system, sent_at, ended_at, outcome, verdict)
+      select id, 'sale', 'closed', request_id, 'cielo', accepted_at, accepted_at, 'sale', 'found' from made)
     insert into sales (payment_id, id, tid, amount_cents, status, was_charged, kept)
     select id, id::text, 'T' || substr(request_id, 3), 129900, 'charged', true, true from made`,
     count,
@@ -36,7 +39,7 @@ export async function seedPayments(cluster, { count, since, spanSeconds, name = 
 
 /** Copies of one delivered order, over the last 420 days, each with its own code, customer, search words and history. */
 export async function seedOrders(cluster, template, { count }) {
-  const kept = 'state, paid, total_cents, order_created_at, request_id, sent_at, delivered_at, delivered_by';
+  const kept = 'state, paid, total_cents, order_created_at, delivered_at, delivered_by';
   const copyOf = (column) =>
     `replace(replace(${column}::text, 'Cliente Exemplo ' || $2, customer), $2, (100000000 + n)::text)`;
   await cluster.sql(
@@ -46,6 +49,9 @@ export async function seedOrders(cluster, template, { count }) {
         ${copyOf('facts')}::json, ${copyOf('baseline')}::json, ${copyOf('sent_body')}, ${kept}
       from orders, generate_series(1, $1::int) as n, lateral (select ${VARIED_NAME} as customer) as named where code = $2
       returning seq, code, facts),
+    called as (
+      insert into calls (subject, kind, state, id, sent_at, ended_at, outcome, verdict, verdict_at)
+      select code, kind, state, id, sent_at, ended_at, outcome, verdict, verdict_at from made, calls where subject = $2),
     indexed as (insert into order_terms select seq, search_terms(array[code], facts #>> '{content,claims,0,value,customer,name}') from made)
     insert into history (entity, subject, at, from_state, to_state, cause)
     select entity, made.code, at, from_state, to_state, cause from made, history where subject = $2`,

@@ -6,8 +6,9 @@ export const STILL_LIMIT = 24_000;
 // The longest-waiting piece of each kind of work. While it stays the same one, that work stands still.
 const OLDEST = `
   (select 'event ' || id as work from inbox where state = 'pending' order by received_at limit 1) union all
-  (select 'order ' || code || ' due ' || due_at from orders where due_at < now() order by due_at limit 1) union all
-  (select 'payment ' || id || ', ' || state || ', due ' || due_at from payments where due_at < now() order by due_at limit 1) union all
+  (select 'order ' || subject || ' due ' || due_at from calls where kind = 'insert' and due_at < now() order by due_at limit 1) union all
+  (select 'payment ' || subject || ', ' || payments.state || ', due ' || due_at from calls join payments on payments.id::text = subject
+    where due_at < now() and (kind, calls.state) <> ('void', 'due') order by due_at limit 1) union all
   (select 'deadline ' || id from payments where review_at < now() order by review_at limit 1)`;
 
 // The work that each alert accounts for. One about the acquirer says nothing of an order that waits.

@@ -164,7 +164,7 @@ describe('erasing a person', () => {
     });
     await expect(
       fleet.sql(
-        "update orders set revision = revision + 1, state = 'queued', resends = 1, delivered_at = null, delivered_by = null, read_back_at = null where code = $1",
+        "update orders set revision = revision + 1, state = 'queued', resends = 1, delivered_at = null, delivered_by = null where code = $1",
         code,
       ),
     ).rejects.toThrow('erased_is_never_sent');

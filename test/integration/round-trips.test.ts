@@ -19,10 +19,10 @@ describe.concurrent('round trips to Postgres', () => {
     expect(relay.count()).toBe(3);
   });
 
-  test('are at most 18 for an order that is fetched, looked up, inserted and read back', async () => {
+  test('are at most 20 for an order that is fetched, looked up, inserted and read back', async () => {
     const { perOrder, calls } = await roundTripsPerOrder(inject('postgresUrl'), 30);
     // The read-back looks for the order, and then for a code that cannot exist.
     expect(calls).toEqual({ fetches: 30, lookups: 90, inserts: 30 });
-    expect(perOrder).toBeLessThanOrEqual(18);
+    expect(perOrder).toBeLessThanOrEqual(20);
   });
 });

@@ -98,7 +98,7 @@ export async function roundTripsPerOrder(postgresUrl, orders) {
       await fleet.pied.pay(code);
       await eventually(() => fleet.erp.entriesOf(code).length > 0);
       await eventually(async () => {
-        const readBack = 'select from orders where code = $1 and read_back_at is not null';
+        const readBack = "select from calls where subject = $1 and verdict = 'found'";
         return (await query(databaseUrl, readBack, [code])).length === 1;
       });
     }

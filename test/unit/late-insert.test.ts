@@ -14,7 +14,8 @@ test.for([
   { that: 'has forgotten it, and is in doubt', requestId: 'earlier', doubtedAt: now, cases: [] },
   { that: 'shows a later one', requestId: 'later', cases: ['order-duplicate'] },
 ])('a success that comes late, for an order that $that', ({ requestId, doubtedAt, cases }) => {
-  const order = { ...newOrder('1', now), state: 'queued', steps: [], incidents: [], requestId, doubtedAt };
+  const order = { ...newOrder('1', now), state: 'queued', steps: [], incidents: [], doubtedAt };
+  order.call.id = requestId;
   const { state, incidents } = afterLateInsert(order, { kind: 'inserted', words: 'HTTP 201' }, 'mine', {
     settings,
     now,

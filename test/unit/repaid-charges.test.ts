@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { wire } from '../../cli/wiring.ts';
+import { noCall, withNewInquiry } from '../../src/calls/call.ts';
 import { PAYMENT_ACTIONS } from '../../src/payments/actions.ts';
 import { applyRule } from '../../src/payments/apply-rule.ts';
 import { fileChargesOwed } from '../../src/payments/file-charges.ts';
@@ -22,7 +23,7 @@ const AMBIGUOUS = {
   version: 1,
   amountCents: 500,
   acceptedAt: start,
-  callEndedAt: start,
+  call: withNewInquiry(noCall('sale', 'p'), start),
   resolveBy: new Date(30 * MINUTE),
   sales: [],
   refunds: [],
@@ -246,7 +247,7 @@ test('a chargeback of a charge that only a statement shows stops its void once a
   const disputed = [cancel, lateInFile('A'), chargebackInFile(500)];
   expect(standingOf(play(...disputed))).toEqual(ends('cancelled'));
   expect(play(...disputed, query({ A: 'charged' }), tryVoid).refunds).toMatchObject([
-    { attempts: 0, help: 'disputed' },
+    { call: { state: 'asking', id: null }, help: 'disputed' },
   ]);
 });
 
@@ -254,6 +255,6 @@ test('once that chargeback is undone, the charge is owed again', () => {
   const undone = [cancel, lateInFile('A'), chargebackInFile(500), chargebackInFile(-500)];
   expect(standingOf(play(...undone))).toEqual(ends('cancelled', { toRepayByHand: 1 }));
   expect(play(...undone, query({ A: 'charged' }), tryVoid).refunds).toMatchObject([
-    { attempts: 1, help: null },
+    { call: { state: 'out', number: 1 }, help: null },
   ]);
 });

@@ -1,10 +1,13 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { wire } from '../../cli/wiring.ts';
+import { noCall, withNewInquiry } from '../../src/calls/call.ts';
 import { PAYMENT_ACTIONS } from '../../src/payments/actions.ts';
 import { applyRule } from '../../src/payments/apply-rule.ts';
 import { passTime } from '../../src/payments/pass-time.ts';
+import { nextQuestionOf, withCall } from '../../src/payments/payment.ts';
 import { refundOf, withRefund } from '../../src/payments/refunds/refund.ts';
+import { planVoids } from '../../src/payments/refunds/void-outcomes.ts';
 import { applySales } from '../../src/payments/sales/apply-sales.ts';
 import { planQuestion } from '../../src/payments/sales/next-question.ts';
 import { withStateCase } from '../../src/payments/state-case.ts';
@@ -21,18 +24,13 @@ const AMBIGUOUS = {
   state: 'ambiguous',
   amountCents: 1,
   acceptedAt: start,
-  callEndedAt: start,
-  dueAt: start,
+  call: { ...withNewInquiry(noCall('sale', 'p'), start), dueAt: start },
   resolveBy: new Date(30 * MINUTE),
-  asks: 0,
-  misses: 0,
   sales: [],
   refunds: [],
   incidents: [],
   steps: [],
-  watchUntil: null,
   revealedAt: null,
-  recheckUntil: null,
 };
 
 const LEAVES_TO = {
@@ -61,8 +59,8 @@ const event = fc.record({
 /** Each sale with its refund, if it has one. */
 const salesOf = (payment) =>
   payment.sales.map((sale) => {
-    const { cause, foundAt, dueAt } = refundOf(payment, sale.id) ?? {};
-    return { ...sale, refundCause: cause, foundAt, voidDueAt: dueAt };
+    const { cause, foundAt, call } = refundOf(payment, sale.id) ?? {};
+    return { ...sale, refundCause: cause, foundAt, voidDueAt: call?.dueAt };
   });
 
 function apply(payment, what, moment) {
@@ -84,18 +82,16 @@ test('whatever the acquirer and operators say, and when, every sale that stands 
       let [payment, now] = [AMBIGUOUS, start];
       for (const { minutes, what } of events) {
         now = new Date(now.getTime() + minutes * MINUTE);
-        payment = withStateCase(apply(passTime(payment, { settings, now }), what, { settings, now }), {
-          settings,
-          now,
-        });
+        const moment = { settings, now };
+        payment = withStateCase(planVoids(apply(passTime(payment, moment), what, moment), moment), moment);
 
         const standing = salesOf(payment).filter(({ status }) => status === 'charged' || status === 'held');
         const unkept = standing.filter(({ kept }) => !kept);
         expect(standing.length - unkept.length).toBeLessThanOrEqual(payment.state === 'confirmed' ? 1 : 0);
-        expect(unkept.filter((sale) => !sale.refundCause || !(sale.voidDueAt ?? payment.dueAt))).toEqual([]);
+        expect(unkept.filter((sale) => !sale.refundCause || !sale.voidDueAt)).toEqual([]);
         expect(payment.confirmedAt ?? start).toSatisfy((at) => at < payment.resolveBy);
         if (['ambiguous', 'escalated', 'refunding'].includes(payment.state))
-          expect(payment.dueAt ?? unkept[0]?.voidDueAt).toBeTruthy();
+          expect(nextQuestionOf(payment) ?? unkept[0]?.voidDueAt).toBeTruthy();
       }
       for (const { from, to } of payment.steps) expect([from, ...LEAVES_TO[from]]).toContain(to);
     }),
@@ -107,7 +103,7 @@ const after = (minutes) => ({ settings, now: new Date(minutes * MINUTE) });
 const charged = (id) => ({ id, status: 'charged', isCancelling: false });
 
 test('misses from before an operator confirmed a payment do not call it uncharged', () => {
-  const confirmed = apply({ ...AMBIGUOUS, asks: 5, misses: 5 }, 'confirm', after(6));
+  const confirmed = apply(withCall(AMBIGUOUS, { questions: 5, misses: 5 }), 'confirm', after(6));
   expect(withStateCase(confirmed, after(6))).toMatchObject({ state: 'confirmed', concern: null });
 });
 
@@ -124,7 +120,12 @@ test('a statement that revealed the kept sale does not start the term of a later
 test('a void that is refused again and again asks for help before its term ends', () => {
   const refunding = apply(apply(AMBIGUOUS, [charged('a')], after(1)), 'refund', after(2));
   const concernAfter = (voids) =>
-    withStateCase(withRefund(refunding, refundOf(refunding, 'a'), { attempts: voids }), after(60)).concern;
+    withStateCase(
+      withRefund(refunding, refundOf(refunding, 'a'), {
+        call: { ...refundOf(refunding, 'a').call, id: 'last', number: voids },
+      }),
+      after(60),
+    ).concern;
   expect([3, 4].map(concernAfter)).toEqual([null, 'refund-refused']);
 });
 
@@ -137,8 +138,8 @@ test('the version moves when "Mark as refunded" comes to mean another refund', (
   const versionAfter = (rule) => applyRule({ ...owing, steps: [] }, rule, after(3)).version;
   const first = refundOf(owing, 'a');
   expect([
-    versionAfter((payment) => withRefund(payment, first, { asks: 1 })),
-    versionAfter((payment) => withRefund(payment, first, { sentAt: after(3).now })),
+    versionAfter((payment) => withRefund(payment, first, { call: { ...first.call, questions: 1 } })),
+    versionAfter((payment) => withRefund(payment, first, { call: { ...first.call, state: 'out' } })),
     versionAfter((payment) =>
       apply(payment, [{ ...charged('a'), status: 'voided' }, charged('b')], after(3)),
     ),
