@@ -147,9 +147,9 @@ end $$;
 CREATE FUNCTION tally_orders() RETURNS trigger
     LANGUAGE plpgsql
     AS $$ begin
-  if tg_op = 'INSERT' then insert into tallies select 'order', state, unsent, count(*) from added group by 2, 3;
-  elsif tg_op = 'DELETE' then insert into tallies values ('order', old.state, old.unsent, -1);
-  else insert into tallies values ('order', old.state, old.unsent, -1), ('order', new.state, new.unsent, 1);
+  if tg_op = 'INSERT' then insert into state_counts select 'order', state, unsent, count(*) from added group by 2, 3;
+  elsif tg_op = 'DELETE' then insert into state_counts values ('order', old.state, old.unsent, -1);
+  else insert into state_counts values ('order', old.state, old.unsent, -1), ('order', new.state, new.unsent, 1);
   end if;
   return null;
 end $$;
@@ -157,9 +157,9 @@ end $$;
 CREATE FUNCTION tally_payments() RETURNS trigger
     LANGUAGE plpgsql
     AS $$ begin
-  if tg_op = 'INSERT' then insert into tallies select 'payment', state, null, count(*) from added group by 2;
-  elsif tg_op = 'DELETE' then insert into tallies values ('payment', old.state, null, -1);
-  else insert into tallies values ('payment', old.state, null, -1), ('payment', new.state, null, 1);
+  if tg_op = 'INSERT' then insert into state_counts select 'payment', state, null, count(*) from added group by 2;
+  elsif tg_op = 'DELETE' then insert into state_counts values ('payment', old.state, null, -1);
+  else insert into state_counts values ('payment', old.state, null, -1), ('payment', new.state, null, 1);
   end if;
   return null;
 end $$;
@@ -344,11 +344,6 @@ ALTER TABLE divergences ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
     CACHE 1
 );
 
-CREATE TABLE duties (
-    name text NOT NULL,
-    due_at timestamp with time zone
-);
-
 CREATE TABLE erasures (
     id uuid NOT NULL,
     at timestamp with time zone NOT NULL,
@@ -417,6 +412,19 @@ COMMENT ON COLUMN forgotten_sales.finding IS 'What the acquirer has shown. It is
 
 COMMENT ON COLUMN forgotten_sales.due_at IS 'When to ask the acquirer next. In whole milliseconds, since a worker compares it with what it read.';
 
+CREATE TABLE form_submissions (
+    key text NOT NULL,
+    pressed_at timestamp with time zone NOT NULL,
+    notice jsonb,
+    tickets text[] NOT NULL
+);
+
+COMMENT ON TABLE form_submissions IS 'A press of a button in the console, kept for a while so that a double click gets the same answer.';
+
+COMMENT ON COLUMN form_submissions.notice IS 'What came of it. Null while it is under way.';
+
+COMMENT ON COLUMN form_submissions.tickets IS 'One for each request that was sent on to a page. The page uses it up to show the notice.';
+
 CREATE TABLE history (
     id bigint NOT NULL,
     entity text NOT NULL,
@@ -477,7 +485,7 @@ CREATE TABLE orders (
     fetch_at timestamp with time zone,
     fetch_attempts integer DEFAULT 0 NOT NULL,
     review_at timestamp with time zone,
-    concern text,
+    open_case text,
     sent_body text,
     baseline json,
     delivered_at timestamp with time zone,
@@ -490,7 +498,7 @@ CREATE TABLE orders (
     erp_id text,
     missing_since timestamp with time zone,
     resends integer DEFAULT 0 NOT NULL,
-    goes_as_is boolean DEFAULT false NOT NULL,
+    send_incomplete boolean DEFAULT false NOT NULL,
     doubted_at timestamp with time zone,
     doubt_polled boolean DEFAULT false NOT NULL,
     doubt_sent boolean DEFAULT false NOT NULL,
@@ -517,7 +525,7 @@ COMMENT ON COLUMN orders.due_since IS 'When the gate let the order through.';
 
 COMMENT ON COLUMN orders.review_at IS 'When to tell a person, if the order has not moved on by then.';
 
-COMMENT ON COLUMN orders.concern IS 'The kind of case that the present state has opened.';
+COMMENT ON COLUMN orders.open_case IS 'The kind of case that the present state has opened.';
 
 COMMENT ON COLUMN orders.baseline IS 'The order as the ERP got it, to which later changes are compared.';
 
@@ -537,7 +545,7 @@ COMMENT ON COLUMN orders.missing_since IS 'When a person was told that the looku
 
 COMMENT ON COLUMN orders.resends IS 'How often an operator has sent it again after a delivery.';
 
-COMMENT ON COLUMN orders.goes_as_is IS 'An operator enqueued it while it was known to be thin.';
+COMMENT ON COLUMN orders.send_incomplete IS 'An operator enqueued it while it was known to be thin.';
 
 COMMENT ON COLUMN orders.doubted_at IS 'When a rewind was noticed in whose gap the order may have been sent or dismissed.';
 
@@ -613,7 +621,7 @@ CREATE TABLE payments (
     accepted_at timestamp with time zone NOT NULL,
     resolve_by timestamp with time zone NOT NULL,
     review_at timestamp with time zone,
-    concern text,
+    open_case text,
     never_confirm boolean DEFAULT false NOT NULL,
     ambiguous_at timestamp with time zone,
     settled_by text,
@@ -647,7 +655,7 @@ COMMENT ON COLUMN payments.reserved IS 'The items whose stock is tracked, for as
 
 COMMENT ON COLUMN payments.review_at IS 'When time alone next changes something: the warning, the deadline, the term of a refund.';
 
-COMMENT ON COLUMN payments.concern IS 'The kind of case that the present state has opened.';
+COMMENT ON COLUMN payments.open_case IS 'The kind of case that the present state has opened.';
 
 COMMENT ON COLUMN payments.never_confirm IS 'The acquirer has said that it will void the sale by itself.';
 
@@ -700,14 +708,14 @@ ALTER TABLE pied_calls ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
     CACHE 1
 );
 
-CREATE TABLE pied_turn (
+CREATE TABLE pied_lock (
     singleton boolean DEFAULT true NOT NULL,
     turn bigint DEFAULT 0 NOT NULL,
     taken_until timestamp with time zone,
     CONSTRAINT pied_turn_singleton_check CHECK (singleton)
 );
 
-COMMENT ON COLUMN pied_turn.taken_until IS 'Set while a call to PIED is out: when to give up on its worker.';
+COMMENT ON COLUMN pied_lock.taken_until IS 'Set while a call to PIED is out: when to give up on its worker.';
 
 CREATE TABLE poll_items (
     poll_id bigint NOT NULL,
@@ -760,19 +768,6 @@ ALTER TABLE polls ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
     NO MAXVALUE
     CACHE 1
 );
-
-CREATE TABLE presses (
-    key text NOT NULL,
-    pressed_at timestamp with time zone NOT NULL,
-    notice jsonb,
-    tickets text[] NOT NULL
-);
-
-COMMENT ON TABLE presses IS 'A press of a button in the console, kept for a while so that a double click gets the same answer.';
-
-COMMENT ON COLUMN presses.notice IS 'What came of it. Null while it is under way.';
-
-COMMENT ON COLUMN presses.tickets IS 'One for each request that was sent on to a page. The page uses it up to show the notice.';
 
 CREATE TABLE processes (
     id uuid NOT NULL,
@@ -900,6 +895,11 @@ COMMENT ON COLUMN sales.voided_cents IS 'The most that the acquirer has shown gi
 
 COMMENT ON COLUMN sales.undisputed_cents IS 'Chargebacks that a statement has shown undone. A query may go on listing them.';
 
+CREATE TABLE scheduled_tasks (
+    name text NOT NULL,
+    due_at timestamp with time zone
+);
+
 CREATE TABLE sessions (
     token_hash text NOT NULL,
     operator text NOT NULL,
@@ -924,6 +924,13 @@ CREATE TABLE silences (
 );
 
 COMMENT ON COLUMN silences.only_orders IS 'Other webhooks still came, and those about orders did not.';
+
+CREATE TABLE state_counts (
+    entity text NOT NULL,
+    state text NOT NULL,
+    unsent text,
+    count bigint NOT NULL
+);
 
 CREATE TABLE statement_sales (
     payment_id uuid NOT NULL,
@@ -961,13 +968,6 @@ CREATE TABLE stock (
     reserved integer DEFAULT 0 NOT NULL,
     CONSTRAINT stock_on_hand_check CHECK ((on_hand >= 0)),
     CONSTRAINT stock_reserved_check CHECK ((reserved >= 0))
-);
-
-CREATE TABLE tallies (
-    entity text NOT NULL,
-    state text NOT NULL,
-    unsent text,
-    count bigint NOT NULL
 );
 
 CREATE TABLE upload_chunks (
@@ -1043,7 +1043,7 @@ ALTER TABLE ONLY divergences
 ALTER TABLE ONLY divergences
     ADD CONSTRAINT divergences_request_id_kind_sales_key UNIQUE (request_id, kind, sales);
 
-ALTER TABLE ONLY duties
+ALTER TABLE ONLY scheduled_tasks
     ADD CONSTRAINT duties_pkey PRIMARY KEY (name);
 
 ALTER TABLE orders
@@ -1100,7 +1100,7 @@ ALTER TABLE ONLY payments
 ALTER TABLE ONLY pied_calls
     ADD CONSTRAINT pied_calls_pkey PRIMARY KEY (id);
 
-ALTER TABLE ONLY pied_turn
+ALTER TABLE ONLY pied_lock
     ADD CONSTRAINT pied_turn_pkey PRIMARY KEY (singleton);
 
 ALTER TABLE ONLY poll_items
@@ -1109,7 +1109,7 @@ ALTER TABLE ONLY poll_items
 ALTER TABLE ONLY polls
     ADD CONSTRAINT polls_pkey PRIMARY KEY (id);
 
-ALTER TABLE ONLY presses
+ALTER TABLE ONLY form_submissions
     ADD CONSTRAINT presses_pkey PRIMARY KEY (key);
 
 ALTER TABLE ONLY processes
@@ -1232,7 +1232,7 @@ CREATE INDEX orders_to_fetch ON orders USING btree (fetch_at) WHERE (fetch_at IS
 
 CREATE INDEX orders_to_rescue ON orders USING btree (order_created_at) WHERE ((state = 'captured'::text) AND paid);
 
-CREATE INDEX orders_to_review ON orders USING btree (review_at) WHERE ((review_at IS NOT NULL) AND (concern IS NULL));
+CREATE INDEX orders_to_review ON orders USING btree (review_at) WHERE ((review_at IS NOT NULL) AND (open_case IS NULL));
 
 CREATE INDEX orders_unsent ON orders USING btree (unsent, seq) WHERE (unsent IS NOT NULL);
 

@@ -100,7 +100,7 @@ const MAY_SEND: OrderActionName[] = [...SENDING_ACTIONS, 'unmark-entered'];
 function queuedByHand(order: Order, moment: Moment, isConfirmed = false): Partial<StoredOrder> {
   const fetchHasFailed = order.state !== 'delivered' && order.fetchAttempts > 0 && order.problem !== null;
   const latest = order.facts && newest(order.facts);
-  const wasAccepted = order.enqueuedByOperator && order.goesAsIs;
+  const wasAccepted = order.enqueuedByOperator && order.sendIncomplete;
   return {
     ...doubtAfterEnqueue(order),
     enqueuedByOperator: isConfirmed || !hasLapsed(order, moment),
@@ -110,7 +110,7 @@ function queuedByHand(order: Order, moment: Moment, isConfirmed = false): Partia
       waitsFor(order, moment) === 'odd-total' && { acceptedTotalCents: order.totalCents }),
     ...dueAfresh(order.call, moment.now),
     // An order that only a webhook has shown is fetched first. If that leaves it thin, the operator is asked again.
-    goesAsIs: !latest?.full && (fetchHasFailed || wasAccepted || latest?.source !== 'webhook'),
+    sendIncomplete: !latest?.full && (fetchHasFailed || wasAccepted || latest?.source !== 'webhook'),
     ...(fetchHasFailed && { fetchAt: null }),
   };
 }

@@ -66,7 +66,7 @@ function waitsForContent(order: StoredOrder, { settings }: Moment): 'fetch' | 't
   const { facts, enqueuedByOperator } = order;
   if (!facts || !settings.has.orderApi) return undefined;
   const { full } = newest(facts);
-  const isAccepted = enqueuedByOperator && (full || order.goesAsIs);
+  const isAccepted = enqueuedByOperator && (full || order.sendIncomplete);
   if (wantsFetch(facts, settings.gate, enqueuedByOperator))
     return order.fetchAt !== null || !isAccepted ? 'fetch' : undefined;
   return full || isAccepted ? undefined : 'thin';

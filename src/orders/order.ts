@@ -18,7 +18,7 @@ export interface StoredOrder extends Selectable<OrdersTable> {
   facts: Facts | null;
   baseline: Baseline | null;
   erpDifference: ErpDifference | null;
-  concern: StateCase | null;
+  openCase: StateCase | null;
   markedFrom: OrderState | null;
   /** Its newest insert. */
   call: Call;
@@ -53,7 +53,7 @@ export function newOrder(code: string, now: Date): StoredOrder {
     fetchAt: null,
     fetchAttempts: 0,
     reviewAt: null,
-    concern: null,
+    openCase: null,
     sentBody: null,
     problem: null,
     call: noCall('insert', code),
@@ -64,7 +64,7 @@ export function newOrder(code: string, now: Date): StoredOrder {
     erpId: null,
     missingSince: null,
     resends: 0,
-    goesAsIs: false,
+    sendIncomplete: false,
     doubtedAt: null,
     doubtPolled: false,
     doubtSent: false,

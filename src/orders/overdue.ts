@@ -34,7 +34,7 @@ async function dueForReview({ db, settings, now }: Context): Promise<string[]> {
   const orders = db.selectFrom('orders').select('code').limit(LIMIT);
   const late = await orders
     .where('reviewAt', '<=', now())
-    .where('concern', 'is', null)
+    .where('openCase', 'is', null)
     .orderBy('reviewAt')
     .execute();
   // With the token taken away, the fetch that these wait for will never be made.

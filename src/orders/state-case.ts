@@ -15,21 +15,21 @@ import { reversalOf } from './reversal.ts';
  * a missing order opens it at once. A late or stranded order first waits for `reviewAt`, since most such orders move on unaided.
  */
 export function withStateCase(order: Order, moment: Moment): Order {
-  if (order.state === 'rejected') return { ...order, concern: 'order-rejected', reviewAt: null };
+  if (order.state === 'rejected') return { ...order, openCase: 'order-rejected', reviewAt: null };
   if (order.state === 'escalated')
-    return { ...order, concern: order.erpDifference ? 'order-differs' : 'order-escalated', reviewAt: null };
-  if (order.missingSince) return { ...order, concern: 'order-missing', reviewAt: null };
+    return { ...order, openCase: order.erpDifference ? 'order-differs' : 'order-escalated', reviewAt: null };
+  if (order.missingSince) return { ...order, openCase: 'order-missing', reviewAt: null };
 
   const coming = comingCase(order, moment);
-  if (!coming) return { ...order, concern: null, reviewAt: null };
-  if (order.concern === coming) return order;
+  if (!coming) return { ...order, openCase: null, reviewAt: null };
+  if (order.openCase === coming) return order;
 
   const startsOver = order.steps.some(({ from, to }) => from === 'captured' || to === 'captured');
   const next = nextReviewAt(order, coming, moment);
   const planned = (startsOver ? null : order.reviewAt) ?? next;
   return {
     ...order,
-    concern: null,
+    openCase: null,
     reviewAt: needsPerson(order, moment) ? earliest(planned, next) : planned,
   };
 }
@@ -42,7 +42,7 @@ export function review(order: Order, holdIsReported: boolean, moment: Moment): O
     order.state === 'queued' ? holdIsReported : coming === 'order-stranded' && isFirstFetchOut(order, moment);
   return waitsOn
     ? { ...order, reviewAt: nextReviewAt(order, coming, moment) }
-    : { ...order, concern: coming, reviewAt: null };
+    : { ...order, openCase: coming, reviewAt: null };
 }
 
 function nextReviewAt(order: Order, coming: StateCase, moment: Moment): Date {
@@ -92,22 +92,26 @@ function whyStuck(order: Order, moment: Moment): CaseDetails['order-stuck']['why
 
 /** The question that an order's case puts. When that changes, a new case takes its place, with a new alert. */
 export function questionOf(order: Order): string {
-  const { concern, erpDifference } = order;
-  return JSON.stringify([concern, concern === 'order-stuck' && oddTotalOf(order), concern && erpDifference]);
+  const { openCase, erpDifference } = order;
+  return JSON.stringify([
+    openCase,
+    openCase === 'order-stuck' && oddTotalOf(order),
+    openCase && erpDifference,
+  ]);
 }
 
 /** Once an odd total is corrected or accepted its case ends, and the order gets the usual time to be delivered. */
 export function withoutAnsweredCase(before: Order, after: Order): Order {
   const isWaiting = before.state === 'queued' && after.state === 'queued';
   return isWaiting && oddTotalOf(before) && !oddTotalOf(after)
-    ? { ...after, concern: null, reviewAt: null }
+    ? { ...after, openCase: null, reviewAt: null }
     : after;
 }
 
 /** Whether PIED has reversed or reinstated an order whose case tells a person how to get it into the ERP. */
 export function hasNewReversal(before: Order, after: Order): boolean {
-  const advisesSending = !([null, 'order-stuck', 'order-stranded'] as Order['concern'][]).includes(
-    after.concern,
+  const advisesSending = !([null, 'order-stuck', 'order-stranded'] as Order['openCase'][]).includes(
+    after.openCase,
   );
   return advisesSending && reversalOf(before) !== reversalOf(after);
 }

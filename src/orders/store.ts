@@ -96,17 +96,17 @@ async function writeCases(tx: Tx, changes: readonly Change<Order>[]): Promise<vo
 }
 
 async function stateCaseChanges(tx: Tx, before: Order, after: Order): Promise<CaseChange[]> {
-  const { code: subject, concern } = after;
+  const { code: subject, openCase } = after;
   if (questionOf(before) !== questionOf(after)) {
-    // An `order-differs` that a read-back opened is no concern, and must give way all the same.
-    const from = before.concern ?? concern;
-    return [{ subject, from, to: concern && caseOf(after, concern, tx), by: actionIn(after.steps) }];
+    // An `order-differs` that a read-back opened is not the order's own case, and must give way all the same.
+    const from = before.openCase ?? openCase;
+    return [{ subject, from, to: openCase && caseOf(after, openCase, tx), by: actionIn(after.steps) }];
   }
   const open =
-    concern && hasNewReversal(before, after) && (await findOpenCase(tx.db, { kind: concern, subject }));
+    openCase && hasNewReversal(before, after) && (await findOpenCase(tx.db, { kind: openCase, subject }));
   if (!open) return [];
   const details = { ...open.details, reversal: reversalOf(after) };
-  return [{ subject, from: concern, to: { kind: concern, subject, details } as NewCase }];
+  return [{ subject, from: openCase, to: { kind: openCase, subject, details } as NewCase }];
 }
 
 /** A new change must not hide behind the case of an earlier one: that case gives way to one for both. */

@@ -10,7 +10,7 @@ import { refundsOwed } from './refunds/refund.ts';
 export function hasEnded(payment: StoredPayment): boolean {
   return (
     isIn(payment, 'confirmed', 'declined', 'cancelled', 'refunded') &&
-    payment.concern === null &&
+    payment.openCase === null &&
     !payment.rewound &&
     refundsOwed(payment).length + fileChargesOwed(payment).length === 0
   );

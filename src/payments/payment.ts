@@ -48,7 +48,7 @@ export interface StoredPayment extends Selectable<PaymentsTable> {
   declineCode: DeclineCode | null;
   metadata: Record<string, unknown> | null;
   fileCharges: FileCharge[] | null;
-  concern: StateCase | null;
+  openCase: StateCase | null;
   /** The call that makes its sale. */
   call: Call;
   sales: Sale[];

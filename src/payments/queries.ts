@@ -113,7 +113,7 @@ export async function paymentsInDoubt(
   limit: number,
 ): Promise<{ items: StoredPayment[]; total: number }> {
   const isInDoubt = sql<boolean>`(doubt = 'open' or rewound)
-    and (state in ('pending', 'authorizing', 'ambiguous') or concern = 'payment-escalated' and doubt = 'open')`;
+    and (state in ('pending', 'authorizing', 'ambiguous') or open_case = 'payment-escalated' and doubt = 'open')`;
   const { total } = await db
     .selectFrom('payments')
     .where(isInDoubt)

@@ -23,7 +23,7 @@ export function withStateCase(payment: Payment, moment: Moment): Payment {
     state === 'ambiguous' && (warnAt(payment) > moment.now ? warnAt(payment) : resolveBy),
     refundBy && refundBy > moment.now && refundBy,
   ];
-  return { ...payment, concern: stateCaseOf(payment, moment), reviewAt: earliestOf(moments) };
+  return { ...payment, openCase: stateCaseOf(payment, moment), reviewAt: earliestOf(moments) };
 }
 
 function refundTermOf(payment: Payment, moment: Moment): Date | null {

@@ -44,7 +44,7 @@ const PAYMENTS: Table<Payment> = {
   }) => columns,
   writesBeside,
   nudgesOf,
-  changesCases: ({ before, after }) => before.concern !== after.concern || after.incidents.length > 0,
+  changesCases: ({ before, after }) => before.openCase !== after.openCase || after.incidents.length > 0,
   writeCases: (tx, changes) =>
     replaceCases(
       tx,
@@ -132,13 +132,13 @@ function nudgesOf(change: Change<Payment>, moment: Moment): Nudge[] {
 function caseChangesOf({ before, after }: Change<Payment>, moment: Moment): CaseChange[] {
   const subject = after.id;
   const incidents = after.incidents.map((incident) => ({ subject, from: null, to: incident }));
-  if (before.concern === after.concern) return incidents;
+  if (before.openCase === after.openCase) return incidents;
   return [
     ...incidents,
     {
       subject,
-      from: before.concern,
-      to: after.concern && caseOf(after, after.concern, moment),
+      from: before.openCase,
+      to: after.openCase && caseOf(after, after.openCase, moment),
       by: actionIn(after.steps),
     },
   ];

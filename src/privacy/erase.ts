@@ -72,7 +72,7 @@ export async function erasePerson(
       await resetSearchTerms(tx, await findOrders(tx.db, some));
     await eraseFromOtherEvents(ctx, tx, holdings);
     // For two minutes the console keeps what it told an operator, which may quote the ERP or a reason.
-    await tx.db.deleteFrom('presses').where('notice', 'is not', null).execute();
+    await tx.db.deleteFrom('formSubmissions').where('notice', 'is not', null).execute();
     // Before the commit, since afterwards nothing is left by which to find them again.
     await removeJobs(ctx, [...orders, ...payments]);
 

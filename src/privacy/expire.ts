@@ -36,7 +36,7 @@ export async function expirePersonalData(ctx: Context, cutoff: Date): Promise<bo
     (passed) => sql`
       select id as key from payments
       where erased_at is null and state in ('confirmed', 'declined', 'cancelled', 'refunded') and accepted_at < ${cutoff}
-        and concern is null and id <> all(${passed}::uuid[]) and ${isAtRest(sql`payments.id::text`)}
+        and open_case is null and id <> all(${passed}::uuid[]) and ${isAtRest(sql`payments.id::text`)}
         and not exists (
           select from outbox where channel = ${SHOP_CHANNEL} and topic = payments.id::text and sent_at is null offset 0)
       order by accepted_at`,

@@ -36,7 +36,7 @@ export function chore(name: string, run: (ctx: Runtime) => Promise<void>): Work 
     queue: 'chores',
     job: z.object({ chore: z.literal(name) }),
     name: () => name,
-    rows: sql`select ${name}::text as chore, coalesce((select due_at from duties where name = ${name}), 'epoch') as due_at`,
+    rows: sql`select ${name}::text as chore, coalesce((select due_at from scheduled_tasks where name = ${name}), 'epoch') as due_at`,
     isStuck: untilItWorks('chores', name),
     run,
   });

@@ -7,7 +7,7 @@ import { tickNudge } from './periodic.ts';
 /** Locks a task until the transaction ends. Null means that it was never planned, or is not wanted. */
 export async function lockTask(tx: Tx, name: string): Promise<Date | null> {
   const { dueAt } = await tx.db
-    .insertInto('duties')
+    .insertInto('scheduledTasks')
     .values({ name })
     .onConflict((conflict) => conflict.column('name').doUpdateSet({ name }))
     .returning('dueAt')
@@ -17,7 +17,7 @@ export async function lockTask(tx: Tx, name: string): Promise<Date | null> {
 
 export async function planTask(db: Database, name: string, dueAt: Date | null): Promise<void> {
   await db
-    .insertInto('duties')
+    .insertInto('scheduledTasks')
     .values({ name, dueAt })
     .onConflict((conflict) => conflict.column('name').doUpdateSet({ dueAt }))
     .execute();

@@ -38,7 +38,7 @@ export function harmDone({ pied, erp, cielo, shop, crashes }, asked) {
 const OVERDUE = {
   inbox: "select id from inbox where state = 'pending'",
   orders:
-    "select code as id from orders where state in ('queued', 'sending', 'ambiguous') and concern is null or least(fetch_at, review_at) < now() - interval '5 s'",
+    "select code as id from orders where state in ('queued', 'sending', 'ambiguous') and open_case is null or least(fetch_at, review_at) < now() - interval '5 s'",
   payments:
     "select id from payments where state not in ('confirmed', 'declined', 'cancelled', 'refunded') or review_at < now() - interval '5 s'",
   calls: "select concat_ws(' ', kind, subject) as id from calls where due_at < now() - interval '5 s'",

@@ -91,7 +91,9 @@ describe('the schedulers', () => {
     await fleet.pied.pay(code, { orderCreated: ago(HOUR) });
     await fleet.webhook('{"event":"the last one"}');
     await fleet.caseOpens('order-stranded', code);
-    await fleet.until(async () => (await fleet.sql("select from duties where name = 'digest'")).length === 1);
+    await fleet.until(
+      async () => (await fleet.sql("select from scheduled_tasks where name = 'digest'")).length === 1,
+    );
 
     await fleet.skip(3 * DAY);
     await fleet.until(async () => {

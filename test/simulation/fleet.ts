@@ -64,7 +64,7 @@ export function createFleet(world, erp, acquirer) {
       plan(
         `review ${code}`,
         orders,
-        () => (order().concern ? null : order().reviewAt),
+        () => (order().openCase ? null : order().reviewAt),
         async () => {
           orders.change(code, (row, moment) => product.review(row, false, moment));
         },

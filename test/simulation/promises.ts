@@ -19,7 +19,7 @@ export function orderHarm(order, copies, story) {
 /** What must hold once the faults have stopped, and all that was due has been done. */
 export function orderLeftUndone(order, copies, story) {
   const needsPerson = ['escalated', 'rejected', 'delivered'].includes(order.state) || story.mayBeHeldUp;
-  const hasCase = needsPerson && order.concern !== null;
+  const hasCase = needsPerson && order.openCase !== null;
   return allOf({
     'a paid order was lost': story.isPaid && !story.isFraud && copies === 0 && !hasCase,
     // One that was delivered and then reversed inside the gap of a rewind is a stated loss.

@@ -144,7 +144,7 @@ export async function simulate(product, seed, trace = () => {}) {
     Math.random = mathRandom;
   }
 
-  const needPerson = [...fleet.orders.rows.values()].filter(({ concern }) => concern).length;
+  const needPerson = [...fleet.orders.rows.values()].filter(({ openCase }) => openCase).length;
   return {
     seed,
     broken,

@@ -43,9 +43,9 @@ export function playOrder({ product, settings, clock, random, operatorsComeAt },
 
   // A careful operator, who acts on what the ERP holds.
   function operate() {
-    const { state, concern } = orders.rows.get(code);
-    const isHeldUp = state === 'queued' && concern && erp.isCredulous;
-    if (state !== 'escalated' && concern !== 'order-missing' && !isHeldUp) return;
+    const { state, openCase } = orders.rows.get(code);
+    const isHeldUp = state === 'queued' && openCase && erp.isCredulous;
+    if (state !== 'escalated' && openCase !== 'order-missing' && !isHeldUp) return;
     const send = state === 'delivered' ? 'resend' : 'enqueue';
     story.failedInserts = 0;
     act(erp.ledger.has(code) ? 'mark-entered' : story.isFraud ? 'dismiss' : send);

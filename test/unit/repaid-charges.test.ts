@@ -200,7 +200,7 @@ test.for([
   ['before', [lateInFile('A'), cancel]],
 ])('a charge in doubt that only a statement shows, %s the cancellation, waits for a person', ([, rules]) => {
   const payment = play(inDoubt, inTurn(rules));
-  expect(payment).toMatchObject({ state: 'cancelled', concern: 'payment-escalated' });
+  expect(payment).toMatchObject({ state: 'cancelled', openCase: 'payment-escalated' });
   expect(standingOf(payment)).toEqual(ends('cancelled'));
 });
 
@@ -212,7 +212,7 @@ test.for([
   ['kept beside a second one', [secondInFile('B'), confirm], ends('confirmed', { toRepayByHand: 1 })],
 ])('a charge in doubt that only a statement shows can be %s', ([, rules, ending]) => {
   const payment = play(inDoubt, cancel, lateInFile('A'), inTurn(rules));
-  expect([standingOf(payment), payment.concern]).toEqual([ending, null]);
+  expect([standingOf(payment), payment.openCase]).toEqual([ending, null]);
 });
 
 test('a charge in doubt that was repaid cannot be kept', () => {

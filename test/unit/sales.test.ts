@@ -104,7 +104,7 @@ const charged = (id) => ({ id, status: 'charged', isCancelling: false });
 
 test('misses from before an operator confirmed a payment do not call it uncharged', () => {
   const confirmed = apply(withCall(AMBIGUOUS, { questions: 5, misses: 5 }), 'confirm', after(6));
-  expect(withStateCase(confirmed, after(6))).toMatchObject({ state: 'confirmed', concern: null });
+  expect(withStateCase(confirmed, after(6))).toMatchObject({ state: 'confirmed', openCase: null });
 });
 
 test('a statement that revealed the kept sale does not start the term of a later refund', () => {
@@ -119,14 +119,14 @@ test('a statement that revealed the kept sale does not start the term of a later
 
 test('a void that is refused again and again asks for help before its term ends', () => {
   const refunding = apply(apply(AMBIGUOUS, [charged('a')], after(1)), 'refund', after(2));
-  const concernAfter = (voids) =>
+  const caseAfter = (voids) =>
     withStateCase(
       withRefund(refunding, refundOf(refunding, 'a'), {
         call: { ...refundOf(refunding, 'a').call, id: 'last', number: voids },
       }),
       after(60),
-    ).concern;
-  expect([3, 4].map(concernAfter)).toEqual([null, 'refund-refused']);
+    ).openCase;
+  expect([3, 4].map(caseAfter)).toEqual([null, 'refund-refused']);
 });
 
 test('the version moves when "Mark as refunded" comes to mean another refund', () => {

@@ -41,7 +41,7 @@ export async function callPied(
   const { settings } = ctx;
   const { turn, calls } = await takeTurn(ctx, api.timeout);
   const giveBack = (onlyIf: Condition): Write =>
-    sql`update pied_turn set taken_until = null where turn = ${turn} and ${onlyIf}`;
+    sql`update pied_lock set taken_until = null where turn = ${turn} and ${onlyIf}`;
 
   const beganAt = ctx.now();
   const allowedAt = nextCallAt(calls, { purpose, canWait, page: query.page }, settings.pied.budget, beganAt);
@@ -74,8 +74,8 @@ async function takeTurn(
     // The calls are read as they stood when the statement began, so the turn must not have passed since then.
     const { rows } = await sql<{ turn: number } & (SpentCall | { at: null })>`
       ${PREPARED} with taken as (
-        update pied_turn set turn = turn + 1, taken_until = ${plus(now(), timeout + 2 * SECOND)}
-        where coalesce(taken_until <= ${now()}, true) and turn = (select turn from pied_turn)
+        update pied_lock set turn = turn + 1, taken_until = ${plus(now(), timeout + 2 * SECOND)}
+        where coalesce(taken_until <= ${now()}, true) and turn = (select turn from pied_lock)
         returning turn)
       select turn, purpose, at, cost_ms, paused_until
       from taken left join pied_calls on at > ${plus(now(), -HOUR)} order by at

@@ -6,7 +6,7 @@ import { lockTables } from './lock-tables.ts';
 import { MIGRATIONS } from './migrations.ts';
 
 const OWN_TABLES = Object.values(MIGRATIONS).flatMap(
-  (script) => script.match(/(?<=create table )\w+/g) ?? [],
+  (script) => script.match(/(?<=create table |rename to )\w+/g) ?? [],
 );
 
 export interface SchemaState {

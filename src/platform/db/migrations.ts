@@ -19,6 +19,7 @@ import { oneWay } from './migrations/018-one-way.ts';
 import { retryAfter } from './migrations/019-retry-after.ts';
 import { orderChecks } from './migrations/020-order-checks.ts';
 import { calls } from './migrations/021-calls.ts';
+import { names } from './migrations/022-names.ts';
 
 /** Append only: a released migration is never edited. */
 export const MIGRATIONS: Record<string, string> = {
@@ -43,6 +44,7 @@ export const MIGRATIONS: Record<string, string> = {
   '019-retry-after': retryAfter,
   '020-order-checks': orderChecks,
   '021-calls': calls,
+  '022-names': names,
 };
 
 export const NEWEST_MIGRATION = Object.keys(MIGRATIONS).at(-1) as string;

@@ -13,12 +13,12 @@ export interface Tables {
   coveredDays: CoveredDaysTable;
   databaseIdentity: DatabaseIdentityTable;
   divergences: DivergencesTable;
-  duties: DutiesTable;
   erasures: ErasuresTable;
   expectedStatements: ExpectedStatementsTable;
   findings: FindingsTable;
   forgottenCalls: ForgottenCallsTable;
   forgottenSales: ForgottenSalesTable;
+  formSubmissions: FormSubmissionsTable;
   history: HistoryTable;
   inbox: InboxTable;
   orderTerms: OrderTermsTable;
@@ -27,22 +27,22 @@ export interface Tables {
   paymentTerms: PaymentTermsTable;
   payments: PaymentsTable;
   piedCalls: PiedCallsTable;
-  piedTurn: PiedTurnTable;
+  piedLock: PiedLockTable;
   pollItems: PollItemsTable;
   polls: PollsTable;
-  presses: PressesTable;
   processes: ProcessesTable;
   refunds: RefundsTable;
   requiredMigrations: RequiredMigrationsTable;
   rewinds: RewindsTable;
   saleNotices: SaleNoticesTable;
   sales: SalesTable;
+  scheduledTasks: ScheduledTasksTable;
   sessions: SessionsTable;
   silences: SilencesTable;
+  stateCounts: StateCountsTable;
   statementSales: StatementSalesTable;
   statements: StatementsTable;
   stock: StockTable;
-  tallies: TalliesTable;
   uploadChunks: UploadChunksTable;
   uploads: UploadsTable;
   watchdog: WatchdogTable;
@@ -178,11 +178,6 @@ export interface DivergencesTable {
   tid: string | null;
 }
 
-export interface DutiesTable {
-  name: string;
-  dueAt: Date | null;
-}
-
 export interface ErasuresTable {
   id: string;
   at: Date;
@@ -237,6 +232,15 @@ export interface ForgottenSalesTable {
   dueAt: Date | null;
 }
 
+export interface FormSubmissionsTable {
+  key: string;
+  pressedAt: Date;
+  /** What came of it. Null while it is under way. */
+  notice: Json | null;
+  /** One for each request that was sent on to a page. The page uses it up to show the notice. */
+  tickets: string[];
+}
+
 export interface HistoryTable {
   id: Generated<number>;
   entity: string;
@@ -288,7 +292,7 @@ export interface OrdersTable {
   /** When to tell a person, if the order has not moved on by then. */
   reviewAt: Date | null;
   /** The kind of case that the present state has opened. */
-  concern: string | null;
+  openCase: string | null;
   sentBody: string | null;
   /** The order as the ERP got it, to which later changes are compared. */
   baseline: Json | null;
@@ -311,7 +315,7 @@ export interface OrdersTable {
   /** How often an operator has sent it again after a delivery. */
   resends: Generated<number>;
   /** An operator enqueued it while it was known to be thin. */
-  goesAsIs: Generated<boolean>;
+  sendIncomplete: Generated<boolean>;
   /** When a rewind was noticed in whose gap the order may have been sent or dismissed. */
   doubtedAt: Date | null;
   /** It no longer waits for the poll that follows that rewind. */
@@ -380,7 +384,7 @@ export interface PaymentsTable {
   /** When time alone next changes something: the warning, the deadline, the term of a refund. */
   reviewAt: Date | null;
   /** The kind of case that the present state has opened. */
-  concern: string | null;
+  openCase: string | null;
   /** The acquirer has said that it will void the sale by itself. */
   neverConfirm: Generated<boolean>;
   ambiguousAt: Date | null;
@@ -421,7 +425,7 @@ export interface PiedCallsTable {
   pausedUntil: Date | null;
 }
 
-export interface PiedTurnTable {
+export interface PiedLockTable {
   singleton: Generated<boolean>;
   turn: Generated<number>;
   /** Set while a call to PIED is out: when to give up on its worker. */
@@ -461,15 +465,6 @@ export interface PollsTable {
   lastError: string | null;
   /** Whether the date filter has a day of margin. A narrow one is proven, or else widened. */
   filter: Generated<'wide' | 'narrow' | 'proven' | 'widened'>;
-}
-
-export interface PressesTable {
-  key: string;
-  pressedAt: Date;
-  /** What came of it. Null while it is under way. */
-  notice: Json | null;
-  /** One for each request that was sent on to a page. The page uses it up to show the notice. */
-  tickets: string[];
 }
 
 export interface ProcessesTable {
@@ -567,6 +562,11 @@ export interface SalesTable {
   undisputedCents: Generated<number>;
 }
 
+export interface ScheduledTasksTable {
+  name: string;
+  dueAt: Date | null;
+}
+
 export interface SessionsTable {
   tokenHash: string;
   operator: string;
@@ -584,6 +584,13 @@ export interface SilencesTable {
   closed: Generated<boolean>;
   /** Other webhooks still came, and those about orders did not. */
   onlyOrders: Generated<boolean>;
+}
+
+export interface StateCountsTable {
+  entity: string;
+  state: string;
+  unsent: string | null;
+  count: number;
 }
 
 export interface StatementSalesTable {
@@ -610,13 +617,6 @@ export interface StockTable {
   sku: string;
   onHand: number;
   reserved: Generated<number>;
-}
-
-export interface TalliesTable {
-  entity: string;
-  state: string;
-  unsent: string | null;
-  count: number;
 }
 
 export interface UploadChunksTable {

@@ -12,7 +12,7 @@ export async function countBy<Value extends string>(
   values: readonly Value[],
 ): Promise<Record<Value, number>> {
   const rows = await db
-    .selectFrom('tallies')
+    .selectFrom('stateCounts')
     .select([sql<string>`${sql.ref(column)}`.as('value'), sql<number>`sum(count)::bigint`.as('count')])
     .where('entity', '=', entity)
     .groupBy(column)
@@ -29,11 +29,11 @@ export function sumOf(counts: Record<string, number>): number {
 export async function compactCounts({ db }: Context): Promise<void> {
   await sql`
     with taken as (
-      delete from tallies where ctid = any(array(
-        select ctid from tallies
-        where exists (select from tallies group by entity, state, unsent having count(*) > 1)
+      delete from state_counts where ctid = any(array(
+        select ctid from state_counts
+        where exists (select from state_counts group by entity, state, unsent having count(*) > 1)
         for update skip locked))
       returning *)
-    insert into tallies select entity, state, unsent, sum(count) from taken group by 1, 2, 3 having sum(count) <> 0
+    insert into state_counts select entity, state, unsent, sum(count) from taken group by 1, 2, 3 having sum(count) <> 0
   `.execute(db);
 }

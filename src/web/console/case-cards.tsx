@@ -80,7 +80,7 @@ export async function caseCards(db: Database, visit: Visit, cases: readonly Case
   }
   // A case stores its facts as they were. A reversal, and these two reasons, can have changed since.
   function asItStands(found: Case): Case {
-    const order = orders.find(({ code, concern }) => code === found.subject && concern === found.kind);
+    const order = orders.find(({ code, openCase }) => code === found.subject && openCase === found.kind);
     if (!order) return found;
     if (found.kind !== 'order-stranded' && found.kind !== 'order-stuck')
       return { ...found, details: { ...found.details, reversal: reversalOf(order) } } as Case;

@@ -23,7 +23,7 @@ export async function pressOnce(ctx: Context, press: unknown, act: () => Promise
   const { db } = ctx;
   const key = createHash('sha256').update(JSON.stringify(press)).digest('base64url');
   const ticket = randomUUID();
-  await db.deleteFrom('presses').where('pressedAt', '<', plus(ctx.now(), -KEPT)).execute();
+  await db.deleteFrom('formSubmissions').where('pressedAt', '<', plus(ctx.now(), -KEPT)).execute();
 
   const giveUpAt = Date.now() + PATIENCE;
   while (!(await isFirst(ctx, key, ticket))) {
@@ -33,18 +33,18 @@ export async function pressOnce(ctx: Context, press: unknown, act: () => Promise
   }
   try {
     const notice = JSON.stringify(await act());
-    await db.updateTable('presses').set({ notice }).where('key', '=', key).execute();
+    await db.updateTable('formSubmissions').set({ notice }).where('key', '=', key).execute();
     return ticket;
   } catch (error) {
     // If this fails too, the row runs out by itself.
-    await Promise.allSettled([db.deleteFrom('presses').where('key', '=', key).execute()]);
+    await Promise.allSettled([db.deleteFrom('formSubmissions').where('key', '=', key).execute()]);
     throw error;
   }
 }
 
 async function isFirst({ db, now }: Context, key: string, ticket: string): Promise<boolean> {
   const { numInsertedOrUpdatedRows } = await db
-    .insertInto('presses')
+    .insertInto('formSubmissions')
     .values({ key, pressedAt: now(), tickets: [ticket] })
     .onConflict((conflict) => conflict.doNothing())
     .executeTakeFirstOrThrow();
@@ -53,7 +53,7 @@ async function isFirst({ db, now }: Context, key: string, ticket: string): Promi
 
 async function joinFinished(db: Database, key: string, ticket: string): Promise<boolean> {
   const { numUpdatedRows } = await db
-    .updateTable('presses')
+    .updateTable('formSubmissions')
     .set({ tickets: sql`array_append(tickets, ${ticket})` })
     .where('key', '=', key)
     .where('notice', 'is not', null)
@@ -72,7 +72,7 @@ function underWay(): Problem {
 export async function takeNotice(db: Database, ticket: string): Promise<Notice | undefined> {
   if (!z.uuid().safeParse(ticket).success) return undefined;
   const press = await db
-    .updateTable('presses')
+    .updateTable('formSubmissions')
     .set({ tickets: sql`array_remove(tickets, ${ticket})` })
     .where(sql<boolean>`${ticket} = any(tickets)`)
     .returning('notice')
