@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { afterAll, describe, expect, test } from 'vitest';
 import { UNKNOWN_SKU } from '../../sandbox/erp.ts';
 import { newRequestId } from '../../src/calls/request-id.ts';
 import { newCode } from '../support/fixtures.ts';
@@ -25,12 +25,34 @@ const stylesThat = (ability) => Object.keys(STYLES).filter((name) => STYLES[name
 
 const WRONG_KEY = 'a-wrong-key-4f9c2e71';
 
-async function open(name, { onTestFinished }, settings) {
+async function connect(name, { onTestFinished }, settings) {
   const own = await STYLES[name].start?.();
   if (own) onTestFinished(own.stop);
   const { world, systems, call } = await wired({ onTestFinished }, { ...own?.settings, ...settings });
-  const { erp } = systems;
-  const standIn = own ?? { ...world.erp, customers: [], secrets: [world.erp.token] };
+  return {
+    erp: systems.erp,
+    call,
+    standIn: own ?? { ...world.erp, customers: [], secrets: [world.erp.token] },
+  };
+}
+
+const kept = {};
+const endings = [];
+afterAll(() => Promise.all(endings.map((end) => end())));
+
+/** With a connector and a stand-in of its own. */
+const open = async (name, context, settings) => newOrderAt(await connect(name, context, settings));
+
+/** A connector's thread is slow to start, so tests that need no new customer or session take turns with one. */
+async function reopen(name) {
+  kept[name] ??= await connect(name, { onTestFinished: (end) => endings.push(end) });
+  const { standIn } = kept[name];
+  for (const faults of [standIn.inserts, standIn.lookups]) faults.always();
+  await standIn.start();
+  return newOrderAt(kept[name]);
+}
+
+function newOrderAt({ erp, call, standIn }) {
   const code = newCode();
   const { name: _, removed: __, ...content } = FULL;
 
@@ -57,26 +79,26 @@ async function open(name, { onTestFinished }, settings) {
 
 const secretsIn = (value, secrets) => secrets.filter((secret) => JSON.stringify(value).includes(secret));
 
-describe.concurrent.for(Object.keys(STYLES))('the ERP "%s"', (name) => {
-  test('inserts nothing by preparing, and finds an order once it is inserted, and no other', async (context) => {
-    const { standIn, code, prepare, insert, lookUp } = await open(name, context);
+describe.for(Object.keys(STYLES))('the ERP "%s"', (name) => {
+  test('inserts nothing by preparing, and finds an order once it is inserted, and no other', async () => {
+    const { standIn, code, prepare, insert, lookUp } = await reopen(name);
     await prepare();
     expect([(await lookUp()).kind, (await insert()).kind]).toEqual(['not-found', 'inserted']);
     expect([(await lookUp()).kind, (await lookUp(newCode())).kind]).toEqual(['found', 'not-found']);
     expect(standIn.entriesOf(code)).toHaveLength(1);
   });
 
-  test("gives a refusal in the ERP's words", async (context) => {
-    const { standIn, insert } = await open(name, context);
+  test("gives a refusal in the ERP's words", async () => {
+    const { standIn, code, insert } = await reopen(name);
     expect(await insert({ items: [{ ...FULL.items[0], sku: UNKNOWN_SKU }] })).toMatchObject({
       kind: 'rejected',
       words: expect.stringContaining(UNKNOWN_SKU),
     });
-    expect(standIn.ledger).toEqual([]);
+    expect(standIn.entriesOf(code)).toEqual([]);
   });
 
-  test.for(NO_ANSWERS)('takes %s for no answer, to an insert or a lookup', async ([, fault], context) => {
-    const { standIn, insert, lookUp } = await open(name, context);
+  test.for(NO_ANSWERS)('takes %s for no answer, to an insert or a lookup', async ([, fault]) => {
+    const { standIn, insert, lookUp } = await reopen(name);
     for (const faults of [standIn.inserts, standIn.lookups]) faults.always(fault);
     expect(await Promise.all([insert(), lookUp()])).toMatchObject([
       { kind: 'unknown' },
@@ -95,8 +117,8 @@ describe.concurrent.for(Object.keys(STYLES))('the ERP "%s"', (name) => {
     expect(secretsIn(results, [WRONG_KEY, ...standIn.secrets])).toEqual([]);
   });
 
-  test('tells a refused connection from an insert that may have landed', async (context) => {
-    const { standIn, prepare, send, lookUp } = await open(name, context);
+  test('tells a refused connection from an insert that may have landed', async () => {
+    const { standIn, prepare, send, lookUp } = await reopen(name);
     const prepared = await prepare();
     await standIn.stop();
     expect([(await send(prepared)).kind, (await lookUp()).kind]).toEqual(['never-left', 'no-answer']);
@@ -110,8 +132,8 @@ describe.concurrent.for(Object.keys(STYLES))('the ERP "%s"', (name) => {
     expect(secretsIn(shown, standIn.secrets)).toEqual([]);
   });
 
-  test('keeps no secret that the ERP quotes back', async (context) => {
-    const { standIn, prepare, send, lookUp } = await open(name, context);
+  test('keeps no secret that the ERP quotes back', async () => {
+    const { standIn, prepare, send, lookUp } = await reopen(name);
     const prepared = await prepare();
     const { headers, body } = prepared.request(newRequestId());
     const answer = { status: 500, body: `Cannot handle ${JSON.stringify(headers)} ${body}` };
@@ -133,20 +155,17 @@ describe.concurrent.for(Object.keys(STYLES))('the ERP "%s"', (name) => {
   });
 });
 
-describe.concurrent('an ERP with ids of its own', () => {
-  test.for(stylesThat('hasIds'))(
-    '"%s" gives the same id for the insert and the lookup',
-    async (name, context) => {
-      const { standIn, code, insert, lookUp } = await open(name, context);
-      standIn.typeIn(newCode());
-      const ids = [(await insert()).erpId, (await lookUp()).erpId];
-      const id = String(standIn.entriesOf(code)[0].id);
-      expect(ids).toEqual([id, id]);
-    },
-  );
+describe('an ERP with ids of its own', () => {
+  test.for(stylesThat('hasIds'))('"%s" gives the same id for the insert and the lookup', async (name) => {
+    const { standIn, code, insert, lookUp } = await reopen(name);
+    standIn.typeIn(newCode());
+    const ids = [(await insert()).erpId, (await lookUp()).erpId];
+    const id = String(standIn.entriesOf(code)[0].id);
+    expect(ids).toEqual([id, id]);
+  });
 
-  test.for(stylesThat('countsCopies'))('"%s" counts the copies of an order', async (name, context) => {
-    const { standIn, code, insert, lookUp } = await open(name, context);
+  test.for(stylesThat('countsCopies'))('"%s" counts the copies of an order', async (name) => {
+    const { standIn, code, insert, lookUp } = await reopen(name);
     await insert();
     expect(await lookUp()).toMatchObject({ kind: 'found', copies: 1 });
     standIn.typeIn(code);
@@ -154,7 +173,7 @@ describe.concurrent('an ERP with ids of its own', () => {
   });
 });
 
-describe.concurrent('an ERP that needs the customer first', () => {
+describe('an ERP that needs the customer first', () => {
   test.for(['omie', 'bling'])('"%s" has one customer after two orders', async (name, context) => {
     const { standIn, insert } = await open(name, context);
     expect([(await insert()).kind, (await insert({ code: newCode() })).kind]).toEqual([
@@ -165,7 +184,7 @@ describe.concurrent('an ERP that needs the customer first', () => {
   });
 });
 
-describe.concurrent('a session that has expired', () => {
+describe('a session that has expired', () => {
   test('turns the insert away, and the next attempt logs in and makes the only copy', async (context) => {
     const { standIn, code, prepare, send, insert } = await open('sap', context);
     const prepared = await prepare();
@@ -184,7 +203,7 @@ describe.concurrent('a session that has expired', () => {
   });
 });
 
-describe.concurrent('an answer that looks like another', () => {
+describe('an answer that looks like another', () => {
   test.for([
     ['tiny', 'its rate limit inside a 200', 'turned-away', tinyError(6, 'API bloqueada')],
     [
@@ -203,22 +222,22 @@ describe.concurrent('an answer that looks like another', () => {
       'unknown',
       omieFault('Client-102', 'Item do pedido já cadastrado para o Código de Integração [1]'),
     ],
-  ])('"%s" takes %s for %s, and never for absence', async ([name, , kind, answer], context) => {
-    const { standIn, insert, lookUp } = await open(name, context);
+  ])('"%s" takes %s for %s, and never for absence', async ([name, , kind, answer]) => {
+    const { standIn, insert, lookUp } = await reopen(name);
     for (const faults of [standIn.inserts, standIn.lookups]) faults.always({ answer });
     expect([(await insert()).kind, (await lookUp()).kind]).toEqual([kind, 'no-answer']);
   });
 });
 
-describe.concurrent('the example for Omie', () => {
-  test('takes a repeated code for an order that is already there', async (context) => {
-    const { standIn, code, insert } = await open('omie', context);
+describe('the example for Omie', () => {
+  test('takes a repeated code for an order that is already there', async () => {
+    const { standIn, code, insert } = await reopen('omie');
     standIn.typeIn(code);
     expect([(await insert()).kind, standIn.entriesOf(code).length]).toEqual(['already-there', 1]);
   });
 
-  test('takes the notice for a lookup repeated within a minute for no answer', async (context) => {
-    const { lookUpAtOnce } = await open('omie', context);
+  test('takes the notice for a lookup repeated within a minute for no answer', async () => {
+    const { lookUpAtOnce } = await reopen('omie');
     expect([await lookUpAtOnce(), await lookUpAtOnce()]).toMatchObject([
       { kind: 'not-found' },
       { kind: 'no-answer', words: expect.stringContaining('redundante') },

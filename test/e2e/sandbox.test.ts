@@ -34,7 +34,17 @@ async function descendantsOf(pid) {
   return below(String(pid));
 }
 
-test.concurrent("the sandbox plays its orders and takes the README's, and touches no store that happens to be set", async (context) => {
+async function expectNoProcessAfter(signal, sandbox) {
+  const started = await descendantsOf(sandbox.pid);
+  expect(started.length).toBeGreaterThan(3);
+  sandbox.signal(signal);
+  expect(await sandbox.exited).toBe(signal === 'SIGINT' ? 0 : null);
+  await eventually(async () =>
+    expect((await processTable()).filter(([pid]) => started.includes(pid))).toEqual([]),
+  );
+}
+
+test.concurrent("the sandbox plays its orders and takes the README's, touches no store that happens to be set, and leaves no process after SIGINT", async (context) => {
   let touches = 0;
   const ambient = createServer((socket) => {
     touches++;
@@ -54,23 +64,14 @@ test.concurrent("the sandbox plays its orders and takes the README's, and touche
   await runCurls('README.md', url);
   await sandbox.printed(/order 260099999 +delivered/);
   expect(touches).toBe(0);
+  await expectNoProcessAfter('SIGINT', sandbox);
 });
 
-test.concurrent("the sandbox plays ambiguous payments, and takes the shop guide's requests", async (context) => {
-  const { sandbox, url } = await startSandbox(context, ['--play', 'ambiguous']);
+test.concurrent("the sandbox plays ambiguous payments, takes the shop guide's requests, and leaves no process after SIGKILL", async (context) => {
+  const { sandbox, url } = await startSandbox(context, ['--play', 'ambiguous', '--json']);
   await sandbox.printed(/3 sales at the acquirer, of which 2 stand/);
   const [stock, accepted] = (await runCurls('docs/payments.md', url)).map((printed) => JSON.parse(printed));
   expect([stock.available, accepted.state]).toEqual([10, 'pending']);
-  await sandbox.printed(new RegExp(`${accepted.id} +confirmed`));
-});
-
-test.for(['SIGINT', 'SIGKILL'])('%s leaves no process behind', async (signal, context) => {
-  const { sandbox } = await startSandbox(context, ['--json']);
-  const started = await descendantsOf(sandbox.pid);
-  expect(started.length).toBeGreaterThan(3);
-  sandbox.signal(signal);
-  expect(await sandbox.exited).toBe(signal === 'SIGINT' ? 0 : null);
-  await eventually(async () =>
-    expect((await processTable()).filter(([pid]) => started.includes(pid))).toEqual([]),
-  );
+  await sandbox.printed(new RegExp(`${accepted.id}.*confirmed`));
+  await expectNoProcessAfter('SIGKILL', sandbox);
 });

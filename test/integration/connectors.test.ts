@@ -1,9 +1,12 @@
 import { describe, expect } from 'vitest';
+import { wire } from '../../cli/wiring.ts';
 import { connectorErp } from '../../src/adapters/erp/connector/connector.ts';
 import { connectorWith, envFor, KEY, pay } from '../support/connectors.ts';
 import { eventually } from '../support/eventually.ts';
 import { newCode, scratchFile, test } from '../support/fixtures.ts';
 import { vigia } from '../support/processes.ts';
+
+const NO_STORES = { DATABASE_URL: 'postgres://127.0.0.1:1/none', REDIS_URL: 'redis://127.0.0.1:1' };
 
 describe('a connector', () => {
   test('whose thread one order has blocked does the work that came meanwhile on its next thread', async ({
@@ -80,7 +83,6 @@ describe('a connector', () => {
   });
 
   test.for([
-    ['is not there', undefined, 'Cannot find'],
     ['does not parse', 'export default function (', 'Unexpected'],
     ['exports no function', 'export const connector = 1', 'default export'],
     ['lacks readInsert', 'export default () => ({ prepare() {} })', 'readInsert'],
@@ -89,14 +91,17 @@ describe('a connector', () => {
       `export default ({ env }) => { throw new Error('APP_ID is unset, ' + env.MY_LOGIN) }`,
       'APP_ID is unset, ***',
     ],
-  ])('that %s stops the process at start, by name', async ([, source, words], { onTestFinished }) => {
-    const env = source ? envFor({ onTestFinished }, source) : { ERP_CONNECTOR: './absent.mjs' };
-    const stores = { DATABASE_URL: 'postgres://127.0.0.1:1/none', REDIS_URL: 'redis://127.0.0.1:1' };
-    const { code, stderr } = await vigia(['worker'], { ...stores, ...env });
-    expect([code, stderr]).toEqual([
-      1,
-      expect.stringContaining(`ERP_CONNECTOR "${env.ERP_CONNECTOR}" could not be loaded`),
-    ]);
-    expect(stderr).toContain(words);
+  ])('that %s cannot be loaded, and is named', async ([, source, words], { onTestFinished }) => {
+    const env = envFor({ onTestFinished }, source);
+    const { message } = await wire({ ...NO_STORES, ...env }).catch((error) => error);
+    expect(message).toContain(`ERP_CONNECTOR "${env.ERP_CONNECTOR}" could not be loaded`);
+    expect(message).toContain(words);
+  });
+
+  test('that cannot be loaded stops the process at start, by name', async () => {
+    expect(await vigia(['worker'], { ...NO_STORES, ERP_CONNECTOR: './absent.mjs' })).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/ERP_CONNECTOR ".\/absent.mjs" could not be loaded.*Cannot find/s),
+    });
   });
 });

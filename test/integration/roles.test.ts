@@ -6,7 +6,7 @@ import { sharedLiveFleet } from '../support/fixtures.ts';
 import { everyRoute, OPEN_PATHS, SHOP_ROUTES } from '../support/routes.ts';
 import { anotherWeb, loggedIn, visitor } from '../support/visitors.ts';
 
-const fleet = await sharedLiveFleet({ env: TEAM });
+const fleet = await sharedLiveFleet({ env: { ...TEAM, SWEEP_INTERVAL: '' } });
 
 // The policy, written apart from the code. The first match counts, and a write that none names is an admin's.
 const POLICY = [

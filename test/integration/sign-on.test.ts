@@ -1,4 +1,4 @@
-import { afterAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { wire } from '../../cli/wiring.ts';
 import { freePort } from '../../sandbox/stores/daemon.ts';
 import { accessChecks } from '../../src/health/doctor/access.ts';
@@ -141,10 +141,16 @@ test.for([
 });
 
 describe.skipIf(!CHROMIUM)('in Chromium, on a phone', () => {
+  let browser;
+  beforeAll(async () => {
+    browser = await launchBrowser();
+    return () => browser.close();
+  });
+
+  /** Each page has cookies and logins of its own. */
   async function openPage({ onTestFinished }) {
-    const browser = await launchBrowser();
-    onTestFinished(() => browser.close());
     const page = await browser.newPage({ viewport: { width: 320, height: 640 } });
+    onTestFinished(() => page.close());
     await page.goto(`${url}/console/cases`);
     return page;
   }

@@ -285,11 +285,14 @@ describe("finance's record", () => {
       `insert into sales (payment_id, id, tid, amount_cents, status, was_charged, kept) select $1, n, 'T' || n, 1, 'voided', true, false from generate_series(1, 5000) n`,
       id,
     );
+    // With no statistics, each refund would be matched against every sale.
+    await fleet.sql('analyze sales');
     await fleet.sql(
       `insert into refunds (payment_id, number, sale_id, amount_cents, cause, found_at, refund_by, refunded_at)
       select $1, n, n, 1, 'second-sale', '2026-09-18 15:00Z'::timestamptz + n * interval '300 microseconds', now(), now() from generate_series(1, 5000) n`,
       id,
     );
+    await fleet.sql('analyze refunds');
     const rows = await report(fleet);
     expect([rows.length, new Set(rows).size]).toEqual([5000, 5000]);
   });

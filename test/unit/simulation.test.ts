@@ -37,8 +37,9 @@ test('the real rules and engine keep every promise in each simulated world, but 
     if (run.broken) broken.push(`seed ${seed}: ${run.broken}`);
     for (const reached of [...run.edges, ...run.known.map(({ name }) => name)]) unreached.delete(reached);
   }
-  for (const seed of FIRST_SEEDS) await play(seed);
-  for (const seed of FURTHER_SEEDS) if (unreached.size > 0) await play(seed);
+  // `npm run simulate` plays many more.
+  for (const seed of [...FIRST_SEEDS, ...FURTHER_SEEDS])
+    if (seed <= 12 || unreached.size > 0) await play(seed);
   expect({ broken, unreached: [...unreached] }).toEqual({ broken: [], unreached: [] });
 });
 
