@@ -22,6 +22,8 @@ interface PostgresOptions {
   durable?: boolean;
   /** The URL of a server of which this one is a streaming replica, until `pg_promote()`. */
   replicaOf?: string;
+  /** The folder in which it makes its own. */
+  home?: string;
   /** More of the server's own settings. */
   settings?: Record<string, string | number>;
 }
@@ -29,10 +31,11 @@ interface PostgresOptions {
 export async function startPostgres({
   durable = false,
   replicaOf,
+  home = homeFolder(),
   settings: more = {},
 }: PostgresOptions = {}): Promise<Store> {
   const programs = ensurePrograms();
-  const folder = await mkdtemp(join(homeFolder(), 'postgres-'));
+  const folder = await mkdtemp(join(home, 'postgres-'));
   const [data, passwordFile] = [join(folder, 'data'), join(folder, 'password')];
   const [port, password, user] = [
     await freePort(),

@@ -76,7 +76,7 @@ export function watchActivity(clock) {
     },
     running: () => [...jobs].map(({ name }) => name),
     /** Gives false if the fleet has stayed busy until `giveUpAt`, a real time, or has stalled. */
-    async comesToRest(giveUpAt) {
+    async comesToRest(giveUpAt = Infinity) {
       // Two quiet turns in a row, since a call that times out takes a turn to say so.
       for (let quiet = 0; quiet < 2; ) {
         await nextTurn();

@@ -13,6 +13,7 @@ export function createAgenda(clock, activity, { stepwise, onJob }) {
   const [planned, running] = [new Set(), new Set()];
   const due = [];
   const failures = [];
+  let jobsBegun = 0;
 
   function add(nudges) {
     for (const { queue, name, data, dueAt, priority = 0 } of nudges) {
@@ -47,6 +48,7 @@ export function createAgenda(clock, activity, { stepwise, onJob }) {
     planned.delete(id);
     running.add(id);
     worker.room[queue]--;
+    jobsBegun++;
     onJob();
     const ended = activity.asJob(`${queue}: ${name}`, worker.ctx, async (ctx) => {
       // Not inside the call that added it.
@@ -76,5 +78,11 @@ export function createAgenda(clock, activity, { stepwise, onJob }) {
     return worker;
   }
 
-  return { add, addWorker, removeWorker: (worker) => workers.delete(worker), failures };
+  return {
+    add,
+    addWorker,
+    removeWorker: (worker) => workers.delete(worker),
+    failures,
+    jobsBegun: () => jobsBegun,
+  };
 }

@@ -4,10 +4,13 @@ import { openRuntime } from '../../src/calls/runtime.ts';
 export const onClock = (text, clock) =>
   text.replaceAll('now()', () => `('${clock.now().toISOString()}'::timestamptz)`);
 
-/** One process's runtime. Its time is the clock's, its jobs go to the agenda, and its use of the stores is watched. */
-export async function openClockRuntime(wiring, options, { clock, activity, agenda }) {
-  const ctx = await openRuntime(wiring, { ...options, now: clock.now, sleep: clock.sleep });
-  Object.assign(ctx, { nudge: agenda.add, addNudges: agenda.add });
+/**
+ * One process's runtime. Its time is the clock's, its jobs go to the agenda, and its use of the stores is watched.
+ * It takes `db`, if there is one, in place of its own pool, and leaves that open.
+ */
+export async function openClockRuntime(wiring, { db, ...options }, { clock, activity, agenda }) {
+  const ctx = await openRuntime(wiring, { ...options, poolSize: 4, now: clock.now, sleep: clock.sleep });
+  Object.assign(ctx, { db: db ?? ctx.db, nudge: agenda.add, addNudges: agenda.add });
   for (const [queue, real] of Object.entries(ctx.queues))
     real.add = (name, data) => agenda.add([{ queue, name, data }]);
   watchPostgres(ctx.db, clock, activity);
@@ -17,7 +20,8 @@ export async function openClockRuntime(wiring, options, { clock, activity, agend
 
 function watchPostgres(db, clock, { track }) {
   const executor = db.getExecutor();
-  const provide = executor.provideConnection.bind(executor);
+  // The class's own method, since an earlier fleet may have watched this pool.
+  const provide = Object.getPrototypeOf(executor).provideConnection.bind(executor);
   const withClock = (connection) => ({
     executeQuery: (query) => connection.executeQuery({ ...query, sql: onClock(query.sql, clock) }),
   });

@@ -13,6 +13,8 @@ export async function query(url, text, values = []) {
   }
 }
 
+const SYNTAX_ERROR = '42601';
+
 const named = (serverUrl, name) => new URL(`/${name}`, serverUrl).href;
 
 export async function prepareTemplate(serverUrl) {
@@ -22,12 +24,30 @@ export async function prepareTemplate(serverUrl) {
 
 export async function createDatabase(serverUrl, template = 'migrated') {
   const name = `test_${randomUUID().replaceAll('-', '')}`;
-  await query(serverUrl, `create database ${name} template ${template}`);
+  const create = `create database ${name} template ${template}`;
+  // Twice as quick for a small database. Before Postgres 15 it is the only way, and has no name.
+  await query(serverUrl, `${create} strategy file_copy`).catch((error) => {
+    if (error.code !== SYNTAX_ERROR) throw error;
+    return query(serverUrl, create);
+  });
   return named(serverUrl, name);
 }
 
-export async function dropDatabase(serverUrl, url) {
-  await query(serverUrl, `drop database ${new URL(url).pathname.slice(1)} with (force)`);
+/** `sql` gives the rows of a statement. `remove` closes its connections, and then calls `end`. */
+export function connectTo(url, end) {
+  const pool = new pg.Pool({ connectionString: url, max: 2 }).on('error', () => {});
+  return {
+    url,
+    sql: async (text, ...values) => (await pool.query(text, values)).rows,
+    remove: () => pool.end().then(end),
+  };
+}
+
+export async function newDatabase(serverUrl) {
+  const url = await createDatabase(serverUrl);
+  return connectTo(url, () =>
+    query(serverUrl, `drop database ${new URL(url).pathname.slice(1)} with (force)`),
+  );
 }
 
 /** Stops a server's processes where they stand, as a hung disk would. Gives the function that thaws them. */

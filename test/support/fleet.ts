@@ -11,6 +11,7 @@ import { clientOf } from './client.ts';
 import { createClock, saoPaulo } from './clock.ts';
 import { onClock, openClockRuntime } from './clock-runtime.ts';
 import { install } from './installation.ts';
+import { usedDatabase } from './used-databases.ts';
 import { createWaits } from './waits.ts';
 
 // The limiter goes by Redis's clock, where a minute of calls would fall into one second.
@@ -40,7 +41,10 @@ export async function startFleet({ at = new Date(), without = [], stepwise, befo
 
   const world = await startWorld(tick, activity.hold);
   world.cielo.queryLimit = Infinity;
-  const { wire, log, remove, ...installed } = await install(world, DEFAULTS, options);
+  const { wire, log, pools, remove, ...installed } = await install(
+    { world, defaults: DEFAULTS, databaseOn: usedDatabase },
+    options,
+  );
   const sql = (text, ...values) => installed.sql(onClock(text, clock), ...values);
   const wiring = await wire();
   const { advanceTo, until } = createWaits(parts, wiring.settings, options);
@@ -48,7 +52,11 @@ export async function startFleet({ at = new Date(), without = [], stepwise, befo
   const stoppers = [];
 
   async function runWeb(otherEnv) {
-    const ctx = await openClockRuntime(otherEnv ? await wire(otherEnv) : wiring, { log, poolSize: 4 }, parts);
+    const ctx = await openClockRuntime(
+      otherEnv ? await wire(otherEnv) : wiring,
+      { log, db: pools?.web },
+      parts,
+    );
     ctx.http = activity.watchCalls(ctx.http);
     const web = await startWeb(ctx, noSelfWatch);
     let stopped;
@@ -59,7 +67,7 @@ export async function startFleet({ at = new Date(), without = [], stepwise, befo
 
   /** Runs roles, under other settings if need be. Gives the function that stops them, once their jobs have ended. */
   async function runRoles(roles, otherEnv) {
-    const ctx = await openClockRuntime(await wire(otherEnv), { log, poolSize: 3, byKey: true }, parts);
+    const ctx = await openClockRuntime(await wire(otherEnv), { log, db: pools?.workers, byKey: true }, parts);
     const id = await reportForGood(ctx, roles);
     const worker = agenda.addWorker(ctx, roles);
     function takeNoMore() {
@@ -117,6 +125,7 @@ export async function startFleet({ at = new Date(), without = [], stepwise, befo
     },
     async stop() {
       await Promise.all([world.stop(), ...stoppers.map((stop) => stop())]);
+      await activity.comesToRest();
       await remove();
     },
   };

@@ -1,49 +1,49 @@
-import pg from 'pg';
 import { wire } from '../../cli/wiring.ts';
 import { startPostgres, startRedis } from '../../sandbox/stores/stores.ts';
 import { migrate } from '../../src/platform/db/migrate.ts';
 import { createLog } from '../../src/platform/log.ts';
-import { createDatabase, dropDatabase } from './databases.ts';
+import { connectTo } from './databases.ts';
 import { vigia } from './processes.ts';
+
+async function onOwnServer(log) {
+  const postgres = await startPostgres();
+  await migrate({ url: postgres.url }, log);
+  return { ...connectTo(postgres.url, postgres.remove), postgres };
+}
 
 /**
  * What a fleet in this process runs on: a database, a Redis, a log, and settings that point at them and at `world`.
  * With no `postgresUrl` it also has a Postgres server of its own, for a test to stop.
+ * `choose` stands for the wiring's choice of adapters.
  */
-export async function install(world, defaults, { postgresUrl, env: overrides = {}, choose }) {
-  const [redis, postgres, database] = await Promise.all([
+export async function install({ world, defaults, databaseOn }, { postgresUrl, env: overrides = {}, choose }) {
+  const lines = [];
+  const log = createLog('info', { write: (line) => lines.push(line) });
+  const [redis, database] = await Promise.all([
     startRedis(),
-    postgresUrl ? undefined : startPostgres(),
-    postgresUrl && createDatabase(postgresUrl),
+    postgresUrl ? databaseOn(postgresUrl) : onOwnServer(log),
   ]);
-  const databaseUrl = postgres?.url ?? database;
   const env = {
     ...world.settings,
-    DATABASE_URL: databaseUrl,
+    DATABASE_URL: database.url,
     REDIS_URL: redis.url,
     PORT: '0',
     ...defaults,
     ...(typeof overrides === 'function' ? overrides(world) : overrides),
   };
-  const lines = [];
-  const log = createLog('info', { write: (line) => lines.push(line) });
-  if (postgres) await migrate({ url: databaseUrl }, log);
-  const pool = new pg.Pool({ connectionString: databaseUrl, max: 2 }).on('error', () => {});
 
   return {
     env,
     redis,
-    postgres,
+    postgres: database.postgres,
+    pools: env.DATABASE_URL === database.url ? database.pools : undefined,
     log,
     /** One process's settings and adapters. */
     wire: (otherEnv) => wire({ ...env, ...otherEnv }, choose),
-    sql: async (text, ...values) => (await pool.query(text, values)).rows,
+    sql: database.sql,
     logs: () => lines.join(''),
     alertsOf: (kind) => world.alerts.received.map(({ json }) => json).filter((alert) => alert.kind === kind),
     vigia: (...args) => vigia(args, env),
-    async remove() {
-      await Promise.all([pool.end(), redis.stop('SIGKILL')]);
-      await Promise.all([redis.remove(), postgres ? postgres.remove() : dropDatabase(postgresUrl, database)]);
-    },
+    remove: () => Promise.all([redis.stop('SIGKILL').then(redis.remove), database.remove()]),
   };
 }

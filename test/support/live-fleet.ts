@@ -6,6 +6,7 @@ import { startWeb } from '../../src/web/server.ts';
 import { ROLE_NAMES } from '../../workers/roles.ts';
 import { startWorkers } from '../../workers/start.ts';
 import { clientOf } from './client.ts';
+import { newDatabase } from './databases.ts';
 import { eventually } from './eventually.ts';
 import { install } from './installation.ts';
 import { launchVigia, UP } from './processes.ts';
@@ -19,7 +20,10 @@ const DEFAULTS = { FLEET_STALLED_AFTER: '10m' };
  */
 export async function startLiveFleet({ apart = [], without = [], now, ...options } = {}) {
   const world = await startWorld(now);
-  const { wire, log, remove, ...installed } = await install(world, DEFAULTS, options);
+  const { wire, log, remove, ...installed } = await install(
+    { world, defaults: DEFAULTS, databaseOn: newDatabase },
+    options,
+  );
   const { env, sql } = installed;
   const processes = [];
   const stoppers = [];

@@ -8,14 +8,20 @@ import { attempt } from './eventually.ts';
 const LAST_CHANCE = 2 * SECOND;
 const BUSY_FOR_AT_MOST = 40 * SECOND;
 
-/** A periodic task keeps its period at first. It then runs ever less often, so that a wait of an hour is cheap too. */
-const thinningOut = ({ period, lastRun, waitBegan }) => lastRun + Math.max(period, (lastRun - waitBegan) / 2);
+/** While the periodic tasks find nothing to do, each gap between them doubles, so that a wait of an hour is cheap too. */
+const thinningOut = ({ period, lastRun, quietSince }) => lastRun + Math.max(period, lastRun - quietSince);
 
 /** The only things that move a fleet's clock far. `nextRunOf` gives the time of a periodic task's next run. */
 export function createWaits({ clock, activity, agenda }, settings, { jobsMayFail, nextRunOf = thinningOut }) {
-  const periodic = Object.entries(periodsOf(WORK, settings)).map(([kind, period]) => ({ kind, period }));
-  const nextRun = (task, waitBegan) =>
-    task.lastRun === undefined ? clock.time() : Math.ceil(nextRunOf({ ...task, waitBegan }));
+  // Each runs at the start, but for the sweep, which is costly and would find nothing.
+  const periodic = Object.entries(periodsOf(WORK, settings)).map(([kind, period]) => ({
+    kind,
+    period,
+    lastRun: kind === 'sweep' ? clock.time() : undefined,
+  }));
+  let quietSince;
+  const nextRun = (task) =>
+    task.lastRun === undefined ? clock.time() : Math.ceil(nextRunOf({ ...task, quietSince }));
 
   function fail(problem, cause) {
     const jobs = activity.running().join(', ') || 'none';
@@ -25,51 +31,55 @@ export function createWaits({ clock, activity, agenda }, settings, { jobsMayFail
   }
 
   /** Runs all that is due by now, until the fleet is at rest. */
-  async function runDue(waitBegan) {
+  async function runDue() {
     const giveUpAt = performance.now() + BUSY_FOR_AT_MOST;
-    for (;;) {
+    for (let begunIfQuiet = Infinity; ; ) {
       if (!(await activity.comesToRest(giveUpAt)) || performance.now() > giveUpAt)
         fail('The fleet does not come to rest.');
       if (!jobsMayFail && agenda.failures.length > 0) throw agenda.failures.shift();
-      const tasks = periodic.filter((task) => nextRun(task, waitBegan) <= clock.time());
+      if (agenda.jobsBegun() > begunIfQuiet) quietSince = clock.time();
+      const tasks = periodic.filter((task) => nextRun(task) <= clock.time());
+      begunIfQuiet = tasks.length > 0 ? agenda.jobsBegun() + tasks.length : Infinity;
       for (const task of tasks) task.lastRun = clock.time();
       agenda.add(tasks.map(({ kind }) => tickNudge(kind)));
+      if (tasks.length > 0) continue;
       const timer = clock.takeDue();
-      if (timer) activity.track(timer()).catch((error) => agenda.failures.push(error));
-      else if (tasks.length === 0) return;
+      if (!timer) return;
+      activity.track(timer()).catch((error) => agenda.failures.push(error));
     }
   }
 
   /** Moves the clock to the next thing that is planned, or to `end` if that is sooner. */
-  async function jump(waitBegan, end) {
+  async function jump(end) {
     // A check may have set work going.
-    await runDue(waitBegan);
-    clock.moveTo(Math.min(end, clock.nextTimer(), ...periodic.map((task) => nextRun(task, waitBegan))));
-    await runDue(waitBegan);
+    await runDue();
+    clock.moveTo(Math.min(end, clock.nextTimer(), ...periodic.map(nextRun)));
+    await runDue();
   }
 
   /** Runs everything that falls due on the way. */
   async function advanceTo(end) {
-    const began = clock.time();
-    do await jump(began, end);
+    quietSince = clock.time();
+    do await jump(end);
     while (clock.time() < end);
   }
 
   /** Lets time pass until a check neither throws nor gives false, and gives what it gave. It checks only at rest. */
   async function until(check, within = MINUTE) {
-    const began = clock.time();
+    const end = clock.time() + within;
+    quietSince = clock.time();
     let giveUpAt;
-    await runDue(began);
+    await runDue();
     for (;;) {
       const { result, error } = await attempt(check);
       if (!error) return result;
-      if (clock.time() >= began + within) {
+      if (clock.time() >= end) {
         giveUpAt ??= performance.now() + LAST_CHANCE;
         if (performance.now() > giveUpAt)
           fail(`Gave up after ${within / SECOND} s of the fleet's time: ${error.message}`, error);
         await sleep(50);
       }
-      await jump(began, began + within);
+      await jump(end);
     }
   }
 
