@@ -5,7 +5,7 @@ import { compactCounts } from './platform/rows/state-counts.ts';
 import type { Runtime } from './ports/runtime.ts';
 import { privacy } from './privacy/feature.ts';
 import { recovery } from './recovery/feature.ts';
-import type { Feature } from './work/feature.ts';
+import type { Feature } from './ports/feature.ts';
 import { periodic } from './work/periodic.ts';
 import { sweep } from './work/sweep.ts';
 import type { Work } from './work/work.ts';

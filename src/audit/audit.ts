@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import { z } from 'zod';
 import type { Context } from '../platform/context.ts';
-import { actionName } from '../platform/history/action-names.ts';
+import { actionName } from '../platform/history/labels.ts';
 import { actionOf } from '../platform/history/audit.ts';
 import { recordExport } from '../platform/history/exports.ts';
 import type { Entity } from '../platform/history/history.ts';

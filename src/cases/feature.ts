@@ -1,4 +1,4 @@
-import type { Feature } from '../work/feature.ts';
+import type { Feature } from '../ports/feature.ts';
 import { chore } from '../work/periodic.ts';
 import { sendDigest } from './digest.ts';
 import { sendingAlerts } from './send-alerts.ts';

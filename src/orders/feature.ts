@@ -1,4 +1,4 @@
-import type { Feature } from '../work/feature.ts';
+import type { Feature } from '../ports/feature.ts';
 import { askingAboutOrders, sendingOrders } from './delivery/work.ts';
 import { countWebhookHours } from './inbox/hours.ts';
 import { nudgeOverdueEvents, reviewInbox } from './inbox/overdue.ts';

@@ -1,7 +1,7 @@
 import { piedShows } from '../cases/wording/order-standing.ts';
 import type { Settings } from '../platform/config/settings.ts';
 import type { Moment } from '../platform/db/transaction.ts';
-import { actionName } from '../platform/history/action-names.ts';
+import { actionName } from '../platform/history/labels.ts';
 import { type Problem, wrongState } from '../platform/http/problem.ts';
 import type { Action } from '../platform/http/route.ts';
 import { inBoth, type Language } from '../platform/language.ts';

@@ -1,7 +1,7 @@
 import { timesMade, withQuestionAt, withVerdict } from '../calls/call.ts';
 import type { Context } from '../platform/context.ts';
 import type { Moment } from '../platform/db/transaction.ts';
-import { actionName } from '../platform/history/action-names.ts';
+import { actionName } from '../platform/history/labels.ts';
 import type { Why } from '../platform/history/history.ts';
 import { wrongState } from '../platform/http/problem.ts';
 import type { Action } from '../platform/http/route.ts';

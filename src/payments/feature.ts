@@ -1,5 +1,5 @@
 import { reviewPaymentsHold } from '../cases/holds.ts';
-import type { Feature } from '../work/feature.ts';
+import type { Feature } from '../ports/feature.ts';
 import { chore } from '../work/periodic.ts';
 import { keepingDeadlines } from './deadlines.ts';
 import { watchingForgottenSales } from './forgotten/watch.ts';

@@ -1,4 +1,4 @@
-import type { Feature } from '../work/feature.ts';
+import type { Feature } from '../ports/feature.ts';
 import { followRewind } from './follow-up.ts';
 
 export const recovery: Feature = { upkeep: [followRewind] };

@@ -9,7 +9,7 @@ import { answerWithLogin } from './access/refusals.ts';
 import { requireEither, requireShop } from './access/tokens.ts';
 import { API_ROUTES, mountApi } from './api.ts';
 import { mountBullBoard } from './bull-board.ts';
-import { mountConsole } from './console/console.ts';
+import { mountConsole } from './pages.ts';
 import { answerWithProblem } from './errors.ts';
 import { mountNotifications } from './notifications.ts';
 import { openApiOf } from './openapi.ts';

@@ -12,7 +12,7 @@ import { type Language, languageOf } from '../platform/language.ts';
 import { may, type Operator, requireRole } from '../platform/roles.ts';
 import { SECOND } from '../platform/time.ts';
 import { isRead } from './access/browser.ts';
-import { link } from './console/page.ts';
+import { link } from '../ui/page.ts';
 import { toProblem } from './errors.ts';
 
 const BASE_PATH = '/queues';

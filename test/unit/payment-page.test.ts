@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { whyNoSale } from '../../src/web/console/pages/payment.tsx';
+import { whyNoSale } from '../../src/payments/pages/payment.tsx';
 
 const visit = { say: (english) => english, time: () => 'noon' };
 

@@ -1,4 +1,4 @@
-import { standstillWords } from '../../cases/wording/standstills.ts';
+import { standstillWords } from '../../work/standstill-words.ts';
 import type { Language } from '../../platform/language.ts';
 import { inWords } from '../../platform/messages/translate.ts';
 import { plus, SECOND } from '../../platform/time.ts';

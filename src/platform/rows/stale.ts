@@ -1,5 +1,5 @@
 import type { Context } from '../context.ts';
-import { actionName } from '../history/action-names.ts';
+import { actionName } from '../history/labels.ts';
 import { actionOf } from '../history/audit.ts';
 import { type HistoryEntry, readHistory } from '../history/history.ts';
 import { Problem } from '../http/problem.ts';

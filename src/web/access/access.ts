@@ -1,6 +1,6 @@
 import type { Express, RequestHandler } from 'express';
 import type { Context } from '../../platform/context.ts';
-import { link } from '../console/page.ts';
+import { link } from '../../ui/page.ts';
 import { BASIC_LOGIN, requireOperator } from './guard.ts';
 import { mountLogin } from './login.ts';
 import { createPasswordCheck } from './passwords.ts';

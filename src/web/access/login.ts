@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { Context } from '../../platform/context.ts';
 import { Problem } from '../../platform/http/problem.ts';
 import type { Text } from '../../platform/language.ts';
-import { link } from '../console/page.ts';
+import { link } from '../../ui/page.ts';
 import { toProblem } from '../errors.ts';
 import { cookieOf, cookieOptions, ownPath, refuseCrossSite, SESSION_COOKIE } from './browser.ts';
 import { SESSION_ENDED } from './guard.ts';

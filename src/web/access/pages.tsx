@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { renderToString } from 'preact-render-to-string';
 import type { Settings } from '../../platform/config/settings.ts';
 import { type Language, languageOf, type Text } from '../../platform/language.ts';
-import { link } from '../console/page.ts';
+import { link } from '../../ui/page.ts';
 import { BASIC_LOGIN } from './guard.ts';
 
 // The pages for someone who has not been let in. They show nothing of the console but its style.

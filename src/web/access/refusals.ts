@@ -1,6 +1,6 @@
 import type { ErrorRequestHandler } from 'express';
 import type { Context } from '../../platform/context.ts';
-import { link } from '../console/page.ts';
+import { link } from '../../ui/page.ts';
 import { toProblem } from '../errors.ts';
 import { isRead, ownPath, wantsPage } from './browser.ts';
 import { loginPage, problemPage } from './pages.tsx';

@@ -8,7 +8,7 @@ import { signOnNames } from '../../platform/people.ts';
 import { CALLBACK_PATH, describeSignOnError, discoverProvider } from '../../platform/sign-on.ts';
 import { excerpt } from '../../platform/text.ts';
 import { MINUTE } from '../../platform/time.ts';
-import { link } from '../console/page.ts';
+import { link } from '../../ui/page.ts';
 import { toProblem } from '../errors.ts';
 import { cookieOf, cookieOptions, ownPath } from './browser.ts';
 import { admit } from './login.ts';

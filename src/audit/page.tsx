@@ -1,0 +1,62 @@
+import type { VNode } from 'preact';
+import { type AuditEntry, auditQuery, pageOfAudit, subjectOf } from './audit.ts';
+import { actionName } from '../platform/history/labels.ts';
+import { parseInput } from '../platform/http/problem.ts';
+import { Filters, periodAsked } from '../ui/filters.tsx';
+import { type ConsolePage, link, useVisit } from '../ui/page.ts';
+import { Card, type Column, Older, Table, Time } from '../ui/parts.tsx';
+
+const PAGES: Record<string, string> = {
+  order: '/orders',
+  payment: '/payments',
+  event: '/events',
+  case: '/cases',
+};
+
+export const auditPage: ConsolePage = async (ctx, visit) => {
+  const { say } = visit;
+  const query = parseInput(auditQuery.omit({ from: true, to: true }), visit.query);
+  const { operator } = query;
+  const { from, to } = visit.query as Record<string, string>;
+  const found = periodAsked(visit) && (await pageOfAudit(ctx, { ...query, from, to }));
+  const title = say('Audit', 'Auditoria');
+  const columns: Column<AuditEntry>[] = [
+    [say('When', 'Quando'), ({ at }) => <Time at={at} />],
+    [
+      say('Who', 'Quem'),
+      (entry) => <a href={link('/audit', { operator: entry.operator, from, to })}>{entry.operator}</a>,
+    ],
+    [say('Action', 'Ação'), ({ action }) => actionName(visit, action)],
+    [say('Subject', 'Assunto'), (entry) => <Subject entry={entry} />],
+    [say('Reason', 'Motivo'), ({ reason }) => reason],
+  ];
+  const body = (
+    <>
+      <h1>{title}</h1>
+      <Filters
+        page="/audit"
+        search={{ name: 'operator', hint: say("An operator's whole name", 'O nome exato de um operador') }}
+        csv="/v1/audit.csv"
+      />
+      {found && (
+        <>
+          <Card>
+            <Table rows={found.items} columns={columns} empty={say('Nothing was done.', 'Nada foi feito.')} />
+          </Card>
+          <Older page="/audit" query={{ operator, from, to }} next={found.next} />
+        </>
+      )}
+    </>
+  );
+  return { title, section: '/audit', body };
+};
+
+function Subject({ entry }: { entry: AuditEntry }): VNode {
+  const [kind, name] = subjectOf(useVisit(), entry);
+  const page = PAGES[entry.entity];
+  return (
+    <>
+      {kind} {page ? <a href={link(`${page}/${encodeURIComponent(entry.subject)}`)}>{name}</a> : name}
+    </>
+  );
+}

@@ -1,0 +1,233 @@
+import type { VNode } from 'preact';
+import { ROLE_QUEUES } from '../../../queues/names.ts';
+import { alertChannels } from '../../cases/channels.ts';
+import { readHold } from '../../cases/holds.ts';
+import type { CaseKind } from '../../cases/kinds.ts';
+import { type CaseGroup, findCase, groupOpenCases } from '../../cases/queries.ts';
+import { standstillWords } from '../../work/standstill-words.ts';
+import { wordsFor } from '../../cases/wording/words-for.ts';
+import { failingInserts, failingSales } from '../call-health.ts';
+import { neededRoles } from '../fleet/signs.ts';
+import { readStatus, type Status } from '../status.ts';
+import { webhooksByHour } from '../../orders/inbox/hours.ts';
+import { readPollStanding } from '../../orders/intake/poll-standing.ts';
+import { countUnsent } from '../../orders/queries.ts';
+import { groupRefusals } from '../../orders/refused-groups.ts';
+import { measureSilence, outagesSince } from '../../orders/watchdog/silences.ts';
+import { ambiguousPerDay } from '../../payments/measures.ts';
+import { inWords } from '../../platform/messages/translate.ts';
+import { msBetween, SECOND } from '../../platform/time.ts';
+import type { Runtime } from '../../ports/runtime.ts';
+import { readStandstills, type Standstills, standstillsIn } from '../../work/standstills.ts';
+import { caseCards } from '../../cases/pages/cards.tsx';
+import { AmbiguousChart, lastDays, WebhookChart } from './charts.tsx';
+import { Processes } from './processes.tsx';
+import { DispatchTile, SalesTile } from './flow-tiles.tsx';
+import { type ConsolePage, link, type Visit } from '../../ui/page.ts';
+import { PaymentTiles, PollTile, WaitingTile, WebhookTile } from './order-tiles.tsx';
+import { GroupCard } from '../../orders/pages/bulk.tsx';
+
+// Of each kind, so that a flood of one cannot push the others out of sight.
+const SHOWN = 3;
+
+/** What the warnings, the cards and the tiles are all drawn from, so that they agree. */
+interface Reading {
+  status: Status;
+  standstills: Standstills;
+  groups: CaseGroup[];
+}
+
+export const homePage: ConsolePage = async (ctx, visit) => {
+  const { say, number } = visit;
+  const [status, standstills] = await Promise.all([readStatus(ctx), readStandstills(ctx)]);
+  const groups = await groupOpenCases(ctx.db, SHOWN);
+  const reading = { status, standstills, groups };
+  const warnings = warningsOf(visit, reading);
+
+  const body = (
+    <>
+      {warnings.map((warning) => (
+        <p class="notice bad" role="alert">
+          {warning}
+        </p>
+      ))}
+      <h1>
+        {say('Needs a person', 'Precisa de alguém')}{' '}
+        {status.openCases > 0 && <span class="badge bad">{number(status.openCases)}</span>}
+      </h1>
+      {groups.length === 0 && warnings.length === 0 && (
+        <p class="notice good">{say('Nothing. No case is open.', 'Nada. Não há casos abertos.')}</p>
+      )}
+      {groups.length === 0 && warnings.length > 0 && (
+        <p class="notice plain">
+          {say(
+            'No case is open, but see the warning above.',
+            'Não há casos abertos, mas veja o aviso acima.',
+          )}
+        </p>
+      )}
+      {await Promise.all(groups.map((group) => cardsOf(ctx, visit, group)))}
+      <h1>{say('How things stand', 'Situação')}</h1>
+      {await orderTiles(ctx, reading)}
+      {ctx.settings.has.acquirer && (await paymentTiles(ctx, reading))}
+      {await charts(ctx, visit)}
+      <Processes processes={status.processes} standstills={standstills} />
+    </>
+  );
+  return {
+    title: `${status.openCases > 0 ? `(${status.openCases}) ` : ''}${say('Home', 'Início')}`,
+    section: '',
+    body,
+    live: true,
+  };
+};
+
+async function cardsOf({ db }: Runtime, visit: Visit, { kind, count, oldest }: CaseGroup): Promise<VNode> {
+  const refusals = kind === 'order-rejected' ? (await groupRefusals(db)).slice(0, SHOWN) : [];
+  const shared = refusals.filter((group) => group.count > 1);
+  const lone = refusals.filter((group) => group.count === 1).flatMap(({ cases }) => cases);
+  const found = await Promise.all(lone.map((id) => findCase(db, id)));
+  const alone = refusals.length > 0 ? found.filter((each) => each !== undefined) : oldest;
+  const rest = count - shared.flatMap(({ cases }) => cases).length - alone.length;
+  const more = visit.number(rest);
+  return (
+    <>
+      {shared.map((group) => (
+        <GroupCard group={group} />
+      ))}
+      {await caseCards(db, visit, alone)}
+      {rest > 0 && (
+        <p class="card">
+          <a href={link('/cases', { kind })}>
+            {`${wordsFor(visit, oldest[0]).title}: ${visit.say(`${more} more`, `mais ${more}`)} →`}
+          </a>
+        </p>
+      )}
+    </>
+  );
+}
+
+function hasCase({ groups }: Reading, ...kinds: CaseKind[]): boolean {
+  return groups.some(({ kind }) => kinds.includes(kind));
+}
+
+async function orderTiles(ctx: Runtime, reading: Reading): Promise<VNode> {
+  const { db } = ctx;
+  const { status, standstills } = reading;
+  const [intake] = standstillsIn(standstills, ['normalize', 'upsert']);
+  const isSilent = hasCase(reading, 'webhook-silence');
+  return (
+    <div class="tiles">
+      <WebhookTile
+        lastAt={status.lastWebhookAt}
+        silence={await measureSilence(ctx)}
+        isSilent={isSilent}
+        standstill={intake}
+      />
+      <PollTile lastAt={status.lastPollAt} standing={await readPollStanding(ctx, standstills)} />
+      <DispatchTile
+        standing={{
+          flow: status.dispatch,
+          standstill: standstillsIn(standstills, ROLE_QUEUES.dispatch)[0],
+          hasCase: hasCase(reading, 'erp-unreachable', 'lookup-untrusted'),
+          failure: await failingInserts(db),
+        }}
+        hold={await readHold(db, 'dispatch')}
+        queued={status.orders.queued}
+      />
+      <WaitingTile
+        unsent={(await countUnsent(db)).recent}
+        delivered={status.orders.delivered}
+        mayBeShort={intake !== undefined || isSilent || hasCase(reading, 'inbox-stuck', 'poll-failing')}
+      />
+    </div>
+  );
+}
+
+async function paymentTiles({ db }: Runtime, reading: Reading): Promise<VNode> {
+  const { status, standstills } = reading;
+  return (
+    <div class="tiles">
+      <SalesTile
+        standing={{
+          flow: status.sales,
+          standstill: standstillsIn(standstills, ROLE_QUEUES.payments)[0],
+          hasCase: hasCase(reading, 'acquirer-unreachable'),
+          failure: await failingSales(db),
+        }}
+      />
+      <PaymentTiles measures={status.payments} />
+    </div>
+  );
+}
+
+async function charts({ db, settings }: Runtime, visit: Visit): Promise<VNode> {
+  const [week, fortnight] = [lastDays(visit, 7), lastDays(visit, 14)];
+  const since = week[0]?.from ?? visit.now;
+  const dayStarts = fortnight.map(({ from }) => from);
+  return (
+    <div class="columns">
+      <WebhookChart
+        days={week}
+        hours={await webhooksByHour(db, since)}
+        outages={await outagesSince(db, since)}
+      />
+      {settings.has.acquirer && (
+        <AmbiguousChart days={fortnight} counts={await ambiguousPerDay(db, dayStarts)} />
+      )}
+    </div>
+  );
+}
+
+/** What has stopped work at this moment, and what would keep a case from being raised or heard of. */
+function warningsOf(visit: Visit, reading: Reading): string[] {
+  const { say, settings } = visit;
+  const { status, standstills } = reading;
+  const { postgres, redis } = status.stores;
+  const unwritable = Object.entries({ Postgres: postgres, Redis: redis }).filter(
+    ([, { writable }]) => !writable,
+  );
+  const needed = neededRoles(settings).flatMap((role) => ROLE_QUEUES[role]);
+  const stopped = standstillsIn(standstills, needed).filter(
+    ({ cause }) => cause !== 'redis' || redis.writable,
+  );
+  return [
+    ...unwritable.map(([name, { problem }]) => {
+      const why = inWords(visit, problem ?? '');
+      return say(
+        `${name} takes no writes, so work stands still until it is back: ${why}`,
+        `O ${name} não aceita gravações, então o trabalho fica parado até ele voltar: ${why}`,
+      );
+    }),
+    ...stopped.map((standstill) => {
+      const { happened, toDo } = standstillWords(visit, standstill);
+      return `${happened} ${toDo}`;
+    }),
+    Object.keys(alertChannels(settings)).length === 0 &&
+      say(
+        'Alerts have no channel, so nobody is told of a case. Set ALERT_WEBHOOK_URL or ALERT_SMTP_URL.',
+        'Os alertas não têm canal, e ninguém é avisado de um caso. Defina ALERT_WEBHOOK_URL ou ALERT_SMTP_URL.',
+      ),
+    unwritable.length === 0 && watchdogWarning(visit, reading),
+  ].filter((warning) => warning !== false);
+}
+
+function watchdogWarning({ say, settings, now }: Visit, { status, standstills }: Reading): string | false {
+  const { lastWatchdogAt } = status;
+  if (
+    lastWatchdogAt &&
+    msBetween(lastWatchdogAt, now) < Math.max(3 * settings.watchdog.interval, 30 * SECOND)
+  )
+    return false;
+  const unchecked = say(
+    'The watchdog is not running, so a silent webhook would not be noticed.',
+    'A vigilância não está rodando, então um webhook em silêncio não seria percebido.',
+  );
+  // Where the scheduler cannot work, another warning says why, and what to do.
+  if (standstills.schedule) return unchecked;
+  const toDo = say(
+    'The scheduler is running. If this lasts, read its log.',
+    'O processo scheduler está rodando. Se isso continuar, leia o log dele.',
+  );
+  return `${unchecked} ${toDo}`;
+}

@@ -1,0 +1,180 @@
+import type { VNode } from 'preact';
+import { standstillWords } from '../../work/standstill-words.ts';
+import type { Status } from '../status.ts';
+import { type PollStanding, pollWords } from '../../orders/intake/poll-standing.ts';
+import type { SilenceMeasure } from '../../orders/watchdog/silences.ts';
+import { msBetween, SECOND } from '../../platform/time.ts';
+import type { Standstill } from '../../work/standstills.ts';
+import { Actions, pollButton } from '../../ui/actions.tsx';
+import type { Tone } from '../../orders/labels.ts';
+import { link, useVisit, type Visit } from '../../ui/page.ts';
+import { Tile, Time } from '../../ui/parts.tsx';
+
+function ago({ say, duration, now }: Visit, at: Date | null): string {
+  if (!at) return say('None yet', 'Nenhum ainda');
+  const since = duration(msBetween(at, now));
+  return say(`${since} ago`, `há ${since}`);
+}
+
+interface WebhookTileProps {
+  lastAt: Date | null;
+  silence: SilenceMeasure;
+  /** Whether the watchdog has raised its alarm, which evidence from a poll can do before any limit. */
+  isSilent: boolean;
+  /** What keeps stored webhooks from being processed. */
+  standstill: Standstill | undefined;
+}
+
+export function WebhookTile({ lastAt, silence, isSilent, standstill }: WebhookTileProps): VNode {
+  const visit = useVisit();
+  const { say, duration, settings } = visit;
+  const { business, weekday } = silence.used;
+  const used = Math.max(business, weekday);
+  const limitMs = business >= weekday ? settings.watchdog.businessLimit : settings.watchdog.weekdayLimit;
+  const [counted, limit] = [duration(Math.round(used * limitMs)), duration(limitMs)];
+  const when =
+    business >= weekday ? say('business hours', 'horário comercial') : say('business days', 'dias úteis');
+  return (
+    <Tile
+      title={say('Last webhook', 'Último webhook')}
+      value={ago(visit, lastAt)}
+      tone={used >= 1 || isSilent ? 'bad' : standstill && 'warn'}
+    >
+      <p>
+        <Time at={lastAt} />
+      </p>
+      <meter
+        value={Math.min(used, 1)}
+        low={0.33}
+        high={0.8}
+        optimum={0}
+        aria-label={say('Silence against its limit', 'Silêncio em relação ao limite')}
+      />
+      <p>
+        {say(
+          `No webhook for ${counted} of ${when}. The limit is ${limit}.`,
+          `Sem webhook há ${counted} em ${when}. O limite é ${limit}.`,
+        )}
+      </p>
+      {silence.onlyOrders && (
+        <p>{say('Webhooks about orders have stopped.', 'Os webhooks de pedidos pararam.')}</p>
+      )}
+      {standstill && (
+        <p>
+          {say('Webhooks are kept, and not processed.', 'Os webhooks são guardados, mas não processados.')}{' '}
+          {standstillWords(visit, standstill).happened}
+        </p>
+      )}
+    </Tile>
+  );
+}
+
+function pollHeadline(visit: Visit, standing: PollStanding, lastAt: Date | null): [string, Tone?] {
+  const { say } = visit;
+  switch (standing.is) {
+    case 'off':
+      return [say('Off', 'Desligada')];
+    case 'stopped':
+      return [standstillWords(visit, standing.standstill).label, 'bad'];
+    case 'failing':
+      return [say('Failing', 'Falhando'), 'bad'];
+    case 'postponed':
+      return [say('Waiting', 'Aguardando'), 'warn'];
+    case 'reading':
+    case 'idle':
+      return [lastAt ? ago(visit, lastAt) : say('None yet', 'Nenhuma ainda')];
+  }
+}
+
+export function PollTile({ lastAt, standing }: { lastAt: Date | null; standing: PollStanding }): VNode {
+  const visit = useVisit();
+  const { say } = visit;
+  const [value, tone] = pollHeadline(visit, standing, lastAt);
+  return (
+    <Tile title={say('Last poll', 'Última consulta')} value={value} tone={tone}>
+      {standing.is !== 'idle' && <p>{pollWords(visit, standing)}</p>}
+      {lastAt && (
+        <p>
+          {standing.is !== 'idle' && say('The last complete one: ', 'A última completa: ')}
+          <Time at={lastAt} />
+        </p>
+      )}
+      <Actions buttons={standing.is === 'off' ? [] : [pollButton(visit)]} reason="optional" scope="tile" />
+    </Tile>
+  );
+}
+
+interface WaitingTileProps {
+  unsent: number;
+  delivered: number;
+  /** Whether paid orders may exist that Vigia has not seen, so that a zero is no good news. */
+  mayBeShort: boolean;
+}
+
+export function WaitingTile({ unsent, delivered, mayBeShort }: WaitingTileProps): VNode {
+  const { say, number } = useVisit();
+  return (
+    <Tile
+      title={say('Orders waiting', 'Pedidos aguardando')}
+      value={number(unsent)}
+      tone={unsent > 0 || mayBeShort ? 'warn' : 'good'}
+    >
+      <p>
+        <a href={link('/orders', { unsent: 'recent' })}>{say('Paid and not sent', 'Pagos e não enviados')}</a>
+      </p>
+      {mayBeShort && (
+        <p>{say('There may be others that Vigia has not seen.', 'Pode haver outros que o Vigia não viu.')}</p>
+      )}
+      <p>{say(`${number(delivered)} delivered so far`, `${number(delivered)} entregues até agora`)}</p>
+    </Tile>
+  );
+}
+
+export function PaymentTiles({ measures }: { measures: Status['payments'] }): VNode {
+  const { say, number, duration, settings } = useVisit();
+  const {
+    ambiguousOpen,
+    oldestAmbiguousSeconds,
+    autoResolutionRate: rate,
+    duplicates,
+    divergences,
+  } = measures;
+  const [oldest, deadline] = [oldestAmbiguousSeconds * SECOND, settings.payments.deadline];
+  const none = <p>{say('Target: none in 30 days', 'Meta: nenhuma em 30 dias')}</p>;
+  return (
+    <>
+      <Tile
+        title={say('Payments unknown now', 'Pagamentos sem resultado')}
+        value={number(ambiguousOpen)}
+        tone={oldest > deadline ? 'bad' : ambiguousOpen > 0 ? 'warn' : 'good'}
+      >
+        <p>
+          {ambiguousOpen > 0 &&
+            say(`The oldest for ${duration(oldest)}. `, `O mais antigo há ${duration(oldest)}. `)}
+          {say(`Target: none past ${duration(deadline)}`, `Meta: nenhum acima de ${duration(deadline)}`)}
+        </p>
+      </Tile>
+      <Tile
+        title={say('Settled by asking', 'Resolvidos por consulta')}
+        value={rate === null ? '–' : `${number(Math.floor(1000 * rate) / 10)}%`}
+        tone={rate === null ? undefined : rate > 0.99 ? 'good' : 'bad'}
+      >
+        <p>{say('Target: above 99% in 30 days', 'Meta: acima de 99% em 30 dias')}</p>
+      </Tile>
+      <Tile
+        title={say('Duplicate charges', 'Cobranças duplicadas')}
+        value={number(duplicates)}
+        tone={duplicates > 0 ? 'bad' : 'good'}
+      >
+        {none}
+      </Tile>
+      <Tile
+        title={say('Statement divergences', 'Divergências de extrato')}
+        value={number(divergences)}
+        tone={divergences > 0 ? 'warn' : 'good'}
+      >
+        {none}
+      </Tile>
+    </>
+  );
+}

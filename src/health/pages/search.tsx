@@ -1,0 +1,62 @@
+import { z } from 'zod';
+import { listOrders } from '../../orders/queries.ts';
+import { listPayments } from '../../payments/queries.ts';
+import { searchText } from '../../platform/http/paging.ts';
+import { parseInput } from '../../platform/http/problem.ts';
+import { Filters, More, periodAsked } from '../../ui/filters.tsx';
+import { type ConsolePage, link } from '../../ui/page.ts';
+import { Card } from '../../ui/parts.tsx';
+import { OrdersTable } from '../../orders/pages/orders.tsx';
+import { PaymentsTable } from '../../payments/pages/payments.tsx';
+
+const SHOWN = { limit: 20 };
+
+export const searchPage: ConsolePage = async ({ db }, visit) => {
+  const { say } = visit;
+  const { q } = parseInput(z.object({ q: searchText }), visit.query);
+  const period = periodAsked(visit);
+  const { from, to } = visit.query as Record<string, string>;
+  const found = q &&
+    period && {
+      orders: await (await listOrders(db, { q, period })).pageWithNamedFirst(SHOWN),
+      payments: await (await listPayments(db, { q, period })).pageWithNamedFirst(SHOWN),
+    };
+  const title = say('Search', 'Busca');
+
+  const body = (
+    <>
+      <h1>{title}</h1>
+      <Filters
+        page="/search"
+        search={{ hint: say('Code, name or tax number', 'Código, nome, CPF ou CNPJ') }}
+      />
+      <p class="soft">
+        {say(
+          'Type the start of any words, in any order, or the end of a code. Case, accents and punctuation do not matter.',
+          'Digite o começo de quaisquer palavras, em qualquer ordem, ou o fim de um código. Maiúsculas, acentos e pontuação não importam.',
+        )}
+      </p>
+      {found && (
+        <>
+          <Card title={say('Orders', 'Pedidos')}>
+            <OrdersTable orders={found.orders.items} q={q} isFiltered={Boolean(from ?? to)} />
+            <More of={found.orders}>
+              <a href={link('/orders', { q, from, to })}>
+                {say('See all these orders', 'Ver todos estes pedidos')}
+              </a>
+            </More>
+          </Card>
+          <Card title={say('Payments', 'Pagamentos')}>
+            <PaymentsTable payments={found.payments.items} q={q} />
+            <More of={found.payments}>
+              <a href={link('/payments', { q, from, to })}>
+                {say('See all these payments', 'Ver todos estes pagamentos')}
+              </a>
+            </More>
+          </Card>
+        </>
+      )}
+    </>
+  );
+  return { title, section: '/search', body };
+};

@@ -1,0 +1,161 @@
+import type { VNode } from 'preact';
+import { readFlow } from '../../calls/breaker-store.ts';
+import { findOpenCases } from '../../cases/queries.ts';
+import { piedShows } from '../../cases/wording/order-standing.ts';
+import { indented } from '../delivery/preview.ts';
+import { knownContent } from '../known-content.ts';
+import { type Facts, newest } from '../merge.ts';
+import {
+  awaitsReadBack,
+  isErased,
+  lastAnswerOf,
+  readBackAt,
+  type StoredOrder,
+} from '../order.ts';
+import { getOrder } from '../queries.ts';
+import { reversalOf } from '../reversal.ts';
+import { orderParams } from '../routes.ts';
+import { readHistory } from '../../platform/history/history.ts';
+import { parseInput } from '../../platform/http/problem.ts';
+import { inWords } from '../../platform/messages/translate.ts';
+import { isIn } from '../../platform/rows/states.ts';
+import { taxId } from '../../platform/tax-id.ts';
+import type { Content, Item, Party } from '../../ports/observation.ts';
+import { casesAndActions } from '../../cases/pages/cards.tsx';
+import { wordFor } from '../labels.ts';
+import { orderButtons } from './buttons.ts';
+import { hasErpAnswer, standingOf } from './standing.ts';
+import { type ConsolePage, link, useVisit, type Visit } from '../../ui/page.ts';
+import { Card, type Column, Fields, State, Table, Time } from '../../ui/parts.tsx';
+import { PreviewCard, type Previews } from './preview.tsx';
+import { Timeline } from '../../ui/timeline.tsx';
+
+export const orderDetailPage =
+  (previews: Previews): ConsolePage =>
+  async ({ db }, visit) => {
+    const { say } = visit;
+    const { code } = parseInput(orderParams, visit.params);
+    const order = await getOrder(db, code);
+    const title = `${say('Order', 'Pedido')} ${code}`;
+    const reversal = reversalOf(order);
+    const mayYetGo = !isIn(order, 'sending', 'ambiguous', 'delivered') || order.missingSince !== null;
+    const hasPreview = mayYetGo && order.facts !== null && !isErased(order) && visit.settings.has.erp;
+
+    const body = (
+      <>
+        <h1>
+          {title} <State state={order.state} />
+        </h1>
+        {reversal && <p class="notice bad">{piedShows(visit, reversal)}</p>}
+        {await casesAndActions(db, visit, await findOpenCases(db, code), orderButtons(visit, order))}
+        <div class="columns">
+          <div>
+            <Card title={say('How it stands', 'Situação')}>
+              <p>{standingOf(visit, order, await readFlow(db, 'inserts', visit.now))}</p>
+            </Card>
+            <Card title={say('Timeline', 'Linha do tempo')}>
+              <Timeline history={await readHistory(db, 'order', code)} />
+            </Card>
+            <Card title={say('What the ERP got and answered', 'O que o ERP recebeu e respondeu')}>
+              <ErpCall order={order} />
+            </Card>
+          </div>
+          <div>
+            {order.facts && (
+              <FromPied facts={order.facts} content={knownContent(order.facts, order.baseline)} />
+            )}
+            {hasPreview && <PreviewCard preview={await previews(order)} />}
+          </div>
+        </div>
+      </>
+    );
+    return { title, section: '/orders', body, live: true };
+  };
+
+function readBackWords({ say, time }: Visit, order: StoredOrder): string | false {
+  const [{ missingSince, deliveredBy }, foundAt] = [order, readBackAt(order)];
+  if (foundAt) return say(`Found in the ERP at ${time(foundAt)}`, `Encontrado no ERP em ${time(foundAt)}`);
+  if (missingSince) return say('Not found in the ERP', 'Não encontrado no ERP');
+  if (awaitsReadBack(order))
+    return say('Not yet: Vigia is looking for it', 'Ainda não: o Vigia está procurando');
+  return deliveredBy !== null && say('No lookup has shown it', 'Nenhuma consulta o mostrou');
+}
+
+function ErpCall({ order }: { order: StoredOrder }): VNode {
+  const visit = useVisit();
+  const { say } = visit;
+  const [{ sentBody, erpId }, lastAnswer] = [order, lastAnswerOf(order)];
+  const { sentAt, id: requestId } = order.call;
+  return (
+    <>
+      {!sentAt && (
+        <p class="soft">
+          {order.doubtedAt
+            ? say(
+                'Vigia has no record of sending it, but the database went back.',
+                'O Vigia não tem registro de envio, mas o banco de dados voltou no tempo.',
+              )
+            : say('Nothing has been sent.', 'Nada foi enviado.')}
+        </p>
+      )}
+      <Fields
+        of={[
+          [say('Sent', 'Enviado em'), sentAt && <Time at={sentAt} />],
+          [say('Request id', 'Requisição'), requestId],
+          [
+            say('Last answer', 'Última resposta'),
+            lastAnswer && hasErpAnswer(order) && inWords(visit, lastAnswer),
+          ],
+          [say('Id in the ERP', 'Id no ERP'), erpId],
+          [say('Read back', 'Conferido'), readBackWords(visit, order)],
+        ]}
+      />
+      {sentBody && (
+        <details>
+          <summary>{say('The body that was sent', 'O corpo enviado')}</summary>
+          <pre>{indented(sentBody)}</pre>
+        </details>
+      )}
+    </>
+  );
+}
+
+const partyOf = (party: Party | null): string =>
+  [party?.name, taxId(party?.taxId)].filter(Boolean).join(' · ');
+
+function FromPied({ facts, content }: { facts: Facts; content: Content }): VNode {
+  const visit = useVisit();
+  const { say, money, number } = visit;
+  const { source, seenAt, eventId } = newest(facts);
+  const columns: Column<Item>[] = [
+    ['SKU', ({ sku }) => sku],
+    [say('Item', 'Item'), ({ name, sku }) => name ?? sku],
+    [say('Quantity', 'Qtd.'), ({ quantity }) => quantity !== null && number(quantity), 'number'],
+    ['Total', ({ totalCents }) => totalCents !== null && money(totalCents), 'number'],
+  ];
+  return (
+    <Card title={say('What PIED sent', 'O que a PIED enviou')}>
+      <Fields
+        of={[
+          [say('Name', 'Nome'), content.name],
+          [say('Customer', 'Cliente'), partyOf(content.customer)],
+          [say('Installer', 'Integrador'), partyOf(content.installer)],
+          ['Total', content.totalCents !== null && money(content.totalCents)],
+          [
+            say('Payment', 'Pagamento'),
+            [content.payment?.type, content.payment?.condition].filter(Boolean).join(' · '),
+          ],
+          [say('Created', 'Criado em'), facts.orderCreated && <Time at={new Date(facts.orderCreated)} />],
+          [
+            say('Latest', 'Mais recente'),
+            <a href={link(`/events/${eventId}`)}>
+              {wordFor(visit, source)}, <Time at={new Date(seenAt)} />
+            </a>,
+          ],
+        ]}
+      />
+      <p />
+      <Table rows={content.items} columns={columns} empty={say('It has no items.', 'Ele não tem itens.')} />
+    </Card>
+  );
+}

@@ -1,0 +1,56 @@
+import type { VNode } from 'preact';
+import { divergenceWords } from '../../cases/wording/statements.ts';
+import type { Finding } from '../statements/finding.ts';
+import {
+  type ListedDivergence,
+  pageOfDivergences,
+  type Standing,
+} from '../statements/queries.ts';
+import { pageQuery } from '../../platform/http/paging.ts';
+import { parseInput } from '../../platform/http/problem.ts';
+import { type ConsolePage, link, useVisit, type Visit } from '../../ui/page.ts';
+import { Card, type Column, Older, State, Table, Time } from '../../ui/parts.tsx';
+
+export const divergencesPage: ConsolePage = async ({ db }, visit) => {
+  const { items, next } = await pageOfDivergences(db, parseInput(pageQuery, visit.query));
+  const title = visit.say('Divergences', 'Divergências');
+  const body = (
+    <>
+      <h1>{title}</h1>
+      <Card>
+        <Divergences rows={items} />
+      </Card>
+      <Older page="/divergences" query={{}} next={next} />
+    </>
+  );
+  return { title, section: '/statements', body };
+};
+
+/** The columns of anything that a statement shows about a payment. */
+export function findingColumns<
+  Row extends Standing & Pick<Finding, 'paymentId' | 'requestId' | 'tid' | 'amountCents'>,
+>({ say, money }: Visit, shows: (row: Row) => string): Column<Row>[] {
+  return [
+    [
+      say('Purchase', 'Compra'),
+      ({ paymentId, purchaseId }) =>
+        paymentId ? <a href={link(`/payments/${paymentId}`)}>{purchaseId}</a> : '–',
+    ],
+    [say('The statement shows', 'O extrato mostra'), shows],
+    [say('Request id', 'Requisição'), ({ requestId }) => requestId],
+    ['TID', ({ tid }) => tid],
+    [say('Amount', 'Valor'), ({ amountCents }) => amountCents > 0 && money(amountCents), 'number'],
+    [say('Payment now', 'Pagamento agora'), ({ state }) => state && <State state={state} />],
+  ];
+}
+
+export function Divergences({ rows }: { rows: ListedDivergence[] }): VNode {
+  const visit = useVisit();
+  const { say } = visit;
+  const columns: Column<ListedDivergence>[] = [
+    ...findingColumns<ListedDivergence>(visit, ({ kind }) => divergenceWords(visit, kind).shows),
+    [say('Case', 'Caso'), ({ isOpen }) => (isOpen ? say('open', 'aberto') : say('closed', 'fechado'))],
+    [say('Found', 'Encontrada em'), ({ foundAt }) => <Time at={foundAt} />, 'number'],
+  ];
+  return <Table rows={rows} columns={columns} empty={say('None.', 'Nenhuma.')} />;
+}

@@ -1,0 +1,101 @@
+import type { VNode } from 'preact';
+import { readHold } from '../../cases/holds.ts';
+import { countPayments, listPayments, type PaymentRow, paymentsQuery } from '../queries.ts';
+import { PAYMENT_STATES } from '../states.ts';
+import { parseInput } from '../../platform/http/problem.ts';
+import { sumOf } from '../../platform/rows/state-counts.ts';
+import { taxId } from '../../platform/tax-id.ts';
+import { HoldActions } from '../../ui/actions.tsx';
+import { Filters, More, periodAsked } from '../../ui/filters.tsx';
+import { stateLabel } from '../../orders/labels.ts';
+import { type ConsolePage, link, useVisit } from '../../ui/page.ts';
+import { Card, type Column, Older, State, Table, Tabs, Time } from '../../ui/parts.tsx';
+
+export function PaymentsTable({ payments, q }: { payments: PaymentRow[]; q: string | undefined }): VNode {
+  const { say, money } = useVisit();
+  const columns: Column<PaymentRow>[] = [
+    [say('Purchase', 'Compra'), ({ id, purchaseId }) => <a href={link(`/payments/${id}`)}>{purchaseId}</a>],
+    [
+      say('Customer', 'Cliente'),
+      ({ customerName, customerTaxId, erasedAt }) =>
+        erasedAt ? (
+          <span class="soft">{say('erased', 'apagado')}</span>
+        ) : (
+          <span>
+            {customerName} {customerTaxId && <span class="soft number">{taxId(customerTaxId)}</span>}
+          </span>
+        ),
+    ],
+    [say('State', 'Estado'), (payment) => <State state={payment.state} />],
+    [say('Request id', 'Requisição'), ({ requestId }) => requestId],
+    [say('Amount', 'Valor'), ({ amountCents }) => money(amountCents), 'number'],
+    [say('Accepted', 'Aceito em'), ({ acceptedAt }) => <Time at={acceptedAt} />, 'number'],
+  ];
+  const empty = q
+    ? say('No payment matches this search.', 'Nenhum pagamento corresponde a esta busca.')
+    : say('No payments here.', 'Nenhum pagamento aqui.');
+  return <Table rows={payments} columns={columns} empty={empty} />;
+}
+
+export const paymentsPage: ConsolePage = async ({ db }, visit) => {
+  const { say } = visit;
+  const query = parseInput(paymentsQuery.omit({ from: true, to: true }), visit.query);
+  const { q, state, purchaseId } = query;
+  const { from, to } = visit.query as Record<string, string>;
+  const period = periodAsked(visit);
+  const found = period && (await (await listPayments(db, { ...query, period })).pageWithNamedFirst(query));
+  const counts = await countPayments(db);
+  const standing = await readHold(db, 'payments');
+  const title = say('Payments', 'Pagamentos');
+
+  const tab = (name: string, count: number, of?: string): Parameters<typeof Tabs>[0]['tabs'][number] => ({
+    name,
+    // The counts are of all payments, which beside a search would mislead.
+    ...(!(q || from || to) && { count }),
+    href: link('/payments', { state: of, q, from, to }),
+    current: of === state,
+  });
+
+  const body = (
+    <>
+      <h1>{title}</h1>
+      <Filters
+        page="/payments"
+        search={{
+          hint: say(
+            'Purchase, request id, TID, customer or tax number',
+            'Compra, requisição, TID, cliente, CPF ou CNPJ',
+          ),
+        }}
+        keep={{ state }}
+        csv="/v1/payments.csv"
+      />
+      <Tabs
+        tabs={[
+          tab(say('All', 'Todos'), sumOf(counts)),
+          ...PAYMENT_STATES.map((each) => tab(stateLabel(visit, each).name, counts[each], each)),
+        ]}
+      />
+      {found && (
+        <Card>
+          <PaymentsTable payments={found.items} q={q} />
+          <More of={found}>
+            <Older page="/payments" query={{ q, from, to, state, purchaseId }} next={found.next} />
+          </More>
+        </Card>
+      )}
+      {visit.settings.has.acquirer && (standing.held || visit.may('payments')) && (
+        <Card
+          title={
+            standing.held
+              ? say('Payments are on hold', 'Pagamentos suspensos')
+              : say('Stop sales and automatic refunds', 'Parar vendas e estornos automáticos')
+          }
+        >
+          <HoldActions hold="payments" standing={standing} />
+        </Card>
+      )}
+    </>
+  );
+  return { title, section: '/payments', body };
+};

@@ -1,0 +1,350 @@
+import { randomUUID } from 'node:crypto';
+import type { Express, Request, Response } from 'express';
+import type { VNode } from 'preact';
+import { z } from 'zod';
+import { orderPage } from '../../cases/wording/orders.ts';
+import type { StoredOrder } from '../../orders/order.ts';
+import type { StoredPayment } from '../../payments/payment.ts';
+import { notFound, Problem, parseInput } from '../../platform/http/problem.ts';
+import { type Action, reasonBody } from '../../platform/http/route.ts';
+import { requireRole } from '../../platform/roles.ts';
+import { taxId } from '../../platform/tax-id.ts';
+import type { Runtime } from '../../ports/runtime.ts';
+import { erasePerson, findErasure, fingerprintOf } from '../erase.ts';
+import { exportPerson, partIn } from '../export.ts';
+import { distinct, findHoldings, type Holdings } from '../find.ts';
+import { requireRedis } from '../jobs.ts';
+import { LOOKUP_FIELDS } from '../routes.ts';
+import { type Unfinished, unfinishedIn, unfinishedWords } from '../unfinished.ts';
+import { Actions } from '../../ui/actions.tsx';
+import { formOf, noReason } from '../../web/posts.ts';
+import type { Kit } from '../../web/kit.ts';
+import { type ConsolePage, link, useVisit, type View, type Visit } from '../../ui/page.ts';
+import { Card, type Column, Fields, State, Table, Time } from '../../ui/parts.tsx';
+
+// Who the person is travels only in the body of a form, so that no address, log or browser history holds it.
+
+const PAGE = '/privacy';
+
+const askedField = z.object({
+  by: z.enum(['taxId', 'email', 'purchaseId']).catch('taxId'),
+  value: z.string().trim().catch(''),
+});
+
+type Asked = z.infer<typeof askedField>;
+
+const confirmation = z.object({ id: z.uuid(), fingerprint: z.string() });
+
+/** What a press does. Unless it answers the request itself, the person's page is shown as it now stands. */
+type Press = (lookup: Record<string, string>, request: Request, response: Response) => Promise<void>;
+
+export function mountPrivacy(app: Express, ctx: Runtime, kit: Kit): void {
+  kit.page(`${PAGE}/erasures/:id`, erasurePage, 'admin');
+
+  function mount(path: string, press?: Press): void {
+    app.post(link(path), kit.readForm, async (request, response) => {
+      response.locals.back = link(PAGE);
+      requireRole(kit.operatorOf(response), 'admin');
+      response.set('cache-control', 'no-store');
+      const visit = (): Visit => kit.visitOf(request, response, link(PAGE));
+      const asked = askedField.parse(formOf(request));
+      const { data } = LOOKUP_FIELDS[asked.by].safeParse(asked.value);
+      if (data === undefined)
+        return kit.show(response.status(400), visit(), viewOf(visit(), asked, 'malformed'));
+
+      const lookup = { [asked.by]: data };
+      await press?.(lookup, request, response).catch((error: unknown) =>
+        noteRefusal(error, visit(), response),
+      );
+      if (response.headersSent) return;
+      const found = await find(ctx, lookup).catch((error: unknown) => noteRefusal(error, visit(), response));
+      kit.show(response, visit(), viewOf(visit(), asked, found));
+    });
+  }
+
+  function actionOf(request: Request, response: Response): Action {
+    const { reason } = formOf(request);
+    const { data } = reasonBody.safeParse({ reason });
+    if (data) return { operator: kit.operatorOf(response).name, reason: data.reason };
+    throw noReason(request, response);
+  }
+
+  mount(PAGE);
+  mount(`${PAGE}/export`, async (lookup, request, response) => {
+    const exported = await exportPerson(ctx, lookup, actionOf(request, response));
+    response.attachment('personal-data.json').send(JSON.stringify(exported, null, 2));
+  });
+  mount(`${PAGE}/erase`, async (lookup, request, response) => {
+    const action = actionOf(request, response);
+    const confirmed = formOf(request).confirmed ? confirmation.safeParse(formOf(request)).data : undefined;
+    if (!confirmed)
+      throw new Problem(400, 'invalid-request', {
+        en: 'Tick the box to confirm. Nothing was erased.',
+        ptBR: 'Marque a caixa para confirmar. Nada foi apagado.',
+      });
+    const { id } = await erasePerson(ctx, lookup, action, confirmed);
+    response.redirect(303, link(`${PAGE}/erasures/${id}`));
+  });
+  // The answer to a form stays in the browser's address bar, and may be opened again from there.
+  for (const path of [PAGE, `${PAGE}/export`, `${PAGE}/erase`])
+    kit.page(path, async (_, visit) => viewOf(visit, { by: 'taxId', value: '' }), 'admin');
+}
+
+function noteRefusal(error: unknown, { say }: Visit, response: Response): undefined {
+  if (!(error instanceof Problem)) throw error;
+  response.status(error.status).locals.notice = { tone: 'bad', words: say(error.words.en, error.words.ptBR) };
+}
+
+interface Found {
+  holdings: Holdings;
+  unfinished: Unfinished[];
+}
+
+async function find(ctx: Runtime, lookup: Record<string, string>): Promise<Found> {
+  // Unfinished work includes the webhooks in the spool.
+  await requireRedis(ctx);
+  const holdings = await findHoldings(ctx, lookup);
+  return { holdings, unfinished: await unfinishedIn(ctx, ctx.db, holdings) };
+}
+
+function viewOf({ say }: Visit, asked: Asked, result?: Found | 'malformed'): View {
+  const title = say('Personal data', 'Dados pessoais');
+  const kinds: Record<Asked['by'], [name: string, mistake: string]> = {
+    taxId: say(
+      ['CPF or CNPJ', 'A CPF has 11 digits, and a CNPJ has 14 characters.'],
+      ['CPF ou CNPJ', 'Um CPF tem 11 dígitos, e um CNPJ tem 14 caracteres.'],
+    ),
+    email: say(['E-mail', 'That is not an e-mail address.'], ['E-mail', 'Isso não é um endereço de e-mail.']),
+    purchaseId: say(
+      ['Purchase', "Give the shop's id of the purchase."],
+      ['Compra', 'Informe o id da compra na loja.'],
+    ),
+  };
+  const body = (
+    <>
+      <h1>{title}</h1>
+      <Card>
+        <p>
+          {say(
+            'Find all that Vigia holds about one person, to give it to them or to erase it. Finding changes nothing, and may take a while.',
+            'Encontre tudo o que o Vigia guarda sobre uma pessoa, para entregar a ela ou apagar. A busca não muda nada, e pode demorar.',
+          )}
+        </p>
+        <form method="post" action={link(PAGE)} autoComplete="off">
+          <select name="by" aria-label={say('Find by', 'Buscar por')}>
+            {Object.entries(kinds).map(([by, [name]]) => (
+              <option value={by} selected={by === asked.by}>
+                {name}
+              </option>
+            ))}
+          </select>
+          <input
+            type="text"
+            name="value"
+            value={asked.value}
+            maxLength={255}
+            aria-label={say('CPF, CNPJ, e-mail or purchase', 'CPF, CNPJ, e-mail ou compra')}
+            aria-invalid={result === 'malformed'}
+            aria-describedby="malformed"
+            autoFocus={result === 'malformed'}
+          />
+          <button type="submit">{say('Find', 'Buscar')}</button>
+          {result === 'malformed' && (
+            <p id="malformed" class="mistake">
+              {kinds[asked.by][1]}
+            </p>
+          )}
+        </form>
+      </Card>
+      {typeof result === 'object' && <Person asked={asked} {...result} />}
+    </>
+  );
+  return { title, section: PAGE, body };
+}
+
+function Person({ asked, holdings, unfinished }: Found & { asked: Asked }): VNode {
+  const visit = useVisit();
+  const { say } = visit;
+  const { orders, payments, otherEventIds, staleTerms } = holdings;
+  if ([orders, payments, otherEventIds, staleTerms, unfinished].every(({ length }) => length === 0))
+    return (
+      <>
+        <Card>
+          <p class="empty">
+            {say(
+              'No order, payment or event has this person as a party. A person may also be known by another of the three.',
+              'Nenhum pedido, pagamento ou evento tem esta pessoa como parte. Ela também pode constar por outro dos três dados.',
+            )}
+          </p>
+        </Card>
+        <Mentions {...holdings.possiblyTheirs} />
+      </>
+    );
+  const hidden = (fields: Record<string, string>): VNode[] =>
+    Object.entries(fields).map(([name, value]) => <input type="hidden" name={name} value={value} />);
+  return (
+    <>
+      <Held holdings={holdings} />
+      <Mentions {...holdings.possiblyTheirs} />
+      <div class="columns">
+        <Card title={say('Export', 'Exportar')}>
+          <p>
+            {say(
+              'A JSON file with their data. Read it before you pass it on: a note may name someone else.',
+              'Um arquivo JSON com os dados da pessoa. Leia antes de repassar: uma observação pode citar outra pessoa.',
+            )}
+          </p>
+          <Actions
+            scope="export"
+            buttons={[{ label: say('Export', 'Exportar'), to: `${PAGE}/export`, role: 'admin' }]}
+          >
+            {hidden(asked)}
+          </Actions>
+        </Card>
+        <Card title={say('Erase', 'Apagar')}>
+          <p>
+            {say(
+              'Each of their orders and payments loses their name, tax number, contacts and address, and the reasons that operators gave. It keeps its code, state, amounts and any other party. An order of which they are still a party can never be sent again. The ERP, PIED and backups are not touched. The audit keeps your reason only if it does not name them.',
+              'Cada pedido e pagamento da pessoa perde o nome, o documento, os contatos e o endereço dela, e os motivos dados pelos operadores. Ele mantém código, estado, valores e qualquer outra parte. Um pedido do qual ela ainda é parte nunca mais pode ser enviado. O ERP, a PIED e os backups não são alterados. A auditoria só guarda o seu motivo se ele não citar a pessoa.',
+            )}
+          </p>
+          {unfinished.length > 0 ? (
+            <div class="notice warn">
+              <p>{say('Nothing can be erased yet.', 'Ainda não é possível apagar.')}</p>
+              {unfinishedWords(visit, unfinished).map((words) => (
+                <p>{words}</p>
+              ))}
+            </div>
+          ) : (
+            <Actions
+              scope="erase"
+              buttons={[
+                { label: say('Erase for good', 'Apagar de vez'), to: `${PAGE}/erase`, role: 'admin' },
+              ]}
+            >
+              {hidden({ ...asked, id: randomUUID(), fingerprint: fingerprintOf(holdings) })}
+              <label class="choices">
+                <input type="checkbox" name="confirmed" required />{' '}
+                {say(
+                  'This is the right person, and I know that erasing cannot be undone.',
+                  'Esta é a pessoa certa, e sei que não há como desfazer.',
+                )}
+              </label>
+            </Actions>
+          )}
+        </Card>
+      </div>
+    </>
+  );
+}
+
+function Mentions({ orders, payments, events }: Holdings['possiblyTheirs']): VNode | null {
+  const { say, number } = useVisit();
+  if (orders.length + payments.length + events.length === 0) return null;
+  return (
+    <Card title={say('Mentioned elsewhere', 'Menções em outros registros')}>
+      <p>
+        {say(
+          'These hold the tax number or e-mail address, in a note for example, but the person is not a party to them. They are neither exported nor erased.',
+          'Estes contêm o documento ou o e-mail, em uma observação por exemplo, mas a pessoa não é parte deles. Eles não são exportados nem apagados.',
+        )}
+      </p>
+      <Fields
+        of={[
+          [say('Orders', 'Pedidos'), <Links to={orders} pageOf={orderPage} />],
+          [say('Payments', 'Pagamentos'), <Links to={payments} pageOf={paymentPage} />],
+          [say('Events from PIED', 'Eventos da PIED'), number(events.length)],
+        ]}
+      />
+    </Card>
+  );
+}
+
+const paymentPage = (id: string): string => `/payments/${id}`;
+
+function Links({ to, pageOf }: { to: string[]; pageOf: (subject: string) => string }): VNode {
+  const links = to.map((subject) => (
+    <div>
+      <a href={link(pageOf(subject))}>{subject}</a>
+    </div>
+  ));
+  return <>{links.length > 0 ? links : '0'}</>;
+}
+
+function Held({ holdings }: { holdings: Holdings }): VNode {
+  const { say, money, number } = useVisit();
+  const { person, details, orders, payments, orderEventIds, otherEventIds, staleTerms } = holdings;
+  const known = (field: 'name' | 'taxId' | 'email'): string[] =>
+    distinct(details.flatMap((some) => some[field] ?? []));
+  const parts = {
+    customer: say('Customer', 'Cliente'),
+    installer: say('Installer', 'Integrador'),
+    mentioned: say('Former party', 'Parte anterior'),
+  };
+  const orderColumns: Column<StoredOrder>[] = [
+    [say('Order', 'Pedido'), ({ code }) => <a href={link(orderPage(code))}>{code}</a>],
+    [say('State', 'Estado'), ({ state }) => <State state={state} />],
+    [say('Appears as', 'Consta como'), (order) => parts[partIn(order, person)]],
+    [say('First seen', 'Visto em'), ({ firstSeenAt }) => <Time at={firstSeenAt} />],
+    ['Total', ({ totalCents }) => totalCents !== null && money(totalCents), 'number'],
+  ];
+  const paymentColumns: Column<StoredPayment>[] = [
+    [say('Purchase', 'Compra'), ({ id, purchaseId }) => <a href={link(paymentPage(id))}>{purchaseId}</a>],
+    [say('State', 'Estado'), ({ state }) => <State state={state} />],
+    [say('Customer', 'Cliente'), ({ customerName }) => customerName],
+    [say('Accepted', 'Aceito em'), ({ acceptedAt }) => <Time at={acceptedAt} />],
+    [say('Amount', 'Valor'), ({ amountCents }) => money(amountCents), 'number'],
+  ];
+  return (
+    <Card title={say('What Vigia holds', 'O que o Vigia guarda')}>
+      <Fields
+        of={[
+          [say('Name', 'Nome'), known('name').join(' · ')],
+          [say('CPF or CNPJ', 'CPF ou CNPJ'), known('taxId').map(taxId).join(' · ')],
+          ['E-mail', known('email').join(' · ')],
+          [say('Events from PIED', 'Eventos da PIED'), number(orderEventIds.length + otherEventIds.length)],
+          [
+            say(
+              "Others' orders that a search finds by the number",
+              'Pedidos de outros que a busca acha pelo documento',
+            ),
+            staleTerms.length > 0 && <Links to={staleTerms} pageOf={orderPage} />,
+          ],
+        ]}
+      />
+      <p />
+      <Table rows={orders} columns={orderColumns} empty={say('No orders.', 'Nenhum pedido.')} />
+      <p />
+      <Table rows={payments} columns={paymentColumns} empty={say('No payments.', 'Nenhum pagamento.')} />
+    </Card>
+  );
+}
+
+const erasurePage: ConsolePage = async ({ db }, { say, time, number, params }) => {
+  const erasure = await findErasure(db, parseInput(z.object({ id: z.uuid() }), params).id);
+  if (!erasure) throw notFound({ en: 'such erasure', ptBR: 'esse apagamento' });
+  const { at, operator, orders, payments, events } = erasure;
+  const title = say('Personal data erased', 'Dados pessoais apagados');
+  const body = (
+    <>
+      <h1>{title}</h1>
+      <Card>
+        <p>
+          {say(
+            `${operator} erased one person's data at ${time(at)}, and the audit says so. Ask the ERP and PIED to do the same.`,
+            `${operator} apagou os dados de uma pessoa em ${time(at)}, e isso consta na auditoria. Peça o mesmo ao ERP e à PIED.`,
+          )}
+        </p>
+        <Fields
+          of={[
+            [say('Orders', 'Pedidos'), <Links to={orders} pageOf={orderPage} />],
+            [say('Payments', 'Pagamentos'), <Links to={payments} pageOf={paymentPage} />],
+            [say('Events from PIED', 'Eventos da PIED'), number(events)],
+          ]}
+        />
+      </Card>
+      <a href={link(PAGE)}>← {say('Find another person', 'Buscar outra pessoa')}</a>
+    </>
+  );
+  return { title, section: PAGE, body };
+};

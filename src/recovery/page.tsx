@@ -1,0 +1,204 @@
+import type { VNode } from 'preact';
+import { lastRewind, REWIND_CASE } from '../calls/rewinds.ts';
+import { findOpenCases } from '../cases/queries.ts';
+import { orderPage } from '../cases/wording/orders.ts';
+import { ordersInDoubt } from '../orders/doubt-store.ts';
+import type { StoredOrder } from '../orders/order.ts';
+import { chargesInDoubt, fileChargesToDecide } from '../payments/doubt.ts';
+import type { StoredPayment } from '../payments/payment.ts';
+import { paymentsInDoubt } from '../payments/queries.ts';
+import { Problem, parseInput } from '../platform/http/problem.ts';
+import type { Runtime } from '../ports/runtime.ts';
+import { type ForgottenCall, findSales, forgottenCalls, salesQuery } from './forgotten.ts';
+import { LISTED } from './routes.ts';
+import { caseCards } from '../cases/pages/cards.tsx';
+import { wordFor } from '../orders/labels.ts';
+import { type ConsolePage, link, useVisit, type Visit } from '../ui/page.ts';
+import { Card, type Column, State, Table, Time } from '../ui/parts.tsx';
+import { customerOf, PaidInPied } from '../orders/pages/orders.tsx';
+
+export const recoveryPage: ConsolePage = async (ctx, visit) => {
+  const { db, settings } = ctx;
+  const { say, money, number } = visit;
+  const title = say('After a restore', 'Depois de uma restauração');
+  const [rewind, calls] = [await lastRewind(db), await forgottenCalls(db)];
+  const [orders, payments] = [await ordersInDoubt(db, LISTED), await paymentsInDoubt(db, LISTED)];
+  const counted = (name: string, { items, total }: { items: unknown[]; total: number }): string =>
+    `${name}: ${number(total)}${items.length < total ? say(` (the first ${items.length})`, ` (os primeiros ${items.length})`) : ''}`;
+  const none = say('None.', 'Nenhum.');
+
+  const sentAt = new Map(calls.map(({ subject, at }) => [subject, at]));
+  const orderColumns: Column<StoredOrder>[] = [
+    [say('Code', 'Código'), ({ code }) => <a href={link(orderPage(code))}>{code}</a>],
+    [say('Customer', 'Cliente'), customerOf],
+    [say('State', 'Estado'), ({ state }) => <State state={state} />],
+    [say('Paid', 'Pago'), (order) => <PaidInPied order={order} />],
+    ['Total', ({ totalCents }) => totalCents !== null && money(totalCents), 'number'],
+    [
+      say('Known to have been sent', 'Envio conhecido'),
+      ({ code }) => <Time at={sentAt.get(code) ?? null} />,
+      'number',
+    ],
+  ];
+  const paymentColumns: Column<StoredPayment>[] = [
+    [say('Purchase', 'Compra'), ({ id, purchaseId }) => <a href={link(`/payments/${id}`)}>{purchaseId}</a>],
+    [say('Customer', 'Cliente'), ({ customerName }) => customerName],
+    [say('Amount', 'Valor'), ({ amountCents }) => money(amountCents), 'number'],
+    [
+      say('Next', 'Próximo passo'),
+      (payment) =>
+        chargesInDoubt(payment).length + fileChargesToDecide(payment).length > 0
+          ? say('Keep or refund its charge', 'Manter ou estornar a cobrança')
+          : say('Vigia is asking', 'O Vigia está consultando'),
+    ],
+  ];
+
+  const body = (
+    <>
+      <h1>{title}</h1>
+      {await caseCards(db, visit, await findOpenCases(db, REWIND_CASE.subject))}
+      {!rewind && (
+        <p class="notice plain">
+          {say(
+            'Vigia has seen no sign that the database ever went back.',
+            'O Vigia não viu sinal de que o banco de dados tenha voltado no tempo.',
+          )}
+        </p>
+      )}
+      {rewind && !rewind.polledAt && settings.has.orderApi && (
+        <p class="notice warn">
+          {say(
+            'The poll has not ended yet, so the list of orders may grow.',
+            'A consulta à PIED ainda não terminou, então a lista de pedidos pode crescer.',
+          )}
+        </p>
+      )}
+      <Card title={counted(say('Orders in doubt', 'Pedidos em dúvida'), orders)}>
+        <Table rows={orders.items} columns={orderColumns} empty={none} />
+        <OrderSearch />
+      </Card>
+      {settings.has.acquirer && (
+        <>
+          <Card title={counted(say('Payments in doubt', 'Pagamentos em dúvida'), payments)}>
+            <Table rows={payments.items} columns={paymentColumns} empty={none} />
+          </Card>
+          <Card title={say('Find a payment that the shop knows', 'Buscar um pagamento que a loja conhece')}>
+            <SaleForms />
+            {Object.keys(salesQuery.shape).some((field) => field in visit.query) &&
+              (await salesAnswer(ctx, visit))}
+          </Card>
+        </>
+      )}
+      <Card title={say('Calls that the copy lacks', 'Chamadas que faltam na cópia')}>
+        <ForgottenCalls calls={calls} />
+      </Card>
+    </>
+  );
+  return { title, section: '/cases', body };
+};
+
+function SaleForms(): VNode {
+  const { say, query } = useVisit();
+  const form = (fields: Record<string, string>): VNode => (
+    <form action={link('/recovery')}>
+      {Object.entries(fields).map(([name, hint]) => (
+        <input
+          type="text"
+          name={name}
+          value={(query as Record<string, string>)[name]}
+          placeholder={hint}
+          aria-label={hint}
+          required
+        />
+      ))}
+      <button type="submit">{say('Ask the acquirer', 'Consultar o adquirente')}</button>
+    </form>
+  );
+  return (
+    <>
+      {form({ requestId: say('Request id', 'Requisição') })}
+      {form({
+        key: say("The shop's key (Idempotency-Key)", 'Chave da loja (Idempotency-Key)'),
+        purchaseId: say('Purchase', 'Compra'),
+      })}
+    </>
+  );
+}
+
+async function salesAnswer(ctx: Runtime, visit: Visit): Promise<VNode> {
+  const { say, money } = visit;
+  try {
+    const { requestId, paymentId, sales } = await findSales(ctx, parseInput(salesQuery, visit.query));
+    return (
+      <>
+        <p>
+          {say('Request id', 'Requisição')} {requestId}.{' '}
+          {paymentId ? (
+            <a href={link(`/payments/${paymentId}`)}>
+              {say('Vigia has this payment.', 'O Vigia tem este pagamento.')}
+            </a>
+          ) : (
+            say(
+              'Vigia has no such payment. If the shop sends it again with the same key, Vigia adopts a sale that is listed here.',
+              'O Vigia não tem este pagamento. Se a loja o enviar de novo com a mesma chave, o Vigia adota uma venda listada aqui.',
+            )
+          )}
+        </p>
+        <Table
+          rows={sales}
+          columns={[
+            ['TID', ({ tid }) => tid],
+            [say('At the acquirer', 'No adquirente'), ({ status }) => wordFor(visit, status)],
+            [
+              say('Amount', 'Valor'),
+              ({ amountCents }) => amountCents !== undefined && money(amountCents),
+              'number',
+            ],
+          ]}
+          empty={say('The acquirer shows no sale.', 'O adquirente não mostra nenhuma venda.')}
+        />
+      </>
+    );
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    return <p class="notice bad">{say(error.words.en, error.words.ptBR)}</p>;
+  }
+}
+
+function ForgottenCalls({ calls }: { calls: ForgottenCall[] }): VNode {
+  const { say, money } = useVisit();
+  const kinds = { insert: say('Order', 'Pedido'), sale: say('Sale', 'Venda'), void: say('Void', 'Estorno') };
+  const pageOf = ({ kind, subject, state, requestId }: ForgottenCall): string => {
+    if (kind === 'insert') return state ? link(orderPage(subject)) : link('/orders', { q: subject });
+    return state ? link(`/payments/${subject}`) : link('/recovery', { requestId });
+  };
+  const columns: Column<ForgottenCall>[] = [
+    [say('Call', 'Chamada'), ({ kind }) => kinds[kind]],
+    [
+      say('Order or purchase', 'Pedido ou compra'),
+      (call) => <a href={pageOf(call)}>{call.purchaseId ?? call.subject}</a>,
+    ],
+    [
+      say('Now', 'Agora'),
+      ({ state }) => (state ? <State state={state} /> : say('Unknown to Vigia', 'O Vigia não conhece')),
+    ],
+    [say('Amount', 'Valor'), ({ amountCents }) => amountCents !== null && money(amountCents), 'number'],
+    [say('Made', 'Feita em'), ({ at }) => <Time at={at} />, 'number'],
+  ];
+  const empty = say(
+    'Redis remembered none. If it was lost too, there may have been some.',
+    'O Redis não lembrava de nenhuma. Se ele também foi perdido, pode ter havido algumas.',
+  );
+  return <Table rows={calls} columns={columns} empty={empty} />;
+}
+
+function OrderSearch(): VNode {
+  const { say } = useVisit();
+  const hint = say('The code of an order that the ERP has', 'O código de um pedido que o ERP tem');
+  return (
+    <form action={link('/orders')} role="search">
+      <input type="search" name="q" placeholder={hint} aria-label={hint} maxLength={100} />
+      <button type="submit">{say('Search', 'Buscar')}</button>
+    </form>
+  );
+}

@@ -1,0 +1,55 @@
+import type { ComponentChildren } from 'preact';
+import { createContext } from 'preact';
+import { useContext } from 'preact/hooks';
+import type { Settings } from '../platform/config/settings.ts';
+import type { Language } from '../platform/language.ts';
+import type { OperatorRole } from '../platform/roles.ts';
+import type { Runtime } from '../ports/runtime.ts';
+
+/** Who is looking at what, and in which words. */
+export interface Visit extends Language {
+  settings: Settings;
+  now: Date;
+  operator: string;
+  may: (role: OperatorRole) => boolean;
+  /** Whether there is a session to end. A login by HTTP Basic has none. */
+  hasSession: boolean;
+  /** What came of the press that led here. */
+  notice?: Notice | undefined;
+  /** The form that was sent back for its reason. */
+  mistakenForm?: string | undefined;
+  /** The page's own address, to come back to after an action. */
+  here: string;
+  params: object;
+  query: object;
+}
+
+export interface Notice {
+  tone: 'good' | 'warn' | 'bad';
+  words: string;
+  /** For an action on many orders. */
+  results?: { code: string; isDone: boolean; words: string }[];
+}
+
+export interface View {
+  title: string;
+  section: string;
+  body: ComponentChildren;
+  /** Whether it refreshes itself. */
+  live?: boolean;
+}
+
+export type ConsolePage = (ctx: Runtime, visit: Visit) => Promise<View>;
+
+export const VisitContext = createContext<Visit | undefined>(undefined);
+
+export function useVisit(): Visit {
+  return useContext(VisitContext) as Visit;
+}
+
+export function link(page: string, query: Record<string, string | null | undefined> = {}): string {
+  const search = new URLSearchParams(
+    Object.entries(query).filter((entry): entry is [string, string] => Boolean(entry[1])),
+  );
+  return `/console${page}${search.size > 0 ? `?${search.toString()}` : ''}`;
+}

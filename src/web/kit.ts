@@ -1,0 +1,70 @@
+import express, { type Request, type Response } from 'express';
+import { languageOf } from '../platform/language.ts';
+import { may, type Operator, type OperatorRole, requireRole } from '../platform/roles.ts';
+import type { Runtime } from '../ports/runtime.ts';
+import { ownPath } from './access/browser.ts';
+import { withoutBlanks } from './api.ts';
+import { render } from '../ui/layout.tsx';
+import { type ConsolePage, link, type Notice, type View, type Visit } from '../ui/page.ts';
+import { takeNotice } from '../ui/presses.ts';
+
+/** What a part of the console needs to add its own routes. */
+export interface Kit {
+  /** Adds a page, at a path under `/console`. */
+  page: (path: string, page: ConsolePage, role?: OperatorRole) => void;
+  /** Every page that was added. */
+  pages: express.Router;
+  visitOf: (request: Request, response: Response, here?: string) => Visit;
+  /** Answers with a view, inside the layout. */
+  show: (response: Response, visit: Visit, view: View) => void;
+  operatorOf: (response: Response) => Operator;
+  readForm: express.RequestHandler;
+}
+
+/** The query parameter that carries a notice's ticket. */
+export const TICKET = 'notice';
+
+export function kitOf(ctx: Runtime): Kit {
+  const language = languageOf(ctx.settings);
+  const pages = express.Router();
+  const operatorOf = (response: Response): Operator => response.locals.operator as Operator;
+  const show: Kit['show'] = (response, visit, view) => void response.send(render(visit, view));
+  const visitOf: Kit['visitOf'] = (request, response, here = consolePath(request.originalUrl)) => ({
+    ...language,
+    settings: ctx.settings,
+    now: ctx.now(),
+    operator: operatorOf(response).name,
+    may: (role) => may(operatorOf(response), role),
+    hasSession: response.locals.hasSession === true,
+    notice: response.locals.notice as Notice | undefined,
+    mistakenForm: response.locals.mistakenForm as string | undefined,
+    here,
+    params: request.params,
+    query: withoutBlanks(request.query),
+  });
+
+  return {
+    pages,
+    visitOf,
+    show,
+    operatorOf,
+    readForm: express.urlencoded({ limit: 64 * 1024 }),
+    page(path, page, role = 'viewer') {
+      pages.get(link(path), async (request, response) => {
+        requireRole(operatorOf(response), role);
+        const ticket = request.query[TICKET];
+        if (typeof ticket === 'string') response.locals.notice = await takeNotice(ctx.db, ticket);
+        const visit = visitOf(request, response, consolePath(request.url));
+        show(response, visit, await page(ctx, visit));
+      });
+    },
+  };
+}
+
+/** A path of the console, without its one-time notice. Anything else is the home page. */
+export function consolePath(address: unknown): string {
+  const url = new URL(ownPath(address), 'http://vigia');
+  if (!url.pathname.startsWith(link(''))) return link('');
+  url.searchParams.delete(TICKET);
+  return url.pathname + url.search;
+}
