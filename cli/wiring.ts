@@ -5,6 +5,7 @@ import { contractErp } from '../src/adapters/erp/contract.ts';
 import { type ErpSettings, readErpSettings } from '../src/adapters/erp/settings.ts';
 import { piedSource, readPiedSettings } from '../src/adapters/pied/pied.ts';
 import type { Wiring } from '../src/calls/runtime.ts';
+import { FEATURES } from '../src/features.ts';
 import { numbers } from '../src/platform/config/formats.ts';
 import { type Environment, type Reader, readEnvironment } from '../src/platform/config/reader.ts';
 import { type BaseSettings, readSettings } from '../src/platform/config/settings.ts';
@@ -54,5 +55,5 @@ export async function wire(environment: Environment, choose = chooseSystems): Pr
     lookup: systems.erp?.lookUp !== undefined,
     acquirer: systems.acquirer !== undefined,
   };
-  return { settings: { ...settings, has }, systems };
+  return { settings: { ...settings, has }, systems, features: FEATURES };
 }

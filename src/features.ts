@@ -1,23 +1,36 @@
+import { audit } from './audit/feature.ts';
 import { cases } from './cases/feature.ts';
+import { health } from './health/feature.ts';
 import { orders } from './orders/feature.ts';
 import { payments } from './payments/feature.ts';
-import { compactCounts } from './platform/rows/state-counts.ts';
+import type { Feature, Features } from './ports/feature.ts';
 import type { Runtime } from './ports/runtime.ts';
 import { privacy } from './privacy/feature.ts';
 import { recovery } from './recovery/feature.ts';
-import type { Feature } from './ports/feature.ts';
 import { periodic } from './work/periodic.ts';
 import { sweep } from './work/sweep.ts';
 import type { Work } from './work/work.ts';
 
-const FEATURES: Feature[] = [orders, payments, cases, recovery, privacy];
+const ALL: Feature[] = [orders, payments, cases, health, recovery, privacy, audit];
 
 export function sweepAll(ctx: Runtime): Promise<void> {
-  return sweep(ctx, WORK, [...FEATURES.flatMap(({ upkeep = [] }) => upkeep), compactCounts]);
+  return sweep(ctx, ctx.features.work, ctx.features.upkeep);
 }
 
 /** Every kind of due work. */
 export const WORK: Work[] = [
   periodic('sweep', ({ timings }) => timings.sweep.interval, sweepAll),
-  ...FEATURES.flatMap(({ work = [] }) => work),
+  ...ALL.flatMap(({ work = [] }) => work),
 ];
+
+export const FEATURES: Features = {
+  work: WORK,
+  upkeep: ALL.flatMap(({ upkeep = [] }) => upkeep),
+  routes: ALL.flatMap(({ routes = [] }) => routes),
+  pages: ALL.flatMap(({ pages = [] }) => pages),
+  posts: ALL.flatMap(({ posts = [] }) => posts),
+  mounts: ALL.flatMap(({ mounts = [] }) => mounts),
+  menu: ALL.flatMap(({ menu = [] }) => menu),
+  searchBoxes: ALL.flatMap(({ searchBoxes = [] }) => searchBoxes),
+  labels: ALL.flatMap(({ labels = [] }) => labels),
+};

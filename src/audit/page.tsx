@@ -1,17 +1,12 @@
 import type { VNode } from 'preact';
-import { type AuditEntry, auditQuery, pageOfAudit, subjectOf } from './audit.ts';
 import { actionName } from '../platform/history/labels.ts';
 import { parseInput } from '../platform/http/problem.ts';
+import type { Features } from '../ports/feature.ts';
 import { Filters, periodAsked } from '../ui/filters.tsx';
 import { type ConsolePage, link, useVisit } from '../ui/page.ts';
 import { Card, type Column, Older, Table, Time } from '../ui/parts.tsx';
-
-const PAGES: Record<string, string> = {
-  order: '/orders',
-  payment: '/payments',
-  event: '/events',
-  case: '/cases',
-};
+import { type AuditEntry, auditQuery, pageOfAudit, subjectOf } from './audit.ts';
+import { labelsOf } from './labels.ts';
 
 export const auditPage: ConsolePage = async (ctx, visit) => {
   const { say } = visit;
@@ -26,8 +21,11 @@ export const auditPage: ConsolePage = async (ctx, visit) => {
       say('Who', 'Quem'),
       (entry) => <a href={link('/audit', { operator: entry.operator, from, to })}>{entry.operator}</a>,
     ],
-    [say('Action', 'Ação'), ({ action }) => actionName(visit, action)],
-    [say('Subject', 'Assunto'), (entry) => <Subject entry={entry} />],
+    [
+      say('Action', 'Ação'),
+      ({ entity, action }) => actionName(visit, labelsOf(ctx.features, entity), action),
+    ],
+    [say('Subject', 'Assunto'), (entry) => <Subject features={ctx.features} entry={entry} />],
     [say('Reason', 'Motivo'), ({ reason }) => reason],
   ];
   const body = (
@@ -51,9 +49,9 @@ export const auditPage: ConsolePage = async (ctx, visit) => {
   return { title, section: '/audit', body };
 };
 
-function Subject({ entry }: { entry: AuditEntry }): VNode {
-  const [kind, name] = subjectOf(useVisit(), entry);
-  const page = PAGES[entry.entity];
+function Subject({ features, entry }: { features: Features; entry: AuditEntry }): VNode {
+  const [kind, name] = subjectOf(useVisit(), features, entry);
+  const page = labelsOf(features, entry.entity)?.pages;
   return (
     <>
       {kind} {page ? <a href={link(`${page}/${encodeURIComponent(entry.subject)}`)}>{name}</a> : name}

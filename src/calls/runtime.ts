@@ -1,6 +1,7 @@
 import type { Settings } from '../platform/config/settings.ts';
 import { type ContextOptions, openContext } from '../platform/context.ts';
 import { SECOND, within } from '../platform/time.ts';
+import type { Features } from '../ports/feature.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import type { Systems } from '../ports/systems.ts';
 import { openHttp } from './http.ts';
@@ -9,9 +10,13 @@ import { openHttp } from './http.ts';
 export interface Wiring {
   settings: Settings;
   systems: Systems;
+  features: Features;
 }
 
-export async function openRuntime({ settings, systems }: Wiring, options: ContextOptions): Promise<Runtime> {
+export async function openRuntime(
+  { settings, systems, features }: Wiring,
+  options: ContextOptions,
+): Promise<Runtime> {
   const ctx = await openContext(settings, options);
   const http = openHttp(ctx.sleep);
 
@@ -19,5 +24,5 @@ export async function openRuntime({ settings, systems }: Wiring, options: Contex
     await Promise.allSettled([ctx.close(), within(SECOND, http.close()), systems.erp?.close?.()]);
   }
 
-  return { ...ctx, systems, http, close };
+  return { ...ctx, systems, features, http, close };
 }

@@ -1,6 +1,20 @@
 import type { Feature } from '../ports/feature.ts';
 import { chore } from '../work/periodic.ts';
 import { sendDigest } from './digest.ts';
+import { CASE_LABELS } from './labels.ts';
+import { casePage, casesPage } from './pages/cases.tsx';
+import { closePost } from './pages/posts.ts';
+import { caseRoutes, holdRoutes } from './routes.ts';
 import { sendingAlerts } from './send-alerts.ts';
 
-export const cases: Feature = { work: [sendingAlerts, chore('digest', sendDigest)] };
+export const cases: Feature = {
+  work: [sendingAlerts, chore('digest', sendDigest)],
+  routes: [...caseRoutes, ...holdRoutes],
+  pages: [
+    { path: '/cases', view: casesPage },
+    { path: '/cases/:id', view: casePage },
+  ],
+  posts: [closePost],
+  menu: [{ page: '/cases', name: ['Cases', 'Casos'], place: 60 }],
+  labels: [CASE_LABELS],
+};

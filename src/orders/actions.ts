@@ -8,6 +8,7 @@ import { isIn } from '../platform/rows/states.ts';
 import { watched } from './delivery/terms.ts';
 import { doubtAfterEnqueue } from './doubt.ts';
 import { verdictOf, waitsFor } from './gate.ts';
+import { ORDER_LABELS } from './labels.ts';
 import { newest } from './merge.ts';
 import {
   awaitsReadBack,
@@ -152,6 +153,6 @@ export async function actOnOrder(
       throw notConfirmed(ctx.settings, order);
     return apply(order, whyOf(name, action), moment, action.isConfirmed);
   });
-  const [changed] = await refusingStale(ctx, 'order', code, change);
+  const [changed] = await refusingStale(ctx, ORDER_LABELS, code, change);
   return changed?.steps.some(({ operator }) => operator) ?? false;
 }

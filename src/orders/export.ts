@@ -2,13 +2,14 @@ import type { z } from 'zod';
 import { reversalName } from '../cases/wording/order-standing.ts';
 import type { Context } from '../platform/context.ts';
 import { recordExport } from '../platform/history/exports.ts';
+import { stateName } from '../platform/history/labels.ts';
 import { type CsvColumn, csvDownload } from '../platform/http/csv.ts';
 import { periodOf } from '../platform/http/period.ts';
 import type { Download } from '../platform/http/route.ts';
 import { languageOf } from '../platform/language.ts';
-import { stateName } from '../platform/rows/state-names.ts';
 import { taxId } from '../platform/tax-id.ts';
 import { contentOf } from './known-content.ts';
+import { ORDER_LABELS } from './labels.ts';
 import type { StoredOrder } from './order.ts';
 import { listOrders, ordersQuery } from './queries.ts';
 import { reversalOf } from './reversal.ts';
@@ -25,7 +26,7 @@ export async function exportOrders(
   const listing = await listOrders(db, { ...query, period: periodOf(settings, query) });
   const columns: CsvColumn<StoredOrder>[] = [
     [say('Code', 'Código'), ({ code }) => code],
-    [say('State', 'Estado'), ({ state }) => stateName({ say }, state)],
+    [say('State', 'Estado'), ({ state }) => stateName({ say }, ORDER_LABELS, state)],
     [say('Paid', 'Pago'), ({ facts, paid }) => facts && paid],
     ['Total', ({ totalCents }) => ({ cents: totalCents })],
     [say('Customer', 'Cliente'), (order) => contentOf(order)?.customer?.name],

@@ -1,13 +1,13 @@
 import { piedShows } from '../cases/wording/order-standing.ts';
 import type { Settings } from '../platform/config/settings.ts';
 import type { Moment } from '../platform/db/transaction.ts';
-import { actionName } from '../platform/history/labels.ts';
+import { actionName, stateName } from '../platform/history/labels.ts';
 import { type Problem, wrongState } from '../platform/http/problem.ts';
 import type { Action } from '../platform/http/route.ts';
 import { inBoth, type Language } from '../platform/language.ts';
-import { stateName } from '../platform/rows/state-names.ts';
 import { isIn } from '../platform/rows/states.ts';
 import { plus } from '../platform/time.ts';
+import { ORDER_LABELS } from './labels.ts';
 import { type Facts, newest } from './merge.ts';
 import type { StoredOrder } from './order.ts';
 import { awaitsReadBack } from './order.ts';
@@ -54,11 +54,11 @@ export function doesNotApply(settings: Settings, order: StoredOrder, action: str
     inBoth(settings, (language) => {
       const isKnown = facts !== null || state === 'delivered';
       const standing = isKnown
-        ? stateName(language, state)
+        ? stateName(language, ORDER_LABELS, state)
         : language.say('not yet seen in PIED', 'ausente da PIED');
       const refusal = language.say(
         `Order ${code} is ${standing}, so "${action}" does not apply.`,
-        `O pedido ${code} está ${standing}, então "${actionName(language, action)}" não se aplica.`,
+        `O pedido ${code} está ${standing}, então "${actionName(language, ORDER_LABELS, action)}" não se aplica.`,
       );
       return action === 'mark-entered' ? `${refusal} ${doNotTypeIn(language, order)}` : refusal;
     }),

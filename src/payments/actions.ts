@@ -1,16 +1,16 @@
 import { timesMade, withQuestionAt, withVerdict } from '../calls/call.ts';
 import type { Context } from '../platform/context.ts';
 import type { Moment } from '../platform/db/transaction.ts';
-import { actionName } from '../platform/history/labels.ts';
 import type { Why } from '../platform/history/history.ts';
+import { actionName, stateName } from '../platform/history/labels.ts';
 import { wrongState } from '../platform/http/problem.ts';
 import type { Action } from '../platform/http/route.ts';
 import { inBoth, type Language } from '../platform/language.ts';
 import { refusingStale, requireVersion } from '../platform/rows/stale.ts';
-import { stateName } from '../platform/rows/state-names.ts';
 import { isIn } from '../platform/rows/states.ts';
 import { chargesInDoubt, fileChargesToDecide, settleDoubt } from './doubt.ts';
 import { dropFileCharge, endFileCharges, keepSale } from './file-charges.ts';
+import { PAYMENT_LABELS } from './labels.ts';
 import {
   askBy,
   type FileCharge,
@@ -159,7 +159,7 @@ export function actOnPayment(
     if (isAllowed(payment)) return apply(payment, why, moment);
     throw wrongState(inBoth(ctx.settings, (language) => doesNotApply(language, payment, name)));
   });
-  return refusingStale(ctx, 'payment', seen.id, change).catch((error: unknown) => {
+  return refusingStale(ctx, PAYMENT_LABELS, seen.id, change).catch((error: unknown) => {
     if ((error as { constraint?: string }).constraint !== 'one_live_payment') throw error;
     throw wrongState({
       en: `Purchase ${seen.purchaseId} has another payment, so this charge can only be refunded.`,
@@ -180,9 +180,9 @@ function doesNotApply(language: Language, payment: Payment, name: PaymentActionN
   const isVoiding = payment.neverConfirm || refundsOwed(payment).length > 0;
   const voiding = isVoiding ? say(' and its sale is being voided', ' e a venda está sendo estornada') : '';
   const besides = isDisputed(payment) ? say(' and has a chargeback', ' e tem uma contestação') : voiding;
-  const standing = stateName(language, payment.state) + besides;
+  const standing = stateName(language, PAYMENT_LABELS, payment.state) + besides;
   return say(
     `Payment ${payment.id} is ${standing}, so "${name}" does not apply.`,
-    `O pagamento ${payment.id} está ${standing}, então "${actionName(language, name)}" não se aplica.`,
+    `O pagamento ${payment.id} está ${standing}, então "${actionName(language, PAYMENT_LABELS, name)}" não se aplica.`,
   );
 }

@@ -1,4 +1,20 @@
+import type { DeedNames } from '../platform/history/audit.ts';
 import type { Feature } from '../ports/feature.ts';
 import { followRewind } from './follow-up.ts';
+import { recoveryPage } from './page.tsx';
+import { recoveryRoutes } from './routes.ts';
 
-export const recovery: Feature = { upkeep: [followRewind] };
+export const recovery: Feature = {
+  upkeep: [followRewind],
+  routes: recoveryRoutes,
+  pages: [{ path: '/recovery', view: recoveryPage }],
+  labels: [
+    {
+      entity: 'database',
+      name: ['Database', 'Banco de dados'],
+      actions: {
+        'declare-restore': ['Declare a restore', 'Declarar restauração'],
+      } satisfies DeedNames<'database'>,
+    },
+  ],
+};

@@ -1,21 +1,22 @@
 import type { VNode } from 'preact';
 import { lastRewind, REWIND_CASE } from '../calls/rewinds.ts';
+import { caseCards } from '../cases/pages/cards.tsx';
 import { findOpenCases } from '../cases/queries.ts';
-import { orderPage } from '../cases/wording/orders.ts';
 import { ordersInDoubt } from '../orders/doubt-store.ts';
+import { ORDER_LABELS, orderPage } from '../orders/labels.ts';
 import type { StoredOrder } from '../orders/order.ts';
+import { customerOf, PaidInPied } from '../orders/pages/orders.tsx';
 import { chargesInDoubt, fileChargesToDecide } from '../payments/doubt.ts';
+import { PAYMENT_LABELS } from '../payments/labels.ts';
 import type { StoredPayment } from '../payments/payment.ts';
 import { paymentsInDoubt } from '../payments/queries.ts';
+import { causeName } from '../platform/history/labels.ts';
 import { Problem, parseInput } from '../platform/http/problem.ts';
 import type { Runtime } from '../ports/runtime.ts';
-import { type ForgottenCall, findSales, forgottenCalls, salesQuery } from './forgotten.ts';
-import { LISTED } from './routes.ts';
-import { caseCards } from '../cases/pages/cards.tsx';
-import { wordFor } from '../orders/labels.ts';
 import { type ConsolePage, link, useVisit, type Visit } from '../ui/page.ts';
 import { Card, type Column, State, Table, Time } from '../ui/parts.tsx';
-import { customerOf, PaidInPied } from '../orders/pages/orders.tsx';
+import { type ForgottenCall, findSales, forgottenCalls, salesQuery } from './forgotten.ts';
+import { LISTED } from './routes.ts';
 
 export const recoveryPage: ConsolePage = async (ctx, visit) => {
   const { db, settings } = ctx;
@@ -31,7 +32,7 @@ export const recoveryPage: ConsolePage = async (ctx, visit) => {
   const orderColumns: Column<StoredOrder>[] = [
     [say('Code', 'Código'), ({ code }) => <a href={link(orderPage(code))}>{code}</a>],
     [say('Customer', 'Cliente'), customerOf],
-    [say('State', 'Estado'), ({ state }) => <State state={state} />],
+    [say('State', 'Estado'), ({ state }) => <State labels={ORDER_LABELS} state={state} />],
     [say('Paid', 'Pago'), (order) => <PaidInPied order={order} />],
     ['Total', ({ totalCents }) => totalCents !== null && money(totalCents), 'number'],
     [
@@ -148,7 +149,10 @@ async function salesAnswer(ctx: Runtime, visit: Visit): Promise<VNode> {
           rows={sales}
           columns={[
             ['TID', ({ tid }) => tid],
-            [say('At the acquirer', 'No adquirente'), ({ status }) => wordFor(visit, status)],
+            [
+              say('At the acquirer', 'No adquirente'),
+              ({ status }) => causeName(visit, PAYMENT_LABELS, status),
+            ],
             [
               say('Amount', 'Valor'),
               ({ amountCents }) => amountCents !== undefined && money(amountCents),
@@ -180,7 +184,12 @@ function ForgottenCalls({ calls }: { calls: ForgottenCall[] }): VNode {
     ],
     [
       say('Now', 'Agora'),
-      ({ state }) => (state ? <State state={state} /> : say('Unknown to Vigia', 'O Vigia não conhece')),
+      ({ kind, state }) =>
+        state ? (
+          <State labels={kind === 'insert' ? ORDER_LABELS : PAYMENT_LABELS} state={state} />
+        ) : (
+          say('Unknown to Vigia', 'O Vigia não conhece')
+        ),
     ],
     [say('Amount', 'Valor'), ({ amountCents }) => amountCents !== null && money(amountCents), 'number'],
     [say('Made', 'Feita em'), ({ at }) => <Time at={at} />, 'number'],

@@ -1,28 +1,18 @@
 import type { VNode } from 'preact';
 import { renderToString } from 'preact-render-to-string';
-import { orderPage } from '../cases/wording/orders.ts';
-import { link, type Notice, useVisit, type View, type Visit, VisitContext } from './page.ts';
+import type { Features } from '../ports/feature.ts';
+import { link, type Notice, type View, type Visit, VisitContext } from './page.ts';
 
 const ICON = `data:image/svg+xml,${encodeURIComponent('<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><circle cx="8" cy="8" r="6" fill="#fff" stroke="#1558c0" stroke-width="4"/></svg>')}`;
 
 /** All text and attributes are escaped here. No page writes raw HTML, or links to an address from outside. */
-export function render(visit: Visit, view: View): string {
-  return `<!doctype html>${renderToString(<VisitContext.Provider value={visit}>{layout(visit, view)}</VisitContext.Provider>)}`;
+export function render(visit: Visit, view: View, features: Features): string {
+  return `<!doctype html>${renderToString(<VisitContext.Provider value={visit}>{layout(visit, view, features)}</VisitContext.Provider>)}`;
 }
 
-function layout(visit: Visit, { title, section, body, live }: View): VNode {
+function layout(visit: Visit, { title, section, body, live }: View, { menu, searchBoxes }: Features): VNode {
   const { say, locale, operator, may, hasSession, notice, here } = visit;
-  const sections = {
-    '': say('Home', 'Início'),
-    '/orders': say('Orders', 'Pedidos'),
-    '/payments': say('Payments', 'Pagamentos'),
-    '/statements': say('Statements', 'Extratos'),
-    '/events': say('Events', 'Eventos'),
-    '/cases': say('Cases', 'Casos'),
-    '/audit': say('Audit', 'Auditoria'),
-    ...(may('admin') && { '/privacy': say('Personal data', 'Dados pessoais') }),
-  };
-  const findAnything = say('Find an order or a payment', 'Achar um pedido ou pagamento');
+  const sections = menu.filter(({ role }) => may(role ?? 'viewer')).toSorted((a, b) => a.place - b.place);
   return (
     <html lang={locale}>
       <head>
@@ -40,16 +30,18 @@ function layout(visit: Visit, { title, section, body, live }: View): VNode {
         <header>
           <div>
             <b>Vigia</b>
-            <form action={link('/search')}>
-              <input
-                type="text"
-                name="q"
-                placeholder={findAnything}
-                aria-label={findAnything}
-                maxLength={100}
-                enterKeyHint="search"
-              />
-            </form>
+            {searchBoxes.map(({ page, hint }) => (
+              <form action={link(page)}>
+                <input
+                  type="text"
+                  name="q"
+                  placeholder={say(...hint)}
+                  aria-label={say(...hint)}
+                  maxLength={100}
+                  enterKeyHint="search"
+                />
+              </form>
+            ))}
             <span>{operator}</span>
             {hasSession && (
               <form method="post" action={link('/logout')}>
@@ -58,9 +50,9 @@ function layout(visit: Visit, { title, section, body, live }: View): VNode {
             )}
           </div>
           <nav>
-            {Object.entries(sections).map(([page, name]) => (
+            {sections.map(({ page, name }) => (
               <a href={link(page)} aria-current={page === section ? 'page' : undefined}>
-                {name}
+                {say(...name)}
               </a>
             ))}
             <a href="/queues">{say('Queues', 'Filas')}</a>
@@ -88,18 +80,17 @@ function layout(visit: Visit, { title, section, body, live }: View): VNode {
   );
 }
 
-function NoticeBox({ notice: { tone, words, results } }: { notice: Notice }): VNode {
-  const { say } = useVisit();
+function NoticeBox({ notice: { tone, words, breakdown } }: { notice: Notice }): VNode {
   return (
     <div class={`notice ${tone}`} role={tone === 'bad' ? 'alert' : 'status'}>
       {words}
-      {results && (
-        <details open={results.some(({ isDone }) => !isDone)}>
-          <summary>{say('The result for each order', 'O resultado de cada pedido')}</summary>
+      {breakdown && (
+        <details open={breakdown.results.some(({ isDone }) => !isDone)}>
+          <summary>{breakdown.title}</summary>
           <ul class="results">
-            {results.map((result) => (
+            {breakdown.results.map((result) => (
               <li class={result.isDone ? 'good' : 'bad'}>
-                <a href={link(orderPage(result.code))}>{result.code}</a> {result.words}
+                <a href={link(result.page)}>{result.name}</a> {result.words}
               </li>
             ))}
           </ul>

@@ -2,6 +2,7 @@ import type { ComponentChildren } from 'preact';
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
 import type { Settings } from '../platform/config/settings.ts';
+import { type Name } from '../platform/history/labels.ts';
 import type { Language } from '../platform/language.ts';
 import type { OperatorRole } from '../platform/roles.ts';
 import type { Runtime } from '../ports/runtime.ts';
@@ -27,8 +28,8 @@ export interface Visit extends Language {
 export interface Notice {
   tone: 'good' | 'warn' | 'bad';
   words: string;
-  /** For an action on many orders. */
-  results?: { code: string; isDone: boolean; words: string }[];
+  /** For an action on many records: how it went for each. */
+  breakdown?: { title: string; results: { name: string; page: string; isDone: boolean; words: string }[] };
 }
 
 export interface View {
@@ -40,6 +41,27 @@ export interface View {
 }
 
 export type ConsolePage = (ctx: Runtime, visit: Visit) => Promise<View>;
+
+export interface Page {
+  /** Under `/console`. */
+  path: string;
+  view: ConsolePage;
+}
+
+export interface MenuItem {
+  page: string;
+  name: Name;
+  /** Lower stands further left. */
+  place: number;
+  /** Only an operator with this role sees it. */
+  role?: OperatorRole;
+}
+
+/** A text box at the top of every page, which sends its words to `page` as `q`. */
+export interface SearchBox {
+  page: string;
+  hint: Name;
+}
 
 export const VisitContext = createContext<Visit | undefined>(undefined);
 

@@ -1,10 +1,11 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { stateLabel, type Tone } from '../orders/labels.ts';
+import type { RowLabels, Tone } from '../platform/history/labels.ts';
+import { stateName } from '../platform/history/labels.ts';
 import { link, useVisit } from './page.ts';
 
-export function State({ state }: { state: string }): VNode {
-  const { name, tone } = stateLabel(useVisit(), state);
-  return <span class={`badge ${tone}`}>{name}</span>;
+export function State({ labels, state }: { labels: RowLabels; state: string }): VNode {
+  const tone = labels.states[state]?.tone ?? 'plain';
+  return <span class={`badge ${tone}`}>{stateName(useVisit(), labels, state)}</span>;
 }
 
 export function Time({ at, soft }: { at: Date | null; soft?: boolean }): VNode | null {

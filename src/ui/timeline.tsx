@@ -1,15 +1,20 @@
 import type { VNode } from 'preact';
 import type { HistoryEntry } from '../platform/history/history.ts';
+import type { RowLabels } from '../platform/history/labels.ts';
+import { causeName } from '../platform/history/labels.ts';
 import { inWords } from '../platform/messages/translate.ts';
-import { wordFor } from '../orders/labels.ts';
 import { useVisit } from './page.ts';
 import { State, Time } from './parts.tsx';
 
-const isRoutine = ({ from, to, cause }: HistoryEntry): boolean =>
-  from === to && ['query-missed', 'query-unchanged', 'query-failed'].includes(cause);
+interface TimelineProps {
+  labels: RowLabels;
+  history: readonly HistoryEntry[];
+  /** The causes of steps that are folded into one line, where several in a row changed nothing. */
+  routine?: string[];
+}
 
-/** Inquiries in a row that changed nothing are folded into one line. */
-export function Timeline({ history }: { history: readonly HistoryEntry[] }): VNode {
+export function Timeline({ labels, history, routine = [] }: TimelineProps): VNode {
+  const isRoutine = ({ from, to, cause }: HistoryEntry): boolean => from === to && routine.includes(cause);
   const runs: [HistoryEntry, ...HistoryEntry[]][] = [];
   for (const step of history) {
     const run = runs.at(-1);
@@ -18,17 +23,21 @@ export function Timeline({ history }: { history: readonly HistoryEntry[] }): VNo
   }
   return (
     <ol class="timeline">
-      {runs.map((run) => (run.length > 1 ? <Folded run={run} /> : <Line step={run[0]} />))}
+      {runs.map((run) =>
+        run.length > 1 ? <Folded labels={labels} run={run} /> : <Line labels={labels} step={run[0]} />,
+      )}
     </ol>
   );
 }
 
-function Line({ step: { at, from, to, cause, detail, operator } }: { step: HistoryEntry }): VNode {
+function Line({ labels, step }: { labels: RowLabels; step: HistoryEntry }): VNode {
+  const { at, from, to, cause, detail, operator } = step;
   const visit = useVisit();
   return (
     <li>
       <p>
-        {from !== to && <State state={to} />} {wordFor(visit, cause)} {operator && <b>({operator})</b>}
+        {from !== to && <State labels={labels} state={to} />} {causeName(visit, labels, cause)}{' '}
+        {operator && <b>({operator})</b>}
       </p>
       <p class="soft">
         <Time at={at} /> {detail && `· ${operator ? detail : inWords(visit, detail)}`}
@@ -37,12 +46,12 @@ function Line({ step: { at, from, to, cause, detail, operator } }: { step: Histo
   );
 }
 
-function Folded({ run }: { run: [HistoryEntry, ...HistoryEntry[]] }): VNode {
+function Folded({ labels, run }: { labels: RowLabels; run: [HistoryEntry, ...HistoryEntry[]] }): VNode {
   const visit = useVisit();
   const last = run.at(-1) ?? run[0];
   const counts = [...new Set(run.map(({ cause }) => cause))].map(
     (cause) =>
-      `${wordFor(visit, cause)} (${visit.number(run.filter((step) => step.cause === cause).length)}×)`,
+      `${causeName(visit, labels, cause)} (${visit.number(run.filter((step) => step.cause === cause).length)}×)`,
   );
   return (
     <li>
@@ -50,7 +59,7 @@ function Folded({ run }: { run: [HistoryEntry, ...HistoryEntry[]] }): VNode {
         <summary>{counts.join('. ')}</summary>
         <ol class="timeline">
           {run.map((step) => (
-            <Line step={step} />
+            <Line labels={labels} step={step} />
           ))}
         </ol>
       </details>

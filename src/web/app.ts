@@ -7,12 +7,12 @@ import type { Runtime } from '../ports/runtime.ts';
 import { mountAccess } from './access/access.ts';
 import { answerWithLogin } from './access/refusals.ts';
 import { requireEither, requireShop } from './access/tokens.ts';
-import { API_ROUTES, mountApi } from './api.ts';
+import { mountApi } from './api.ts';
 import { mountBullBoard } from './bull-board.ts';
-import { mountConsole } from './pages.ts';
 import { answerWithProblem } from './errors.ts';
 import { mountNotifications } from './notifications.ts';
 import { openApiOf } from './openapi.ts';
+import { mountConsole } from './pages.ts';
 
 /** Every route but the webhook. */
 export function createApp(ctx: Runtime, ingress: Ingress): Express {
@@ -57,7 +57,7 @@ export function createApp(ctx: Runtime, ingress: Ingress): Express {
     response.type(type).send(text);
   });
   app.get('/openapi.json', either, (_, response) => {
-    response.json(openApiOf(API_ROUTES));
+    response.json(openApiOf(ctx.features.routes));
   });
 
   app.use(() => {

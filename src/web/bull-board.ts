@@ -11,8 +11,8 @@ import { Problem } from '../platform/http/problem.ts';
 import { type Language, languageOf } from '../platform/language.ts';
 import { may, type Operator, requireRole } from '../platform/roles.ts';
 import { SECOND } from '../platform/time.ts';
-import { isRead } from './access/browser.ts';
 import { link } from '../ui/page.ts';
+import { isRead } from './access/browser.ts';
 import { toProblem } from './errors.ts';
 
 const BASE_PATH = '/queues';

@@ -1,25 +1,13 @@
-import express, { type Request, type Response } from 'express';
+import express, { type Response } from 'express';
 import { languageOf } from '../platform/language.ts';
-import { may, type Operator, type OperatorRole, requireRole } from '../platform/roles.ts';
+import { may, type Operator, requireRole } from '../platform/roles.ts';
 import type { Runtime } from '../ports/runtime.ts';
+import type { Kit } from '../ui/kit.ts';
+import { render } from '../ui/layout.tsx';
+import { link, type Notice } from '../ui/page.ts';
+import { takeNotice } from '../ui/presses.ts';
 import { ownPath } from './access/browser.ts';
 import { withoutBlanks } from './api.ts';
-import { render } from '../ui/layout.tsx';
-import { type ConsolePage, link, type Notice, type View, type Visit } from '../ui/page.ts';
-import { takeNotice } from '../ui/presses.ts';
-
-/** What a part of the console needs to add its own routes. */
-export interface Kit {
-  /** Adds a page, at a path under `/console`. */
-  page: (path: string, page: ConsolePage, role?: OperatorRole) => void;
-  /** Every page that was added. */
-  pages: express.Router;
-  visitOf: (request: Request, response: Response, here?: string) => Visit;
-  /** Answers with a view, inside the layout. */
-  show: (response: Response, visit: Visit, view: View) => void;
-  operatorOf: (response: Response) => Operator;
-  readForm: express.RequestHandler;
-}
 
 /** The query parameter that carries a notice's ticket. */
 export const TICKET = 'notice';
@@ -28,7 +16,7 @@ export function kitOf(ctx: Runtime): Kit {
   const language = languageOf(ctx.settings);
   const pages = express.Router();
   const operatorOf = (response: Response): Operator => response.locals.operator as Operator;
-  const show: Kit['show'] = (response, visit, view) => void response.send(render(visit, view));
+  const show: Kit['show'] = (response, visit, view) => void response.send(render(visit, view, ctx.features));
   const visitOf: Kit['visitOf'] = (request, response, here = consolePath(request.originalUrl)) => ({
     ...language,
     settings: ctx.settings,

@@ -6,23 +6,21 @@ import { Problem, parseInput, wrongState } from '../platform/http/problem.ts';
 import { optionalReasonBody } from '../platform/http/route.ts';
 import { requireRole } from '../platform/roles.ts';
 import type { Runtime } from '../ports/runtime.ts';
-import { consolePath, type Kit, TICKET } from './kit.ts';
-import { link, type Notice, type Visit } from '../ui/page.ts';
 import type { Outcome, Post } from '../ui/form.ts';
+import { formOf, noReason } from '../ui/form.ts';
+import type { Kit } from '../ui/kit.ts';
+import { link, type Notice, type Visit } from '../ui/page.ts';
 import { pressOnce } from '../ui/presses.ts';
+import { consolePath, TICKET } from './kit.ts';
 
 const versionField = z.coerce.number().int().optional();
-
-export function formOf(request: Request): Record<string, unknown> {
-  return (request.body as Record<string, unknown> | undefined) ?? {};
-}
 
 /** A press that works leads back to its page with a notice. One that is refused shows that page as it stands now. */
 export function mountPost(
   app: Express,
   ctx: Runtime,
   kit: Kit,
-  { path, role, needsReason, run }: Post,
+  { path, role, reason: need, run }: Post,
 ): void {
   app.post(link(path), kit.readForm, async (request, response, next) => {
     const form = formOf(request);
@@ -33,7 +31,7 @@ export function mountPost(
       requireRole(who, role);
       const typed = typeof form.reason === 'string' ? form.reason.trim() : form.reason;
       const { reason } = parseInput(optionalReasonBody, typed ? { reason: typed } : {});
-      if (needsReason && !reason) throw noReason(request, response);
+      if (!reason && need !== 'optional') throw noReason(request, response);
       const action = {
         operator: who.name,
         reason,
@@ -52,15 +50,6 @@ export function mountPost(
       response.locals.notice = { tone: 'bad', words } satisfies Notice;
       showAgain(kit, back, error, request, response, next);
     }
-  });
-}
-
-/** Also notes which form was sent, so that the page marks its field. */
-export function noReason(request: Request, response: Response): Problem {
-  response.locals.mistakenForm = formOf(request).form;
-  return new Problem(400, 'invalid-request', {
-    en: 'Give a reason. Nothing was done.',
-    ptBR: 'Informe um motivo. Nada foi feito.',
   });
 }
 

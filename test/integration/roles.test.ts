@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { TEAM } from '../../sandbox/world.ts';
-import { API_ROUTES } from '../../src/web/api.ts';
+import { FEATURES } from '../../src/features.ts';
 import { basic } from '../support/client.ts';
 import { sharedLiveFleet } from '../support/fixtures.ts';
 import { everyRoute, OPEN_PATHS, SHOP_ROUTES } from '../support/routes.ts';
@@ -58,7 +58,7 @@ const cookieOf = (person) => ({ cookie: `vigia_session=${person.cookies.get('vig
 test('the walk has the API, the console, Bull Board and the rest', () => {
   expect(ROUTES.map(({ name }) => name)).toEqual(
     expect.arrayContaining([
-      ...API_ROUTES.map(({ method, path }) => `${method.toUpperCase()} ${path}`),
+      ...FEATURES.routes.map(({ method, path }) => `${method.toUpperCase()} ${path}`),
       'GET /console',
       'GET /console/orders/:code',
       'POST /console/orders/:code/enqueue',

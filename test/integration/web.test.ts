@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect } from 'vitest';
 import { LOGIN, SHOP_TOKEN } from '../../sandbox/world.ts';
-import { API_ROUTES } from '../../src/web/api.ts';
+import { FEATURES } from '../../src/features.ts';
 import { basic } from '../support/client.ts';
 import { eventually } from '../support/eventually.ts';
 import { newCode, sharedFleet, test, times } from '../support/fixtures.ts';
@@ -124,7 +124,7 @@ test('/metrics shows a waiting job and its age, and still answers with Redis dow
 
 test('the OpenAPI document has each API route, with the limits that requests are held to', async () => {
   const { paths, components } = await fleet.get('/openapi.json');
-  expect(Object.values(paths).flatMap(Object.keys)).toHaveLength(API_ROUTES.length + 1);
+  expect(Object.values(paths).flatMap(Object.keys)).toHaveLength(FEATURES.routes.length + 1);
   const { parameters, requestBody } = paths['/v1/payments'].post;
   expect(parameters).toMatchObject([
     { name: 'Idempotency-Key', in: 'header', required: true },

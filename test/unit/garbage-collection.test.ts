@@ -5,7 +5,7 @@ import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { expect, test } from 'vitest';
 import { withSftp } from '../../src/payments/statements/sftp.ts';
-import { endOf } from '../../src/web/api.ts';
+import { endOf } from '../../src/platform/http/response.ts';
 
 // Node 20 holds parts of an AbortSignal weakly, so what works in a short test may not in a long life.
 setFlagsFromString('--expose-gc');

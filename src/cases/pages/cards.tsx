@@ -1,28 +1,27 @@
 import type { VNode } from 'preact';
-import { HOLDS, holdCase, readHold } from '../holds.ts';
-import { type CaseKind, GRAVITY } from '../kinds.ts';
-import type { Case } from '../queries.ts';
-import { wordsFor } from '../wording/words-for.ts';
+import { reprocessButton } from '../../orders/inbox/reprocess-button.ts';
+import { pollButton } from '../../orders/intake/poll-button.ts';
 import { withNoSteps } from '../../orders/order.ts';
+import { orderButtons } from '../../orders/pages/buttons.ts';
+import { GroupCard } from '../../orders/pages/refusal-cards.tsx';
 import { findOrders } from '../../orders/queries.ts';
 import { groupRefusals } from '../../orders/refused-groups.ts';
 import { reversalOf } from '../../orders/reversal.ts';
 import { caseOf } from '../../orders/state-case.ts';
+import { paymentButtons } from '../../payments/pages/buttons.ts';
 import { findPayments } from '../../payments/queries.ts';
 import type { Database } from '../../platform/db/database.ts';
-import {
-  Actions,
-  type Button,
-  closeButton,
-  holdButton,
-  paymentButtons,
-  pollButton,
-  reprocessButton,
-} from '../../ui/actions.tsx';
-import { orderButtons } from '../../orders/pages/buttons.ts';
+import { actionName } from '../../platform/history/labels.ts';
+import { Actions, type Button } from '../../ui/actions.tsx';
 import { link, useVisit, type Visit } from '../../ui/page.ts';
-import { GroupCard } from '../../orders/pages/bulk.tsx';
 import { Time } from '../../ui/parts.tsx';
+import { roleToClose } from '../cases.ts';
+import { HOLDS, holdCase, readHold } from '../holds.ts';
+import { type CaseKind, GRAVITY } from '../kinds.ts';
+import { CASE_LABELS } from '../labels.ts';
+import type { Case } from '../queries.ts';
+import { wordsFor } from '../wording/words-for.ts';
+import { holdButton } from './holds.tsx';
 
 const MENDED_ON_THE_ORDER: CaseKind[] = [
   'order-stranded',
@@ -153,3 +152,9 @@ export async function casesAndActions(
     </>
   );
 }
+
+const closeButton = ({ say }: Visit, { id, kind }: Case): Button => ({
+  label: actionName({ say }, CASE_LABELS, 'close-case'),
+  to: `/cases/${id}/close`,
+  role: roleToClose(kind),
+});

@@ -1,13 +1,13 @@
 import type { VNode } from 'preact';
 import { z } from 'zod';
-import { type Case, findCase, pageOfCases } from '../queries.ts';
-import { wordsFor } from '../wording/words-for.ts';
 import { pageQuery } from '../../platform/http/paging.ts';
 import { notFound, parseInput } from '../../platform/http/problem.ts';
 import { identifier, serial } from '../../platform/http/route.ts';
-import { caseCards, groupedCaseCards } from './cards.tsx';
 import { type ConsolePage, link, useVisit } from '../../ui/page.ts';
 import { Card, Fields, Older, Tabs, Time } from '../../ui/parts.tsx';
+import { type Case, findCase, pageOfCases } from '../queries.ts';
+import { wordsFor } from '../wording/words-for.ts';
+import { caseCards, groupedCaseCards } from './cards.tsx';
 
 const casesQuery = pageQuery.extend({
   status: z.enum(['open', 'closed']).default('open'),

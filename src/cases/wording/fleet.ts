@@ -1,7 +1,7 @@
 import type { Language } from '../../platform/language.ts';
 import { inWords } from '../../platform/messages/translate.ts';
-import type { Stall } from '../kinds.ts';
 import { standstillWords } from '../../work/standstill-words.ts';
+import type { Stall } from '../kinds.ts';
 import type { Wording, Words } from './types.ts';
 
 export const fleetWording: Wording<'fleet-stalled'> = {

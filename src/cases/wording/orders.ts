@@ -1,3 +1,4 @@
+import { orderPage } from '../../orders/labels.ts';
 import type { Language } from '../../platform/language.ts';
 import { inWords } from '../../platform/messages/translate.ts';
 import type { CaseKind, Lack, StrandedReason } from '../kinds.ts';
@@ -5,8 +6,6 @@ import { changeWords } from './order-changes.ts';
 import { differenceWords, oddTotalWords } from './order-standing.ts';
 import { orderInDoubt } from './recovery.ts';
 import { lastAnswer, type Wording } from './types.ts';
-
-export const orderPage = (code: string): string => `/orders/${encodeURIComponent(code)}`;
 
 export function whyStranded({ say }: Language, why: StrandedReason): string {
   return {

@@ -1,8 +1,8 @@
 import { type Language, listSome } from '../../platform/language.ts';
 import { inWords } from '../../platform/messages/translate.ts';
 import { msBetween } from '../../platform/time.ts';
-import type { CaseDetails } from '../kinds.ts';
 import { standstillWords } from '../../work/standstill-words.ts';
+import type { CaseDetails } from '../kinds.ts';
 import { lastAnswer, type Wording, type Words } from './types.ts';
 
 type Silence = CaseDetails['webhook-silence'];

@@ -1,15 +1,15 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { Flow } from '../../calls/breaker.ts';
 import type { HoldStanding } from '../../cases/holds.ts';
-import { standstillWords } from '../../work/standstill-words.ts';
-import type { CallFailure } from '../call-health.ts';
+import { HoldActions } from '../../cases/pages/holds.tsx';
+import type { Tone } from '../../platform/history/labels.ts';
 import { inWords } from '../../platform/messages/translate.ts';
 import { excerpt } from '../../platform/text.ts';
-import type { Standstill } from '../../work/standstills.ts';
-import { HoldActions } from '../../ui/actions.tsx';
-import type { Tone } from '../../orders/labels.ts';
 import { link, useVisit, type Visit } from '../../ui/page.ts';
 import { Tile } from '../../ui/parts.tsx';
+import { standstillWords } from '../../work/standstill-words.ts';
+import type { Standstill } from '../../work/standstills.ts';
+import type { CallFailure } from '../call-health.ts';
 
 /** All that is known of one kind of outside call. Its tile is green only if none of it is bad. */
 export interface CallStanding {

@@ -1,31 +1,29 @@
 import type { VNode } from 'preact';
 import { ROLE_QUEUES } from '../../../queues/names.ts';
-import { alertChannels } from '../../cases/channels.ts';
 import { readHold } from '../../cases/holds.ts';
 import type { CaseKind } from '../../cases/kinds.ts';
+import { caseCards } from '../../cases/pages/cards.tsx';
 import { type CaseGroup, findCase, groupOpenCases } from '../../cases/queries.ts';
-import { standstillWords } from '../../work/standstill-words.ts';
 import { wordsFor } from '../../cases/wording/words-for.ts';
-import { failingInserts, failingSales } from '../call-health.ts';
-import { neededRoles } from '../fleet/signs.ts';
-import { readStatus, type Status } from '../status.ts';
 import { webhooksByHour } from '../../orders/inbox/hours.ts';
 import { readPollStanding } from '../../orders/intake/poll-standing.ts';
+import { GroupCard } from '../../orders/pages/refusal-cards.tsx';
 import { countUnsent } from '../../orders/queries.ts';
 import { groupRefusals } from '../../orders/refused-groups.ts';
 import { measureSilence, outagesSince } from '../../orders/watchdog/silences.ts';
 import { ambiguousPerDay } from '../../payments/measures.ts';
-import { inWords } from '../../platform/messages/translate.ts';
-import { msBetween, SECOND } from '../../platform/time.ts';
 import type { Runtime } from '../../ports/runtime.ts';
-import { readStandstills, type Standstills, standstillsIn } from '../../work/standstills.ts';
-import { caseCards } from '../../cases/pages/cards.tsx';
-import { AmbiguousChart, lastDays, WebhookChart } from './charts.tsx';
-import { Processes } from './processes.tsx';
-import { DispatchTile, SalesTile } from './flow-tiles.tsx';
+import { lastDays } from '../../ui/chart.tsx';
 import { type ConsolePage, link, type Visit } from '../../ui/page.ts';
-import { PaymentTiles, PollTile, WaitingTile, WebhookTile } from './order-tiles.tsx';
-import { GroupCard } from '../../orders/pages/bulk.tsx';
+import { readStandstills, type Standstills, standstillsIn } from '../../work/standstills.ts';
+import { failingInserts, failingSales } from '../call-health.ts';
+import { readStatus, type Status } from '../status.ts';
+import { AmbiguousChart, WebhookChart } from './charts.tsx';
+import { DispatchTile, SalesTile } from './flow-tiles.tsx';
+import { PollTile, WaitingTile, WebhookTile } from './order-tiles.tsx';
+import { PaymentTiles } from './payment-tiles.tsx';
+import { Processes } from './processes.tsx';
+import { warningsOf } from './warnings.ts';
 
 // Of each kind, so that a flood of one cannot push the others out of sight.
 const SHOWN = 3;
@@ -42,7 +40,7 @@ export const homePage: ConsolePage = async (ctx, visit) => {
   const [status, standstills] = await Promise.all([readStatus(ctx), readStandstills(ctx)]);
   const groups = await groupOpenCases(ctx.db, SHOWN);
   const reading = { status, standstills, groups };
-  const warnings = warningsOf(visit, reading);
+  const warnings = warningsOf(visit, status, standstills);
 
   const body = (
     <>
@@ -177,57 +175,4 @@ async function charts({ db, settings }: Runtime, visit: Visit): Promise<VNode> {
       )}
     </div>
   );
-}
-
-/** What has stopped work at this moment, and what would keep a case from being raised or heard of. */
-function warningsOf(visit: Visit, reading: Reading): string[] {
-  const { say, settings } = visit;
-  const { status, standstills } = reading;
-  const { postgres, redis } = status.stores;
-  const unwritable = Object.entries({ Postgres: postgres, Redis: redis }).filter(
-    ([, { writable }]) => !writable,
-  );
-  const needed = neededRoles(settings).flatMap((role) => ROLE_QUEUES[role]);
-  const stopped = standstillsIn(standstills, needed).filter(
-    ({ cause }) => cause !== 'redis' || redis.writable,
-  );
-  return [
-    ...unwritable.map(([name, { problem }]) => {
-      const why = inWords(visit, problem ?? '');
-      return say(
-        `${name} takes no writes, so work stands still until it is back: ${why}`,
-        `O ${name} não aceita gravações, então o trabalho fica parado até ele voltar: ${why}`,
-      );
-    }),
-    ...stopped.map((standstill) => {
-      const { happened, toDo } = standstillWords(visit, standstill);
-      return `${happened} ${toDo}`;
-    }),
-    Object.keys(alertChannels(settings)).length === 0 &&
-      say(
-        'Alerts have no channel, so nobody is told of a case. Set ALERT_WEBHOOK_URL or ALERT_SMTP_URL.',
-        'Os alertas não têm canal, e ninguém é avisado de um caso. Defina ALERT_WEBHOOK_URL ou ALERT_SMTP_URL.',
-      ),
-    unwritable.length === 0 && watchdogWarning(visit, reading),
-  ].filter((warning) => warning !== false);
-}
-
-function watchdogWarning({ say, settings, now }: Visit, { status, standstills }: Reading): string | false {
-  const { lastWatchdogAt } = status;
-  if (
-    lastWatchdogAt &&
-    msBetween(lastWatchdogAt, now) < Math.max(3 * settings.watchdog.interval, 30 * SECOND)
-  )
-    return false;
-  const unchecked = say(
-    'The watchdog is not running, so a silent webhook would not be noticed.',
-    'A vigilância não está rodando, então um webhook em silêncio não seria percebido.',
-  );
-  // Where the scheduler cannot work, another warning says why, and what to do.
-  if (standstills.schedule) return unchecked;
-  const toDo = say(
-    'The scheduler is running. If this lasts, read its log.',
-    'O processo scheduler está rodando. Se isso continuar, leia o log dele.',
-  );
-  return `${unchecked} ${toDo}`;
 }

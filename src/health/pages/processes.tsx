@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
 import { type QueueName, ROLE_QUEUES, type RoleName } from '../../../queues/names.ts';
-import { standstillWords } from '../../work/standstill-words.ts';
 import { isFar } from '../../platform/clock.ts';
-import type { LiveProcess } from '../../work/processes.ts';
-import { type Standstills, standstillsIn } from '../../work/standstills.ts';
 import { useVisit } from '../../ui/page.ts';
 import { Card, type Column, Table, Time } from '../../ui/parts.tsx';
+import type { LiveProcess } from '../../work/processes.ts';
+import { standstillWords } from '../../work/standstill-words.ts';
+import { type Standstills, standstillsIn } from '../../work/standstills.ts';
 
 interface ProcessesProps {
   processes: LiveProcess[];

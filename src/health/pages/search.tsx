@@ -1,13 +1,13 @@
 import { z } from 'zod';
+import { OrdersTable } from '../../orders/pages/orders.tsx';
 import { listOrders } from '../../orders/queries.ts';
+import { PaymentsTable } from '../../payments/pages/payments.tsx';
 import { listPayments } from '../../payments/queries.ts';
 import { searchText } from '../../platform/http/paging.ts';
 import { parseInput } from '../../platform/http/problem.ts';
 import { Filters, More, periodAsked } from '../../ui/filters.tsx';
 import { type ConsolePage, link } from '../../ui/page.ts';
 import { Card } from '../../ui/parts.tsx';
-import { OrdersTable } from '../../orders/pages/orders.tsx';
-import { PaymentsTable } from '../../payments/pages/payments.tsx';
 
 const SHOWN = { limit: 20 };
 

@@ -1,8 +1,8 @@
-import { standstillWords } from '../../work/standstill-words.ts';
 import type { Language } from '../../platform/language.ts';
 import { inWords } from '../../platform/messages/translate.ts';
 import { plus, SECOND } from '../../platform/time.ts';
 import type { Runtime } from '../../ports/runtime.ts';
+import { standstillWords } from '../../work/standstill-words.ts';
 import { type Standstill, type Standstills, standstillsIn } from '../../work/standstills.ts';
 import { lastPoll, type Poll } from './poll-store.ts';
 

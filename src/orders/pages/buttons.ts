@@ -1,13 +1,14 @@
 import { oddTotalWords, piedShows } from '../../cases/wording/order-standing.ts';
-import { orderPage, whatIsLacking } from '../../cases/wording/orders.ts';
-import { ORDER_ACTIONS, type OrderActionName, SENDING_ACTIONS } from '../actions.ts';
-import { lacksIn } from '../known-content.ts';
-import { oddTotalOf } from '../odd-total.ts';
-import type { StoredOrder } from '../order.ts';
-import { overrulesPied, reversalOf } from '../reversal.ts';
+import { whatIsLacking } from '../../cases/wording/orders.ts';
 import { actionName } from '../../platform/history/labels.ts';
 import type { Button } from '../../ui/actions.tsx';
 import type { Visit } from '../../ui/page.ts';
+import { ORDER_ACTIONS, type OrderActionName, SENDING_ACTIONS } from '../actions.ts';
+import { lacksIn } from '../known-content.ts';
+import { ORDER_LABELS, orderPage } from '../labels.ts';
+import { oddTotalOf } from '../odd-total.ts';
+import type { StoredOrder } from '../order.ts';
+import { overrulesPied, reversalOf } from '../reversal.ts';
 
 export function orderButtons(visit: Visit, order: StoredOrder): Button[] {
   const { say, settings } = visit;
@@ -23,7 +24,7 @@ export function orderButtons(visit: Visit, order: StoredOrder): Button[] {
     `${piedShows(visit, reversalOf(order))} ${say('Send it to the ERP all the same.', 'Enviar ao ERP mesmo assim.')}`;
   const buttons: Record<OrderActionName, Omit<Button, 'to' | 'role'>> = {
     enqueue: {
-      label: actionName({ say }, 'enqueue'),
+      label: actionName({ say }, ORDER_LABELS, 'enqueue'),
       warning: [
         lacking,
         odd && oddTotalWords(visit, odd),
@@ -33,16 +34,16 @@ export function orderButtons(visit: Visit, order: StoredOrder): Button[] {
         .join(' '),
     },
     resend: {
-      label: actionName({ say }, 'resend'),
+      label: actionName({ say }, ORDER_LABELS, 'resend'),
       warning: say(
         'Resend only an order that is not in the ERP. A duplicate cannot be undone, so look there first.',
         'Reenvie só um pedido que não está no ERP. Uma duplicata não pode ser desfeita, então confira lá antes.',
       ),
     },
-    'mark-entered': { label: actionName({ say }, 'mark-entered') },
-    dismiss: { label: actionName({ say }, 'dismiss') },
+    'mark-entered': { label: actionName({ say }, ORDER_LABELS, 'mark-entered') },
+    dismiss: { label: actionName({ say }, ORDER_LABELS, 'dismiss') },
     'unmark-entered': {
-      label: actionName({ say }, 'unmark-entered'),
+      label: actionName({ say }, ORDER_LABELS, 'unmark-entered'),
       warning: say(
         'Undoing the mark may send the order, which makes a duplicate if it was typed in.',
         'Desfazer a marcação pode enviar o pedido, o que o duplica se ele foi digitado.',

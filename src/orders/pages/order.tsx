@@ -1,36 +1,35 @@
 import type { VNode } from 'preact';
 import { readFlow } from '../../calls/breaker-store.ts';
+import { casesAndActions } from '../../cases/pages/cards.tsx';
 import { findOpenCases } from '../../cases/queries.ts';
 import { piedShows } from '../../cases/wording/order-standing.ts';
-import { indented } from '../delivery/preview.ts';
-import { knownContent } from '../known-content.ts';
-import { type Facts, newest } from '../merge.ts';
-import {
-  awaitsReadBack,
-  isErased,
-  lastAnswerOf,
-  readBackAt,
-  type StoredOrder,
-} from '../order.ts';
-import { getOrder } from '../queries.ts';
-import { reversalOf } from '../reversal.ts';
-import { orderParams } from '../routes.ts';
 import { readHistory } from '../../platform/history/history.ts';
+import { causeName } from '../../platform/history/labels.ts';
 import { parseInput } from '../../platform/http/problem.ts';
 import { inWords } from '../../platform/messages/translate.ts';
 import { isIn } from '../../platform/rows/states.ts';
 import { taxId } from '../../platform/tax-id.ts';
 import type { Content, Item, Party } from '../../ports/observation.ts';
-import { casesAndActions } from '../../cases/pages/cards.tsx';
-import { wordFor } from '../labels.ts';
-import { orderButtons } from './buttons.ts';
-import { hasErpAnswer, standingOf } from './standing.ts';
+import type { Mount } from '../../ui/kit.ts';
 import { type ConsolePage, link, useVisit, type Visit } from '../../ui/page.ts';
 import { Card, type Column, Fields, State, Table, Time } from '../../ui/parts.tsx';
-import { PreviewCard, type Previews } from './preview.tsx';
 import { Timeline } from '../../ui/timeline.tsx';
+import { indented } from '../delivery/preview.ts';
+import { knownContent } from '../known-content.ts';
+import { ORDER_LABELS } from '../labels.ts';
+import { type Facts, newest } from '../merge.ts';
+import { awaitsReadBack, isErased, lastAnswerOf, readBackAt, type StoredOrder } from '../order.ts';
+import { getOrder } from '../queries.ts';
+import { reversalOf } from '../reversal.ts';
+import { orderParams } from '../routes.ts';
+import { orderButtons } from './buttons.ts';
+import { keptPreviews, PreviewCard, type Previews } from './preview.tsx';
+import { hasErpAnswer, standingOf } from './standing.ts';
 
-export const orderDetailPage =
+export const mountOrderPage: Mount = (_, ctx, kit) =>
+  kit.page('/orders/:code', orderDetailPage(keptPreviews(ctx)));
+
+const orderDetailPage =
   (previews: Previews): ConsolePage =>
   async ({ db }, visit) => {
     const { say } = visit;
@@ -44,7 +43,7 @@ export const orderDetailPage =
     const body = (
       <>
         <h1>
-          {title} <State state={order.state} />
+          {title} <State labels={ORDER_LABELS} state={order.state} />
         </h1>
         {reversal && <p class="notice bad">{piedShows(visit, reversal)}</p>}
         {await casesAndActions(db, visit, await findOpenCases(db, code), orderButtons(visit, order))}
@@ -54,7 +53,7 @@ export const orderDetailPage =
               <p>{standingOf(visit, order, await readFlow(db, 'inserts', visit.now))}</p>
             </Card>
             <Card title={say('Timeline', 'Linha do tempo')}>
-              <Timeline history={await readHistory(db, 'order', code)} />
+              <Timeline labels={ORDER_LABELS} history={await readHistory(db, 'order', code)} />
             </Card>
             <Card title={say('What the ERP got and answered', 'O que o ERP recebeu e respondeu')}>
               <ErpCall order={order} />
@@ -149,7 +148,7 @@ function FromPied({ facts, content }: { facts: Facts; content: Content }): VNode
           [
             say('Latest', 'Mais recente'),
             <a href={link(`/events/${eventId}`)}>
-              {wordFor(visit, source)}, <Time at={new Date(seenAt)} />
+              {causeName(visit, ORDER_LABELS, source)}, <Time at={new Date(seenAt)} />
             </a>,
           ],
         ]}

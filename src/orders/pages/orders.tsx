@@ -1,20 +1,19 @@
 import type { VNode } from 'preact';
 import { reversalName } from '../../cases/wording/order-standing.ts';
-import { orderPage } from '../../cases/wording/orders.ts';
-import { contentOf } from '../known-content.ts';
-import type { StoredOrder } from '../order.ts';
-import { countOrders, countUnsent, listOrders, ordersQuery } from '../queries.ts';
-import { reversalOf } from '../reversal.ts';
-import { ORDER_STATES } from '../states.ts';
-import { actionName } from '../../platform/history/labels.ts';
+import { actionName, stateName } from '../../platform/history/labels.ts';
 import { parseInput } from '../../platform/http/problem.ts';
 import { sumOf } from '../../platform/rows/state-counts.ts';
 import { taxId } from '../../platform/tax-id.ts';
 import { Actions } from '../../ui/actions.tsx';
 import { Filters, More, periodAsked } from '../../ui/filters.tsx';
-import { stateLabel } from '../labels.ts';
 import { type ConsolePage, link, useVisit } from '../../ui/page.ts';
 import { Card, type Column, Older, State, Table, Tabs, Time } from '../../ui/parts.tsx';
+import { contentOf } from '../known-content.ts';
+import { ORDER_LABELS, orderPage } from '../labels.ts';
+import type { StoredOrder } from '../order.ts';
+import { countOrders, countUnsent, listOrders, ordersQuery } from '../queries.ts';
+import { reversalOf } from '../reversal.ts';
+import { ORDER_STATES } from '../states.ts';
 
 export function customerOf(order: StoredOrder): string | null | undefined {
   const content = contentOf(order);
@@ -53,7 +52,7 @@ export function OrdersTable({ orders, q, isFiltered }: OrdersTableProps): VNode 
       (order) => order.facts && taxId(contentOf(order)?.customer?.taxId),
       'number',
     ],
-    [say('State', 'Estado'), (order) => <State state={order.state} />],
+    [say('State', 'Estado'), (order) => <State labels={ORDER_LABELS} state={order.state} />],
     [say('Paid', 'Pago'), (order) => <PaidInPied order={order} />],
     ['Total', ({ totalCents }) => totalCents !== null && money(totalCents), 'number'],
     [say('First seen', 'Primeira captura'), ({ firstSeenAt }) => <Time at={firstSeenAt} />, 'number'],
@@ -77,7 +76,7 @@ export function OrdersTable({ orders, q, isFiltered }: OrdersTableProps): VNode 
           <Actions
             buttons={[
               {
-                label: actionName({ say }, 'mark-entered'),
+                label: actionName({ say }, ORDER_LABELS, 'mark-entered'),
                 to: `${orderPage(q)}/mark-entered`,
                 role: 'orders',
               },
@@ -124,7 +123,9 @@ export const ordersPage: ConsolePage = async ({ db }, visit) => {
         tabs={[
           tab(say('All', 'Todos'), sumOf(byState), {}),
           tab(say('Paid and not sent', 'Pagos e não enviados'), waiting.recent, { unsent: 'recent' }),
-          ...ORDER_STATES.map((each) => tab(stateLabel(visit, each).name, byState[each], { state: each })),
+          ...ORDER_STATES.map((each) =>
+            tab(stateName(visit, ORDER_LABELS, each), byState[each], { state: each }),
+          ),
           tab(say('Old backlog', 'Pendências antigas'), waiting.backlog, { unsent: 'backlog' }),
         ]}
       />

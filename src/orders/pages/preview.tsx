@@ -1,12 +1,12 @@
 import type { VNode } from 'preact';
-import { asText, type Preview, previewNow } from '../delivery/preview.ts';
-import type { StoredOrder } from '../order.ts';
 import { inWords } from '../../platform/messages/translate.ts';
 import { describeError } from '../../platform/text.ts';
 import { MINUTE, SECOND, within } from '../../platform/time.ts';
 import type { Runtime } from '../../ports/runtime.ts';
 import { useVisit } from '../../ui/page.ts';
 import { Card } from '../../ui/parts.tsx';
+import { asText, type Preview, previewNow } from '../delivery/preview.ts';
+import type { StoredOrder } from '../order.ts';
 
 /** Gives nothing while the preview is still being made. */
 export type Previews = (order: StoredOrder) => Promise<Preview | undefined>;

@@ -1,12 +1,13 @@
 import type { Flow } from '../../calls/breaker.ts';
 import { differenceWords } from '../../cases/wording/order-standing.ts';
 import { whyStranded } from '../../cases/wording/orders.ts';
+import { causeName } from '../../platform/history/labels.ts';
+import { inWords } from '../../platform/messages/translate.ts';
+import type { Visit } from '../../ui/page.ts';
 import { verdictOf, waitsFor } from '../gate.ts';
+import { ORDER_LABELS } from '../labels.ts';
 import { type Facts, isBacklog } from '../merge.ts';
 import type { StoredOrder } from '../order.ts';
-import { inWords } from '../../platform/messages/translate.ts';
-import { wordFor } from '../labels.ts';
-import type { Visit } from '../../ui/page.ts';
 
 /** Where an order is now, and what happens to it next. */
 export function standingOf(visit: Visit, order: StoredOrder, flow: Flow): string {
@@ -89,7 +90,9 @@ function leftOut(visit: Visit, order: StoredOrder, facts: Facts): string {
   const { say } = visit;
   const { due, why } = verdictOf(order, facts, visit);
   const reason =
-    due || why === 'unpaid' || why === 'removed' ? `${wordFor(visit, why)}.` : whyStranded(visit, why);
+    due || why === 'unpaid' || why === 'removed'
+      ? `${causeName(visit, ORDER_LABELS, why)}.`
+      : whyStranded(visit, why);
   const backlog = isBacklog(facts)
     ? say(
         ' It is one of the old orders that were there before Vigia.',

@@ -1,15 +1,12 @@
 import type { VNode } from 'preact';
 import { divergenceWords } from '../../cases/wording/statements.ts';
-import type { Finding } from '../statements/finding.ts';
-import {
-  type ListedDivergence,
-  pageOfDivergences,
-  type Standing,
-} from '../statements/queries.ts';
 import { pageQuery } from '../../platform/http/paging.ts';
 import { parseInput } from '../../platform/http/problem.ts';
 import { type ConsolePage, link, useVisit, type Visit } from '../../ui/page.ts';
 import { Card, type Column, Older, State, Table, Time } from '../../ui/parts.tsx';
+import { PAYMENT_LABELS } from '../labels.ts';
+import type { Finding } from '../statements/finding.ts';
+import { type ListedDivergence, pageOfDivergences, type Standing } from '../statements/queries.ts';
 
 export const divergencesPage: ConsolePage = async ({ db }, visit) => {
   const { items, next } = await pageOfDivergences(db, parseInput(pageQuery, visit.query));
@@ -40,7 +37,10 @@ export function findingColumns<
     [say('Request id', 'Requisição'), ({ requestId }) => requestId],
     ['TID', ({ tid }) => tid],
     [say('Amount', 'Valor'), ({ amountCents }) => amountCents > 0 && money(amountCents), 'number'],
-    [say('Payment now', 'Pagamento agora'), ({ state }) => state && <State state={state} />],
+    [
+      say('Payment now', 'Pagamento agora'),
+      ({ state }) => state && <State labels={PAYMENT_LABELS} state={state} />,
+    ],
   ];
 }
 

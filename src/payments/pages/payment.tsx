@@ -1,22 +1,23 @@
 import type { VNode } from 'preact';
+import { casesAndActions } from '../../cases/pages/cards.tsx';
 import { findOpenCases } from '../../cases/queries.ts';
+import { type HistoryEntry, readHistory } from '../../platform/history/history.ts';
+import { causeName } from '../../platform/history/labels.ts';
+import { parseInput } from '../../platform/http/problem.ts';
+import { isIn } from '../../platform/rows/states.ts';
+import { earliestOf } from '../../platform/time.ts';
+import { type ConsolePage, link, useVisit, type Visit } from '../../ui/page.ts';
+import { Card, type Column, Fields, State, Table, Time } from '../../ui/parts.tsx';
+import { Timeline } from '../../ui/timeline.tsx';
 import { isMarked } from '../file-charges.ts';
+import { PAYMENT_LABELS } from '../labels.ts';
 import type { FileCharge, Refund, Sale, StoredPayment } from '../payment.ts';
 import { getPayment } from '../queries.ts';
 import { paymentParams } from '../routes.ts';
 import { OPEN } from '../states.ts';
 import { availableOf, findStock, type Line, type Stock } from '../stock/stock.ts';
 import { viewOf } from '../view.ts';
-import { type HistoryEntry, readHistory } from '../../platform/history/history.ts';
-import { parseInput } from '../../platform/http/problem.ts';
-import { isIn } from '../../platform/rows/states.ts';
-import { earliestOf } from '../../platform/time.ts';
-import { paymentButtons } from '../../ui/actions.tsx';
-import { casesAndActions } from '../../cases/pages/cards.tsx';
-import { wordFor } from '../../orders/labels.ts';
-import { type ConsolePage, link, useVisit, type Visit } from '../../ui/page.ts';
-import { Card, type Column, Fields, State, Table, Time } from '../../ui/parts.tsx';
-import { Timeline } from '../../ui/timeline.tsx';
+import { paymentButtons } from './buttons.ts';
 
 export const paymentDetailPage: ConsolePage = async ({ db, settings }, visit) => {
   const { say, money } = visit;
@@ -49,15 +50,17 @@ export const paymentDetailPage: ConsolePage = async ({ db, settings }, visit) =>
   ];
   const refundColumns: Column<(typeof refunds)[number]>[] = [
     [say('Amount', 'Valor'), ({ amountCents }) => money(amountCents), 'number'],
-    [say('Why', 'Motivo'), ({ cause }) => wordFor(visit, cause)],
+    [say('Why', 'Motivo'), ({ cause }) => causeName(visit, PAYMENT_LABELS, cause)],
     [say('Now', 'Situação'), ({ standing }) => standing],
   ];
 
   const body = (
     <>
       <h1>
-        {title} <State state={payment.state} />{' '}
-        {view.chargedBackCents > 0 && <span class="badge bad">{wordFor(visit, 'charged-back')}</span>}
+        {title} <State labels={PAYMENT_LABELS} state={payment.state} />{' '}
+        {view.chargedBackCents > 0 && (
+          <span class="badge bad">{causeName(visit, PAYMENT_LABELS, 'charged-back')}</span>
+        )}
       </h1>
       {await casesAndActions(db, visit, await findOpenCases(db, id), paymentButtons(visit, payment))}
       <div class="columns">
@@ -101,7 +104,11 @@ export const paymentDetailPage: ConsolePage = async ({ db, settings }, visit) =>
         </div>
         <div>
           <Card title={say('Timeline', 'Linha do tempo')}>
-            <Timeline history={history} />
+            <Timeline
+              labels={PAYMENT_LABELS}
+              history={history}
+              routine={['query-missed', 'query-unchanged', 'query-failed']}
+            />
           </Card>
         </div>
       </div>
@@ -158,8 +165,8 @@ function shownOf(visit: Visit, { refunds }: StoredPayment, { id, status }: Sale)
   const { say } = visit;
   if (status === 'unfinished') return say('No outcome shown yet', 'Ainda sem resultado conhecido');
   return status === 'voided' && refunds.some(({ saleId, proof }) => saleId === id && proof === 'operator')
-    ? wordFor(visit, 'mark-refunded')
-    : wordFor(visit, status);
+    ? causeName(visit, PAYMENT_LABELS, 'mark-refunded')
+    : causeName(visit, PAYMENT_LABELS, status);
 }
 
 function markedAt({ say, time }: Visit, at: Date | string): string {
@@ -171,7 +178,7 @@ function markedAt({ say, time }: Visit, at: Date | string): string {
 
 function fileStandingOf(visit: Visit, charge: FileCharge): string {
   const [{ say }, { refundedAt }, tid] = [visit, charge, charge.tid ?? '–'];
-  if (charge.chargedBackCents) return wordFor(visit, 'charged-back');
+  if (charge.chargedBackCents) return causeName(visit, PAYMENT_LABELS, 'charged-back');
   if (isMarked(charge)) return markedAt(visit, charge.refundedAt);
   return refundedAt
     ? say('Given back', 'Estornado')

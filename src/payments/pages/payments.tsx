@@ -1,15 +1,16 @@
 import type { VNode } from 'preact';
 import { readHold } from '../../cases/holds.ts';
-import { countPayments, listPayments, type PaymentRow, paymentsQuery } from '../queries.ts';
-import { PAYMENT_STATES } from '../states.ts';
+import { HoldActions } from '../../cases/pages/holds.tsx';
+import { stateName } from '../../platform/history/labels.ts';
 import { parseInput } from '../../platform/http/problem.ts';
 import { sumOf } from '../../platform/rows/state-counts.ts';
 import { taxId } from '../../platform/tax-id.ts';
-import { HoldActions } from '../../ui/actions.tsx';
 import { Filters, More, periodAsked } from '../../ui/filters.tsx';
-import { stateLabel } from '../../orders/labels.ts';
 import { type ConsolePage, link, useVisit } from '../../ui/page.ts';
 import { Card, type Column, Older, State, Table, Tabs, Time } from '../../ui/parts.tsx';
+import { PAYMENT_LABELS } from '../labels.ts';
+import { countPayments, listPayments, type PaymentRow, paymentsQuery } from '../queries.ts';
+import { PAYMENT_STATES } from '../states.ts';
 
 export function PaymentsTable({ payments, q }: { payments: PaymentRow[]; q: string | undefined }): VNode {
   const { say, money } = useVisit();
@@ -26,7 +27,7 @@ export function PaymentsTable({ payments, q }: { payments: PaymentRow[]; q: stri
           </span>
         ),
     ],
-    [say('State', 'Estado'), (payment) => <State state={payment.state} />],
+    [say('State', 'Estado'), (payment) => <State labels={PAYMENT_LABELS} state={payment.state} />],
     [say('Request id', 'Requisição'), ({ requestId }) => requestId],
     [say('Amount', 'Valor'), ({ amountCents }) => money(amountCents), 'number'],
     [say('Accepted', 'Aceito em'), ({ acceptedAt }) => <Time at={acceptedAt} />, 'number'],
@@ -73,7 +74,7 @@ export const paymentsPage: ConsolePage = async ({ db }, visit) => {
       <Tabs
         tabs={[
           tab(say('All', 'Todos'), sumOf(counts)),
-          ...PAYMENT_STATES.map((each) => tab(stateLabel(visit, each).name, counts[each], each)),
+          ...PAYMENT_STATES.map((each) => tab(stateName(visit, PAYMENT_LABELS, each), counts[each], each)),
         ]}
       />
       {found && (

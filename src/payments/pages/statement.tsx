@@ -1,21 +1,16 @@
 import type { VNode } from 'preact';
 import { divergenceWords } from '../../cases/wording/statements.ts';
-import { type ChangeKind, isDivergence } from '../statements/finding.ts';
-import { type ListedFinding, pageOfFindings } from '../statements/queries.ts';
-import {
-  originalOf,
-  type Reconciliation,
-  resultOf,
-  unknownRowOf,
-} from '../statements/result.ts';
-import { uploadParams } from '../statements/routes.ts';
-import { getUpload, isFileKept, isFinished, type Upload } from '../statements/uploads.ts';
 import { pageQuery } from '../../platform/http/paging.ts';
 import { parseInput } from '../../platform/http/problem.ts';
 import { listSome } from '../../platform/language.ts';
 import { inWords } from '../../platform/messages/translate.ts';
 import { type ConsolePage, link, useVisit, type Visit } from '../../ui/page.ts';
 import { Card, Fields, Older, Table, Time } from '../../ui/parts.tsx';
+import { type ChangeKind, isDivergence } from '../statements/finding.ts';
+import { type ListedFinding, pageOfFindings } from '../statements/queries.ts';
+import { originalOf, type Reconciliation, resultOf, unknownRowOf } from '../statements/result.ts';
+import { uploadParams } from '../statements/routes.ts';
+import { getUpload, isFileKept, isFinished, type Upload } from '../statements/uploads.ts';
 import { findingColumns } from './divergences.tsx';
 
 export function uploadState({ say }: Visit, { state, isTrial, attempts, result }: Upload): string {

@@ -1,14 +1,10 @@
 import type { VNode } from 'preact';
-import {
-  latestStatements,
-  latestUnapplied,
-  pageOfDivergences,
-} from '../statements/queries.ts';
-import { TRIAL_KEPT_FOR, type Upload } from '../statements/uploads.ts';
 import { listSome, type Text } from '../../platform/language.ts';
 import { plus } from '../../platform/time.ts';
 import { type ConsolePage, link, useVisit } from '../../ui/page.ts';
 import { Card, type Column, Table, Time } from '../../ui/parts.tsx';
+import { latestStatements, latestUnapplied, pageOfDivergences } from '../statements/queries.ts';
+import { TRIAL_KEPT_FOR, type Upload } from '../statements/uploads.ts';
 import { Divergences } from './divergences.tsx';
 import { uploadState } from './statement.tsx';
 import { PeriodForm } from './wrongful-charges.tsx';

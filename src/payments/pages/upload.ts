@@ -1,11 +1,16 @@
 import type { Readable } from 'node:stream';
 import busboy from 'busboy';
 import type { Request } from 'express';
+import { Problem } from '../../platform/http/problem.ts';
+import { endOf } from '../../platform/http/response.ts';
+import { requireRole } from '../../platform/roles.ts';
+import { SECOND } from '../../platform/time.ts';
+import type { Runtime } from '../../ports/runtime.ts';
+import type { Mount } from '../../ui/kit.ts';
+import { link } from '../../ui/page.ts';
 import { requireSize } from '../statements/file.ts';
 import { receiveUpload } from '../statements/receive.ts';
-import { type Upload } from '../statements/uploads.ts';
-import { Problem } from '../../platform/http/problem.ts';
-import type { Runtime } from '../../ports/runtime.ts';
+import { awaitUpload, type Upload } from '../statements/uploads.ts';
 
 const brokenForm = (): Problem =>
   new Problem(400, 'invalid-request', {
@@ -13,8 +18,19 @@ const brokenForm = (): Problem =>
     ptBR: 'O formulário veio sem arquivo, ou chegou incompleto.',
   });
 
+export const mountUpload: Mount = (app, ctx, kit) => {
+  app.post(link('/statements'), async (request, response) => {
+    response.locals.back = link('/statements');
+    requireRole(kit.operatorOf(response), 'payments');
+    const upload = await receiveForm(ctx, request, kit.operatorOf(response).name);
+    // Most files are done by then. The page of one that is not refreshes itself.
+    await awaitUpload(ctx, upload, 3 * SECOND, endOf(ctx, response));
+    response.redirect(303, link(`/statements/${upload.id}`));
+  });
+};
+
 /** Stores the one file of a browser's form. */
-export async function receiveForm(ctx: Runtime, request: Request, operator: string): Promise<Upload> {
+async function receiveForm(ctx: Runtime, request: Request, operator: string): Promise<Upload> {
   requireSize(Number(request.headers['content-length']));
   const { file, name } = await firstFile(request).catch(() => Promise.reject(brokenForm()));
   const { view } = request.query;

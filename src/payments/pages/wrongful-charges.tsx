@@ -1,13 +1,17 @@
 import type { VNode } from 'preact';
+import { causeName } from '../../platform/history/labels.ts';
+import { sendDownload } from '../../platform/http/response.ts';
+import { periodAsked } from '../../ui/filters.tsx';
+import type { Mount } from '../../ui/kit.ts';
+import { type ConsolePage, link, useVisit } from '../../ui/page.ts';
+import { Card, type Column, Table, Tile, Time } from '../../ui/parts.tsx';
+import { PAYMENT_LABELS } from '../labels.ts';
 import {
   latestWrongfulCharges,
   totalWrongfulCharges,
   type WrongfulCharge,
 } from '../refunds/wrongful-charges.ts';
-import { periodAsked } from '../../ui/filters.tsx';
-import { wordFor } from '../../orders/labels.ts';
-import { type ConsolePage, link, useVisit } from '../../ui/page.ts';
-import { Card, type Column, Table, Tile, Time } from '../../ui/parts.tsx';
+import { exportWrongfulCharges, reportQuery } from '../statements/report.ts';
 
 const LISTED = 200;
 
@@ -71,7 +75,7 @@ export const wrongfulChargesPage: ConsolePage = async ({ db, settings }, visit) 
       say('Purchase', 'Compra'),
       ({ paymentId, purchaseId }) => <a href={link(`/payments/${paymentId}`)}>{purchaseId}</a>,
     ],
-    [say('Why', 'Causa'), ({ cause }) => wordFor(visit, cause)],
+    [say('Why', 'Causa'), ({ cause }) => causeName(visit, PAYMENT_LABELS, cause)],
     ['TID', ({ tid }) => tid],
     [say('Amount', 'Valor'), ({ amountCents }) => money(amountCents), 'number'],
     [say('Found', 'Descoberta em'), ({ foundAt }) => <Time at={foundAt} />, 'number'],
@@ -111,4 +115,15 @@ export const wrongfulChargesPage: ConsolePage = async ({ db, settings }, visit) 
       </Card>
     </>,
   );
+};
+
+/** With days that make no period, the page is shown in place of the file. */
+export const mountWrongfulChargesCsv: Mount = (app, ctx, kit) => {
+  app.get(link('/wrongful-charges.csv'), async (request, response) => {
+    const visit = kit.visitOf(request, response, link('/wrongful-charges'));
+    const { data: days } = reportQuery.safeParse(visit.query);
+    const { name } = kit.operatorOf(response);
+    if (days) return sendDownload(response, await exportWrongfulCharges(ctx, days, name));
+    kit.show(response.status(400), visit, await wrongfulChargesPage(ctx, visit));
+  });
 };

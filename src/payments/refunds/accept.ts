@@ -5,6 +5,7 @@ import { wrongState } from '../../platform/http/problem.ts';
 import { refusingStale, requireVersion } from '../../platform/rows/stale.ts';
 import type { Runtime } from '../../ports/runtime.ts';
 import { repeatsAreExpected, requireAcquirer } from '../accept.ts';
+import { PAYMENT_LABELS } from '../labels.ts';
 import { type Refund, type StoredPayment, withNoSteps } from '../payment.ts';
 import { paymentStore } from '../store.ts';
 import { isRepeat, type RefundRequest, requestRefund } from './request.ts';
@@ -33,6 +34,6 @@ export async function acceptRefund(
     requireVersion(current, request);
     return requestRefund(current, { ...request, mayRepeat }, moment);
   });
-  const payment = await refusingStale(ctx, 'payment', seen.id, change);
+  const payment = await refusingStale(ctx, PAYMENT_LABELS, seen.id, change);
   return { payment, refund: payment.refunds.find(({ key }) => key === request.key) as Refund, isNew };
 }

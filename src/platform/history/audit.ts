@@ -3,6 +3,7 @@ import type { Database } from '../db/database.ts';
 import { isTrue, writeTogether } from '../db/rows.ts';
 import { excerpt } from '../text.ts';
 import { type Entity, historyOf } from './history.ts';
+import type { Name } from './labels.ts';
 
 // The audit is the part of the history that names an operator.
 
@@ -18,7 +19,8 @@ interface Deeds {
   poll: 'backfill';
 }
 
-export type DeedName = Deeds[keyof Deeds];
+/** The labels of the deeds about one kind of subject. */
+export type DeedNames<Kind extends keyof Deeds> = Record<Deeds[Kind], Name>;
 
 export type Deed = {
   [Kind in keyof Deeds & Entity]: { entity: Kind; action: Deeds[Kind] };
@@ -33,24 +35,4 @@ export function recordDeed({ db, now }: { db: Database; now: Date }, deed: Deed)
 /** Whether the audit has gained an entry by this operator since then. */
 export function hasActedSince(db: Database, operator: string, since: Date): Promise<boolean> {
   return isTrue(db, sql`exists (select from history where operator = ${operator} and at >= ${since})`);
-}
-
-// Some actions are stored with the cause `operator`, and told apart by the state that they led to.
-const ACTION_BY_STATE: Record<string, string> = {
-  confirmed: 'confirm',
-  cancelled: 'cancel',
-  refunding: 'refund',
-  held: 'hold',
-  released: 'release',
-  requested: 'poll',
-  pending: 'reprocess',
-  unreadable: 'reprocess',
-  queued: 'enqueue',
-};
-
-const ACTION_BY_CAUSE: Record<string, string> = { kept: 'confirm', 'refund-requested': 'refund' };
-
-/** What an operator did in one row of history, by the action's name in the API. */
-export function actionOf({ cause, to }: { cause: string; to: string }): string {
-  return (cause === 'operator' ? ACTION_BY_STATE[to] : ACTION_BY_CAUSE[cause]) ?? cause;
 }

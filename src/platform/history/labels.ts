@@ -1,46 +1,47 @@
 import type { Language } from '../language.ts';
-import type { DeedName } from './audit.ts';
+import type { Entity } from './history.ts';
 
-type Names<Action extends string> = Record<Action, [en: string, ptBR: string]>;
+export type Name = [en: string, ptBR: string];
 
-const DEEDS: Names<DeedName> = {
-  'close-case': ['Close case', 'Fechar caso'],
-  upload: ['Upload a statement', 'Enviar extrato'],
-  'try-upload': ['Try a statement', 'Simular extrato'],
-  'apply-trial': ['Apply a tried statement', 'Aplicar extrato simulado'],
-  login: ['Log in', 'Entrar'],
-  logout: ['Log out', 'Sair'],
-  'bull-board': ['Change a queue', 'Alterar fila'],
-  'export-person': ["Export a person's data", 'Exportar os dados de uma pessoa'],
-  'erase-person': ["Erase a person's data", 'Apagar os dados de uma pessoa'],
-  'export-orders': ['Export orders', 'Exportar pedidos'],
-  'export-payments': ['Export payments', 'Exportar pagamentos'],
-  'export-wrongful-charges': ['Export wrongful charges', 'Exportar cobranças indevidas'],
-  'export-audit': ['Export the audit', 'Exportar a auditoria'],
-  'declare-restore': ['Declare a restore', 'Declarar restauração'],
-  backfill: ['Import old orders', 'Importar pedidos antigos'],
-};
+export type Tone = 'good' | 'busy' | 'warn' | 'bad' | 'plain';
 
-const NAMES: Names<string> = {
-  ...DEEDS,
-  enqueue: ['Enqueue', 'Enfileirar'],
-  resend: ['Resend', 'Reenviar'],
-  'mark-entered': ['Mark as entered', 'Marcar como digitado'],
-  'unmark-entered': ['Undo the mark', 'Desfazer a marcação'],
-  dismiss: ['Dismiss', 'Descartar'],
-  confirm: ['Confirm payment', 'Confirmar pagamento'],
-  cancel: ['Cancel payment', 'Cancelar pagamento'],
-  refund: ['Refund', 'Estornar'],
-  'mark-refunded': ['Mark as refunded', 'Marcar como estornado'],
-  'retry-refund': ['Send the refund', 'Enviar o estorno'],
-  'drop-refund': ['Give the refund up', 'Desistir do estorno'],
-  hold: ['Hold', 'Suspender'],
-  release: ['Release', 'Liberar'],
-  poll: ['Poll now', 'Consultar agora'],
-  reprocess: ['Process again', 'Processar de novo'],
-};
+/** How a feature words the history of one kind of subject. */
+export interface Labels {
+  entity: Entity;
+  name: Name;
+  /** The console's path under which each subject has a page. */
+  pages?: string;
+  /** What an operator can do, as its button names it. The keys are the actions' names in the API. */
+  actions: Record<string, Name>;
+  /** Some actions are stored with the cause `operator`, and told apart by the state that they led to. */
+  actionByState?: Record<string, string>;
+  /** For an action that is stored with a cause other than its name. */
+  actionByCause?: Record<string, string>;
+}
 
-/** An action as its button names it. */
-export function actionName({ say }: Pick<Language, 'say'>, action: string): string {
-  return say(...(NAMES[action] ?? [action, action]));
+/** The same for a subject that goes through states. */
+export interface RowLabels<State extends string = string, Cause extends string = string> extends Labels {
+  /** In English, a state is called by its own name. */
+  states: Record<State, { ptBR: string; tone: Tone }>;
+  causes: Record<Cause, Name>;
+}
+
+type Speaker = Pick<Language, 'say'>;
+
+/** What an operator did in one row of history, by the action's name in the API. */
+export function actionOf(labels: Labels | undefined, { cause, to }: { cause: string; to: string }): string {
+  return (cause === 'operator' ? labels?.actionByState?.[to] : labels?.actionByCause?.[cause]) ?? cause;
+}
+
+export function actionName({ say }: Speaker, labels: Labels | undefined, action: string): string {
+  return say(...(labels?.actions[action] ?? [action, action]));
+}
+
+/** To follow "it is" or "ele está". */
+export function stateName({ say }: Speaker, { states }: RowLabels, state: string): string {
+  return say(state, states[state]?.ptBR ?? state);
+}
+
+export function causeName({ say }: Speaker, { causes }: RowLabels, cause: string): string {
+  return say(...(causes[cause] ?? [cause, cause]));
 }

@@ -1,11 +1,10 @@
 import type { Context } from '../context.ts';
-import { actionName } from '../history/labels.ts';
-import { actionOf } from '../history/audit.ts';
 import { type HistoryEntry, readHistory } from '../history/history.ts';
+import type { RowLabels } from '../history/labels.ts';
+import { actionName, actionOf, stateName } from '../history/labels.ts';
 import { Problem } from '../http/problem.ts';
 import type { Action } from '../http/route.ts';
 import { inBoth, type Language } from '../language.ts';
-import { stateName } from './state-names.ts';
 
 type Wording = (language: Language) => string;
 
@@ -30,7 +29,7 @@ export function requireVersion(
 /** Around that rule: turns the refusal into a 409 that says how things stand, and who acted last. */
 export async function refusingStale<T>(
   { db, settings }: Context,
-  entity: 'order' | 'payment',
+  labels: RowLabels,
   subject: string,
   change: Promise<T>,
 ): Promise<T> {
@@ -38,16 +37,17 @@ export async function refusingStale<T>(
     return await change;
   } catch (error) {
     if (!(error instanceof Stale)) throw error;
+    const { entity, name } = labels;
     const acted = (await readHistory(db, entity, subject)).findLast(({ operator }) => operator);
     const words: Wording = (language) => {
-      const state = stateName(language, error.state);
+      const state = stateName(language, labels, error.state);
       return [
         language.say(
           `The ${entity} has changed since you saw it, so nothing was done. It is now ${state}.`,
-          `O ${entity === 'order' ? 'pedido' : 'pagamento'} mudou desde que você o viu, então nada foi feito. Agora ele está ${state}.`,
+          `O ${name[1].toLowerCase()} mudou desde que você o viu, então nada foi feito. Agora ele está ${state}.`,
         ),
         error.standing?.(language),
-        acted && lastAction(language, acted),
+        acted && lastAction(language, labels, acted),
       ]
         .filter(Boolean)
         .join(' ');
@@ -56,8 +56,8 @@ export async function refusingStale<T>(
   }
 }
 
-function lastAction(language: Language, step: HistoryEntry): string {
-  const [what, when] = [actionName(language, actionOf(step)), language.time(step.at)];
+function lastAction(language: Language, labels: RowLabels, step: HistoryEntry): string {
+  const [what, when] = [actionName(language, labels, actionOf(labels, step)), language.time(step.at)];
   return language.say(
     `The last action on it was "${what}", by ${step.operator} at ${when}.`,
     `A última ação nele foi "${what}", de ${step.operator}, em ${when}.`,

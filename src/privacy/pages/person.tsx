@@ -1,113 +1,35 @@
 import { randomUUID } from 'node:crypto';
-import type { Express, Request, Response } from 'express';
 import type { VNode } from 'preact';
 import { z } from 'zod';
-import { orderPage } from '../../cases/wording/orders.ts';
+import { ORDER_LABELS, orderPage } from '../../orders/labels.ts';
 import type { StoredOrder } from '../../orders/order.ts';
+import { PAYMENT_LABELS } from '../../payments/labels.ts';
 import type { StoredPayment } from '../../payments/payment.ts';
-import { notFound, Problem, parseInput } from '../../platform/http/problem.ts';
-import { type Action, reasonBody } from '../../platform/http/route.ts';
-import { requireRole } from '../../platform/roles.ts';
 import { taxId } from '../../platform/tax-id.ts';
-import type { Runtime } from '../../ports/runtime.ts';
-import { erasePerson, findErasure, fingerprintOf } from '../erase.ts';
-import { exportPerson, partIn } from '../export.ts';
-import { distinct, findHoldings, type Holdings } from '../find.ts';
-import { requireRedis } from '../jobs.ts';
-import { LOOKUP_FIELDS } from '../routes.ts';
-import { type Unfinished, unfinishedIn, unfinishedWords } from '../unfinished.ts';
 import { Actions } from '../../ui/actions.tsx';
-import { formOf, noReason } from '../../web/posts.ts';
-import type { Kit } from '../../web/kit.ts';
-import { type ConsolePage, link, useVisit, type View, type Visit } from '../../ui/page.ts';
+import { link, useVisit, type View, type Visit } from '../../ui/page.ts';
 import { Card, type Column, Fields, State, Table, Time } from '../../ui/parts.tsx';
+import { fingerprintOf } from '../erase.ts';
+import { partIn } from '../export.ts';
+import { distinct, type Holdings } from '../find.ts';
+import { type Unfinished, unfinishedWords } from '../unfinished.ts';
+import { Links, paymentPage } from './links.tsx';
 
-// Who the person is travels only in the body of a form, so that no address, log or browser history holds it.
+export const PRIVACY_PAGE = '/privacy';
 
-const PAGE = '/privacy';
-
-const askedField = z.object({
+export const askedField = z.object({
   by: z.enum(['taxId', 'email', 'purchaseId']).catch('taxId'),
   value: z.string().trim().catch(''),
 });
 
 type Asked = z.infer<typeof askedField>;
 
-const confirmation = z.object({ id: z.uuid(), fingerprint: z.string() });
-
-/** What a press does. Unless it answers the request itself, the person's page is shown as it now stands. */
-type Press = (lookup: Record<string, string>, request: Request, response: Response) => Promise<void>;
-
-export function mountPrivacy(app: Express, ctx: Runtime, kit: Kit): void {
-  kit.page(`${PAGE}/erasures/:id`, erasurePage, 'admin');
-
-  function mount(path: string, press?: Press): void {
-    app.post(link(path), kit.readForm, async (request, response) => {
-      response.locals.back = link(PAGE);
-      requireRole(kit.operatorOf(response), 'admin');
-      response.set('cache-control', 'no-store');
-      const visit = (): Visit => kit.visitOf(request, response, link(PAGE));
-      const asked = askedField.parse(formOf(request));
-      const { data } = LOOKUP_FIELDS[asked.by].safeParse(asked.value);
-      if (data === undefined)
-        return kit.show(response.status(400), visit(), viewOf(visit(), asked, 'malformed'));
-
-      const lookup = { [asked.by]: data };
-      await press?.(lookup, request, response).catch((error: unknown) =>
-        noteRefusal(error, visit(), response),
-      );
-      if (response.headersSent) return;
-      const found = await find(ctx, lookup).catch((error: unknown) => noteRefusal(error, visit(), response));
-      kit.show(response, visit(), viewOf(visit(), asked, found));
-    });
-  }
-
-  function actionOf(request: Request, response: Response): Action {
-    const { reason } = formOf(request);
-    const { data } = reasonBody.safeParse({ reason });
-    if (data) return { operator: kit.operatorOf(response).name, reason: data.reason };
-    throw noReason(request, response);
-  }
-
-  mount(PAGE);
-  mount(`${PAGE}/export`, async (lookup, request, response) => {
-    const exported = await exportPerson(ctx, lookup, actionOf(request, response));
-    response.attachment('personal-data.json').send(JSON.stringify(exported, null, 2));
-  });
-  mount(`${PAGE}/erase`, async (lookup, request, response) => {
-    const action = actionOf(request, response);
-    const confirmed = formOf(request).confirmed ? confirmation.safeParse(formOf(request)).data : undefined;
-    if (!confirmed)
-      throw new Problem(400, 'invalid-request', {
-        en: 'Tick the box to confirm. Nothing was erased.',
-        ptBR: 'Marque a caixa para confirmar. Nada foi apagado.',
-      });
-    const { id } = await erasePerson(ctx, lookup, action, confirmed);
-    response.redirect(303, link(`${PAGE}/erasures/${id}`));
-  });
-  // The answer to a form stays in the browser's address bar, and may be opened again from there.
-  for (const path of [PAGE, `${PAGE}/export`, `${PAGE}/erase`])
-    kit.page(path, async (_, visit) => viewOf(visit, { by: 'taxId', value: '' }), 'admin');
-}
-
-function noteRefusal(error: unknown, { say }: Visit, response: Response): undefined {
-  if (!(error instanceof Problem)) throw error;
-  response.status(error.status).locals.notice = { tone: 'bad', words: say(error.words.en, error.words.ptBR) };
-}
-
-interface Found {
+export interface Found {
   holdings: Holdings;
   unfinished: Unfinished[];
 }
 
-async function find(ctx: Runtime, lookup: Record<string, string>): Promise<Found> {
-  // Unfinished work includes the webhooks in the spool.
-  await requireRedis(ctx);
-  const holdings = await findHoldings(ctx, lookup);
-  return { holdings, unfinished: await unfinishedIn(ctx, ctx.db, holdings) };
-}
-
-function viewOf({ say }: Visit, asked: Asked, result?: Found | 'malformed'): View {
+export function personView({ say }: Visit, asked: Asked, result?: Found | 'malformed'): View {
   const title = say('Personal data', 'Dados pessoais');
   const kinds: Record<Asked['by'], [name: string, mistake: string]> = {
     taxId: say(
@@ -130,7 +52,7 @@ function viewOf({ say }: Visit, asked: Asked, result?: Found | 'malformed'): Vie
             'Encontre tudo o que o Vigia guarda sobre uma pessoa, para entregar a ela ou apagar. A busca não muda nada, e pode demorar.',
           )}
         </p>
-        <form method="post" action={link(PAGE)} autoComplete="off">
+        <form method="post" action={link(PRIVACY_PAGE)} autoComplete="off">
           <select name="by" aria-label={say('Find by', 'Buscar por')}>
             {Object.entries(kinds).map(([by, [name]]) => (
               <option value={by} selected={by === asked.by}>
@@ -159,7 +81,7 @@ function viewOf({ say }: Visit, asked: Asked, result?: Found | 'malformed'): Vie
       {typeof result === 'object' && <Person asked={asked} {...result} />}
     </>
   );
-  return { title, section: PAGE, body };
+  return { title, section: PRIVACY_PAGE, body };
 }
 
 function Person({ asked, holdings, unfinished }: Found & { asked: Asked }): VNode {
@@ -196,7 +118,7 @@ function Person({ asked, holdings, unfinished }: Found & { asked: Asked }): VNod
           </p>
           <Actions
             scope="export"
-            buttons={[{ label: say('Export', 'Exportar'), to: `${PAGE}/export`, role: 'admin' }]}
+            buttons={[{ label: say('Export', 'Exportar'), to: `${PRIVACY_PAGE}/export`, role: 'admin' }]}
           >
             {hidden(asked)}
           </Actions>
@@ -219,7 +141,7 @@ function Person({ asked, holdings, unfinished }: Found & { asked: Asked }): VNod
             <Actions
               scope="erase"
               buttons={[
-                { label: say('Erase for good', 'Apagar de vez'), to: `${PAGE}/erase`, role: 'admin' },
+                { label: say('Erase for good', 'Apagar de vez'), to: `${PRIVACY_PAGE}/erase`, role: 'admin' },
               ]}
             >
               {hidden({ ...asked, id: randomUUID(), fingerprint: fingerprintOf(holdings) })}
@@ -260,17 +182,6 @@ function Mentions({ orders, payments, events }: Holdings['possiblyTheirs']): VNo
   );
 }
 
-const paymentPage = (id: string): string => `/payments/${id}`;
-
-function Links({ to, pageOf }: { to: string[]; pageOf: (subject: string) => string }): VNode {
-  const links = to.map((subject) => (
-    <div>
-      <a href={link(pageOf(subject))}>{subject}</a>
-    </div>
-  ));
-  return <>{links.length > 0 ? links : '0'}</>;
-}
-
 function Held({ holdings }: { holdings: Holdings }): VNode {
   const { say, money, number } = useVisit();
   const { person, details, orders, payments, orderEventIds, otherEventIds, staleTerms } = holdings;
@@ -283,14 +194,14 @@ function Held({ holdings }: { holdings: Holdings }): VNode {
   };
   const orderColumns: Column<StoredOrder>[] = [
     [say('Order', 'Pedido'), ({ code }) => <a href={link(orderPage(code))}>{code}</a>],
-    [say('State', 'Estado'), ({ state }) => <State state={state} />],
+    [say('State', 'Estado'), ({ state }) => <State labels={ORDER_LABELS} state={state} />],
     [say('Appears as', 'Consta como'), (order) => parts[partIn(order, person)]],
     [say('First seen', 'Visto em'), ({ firstSeenAt }) => <Time at={firstSeenAt} />],
     ['Total', ({ totalCents }) => totalCents !== null && money(totalCents), 'number'],
   ];
   const paymentColumns: Column<StoredPayment>[] = [
     [say('Purchase', 'Compra'), ({ id, purchaseId }) => <a href={link(paymentPage(id))}>{purchaseId}</a>],
-    [say('State', 'Estado'), ({ state }) => <State state={state} />],
+    [say('State', 'Estado'), ({ state }) => <State labels={PAYMENT_LABELS} state={state} />],
     [say('Customer', 'Cliente'), ({ customerName }) => customerName],
     [say('Accepted', 'Aceito em'), ({ acceptedAt }) => <Time at={acceptedAt} />],
     [say('Amount', 'Valor'), ({ amountCents }) => money(amountCents), 'number'],
@@ -319,32 +230,3 @@ function Held({ holdings }: { holdings: Holdings }): VNode {
     </Card>
   );
 }
-
-const erasurePage: ConsolePage = async ({ db }, { say, time, number, params }) => {
-  const erasure = await findErasure(db, parseInput(z.object({ id: z.uuid() }), params).id);
-  if (!erasure) throw notFound({ en: 'such erasure', ptBR: 'esse apagamento' });
-  const { at, operator, orders, payments, events } = erasure;
-  const title = say('Personal data erased', 'Dados pessoais apagados');
-  const body = (
-    <>
-      <h1>{title}</h1>
-      <Card>
-        <p>
-          {say(
-            `${operator} erased one person's data at ${time(at)}, and the audit says so. Ask the ERP and PIED to do the same.`,
-            `${operator} apagou os dados de uma pessoa em ${time(at)}, e isso consta na auditoria. Peça o mesmo ao ERP e à PIED.`,
-          )}
-        </p>
-        <Fields
-          of={[
-            [say('Orders', 'Pedidos'), <Links to={orders} pageOf={orderPage} />],
-            [say('Payments', 'Pagamentos'), <Links to={payments} pageOf={paymentPage} />],
-            [say('Events from PIED', 'Eventos da PIED'), number(events)],
-          ]}
-        />
-      </Card>
-      <a href={link(PAGE)}>← {say('Find another person', 'Buscar outra pessoa')}</a>
-    </>
-  );
-  return { title, section: PAGE, body };
-};

@@ -1,0 +1,67 @@
+import { actionName } from '../../platform/history/labels.ts';
+import type { Button } from '../../ui/actions.tsx';
+import type { Visit } from '../../ui/page.ts';
+import { PAYMENT_ACTIONS, type PaymentActionName } from '../actions.ts';
+import { chargesInDoubt, fileChargesToDecide } from '../doubt.ts';
+import { PAYMENT_LABELS } from '../labels.ts';
+import type { StoredPayment } from '../payment.ts';
+import { sumOfCents } from '../refunds/refund.ts';
+import { refundableCents } from '../refunds/request.ts';
+import { idleRefund } from '../refunds/void-outcomes.ts';
+
+export function paymentButtons({ say, money }: Visit, payment: StoredPayment): Button[] {
+  const charges = chargesInDoubt(payment);
+  const [charge] = charges;
+  const amount = money(sumOfCents(charges) || refundableCents(payment) || payment.amountCents);
+  const [fileCharge] = fileChargesToDecide(payment);
+  const owed = money((idleRefund(payment) ?? fileCharge ?? payment).amountCents);
+  const buttons: Record<PaymentActionName, Omit<Button, 'to' | 'role'>> = {
+    cancel: {
+      label: actionName({ say }, PAYMENT_LABELS, 'cancel'),
+      warning:
+        payment.doubt === 'open'
+          ? say(
+              'This payment may have been confirmed, and its goods shipped. Cancelling tells the shop that it is off, and lets the customer pay again. A charge that turns up waits for you to keep or refund it.',
+              'Este pagamento pode ter sido confirmado, e a mercadoria enviada. Cancelar avisa a loja do cancelamento, e permite que o cliente pague de novo. Uma cobrança que aparecer aguarda que você a mantenha ou estorne.',
+            )
+          : say(
+              'Cancelling lets the customer pay again. If this one was charged, they see two charges until it is refunded.',
+              'Cancelar permite que o cliente pague de novo. Se este foi cobrado, ele verá duas cobranças até o estorno.',
+            ),
+    },
+    confirm: {
+      label:
+        charge || fileCharge
+          ? say('Keep the charge', 'Manter a cobrança')
+          : actionName({ say }, PAYMENT_LABELS, 'confirm'),
+      warning:
+        charge !== undefined &&
+        charges.length > 1 &&
+        say(
+          `Keeping leaves one charge, of ${money(charge.amountCents)}, and refunds the rest.`,
+          `Manter deixa uma cobrança, de ${money(charge.amountCents)}, e estorna as demais.`,
+        ),
+    },
+    refund: {
+      label: say(`Refund ${amount}`, `Estornar ${amount}`),
+      warning: say('A refund cannot be undone.', 'Um estorno não pode ser desfeito.'),
+    },
+    'mark-refunded': { label: say(`Mark ${owed} as refunded`, `Marcar ${owed} como estornado`) },
+    'retry-refund': {
+      label: say(`Send the refund of ${owed}`, `Enviar o estorno de ${owed}`),
+      warning: say(
+        "Sending a partial refund that was already made gives the money back twice. Look in the acquirer's portal first.",
+        'Enviar um estorno parcial que já foi feito devolve o dinheiro em dobro. Confira antes no portal do adquirente.',
+      ),
+    },
+    'drop-refund': { label: actionName({ say }, PAYMENT_LABELS, 'drop-refund') },
+  };
+  return (Object.keys(buttons) as PaymentActionName[])
+    .filter((name) => PAYMENT_ACTIONS[name].isAllowed(payment))
+    .map((name) => ({
+      ...buttons[name],
+      to: `/payments/${payment.id}/${name}`,
+      version: payment.version,
+      role: 'payments',
+    }));
+}
