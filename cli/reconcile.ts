@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { divergenceWords } from '../src/cases/wording/statements.ts';
 import { applyStatement } from '../src/payments/statements/apply.ts';
+import { divergenceWords } from '../src/payments/statements/divergence-case.ts';
 import { requireSize } from '../src/payments/statements/file.ts';
 import { DIVERGENCE_KINDS } from '../src/payments/statements/finding.ts';
 import type { Reconciliation } from '../src/payments/statements/result.ts';

@@ -26,6 +26,8 @@ export const WORK: Work[] = [
 export const FEATURES: Features = {
   work: WORK,
   upkeep: ALL.flatMap(({ upkeep = [] }) => upkeep),
+  cases: ALL.flatMap(({ cases = [] }) => cases),
+  caseRecords: ALL.flatMap(({ caseRecords = [] }) => caseRecords),
   routes: ALL.flatMap(({ routes = [] }) => routes),
   pages: ALL.flatMap(({ pages = [] }) => pages),
   posts: ALL.flatMap(({ posts = [] }) => posts),

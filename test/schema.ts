@@ -7,9 +7,11 @@ import { startPostgres } from '../sandbox/stores/stores.ts';
 import { openDatabase } from '../src/platform/db/database.ts';
 import { migrate } from '../src/platform/db/migrate.ts';
 import { createLog } from '../src/platform/log.ts';
+import { runbooks } from './runbooks.ts';
 import { ROOT } from './support/processes.ts';
 
-// Migrates an empty database, and writes its schema and its table types. With --check it only compares them.
+// Migrates an empty database, and writes its schema, its table types and the runbooks' entries.
+// With --check it only compares them.
 
 const NOTICE = 'Made from the migrations by `npm run schema`. Do not edit.';
 const TYPES = 'src/platform/db/tables.ts';
@@ -99,10 +101,11 @@ try {
   for (const [path, text] of Object.entries({
     'docs/schema.sql': dumpOf(postgres.url),
     [TYPES]: await typesOf(db),
+    ...runbooks(ROOT),
   })) {
     if (!process.argv.includes('--check')) writeFileSync(ROOT + path, text);
     else if (readFileSync(ROOT + path, 'utf8') !== text) {
-      console.error(`${path} differs from the migrations. Run: npm run schema`);
+      console.error(`${path} is out of date. Run: npm run schema`);
       process.exitCode = 1;
     }
   }

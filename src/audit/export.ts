@@ -5,8 +5,7 @@ import { periodOf } from '../platform/http/period.ts';
 import type { Download } from '../platform/http/route.ts';
 import { languageOf } from '../platform/language.ts';
 import type { Runtime } from '../ports/runtime.ts';
-import type { AuditEntry, AuditFilter } from './audit.ts';
-import { pageOfAudit, subjectOf } from './audit.ts';
+import { type AuditEntry, type AuditFilter, pageOfAudit, subjectOf } from './audit.ts';
 import { labelsOf } from './labels.ts';
 
 export async function exportAudit(ctx: Runtime, filter: AuditFilter, operator: string): Promise<Download> {

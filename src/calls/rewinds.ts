@@ -13,7 +13,7 @@ import { attemptsOf, CALLS_IN_REDIS, type LoggedCall, lastCalls } from './call-l
 
 // After a restore, or a failover to a replica that lags, Postgres has forgotten calls that the ERP and the
 // acquirer remember. This file notices that, and marks what was unfinished. What follows from the marks is
-// in each wing's doubt.ts, and the case is opened by operations/recovery.
+// in each wing's doubt.ts, and the case is opened in src/recovery.
 
 export type Rewind = Selectable<RewindsTable>;
 

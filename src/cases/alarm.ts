@@ -1,14 +1,20 @@
 import type { Alarm } from '../calls/breaker-store.ts';
+import type { CaseKey } from './kind.ts';
 import { endCase, keepCaseOpen } from './lasting.ts';
 import { isCaseOpen } from './queries.ts';
 
-type Kind = 'erp-unreachable' | 'acquirer-unreachable' | 'pied-unreachable' | 'lookup-untrusted';
+/** Why a breaker opened its case. With no `unanswered` calls, the system refused ours or none was made. */
+export interface Trouble {
+  answer: string | null;
+  unanswered?: number;
+}
 
-/** The case of a breaker. */
-export function alarmOf(key: { kind: Kind; subject: string }, calls?: 'voids'): Alarm {
+/** The case of a breaker. `more` is added to its details. */
+export function alarmOf<Details extends Trouble>(key: CaseKey<Details>, more?: Partial<Details>): Alarm {
   return {
     isOpen: isCaseOpen(key),
-    open: (tx, trouble, since) => keepCaseOpen(tx, { ...key, details: { ...trouble, calls } }, since),
+    open: (tx, trouble, since) =>
+      keepCaseOpen<Trouble>(tx, { ...key, details: { ...trouble, ...more } }, since),
     close: (tx) => endCase(tx, key),
   };
 }

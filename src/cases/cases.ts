@@ -1,26 +1,33 @@
 import { sql } from 'kysely';
 import type { Tx } from '../platform/db/transaction.ts';
-import { recordDeed } from '../platform/history/audit.ts';
-import { notFound, wrongState } from '../platform/http/problem.ts';
 import type { Action } from '../platform/http/route.ts';
-import { inBoth, type Language } from '../platform/language.ts';
-import { may, type Operator, type OperatorRole, requireRole } from '../platform/roles.ts';
-import { announce } from './alerts.ts';
-import { type CaseKey, type CaseKind, type NewCase, wingOf } from './kinds.ts';
-import type { Case } from './queries.ts';
+import { announce } from './announce.ts';
+import type { CaseKey, CaseKind, NewCase } from './kind.ts';
+import type { CaseRow } from './queries.ts';
 
 /** Opens those that are not open already, with one alert each. */
-export async function openCases(tx: Tx, cases: readonly NewCase[]): Promise<void> {
+export async function openCases<Details extends object>(
+  tx: Tx,
+  cases: readonly NewCase<Details>[],
+): Promise<void> {
   if (cases.length === 0) return;
-  const { rows } = await sql<NewCase>`
+  const wanted = cases.map(({ kind, subject, details }) => ({ kind: kind.name, subject, details }));
+  const { rows } = await sql<Changed>`
     insert into cases (kind, subject, details, opened_at)
     select kind, subject, details, ${tx.now}
-    from json_to_recordset(${JSON.stringify(cases)}) as wanted (kind text, subject text, details jsonb)
+    from json_to_recordset(${JSON.stringify(wanted)}) as wanted (kind text, subject text, details jsonb)
     order by kind, subject
     on conflict (kind, subject) where status = 'open' do nothing
-    returning kind, subject, details
+    returning id, kind, subject
   `.execute(tx.db);
-  await announce(tx, rows, 'open');
+  await announce(tx, withKindsOf(cases, rows), { status: 'open' });
+}
+
+type Changed = Pick<CaseRow, 'id' | 'kind' | 'subject'>;
+
+function withKindsOf(keys: readonly CaseKey[], rows: readonly Changed[]): (CaseKey & { id: number })[] {
+  const kinds = new Map(keys.map(({ kind }) => [kind.name, kind]));
+  return rows.map((row) => ({ ...row, kind: kinds.get(row.kind) as CaseKind }));
 }
 
 export interface Closing {
@@ -35,15 +42,16 @@ export interface Closing {
 export async function closeCases(tx: Tx, keys: readonly CaseKey[], closing: Closing = {}): Promise<void> {
   if (keys.length === 0) return;
   const { details = {}, quietly = false, by } = closing;
-  const { rows } = await sql<NewCase>`
+  const named = keys.map(({ kind, subject }) => ({ kind: kind.name, subject }));
+  const { rows } = await sql<Changed>`
     update cases
     set status = 'closed', closed_at = ${tx.now}, details = details || ${JSON.stringify(details)}::jsonb,
       closed_by = ${by?.operator ?? null}, close_reason = ${by?.reason ?? null}
-    from json_to_recordset(${JSON.stringify(keys)}) as key (kind text, subject text)
+    from json_to_recordset(${JSON.stringify(named)}) as key (kind text, subject text)
     where status = 'open' and cases.kind = key.kind and cases.subject = key.subject
-    returning cases.kind, cases.subject, details
+    returning id, cases.kind, cases.subject
   `.execute(tx.db);
-  if (!quietly) await announce(tx, rows, 'closed', by);
+  if (!quietly) await announce(tx, withKindsOf(keys, rows), { status: 'closed', byHand: by !== undefined });
 }
 
 /** The one case that an order's or a payment's state calls for has become another, or none. */
@@ -72,53 +80,19 @@ export async function replaceCases(tx: Tx, changes: readonly CaseChange[]): Prom
   );
 }
 
-export function roleToClose(kind: CaseKind): OperatorRole {
-  const wing = wingOf(kind);
-  return wing === 'fleet' ? 'admin' : wing;
-}
-
-/** Closing a case changes nothing about its subject. */
-export async function closeCaseByHand(tx: Tx, id: number, who: Operator, reason: string): Promise<void> {
-  // A viewer is refused whether or not the case exists.
-  if (!may(who, 'payments')) requireRole(who, 'orders');
-  const found = await tx.db
-    .selectFrom('cases')
-    .selectAll()
-    .where('id', '=', id)
-    .forUpdate()
-    .$castTo<Case>()
-    .executeTakeFirst();
-  if (!found) throw notFound({ en: `case ${id}`, ptBR: `o caso ${id}` });
-  requireRole(who, roleToClose(found.kind));
-  if (found.closedAt) throw wrongState(inBoth(tx.settings, (language) => alreadyClosed(language, found)));
-
-  const by = { operator: who.name, reason };
-  await closeCases(tx, [found], { by });
-  await recordDeed(tx, { entity: 'case', action: 'close-case', subject: String(id), ...by });
-}
-
-function alreadyClosed({ say, time }: Language, { id, closedAt, closedBy }: Case): string {
-  const when = time(closedAt as Date);
-  return closedBy
-    ? say(
-        `Case ${id} is already closed: ${closedBy} closed it at ${when}.`,
-        `O caso ${id} já está fechado: ${closedBy} o fechou em ${when}.`,
-      )
-    : say(
-        `Case ${id} is already closed: at ${when} its cause went, or a newer case took its place.`,
-        `O caso ${id} já está fechado: em ${when} a causa cessou, ou um caso mais novo tomou o lugar dele.`,
-      );
-}
-
 /**
  * For a cause that lasts and is checked again and again: opens one case per occurrence, so that one
  * closed by an operator stays closed. `since` is when the cause began.
  */
-export async function openCaseOnce(tx: Tx, wanted: NewCase, since: Date): Promise<void> {
+export async function openCaseOnce<Details extends object>(
+  tx: Tx,
+  wanted: NewCase<Details>,
+  since: Date,
+): Promise<void> {
   const earlier = await tx.db
     .selectFrom('cases')
     .select('id')
-    .where('kind', '=', wanted.kind)
+    .where('kind', '=', wanted.kind.name)
     .where('subject', '=', wanted.subject)
     .where('openedAt', '>=', since)
     .where((eb) => eb.or([eb('status', '=', 'open'), eb('closedBy', 'is not', null)]))

@@ -1,20 +1,20 @@
 import type { Transporter } from 'nodemailer';
 import { deadlineIn, failureOf, isSuccess, retryAfterMs } from '../calls/http.ts';
 import type { Settings } from '../platform/config/settings.ts';
-import { languageOf } from '../platform/language.ts';
 import { isLoopback } from '../platform/loopback.ts';
 import { CALL } from '../platform/messages/calls.ts';
 import { describeError, excerpt } from '../platform/text.ts';
 import { SECOND, within } from '../platform/time.ts';
 import type { Http, Outcome } from '../ports/call.ts';
-import type { Wing } from './kinds.ts';
+import type { Audience } from './kind.ts';
 import type { Pace, Refusal } from './outbox.ts';
-import { subjectInWords } from './wording/words-for.ts';
 
-/** An alert as the outbox keeps it: already in words, and not yet escaped for any channel. */
+/** An alert in words, not yet escaped for any channel. */
 export interface Alert {
   kind: string;
   subject: string | null;
+  /** The subject in the reader's language. */
+  subjectName?: string | undefined;
   status: 'open' | 'closed';
   title: string;
   lines: string[];
@@ -22,7 +22,7 @@ export interface Alert {
 
 export interface AlertChannel {
   /** Which alerts it gets. */
-  about: readonly Wing[];
+  about: readonly Audience[];
   pace: Pace;
   send: (http: Http, alert: Alert) => Promise<Refusal | undefined>;
 }
@@ -32,11 +32,11 @@ const SEND_TIMEOUT = 10 * SECOND;
 /** The channels that are set, by their name in the outbox. One for payments takes those from its general twin. */
 export function alertChannels(settings: Settings): Record<string, AlertChannel> {
   const { webhookUrl, paymentWebhookUrl, smtpUrl, emailTo, paymentEmailTo, emailFrom } = settings.alerts;
-  const mail = (about: Wing[], url: string, to: string[]): AlertChannel =>
-    byEmail(settings, about, url, to, emailFrom);
-  const general = (hasTwin: boolean): Wing[] =>
+  const mail = (about: Audience[], url: string, to: string[]): AlertChannel =>
+    byEmail(about, url, to, emailFrom);
+  const general = (hasTwin: boolean): Audience[] =>
     hasTwin ? ['orders', 'fleet'] : ['orders', 'payments', 'fleet'];
-  const payments: Wing[] = ['payments', 'fleet'];
+  const payments: Audience[] = ['payments', 'fleet'];
   const mailsPayments = paymentEmailTo.length > 0;
   return {
     ...(webhookUrl && { 'alert-webhook': byWebhook(general(Boolean(paymentWebhookUrl)), webhookUrl) }),
@@ -46,7 +46,7 @@ export function alertChannels(settings: Settings): Record<string, AlertChannel> 
   };
 }
 
-function byWebhook(about: Wing[], url: string): AlertChannel {
+function byWebhook(about: Audience[], url: string): AlertChannel {
   return {
     about,
     // Slack takes one message a second.
@@ -83,13 +83,12 @@ function escapeForSlack(text: string): string {
 }
 
 // Plain text only, so that nothing in it can become markup.
-function byEmail(settings: Settings, about: Wing[], url: string, to: string[], from = to[0]): AlertChannel {
+function byEmail(about: Audience[], url: string, to: string[], from = to[0]): AlertChannel {
   return {
     about,
     pace: { timeout: SEND_TIMEOUT, gap: 0 },
-    async send(_, { kind, title, subject, lines }) {
-      const named = subject && subjectInWords(languageOf(settings), { kind, subject });
-      const heading = excerpt(`[Vigia] ${title}${named ? `: ${named}` : ''}`, 200);
+    async send(_, { title, subjectName, lines }) {
+      const heading = excerpt(`[Vigia] ${title}${subjectName ? `: ${subjectName}` : ''}`, 200);
       const reason = await withSmtp(url, (smtp) =>
         smtp.sendMail({ from, to, subject: heading, text: lines.join('\n\n') }),
       );

@@ -4,12 +4,12 @@ import { sendDigest } from './digest.ts';
 import { CASE_LABELS } from './labels.ts';
 import { casePage, casesPage } from './pages/cases.tsx';
 import { closePost } from './pages/posts.ts';
-import { caseRoutes, holdRoutes } from './routes.ts';
+import { caseRoutes } from './routes.ts';
 import { sendingAlerts } from './send-alerts.ts';
 
 export const cases: Feature = {
   work: [sendingAlerts, chore('digest', sendDigest)],
-  routes: [...caseRoutes, ...holdRoutes],
+  routes: caseRoutes,
   pages: [
     { path: '/cases', view: casesPage },
     { path: '/cases/:id', view: casePage },

@@ -2,25 +2,45 @@ import { type BreakerName, setHeld } from '../calls/breaker-store.ts';
 import type { Context } from '../platform/context.ts';
 import type { Database } from '../platform/db/database.ts';
 import { type Tx, transact } from '../platform/db/transaction.ts';
-import { recordHistory } from '../platform/history/history.ts';
+import { type Entity, recordHistory } from '../platform/history/history.ts';
+import type { Name } from '../platform/history/labels.ts';
 import { Problem } from '../platform/http/problem.ts';
 import type { Action } from '../platform/http/route.ts';
 import { inBoth, type Language } from '../platform/language.ts';
 import type { OperatorRole } from '../platform/roles.ts';
 import { tickNudge } from '../work/periodic.ts';
 import { closeCases, openCases } from './cases.ts';
+import type { CaseKey, CaseKind } from './kind.ts';
 import { findOpenCase } from './queries.ts';
 
-const HELD_CALLS = { dispatch: ['inserts'], payments: ['sales', 'voids'] } satisfies Record<
-  string,
-  BreakerName[]
->;
+/** An operator's switch that stops a wing's calls. */
+export interface Hold {
+  /** In its routes and its history, and as the subject of its case. */
+  name: Entity;
+  calls: [BreakerName, ...BreakerName[]];
+  role: OperatorRole;
+  /** Its case is open while it is held. */
+  kind: CaseKind<HoldDetails>;
+  hold: HoldStep;
+  release: HoldStep;
+}
 
-export type Hold = keyof typeof HELD_CALLS;
+interface HoldStep {
+  /** Of its route. */
+  summary: string;
+  /** Of its button, where that says more than the action's name. */
+  label?: Name;
+  warning?: Name;
+}
 
-export const HOLDS = Object.keys(HELD_CALLS) as Hold[];
+export interface HoldDetails {
+  operator: string;
+  reason: string;
+}
 
-export const HOLD_ROLES: Record<Hold, OperatorRole> = { dispatch: 'orders', payments: 'payments' };
+export function holdCase({ kind, name }: Hold): CaseKey<HoldDetails> {
+  return { kind, subject: name };
+}
 
 export interface HoldStanding {
   held: boolean;
@@ -30,34 +50,29 @@ export interface HoldStanding {
   last: { operator: string | null; reason: string | null; at: Date } | null;
 }
 
-export function holdCase(subject: Hold): { kind: `${Hold}-held`; subject: Hold } {
-  return { kind: `${subject}-held`, subject };
-}
-
 /** One statement, so that the version belongs to the standing. */
 export async function readHold(db: Database, hold: Hold): Promise<HoldStanding> {
   const lastStep = db
     .selectFrom('history')
     .select(['id', 'operator', 'detail', 'at'])
-    .where('entity', '=', hold)
-    .where('subject', '=', hold)
+    .where('entity', '=', hold.name)
+    .where('subject', '=', hold.name)
     .orderBy('id', 'desc')
     .limit(1);
   const { held, id, operator, detail, at } = await db
     .selectFrom('breakers')
     .leftJoin(lastStep.as('step'), (join) => join.onTrue())
     .select(['held', 'id', 'operator', 'detail', 'at'])
-    .where('name', '=', HELD_CALLS[hold][0] as BreakerName)
+    .where('name', '=', hold.calls[0])
     .executeTakeFirstOrThrow();
   return { held, version: id ?? 0, last: at && { operator, reason: detail, at } };
 }
 
 async function lockHold({ db }: Tx, hold: Hold): Promise<HoldStanding> {
-  const calls: BreakerName[] = HELD_CALLS[hold];
   await db
     .selectFrom('breakers')
     .select('name')
-    .where('name', 'in', calls)
+    .where('name', 'in', hold.calls)
     .orderBy('name')
     .forNoKeyUpdate()
     .execute();
@@ -87,26 +102,25 @@ export async function setHold(tx: Tx, hold: Hold, held: boolean, action: Action)
   }
   if (standing.held === held) return false;
 
-  for (const name of HELD_CALLS[hold]) await setHeld(tx, name, held);
+  for (const name of hold.calls) await setHeld(tx, name, held);
   tx.nudges.push(tickNudge('sweep'));
   const [from, to] = held ? ['released', 'held'] : ['held', 'released'];
-  await recordHistory(tx, hold, [{ subject: hold, from, to, cause: 'operator', operator, detail: reason }]);
+  await recordHistory(tx, hold.name, [
+    { subject: hold.name, from, to, cause: 'operator', operator, detail: reason },
+  ]);
   await (held
     ? openCases(tx, [{ ...holdCase(hold), details: { operator, reason } }])
     : closeCases(tx, [holdCase(hold)], { by: { operator, reason } }));
   return true;
 }
 
-/**
- * Opens the case of a payments hold again if it was closed by hand, since nothing else tells of the payments that
- * the hold declines. Dispatch needs no such care: with its hold's case closed, each late order gets a case.
- */
-export async function reviewPaymentsHold(ctx: Context): Promise<void> {
-  const key = holdCase('payments');
-  if (!(await readHold(ctx.db, 'payments')).held || (await findOpenCase(ctx.db, key))) return;
+/** Opens the case of a hold again if it was closed by hand. */
+export async function reopenHoldCase(ctx: Context, hold: Hold): Promise<void> {
+  const key = holdCase(hold);
+  if (!(await readHold(ctx.db, hold)).held || (await findOpenCase(ctx.db, key))) return;
   await transact(ctx, async (tx) => {
     // Under the lock, so that a release at this moment leaves no case behind.
-    const { held, last } = await lockHold(tx, 'payments');
+    const { held, last } = await lockHold(tx, hold);
     const details = { operator: last?.operator ?? '', reason: last?.reason ?? '' };
     if (held) await openCases(tx, [{ ...key, details }]);
   });

@@ -1,22 +1,29 @@
 import type { Context } from '../platform/context.ts';
 import { transact } from '../platform/db/transaction.ts';
 import { plus } from '../platform/time.ts';
+import type { CaseKey } from './kind.ts';
 import { endCases, keepCaseOpen, owedSince, unendedCases } from './lasting.ts';
 import type { Case } from './queries.ts';
 
-interface Options {
+/** The details of a case about the oldest thing in a line. */
+export interface Lateness {
+  since: string;
+  answer: string | null;
+}
+
+interface Options<Details extends Lateness> {
   limit?: number;
   /** For a case of the same kind that was opened for another cause. */
-  isKept?: (open: Case) => boolean;
+  isKept?: (open: Case<Details>) => boolean;
 }
 
 /** Keeps a case open for as long as the oldest thing in a line has waited too long. */
-export function reportLateness(
+export function reportLateness<Details extends Lateness>(
   ctx: Context,
-  key: { kind: 'inbox-stuck' | 'shop-unreachable' | 'deadline-stuck' | 'statement-stuck'; subject: string },
+  key: CaseKey<Details>,
   waitingSince: Date | undefined,
   answer: string | null = null,
-  { limit = ctx.settings.timings.stuckAfter, isKept = () => false }: Options = {},
+  { limit = ctx.settings.timings.stuckAfter, isKept = () => false }: Options<Details> = {},
 ): Promise<void> {
   return transact(ctx, async (tx) => {
     if (!waitingSince || plus(waitingSince, limit) > tx.now) {
@@ -27,6 +34,6 @@ export function reportLateness(
       );
     }
     const details = { since: waitingSince.toISOString(), answer };
-    return keepCaseOpen(tx, { ...key, details }, waitingSince);
+    return keepCaseOpen<Lateness>(tx, { ...key, details }, waitingSince);
   });
 }

@@ -3,39 +3,85 @@ import type { Database } from '../platform/db/database.ts';
 import type { Condition } from '../platform/db/rows.ts';
 import type { CasesTable } from '../platform/db/tables.ts';
 import { type PageQuery, type Rows, readPage } from '../platform/http/paging.ts';
-import { type CaseKey, type CaseKind, GRAVITY, type NewCase } from './kinds.ts';
+import { notFound } from '../platform/http/problem.ts';
+import type { Features } from '../ports/feature.ts';
+import type { Runtime } from '../ports/runtime.ts';
+import { type CaseKey, type CaseKind, kindNamed, type NewCase, worstFirst } from './kind.ts';
 
-export type Case = Omit<Selectable<CasesTable>, keyof NewCase> & NewCase;
+export type CaseRow = Selectable<CasesTable>;
 
-export async function findCase(db: Database, id: number): Promise<Case | undefined> {
-  return db.selectFrom('cases').selectAll().where('id', '=', id).$castTo<Case>().executeTakeFirst();
+export type Case<Details extends object = object> = Omit<CaseRow, keyof NewCase> & NewCase<Details>;
+
+/** For reading cases whose kind is not known beforehand. */
+type Store = Pick<Runtime, 'db' | 'features'>;
+
+/** A row that is known to be of this kind. */
+export function asCase<Details extends object>(kind: CaseKind<Details>, row: CaseRow): Case<Details> {
+  return { ...row, kind, details: row.details as Details };
 }
 
-export function findOpenCase<Kind extends CaseKind>(
-  db: Database,
-  { kind, subject }: { kind: Kind; subject: string },
-): Promise<(Case & { kind: Kind }) | undefined> {
-  return db
+export function withKinds(features: Features, rows: readonly CaseRow[]): Case[] {
+  return rows.map((row) => asCase(kindNamed(features, row.kind), row));
+}
+
+/** Oldest first. */
+export async function findCases({ db, features }: Store, ids: readonly number[]): Promise<Case[]> {
+  const rows = await db
     .selectFrom('cases')
     .selectAll()
-    .where((eb) => eb.and({ kind: kind as string, subject, status: 'open' as const }))
-    .$castTo<Case & { kind: Kind }>()
+    .where((eb) => eb('id', '=', eb.fn.any(eb.val([...ids]))))
+    .orderBy('id')
+    .execute();
+  return withKinds(features, rows);
+}
+
+export async function getCase(store: Store, id: number): Promise<Case> {
+  const [found] = await findCases(store, [id]);
+  if (!found) throw notFound({ en: `case ${id}`, ptBR: `o caso ${id}` });
+  return found;
+}
+
+export async function findOpenCase<Details extends object>(
+  db: Database,
+  { kind, subject }: CaseKey<Details>,
+): Promise<Case<Details> | undefined> {
+  const row = await db
+    .selectFrom('cases')
+    .selectAll()
+    .where((eb) => eb.and({ kind: kind.name, subject, status: 'open' as const }))
     .executeTakeFirst();
+  return row && asCase(kind, row);
 }
 
 export function isCaseOpen({ kind, subject }: CaseKey): Condition {
-  return sql`exists (select from cases where kind = ${kind} and subject = ${subject} and status = 'open')`;
+  return sql`exists (select from cases where kind = ${kind.name} and subject = ${subject} and status = 'open')`;
 }
 
-export function findOpenCases(db: Database, subject: string): Promise<Case[]> {
-  return db
+export async function findOpenCases({ db, features }: Store, subject: string): Promise<Case[]> {
+  const rows = await db
     .selectFrom('cases')
     .selectAll()
     .where('subject', '=', subject)
     .where('status', '=', 'open')
     .orderBy('id')
-    .$castTo<Case>()
     .execute();
+  return withKinds(features, rows);
+}
+
+export async function oldestOpenCases<Details extends object>(
+  db: Database,
+  kind: CaseKind<Details>,
+  limit: number,
+): Promise<Case<Details>[]> {
+  const rows = await db
+    .selectFrom('cases')
+    .selectAll()
+    .where('status', '=', 'open')
+    .where('kind', '=', kind.name)
+    .orderBy('id')
+    .limit(limit)
+    .execute();
+  return rows.map((row) => asCase(kind, row));
 }
 
 interface CaseFilter {
@@ -43,17 +89,17 @@ interface CaseFilter {
   kind?: string | undefined;
 }
 
-export function pageOfCases(db: Database, query: PageQuery & CaseFilter): Promise<Rows<Case>> {
+export async function pageOfCases(
+  { db, features }: Store,
+  query: PageQuery & CaseFilter,
+): Promise<Rows<Case>> {
   const { status, kind } = query;
-  return readPage(
-    db
-      .selectFrom('cases')
-      .selectAll()
-      .where((eb) => eb.and({ status, kind }))
-      .$castTo<Case>(),
-    'id',
-    query,
-  );
+  const matching = db
+    .selectFrom('cases')
+    .selectAll()
+    .where((eb) => eb.and({ status, kind }));
+  const page = await readPage(matching, 'id', query);
+  return { ...page, items: withKinds(features, page.items) };
 }
 
 export async function countCases(db: Database, status: CaseFilter['status'], kind?: string): Promise<number> {
@@ -69,23 +115,18 @@ export interface CaseGroup {
 }
 
 /** The open cases by kind, worst kind first, with the oldest few of each. */
-export async function groupOpenCases(db: Database, few: number): Promise<CaseGroup[]> {
-  const open = db.selectFrom('cases').where('status', '=', 'open');
-  const counts = await open
+export async function groupOpenCases({ db, features }: Store, few: number): Promise<CaseGroup[]> {
+  const counts = await db
+    .selectFrom('cases')
+    .where('status', '=', 'open')
     .select((eb) => ['kind', eb.fn.countAll<number>().as('count')])
     .groupBy('kind')
     .execute();
   const groups: CaseGroup[] = [];
-  for (const kind of Object.keys(GRAVITY) as CaseKind[]) {
-    const count = counts.find((row) => row.kind === kind)?.count;
+  for (const kind of worstFirst(features.cases)) {
+    const count = counts.find((row) => row.kind === kind.name)?.count;
     if (!count) continue;
-    const [first, ...others] = await open
-      .selectAll()
-      .where('kind', '=', kind)
-      .orderBy('id')
-      .limit(few)
-      .$castTo<Case>()
-      .execute();
+    const [first, ...others] = await oldestOpenCases(db, kind, few);
     if (first) groups.push({ kind, count, oldest: [first, ...others] });
   }
   return groups;

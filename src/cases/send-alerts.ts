@@ -1,14 +1,21 @@
 import { sql } from 'kysely';
 import type { Context } from '../platform/context.ts';
+import { languageOf } from '../platform/language.ts';
 import { Stuck } from '../platform/stuck.ts';
 import { isDue, plus } from '../platform/time.ts';
 import type { Runtime } from '../ports/runtime.ts';
-import { mergeAlerts } from './alerts.ts';
+import { alertOf, mergeAlerts } from './alerts.ts';
+import type { CaseNews } from './announce.ts';
 import { type Alert, alertChannels } from './channels.ts';
+import { type Digest, wordDigest } from './digest.ts';
 import { paceAlerts, SINGLY } from './flood.ts';
-import { type Message, sendingOn, sendMessages } from './outbox.ts';
+import { kindNamed } from './kind.ts';
+import { type Message, type Refusal, sendingOn, sendMessages } from './outbox.ts';
+import { getCase } from './queries.ts';
+import { subjectInWords } from './words.ts';
 
-type AlertMessage = Message & { payload: Alert };
+/** Earlier releases stored each alert in words, and those are sent as they are. */
+type AlertMessage = Message & { payload: CaseNews | Digest | Alert };
 
 export const sendingAlerts = sendingOn('send-alerts', /alert/, sendAlerts);
 
@@ -23,9 +30,8 @@ export async function sendAlerts(ctx: Runtime, name: string): Promise<void> {
     for (const kind of (await kindsDue(ctx, name)).filter((due) => !failures.has(due))) {
       const group = await nextGroup(ctx, name, kind);
       if (!group) continue;
-      const [first, ...others] = group.map(({ payload }) => payload) as [Alert, ...Alert[]];
-      const send = (): ReturnType<typeof channel.send> =>
-        channel.send(ctx.http, mergeAlerts(ctx.settings, first, others));
+      const send = async (): Promise<Refusal | undefined> =>
+        channel.send(ctx.http, await wordGroup(ctx, group));
       const went = await sendMessages(ctx, group, channel.pace, send).catch(
         (error: unknown) => void failures.set(kind, error),
       );
@@ -33,6 +39,25 @@ export async function sendAlerts(ctx: Runtime, name: string): Promise<void> {
     }
   }
   if (failures.size > 0) throw [...failures.values()][0];
+}
+
+async function wordGroup(ctx: Runtime, group: readonly AlertMessage[]): Promise<Alert> {
+  const language = languageOf(ctx.settings);
+  const named = ({ topic, payload: { subject } }: AlertMessage): Pick<Alert, 'subjectName'> =>
+    subject
+      ? { subjectName: subjectInWords(language, { kind: kindNamed(ctx.features, topic), subject }) }
+      : {};
+  const [first, ...others] = group as [AlertMessage, ...AlertMessage[]];
+  const alert = { ...(await wordAlert(ctx, first.payload)), ...named(first) };
+  return mergeAlerts(ctx.settings, alert, others.map(named));
+}
+
+async function wordAlert(ctx: Runtime, stored: AlertMessage['payload']): Promise<Alert> {
+  if ('lines' in stored) return stored;
+  if ('groups' in stored) return wordDigest(ctx, stored);
+  const found = await getCase(ctx, stored.caseId);
+  const by = stored.byHand ? { operator: found.closedBy ?? '', reason: found.closeReason ?? '' } : undefined;
+  return alertOf(ctx.settings, found, stored.status, by);
 }
 
 /** The alerts of one kind that go next, as one message. */

@@ -1,12 +1,15 @@
 import { compactCounts } from '../platform/rows/state-counts.ts';
 import type { Feature } from '../ports/feature.ts';
+import { FLEET_STALLED } from './fleet/stall-case.ts';
+import { holdsRoute } from './holds.ts';
 import { homePage } from './pages/home.tsx';
 import { searchPage } from './pages/search.tsx';
 import { statusRoute } from './status.ts';
 
 export const health: Feature = {
   upkeep: [compactCounts],
-  routes: [statusRoute],
+  cases: [FLEET_STALLED],
+  routes: [statusRoute, holdsRoute],
   pages: [
     { path: '', view: homePage },
     { path: '/search', view: searchPage },

@@ -1,11 +1,11 @@
 import type { Queue } from 'bullmq';
 import { Gauge, Registry } from 'prom-client';
-import { GRAVITY } from '../cases/kinds.ts';
 import { groupOpenCases } from '../cases/queries.ts';
 import { measureSilence } from '../orders/watchdog/silences.ts';
 import { countPayments } from '../payments/queries.ts';
 import type { Context } from '../platform/context.ts';
 import { SECOND, within } from '../platform/time.ts';
+import type { Runtime } from '../ports/runtime.ts';
 import type { LiveProcess } from '../work/processes.ts';
 import { neededRoles } from './fleet/signs.ts';
 import { checkStores } from './fleet/stores.ts';
@@ -25,7 +25,7 @@ const by = (label: string, values: Record<string, number>): Sample[] =>
 const epoch = (time: Date | null): Sample[] => one(time && time.getTime() / SECOND);
 
 /** Everything is read from the stores, so any web process answers for the whole fleet, and with either store down. */
-export async function renderMetrics(ctx: Context): Promise<{ type: string; text: string }> {
+export async function renderMetrics(ctx: Runtime): Promise<{ type: string; text: string }> {
   const stores = checkStores(ctx);
   const reads = await Promise.allSettled(
     [fromPostgres(ctx), fromRedis(ctx)].map((read) => within(PATIENCE, read)),
@@ -61,12 +61,12 @@ export async function renderMetrics(ctx: Context): Promise<{ type: string; text:
   return { type: registry.contentType, text: await registry.metrics() };
 }
 
-async function fromPostgres(ctx: Context): Promise<Metric[]> {
+async function fromPostgres(ctx: Runtime): Promise<Metric[]> {
   const { payments, ...status } = await readStatus(ctx);
   const silence = await measureSilence(ctx);
-  const groups = await groupOpenCases(ctx.db, 1);
-  const cases = Object.keys(GRAVITY).map(
-    (kind): Sample => [{ kind }, groups.find((group) => group.kind === kind)?.count ?? 0],
+  const groups = await groupOpenCases(ctx, 1);
+  const cases = ctx.features.cases.map(
+    (kind): Sample => [{ kind: kind.name }, groups.find((group) => group.kind === kind)?.count ?? 0],
   );
   const perProcess = (value: (process: LiveProcess) => Sample[1]): Sample[] =>
     status.processes.map((process) => [

@@ -1,8 +1,20 @@
 import { isDeepStrictEqual as same } from 'node:util';
-import type { CaseDetails, ChangedValues, OrderChange } from '../cases/kinds.ts';
 import { type Address, type Content, type Item, isFull } from '../ports/observation.ts';
+import type { ChangeDetails } from './cases/changed.ts';
 import { knownContent, quantitiesOf } from './known-content.ts';
 import { type Facts, isPaid, newest } from './merge.ts';
+
+/** What can change in a delivered order. `address` is where the goods go. */
+export interface ChangedValues {
+  amount: number | null;
+  items: Item[];
+  customer: string;
+  address: string;
+  payment: { paid: boolean; type: string | null };
+  removed: boolean;
+}
+
+export type OrderChange = keyof ChangedValues;
 
 /** An order as it stood when the ERP got it, or refused it. */
 export interface Baseline {
@@ -30,17 +42,15 @@ export function changesBetween(before: Baseline, after: Baseline): OrderChange[]
   return (Object.keys(changed) as OrderChange[]).filter((change) => changed[change]);
 }
 
-type Changed = CaseDetails['order-changed'];
-
 /** What a person needs to correct the order in the ERP. */
-export function detailsOf(changes: OrderChange[], before: Baseline, after: Baseline): Changed {
+export function detailsOf(changes: OrderChange[], before: Baseline, after: Baseline): ChangeDetails {
   const only = (values: ChangedValues): Partial<ChangedValues> =>
     Object.fromEntries(changes.map((change) => [change, values[change]]));
   return { changes, before: only(valuesOf(before)), after: only(valuesOf(after)) };
 }
 
 /** Two changes as one. The ERP still holds what stood before the first. */
-export function joined(earlier: Changed, later: Changed): Changed {
+export function joined(earlier: ChangeDetails, later: ChangeDetails): ChangeDetails {
   return {
     changes: [...new Set([...earlier.changes, ...later.changes])],
     before: { ...later.before, ...earlier.before },

@@ -5,6 +5,7 @@ import { mattersToOperator } from '../platform/history/history.ts';
 import { isIn } from '../platform/rows/states.ts';
 import type { Rule } from '../platform/rows/writer.ts';
 import { type Content, isFull, type Observation } from '../ports/observation.ts';
+import { ORDER_CHANGED } from './cases/changed.ts';
 import { baselineOf, changesBetween, detailsOf, isWorthResending } from './changes.ts';
 import { freeIfNew, isLookedFor, planLook } from './doubt.ts';
 import { keepErased, noticeLatePayment, withoutErased } from './erased.ts';
@@ -141,7 +142,7 @@ function noticeChanges(order: Order, facts: Facts): Order {
   if (changes.length > 0) {
     // The baseline moves on, so that the same change is not reported again by the next poll.
     const details = detailsOf(changes, baseline, current);
-    return raise({ ...order, baseline: current }, { kind: 'order-changed', subject: order.code, details });
+    return raise({ ...order, baseline: current }, { kind: ORDER_CHANGED, subject: order.code, details });
   }
   // A baseline without prices cannot show a price change, so replace it once PIED gives the full order.
   // Also replace it when a removed order is reinstated, so that a second removal is noticed.

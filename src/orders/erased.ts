@@ -1,6 +1,7 @@
 import { ERASED } from '../platform/erased.ts';
 import { isIn } from '../platform/rows/states.ts';
 import { type Content, isNamed, type Party } from '../ports/observation.ts';
+import { ORDER_PAID_AFTER_ERASURE } from './cases/paid-after-erasure.ts';
 import { withContent } from './merge.ts';
 import { awaitsReadBack, erasedRefusal, isErased, type Order, raise, type StoredOrder } from './order.ts';
 
@@ -104,5 +105,5 @@ export function keepErased(order: Order): Order {
 /** An unpaid order has to be dismissed before it is erased, and its customer may still pay. */
 export function noticeLatePayment(before: Order, after: Order): Order {
   if (!isErased(after) || after.state !== 'dismissed' || before.paid || !after.paid) return after;
-  return raise(after, { kind: 'order-paid-after-erasure', subject: after.code, details: {} });
+  return raise(after, { kind: ORDER_PAID_AFTER_ERASURE, subject: after.code, details: {} });
 }

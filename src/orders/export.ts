@@ -1,5 +1,4 @@
 import type { z } from 'zod';
-import { reversalName } from '../cases/wording/order-standing.ts';
 import type { Context } from '../platform/context.ts';
 import { recordExport } from '../platform/history/exports.ts';
 import { stateName } from '../platform/history/labels.ts';
@@ -13,6 +12,7 @@ import { ORDER_LABELS } from './labels.ts';
 import type { StoredOrder } from './order.ts';
 import { listOrders, ordersQuery } from './queries.ts';
 import { reversalOf } from './reversal.ts';
+import { reversalName } from './sentences.ts';
 
 export const ordersExportQuery = ordersQuery.omit({ limit: true, cursor: true });
 

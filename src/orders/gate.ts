@@ -1,9 +1,11 @@
-import type { StrandedReason } from '../cases/kinds.ts';
 import type { Settings } from '../platform/config/settings.ts';
 import type { Moment } from '../platform/db/transaction.ts';
 import { type Facts, isBacklog, isPaid, isPaymentDisputed, newest } from './merge.ts';
 import { oddTotalOf } from './odd-total.ts';
 import type { StoredOrder } from './order.ts';
+
+export type StrandedReason =
+  'no-floor' | 'no-creation-date' | 'before-floor' | 'too-old' | 'payment-in-doubt';
 
 /** The floor and the window, which limit the rescue of orders that were paid at first sight. */
 export type Fences = Settings['gate'];

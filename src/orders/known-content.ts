@@ -1,7 +1,9 @@
-import type { Lack } from '../cases/kinds.ts';
 import { type Content, type Item, isFull, isNamed, type Party } from '../ports/observation.ts';
 import { type Facts, newest, newestFull } from './merge.ts';
 import type { StoredOrder } from './order.ts';
+
+/** What a thin order lacks. */
+export type Lack = 'customer' | 'items' | 'skus';
 
 /** The newest content. A thin webhook only leaves things out, so what it leaves out stands as last seen. */
 export function knownContent(facts: Facts, baseline: StoredOrder['baseline']): Content {

@@ -1,7 +1,11 @@
-import type { OddTotal } from '../cases/kinds.ts';
 import type { Content, Item } from '../ports/observation.ts';
 import { contentOf } from './known-content.ts';
 import type { StoredOrder } from './order.ts';
+
+export interface OddTotal {
+  totalCents: number;
+  itemsCents: number;
+}
 
 // The ERP takes no corrections, so a total that lost its decimal point, or was left at zero, must not go unasked.
 

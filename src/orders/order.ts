@@ -1,7 +1,6 @@
 import type { Selectable } from 'kysely';
-import type { Call } from '../calls/call.ts';
-import { closeCall, noCall } from '../calls/call.ts';
-import type { ErpDifference, NewCase } from '../cases/kinds.ts';
+import { type Call, closeCall, noCall } from '../calls/call.ts';
+import type { NewCase } from '../cases/kind.ts';
 import type { OrdersTable } from '../platform/db/tables.ts';
 import type { Step, Why } from '../platform/history/history.ts';
 import { Problem } from '../platform/http/problem.ts';
@@ -9,6 +8,14 @@ import { requireDeclared } from '../platform/rows/states.ts';
 import type { Baseline } from './changes.ts';
 import type { Facts } from './merge.ts';
 import { ORDER_TRANSITIONS, type OrderCause, type OrderState } from './states.ts';
+
+/** The sale that the ERP holds under an order's code, where it is cancelled or has another total. */
+export interface ErpDifference {
+  erpId: string | null;
+  erpCents: number | null;
+  orderCents: number | null;
+  cancelled: boolean;
+}
 
 /** The cases that follow from an order's state, and that close when it changes. */
 export type StateCase =
@@ -135,7 +142,7 @@ export function lastAnswerOf({ problem, call }: StoredOrder): string | null {
   return problem ?? call.answer;
 }
 
-export function raise(order: Order, incident: NewCase): Order {
+export function raise<Details extends object>(order: Order, incident: NewCase<Details>): Order {
   return { ...order, incidents: [...order.incidents, incident] };
 }
 

@@ -6,6 +6,7 @@ import type { Context } from '../platform/context.ts';
 import { transact } from '../platform/db/transaction.ts';
 import type { Rule } from '../platform/rows/writer.ts';
 import { latest, plus } from '../platform/time.ts';
+import { DISPATCH_HOLD } from './hold.ts';
 import type { Order } from './order.ts';
 import { review } from './state-case.ts';
 import { changeOrders, lockOrders } from './store.ts';
@@ -15,7 +16,7 @@ const LIMIT = 2000;
 
 /** Opens the cases of late and stranded orders, and lets through those that changed settings admit. */
 export async function reviewOrders(ctx: Context): Promise<void> {
-  const holdIsReported = (await findOpenCase(ctx.db, holdCase('dispatch'))) !== undefined;
+  const holdIsReported = (await findOpenCase(ctx.db, holdCase(DISPATCH_HOLD))) !== undefined;
   const codes = new Set([...(await dueForReview(ctx)), ...(await insideFences(ctx))]);
   const failures = [];
   // An order that is locked waits for the next sweep, and one whose rule fails holds up no other.

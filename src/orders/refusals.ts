@@ -1,4 +1,3 @@
-import { piedShows } from '../cases/wording/order-standing.ts';
 import type { Settings } from '../platform/config/settings.ts';
 import type { Moment } from '../platform/db/transaction.ts';
 import { actionName, stateName } from '../platform/history/labels.ts';
@@ -9,9 +8,9 @@ import { isIn } from '../platform/rows/states.ts';
 import { plus } from '../platform/time.ts';
 import { ORDER_LABELS } from './labels.ts';
 import { type Facts, newest } from './merge.ts';
-import type { StoredOrder } from './order.ts';
-import { awaitsReadBack } from './order.ts';
+import { awaitsReadBack, type StoredOrder } from './order.ts';
 import { overrulesPied, reversalOf } from './reversal.ts';
+import { piedShows } from './sentences.ts';
 
 // Why an operator's action on an order is refused.
 

@@ -1,6 +1,8 @@
-import type { Reversal } from '../cases/kinds.ts';
 import { isPaid, newest } from './merge.ts';
 import type { StoredOrder } from './order.ts';
+
+/** What PIED has taken back: the order, or its payment. */
+export type Reversal = 'removed' | 'unpaid';
 
 /** What PIED has taken back: the order itself, or a payment that it had shown. */
 export function reversalOf({ facts }: Pick<StoredOrder, 'facts'>): Reversal | null {

@@ -1,14 +1,28 @@
-import type { CaseDetails, ErpDifference, NewCase, StrandedReason } from '../cases/kinds.ts';
+import { type CaseKind, type NewCase, newCase } from '../cases/kind.ts';
 import type { Moment } from '../platform/db/transaction.ts';
 import { isIn } from '../platform/rows/states.ts';
 import { earliest, isDue, plus } from '../platform/time.ts';
+import { ORDER_DIFFERS } from './cases/differs.ts';
+import { ORDER_ESCALATED } from './cases/escalated.ts';
+import { ORDER_MISSING } from './cases/missing.ts';
+import { ORDER_REJECTED } from './cases/rejected.ts';
+import { ORDER_STRANDED } from './cases/stranded.ts';
+import { ORDER_STUCK, type StuckOrder } from './cases/stuck.ts';
 import { isLookedFor } from './doubt.ts';
-import { strandedReason, verdictOf, waitsFor } from './gate.ts';
+import { type StrandedReason, strandedReason, verdictOf, waitsFor } from './gate.ts';
 import { lacksIn } from './known-content.ts';
 import { oddTotalOf } from './odd-total.ts';
-import type { Order, StateCase } from './order.ts';
-import { lastAnswerOf } from './order.ts';
+import { type ErpDifference, lastAnswerOf, type Order, type StateCase } from './order.ts';
 import { reversalOf } from './reversal.ts';
+
+export const ORDER_STATE_CASES: Record<StateCase, CaseKind> = {
+  'order-stranded': ORDER_STRANDED,
+  'order-stuck': ORDER_STUCK,
+  'order-rejected': ORDER_REJECTED,
+  'order-escalated': ORDER_ESCALATED,
+  'order-missing': ORDER_MISSING,
+  'order-differs': ORDER_DIFFERS,
+};
 
 /**
  * Keeps the one case that follows from the order's state in step with it. A refusal, an escalation or
@@ -82,7 +96,7 @@ function whyStranded(order: Order, moment: Moment): StrandedReason | undefined {
     : strandedReason(order.facts, verdict);
 }
 
-function whyStuck(order: Order, moment: Moment): CaseDetails['order-stuck']['why'] {
+function whyStuck(order: Order, moment: Moment): StuckOrder['why'] {
   if (!moment.settings.has.erp) return 'no-erp';
   if (order.state !== 'queued') return 'ambiguous';
   const cause = waitsFor(order, moment) ?? 'not-sent';
@@ -121,15 +135,23 @@ export function caseOf(order: Order, kind: StateCase, moment: Moment): NewCase {
   const iso = (time: Date | null): string => (time ?? moment.now).toISOString();
   switch (kind) {
     case 'order-rejected':
-      return { kind, subject, details: { answer: lastAnswerOf(order) ?? '', reversal } };
+      return newCase({
+        kind: ORDER_REJECTED,
+        subject,
+        details: { answer: lastAnswerOf(order) ?? '', reversal },
+      });
     case 'order-differs':
-      return {
-        kind,
+      return newCase({
+        kind: ORDER_DIFFERS,
         subject,
         details: { ...(order.erpDifference as ErpDifference), isDelivered: false, reversal },
-      };
+      });
     case 'order-stranded':
-      return { kind, subject, details: { why: whyStranded(order, moment) as StrandedReason } };
+      return newCase({
+        kind: ORDER_STRANDED,
+        subject,
+        details: { why: whyStranded(order, moment) as StrandedReason },
+      });
     case 'order-stuck': {
       const lacks = lacksIn(order);
       const details = {
@@ -139,15 +161,15 @@ export function caseOf(order: Order, kind: StateCase, moment: Moment): NewCase {
         lacks,
         odd: oddTotalOf(order),
       };
-      return { kind, subject, details };
+      return newCase({ kind: ORDER_STUCK, subject, details });
     }
     case 'order-missing': {
       const why = order.steps.some(({ cause }) => cause === 'missing') ? 'absent' : 'unconfirmed';
-      return {
-        kind,
+      return newCase({
+        kind: ORDER_MISSING,
         subject,
         details: { why, deliveredAt: iso(order.deliveredAt), answer: lastAnswerOf(order), reversal },
-      };
+      });
     }
     case 'order-escalated': {
       const cause = order.steps.findLast(({ to }) => to === 'escalated')?.cause;
@@ -159,7 +181,7 @@ export function caseOf(order: Order, kind: StateCase, moment: Moment): NewCase {
         requestId: order.call.id ?? '',
         answer: lastAnswerOf(order),
       };
-      return { kind, subject, details: { why, ...details, reversal } };
+      return newCase({ kind: ORDER_ESCALATED, subject, details: { why, ...details, reversal } });
     }
   }
 }

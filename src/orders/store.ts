@@ -3,21 +3,22 @@ import { claimRow } from '../calls/claim.ts';
 import type { RowStore } from '../calls/engine.ts';
 import { writingOfCalls } from '../calls/store.ts';
 import { type CaseChange, replaceCases } from '../cases/cases.ts';
-import type { NewCase } from '../cases/kinds.ts';
+import type { NewCase } from '../cases/kind.ts';
 import { findOpenCase } from '../cases/queries.ts';
 import type { Context } from '../platform/context.ts';
 import type { Tx } from '../platform/db/transaction.ts';
 import { actionIn } from '../platform/history/history.ts';
-import type { Locking } from '../platform/rows/writer.ts';
 import {
   type Change,
   type ChangeOptions,
   changeRows,
+  type Locking,
   lockRows,
   type Rule,
   type Table,
   written,
 } from '../platform/rows/writer.ts';
+import { type ChangeDetails, ORDER_CHANGED } from './cases/changed.ts';
 import { joined } from './changes.ts';
 import { applyRule } from './derive-state.ts';
 import { nudgesOf } from './jobs.ts';
@@ -25,7 +26,7 @@ import { type Order, type StoredOrder, withNoSteps } from './order.ts';
 import { findOrder, newestInsertedBy, readOrders } from './queries.ts';
 import { reversalOf } from './reversal.ts';
 import { searchTermsOf } from './search.ts';
-import { caseOf, hasNewReversal, questionOf } from './state-case.ts';
+import { caseOf, hasNewReversal, ORDER_STATE_CASES, questionOf } from './state-case.ts';
 
 const ORDERS: Table<Order> = {
   name: 'orders',
@@ -100,19 +101,32 @@ async function stateCaseChanges(tx: Tx, before: Order, after: Order): Promise<Ca
   if (questionOf(before) !== questionOf(after)) {
     // An `order-differs` that a read-back opened is not the order's own case, and must give way all the same.
     const from = before.openCase ?? openCase;
-    return [{ subject, from, to: openCase && caseOf(after, openCase, tx), by: actionIn(after.steps) }];
+    return [
+      {
+        subject,
+        from: from && ORDER_STATE_CASES[from],
+        to: openCase && caseOf(after, openCase, tx),
+        by: actionIn(after.steps),
+      },
+    ];
   }
   const open =
-    openCase && hasNewReversal(before, after) && (await findOpenCase(tx.db, { kind: openCase, subject }));
+    openCase &&
+    hasNewReversal(before, after) &&
+    (await findOpenCase(tx.db, { kind: ORDER_STATE_CASES[openCase], subject }));
   if (!open) return [];
   const details = { ...open.details, reversal: reversalOf(after) };
-  return [{ subject, from: openCase, to: { kind: openCase, subject, details } as NewCase }];
+  return [{ subject, from: open.kind, to: { kind: open.kind, subject, details } }];
 }
 
 /** A new change must not hide behind the case of an earlier one: that case gives way to one for both. */
 async function incidentChange(tx: Tx, incident: NewCase): Promise<CaseChange> {
   const { kind, subject } = incident;
-  const earlier = kind === 'order-changed' && (await findOpenCase(tx.db, incident));
+  const earlier = kind === ORDER_CHANGED && (await findOpenCase(tx.db, { kind: ORDER_CHANGED, subject }));
   if (!earlier) return { subject, from: null, to: incident };
-  return { subject, from: kind, to: { kind, subject, details: joined(earlier.details, incident.details) } };
+  return {
+    subject,
+    from: kind,
+    to: { kind, subject, details: joined(earlier.details, incident.details as ChangeDetails) },
+  };
 }

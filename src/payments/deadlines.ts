@@ -2,7 +2,9 @@ import { readFlow } from '../calls/breaker-store.ts';
 import { timesMade } from '../calls/call.ts';
 import { checkForRewind } from '../calls/rewinds.ts';
 import { openCases } from '../cases/cases.ts';
-import { reportLateness } from '../cases/lateness.ts';
+import { type CaseKind, EXAMPLE_TIME } from '../cases/kind.ts';
+import { type Lateness, reportLateness } from '../cases/lateness.ts';
+import { lastAnswer } from '../cases/words.ts';
 import { togetherOrApart } from '../platform/batches.ts';
 import { nextStep } from '../platform/context.ts';
 import { transact } from '../platform/db/transaction.ts';
@@ -11,7 +13,49 @@ import { describeError } from '../platform/text.ts';
 import { plus, SECOND } from '../platform/time.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { periodic, tickNudge } from '../work/periodic.ts';
+import { EXAMPLE_ID } from './cases/shared.ts';
+import { ACQUIRER_UNREACHABLE } from './sales/cases.ts';
 import { changePayments, lockPayments } from './store.ts';
+
+export const DEADLINE_STUCK: CaseKind<Lateness> = {
+  name: 'deadline-stuck',
+  gravity: 'grave',
+  audience: 'payments',
+  words: (language, _, { since, answer }) => ({
+    title: language.say(
+      "A payment's deadline cannot be applied",
+      'O prazo de um pagamento não pôde ser aplicado',
+    ),
+    happened:
+      language.say(
+        `A payment was due to move on at ${language.time(since)}, and could not be changed. Its customer may still be waiting. Other payments are not held up.`,
+        `Um pagamento deveria ter avançado em ${language.time(since)}, e não pôde ser alterado. O cliente pode estar esperando. Os outros pagamentos seguem normalmente.`,
+      ) + lastAnswer(language, answer),
+    toDo: language.say(
+      "If it is locked, end the Postgres session that holds it. Otherwise give the scheduler's log to a developer.",
+      'Se ele estiver bloqueado, encerre a sessão do Postgres que o segura. Se não, leve o log do scheduler a um desenvolvedor.',
+    ),
+    page: '/payments',
+  }),
+  subjectInPortuguese: () => 'pagamentos',
+  runbook: {
+    section: 'payments',
+    english: {
+      means:
+        "A minute after a payment's deadline, Vigia still cannot update it, because its row is locked or the update fails. The case names the payment",
+      toDo: "End the Postgres session that holds the lock, or give the scheduler's log to a developer",
+      closes: 'by itself',
+    },
+    portuguese: [
+      'O prazo de um pagamento venceu há um minuto, e o Vigia não consegue atualizá-lo. O cliente pode estar esperando. Os outros pagamentos seguem normalmente.',
+      '**Equipe técnica:** se o registro estiver bloqueado, encerre a sessão do Postgres que o segura. Se não, leve o log do `scheduler` a um desenvolvedor. O caso fecha sozinho.',
+    ],
+  },
+  examples: {
+    subject: 'payments',
+    details: [{ since: EXAMPLE_TIME, answer: `payment ${EXAMPLE_ID}: it is locked` }],
+  },
+};
 
 const BATCH = 200;
 
@@ -81,7 +125,7 @@ async function passTimeFor(ctx: Runtime, due: readonly Due[], skipLocked: boolea
     const wasUntried = payments.some(({ reason, call }) => reason === 'not-sent' && timesMade(call) === 0);
     if (wasUntried && (await readFlow(tx.db, 'sales', tx.now)) === 'open') {
       const subject = ctx.systems.acquirer?.id ?? 'acquirer';
-      await openCases(tx, [{ kind: 'acquirer-unreachable', subject, details: { answer: null } }]);
+      await openCases(tx, [{ kind: ACQUIRER_UNREACHABLE, subject, details: { answer: null } }]);
     }
     return payments.map(({ id }) => id);
   });
@@ -105,7 +149,7 @@ async function reportStuck(
   const why = oldest && (failures.has(oldest.id) ? describeError(failures.get(oldest.id)) : PAYMENT.locked());
   await reportLateness(
     ctx,
-    { kind: 'deadline-stuck', subject: 'payments' },
+    { kind: DEADLINE_STUCK, subject: 'payments' },
     oldest?.reviewAt,
     oldest && PAYMENT.stuck({ id: oldest.id, problem: why as string }),
     { limit: ctx.settings.timings.sales.deadlineStuckAfter },

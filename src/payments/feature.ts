@@ -1,11 +1,16 @@
-import { reviewPaymentsHold } from '../cases/holds.ts';
+import { holdRoutes } from '../cases/hold-routes.ts';
 import { HOLD_ACTIONS } from '../cases/labels.ts';
 import { holdPosts } from '../cases/pages/posts.ts';
 import type { Feature } from '../ports/feature.ts';
 import { chore } from '../work/periodic.ts';
-import { keepingDeadlines } from './deadlines.ts';
+import { PAYMENT_UNCHARGED } from './cases/uncharged.ts';
+import { PAYMENT_ESCALATED, PAYMENT_UNRESOLVED } from './cases/unknown.ts';
+import { DEADLINE_STUCK, keepingDeadlines } from './deadlines.ts';
+import { SALE_FORGOTTEN } from './forgotten/case.ts';
 import { watchingForgottenSales } from './forgotten/watch.ts';
+import { PAYMENTS_HELD, PAYMENTS_HOLD, reviewPaymentsHold } from './hold.ts';
 import { PAYMENT_LABELS, STATEMENT_LABELS } from './labels.ts';
+import { paymentsOfCases } from './pages/case-records.ts';
 import { divergencesPage } from './pages/divergences.tsx';
 import { paymentDetailPage } from './pages/payment.tsx';
 import { paymentsPage } from './pages/payments.tsx';
@@ -14,13 +19,18 @@ import { statementPage } from './pages/statement.tsx';
 import { statementsPage } from './pages/statements.tsx';
 import { mountUpload } from './pages/upload.ts';
 import { mountWrongfulChargesCsv, wrongfulChargesPage } from './pages/wrongful-charges.tsx';
+import { REFUND_OVERDUE, REFUND_REFUSED, SALE_REVERSED } from './refunds/cases.ts';
 import { voiding } from './refunds/void.ts';
 import { paymentRoutes } from './routes.ts';
+import { ACQUIRER_UNREACHABLE, SALE_MISMATCH } from './sales/cases.ts';
 import { followingNotices } from './sales/notifications.ts';
 import { askingAboutPayments, charging } from './sales/work.ts';
-import { reviewShopEvents, sendingShopEvents } from './send-shop-events.ts';
+import { reviewShopEvents, SHOP_UNREACHABLE, sendingShopEvents } from './send-shop-events.ts';
+import { SHOP_TURNED_AWAY } from './shop-turned-away.ts';
 import { collectStatements } from './statements/daily.ts';
-import { applyingUploads, reviewUploads } from './statements/overdue.ts';
+import { STATEMENT_DIVERGENCE } from './statements/divergence-case.ts';
+import { STATEMENT_MISSING } from './statements/expected.ts';
+import { applyingUploads, reviewUploads, STATEMENT_STUCK } from './statements/overdue.ts';
 import { statementRoutes } from './statements/routes.ts';
 import { stockRoutes } from './stock/routes.ts';
 
@@ -37,7 +47,26 @@ export const payments: Feature = {
     chore('statement', collectStatements),
   ],
   upkeep: [reviewPaymentsHold, reviewShopEvents, reviewUploads],
-  routes: [...paymentRoutes, ...stockRoutes, ...statementRoutes],
+  cases: [
+    REFUND_OVERDUE,
+    PAYMENT_UNRESOLVED,
+    PAYMENT_ESCALATED,
+    PAYMENT_UNCHARGED,
+    ACQUIRER_UNREACHABLE,
+    SALE_MISMATCH,
+    SALE_FORGOTTEN,
+    DEADLINE_STUCK,
+    REFUND_REFUSED,
+    STATEMENT_DIVERGENCE,
+    SALE_REVERSED,
+    SHOP_UNREACHABLE,
+    SHOP_TURNED_AWAY,
+    PAYMENTS_HELD,
+    STATEMENT_MISSING,
+    STATEMENT_STUCK,
+  ],
+  caseRecords: [paymentsOfCases],
+  routes: [...paymentRoutes, ...stockRoutes, ...statementRoutes, ...holdRoutes(PAYMENTS_HOLD)],
   pages: [
     { path: '/payments', view: paymentsPage },
     { path: '/payments/:id', view: paymentDetailPage },
@@ -46,7 +75,7 @@ export const payments: Feature = {
     { path: '/divergences', view: divergencesPage },
     { path: '/wrongful-charges', view: wrongfulChargesPage },
   ],
-  posts: [...paymentPosts, applyTrialPost, ...holdPosts('payments')],
+  posts: [...paymentPosts, applyTrialPost, ...holdPosts(PAYMENTS_HOLD)],
   mounts: [mountUpload, mountWrongfulChargesCsv],
   menu: [
     { page: '/payments', name: ['Payments', 'Pagamentos'], place: 30 },

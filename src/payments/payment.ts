@@ -1,14 +1,14 @@
 import type { Selectable } from 'kysely';
-import type { Call } from '../calls/call.ts';
-import { closeCall, questionDueAt, withQuestionAt } from '../calls/call.ts';
+import { type Call, closeCall, questionDueAt, withQuestionAt } from '../calls/call.ts';
 import type { LoggedCall } from '../calls/call-log.ts';
-import type { CaseDetails, NewCase } from '../cases/kinds.ts';
+import type { CaseKind, NewCase } from '../cases/kind.ts';
 import type { PaymentsTable, RefundsTable, SalesTable } from '../platform/db/tables.ts';
 import type { Moment } from '../platform/db/transaction.ts';
 import type { Step, Why } from '../platform/history/history.ts';
 import { requireDeclared } from '../platform/rows/states.ts';
 import { earliest, earliestOf, plus } from '../platform/time.ts';
 import type { Card, DeclineCode } from '../ports/acquirer.ts';
+import type { Purchase } from './cases/shared.ts';
 import { PAYMENT_TRANSITIONS, type PaymentCause, type PaymentNote, type PaymentState } from './states.ts';
 import type { Line } from './stock/stock.ts';
 
@@ -157,14 +157,14 @@ export function nextQuestionOf({ state, call, refunds }: StoredPayment): Date | 
 }
 
 /** Opens a case about something that happened to the payment, when the payment is written. */
-export function raise<Kind extends 'sale-mismatch' | 'sale-reversed'>(
+export function raise<Details extends Purchase>(
   payment: Payment,
-  kind: Kind,
-  more: Omit<CaseDetails[Kind], 'purchaseId' | 'requestId' | 'amountCents'>,
+  kind: CaseKind<Details>,
+  more: Omit<Details, keyof Purchase>,
 ): Payment {
   const { id: subject, purchaseId, requestId, amountCents } = payment;
-  const details: object = { purchaseId, requestId, amountCents, ...more };
-  return { ...payment, incidents: [...payment.incidents, { kind, subject, details } as NewCase] };
+  const details = { purchaseId, requestId, amountCents, ...more };
+  return { ...payment, incidents: [...payment.incidents, { kind, subject, details }] };
 }
 
 export function isDisputed({ sales }: Payment): boolean {

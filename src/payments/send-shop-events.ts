@@ -3,6 +3,7 @@ import { Webhook } from 'standardwebhooks';
 import { deadlineIn } from '../calls/http.ts';
 import { replaceCases } from '../cases/cases.ts';
 import { refusalOf } from '../cases/channels.ts';
+import { type CaseKind, EXAMPLE_TIME, newCase } from '../cases/kind.ts';
 import { reportLateness } from '../cases/lateness.ts';
 import {
   type Message,
@@ -13,6 +14,7 @@ import {
   sendMessages,
 } from '../cases/outbox.ts';
 import { type Case, findOpenCase } from '../cases/queries.ts';
+import { lastAnswer } from '../cases/words.ts';
 import type { Context } from '../platform/context.ts';
 import { transact } from '../platform/db/transaction.ts';
 import { PAYMENT } from '../platform/messages/payments.ts';
@@ -20,7 +22,61 @@ import { SECOND } from '../platform/time.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { SHOP_CHANNEL } from './shop-events.ts';
 
-const CASE = { kind: 'shop-unreachable', subject: 'shop' } as const;
+/** `goneUrl` is the hash of a URL that answered 410. No event goes to it while the case is open. */
+export interface ShopTrouble {
+  since: string;
+  answer: string | null;
+  goneUrl?: string;
+}
+
+export const SHOP_UNREACHABLE: CaseKind<ShopTrouble> = {
+  name: 'shop-unreachable',
+  gravity: 'urgent',
+  audience: 'payments',
+  words: (language, _, { since, answer, goneUrl }) => ({
+    title: language.say(
+      'The shop is not taking payment events',
+      'A loja não está recebendo os eventos de pagamento',
+    ),
+    happened:
+      (goneUrl
+        ? language.say(
+            'The shop answered that this URL is gone, so no more events go to it. They are kept, and go once the URL changes or this case is closed.',
+            'A loja respondeu que esta URL não existe mais, então nenhum evento vai para ela. Eles estão guardados, e seguem quando a URL mudar ou este caso for fechado.',
+          )
+        : language.say(
+            `Events have been waiting since ${language.time(since)}. They are kept and retried.`,
+            `Há eventos aguardando desde ${language.time(since)}. Eles estão guardados e são reenviados.`,
+          )) + lastAnswer(language, answer),
+    toDo: language.say(
+      'Check that SHOP_WEBHOOK_URL answers 2xx, and that the shop has the same secret.',
+      'Verifique se SHOP_WEBHOOK_URL responde 2xx, e se a loja tem o mesmo segredo.',
+    ),
+    page: '/payments',
+  }),
+  subjectInPortuguese: () => 'loja',
+  runbook: {
+    section: 'payments',
+    english: {
+      means: 'The shop may not know what was paid. Vigia keeps the events',
+      toDo: 'Check `SHOP_WEBHOOK_URL` and its secret. If the shop answered 410, Vigia sends again only once you change the URL or close the case',
+      closes: 'by itself',
+    },
+    portuguese: [
+      'A loja pode não saber quais compras foram pagas. O Vigia guarda os avisos para entregá-los depois.',
+      '**Equipe técnica:** verifique `SHOP_WEBHOOK_URL` e o segredo. O caso fecha sozinho. Se a loja respondeu 410, os avisos só voltam a sair quando você trocar a URL ou clicar em **Fechar caso**.',
+    ],
+  },
+  examples: {
+    subject: 'shop',
+    details: [
+      { since: EXAMPLE_TIME, answer: 'SHOP_WEBHOOK_URL is not set' },
+      { since: EXAMPLE_TIME, answer: 'HTTP 410', goneUrl: 'x' },
+    ],
+  },
+};
+
+const CASE = { kind: SHOP_UNREACHABLE, subject: 'shop' } as const;
 
 const AT_ONCE = 20;
 
@@ -69,8 +125,8 @@ async function send(ctx: Runtime, { payload }: Message): Promise<Refusal | undef
 const urlHashOf = ({ settings }: Context): string =>
   hash('sha256', settings.shop.webhookUrl ?? '').slice(0, 16);
 
-function saysGone(ctx: Context, open: Case | undefined): boolean {
-  return open?.kind === CASE.kind && open.details.goneUrl === urlHashOf(ctx);
+function saysGone(ctx: Context, open: Case<ShopTrouble> | undefined): boolean {
+  return open?.details.goneUrl === urlHashOf(ctx);
 }
 
 async function isGone(ctx: Context): Promise<boolean> {
@@ -83,7 +139,7 @@ function noteGone(ctx: Context): Promise<void> {
     const details = { since: tx.now.toISOString(), answer: 'HTTP 410', goneUrl: urlHashOf(ctx) };
     if (earlier?.details.goneUrl !== details.goneUrl)
       await replaceCases(tx, [
-        { subject: CASE.subject, from: earlier ? CASE.kind : null, to: { ...CASE, details } },
+        { subject: CASE.subject, from: earlier ? CASE.kind : null, to: newCase({ ...CASE, details }) },
       ]);
   });
 }

@@ -1,14 +1,26 @@
 import { timesMade } from '../calls/call.ts';
 import { MISSES_NEEDED } from '../calls/inquiry.ts';
-import type { NewCase } from '../cases/kinds.ts';
+import type { CaseKind, NewCase } from '../cases/kind.ts';
 import type { Moment } from '../platform/db/transaction.ts';
 import { earliest, earliestOf, isDue, msBetween, plus } from '../platform/time.ts';
+import type { PaymentDetails } from './cases/shared.ts';
+import { PAYMENT_UNCHARGED } from './cases/uncharged.ts';
+import { PAYMENT_ESCALATED, PAYMENT_UNRESOLVED } from './cases/unknown.ts';
 import { chargesInDoubt, fileChargesToDecide } from './doubt.ts';
 import { fileChargesOwed } from './file-charges.ts';
 import { sendBy, warnAt } from './pass-time.ts';
 import type { Payment, StateCase } from './payment.ts';
+import { REFUND_OVERDUE, REFUND_REFUSED } from './refunds/cases.ts';
 import { overdueAt } from './refunds/proof.ts';
 import { currentRefunds, refundsOwed } from './refunds/refund.ts';
+
+export const PAYMENT_STATE_CASES: Record<StateCase, CaseKind<PaymentDetails>> = {
+  'payment-unresolved': PAYMENT_UNRESOLVED,
+  'payment-escalated': PAYMENT_ESCALATED,
+  'payment-uncharged': PAYMENT_UNCHARGED,
+  'refund-refused': REFUND_REFUSED,
+  'refund-overdue': REFUND_OVERDUE,
+};
 
 // Refused this often, a void is unlikely to work unaided, and there is still time to help it.
 const VOIDS_BEFORE_HELP = 3;
@@ -61,13 +73,15 @@ function isConfirmedInVain({ state, sales, call }: Payment, { settings, now }: M
   );
 }
 
-export function caseOf(payment: Payment, kind: StateCase, moment: Moment): NewCase {
+export function caseOf(payment: Payment, name: StateCase, moment: Moment): NewCase<PaymentDetails> {
+  const kind = PAYMENT_STATE_CASES[name];
+  const isAboutRefund = kind === REFUND_REFUSED || kind === REFUND_OVERDUE;
   const { id, purchaseId, requestId, amountCents, resolveBy } = payment;
-  const deadline = (kind.startsWith('refund') && refundTermOf(payment, moment)) || resolveBy;
+  const deadline = (isAboutRefund && refundTermOf(payment, moment)) || resolveBy;
   const refund = refundsOwed(payment).find(({ help }) => help) ?? refundsOwed(payment)[0];
   const [fileCharge] = fileChargesOwed(payment);
   const answer = refund?.call.answer ?? null;
-  const owed = kind.startsWith('refund') && {
+  const owed = isAboutRefund && {
     amountCents: (refund ?? fileCharge ?? payment).amountCents,
     ...(refund?.help && { help: refund.help }),
     ...(!refund && fileCharge && { onlyInFile: { tid: fileCharge.tid } }),

@@ -11,10 +11,10 @@ import type { Context } from '../platform/context.ts';
 import { ALWAYS, upsertOf, type Write } from '../platform/db/rows.ts';
 import type { Moment, Tx } from '../platform/db/transaction.ts';
 import { actionIn } from '../platform/history/history.ts';
-import type { Locking } from '../platform/rows/writer.ts';
 import {
   type Change,
   changeRows,
+  type Locking,
   lockRows,
   type Rule,
   type Table,
@@ -25,7 +25,7 @@ import { callChangesOf, callNudges } from './jobs.ts';
 import { type Payment, withNoSteps } from './payment.ts';
 import { findPayment, newestSaleBy, readPayments } from './queries.ts';
 import { newsForShop, SHOP_CHANNEL, shopEventsOf } from './shop-events.ts';
-import { caseOf } from './state-case.ts';
+import { caseOf, PAYMENT_STATE_CASES } from './state-case.ts';
 import { endingOf } from './stock/stock.ts';
 
 const PAYMENTS: Table<Payment> = {
@@ -137,7 +137,7 @@ function caseChangesOf({ before, after }: Change<Payment>, moment: Moment): Case
     ...incidents,
     {
       subject,
-      from: before.openCase,
+      from: before.openCase && PAYMENT_STATE_CASES[before.openCase],
       to: after.openCase && caseOf(after, after.openCase, moment),
       by: actionIn(after.steps),
     },

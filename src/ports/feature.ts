@@ -1,3 +1,5 @@
+import type { CaseKind } from '../cases/kind.ts';
+import type { CaseRecords } from '../cases/pages/cards.tsx';
 import type { Labels } from '../platform/history/labels.ts';
 import type { Route } from '../platform/http/route.ts';
 import type { Post } from '../ui/form.ts';
@@ -11,6 +13,8 @@ import type { Runtime } from './runtime.ts';
 export interface Features {
   work: Work[];
   upkeep: Upkeep[];
+  cases: CaseKind[];
+  caseRecords: CaseRecords[];
   /** Of the API. */
   routes: Route<Runtime>[];
   pages: Page[];

@@ -1,4 +1,4 @@
-import type { ChangedValues } from '../cases/kinds.ts';
+import type { ChangedValues } from '../orders/changes.ts';
 import type { StoredPayment } from '../payments/payment.ts';
 import { isPlaceholder } from '../platform/tax-id.ts';
 import type { Party } from '../ports/observation.ts';

@@ -136,12 +136,12 @@ export async function eraseFiledUnder(
       update history set detail = case when operator is not null then ${ERASED} end
       where detail is not null and (entity = ${entity} and subject = any(${subjects}::text[])
         or entity = 'case' and subject = any(${cases.map(({ id }) => String(id))}::text[]))`,
-    // An alert is kept in words. One that is still to be sent keeps its title and its subject.
+    // Earlier releases kept an alert in words. One that is still to be sent keeps its title and its subject.
     cases.length === 0
       ? undefined
       : sql`
         update outbox set last_error = null,
-          payload = (payload::jsonb || jsonb_build_object('lines', array[payload ->> 'subject']))::json
+          payload = jsonb_set(payload::jsonb, '{lines}', to_jsonb(array[payload ->> 'subject']), false)::json
         where case when channel <> ${SHOP_CHANNEL} then payload ->> 'subject' = any(${cases.map(({ subject }) => subject)}::text[]) end`,
   ]);
 }

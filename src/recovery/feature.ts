@@ -1,11 +1,13 @@
 import type { DeedNames } from '../platform/history/audit.ts';
 import type { Feature } from '../ports/feature.ts';
+import { DATABASE_REWOUND } from './case.ts';
 import { followRewind } from './follow-up.ts';
 import { recoveryPage } from './page.tsx';
 import { recoveryRoutes } from './routes.ts';
 
 export const recovery: Feature = {
   upkeep: [followRewind],
+  cases: [DATABASE_REWOUND],
   routes: recoveryRoutes,
   pages: [{ path: '/recovery', view: recoveryPage }],
   labels: [

@@ -1,10 +1,11 @@
-import { lastRewind, REWIND_CASE } from '../calls/rewinds.ts';
+import { lastRewind } from '../calls/rewinds.ts';
 import { closeCases, openCases } from '../cases/cases.ts';
 import { findOpenCase } from '../cases/queries.ts';
 import { ordersInDoubt, settleDoubts } from '../orders/doubt-store.ts';
 import { paymentsInDoubt } from '../payments/queries.ts';
 import type { Context } from '../platform/context.ts';
 import { transact } from '../platform/db/transaction.ts';
+import { REWIND_KEY } from './case.ts';
 import { forgottenCalls } from './forgotten.ts';
 
 /** For the sweep: all that follows the noticing of a rewind. */
@@ -28,7 +29,7 @@ export async function announceRewind(ctx: Context): Promise<boolean> {
       .execute();
     const last = rewinds.toSorted((a, b) => a.id - b.id).at(-1);
     if (!last) return false;
-    const earlier = await findOpenCase(db, REWIND_CASE);
+    const earlier = await findOpenCase(db, REWIND_KEY);
     const [copyFrom = null] = [
       earlier?.details.copyFrom,
       ...rewinds.map((rewind) => rewind.copyFrom?.toISOString()),
@@ -44,8 +45,8 @@ export async function announceRewind(ctx: Context): Promise<boolean> {
       payments: (await paymentsInDoubt(db, 0)).total,
       calls: (await forgottenCalls(db, copyFrom ? new Date(copyFrom) : null)).length,
     };
-    await closeCases(tx, [REWIND_CASE], { quietly: true });
-    await openCases(tx, [{ ...REWIND_CASE, details }]);
+    await closeCases(tx, [REWIND_KEY], { quietly: true });
+    await openCases(tx, [{ ...REWIND_KEY, details }]);
     return true;
   });
 }

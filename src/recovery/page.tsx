@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { lastRewind, REWIND_CASE } from '../calls/rewinds.ts';
+import { lastRewind } from '../calls/rewinds.ts';
 import { caseCards } from '../cases/pages/cards.tsx';
 import { findOpenCases } from '../cases/queries.ts';
 import { ordersInDoubt } from '../orders/doubt-store.ts';
@@ -15,6 +15,7 @@ import { Problem, parseInput } from '../platform/http/problem.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { type ConsolePage, link, useVisit, type Visit } from '../ui/page.ts';
 import { Card, type Column, State, Table, Time } from '../ui/parts.tsx';
+import { REWIND_KEY } from './case.ts';
 import { type ForgottenCall, findSales, forgottenCalls, salesQuery } from './forgotten.ts';
 import { LISTED } from './routes.ts';
 
@@ -57,7 +58,7 @@ export const recoveryPage: ConsolePage = async (ctx, visit) => {
   const body = (
     <>
       <h1>{title}</h1>
-      {await caseCards(db, visit, await findOpenCases(db, REWIND_CASE.subject))}
+      {await caseCards(ctx, visit, await findOpenCases(ctx, REWIND_KEY.subject))}
       {!rewind && (
         <p class="notice plain">
           {say(

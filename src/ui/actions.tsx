@@ -14,30 +14,25 @@ export interface Button {
   version?: number;
   /** Only an operator with this role sees it. */
   role: OperatorRole;
+  /** Tells two forms about one subject on one page apart. */
+  scope?: string;
 }
 
 interface ActionsProps {
   buttons: Button[];
   reason?: 'required' | 'optional';
-  /** Tells two forms about one subject on one page apart. */
-  scope?: string;
   /** Further fields. */
   children?: ComponentChildren;
 }
 
 /** One reason, and the things that can be done for it. */
-export function Actions({
-  buttons: all,
-  reason = 'required',
-  scope = 'form',
-  children,
-}: ActionsProps): VNode | null {
+export function Actions({ buttons: all, reason = 'required', children }: ActionsProps): VNode | null {
   const { say, here, may, now, mistakenForm } = useVisit();
   const buttons = all.filter(({ role }) => may(role));
   const [first, last] = [buttons[0], buttons.at(-1)];
   if (!first || !last) return null;
   // A refresh finds the form again by this, to keep what is being typed in it.
-  const id = scope + last.to.replace(/(?<=.)\/[^/]+$/, '');
+  const id = (first.scope ?? 'form') + last.to.replace(/(?<=.)\/[^/]+$/, '');
   const isMistaken = mistakenForm === id;
   const hint = say('Reason', 'Motivo');
   return (

@@ -1,5 +1,4 @@
-import type { ComponentChildren } from 'preact';
-import { createContext } from 'preact';
+import { type ComponentChildren, createContext } from 'preact';
 import { useContext } from 'preact/hooks';
 import type { Settings } from '../platform/config/settings.ts';
 import { type Name } from '../platform/history/labels.ts';

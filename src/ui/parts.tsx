@@ -1,6 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import type { RowLabels, Tone } from '../platform/history/labels.ts';
-import { stateName } from '../platform/history/labels.ts';
+import { type RowLabels, stateName, type Tone } from '../platform/history/labels.ts';
 import { link, useVisit } from './page.ts';
 
 export function State({ labels, state }: { labels: RowLabels; state: string }): VNode {

@@ -1,7 +1,6 @@
 import type { VNode } from 'preact';
 import type { HistoryEntry } from '../platform/history/history.ts';
-import type { RowLabels } from '../platform/history/labels.ts';
-import { causeName } from '../platform/history/labels.ts';
+import { causeName, type RowLabels } from '../platform/history/labels.ts';
 import { inWords } from '../platform/messages/translate.ts';
 import { useVisit } from './page.ts';
 import { State, Time } from './parts.tsx';

@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import type { Request, Response } from 'express';
 import { LRUCache } from 'lru-cache';
 import { openCases } from '../cases/cases.ts';
-import type { CaseDetails } from '../cases/kinds.ts';
 import { createReporter } from '../cases/reporter.ts';
+import { SHOP_TURNED_AWAY, type TurnedAway } from '../payments/shop-turned-away.ts';
 import type { Context } from '../platform/context.ts';
 import { Problem } from '../platform/http/problem.ts';
 import { MINUTE, SECOND } from '../platform/time.ts';
@@ -24,8 +24,8 @@ export type TakeTurn = (request: Request, response: Response) => Promise<() => v
 export function shopTurns(ctx: Context): TakeTurn {
   const room = createRoom({ size: TURNS_PER_CONNECTION * ctx.poolSize, ...LINE });
   const places = new LRUCache<string, number>(KEPT_PLACES);
-  const noteRefusal = createReporter<CaseDetails['shop-turned-away']>(ctx, (tx, details) =>
-    openCases(tx, details ? [{ kind: 'shop-turned-away', subject: 'shop', details }] : []),
+  const noteRefusal = createReporter<TurnedAway>(ctx, (tx, details) =>
+    openCases(tx, details ? [{ kind: SHOP_TURNED_AWAY, subject: 'shop', details }] : []),
   );
 
   return async (request, response) => {

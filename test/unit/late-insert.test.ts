@@ -20,5 +20,5 @@ test.for([
     settings,
     now,
   });
-  expect([state, incidents.map(({ kind }) => kind)]).toEqual(['delivered', cases]);
+  expect([state, incidents.map(({ kind }) => kind.name)]).toEqual(['delivered', cases]);
 });

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { GRAVITY } from '../../src/cases/kinds.ts';
+import { FEATURES } from '../../src/features.ts';
 
 const PAGES = [
   'README.md',
@@ -47,7 +47,8 @@ test.for([
   ['docs/runbook.pt-BR.md', 'Caso '],
 ] as const)('%s has an entry for every kind of case', ([page, entryStart]) => {
   const runbook = proseOf(page);
-  expect(Object.keys(GRAVITY).filter((kind) => !runbook.includes(`\n${entryStart}\`${kind}\``))).toEqual([]);
+  const names = FEATURES.cases.map(({ name }) => name);
+  expect(names.filter((name) => !runbook.includes(`\n${entryStart}\`${name}\``))).toEqual([]);
 });
 
 test.for(PAGES)('every relative link in %s leads to a file, and to a heading if it names one', (page) => {

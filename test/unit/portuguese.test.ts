@@ -2,12 +2,13 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parseAst } from 'vitest/node';
 import { alertOf, mergeAlerts } from '../../src/cases/alerts.ts';
-import { GRAVITY } from '../../src/cases/kinds.ts';
-import { wordsFor } from '../../src/cases/wording/words-for.ts';
+import { wordsFor } from '../../src/cases/words.ts';
+import { FEATURES } from '../../src/features.ts';
+import { ORDER_STUCK } from '../../src/orders/cases/stuck.ts';
 import { languageOf } from '../../src/platform/language.ts';
 import { inPortuguese } from '../../src/platform/messages/translate.ts';
 import { englishIn, textOf } from '../support/english.ts';
-import { SAMPLE_CASES, sampleCases } from '../support/sample-cases.ts';
+import { sampleCases } from '../support/sample-cases.ts';
 
 const settingsIn = (locale) => ({ locale, calendar: { zone: 'America/Sao_Paulo' }, web: {} });
 
@@ -27,7 +28,7 @@ test('the search for English finds it in text, in attributes and in every Englis
 });
 
 test('every kind of case, opened and closed, is told with no English', () => {
-  expect(Object.keys(SAMPLE_CASES).sort()).toEqual(Object.keys(GRAVITY).sort());
+  expect(new Set(sampleCases.map(({ kind }) => kind))).toEqual(new Set(FEATURES.cases));
   const alerts = sampleCases.flatMap((found) => alertsOf(found, settingsIn('pt-BR')));
   expect(alerts.flatMap((alert) => englishIn(alert))).toEqual([]);
 });
@@ -39,7 +40,7 @@ test.for(['en', 'pt-BR'])(
     expect(
       alerts.match(/\b(ruler|floor|gate|rescue|régua|piso|resgate|undefined|null|\w+-not-\w+)\b/g),
     ).toBeNull();
-    const changed = sampleCases.find(({ kind }) => kind === 'order-changed');
+    const changed = sampleCases.find(({ kind }) => kind.name === 'order-changed');
     expect(wordsFor(languageOf(settingsIn(locale)), changed).happened).toMatch(
       /Cliente Exemplo, 529\.982\.247-25;.* Outra Ltda, 12\.ABC\.345\/01DE-35\./,
     );
@@ -114,5 +115,5 @@ test('every refusal that an operator can meet has its Portuguese', () => {
 test('a late order that may be in the ERP is not said to be in the queue', () => {
   const language = languageOf({ locale: 'pt-BR', calendar: { zone: 'America/Sao_Paulo' } });
   const details = { why: 'ambiguous', since: '2026-09-18T15:00:00Z', answer: null };
-  expect(wordsFor(language, { kind: 'order-stuck', subject: '1', details }).happened).not.toContain('fila');
+  expect(wordsFor(language, { kind: ORDER_STUCK, subject: '1', details }).happened).not.toContain('fila');
 });

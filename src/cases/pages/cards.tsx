@@ -1,149 +1,104 @@
 import type { VNode } from 'preact';
-import { reprocessButton } from '../../orders/inbox/reprocess-button.ts';
-import { pollButton } from '../../orders/intake/poll-button.ts';
-import { withNoSteps } from '../../orders/order.ts';
-import { orderButtons } from '../../orders/pages/buttons.ts';
-import { GroupCard } from '../../orders/pages/refusal-cards.tsx';
-import { findOrders } from '../../orders/queries.ts';
-import { groupRefusals } from '../../orders/refused-groups.ts';
-import { reversalOf } from '../../orders/reversal.ts';
-import { caseOf } from '../../orders/state-case.ts';
-import { paymentButtons } from '../../payments/pages/buttons.ts';
-import { findPayments } from '../../payments/queries.ts';
 import type { Database } from '../../platform/db/database.ts';
 import { actionName } from '../../platform/history/labels.ts';
+import type { Runtime } from '../../ports/runtime.ts';
 import { Actions, type Button } from '../../ui/actions.tsx';
 import { link, useVisit, type Visit } from '../../ui/page.ts';
 import { Time } from '../../ui/parts.tsx';
-import { roleToClose } from '../cases.ts';
-import { HOLDS, holdCase, readHold } from '../holds.ts';
-import { type CaseKind, GRAVITY } from '../kinds.ts';
+import { roleToClose } from '../close-by-hand.ts';
+import type { Words } from '../kind.ts';
 import { CASE_LABELS } from '../labels.ts';
 import type { Case } from '../queries.ts';
-import { wordsFor } from '../wording/words-for.ts';
-import { holdButton } from './holds.tsx';
+import { wordsFor } from '../words.ts';
 
-const MENDED_ON_THE_ORDER: CaseKind[] = [
-  'order-stranded',
-  'order-stuck',
-  'order-rejected',
-  'order-escalated',
-  'order-missing',
-  'order-differs',
-];
+/** A wing reads the records whose states these cases follow from, and passes over the other cases. */
+export type CaseRecords = (db: Database, visit: Visit, cases: readonly Case[]) => Promise<CaseRecord[]>;
 
-/** The difference that a read-back finds is mended in the ERP alone. */
-const isMendedOnTheOrder = (found: Case): boolean =>
-  MENDED_ON_THE_ORDER.includes(found.kind) && !(found.kind === 'order-differs' && found.details.isDelivered);
-
-const isMendedOnThePayment = (kind: CaseKind): boolean => /^(payment|refund)-/.test(kind);
-
-const ADVISE_A_POLL: CaseKind[] = ['poll-failing', 'webhook-silence', 'pied-unreachable', 'event-unreadable'];
-
-function advisesPoll(found: Case): boolean {
-  return found.kind === 'order-stuck'
-    ? found.details.why === 'incomplete'
-    : ADVISE_A_POLL.includes(found.kind);
+export interface CaseRecord {
+  caseId: number;
+  actions: Button[];
+  /** The case's details as they are now, where they can have changed since it opened. */
+  details?: object;
 }
 
-/** Each case with the buttons that mend it. One that an action ends is not offered for closing: that would only hide it. */
-export async function caseCards(db: Database, visit: Visit, cases: readonly Case[]): Promise<VNode[]> {
-  const subjects = (isOf: (kind: CaseKind) => boolean): string[] =>
-    cases.filter(({ kind }) => isOf(kind)).map(({ subject }) => subject);
-  const orders = await findOrders(
-    db,
-    subjects((kind) => MENDED_ON_THE_ORDER.includes(kind)),
-  );
-  const payments = await findPayments(
-    db,
-    subjects((kind) => isMendedOnThePayment(kind)),
-  );
-
-  async function buttonsFor(found: Case): Promise<Button[]> {
-    const { kind, subject } = found;
-    const order = isMendedOnTheOrder(found) && orders.find(({ code }) => code === subject);
-    const payment = isMendedOnThePayment(kind) && payments.find((candidate) => candidate.id === subject);
-    const poll = advisesPoll(found) && visit.settings.has.orderApi ? [pollButton(visit)] : [];
-    // The first button gives the form its version and the last its id, so the poll goes between them.
-    if (order) return orderButtons(visit, order).toSpliced(1, 0, ...poll);
-    if (payment)
-      return [
-        ...paymentButtons(visit, payment),
-        ...(kind.startsWith('refund-') ? [closeButton(visit, found)] : []),
-      ];
-    const hold = HOLDS.find((each) => holdCase(each).kind === kind);
-    if (hold) return [holdButton(visit, hold, await readHold(db, hold))];
-    if (kind === 'event-unreadable')
-      return [closeButton(visit, found), ...poll, reprocessButton(visit, subject)];
-    return [...poll, closeButton(visit, found)];
-  }
-  // A case stores its facts as they were. A reversal, and these two reasons, can have changed since.
-  function asItStands(found: Case): Case {
-    const order = orders.find(({ code, openCase }) => code === found.subject && openCase === found.kind);
-    if (!order) return found;
-    if (found.kind !== 'order-stranded' && found.kind !== 'order-stuck')
-      return { ...found, details: { ...found.details, reversal: reversalOf(order) } } as Case;
-    const current = caseOf(withNoSteps(order), found.kind, visit);
-    return 'why' in current.details && current.details.why ? { ...found, ...current } : found;
-  }
-  return Promise.all(
-    cases.map(asItStands).map(async (found) => <CaseCard found={found} buttons={await buttonsFor(found)} />),
-  );
+interface Filled {
+  found: Case;
+  words: Words;
+  buttons: Button[];
 }
 
-/** The same, but orders that were refused for one cause show as one card, in the place of the first refusal. */
-export async function groupedCaseCards(db: Database, visit: Visit, cases: readonly Case[]): Promise<VNode[]> {
-  const first = cases.findIndex(({ kind }) => kind === 'order-rejected');
-  if (first < 0) return caseCards(db, visit, cases);
-  const groups = (await groupRefusals(db)).filter(({ count }) => count > 1);
-  const grouped = new Set(groups.flatMap((group) => group.cases));
+async function fillCards({ db, features }: Runtime, visit: Visit, cases: readonly Case[]): Promise<Filled[]> {
+  const records = (await Promise.all(features.caseRecords.map((read) => read(db, visit, cases)))).flat();
+  const cards = cases.map(async (found) => {
+    const { actions, details = found.details } = records.find(({ caseId }) => caseId === found.id) ?? {};
+    const close = closeButton(visit, found);
+    const chosen = await found.kind.buttons?.({ db, visit, subject: found.subject, details, close, actions });
+    return { found, words: wordsFor(visit, { ...found, details }), buttons: chosen ?? actions ?? [close] };
+  });
+  return Promise.all(cards);
+}
+
+const closeButton = ({ say }: Visit, { id, kind }: Case): Button => ({
+  label: actionName({ say }, CASE_LABELS, 'close-case'),
+  to: `/cases/${id}/close`,
+  role: roleToClose(kind),
+});
+
+/** Each case with the buttons that mend it. */
+export async function caseCards(ctx: Runtime, visit: Visit, cases: readonly Case[]): Promise<VNode[]> {
+  return (await fillCards(ctx, visit, cases)).map((card) => <CaseCard {...card} />);
+}
+
+/** The same, but cases that share a cause show as one card, in the place of the first case that could share one. */
+export async function groupedCaseCards(ctx: Runtime, visit: Visit, cases: readonly Case[]): Promise<VNode[]> {
+  const kinds = [...new Set(cases.map(({ kind }) => kind))];
+  const groups = await Promise.all(kinds.map(async (kind) => kind.groups?.(ctx.db) ?? []));
+  const shared = groups.flat().filter((group) => group.cases.length > 1);
+  const grouped = new Set(shared.flatMap((group) => group.cases));
   const cards = await caseCards(
-    db,
+    ctx,
     visit,
     cases.filter(({ id }) => !grouped.has(id)),
   );
-  return cards.toSpliced(first, 0, ...groups.map((group) => <GroupCard group={group} />));
+  const first = cases.findIndex(({ kind }) => kind.groups);
+  return cards.toSpliced(first, 0, ...shared.map(({ card }) => card));
 }
 
-function CaseCard({ found, buttons }: { found: Case; buttons: Button[] }): VNode {
+function CaseCard({ found, words, buttons }: Filled): VNode {
   const visit = useVisit();
-  const { title, happened, toDo, page } = wordsFor(visit, found);
+  const { title, happened, toDo, page, pageName } = words;
   const isElsewhere = page !== '' && link(page) !== visit.here;
   return (
-    <article class={`card case ${GRAVITY[found.kind]}`}>
+    <article class={`card case ${found.kind.gravity}`}>
       <header>
         <h3>{title}</h3>
-        {isElsewhere && (
-          <a href={link(page)}>
-            {found.kind.startsWith('order-') ? found.subject : visit.say('Details', 'Detalhes')}
-          </a>
-        )}
+        {isElsewhere && <a href={link(page)}>{pageName ?? visit.say('Details', 'Detalhes')}</a>}
         <Time at={found.openedAt} soft />
       </header>
       <p>{happened}</p>
       <p>
         <b>{visit.say('What to do:', 'O que fazer:')}</b> {toDo}
       </p>
-      <Actions buttons={buttons} scope={found.kind.endsWith('-held') ? 'case' : 'form'} />
+      <Actions buttons={buttons} />
     </article>
   );
 }
 
-/** The cases of a page's own subject, and any of its actions that they do not offer. */
+/** The cases of a page's own subject, and its actions unless a case offers them. */
 export async function casesAndActions(
-  db: Database,
+  ctx: Runtime,
   visit: Visit,
   cases: readonly Case[],
   buttons: Button[],
 ): Promise<VNode> {
-  const casesOfferThem = cases.some(
-    (found) =>
-      isMendedOnTheOrder(found) || isMendedOnThePayment(found.kind) || found.kind === 'event-unreadable',
-  );
+  const cards = await fillCards(ctx, visit, cases);
+  const offered = new Set(cards.flatMap((card) => card.buttons.map(({ to }) => to)));
   return (
     <>
-      {await caseCards(db, visit, cases)}
-      {!casesOfferThem && buttons.some(({ role }) => visit.may(role)) && (
+      {cards.map((card) => (
+        <CaseCard {...card} />
+      ))}
+      {buttons.some(({ to, role }) => !offered.has(to) && visit.may(role)) && (
         <section class="card">
           <h2>{visit.say('Actions', 'Ações')}</h2>
           <Actions buttons={buttons} />
@@ -152,9 +107,3 @@ export async function casesAndActions(
     </>
   );
 }
-
-const closeButton = ({ say }: Visit, { id, kind }: Case): Button => ({
-  label: actionName({ say }, CASE_LABELS, 'close-case'),
-  to: `/cases/${id}/close`,
-  role: roleToClose(kind),
-});

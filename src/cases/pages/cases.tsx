@@ -1,12 +1,13 @@
 import type { VNode } from 'preact';
 import { z } from 'zod';
 import { pageQuery } from '../../platform/http/paging.ts';
-import { notFound, parseInput } from '../../platform/http/problem.ts';
+import { parseInput } from '../../platform/http/problem.ts';
 import { identifier, serial } from '../../platform/http/route.ts';
 import { type ConsolePage, link, useVisit } from '../../ui/page.ts';
 import { Card, Fields, Older, Tabs, Time } from '../../ui/parts.tsx';
-import { type Case, findCase, pageOfCases } from '../queries.ts';
-import { wordsFor } from '../wording/words-for.ts';
+import type { Words } from '../kind.ts';
+import { type Case, getCase, pageOfCases } from '../queries.ts';
+import { wordsFor } from '../words.ts';
 import { caseCards, groupedCaseCards } from './cards.tsx';
 
 const casesQuery = pageQuery.extend({
@@ -14,11 +15,11 @@ const casesQuery = pageQuery.extend({
   kind: identifier(50).optional(),
 });
 
-export const casesPage: ConsolePage = async ({ db }, visit) => {
+export const casesPage: ConsolePage = async (ctx, visit) => {
   const { say } = visit;
   const query = parseInput(casesQuery, visit.query);
   const { status, kind } = query;
-  const { items, next } = await pageOfCases(db, query);
+  const { items, next } = await pageOfCases(ctx, query);
   const title = say('Cases', 'Casos');
   const body = (
     <>
@@ -48,42 +49,40 @@ export const casesPage: ConsolePage = async ({ db }, visit) => {
         </Card>
       )}
       {status === 'open'
-        ? await groupedCaseCards(db, visit, items)
-        : items.map((found) => <ClosedCase found={found} />)}
+        ? await groupedCaseCards(ctx, visit, items)
+        : items.map((found) => <ClosedCase found={found} words={wordsFor(visit, found)} />)}
       <Older page="/cases" query={{ status, kind }} next={next} />
     </>
   );
   return { title, section: '/cases', body, live: status === 'open' };
 };
 
-export const casePage: ConsolePage = async ({ db }, visit) => {
+export const casePage: ConsolePage = async (ctx, visit) => {
   const { id } = parseInput(z.object({ id: serial }), visit.params);
-  const found = await findCase(db, id);
-  if (!found) throw notFound({ en: `case ${id}`, ptBR: `o caso ${id}` });
+  const found = await getCase(ctx, id);
   const title = visit.say(`Case ${id}`, `Caso ${id}`);
   const body = (
     <>
       <h1>{title}</h1>
-      {found.closedAt ? <ClosedCase found={found} /> : await caseCards(db, visit, [found])}
+      {found.closedAt ? (
+        <ClosedCase found={found} words={wordsFor(visit, found)} />
+      ) : (
+        await caseCards(ctx, visit, [found])
+      )}
     </>
   );
   return { title, section: '/cases', body, live: !found.closedAt };
 };
 
-function ClosedCase({ found }: { found: Case }): VNode {
-  const visit = useVisit();
-  const { say } = visit;
+function ClosedCase({ found, words }: { found: Case; words: Words }): VNode {
+  const { say } = useVisit();
   const { openedAt, closedAt, closedBy, closeReason } = found;
-  const { title, happened, ended, page } = wordsFor(visit, found);
+  const { title, happened, ended, page, pageName } = words;
   return (
     <article class="card case plain">
       <header>
         <h3>{title}</h3>
-        {page !== '' && (
-          <a href={link(page)}>
-            {found.kind.startsWith('order-') ? found.subject : say('Details', 'Detalhes')}
-          </a>
-        )}
+        {page !== '' && <a href={link(page)}>{pageName ?? say('Details', 'Detalhes')}</a>}
       </header>
       <p>{happened}</p>
       <Fields

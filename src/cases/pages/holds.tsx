@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
-import type { Button } from '../../ui/actions.tsx';
-import { Actions } from '../../ui/actions.tsx';
+import type { Database } from '../../platform/db/database.ts';
+import { Actions, type Button } from '../../ui/actions.tsx';
 import { useVisit, type Visit } from '../../ui/page.ts';
-import { HOLD_ROLES, type Hold, type HoldStanding, holdInWords } from '../holds.ts';
+import { type Hold, type HoldStanding, holdInWords, readHold } from '../holds.ts';
 import { HOLD_ACTIONS } from '../labels.ts';
 
 /** Hold or Release, whichever applies, bound to the standing that the page shows. */
@@ -16,26 +16,18 @@ export function HoldActions({ hold, standing }: { hold: Hold; standing: HoldStan
   );
 }
 
-export function holdButton({ say }: Visit, hold: Hold, { held, version }: HoldStanding): Button {
-  const bound = { version, role: HOLD_ROLES[hold] };
-  if (held) {
-    const warning =
-      hold === 'dispatch' &&
-      say(
-        'Releasing makes a duplicate of any queued order that was typed in and not marked.',
-        'Liberar duplica qualquer pedido da fila que foi digitado e não foi marcado.',
-      );
-    return { ...bound, to: `/${hold}/release`, label: say(...HOLD_ACTIONS.actions.release), warning };
-  }
-  if (hold === 'dispatch')
-    return { ...bound, to: '/dispatch/hold', label: say(...HOLD_ACTIONS.actions.hold) };
+export async function holdCaseButtons(db: Database, visit: Visit, hold: Hold): Promise<Button[]> {
+  return [{ ...holdButton(visit, hold, await readHold(db, hold)), scope: 'case' }];
+}
+
+function holdButton({ say }: Visit, hold: Hold, { held, version }: HoldStanding): Button {
+  const verb = held ? 'release' : 'hold';
+  const { label = HOLD_ACTIONS.actions[verb], warning } = hold[verb];
   return {
-    ...bound,
-    to: '/payments/hold',
-    label: say('Hold payments', 'Suspender pagamentos'),
-    warning: say(
-      'While held, a payment that waits two minutes is declined.',
-      'Durante a suspensão, um pagamento que esperar dois minutos é recusado.',
-    ),
+    to: `/${hold.name}/${verb}`,
+    label: say(...label),
+    warning: warning !== undefined && say(...warning),
+    role: hold.role,
+    version,
   };
 }

@@ -4,17 +4,15 @@ import { parseInput, wrongState } from '../../platform/http/problem.ts';
 import { serial } from '../../platform/http/route.ts';
 import { inBoth, type Language } from '../../platform/language.ts';
 import type { Post } from '../../ui/form.ts';
-import { closeCaseByHand } from '../cases.ts';
-import { HOLD_ROLES, type Hold, holdInWords, readHold, setHold } from '../holds.ts';
+import { closeCaseByHand } from '../close-by-hand.ts';
+import { type Hold, holdInWords, readHold, setHold } from '../holds.ts';
 
 export const closePost: Post = {
   path: '/cases/:id/close',
   // The role depends on the case.
   role: 'viewer',
   run: (ctx, { params, who, action }) =>
-    transact(ctx, (tx) =>
-      closeCaseByHand(tx, parseInput(z.object({ id: serial }), params).id, who, action.reason),
-    ),
+    closeCaseByHand(ctx, parseInput(z.object({ id: serial }), params).id, who, action.reason),
 };
 
 export const holdPosts = (hold: Hold): Post[] => [holdPost(hold, 'hold'), holdPost(hold, 'release')];
@@ -28,5 +26,5 @@ function holdPost(hold: Hold, verb: 'hold' | 'release'): Post {
         `${language.say('Nothing was done.', 'Nada foi feito.')} ${holdInWords(language, standing)}`;
       throw wrongState(inBoth(tx.settings, words));
     });
-  return { path: `/${hold}/${verb}`, role: HOLD_ROLES[hold], reason: 'optional', run };
+  return { path: `/${hold.name}/${verb}`, role: hold.role, reason: 'optional', run };
 }

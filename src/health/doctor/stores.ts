@@ -1,14 +1,16 @@
-import { REWIND_CASE, readSigns } from '../../calls/rewinds.ts';
-import { findOpenCase, pageOfCases } from '../../cases/queries.ts';
-import { wordsFor } from '../../cases/wording/words-for.ts';
+import { readSigns } from '../../calls/rewinds.ts';
+import { findOpenCase, oldestOpenCases } from '../../cases/queries.ts';
+import { wordsFor } from '../../cases/words.ts';
 import { readWatchdog } from '../../orders/watchdog/silences.ts';
 import { postgresProblem } from '../../platform/db/database.ts';
 import { readSchemaState, tooNew } from '../../platform/db/migrate.ts';
 import { languageOf } from '../../platform/language.ts';
 import { redisProblem } from '../../platform/redis.ts';
 import { msBetween, within } from '../../platform/time.ts';
+import { REWIND_KEY } from '../../recovery/case.ts';
 import { cannotWork, describeProcess, liveProcesses } from '../../work/processes.ts';
 import { neededRoles } from '../fleet/signs.ts';
+import { FLEET_STALLED } from '../fleet/stall-case.ts';
 import { type Check, fail, ok, orNothing, PATIENCE, type Probes, warn } from './check.ts';
 
 // INFO, because hosted Redis often forbids CONFIG. Gives nothing where an ACL forbids that too.
@@ -31,7 +33,7 @@ export const storeChecks: Record<string, Check> = {
     if (!signs) return undefined;
     if (signs.length > 0)
       return warn('the database has gone back or moved; the first process to start opens database-rewound');
-    const found = await findOpenCase(probes.db, REWIND_CASE);
+    const found = await findOpenCase(probes.db, REWIND_KEY);
     return found
       ? warn(wordsFor(languageOf(probes.settings), found).happened)
       : ok('no sign that the database has gone back');
@@ -76,11 +78,9 @@ export const storeChecks: Record<string, Check> = {
   },
 
   async Stalls({ db, settings }) {
-    const open = await orNothing(pageOfCases(db, { kind: 'fleet-stalled', status: 'open', limit: 10 }));
+    const open = await orNothing(oldestOpenCases(db, FLEET_STALLED, 10));
     // A missing role is the check above's to tell.
-    const stalls = (open?.items ?? []).filter(
-      (found) => found.kind === 'fleet-stalled' && found.details.cause !== 'roles',
-    );
+    const stalls = (open ?? []).filter((found) => found.details.cause !== 'roles');
     return stalls.length > 0
       ? fail(stalls.map((found) => wordsFor(languageOf(settings), found).happened).join(' '))
       : undefined;

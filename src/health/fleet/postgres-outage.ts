@@ -1,11 +1,11 @@
 import { alertOf } from '../../cases/alerts.ts';
 import { closeCases } from '../../cases/cases.ts';
 import { alertChannels } from '../../cases/channels.ts';
-import type { NewCase } from '../../cases/kinds.ts';
 import { transact } from '../../platform/db/transaction.ts';
 import { DAY, plus } from '../../platform/time.ts';
 import type { Runtime } from '../../ports/runtime.ts';
-import { KIND, lockStalls } from './stalls.ts';
+import { FLEET_STALLED, type Stall } from './stall-case.ts';
+import { lockStalls } from './stalls.ts';
 
 // With Postgres gone there is no case and no outbox, so this alert goes from memory. A key in Redis says
 // that some process has sent it. With Redis gone too, each process sends its own.
@@ -17,6 +17,8 @@ export interface OutageWatch {
   worked: () => Promise<boolean>;
 }
 
+const CASE = { kind: FLEET_STALLED, subject: 'postgres' };
+
 const KEY = 'vigia:postgres-outage';
 
 // The cure may be a restart, so the key outlives those who knew. Each failing beat renews it.
@@ -26,7 +28,7 @@ interface Episode {
   /** By the monotonic clock. */
   began: number;
   /** Once this process or another has alerted. */
-  told?: NewCase & { kind: typeof KIND };
+  told?: { details: Stall };
   /** The channels to which this process has yet to send, if it is the one that alerts. */
   unsent?: Map<string, { notBefore: number }>;
 }
@@ -52,8 +54,6 @@ export function watchForOutage(ctx: Runtime, ownName: string, patience: number):
       if (!isMine) return;
       const since = plus(ctx.now(), -lasted).toISOString();
       episode.told = {
-        kind: KIND,
-        subject: 'postgres',
         details: { cause: 'postgres', names: [ownName], problem, since },
       };
       episode.unsent = new Map(Object.keys(channels).map((name) => [name, { notBefore: 0 }]));
@@ -65,7 +65,10 @@ export function watchForOutage(ctx: Runtime, ownName: string, patience: number):
     if (!told || !unsent?.size) return;
     const sends = [...unsent].map(async ([name, { notBefore }]) => {
       if (performance.now() < notBefore) return;
-      const refusal = await channels[name]?.send(ctx.http, alertOf(settings, told, 'open'));
+      const refusal = await channels[name]?.send(
+        ctx.http,
+        alertOf(settings, { ...CASE, details: told.details }, 'open'),
+      );
       if (refusal?.pauseMs) unsent.set(name, { notBefore: performance.now() + refusal.pauseMs });
       if (refusal) return ctx.log.error({ channel: name, reason: refusal.reason }, 'could not send an alert');
       unsent.delete(name);
@@ -96,22 +99,23 @@ export function watchForOutage(ctx: Runtime, ownName: string, patience: number):
 }
 
 /** Writes the case that could not be written then, and closes it, which says that it is over. Only the first to come does. */
-function recordEnd(ctx: Runtime, { kind, subject, details }: NonNullable<Episode['told']>): Promise<boolean> {
+function recordEnd(ctx: Runtime, { details }: { details: Stall }): Promise<boolean> {
+  const stored = { kind: CASE.kind.name, subject: CASE.subject };
   return transact(ctx, async (tx) => {
     await lockStalls(tx);
     const openedAt = new Date(details.since);
     const recorded = await tx.db
       .selectFrom('cases')
       .select('id')
-      .where((eb) => eb.and({ kind: kind as string, subject }))
+      .where((eb) => eb.and(stored))
       .where('closedAt', '>', openedAt)
       .executeTakeFirst();
     if (recorded) return false;
     await tx.db
       .insertInto('cases')
-      .values({ kind, subject, details: JSON.stringify(details), openedAt })
+      .values({ ...stored, details: JSON.stringify(details), openedAt })
       .execute();
-    await closeCases(tx, [{ kind, subject }]);
+    await closeCases(tx, [CASE]);
     return true;
   });
 }

@@ -1,11 +1,11 @@
 import type { Job, Queue } from 'bullmq';
 import { type QueueName, ROLE_QUEUES, type RoleName } from '../../../queues/names.ts';
-import type { Stall } from '../../cases/kinds.ts';
 import { isFar } from '../../platform/clock.ts';
 import type { Settings } from '../../platform/config/settings.ts';
 import type { Context } from '../../platform/context.ts';
 import { excerpt } from '../../platform/text.ts';
 import { cannotWork, type LiveProcess, lastSeenOf, nameOf, recentProcesses } from '../../work/processes.ts';
+import type { Stall } from './stall-case.ts';
 
 /** Something that looks wrong at this moment. It becomes a case only if it lasts. */
 export interface Sign {

@@ -1,6 +1,5 @@
 import { sql } from 'kysely';
 import { closeCases } from '../../cases/cases.ts';
-import type { Stall } from '../../cases/kinds.ts';
 import { endCases, keepCaseOpen, owedSince, unendedCases } from '../../cases/lasting.ts';
 import type { Case } from '../../cases/queries.ts';
 import type { Context } from '../../platform/context.ts';
@@ -8,8 +7,7 @@ import type { Database } from '../../platform/db/database.ts';
 import { type Tx, transact } from '../../platform/db/transaction.ts';
 import { latest, plus } from '../../platform/time.ts';
 import type { Look, Sign } from './signs.ts';
-
-export const KIND = 'fleet-stalled';
+import { FLEET_STALLED, type Stall } from './stall-case.ts';
 
 /** Turns signs that last into one case for each cause, and closes it once they have gone. */
 export interface StallKeeper {
@@ -17,7 +15,7 @@ export interface StallKeeper {
   judge: (look: Look) => Promise<boolean>;
 }
 
-type StallCase = Case & { kind: typeof KIND };
+type StallCase = Case<Stall>;
 
 export function createStallKeeper(ctx: Context): StallKeeper {
   const { stalledAfter, beat } = ctx.settings.timings.fleet;
@@ -68,7 +66,7 @@ export function createStallKeeper(ctx: Context): StallKeeper {
           };
           await closeCases(tx, open, { quietly: true });
           const began = latest(new Date(0), ...own.map((sign) => sign.since ?? since));
-          await keepCaseOpen(tx, { kind: KIND, subject: subjectOf(details), details }, began);
+          await keepCaseOpen(tx, { kind: FLEET_STALLED, subject: subjectOf(details), details }, began);
         };
       });
     }
@@ -86,7 +84,7 @@ export function createStallKeeper(ctx: Context): StallKeeper {
 
 /** Every process judges, and each may name the trouble a little differently. */
 export async function lockStalls(tx: Tx): Promise<void> {
-  await sql`select pg_advisory_xact_lock(hashtext(${KIND}))`.execute(tx.db);
+  await sql`select pg_advisory_xact_lock(hashtext(${FLEET_STALLED.name}))`.execute(tx.db);
 }
 
 /** For roles and queues, each further one that stalls gets a new alert. */
@@ -98,7 +96,7 @@ function isNamed(cause: Stall['cause']): boolean {
 async function rename(tx: Tx, cause: Stall['cause'], names: string[]): Promise<void> {
   await sql`
     update cases set subject = ${subjectOf({ cause, names })}, details = details || ${JSON.stringify({ names })}::jsonb
-    where kind = ${KIND} and status = 'open' and details ->> 'cause' = ${cause}`.execute(tx.db);
+    where kind = ${FLEET_STALLED.name} and status = 'open' and details ->> 'cause' = ${cause}`.execute(tx.db);
 }
 
 function subjectOf({ cause, names }: Pick<Stall, 'cause' | 'names'>): string {
@@ -107,5 +105,5 @@ function subjectOf({ cause, names }: Pick<Stall, 'cause' | 'names'>): string {
 }
 
 function unendedStalls(db: Database, now: Date): Promise<StallCase[]> {
-  return unendedCases(db, { kind: KIND }, owedSince(now));
+  return unendedCases(db, { kind: FLEET_STALLED }, owedSince(now));
 }

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { orderPage } from '../../orders/labels.ts';
+import { WEBHOOK_SILENCE } from '../../orders/watchdog/silence-case.ts';
 import type { Outage } from '../../orders/watchdog/silences.ts';
 import { countedSpans, type Span } from '../../platform/calendar.ts';
 import { HOUR, msBetween, plus } from '../../platform/time.ts';
@@ -40,7 +41,7 @@ export function WebhookChart({
         <OutageLine outage={outage} />
       ))}
       {outages.length > OUTAGES_TOLD && (
-        <a href={link('/cases', { status: 'closed', kind: 'webhook-silence' })}>
+        <a href={link('/cases', { status: 'closed', kind: WEBHOOK_SILENCE.name })}>
           {say('Earlier outages', 'Interrupções anteriores')} →
         </a>
       )}

@@ -2,6 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import type { Flow } from '../../calls/breaker.ts';
 import type { HoldStanding } from '../../cases/holds.ts';
 import { HoldActions } from '../../cases/pages/holds.tsx';
+import { DISPATCH_HOLD } from '../../orders/hold.ts';
 import type { Tone } from '../../platform/history/labels.ts';
 import { inWords } from '../../platform/messages/translate.ts';
 import { excerpt } from '../../platform/text.ts';
@@ -79,7 +80,7 @@ export function DispatchTile({ standing, hold, queued }: DispatchTileProps): VNo
           {say(`${number(queued)} in the queue`, `${number(queued)} na fila`)}
         </a>
       </p>
-      <HoldActions hold="dispatch" standing={hold} />
+      <HoldActions hold={DISPATCH_HOLD} standing={hold} />
     </>
   );
   return settings.has.erp ? (

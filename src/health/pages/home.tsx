@@ -1,17 +1,21 @@
 import type { VNode } from 'preact';
 import { ROLE_QUEUES } from '../../../queues/names.ts';
 import { readHold } from '../../cases/holds.ts';
-import type { CaseKind } from '../../cases/kinds.ts';
+import type { CaseKind } from '../../cases/kind.ts';
 import { caseCards } from '../../cases/pages/cards.tsx';
-import { type CaseGroup, findCase, groupOpenCases } from '../../cases/queries.ts';
-import { wordsFor } from '../../cases/wording/words-for.ts';
+import { type CaseGroup, findCases, groupOpenCases } from '../../cases/queries.ts';
+import { wordsFor } from '../../cases/words.ts';
+import { ERP_UNREACHABLE, LOOKUP_UNTRUSTED } from '../../orders/delivery/cases.ts';
+import { DISPATCH_HOLD } from '../../orders/hold.ts';
 import { webhooksByHour } from '../../orders/inbox/hours.ts';
+import { INBOX_STUCK } from '../../orders/inbox/overdue.ts';
+import { POLL_FAILING } from '../../orders/intake/cases.ts';
 import { readPollStanding } from '../../orders/intake/poll-standing.ts';
-import { GroupCard } from '../../orders/pages/refusal-cards.tsx';
 import { countUnsent } from '../../orders/queries.ts';
-import { groupRefusals } from '../../orders/refused-groups.ts';
+import { WEBHOOK_SILENCE } from '../../orders/watchdog/silence-case.ts';
 import { measureSilence, outagesSince } from '../../orders/watchdog/silences.ts';
 import { ambiguousPerDay } from '../../payments/measures.ts';
+import { ACQUIRER_UNREACHABLE } from '../../payments/sales/cases.ts';
 import type { Runtime } from '../../ports/runtime.ts';
 import { lastDays } from '../../ui/chart.tsx';
 import { type ConsolePage, link, type Visit } from '../../ui/page.ts';
@@ -38,7 +42,7 @@ interface Reading {
 export const homePage: ConsolePage = async (ctx, visit) => {
   const { say, number } = visit;
   const [status, standstills] = await Promise.all([readStatus(ctx), readStandstills(ctx)]);
-  const groups = await groupOpenCases(ctx.db, SHOWN);
+  const groups = await groupOpenCases(ctx, SHOWN);
   const reading = { status, standstills, groups };
   const warnings = warningsOf(visit, status, standstills);
 
@@ -80,23 +84,20 @@ export const homePage: ConsolePage = async (ctx, visit) => {
   };
 };
 
-async function cardsOf({ db }: Runtime, visit: Visit, { kind, count, oldest }: CaseGroup): Promise<VNode> {
-  const refusals = kind === 'order-rejected' ? (await groupRefusals(db)).slice(0, SHOWN) : [];
-  const shared = refusals.filter((group) => group.count > 1);
-  const lone = refusals.filter((group) => group.count === 1).flatMap(({ cases }) => cases);
-  const found = await Promise.all(lone.map((id) => findCase(db, id)));
-  const alone = refusals.length > 0 ? found.filter((each) => each !== undefined) : oldest;
+async function cardsOf(ctx: Runtime, visit: Visit, { kind, count, oldest }: CaseGroup): Promise<VNode> {
+  const causes = (await kind.groups?.(ctx.db))?.slice(0, SHOWN) ?? [];
+  const shared = causes.filter(({ cases }) => cases.length > 1);
+  const lone = causes.filter(({ cases }) => cases.length === 1).flatMap(({ cases }) => cases);
+  const alone = causes.length > 0 ? await findCases(ctx, lone) : oldest;
   const rest = count - shared.flatMap(({ cases }) => cases).length - alone.length;
   const more = visit.number(rest);
   return (
     <>
-      {shared.map((group) => (
-        <GroupCard group={group} />
-      ))}
-      {await caseCards(db, visit, alone)}
+      {shared.map(({ card }) => card)}
+      {await caseCards(ctx, visit, alone)}
       {rest > 0 && (
         <p class="card">
-          <a href={link('/cases', { kind })}>
+          <a href={link('/cases', { kind: kind.name })}>
             {`${wordsFor(visit, oldest[0]).title}: ${visit.say(`${more} more`, `mais ${more}`)} →`}
           </a>
         </p>
@@ -113,7 +114,7 @@ async function orderTiles(ctx: Runtime, reading: Reading): Promise<VNode> {
   const { db } = ctx;
   const { status, standstills } = reading;
   const [intake] = standstillsIn(standstills, ['normalize', 'upsert']);
-  const isSilent = hasCase(reading, 'webhook-silence');
+  const isSilent = hasCase(reading, WEBHOOK_SILENCE);
   return (
     <div class="tiles">
       <WebhookTile
@@ -127,16 +128,16 @@ async function orderTiles(ctx: Runtime, reading: Reading): Promise<VNode> {
         standing={{
           flow: status.dispatch,
           standstill: standstillsIn(standstills, ROLE_QUEUES.dispatch)[0],
-          hasCase: hasCase(reading, 'erp-unreachable', 'lookup-untrusted'),
+          hasCase: hasCase(reading, ERP_UNREACHABLE, LOOKUP_UNTRUSTED),
           failure: await failingInserts(db),
         }}
-        hold={await readHold(db, 'dispatch')}
+        hold={await readHold(db, DISPATCH_HOLD)}
         queued={status.orders.queued}
       />
       <WaitingTile
         unsent={(await countUnsent(db)).recent}
         delivered={status.orders.delivered}
-        mayBeShort={intake !== undefined || isSilent || hasCase(reading, 'inbox-stuck', 'poll-failing')}
+        mayBeShort={intake !== undefined || isSilent || hasCase(reading, INBOX_STUCK, POLL_FAILING)}
       />
     </div>
   );
@@ -150,7 +151,7 @@ async function paymentTiles({ db }: Runtime, reading: Reading): Promise<VNode> {
         standing={{
           flow: status.sales,
           standstill: standstillsIn(standstills, ROLE_QUEUES.payments)[0],
-          hasCase: hasCase(reading, 'acquirer-unreachable'),
+          hasCase: hasCase(reading, ACQUIRER_UNREACHABLE),
           failure: await failingSales(db),
         }}
       />

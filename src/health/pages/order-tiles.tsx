@@ -99,7 +99,10 @@ export function PollTile({ lastAt, standing }: { lastAt: Date | null; standing: 
           <Time at={lastAt} />
         </p>
       )}
-      <Actions buttons={standing.is === 'off' ? [] : [pollButton(visit)]} reason="optional" scope="tile" />
+      <Actions
+        buttons={standing.is === 'off' ? [] : [{ ...pollButton(visit), scope: 'tile' }]}
+        reason="optional"
+      />
     </Tile>
   );
 }

@@ -10,8 +10,8 @@ import { Stuck } from '../../platform/stuck.ts';
 import { isDue } from '../../platform/time.ts';
 import type { Erp, Insertion } from '../../ports/erp.ts';
 import type { Facts } from '../merge.ts';
-import type { Order } from '../order.ts';
-import { lastAnswerOf } from '../order.ts';
+import { lastAnswerOf, type Order } from '../order.ts';
+import { ERP_UNREACHABLE } from './cases.ts';
 import { erpOrderOf, type ReadOriginal } from './erp-order.ts';
 import { askErp, changeAfter, checkedLookup } from './lookup.ts';
 import {
@@ -32,7 +32,7 @@ import {
 function insertBreaker({ timings: { inserts }, has }: Settings): BreakerSpec {
   return {
     name: 'inserts',
-    alarm: alarmOf({ kind: 'erp-unreachable', subject: 'erp' }),
+    alarm: alarmOf({ kind: ERP_UNREACHABLE, subject: 'erp' }),
     slowing: { probe: inserts.probe, trustFor: inserts.grace, canAsk: has.lookup },
   };
 }

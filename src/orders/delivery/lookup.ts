@@ -9,6 +9,7 @@ import type { Rule } from '../../platform/rows/writer.ts';
 import type { SafeCall } from '../../ports/call.ts';
 import type { Erp, Lookup } from '../../ports/erp.ts';
 import type { Order } from '../order.ts';
+import { LOOKUP_UNTRUSTED } from './cases.ts';
 import { termsOf } from './terms.ts';
 
 // "Found" needs a control too. A lookup that answers 200 with an empty list finds every order, so an
@@ -20,7 +21,7 @@ export type OrderQuestion = Question & { answer: CheckedLookup };
 
 type LookUp = NonNullable<Erp['lookUp']>;
 
-const TRUST: BreakerSpec = { name: 'lookups', alarm: alarmOf({ kind: 'lookup-untrusted', subject: 'erp' }) };
+const TRUST: BreakerSpec = { name: 'lookups', alarm: alarmOf({ kind: LOOKUP_UNTRUSTED, subject: 'erp' }) };
 
 /** Shaped like PIED's codes, which begin with the year. It is new each time, since an ERP may refuse a repeat. */
 export function impossibleCode(): string {

@@ -1,12 +1,13 @@
 import { isDeepStrictEqual as same } from 'node:util';
-import type { Call, Lease } from '../../calls/call.ts';
 import {
   answered,
+  type Call,
   claimed,
   closeCall,
   due,
   givenUpOn,
   isAbandoned,
+  type Lease,
   mayBeMade,
   withVerdict,
 } from '../../calls/call.ts';
@@ -18,6 +19,7 @@ import { isIn } from '../../platform/rows/states.ts';
 import { storable } from '../../platform/text.ts';
 import { backoff, plus } from '../../platform/time.ts';
 import type { Found, Insertion, Preparation } from '../../ports/erp.ts';
+import { ORDER_DUPLICATE } from '../cases/duplicate.ts';
 import { baselineOf } from '../changes.ts';
 import { deriveState } from '../derive-state.ts';
 import { afterLook, isLookedFor } from '../doubt.ts';
@@ -131,7 +133,7 @@ export function afterLateInsert(
     moment,
   );
   if (!overtaken && order.deliveredBy !== 'operator') return delivered;
-  return raise(delivered, { kind: 'order-duplicate', subject: order.code, details: { requestId } });
+  return raise(delivered, { kind: ORDER_DUPLICATE, subject: order.code, details: { requestId } });
 }
 
 function retryLater(call: Call, { settings, now }: Moment, atLeastMs = 0): Call {

@@ -1,7 +1,5 @@
 import { safeCallIn } from '../../calls/engine.ts';
 import { readJson } from '../../calls/json.ts';
-import { oddTotalWords, piedShows } from '../../cases/wording/order-standing.ts';
-import { whatIsLacking } from '../../cases/wording/orders.ts';
 import { wrongState } from '../../platform/http/problem.ts';
 import { type Language, languageOf } from '../../platform/language.ts';
 import type { Limit, Request, SafeCall } from '../../ports/call.ts';
@@ -11,6 +9,7 @@ import { lacksIn } from '../known-content.ts';
 import { oddTotalOf } from '../odd-total.ts';
 import type { StoredOrder } from '../order.ts';
 import { reversalOf } from '../reversal.ts';
+import { oddTotalWords, piedShows, whatIsLacking } from '../sentences.ts';
 import { erpOrderOf, originalsIn } from './erp-order.ts';
 
 /** What the ERP would get for an order, with secrets masked, or why it would get nothing. */

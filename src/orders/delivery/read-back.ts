@@ -1,10 +1,10 @@
 import { closeCall, withNewInquiry, withVerdict } from '../../calls/call.ts';
-import type { Verdict } from '../../calls/inquiry.ts';
-import { planned } from '../../calls/inquiry.ts';
-import type { ErpDifference } from '../../cases/kinds.ts';
+import { planned, type Verdict } from '../../calls/inquiry.ts';
 import type { Moment } from '../../platform/db/transaction.ts';
 import type { Found } from '../../ports/erp.ts';
-import { move, type Order, raise, type StoredOrder } from '../order.ts';
+import { ORDER_DIFFERS } from '../cases/differs.ts';
+import { ORDER_DUPLICATE } from '../cases/duplicate.ts';
+import { type ErpDifference, move, type Order, raise, type StoredOrder } from '../order.ts';
 import type { OrderQuestion } from './lookup.ts';
 import { readBackTerms, watched } from './terms.ts';
 
@@ -46,11 +46,11 @@ function confirm(order: Order, found: Found, { now }: Moment): Order {
     : { ...order, ...shown };
   const [subject, difference] = [order.code, differenceOf(order, found)];
   const compared = difference
-    ? raise(confirmed, { kind: 'order-differs', subject, details: { ...difference, isDelivered: true } })
+    ? raise(confirmed, { kind: ORDER_DIFFERS, subject, details: { ...difference, isDelivered: true } })
     : confirmed;
   if (copies === 1) return compared;
   return raise(compared, {
-    kind: 'order-duplicate',
+    kind: ORDER_DUPLICATE,
     subject,
     details: { requestId: order.call.id ?? '', copies },
   });

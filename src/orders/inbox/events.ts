@@ -12,6 +12,7 @@ import type { RawEvent } from '../../ports/order-source.ts';
 import { tickNudge } from '../../work/periodic.ts';
 import { jobKind, nudgeOf } from '../../work/work.ts';
 import { bodyUnlessErased, cutErasedOrders } from './erased-events.ts';
+import { EVENT_UNREADABLE } from './unreadable-case.ts';
 
 /** The most events that one job carries. */
 export const BATCH_SIZE = 200;
@@ -114,7 +115,7 @@ export async function markUnreadable(
     .where('state', '=', 'pending')
     .returning('source')
     .executeTakeFirst();
-  if (marked) await openCases(tx, [{ kind: 'event-unreadable', subject: id, details }]);
+  if (marked) await openCases(tx, [{ kind: EVENT_UNREADABLE, subject: id, details }]);
   if (marked?.source === 'webhook') tx.nudges.push(tickNudge('poll'));
 }
 

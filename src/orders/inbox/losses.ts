@@ -1,22 +1,62 @@
 import { openCases } from '../../cases/cases.ts';
-import type { CaseDetails } from '../../cases/kinds.ts';
+import type { CaseKind } from '../../cases/kind.ts';
 import { createReporter } from '../../cases/reporter.ts';
 import type { Context } from '../../platform/context.ts';
+import { inWords } from '../../platform/messages/translate.ts';
 import { requestPoll } from '../../work/scheduled-tasks.ts';
 
-type Refusal = CaseDetails['webhook-refused'];
+export interface WebhookRefusal {
+  status: number;
+  reason: string;
+}
+
+export const WEBHOOK_REFUSED: CaseKind<WebhookRefusal> = {
+  name: 'webhook-refused',
+  gravity: 'urgent',
+  audience: 'orders',
+  words: (language, _, { status, reason }) => ({
+    title: language.say('A webhook from PIED was refused', 'Um webhook da PIED foi recusado'),
+    happened: language.say(
+      `A webhook with the right secret got HTTP ${status}, and was not kept: ${reason} Vigia asked for a poll, which brings its order if PIED_API_TOKEN is set.`,
+      `Um webhook com o segredo certo recebeu HTTP ${status}, e não foi guardado: ${inWords(language, reason)} O Vigia pediu uma consulta, que traz o pedido se PIED_API_TOKEN estiver definido.`,
+    ),
+    toDo: language.say(
+      "Check in PIED's dashboard that the webhook is still on, and that its latest orders are here. Then close this case.",
+      'Confira no painel da PIED se o webhook continua ligado, e se os últimos pedidos estão aqui. Depois feche este caso.',
+    ),
+    page: '/orders',
+  }),
+  subjectInPortuguese: () => 'PIED',
+  runbook: {
+    section: 'pied',
+    english: {
+      means:
+        'A webhook with the right secret was not stored, because it was too large, was cut short or came in a flood. Vigia polls for its order',
+      toDo: "Check in PIED's dashboard that the webhook is still on",
+      closes: 'by hand',
+    },
+    portuguese: [
+      'Um webhook legítimo não foi guardado, porque era grande demais, chegou cortado ou veio junto com muitos outros. O Vigia busca o pedido por consulta.',
+      'Confira no painel da PIED se o webhook continua ligado, e em **Pedidos** se os últimos pedidos chegaram. Depois clique em **Fechar caso**.',
+    ],
+  },
+  examples: {
+    subject: 'pied',
+    details: [{ status: 413, reason: 'The body is larger than the limit of 1048576 bytes.' }],
+  },
+};
 
 export interface LossReporter {
   /** A webhook was refused, or is only in Redis. A `refusal` also opens a case. */
-  note: (refusal?: Refusal) => void;
+  note: (refusal?: WebhookRefusal) => void;
 }
 
 /** Only a poll can bring the order of such a webhook. */
 export function createLossReporter(ctx: Context): LossReporter {
   return {
-    note: createReporter<Refusal>(ctx, async (tx, details) => {
+    note: createReporter<WebhookRefusal>(ctx, async (tx, details) => {
       await requestPoll(tx);
-      if (details) await openCases(tx, [{ kind: 'webhook-refused', subject: 'pied', details }]);
+      if (details) await openCases(tx, [{ kind: WEBHOOK_REFUSED, subject: 'pied', details }]);
     }),
   };
 }

@@ -1,10 +1,43 @@
-import { reportLateness } from '../../cases/lateness.ts';
+import { type CaseKind, EXAMPLE_TIME } from '../../cases/kind.ts';
+import { type Lateness, reportLateness } from '../../cases/lateness.ts';
 import { type Context, nextStep } from '../../platform/context.ts';
 import { plus } from '../../platform/time.ts';
 import { tickNudge } from '../../work/periodic.ts';
 import { addOverdue } from '../../work/sweep.ts';
 import { BATCH_SIZE, normalizeNudges } from './events.ts';
 import { oldestPending } from './queries.ts';
+
+export const INBOX_STUCK: CaseKind<Lateness> = {
+  name: 'inbox-stuck',
+  gravity: 'grave',
+  audience: 'orders',
+  words: ({ say, time }, _, { since }) => ({
+    title: say('Events are not being processed', 'Os eventos não estão sendo processados'),
+    happened: say(
+      `Events from PIED have been waiting since ${time(since)}. They are kept, but their orders cannot move.`,
+      `Há eventos da PIED aguardando desde ${time(since)}. Eles estão guardados, mas seus pedidos não andam.`,
+    ),
+    toDo: say(
+      'The home page says whether a queue is paused or a worker is missing. If neither, read the logs of the normalize and upsert workers.',
+      'A página inicial diz se há fila pausada ou processo faltando. Se não houver, leia os logs dos processos normalize e upsert.',
+    ),
+    page: '',
+  }),
+  subjectInPortuguese: () => 'eventos',
+  runbook: {
+    section: 'pied',
+    english: {
+      means: "PIED's events are stored, but no worker is processing them",
+      toDo: 'Start the `normalize` and `upsert` workers, or resume their queues in Bull Board',
+      closes: 'by itself',
+    },
+    portuguese: [
+      'As mensagens da PIED estão guardadas, mas paradas, então os pedidos não andam.',
+      '**Equipe técnica:** inicie os processos `normalize` e `upsert`, ou retome as filas deles em **Filas**. O caso fecha sozinho.',
+    ],
+  },
+  examples: { subject: 'inbox', details: [{ since: EXAMPLE_TIME, answer: null }] },
+};
 
 // While jobs are waiting, most pending rows are in them, and adding them all again would double the
 // backlog. Only the oldest batch is added then, so that a lost one still cannot starve.
@@ -20,5 +53,5 @@ export async function nudgeOverdueEvents(ctx: Context): Promise<void> {
 
 export async function reviewInbox(ctx: Context): Promise<void> {
   const [oldest] = await oldestPending(ctx.db, ctx.now(), 1);
-  await reportLateness(ctx, { kind: 'inbox-stuck', subject: 'inbox' }, oldest?.receivedAt);
+  await reportLateness(ctx, { kind: INBOX_STUCK, subject: 'inbox' }, oldest?.receivedAt);
 }

@@ -1,9 +1,10 @@
 import { hash } from 'node:crypto';
 import { type Selectable, sql } from 'kysely';
-import type { Case } from '../../cases/queries.ts';
+import { asCase, type Case } from '../../cases/queries.ts';
 import type { Database } from '../../platform/db/database.ts';
 import type { CasesTable, InboxTable } from '../../platform/db/tables.ts';
 import type { ListedOrder } from '../../ports/order-source.ts';
+import { EVENT_UNREADABLE } from './unreadable-case.ts';
 
 export async function lastWebhookAt(db: Database): Promise<Date | null> {
   const { at } = await db
@@ -134,12 +135,12 @@ export function unreadableEvents(
 }
 
 /** Every case that an event has had, oldest first. */
-export function casesOfEvent(db: Database, id: string): Promise<Case[]> {
-  return db
+export async function casesOfEvent(db: Database, id: string): Promise<Case[]> {
+  const rows = await db
     .selectFrom('cases')
     .selectAll()
-    .where((eb) => eb.and({ kind: 'event-unreadable', subject: id }))
+    .where((eb) => eb.and({ kind: EVENT_UNREADABLE.name, subject: id }))
     .orderBy('id')
-    .$castTo<Case>()
     .execute();
+  return rows.map((row) => asCase(EVENT_UNREADABLE, row));
 }

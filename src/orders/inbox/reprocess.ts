@@ -15,6 +15,7 @@ import { readingsOf } from '../intake/normalize.ts';
 import { upsertOrders } from '../intake/upsert.ts';
 import { normalizeNudges } from './events.ts';
 import { findEvent } from './queries.ts';
+import { EVENT_UNREADABLE } from './unreadable-case.ts';
 
 // An unreadable event is read again on the spot, so the operator learns how it went. Its case stays open
 // until it has been read, so a second failure opens no other.
@@ -111,7 +112,7 @@ export async function closeCasesOfReadEvents(ctx: Context): Promise<void> {
   for (const { id } of rows) {
     const last = (await readHistory(ctx.db, 'event', id)).findLast(({ operator }) => operator);
     const closing = last?.operator ? { by: { operator: last.operator, reason: last.detail ?? '' } } : {};
-    await transact(ctx, (tx) => closeCases(tx, [{ kind: 'event-unreadable', subject: id }], closing));
+    await transact(ctx, (tx) => closeCases(tx, [{ kind: EVENT_UNREADABLE, subject: id }], closing));
   }
 }
 

@@ -8,6 +8,7 @@ import { HOUR, msBetween, plus, SECOND } from '../../platform/time.ts';
 import type { Listing, ListQuery, OrderApi } from '../../ports/order-source.ts';
 import type { Runtime } from '../../ports/runtime.ts';
 import { type NextCall, nextCallAt, type SpentCall } from './budget.ts';
+import { PIED_UNREACHABLE } from './cases.ts';
 
 // Every call to PIED goes through here. A call's cost is known only when it ends, so the fleet makes one
 // at a time: a worker takes the turn, checks the budget, calls, and gives the turn back as it charges the call.
@@ -15,7 +16,7 @@ import { type NextCall, nextCallAt, type SpentCall } from './budget.ts';
 /** Fetches are never slowed, since the budget already spaces them. A poll that fails has a case of its own. */
 export const FETCH_BREAKER: BreakerSpec = {
   name: 'fetches',
-  alarm: alarmOf({ kind: 'pied-unreachable', subject: 'pied' }),
+  alarm: alarmOf({ kind: PIED_UNREACHABLE, subject: 'pied' }),
 };
 
 export interface PiedCall {

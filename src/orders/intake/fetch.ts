@@ -20,6 +20,7 @@ import type { Order, StoredOrder } from '../order.ts';
 import { findOrder } from '../queries.ts';
 import { changeOrders } from '../store.ts';
 import { callPied, FETCH_BREAKER } from './call-pied.ts';
+import { FILTER_IGNORED } from './cases.ts';
 
 // Spread over about twenty minutes by default. The next webhook or poll of the order renews them.
 const MAX_ATTEMPTS = 8;
@@ -27,7 +28,7 @@ const MAX_ATTEMPTS = 8;
 // How many times an answer that lags behind a webhook is put aside before it is believed.
 const LAGGING_ANSWERS = 3;
 
-const IGNORED_CODE = { kind: 'filter-ignored', subject: 'code' } as const;
+const IGNORED_CODE = { kind: FILTER_IGNORED, subject: 'code' } as const;
 
 export const fetching = work({
   ...FETCH,

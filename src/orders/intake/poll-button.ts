@@ -8,3 +8,8 @@ export const pollButton = ({ say }: Visit): Button => ({
   to: '/poll',
   role: 'orders',
 });
+
+/** For a case that advises a poll. There is none without PIED_API_TOKEN. */
+export function pollButtons(visit: Visit): Button[] {
+  return visit.settings.has.orderApi ? [pollButton(visit)] : [];
+}

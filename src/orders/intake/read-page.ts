@@ -14,6 +14,7 @@ import { work } from '../../work/work.ts';
 import { newEvent, normalizeNudges, storeEvents } from '../inbox/events.ts';
 import { unlessKnown } from '../inbox/queries.ts';
 import { callPied, FETCH_BREAKER } from './call-pied.ts';
+import { FILTER_IGNORED, POLL_FAILING } from './cases.ts';
 import { filterAfter, isNarrow } from './date-filter.ts';
 import { afterPage } from './paging.ts';
 import { forgetOldItems, noteItems } from './poll-items.ts';
@@ -165,12 +166,12 @@ async function takePage(
   };
 }
 
-const IGNORED_DATE = { kind: 'filter-ignored', subject: 'lastUpdateAfter' } as const;
+const IGNORED_DATE = { kind: FILTER_IGNORED, subject: 'lastUpdateAfter' } as const;
 
 async function finish(tx: Tx, { id, purpose, seen, stale }: Poll): Promise<Partial<Poll>> {
   if (purpose === 'poll') await forgetOldItems(tx);
   await closeCases(tx, [
-    { kind: 'poll-failing', subject: purpose },
+    { kind: POLL_FAILING, subject: purpose },
     ...(purpose === 'poll' && stale === 0 ? [IGNORED_DATE] : []),
   ]);
   tx.nudges.push(tickNudge('watchdog'));
@@ -189,5 +190,5 @@ async function fail(tx: Tx, poll: Poll, reason: string, atLeastMs = 0): Promise<
 }
 
 function reportFailing(tx: Tx, { purpose, startedAt }: Poll, reason: string): Promise<void> {
-  return openCaseOnce(tx, { kind: 'poll-failing', subject: purpose, details: { reason } }, startedAt);
+  return openCaseOnce(tx, { kind: POLL_FAILING, subject: purpose, details: { reason } }, startedAt);
 }

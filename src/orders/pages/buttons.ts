@@ -1,5 +1,3 @@
-import { oddTotalWords, piedShows } from '../../cases/wording/order-standing.ts';
-import { whatIsLacking } from '../../cases/wording/orders.ts';
 import { actionName } from '../../platform/history/labels.ts';
 import type { Button } from '../../ui/actions.tsx';
 import type { Visit } from '../../ui/page.ts';
@@ -9,6 +7,7 @@ import { ORDER_LABELS, orderPage } from '../labels.ts';
 import { oddTotalOf } from '../odd-total.ts';
 import type { StoredOrder } from '../order.ts';
 import { overrulesPied, reversalOf } from '../reversal.ts';
+import { oddTotalWords, piedShows, whatIsLacking } from '../sentences.ts';
 
 export function orderButtons(visit: Visit, order: StoredOrder): Button[] {
   const { say, settings } = visit;

@@ -2,8 +2,7 @@ import { readJson } from '../../calls/json.ts';
 import { casesAndActions } from '../../cases/pages/cards.tsx';
 import type { Case } from '../../cases/queries.ts';
 import { type HistoryEntry, readHistory } from '../../platform/history/history.ts';
-import type { Tone } from '../../platform/history/labels.ts';
-import { causeName } from '../../platform/history/labels.ts';
+import { causeName, type Tone } from '../../platform/history/labels.ts';
 import { Problem, parseInput } from '../../platform/http/problem.ts';
 import { inWords } from '../../platform/messages/translate.ts';
 import { storable } from '../../platform/text.ts';
@@ -39,7 +38,8 @@ function deedsOn({ say }: Visit, history: HistoryEntry[], cases: Case[]): Deed[]
   return [...tries, ...closings].sort(([, a], [, b]) => msBetween(b, a));
 }
 
-export const eventPage: ConsolePage = async ({ db }, visit) => {
+export const eventPage: ConsolePage = async (ctx, visit) => {
+  const { db } = ctx;
   const { say, number } = visit;
   const { id } = parseInput(eventParams, visit.params);
   const event = await findEvent(db, id);
@@ -73,7 +73,7 @@ export const eventPage: ConsolePage = async ({ db }, visit) => {
       <h1>
         {title} <span class={`badge ${tone}`}>{state}</span>
       </h1>
-      {await casesAndActions(db, visit, open, event.problem ? [reprocessButton(visit, id)] : [])}
+      {await casesAndActions(ctx, visit, open, event.problem ? [reprocessButton(visit, id)] : [])}
       {deeds.length > 0 && (
         <Card title={say('What was done', 'O que foi feito')}>
           {deeds.map(([what, at, who]) => (

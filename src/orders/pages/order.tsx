@@ -2,7 +2,6 @@ import type { VNode } from 'preact';
 import { readFlow } from '../../calls/breaker-store.ts';
 import { casesAndActions } from '../../cases/pages/cards.tsx';
 import { findOpenCases } from '../../cases/queries.ts';
-import { piedShows } from '../../cases/wording/order-standing.ts';
 import { readHistory } from '../../platform/history/history.ts';
 import { causeName } from '../../platform/history/labels.ts';
 import { parseInput } from '../../platform/http/problem.ts';
@@ -22,6 +21,7 @@ import { awaitsReadBack, isErased, lastAnswerOf, readBackAt, type StoredOrder } 
 import { getOrder } from '../queries.ts';
 import { reversalOf } from '../reversal.ts';
 import { orderParams } from '../routes.ts';
+import { piedShows } from '../sentences.ts';
 import { orderButtons } from './buttons.ts';
 import { keptPreviews, PreviewCard, type Previews } from './preview.tsx';
 import { hasErpAnswer, standingOf } from './standing.ts';
@@ -31,7 +31,8 @@ export const mountOrderPage: Mount = (_, ctx, kit) =>
 
 const orderDetailPage =
   (previews: Previews): ConsolePage =>
-  async ({ db }, visit) => {
+  async (ctx, visit) => {
+    const { db } = ctx;
     const { say } = visit;
     const { code } = parseInput(orderParams, visit.params);
     const order = await getOrder(db, code);
@@ -46,7 +47,7 @@ const orderDetailPage =
           {title} <State labels={ORDER_LABELS} state={order.state} />
         </h1>
         {reversal && <p class="notice bad">{piedShows(visit, reversal)}</p>}
-        {await casesAndActions(db, visit, await findOpenCases(db, code), orderButtons(visit, order))}
+        {await casesAndActions(ctx, visit, await findOpenCases(ctx, code), orderButtons(visit, order))}
         <div class="columns">
           <div>
             <Card title={say('How it stands', 'Situação')}>

@@ -1,5 +1,4 @@
 import type { VNode } from 'preact';
-import { reversalName } from '../../cases/wording/order-standing.ts';
 import { actionName, stateName } from '../../platform/history/labels.ts';
 import { parseInput } from '../../platform/http/problem.ts';
 import { sumOf } from '../../platform/rows/state-counts.ts';
@@ -13,6 +12,7 @@ import { ORDER_LABELS, orderPage } from '../labels.ts';
 import type { StoredOrder } from '../order.ts';
 import { countOrders, countUnsent, listOrders, ordersQuery } from '../queries.ts';
 import { reversalOf } from '../reversal.ts';
+import { reversalName } from '../sentences.ts';
 import { ORDER_STATES } from '../states.ts';
 
 export function customerOf(order: StoredOrder): string | null | undefined {

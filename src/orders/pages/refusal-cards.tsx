@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
+import type { Database } from '../../platform/db/database.ts';
 import { inWords } from '../../platform/messages/translate.ts';
 import { link, useVisit } from '../../ui/page.ts';
 import { Time } from '../../ui/parts.tsx';
-import type { RefusedGroup } from '../refused-groups.ts';
+import { groupRefusals, type RefusedGroup } from '../refused-groups.ts';
 
 export function Cause({ group: { count, since, words } }: { group: RefusedGroup }): VNode {
   const visit = useVisit();
@@ -39,4 +40,11 @@ export function GroupCard({ group }: { group: RefusedGroup }): VNode {
       </p>
     </article>
   );
+}
+
+export async function refusalCards(db: Database): Promise<{ cases: number[]; card: VNode }[]> {
+  return (await groupRefusals(db)).map((group) => ({
+    cases: group.cases,
+    card: <GroupCard group={group} />,
+  }));
 }

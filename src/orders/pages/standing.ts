@@ -1,6 +1,4 @@
 import type { Flow } from '../../calls/breaker.ts';
-import { differenceWords } from '../../cases/wording/order-standing.ts';
-import { whyStranded } from '../../cases/wording/orders.ts';
 import { causeName } from '../../platform/history/labels.ts';
 import { inWords } from '../../platform/messages/translate.ts';
 import type { Visit } from '../../ui/page.ts';
@@ -8,6 +6,7 @@ import { verdictOf, waitsFor } from '../gate.ts';
 import { ORDER_LABELS } from '../labels.ts';
 import { type Facts, isBacklog } from '../merge.ts';
 import type { StoredOrder } from '../order.ts';
+import { differenceWords, whyStranded } from '../sentences.ts';
 
 /** Where an order is now, and what happens to it next. */
 export function standingOf(visit: Visit, order: StoredOrder, flow: Flow): string {

@@ -1,13 +1,13 @@
-import type { CaseDetails } from '../../cases/kinds.ts';
 import type { Tx } from '../../platform/db/transaction.ts';
 import { latest, plus } from '../../platform/time.ts';
 import { tickNudge } from '../../work/periodic.ts';
 import { firstWebhookAfter } from '../inbox/queries.ts';
 import { type Change, firstChangeAfter } from '../intake/poll-items.ts';
 import { rulerReached } from './rulers.ts';
+import type { SilenceDetails } from './silence-case.ts';
 import { ordersSilentSince, silentSince } from './silences.ts';
 
-export type Alarm = Pick<CaseDetails['webhook-silence'], 'why' | 'evidence' | 'onlyOrders'> & { since: Date };
+export type Alarm = Pick<SilenceDetails, 'why' | 'evidence' | 'onlyOrders'> & { since: Date };
 
 /** Why a person must be told now, if one must. `spooledAt` is the time of a webhook that still waits in Redis. */
 export async function findAlarm(tx: Tx, spooledAt: Date | undefined): Promise<Alarm | undefined> {

@@ -1,6 +1,5 @@
 import { type Selectable, sql } from 'kysely';
 import { lastRewind } from '../../calls/rewinds.ts';
-import type { CaseDetails } from '../../cases/kinds.ts';
 import { countedMs, type Ruler } from '../../platform/calendar.ts';
 import type { Context } from '../../platform/context.ts';
 import type { Database } from '../../platform/db/database.ts';
@@ -8,6 +7,7 @@ import type { SilencesTable } from '../../platform/db/tables.ts';
 import type { Tx } from '../../platform/db/transaction.ts';
 import { latest, msBetween, plus } from '../../platform/time.ts';
 import { firstWebhookAfter, lastOrderWebhookAt, lastWebhookAt } from '../inbox/queries.ts';
+import type { SilenceDetails } from './silence-case.ts';
 
 /** One episode: from the last webhook before it, to the first one after. */
 export type Silence = Selectable<SilencesTable>;
@@ -75,7 +75,7 @@ export async function endSilence(
 }
 
 /** An episode, with what its case says of its end once it has closed. */
-export type Outage = Silence & { ending: CaseDetails['webhook-silence']['ending'] | null };
+export type Outage = Silence & { ending: SilenceDetails['ending'] | null };
 
 /** Newest first. */
 export function outagesSince(db: Database, time: Date): Promise<Outage[]> {

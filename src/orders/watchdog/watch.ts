@@ -11,9 +11,10 @@ import { lastSpooledAt } from '../inbox/spool.ts';
 import { lastPoll } from '../intake/poll-store.ts';
 import { recoveredSince } from '../queries.ts';
 import { findAlarm } from './alarm.ts';
+import { type SilenceDetails, WEBHOOK_SILENCE } from './silence-case.ts';
 import { beginSilence, endOf, endSilence, findOpenSilence, lockWatchdog, type Silence } from './silences.ts';
 
-const CASE = { kind: 'webhook-silence', subject: 'webhook' } as const;
+const CASE = { kind: WEBHOOK_SILENCE, subject: 'webhook' } as const;
 
 export const watching = periodic('watchdog', ({ watchdog }) => watchdog.interval, watch);
 
@@ -84,7 +85,7 @@ async function reopen(tx: Tx, since: Date): Promise<void> {
   await openCases(tx, [{ ...CASE, details: { ...last.details, cameBack } }]);
 }
 
-async function casesOf({ db }: Tx, since: Date): Promise<(Case & { kind: typeof CASE.kind })[]> {
+async function casesOf({ db }: Tx, since: Date): Promise<Case<SilenceDetails>[]> {
   const unended = await unendedCases(db, CASE, since);
   return unended.filter(({ status, openedAt }) => status === 'open' || openedAt >= since);
 }

@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import { z } from 'zod';
 import { nextWatchAt } from '../../calls/inquiry.ts';
 import { closeCases, replaceCases } from '../../cases/cases.ts';
-import type { NewCase } from '../../cases/kinds.ts';
+import { type NewCase, newCase } from '../../cases/kind.ts';
 import { findOpenCase } from '../../cases/queries.ts';
 import { type Moment, type Tx, transact } from '../../platform/db/transaction.ts';
 import { Stuck } from '../../platform/stuck.ts';
@@ -12,12 +12,11 @@ import type { Runtime } from '../../ports/runtime.ts';
 import { work } from '../../work/work.ts';
 import { hasAcquirer, LAST_PRIORITY } from '../jobs.ts';
 import { stands } from '../payment.ts';
+import { SALE_FORGOTTEN } from './case.ts';
 import { type Answer, askAbout, type ForgottenSale } from './sale.ts';
 
 // A shop rightly never repeats a payment that it was told was declined, yet that payment's sale may be charged late.
 // So each forgotten sale is watched. Vigia cannot know what the shop was told, and leaves a charge to a person.
-
-const KIND = 'sale-forgotten';
 
 export const watchingForgottenSales = work({
   kind: 'watch-forgotten-sale',
@@ -50,7 +49,7 @@ export async function watchForgottenSale(ctx: Runtime, acquirer: Acquirer, payme
 /** The shop has repeated the payment, whose own rules now look after the sale. */
 export async function endWatch(tx: Tx, paymentId: string): Promise<void> {
   await tx.db.deleteFrom('forgottenSales').where('paymentId', '=', paymentId).execute();
-  await closeCases(tx, [{ kind: KIND, subject: paymentId }]);
+  await closeCases(tx, [{ kind: SALE_FORGOTTEN, subject: paymentId }]);
 }
 
 async function recordAnswer(tx: Tx, seen: ForgottenSale, answer: Answer): Promise<void> {
@@ -64,12 +63,13 @@ async function recordAnswer(tx: Tx, seen: ForgottenSale, answer: Answer): Promis
     .executeTakeFirstOrThrow();
   // The shop has repeated the payment meanwhile, or another worker was quicker.
   if (numUpdatedRows === 0n) return;
-  if (sale.finding !== seen.finding) await replaceCases(tx, [{ subject, from: KIND, to: caseOf(sale) }]);
+  if (sale.finding !== seen.finding)
+    await replaceCases(tx, [{ subject, from: SALE_FORGOTTEN, to: caseOf(sale) }]);
 
   // The watch ends on a clear answer, or on a case that a person has closed.
   const mayEnd = answer.isSettled || caseOf(sale) !== null;
   const isOver = mayEnd && now >= plus(sale.noticedAt, settings.timings.sales.watchFor);
-  if (isOver && !(await findOpenCase(db, { kind: KIND, subject })))
+  if (isOver && !(await findOpenCase(db, { kind: SALE_FORGOTTEN, subject })))
     await db.updateTable('forgottenSales').set({ dueAt: null }).where('paymentId', '=', subject).execute();
 }
 
@@ -96,5 +96,5 @@ function nextQuestionAt({ finding, noticedAt }: ForgottenSale, { settings, now }
 function caseOf({ paymentId, purchaseId, requestId, amountCents, finding }: ForgottenSale): NewCase | null {
   if (!finding || finding === 'no-charge') return null;
   const details = { purchaseId, requestId, amountCents, isCharged: finding === 'charge' };
-  return { kind: KIND, subject: paymentId, details };
+  return newCase({ kind: SALE_FORGOTTEN, subject: paymentId, details });
 }

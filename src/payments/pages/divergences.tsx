@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
-import { divergenceWords } from '../../cases/wording/statements.ts';
 import { pageQuery } from '../../platform/http/paging.ts';
 import { parseInput } from '../../platform/http/problem.ts';
 import { type ConsolePage, link, useVisit, type Visit } from '../../ui/page.ts';
 import { Card, type Column, Older, State, Table, Time } from '../../ui/parts.tsx';
 import { PAYMENT_LABELS } from '../labels.ts';
+import { divergenceWords } from '../statements/divergence-case.ts';
 import type { Finding } from '../statements/finding.ts';
 import { type ListedDivergence, pageOfDivergences, type Standing } from '../statements/queries.ts';
 

@@ -19,7 +19,8 @@ import { availableOf, findStock, type Line, type Stock } from '../stock/stock.ts
 import { viewOf } from '../view.ts';
 import { paymentButtons } from './buttons.ts';
 
-export const paymentDetailPage: ConsolePage = async ({ db, settings }, visit) => {
+export const paymentDetailPage: ConsolePage = async (ctx, visit) => {
+  const { db, settings } = ctx;
   const { say, money } = visit;
   const payment = await getPayment(db, parseInput(paymentParams, visit.params).id);
   const { id, purchaseId, installments } = payment;
@@ -62,7 +63,7 @@ export const paymentDetailPage: ConsolePage = async ({ db, settings }, visit) =>
           <span class="badge bad">{causeName(visit, PAYMENT_LABELS, 'charged-back')}</span>
         )}
       </h1>
-      {await casesAndActions(db, visit, await findOpenCases(db, id), paymentButtons(visit, payment))}
+      {await casesAndActions(ctx, visit, await findOpenCases(ctx, id), paymentButtons(visit, payment))}
       <div class="columns">
         <div>
           <Card title={say('The payment', 'O pagamento')}>

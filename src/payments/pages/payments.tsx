@@ -8,6 +8,7 @@ import { taxId } from '../../platform/tax-id.ts';
 import { Filters, More, periodAsked } from '../../ui/filters.tsx';
 import { type ConsolePage, link, useVisit } from '../../ui/page.ts';
 import { Card, type Column, Older, State, Table, Tabs, Time } from '../../ui/parts.tsx';
+import { PAYMENTS_HOLD } from '../hold.ts';
 import { PAYMENT_LABELS } from '../labels.ts';
 import { countPayments, listPayments, type PaymentRow, paymentsQuery } from '../queries.ts';
 import { PAYMENT_STATES } from '../states.ts';
@@ -46,7 +47,7 @@ export const paymentsPage: ConsolePage = async ({ db }, visit) => {
   const period = periodAsked(visit);
   const found = period && (await (await listPayments(db, { ...query, period })).pageWithNamedFirst(query));
   const counts = await countPayments(db);
-  const standing = await readHold(db, 'payments');
+  const standing = await readHold(db, PAYMENTS_HOLD);
   const title = say('Payments', 'Pagamentos');
 
   const tab = (name: string, count: number, of?: string): Parameters<typeof Tabs>[0]['tabs'][number] => ({
@@ -93,7 +94,7 @@ export const paymentsPage: ConsolePage = async ({ db }, visit) => {
               : say('Stop sales and automatic refunds', 'Parar vendas e estornos automáticos')
           }
         >
-          <HoldActions hold="payments" standing={standing} />
+          <HoldActions hold={PAYMENTS_HOLD} standing={standing} />
         </Card>
       )}
     </>

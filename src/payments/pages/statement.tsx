@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
-import { divergenceWords } from '../../cases/wording/statements.ts';
 import { pageQuery } from '../../platform/http/paging.ts';
 import { parseInput } from '../../platform/http/problem.ts';
 import { listSome } from '../../platform/language.ts';
 import { inWords } from '../../platform/messages/translate.ts';
 import { type ConsolePage, link, useVisit, type Visit } from '../../ui/page.ts';
 import { Card, Fields, Older, Table, Time } from '../../ui/parts.tsx';
+import { divergenceWords } from '../statements/divergence-case.ts';
 import { type ChangeKind, isDivergence } from '../statements/finding.ts';
 import { type ListedFinding, pageOfFindings } from '../statements/queries.ts';
 import { originalOf, type Reconciliation, resultOf, unknownRowOf } from '../statements/result.ts';

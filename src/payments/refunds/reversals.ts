@@ -1,6 +1,7 @@
 import type { Moment } from '../../platform/db/transaction.ts';
 import { PAYMENT } from '../../platform/messages/payments.ts';
 import { note, type Payment, type Refund, raise, type Sale, withSale } from '../payment.ts';
+import { SALE_REVERSED } from './cases.ts';
 import { addRefund, endRefund } from './refund.ts';
 
 // What the acquirer did by itself: a refund in its portal, or a chargeback. A query or a statement shows it.
@@ -14,7 +15,7 @@ function needsCase({ refunds, sales }: Payment, by: 'query' | 'statement'): bool
 }
 
 function raiseReversal(payment: Payment, what: 'refund' | 'chargeback', reversedCents: number): Payment {
-  return raise(payment, 'sale-reversed', { what, reversedCents });
+  return raise(payment, SALE_REVERSED, { what, reversedCents });
 }
 
 export function recordAcquirerRefund(

@@ -1,8 +1,7 @@
 import { sql } from 'kysely';
 import type { BreakerSpec } from '../../calls/breaker-store.ts';
 import { mayBeMade, noCall } from '../../calls/call.ts';
-import type { Engine } from '../../calls/engine.ts';
-import { openEngine } from '../../calls/engine.ts';
+import { type Engine, openEngine } from '../../calls/engine.ts';
 import { callOnce } from '../../calls/once.ts';
 import { alarmOf } from '../../cases/alarm.ts';
 import type { Settings } from '../../platform/config/settings.ts';
@@ -11,6 +10,7 @@ import { work } from '../../work/work.ts';
 import { requireAcquirer } from '../accept.ts';
 import { hasAcquirer, VOID } from '../jobs.ts';
 import { aboutCall, type Payment } from '../payment.ts';
+import { ACQUIRER_UNREACHABLE } from '../sales/cases.ts';
 import { paymentStore } from '../store.ts';
 import { findingOf } from './proof.ts';
 import { currentRefund, currentRefunds } from './refund.ts';
@@ -30,7 +30,7 @@ export const voiding = work({
 function voidBreaker({ timings }: Settings, { id }: Acquirer): BreakerSpec {
   return {
     name: 'voids',
-    alarm: alarmOf({ kind: 'acquirer-unreachable', subject: `${id} voids` }, 'voids'),
+    alarm: alarmOf({ kind: ACQUIRER_UNREACHABLE, subject: `${id} voids` }, { calls: 'voids' }),
     slowing: { probe: timings.voids.probe, trustFor: timings.sales.grace, canAsk: true },
   };
 }

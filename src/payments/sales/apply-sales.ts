@@ -28,6 +28,7 @@ import { afterSaleShown } from '../refunds/proof.ts';
 import { currentRefund, oweRefund, recordMarkedRefund, refundOf, refundsOwed } from '../refunds/refund.ts';
 import { recordChargeback } from '../refunds/reversals.ts';
 import type { PaymentCause } from '../states.ts';
+import { SALE_MISMATCH } from './cases.ts';
 import { recordDecline } from './decline.ts';
 
 /** What the acquirer said, in answer to the sale itself or to a query. */
@@ -211,7 +212,7 @@ function raiseMismatch(
   by: 'answer' | 'query',
 ): Payment {
   const { id, tid, amountCents, requestId } = shown;
-  return raise(payment, 'sale-mismatch', { by, shown: { id, tid, amountCents, requestId } });
+  return raise(payment, SALE_MISMATCH, { by, shown: { id, tid, amountCents, requestId } });
 }
 
 /** Brings the payment's state in line with its sales, in as many steps as that takes. */

@@ -19,6 +19,7 @@ import { aboutCall, nextQuestionOf, type Payment, type Sale } from '../payment.t
 import { currentRefund, refundsOwed } from '../refunds/refund.ts';
 import { reportVoids } from '../refunds/void.ts';
 import { controlAt, findingOf, findSalesOf } from './asking.ts';
+import { ACQUIRER_UNREACHABLE } from './cases.ts';
 import { mayBeAbsent, termsOf } from './next-question.ts';
 import {
   afterEarlyQuestion,
@@ -36,7 +37,7 @@ import {
 function saleBreaker({ timings: { sales } }: Settings, acquirerId: string): BreakerSpec {
   return {
     name: 'sales',
-    alarm: alarmOf({ kind: 'acquirer-unreachable', subject: acquirerId }),
+    alarm: alarmOf({ kind: ACQUIRER_UNREACHABLE, subject: acquirerId }),
     slowing: { probe: sales.probe, trustFor: sales.grace, canAsk: true },
   };
 }

@@ -12,7 +12,16 @@ import { backoff, earliest, HOUR, MINUTE, plus } from '../../platform/time.ts';
 import type { Runtime } from '../../ports/runtime.ts';
 import { planTask } from '../../work/scheduled-tasks.ts';
 import { applyStatement } from './apply.ts';
-import { addDays, awaitedStatements, dueAtOn, type Expected, noteArrival, today, urlOf } from './expected.ts';
+import {
+  addDays,
+  awaitedStatements,
+  dueAtOn,
+  type Expected,
+  noteArrival,
+  STATEMENT_MISSING,
+  today,
+  urlOf,
+} from './expected.ts';
 import { withDownloaded } from './file.ts';
 import { withSftp } from './sftp.ts';
 
@@ -31,7 +40,7 @@ export async function collectStatements(ctx: Runtime): Promise<void> {
     for (const late of awaited.filter((expected) => lateAt(expected) <= tx.now)) {
       await openCaseOnce(
         tx,
-        { kind: 'statement-missing', subject: late.day, details: { answer: late.lastError } },
+        { kind: STATEMENT_MISSING, subject: late.day, details: { answer: late.lastError } },
         new Date(0),
       );
     }

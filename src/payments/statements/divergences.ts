@@ -1,10 +1,9 @@
 import { sql } from 'kysely';
 import { closeCases, replaceCases } from '../../cases/cases.ts';
-import type { CaseDetails } from '../../cases/kinds.ts';
+import { newCase } from '../../cases/kind.ts';
 import type { Tx } from '../../platform/db/transaction.ts';
+import { type DivergenceDetails, STATEMENT_DIVERGENCE } from './divergence-case.ts';
 import type { Divergence, Finding } from './finding.ts';
-
-const KIND = 'statement-divergence';
 
 /** Records those that no earlier file has shown, and gives them. */
 export async function recordDivergences(tx: Tx, divergences: readonly Divergence[]): Promise<Divergence[]> {
@@ -33,13 +32,17 @@ export async function recordDivergences(tx: Tx, divergences: readonly Divergence
 /** One case for each request, which tells of all its divergences. It replaces one that told of fewer. */
 export async function raiseDivergences(tx: Tx, fresh: readonly Divergence[]): Promise<void> {
   if (fresh.length === 0) return;
-  const { rows } = await sql<CaseDetails[typeof KIND] & { subject: string }>`
+  const { rows } = await sql<DivergenceDetails & { subject: string }>`
     select coalesce(payment_id::text, request_id) as subject, request_id, array_agg(distinct kind) as kinds, max(amount_cents) as amount_cents
     from divergences where request_id = any(${fresh.map(({ requestId }) => requestId)}) group by 1, 2
   `.execute(tx.db);
   await replaceCases(
     tx,
-    rows.map(({ subject, ...details }) => ({ subject, from: KIND, to: { kind: KIND, subject, details } })),
+    rows.map(({ subject, ...details }) => ({
+      subject,
+      from: STATEMENT_DIVERGENCE,
+      to: newCase({ kind: STATEMENT_DIVERGENCE, subject, details }),
+    })),
   );
 }
 
@@ -49,7 +52,7 @@ export async function absencesExplained(tx: Tx): Promise<Finding[]> {
     select 'absence-explained' as kind, details ->> 'requestId' as request_id, subject as payment_id, null as tid,
       (details ->> 'amountCents')::bigint as amount_cents, 1 as sales, null as detail
     from cases
-    where kind = ${KIND} and status = 'open' and details -> 'kinds' = '["confirmed-not-charged"]'
+    where kind = ${STATEMENT_DIVERGENCE.name} and status = 'open' and details -> 'kinds' = '["confirmed-not-charged"]'
       and subject in (select payment_id::text from file_sales where is_sale)
   `.execute(tx.db);
   return rows;
@@ -60,6 +63,6 @@ export function closeAbsences(tx: Tx, findings: readonly Finding[]): Promise<voi
   const explained = findings.filter(({ kind }) => kind === 'absence-explained');
   return closeCases(
     tx,
-    explained.map(({ paymentId }) => ({ kind: KIND, subject: paymentId as string })),
+    explained.map(({ paymentId }) => ({ kind: STATEMENT_DIVERGENCE, subject: paymentId as string })),
   );
 }

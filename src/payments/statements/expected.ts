@@ -1,10 +1,51 @@
 import type { Selectable } from 'kysely';
 import { DateTime } from 'luxon';
 import { closeCases } from '../../cases/cases.ts';
+import type { CaseKind } from '../../cases/kind.ts';
+import { lastAnswer } from '../../cases/words.ts';
 import { atMinute } from '../../platform/calendar.ts';
 import type { Settings } from '../../platform/config/settings.ts';
 import type { ExpectedStatementsTable } from '../../platform/db/tables.ts';
 import type { Tx } from '../../platform/db/transaction.ts';
+
+export const STATEMENT_MISSING: CaseKind<{ answer: string | null }> = {
+  name: 'statement-missing',
+  gravity: 'routine',
+  audience: 'payments',
+  words: (language, day, { answer }) => ({
+    title: language.say(
+      "The acquirer's daily file has not come",
+      'O arquivo diário do adquirente não chegou',
+    ),
+    happened:
+      language.say(
+        `The file due on ${day} is over an hour late, so the sales of the day before are unchecked.`,
+        `O arquivo de ${day} está mais de uma hora atrasado, e as vendas do dia anterior não foram conferidas.`,
+      ) + lastAnswer(language, answer),
+    toDo: language.say(
+      'Check STATEMENT_URL, or get the daily file from the acquirer and upload it.',
+      'Verifique STATEMENT_URL, ou obtenha o arquivo diário com o adquirente e envie-o.',
+    ),
+    page: '/statements',
+  }),
+  runbook: {
+    section: 'statements',
+    english: {
+      means: "A day's file is an hour late, so that day's sales are unchecked",
+      toDo: 'Check `STATEMENT_URL`, or get the CIELO03 file from Cielo and upload it',
+      closes: 'by itself',
+    },
+    portuguese: [
+      'O arquivo está mais de uma hora atrasado, e as vendas do dia anterior não foram conferidas.',
+      'Obtenha o arquivo CIELO03 com a Cielo e envie-o em **Extratos**, no quadro **Enviar um extrato**. O caso fecha sozinho. Para desistir do arquivo daquele dia, clique em **Fechar caso**.',
+      '**Equipe técnica:** verifique `STATEMENT_URL`.',
+    ],
+  },
+  examples: {
+    subject: '2026-09-18',
+    details: [{ answer: 'CIELO03 de ontem.txt: Line 9: the file is cut short: it ends with no trailer.' }],
+  },
+};
 
 export type Expected = Selectable<ExpectedStatementsTable>;
 
@@ -68,7 +109,7 @@ export async function noteArrival(tx: Tx, covers: readonly string[]): Promise<vo
   await tx.db.updateTable('expectedStatements').set({ arrived: true }).where('day', 'in', days).execute();
   await closeCases(
     tx,
-    days.map((subject) => ({ kind: 'statement-missing', subject })),
+    days.map((subject) => ({ kind: STATEMENT_MISSING, subject })),
   );
 }
 

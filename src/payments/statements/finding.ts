@@ -1,4 +1,6 @@
-import type { DivergenceKind } from '../../cases/kinds.ts';
+import type { DivergencesTable } from '../../platform/db/tables.ts';
+
+export type DivergenceKind = DivergencesTable['kind'];
 
 export const DIVERGENCE_KINDS = [
   'charged-not-confirmed',

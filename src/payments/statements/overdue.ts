@@ -1,11 +1,45 @@
 import { sql } from 'kysely';
-import { reportLateness } from '../../cases/lateness.ts';
+import { type CaseKind, EXAMPLE_TIME } from '../../cases/kind.ts';
+import { type Lateness, reportLateness } from '../../cases/lateness.ts';
 import type { Context } from '../../platform/context.ts';
 import type { Database } from '../../platform/db/database.ts';
 import { MINUTE, plus } from '../../platform/time.ts';
 import { work } from '../../work/work.ts';
 import { applyUpload } from './apply.ts';
 import { APPLY, TRIAL_KEPT_FOR, type Upload } from './uploads.ts';
+
+/** `answer` is the file's name. */
+export const STATEMENT_STUCK: CaseKind<Lateness> = {
+  name: 'statement-stuck',
+  gravity: 'routine',
+  audience: 'payments',
+  words: ({ say, time }, _, { since, answer }) => ({
+    title: say('A statement is not getting applied', 'Um extrato não está sendo aplicado'),
+    happened: say(
+      `The file "${answer}" came at ${time(since)}, and is not finished.`,
+      `O arquivo "${answer}" chegou em ${time(since)}, e não foi concluído.`,
+    ),
+    toDo: say(
+      "Read the scheduler's log. Vigia keeps trying, and goes on from where it stopped.",
+      'Leia o log do scheduler. O Vigia continua tentando, e retoma de onde parou.',
+    ),
+    page: '/statements',
+  }),
+  subjectInPortuguese: () => 'extratos',
+  runbook: {
+    section: 'statements',
+    english: {
+      means: 'An uploaded file is still not applied after 15 minutes',
+      toDo: "Read the scheduler's log. Vigia continues from where it stopped",
+      closes: 'by itself',
+    },
+    portuguese: [
+      'Um arquivo foi enviado há 15 minutos, e a conferência ainda não terminou.',
+      '**Equipe técnica:** leia o log do `scheduler`. O Vigia retoma de onde parou, e o caso fecha sozinho.',
+    ],
+  },
+  examples: { subject: 'statements', details: [{ since: EXAMPLE_TIME, answer: 'vendas.csv' }] },
+};
 
 function unfinishedUploads(db: Database): Promise<Pick<Upload, 'id' | 'name' | 'receivedAt'>[]> {
   return db
@@ -27,7 +61,7 @@ export async function reviewUploads(ctx: Context): Promise<void> {
   const [oldest] = await unfinishedUploads(ctx.db);
   await reportLateness(
     ctx,
-    { kind: 'statement-stuck', subject: 'statements' },
+    { kind: STATEMENT_STUCK, subject: 'statements' },
     oldest?.receivedAt,
     oldest?.name,
     { limit: 15 * MINUTE },

@@ -1,7 +1,6 @@
 import type { Context } from '../context.ts';
 import { type HistoryEntry, readHistory } from '../history/history.ts';
-import type { RowLabels } from '../history/labels.ts';
-import { actionName, actionOf, stateName } from '../history/labels.ts';
+import { actionName, actionOf, type RowLabels, stateName } from '../history/labels.ts';
 import { Problem } from '../http/problem.ts';
 import type { Action } from '../http/route.ts';
 import { inBoth, type Language } from '../language.ts';

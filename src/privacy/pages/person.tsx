@@ -117,8 +117,14 @@ function Person({ asked, holdings, unfinished }: Found & { asked: Asked }): VNod
             )}
           </p>
           <Actions
-            scope="export"
-            buttons={[{ label: say('Export', 'Exportar'), to: `${PRIVACY_PAGE}/export`, role: 'admin' }]}
+            buttons={[
+              {
+                label: say('Export', 'Exportar'),
+                to: `${PRIVACY_PAGE}/export`,
+                role: 'admin',
+                scope: 'export',
+              },
+            ]}
           >
             {hidden(asked)}
           </Actions>
@@ -139,9 +145,13 @@ function Person({ asked, holdings, unfinished }: Found & { asked: Asked }): VNod
             </div>
           ) : (
             <Actions
-              scope="erase"
               buttons={[
-                { label: say('Erase for good', 'Apagar de vez'), to: `${PRIVACY_PAGE}/erase`, role: 'admin' },
+                {
+                  label: say('Erase for good', 'Apagar de vez'),
+                  to: `${PRIVACY_PAGE}/erase`,
+                  role: 'admin',
+                  scope: 'erase',
+                },
               ]}
             >
               {hidden({ ...asked, id: randomUUID(), fingerprint: fingerprintOf(holdings) })}

@@ -1,10 +1,74 @@
+import type { CaseKind } from '../../cases/kind.ts';
 import { type Language, listSome } from '../../platform/language.ts';
 import { taxId } from '../../platform/tax-id.ts';
-import type { Item } from '../../ports/observation.ts';
-import type { CaseDetails, ChangedValues, OrderChange } from '../kinds.ts';
+import { type Item } from '../../ports/observation.ts';
+import type { ChangedValues, OrderChange } from '../changes.ts';
+import { EXAMPLE_CODE, onOrder } from './shared.ts';
+
+export interface ChangeDetails {
+  changes: OrderChange[];
+  before?: Partial<ChangedValues>;
+  after?: Partial<ChangedValues>;
+}
+
+export const ORDER_CHANGED: CaseKind<ChangeDetails> = {
+  name: 'order-changed',
+  gravity: 'routine',
+  audience: 'orders',
+  words: (language, code, details) => ({
+    title: language.say('Delivered order changed in PIED', 'Pedido entregue mudou na PIED'),
+    happened:
+      language.say(
+        `Order ${code} is in the ERP, and then in PIED `,
+        `O pedido ${code} está no ERP, e depois na PIED `,
+      ) + changeWords(language, details),
+    toDo: language.say(
+      'The ERP takes no updates from Vigia. Correct the order there by hand, then close this case.',
+      'O ERP não recebe alterações do Vigia. Corrija o pedido lá à mão e feche este caso.',
+    ),
+    ...onOrder(code),
+  }),
+  runbook: {
+    section: 'orders',
+    english: {
+      means:
+        'The order changed after its delivery, and Vigia cannot update the ERP. The case has the old and new values',
+      toDo: 'Correct the order in the ERP',
+      closes: 'by hand',
+    },
+    portuguese: [
+      'O pedido mudou ou foi removido na PIED depois de chegar ao ERP, e o Vigia não altera pedidos no ERP. O caso mostra o antes e o depois, como "Valor: era R$ 6.200,00; agora é R$ 6.450,50".',
+      'Corrija o pedido no ERP e clique em **Fechar caso**.',
+    ],
+  },
+  examples: {
+    subject: EXAMPLE_CODE,
+    details: [
+      {
+        changes: ['amount', 'items', 'customer', 'address', 'payment', 'removed'],
+        before: {
+          amount: 100,
+          items: [{ sku: 'MOD-550', name: 'Módulo', quantity: 2, unitCents: 100, totalCents: 200 }],
+          customer: 'Cliente Exemplo, 52998224725',
+          address: 'Rua do Exemplo, 100',
+          payment: { paid: true, type: 'pix' },
+          removed: false,
+        },
+        after: {
+          amount: 200,
+          items: [],
+          customer: 'Outra Ltda, 12ABC34501DE35',
+          address: 'Rua do Exemplo, 200',
+          payment: { paid: false, type: 'pix' },
+          removed: true,
+        },
+      },
+    ],
+  },
+};
 
 /** What changed in a delivered order, and then each old and new value. */
-export function changeWords(language: Language, details: CaseDetails['order-changed']): string {
+function changeWords(language: Language, details: ChangeDetails): string {
   const { say } = language;
   const names: Record<OrderChange, [what: string, label: string]> = {
     amount: say(['its amount changed', 'Amount'], ['o valor mudou', 'Valor']),

@@ -1,11 +1,27 @@
+import { type CaseKind, EXAMPLE_TIME, type Words } from '../../cases/kind.ts';
 import type { Language } from '../../platform/language.ts';
 import { inWords } from '../../platform/messages/translate.ts';
 import { standstillWords } from '../../work/standstill-words.ts';
-import type { Stall } from '../kinds.ts';
-import type { Wording, Words } from './types.ts';
 
-export const fleetWording: Wording<'fleet-stalled'> = {
-  'fleet-stalled': (language, _, stall) => {
+/** Why work stands still. `names` are roles, queues or processes, by the cause. */
+export interface Stall {
+  cause: 'postgres' | 'redis' | 'clock' | 'roles' | 'queues' | 'sweep';
+  names: string[];
+  problem: string | null;
+  /** Those of the queues that are paused. */
+  paused?: string[];
+  since: string;
+}
+
+const PARTS = new Map(
+  Object.entries({ postgres: 'Postgres', redis: 'Redis', clock: 'relógio', sweep: 'varredura' }),
+);
+
+export const FLEET_STALLED: CaseKind<Stall> = {
+  name: 'fleet-stalled',
+  gravity: 'grave',
+  audience: 'fleet',
+  words: (language, _, stall) => {
     const { say, time } = language;
     const { title, happened, toDo } = wordsOf(language, stall);
     const since = say(`Noticed at ${time(stall.since)}.`, `Percebido em ${time(stall.since)}.`);
@@ -20,6 +36,39 @@ export const fleetWording: Wording<'fleet-stalled'> = {
       ),
       page: '',
     };
+  },
+  subjectInPortuguese: (subject) =>
+    PARTS.get(subject) ??
+    (subject.startsWith('queue ') ? subject.replace('queue', 'fila') : `papel ${subject}`),
+  runbook: {
+    section: 'fleet',
+    english: {
+      means:
+        'Some work has stopped. The case names [the store, role, queue or clock](fleet.md#what-it-notices) at fault',
+      toDo: 'Bring that store back, start that role, resume that queue or set that clock. Nothing else needs a restart. While Postgres is down, do not empty Redis, which holds the new webhooks',
+      closes: 'by itself',
+    },
+    portuguese: [
+      '[Uma parte do Vigia parou](fleet.md#what-it-notices), e o título diz qual. O trabalho fica guardado e segue quando a causa é corrigida, sem que seja preciso reiniciar mais nada. O caso fecha sozinho.',
+      '| Título | Equipe técnica |',
+      '| --- | --- |',
+      '| **Parte dos processos não está rodando** | Inicie um processo com cada papel citado no caso |',
+      '| **O Vigia não consegue gravar no Postgres** | Restabeleça o Postgres. Não esvazie o Redis enquanto isso, pois os webhooks novos estão só nele |',
+      '| **O Vigia não consegue gravar no Redis** | Restabeleça o Redis, ou dê a ele mais memória ou conexões |',
+      '| **Fila pausada**, **Filas pausadas** | Retome as filas citadas, em **Filas** |',
+      '| **Nenhum processo está pegando tarefas** | Leia o log do processo que atende à fila citada, e reinicie-o |',
+      '| **A varredura não está terminando** | Leia o log do `scheduler`, e reinicie-o |',
+      '| **O relógio de um processo está errado** | Acerte o relógio dessa máquina, ou o do Postgres |',
+    ],
+  },
+  examples: {
+    subject: 'sweep',
+    details: (['roles', 'postgres', 'redis', 'clock', 'queues', 'sweep'] as const).map((cause) => ({
+      cause,
+      names: ['pied'],
+      problem: 'no answer in 2000 ms',
+      since: EXAMPLE_TIME,
+    })),
   },
 };
 

@@ -1,0 +1,66 @@
+import { type CaseKind, EXAMPLE_TIME } from '../../cases/kind.ts';
+import { inWords } from '../../platform/messages/translate.ts';
+import { EXAMPLE_CODE, onOrder, type Reversed, withReversal } from './shared.ts';
+
+interface MissingOrder extends Reversed {
+  why: 'absent' | 'unconfirmed';
+  deliveredAt: string;
+  answer: string | null;
+}
+
+export const ORDER_MISSING: CaseKind<MissingOrder> = {
+  name: 'order-missing',
+  gravity: 'grave',
+  audience: 'orders',
+  words: withReversal(({ say, time }, code, { why, deliveredAt, answer }) => ({
+    title: say('Delivered order not found in the ERP', 'Pedido entregue não encontrado no ERP'),
+    happened: [
+      say(
+        `Order ${code} was taken for delivered at ${time(deliveredAt)}.`,
+        `O pedido ${code} foi dado como entregue em ${time(deliveredAt)}.`,
+      ),
+      why === 'absent'
+        ? say(
+            "The ERP's lookup finds other orders, and not this one.",
+            'A consulta ao ERP encontra outros pedidos, e este não.',
+          )
+        : say(
+            "The ERP's lookup has not shown it, nor any order known to be there, so the lookup itself may be at fault.",
+            'A consulta ao ERP não o mostrou, nem qualquer pedido que se sabe estar lá, então a falha pode ser da própria consulta.',
+          ),
+      answer &&
+        say(
+          `The last answer before that: ${answer}`,
+          `A última resposta antes disso: ${inWords({ say }, answer)}`,
+        ),
+    ]
+      .filter(Boolean)
+      .join(' '),
+    toDo: say(
+      'Search the ERP for this code. If the order is there, mark it as entered. If it is not, mend what the ERP objected to, and resend it.',
+      'Procure este código no ERP. Se o pedido estiver lá, marque como digitado. Se não estiver, corrija o que o ERP apontou, e reenvie.',
+    ),
+    ...onOrder(code),
+  })),
+  runbook: {
+    section: 'orders',
+    english: {
+      means:
+        'Vigia recorded the order as delivered, but the lookup does not find it. The case shows what the ERP answered',
+      toDo: 'Look for it in the ERP. If it is there, mark it as entered, and check the lookup. If it is not, fix the cause and resend it',
+      closes: 'by itself',
+    },
+    portuguese: [
+      'O pedido foi dado como entregue, mas a consulta ao ERP não o encontra. O caso mostra o que o ERP respondeu.',
+      'Procure o código no ERP. Se o pedido estiver lá, clique em **Marcar como digitado** e peça à equipe técnica que verifique a consulta. Se não estiver, corrija a causa e clique em **Reenviar**. O caso fecha sozinho.',
+    ],
+  },
+  examples: {
+    subject: EXAMPLE_CODE,
+    details: (['absent', 'unconfirmed'] as const).map((why) => ({
+      why,
+      deliveredAt: EXAMPLE_TIME,
+      answer: 'other side closed',
+    })),
+  },
+};

@@ -1,0 +1,43 @@
+import type { CaseKind } from '../../cases/kind.ts';
+import { inWords } from '../../platform/messages/translate.ts';
+import { refusalCards } from '../pages/refusal-cards.tsx';
+import { EXAMPLE_CODE, onOrder, type Reversed, withReversal } from './shared.ts';
+
+export const ORDER_REJECTED: CaseKind<{ answer: string } & Reversed> = {
+  name: 'order-rejected',
+  gravity: 'urgent',
+  audience: 'orders',
+  words: withReversal(({ say }, code, { answer }) => ({
+    title: say('Order refused by the ERP', 'Pedido recusado pelo ERP'),
+    happened: say(
+      `Order ${code} was refused: ${answer}`,
+      `O pedido ${code} foi recusado: ${inWords({ say }, answer)}`,
+    ),
+    toDo: say(
+      'Correct its customer, items or amounts in PIED, and it goes again by itself; or mend the cause elsewhere and enqueue it.',
+      'Corrija o cliente, os itens ou os valores na PIED, e ele segue sozinho; ou corrija a causa em outro lugar e enfileire.',
+    ),
+    ...onOrder(code),
+  })),
+  groups: refusalCards,
+  runbook: {
+    section: 'orders',
+    english: {
+      means: "The ERP, the connector or the mapping refused the order's content, such as an unknown product",
+      toDo: 'Correct the order in PIED, and Vigia sends it again. Or fix the cause in the ERP, and enqueue it',
+      closes: 'by itself',
+    },
+    portuguese: [
+      'O ERP, o conector ou o mapeamento recusou o conteúdo do pedido, por exemplo por causa de um produto sem cadastro. O caso mostra o motivo, e o pedido não está no ERP.',
+      'Se o erro está no pedido, corrija-o na PIED, e o Vigia envia de novo. Se está no ERP, corrija lá e clique em **Enfileirar**. Quando vários pedidos são recusados pela mesma causa, use o link **resolva estes pedidos de uma vez**. O caso fecha sozinho.',
+    ],
+  },
+  examples: {
+    subject: EXAMPLE_CODE,
+    details: [
+      { answer: 'MOD-550 is not a product in Tryton; INV-5K is inactive in Tryton' },
+      { answer: 'The order has no total', reversal: 'removed' },
+      { answer: 'The order has no total', reversal: 'unpaid' },
+    ],
+  },
+};

@@ -1,0 +1,45 @@
+import type { CaseKind } from '../../cases/kind.ts';
+import { inWords } from '../../platform/messages/translate.ts';
+import { EXAMPLE_CODE } from '../cases/shared.ts';
+import { pollButtons } from '../intake/poll-button.ts';
+import { reprocessButton } from './reprocess-button.ts';
+
+export const EVENT_UNREADABLE: CaseKind<{ problem: string; code?: string }> = {
+  name: 'event-unreadable',
+  gravity: 'routine',
+  audience: 'orders',
+  words: (language, id, { problem, code }) => {
+    const { say } = language;
+    const why = inWords(language, problem);
+    return {
+      title: say('Unreadable event from PIED', 'Evento ilegível da PIED'),
+      happened:
+        say(
+          `Event ${id} was kept but could not be read: ${why}.`,
+          `O evento ${id} foi guardado, mas não pôde ser lido: ${why}.`,
+        ) + (code ? say(` It is about order ${code}.`, ` Ele trata do pedido ${code}.`) : ''),
+      toDo: say(
+        'Look at the event. If it is about an order, check that a poll has brought that order here. If not, correct it in PIED and poll now. Then close this case.',
+        'Veja o evento. Se tratar de um pedido, confira se uma consulta o trouxe para cá. Se não trouxe, corrija-o na PIED e consulte agora. Depois feche este caso.',
+      ),
+      page: `/events/${id}`,
+    };
+  },
+  buttons: ({ visit, subject, close }) => [close, ...pollButtons(visit), reprocessButton(visit, subject)],
+  runbook: {
+    section: 'pied',
+    english: {
+      means: 'Vigia stored something that PIED sent, but could not read it',
+      toDo: 'If it is about an order, check that a poll has brought that order. If not, correct it in PIED and poll now',
+      closes: 'by hand, or once "Process again" succeeds',
+    },
+    portuguese: [
+      'O Vigia guardou uma mensagem da PIED, mas não conseguiu entendê-la. Ela está na página **Eventos**.',
+      'Se a mensagem trata de um pedido, confira se uma consulta o trouxe. Se não trouxe, corrija-o na PIED e clique em **Consultar agora**. Depois clique em **Fechar caso**. O botão **Processar de novo** tenta ler a mesma mensagem outra vez, e fecha o caso se conseguir.',
+    ],
+  },
+  examples: {
+    subject: '00000000-0000-4000-8000-000000000001',
+    details: [{ problem: 'it is an HTML page, not JSON', code: EXAMPLE_CODE }],
+  },
+};

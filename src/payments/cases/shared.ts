@@ -1,0 +1,43 @@
+import { EXAMPLE_TIME } from '../../cases/kind.ts';
+import type { Language } from '../../platform/language.ts';
+
+export interface Purchase {
+  purchaseId: string;
+  requestId: string;
+  amountCents: number;
+}
+
+export interface PaymentDetails extends Purchase {
+  deadline: string;
+  answer: string | null;
+  /** It may have been confirmed in the gap of a rewind. */
+  inDoubt?: boolean;
+  /** Why its refund waits for a person. */
+  help?: 'refused' | 'unproven' | 'may-repeat' | 'disputed';
+  /** The charge is known only from a statement. */
+  onlyInFile?: { tid: string | null };
+}
+
+export function whichPurchase(
+  { say, money }: Language,
+  { purchaseId, requestId, amountCents }: Purchase,
+): string {
+  return say(
+    `${money(amountCents)} for purchase ${purchaseId}, request ${requestId}`,
+    `${money(amountCents)} da compra ${purchaseId}, requisição ${requestId}`,
+  );
+}
+
+export const EXAMPLE_ID = '00000000-0000-4000-8000-000000000001';
+
+export const EXAMPLE_PURCHASE: Purchase = {
+  purchaseId: 'compra-1',
+  requestId: 'VG0123456789ABCDEFGH',
+  amountCents: 129_900,
+};
+
+export const EXAMPLE_PAYMENT: PaymentDetails = {
+  ...EXAMPLE_PURCHASE,
+  deadline: EXAMPLE_TIME,
+  answer: 'HTTP 400, code 43',
+};

@@ -1,0 +1,139 @@
+import type { Trouble } from '../../cases/alarm.ts';
+import type { CaseKind } from '../../cases/kind.ts';
+import { lastAnswer } from '../../cases/words.ts';
+import type { Language } from '../../platform/language.ts';
+import { EXAMPLE_ID, EXAMPLE_PURCHASE, type Purchase, whichPurchase } from '../cases/shared.ts';
+
+interface Mismatch extends Purchase {
+  shown: { id: string; tid: string | null; amountCents?: number; requestId?: string };
+  by: 'answer' | 'query';
+}
+
+export const SALE_MISMATCH: CaseKind<Mismatch> = {
+  name: 'sale-mismatch',
+  gravity: 'grave',
+  audience: 'payments',
+  words: (language, id, details) => {
+    const { say, money } = language;
+    const { id: saleId, tid, amountCents, requestId } = details.shown;
+    const shown = [
+      amountCents !== undefined && money(amountCents),
+      requestId,
+      `id ${saleId}`,
+      tid && `TID ${tid}`,
+    ]
+      .filter(Boolean)
+      .join(', ');
+    return {
+      title: say(
+        'The acquirer showed a sale that does not match',
+        'O adquirente mostrou uma venda que não confere',
+      ),
+      happened: [
+        say(
+          `For ${whichPurchase(language, details)}, the acquirer showed a sale of ${shown}. It does not confirm the payment.`,
+          `Para ${whichPurchase(language, details)}, o adquirente mostrou uma venda de ${shown}. Ela não confirma o pagamento.`,
+        ),
+        details.by === 'answer'
+          ? say(
+              'Vigia is asking what was really charged, and refunds a charge of another amount.',
+              'O Vigia está consultando o que foi cobrado de fato, e estorna uma cobrança de outro valor.',
+            )
+          : say('Vigia is refunding it.', 'O Vigia está estornando.'),
+      ].join(' '),
+      toDo: say(
+        "Find that sale in the acquirer's portal. If it charged this customer under another order number, refund it there: Vigia cannot. Tell the acquirer, and close this case.",
+        'Procure essa venda no portal do adquirente. Se ela cobrou este cliente sob outro número de pedido, estorne-a lá: o Vigia não consegue. Avise o adquirente e feche este caso.',
+      ),
+      page: `/payments/${id}`,
+    };
+  },
+  runbook: {
+    section: 'payments',
+    english: {
+      means:
+        'Cielo showed a sale with another amount or order number. It does not confirm the payment, and Vigia refunds a charge of the wrong amount',
+      toDo: 'Find the sale in the portal by the transaction id (TID) in the case. If it charged this customer under another order number, refund it there. Tell Cielo',
+      closes: 'by hand',
+    },
+    portuguese: [
+      'A Cielo mostrou uma venda com outro valor ou outro número de pedido. Ela não confirma o pagamento, e o Vigia estorna uma cobrança de valor errado.',
+      'Procure a venda no portal pelo TID, o código da transação, que está no caso. Se ela cobrou este cliente sob outro número de pedido, estorne-a no portal. Avise a Cielo e clique em **Fechar caso**.',
+    ],
+  },
+  examples: {
+    subject: EXAMPLE_ID,
+    details: (['answer', 'query'] as const).map((by) => ({
+      by,
+      ...EXAMPLE_PURCHASE,
+      shown: { id: '1', tid: '2', amountCents: 1 },
+    })),
+  },
+};
+
+interface AcquirerTrouble extends Trouble {
+  /** Tells the voids' breaker from that of the sales. */
+  calls?: 'voids';
+}
+
+export const ACQUIRER_UNREACHABLE: CaseKind<AcquirerTrouble> = {
+  name: 'acquirer-unreachable',
+  gravity: 'grave',
+  audience: 'payments',
+  words: (language, _, trouble) => ({
+    title:
+      trouble.calls === 'voids'
+        ? language.say(
+            'The acquirer is not answering refunds',
+            'O adquirente não está respondendo aos estornos',
+          )
+        : language.say('Sales are not reaching the acquirer', 'As vendas não estão chegando ao adquirente'),
+    happened: troubleWords(language, trouble) + lastAnswer(language, trouble.answer),
+    toDo: language.say(
+      "Run vigia doctor. Check the acquirer's address and the merchant's id and key, and that a payments worker is up. Calls resume by themselves.",
+      'Rode vigia doctor. Verifique o endereço do adquirente, o id e a chave do lojista, e se há um processo com o papel payments no ar. As chamadas voltam sozinhas.',
+    ),
+    page: '/payments',
+  }),
+  subjectInPortuguese: (subject) =>
+    subject === 'acquirer' ? 'adquirente' : subject.replace(/ voids$/, ' (estornos)'),
+  runbook: {
+    section: 'payments',
+    english: {
+      means:
+        'Three sales in a row got no clear answer, Cielo refuses the merchant, or no worker is making sales. With the subject `cielo voids`, three voids in a row got no clear answer',
+      toDo: "Check the merchant's id and key, `CIELO_API_URL`, and the `payments` worker. Calls resume by themselves",
+      closes: 'when Cielo next answers a call',
+    },
+    portuguese: [
+      'Três vendas seguidas ficaram sem resposta clara, a Cielo não aceita as credenciais do lojista, ou nenhum processo está fazendo as vendas. Os clientes podem estar sendo recusados. Com o título **O adquirente não está respondendo aos estornos**, foram três estornos seguidos que ficaram sem resposta clara.',
+      '**Equipe técnica:** verifique o id e a chave do lojista, `CIELO_API_URL` e o processo `payments`. As chamadas voltam sozinhas, e o caso fecha com a próxima resposta da Cielo.',
+    ],
+  },
+  examples: {
+    subject: 'cielo voids',
+    details: [
+      { answer: 'HTTP 201 with no sale in it', unanswered: 3 },
+      { answer: 'no answer in time', unanswered: 3, calls: 'voids' },
+      { answer: 'this worker cannot read security codes; check CARD_DATA_KEY' },
+    ],
+  },
+};
+
+function troubleWords({ say }: Language, { calls, unanswered }: AcquirerTrouble): string {
+  if (calls === 'voids') {
+    return say(
+      `${unanswered} voids in a row got no clear answer. Vigia asks about each, and repeats those that did not work.`,
+      `${unanswered} estornos seguidos ficaram sem resposta clara. O Vigia consulta cada um, e repete os que não funcionaram.`,
+    );
+  }
+  if (!unanswered)
+    return say(
+      'Payments are being declined, and nobody is charged.',
+      'Os pagamentos estão sendo recusados, e ninguém é cobrado.',
+    );
+  return say(
+    `${unanswered} sales in a row got no clear answer. If asking finds none of them, sales go one at a time, and a payment that waits two minutes is declined with no charge.`,
+    `${unanswered} vendas seguidas ficaram sem resposta clara. Se a consulta não encontrar nenhuma, as vendas vão uma por vez, e um pagamento que esperar dois minutos é recusado sem cobrança.`,
+  );
+}

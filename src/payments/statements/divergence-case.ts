@@ -1,0 +1,114 @@
+import type { CaseKind } from '../../cases/kind.ts';
+import type { Language } from '../../platform/language.ts';
+import { EXAMPLE_ID, EXAMPLE_PURCHASE } from '../cases/shared.ts';
+import { DIVERGENCE_KINDS, type DivergenceKind } from './finding.ts';
+
+export interface DivergenceDetails {
+  kinds: DivergenceKind[];
+  requestId: string;
+  amountCents: number;
+}
+
+export const STATEMENT_DIVERGENCE: CaseKind<DivergenceDetails> = {
+  name: 'statement-divergence',
+  gravity: 'urgent',
+  audience: 'payments',
+  words: (language, subject, { kinds, requestId, amountCents }) => {
+    const words = kinds.map((kind) => divergenceWords(language, kind));
+    const shows = words.map((each) => each.shows).join('; ');
+    return {
+      title: language.say('The statement disagrees with a payment', 'O extrato diverge de um pagamento'),
+      happened: language.say(
+        `For request ${requestId}, of ${language.money(amountCents)}, the statement shows ${shows}.`,
+        `Para a requisição ${requestId}, de ${language.money(amountCents)}, o extrato mostra ${shows}.`,
+      ),
+      toDo: [
+        ...words.map(({ toDo }) => toDo),
+        language.say('Then close this case.', 'Depois feche este caso.'),
+      ].join(' '),
+      page: subject === requestId ? '/statements' : `/payments/${subject}`,
+    };
+  },
+  runbook: {
+    section: 'statements',
+    english: {
+      means: "Cielo's file and Vigia's record differ about a sale",
+      toDo: 'Find what to do under [divergences](statements.md#divergences)',
+      closes: 'by hand, or by itself if a later file shows a sale that was absent',
+    },
+    portuguese: [
+      'O extrato e o Vigia [discordam sobre uma venda](statements.md#divergences). Veja no alerta o que o extrato mostra, faça o que a tabela indica e clique em **Fechar caso**.',
+      '| O extrato mostra | O que fazer |',
+      '| --- | --- |',
+      '| cobrança de um pagamento não confirmado | O Vigia consulta a Cielo. Confira se a cobrança termina estornada ou confirmada |',
+      '| mais de uma venda para um pagamento | O Vigia consulta a Cielo. Confira se a venda extra termina estornada |',
+      '| nenhuma venda para um pagamento confirmado | Procure no portal. Se não houver venda, segure a mercadoria. Se um extrato posterior trouxer a venda, o caso fecha sozinho |',
+      '| valor diferente do pagamento | Compare os valores no portal, e acerte a diferença lá |',
+      '| cancelamento ou chargeback que o Vigia não fez | O Vigia registra o fato e o envia à loja. Descubra quem reverteu a venda, e por quê |',
+      '| um pagamento confirmado só sob outro TID que o da venda | Procure os dois TIDs no portal. Se houver uma segunda venda, o Vigia a estorna |',
+      '| venda nossa de que o Vigia não tem registro | Procure a compra na loja. Se ela não existir, estorne no portal |',
+    ],
+  },
+  examples: { subject: EXAMPLE_ID, details: [{ ...EXAMPLE_PURCHASE, kinds: [...DIVERGENCE_KINDS] }] },
+};
+
+export function divergenceWords({ say }: Language, kind: DivergenceKind): { shows: string; toDo: string } {
+  const checkRefund = say(
+    'Vigia is asking the acquirer. Check that the charge ends refunded, or confirmed.',
+    'O Vigia está consultando o adquirente. Confira se a cobrança termina estornada, ou confirmada.',
+  );
+  return {
+    'charged-not-confirmed': {
+      shows: say('a charge for a payment that is not confirmed', 'cobrança de um pagamento não confirmado'),
+      toDo: checkRefund,
+    },
+    'duplicate-charge': {
+      shows: say('more than one sale for one payment', 'mais de uma venda para um pagamento'),
+      toDo: say(
+        'Vigia is asking the acquirer. Check that the extra sale ends refunded.',
+        'O Vigia está consultando o adquirente. Confira se a venda extra termina estornada.',
+      ),
+    },
+    'confirmed-not-charged': {
+      shows: say('no sale for a confirmed payment', 'nenhuma venda para um pagamento confirmado'),
+      toDo: say(
+        "Search the acquirer's portal. If there is no sale, hold the goods.",
+        'Procure no portal do adquirente. Se não houver venda, segure a mercadoria.',
+      ),
+    },
+    'amount-mismatch': {
+      shows: say("another amount than the payment's", 'valor diferente do pagamento'),
+      toDo: say(
+        "Compare the amounts in the acquirer's portal, and settle the difference there.",
+        'Compare os valores no portal do adquirente, e acerte a diferença lá.',
+      ),
+    },
+    'reversed-at-acquirer': {
+      shows: say(
+        'a cancellation or chargeback that Vigia did not make',
+        'cancelamento ou chargeback que o Vigia não fez',
+      ),
+      toDo: say(
+        'It is written on the payment, and sent to the shop. Find out who reversed it.',
+        'Isso fica registrado no pagamento, e é enviado à loja. Descubra quem reverteu.',
+      ),
+    },
+    'other-tid': {
+      shows: say(
+        "a confirmed payment only under another TID than its sale's",
+        'um pagamento confirmado só sob outro TID que o da venda',
+      ),
+      toDo: say(
+        "Vigia is asking the acquirer, and refunds a second sale if it finds one. Look both TIDs up in the acquirer's portal.",
+        'O Vigia está consultando o adquirente, e estorna uma segunda venda se a encontrar. Procure os dois TIDs no portal do adquirente.',
+      ),
+    },
+    'unknown-request': {
+      shows: say('a sale of ours that Vigia has no record of', 'venda nossa de que o Vigia não tem registro'),
+      toDo: say(
+        "Look for the purchase in the shop: a restored database looks like this. If there is none, refund it in the acquirer's portal.",
+        'Procure a compra na loja: um banco restaurado causa isso. Se não houver compra, estorne no portal do adquirente.',
+      ),
+    },
+  }[kind];
+}
