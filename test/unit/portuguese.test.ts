@@ -30,7 +30,8 @@ test('the search for English finds it in text, in attributes and in every Englis
 test('every kind of case, opened and closed, is told with no English', () => {
   expect(new Set(sampleCases.map(({ kind }) => kind))).toEqual(new Set(FEATURES.cases));
   const alerts = sampleCases.flatMap((found) => alertsOf(found, settingsIn('pt-BR')));
-  expect(alerts.flatMap((alert) => englishIn(alert))).toEqual([]);
+  const piedEvents = ['order.created', 'order.updated'];
+  expect(alerts.flatMap((alert) => englishIn(alert, piedEvents))).toEqual([]);
 });
 
 test.for(['en', 'pt-BR'])(
