@@ -25,6 +25,40 @@ describe('an alert', () => {
     expect(mailbox.messages).toHaveLength(1);
   });
 
+  test('waits as ids and codes, and one that was closed meanwhile is still told of in order', async ({
+    start,
+  }) => {
+    const fleet = await start();
+    fleet.alerts.faults.always({ answer: { status: 500 } });
+    await fleet.post('/v1/dispatch/hold', { reason: 'stocktaking' });
+    const { id: caseId } = await fleet.caseOpens('dispatch-held');
+    await fleet.post('/v1/dispatch/release', { reason: 'counted' });
+    expect(await fleet.sql('select topic, payload from outbox order by id')).toEqual([
+      { topic: 'dispatch-held', payload: { caseId, subject: 'dispatch', status: 'open' } },
+      { topic: 'dispatch-held', payload: { caseId, subject: 'dispatch', status: 'closed', byHand: true } },
+    ]);
+
+    fleet.alerts.faults.always();
+    await fleet.until(() =>
+      expect(fleet.alertsOf('dispatch-held').map(({ text }) => text)).toEqual([
+        expect.stringMatching(/^Dispatch is on hold\n.*: stocktaking\n/),
+        expect.stringMatching(/^Closed: Dispatch is on hold\n.*: counted$/),
+      ]),
+    );
+  });
+
+  test('that an earlier release left in words is sent as it is', async ({ start }) => {
+    const fleet = await start();
+    const about = { kind: 'order-rejected', subject: '260090004', status: 'open' };
+    await fleet.sql(
+      "insert into outbox (channel, topic, payload, created_at, due_at) values ('alert-webhook', 'order-rejected', $1, '2020-01-01', '2020-01-01')",
+      JSON.stringify({ ...about, title: 'An old title', lines: ['An old line'] }),
+    );
+    await fleet.until(() =>
+      expect(fleet.alertsOf('order-rejected')).toEqual([{ ...about, text: 'An old title\nAn old line' }]),
+    );
+  });
+
   test("keeps markup in the ERP's words and an operator's reason as text, in Slack's format and in e-mail", async ({
     start,
     onTestFinished,
