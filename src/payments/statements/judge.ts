@@ -121,7 +121,10 @@ function reversalsOf(
   };
   return (Object.keys(writes) as (keyof typeof writes)[])
     .filter((kind) => writes[kind])
-    .map((kind) => [kind, Math.abs(kind.startsWith('chargeback') ? chargebackCents : cancelledCents)]);
+    .map((kind) => [
+      kind,
+      Math.abs(kind === 'chargeback' || kind === 'chargeback-undone' ? chargebackCents : cancelledCents),
+    ]);
 }
 
 function knownCharges({ sales, confirmedAt }: StoredPayment, sold: FileSale[]): number {
