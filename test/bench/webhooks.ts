@@ -13,7 +13,8 @@ export function webhookMaker(status) {
   const order = {
     ...sampleOrder(PLACEHOLDER, new Date()),
     lastUpdate: '@time',
-    finalValue: '@value',
+    // An unpaid order's total shows its version. A paid one's must fit its items, or it would wait for a person.
+    ...(status !== 'received' && { finalValue: '@value' }),
     payment: { type: 'pix', status },
   };
   const event = {
