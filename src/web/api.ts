@@ -53,7 +53,7 @@ function handlerOf(ctx: Runtime, route: Route<Runtime>, takeTurn: TakeTurn): Req
       file: { stream: request, statedBytes: Number(request.headers['content-length']) },
       caller: isShop ? '' : operator.name,
     };
-    const endTurn = isShop ? await takeTurn(request, response) : () => {};
+    const endTurn = isShop ? await takeTurn(response) : () => {};
     const reply = await route.handle(ctx, { ...input, endTurn }).finally(endTurn);
     if ('download' in reply) await sendDownload(response, reply.download);
     else

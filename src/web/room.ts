@@ -1,10 +1,7 @@
 /** A limit on what requests hold at once, such as bytes of their bodies. Those that do not fit wait in line. */
 export interface Room {
-  /**
-   * Gives the function that frees the amount, or nothing if it did not come free in time. The line is in the order of
-   * `since`, a time of `performance.now()`. When it is full, the last in that order is turned away.
-   */
-  take: (amount: number, since?: number) => Release | Promise<Release | undefined>;
+  /** Gives the function that frees the amount, or nothing if the line is full or the wait was too long. */
+  take: (amount: number) => Release | Promise<Release | undefined>;
 }
 
 /** Frees what is held, but for the amount to `keep`. */
@@ -12,7 +9,6 @@ export type Release = (keep?: number) => void;
 
 interface Waiter {
   amount: number;
-  since: number;
   timer: NodeJS.Timeout;
   answer: (release: Release | undefined) => void;
 }
@@ -37,14 +33,13 @@ export function createRoom(limits: { size: number; waiters: number; waitMs: numb
     waiter.answer(release);
   }
 
-  function take(amount: number, since?: number): ReturnType<Room['take']> {
+  function take(amount: number): ReturnType<Room['take']> {
     if (line.length === 0 && amount <= free) return hold(amount);
+    if (line.length >= limits.waiters) return Promise.resolve(undefined);
     return new Promise((answer) => {
       const timer = setTimeout(() => leave(waiter), limits.waitMs);
-      const waiter: Waiter = { amount, since: since ?? performance.now(), timer, answer };
-      line.splice(line.findLastIndex((ahead) => ahead.since <= waiter.since) + 1, 0, waiter);
-      const excess = line[limits.waiters];
-      if (excess) leave(excess);
+      const waiter: Waiter = { amount, timer, answer };
+      line.push(waiter);
     });
   }
 

@@ -9,7 +9,8 @@ const env = { DATABASE_POOL_SIZE: '2', CIELO_TIMEOUT: '30s', PAYMENT_DEADLINE: '
 const [TURNS, LINE] = [6, 1000];
 
 /** Keeps every turn taken and the line full, until the function that it gives is called. That gives the answers. */
-async function fillLine(fleet, answers = []) {
+async function fillLine(fleet) {
+  const answers = [];
   const holder = new pg.Client(fleet.ctx.settings.database.url);
   await holder.connect();
   onTestFinished(() => holder.end());
@@ -37,24 +38,6 @@ test('past the line, a request of the shop is refused at once and a case says so
   expect(answers[0].json.detail).toContain('Too many requests are waiting');
   expect(answers[0].headers.get('retry-after')).toBe('10');
   expect((await fleet.caseOpens('shop-turned-away')).happened).toContain('503');
-});
-
-test('a refused purchase that is sent again goes ahead of those that came after it', async ({
-  startLive,
-}) => {
-  const fleet = await startLive({ env });
-  await fleet.stock('KIT', 1);
-  const buy = () => fleet.submit('approved', { purchaseId: 'cart' }, 'key');
-  const drainEarlier = await fillLine(fleet);
-  expect((await buy()).status).toBe(503);
-  await drainEarlier();
-
-  const answers = [];
-  const drainLater = await fillLine(fleet, answers);
-  const again = buy();
-  await Promise.race([again, eventually(() => answers.length > 1)]);
-  await drainLater();
-  expect((await again).status).toBe(202);
 });
 
 test('a request that waits for an outcome keeps no other from its turn', async ({ startLive }) => {
