@@ -15,7 +15,7 @@ const DEADLINE = 27 * SECOND;
 
 /** Runs a service until it is told to stop, then gives the work in flight its time to finish. */
 export async function runService(
-  pool: Pick<ContextOptions, 'poolSize' | 'byKey'>,
+  pool: Pick<ContextOptions, 'poolSize'>,
   start: (ctx: Runtime) => Service | Promise<Service>,
 ): Promise<void> {
   const signalled = stopSignal();

@@ -14,9 +14,9 @@ const CONNECTIONS: Record<RoleName, number> = {
 
 export const ROLE_NAMES = Object.keys(CONNECTIONS) as RoleName[];
 
-export function poolFor(roles: readonly RoleName[]): { poolSize: number; byKey: true } {
+export function poolFor(roles: readonly RoleName[]): { poolSize: number } {
   const wanted = roles.reduce((sum, role) => sum + CONNECTIONS[role], 0);
-  return { poolSize: Math.min(8, wanted), byKey: true };
+  return { poolSize: Math.min(8, wanted) };
 }
 
 export interface Pace {

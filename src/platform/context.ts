@@ -40,8 +40,6 @@ export interface ContextOptions {
   log: Log;
   droppedLogLines?: () => number;
   poolSize: number;
-  /** As for a pool. */
-  byKey?: boolean;
   now?: () => Date;
   sleep?: Sleep;
 }
@@ -49,9 +47,9 @@ export interface ContextOptions {
 /** Succeeds with either store down. */
 export async function openContext(settings: Settings, options: ContextOptions): Promise<Context> {
   const clock = createClock();
-  const { log, droppedLogLines = () => 0, byKey, now = clock.now, sleep = realSleep } = options;
+  const { log, droppedLogLines = () => 0, now = clock.now, sleep = realSleep } = options;
   const poolSize = settings.database.poolSize ?? options.poolSize;
-  const db = openDatabase(settings.database, log, { size: poolSize, byKey });
+  const db = openDatabase(settings.database, log, { size: poolSize });
   const redis = await connectRedis(settings.redis, log);
   const queues = openQueues(redis);
   const addNudges = createNudger(queues, now);

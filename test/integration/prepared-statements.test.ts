@@ -8,7 +8,7 @@ import { times } from '../support/fixtures.ts';
 
 async function connect(onTestFinished) {
   const url = await createDatabase(inject('postgresUrl'));
-  const db = openDatabase({ url }, createLog('silent'), { size: 1, byKey: true });
+  const db = openDatabase({ url }, createLog('silent'), { size: 1 });
   onTestFinished(() => db.destroy());
   const countPrepared = async () => (await sql`select from pg_prepared_statements`.execute(db)).rows.length;
   return { url, db, countPrepared };

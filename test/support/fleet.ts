@@ -67,7 +67,7 @@ export async function startFleet({ at = new Date(), without = [], stepwise, befo
 
   /** Runs roles, under other settings if need be. Gives the function that stops them, once their jobs have ended. */
   async function runRoles(roles, otherEnv) {
-    const ctx = await openClockRuntime(await wire(otherEnv), { log, db: pools?.workers, byKey: true }, parts);
+    const ctx = await openClockRuntime(await wire(otherEnv), { log, db: pools?.workers }, parts);
     const id = await reportForGood(ctx, roles);
     const worker = agenda.addWorker(ctx, roles);
     function takeNoMore() {

@@ -38,7 +38,7 @@ export async function startLiveFleet({ apart = [], without = [], now, ...options
   }
 
   async function runRoles(roles, otherEnv) {
-    const own = await openRuntime(await wire(otherEnv), { log, poolSize: 6, byKey: true, now });
+    const own = await openRuntime(await wire(otherEnv), { log, poolSize: 6, now });
     const workers = startWorkers(own, roles);
     const stop = () => workers.stop().then(own.close);
     stoppers.push(stop);

@@ -37,7 +37,7 @@ async function wayBack(sql) {
 async function openAnother(serverUrl) {
   const { url, sql, remove } = await newDatabase(serverUrl);
   const open = (options) => openDatabase({ url }, createLog('silent'), { size: 4, ...options });
-  const pools = { web: open(), workers: open({ byKey: true }) };
+  const pools = { web: open(), workers: open() };
   const measure = async () => (await sql(`select * from (${SCHEMA_VERSION}) as a, (${SIZE}) as b`))[0];
   const [atFirst, reset] = [await measure(), await wayBack(sql)];
 

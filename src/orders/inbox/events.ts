@@ -5,7 +5,7 @@ import { type Nudge } from '../../../queues/producer.ts';
 import { openCases } from '../../cases/cases.ts';
 import { inBatches } from '../../platform/batches.ts';
 import type { Database } from '../../platform/db/database.ts';
-import { ALWAYS, isOneOf, isTrue, PREPARED, type Write, writeTogether } from '../../platform/db/rows.ts';
+import { ALWAYS, isOneOf, isTrue, type Write, writeTogether } from '../../platform/db/rows.ts';
 import type { Tx } from '../../platform/db/transaction.ts';
 import type { Source } from '../../ports/observation.ts';
 import type { RawEvent } from '../../ports/order-source.ts';
@@ -41,7 +41,7 @@ export function storingOf(events: readonly RawEvent[], onlyIf = ALWAYS): Write {
     start += body.length;
   }
   return sql`
-    ${PREPARED} insert into inbox (id, source, received_at, body)
+    insert into inbox (id, source, received_at, body)
     select id, source, at, substring(${Buffer.concat(events.map(({ body }) => body))}::bytea from start for length)
     from json_to_recordset(${JSON.stringify(rows)}) as event (id uuid, source text, at timestamptz, start integer, length integer)
     where ${onlyIf}

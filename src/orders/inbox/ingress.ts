@@ -43,11 +43,7 @@ const BATCH_BYTES = 2 * 1024 * 1024;
 /** Group commit: bodies that arrive during a write share the next one. */
 export function openIngress(ctx: Context): Ingress {
   // Connections of its own, so that no operator's query stands in a webhook's way.
-  const db = openDatabase(ctx.settings.database, ctx.log, {
-    size: 2,
-    statementTimeout: 5 * SECOND,
-    byKey: true,
-  });
+  const db = openDatabase(ctx.settings.database, ctx.log, { size: 2, statementTimeout: 5 * SECOND });
   const waiting: Arrival[] = [];
   const announcer = createAnnouncer(ctx);
   const losses = createLossReporter(ctx);

@@ -3,7 +3,7 @@ import { sql } from 'kysely';
 import type { BreakerSpec } from '../../calls/breaker-store.ts';
 import { deadlineIn } from '../../calls/http.ts';
 import { alarmOf } from '../../cases/alarm.ts';
-import { ALWAYS, type Condition, PREPARED, type Write, writeTogether } from '../../platform/db/rows.ts';
+import { ALWAYS, type Condition, type Write, writeTogether } from '../../platform/db/rows.ts';
 import { HOUR, msBetween, plus, SECOND } from '../../platform/time.ts';
 import type { Listing, ListQuery, OrderApi } from '../../ports/order-source.ts';
 import type { Runtime } from '../../ports/runtime.ts';
@@ -74,7 +74,7 @@ async function takeTurn(
   for (;;) {
     // The calls are read as they stood when the statement began, so the turn must not have passed since then.
     const { rows } = await sql<{ turn: number } & (SpentCall | { at: null })>`
-      ${PREPARED} with taken as (
+      with taken as (
         update pied_lock set turn = turn + 1, taken_until = ${plus(now(), timeout + 2 * SECOND)}
         where coalesce(taken_until <= ${now()}, true) and turn = (select turn from pied_lock)
         returning turn)

@@ -13,7 +13,7 @@ export type Condition = RawBuilder<unknown>;
 
 export const ALWAYS: Condition = sql`true`;
 
-/** Put in a statement that runs for every order or payment, and whose plan suits any values. */
+/** Put in a statement that runs for every order or payment, is costly to plan, and whose plan suits any values. */
 export const PREPARED = sql.raw(PREPARED_MARK);
 
 /** With one value the statement is also prepared. A batch is planned anew, which costs little beside its work. */
