@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
 import { sql } from 'kysely';
-import { describe, expect } from 'vitest';
-import { openDatabase } from '../../src/platform/db/database.ts';
+import { describe, expect, inject } from 'vitest';
+import { isUnavailable, openDatabase } from '../../src/platform/db/database.ts';
 import { createLog } from '../../src/platform/log.ts';
 import { ROLE_NAMES } from '../../workers/roles.ts';
 import { createDatabase, query } from '../support/databases.ts';
@@ -10,12 +11,13 @@ import { failOverPostgres, failOverRedis, makeReadOnly, redisCommand } from '../
 import { newCode, test, times, tradeFlows } from '../support/fixtures.ts';
 import { PGBOUNCER, startPgBouncer } from '../support/pgbouncer.ts';
 import { launchVigia, UP, vigia } from '../support/processes.ts';
+import { startTcpRelay } from '../support/relay.ts';
 
 // A payment may have to wait out the whole recovery.
 const env = { PAYMENT_DEADLINE: '10m', CIELO_TIMEOUT: '10s', ERP_TIMEOUT: '10s' };
 
-function openPool({ url }, size, onTestFinished) {
-  const db = openDatabase({ url }, createLog('silent'), { size, statementTimeout: 0 });
+function openPool({ url }, size, statementTimeout, onTestFinished) {
+  const db = openDatabase({ url }, createLog('silent'), { size, statementTimeout });
   onTestFinished(() => db.destroy());
   return db;
 }
@@ -96,48 +98,55 @@ describe.concurrent('Postgres', () => {
     expect(cluster.crashes).toEqual([]);
   });
 
-  test('stays up while open connections go silent: one that waits for a lock leaves the line, and so never takes it', async ({
-    deploy,
+  /** A database on the tests' own server, and a relay to it. */
+  async function relayed(onTestFinished) {
+    const url = await createDatabase(inject('postgresUrl'), 'template0');
+    const relay = await startTcpRelay(url);
+    onTestFinished(relay.stop);
+    return { url, relay };
+  }
+
+  test("stays up while open connections go silent: one statement fails, and the pool's other connections go with it", async ({
     onTestFinished,
   }) => {
-    const cluster = await deploy({ relayed: true, types: [] });
-    const holder = openPool(cluster.postgres, 1, onTestFinished);
-    const cutOff = openPool(cluster.relays.postgres, 2, onTestFinished);
-    const lock = sql`select pg_advisory_lock(1)`;
-    const inLine = () => cluster.count('pg_locks where not granted');
-    await lock.execute(holder);
-    const waiting = lock.execute(cutOff).catch((error) => error.message);
-    await eventually(async () => (await inLine()) === 1);
-    await sql`select 1`.execute(cutOff);
+    const { relay } = await relayed(onTestFinished);
+    const db = openPool(relay, 3, 1000, onTestFinished);
+    const threeAtOnce = () => Promise.all(times(3, () => sql`select 1 as one`.execute(db)));
+    await threeAtOnce();
 
-    cluster.relays.postgres.silence();
-    const { message } = await sql`select 1`.execute(cutOff).catch((error) => error);
-    await eventually(async () => (await inLine()) === 0, 20_000);
-    expect(await waiting).toBe(message);
-    expect(await cluster.count("pg_locks where locktype = 'advisory'")).toBe(1);
+    relay.silence();
+    const error = await db
+      .transaction()
+      .execute((tx) => sql`select 1`.execute(tx))
+      .catch((failure) => failure);
+    expect([error.message, isUnavailable(error)]).toEqual(['Postgres stopped answering', true]);
+    await setImmediate();
+    expect((await threeAtOnce()).map(({ rows }) => rows)).toEqual(times(3, () => [{ one: 1 }]));
   });
 
-  test('stays up while open connections go silent: a line that fills another pool is passed over, and another program gets the row', async ({
-    deploy,
+  test('stays up while open connections go silent: those that waited for a row leave the line, and another program gets it', async ({
     onTestFinished,
   }) => {
-    const cluster = await deploy({ relayed: true, types: [] });
-    await cluster.sql('create table wanted as select 1 as id; create sequence turns');
-    const [holder, waiters] = [1, 3].map((size) => openPool(cluster.relays.postgres, size, onTestFinished));
+    const { url, relay } = await relayed(onTestFinished);
+    await query(url, 'create table wanted as select 1 as id; create sequence turns');
+    // Vigia's own 10 and 15 seconds, made shorter.
+    const [holder, waiters] = [1, 3].map((size) => openPool(relay, size, 3000, onTestFinished));
+    await sql`begin; set local idle_in_transaction_session_timeout = 6000`.execute(holder);
     const takeTurn = sql`select nextval('turns') from (select from wanted for update) as locked`;
-    await sql`begin`.execute(holder);
     await takeTurn.execute(holder);
     const waiting = Promise.allSettled(
       times(3, () => waiters.transaction().execute((tx) => takeTurn.execute(tx))),
     );
-    await eventually(async () => (await cluster.count('pg_locks where not granted')) === 3);
-    const othersTurn = cluster.sql(takeTurn.compile(holder).sql);
+    const inLine =
+      "select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'";
+    await eventually(async () => (await query(url, inLine)).length === 3);
+    const othersTurn = query(url, takeTurn.compile(holder).sql);
 
-    cluster.relays.postgres.silence();
+    relay.silence();
     await expect(sql`commit`.execute(holder)).rejects.toThrow('stopped answering');
-    await waiting;
+    expect((await waiting).map(({ reason }) => isUnavailable(reason))).toEqual([true, true, true]);
     expect(await othersTurn).toEqual([{ nextval: '2' }]);
-    expect(await cluster.sql('select last_value from turns')).toEqual([{ last_value: '2' }]);
+    expect(await query(url, 'select last_value from turns')).toEqual([{ last_value: '2' }]);
   });
 
   test('has synchronous_commit off, and crashes: every webhook that got a 200 is kept', async ({
@@ -172,8 +181,7 @@ describe.concurrent('Postgres', () => {
       const statement = await (await fetch(`${cluster.cielo.files.url}/portal.csv`)).arrayBuffer();
       expect((await cluster.upload(Buffer.from(statement))).json).toMatchObject({ sales: 1, matched: 1 });
 
-      const db = openDatabase({ url: bouncer.url }, createLog('silent'), { size: 1, statementTimeout: 300 });
-      onTestFinished(() => db.destroy());
+      const db = openPool(bouncer, 1, 300, onTestFinished);
       const settings = sql`select current_setting('synchronous_commit') || current_setting('idle_in_transaction_session_timeout') as both`;
       for (const run of [(work) => work(db), (work) => db.transaction().execute(work)]) {
         await expect(run((on) => sql`select pg_sleep(5)`.execute(on))).rejects.toThrow('statement timeout');

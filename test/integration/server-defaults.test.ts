@@ -78,7 +78,7 @@ describe.for(['directly', 'through PgBouncer'])('a Postgres with unusual default
       synchronous_commit: 'on',
       transaction_isolation: 'read committed',
       lock_timeout: '0',
-      statement_timeout: '30s',
+      statement_timeout: '10s',
       idle_in_transaction_session_timeout: '15s',
       idle_session_timeout: '0',
     };

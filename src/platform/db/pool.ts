@@ -1,10 +1,9 @@
-import type { Socket } from 'node:net';
 import type { PostgresPool, PostgresPoolClient } from 'kysely';
 import pg from 'pg';
 import type { Log } from '../log.ts';
 import { FLEET } from '../messages/calls.ts';
 import { SECOND } from '../time.ts';
-import { activityOf, type Backend, cancelLine, ignore, STARTED_AT, terminate } from './backend.ts';
+import { behindPooler, type Send } from './pooler.ts';
 import { preparingOn } from './prepared.ts';
 import { applySettings } from './session-settings.ts';
 
@@ -13,159 +12,87 @@ import { applySettings } from './session-settings.ts';
 
 export const READ_ONLY = '25006';
 
-interface Session {
-  /** Behind a pooler each transaction may get another session, so each must bring its own settings. */
-  isPooled: boolean;
-  /** The pool's `era` when it connected. It is dropped once that has passed. */
-  era: number;
-  client: PostgresPoolClient;
-}
+// Shorter than the 15 seconds for which a session that is cut off keeps its locks. Those that were cut off
+// while they waited behind it thus give up first. Otherwise each would keep the locks for 15 seconds in its turn.
+const STATEMENT_TIMEOUT = 10 * SECOND;
 
-interface Greeting {
-  direct: boolean;
-  read_only: boolean;
-  started_at: string;
-}
-
-// Longer than any ordinary statement takes.
-const SUSPECT_AFTER = 6 * SECOND;
+// A server that works reports a statement's timeout itself. One that has not done so this much later is frozen or gone.
+const SILENCE_MARGIN = 2 * SECOND;
 
 export interface PoolOptions {
   size: number;
   /** The longest that a statement may run; 0 is no limit, for migrations. */
   statementTimeout?: number;
-  /**
-   * For a worker, whose statements find a few rows by an index. Those that are marked are then prepared, and none
-   * reads a whole table if it can help it: a plan made while a table was small would be kept as it grows.
-   */
-  byKey?: boolean | undefined;
 }
 
 export function openPool(config: pg.ClientConfig, options: PoolOptions, log: Log): PostgresPool {
-  const { size, statementTimeout = 30 * SECOND, byKey = false } = options;
+  const { size, statementTimeout = STATEMENT_TIMEOUT } = options;
   const pool = new pg.Pool({
     ...config,
     max: size,
     connectionTimeoutMillis: 10 * SECOND,
-    idleTimeoutMillis: statementTimeout || 30 * SECOND,
+    idleTimeoutMillis: 30 * SECOND,
+    query_timeout: statementTimeout && statementTimeout + SILENCE_MARGIN,
+    keepAlive: true,
+    keepAliveInitialDelayMillis: 10 * SECOND,
   });
+  const clients = new Map<pg.PoolClient, Promise<PostgresPoolClient>>();
   pool.on('error', (err) => log.warn({ err }, 'lost an idle Postgres connection'));
-  pool.on('connect', (client) => client.on('error', ignore));
+  // The query in flight rejects with the same error. Unheard, the event would end the process.
+  pool.on('connect', (raw) => raw.on('error', () => {}));
+  pool.on('remove', (raw) => clients.delete(raw));
 
-  const sessions = new WeakMap<pg.PoolClient, Session>();
-  // When one connection turns out to lead to the old primary, the others do too.
-  let era = 0;
+  /** When one connection has gone silent, the others lead to the same server. */
+  function dropAll(): Error {
+    const error = new Error(FLEET.postgresSilent());
+    for (const raw of clients.keys()) raw.connection.stream.destroy(error);
+    return error;
+  }
 
-  const settings = { statement_timeout: statementTimeout, ...(byKey && { enable_seqscan: 'off' }) };
-  // The isolation level is fixed before a transaction's first query, so a setting would come too late.
-  const beginPooled = `begin isolation level read committed; ${applySettings('transaction', settings)}`;
-
-  async function begin(raw: pg.PoolClient): Promise<Session> {
-    const { processID: pid, connection } = raw as unknown as {
-      processID: number;
-      connection: { stream: Socket };
-    };
-    const beganIn = era;
-    const backend: Backend = { pid, startedAt: '' };
-    let statement: object | undefined;
-    let isInTransaction = false;
-    const runPrepared = preparingOn(raw);
-
-    async function send(text: string, values: unknown[] = []): Promise<pg.QueryResult> {
-      statement = {};
-      try {
-        return await (byKey && !session.isPooled ? runPrepared(text, values) : raw.query(text, values));
-      } catch (error) {
-        if ((error as pg.DatabaseError).code === READ_ONLY) era++;
-        throw error;
-      } finally {
-        statement = undefined;
-      }
+  async function setUp(raw: pg.PoolClient): Promise<PostgresPoolClient> {
+    let isSpent = false;
+    function fail(error: pg.DatabaseError): never {
+      const isSilent = error.message === 'Query read timeout';
+      isSpent ||= isSilent || error.code === READ_ONLY;
+      throw isSilent ? dropAll() : error;
     }
 
-    async function query(text: string, values: unknown[]): Promise<pg.QueryResult> {
-      if (!session.isPooled) return send(text, values);
-      if (text === 'commit' || text === 'rollback') isInTransaction = false;
-      else if (!isInTransaction) return beginWith(text, values);
-      return send(text, values);
-    }
-
-    async function beginWith(text: string, values: unknown[]): Promise<pg.QueryResult> {
-      const begun = await send(beginPooled);
-      isInTransaction = text === 'begin';
-      if (isInTransaction) return begun;
-      try {
-        const result = await send(text, values);
-        await send('commit');
-        return result;
-      } catch (error) {
-        await send('rollback').catch(ignore);
-        throw error;
-      }
-    }
-
-    // One that waits for a lock shows no sign of its own, so it goes by the pool's other connections.
-    async function isCutOff(): Promise<boolean> {
-      const activity = await activityOf(config, pid);
-      return activity === 'idle' || (activity === 'in-line' && beganIn !== era);
-    }
-
-    // A server that is frozen or gone never enforces its own statement timeout.
-    let [silentFor, heardBytes] = [0, 0];
-    async function checkSilence(socket: Socket): Promise<void> {
-      const [waitedOn, bytes] = [statement, socket.bytesRead];
-      silentFor = waitedOn && bytes === heardBytes ? silentFor + SUSPECT_AFTER : SUSPECT_AFTER;
-      heardBytes = bytes;
-      socket.setTimeout(SUSPECT_AFTER);
-      if (!waitedOn) return;
-      const isOverdue =
-        statementTimeout > 0 && silentFor >= statementTimeout + (session.isPooled ? 0 : SUSPECT_AFTER);
-      const isLost = isOverdue || (!session.isPooled && (await isCutOff()));
-      const hasAnswered = (): boolean => statement !== waitedOn || socket.bytesRead !== bytes;
-      if (!isLost || hasAnswered()) return;
-      // Before the drop, since the server may hear the socket close, and pass the lock on.
-      if (!isOverdue) await cancelLine(config, backend);
-      if (hasAnswered()) return;
-      if (beganIn === era) era++;
-      socket.destroy(new Error(FLEET.postgresSilent()));
-      if (!session.isPooled) await terminate(config, backend);
-    }
-    const socket = connection.stream;
-    socket.setTimeout(SUSPECT_AFTER).on('timeout', () => void checkSilence(socket));
-
-    const release = (isBroken?: boolean): void => raw.release(isBroken === true || session.era !== era);
-    const session: Session = {
-      isPooled: false,
-      era,
-      client: { query, release } as unknown as PostgresPoolClient,
-    };
-    // A pooler makes up the process id that it gives its client.
-    const { rows } = await send(`
-      select pg_backend_pid() = ${pid} as direct, current_setting('transaction_read_only') = 'on' as read_only,
-        (select ${STARTED_AT} from pg_stat_get_activity(pg_backend_pid())) as started_at,
-        case when pg_backend_pid() = ${pid} then (${applySettings('session', settings)}) end`);
-    const { direct, read_only: isReadOnly, started_at: startedAt } = rows[0] as Greeting;
-    backend.startedAt = startedAt;
+    const { isDirect, isReadOnly } = await greet(raw, statementTimeout).catch(fail);
     // One that begins read-only serves once, since it may stay so after the server has recovered.
-    return Object.assign(session, { isPooled: !direct }, isReadOnly && { era: -1 });
+    isSpent = isReadOnly;
+    const run: Send = isDirect ? preparingOn(raw) : (text, values) => raw.query(text, values);
+    const send: Send = (text, values) => run(text, values).catch(fail);
+    return {
+      query: isDirect ? send : behindPooler(send, applySettings('transaction', statementTimeout)),
+      release: (isBroken?: boolean) => raw.release(isBroken === true || isSpent),
+    } as unknown as PostgresPoolClient;
   }
 
   async function connect(): Promise<PostgresPoolClient> {
     const raw = await pool.connect();
-    const known = sessions.get(raw);
-    if (known && known.era !== era) {
+    const client = clients.get(raw) ?? setUp(raw);
+    clients.set(raw, client);
+    return client.catch((error: unknown) => {
       raw.release(true);
-      return connect();
-    }
-    const session =
-      known ??
-      (await begin(raw).catch((error: unknown) => {
-        raw.release(true);
-        throw error;
-      }));
-    sessions.set(raw, session);
-    return session.client;
+      throw error;
+    });
   }
 
   return { connect, end: () => pool.end() };
+}
+
+interface Greeting {
+  /** No pooler stands in between. */
+  isDirect: boolean;
+  isReadOnly: boolean;
+}
+
+/** Finds out where a new connection leads. If that is straight to Postgres, it also applies Vigia's settings. */
+async function greet(raw: pg.PoolClient, statementTimeout: number): Promise<Greeting> {
+  // A pooler makes up the process id that it gives its client.
+  const isDirect = `pg_backend_pid() = ${(raw as unknown as { processID: number }).processID}`;
+  const { rows } = await raw.query<Greeting>(`
+    select ${isDirect} as "isDirect", current_setting('transaction_read_only') = 'on' as "isReadOnly",
+      case when ${isDirect} then (${applySettings('session', statementTimeout)}) end`);
+  return rows[0] as Greeting;
 }

@@ -1,20 +1,19 @@
 import type pg from 'pg';
+import type { Send } from './pooler.ts';
 
 // Postgres takes longer to parse and plan the write of one order than to run it. So a statement that
-// carries this mark is prepared once on each of a worker's connections. Behind a pooler none is.
+// carries this mark is prepared once on each connection. Behind a pooler none is.
 
 export const PREPARED_MARK = '/* prepared */';
 
 // Each takes some 200 kB in its Postgres process. An update has a text for each set of columns that it changes.
 const MAX_PREPARED = 64;
 
-// "Cached plan must not change result type": a migration has added a column to a table that a statement reads whole.
+// "Cached plan must not change result type": a migration or a restore has changed a table that a statement reads whole.
 const PLAN_OUTDATED = '0A000';
 
 /** Runs statements on one connection, which must lead straight to Postgres. */
-export function preparingOn(
-  client: pg.ClientBase,
-): (text: string, values: unknown[]) => Promise<pg.QueryResult> {
+export function preparingOn(client: pg.ClientBase): Send {
   const names = new Map<string, string>();
   let count = 0;
 

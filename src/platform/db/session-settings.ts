@@ -17,19 +17,18 @@ const FIXED = {
   lock_timeout: 0,
   transaction_timeout: 0,
   idle_session_timeout: 0,
-  // A frozen process must not keep its row locks.
+  // A process that is frozen or cut off must not keep its row locks.
   idle_in_transaction_session_timeout: '15s',
   // Compiling a search of a large table takes longer than running it.
   jit: 'off',
 };
 
-/** A query that applies Vigia's settings and these. It passes over any that this version of Postgres lacks. */
-export function applySettings(
-  scope: 'session' | 'transaction',
-  more: Record<string, string | number>,
-): string {
+/** A query that applies Vigia's settings. It passes over any that this version of Postgres lacks. */
+export function applySettings(scope: 'session' | 'transaction', statementTimeout: number): string {
   const rows = [
-    ...Object.entries({ ...FIXED, ...more }).map(([name, value]) => `('${name}', '${value}')`),
+    ...Object.entries({ ...FIXED, statement_timeout: statementTimeout }).map(
+      ([name, value]) => `('${name}', '${value}')`,
+    ),
     // A 200 to PIED, and a claim before a call, must outlive a crash. Any level but `off` sees to that.
     `('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'))`,
   ];
