@@ -16,6 +16,7 @@ import { transact } from '../src/platform/db/transaction.ts';
 import { recordDeed } from '../src/platform/history/audit.ts';
 import { parseInput } from '../src/platform/http/problem.ts';
 import { languageOf } from '../src/platform/language.ts';
+import { inEnglish } from '../src/platform/message.ts';
 import { Stuck } from '../src/platform/stuck.ts';
 import { isDue, MINUTE } from '../src/platform/time.ts';
 import type { Runtime } from '../src/ports/runtime.ts';
@@ -70,7 +71,7 @@ async function follow(ctx: Runtime, begun: Poll, failuresAllowed: number): Promi
       const failedAgain = current.calls > begun.calls || current.failures > begun.failures;
       if (current.failures >= failuresAllowed && (failedAgain || until)) {
         throw new Error(
-          `${current.lastError}. The poll stays at page ${current.page}, and the workers go on from there`,
+          `${inEnglish(current.lastError ?? '')}. The poll stays at page ${current.page}, and the workers go on from there`,
         );
       }
       if (!isDue(current.dueAt, ctx.now())) await sleep(200);

@@ -1,5 +1,6 @@
 import { asText, previewNow } from '../src/orders/delivery/preview.ts';
 import { getOrder } from '../src/orders/queries.ts';
+import { inEnglish } from '../src/platform/message.ts';
 import { connected } from './connected.ts';
 import { type Output, print } from './output.ts';
 
@@ -11,7 +12,7 @@ export function preview(code: string, output: Output): Promise<void> {
     if (shown.outcome !== 'ready') {
       if (output.json) print(output, shown, '');
       const fate = shown.outcome === 'rejected' ? 'be refused' : 'wait, and be tried again';
-      throw new Error(`Order ${order.code} would ${fate}: ${shown.words}`);
+      throw new Error(`Order ${order.code} would ${fate}: ${inEnglish(shown.words)}`);
     }
     print(output, shown, asText(shown.request));
   });

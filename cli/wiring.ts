@@ -11,6 +11,9 @@ import { type Environment, type Reader, readEnvironment } from '../src/platform/
 import { type BaseSettings, readSettings } from '../src/platform/config/settings.ts';
 import type { Erp } from '../src/ports/erp.ts';
 import type { Systems } from '../src/ports/systems.ts';
+// A stored message is shown even after its connector was taken out of the settings.
+import '../src/adapters/erp/messages.ts';
+import '../src/adapters/tryton/messages.ts';
 
 // The one place that chooses an adapter for each port, and that decides which outside systems are off.
 

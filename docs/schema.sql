@@ -1,5 +1,9 @@
 -- Made from the migrations by `npm run schema`. Do not edit.
 
+CREATE DOMAIN message AS jsonb;
+
+COMMENT ON DOMAIN message IS 'A code with parameters, which is worded when it is shown, or else a string that is shown as it is.';
+
 CREATE FUNCTION derive_payment_terms() RETURNS trigger
     LANGUAGE plpgsql
     AS $$ begin
@@ -223,7 +227,7 @@ CREATE TABLE calls (
     sent_at timestamp with time zone,
     ended_at timestamp with time zone,
     outcome text,
-    answer text,
+    answer message,
     is_counted boolean DEFAULT false NOT NULL,
     questions integer DEFAULT 0 NOT NULL,
     misses integer DEFAULT 0 NOT NULL,
@@ -359,7 +363,7 @@ CREATE TABLE expected_statements (
     day text NOT NULL,
     arrived boolean DEFAULT false NOT NULL,
     attempts integer DEFAULT 0 NOT NULL,
-    last_error text
+    last_error message
 );
 
 COMMENT ON COLUMN expected_statements.day IS 'The day on which a file is due. It holds the sales of the day before.';
@@ -435,8 +439,11 @@ CREATE TABLE history (
     cause text NOT NULL,
     detail text,
     operator text,
-    request_id text
+    request_id text,
+    message message
 );
+
+COMMENT ON COLUMN history.detail IS 'The reason that an operator gave, or text that is shown as it is.';
 
 COMMENT ON COLUMN history.operator IS 'The rows that name one are the audit.';
 
@@ -455,9 +462,8 @@ CREATE TABLE inbox (
     received_at timestamp with time zone NOT NULL,
     body bytea NOT NULL,
     state text DEFAULT 'pending'::text NOT NULL,
-    problem text,
     order_code text COLLATE pg_catalog."C",
-    CONSTRAINT inbox_check CHECK (((state = 'unreadable'::text) = (problem IS NOT NULL))),
+    problem message,
     CONSTRAINT inbox_source_check CHECK ((source = ANY (ARRAY['webhook'::text, 'fetch'::text, 'poll'::text, 'backfill'::text]))),
     CONSTRAINT inbox_state_check CHECK ((state = ANY (ARRAY['pending'::text, 'done'::text, 'unreadable'::text])))
 );
@@ -507,7 +513,7 @@ CREATE TABLE orders (
     accepted_total_cents bigint,
     delivered_total_cents bigint,
     kept_party text,
-    problem text,
+    problem message,
     CONSTRAINT delivered_has_time CHECK (((state = 'delivered'::text) = (delivered_at IS NOT NULL))),
     CONSTRAINT delivered_has_witness CHECK (((state = 'delivered'::text) = (delivered_by IS NOT NULL))),
     CONSTRAINT mark_can_be_undone CHECK (((NOT (delivered_by IS DISTINCT FROM 'operator'::text)) = (marked_from IS NOT NULL))),
@@ -582,8 +588,8 @@ CREATE TABLE outbox (
     created_at timestamp with time zone NOT NULL,
     due_at timestamp with time zone,
     attempts integer DEFAULT 0 NOT NULL,
-    last_error text,
     sent_at timestamp with time zone,
+    last_error message,
     CONSTRAINT outbox_check CHECK (((due_at IS NULL) = (sent_at IS NOT NULL)))
 );
 
@@ -745,8 +751,8 @@ CREATE TABLE polls (
     calls integer DEFAULT 0 NOT NULL,
     cost_ms integer DEFAULT 0 NOT NULL,
     failures integer DEFAULT 0 NOT NULL,
-    last_error text,
     filter text DEFAULT 'wide'::text NOT NULL,
+    last_error message,
     CONSTRAINT polls_filter_check CHECK ((filter = ANY (ARRAY['wide'::text, 'narrow'::text, 'proven'::text, 'widened'::text]))),
     CONSTRAINT polls_purpose_check CHECK ((purpose = ANY (ARRAY['poll'::text, 'backfill'::text]))),
     CONSTRAINT running_has_work CHECK (((finished_at IS NULL) = (due_at IS NOT NULL)))
@@ -778,16 +784,16 @@ CREATE TABLE processes (
     seen_at timestamp with time zone NOT NULL,
     stopped boolean DEFAULT false NOT NULL,
     last_job_at timestamp with time zone,
-    redis_problem text,
     clock_skew_ms bigint NOT NULL,
-    dropped_log_lines bigint NOT NULL
+    dropped_log_lines bigint NOT NULL,
+    redis_problem message
 );
 
 COMMENT ON TABLE processes IS 'Each process writes its own row from a timer. started_at and seen_at are by the clock of Postgres.';
 
-COMMENT ON COLUMN processes.redis_problem IS 'Why it cannot write to Redis.';
-
 COMMENT ON COLUMN processes.clock_skew_ms IS 'How far its wall clock is ahead of that of Postgres.';
+
+COMMENT ON COLUMN processes.redis_problem IS 'Why it cannot write to Redis.';
 
 CREATE TABLE refunds (
     payment_id uuid NOT NULL,
@@ -1147,6 +1153,9 @@ ALTER TABLE ONLY statements
 
 ALTER TABLE ONLY stock
     ADD CONSTRAINT stock_pkey PRIMARY KEY (sku);
+
+ALTER TABLE inbox
+    ADD CONSTRAINT unreadable_has_problem CHECK (((state = 'unreadable'::text) = (problem IS NOT NULL))) NOT VALID;
 
 ALTER TABLE ONLY upload_chunks
     ADD CONSTRAINT upload_chunks_pkey PRIMARY KEY (upload_id, number);

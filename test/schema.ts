@@ -51,6 +51,7 @@ const DRIVER_TYPES = {
   int8: 'number',
   json: 'Json',
   jsonb: 'Json',
+  message: 'StoredMessage',
   text: 'string',
   timestamptz: 'Date',
   tsvector: 'string',
@@ -79,7 +80,8 @@ async function typesOf(db) {
   const identities = rows.map(({ name }) => name);
   const source = [
     `// ${NOTICE}`,
-    "import type { ColumnType, Generated } from 'kysely';",
+    "import type { ColumnType, Generated } from 'kysely';\nimport type { Message } from '../message.ts';",
+    'type StoredMessage = ColumnType<Message, string, string>;',
     'type Json = ColumnType<unknown, string, string>;',
     `export interface Tables {\n${tables.map(({ name }) => `${camel(name)}: ${typeName(name)};`).join('\n')}}`,
     ...tables.map(

@@ -4,6 +4,7 @@ import type { Context } from '../platform/context.ts';
 import type { Database } from '../platform/db/database.ts';
 import { ALWAYS, type Condition } from '../platform/db/rows.ts';
 import { type Tx, transact } from '../platform/db/transaction.ts';
+import type { Message } from '../platform/message.ts';
 import { tickNudge } from '../work/periodic.ts';
 import type { Room } from '../work/work.ts';
 import {
@@ -30,7 +31,7 @@ export interface BreakerSpec extends BreakerRules {
 export interface Alarm {
   isOpen: Condition;
   /** A case that an operator has closed since the trouble began stays closed. Each useless answer is new trouble. */
-  open: (tx: Tx, trouble: { answer: string; unanswered: number }, since: Date) => Promise<void>;
+  open: (tx: Tx, trouble: { answer: Message; unanswered: number }, since: Date) => Promise<void>;
   close: (tx: Tx) => Promise<void>;
 }
 

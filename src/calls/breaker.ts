@@ -1,5 +1,6 @@
 import type { Selectable } from 'kysely';
 import type { BreakersTable } from '../platform/db/tables.ts';
+import type { Message } from '../platform/message.ts';
 import { type Backoff, backoff, HOUR, latest, plus } from '../platform/time.ts';
 
 // A breaker watches one kind of call for the whole fleet. Unanswered calls in a row open a case. They
@@ -25,9 +26,9 @@ export interface BreakerRules {
 export type BreakerNews =
   /** `waitMs` is a pause that the system asked for. */
   | { kind: 'answered'; waitMs?: number | undefined }
-  | { kind: 'unknown' | 'never-left'; words: string }
+  | { kind: 'unknown' | 'never-left'; words: Message }
   /** It answers, and no answer is of any use: it refuses our key, or it finds what does not exist. */
-  | { kind: 'useless'; words: string }
+  | { kind: 'useless'; words: Message }
   /** What asking showed of a call. */
   | { kind: 'found' | 'missed'; callEndedAt: Date };
 

@@ -1,5 +1,6 @@
 import type { Selectable } from 'kysely';
 import type { CallsTable } from '../platform/db/tables.ts';
+import type { Message } from '../platform/message.ts';
 import { isDue, latest } from '../platform/time.ts';
 
 // An insert, a sale or a void is a row of `calls`. It is due, then out, then asked about, and then closed. These
@@ -78,7 +79,7 @@ export function isAbandoned(call: Call, now: Date): boolean {
   return call.state === 'out' && isDue(call.dueAt, now);
 }
 
-export function answered(call: Call, outcome: Call['outcome'], answer: string, now: Date): Call {
+export function answered(call: Call, outcome: Call['outcome'], answer: Message, now: Date): Call {
   return closeCall({ ...call, outcome, answer, endedAt: now });
 }
 

@@ -2,10 +2,11 @@ import { isUtf8 } from 'node:buffer';
 import { unescape } from 'node:querystring';
 import { Agent, type Dispatcher } from 'undici';
 import { realSleep, type Sleep } from '../platform/clock.ts';
+import { Failure, messageOf } from '../platform/failure.ts';
 import { inUtf8 } from '../platform/http/charset.ts';
-import { CALL } from '../platform/messages/calls.ts';
-import { describeError } from '../platform/text.ts';
+import type { Message } from '../platform/message.ts';
 import type { Answer, Deadline, Http, Outcome, Request } from '../ports/call.ts';
+import { CALL } from './messages.ts';
 
 // Fifty sales may be out at once, and an acquirer's answer is a few kilobytes.
 const MAX_ANSWER_BYTES = 256 * 1024;
@@ -50,10 +51,10 @@ function call(
       resolve(outcome);
     }
 
-    function fail(reason: string): void {
+    function fail(reason: Message): void {
       if (ended.signal.aborted) return;
       end({ kind: written ? 'unknown' : 'never-left', reason });
-      written?.abort(new Error(reason));
+      written?.abort(new Failure(reason));
     }
 
     // The extra turn lets a process that wakes from a freeze read an answer that is already there.
@@ -66,7 +67,7 @@ function call(
       // Runs on a connected socket, in the same turn as the write.
       onRequestStart(controller) {
         if (ended.signal.aborted || Date.now() > deadline.writeBy)
-          return controller.abort(new Error(CALL.tooLate()));
+          return controller.abort(new Failure(CALL.tooLate()));
         written = controller;
         onWrite?.();
       },
@@ -86,7 +87,7 @@ function call(
         const text = new TextDecoder().decode(body);
         end({ kind: 'answered', ...head, text, ...(!isUtf8(body) && { isGarbled: true }) });
       },
-      onResponseError: (_, error) => fail(describeError(error)),
+      onResponseError: (_, error) => fail(messageOf(error)),
     });
   });
 }
@@ -121,8 +122,8 @@ export function isSuccess(outcome: Outcome): boolean {
 }
 
 /** Why a call gave nothing useful, without the answer's text. */
-export function failureOf(outcome: Outcome): string {
-  return outcome.kind === 'answered' ? `HTTP ${outcome.status}` : outcome.reason;
+export function failureOf(outcome: Outcome): Message {
+  return outcome.kind === 'answered' ? CALL.status(outcome) : outcome.reason;
 }
 
 /** `Retry-After`, in seconds or as a date, as a wait of at most an hour. */

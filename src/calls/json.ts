@@ -1,6 +1,9 @@
 import type { z } from 'zod';
-import { CALL } from '../platform/messages/calls.ts';
+import { messageOfIssue, WITH_INPUT } from '../platform/fields.ts';
+import { JOINED } from '../platform/message.ts';
+import { excerpt } from '../platform/text.ts';
 import type { Read } from '../ports/call.ts';
+import { CALL } from './messages.ts';
 
 /** PIED's deepest real value is five levels down. */
 const MAX_DEPTH = 64;
@@ -29,10 +32,11 @@ export function isTooDeep(value: unknown, depth = 1): boolean {
 export const TOO_DEEP = CALL.tooDeep({ levels: MAX_DEPTH });
 
 export function readAs<T>(schema: z.ZodType<T>, value: unknown): Read<T> {
-  const { data, error } = schema.safeParse(value);
+  const { data, error } = schema.safeParse(value, WITH_INPUT);
   if (!error) return { ok: true, value: data };
-  const [issue] = error.issues;
-  return { ok: false, problem: [issue?.path.join('.'), issue?.message].filter(Boolean).join(': ') };
+  const issue = error.issues[0] as z.core.$ZodIssue;
+  const [name, problem] = [excerpt(issue.path.join('.'), 200), messageOfIssue(issue)];
+  return { ok: false, problem: name ? JOINED.named({ name, problem }) : problem };
 }
 
 export function readJsonAs<T>(schema: z.ZodType<T>, text: string): Read<T> {

@@ -4,8 +4,8 @@ import type { Database } from '../platform/db/database.ts';
 import { ALWAYS, asRecords, type Condition, writeTogether } from '../platform/db/rows.ts';
 import type { RewindsTable } from '../platform/db/tables.ts';
 import { type Tx, transact } from '../platform/db/transaction.ts';
+import { Failure, STORE } from '../platform/failure.ts';
 import { recordDeed } from '../platform/history/audit.ts';
-import { FLEET } from '../platform/messages/calls.ts';
 import { plus, SECOND, within } from '../platform/time.ts';
 import { tickNudge } from '../work/periodic.ts';
 import { requestPoll } from '../work/scheduled-tasks.ts';
@@ -128,7 +128,7 @@ async function requireWholeCopy(db: Database): Promise<void> {
     union all select from pg_constraint where contype = 'f' and conrelid in ('sales'::regclass, 'refunds'::regclass)`.execute(
     db,
   );
-  if (rows.length < 3) throw new Error(FLEET.beingRestored());
+  if (rows.length < 3) throw new Failure(STORE.beingRestored());
 }
 
 /** Postgres then knows these calls, and they are no sign any more. */

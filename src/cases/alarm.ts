@@ -1,11 +1,12 @@
 import type { Alarm } from '../calls/breaker-store.ts';
+import type { Message } from '../platform/message.ts';
 import type { CaseKey } from './kind.ts';
 import { endCase, keepCaseOpen } from './lasting.ts';
 import { isCaseOpen } from './queries.ts';
 
 /** Why a breaker opened its case. With no `unanswered` calls, the system refused ours or none was made. */
 export interface Trouble {
-  answer: string | null;
+  answer: Message | null;
   unanswered?: number;
 }
 

@@ -1,12 +1,14 @@
 import type { Transporter } from 'nodemailer';
 import { deadlineIn, failureOf, isSuccess, retryAfterMs } from '../calls/http.ts';
 import type { Settings } from '../platform/config/settings.ts';
+import { messageOf } from '../platform/failure.ts';
 import { isLoopback } from '../platform/loopback.ts';
-import { CALL } from '../platform/messages/calls.ts';
-import { describeError, excerpt } from '../platform/text.ts';
+import type { Message } from '../platform/message.ts';
+import { excerpt } from '../platform/text.ts';
 import { SECOND, within } from '../platform/time.ts';
 import type { Http, Outcome } from '../ports/call.ts';
 import type { Audience } from './kind.ts';
+import { ALERT } from './messages.ts';
 import type { Pace, Refusal } from './outbox.ts';
 
 /** An alert in words, not yet escaped for any channel. */
@@ -101,7 +103,7 @@ function byEmail(about: Audience[], url: string, to: string[], from = to[0]): Al
 export async function withSmtp(
   url: string,
   use: (smtp: Transporter) => Promise<unknown>,
-): Promise<string | undefined> {
+): Promise<Message | undefined> {
   const { createTransport } = await import('nodemailer');
   const address = new URL(url);
   // The URL's own `requireTLS` wins over this one.
@@ -113,8 +115,8 @@ export async function withSmtp(
   } catch (error) {
     const { command, response } = error as { command?: string; response?: string };
     return command === 'STARTTLS' && response
-      ? CALL.noStartTls({ words: excerpt(response, 100) })
-      : describeError(error);
+      ? ALERT.noStartTls({ words: excerpt(response, 100) })
+      : messageOf(error);
   } finally {
     smtp.close();
   }

@@ -1,5 +1,6 @@
 import type { Context } from '../platform/context.ts';
 import { transact } from '../platform/db/transaction.ts';
+import type { Message } from '../platform/message.ts';
 import { plus } from '../platform/time.ts';
 import type { CaseKey } from './kind.ts';
 import { endCases, keepCaseOpen, owedSince, unendedCases } from './lasting.ts';
@@ -8,7 +9,7 @@ import type { Case } from './queries.ts';
 /** The details of a case about the oldest thing in a line. */
 export interface Lateness {
   since: string;
-  answer: string | null;
+  answer: Message | null;
 }
 
 interface Options<Details extends Lateness> {
@@ -22,7 +23,7 @@ export function reportLateness<Details extends Lateness>(
   ctx: Context,
   key: CaseKey<Details>,
   waitingSince: Date | undefined,
-  answer: string | null = null,
+  answer: Message | null = null,
   { limit = ctx.settings.timings.stuckAfter, isKept = () => false }: Options<Details> = {},
 ): Promise<void> {
   return transact(ctx, async (tx) => {

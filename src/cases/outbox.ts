@@ -7,6 +7,8 @@ import { ALWAYS, type Condition, type Write, writeTogether } from '../platform/d
 import type { OutboxTable } from '../platform/db/tables.ts';
 import type { Tx } from '../platform/db/transaction.ts';
 import { identifier } from '../platform/http/route.ts';
+import type { Message } from '../platform/message.ts';
+import { asStored, inEnglish } from '../platform/message.ts';
 import { Stuck } from '../platform/stuck.ts';
 import { backoff, plus } from '../platform/time.ts';
 import type { Runtime } from '../ports/runtime.ts';
@@ -14,7 +16,7 @@ import type { Work } from '../work/work.ts';
 import { work } from '../work/work.ts';
 import { isUnpaused, pauseChannel, takeTurn } from './channel-pauses.ts';
 
-export type Message = Selectable<OutboxTable>;
+export type Posted = Selectable<OutboxTable>;
 
 /** Messages of one topic go out in the order in which they were posted. */
 export interface Posting {
@@ -25,7 +27,7 @@ export interface Posting {
 
 /** Why a message was not taken. `pauseMs` is how long the receiver wants no message at all. */
 export interface Refusal {
-  reason: string;
+  reason: Message;
   pauseMs?: number | undefined;
 }
 
@@ -59,11 +61,11 @@ export function postingOf(postings: readonly Posting[], now: Date, onlyIf = ALWA
  */
 export async function sendMessages(
   ctx: Context,
-  messages: readonly Message[],
+  messages: readonly Posted[],
   pace: Pace,
   send: () => Promise<Refusal | undefined>,
 ): Promise<boolean> {
-  const { channel } = messages[0] as Message;
+  const { channel } = messages[0] as Posted;
   const ids = messages.map(({ id }) => id);
   const leaseMs = 1.5 * pace.timeout;
   const turn = pace.gap === undefined ? undefined : await takeTurn(ctx, channel, leaseMs);
@@ -78,11 +80,11 @@ export async function sendMessages(
   const retryAt = plus(now, backoff(attempts, ctx.settings.timings.messages.retry));
   await ctx.db
     .updateTable('outbox')
-    .set(refusal ? { dueAt: retryAt, lastError: refusal.reason } : { dueAt: null, sentAt: now })
+    .set(refusal ? { dueAt: retryAt, lastError: asStored(refusal.reason) } : { dueAt: null, sentAt: now })
     .where((eb) => eb('id', '=', eb.fn.any(eb.val(ids))))
     .where('sentAt', 'is', null)
     .execute();
-  if (refusal) throw new Stuck(`${channel} did not take a message: ${refusal.reason}`);
+  if (refusal) throw new Stuck(`${channel} did not take a message: ${inEnglish(refusal.reason)}`);
   return true;
 }
 
@@ -104,7 +106,7 @@ async function lease(
 }
 
 /** The due messages that no earlier one of their topic is holding back. */
-export function nextOfEachTopic({ db, now }: Context, channel: string, limit: number): Promise<Message[]> {
+export function nextOfEachTopic({ db, now }: Context, channel: string, limit: number): Promise<Posted[]> {
   return db
     .selectFrom('outbox')
     .selectAll()
@@ -119,7 +121,7 @@ export function nextOfEachTopic({ db, now }: Context, channel: string, limit: nu
     .execute();
 }
 
-export function oldestUnsent(db: Database, channel: string): Promise<Message | undefined> {
+export function oldestUnsent(db: Database, channel: string): Promise<Posted | undefined> {
   const unsent = db.selectFrom('outbox').where('channel', '=', channel).where('dueAt', 'is not', null);
   return unsent.selectAll().orderBy('createdAt').limit(1).executeTakeFirst();
 }

@@ -10,12 +10,13 @@ import { type Alert, alertChannels } from './channels.ts';
 import { type Digest, wordDigest } from './digest.ts';
 import { paceAlerts, SINGLY } from './flood.ts';
 import { kindNamed } from './kind.ts';
-import { type Message, type Refusal, sendingOn, sendMessages } from './outbox.ts';
+import type { Posted } from './outbox.ts';
+import { type Refusal, sendingOn, sendMessages } from './outbox.ts';
 import { getCase } from './queries.ts';
 import { subjectInWords } from './words.ts';
 
 /** Earlier releases stored each alert in words, and those are sent as they are. */
-type AlertMessage = Message & { payload: CaseNews | Digest | Alert };
+type AlertMessage = Posted & { payload: CaseNews | Digest | Alert };
 
 export const sendingAlerts = sendingOn('send-alerts', /alert/, sendAlerts);
 

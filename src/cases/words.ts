@@ -1,5 +1,6 @@
 import type { Language } from '../platform/language.ts';
-import { inWords } from '../platform/messages/translate.ts';
+import type { Message } from '../platform/message.ts';
+import { inWords } from '../platform/message.ts';
 import type { CaseKey, NewCase, Words } from './kind.ts';
 
 /** Every alert, page, route and command words a case through this. */
@@ -12,6 +13,6 @@ export function subjectInWords({ say }: Language, { kind, subject }: CaseKey): s
 }
 
 /** A sentence to add to what happened. */
-export function lastAnswer({ say }: Pick<Language, 'say'>, answer: string | null): string {
+export function lastAnswer({ say }: Pick<Language, 'say'>, answer: Message | null): string {
   return answer ? ` ${say('Last attempt', 'Última tentativa')}: ${inWords({ say }, answer)}` : '';
 }

@@ -1,9 +1,10 @@
 import type { Database } from '../platform/db/database.ts';
+import type { Message } from '../platform/message.ts';
 
 /** The latest sign that calls to an outside system are failing. A breaker may let them flow all the same. */
 export interface CallFailure {
   /** What came back, where a row has kept it. */
-  answer: string | null;
+  answer: Message | null;
 }
 
 export async function failingInserts(db: Database): Promise<CallFailure | undefined> {

@@ -11,7 +11,7 @@ import { countDivergences } from '../payments/statements/queries.ts';
 import type { Context } from '../platform/context.ts';
 import { type Route, route } from '../platform/http/route.ts';
 import { plus } from '../platform/time.ts';
-import { liveProcess, liveProcesses } from '../work/processes.ts';
+import { liveProcess, liveProcesses, processViewOf } from '../work/processes.ts';
 import { checkStores } from './fleet/stores.ts';
 
 const flow = z
@@ -54,7 +54,7 @@ export async function readStatus(ctx: Context): Promise<Status> {
       divergences: await countDivergences(db, plus(now(), -MEASURED)),
     },
     stores: await checkStores(ctx),
-    processes: await liveProcesses(db, ctx.settings),
+    processes: (await liveProcesses(db, ctx.settings)).map(processViewOf),
   };
 }
 

@@ -4,6 +4,7 @@ import type { NewCase } from '../cases/kind.ts';
 import type { OrdersTable } from '../platform/db/tables.ts';
 import type { Step, Why } from '../platform/history/history.ts';
 import { Problem } from '../platform/http/problem.ts';
+import type { Message } from '../platform/message.ts';
 import { requireDeclared } from '../platform/rows/states.ts';
 import type { Baseline } from './changes.ts';
 import type { Facts } from './merge.ts';
@@ -138,7 +139,7 @@ export function readBackAt({ state, call }: StoredOrder): Date | null {
 }
 
 /** What the last call about the order came to, whether to PIED or to the ERP. */
-export function lastAnswerOf({ problem, call }: StoredOrder): string | null {
+export function lastAnswerOf({ problem, call }: StoredOrder): Message | null {
   return problem ?? call.answer;
 }
 

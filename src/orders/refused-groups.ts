@@ -1,5 +1,8 @@
+import { hash } from 'node:crypto';
 import { sql } from 'kysely';
 import type { Database } from '../platform/db/database.ts';
+import type { Message } from '../platform/message.ts';
+import { inEnglish, withEachText } from '../platform/message.ts';
 import type { StoredOrder } from './order.ts';
 import { readOrders } from './queries.ts';
 
@@ -7,38 +10,56 @@ import { readOrders } from './queries.ts';
 export interface RefusedGroup {
   key: string;
   /** The answer, with `…` for what differs from call to call. */
-  words: string;
+  words: Message;
   count: number;
   since: Date;
   /** The ids of their open cases. */
   cases: number[];
+  codes: string[];
 }
 
-const TIME_OR_UUID = String.raw`\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[\d.:Z+-]*|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}`;
+const TIME_OR_UUID = /\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[\d.:Z+-]*|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/gi;
 
-// An answer may quote the order's code, the request's id or the time, and still have the same cause.
-const REFUSED = sql`(
-  select cases.id, cases.opened_at, orders.code, regexp_replace(
-    replace(replace(cases.details ->> 'answer', coalesce(calls.id, ''), '…'), orders.code, '…'),
-    ${TIME_OR_UUID}, '…', 'gi') as words
-  from cases join orders on orders.code = cases.subject collate "C"
-  left join calls on calls.subject = orders.code and calls.kind = 'insert' and calls.state <> 'replaced'
-  where cases.kind = 'order-rejected' and cases.status = 'open'
-) as refused`;
+interface Refused {
+  id: number;
+  openedAt: Date;
+  code: string;
+  requestId: string | null;
+  answer: Message | null;
+}
 
-/** Largest first. */
+/** An answer may quote the order's code, the request's id or the time, and still have the same cause. */
+function causeOf({ answer, code, requestId }: Refused): Message {
+  return withEachText(answer ?? '', (text) =>
+    text
+      .replaceAll(requestId ?? code, '…')
+      .replaceAll(code, '…')
+      .replace(TIME_OR_UUID, '…'),
+  );
+}
+
+/** Largest first. In each, the oldest order comes first. */
 export async function groupRefusals(db: Database): Promise<RefusedGroup[]> {
-  const { rows } = await sql<RefusedGroup>`
-    select md5(words) as key, words, count(*) as count, min(opened_at) as since, json_agg(id) as cases
-    from ${REFUSED} group by words order by count desc, since
-  `.execute(db);
-  return rows;
+  const { rows } = await sql<Refused>`
+    select cases.id, opened_at, code, calls.id as request_id, coalesce(problem, answer) as answer
+    from cases join orders on code = cases.subject collate "C"
+    left join calls on calls.subject = code and calls.kind = 'insert' and calls.state <> 'replaced'
+    where cases.kind = 'order-rejected' and status = 'open' order by cases.id`.execute(db);
+  const groups = new Map<string, RefusedGroup>();
+  for (const refused of rows) {
+    const words = causeOf(refused);
+    const key = hash('md5', inEnglish(words));
+    const group = groups.get(key) ?? { key, words, count: 0, since: refused.openedAt, cases: [], codes: [] };
+    group.count++;
+    group.cases.push(refused.id);
+    group.codes.push(refused.code);
+    groups.set(key, group);
+  }
+  return [...groups.values()].sort((a, b) => b.count - a.count);
 }
 
 /** Oldest first. */
-export function ordersOfGroup(db: Database, key: string, limit: number): Promise<StoredOrder[]> {
-  return readOrders(
-    db,
-    sql`join ${REFUSED} using (code) where md5(words) = ${key} order by refused.id limit ${limit}`,
-  );
+export function ordersOfGroup(db: Database, { codes }: RefusedGroup, limit: number): Promise<StoredOrder[]> {
+  const some = codes.slice(0, limit);
+  return readOrders(db, sql`where code = any(${some}) order by array_position(${some}::text[], code)`);
 }

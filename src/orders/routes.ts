@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import type { Context } from '../platform/context.ts';
-import { historyEntry, readHistory } from '../platform/history/history.ts';
+import { historyEntry, historyViewOf, readHistory } from '../platform/history/history.ts';
 import { pageOf } from '../platform/http/paging.ts';
 import { periodOf } from '../platform/http/period.ts';
 import { actionBody, identifier, type Route, route } from '../platform/http/route.ts';
+import { inEnglish } from '../platform/message.ts';
 import { sumOf } from '../platform/rows/state-counts.ts';
 import { actOnOrder, ORDER_ACTIONS, type OrderActionName } from './actions.ts';
 import { isInDoubt } from './doubt.ts';
@@ -58,16 +59,17 @@ const orderView = orderSummary
 
 async function viewOf({ db, settings, now }: Context, code: string): Promise<z.infer<typeof orderView>> {
   const order = await getOrder(db, code);
+  const lastAnswer = lastAnswerOf(order);
   const gate = order.facts && verdictOf(order, order.facts, { settings, now: now() });
   return orderView.parse({
     ...order,
     gate,
     requestId: order.call.id,
-    lastAnswer: lastAnswerOf(order),
+    lastAnswer: lastAnswer && inEnglish(lastAnswer),
     readBackAt: readBackAt(order),
     reversal: reversalOf(order),
     doubtedAt: isInDoubt(order) ? order.doubtedAt : null,
-    history: await readHistory(db, 'order', code),
+    history: historyViewOf(await readHistory(db, 'order', code)),
   });
 }
 

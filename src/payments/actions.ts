@@ -6,6 +6,7 @@ import { actionName, stateName } from '../platform/history/labels.ts';
 import { wrongState } from '../platform/http/problem.ts';
 import type { Action } from '../platform/http/route.ts';
 import { inBoth, type Language } from '../platform/language.ts';
+import { inEnglish } from '../platform/message.ts';
 import { refusingStale, requireVersion } from '../platform/rows/stale.ts';
 import { isIn } from '../platform/rows/states.ts';
 import { chargesInDoubt, fileChargesToDecide, settleDoubt } from './doubt.ts';
@@ -83,7 +84,11 @@ export const PAYMENT_ACTIONS = {
       chargesInDoubt(payment).length > 0,
     apply(payment, why, moment) {
       if (keptSale(payment))
-        return requestRefund(payment, { operator: why.operator, reason: why.detail }, moment);
+        return requestRefund(
+          payment,
+          { operator: why.operator, reason: why.detail && inEnglish(why.detail) },
+          moment,
+        );
       const charges = chargesInDoubt(payment);
       // One that an operator confirmed may have no known sale yet, and that must be found first.
       const refunding = askBy(move(settleDoubt(payment), 'refunding', why, moment), moment.now);

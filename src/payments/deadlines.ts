@@ -8,12 +8,13 @@ import { lastAnswer } from '../cases/words.ts';
 import { togetherOrApart } from '../platform/batches.ts';
 import { nextStep } from '../platform/context.ts';
 import { transact } from '../platform/db/transaction.ts';
-import { PAYMENT } from '../platform/messages/payments.ts';
-import { describeError } from '../platform/text.ts';
+import { messageOf } from '../platform/failure.ts';
+import type { Message } from '../platform/message.ts';
 import { plus, SECOND } from '../platform/time.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { periodic, tickNudge } from '../work/periodic.ts';
 import { EXAMPLE_ID } from './cases/shared.ts';
+import { PAYMENT } from './messages.ts';
 import { ACQUIRER_UNREACHABLE } from './sales/cases.ts';
 import { changePayments, lockPayments } from './store.ts';
 
@@ -53,7 +54,7 @@ export const DEADLINE_STUCK: CaseKind<Lateness> = {
   },
   examples: {
     subject: 'payments',
-    details: [{ since: EXAMPLE_TIME, answer: `payment ${EXAMPLE_ID}: it is locked` }],
+    details: [{ since: EXAMPLE_TIME, answer: PAYMENT.stuck({ id: EXAMPLE_ID, problem: PAYMENT.locked() }) }],
   },
 };
 
@@ -146,12 +147,12 @@ async function reportStuck(
   failures: Map<string, unknown>,
 ): Promise<void> {
   for (const [payment, err] of failures) ctx.log.error({ payment, err }, 'could not apply a deadline');
-  const why = oldest && (failures.has(oldest.id) ? describeError(failures.get(oldest.id)) : PAYMENT.locked());
+  const why = oldest && (failures.has(oldest.id) ? messageOf(failures.get(oldest.id)) : PAYMENT.locked());
   await reportLateness(
     ctx,
     { kind: DEADLINE_STUCK, subject: 'payments' },
     oldest?.reviewAt,
-    oldest && PAYMENT.stuck({ id: oldest.id, problem: why as string }),
+    oldest && PAYMENT.stuck({ id: oldest.id, problem: why as Message }),
     { limit: ctx.settings.timings.sales.deadlineStuckAfter },
   );
 }

@@ -1,8 +1,8 @@
 import { givenUpOn, isAbandoned } from '../calls/call.ts';
 import type { Moment } from '../platform/db/transaction.ts';
-import { PAYMENT } from '../platform/messages/payments.ts';
 import { msBetween, plus } from '../platform/time.ts';
 import { doubt, needsFirstQuestion, takeInRewind } from './doubt.ts';
+import { PAYMENT } from './messages.ts';
 import { move, type Payment, type StoredPayment, withCall } from './payment.ts';
 import { endAbandonedVoids } from './refunds/void-outcomes.ts';
 import { becomeAmbiguous } from './sales/next-question.ts';

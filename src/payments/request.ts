@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { FIELD } from '../platform/fields.ts';
 import { actionBody, identifier } from '../platform/http/route.ts';
-import { FIELD } from '../platform/messages/fields.ts';
 import { checkedKind, taxIdField } from '../platform/tax-id.ts';
 import { skuField } from './stock/stock.ts';
 
@@ -128,7 +128,7 @@ export type PaymentRequest = z.infer<typeof paymentRequest>;
 
 export const idempotencyHeader = z.object({
   'Idempotency-Key': z
-    .string(FIELD.required())
+    .string(FIELD.required.code)
     .overwrite((key) => key.replace(/^"(.*)"$/, '$1'))
     .regex(/^[ -~]{1,255}$/, 'must be 1 to 255 printable ASCII characters'),
 });

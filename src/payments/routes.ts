@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Context } from '../platform/context.ts';
 import { isTrue } from '../platform/db/rows.ts';
-import { historyEntry, readHistory } from '../platform/history/history.ts';
+import { historyEntry, historyViewOf, readHistory } from '../platform/history/history.ts';
 import { pageOf } from '../platform/http/paging.ts';
 import { periodOf } from '../platform/http/period.ts';
 import { preferHeader, preferredWait, readUntil } from '../platform/http/prefer.ts';
@@ -151,7 +151,10 @@ export const paymentRoutes: Route<Runtime>[] = [
     async handle({ db, settings }, { params }) {
       const payment = await getPayment(db, params.id);
       return {
-        json: { ...viewOf(settings, payment), history: await readHistory(db, 'payment', payment.id) },
+        json: {
+          ...viewOf(settings, payment),
+          history: historyViewOf(await readHistory(db, 'payment', payment.id)),
+        },
       };
     },
   }),

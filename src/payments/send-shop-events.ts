@@ -1,14 +1,15 @@
 import { hash } from 'node:crypto';
 import { Webhook } from 'standardwebhooks';
 import { deadlineIn } from '../calls/http.ts';
+import { CALL } from '../calls/messages.ts';
 import { replaceCases } from '../cases/cases.ts';
 import { refusalOf } from '../cases/channels.ts';
 import { type CaseKind, EXAMPLE_TIME, newCase } from '../cases/kind.ts';
 import { reportLateness } from '../cases/lateness.ts';
 import {
-  type Message,
   nextOfEachTopic,
   oldestUnsent,
+  type Posted,
   type Refusal,
   sendingOn,
   sendMessages,
@@ -17,15 +18,16 @@ import { type Case, findOpenCase } from '../cases/queries.ts';
 import { lastAnswer } from '../cases/words.ts';
 import type { Context } from '../platform/context.ts';
 import { transact } from '../platform/db/transaction.ts';
-import { PAYMENT } from '../platform/messages/payments.ts';
+import type { Message } from '../platform/message.ts';
 import { SECOND } from '../platform/time.ts';
 import type { Runtime } from '../ports/runtime.ts';
+import { PAYMENT } from './messages.ts';
 import { SHOP_CHANNEL } from './shop-events.ts';
 
 /** `goneUrl` is the hash of a URL that answered 410. No event goes to it while the case is open. */
 export interface ShopTrouble {
   since: string;
-  answer: string | null;
+  answer: Message | null;
   goneUrl?: string;
 }
 
@@ -70,8 +72,8 @@ export const SHOP_UNREACHABLE: CaseKind<ShopTrouble> = {
   examples: {
     subject: 'shop',
     details: [
-      { since: EXAMPLE_TIME, answer: 'SHOP_WEBHOOK_URL is not set' },
-      { since: EXAMPLE_TIME, answer: 'HTTP 410', goneUrl: 'x' },
+      { since: EXAMPLE_TIME, answer: PAYMENT.noShopUrl() },
+      { since: EXAMPLE_TIME, answer: CALL.status({ status: 410 }), goneUrl: 'x' },
     ],
   },
 };
@@ -99,7 +101,7 @@ export async function sendShopEvents(ctx: Runtime): Promise<void> {
   }
 }
 
-async function send(ctx: Runtime, { payload }: Message): Promise<Refusal | undefined> {
+async function send(ctx: Runtime, { payload }: Posted): Promise<Refusal | undefined> {
   const { webhookUrl: url, webhookSecrets } = ctx.settings.shop;
   if (!url) return { reason: PAYMENT.noShopUrl() };
   const { id, body } = payload as { id: string; body: string };
@@ -136,7 +138,11 @@ async function isGone(ctx: Context): Promise<boolean> {
 function noteGone(ctx: Context): Promise<void> {
   return transact(ctx, async (tx) => {
     const earlier = await findOpenCase(tx.db, CASE);
-    const details = { since: tx.now.toISOString(), answer: 'HTTP 410', goneUrl: urlHashOf(ctx) };
+    const details = {
+      since: tx.now.toISOString(),
+      answer: CALL.status({ status: 410 }),
+      goneUrl: urlHashOf(ctx),
+    };
     if (earlier?.details.goneUrl !== details.goneUrl)
       await replaceCases(tx, [
         { subject: CASE.subject, from: earlier ? CASE.kind : null, to: newCase({ ...CASE, details }) },

@@ -1,15 +1,16 @@
 import { once } from 'node:events';
 import { Redis } from 'ioredis';
 import type { Settings } from './config/settings.ts';
+import { messageOf, STORE } from './failure.ts';
 import type { Log } from './log.ts';
-import { FLEET } from './messages/calls.ts';
-import { describeError } from './text.ts';
+import type { Message } from './message.ts';
+import { inEnglish } from './message.ts';
 import { SECOND, within } from './time.ts';
 
 /** A connection that fails at once while Redis is away, and makes itself anew. */
 export type Connection = Redis & {
   /** Why it is not connected, if it is not. */
-  lastProblem?: string | undefined;
+  lastProblem?: Message | undefined;
 };
 
 const PATIENCE = 5 * SECOND;
@@ -35,8 +36,9 @@ export function openRedis(settings: Settings['redis'], log: Log): Connection {
   const reported = new Set<string>();
   let isGreeting = false;
 
-  function report(reason: string): void {
-    redis.lastProblem = reason;
+  function report(problem: Message): void {
+    redis.lastProblem = problem;
+    const reason = inEnglish(problem);
     if (!reported.has(reason)) log.warn({ reason }, 'Redis is unreachable');
     reported.add(reason);
   }
@@ -47,11 +49,11 @@ export function openRedis(settings: Settings['redis'], log: Log): Connection {
   redis.on('error', (error: NodeJS.ErrnoException) => {
     if (isGreeting && (error.code === 'EPIPE' || error.code === 'ECONNRESET')) return;
     isGreeting = false;
-    report(describeError(error));
+    report(messageOf(error));
   });
   // Redis says why and hangs up, and the client never reads it.
   redis.on('close', () => {
-    if (isGreeting && !isClosedByUs(redis)) report(FLEET.redisHungUp());
+    if (isGreeting && !isClosedByUs(redis)) report(STORE.redisHungUp());
     isGreeting = false;
   });
   redis.on('ready', () => {
@@ -74,9 +76,9 @@ export async function connectRedis(settings: Settings['redis'], log: Log): Promi
 const PROBE = "return redis.call('SET', KEYS[1], '', 'XX')";
 
 /** Why Redis takes no write, or nothing if it does. */
-export async function redisProblem(redis: Connection, waitMs = PATIENCE): Promise<string | undefined> {
-  if (redis.status !== 'ready') return redis.lastProblem ?? FLEET.redisClosed();
-  return within(waitMs, redis.eval(PROBE, 1, 'vigia:probe')).then(() => undefined, describeError);
+export async function redisProblem(redis: Connection, waitMs = PATIENCE): Promise<Message | undefined> {
+  if (redis.status !== 'ready') return redis.lastProblem ?? STORE.redisClosed();
+  return within(waitMs, redis.eval(PROBE, 1, 'vigia:probe')).then(() => undefined, messageOf);
 }
 
 function isClosedByUs(redis: Redis): boolean {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { FIELD } from './messages/fields.ts';
+import { FIELD } from './fields.ts';
 
 /** A CPF or a CNPJ with its punctuation. Anything else stays as it came. */
 export function taxId(text: string | null | undefined): string {
@@ -17,7 +17,7 @@ export const taxIdField = z
   .string()
   .max(30)
   .overwrite((written) => written.replace(/[\s./-]/g, '').toUpperCase())
-  .regex(/^(\d{11}|[0-9A-Z]{12}\d\d)$/, FIELD.notTaxId());
+  .regex(/^(\d{11}|[0-9A-Z]{12}\d\d)$/, FIELD.notTaxId.code);
 
 /**
  * What people type to get past a form: one digit repeated, as in 111.111.111-11 or 11.111.111/0001-91, a word, or a

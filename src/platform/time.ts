@@ -1,4 +1,4 @@
-import { CALL } from './messages/calls.ts';
+import { Failure, STORE } from './failure.ts';
 
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
@@ -48,7 +48,7 @@ export function backoff(attempt: number, { first, longest }: Backoff, jitter = M
 export async function within<T>(ms: number, work: Promise<T>): Promise<T> {
   let timer: NodeJS.Timeout | undefined;
   const expiry = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => reject(new Error(CALL.timedOut({ ms: Math.round(ms) }))), ms);
+    timer = setTimeout(() => reject(new Failure(STORE.timedOut({ ms: Math.round(ms) }))), ms);
   });
   try {
     return await Promise.race([work, expiry]);

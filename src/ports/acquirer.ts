@@ -1,3 +1,4 @@
+import type { Message } from '../platform/message.ts';
 import type { Limit, Outcome, Read, Request, SafeCall } from './call.ts';
 
 /**
@@ -124,11 +125,11 @@ export interface ShownSale extends Partial<Decline> {
   chargedBackCents?: number | undefined;
   /** The acquirer no longer knows it. Only for `mayBeForgotten`, and its status is then `unfinished`. */
   isForgotten?: boolean;
-  words: string;
+  words: Message;
 }
 
 /** `words` are stored and shown, so they must not quote the card or the customer. */
-export type SaleAnswer = { words: string } & (
+export type SaleAnswer = { words: Message } & (
   | { kind: 'sale'; sale: ShownSale }
   /** `refused` is about this request, and `turned-away` about the merchant. Neither made a sale. */
   | { kind: 'refused' | 'turned-away' | 'never-left' | 'unknown' }
@@ -142,7 +143,7 @@ export interface VoidAnswer {
    * again soon, after midnight, or never. Leave it out when in doubt.
    */
   result?: 'done' | 'refused' | 'tomorrow' | 'final' | undefined;
-  words: string;
+  words: Message;
 }
 
 /** The ids of the sales seen before. An adapter may use them to save calls. */
@@ -162,5 +163,5 @@ export interface KnownSales {
 /** No sales and no failure means "not found". With a `failure`, there may be sales beyond those shown. */
 export interface SalesFound {
   sales: ShownSale[];
-  failure?: string;
+  failure?: Message;
 }

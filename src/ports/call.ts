@@ -1,4 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import type { Message } from '../platform/message.ts';
 
 // An adapter builds requests and reads outcomes. The engine makes the calls, so no adapter can retry one.
 
@@ -22,7 +23,7 @@ export interface Answer {
 }
 
 /** A reason never holds the URL, which may be a secret. */
-export type Outcome = Answer | { kind: 'never-left'; reason: string } | { kind: 'unknown'; reason: string };
+export type Outcome = Answer | { kind: 'never-left'; reason: Message } | { kind: 'unknown'; reason: Message };
 
 /** Makes a call that is safe to repeat, inside its system's limit. */
 export type SafeCall = (request: Request) => Promise<Outcome>;
@@ -38,7 +39,7 @@ export interface Limit {
 }
 
 /** What an outside system said, or why it could not be read. */
-export type Read<T> = { ok: true; value: T } | { ok: false; problem: string };
+export type Read<T> = { ok: true; value: T } | { ok: false; problem: Message };
 
 /** Wall-clock milliseconds: unlike a timer, they stay true in a process that was frozen. */
 export interface Deadline {

@@ -34,15 +34,15 @@ export interface Tools {
   call: (request: Request) => Promise<Answer>;
 }
 
-export type Prepared = { request: Request } | { rejected: string };
+export type Prepared<Words = string> = { request: Request } | { rejected: Words };
 
-export interface InsertResult {
+export interface InsertResult<Words = string> {
   /** `rejected` and `turned-away` promise that nothing was inserted. When in doubt, say `unknown`. */
   kind: 'inserted' | 'already-there' | 'rejected' | 'turned-away' | 'unknown';
   /** The ERP's own id for the order. */
   erpId?: string;
   /** For the operator: what the ERP said. */
-  words?: string;
+  words?: Words;
   /** With `turned-away`: how long the ERP wants no insert at all. */
   waitMs?: number;
 }
@@ -52,12 +52,12 @@ export type LookupResult =
   | { kind: 'found'; erpId?: string; copies?: number; totalCents?: number; cancelled?: boolean }
   | { kind: 'not-found' };
 
-/** Knows one ERP's login, bodies and answers. It never makes the insert: Vigia does, once. */
-export interface Connector {
+/** Knows one ERP's login, bodies and answers. It never makes the insert: Vigia does, once. Only a built-in one gives `Words` that are not text. */
+export interface Connector<Words = string> {
   /** Logs in, finds or creates the customer, builds the insert. Throwing means try later. Under `preview` it creates nothing. */
-  prepare: (order: Order, options: { preview: boolean }) => Promise<Prepared>;
+  prepare: (order: Order, options: { preview: boolean }) => Promise<Prepared<Words>>;
   /** Throwing means `unknown`. */
-  readInsert: (answer: Answer) => InsertResult;
+  readInsert: (answer: Answer) => InsertResult<Words>;
   /** Left out where the ERP has none. Throwing means no answer. */
   lookUp?: (code: string) => Promise<LookupResult>;
 }

@@ -1,3 +1,4 @@
+import type { Message } from '../platform/message.ts';
 import type { Limit, Outcome, Request, SafeCall } from './call.ts';
 import type { Order } from './connector.ts';
 
@@ -22,9 +23,9 @@ export interface Erp {
 
 export type Preparation =
   | PreparedInsert
-  | { kind: 'rejected'; words: string; by: 'mapping' | 'connector' }
+  | { kind: 'rejected'; words: Message; by: 'mapping' | 'connector' }
   /** To be tried later. Unless the ERP left a call unanswered, the fault may be this order's own. */
-  | { kind: 'failed'; words: string; isUnanswered: boolean };
+  | { kind: 'failed'; words: Message; isUnanswered: boolean };
 
 export interface PreparedInsert {
   kind: 'ready';
@@ -42,7 +43,7 @@ export interface MappingWarning {
 }
 
 /** What an insert came to. `words` are kept for the operator, and may quote the ERP. */
-export type Insertion = { words: string } & (
+export type Insertion = { words: Message } & (
   | { kind: 'inserted' | 'already-there'; erpId?: string | undefined }
   | { kind: 'rejected' | 'never-left' | 'unknown' }
   /** The ERP did not read the order: a wrong token, or too many calls. */
@@ -57,4 +58,4 @@ export interface Found {
   cancelled?: boolean | undefined;
 }
 
-export type Lookup = Found | { kind: 'not-found' } | { kind: 'no-answer'; words: string };
+export type Lookup = Found | { kind: 'not-found' } | { kind: 'no-answer'; words: Message };

@@ -1,3 +1,4 @@
+import type { Message } from '../platform/message.ts';
 import type { SafeCall } from './call.ts';
 import type { Observation, Source } from './observation.ts';
 
@@ -22,7 +23,7 @@ export interface RawEvent {
 export type EventReading =
   | { kind: 'order'; observation: Observation }
   | { kind: 'sign-of-life' }
-  | { kind: 'unreadable'; problem: string; code?: string };
+  | { kind: 'unreadable'; problem: Message; code?: string };
 
 export interface OrderApi {
   timeout: number;
@@ -43,8 +44,8 @@ export interface ListQuery {
 
 export type Listing =
   | { kind: 'page'; orders: ListedOrder[]; total: number }
-  | { kind: 'throttled'; reason: string; waitMs: number | undefined }
-  | { kind: 'failed'; reason: string };
+  | { kind: 'throttled'; reason: Message; waitMs: number | undefined }
+  | { kind: 'failed'; reason: Message };
 
 /** One order of a page, unread but for its code and times, so that a malformed one spoils no other. */
 export interface ListedOrder {

@@ -103,6 +103,10 @@ export async function resetSearchTerms({ db }: Tx, orders: readonly StoredOrder[
   `.execute(db);
 }
 
+function withoutAnswer(details: unknown): unknown {
+  return Object(details).answer ? { ...(details as object), answer: ERASED } : details;
+}
+
 interface FiledCase {
   subject: string;
   details: unknown;
@@ -126,15 +130,15 @@ export async function eraseFiledUnder(
     .forUpdate()
     .execute();
   const erasedCases = cases.map((found) => {
-    const details = withoutTexts(detailsOf(found, cases), (_, key) => key === 'answer');
+    const details = withoutAnswer(detailsOf(found, cases));
     const closeReason = found.closeReason && ERASED;
     return [found, { ...found, closeReason, ...(!same(details, found.details) && { details }) }] as const;
   });
   await writeTogether(db, [
     updateOf('cases', 'id', erasedCases),
     sql`
-      update history set detail = case when operator is not null then ${ERASED} end
-      where detail is not null and (entity = ${entity} and subject = any(${subjects}::text[])
+      update history set message = null, detail = case when operator is not null then ${ERASED} end
+      where num_nonnulls(detail, message) > 0 and (entity = ${entity} and subject = any(${subjects}::text[])
         or entity = 'case' and subject = any(${cases.map(({ id }) => String(id))}::text[]))`,
     // Earlier releases kept an alert in words. One that is still to be sent keeps its title and its subject.
     cases.length === 0

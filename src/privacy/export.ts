@@ -10,8 +10,10 @@ import { PAYMENT_STATES } from '../payments/states.ts';
 import { viewOf } from '../payments/view.ts';
 import type { Database } from '../platform/db/database.ts';
 import { ERASED } from '../platform/erased.ts';
-import { readHistory } from '../platform/history/history.ts';
+import { historyViewOf, readHistory } from '../platform/history/history.ts';
 import type { Action } from '../platform/http/route.ts';
+import type { Message } from '../platform/message.ts';
+import { inEnglish } from '../platform/message.ts';
 import { isNamed } from '../ports/observation.ts';
 import type { RawEvent } from '../ports/order-source.ts';
 import type { Runtime } from '../ports/runtime.ts';
@@ -94,15 +96,21 @@ async function trailOf(
   entity: 'order' | 'payment',
   subject: string,
 ): Promise<{ history: object[]; cases: { kind: string; details: unknown }[] }> {
-  const history = await readHistory(db, entity, subject);
+  const history = historyViewOf(await readHistory(db, entity, subject));
+  const cases = await db
+    .selectFrom('cases')
+    .select(['kind', 'status', 'details', 'openedAt', 'closedAt', 'closeReason'])
+    .where('subject', '=', subject)
+    .orderBy('id')
+    .execute();
   return {
     history: history.map(({ at, from, to, cause, detail }) => ({ at, from, to, cause, detail })),
-    cases: await db
-      .selectFrom('cases')
-      .select(['kind', 'status', 'details', 'openedAt', 'closedAt', 'closeReason'])
-      .where('subject', '=', subject)
-      .orderBy('id')
-      .execute(),
+    cases: cases.map((found) => {
+      const { answer } = found.details as { answer?: Message };
+      return answer
+        ? { ...found, details: { ...(found.details as object), answer: inEnglish(answer) } }
+        : found;
+    }),
   };
 }
 
@@ -126,9 +134,10 @@ async function orderRecord(
   if (billed.some(isAnother)) return null;
 
   const { installer: _installer, ...content } = knownContent(facts, baseline);
+  const answer = lastAnswerOf(order);
   const others = partiesIn(order).filter(isAnother);
   const quoted = withoutTexts(
-    { sentBody, lastAnswer: lastAnswerOf(order), ...trail },
+    { sentBody, lastAnswer: answer && inEnglish(answer), ...trail },
     (text, key) => QUOTING.includes(key) && others.some((other) => mentions(text, other)),
   );
   return { ...content, paid, firstSeenAt, sentAt: call.sentAt, deliveredAt, erpId, ...quoted };

@@ -142,7 +142,7 @@ async function* storedSightings(
     paymentsWhere(sql`${inRange} and ${mayHold(inPayment, identifiers)}`),
   );
   const inOrder = sql`concat_ws(' ', facts, baseline, sent_body, problem,
-    (select string_agg(answer, ' ') from calls where subject = code))`;
+    (select string_agg(answer::text, ' ') from calls where subject = code))`;
   yield* scan<Sighting>(
     ctx,
     'orders',

@@ -1,13 +1,13 @@
 import { z } from 'zod';
+import { FIELD } from '../platform/fields.ts';
 import { identifier, type Route, reasonBody, route } from '../platform/http/route.ts';
-import { FIELD } from '../platform/messages/fields.ts';
 import { isPlaceholder, taxIdField } from '../platform/tax-id.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { erasePerson } from './erase.ts';
 import { exportPerson, personExport } from './export.ts';
 
 export const LOOKUP_FIELDS = {
-  taxId: taxIdField.refine((number) => !isPlaceholder(number), FIELD.notTaxId()),
+  taxId: taxIdField.refine((number) => !isPlaceholder(number), FIELD.notTaxId.code),
   email: z.string().trim().toLowerCase().max(255).regex(z.regexes.email, 'must be an e-mail address'),
   purchaseId: identifier(100),
 };

@@ -6,9 +6,9 @@ import { REQUEST_ID_PREFIX } from '../calls/request-id.ts';
 import { idsOf, requireAcquirer } from '../payments/accept.ts';
 import { findSalesOf, NO_SALES_KNOWN } from '../payments/sales/asking.ts';
 import type { Database } from '../platform/db/database.ts';
+import { FIELD } from '../platform/fields.ts';
 import { Problem } from '../platform/http/problem.ts';
-import { FIELD } from '../platform/messages/fields.ts';
-import { inPortuguese } from '../platform/messages/translate.ts';
+import { inEnglish, textOf } from '../platform/message.ts';
 import type { Runtime } from '../ports/runtime.ts';
 
 // Two ways to find what the database has forgotten: the calls that Redis remembered, and asking the acquirer.
@@ -41,10 +41,7 @@ export const salesQuery = z.object({
     .string()
     .trim()
     .toUpperCase()
-    .regex(
-      new RegExp(`^${REQUEST_ID_PREFIX}[0-9A-Z]{18}$`),
-      FIELD.notRequestId({ prefix: REQUEST_ID_PREFIX }),
-    )
+    .regex(new RegExp(`^${REQUEST_ID_PREFIX}[0-9A-Z]{18}$`), FIELD.notRequestId.code)
     .optional(),
   key: z.string().max(255).optional().describe("The shop's Idempotency-Key"),
   purchaseId: z.string().max(100).optional(),
@@ -77,8 +74,8 @@ export async function findSales(
   const { sales, failure } = await findSalesOf(call, acquirer, requestId, NO_SALES_KNOWN);
   if (failure)
     throw new Problem(502, 'no-answer', {
-      en: `${acquirer.name} did not answer: ${failure}`,
-      ptBR: `${acquirer.name} não respondeu: ${inPortuguese(failure)}`,
+      en: `${acquirer.name} did not answer: ${inEnglish(failure)}`,
+      ptBR: `${acquirer.name} não respondeu: ${textOf(failure).ptBR}`,
     });
   const payment = await ctx.db
     .selectFrom('payments')

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { HistoryEntry } from '../platform/history/history.ts';
 import { causeName, type RowLabels } from '../platform/history/labels.ts';
-import { inWords } from '../platform/messages/translate.ts';
+import { inWords } from '../platform/message.ts';
 import { useVisit } from './page.ts';
 import { State, Time } from './parts.tsx';
 
@@ -39,7 +39,7 @@ function Line({ labels, step }: { labels: RowLabels; step: HistoryEntry }): VNod
         {operator && <b>({operator})</b>}
       </p>
       <p class="soft">
-        <Time at={at} /> {detail && `· ${operator ? detail : inWords(visit, detail)}`}
+        <Time at={at} /> {detail && `· ${inWords(visit, detail)}`}
       </p>
     </li>
   );

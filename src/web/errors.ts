@@ -1,11 +1,11 @@
 import { type ServerResponse, STATUS_CODES } from 'node:http';
 import type { ErrorRequestHandler } from 'express';
+import { WEBHOOK } from '../orders/messages.ts';
 import type { Context } from '../platform/context.ts';
 import { isUnavailable } from '../platform/db/database.ts';
 import { Problem } from '../platform/http/problem.ts';
 import { languageOf } from '../platform/language.ts';
 import type { Log } from '../platform/log.ts';
-import { WEBHOOK } from '../platform/messages/calls.ts';
 import { isFromProgram } from './access/tokens.ts';
 
 /** An operator reads `detail` in the language of LOCALE. The shop, PIED and the acquirer get English. */

@@ -3,6 +3,8 @@ import { z } from 'zod';
 import { isFar } from '../platform/clock.ts';
 import type { Settings } from '../platform/config/settings.ts';
 import type { Database } from '../platform/db/database.ts';
+import type { Message } from '../platform/message.ts';
+import { asStored, inEnglish } from '../platform/message.ts';
 
 // These go by the server's clock, since a process's own may be the thing that is wrong.
 
@@ -19,7 +21,16 @@ export const liveProcess = z.object({
   droppedLogLines: z.int().describe('Lines that it dropped because nothing read its output'),
 });
 
-export type LiveProcess = z.infer<typeof liveProcess>;
+export type LiveProcess = Omit<z.infer<typeof liveProcess>, 'redisProblem'> & {
+  redisProblem: Message | null;
+};
+
+export function processViewOf(process: LiveProcess): z.infer<typeof liveProcess> {
+  return liveProcess.parse({
+    ...process,
+    redisProblem: process.redisProblem && inEnglish(process.redisProblem),
+  });
+}
 
 export type Report = Omit<LiveProcess, 'startedAt' | 'seenAt'>;
 
@@ -29,7 +40,7 @@ export function nameOf({ roles, host }: Pick<LiveProcess, 'roles' | 'host'>): st
 
 export function describeProcess({ roles, host, release, redisProblem, clockSkewMs }: LiveProcess): string {
   const troubles = [
-    redisProblem && `cannot write to Redis: ${redisProblem}`,
+    redisProblem && `cannot write to Redis: ${inEnglish(redisProblem)}`,
     isFar(clockSkewMs) && 'its clock is wrong',
   ];
   return [`${roles.join('+')} on ${host}`, `release ${release}`, ...troubles].filter(Boolean).join(', ');
@@ -37,7 +48,7 @@ export function describeProcess({ roles, host, release, redisProblem, clockSkewM
 
 /** Gives Postgres's time. */
 export async function writeReport(db: Database, report: Report): Promise<Date> {
-  const seen = { ...report, seenAt: sql<Date>`now()` };
+  const seen = { ...report, redisProblem: asStored(report.redisProblem), seenAt: sql<Date>`now()` };
   const { time } = await db
     .insertInto('processes')
     .values(seen)
@@ -70,9 +81,7 @@ export function cannotWork({ redisProblem, clockSkewMs }: LiveProcess): boolean 
 }
 
 export async function liveProcesses(db: Database, settings: Settings): Promise<LiveProcess[]> {
-  return (await recentProcesses(db, settings))
-    .filter(({ stopped }) => !stopped)
-    .map((row) => liveProcess.parse(row));
+  return (await recentProcesses(db, settings)).filter(({ stopped }) => !stopped);
 }
 
 /** When a process with this role last wrote, if one ever has. */

@@ -3,6 +3,7 @@ import { RESET_AFTER } from '../../sandbox/faults.ts';
 import { newRequestId } from '../../src/calls/request-id.ts';
 import { NO_SALES_KNOWN } from '../../src/payments/sales/asking.ts';
 import { pathOf, test } from '../support/fixtures.ts';
+import { saying } from '../support/saying.ts';
 import { startSecondAcquirer } from './second-acquirer/server.ts';
 import { withSecondAcquirer } from './second-acquirer/wiring.ts';
 import { NO_ANSWERS, wired } from './support.ts';
@@ -89,7 +90,7 @@ describe.concurrent.for(Object.keys(ADAPTERS))('the acquirer "%s"', (name) => {
       for (const faults of [standIn.saleFaults, standIn.queryFaults]) faults.always(fault);
       expect(await Promise.all([sell('approved'), find(), has()])).toMatchObject([
         { kind: 'unknown' },
-        { sales: [], failure: expect.any(String) },
+        { sales: [], failure: saying() },
         { ok: false },
       ]);
     },
@@ -99,10 +100,7 @@ describe.concurrent.for(Object.keys(ADAPTERS))('the acquirer "%s"', (name) => {
     onTestFinished,
   }) => {
     const { standIn, sell, find } = await open(onTestFinished, true);
-    expect([(await sell('approved')).kind, (await find()).failure]).toEqual([
-      'turned-away',
-      expect.any(String),
-    ]);
+    expect([(await sell('approved')).kind, (await find()).failure]).toEqual(['turned-away', saying()]);
     await standIn.stop();
     expect((await sell('approved')).kind).toBe('never-left');
   });

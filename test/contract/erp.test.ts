@@ -3,6 +3,7 @@ import { UNKNOWN_SKU } from '../../sandbox/erp.ts';
 import { newRequestId } from '../../src/calls/request-id.ts';
 import { newCode } from '../support/fixtures.ts';
 import { FULL } from '../support/observations.ts';
+import { saying } from '../support/saying.ts';
 import { startBling } from './erps/bling-server.ts';
 import { omieFault, startOmie } from './erps/omie-server.ts';
 import { sapError, startSap } from './erps/sap-server.ts';
@@ -92,7 +93,7 @@ describe.for(Object.keys(STYLES))('the ERP "%s"', (name) => {
     const { standIn, code, insert } = await reopen(name);
     expect(await insert({ items: [{ ...FULL.items[0], sku: UNKNOWN_SKU }] })).toMatchObject({
       kind: 'rejected',
-      words: expect.stringContaining(UNKNOWN_SKU),
+      words: saying(UNKNOWN_SKU),
     });
     expect(standIn.entriesOf(code)).toEqual([]);
   });
@@ -240,7 +241,7 @@ describe('the example for Omie', () => {
     const { lookUpAtOnce } = await reopen('omie');
     expect([await lookUpAtOnce(), await lookUpAtOnce()]).toMatchObject([
       { kind: 'not-found' },
-      { kind: 'no-answer', words: expect.stringContaining('redundante') },
+      { kind: 'no-answer', words: saying('redundante') },
     ]);
   });
 
@@ -257,7 +258,7 @@ describe('the example for Omie', () => {
     ["PIED's total by 100 cents", { totalCents: 900 }],
   ])('rejects an order before the insert, saying "%s"', async ([words, fields], context) => {
     const { standIn, prepare } = await open('omie', context);
-    expect(await prepare(fields)).toMatchObject({ kind: 'rejected', words: expect.stringContaining(words) });
+    expect(await prepare(fields)).toMatchObject({ kind: 'rejected', words: saying(words) });
     expect(standIn.customers).toEqual([]);
   });
 

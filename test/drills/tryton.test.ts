@@ -1,8 +1,10 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { RESET_AFTER } from '../../sandbox/faults.ts';
 import createConnector from '../../src/adapters/tryton/connector.ts';
+import { inEnglish } from '../../src/platform/message.ts';
 import { newCode, times } from '../support/fixtures.ts';
 import { seededRandom } from '../support/load.ts';
+import { saying } from '../support/saying.ts';
 import { BACKENDS, callByFetch, centsOf, startRelay, startTryton, TRYTOND } from '../support/tryton.ts';
 
 const ADDRESS = {
@@ -176,7 +178,7 @@ describe.skipIf(!TRYTOND).for(BACKENDS)('Tryton on %s', (backend) => {
       await tryton.addProduct('INTERNO', { salable: false });
       const items = ['NADA-1', 'MOD-550', 'NADA-2', 'INTERNO', null].map((sku) => item(sku, 1, 100));
       const order = orderOf({ items: [...items, item('INV-5K', 1.5, 100)] });
-      expect((await prepare(order)).rejected.split('; ')).toEqual([
+      expect(inEnglish((await prepare(order)).rejected).split('; ')).toEqual([
         'NADA-1 is not a product in Tryton',
         'NADA-2 is not a product in Tryton',
         'INTERNO is not salable in Tryton',
@@ -195,7 +197,7 @@ describe.skipIf(!TRYTOND).for(BACKENDS)('Tryton on %s', (backend) => {
         return { ...answer, text: JSON.stringify({ result: [row, { ...row, id: 999 }] }) };
       }
       expect(await prepare(orderOf(), connect({}, twice))).toEqual({
-        rejected: 'MOD-550 is the code of 2 products in Tryton',
+        rejected: saying(/^MOD-550 is the code of 2 products in Tryton$/),
       });
     });
 
@@ -206,7 +208,7 @@ describe.skipIf(!TRYTOND).for(BACKENDS)('Tryton on %s', (backend) => {
       await tryton.model('product.template.write', [template], { salable: false });
       expect(await insert(prepared)).toEqual({
         kind: 'rejected',
-        words: expect.stringContaining('"Product"'),
+        words: saying('"Product"'),
       });
       expect(await connector.lookUp(order.code)).toEqual({ kind: 'not-found' });
     });
@@ -221,7 +223,7 @@ describe.skipIf(!TRYTOND).for(BACKENDS)('Tryton on %s', (backend) => {
       [200, '{"id":1,"error":["boom","Traceback (most recent call last)"]}', 'unknown'],
     ])('answered with %i %s is %s', ([status, text, kind]) => {
       const result = connector.readInsert({ status, text, headers: {} });
-      expect(result).toEqual({ kind, words: expect.not.stringContaining('Traceback') });
+      expect(result).toEqual({ kind, words: saying(/^(?!.*Traceback)./s) });
     });
   });
 
@@ -307,7 +309,7 @@ describe.skipIf(!TRYTOND).for(BACKENDS)('Tryton on %s', (backend) => {
     test('is refused while inactive, and follows a merge', async () => {
       const order = orderOf();
       const old = await tryton.create('party.party', { code: order.customer.taxId, active: false });
-      expect((await prepare(order)).rejected).toMatch(/inactive/);
+      expect((await prepare(order)).rejected).toEqual(saying(/inactive/));
       const heir = await tryton.create('party.party', { name: 'Sucessora' });
       await tryton.model('party.party.write', [old], { replaced_by: heir });
       expect((await deliver(order)).party).toBe(heir);
@@ -315,7 +317,7 @@ describe.skipIf(!TRYTOND).for(BACKENDS)('Tryton on %s', (backend) => {
 
     test('is refused without a tax number', async () => {
       expect(await prepare(orderOf({ customer: { taxId: null } }))).toEqual({
-        rejected: 'The customer has no CPF or CNPJ',
+        rejected: saying(/^The customer has no CPF or CNPJ$/),
       });
     });
 

@@ -1,6 +1,7 @@
 import { describe, expect } from 'vitest';
 import { asFile, cielo03 } from '../../sandbox/cielo/statements.ts';
 import { test } from '../support/fixtures.ts';
+import { saying } from '../support/saying.ts';
 import { fleetAt, NOON } from '../support/statement-fleet.ts';
 
 describe('the daily file', () => {
@@ -45,7 +46,7 @@ describe('the daily file', () => {
     await fleet.skipTo('2026-09-20T06:00:00');
     await fleet.until(async () =>
       expect(await fleet.sql('select day, last_error from expected_statements where not arrived')).toEqual([
-        { day: '2026-09-19', last_error: "the URL gave another day's file" },
+        { day: '2026-09-19', last_error: saying("the URL gave another day's file") },
       ]),
     );
     await fleet.caseOpens('statement-missing', '2026-09-19');

@@ -2,151 +2,118 @@ import { readdirSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
+import '../../cli/wiring.ts';
+import { ERP } from '../../src/adapters/erp/messages.ts';
+import { PIED } from '../../src/adapters/pied/messages.ts';
+import { FILE, FILE_KIND, FILE_REFUSAL } from '../../src/adapters/sheets/messages.ts';
+import { readAs } from '../../src/calls/json.ts';
+import { CALL } from '../../src/calls/messages.ts';
+import { messageOf } from '../../src/platform/failure.ts';
 import { parseInput } from '../../src/platform/http/problem.ts';
-import { MESSAGES, PARTS } from '../../src/platform/messages/catalogue.ts';
-import { SLOT } from '../../src/platform/messages/message.ts';
-import { readMessage } from '../../src/platform/messages/read.ts';
-import { asTheyCame, inPortuguese, inWords } from '../../src/platform/messages/translate.ts';
+import { inEnglish, JOINED, TEMPLATES, textOf } from '../../src/platform/message.ts';
 import { englishIn } from '../support/english.ts';
+import { launch, ROOT } from '../support/processes.ts';
 
-const GROUPS = { ...MESSAGES, ...PARTS };
-const entriesOf = (groups) =>
-  Object.entries(groups).flatMap(([group, messages]) =>
-    Object.entries(messages).map(([name, message]) => ({ code: `${group}.${name}`, group, name, message })),
-  );
-const slotsOf = (template) => [...template.matchAll(SLOT)].map(([, name, kind]) => ({ name, kind }));
+const SLOT = /\{\w+\}/g;
+const source = readdirSync('src', { recursive: true })
+  .filter((file) => /\.tsx?$/.test(file))
+  .map((file) => readFileSync(`src/${file}`, 'utf8'))
+  .join('\n');
+const groups = [...source.matchAll(/const (\w+) = messages\('([\w-]+)'/g)];
+const stored = (message) => JSON.parse(JSON.stringify(message));
 
-const outsideWords = fc.stringMatching(/^[A-Zçã0-9$&<][a-zçã0-9$&<> .]{0,30}[a-z0-9]$/);
-const plain = (arbitrary) => arbitrary.map((value) => ({ stored: String(value), reading: String(value) }));
+test('a process can word every message, whichever process stored it', async () => {
+  const script = `await import('${ROOT}dist/cli/wiring.js');
+    console.log([...(await import('${ROOT}dist/src/platform/message.js')).TEMPLATES.keys()].join())`;
+  const running = launch(process.execPath, ['--input-type=module', '-e', script], {});
+  await running.exited;
+  const loaded = new Set(running.stdout.split(',').map((code) => code.split('.')[0]));
+  expect([...loaded].sort()).toEqual(groups.map(([, , group]) => group).sort());
+});
 
-/** A message as it is stored, and the code and parameters that it must be read back into. */
-function made({ code, message }, depth = 0) {
-  const inner = (groups) =>
-    fc.oneof(
-      ...entriesOf(groups)
-        .filter((entry) => depth < 1 || slotsOf(entry.message.en).every(({ kind }) => !isNested(kind)))
-        .map((entry) => made(entry, depth + 1)),
-    );
-  const valueOf = (kind) => {
-    if (kind === 'number') return plain(fc.nat());
-    if (kind === 'word') return plain(fc.stringMatching(/^[A-Z][\w.-]{0,20}$/));
-    if (!kind) return plain(outsideWords);
-    const { call, network, field } = MESSAGES;
-    if (kind === 'message') return fc.oneof(plain(outsideWords), inner({ network, field }));
-    return inner(kind === 'ours' ? { call, network, field } : { [kind]: GROUPS[kind] });
-  };
-  const values = fc.record(
-    Object.fromEntries(slotsOf(message.en).map(({ name, kind }) => [name, valueOf(kind)])),
-  );
-  return values.map((given) => {
-    const each = (part) =>
-      Object.fromEntries(Object.entries(given).map(([name, value]) => [name, value[part]]));
-    return {
-      stored: message(each('stored')),
-      reading: { code, template: message, parameters: each('reading') },
-    };
-  });
-}
-
-const isNested = (kind) => kind && kind !== 'number' && kind !== 'word';
-
-test('every message is read back into its own code and parameters', () => {
-  for (const entry of entriesOf(MESSAGES)) {
-    fc.assert(
-      fc.property(made(entry), ({ stored, reading }) => {
-        expect(readMessage(stored), stored).toEqual(reading);
-      }),
-      { seed: 20260918, numRuns: 60 },
-    );
+test('every message has no English in its Portuguese, and leaves out none of its parameters there', () => {
+  for (const [code, [en, ptBR]] of TEMPLATES) {
+    expect(englishIn(ptBR.replace(SLOT, '')), code).toEqual([]);
+    // The English of these is a library's own sentence.
+    if (en !== '{words}') expect(new Set(ptBR.match(SLOT)), code).toEqual(new Set(en.match(SLOT)));
   }
 });
 
-test('every message has the same parameters in Portuguese, and no English', () => {
-  for (const { code, message } of entriesOf(GROUPS)) {
-    const names = (template) => slotsOf(template).map(({ name }) => name);
-    expect(new Set(names(message.ptBR)), code).toEqual(new Set(names(message.en)));
-    expect(englishIn(message.ptBR.replace(SLOT, ''))).toEqual([]);
-  }
+test('every message is used', () => {
+  const named = groups.filter(([, , group]) => !['network', 'type'].includes(group));
+  const unused = [...TEMPLATES.keys()].filter((code) =>
+    named.some(
+      ([, name, group]) => code.startsWith(`${group}.`) && !source.includes(code.replace(group, name)),
+    ),
+  );
+  expect(unused).toEqual([]);
 });
 
-test('a message that is written out somewhere, and not called, still stands there word for word', () => {
-  const source = readdirSync('src', { recursive: true })
-    .filter((file) => /\.tsx?$/.test(file) && !file.startsWith('platform/messages/'))
-    .map((file) => readFileSync(`src/${file}`, 'utf8'))
-    .join('\n');
-  const isOthers = ({ group, code }) =>
-    ['network', 'zod', 'type'].includes(group) || code === 'file.unknownStatus';
-  const isUsed = ({ group, name, message }) =>
-    source.includes(`${group.replace(/[A-Z]/g, '_$&').toUpperCase()}.${name}`) ||
-    message.en
-      .replace(SLOT, '\0')
-      .split('\0')
-      .every((literal) => source.includes(literal));
-  expect(
-    entriesOf(GROUPS)
-      .filter((entry) => !isOthers(entry) && !isUsed(entry))
-      .map(({ code }) => code),
-  ).toEqual([]);
+const refused = Object.assign(new Error('connect ECONNREFUSED 127.0.0.1:9'), {
+  code: 'ECONNREFUSED',
+  address: '127.0.0.1',
+  port: 9,
 });
 
 test.for([
-  ['the lookup gave no answer (no answer in time)', 'a consulta ficou sem resposta (sem resposta a tempo)'],
-  ['the answer is larger than 16 MiB', 'a resposta tem mais de 16 MiB'],
   [
+    ERP.lookupUnanswered({ reason: CALL.noAnswer() }),
+    'the lookup gave no answer (no answer in time)',
+    'a consulta ficou sem resposta (sem resposta a tempo)',
+  ],
+  [
+    PIED.noAnswer({ reason: messageOf(refused) }),
     'PIED gave no answer (connect ECONNREFUSED 127.0.0.1:9)',
     'a PIED não respondeu (conexão recusada por 127.0.0.1:9 (ECONNREFUSED))',
   ],
   [
-    'status 2, return code 4; listed; HTTP 200, but it is not valid JSON',
-    'status 2, código de retorno 4; apenas listada; HTTP 200, mas não é um JSON válido',
+    JOINED.list({ items: [CALL.status({ status: 503 }), CALL.notJson()] }),
+    'HTTP 503; it is not valid JSON',
+    'HTTP 503; não é um JSON válido',
   ],
-  ['products.0.quantity: must be a number', 'products.0.quantity: deve ser um número'],
   [
+    readAs(z.object({ payment: z.object({ status: z.string() }) }), { payment: { status: 1 } }).problem,
     'payment.status: Invalid input: expected string, received number',
-    'payment.status: deve ser um texto, e veio um número',
+    'payment.status: deve ser um texto',
   ],
-  ['The file is a PDF; export or save it as CSV.', 'O arquivo é um PDF; exporte ou salve como CSV.'],
   [
-    'Line 3: the status "Waiting" is none of Aprovada, Não aprovada and Cancelada.',
-    'Linha 3: o status "Waiting" não é Aprovada, Não aprovada nem Cancelada.',
+    FILE_REFUSAL.whole({ cause: FILE.notText({ kind: FILE_KIND.pdf() }) }),
+    'The file is a PDF; export or save it as CSV.',
+    'O arquivo é um PDF; exporte ou salve como CSV.',
   ],
-])('what release 0.1.0 stored is worded: %s', ([stored, worded]) => {
-  expect(inWords({ say: (_, ptBR) => ptBR }, stored)).toBe(worded);
-  expect(inWords({ say: (en) => en }, stored)).toBe(stored);
+])('a stored message is worded in either language: $1', ([message, en, ptBR]) => {
+  expect(textOf(stored(message))).toEqual({ en, ptBR });
 });
 
-test("an outside system's words stay as they came, even where they are a message of ours", () => {
-  const ours = fc.oneof(...entriesOf(MESSAGES).map((entry) => made(entry, 1))).map(({ stored }) => stored);
-  const { call, erp, tryton, named } = MESSAGES;
+test('outside text, and what an older release stored, is shown as it is, even where it reads like a message', () => {
+  const lookalikes = fc.constantFrom(
+    'no answer in time',
+    '{status}',
+    '$&',
+    'call.noAnswer',
+    JSON.stringify(CALL.noAnswer()),
+  );
   fc.assert(
     fc.property(
       fc.oneof(
-        ours,
-        fc.string(),
-        fc.tuple(fc.string(), ours).map((two) => two.join('; ')),
+        lookalikes,
+        fc.string().map((text) => `${text}.`),
       ),
       (words) => {
-        for (const stored of [
-          asTheyCame(words),
-          asTheyCame(call.answered({ status: 422, words })),
-          named.word({ name: 'VG1', problem: asTheyCame(words) }),
-          erp.mappingFailed({ words }),
-          tryton.customerRefused({ words }),
-        ])
-          expect(inPortuguese(stored)).toContain(words);
+        expect(textOf(stored(words))).toEqual({ en: words, ptBR: words });
+        expect(textOf(stored(CALL.answered({ status: 422, words }))).ptBR).toBe(`HTTP 422 ${words}`);
       },
     ),
-    { seed: 20260918, numRuns: 2000 },
+    { seed: 20260918, numRuns: 500 },
   );
-  expect(asTheyCame('Produto não cadastrado')).toBe('Produto não cadastrado');
 });
 
-test('text made of messages inside messages without end stays as it came', () => {
-  for (const piece of ['a: ', 'status 2; ', '" and "', 'a: Line 1: ']) {
-    const text = piece.repeat(3900 / piece.length);
-    expect(inPortuguese(text).length).toBeGreaterThanOrEqual(text.length);
-  }
-  expect(inPortuguese('a: '.repeat(1000))).toBe('a: '.repeat(1000));
+test('a message keeps only its own parameters, and an unknown code is shown as that code', () => {
+  expect(CALL.status({ status: 500, text: 'a whole answer' })).toEqual({
+    code: 'call.status',
+    params: { status: '500' },
+  });
+  expect(inEnglish({ code: 'gone.away' })).toBe('gone.away');
 });
 
 test('wrong input is refused in both languages, with the same fields as before for a program', () => {
@@ -163,7 +130,7 @@ test('wrong input is refused in both languages, with the same fields as before f
   }
   expect(problem.words).toEqual({
     en: 'reason: Too big: expected string to have <=3 characters; limit: Invalid input: expected number, received undefined; name: has a rule of its own; extra: unknown field',
-    ptBR: 'motivo: Grande demais: esperava que o texto tivesse <= 3 caracteres; limite: está faltando, e deve ser um número; nome: Entrada inválida; extra: campo desconhecido',
+    ptBR: 'motivo: passa do limite de 3; limite: está faltando, e deve ser um número; nome: valor inválido; extra: campo desconhecido',
   });
   expect(problem.extra.errors[3]).toEqual({ field: 'extra', message: 'unknown field' });
 });

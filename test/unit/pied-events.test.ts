@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { sampleOrder } from '../../sandbox/pied/orders.ts';
 import { readEvent } from '../../src/adapters/pied/events.ts';
+import { saying } from '../support/saying.ts';
 
 function read(body) {
   const event = {
@@ -55,7 +56,7 @@ test('an amount that is no number makes the event unreadable, and names the fiel
   expect(read({ event: 'order.created', data: { code: 7, finalValue: '1.234,50' } })).toMatchObject({
     kind: 'unreadable',
     code: '7',
-    problem: expect.stringContaining('finalValue'),
+    problem: saying('finalValue'),
   });
 });
 

@@ -6,7 +6,6 @@ import { wordsFor } from '../../src/cases/words.ts';
 import { FEATURES } from '../../src/features.ts';
 import { ORDER_STUCK } from '../../src/orders/cases/stuck.ts';
 import { languageOf } from '../../src/platform/language.ts';
-import { inPortuguese } from '../../src/platform/messages/translate.ts';
 import { englishIn, textOf } from '../support/english.ts';
 import { sampleCases } from '../support/sample-cases.ts';
 
@@ -103,10 +102,7 @@ test('every refusal that an operator can meet has its Portuguese', () => {
   const refusals = nodes.filter((node) => Object.hasOwn(detailAt, nameOf(node)));
   const inEnglishAlone = refusals.flatMap((node) =>
     writtenIn(node.arguments[detailAt[nameOf(node)]])
-      .filter(
-        (detail) =>
-          inPortuguese(detail) === detail && !FOR_PROGRAMS.some((start) => detail.startsWith(start)),
-      )
+      .filter((detail) => !FOR_PROGRAMS.some((start) => detail.startsWith(start)))
       .map((detail) => `${node.file}: ${detail}`),
   );
   expect(refusals.length).toBeGreaterThan(50);

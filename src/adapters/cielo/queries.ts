@@ -1,11 +1,10 @@
 import { z } from 'zod';
 import { failureOf } from '../../calls/http.ts';
 import { readJsonAs } from '../../calls/json.ts';
-import { CALL } from '../../platform/messages/calls.ts';
-import { FIELD } from '../../platform/messages/fields.ts';
-import { SALE } from '../../platform/messages/payments.ts';
+import { CALL } from '../../calls/messages.ts';
 import type { KnownSales, SalesFound, ShownSale } from '../../ports/acquirer.ts';
 import type { Outcome, Read, SafeCall } from '../../ports/call.ts';
+import { CIELO } from './messages.ts';
 import { sale, saleId } from './sale.ts';
 import { type CieloSettings, credentials } from './settings.ts';
 
@@ -20,7 +19,7 @@ const listing = z
     z.object({ Payments: ids }).transform(({ Payments }) => Payments),
     z.object({ Payment: ids }).transform(({ Payment }) => Payment),
   ])
-  .refine(({ length }) => length <= MAX_SALES, FIELD.tooManySales());
+  .refine(({ length }) => length <= MAX_SALES, CIELO.tooManySales.code);
 
 export async function hasSale(
   cielo: CieloSettings,
@@ -50,9 +49,9 @@ export async function findSales(
     const shown = await findSale(cielo, call, id);
     if (shown.ok && shown.value) found.sales.push(shown.value);
     else if (shown.ok && known.mayBeForgotten)
-      found.sales.push({ ...onlyListed(id), isForgotten: true, words: SALE.tooOld() });
+      found.sales.push({ ...onlyListed(id), isForgotten: true, words: CIELO.tooOld() });
     else {
-      found.failure = shown.ok ? 'HTTP 404' : shown.problem;
+      found.failure = shown.ok ? CALL.status({ status: 404 }) : shown.problem;
       found.sales.push(onlyListed(id));
     }
   }
@@ -67,13 +66,15 @@ export async function findSale(
   const outcome = await get(cielo, call, `/${id}`);
   if (outcome.kind === 'answered' && outcome.status === 404) return { ok: true, value: null };
   const shown = read(sale, outcome);
-  return shown.ok ? { ok: true, value: { ...shown.value, id } } : shown;
+  if (!shown.ok) return shown;
+  const { codes: _codes, ...found } = shown.value;
+  return { ok: true, value: { ...found, id } };
 }
 
 /** A sale whose own query failed. That it exists is known, and must not be forgotten. */
 function onlyListed(id: string): ShownSale {
   const unstated = { requestId: undefined, amountCents: undefined, tid: null };
-  return { id, ...unstated, status: 'unfinished', isCancelling: false, words: SALE.onlyListed() };
+  return { id, ...unstated, status: 'unfinished', isCancelling: false, words: CIELO.onlyListed() };
 }
 
 /** A 404 is "not found", though it may also mean the wrong host or store. The control tells them apart. */
@@ -92,5 +93,5 @@ function read<T>(schema: z.ZodType<T>, outcome: Outcome): Read<T> {
   if (outcome.kind !== 'answered' || outcome.status !== 200)
     return { ok: false, problem: failureOf(outcome) };
   const answer = readJsonAs(schema, outcome.text);
-  return answer.ok ? answer : { ok: false, problem: CALL.answeredUnreadably(answer) };
+  return answer.ok ? answer : { ok: false, problem: CIELO.answeredUnreadably(answer) };
 }

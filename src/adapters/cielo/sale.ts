@@ -1,8 +1,9 @@
 import { z } from 'zod';
-import { SALE } from '../../platform/messages/payments.ts';
+import type { Message } from '../../platform/message.ts';
 import { excerpt } from '../../platform/text.ts';
 import type { ShownSale } from '../../ports/acquirer.ts';
 import { type Denial, plain, readDenial, VELOCITY } from './codes.ts';
+import { CIELO } from './messages.ts';
 import { brandOf } from './spelling.ts';
 
 const STATUSES: Record<number, ShownSale['status']> = {
@@ -54,14 +55,14 @@ function isScreenedOut(shown: z.infer<typeof payment>): boolean {
   return Status === 0 && (VelocityAnalysis?.ResultMessage === 'Reject' || codes.includes(VELOCITY));
 }
 
-function wordsOf(status: number, { returnCode: code, adviceCode }: Denial): string {
-  if (!code) return SALE.status({ status });
+function wordsOf(status: number, { returnCode: code, adviceCode }: Denial): Message {
+  if (!code) return CIELO.status({ status });
   return adviceCode
-    ? SALE.statusWithAdvice({ status, code, advice: adviceCode })
-    : SALE.statusWithCode({ status, code });
+    ? CIELO.statusWithAdvice({ status, code, advice: adviceCode })
+    : CIELO.statusWithCode({ status, code });
 }
 
-export const sale: z.ZodType<ShownSale> = z
+export const sale: z.ZodType<ShownSale & { codes: Denial }> = z
   .object({ MerchantOrderId: optional, TryAutomaticCancellation: z.unknown().optional(), Payment: payment })
   .transform(({ MerchantOrderId, Payment, TryAutomaticCancellation }) => {
     const isStopped = isScreenedOut(Payment);
@@ -86,6 +87,7 @@ export const sale: z.ZodType<ShownSale> = z
         (sum, { Amount }) => sum + (Amount ?? Payment.Amount ?? 0),
         0,
       ),
+      codes,
       words: wordsOf(Payment.Status, codes),
     };
   });

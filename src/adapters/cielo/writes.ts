@@ -1,9 +1,10 @@
 import { failureOf, isSuccess } from '../../calls/http.ts';
 import { readJsonAs } from '../../calls/json.ts';
-import { CALL } from '../../platform/messages/calls.ts';
+import type { Message } from '../../platform/message.ts';
 import type { Card, Charge, SaleAnswer, VoidAnswer } from '../../ports/acquirer.ts';
 import type { Outcome, Request } from '../../ports/call.ts';
 import { errorOf, resultOfVoid, resultOfVoidError } from './codes.ts';
+import { CIELO } from './messages.ts';
 import { errorCodes, sale, voidAnswer } from './sale.ts';
 import { type CieloSettings, credentials } from './settings.ts';
 import { brandOf, nameOf } from './spelling.ts';
@@ -60,7 +61,7 @@ export function saleRequest(cielo: CieloSettings, charge: Charge, card: Card): R
 
 // With these codes Cielo says to query before anything else, whatever the status beside them. Mastercard's
 // advice 06 or 08 calls the sale a repeat of one that was approved, or may have been.
-const QUERY_FIRST = /BP ?90[01]|advice code 0?[68]$/;
+const QUERY_FIRST = { code: /BP ?90[01]/, advice: /^0?[68]$/ };
 
 // The request was turned back at the door.
 const UNREAD = [401, 403, 405];
@@ -69,19 +70,24 @@ export function readSale(outcome: Outcome): SaleAnswer {
   if (outcome.kind !== 'answered') return { kind: outcome.kind, words: outcome.reason };
   if (isSuccess(outcome)) {
     const read = readJsonAs(sale, outcome.text);
-    if (!read.ok) return { kind: 'unknown', words: CALL.noSaleInIt(outcome) };
-    const { status, words } = read.value;
+    if (!read.ok) return { kind: 'unknown', words: CIELO.noSaleInIt(outcome) };
+    const {
+      codes: { returnCode = '', adviceCode = '' },
+      ...shown
+    } = read.value;
+    const mustQuery = QUERY_FIRST.code.test(returnCode) || QUERY_FIRST.advice.test(adviceCode);
     return {
       kind: 'sale',
-      words,
-      sale: { ...read.value, status: QUERY_FIRST.test(words) ? 'unfinished' : status },
+      words: shown.words,
+      sale: { ...shown, status: mustQuery ? 'unfinished' : shown.status },
     };
   }
 
   const words = describeAnswer(outcome);
   const errors = codesOf(outcome).map(errorOf);
   // An earlier sale under this request id may stand.
-  if (QUERY_FIRST.test(words) || errors.includes('repeat')) return { kind: 'unknown', words };
+  if (codesOf(outcome).some((code) => QUERY_FIRST.code.test(code)) || errors.includes('repeat'))
+    return { kind: 'unknown', words };
   if (outcome.status === 400) return { kind: errors.includes('merchant') ? 'turned-away' : 'refused', words };
   return { kind: [...UNREAD, 404].includes(outcome.status) ? 'turned-away' : 'unknown', words };
 }
@@ -115,9 +121,9 @@ function codesOf(outcome: Outcome): string[] {
   return codes?.ok ? codes.value : [];
 }
 
-function describeAnswer(outcome: Outcome): string {
+function describeAnswer(outcome: Outcome): Message {
   const codes = codesOf(outcome);
   return outcome.kind === 'answered' && codes.length > 0
-    ? CALL.answeredWithCode({ status: outcome.status, codes: codes.join(', ') })
+    ? CIELO.answeredWithCode({ status: outcome.status, codes: codes.join(', ') })
     : failureOf(outcome);
 }

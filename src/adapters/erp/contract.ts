@@ -1,14 +1,13 @@
 import { z } from 'zod';
 import { failureOf, isSuccess, loginOf, retryAfterMs } from '../../calls/http.ts';
 import { readJsonAs } from '../../calls/json.ts';
-import { CALL } from '../../platform/messages/calls.ts';
-import { ERP } from '../../platform/messages/orders.ts';
-import { asTheyCame } from '../../platform/messages/translate.ts';
+import { CALL } from '../../calls/messages.ts';
 import type { Limit, Outcome, Request } from '../../ports/call.ts';
 import type { Order } from '../../ports/connector.ts';
 import type { Erp, Insertion, Lookup, Preparation } from '../../ports/erp.ts';
 import { copies, erpId, saleShown } from './connector/results.ts';
 import { applyMapping, doubtsAbout } from './mapping.ts';
+import { ERP } from './messages.ts';
 import { createSecrets, isSecretName, mayBeSecret, type Secrets } from './secrets.ts';
 import { type ErpSettings, MAX_ERP_ANSWER } from './settings.ts';
 
@@ -93,7 +92,7 @@ function recordIn(text: string): z.infer<typeof record> {
 function readInsert(outcome: Outcome, secrets: Secrets): Insertion {
   if (outcome.kind !== 'answered') return { kind: outcome.kind, words: outcome.reason };
   const { status, text } = outcome;
-  const words = asTheyCame(secrets.words(CALL.answered({ status, words: text })));
+  const words = secrets.words(CALL.answered({ status, words: text }));
   if (isSuccess(outcome))
     return isWebPage(text)
       ? { kind: 'unknown', words }

@@ -2,11 +2,11 @@ import { readFileSync } from 'node:fs';
 import jsonata from 'jsonata';
 import { z } from 'zod';
 import type { Format } from '../../platform/config/formats.ts';
-import { ERP } from '../../platform/messages/orders.ts';
 import { SECOND } from '../../platform/time.ts';
 import type { Read } from '../../ports/call.ts';
 import type { Order } from '../../ports/connector.ts';
 import type { MappingWarning } from '../../ports/erp.ts';
+import { ERP } from './messages.ts';
 
 export type Mapping = Record<'forInsert' | 'forPreview', jsonata.Expression>;
 

@@ -1,4 +1,6 @@
 import { unescape } from 'node:querystring';
+import type { Message } from '../../platform/message.ts';
+import { withEachText } from '../../platform/message.ts';
 import { excerpt } from '../../platform/text.ts';
 import type { Request } from '../../ports/call.ts';
 
@@ -9,8 +11,8 @@ export interface Secrets {
   /** Takes note of the tokens and cookies in a request or an answer. */
   learn: (headers: Record<string, unknown> | undefined, ...texts: (string | undefined)[]) => void;
   hide: (text: string) => string;
-  /** As one short line. It is cut after masking, so that no half of a secret is left. */
-  words: (text: string) => string;
+  /** Each piece of text as one short line. It is cut after masking, so that no half of a secret is left. */
+  words: (message: Message) => Message;
   show: (request: Request) => Request;
 }
 
@@ -93,13 +95,13 @@ export function createSecrets(): Secrets {
     };
   }
 
-  function words(text: string): string {
+  function line(text: string): string {
     const start = text.slice(0, 10_000);
     learn({}, start);
     return excerpt(hide(start));
   }
 
-  return { keep, learn, hide, words, show };
+  return { keep, learn, hide, words: (message) => withEachText(message, line), show };
 }
 
 /** For a value whose name does not tell. A short one is more likely a word, and a number an id. */

@@ -1,15 +1,15 @@
 import { isUtf8 } from 'node:buffer';
 import { z } from 'zod';
 import { isTooDeep, readAs, readJson, TOO_DEEP } from '../../calls/json.ts';
-import { CALL } from '../../platform/messages/calls.ts';
-import { FIELD } from '../../platform/messages/fields.ts';
+import { CALL } from '../../calls/messages.ts';
 import type { EventReading, RawEvent } from '../../ports/order-source.ts';
+import { PIED_FIELD } from './messages.ts';
 import { contentOf, isPaid, orderCode, piedOrder } from './order-schema.ts';
 import { changeTime, piedTime } from './times.ts';
 
 const webhook = z.object(
-  { event: z.string(FIELD.missing()), data: z.unknown().optional() },
-  FIELD.notObject(),
+  { event: z.string(PIED_FIELD.missing.code), data: z.unknown().optional() },
+  PIED_FIELD.notObject.code,
 );
 const ORDER_EVENTS = ['order.created', 'order.updated'];
 const utf8 = new TextDecoder();

@@ -1,19 +1,19 @@
 import { z } from 'zod';
-import { FIELD } from '../../platform/messages/fields.ts';
 import { isPlaceholder, withoutPunctuation } from '../../platform/tax-id.ts';
 import { storable, withoutInvisibles, withoutStraySpace } from '../../platform/text.ts';
 import type { Address, Content, Party } from '../../ports/observation.ts';
+import { PIED_FIELD } from './messages.ts';
 
 // Any field may be null or missing. One that decides money, goods or payment must otherwise be
 // well formed, or the event is unreadable. A descriptive one of an odd type is just left out.
 
-const scalar = z.union([z.string(), z.number()], FIELD.notScalar());
+const scalar = z.union([z.string(), z.number()], PIED_FIELD.notScalar.code);
 const tidy = (value: string | number): string | null => storable(String(value)).trim() || null;
 
 export const orderCode = z
-  .union([z.string(), z.int()], FIELD.noCode())
+  .union([z.string(), z.int()], PIED_FIELD.noCode.code)
   .transform((code) => withoutInvisibles(String(code)).trim())
-  .refine((code) => /^(?=.*[\p{L}\p{N}])\P{C}{1,64}$/u.test(code), FIELD.notCode());
+  .refine((code) => /^(?=.*[\p{L}\p{N}])\P{C}{1,64}$/u.test(code), PIED_FIELD.notCode.code);
 
 // One step each, since an order has hundreds of these fields and a backlog has thousands of orders.
 const text = z
@@ -29,7 +29,7 @@ const amount = z
     context.issues.push({
       code: 'custom',
       input: value,
-      message: typeof number === 'number' ? FIELD.outOfRange() : FIELD.notNumber(),
+      message: typeof number === 'number' ? PIED_FIELD.outOfRange.code : PIED_FIELD.notNumber.code,
     });
     return null;
   })

@@ -5,11 +5,12 @@ import { retryAfterMs } from '../../calls/http.ts';
 import { isTooDeep, readJson } from '../../calls/json.ts';
 import { baseUrl, duration, token, words } from '../../platform/config/formats.ts';
 import type { Reader } from '../../platform/config/reader.ts';
-import { PIED } from '../../platform/messages/orders.ts';
+import type { Message } from '../../platform/message.ts';
 import { DAY } from '../../platform/time.ts';
 import type { Answer, SafeCall } from '../../ports/call.ts';
 import type { ListedOrder, Listing, ListQuery, OrderApi, OrderSource } from '../../ports/order-source.ts';
 import { codeOf, originalOf, readEvent } from './events.ts';
+import { PIED } from './messages.ts';
 import { latestTime, zonedTime } from './times.ts';
 
 /** The most that PIED puts on a page. */
@@ -161,6 +162,6 @@ function fingerprintOf(order: unknown): string {
   return hash('sha1', JSON.stringify(told.parse(order)), 'base64url');
 }
 
-function failed(reason: string): Listing {
+function failed(reason: Message): Listing {
   return { kind: 'failed', reason };
 }

@@ -1,9 +1,9 @@
 import { readFile, stat } from 'node:fs/promises';
 import { parse } from 'csv-parse/sync';
-import { FILE } from '../../platform/messages/files.ts';
 import { excerpt } from '../../platform/text.ts';
 import { codeIn, isPiedCode, isSpoiltCode } from './code-cell.ts';
 import { filled, findCodeTable, type Row } from './code-table.ts';
+import { FILE } from './messages.ts';
 import {
   type CsvRow,
   csvOptions,

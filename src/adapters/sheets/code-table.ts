@@ -1,6 +1,6 @@
-import { FILE } from '../../platform/messages/files.ts';
 import { excerpt } from '../../platform/text.ts';
 import { codeIn, isPiedCode, isSpoiltCode } from './code-cell.ts';
+import { FILE } from './messages.ts';
 import { keyOf, unreadableFile } from './sheet.ts';
 
 export interface Row {

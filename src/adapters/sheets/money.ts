@@ -1,5 +1,5 @@
-import { AMOUNT } from '../../platform/messages/files.ts';
 import type { Read } from '../../ports/call.ts';
+import { AMOUNT } from './messages.ts';
 
 // Whole reais, grouped or not, and then decimals after the other mark.
 const SPELLINGS = [/^(\d{1,3}(?:\.\d{3})+|\d+)(?:,(\d+))?$/, /^(\d{1,3}(?:,\d{3})+|\d+)(?:\.(\d+))?$/];

@@ -1,6 +1,7 @@
 import type { Options } from 'csv-parse';
 import { Problem } from '../../platform/http/problem.ts';
-import { FILE, FILE_KIND, FILE_REFUSAL } from '../../platform/messages/files.ts';
+import type { Message } from '../../platform/message.ts';
+import { FILE, FILE_KIND, FILE_REFUSAL } from './messages.ts';
 
 // What every file that went through a spreadsheet has in common.
 
@@ -24,8 +25,7 @@ export interface CsvRow {
   info: { lines: number };
 }
 
-/** `cause` is a message of the group `FILE`. */
-export function unreadableFile(cause: string, line?: number): Problem {
+export function unreadableFile(cause: Message, line?: number): Problem {
   return new Problem(
     422,
     'unreadable-file',
@@ -34,7 +34,7 @@ export function unreadableFile(cause: string, line?: number): Problem {
   );
 }
 
-const SIGNATURES: [string, string][] = [
+const SIGNATURES: [string, Message][] = [
   ['%PDF', FILE_KIND.pdf()],
   ['PK\x03\x04', FILE_KIND.nestedArchive()],
   ['\xd0\xcf\x11\xe0', FILE_KIND.oldWorkbook()],

@@ -8,8 +8,9 @@ import { pipeline } from 'node:stream/promises';
 import { promisify } from 'node:util';
 import yauzl, { type Entry, type ZipFile } from 'yauzl';
 import { Problem } from '../../platform/http/problem.ts';
-import { FILE, FILE_REFUSAL } from '../../platform/messages/files.ts';
+import type { Message } from '../../platform/message.ts';
 import { describeError, excerpt } from '../../platform/text.ts';
+import { FILE, FILE_REFUSAL } from './messages.ts';
 import { unreadableFile } from './sheet.ts';
 import { MAX_WORKBOOK_BYTES, sheetsAsCsv } from './workbook.ts';
 
@@ -97,7 +98,7 @@ function entriesOf(zip: ZipFile): Promise<Entry[]> {
 function requireUnpackedSize(
   entries: Entry[],
   maxBytes: number,
-  refusal: (limit: { mib: number }) => string,
+  refusal: (limit: { mib: number }) => Message,
 ): void {
   if (entries.reduce((sum, { uncompressedSize }) => sum + uncompressedSize, 0) > maxBytes)
     throw new Problem(413, 'too-large', refusal({ mib: maxBytes / 2 ** 20 }));
@@ -118,8 +119,8 @@ async function chooseSheet(sheets: { name: string; path: string }[], { isSheet }
 /** Reading one of several in silence would leave the others' rows out. */
 function theOne<Part extends { name: string; isWanted: boolean }>(
   parts: Part[],
-  none: () => string,
-  several: (parts: { count: number; names: string }) => string,
+  none: () => Message,
+  several: (parts: { count: number; names: string }) => Message,
 ): Part {
   const candidates = parts.some(({ isWanted }) => isWanted)
     ? parts.filter(({ isWanted }) => isWanted)

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createRequire } from 'node:module';
 import { Worker } from 'node:worker_threads';
 import { Problem } from '../../platform/http/problem.ts';
-import { FILE_REFUSAL } from '../../platform/messages/files.ts';
+import { FILE_REFUSAL } from './messages.ts';
 
 /** Unpacked. That is some 50,000 rows of 20 columns. */
 export const MAX_WORKBOOK_BYTES = 48 * 1024 * 1024;

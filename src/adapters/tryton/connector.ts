@@ -1,7 +1,7 @@
 import { DateTime } from 'luxon';
 import { z } from 'zod';
-import { asTheyCame } from '../../platform/messages/translate.ts';
-import { TRYTON } from '../../platform/messages/tryton.ts';
+import { Failure } from '../../platform/failure.ts';
+import type { Message } from '../../platform/message.ts';
 import { DEFAULT_ZONE } from '../../platform/time.ts';
 import type {
   Answer,
@@ -14,6 +14,7 @@ import type {
 } from '../../ports/connector.ts';
 import { previewIn, saleCustomer } from './customer.ts';
 import { saleLines } from './lines.ts';
+import { TRYTON } from './messages.ts';
 import { matchProducts } from './products.ts';
 import { createdId, readReply } from './rpc.ts';
 import { type Account, createSession, modelRequest } from './session.ts';
@@ -30,7 +31,7 @@ const saleRow = z.object({
 });
 
 /** Makes one draft sale for each order. docs/tryton.md says what becomes of each part. */
-export default function tryton({ env, call }: Tools): Connector {
+export default function tryton({ env, call }: Tools): Connector<Message> {
   const account = accountOf(env);
   const session = createSession(account, call);
   let realId: number | undefined;
@@ -39,11 +40,11 @@ export default function tryton({ env, call }: Tools): Connector {
   async function currency(): Promise<number> {
     realId ??= (await session.search('currency.currency', [['code', '=', 'BRL']], ['id'], currencyRow))[0]
       ?.id;
-    if (realId === undefined) throw new Error(TRYTON.noCurrency());
+    if (realId === undefined) throw new Failure(TRYTON.noCurrency());
     return realId;
   }
 
-  async function prepare(order: Order, { preview }: { preview: boolean }): Promise<Prepared> {
+  async function prepare(order: Order, { preview }: { preview: boolean }): Promise<Prepared<Message>> {
     if (order.totalCents === null) return { rejected: TRYTON.noTotal() };
     // The customer comes last, so that an order refused for anything else leaves no party behind.
     const matched = await matchProducts(session, order.items);
@@ -59,10 +60,10 @@ export default function tryton({ env, call }: Tools): Connector {
     return { request: modelRequest(account.url, shown, 'sale.sale.create', [[sale]]) };
   }
 
-  function readInsert(answer: Answer): InsertResult {
+  function readInsert(answer: Answer): InsertResult<Message> {
     if (answer.status === 401) session.drop();
     const reply = readReply(answer);
-    if (reply.kind === 'refused') return { kind: 'rejected', words: asTheyCame(reply.words) };
+    if (reply.kind === 'refused') return { kind: 'rejected', words: reply.words };
     if (reply.kind === 'failed')
       return { kind: TURNED_AWAY.includes(answer.status) ? 'turned-away' : 'unknown', words: reply.words };
     const id = createdId.safeParse(reply.result);
@@ -107,5 +108,5 @@ function accountOf(env: Tools['env']): Account {
   const { ERP_URL: url, ERP_USER: user, ERP_PASSWORD: password } = env;
   if (url && user && password) return { url: url.endsWith('/') ? url : `${url}/`, user, password };
   const missing = ['ERP_URL', 'ERP_USER', 'ERP_PASSWORD'].filter((name) => !env[name]);
-  throw new Error(TRYTON.needsSettings({ settings: missing.join(' and ') }));
+  throw new Failure(TRYTON.needsSettings({ settings: missing.join(' and ') }));
 }

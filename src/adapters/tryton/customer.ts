@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { TRYTON } from '../../platform/messages/tryton.ts';
+import { Failure } from '../../platform/failure.ts';
+import type { Message } from '../../platform/message.ts';
 import { withoutPunctuation } from '../../platform/tax-id.ts';
 import type { Address, Order, Party } from '../../ports/connector.ts';
 import {
@@ -11,6 +12,7 @@ import {
   findAddress,
   stated,
 } from './addresses.ts';
+import { TRYTON } from './messages.ts';
 import { createdId, flag, type Reply, resultOf } from './rpc.ts';
 import type { Session } from './session.ts';
 import { identifierType, taxIdPattern } from './tax-id.ts';
@@ -36,7 +38,7 @@ export function previewIn(locale = ''): Preview {
     : { newParty: 'new party', newAddress: 'new address' };
 }
 
-type Refusal = { rejected: string };
+type Refusal = { rejected: Message };
 type Customer = Party & { taxId: string };
 
 const FIELDS = [
@@ -132,7 +134,7 @@ async function createParty(
   if (!('kind' in outcome)) return outcome;
   if (outcome.kind === 'refused') return { rejected: TRYTON.customerRefused(outcome) };
   const id = resultOf('party.party.create', outcome, createdId);
-  throw new Error(TRYTON.customerHidden({ id }));
+  throw new Failure(TRYTON.customerHidden({ id }));
 }
 
 /** Tryton validates an identifier or a phone number only when it is given that type. */

@@ -1,6 +1,8 @@
 import { z } from 'zod';
-import { TRYTON, TRYTON_ITEM } from '../../platform/messages/tryton.ts';
+import type { Coded, Message } from '../../platform/message.ts';
+import { inEnglish, JOINED } from '../../platform/message.ts';
 import type { Item } from '../../ports/connector.ts';
+import { TRYTON, TRYTON_ITEM } from './messages.ts';
 import { flag } from './rpc.ts';
 import type { Session } from './session.ts';
 
@@ -23,19 +25,24 @@ const productRow = z.object({
   'sale_uom.': z.object({ id: z.int(), digits: z.int() }).nullish(),
 });
 
-/** A refusal names every item that is wrong, so that one visit to Tryton mends them all. */
+const MAX_NAMED = 20;
+
+/** A refusal names the items that are wrong, and not only the first, so that one visit to Tryton mends them. */
 export async function matchProducts(
   session: Session,
   items: Item[],
-): Promise<{ items: MatchedItem[] } | { rejected: string }> {
+): Promise<{ items: MatchedItem[] } | { rejected: Message }> {
   if (items.length === 0) return { rejected: TRYTON.noItems() };
   const codes = [...new Set(items.flatMap(({ sku }) => (sku === null ? [] : spellingsOf(sku))))];
   const products = await session.search('product.product', [['code', 'in', codes]], FIELDS, productRow);
 
   const matches = items.map((item) => match(item, products));
-  const problems = new Set(matches.filter((found) => typeof found === 'string'));
-  if (problems.size > 0) return { rejected: [...problems].join('; ') };
-  return { items: matches.filter((found) => typeof found !== 'string') };
+  const problems = new Map(
+    matches.filter((found) => 'code' in found).map((found) => [inEnglish(found), found]),
+  );
+  if (problems.size > 0)
+    return { rejected: JOINED.list({ items: [...problems.values()].slice(0, MAX_NAMED) }) };
+  return { items: matches.filter((found) => 'product' in found) };
 }
 
 /** As it is written, or else with single spaces. */
@@ -43,8 +50,8 @@ function spellingsOf(sku: string): string[] {
   return [sku, sku.replace(/ +/g, ' ')];
 }
 
-/** Gives the problem, in words, where there is one. */
-function match(item: Item, products: z.infer<typeof productRow>[]): MatchedItem | string {
+/** Gives the problem, where there is one. */
+function match(item: Item, products: z.infer<typeof productRow>[]): MatchedItem | Coded {
   const { sku, name, quantity } = item;
   if (sku === null) return name === null ? TRYTON_ITEM.nameless() : TRYTON_ITEM.noCode({ name });
 

@@ -1,14 +1,15 @@
 import { z } from 'zod';
-import { NAMED } from '../../platform/messages/catalogue.ts';
-import { asTheyCame } from '../../platform/messages/translate.ts';
-import { TRYTON } from '../../platform/messages/tryton.ts';
+import { Failure } from '../../platform/failure.ts';
+import type { Message } from '../../platform/message.ts';
+import { JOINED } from '../../platform/message.ts';
 import type { Answer, Request } from '../../ports/connector.ts';
+import { TRYTON } from './messages.ts';
 
 /** `refused` is Tryton's UserError, after which it has rolled back. `failed` promises nothing. */
 export type Reply =
   | { kind: 'result'; result: unknown }
-  | { kind: 'refused'; words: string }
-  | { kind: 'failed'; words: string };
+  | { kind: 'refused'; words: Message }
+  | { kind: 'failed'; words: Message };
 
 const userError = z.object({
   error: z.tuple(
@@ -44,9 +45,7 @@ export function readReply({ status, text }: Answer): Reply {
   if (refusal.success) {
     const [message, description] = refusal.data.error[1];
     const words = [message, description].filter(Boolean).join(' ');
-    return ABOUT_SESSION.test(message)
-      ? { kind: 'failed', words: asTheyCame(words) }
-      : { kind: 'refused', words };
+    return { kind: ABOUT_SESSION.test(message) ? 'failed' : 'refused', words };
   }
   // Any other error is the text of a Python exception, which may quote SQL, a session key or a traceback.
   if (otherError.safeParse(body).success) return { kind: 'failed', words: TRYTON.crashed() };
@@ -58,9 +57,8 @@ export function readReply({ status, text }: Answer): Reply {
 
 /** Throws unless the reply is a result of the expected shape. */
 export function resultOf<T>(method: string, reply: Reply, shape: z.ZodType<T>): T {
-  const failure = (problem: string): Error => new Error(NAMED.word({ name: method, problem }));
-  if (reply.kind !== 'result')
-    throw failure(reply.kind === 'refused' ? asTheyCame(reply.words) : reply.words);
+  const failure = (problem: Message): Error => new Failure(JOINED.named({ name: method, problem }));
+  if (reply.kind !== 'result') throw failure(reply.words);
   const parsed = shape.safeParse(reply.result);
   if (!parsed.success) throw failure(TRYTON.wrongShape());
   return parsed.data;

@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { TRYTON } from '../../platform/messages/tryton.ts';
+import { Failure } from '../../platform/failure.ts';
 import type { Request, Tools } from '../../ports/connector.ts';
+import { TRYTON } from './messages.ts';
 import { type Reply, readReply, resultOf, rpcRequest } from './rpc.ts';
 
 export interface Account {
@@ -48,18 +49,18 @@ export function createSession({ url, user, password }: Account, call: Tools['cal
     if (refusal && performance.now() < refusal.until) throw refusal.error;
     const answer = await call(rpcRequest(url, 'common.db.login', [user, { password }]));
     if (answer.status === 401 || answer.status === 429) {
-      const error = new Error(answer.status === 429 ? TRYTON.loginBlocked() : TRYTON.loginRefused());
+      const error = new Failure(answer.status === 429 ? TRYTON.loginBlocked() : TRYTON.loginRefused());
       refusal = { error, until: performance.now() + REFUSAL_REMEMBERED_MS };
       throw error;
     }
-    if (answer.status === 404) throw new Error(TRYTON.noDatabase());
+    if (answer.status === 404) throw new Failure(TRYTON.noDatabase());
     const [id, key] = resultOf('common.db.login', readReply(answer), sessionKey);
     const authorization = `Session ${Buffer.from(`${user}:${id}:${key}`).toString('base64')}`;
 
     const method = 'model.res.user.get_preferences';
     const reply = readReply(await call(rpcRequest(url, method, [true, {}], authorization)));
     const { company } = resultOf(method, reply, preferences);
-    if (!company) throw new Error(TRYTON.noCompany());
+    if (!company) throw new Failure(TRYTON.noCompany());
     return { authorization, company };
   }
 

@@ -1,6 +1,8 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { deadlineIn } from '../../calls/http.ts';
+import type { Message } from '../../platform/message.ts';
+import { inEnglish } from '../../platform/message.ts';
 import { SECOND, within } from '../../platform/time.ts';
 import type { SafeCall } from '../../ports/call.ts';
 import type { Runtime } from '../../ports/runtime.ts';
@@ -16,9 +18,9 @@ export interface Finding {
 /** One that throws has failed. One that gives nothing does not apply. */
 export type Check = (probes: Probes) => Finding | undefined | Promise<Finding | undefined>;
 
-export const ok = (detail: string): Finding => ({ status: 'ok', detail });
-export const warn = (detail: string): Finding => ({ status: 'warn', detail });
-export const fail = (detail: string): Finding => ({ status: 'fail', detail });
+export const ok = (detail: Message): Finding => ({ status: 'ok', detail: inEnglish(detail) });
+export const warn = (detail: Message): Finding => ({ status: 'warn', detail: inEnglish(detail) });
+export const fail = (detail: Message): Finding => ({ status: 'fail', detail: inEnglish(detail) });
 
 export const PATIENCE = 5 * SECOND;
 

@@ -2,6 +2,7 @@ import { impossibleCode } from '../../orders/delivery/lookup.ts';
 import { previewOrder } from '../../orders/delivery/preview.ts';
 import { newestFull } from '../../orders/merge.ts';
 import { newestInsertedBy, pageOfOrders } from '../../orders/queries.ts';
+import { inEnglish } from '../../platform/message.ts';
 import { plus } from '../../platform/time.ts';
 import type { Order as ErpOrder } from '../../ports/connector.ts';
 import type { Lookup } from '../../ports/erp.ts';
@@ -50,13 +51,14 @@ export const erpChecks: Record<string, Check> = {
       if (prepared.kind === 'failed') return fail(prepared.words);
       if (prepared.kind === 'ready') return ok('was tried on a made-up order');
       return warn(
-        `was tried only as far as refusing a made-up order: ${prepared.words}. Run this again once a poll has brought real ones`,
+        `was tried only as far as refusing a made-up order: ${inEnglish(prepared.words)}. Run this again once a poll has brought real ones`,
       );
     }
 
     const preview = await previewOrder(probes, call, order);
     if (preview.outcome === 'failed') return fail(preview.words);
-    if (preview.outcome === 'rejected') return warn(`order ${order.code} would be refused: ${preview.words}`);
+    if (preview.outcome === 'rejected')
+      return warn(`order ${order.code} would be refused: ${inEnglish(preview.words)}`);
     return preview.warnings.length > 0
       ? warn(`for order ${order.code}: ${preview.warnings.join(' ')}`)
       : ok(`can be made for order ${order.code}; nothing was sent`);

@@ -3,6 +3,7 @@ import { newestSaleBy } from '../../payments/queries.ts';
 import { today, urlOf } from '../../payments/statements/expected.ts';
 import { withSftp } from '../../payments/statements/sftp.ts';
 import { GRACES_WITHOUT_CONTROL } from '../../platform/config/timings.ts';
+import { inEnglish } from '../../platform/message.ts';
 import { plus } from '../../platform/time.ts';
 import type { Acquirer } from '../../ports/acquirer.ts';
 import {
@@ -64,7 +65,7 @@ async function checkQueries(probes: Probes, acquirer: Acquirer): Promise<Finding
     directCall(probes, acquirer.limits.query.timeout),
     known?.key ?? newRequestId(),
   );
-  if (!has.ok) return fail(`${has.problem}; ${acquirer.queryAdvice}`);
+  if (!has.ok) return fail(`${inEnglish(has.problem)}; ${acquirer.queryAdvice}`);
   if (!known) return ok('answer; there is no sale to try yet');
   return has.value
     ? ok(`find request ${known.key}`)

@@ -5,6 +5,7 @@ import { readWatchdog } from '../../orders/watchdog/silences.ts';
 import { postgresProblem } from '../../platform/db/database.ts';
 import { readSchemaState, tooNew } from '../../platform/db/migrate.ts';
 import { languageOf } from '../../platform/language.ts';
+import { inEnglish } from '../../platform/message.ts';
 import { redisProblem } from '../../platform/redis.ts';
 import { msBetween, within } from '../../platform/time.ts';
 import { REWIND_KEY } from '../../recovery/case.ts';
@@ -24,7 +25,7 @@ export const storeChecks: Record<string, Check> = {
     if (pending.length > 0) return fail(`lacks ${pending.join(', ')}; run vigia migrate`);
     if (newer.length > 0) return fail(tooNew(newer));
     const problem = await postgresProblem(db, PATIENCE);
-    if (problem) return fail(`takes no writes: ${problem}`);
+    if (problem) return fail(`takes no writes: ${inEnglish(problem)}`);
     return ok('takes writes; the schema is up to date');
   },
 
@@ -42,7 +43,9 @@ export const storeChecks: Record<string, Check> = {
   async Redis(probes) {
     const problem = await redisProblem(probes.redis);
     if (problem)
-      return fail(`${probes.redis.status === 'ready' ? 'takes no writes' : 'is unreachable'}: ${problem}`);
+      return fail(
+        `${probes.redis.status === 'ready' ? 'takes no writes' : 'is unreachable'}: ${inEnglish(problem)}`,
+      );
     return ok(`takes writes; version ${(await redisInfo(probes, 'redis_version')) ?? 'unknown'}`);
   },
 

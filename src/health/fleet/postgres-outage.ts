@@ -2,6 +2,7 @@ import { alertOf } from '../../cases/alerts.ts';
 import { closeCases } from '../../cases/cases.ts';
 import { alertChannels } from '../../cases/channels.ts';
 import { transact } from '../../platform/db/transaction.ts';
+import type { Message } from '../../platform/message.ts';
 import { DAY, plus } from '../../platform/time.ts';
 import type { Runtime } from '../../ports/runtime.ts';
 import { FLEET_STALLED, type Stall } from './stall-case.ts';
@@ -12,7 +13,7 @@ import { lockStalls } from './stalls.ts';
 
 export interface OutageWatch {
   /** For each beat that Postgres did not take. */
-  failed: (problem: string) => Promise<void>;
+  failed: (problem: Message) => Promise<void>;
   /** For each that it took. Gives whether an outage was recorded as over. */
   worked: () => Promise<boolean>;
 }
@@ -40,7 +41,7 @@ export function watchForOutage(ctx: Runtime, ownName: string, patience: number):
   const channels = alertChannels(settings);
   let episode: Episode | undefined;
 
-  async function failed(problem: string): Promise<void> {
+  async function failed(problem: Message): Promise<void> {
     episode ??= { began: performance.now() - beat };
     const lasted = performance.now() - episode.began;
     const shared = await redis.get(KEY).catch(() => null);

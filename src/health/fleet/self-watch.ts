@@ -6,6 +6,8 @@ import { channelsDueBy } from '../../cases/outbox.ts';
 import { unspoolProblem } from '../../orders/inbox/spool.ts';
 import { isDeadlineOverdue, keepDeadlines } from '../../payments/deadlines.ts';
 import { isFar } from '../../platform/clock.ts';
+import { messageOf } from '../../platform/failure.ts';
+import { inEnglish } from '../../platform/message.ts';
 import { redisProblem } from '../../platform/redis.ts';
 import { Stuck } from '../../platform/stuck.ts';
 import { describeError, excerpt } from '../../platform/text.ts';
@@ -75,10 +77,11 @@ export function startSelfWatch(ctx: Runtime, roles: readonly string[]): SelfWatc
   /** Gives whether Postgres took it. */
   async function report(): Promise<boolean> {
     const problem = await redisProblem(ctx.redis, 2 * SECOND);
-    say('cannot write to Redis', problem);
+    const reason = problem && inEnglish(problem);
+    say('cannot write to Redis', reason);
     hasRedis = !problem;
     say('dropped log lines that nothing read', ctx.droppedLogLines());
-    if (problem?.includes('OOM')) apart('making room', () => makeRoom(ctx));
+    if (reason?.includes('OOM')) apart('making room', () => makeRoom(ctx));
     const facts = {
       lastJobAt,
       redisProblem: problem ?? null,
@@ -92,7 +95,7 @@ export function startSelfWatch(ctx: Runtime, roles: readonly string[]): SelfWatc
     } catch (error) {
       say('cannot write to Postgres', describeError(error));
       writableSince = plus(clock.now(), beat);
-      apart('outage', () => outage.failed(describeError(error)));
+      apart('outage', () => outage.failed(messageOf(error)));
       return false;
     }
   }

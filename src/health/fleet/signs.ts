@@ -3,6 +3,7 @@ import { type QueueName, ROLE_QUEUES, type RoleName } from '../../../queues/name
 import { isFar } from '../../platform/clock.ts';
 import type { Settings } from '../../platform/config/settings.ts';
 import type { Context } from '../../platform/context.ts';
+import type { Message } from '../../platform/message.ts';
 import { excerpt } from '../../platform/text.ts';
 import { cannotWork, type LiveProcess, lastSeenOf, nameOf, recentProcesses } from '../../work/processes.ts';
 import type { Stall } from './stall-case.ts';
@@ -13,7 +14,7 @@ export interface Sign {
   name: string;
   /** The same for as long as it is the same trouble. */
   key: string;
-  problem?: string | undefined;
+  problem?: Message | undefined;
   isPaused?: boolean;
   /** For how long it must have been so already, to be seen at all. */
   age?: number;

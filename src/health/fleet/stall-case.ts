@@ -1,13 +1,15 @@
 import { type CaseKind, EXAMPLE_TIME, type Words } from '../../cases/kind.ts';
+import { STORE } from '../../platform/failure.ts';
 import type { Language } from '../../platform/language.ts';
-import { inWords } from '../../platform/messages/translate.ts';
+import type { Message } from '../../platform/message.ts';
+import { inWords } from '../../platform/message.ts';
 import { standstillWords } from '../../work/standstill-words.ts';
 
 /** Why work stands still. `names` are roles, queues or processes, by the cause. */
 export interface Stall {
   cause: 'postgres' | 'redis' | 'clock' | 'roles' | 'queues' | 'sweep';
   names: string[];
-  problem: string | null;
+  problem: Message | null;
   /** Those of the queues that are paused. */
   paused?: string[];
   since: string;
@@ -66,7 +68,7 @@ export const FLEET_STALLED: CaseKind<Stall> = {
     details: (['roles', 'postgres', 'redis', 'clock', 'queues', 'sweep'] as const).map((cause) => ({
       cause,
       names: ['pied'],
-      problem: 'no answer in 2000 ms',
+      problem: STORE.timedOut({ ms: 2000 }),
       since: EXAMPLE_TIME,
     })),
   },

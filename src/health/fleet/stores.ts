@@ -1,5 +1,6 @@
 import type { Context } from '../../platform/context.ts';
 import { postgresProblem } from '../../platform/db/database.ts';
+import { inEnglish } from '../../platform/message.ts';
 import { redisProblem } from '../../platform/redis.ts';
 import { SECOND } from '../../platform/time.ts';
 
@@ -12,7 +13,7 @@ export async function checkStores({ db, redis }: Pick<Context, 'db' | 'redis'>):
     redisProblem(redis, SECOND),
   ]);
   return {
-    postgres: { writable: !ofPostgres, problem: ofPostgres ?? null },
-    redis: { writable: !ofRedis, problem: ofRedis ?? null },
+    postgres: { writable: !ofPostgres, problem: ofPostgres ? inEnglish(ofPostgres) : null },
+    redis: { writable: !ofRedis, problem: ofRedis ? inEnglish(ofRedis) : null },
   };
 }

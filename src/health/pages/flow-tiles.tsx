@@ -4,7 +4,7 @@ import type { HoldStanding } from '../../cases/holds.ts';
 import { HoldActions } from '../../cases/pages/holds.tsx';
 import { DISPATCH_HOLD } from '../../orders/hold.ts';
 import type { Tone } from '../../platform/history/labels.ts';
-import { inWords } from '../../platform/messages/translate.ts';
+import { inWords } from '../../platform/message.ts';
 import { excerpt } from '../../platform/text.ts';
 import { link, useVisit, type Visit } from '../../ui/page.ts';
 import { Tile } from '../../ui/parts.tsx';

@@ -1,6 +1,6 @@
 import { ROLE_QUEUES } from '../../../queues/names.ts';
 import { alertChannels } from '../../cases/channels.ts';
-import { inWords } from '../../platform/messages/translate.ts';
+import { inWords } from '../../platform/message.ts';
 import { msBetween, SECOND } from '../../platform/time.ts';
 import type { Visit } from '../../ui/page.ts';
 import { standstillWords } from '../../work/standstill-words.ts';

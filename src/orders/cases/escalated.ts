@@ -1,13 +1,15 @@
+import { CALL } from '../../calls/messages.ts';
 import { type CaseKind, EXAMPLE_TIME, type Words } from '../../cases/kind.ts';
 import { lastAnswer } from '../../cases/words.ts';
 import type { Language } from '../../platform/language.ts';
+import type { Message } from '../../platform/message.ts';
 import { EXAMPLE_CODE, onOrder, type Reversed, withReversal } from './shared.ts';
 
 interface EscalatedOrder extends Reversed {
   why: 'no-lookup' | 'no-verdict' | 'keeps-failing' | 'rewound';
   sentAt: string;
   requestId: string;
-  answer?: string | null;
+  answer?: Message | null;
 }
 
 export const ORDER_ESCALATED: CaseKind<EscalatedOrder> = {
@@ -65,7 +67,7 @@ export const ORDER_ESCALATED: CaseKind<EscalatedOrder> = {
       why,
       sentAt: EXAMPLE_TIME,
       requestId: 'VG0123456789ABCDEFGH',
-      answer: 'no answer in time',
+      answer: CALL.noAnswer(),
     })),
   },
 };

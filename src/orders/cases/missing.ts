@@ -1,11 +1,13 @@
+import { CALL } from '../../calls/messages.ts';
 import { type CaseKind, EXAMPLE_TIME } from '../../cases/kind.ts';
-import { inWords } from '../../platform/messages/translate.ts';
+import type { Message } from '../../platform/message.ts';
+import { inEnglish, inWords } from '../../platform/message.ts';
 import { EXAMPLE_CODE, onOrder, type Reversed, withReversal } from './shared.ts';
 
 interface MissingOrder extends Reversed {
   why: 'absent' | 'unconfirmed';
   deliveredAt: string;
-  answer: string | null;
+  answer: Message | null;
 }
 
 export const ORDER_MISSING: CaseKind<MissingOrder> = {
@@ -30,7 +32,7 @@ export const ORDER_MISSING: CaseKind<MissingOrder> = {
           ),
       answer &&
         say(
-          `The last answer before that: ${answer}`,
+          `The last answer before that: ${inEnglish(answer)}`,
           `A última resposta antes disso: ${inWords({ say }, answer)}`,
         ),
     ]
@@ -60,7 +62,7 @@ export const ORDER_MISSING: CaseKind<MissingOrder> = {
     details: (['absent', 'unconfirmed'] as const).map((why) => ({
       why,
       deliveredAt: EXAMPLE_TIME,
-      answer: 'other side closed',
+      answer: CALL.noAnswer(),
     })),
   },
 };

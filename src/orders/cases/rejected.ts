@@ -1,16 +1,18 @@
+import { CALL } from '../../calls/messages.ts';
 import type { CaseKind } from '../../cases/kind.ts';
-import { inWords } from '../../platform/messages/translate.ts';
+import type { Message } from '../../platform/message.ts';
+import { inEnglish, inWords } from '../../platform/message.ts';
 import { refusalCards } from '../pages/refusal-cards.tsx';
 import { EXAMPLE_CODE, onOrder, type Reversed, withReversal } from './shared.ts';
 
-export const ORDER_REJECTED: CaseKind<{ answer: string } & Reversed> = {
+export const ORDER_REJECTED: CaseKind<{ answer: Message } & Reversed> = {
   name: 'order-rejected',
   gravity: 'urgent',
   audience: 'orders',
   words: withReversal(({ say }, code, { answer }) => ({
     title: say('Order refused by the ERP', 'Pedido recusado pelo ERP'),
     happened: say(
-      `Order ${code} was refused: ${answer}`,
+      `Order ${code} was refused: ${inEnglish(answer)}`,
       `O pedido ${code} foi recusado: ${inWords({ say }, answer)}`,
     ),
     toDo: say(
@@ -35,9 +37,9 @@ export const ORDER_REJECTED: CaseKind<{ answer: string } & Reversed> = {
   examples: {
     subject: EXAMPLE_CODE,
     details: [
-      { answer: 'MOD-550 is not a product in Tryton; INV-5K is inactive in Tryton' },
-      { answer: 'The order has no total', reversal: 'removed' },
-      { answer: 'The order has no total', reversal: 'unpaid' },
+      { answer: CALL.answered({ status: 422, words: 'Produto MOD-550 não cadastrado' }) },
+      { answer: CALL.status({ status: 400 }), reversal: 'removed' },
+      { answer: CALL.status({ status: 400 }), reversal: 'unpaid' },
     ],
   },
 };

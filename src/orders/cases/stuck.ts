@@ -1,5 +1,7 @@
+import { CALL } from '../../calls/messages.ts';
 import { type CaseKind, EXAMPLE_TIME } from '../../cases/kind.ts';
 import { lastAnswer } from '../../cases/words.ts';
+import type { Message } from '../../platform/message.ts';
 import { pollButtons } from '../intake/poll-button.ts';
 import type { Lack } from '../known-content.ts';
 import type { OddTotal } from '../odd-total.ts';
@@ -9,7 +11,7 @@ import { EXAMPLE_CODE, onOrder } from './shared.ts';
 export interface StuckOrder {
   why: 'no-erp' | 'incomplete' | 'thin' | 'odd-total' | 'ambiguous' | 'not-sent' | 'rewound';
   since: string;
-  answer: string | null;
+  answer: Message | null;
   lacks?: Lack[];
   odd?: OddTotal | undefined;
 }
@@ -87,7 +89,7 @@ export const ORDER_STUCK: CaseKind<StuckOrder> = {
       (why) => ({
         why,
         since: EXAMPLE_TIME,
-        answer: 'The connector could not prepare it: the ERP gave no answer (could not connect in time)',
+        answer: CALL.noConnection(),
         lacks: ['customer', 'items', 'skus'],
         odd: { totalCents: 0, itemsCents: 100 },
       }),

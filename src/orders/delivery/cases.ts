@@ -1,6 +1,8 @@
+import { CALL } from '../../calls/messages.ts';
 import type { Trouble } from '../../cases/alarm.ts';
 import type { CaseKind } from '../../cases/kind.ts';
 import { lastAnswer } from '../../cases/words.ts';
+import { ORDER } from '../messages.ts';
 
 export const ERP_UNREACHABLE: CaseKind<Trouble> = {
   name: 'erp-unreachable',
@@ -33,7 +35,7 @@ export const ERP_UNREACHABLE: CaseKind<Trouble> = {
       '**Equipe técnica:** verifique o ERP. O envio volta sozinho, e o caso fecha quando o ERP responder a um envio.',
     ],
   },
-  examples: { subject: 'erp', details: [{ answer: 'connect ECONNREFUSED 127.0.0.1:9', unanswered: 3 }] },
+  examples: { subject: 'erp', details: [{ answer: CALL.noConnection(), unanswered: 3 }] },
 };
 
 export const LOOKUP_UNTRUSTED: CaseKind<Trouble> = {
@@ -71,6 +73,6 @@ export const LOOKUP_UNTRUSTED: CaseKind<Trouble> = {
   },
   examples: {
     subject: 'erp',
-    details: [{ answer: 'the lookup finds order 990000001, which does not exist' }],
+    details: [{ answer: ORDER.findsAnything({ code: '990000001' }) }],
   },
 };

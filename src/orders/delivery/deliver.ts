@@ -5,6 +5,8 @@ import { type Engine, safeCall } from '../../calls/engine.ts';
 import { callOnce } from '../../calls/once.ts';
 import { alarmOf } from '../../cases/alarm.ts';
 import type { Settings } from '../../platform/config/settings.ts';
+import type { Message } from '../../platform/message.ts';
+import { inEnglish } from '../../platform/message.ts';
 import { isIn } from '../../platform/rows/states.ts';
 import { Stuck } from '../../platform/stuck.ts';
 import { isDue } from '../../platform/time.ts';
@@ -73,7 +75,7 @@ async function lookFirst(engine: Engine<Order>, erp: Erp, seen: Order): Promise<
 async function tryLater(
   engine: Engine<Order>,
   seen: Order,
-  words: string,
+  words: Message,
   isUnanswered: boolean,
 ): Promise<Order> {
   // Only an order's first failure counts against the ERP, since the fault may be the order's own.
@@ -153,5 +155,5 @@ function failIfStuck(order: Order): void {
     queued: call.tries > 0 && 'was not sent, and will be tried again',
   };
   const reason = reasons[state];
-  if (reason) throw new Stuck(`Order ${code} ${reason}${lastAnswer ? `: ${lastAnswer}` : ''}`);
+  if (reason) throw new Stuck(`Order ${code} ${reason}${lastAnswer ? `: ${inEnglish(lastAnswer)}` : ''}`);
 }

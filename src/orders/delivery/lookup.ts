@@ -4,10 +4,11 @@ import type { BreakerSpec } from '../../calls/breaker-store.ts';
 import type { Engine } from '../../calls/engine.ts';
 import type { Finding, Question } from '../../calls/inquiry.ts';
 import { alarmOf } from '../../cases/alarm.ts';
-import { ERP } from '../../platform/messages/orders.ts';
+import type { Message } from '../../platform/message.ts';
 import type { Rule } from '../../platform/rows/writer.ts';
 import type { SafeCall } from '../../ports/call.ts';
 import type { Erp, Lookup } from '../../ports/erp.ts';
+import { ORDER } from '../messages.ts';
 import type { Order } from '../order.ts';
 import { LOOKUP_UNTRUSTED } from './cases.ts';
 import { termsOf } from './terms.ts';
@@ -15,7 +16,7 @@ import { termsOf } from './terms.ts';
 // "Found" needs a control too. A lookup that answers 200 with an empty list finds every order, so an
 // order counts as found only if a code that cannot exist is then not found.
 
-export type CheckedLookup = Lookup | { kind: 'untrusted'; words: string };
+export type CheckedLookup = Lookup | { kind: 'untrusted'; words: Message };
 
 export type OrderQuestion = Question & { answer: CheckedLookup };
 
@@ -41,8 +42,8 @@ export async function checkedLookup(
   const checked = await lookUp(call, control);
   if (checked.kind === 'not-found') return lookup;
   if (checked.kind === 'no-answer')
-    return { kind: 'no-answer', words: ERP.controlUnanswered({ problem: checked.words }) };
-  const words = ERP.findsAnything({ code: control });
+    return { kind: 'no-answer', words: ORDER.controlUnanswered({ problem: checked.words }) };
+  const words = ORDER.findsAnything({ code: control });
   await engine.breaker(TRUST).note({ kind: 'useless', words });
   return { kind: 'untrusted', words };
 }

@@ -14,7 +14,8 @@ import {
 import { conclude, planned } from '../../calls/inquiry.ts';
 import type { Moment } from '../../platform/db/transaction.ts';
 import type { Why } from '../../platform/history/history.ts';
-import { NAMED } from '../../platform/messages/catalogue.ts';
+import type { Message } from '../../platform/message.ts';
+import { JOINED } from '../../platform/message.ts';
 import { isIn } from '../../platform/rows/states.ts';
 import { storable } from '../../platform/text.ts';
 import { backoff, plus } from '../../platform/time.ts';
@@ -34,7 +35,7 @@ import { settlingTerms, termsOf, watched } from './terms.ts';
 // What each step of delivery does to an order, in the order in which the steps come. All of it is pure.
 
 /** For an order whose first lookup, or whose preparation, came to nothing. */
-export function afterFailedTry(order: Order, words: string, moment: Moment): Order {
+export function afterFailedTry(order: Order, words: Message, moment: Moment): Order {
   return order.call.state === 'due'
     ? { ...order, call: retryLater(order.call, moment), problem: words }
     : order;
@@ -120,7 +121,7 @@ export function afterLateInsert(
   const isKnown = order.state === 'delivered' && order.deliveredBy !== 'operator' && !overtaken;
   if (insertion.kind !== 'inserted' || isKnown) return order;
 
-  const why = { cause: 'late-delivery', detail: NAMED.word({ name: requestId, problem: words }) } as const;
+  const why = { cause: 'late-delivery', detail: JOINED.named({ name: requestId, problem: words }) } as const;
   // No later insert is known to have been written, so the order cannot serve as a control.
   const delivered = awaitReadBack(
     markDelivered(

@@ -2,6 +2,7 @@ import { safeCallIn } from '../../calls/engine.ts';
 import { readJson } from '../../calls/json.ts';
 import { wrongState } from '../../platform/http/problem.ts';
 import { type Language, languageOf } from '../../platform/language.ts';
+import type { Message } from '../../platform/message.ts';
 import type { Limit, Request, SafeCall } from '../../ports/call.ts';
 import type { MappingWarning } from '../../ports/erp.ts';
 import type { Runtime } from '../../ports/runtime.ts';
@@ -15,7 +16,7 @@ import { erpOrderOf, originalsIn } from './erp-order.ts';
 /** What the ERP would get for an order, with secrets masked, or why it would get nothing. */
 export type Preview = { warnings: string[] } & (
   | { outcome: 'ready'; request: Request }
-  | { outcome: 'rejected' | 'failed'; words: string }
+  | { outcome: 'rejected' | 'failed'; words: Message }
 );
 
 /** May log in to the ERP and read from it. It changes nothing there. */

@@ -7,6 +7,8 @@ import { inBatches } from '../../platform/batches.ts';
 import type { Database } from '../../platform/db/database.ts';
 import { ALWAYS, isOneOf, isTrue, type Write, writeTogether } from '../../platform/db/rows.ts';
 import type { Tx } from '../../platform/db/transaction.ts';
+import type { Message } from '../../platform/message.ts';
+import { asStored } from '../../platform/message.ts';
 import type { Source } from '../../ports/observation.ts';
 import type { RawEvent } from '../../ports/order-source.ts';
 import { tickNudge } from '../../work/periodic.ts';
@@ -104,13 +106,13 @@ export function doneOf(events: readonly { eventId: string; code?: string }[], on
 export async function markUnreadable(
   tx: Tx,
   id: string,
-  details: { problem: string; code?: string },
+  details: { problem: Message; code?: string },
 ): Promise<void> {
   await cutErasedOrders(tx, id);
   if (await repeatsUnreadable(tx, id)) return writeTogether(tx.db, [doneOf([{ eventId: id }])]);
   const marked = await tx.db
     .updateTable('inbox')
-    .set({ state: 'unreadable', problem: details.problem })
+    .set({ state: 'unreadable', problem: asStored(details.problem) })
     .where('id', '=', id)
     .where('state', '=', 'pending')
     .returning('source')

@@ -118,9 +118,9 @@ export function openIngress(ctx: Context): Ingress {
     await Promise.allSettled([within(SECOND, db.destroy())]);
   }
 
-  function noteRefusal({ status, message: reason }: Problem): void {
-    ctx.log.error({ status, reason }, 'refused a webhook');
-    losses.note({ status, reason });
+  function noteRefusal({ status, message, said }: Problem): void {
+    ctx.log.error({ status, reason: message }, 'refused a webhook');
+    losses.note({ status, reason: said });
   }
 
   return { keep, noteRefusal, probe, close };

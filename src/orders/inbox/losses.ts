@@ -2,12 +2,14 @@ import { openCases } from '../../cases/cases.ts';
 import type { CaseKind } from '../../cases/kind.ts';
 import { createReporter } from '../../cases/reporter.ts';
 import type { Context } from '../../platform/context.ts';
-import { inWords } from '../../platform/messages/translate.ts';
+import type { Message } from '../../platform/message.ts';
+import { inEnglish, inWords } from '../../platform/message.ts';
 import { requestPoll } from '../../work/scheduled-tasks.ts';
+import { WEBHOOK } from '../messages.ts';
 
 export interface WebhookRefusal {
   status: number;
-  reason: string;
+  reason: Message;
 }
 
 export const WEBHOOK_REFUSED: CaseKind<WebhookRefusal> = {
@@ -17,7 +19,7 @@ export const WEBHOOK_REFUSED: CaseKind<WebhookRefusal> = {
   words: (language, _, { status, reason }) => ({
     title: language.say('A webhook from PIED was refused', 'Um webhook da PIED foi recusado'),
     happened: language.say(
-      `A webhook with the right secret got HTTP ${status}, and was not kept: ${reason} Vigia asked for a poll, which brings its order if PIED_API_TOKEN is set.`,
+      `A webhook with the right secret got HTTP ${status}, and was not kept: ${inEnglish(reason)} Vigia asked for a poll, which brings its order if PIED_API_TOKEN is set.`,
       `Um webhook com o segredo certo recebeu HTTP ${status}, e não foi guardado: ${inWords(language, reason)} O Vigia pediu uma consulta, que traz o pedido se PIED_API_TOKEN estiver definido.`,
     ),
     toDo: language.say(
@@ -42,7 +44,7 @@ export const WEBHOOK_REFUSED: CaseKind<WebhookRefusal> = {
   },
   examples: {
     subject: 'pied',
-    details: [{ status: 413, reason: 'The body is larger than the limit of 1048576 bytes.' }],
+    details: [{ status: 413, reason: WEBHOOK.tooLarge({ limit: 1_048_576 }) }],
   },
 };
 

@@ -7,7 +7,8 @@ import { type HistoryEntry, readHistory, recordHistory } from '../../platform/hi
 import { type Problem, wrongState } from '../../platform/http/problem.ts';
 import { type Action, type Route, reasonBody, route } from '../../platform/http/route.ts';
 import { inBoth, type Language, type Text } from '../../platform/language.ts';
-import { inWords } from '../../platform/messages/translate.ts';
+import type { Message } from '../../platform/message.ts';
+import { asStored, inEnglish, inWords } from '../../platform/message.ts';
 import { describeError } from '../../platform/text.ts';
 import type { RawEvent } from '../../ports/order-source.ts';
 import type { Runtime } from '../../ports/runtime.ts';
@@ -27,7 +28,7 @@ const outcome = eventParams.extend({
   problem: z.string().nullable(),
 });
 
-type Outcome = z.infer<typeof outcome>;
+type Outcome = Omit<z.infer<typeof outcome>, 'problem'> & { problem: Message | null };
 
 /** Gives how things stand, unless the event has now been processed. */
 export async function reprocessEvent(ctx: Runtime, id: string, action: Action): Promise<Text | undefined> {
@@ -72,7 +73,11 @@ async function takeUp(ctx: Runtime, tx: Tx, id: string, action: Action): Promise
   const read = ctx.systems.orderSource.readEvent(event);
   const problem = read.kind === 'unreadable' ? read.problem : null;
   const state = problem === null ? 'pending' : 'unreadable';
-  await tx.db.updateTable('inbox').set({ state, problem }).where('id', '=', id).execute();
+  await tx.db
+    .updateTable('inbox')
+    .set({ state, problem: asStored(problem) })
+    .where('id', '=', id)
+    .execute();
   const why = { cause: 'operator', operator: action.operator, detail: action.reason };
   await recordHistory(tx, 'event', [{ subject: id, from: 'unreadable', to: state, ...why }]);
   return state === 'pending' ? event : undefined;
@@ -111,7 +116,9 @@ export async function closeCasesOfReadEvents(ctx: Context): Promise<void> {
   );
   for (const { id } of rows) {
     const last = (await readHistory(ctx.db, 'event', id)).findLast(({ operator }) => operator);
-    const closing = last?.operator ? { by: { operator: last.operator, reason: last.detail ?? '' } } : {};
+    const closing = last?.operator
+      ? { by: { operator: last.operator, reason: inEnglish(last.detail ?? '') } }
+      : {};
     await transact(ctx, (tx) => closeCases(tx, [{ kind: EVENT_UNREADABLE, subject: id }], closing));
   }
 }
@@ -127,7 +134,8 @@ export const reprocessRoute: Route<Runtime> = route({
   status: 202,
   response: outcome,
   async handle(ctx: Runtime, { params, body, caller }) {
-    return { json: await readAgain(ctx, params.id, { operator: caller, reason: body.reason }) };
+    const { problem, ...event } = await readAgain(ctx, params.id, { operator: caller, reason: body.reason });
+    return { json: { ...event, problem: problem && inEnglish(problem) } };
   },
 });
 

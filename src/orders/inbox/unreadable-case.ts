@@ -1,10 +1,12 @@
+import { CALL } from '../../calls/messages.ts';
 import type { CaseKind } from '../../cases/kind.ts';
-import { inWords } from '../../platform/messages/translate.ts';
+import type { Message } from '../../platform/message.ts';
+import { inWords } from '../../platform/message.ts';
 import { EXAMPLE_CODE } from '../cases/shared.ts';
 import { pollButtons } from '../intake/poll-button.ts';
 import { reprocessButton } from './reprocess-button.ts';
 
-export const EVENT_UNREADABLE: CaseKind<{ problem: string; code?: string }> = {
+export const EVENT_UNREADABLE: CaseKind<{ problem: Message; code?: string }> = {
   name: 'event-unreadable',
   gravity: 'routine',
   audience: 'orders',
@@ -40,6 +42,6 @@ export const EVENT_UNREADABLE: CaseKind<{ problem: string; code?: string }> = {
   },
   examples: {
     subject: '00000000-0000-4000-8000-000000000001',
-    details: [{ problem: 'it is an HTML page, not JSON', code: EXAMPLE_CODE }],
+    details: [{ problem: CALL.html(), code: EXAMPLE_CODE }],
   },
 };

@@ -1,15 +1,17 @@
+import { CALL } from '../../calls/messages.ts';
 import type { Trouble } from '../../cases/alarm.ts';
 import type { CaseKind } from '../../cases/kind.ts';
 import { lastAnswer } from '../../cases/words.ts';
 import type { Language } from '../../platform/language.ts';
-import { inWords } from '../../platform/messages/translate.ts';
+import type { Message } from '../../platform/message.ts';
+import { inWords } from '../../platform/message.ts';
 import { standstillWords } from '../../work/standstill-words.ts';
 import type { Standstill } from '../../work/standstills.ts';
 import { pollButtons } from './poll-button.ts';
 
 /** With a `standstill` or `isEndless`, no page failed. Otherwise `reason` says how the last one did. */
 export interface PollFailure {
-  reason?: string;
+  reason?: Message;
   standstill?: Standstill | 'unknown';
   isEndless?: boolean;
 }
@@ -51,7 +53,7 @@ export const POLL_FAILING: CaseKind<PollFailure> = {
       '**Equipe técnica:** corrija a causa indicada, que pode ser o token (401), a URL (404) ou a falta do processo `pied`. Se a PIED responde 429, reduza `PIED_API_BUDGET`. Depois clique em **Consultar agora**. O caso fecha sozinho.',
     ],
   },
-  examples: { subject: 'poll', details: [{ reason: 'PIED answered HTTP 401: check PIED_API_TOKEN' }] },
+  examples: { subject: 'poll', details: [{ reason: CALL.status({ status: 401 }) }] },
 };
 
 function whyPollFails(language: Language, details: PollFailure): string {
@@ -96,7 +98,7 @@ export const PIED_UNREACHABLE: CaseKind<Trouble> = {
   },
   examples: {
     subject: 'pied',
-    details: [{ answer: 'PIED gave no answer (read ECONNRESET)', unanswered: 3 }],
+    details: [{ answer: CALL.noAnswer(), unanswered: 3 }],
   },
 };
 

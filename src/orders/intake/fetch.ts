@@ -5,7 +5,7 @@ import { isCaseOpen } from '../../cases/queries.ts';
 import type { Context } from '../../platform/context.ts';
 import { writeTogether } from '../../platform/db/rows.ts';
 import { transact } from '../../platform/db/transaction.ts';
-import { PIED } from '../../platform/messages/orders.ts';
+import { inEnglish } from '../../platform/message.ts';
 import { isIn } from '../../platform/rows/states.ts';
 import { type ChangeOptions, written } from '../../platform/rows/writer.ts';
 import { Stuck } from '../../platform/stuck.ts';
@@ -16,6 +16,7 @@ import { BY_PRIORITY, work } from '../../work/work.ts';
 import { newEvent, normalizeNudges, storingOf } from '../inbox/events.ts';
 import { FETCH } from '../jobs.ts';
 import { type Facts, newest } from '../merge.ts';
+import { ORDER } from '../messages.ts';
 import type { Order, StoredOrder } from '../order.ts';
 import { findOrder } from '../queries.ts';
 import { changeOrders } from '../store.ts';
@@ -87,12 +88,12 @@ async function fetchOrder(ctx: Runtime, api: OrderApi, code: string): Promise<vo
     listing.kind === 'failed' ? { kind: 'unknown', words: listing.reason } : { kind: 'answered' },
   );
   if (listsOthers && !match) await transact(ctx, (tx) => openCases(tx, [{ ...IGNORED_CODE, details: {} }]));
-  const unusable = event ? PIED.behind() : PIED.notListed();
+  const unusable = event ? ORDER.behind() : ORDER.notListed();
   const problem = listing.kind === 'page' ? unusable : listing.reason;
   const fetchAt = plus(ctx.now(), backoff(fetchAttempts, intake.fetchRetry));
   const keepsErpAnswer = isIn(seen, 'rejected', 'delivered');
   await replan(ctx, seen, { fetchAttempts, fetchAt, ...(!keepsErpAnswer && { problem }) });
-  throw new Stuck(`Order ${code} could not be fetched: ${problem}`);
+  throw new Stuck(`Order ${code} could not be fetched: ${inEnglish(problem)}`);
 }
 
 /** An observation that was merged meanwhile has planned its own fetch, which this one must not put off. */

@@ -1,5 +1,5 @@
 import type { Language } from '../../platform/language.ts';
-import { inWords } from '../../platform/messages/translate.ts';
+import { inWords } from '../../platform/message.ts';
 import { plus, SECOND } from '../../platform/time.ts';
 import type { Runtime } from '../../ports/runtime.ts';
 import { standstillWords } from '../../work/standstill-words.ts';

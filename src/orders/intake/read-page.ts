@@ -4,7 +4,8 @@ import { closeCases, openCaseOnce, openCases } from '../../cases/cases.ts';
 import type { Context } from '../../platform/context.ts';
 import { writeTogether } from '../../platform/db/rows.ts';
 import { type Tx, transact } from '../../platform/db/transaction.ts';
-import { PIED } from '../../platform/messages/orders.ts';
+import type { Message } from '../../platform/message.ts';
+import { asStored, inEnglish } from '../../platform/message.ts';
 import { Stuck } from '../../platform/stuck.ts';
 import { backoff, msBetween, plus, SECOND } from '../../platform/time.ts';
 import type { ListedOrder, Listing, OrderApi } from '../../ports/order-source.ts';
@@ -13,6 +14,7 @@ import { tickNudge } from '../../work/periodic.ts';
 import { work } from '../../work/work.ts';
 import { newEvent, normalizeNudges, storeEvents } from '../inbox/events.ts';
 import { unlessKnown } from '../inbox/queries.ts';
+import { ORDER } from '../messages.ts';
 import { callPied, FETCH_BREAKER } from './call-pied.ts';
 import { FILTER_IGNORED, POLL_FAILING } from './cases.ts';
 import { filterAfter, isNarrow } from './date-filter.ts';
@@ -68,7 +70,9 @@ export async function readNextPage(ctx: Runtime, api: OrderApi, id: number): Pro
       : fail(tx, poll, listing.reason, listing.kind === 'throttled' ? listing.waitMs : 0),
   );
   if (failures > 0)
-    throw new Stuck(`Page ${poll.page} of ${poll.purpose} ${id} will be read again: ${lastError}`);
+    throw new Stuck(
+      `Page ${poll.page} of ${poll.purpose} ${id} will be read again: ${inEnglish(lastError ?? '')}`,
+    );
 }
 
 function lease({ db, now }: Context, id: number, timeout: number): Promise<Poll | undefined> {
@@ -96,7 +100,11 @@ function changePoll(
       .executeTakeFirst();
     if (current?.dueAt?.getTime() !== leased.dueAt?.getTime()) return {};
     const patch = await change(tx);
-    await tx.db.updateTable('polls').set(patch).where('id', '=', leased.id).execute();
+    await tx.db
+      .updateTable('polls')
+      .set({ ...patch, lastError: patch.lastError && asStored(patch.lastError) })
+      .where('id', '=', leased.id)
+      .execute();
     tx.nudges.push(...pageNudge({ ...leased, ...patch }));
     return patch;
   });
@@ -157,7 +165,7 @@ async function takePage(
   if (next !== 'short') return { ...read, filter, ...next, dueAt: tx.now };
 
   await tx.db.deleteFrom('pollItems').where('pollId', '=', poll.id).execute();
-  const reason = PIED.listsTooFew(read);
+  const reason = ORDER.listsTooFew(read);
   return {
     ...(await fail(tx, { ...poll, failures: FAILING }, reason, tx.settings.poll.silentInterval)),
     page: 1,
@@ -179,7 +187,7 @@ async function finish(tx: Tx, { id, purpose, seen, stale }: Poll): Promise<Parti
   return { finishedAt: tx.now, dueAt: null };
 }
 
-async function fail(tx: Tx, poll: Poll, reason: string, atLeastMs = 0): Promise<Partial<Poll>> {
+async function fail(tx: Tx, poll: Poll, reason: Message, atLeastMs = 0): Promise<Partial<Poll>> {
   const { intake } = tx.settings.timings;
   const isUrgent = isLook(poll) && tx.settings.poll.isPaced;
   const failures = poll.failures + 1;
@@ -189,6 +197,6 @@ async function fail(tx: Tx, poll: Poll, reason: string, atLeastMs = 0): Promise<
   return { failures, page, lastError: reason, dueAt: plus(tx.now, wait) };
 }
 
-function reportFailing(tx: Tx, { purpose, startedAt }: Poll, reason: string): Promise<void> {
+function reportFailing(tx: Tx, { purpose, startedAt }: Poll, reason: Message): Promise<void> {
   return openCaseOnce(tx, { kind: POLL_FAILING, subject: purpose, details: { reason } }, startedAt);
 }

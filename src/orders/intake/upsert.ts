@@ -4,7 +4,7 @@ import type { Context } from '../../platform/context.ts';
 import { isDataError } from '../../platform/db/database.ts';
 import { writeTogether } from '../../platform/db/rows.ts';
 import { transact } from '../../platform/db/transaction.ts';
-import { FLEET } from '../../platform/messages/calls.ts';
+import { STORE } from '../../platform/failure.ts';
 import { written } from '../../platform/rows/writer.ts';
 import { describeError } from '../../platform/text.ts';
 import { SECOND } from '../../platform/time.ts';
@@ -54,7 +54,7 @@ async function merge(ctx: Context, observations: readonly Observation[]): Promis
 async function setAsideRefused(ctx: Context, observations: readonly Observation[]): Promise<void> {
   for (const { item, error } of await togetherOrApart(observations, (some) => merge(ctx, some))) {
     if (!isDataError(error)) throw error;
-    const details = { problem: FLEET.postgresRefused({ problem: describeError(error) }), code: item.code };
+    const details = { problem: STORE.postgresRefused({ problem: describeError(error) }), code: item.code };
     await transact(ctx, (tx) => markUnreadable(tx, item.eventId, details));
   }
 }

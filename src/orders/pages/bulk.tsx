@@ -30,7 +30,7 @@ export const bulkPage: ConsolePage = async ({ db }, visit) => {
       {groups.length === 0 && (
         <p class="notice good">{say('No refusal is open.', 'Não há recusas em aberto.')}</p>
       )}
-      {chosen && <Choice group={chosen} orders={await ordersOfGroup(db, chosen.key, MOST_AT_ONCE)} />}
+      {chosen && <Choice group={chosen} orders={await ordersOfGroup(db, chosen, MOST_AT_ONCE)} />}
       {groups.map((group) => group !== chosen && <GroupCard group={group} />)}
     </>
   );

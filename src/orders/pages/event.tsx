@@ -4,7 +4,7 @@ import type { Case } from '../../cases/queries.ts';
 import { type HistoryEntry, readHistory } from '../../platform/history/history.ts';
 import { causeName, type Tone } from '../../platform/history/labels.ts';
 import { Problem, parseInput } from '../../platform/http/problem.ts';
-import { inWords } from '../../platform/messages/translate.ts';
+import { inEnglish, inWords } from '../../platform/message.ts';
 import { storable } from '../../platform/text.ts';
 import { msBetween } from '../../platform/time.ts';
 import type { ConsolePage, Visit } from '../../ui/page.ts';
@@ -27,7 +27,7 @@ function deedsOn({ say }: Visit, history: HistoryEntry[], cases: Case[]): Deed[]
         ? say('Processed again, and still unreadable', 'Processado de novo, e ainda ilegível')
         : say('Processed again', 'Processado de novo'),
       at,
-      whoAndWhy(operator, detail),
+      whoAndWhy(operator, detail && inEnglish(detail)),
     ],
   );
   const closings = cases.flatMap(({ closedAt, closedBy, closeReason }): Deed[] =>

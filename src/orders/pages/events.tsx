@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { causeName } from '../../platform/history/labels.ts';
-import { inWords } from '../../platform/messages/translate.ts';
+import { inWords } from '../../platform/message.ts';
 import { type ConsolePage, link, useVisit } from '../../ui/page.ts';
 import { Card, type Column, Table, Time } from '../../ui/parts.tsx';
 import { type UnreadableEvent, unreadableEvents } from '../inbox/queries.ts';

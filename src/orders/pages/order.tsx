@@ -5,7 +5,7 @@ import { findOpenCases } from '../../cases/queries.ts';
 import { readHistory } from '../../platform/history/history.ts';
 import { causeName } from '../../platform/history/labels.ts';
 import { parseInput } from '../../platform/http/problem.ts';
-import { inWords } from '../../platform/messages/translate.ts';
+import { inWords } from '../../platform/message.ts';
 import { isIn } from '../../platform/rows/states.ts';
 import { taxId } from '../../platform/tax-id.ts';
 import type { Content, Item, Party } from '../../ports/observation.ts';

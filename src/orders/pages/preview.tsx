@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { inWords } from '../../platform/messages/translate.ts';
+import { inWords } from '../../platform/message.ts';
 import { describeError } from '../../platform/text.ts';
 import { MINUTE, SECOND, within } from '../../platform/time.ts';
 import type { Runtime } from '../../ports/runtime.ts';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { Database } from '../../platform/db/database.ts';
-import { inWords } from '../../platform/messages/translate.ts';
+import { inWords } from '../../platform/message.ts';
 import { link, useVisit } from '../../ui/page.ts';
 import { Time } from '../../ui/parts.tsx';
 import { groupRefusals, type RefusedGroup } from '../refused-groups.ts';

@@ -1,6 +1,6 @@
 import type { Flow } from '../../calls/breaker.ts';
 import { causeName } from '../../platform/history/labels.ts';
-import { inWords } from '../../platform/messages/translate.ts';
+import { inWords } from '../../platform/message.ts';
 import type { Visit } from '../../ui/page.ts';
 import { verdictOf, waitsFor } from '../gate.ts';
 import { ORDER_LABELS } from '../labels.ts';

@@ -1,5 +1,7 @@
+import { CALL } from '../../calls/messages.ts';
 import { EXAMPLE_TIME } from '../../cases/kind.ts';
 import type { Language } from '../../platform/language.ts';
+import type { Message } from '../../platform/message.ts';
 
 export interface Purchase {
   purchaseId: string;
@@ -9,7 +11,7 @@ export interface Purchase {
 
 export interface PaymentDetails extends Purchase {
   deadline: string;
-  answer: string | null;
+  answer: Message | null;
   /** It may have been confirmed in the gap of a rewind. */
   inDoubt?: boolean;
   /** Why its refund waits for a person. */
@@ -39,5 +41,5 @@ export const EXAMPLE_PURCHASE: Purchase = {
 export const EXAMPLE_PAYMENT: PaymentDetails = {
   ...EXAMPLE_PURCHASE,
   deadline: EXAMPLE_TIME,
-  answer: 'HTTP 400, code 43',
+  answer: CALL.status({ status: 400 }),
 };

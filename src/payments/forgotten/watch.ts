@@ -5,6 +5,7 @@ import { closeCases, replaceCases } from '../../cases/cases.ts';
 import { type NewCase, newCase } from '../../cases/kind.ts';
 import { findOpenCase } from '../../cases/queries.ts';
 import { type Moment, type Tx, transact } from '../../platform/db/transaction.ts';
+import { inEnglish } from '../../platform/message.ts';
 import { Stuck } from '../../platform/stuck.ts';
 import { earliest, plus } from '../../platform/time.ts';
 import type { Acquirer } from '../../ports/acquirer.ts';
@@ -43,7 +44,7 @@ export async function watchForgottenSale(ctx: Runtime, acquirer: Acquirer, payme
   const answer = await askAbout(ctx, acquirer, seen);
   await transact(ctx, (tx) => recordAnswer(tx, seen, answer));
   if (answer.failure)
-    throw new Stuck(`Forgotten payment ${paymentId} will be asked about again: ${answer.failure}`);
+    throw new Stuck(`Forgotten payment ${paymentId} will be asked about again: ${inEnglish(answer.failure)}`);
 }
 
 /** The shop has repeated the payment, whose own rules now look after the sale. */

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { pageQuery } from '../../platform/http/paging.ts';
 import { parseInput } from '../../platform/http/problem.ts';
 import { listSome } from '../../platform/language.ts';
-import { inWords } from '../../platform/messages/translate.ts';
+import { inWords } from '../../platform/message.ts';
 import { type ConsolePage, link, useVisit, type Visit } from '../../ui/page.ts';
 import { Card, Fields, Older, Table, Time } from '../../ui/parts.tsx';
 import { divergenceWords } from '../statements/divergence-case.ts';

@@ -2,9 +2,9 @@ import { due, timesMade, withNewInquiry, withVerdict } from '../../calls/call.ts
 import type { Terms } from '../../calls/inquiry.ts';
 import { conclude, type Finding } from '../../calls/inquiry.ts';
 import type { Moment } from '../../platform/db/transaction.ts';
-import { PAYMENT } from '../../platform/messages/payments.ts';
 import { msBetween, plus } from '../../platform/time.ts';
 import type { ShownSale } from '../../ports/acquirer.ts';
+import { PAYMENT } from '../messages.ts';
 import { note, type Payment, type Refund, type Sale, type StoredPayment, stands } from '../payment.ts';
 import { currentRefund, endRefund, givenBack, refundOf, withRefund } from './refund.ts';
 import { recordAcquirerRefund } from './reversals.ts';

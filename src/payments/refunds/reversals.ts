@@ -1,5 +1,5 @@
 import type { Moment } from '../../platform/db/transaction.ts';
-import { PAYMENT } from '../../platform/messages/payments.ts';
+import { PAYMENT } from '../messages.ts';
 import { note, type Payment, type Refund, raise, type Sale, withSale } from '../payment.ts';
 import { SALE_REVERSED } from './cases.ts';
 import { addRefund, endRefund } from './refund.ts';

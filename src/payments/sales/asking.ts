@@ -1,8 +1,8 @@
 import type { Asking } from '../../calls/ask.ts';
 import type { Finding } from '../../calls/inquiry.ts';
-import { PAYMENT } from '../../platform/messages/payments.ts';
 import type { Acquirer, KnownSales, SalesFound } from '../../ports/acquirer.ts';
 import type { SafeCall } from '../../ports/call.ts';
+import { PAYMENT } from '../messages.ts';
 
 // The parts of a question to the acquirer about one request id.
 

@@ -1,8 +1,10 @@
+import { CALL } from '../../calls/messages.ts';
 import type { Trouble } from '../../cases/alarm.ts';
 import type { CaseKind } from '../../cases/kind.ts';
 import { lastAnswer } from '../../cases/words.ts';
 import type { Language } from '../../platform/language.ts';
 import { EXAMPLE_ID, EXAMPLE_PURCHASE, type Purchase, whichPurchase } from '../cases/shared.ts';
+import { PAYMENT } from '../messages.ts';
 
 interface Mismatch extends Purchase {
   shown: { id: string; tid: string | null; amountCents?: number; requestId?: string };
@@ -113,9 +115,9 @@ export const ACQUIRER_UNREACHABLE: CaseKind<AcquirerTrouble> = {
   examples: {
     subject: 'cielo voids',
     details: [
-      { answer: 'HTTP 201 with no sale in it', unanswered: 3 },
-      { answer: 'no answer in time', unanswered: 3, calls: 'voids' },
-      { answer: 'this worker cannot read security codes; check CARD_DATA_KEY' },
+      { answer: CALL.status({ status: 503 }), unanswered: 3 },
+      { answer: CALL.noAnswer(), unanswered: 3, calls: 'voids' },
+      { answer: PAYMENT.wrongCardKey() },
     ],
   },
 };

@@ -6,7 +6,7 @@ import { type Engine, safeCall } from '../../calls/engine.ts';
 import { callOnce } from '../../calls/once.ts';
 import { alarmOf } from '../../cases/alarm.ts';
 import type { Settings } from '../../platform/config/settings.ts';
-import { PAYMENT } from '../../platform/messages/payments.ts';
+import { inEnglish } from '../../platform/message.ts';
 import { isIn } from '../../platform/rows/states.ts';
 import type { SecurityCodes } from '../../platform/security-codes.ts';
 import { Stuck } from '../../platform/stuck.ts';
@@ -15,6 +15,7 @@ import { isDue, plus } from '../../platform/time.ts';
 import type { Acquirer, KnownSales, SaleAnswer, SalesFound } from '../../ports/acquirer.ts';
 import type { SafeCall } from '../../ports/call.ts';
 import { needsFirstQuestion } from '../doubt.ts';
+import { PAYMENT } from '../messages.ts';
 import { aboutCall, nextQuestionOf, type Payment, type Sale } from '../payment.ts';
 import { currentRefund, refundsOwed } from '../refunds/refund.ts';
 import { reportVoids } from '../refunds/void.ts';
@@ -98,7 +99,7 @@ export async function chargePayment(
   if (wasFound && made?.result.kind === 'unknown')
     await engine.breaker(breaker).note({ kind: 'found', callEndedAt: engine.now() });
   if (made?.result.kind === 'never-left' || made?.result.kind === 'turned-away')
-    throw new Stuck(`Payment ${id} did not reach the acquirer: ${made.result.words}`);
+    throw new Stuck(`Payment ${id} did not reach the acquirer: ${inEnglish(made.result.words)}`);
 }
 
 /** Asking is safe, so a customer need not wait out the timeout of an answer that is not coming. Gives whether it found a sale. */
@@ -162,7 +163,7 @@ export async function askAboutPayment(
     afterQuestion(payment, question, question.answer, moment),
   );
   const { failure } = question.answer;
-  if (failure) throw new Stuck(`Payment ${id} will be asked about again: ${failure}`);
+  if (failure) throw new Stuck(`Payment ${id} will be asked about again: ${inEnglish(failure)}`);
 }
 
 function findOwnSales(call: SafeCall, acquirer: Acquirer, payment: Payment, now: Date): Promise<SalesFound> {

@@ -3,6 +3,8 @@ import { z } from 'zod';
 import { type Engine, openEngine, safeCall } from '../../calls/engine.ts';
 import type { Context } from '../../platform/context.ts';
 import { identifier } from '../../platform/http/route.ts';
+import type { Message } from '../../platform/message.ts';
+import { inEnglish } from '../../platform/message.ts';
 import { isIn } from '../../platform/rows/states.ts';
 import { Stuck } from '../../platform/stuck.ts';
 import { backoff, plus } from '../../platform/time.ts';
@@ -73,7 +75,7 @@ async function followNotice(
     .where((eb) => eb.and(isSame))
     .execute();
   if (typeof outcome === 'object')
-    throw new Stuck(`Sale ${saleId} will be asked about again: ${outcome.problem}`);
+    throw new Stuck(`Sale ${saleId} will be asked about again: ${inEnglish(outcome.problem)}`);
 }
 
 async function tellPayment(
@@ -81,7 +83,7 @@ async function tellPayment(
   engine: Engine<Payment>,
   acquirer: Acquirer,
   saleId: string,
-): Promise<'done' | 'not-yet' | 'unknown-sale' | { problem: string }> {
+): Promise<'done' | 'not-yet' | 'unknown-sale' | { problem: Message }> {
   const payments = db.selectFrom('payments').select('id');
   let row = await payments
     .where('id', 'in', db.selectFrom('sales').select('paymentId').where('id', '=', saleId))

@@ -2,11 +2,13 @@ import type { Lease } from '../../calls/call.ts';
 import { answered, claimed, due, mayBeMade, timesMade, withVerdict } from '../../calls/call.ts';
 import { conclude, type Question } from '../../calls/inquiry.ts';
 import type { Moment } from '../../platform/db/transaction.ts';
-import { PAYMENT } from '../../platform/messages/payments.ts';
+import type { Message } from '../../platform/message.ts';
+import { JOINED } from '../../platform/message.ts';
 import { isIn } from '../../platform/rows/states.ts';
 import { backoff, plus } from '../../platform/time.ts';
 import type { SaleAnswer, SalesFound, ShownSale } from '../../ports/acquirer.ts';
 import { doubt, doubtDecided } from '../doubt.ts';
+import { PAYMENT } from '../messages.ts';
 import {
   move,
   note,
@@ -180,8 +182,9 @@ export function afterQuestion(
   return planQuestion(applySales(asked, news, moment), !failure, moment);
 }
 
-function detailOf({ sales, failure }: SalesFound): string | undefined {
-  return [...sales.map(({ words }) => words), failure].filter(Boolean).join('; ') || undefined;
+function detailOf({ sales, failure }: SalesFound): Message | undefined {
+  const items = [...sales.map(({ words }) => words), ...(failure ? [failure] : [])];
+  return items.length > 1 ? JOINED.list({ items }) : items[0];
 }
 
 function noteOf(payment: Payment, { sales, failure }: SalesFound): PaymentNote {

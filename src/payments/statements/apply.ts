@@ -4,10 +4,10 @@ import type { Context } from '../../platform/context.ts';
 import { LOCK_NOT_AVAILABLE } from '../../platform/db/database.ts';
 import { type Tx, transact } from '../../platform/db/transaction.ts';
 import { Problem } from '../../platform/http/problem.ts';
-import { FILE_REFUSAL } from '../../platform/messages/files.ts';
 import { excerpt } from '../../platform/text.ts';
 import { SECOND } from '../../platform/time.ts';
 import type { Runtime } from '../../ports/runtime.ts';
+import { DAILY_FILE } from '../messages.ts';
 import { changePayments, lockPayments } from '../store.ts';
 import { closeAbsences, raiseDivergences, recordDivergences } from './divergences.ts';
 import { noteArrival } from './expected.ts';
@@ -57,7 +57,7 @@ export async function applyUpload(ctx: Runtime, id: string): Promise<void> {
   if (upload) {
     const { attempts, ...about } = upload;
     try {
-      if (attempts > MAX_ATTEMPTS) throw new Problem(500, 'internal', FILE_REFUSAL.neverRead());
+      if (attempts > MAX_ATTEMPTS) throw new Problem(500, 'internal', DAILY_FILE.neverRead());
       await withDownloaded(bytesOf(ctx.db, id), 0, (path) => planStatement(ctx, { id, ...about }, path));
     } catch (error) {
       if (!(error instanceof Problem)) throw error;

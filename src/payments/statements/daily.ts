@@ -3,14 +3,14 @@ import { request } from 'undici';
 import { loginOf } from '../../calls/http.ts';
 import { openCaseOnce } from '../../cases/cases.ts';
 import { transact } from '../../platform/db/transaction.ts';
+import { Failure, messageOf } from '../../platform/failure.ts';
 import { Problem } from '../../platform/http/problem.ts';
-import { NAMED } from '../../platform/messages/catalogue.ts';
-import { DAILY_FILE } from '../../platform/messages/payments.ts';
+import { asStored, inEnglish, JOINED } from '../../platform/message.ts';
 import { Stuck } from '../../platform/stuck.ts';
-import { describeError } from '../../platform/text.ts';
 import { backoff, earliest, HOUR, MINUTE, plus } from '../../platform/time.ts';
 import type { Runtime } from '../../ports/runtime.ts';
 import { planTask } from '../../work/scheduled-tasks.ts';
+import { DAILY_FILE } from '../messages.ts';
 import { applyStatement } from './apply.ts';
 import {
   addDays,
@@ -60,7 +60,10 @@ export async function collectStatements(ctx: Runtime): Promise<void> {
     );
     return awaited.find(({ lastError }) => url && lastError);
   });
-  if (missing) throw new Stuck(`The statement of ${missing.day} will be fetched again: ${missing.lastError}`);
+  if (missing)
+    throw new Stuck(
+      `The statement of ${missing.day} will be fetched again: ${inEnglish(missing.lastError ?? '')}`,
+    );
 }
 
 async function hasArrived({ db }: Runtime, day: string): Promise<boolean> {
@@ -80,7 +83,7 @@ async function tryFetch(ctx: Runtime, template: string, day: string): Promise<vo
     ctx.stopping.signal.throwIfAborted();
     await ctx.db
       .updateTable('expectedStatements')
-      .set((eb) => ({ attempts: eb('attempts', '+', 1), lastError: describeError(error) }))
+      .set((eb) => ({ attempts: eb('attempts', '+', 1), lastError: asStored(messageOf(error)) }))
       .where('day', '=', day)
       .execute();
   }
@@ -92,7 +95,7 @@ async function overHttp(ctx: Runtime, url: string, day: string): Promise<void> {
   try {
     if (statusCode !== 200) throw new Error(`HTTP ${statusCode}`);
     if (!(await applyFor(ctx, day, day, body, Number(headers['content-length']))))
-      throw new Error(DAILY_FILE.anotherDay());
+      throw new Failure(DAILY_FILE.anotherDay());
   } finally {
     await body.dump();
   }
@@ -121,10 +124,10 @@ function overSftp(ctx: Runtime, url: string, day: string): Promise<void> {
       } catch (error) {
         // One file that cannot be read must not hide the others.
         if (!(error instanceof Problem)) throw error;
-        problem = NAMED.file({ name, refusal: error.message });
+        problem = JOINED.named({ name, problem: error.said });
       }
     }
-    throw new Error(problem);
+    throw new Failure(problem);
   });
 }
 

@@ -7,8 +7,10 @@ import { atMinute } from '../../platform/calendar.ts';
 import type { Settings } from '../../platform/config/settings.ts';
 import type { ExpectedStatementsTable } from '../../platform/db/tables.ts';
 import type { Tx } from '../../platform/db/transaction.ts';
+import type { Message } from '../../platform/message.ts';
+import { DAILY_FILE } from '../messages.ts';
 
-export const STATEMENT_MISSING: CaseKind<{ answer: string | null }> = {
+export const STATEMENT_MISSING: CaseKind<{ answer: Message | null }> = {
   name: 'statement-missing',
   gravity: 'routine',
   audience: 'payments',
@@ -43,7 +45,7 @@ export const STATEMENT_MISSING: CaseKind<{ answer: string | null }> = {
   },
   examples: {
     subject: '2026-09-18',
-    details: [{ answer: 'CIELO03 de ontem.txt: Line 9: the file is cut short: it ends with no trailer.' }],
+    details: [{ answer: DAILY_FILE.absent() }],
   },
 };
 

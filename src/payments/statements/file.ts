@@ -6,12 +6,12 @@ import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { Problem } from '../../platform/http/problem.ts';
-import { FILE_REFUSAL } from '../../platform/messages/files.ts';
 import { MAX_STATEMENT_BYTES } from '../../ports/statements.ts';
+import { DAILY_FILE } from '../messages.ts';
 
 export function requireSize(bytes: number): void {
   if (bytes > MAX_STATEMENT_BYTES)
-    throw new Problem(413, 'too-large', FILE_REFUSAL.tooLarge({ mib: MAX_STATEMENT_BYTES / 2 ** 20 }));
+    throw new Problem(413, 'too-large', DAILY_FILE.tooLarge({ mib: MAX_STATEMENT_BYTES / 2 ** 20 }));
 }
 
 /** A file is read in one transaction, which must not wait on a slow sender. So it goes to disk first. */

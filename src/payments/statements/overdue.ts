@@ -3,6 +3,7 @@ import { type CaseKind, EXAMPLE_TIME } from '../../cases/kind.ts';
 import { type Lateness, reportLateness } from '../../cases/lateness.ts';
 import type { Context } from '../../platform/context.ts';
 import type { Database } from '../../platform/db/database.ts';
+import { inEnglish } from '../../platform/message.ts';
 import { MINUTE, plus } from '../../platform/time.ts';
 import { work } from '../../work/work.ts';
 import { applyUpload } from './apply.ts';
@@ -16,8 +17,8 @@ export const STATEMENT_STUCK: CaseKind<Lateness> = {
   words: ({ say, time }, _, { since, answer }) => ({
     title: say('A statement is not getting applied', 'Um extrato não está sendo aplicado'),
     happened: say(
-      `The file "${answer}" came at ${time(since)}, and is not finished.`,
-      `O arquivo "${answer}" chegou em ${time(since)}, e não foi concluído.`,
+      `The file "${inEnglish(answer ?? '')}" came at ${time(since)}, and is not finished.`,
+      `O arquivo "${inEnglish(answer ?? '')}" chegou em ${time(since)}, e não foi concluído.`,
     ),
     toDo: say(
       "Read the scheduler's log. Vigia keeps trying, and goes on from where it stopped.",

@@ -1,14 +1,14 @@
 import type { Context } from '../../platform/context.ts';
 import type { Moment } from '../../platform/db/transaction.ts';
+import { FIELD } from '../../platform/fields.ts';
 import { recordExport } from '../../platform/history/exports.ts';
 import { type CsvColumn, csvDownload } from '../../platform/http/csv.ts';
 import { type Days, isInOrder, periodOf, periodQuery } from '../../platform/http/period.ts';
 import type { Download } from '../../platform/http/route.ts';
 import { languageOf } from '../../platform/language.ts';
-import { FIELD } from '../../platform/messages/fields.ts';
 import { readWrongfulCharges, type WrongfulCharge } from '../refunds/wrongful-charges.ts';
 
-export const reportQuery = periodQuery.refine(isInOrder, { path: ['to'], message: FIELD.beforeFrom() });
+export const reportQuery = periodQuery.refine(isInOrder, { path: ['to'], message: FIELD.beforeFrom.code });
 
 export async function exportWrongfulCharges(ctx: Context, days: Days, operator: string): Promise<Download> {
   const { db, settings } = ctx;

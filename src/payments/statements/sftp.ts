@@ -5,8 +5,9 @@ import { promisify } from 'node:util';
 import type { FileEntryWithStats, SFTPWrapper } from 'ssh2';
 import { fingerprintOf } from '../../platform/config/formats.ts';
 import type { Settings } from '../../platform/config/settings.ts';
-import { DAILY_FILE } from '../../platform/messages/payments.ts';
+import { Failure } from '../../platform/failure.ts';
 import { SECOND } from '../../platform/time.ts';
+import { DAILY_FILE } from '../messages.ts';
 
 export interface RemoteFile {
   name: string;
@@ -31,7 +32,7 @@ export async function withSftp<T>(
   let stranger: string | undefined;
   // Whatever is waiting on the server ends when the connection does.
   const lost = new Promise<never>((_, reject) => {
-    client.on('error', reject).on('close', () => reject(new Error(DAILY_FILE.hungUp())));
+    client.on('error', reject).on('close', () => reject(new Failure(DAILY_FILE.hungUp())));
   });
   const hangUp = (): unknown => client.destroy();
   // A plain timer. Inside `AbortSignal.any`, Node 20 loses a timeout in a garbage collection.
@@ -59,7 +60,7 @@ export async function withSftp<T>(
   try {
     return await Promise.race([lost, work()]);
   } catch (error) {
-    throw stranger ? new Error(DAILY_FILE.unknownKey({ key: stranger })) : error;
+    throw stranger ? new Failure(DAILY_FILE.unknownKey({ key: stranger })) : error;
   } finally {
     clearTimeout(timer);
     signal?.removeEventListener('abort', hangUp);

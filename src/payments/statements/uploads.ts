@@ -8,13 +8,14 @@ import { recordDeed } from '../../platform/history/audit.ts';
 import { readUntil } from '../../platform/http/prefer.ts';
 import { notFound, Problem, wrongState } from '../../platform/http/problem.ts';
 import { inBoth } from '../../platform/language.ts';
+import type { Message } from '../../platform/message.ts';
 import { DAY } from '../../platform/time.ts';
 import { jobKind, nudgeOf } from '../../work/work.ts';
 import type { Summary } from './result.ts';
 
 export interface Upload extends Selectable<UploadsTable> {
   result: Summary | null;
-  problem: Pick<Problem, 'status' | 'slug' | 'message' | 'extra'> | null;
+  problem: (Pick<Problem, 'status' | 'slug' | 'extra'> & { message: Message }) | null;
 }
 
 export type NewUpload = Pick<Upload, 'id' | 'name' | 'operator' | 'isTrial'>;
@@ -76,7 +77,7 @@ export function awaitUpload(
 export function failUpload(
   ctx: Context,
   id: string,
-  { status, slug, message, extra }: Problem,
+  { status, slug, said: message, extra }: Problem,
 ): Promise<void> {
   return transact(ctx, async ({ db }) => {
     const problem = JSON.stringify({ status, slug, message, extra });

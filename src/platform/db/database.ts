@@ -1,8 +1,9 @@
 import { CamelCasePlugin, Kysely, PostgresDialect, sql } from 'kysely';
 import pg from 'pg';
 import type { Settings } from '../config/settings.ts';
+import { messageOf } from '../failure.ts';
 import type { Log } from '../log.ts';
-import { describeError } from '../text.ts';
+import type { Message } from '../message.ts';
 import { within } from '../time.ts';
 import { openPool, type PoolOptions, READ_ONLY } from './pool.ts';
 import type { Tables } from './tables.ts';
@@ -23,8 +24,8 @@ export function openDatabase(settings: Settings['database'], log: Log, options: 
 }
 
 /** Why Postgres takes no write, or nothing if it does. It asks to delete no row, so nothing changes. */
-export function postgresProblem(db: Database, waitMs: number): Promise<string | undefined> {
-  return within(waitMs, sql`delete from inbox where false`.execute(db)).then(() => undefined, describeError);
+export function postgresProblem(db: Database, waitMs: number): Promise<Message | undefined> {
+  return within(waitMs, sql`delete from inbox where false`.execute(db)).then(() => undefined, messageOf);
 }
 
 /** Postgres's code for a wait that passed `lock_timeout`. */

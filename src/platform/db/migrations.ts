@@ -20,6 +20,7 @@ import { retryAfter } from './migrations/019-retry-after.ts';
 import { orderChecks } from './migrations/020-order-checks.ts';
 import { calls } from './migrations/021-calls.ts';
 import { names } from './migrations/022-names.ts';
+import { storedMessages } from './migrations/025-messages.ts';
 
 /** Append only: a released migration is never edited. */
 export const MIGRATIONS: Record<string, string> = {
@@ -45,6 +46,7 @@ export const MIGRATIONS: Record<string, string> = {
   '020-order-checks': orderChecks,
   '021-calls': calls,
   '022-names': names,
+  '025-messages': storedMessages,
 };
 
 export const NEWEST_MIGRATION = Object.keys(MIGRATIONS).at(-1) as string;

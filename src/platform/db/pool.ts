@@ -1,7 +1,7 @@
 import type { PostgresPool, PostgresPoolClient } from 'kysely';
 import pg from 'pg';
+import { Failure, STORE } from '../failure.ts';
 import type { Log } from '../log.ts';
-import { FLEET } from '../messages/calls.ts';
 import { SECOND } from '../time.ts';
 import { behindPooler, type Send } from './pooler.ts';
 import { preparingOn } from './prepared.ts';
@@ -44,7 +44,7 @@ export function openPool(config: pg.ClientConfig, options: PoolOptions, log: Log
 
   /** When one connection has gone silent, the others lead to the same server. */
   function dropAll(): Error {
-    const error = new Error(FLEET.postgresSilent());
+    const error = new Failure(STORE.postgresSilent());
     for (const raw of clients.keys()) raw.connection.stream.destroy(error);
     return error;
   }

@@ -1,6 +1,9 @@
 // Made from the migrations by `npm run schema`. Do not edit.
 
 import type { ColumnType, Generated } from 'kysely';
+import type { Message } from '../message.ts';
+
+type StoredMessage = ColumnType<Message, string, string>;
 
 type Json = ColumnType<unknown, string, string>;
 
@@ -112,7 +115,7 @@ export interface CallsTable {
     | 'final'
     | null;
   /** What came back. It may quote the other system. */
-  answer: string | null;
+  answer: StoredMessage | null;
   /** Its breaker has taken in its outcome. */
   isCounted: Generated<boolean>;
   questions: Generated<number>;
@@ -192,7 +195,7 @@ export interface ExpectedStatementsTable {
   day: string;
   arrived: Generated<boolean>;
   attempts: Generated<number>;
-  lastError: string | null;
+  lastError: StoredMessage | null;
 }
 
 export interface FindingsTable {
@@ -249,10 +252,12 @@ export interface HistoryTable {
   fromState: string | null;
   toState: string;
   cause: string;
+  /** The reason that an operator gave, or text that is shown as it is. */
   detail: string | null;
   /** The rows that name one are the audit. */
   operator: string | null;
   requestId: string | null;
+  message: StoredMessage | null;
 }
 
 export interface InboxTable {
@@ -262,9 +267,9 @@ export interface InboxTable {
   receivedAt: Date;
   body: Buffer;
   state: Generated<'pending' | 'done' | 'unreadable'>;
-  problem: string | null;
   /** The order that it was merged into. The first release noted none. */
   orderCode: string | null;
+  problem: StoredMessage | null;
 }
 
 export interface OrderTermsTable {
@@ -333,7 +338,7 @@ export interface OrdersTable {
   /** Of an erased order, the party whose details stay: former if only an earlier party may be left, and null if nobody is. */
   keptParty: 'customer' | 'installer' | 'former' | null;
   /** Why the last try to fetch, look up or prepare it failed. The next insert clears it. */
-  problem: string | null;
+  problem: StoredMessage | null;
 }
 
 export interface OutboxTable {
@@ -344,8 +349,8 @@ export interface OutboxTable {
   createdAt: Date;
   dueAt: Date | null;
   attempts: Generated<number>;
-  lastError: string | null;
   sentAt: Date | null;
+  lastError: StoredMessage | null;
 }
 
 export interface PaymentTermsTable {
@@ -462,9 +467,9 @@ export interface PollsTable {
   calls: Generated<number>;
   costMs: Generated<number>;
   failures: Generated<number>;
-  lastError: string | null;
   /** Whether the date filter has a day of margin. A narrow one is proven, or else widened. */
   filter: Generated<'wide' | 'narrow' | 'proven' | 'widened'>;
+  lastError: StoredMessage | null;
 }
 
 export interface ProcessesTable {
@@ -476,11 +481,11 @@ export interface ProcessesTable {
   seenAt: Date;
   stopped: Generated<boolean>;
   lastJobAt: Date | null;
-  /** Why it cannot write to Redis. */
-  redisProblem: string | null;
   /** How far its wall clock is ahead of that of Postgres. */
   clockSkewMs: number;
   droppedLogLines: number;
+  /** Why it cannot write to Redis. */
+  redisProblem: StoredMessage | null;
 }
 
 export interface RefundsTable {

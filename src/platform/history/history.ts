@@ -4,6 +4,8 @@ import type { Database } from '../db/database.ts';
 import { ALWAYS, type Write, writeTogether } from '../db/rows.ts';
 import type { Effects, Tx } from '../db/transaction.ts';
 import type { Action } from '../http/route.ts';
+import type { Message } from '../message.ts';
+import { inEnglish } from '../message.ts';
 
 export type Entity =
   | 'order'
@@ -20,10 +22,10 @@ export type Entity =
   | 'export'
   | 'database';
 
-/** Why a state changed. `cause` is a fixed word; `detail` may quote an operator or an outside system. */
+/** Why a state changed. `cause` is a fixed word; `detail` is an operator's reason, or a message. */
 export interface Why<Cause extends string = string> {
   cause: Cause;
-  detail?: string;
+  detail?: Message;
   operator?: string;
 }
 
@@ -43,7 +45,7 @@ export function mattersToOperator(steps: readonly Step[]): boolean {
 /** The operator's action among these steps, if there is one. */
 export function actionIn(steps: readonly Step[]): Action | undefined {
   const step = steps.findLast(({ operator }) => operator);
-  return step?.operator ? { operator: step.operator, reason: step.detail ?? '' } : undefined;
+  return step?.operator ? { operator: step.operator, reason: inEnglish(step.detail ?? '') } : undefined;
 }
 
 export const historyEntry = z.object({
@@ -51,12 +53,16 @@ export const historyEntry = z.object({
   from: z.string().nullable(),
   to: z.string(),
   cause: z.string(),
-  detail: z.string().nullable(),
+  detail: z.string().nullable().describe("An operator's reason, or what happened, in English"),
   operator: z.string().nullable(),
   requestId: z.string().nullable(),
 });
 
-export type HistoryEntry = z.infer<typeof historyEntry>;
+export type HistoryEntry = Omit<z.infer<typeof historyEntry>, 'detail'> & { detail: Message | null };
+
+export function historyViewOf(entries: readonly HistoryEntry[]): z.infer<typeof historyEntry>[] {
+  return entries.map((entry) => ({ ...entry, detail: entry.detail && inEnglish(entry.detail) }));
+}
 
 export function recordHistory(tx: Tx, entity: Entity, steps: readonly Step[]): Promise<void> {
   tx.logs.push(...logsOf(entity, steps));
@@ -65,11 +71,15 @@ export function recordHistory(tx: Tx, entity: Entity, steps: readonly Step[]): P
 
 export function historyOf(entity: Entity, steps: readonly Step[], now: Date, onlyIf = ALWAYS): Write {
   if (steps.length === 0) return undefined;
+  const rows = steps.map(({ detail, ...step }) => ({
+    ...step,
+    [typeof detail === 'string' ? 'detail' : 'message']: detail,
+  }));
   return sql`
-    insert into history (entity, at, subject, from_state, to_state, cause, detail, operator, request_id)
+    insert into history (entity, at, subject, from_state, to_state, cause, operator, request_id, detail, message)
     select ${entity}, ${now}, step.*
-    from json_to_recordset(${JSON.stringify(steps)})
-      as step (subject text, "from" text, "to" text, cause text, detail text, operator text, "requestId" text)
+    from json_to_recordset(${JSON.stringify(rows)})
+      as step (subject text, "from" text, "to" text, cause text, operator text, "requestId" text, detail text, message jsonb)
     where ${onlyIf}
   `;
 }
@@ -88,7 +98,8 @@ export function logsOf(entity: Entity, steps: readonly Step[]): Effects['logs'] 
 export function readHistory(db: Database, entity: Entity, subject: string): Promise<HistoryEntry[]> {
   return db
     .selectFrom('history')
-    .select(['at', 'fromState as from', 'toState as to', 'cause', 'detail', 'operator', 'requestId'])
+    .select(['at', 'fromState as from', 'toState as to', 'cause', 'operator', 'requestId'])
+    .select(sql<Message | null>`coalesce(message, to_jsonb(detail))`.as('detail'))
     .where('entity', '=', entity)
     .where('subject', '=', subject)
     .orderBy('id')

@@ -2,10 +2,11 @@ import { type Expression, sql } from 'kysely';
 import { DateTime } from 'luxon';
 import { z } from 'zod';
 import type { Settings } from '../config/settings.ts';
-import { FIELD } from '../messages/fields.ts';
+import { FIELD } from '../fields.ts';
+import { inEnglish } from '../message.ts';
 import { Problem } from './problem.ts';
 
-const day = z.iso.date(FIELD.notDate());
+const day = z.iso.date(FIELD.notDate.code);
 
 export const periodQuery = z.object({
   from: day.optional().describe('The first day, in business time'),
@@ -34,7 +35,7 @@ export function periodOf({ calendar }: Pick<Settings, 'calendar'>, { from, to }:
         en: 'The first day must not be after the last.',
         ptBR: 'O primeiro dia não pode ser depois do último.',
       },
-      { errors: [{ field: 'to', message: FIELD.beforeFrom() }] },
+      { errors: [{ field: 'to', message: inEnglish(FIELD.beforeFrom()) }] },
     );
   const startOf = (date: string, days: number): Date =>
     DateTime.fromISO(date, { zone: calendar.zone }).plus({ days }).startOf('day').toJSDate();

@@ -1,11 +1,13 @@
 import { z } from 'zod';
+import { Failure } from '../failure.ts';
+import { FIELD, messageOfIssue, WITH_INPUT } from '../fields.ts';
 import type { Text } from '../language.ts';
-import { FIELD } from '../messages/fields.ts';
-import { inPortuguese } from '../messages/translate.ts';
+import type { Message } from '../message.ts';
+import { inEnglish, textOf } from '../message.ts';
 import { excerpt } from '../text.ts';
 
 /** A refusal that the caller can act on. Over HTTP it is an RFC 9457 problem. */
-export class Problem extends Error {
+export class Problem extends Failure {
   override name = 'Problem';
   readonly status: number;
   /** The last part of the problem's type, such as `not-found`. */
@@ -13,13 +15,13 @@ export class Problem extends Error {
   readonly extra: object;
   readonly words: Text;
 
-  /** A plain string is a message of the catalogue, or a refusal that only a program gets, such as the shop. */
-  constructor(status: number, slug: string, detail: Text | string, extra: object = {}) {
-    const words = typeof detail === 'string' ? { en: detail, ptBR: inPortuguese(detail) } : detail;
-    super(words.en);
+  /** A plain string is a refusal that only a program gets, such as the shop. A `Text` is one that is never stored. */
+  constructor(status: number, slug: string, detail: Text | Message, extra: object = {}) {
+    const isText = typeof detail === 'object' && 'en' in detail;
+    super(isText ? detail.en : detail);
     this.status = status;
     this.slug = slug;
-    this.words = words;
+    this.words = isText ? detail : textOf(detail);
     this.extra = extra;
   }
 }
@@ -36,24 +38,17 @@ export function wrongState(detail: Text | string): Problem {
 
 /** Parses a caller's input, or refuses it with a 400 that names each field and repeats no value. */
 export function parseInput<T>(schema: z.ZodType<T>, input: unknown, whole = 'body'): T {
-  const { data, error } = schema.safeParse(input);
+  const { data, error } = schema.safeParse(input, WITH_INPUT);
   if (!error) return data;
   const errors = error.issues
-    .flatMap((issue): { path: PropertyKey[]; message: string; ptBR?: string }[] =>
+    .flatMap((issue): { path: PropertyKey[]; message: Message }[] =>
       issue.code === 'unrecognized_keys'
         ? issue.keys.map((key) => ({ path: [...issue.path, key], message: FIELD.unknown() }))
-        : [{ ...issue, ptBR: portugueseOf(issue) }],
+        : [{ path: issue.path, message: messageOfIssue(issue) }],
     )
     .slice(0, 20)
-    .map(({ path, message, ptBR }) => ({ field: excerpt(path.join('.'), 80) || whole, message, ptBR }));
+    .map(({ path, message }) => ({ field: excerpt(path.join('.'), 80) || whole, message }));
   throw invalidFields(errors);
-}
-
-const zodInPortuguese = z.locales.ptBR().localeError;
-
-function portugueseOf(issue: z.core.$ZodIssue): string {
-  const worded = inPortuguese(issue.message);
-  return worded === issue.message ? (zodInPortuguese(issue as z.core.$ZodRawIssue) as string) : worded;
 }
 
 /** The fields that a person fills in, or that a console address holds. */
@@ -80,17 +75,11 @@ const FIELD_NAMES = new Map(
   }),
 );
 
-export function invalidFields(
-  errors: readonly { field: string; message: string; ptBR?: string | undefined }[],
-): Problem {
+export function invalidFields(given: readonly { field: string; message: Message }[]): Problem {
+  const errors = given.map(({ field, message }) => ({ field, message: inEnglish(message) }));
   const en = errors.map(({ field, message }) => `${field}: ${message}`);
-  const ptBR = errors.map(
-    ({ field, message, ptBR = inPortuguese(message) }) => `${FIELD_NAMES.get(field) ?? field}: ${ptBR}`,
+  const ptBR = given.map(
+    ({ field, message }) => `${FIELD_NAMES.get(field) ?? field}: ${textOf(message).ptBR}`,
   );
-  return new Problem(
-    400,
-    'invalid-request',
-    { en: en.join('; '), ptBR: ptBR.join('; ') },
-    { errors: errors.map(({ field, message }) => ({ field, message })) },
-  );
+  return new Problem(400, 'invalid-request', { en: en.join('; '), ptBR: ptBR.join('; ') }, { errors });
 }

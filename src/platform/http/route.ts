@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 import { z } from 'zod';
 import type { Context } from '../context.ts';
-import { FIELD } from '../messages/fields.ts';
+import { FIELD } from '../fields.ts';
 import type { Operator, OperatorRole } from '../roles.ts';
 import { storable } from '../text.ts';
 
@@ -77,7 +77,7 @@ export interface Action {
   version?: number | undefined;
 }
 
-const reason = z.string().max(1000).overwrite(storable).trim().min(1, FIELD.noReason());
+const reason = z.string().max(1000).overwrite(storable).trim().min(1, FIELD.noReason.code);
 export const reasonBody = z.strictObject({ reason });
 export const actionBody = z
   .strictObject({
@@ -96,7 +96,7 @@ export function identifier(maxLength: number): z.ZodString {
     .string()
     .min(1)
     .max(maxLength)
-    .regex(/^[^\p{Cc}\p{Cs}]*$/u, FIELD.hasControls());
+    .regex(/^[^\p{Cc}\p{Cs}]*$/u, FIELD.hasControls.code);
 }
 
 export const serial = z.coerce.number().int().positive();

@@ -1,9 +1,10 @@
 import { DateTime, Interval } from 'luxon';
-import { FILE, RECORD_FIELD, TRAILER_UNIT } from '../../../platform/messages/files.ts';
+import type { Message } from '../../../platform/message.ts';
 import { excerpt, storable } from '../../../platform/text.ts';
 import { comparableTid, type Entries, type Entry } from '../../../ports/statements.ts';
 import { unreadableFile } from '../../sheets/sheet.ts';
 import type { MerchantCheck } from './merchant.ts';
+import { RECORD, STATEMENT } from './messages.ts';
 
 // Extrato Eletrônico v15, type CIELO03: fixed width. Positions count from 1 and are inclusive, as in its layout.
 
@@ -28,18 +29,18 @@ export async function* readCielo03(chunks: AsyncIterable<string>, requireMerchan
   for await (const lines of linesOf(chunks)) {
     for (const line of lines) {
       last = line.number;
-      if (trailer) throw unreadableFile(FILE.afterTrailer(), line.number);
+      if (trailer) throw unreadableFile(STATEMENT.afterTrailer(), line.number);
       if (!days) days = readHeader(line, requireMerchant);
       else if (line.text[0] === '9') trailer = line;
       else counted.records++;
       if (line.text[0] !== 'E') continue;
       counted.entries++;
-      counted.cents += signed(line, 261, 274, RECORD_FIELD.entryAmount);
+      counted.cents += signed(line, 261, 274, RECORD.entryAmount);
       const entry = readEntry(line);
       if (entry) yield entry;
     }
   }
-  if (!days || !trailer) throw unreadableFile(FILE.noTrailer(), last);
+  if (!days || !trailer) throw unreadableFile(STATEMENT.noTrailer(), last);
   checkTrailer(trailer, counted);
   return { format: 'cielo03', days };
 }
@@ -53,7 +54,7 @@ async function* linesOf(chunks: AsyncIterable<string>): AsyncGenerator<Line[]> {
     const texts = (rest + chunk).split(/\r?\n|\r(?=[^\n])/);
     rest = texts.pop() ?? '';
     yield numbered(texts);
-    if (rest.length > MAX_LINE) throw unreadableFile(FILE.longLine(), count + 1);
+    if (rest.length > MAX_LINE) throw unreadableFile(STATEMENT.longLine(), count + 1);
   }
   yield numbered([rest]);
 }
@@ -62,15 +63,17 @@ async function* linesOf(chunks: AsyncIterable<string>): AsyncGenerator<Line[]> {
 function readHeader(written: Line, requireMerchant: MerchantCheck): string[] {
   const line = { ...written, text: written.text.replace(/^\xef\xbb\xbf/, '') };
   const [type, layout] = [field(line, 43, 49), field(line, 71, 73)];
-  if (line.text[0] !== '0') throw unreadableFile(FILE.noHeader(), line.number);
-  if (type !== 'CIELO03') throw unreadableFile(FILE.anotherType({ type: excerpt(type) }), line.number);
-  if (layout !== '015') throw unreadableFile(FILE.anotherLayout({ layout: excerpt(layout) }), line.number);
+  if (line.text[0] !== '0') throw unreadableFile(STATEMENT.noHeader(), line.number);
+  if (type !== 'CIELO03') throw unreadableFile(STATEMENT.anotherType({ type: excerpt(type) }), line.number);
+  if (layout !== '015')
+    throw unreadableFile(STATEMENT.anotherLayout({ layout: excerpt(layout) }), line.number);
   requireMerchant(field(line, 2, 11), line.number);
 
   const dayAt = (from: number): DateTime =>
     DateTime.fromFormat(field(line, from, from + 7), 'yyyyMMdd', { zone: 'utc' });
   const period = Interval.fromDateTimes(dayAt(20).minus({ days: 1 }), dayAt(28));
-  if (!period.isValid || period.length('days') > 366) throw unreadableFile(FILE.wrongPeriod(), line.number);
+  if (!period.isValid || period.length('days') > 366)
+    throw unreadableFile(STATEMENT.wrongPeriod(), line.number);
   return period.splitBy({ days: 1 }).map(({ start }) => start?.toISODate() ?? '');
 }
 
@@ -84,7 +87,7 @@ function readEntry(line: Line): Entry | undefined {
     field(line, 212, 231)
       .replace(/^0+(?=VG)/i, '')
       .toUpperCase() || null;
-  const amountCents = Math.abs(signed(line, 247, 260, RECORD_FIELD.saleAmount));
+  const amountCents = Math.abs(signed(line, 247, 260, RECORD.saleAmount));
   const soldAt = isSale ? timeOf(line) : null;
   // A card machine's sale has no TID, and its NSU alone is not unique.
   const key = tid ?? [reference, field(line, 22, 27), field(line, 176, 181), soldAt, amountCents].join(' ');
@@ -95,7 +98,7 @@ function readEntry(line: Line): Entry | undefined {
     isSale,
     reversal,
     isChargeback: posting === '08' || posting === '09',
-    reversedCents: isSale ? 0 : Math.abs(signed(line, 261, 274, RECORD_FIELD.entryAmount)),
+    reversedCents: isSale ? 0 : Math.abs(signed(line, 261, 274, RECORD.entryAmount)),
     amountCents,
     soldAt,
   };
@@ -106,18 +109,18 @@ function timeOf(line: Line): string {
   const time = written.replace(/^(\d\d)(\d\d)(\d{4})(\d\d)(\d\d)(\d\d)$/, '$3-$2-$1 $4:$5:$6');
   const parsed = new Date(`${time.replace(' ', 'T')}Z`);
   if (parsed.getUTCDate() === Number(written.slice(0, 2)) && parsed.getUTCFullYear() >= 2000) return time;
-  throw unreadableFile(FILE.noTime(), line.number);
+  throw unreadableFile(STATEMENT.noTime(), line.number);
 }
 
 function checkTrailer(trailer: Line, counted: { records: number; entries: number; cents: number }): void {
   const checks = [
-    [TRAILER_UNIT.records(), digits(trailer, 2, 12, RECORD_FIELD.trailerCount), counted.records],
-    [TRAILER_UNIT.entries(), digits(trailer, 31, 41, RECORD_FIELD.trailerCount), counted.entries],
-    [TRAILER_UNIT.cents(), signed(trailer, 42, 59, RECORD_FIELD.trailerSum), counted.cents],
+    [RECORD.records(), digits(trailer, 2, 12, RECORD.trailerCount), counted.records],
+    [RECORD.entries(), digits(trailer, 31, 41, RECORD.trailerCount), counted.entries],
+    [RECORD.cents(), signed(trailer, 42, 59, RECORD.trailerSum), counted.cents],
   ] as const;
   for (const [unit, stated, found] of checks) {
     if (stated !== found)
-      throw unreadableFile(FILE.trailerDisagrees({ stated, unit, found }), trailer.number);
+      throw unreadableFile(STATEMENT.trailerDisagrees({ stated, unit, found }), trailer.number);
   }
 }
 
@@ -125,15 +128,15 @@ function field({ text }: Line, from: number, to: number): string {
   return storable(text.slice(from - 1, to)).trim();
 }
 
-function digits(line: Line, from: number, to: number, what: () => string): number {
+function digits(line: Line, from: number, to: number, what: () => Message): number {
   const value = field(line, from, to);
   if (value.length === to - from + 1 && /^\d+$/.test(value)) return Number(value);
   throw unreadableFile(
-    line.text.length < to ? FILE.shortRecord() : FILE.notNumber({ field: what(), position: from }),
+    line.text.length < to ? STATEMENT.shortRecord() : STATEMENT.notNumber({ field: what(), position: from }),
     line.number,
   );
 }
 
-function signed(line: Line, from: number, to: number, what: () => string): number {
+function signed(line: Line, from: number, to: number, what: () => Message): number {
   return (line.text[from - 1] === '-' ? -1 : 1) * digits(line, from + 1, to, what);
 }

@@ -1,5 +1,5 @@
-import { FILE } from '../../../platform/messages/files.ts';
 import { unreadableFile } from '../../sheets/sheet.ts';
+import { STATEMENT } from './messages.ts';
 
 /** Refuses a file for what it says of its merchant. */
 export type MerchantCheck = (written: string, line: number) => void;
@@ -15,6 +15,9 @@ export function merchantCheck(own: readonly string[]): MerchantCheck {
       numbers.length > 0 &&
       !numbers.some((number) => own.map(plain).includes(plain(number)))
     )
-      throw unreadableFile(FILE.anotherMerchant({ given: numbers[0] as string, own: own.join(', ') }), line);
+      throw unreadableFile(
+        STATEMENT.anotherMerchant({ given: numbers[0] as string, own: own.join(', ') }),
+        line,
+      );
   };
 }

@@ -1,9 +1,9 @@
 import { pipeline, type Readable } from 'node:stream';
 import { CsvError, parse as parser } from 'csv-parse';
 import { parse } from 'csv-parse/sync';
-import { FILE } from '../../../platform/messages/files.ts';
 import { excerpt, storable } from '../../../platform/text.ts';
 import { comparableTid, type Entries, type Entry } from '../../../ports/statements.ts';
+import { FILE } from '../../sheets/messages.ts';
 import { readMoney } from '../../sheets/money.ts';
 import {
   type CsvRow,
@@ -15,6 +15,7 @@ import {
   unwrap,
 } from '../../sheets/sheet.ts';
 import type { MerchantCheck } from './merchant.ts';
+import { STATEMENT } from './messages.ts';
 
 // The portal's "Detalhado de vendas". An export may be partial, so it covers no day and its dates are not read.
 
@@ -61,9 +62,9 @@ export async function* readPortalCsv(head: Buffer, file: Readable, requireMercha
     }
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
-    throw unreadableFile(FILE.openQuote(), Number(error.lines));
+    throw unreadableFile(STATEMENT.openQuote(), Number(error.lines));
   }
-  if (count > 1 && firstShortRow === lastRow) throw unreadableFile(FILE.shortLastRow(), lastRow);
+  if (count > 1 && firstShortRow === lastRow) throw unreadableFile(STATEMENT.shortLastRow(), lastRow);
   return { format: 'portal', days: [] };
 }
 
@@ -93,21 +94,22 @@ function findHeader(head: Buffer): Header {
       ({ key }) =>
         key !== COLUMNS.merchant.key && best.record.filter((cell) => key.test(keyOf(cell))).length > 1,
     );
-    if (twice) throw unreadableFile(FILE.columnTwice({ column: twice.name }), best.line);
+    if (twice) throw unreadableFile(STATEMENT.columnTwice({ column: twice.name }), best.line);
     return best;
   }
   if (candidates.some(({ record }) => keyOf(record.join()).includes('consolidado'))) {
-    throw unreadableFile(FILE.summaryReport());
+    throw unreadableFile(STATEMENT.summaryReport());
   }
   if (
     candidates.some(({ record }) =>
       /recebi?veis|(data|status)d[eo]pagamento|dataprevista/.test(keyOf(record.join())),
     )
   ) {
-    throw unreadableFile(FILE.payoutReport());
+    throw unreadableFile(STATEMENT.payoutReport());
   }
-  if (more.length === 0) throw unreadableFile(FILE.noColumn({ column: COLUMNS[missing].name }), best.line);
-  throw unreadableFile(FILE.unknownFormat());
+  if (more.length === 0)
+    throw unreadableFile(STATEMENT.noColumn({ column: COLUMNS[missing].name }), best.line);
+  throw unreadableFile(STATEMENT.unknownFormat());
 }
 
 function columnsOf(record: string[]): Columns {
@@ -123,7 +125,7 @@ function readRow(record: string[], line: number, { columns, width }: Header): En
   const [status, reference, tid] = [keyOf(cell('status')), cell('reference'), tidIn(cell('tid'))];
   const isCancelled = /cancelad|estornad|desfeit/.test(status);
   if (COLUMNS.status.key.test(status)) return undefined;
-  if (record.slice(width).some((extra) => extra.trim())) throw unreadableFile(FILE.wideRow(), line);
+  if (record.slice(width).some((extra) => extra.trim())) throw unreadableFile(STATEMENT.wideRow(), line);
   if (/^(na?oaprovad|negad|recusad)[ao]$/.test(status)) return null;
   const named = {
     tid,
@@ -147,16 +149,16 @@ function readRow(record: string[], line: number, { columns, width }: Header): En
       /^(sub)?tota/.test(keyOf(record.join())) ||
       (!reference && !tid && !/^\d+[/.-]\d+[/.-]\d/.test(record[0] ?? ''));
     if (isNote) return undefined;
-    throw unreadableFile(FILE.shortRow(), line);
+    throw unreadableFile(STATEMENT.shortRow(), line);
   }
 
   const amount = readMoney(cell('amount'));
   if (!amount.ok)
     throw unreadableFile(
-      FILE.wrongAmount({ cell: excerpt(cell('amount'), 40), problem: amount.problem }),
+      STATEMENT.wrongAmount({ cell: excerpt(cell('amount'), 40), problem: amount.problem }),
       line,
     );
-  if (amount.value < 0 && !isCancelled) throw unreadableFile(FILE.negativeSale(), line);
+  if (amount.value < 0 && !isCancelled) throw unreadableFile(STATEMENT.negativeSale(), line);
   return {
     ...named,
     key: tid ?? `line ${line}`,

@@ -3,11 +3,12 @@ import { basename } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { resolve } from 'import-meta-resolve';
 import type { Environment } from '../../../platform/config/reader.ts';
-import { CONNECTOR, ERP } from '../../../platform/messages/orders.ts';
-import { asTheyCame } from '../../../platform/messages/translate.ts';
+import type { Message } from '../../../platform/message.ts';
+import { inEnglish } from '../../../platform/message.ts';
 import { SECOND, within } from '../../../platform/time.ts';
 import type { Answer, Limit, SafeCall } from '../../../ports/call.ts';
 import type { Erp, Insertion } from '../../../ports/erp.ts';
+import { CONNECTOR, ERP } from '../messages.ts';
 import { createSecrets, isSecretName, mayBeSecret } from '../secrets.ts';
 import { MAX_ERP_ANSWER } from '../settings.ts';
 import { type Remote, startThread, type Thread } from './host.ts';
@@ -48,7 +49,8 @@ export async function connectorErp({
   for (const [setting, value] of Object.entries(environment))
     if (isSecretName(setting) || setting === 'ERP_URL') secrets.keep(value);
 
-  const print = (line: string): void => void process.stderr.write(`connector: ${secrets.words(line)}\n`);
+  const print = (line: Message): void =>
+    void process.stderr.write(`connector: ${inEnglish(secrets.words(line))}\n`);
   const outside: Outside = {
     async call(operation, request) {
       secrets.learn(request.headers, request.url, request.body);
@@ -60,7 +62,7 @@ export async function connectorErp({
     settingRead(setting) {
       if (mayBeSecret(environment[setting] ?? '')) secrets.keep(environment[setting]);
     },
-    strayError: (problem) => print(`an error that nothing caught: ${problem}`),
+    strayError: (problem) => print(`an error that nothing caught: ${inEnglish(problem)}`),
   };
 
   async function load(): Promise<{ thread: Thread; loaded: Reply<{ hasLookup: boolean }> }> {
@@ -75,7 +77,9 @@ export async function connectorErp({
   let current = load();
   const { loaded } = await current;
   if (!loaded.ok)
-    throw new Error(`ERP_CONNECTOR "${name}" could not be loaded: ${secrets.words(loaded.problem)}`);
+    throw new Error(
+      `ERP_CONNECTOR "${name}" could not be loaded: ${inEnglish(secrets.words(loaded.problem))}`,
+    );
 
   /** A thread that is free. Work that was given to a blocked one would fail with the order that blocked it. */
   async function freeThread(waitsLeft = THREADS_WAITED_FOR): Promise<Thread> {
@@ -94,10 +98,6 @@ export async function connectorErp({
     return { ...(await operations.run(call, (id) => thread.run((inside) => work(inside, id)))), thread };
   }
 
-  // A built-in connector speaks in Vigia's messages, and sets its ERP's words apart itself.
-  const wordsOf = (text: string): string =>
-    name.toLowerCase() in BUILT_IN ? secrets.words(text) : asTheyCame(secrets.words(text));
-
   async function readInsert(answer: Answer, triesLeft = READ_TRIES): Promise<Insertion> {
     const said = `${answer.status} ${answer.text}`;
     const reply = await run(undefined, (inside) => inside.readInsert(answerOf(answer)));
@@ -108,7 +108,7 @@ export async function connectorErp({
         words: secrets.words(CONNECTOR.failedOnAnswer({ problem: reply.problem, answer: said })),
       };
     const { kind, erpId, words, waitMs } = reply.value;
-    return { kind, erpId, waitMs, words: words ? wordsOf(words) : asTheyCame(secrets.words(`HTTP ${said}`)) };
+    return { kind, erpId, waitMs, words: secrets.words(words || `HTTP ${said}`) };
   }
 
   return {
@@ -124,7 +124,7 @@ export async function connectorErp({
         return { kind: 'failed', words, isUnanswered: reply.isUnanswered };
       }
       if ('rejected' in reply.value)
-        return { kind: 'rejected', words: wordsOf(reply.value.rejected), by: 'connector' };
+        return { kind: 'rejected', words: secrets.words(reply.value.rejected), by: 'connector' };
       const { request } = reply.value;
       return {
         kind: 'ready',
@@ -152,7 +152,7 @@ export async function connectorErp({
   };
 }
 
-function failed(problem: string): Reply<never> {
+function failed(problem: Message): Reply<never> {
   return { ok: false, problem, isUnanswered: false };
 }
 

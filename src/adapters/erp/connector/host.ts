@@ -2,8 +2,9 @@ import { createInterface } from 'node:readline';
 import { Worker } from 'node:worker_threads';
 import { type BirpcReturn, createBirpc } from 'birpc';
 import { resolve } from 'import-meta-resolve';
-import { CONNECTOR } from '../../../platform/messages/orders.ts';
+import type { Message } from '../../../platform/message.ts';
 import { SECOND } from '../../../platform/time.ts';
+import { CONNECTOR } from '../messages.ts';
 import type { Inside, Outside, Reply } from './thread.ts';
 
 // A connector is someone else's code, so it runs in a thread of its own. If it loops, exits or eats
@@ -19,7 +20,7 @@ export interface Thread {
   /** Waits until the thread is free, or has ended. */
   answers: () => Promise<boolean>;
   hasEnded: () => boolean;
-  end: (why: string) => Promise<void>;
+  end: (why: Message) => Promise<void>;
 }
 
 const PING_EVERY = SECOND / 2;
@@ -41,10 +42,10 @@ export function startThread(outside: Outside, print: (line: string) => void): Th
     on: (listener) => worker.on('message', listener),
     timeout: -1,
   });
-  let endedBy: string | undefined;
+  let endedBy: Message | undefined;
   let pinger: NodeJS.Timeout | undefined;
 
-  async function end(why: string): Promise<void> {
+  async function end(why: Message): Promise<void> {
     endedBy ??= why;
     clearInterval(pinger);
     inside.$close();

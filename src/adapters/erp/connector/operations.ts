@@ -1,5 +1,6 @@
-import { CONNECTOR } from '../../../platform/messages/orders.ts';
+import type { Message } from '../../../platform/message.ts';
 import type { Outcome, Request, SafeCall } from '../../../ports/call.ts';
+import { CONNECTOR } from '../messages.ts';
 import type { Reply } from './thread.ts';
 
 /** The runs of `prepare`, `readInsert` and `lookUp` that are under way. */
@@ -14,7 +15,7 @@ interface Operation {
   callsOut: number;
   callsMade: number;
   idleTimer: NodeJS.Timeout;
-  giveUp: (problem: string) => void;
+  giveUp: (problem: Message) => void;
   /** For a failure of Vigia's own, such as a stop, which says nothing about the order. */
   abort: (error: unknown) => void;
 }
@@ -42,7 +43,7 @@ export function createOperations(patience: number): Operations {
     const id = ++count;
     if (call) offerCall(call);
     return new Promise<Reply<T>>((resolve, abort) => {
-      function giveUp(problem: string): void {
+      function giveUp(problem: Message): void {
         givenUp.add(id);
         for (const oldest of givenUp) if (givenUp.size > REMEMBERED) givenUp.delete(oldest);
         resolve({ ok: false, problem, isUnanswered: false });

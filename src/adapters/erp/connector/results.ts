@@ -1,19 +1,21 @@
 import { z } from 'zod';
-import { FIELD } from '../../../platform/messages/fields.ts';
+import type { Coded } from '../../../platform/message.ts';
+import { TEMPLATES } from '../../../platform/message.ts';
 import { excerpt } from '../../../platform/text.ts';
 import { HOUR } from '../../../platform/time.ts';
 import type * as call from '../../../ports/call.ts';
 import type { Answer } from '../../../ports/connector.ts';
+import { CONNECTOR } from '../messages.ts';
 
 // What a connector may give back. No message quotes a value, which may be a secret.
 
 export const headers = z
   .record(
-    z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, FIELD.notHeaderName()),
+    z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, CONNECTOR.notHeaderName.code),
     z
       .union([z.string(), z.number()])
       .transform(String)
-      .pipe(z.string().regex(/^[\t -~\xa0-\xff]*$/, FIELD.notHeaderValue())),
+      .pipe(z.string().regex(/^[\t -~\xa0-\xff]*$/, CONNECTOR.notHeaderValue.code)),
   )
   .transform((given) =>
     Object.fromEntries(Object.entries(given).map(([name, value]) => [name.toLowerCase(), value])),
@@ -22,16 +24,19 @@ export const headers = z
 export const request = z.object({
   method: z
     .string()
-    .regex(/^[a-z]+$/i, FIELD.notMethod())
+    .regex(/^[a-z]+$/i, CONNECTOR.notMethod.code)
     .toUpperCase(),
   url: z.preprocess((url) => (url instanceof URL ? url.href : url), z.url({ protocol: /^https?$/ })),
   headers: headers.optional(),
   body: z.string().optional(),
 });
 
+/** Text, or a built-in connector's message. */
+const words = z.union([z.string(), z.custom<Coded>((value) => TEMPLATES.has(Object(value).code))]);
+
 export const prepared = z.union(
-  [z.object({ rejected: z.string() }), z.object({ request })],
-  FIELD.notPrepared(),
+  [z.object({ rejected: words }), z.object({ request })],
+  CONNECTOR.resultNotPrepared.code,
 );
 
 export const erpId = z
@@ -64,7 +69,7 @@ export const saleShown = z.object({
 export const insertResult = z.object({
   kind: z.enum(['inserted', 'already-there', 'rejected', 'turned-away', 'unknown']),
   erpId: erpId.catch(undefined),
-  words: z.string().optional().catch(undefined),
+  words: words.optional().catch(undefined),
   waitMs: z
     .number()
     .positive()

@@ -4,15 +4,16 @@ import { createBirpc } from 'birpc';
 import { z } from 'zod';
 import { readAs } from '../../../calls/json.ts';
 import type { Environment } from '../../../platform/config/reader.ts';
-import { FIELD } from '../../../platform/messages/fields.ts';
-import { CONNECTOR } from '../../../platform/messages/orders.ts';
+import { Failure } from '../../../platform/failure.ts';
+import type { Message } from '../../../platform/message.ts';
 import type { Outcome } from '../../../ports/call.ts';
 import type { Answer, Connector, ConnectorFactory, Order, Request } from '../../../ports/connector.ts';
+import { CONNECTOR } from '../messages.ts';
 import { answerOf, insertResult, lookupResult, prepared, request } from './results.ts';
 
 // The inside of a connector's thread. Only checked, plain values leave it.
 
-export type Reply<T> = { ok: true; value: T } | { ok: false; problem: string; isUnanswered: boolean };
+export type Reply<T> = { ok: true; value: T } | { ok: false; problem: Message; isUnanswered: boolean };
 
 export type Inside = typeof inside;
 
@@ -20,25 +21,25 @@ export type Inside = typeof inside;
 export interface Outside {
   call: (operation: number | undefined, request: Request) => Promise<Outcome>;
   settingRead: (name: string) => void;
-  strayError: (problem: string) => void;
+  strayError: (problem: Message) => void;
 }
 
-class NoAnswer extends Error {}
+class NoAnswer extends Failure {}
 
 const operations = new AsyncLocalStorage<number>();
 let connector: Connector;
 
-const aFunction = z.custom((value) => typeof value === 'function', FIELD.notFunction());
+const aFunction = z.custom((value) => typeof value === 'function', CONNECTOR.notFunction.code);
 const connectorShape = z.object({ prepare: aFunction, readInsert: aFunction, lookUp: aFunction.optional() });
 
 const inside = {
   load: (url: string, environment: Environment) =>
     reply(z.object({ hasLookup: z.boolean() }), async () => {
       const { default: create } = (await import(url)) as { default?: ConnectorFactory };
-      if (typeof create !== 'function') throw new Error(CONNECTOR.noFunction());
+      if (typeof create !== 'function') throw new Failure(CONNECTOR.noFunction());
       connector = await Promise.resolve(create({ env: watched(environment), call }));
       const shape = readAs(connectorShape, connector);
-      if (!shape.ok) throw new Error(CONNECTOR.noConnector(shape));
+      if (!shape.ok) throw new Failure(CONNECTOR.noConnector(shape));
       return { hasLookup: connector.lookUp !== undefined };
     }),
   prepare: (operation: number, order: Order, preview: boolean) =>
@@ -69,14 +70,15 @@ async function reply<T>(schema: z.ZodType<T>, work: () => unknown): Promise<Repl
   }
 }
 
-function problemOf(error: unknown): string {
+function problemOf(error: unknown): Message {
+  if (error instanceof Failure) return error.said;
   if (typeof error === 'string') return error;
   return error instanceof Error ? error.message || error.name : CONNECTOR.threwNoError();
 }
 
 async function call(given: Request): Promise<Answer> {
   const read = readAs(request, given);
-  if (!read.ok) throw new Error(CONNECTOR.wrongRequest(read));
+  if (!read.ok) throw new Failure(CONNECTOR.wrongRequest(read));
   const outcome = await outside.call(operations.getStore(), read.value);
   if (outcome.kind !== 'answered') throw new NoAnswer(CONNECTOR.erpUnanswered(outcome));
   return answerOf(outcome);

@@ -1,6 +1,9 @@
 // Each insert, sale and void becomes a row of its own. Only the last call of each record was kept until now.
 
 const table = `
+create domain message as jsonb;
+comment on domain message is 'A code with parameters, which is worded when it is shown, or else a string that is shown as it is.';
+
 create table calls (
   subject text collate "C" not null,
   kind text not null check (kind in ('insert', 'sale', 'void')),
@@ -16,7 +19,7 @@ create table calls (
   ended_at timestamptz,
   outcome text check (outcome in ('unknown', 'never-left', 'turned-away', 'inserted', 'already-there', 'rejected',
     'sale', 'refused', 'done', 'tomorrow', 'final')),
-  answer text,
+  answer message,
   is_counted boolean not null default false,
   questions integer not null default 0,
   misses integer not null default 0,
@@ -55,7 +58,7 @@ select code, 'insert', call_state,
   attempts, rounds, request_id, sent_at,
   case when read_back_due_at is not null then delivered_at when is_looked_for then doubted_at else call_ended_at end,
   case when delivered_by = 'insert' then 'inserted' when request_id is not null and call_ended_at is not null then 'unknown' end,
-  case when request_id is not null and state not in ('captured', 'queued') then last_answer end,
+  case when request_id is not null and state not in ('captured', 'queued') then to_jsonb(last_answer) end,
   asks, misses, case when read_back_at is not null then 'found' end, read_back_at
 from orders,
   lateral (select doubt_due_at is not null and state in ('captured', 'queued', 'rejected') as is_looked_for) as doubt,
@@ -64,9 +67,9 @@ from orders,
     when state = 'queued' then 'due' when state = 'sending' then 'out' else 'closed' end as call_state) as call
 where call_state <> 'closed' or request_id is not null or read_back_at is not null;
 
-alter table orders add column problem text;
+alter table orders add column problem message;
 comment on column orders.problem is 'Why the last try to fetch, look up or prepare it failed. The next insert clears it.';
-update orders set problem = last_answer, revision = revision + 1
+update orders set problem = to_jsonb(last_answer), revision = revision + 1
 where last_answer is not null and (request_id is null or state in ('captured', 'queued'));
 `;
 
@@ -90,7 +93,7 @@ select payment_id, 'void', number, greatest(attempts, 1), call_state,
   case when attempts > 0 or call_state = 'out' then coalesce(attempt_id, payment_id || '-' || number) end,
   sent_at, call_ended_at,
   case answer when 'not-sent' then 'never-left' when 'unclear' then 'unknown' else answer end,
-  last_answer, asks, misses, next_void_at
+  to_jsonb(last_answer), asks, misses, next_void_at
 from refunds, lateral (select case
   when refunded_at is not null or dropped_at is not null then 'closed'
   when sent_at is not null and call_ended_at is null then 'out'

@@ -1,0 +1,78 @@
+import type { Message } from './message.ts';
+import { inEnglish, messages } from './message.ts';
+import { describeError } from './text.ts';
+
+/** An error whose cause is a message, so that it can be stored and shown in either language. */
+export class Failure extends Error {
+  readonly said: Message;
+
+  constructor(said: Message) {
+    super(inEnglish(said));
+    this.said = said;
+  }
+}
+
+/** What goes wrong with Vigia's own stores. */
+export const STORE = messages('store', {
+  timedOut: ['no answer in {ms} ms', 'sem resposta em {ms} ms'],
+  postgresSilent: ['Postgres stopped answering', 'o Postgres parou de responder'],
+  postgresRefused: ['Postgres refused it ({problem})', 'o Postgres o recusou ({problem})'],
+  beingRestored: [
+    'The database is being restored, or its restore did not finish',
+    'O banco de dados está sendo restaurado, ou a restauração não terminou',
+  ],
+  redisClosed: ['the connection is closed', 'a conexão está fechada'],
+  redisHungUp: [
+    'it closed the connection at once, as it does with its max number of clients reached',
+    'ele fechou a conexão na hora, como faz quando atinge o número máximo de clientes',
+  ],
+});
+
+/** A connection that fails. In English these are the library's own words. */
+const NETWORK = messages('network', {
+  ECONNREFUSED: ['{words}', 'conexão recusada por {address} (ECONNREFUSED)'],
+  ETIMEDOUT: ['{words}', '{address} não aceitou a conexão a tempo (ETIMEDOUT)'],
+  EHOSTUNREACH: ['{words}', 'não há rota até {address} (EHOSTUNREACH)'],
+  ENETUNREACH: ['{words}', 'a rede não alcança {address} (ENETUNREACH)'],
+  ENOTFOUND: ['{words}', 'o endereço {address} não existe no DNS (ENOTFOUND)'],
+  EAI_AGAIN: ['{words}', 'o DNS não respondeu sobre {address} (EAI_AGAIN)'],
+  ECONNRESET: ['{words}', 'o outro lado derrubou a conexão (ECONNRESET)'],
+  EPIPE: ['{words}', 'o outro lado fechou a conexão no envio (EPIPE)'],
+  UND_ERR_SOCKET: ['{words}', 'o outro lado fechou a conexão'],
+  UND_ERR_CONNECT_TIMEOUT: ['{words}', 'não foi possível conectar a tempo'],
+  UND_ERR_HEADERS_TIMEOUT: ['{words}', 'a resposta não começou a tempo'],
+  UND_ERR_BODY_TIMEOUT: ['{words}', 'a resposta não terminou a tempo'],
+  CERT_HAS_EXPIRED: ['{words}', 'o certificado venceu'],
+  DEPTH_ZERO_SELF_SIGNED_CERT: ['{words}', 'o certificado é autoassinado'],
+  UNABLE_TO_VERIFY_LEAF_SIGNATURE: ['{words}', 'não foi possível verificar o certificado'],
+  sftpLogin: ['{words}', 'o servidor SFTP recusou o login'],
+  sftpTimeout: ['{words}', 'o servidor SFTP não respondeu a tempo'],
+  postgresEnded: ['{words}', 'a conexão com o Postgres caiu'],
+  redisEnded: ['{words}', 'A conexão com o Redis está fechada.'],
+  redisTimeout: ['{words}', 'o Redis não respondeu a tempo'],
+});
+
+// ssh2, pg and ioredis give these errors no code.
+const WITHOUT_CODE = new Map<string, keyof typeof NETWORK>([
+  ['All configured authentication methods failed', 'sftpLogin'],
+  ['Timed out while waiting for handshake', 'sftpTimeout'],
+  ['Connection terminated unexpectedly', 'postgresEnded'],
+  ['Connection is closed.', 'redisEnded'],
+  ['Command timed out', 'redisTimeout'],
+]);
+
+/** Why something failed, to be stored. An error that Vigia has no message for keeps its own words. */
+export function messageOf(error: unknown): Message {
+  if (error instanceof Failure) return error.said;
+  const words = describeError(error);
+  // Where a name has several addresses, Node reports the failure of each.
+  const first: unknown = error instanceof AggregateError ? error.errors[0] : error;
+  const {
+    code = WITHOUT_CODE.get(words),
+    hostname,
+    address = hostname,
+    port,
+  } = Object(first) as Record<string, string | undefined>;
+  if (!code || !Object.hasOwn(NETWORK, code)) return words;
+  return NETWORK[code as keyof typeof NETWORK]({ words, address: [address, port].filter(Boolean).join(':') });
+}
