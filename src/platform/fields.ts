@@ -49,7 +49,10 @@ export function messageOfIssue(issue: z.core.$ZodIssue): Message {
       return (issue.input === undefined ? SCHEMA.absent : SCHEMA.wrongType)({ words, expected });
     }
     case 'invalid_value':
-      return SCHEMA.wrongOption({ words, options: issue.values.map(String).join(', ') });
+      return SCHEMA.wrongOption({
+        words,
+        options: issue.values.map((value) => `"${String(value)}"`).join(', '),
+      });
     case 'too_small':
       return SCHEMA.tooSmall({ words, bound: String(issue.minimum) });
     case 'too_big':
