@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { sql } from 'kysely';
 import { v5 as uuidFor } from 'uuid';
 import { due, noCall } from '../calls/call.ts';
@@ -15,6 +14,7 @@ import { DAY, msBetween, plus } from '../platform/time.ts';
 import type { Acquirer } from '../ports/acquirer.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { nudgeOf } from '../work/work.ts';
+import { contentHashOf } from './content-hash.ts';
 import { forgottenSalesOf, mayHaveCharge, requireNoCharge } from './forgotten/guard.ts';
 import type { ForgottenSale } from './forgotten/sale.ts';
 import { endWatch } from './forgotten/watch.ts';
@@ -23,6 +23,7 @@ import { sendBy } from './pass-time.ts';
 import type { StoredCard, StoredPayment } from './payment.ts';
 import { type PaymentRow, readPayments } from './queries.ts';
 import type { PaymentRequest } from './request.ts';
+import { paymentRequest } from './request.ts';
 import { reserve } from './stock/stock.ts';
 import { viewOf } from './view.ts';
 
@@ -63,11 +64,7 @@ class MustAsk extends Error {
  */
 export async function acceptPayment(ctx: Runtime, key: string, request: PaymentRequest): Promise<Acceptance> {
   const acquirer = requireAcquirer(ctx);
-  // Parsing has put the fields in one order and filled in the defaults, so equal content hashes alike.
-  // The security code is left out, since a hash of three digits hides nothing.
-  const content = { ...request, card: { ...request.card, securityCode: undefined } };
-  const contentHash = createHash('sha256').update(JSON.stringify(content)).digest('base64url');
-
+  const contentHash = contentHashOf(paymentRequest, request);
   const uncharged = new Set<string>();
 
   const accept = async (tx: Tx, noRewind: Condition): Promise<Acceptance> => {

@@ -80,7 +80,7 @@ const metadata = z
   )
   .describe("The shop's own data, which comes back in every answer and event");
 
-// A new field must be optional, with no default: a payment's content is hashed to recognise its repeat.
+// Keep the order of the fields: a payment's content is hashed to recognise its repeat.
 export const paymentRequest = z
   .strictObject({
     purchaseId: identifier(100),
