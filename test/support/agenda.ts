@@ -10,7 +10,7 @@ import { paceOf } from '../../workers/roles.ts';
  */
 export function createAgenda(clock, activity, { stepwise, onJob }) {
   const workers = new Set();
-  const [planned, running] = [new Set(), new Set()];
+  const [planned, running, paused] = [new Set(), new Set(), new Set()];
   const due = [];
   const failures = [];
   let jobsBegun = 0;
@@ -34,7 +34,7 @@ export function createAgenda(clock, activity, { stepwise, onJob }) {
   }
 
   function startJobs() {
-    for (const job of due.filter(({ id }) => !running.has(id))) {
+    for (const job of due.filter(({ id, queue }) => !running.has(id) && !paused.has(queue))) {
       const [worker] = [...workers]
         .filter(({ room }) => room[job.queue] > 0)
         .sort((a, b) => b.room[job.queue] - a.room[job.queue]);
@@ -82,6 +82,11 @@ export function createAgenda(clock, activity, { stepwise, onJob }) {
     add,
     addWorker,
     removeWorker: (worker) => workers.delete(worker),
+    pause: (queue) => paused.add(queue),
+    resume(queue) {
+      paused.delete(queue);
+      startJobs();
+    },
     failures,
     jobsBegun: () => jobsBegun,
   };

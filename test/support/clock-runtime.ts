@@ -11,8 +11,12 @@ export const onClock = (text, clock) =>
 export async function openClockRuntime(wiring, { db, ...options }, { clock, activity, agenda }) {
   const ctx = await openRuntime(wiring, { ...options, poolSize: 4, now: clock.now, sleep: clock.sleep });
   Object.assign(ctx, { db: db ?? ctx.db, nudge: agenda.add, addNudges: agenda.add });
-  for (const [queue, real] of Object.entries(ctx.queues))
+  for (const [queue, real] of Object.entries(ctx.queues)) {
+    const [pause, resume] = [real.pause.bind(real), real.resume.bind(real)];
     real.add = (name, data) => agenda.add([{ queue, name, data }]);
+    real.pause = () => pause().then(() => agenda.pause(queue));
+    real.resume = () => resume().then(() => agenda.resume(queue));
+  }
   watchPostgres(ctx.db, clock, activity);
   watchRedis(ctx.redis, clock, activity);
   return ctx;

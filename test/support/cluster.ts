@@ -16,12 +16,14 @@ return jobs`;
 /**
  * The fleet as it is deployed: each of `types` (`web`, `worker`, or roles with spaces between) is a
  * process, and the stores are its own and write to disk. The simulated world runs in this process.
+ * With `databaseUrl` it takes that migrated database, and has no Postgres of its own.
  * With `relayed`, the processes reach each store through `relays`. `launcher` is a command that runs each.
  * `program` makes the schema and runs the processes, unless `migrate` or `spawn` is given another.
  */
 export async function startCluster({
   types,
   env: overrides = {},
+  databaseUrl,
   program = VIGIA,
   keep = 20_000,
   relayed = false,
@@ -30,7 +32,7 @@ export async function startCluster({
 }) {
   const [world, postgres, redis] = await Promise.all([
     startWorld(),
-    startPostgres({ durable: true }),
+    databaseUrl ? { url: databaseUrl, remove() {} } : startPostgres({ durable: true }),
     startRedis(),
   ]);
   const relays = relayed && {
@@ -50,7 +52,7 @@ export async function startCluster({
     if ((await migration.exited) !== 0) throw new Error(migration.stderr);
   }
 
-  await migrate();
+  if (!databaseUrl) await migrate();
   const poolOf = ({ url }) => new pg.Pool({ connectionString: url, max: 2 }).on('error', () => {});
   let pool = poolOf(postgres);
   const processes = new Set();

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, test as base, expect, inject } from 'vitest';
 import { startCluster } from './cluster.ts';
+import { newDatabase } from './databases.ts';
 import { eventually } from './eventually.ts';
 import { startFleet } from './fleet.ts';
 import { startLiveFleet } from './live-fleet.ts';
@@ -28,10 +29,16 @@ export const test = base.extend({
   async startLive({ onTestFinished }, use) {
     await use(onSharedPostgres(startLiveFleet, onTestFinished));
   },
-  /** Of real processes, with stores of its own. Its first poll is over. */
+  /** Of real processes, with stores of its own, or with `sharesPostgres` only a Redis. Its first poll is over. */
   async deploy({ onTestFinished }, use) {
-    await use(async (options) => {
-      const cluster = await startCluster({ types: ['web', 'worker'], ...options });
+    await use(async ({ sharesPostgres, ...options } = {}) => {
+      const database = sharesPostgres ? await newDatabase(inject('postgresUrl')) : undefined;
+      if (database) onTestFinished(database.remove);
+      const cluster = await startCluster({
+        types: ['web', 'worker'],
+        databaseUrl: database?.url,
+        ...options,
+      });
       onTestFinished(cluster.stop);
       if (cluster.ofType('web') && (cluster.ofType('worker') || cluster.ofType('pied')))
         await eventually(async () => Boolean((await cluster.get('/v1/status')).lastPollAt));

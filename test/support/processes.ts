@@ -47,8 +47,8 @@ export function launch(program, args, env, { keep = Infinity, ...options } = {})
 export const launchVigia = (args, env, options) => launch(process.execPath, [VIGIA, ...args], env, options);
 
 /** Runs a command to its end. */
-export async function vigia(args, env = {}) {
-  const running = launchVigia(args, env);
+export async function vigia(args, env = {}, program = VIGIA) {
+  const running = launch(process.execPath, [program, ...args], env);
   const code = await running.exited;
   return { code, stdout: running.stdout, stderr: running.stderr };
 }
