@@ -10,8 +10,9 @@ test.for(Object.keys(SAFEGUARDS))(
   'without the safeguard "%s", the simulation finds its harm',
   async (name) => {
     const product = await loadProduct(buildWithout(SAFEGUARDS, name));
+    const { harm, seed: likeliest = 1 } = SAFEGUARDS[name];
     let broken;
-    for (const seed of SEEDS) broken ??= (await simulate(product, seed)).broken;
-    expect(broken).toMatch(SAFEGUARDS[name].harm);
+    for (const seed of new Set([likeliest, ...SEEDS])) broken ??= (await simulate(product, seed)).broken;
+    expect(broken).toMatch(harm);
   },
 );
