@@ -6,6 +6,7 @@ import { newCode, times } from '../support/fixtures.ts';
 import { seededRandom } from '../support/load.ts';
 import { saying } from '../support/saying.ts';
 import { BACKENDS, callByFetch, centsOf, startRelay, startTryton, TRYTOND } from '../support/tryton.ts';
+import { testWithFleet } from './tryton-fleet.ts';
 
 const ADDRESS = {
   postalCode: '13000-000',
@@ -94,6 +95,9 @@ describe.skipIf(!TRYTOND).for(BACKENDS)('Tryton on %s', (backend) => {
     connector = connect();
   }, 300_000);
   afterAll(() => tryton?.stop());
+
+  // First, since later tests change Tryton's settings and fail a login.
+  describe('with a fleet', () => testWithFleet(() => tryton));
 
   describe('the sale', () => {
     test('is a draft under the order code, with freight and a discount as lines of their own', async () => {

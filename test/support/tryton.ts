@@ -1,5 +1,4 @@
 import { execFile } from 'node:child_process';
-import { createHash } from 'node:crypto';
 import { existsSync, statSync } from 'node:fs';
 import { copyFile, mkdtemp, rename, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
@@ -7,9 +6,9 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { serve } from '../../sandbox/server.ts';
 import { daemon, freePort } from '../../sandbox/stores/daemon.ts';
-import { homeFolder } from '../../sandbox/stores/home.ts';
 import { ensurePrograms } from '../../sandbox/stores/programs.ts';
 import { startPostgres } from '../../sandbox/stores/stores.ts';
+import { inCache } from './cache.ts';
 import { query } from './databases.ts';
 import { which } from './processes.ts';
 
@@ -74,7 +73,7 @@ async function onSqlite() {
     env,
     async fill() {
       await writeFile(file, '');
-      await initialize(env, [TRYTOND], {
+      await initialize(env, 'sqlite', {
         save: (to) => copyFile(file, to),
         load: (from) => copyFile(from, file),
       });
@@ -95,7 +94,11 @@ async function onPostgres() {
     env,
     async fill() {
       await query(postgres.url, `create database ${DATABASE}`);
-      await initialize(env, [TRYTOND, join(programs, 'postgres')], {
+      const [{ major }] = await query(
+        url,
+        "select current_setting('server_version_num')::int / 10000 as major",
+      );
+      await initialize(env, `postgres-${major}`, {
         save: (to) => run(join(programs, 'pg_dump'), ['--no-owner', '-f', to, url], { env }),
         load: (from) =>
           run(join(programs, 'psql'), ['-qX1', '-v', 'ON_ERROR_STOP=1', '-f', from, url], { env }),
@@ -106,11 +109,9 @@ async function onPostgres() {
   };
 }
 
-/** `trytond-admin` takes half a minute, so its work is kept for as long as the programs stay the same. */
-async function initialize(env, programs, { save, load }) {
-  const installed = programs.map((path) => `${path} ${statSync(path).mtimeMs}`);
-  const version = createHash('sha256').update(installed.join()).digest('hex').slice(0, 12);
-  const kept = join(homeFolder(), `tryton-${version}`);
+/** `trytond-admin` takes a minute or two, so its work is kept for as long as Tryton stays the same. */
+async function initialize(env, backend, { save, load }) {
+  const kept = inCache(`tryton-${statSync(TRYTOND).mtimeMs}-${backend}`);
   if (existsSync(kept)) return load(kept);
 
   const [passwordFile, unfinished] = [`${kept}.${process.pid}.password`, `${kept}.${process.pid}`];
