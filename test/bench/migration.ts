@@ -1,6 +1,6 @@
 import { startCluster } from '../support/cluster.ts';
 import { VIGIA } from '../support/processes.ts';
-import buildReleases from '../upgrade/global-setup.ts';
+import { buildReleases } from '../upgrade/build.ts';
 import { RELEASES } from '../upgrade/releases.ts';
 import { must, round, seconds, target } from './measure.ts';
 import { VARIED_NAME } from './seed.ts';
@@ -21,7 +21,7 @@ export const OLD_PAYMENTS = `
 
 /** How long `vigia migrate` holds its locks on a full database of the oldest release, which needs every migration. */
 export async function migration() {
-  buildReleases();
+  await buildReleases();
   const [{ name, program }] = RELEASES;
   const cluster = await startCluster({ types: [], program });
   try {

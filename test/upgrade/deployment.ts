@@ -1,9 +1,10 @@
-import { test as base } from 'vitest';
+import { test as base, inject } from 'vitest';
 import { freePort } from '../../sandbox/stores/daemon.ts';
 import { clientOf } from '../support/client.ts';
 import { startCluster } from '../support/cluster.ts';
+import { createDatabase } from '../support/databases.ts';
 import { eventually } from '../support/eventually.ts';
-import { UP, VIGIA } from '../support/processes.ts';
+import { UP, VIGIA, vigia } from '../support/processes.ts';
 import { deliverOrder, takePayment } from './traffic.ts';
 
 // Roomy, so that on a busy machine nothing times out or is throttled unless a test makes it so.
@@ -19,11 +20,18 @@ const SETTINGS = {
   PIED_WATCHDOG_INTERVAL: '1s',
 };
 
-/** Stores with a release's schema, and two sides that can run on them: `released` and `current`. */
-export async function startDeployment(release, env) {
+/** A new database with a release's schema. */
+export const databaseOf = ({ template }) => createDatabase(inject('postgresUrl'), template);
+
+/**
+ * Stores with a release's schema, and two sides that can run on them: `released` and `current`.
+ * With `ownsPostgres` it has a server that the test may stop.
+ */
+export async function startDeployment(release, { ownsPostgres = false } = {}) {
   const cluster = await startCluster({
+    databaseUrl: ownsPostgres ? undefined : await databaseOf(release),
     types: [],
-    env: { ...SETTINGS, ...env },
+    env: SETTINGS,
     program: release.program,
     keep: Infinity,
   });
@@ -45,6 +53,7 @@ async function sideOf(cluster, program, env) {
   return {
     ...clientOf(`http://127.0.0.1:${PORT}`, cluster),
     migrate: () => cluster.migrate(program),
+    vigia: (...args) => vigia(args, cluster.env, program),
     start: (...types) =>
       Promise.all(
         types.map((type) => {
@@ -74,13 +83,13 @@ export async function runRelease({ released, pied }, ...workers) {
   await eventually(async () => Boolean((await released.get('/v1/status')).lastPollAt));
 }
 
-/** `run` gives a deployment in which the release's web and worker have each been at work. */
+/** `run` gives a deployment in which the release's web and workers have each been at work. */
 export const test = base.extend({
   async run({ onTestFinished }, use) {
-    await use(async (release, env) => {
-      const deployment = await startDeployment(release, env);
+    await use(async (release, workers = ['worker']) => {
+      const deployment = await startDeployment(release);
       onTestFinished(deployment.stop);
-      await runRelease(deployment, 'worker');
+      await runRelease(deployment, ...workers);
       // The release then holds connections that have used the old schema, and inquiries have their controls.
       await Promise.all([deliverOrder(deployment.released), takePayment(deployment.released)]);
       return deployment;
@@ -88,9 +97,12 @@ export const test = base.extend({
   },
 });
 
+/** The roles that make unsafe calls, and the others. A test that stops only the first runs each as a process. */
+export const [CALLERS, OTHER_ROLES] = ['dispatch payments', 'normalize upsert pied scheduler'];
+
 /** The steps of docs/deployment.md, all but the last: the test starts the workers. */
 export async function upgrade({ released, current }) {
-  await released.kill('worker');
+  await released.kill('worker', CALLERS, OTHER_ROLES);
   await current.migrate();
   await current.start('web');
   await released.kill();

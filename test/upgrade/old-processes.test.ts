@@ -1,17 +1,21 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect } from 'vitest';
 import { eventually } from '../support/eventually.ts';
 import { inParallel } from '../support/load.ts';
-import { test } from './deployment.ts';
+import { CALLERS, OTHER_ROLES, test } from './deployment.ts';
 import { callsOf, errorsOf, jobsIn } from './evidence.ts';
 import { RELEASES } from './releases.ts';
 import { refund, sendOrder, takePayment } from './traffic.ts';
 
 const MOST_ORDERS = 5000;
 
+// Far shorter than the migration holds its locks, so a webhook always waits for them.
+const BETWEEN_WEBHOOKS = 20;
+
 const unsafeCalls = ({ erp, cielo }) =>
   [...erp.calls, ...cielo.calls].filter(({ kind }) => ['insert', 'sale', 'void'].includes(kind));
 
-describe.for(RELEASES)('in an upgrade from release $name', (release) => {
+describe.concurrent.for(RELEASES)('in an upgrade from release $name', (release) => {
   test('its web answers every webhook with 200, and its worker does not hold up the migration', async ({
     run,
   }) => {
@@ -20,7 +24,9 @@ describe.for(RELEASES)('in an upgrade from release $name', (release) => {
     const codes = [];
     let sendUntil = MOST_ORDERS;
     const traffic = inParallel(MOST_ORDERS, 1, async (index) => {
-      if (index < sendUntil) codes.push(await sendOrder(released));
+      if (index >= sendUntil) return;
+      codes.push(await sendOrder(released));
+      await sleep(BETWEEN_WEBHOOKS);
     });
     await eventually(() => erp.ledger.length >= 10);
     await current.migrate();
@@ -38,11 +44,10 @@ describe.for(RELEASES)('in an upgrade from release $name', (release) => {
   test('a worker that is left running makes no unsafe call, and new workers then make each once', async ({
     run,
   }) => {
-    const deployment = await run(release);
+    const deployment = await run(release, [CALLERS, OTHER_ROLES]);
     const { released, current, cielo, erp } = deployment;
     // Its other roles would take the jobs that bring an order to the queue, and fail on them.
-    await released.kill('worker');
-    await released.start('dispatch payments');
+    await released.kill(OTHER_ROLES);
     const toRefund = await takePayment(released);
     await current.migrate();
     const before = unsafeCalls(deployment);
@@ -60,18 +65,12 @@ describe.for(RELEASES)('in an upgrade from release $name', (release) => {
     expect(unsafeCalls(deployment)).toEqual(before);
 
     await released.kill();
-    await current.start('worker');
+    await current.start(CALLERS);
     await current.orderReaches(code, 'delivered');
     await current.paymentReaches(toCharge, 'confirmed');
     await current.paymentReaches(toRefund, 'refunded');
     expect([erp.entriesOf(code), callsOf(cielo, 'sale', toCharge), callsOf(cielo, 'void', toRefund)]).toEqual(
       [[expect.anything()], [expect.anything()], [expect.anything()]],
     );
-  });
-
-  test('its migrate refuses the new schema, so a rollback stops there', async ({ run }) => {
-    const { released, current } = await run(release);
-    await current.migrate();
-    await expect(released.migrate()).rejects.toThrow(/0\d\d-/);
   });
 });

@@ -3,7 +3,7 @@ import { LOST_ANSWER, RESET_AFTER } from '../../sandbox/faults.ts';
 import { eventually } from '../support/eventually.ts';
 import { test, upgrade } from './deployment.ts';
 import { callsOf, errorsOf, hastyVoids, standingSalesOf, wrongfulCharges } from './evidence.ts';
-import { RELEASES } from './releases.ts';
+import { LATER_RELEASES, RELEASES } from './releases.ts';
 import { askEarly, refund, takePayment, VOID_REFUSED, voidAnswered } from './traffic.ts';
 
 /** A payment that is declined while the acquirer hides its sale, which then turns up. */
@@ -15,7 +15,7 @@ async function chargeLate(side, cielo) {
   return payment;
 }
 
-describe.for(RELEASES)('after an upgrade from release $name', (release) => {
+describe.concurrent.for(RELEASES)('after an upgrade from release $name', (release) => {
   test('refunds that it began in vain are finished, five seconds on', async ({ run }) => {
     const deployment = await run(release);
     const { cielo, released, current } = deployment;
@@ -26,12 +26,13 @@ describe.for(RELEASES)('after an upgrade from release $name', (release) => {
     await released.paymentReaches(late, 'refunding');
     await refund(released, byOperator);
     await Promise.all([late, byOperator].map((payment) => voidAnswered(released, payment)));
+    await released.kill('worker');
+    for (const payment of [late, byOperator]) await askEarly(deployment, payment);
     await upgrade(deployment);
     const [owed, ...others] = await wrongfulCharges(current);
     expect([owed, ...others]).toMatchObject([{ Payment: late.id, Cause: 'late-charge', 'Refunded at': '' }]);
 
     cielo.voidFaults.always();
-    for (const payment of [late, byOperator]) await askEarly(deployment, payment);
     await current.start('worker');
     await Promise.all([late, byOperator].map((payment) => current.paymentReaches(payment, 'refunded')));
     expect([late, byOperator].flatMap((payment) => standingSalesOf(cielo, payment))).toEqual([]);
@@ -43,8 +44,7 @@ describe.for(RELEASES)('after an upgrade from release $name', (release) => {
   });
 });
 
-// The first release has no partial refunds.
-describe.for(RELEASES.slice(1))('after an upgrade from release $name', (release) => {
+describe.concurrent.for(LATER_RELEASES)('after an upgrade from release $name', (release) => {
   test('a partial refund whose void was out is made once, even with its next question cleared', async ({
     run,
   }) => {

@@ -13,6 +13,9 @@ export const VOID_REFUSED = {
 
 export const UNPAID = { payment: { type: 'pix', status: 'pending' } };
 
+/** A name to search for, whose words are joined by dots and a hyphen. */
+export const CUSTOMER = 'J.R.Oliveira Agro-Pecuária';
+
 let lastCode = 260_200_000;
 
 export const newCode = () => String(++lastCode);
@@ -26,8 +29,8 @@ export async function sendOrder(side, fields, code = newCode()) {
   return code;
 }
 
-export async function deliverOrder(side) {
-  const code = await sendOrder(side);
+export async function deliverOrder(side, fields) {
+  const code = await sendOrder(side, fields);
   await side.orderReaches(code, 'delivered');
   return code;
 }
@@ -47,6 +50,6 @@ export const refund = (side, { id }) => act(side, `/v1/payments/${id}/refund`);
 export const voidAnswered = (side, payment) =>
   eventually(async () => (await side.payment(payment)).history.some(({ cause }) => cause === 'void'));
 
-/** Makes a payment's next question due now, so that only the refund's own record keeps its voids apart. */
+/** In a release's database, makes a payment's next question due now, so that only the refund's own record keeps its voids apart. */
 export const askEarly = ({ sql }, { id }) =>
   sql('update payments set due_at = $2 where id = $1', id, new Date());

@@ -5,7 +5,7 @@ import { product, selling } from '../../sandbox/pied/orders.ts';
 import { PAID } from '../../sandbox/pied/pied.ts';
 import { eventually } from '../support/eventually.ts';
 import { jobsIn } from './evidence.ts';
-import { act, ago, deliverOrder, newCode, sendOrder, UNAVAILABLE, UNPAID } from './traffic.ts';
+import { act, ago, CUSTOMER, deliverOrder, newCode, sendOrder, UNAVAILABLE, UNPAID } from './traffic.ts';
 
 // Has a release leave orders in every state. Each step gives the codes of its orders, by name.
 // Work is held where it stands by killing the role that would take it further.
@@ -16,7 +16,7 @@ export const NEWEST_TOTAL = 11_000;
 
 /** The orders that need nothing more from a worker, and one that the release gives up on. */
 export async function settleOrders({ released, erp }) {
-  const inserted = await deliverOrder(released);
+  const inserted = await deliverOrder(released, { invoice: { razaoSocial: CUSTOMER } });
   const [captured, byHand, dismissed] = await Promise.all(
     Array.from({ length: 3 }, async () => {
       const code = await sendOrder(released, UNPAID);

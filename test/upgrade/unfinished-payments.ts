@@ -3,7 +3,7 @@ import { asFile, cielo03, dayOf } from '../../sandbox/cielo/statements.ts';
 import { LOST_ANSWER, LOST_REQUEST, RESET_AFTER, RESET_BEFORE } from '../../sandbox/faults.ts';
 import { eventually } from '../support/eventually.ts';
 import { callsOf } from './evidence.ts';
-import { act, refund, takePayment, UNAVAILABLE, VOID_REFUSED, voidAnswered } from './traffic.ts';
+import { act, CUSTOMER, refund, takePayment, UNAVAILABLE, VOID_REFUSED, voidAnswered } from './traffic.ts';
 
 // Has a release leave payments in every state. Each step gives its payments, by name.
 
@@ -17,7 +17,7 @@ const OBSCURE = 'obscure';
 /** Applies a statement that lists one good sale, and one that Vigia never made. */
 export async function applyStatement({ released, cielo }) {
   await released.stock(SKU, ON_HAND);
-  const confirmed = await takePayment(released, ONE_KIT);
+  const confirmed = await takePayment(released, { ...ONE_KIT, customer: { name: CUSTOMER } });
   const [sale] = cielo.salesOf(confirmed.requestId);
   const stranger = { ...sale, merchantOrderId: `VG${'0'.repeat(18)}`, tid: '1020304050999999999A' };
   const statement = asFile(cielo03([sale, stranger], dayOf(sale.at, 1)));

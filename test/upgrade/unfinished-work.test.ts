@@ -3,7 +3,7 @@ import { eventually } from '../support/eventually.ts';
 import { runRelease, startDeployment } from './deployment.ts';
 import { callsOf, errorsOf, hastyVoids, lastToldOf, standingSalesOf, wrongfulCharges } from './evidence.ts';
 import { RELEASES } from './releases.ts';
-import { act, askEarly, UNAVAILABLE } from './traffic.ts';
+import { act, askEarly, sendOrder, UNAVAILABLE, UNPAID } from './traffic.ts';
 import {
   interruptDispatch,
   interruptIntake,
@@ -107,6 +107,12 @@ async function answersOf(side, { orders, payments, statement }) {
   };
 }
 
+/** How many orders, and how many payments, a search finds. */
+async function totalsFor(side, q) {
+  const lists = [await side.get(`/v1/orders?q=${q}`), await side.get(`/v1/payments?q=${q}`)];
+  return lists.map(({ total }) => total);
+}
+
 /** So that no test below passes for want of something to finish. */
 async function expectUnfinished({ sql, count }, { orders, payments }, answers) {
   expect(mapValues(answers.orders, ({ state }) => state ?? null)).toEqual(
@@ -127,11 +133,11 @@ async function expectUnfinished({ sql, count }, { orders, payments }, answers) {
   expect(await count('(select distinct channel from outbox where sent_at is null) as channels')).toBe(2);
 }
 
-describe.for(RELEASES)('after release $name is killed with work in every state', (release) => {
-  let deployment, work, releasedAnswers, lastMessageId, nextVoidAt;
+describe.concurrent.for(RELEASES)('after release $name is killed with work in every state', (release) => {
+  let deployment, work, releasedAnswers, currentAnswers, found, lastMessageId, nextVoidAt;
 
   beforeAll(async () => {
-    deployment = await startDeployment(release);
+    deployment = await startDeployment(release, { ownsPostgres: true });
     const { released, current, sql } = deployment;
     work = await leaveWorkUnfinished(deployment);
     releasedAnswers = await answersOf(released, work);
@@ -146,12 +152,21 @@ describe.for(RELEASES)('after release $name is killed with work in every state',
 
     await current.migrate();
     await current.start('web');
+    currentAnswers = await answersOf(current, work);
+    found = {
+      byName: await totalsFor(current, 'pecuaria oliveira'),
+      byEndOfCode: (await totalsFor(current, work.orders.inserted.slice(2)))[0],
+    };
   });
 
   afterAll(() => deployment?.stop());
 
-  test('the current web gives the answers that the release gave', async () => {
-    expect(await answersOf(deployment.current, work)).toMatchObject(releasedAnswers);
+  test('the current web gives the answers that the release gave', () => {
+    expect(currentAnswers).toMatchObject(releasedAnswers);
+  });
+
+  test('search finds what the release stored', () => {
+    expect(found).toEqual({ byName: [1, 1], byEndOfCode: 1 });
   });
 
   describe('the current workers', () => {
@@ -214,6 +229,12 @@ describe.for(RELEASES)('after release $name is killed with work in every state',
     test('wait as long as the release would have before they repeat a void that was out', () => {
       const [, repeat] = callsOf(deployment.cielo, 'void', work.payments.voidOut);
       expect(repeat.at).toBeGreaterThanOrEqual(nextVoidAt.getTime());
+    });
+
+    test('let search find what is added to an order that the release stored', async () => {
+      const { current } = deployment;
+      await sendOrder(current, { ...UNPAID, name: 'Kit de M.A.Teixeira' }, work.orders.captured);
+      await eventually(async () => (await totalsFor(current, 'teixeira'))[0] === 1);
     });
 
     test('take the stock that the release reserved', async () => {

@@ -8,7 +8,8 @@ export default defineConfig({
     include: ['test/upgrade/*.test.ts'],
     globalSetup: 'test/upgrade/global-setup.ts',
     // Each test runs two fleets, and starved ones would miss their calls' timeouts.
-    maxWorkers: 2,
+    maxWorkers: 3,
+    maxConcurrency: 2,
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },
