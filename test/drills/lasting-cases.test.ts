@@ -1,5 +1,4 @@
 import { describe, expect } from 'vitest';
-import { eventually } from '../support/eventually.ts';
 import { newCode, test } from '../support/fixtures.ts';
 import { replay } from '../support/replay.ts';
 
@@ -28,7 +27,7 @@ async function silentMorning(start) {
   return day;
 }
 
-describe.concurrent('a silence case that is closed while the webhook is off', () => {
+describe('a silence case that is closed while the webhook is off', () => {
   test('comes back, and its closed case and the chart give the times and the orders recovered', async ({
     start,
   }) => {
@@ -74,11 +73,16 @@ const OUTAGES = {
     await post('/v1/poll');
     return () => pied.pages.always();
   },
-  async 'erp-unreachable'({ pied, erp }) {
+  async 'erp-unreachable'({ pied, erp, clock }) {
     erp.inserts.always(UNAVAILABLE);
-    const paying = setInterval(() => pied.pay(newCode()).catch(() => clearInterval(paying)), 400).unref();
+    let stopPaying;
+    function keepPaying() {
+      stopPaying = clock.at(clock.time() + 400, keepPaying);
+      return pied.pay(newCode());
+    }
+    await keepPaying();
     return () => {
-      clearInterval(paying);
+      stopPaying();
       erp.inserts.always();
       return pied.pay(newCode());
     };
@@ -95,10 +99,11 @@ const OUTAGES = {
   },
 };
 
-test.concurrent.for(Object.keys(OUTAGES))(
+test.for(Object.keys(OUTAGES))(
   '%s comes back after it is closed by hand, and recovery is told once though it is closed again',
-  async (kind, { startLive }) => {
-    const fleet = await startLive({
+  async (kind, { start, startLive }) => {
+    // The self-watch, which opens that one, goes by the real clock.
+    const fleet = await (kind === 'fleet-stalled' ? startLive : start)({
       env: {
         ORDER_STUCK_AFTER: '4s',
         PIED_POLL_INTERVAL_SILENT: '200ms',
@@ -110,7 +115,7 @@ test.concurrent.for(Object.keys(OUTAGES))(
     expect((await closeByHand(fleet, kind)).id).toBeGreaterThan(first.id);
     await mend();
 
-    await eventually(() => expect(titlesOf(fleet, kind).at(-1)).toBe('Resolved'));
+    await fleet.until(() => expect(titlesOf(fleet, kind).at(-1)).toBe('Resolved'));
     await fleet.drain();
     expect(titlesOf(fleet, kind).slice(0, 4)).toEqual(['open', 'Closed', 'open', 'Closed']);
     expect(titlesOf(fleet, kind).filter((title) => title === 'Resolved')).toHaveLength(1);

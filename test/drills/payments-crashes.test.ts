@@ -15,6 +15,8 @@ describe.concurrent('payments', () => {
       env: { CIELO_TIMEOUT: '5s', PAYMENT_DEADLINE: '5m' },
     });
     const { cielo } = fleet;
+    // A question that is put while a sale is out would confirm it before the kill.
+    cielo.queryFaults.always({ answer: { status: 503 } });
     const [arrives, answers] = [latch(), latch()];
     cielo.saleFaults.plan('during', { before: arrives.opened });
     cielo.saleFaults.plan('after', { after: answers.opened });
@@ -29,15 +31,12 @@ describe.concurrent('payments', () => {
     await holder.query('begin; lock table payments in exclusive mode');
     answers.open();
     await fleet.ctx.queues.authorize.resume();
-    await eventually(
-      async () =>
-        (
-          await fleet.sql(
-            "select from pg_stat_activity where wait_event = 'relation' and datname = current_database()",
-          )
-        ).length >= 2,
-    );
+    const waiting = "pg_stat_activity where wait_event = 'relation' and datname = current_database()";
+    await eventually(async () => (await fleet.sql(`select from ${waiting}`)).length >= 2);
     await Promise.all(fleet.processes.map(({ kill }) => kill()));
+    // Postgres would finish a statement that was sent alone, though its sender has died.
+    await fleet.sql(`select pg_terminate_backend(pid, 5000) from ${waiting}`);
+    cielo.queryFaults.always();
     await holder.end();
     arrives.open();
 
@@ -81,23 +80,21 @@ describe.concurrent('payments', () => {
     expect(await fleet.stock('KIT')).toMatchObject({ onHand: 12 - confirmed, reserved: 0 });
   });
 
-  test('that cannot reach the acquirer are sent when it is back, or else declined', async ({ startLive }) => {
-    let skipped = 0;
-    const fleet = await startLive({
-      now: () => new Date(Date.now() + skipped),
+  test('that cannot reach the acquirer are sent when it is back, or else declined', async ({ start }) => {
+    const fleet = await start({
       env: { PAYMENT_DEADLINE: '2m', CIELO_TIMEOUT: '2m' },
     });
     await fleet.cielo.api.stop();
     async function payInVain() {
       const payment = await fleet.pay('approved');
-      await eventually(async () =>
+      await fleet.until(async () =>
         (await fleet.payment(payment)).history.some(({ cause }) => cause === 'never-left'),
       );
       return payment;
     }
 
     const late = await payInVain();
-    skipped = 60_000;
+    await fleet.skip(60_000);
     expect((await fleet.paymentReaches(late, 'declined')).reason).toBe('not-sent');
     const waiting = await payInVain();
     await fleet.cielo.api.start();
@@ -105,8 +102,8 @@ describe.concurrent('payments', () => {
     expect([fleet.cielo.sales.length, await fleet.openCases()]).toEqual([1, []]);
   });
 
-  test('are not declined by a query URL that finds nothing at all', async ({ startLive }) => {
-    const fleet = await startLive({
+  test('are not declined by a query URL that finds nothing at all', async ({ start }) => {
+    const fleet = await start({
       env: ({ cielo }) => ({
         CIELO_QUERY_URL: cielo.api.url,
         INQUIRY_GRACE: '600ms',

@@ -1,4 +1,3 @@
-import { hostname } from 'node:os';
 import express from 'express';
 import { beforeAll, expect, vi } from 'vitest';
 import { asFile, portalCsv } from '../../sandbox/cielo/statements.ts';
@@ -8,17 +7,16 @@ import { closeCases, openCases } from '../../src/cases/cases.ts';
 import { transact } from '../../src/platform/db/transaction.ts';
 import { DAY } from '../../src/platform/time.ts';
 import { englishIn, textOf } from '../support/english.ts';
-import { eventually } from '../support/eventually.ts';
-import { ago, newCode, sharedLiveFleet, test, updated } from '../support/fixtures.ts';
+import { newCode, sharedFleet, test, updated } from '../support/fixtures.ts';
 import { sampleCases } from '../support/sample-cases.ts';
 
 const registering = vi.spyOn(express.Router.prototype, 'route');
-const fleet = await sharedLiveFleet({
+const fleet = await sharedFleet({
   env: { LOCALE: 'pt-BR', PAYMENT_DEADLINE: '30m', ORDER_STUCK_AFTER: '1s' },
 });
 const routes = registering.mock.results.map(({ value }) => value);
 registering.mockRestore();
-const { pied, erp, cielo } = fleet;
+const { pied, erp, cielo, ago } = fleet;
 
 /** The console's paths, as they were registered. */
 const pathsFor = (method) =>
@@ -26,8 +24,8 @@ const pathsFor = (method) =>
     .filter(({ path, methods }) => methods[method] && /^\/(console|login)/.test(path) && !/\.\w+$/.test(path))
     .map(({ path }) => path);
 
-// PIED's own names for its fields, and the name of this machine.
-const OUTSIDE = ['products.0.quantity', 'payment.status', hostname()];
+// PIED's own names for its fields.
+const OUTSIDE = ['products.0.quantity', 'payment.status'];
 
 // What a person has to type as it is: the roles to start, and the values that an address takes.
 const TO_TYPE = /(?<=Não há .* para: )[a-z, ]+|(?<=um destes: )("\w+"[\s|]*)+/g;
@@ -59,8 +57,8 @@ async function ordersInEveryTrouble() {
   await fleet.webhook(updated({ code: newCode(), products: [{ quantity: 'dez' }] }));
   await fleet.webhook(updated({ code: newCode(), payment: { status: 1 } }));
   for (const code of [rejected, unsent, unfetched])
-    await eventually(async () => Boolean((await fleet.order(code)).lastAnswer));
-  await eventually(async () => (await fleet.statesOf(lost)).includes('ambiguous'));
+    await fleet.until(async () => Boolean((await fleet.order(code)).lastAnswer));
+  await fleet.until(async () => (await fleet.statesOf(lost)).includes('ambiguous'));
   await fleet.caseOpens('order-stranded', stranded);
   ids.order = delivered;
   ids.event = (await fleet.caseOpens('event-unreadable')).subject;
@@ -75,7 +73,7 @@ async function paymentsInEveryTrouble() {
   });
   await fleet.paymentReaches(await pay('invalid'), 'declined');
   await fleet.paymentReaches(await pay('charged-twice'), 'confirmed');
-  await eventually(async () => (await fleet.payment(confirmed)).refundedCents === 100);
+  await fleet.until(async () => (await fleet.payment(confirmed)).refundedCents === 100);
 
   const denied = await fleet.paymentReaches(await pay('denied'), 'declined');
   cielo.salesOf(denied.requestId)[0].status = 2;
@@ -89,17 +87,18 @@ async function paymentsInEveryTrouble() {
   cielo.saleFaults.plan(null, RESET_BEFORE);
   cielo.queryFaults.always(MAINTENANCE_PAGE);
   const unknown = await pay('approved');
-  await eventually(async () =>
+  await fleet.until(async () =>
     (await fleet.payment(unknown)).history.some(({ cause }) => cause === 'query-failed'),
   );
   ids.payment = confirmed.id;
 }
 
 beforeAll(async () => {
-  await Promise.all([ordersInEveryTrouble(), paymentsInEveryTrouble()]);
+  await paymentsInEveryTrouble();
+  await ordersInEveryTrouble();
   pied.pages.always(RESET_BEFORE);
   await fleet.post('/v1/poll', REASON);
-  await eventually(
+  await fleet.until(
     async () => (await fleet.sql('select from polls where last_error is not null')).length > 0,
   );
   await fleet.post('/v1/dispatch/hold', REASON);

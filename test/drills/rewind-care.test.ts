@@ -1,22 +1,18 @@
 import { describe, expect } from 'vitest';
 import { PAID } from '../../sandbox/pied/pied.ts';
-import { openEngine } from '../../src/calls/engine.ts';
 import { declareRewind } from '../../src/calls/rewinds.ts';
-import { dispatchOrder } from '../../src/orders/delivery/deliver.ts';
-import { orderStore } from '../../src/orders/store.ts';
 import { idsOf } from '../../src/payments/accept.ts';
 import { keepDeadlines } from '../../src/payments/deadlines.ts';
-import { askAboutPayment, chargePayment } from '../../src/payments/sales/charge.ts';
-import { paymentStore } from '../../src/payments/store.ts';
-import { eventually, latch } from '../support/eventually.ts';
-import { ago, newCode, test, times, tradeFlows, updated } from '../support/fixtures.ts';
+import { HOUR, MINUTE } from '../../src/platform/time.ts';
+import { latch } from '../support/eventually.ts';
+import { newCode, test, times, tradeFlows, updated } from '../support/fixtures.ts';
 import { forgetting } from '../support/forgetting.ts';
 
 const env = { PAYMENT_DEADLINE: '10m' };
 const FAILING = { answer: { status: 500 } };
 const countOf = ({ cielo }, kind) => cielo.calls.filter((call) => call.kind === kind).length;
 const chargeInDoubt = (fleet) =>
-  eventually(
+  fleet.until(
     async () => (await fleet.get('/v1/recovery')).payments.items.find(({ isCharged }) => isCharged) ?? false,
   );
 
@@ -33,11 +29,11 @@ test("a payment's ids follow from its key and purchase, in every release", () =>
   expect(idsOf('keyc', 'art').requestId).not.toBe(idsOf('key', 'cart').requestId);
 });
 
-describe.concurrent.for(['identity', 'calls'])('the sign of %s is seen before', (sign) => {
-  /** No worker runs, and web's own watch is stopped from seeing the sign first by its ten-second beat. */
-  async function startIdle(startLive) {
-    const fleet = await startLive({
-      env: { ...env, SWEEP_INTERVAL: '10s', ERP_LOOKUP_URL: '', PIED_API_TOKEN: '' },
+describe.for(['identity', 'calls'])('the sign of %s is seen before', (sign) => {
+  /** Only the work under test can see the sign, since each test starts just the role that it needs. */
+  async function startIdle(start) {
+    const fleet = await start({
+      env: { ...env, ERP_LOOKUP_URL: '', PIED_API_TOKEN: '' },
       without: ['dispatch', 'payments', 'scheduler'],
     });
     const showSign = () =>
@@ -45,62 +41,56 @@ describe.concurrent.for(['identity', 'calls'])('the sign of %s is seen before', 
         ? fleet.sql(`update database_identity set parts = parts || '{"timeline": "another"}'`)
         : fleet.ctx.redis.lpush(
             'vigia:calls',
-            JSON.stringify({ attemptId: 'VGLOST', kind: 'insert', subject: '1', at: ago(0) }),
+            JSON.stringify({ attemptId: 'VGLOST', kind: 'insert', subject: '1', at: fleet.ago(0) }),
           );
-    return { ...fleet, showSign, payments: openEngine(fleet.ctx, paymentStore(fleet.ctx)) };
+    const runDueWorkOf = (role) => fleet.runRoles([role]).then(() => fleet.advance(0));
+    return { ...fleet, showSign, runDueWorkOf };
   }
 
-  test('an insert', async ({ startLive }) => {
-    const fleet = await startIdle(startLive);
+  test('an insert', async ({ start }) => {
+    const fleet = await startIdle(start);
     const code = newCode();
     await fleet.webhook(updated(fleet.pied.put(code, PAID)));
     await fleet.orderReaches(code, 'queued');
     await fleet.showSign();
-    await dispatchOrder(
-      openEngine(fleet.ctx, orderStore(fleet.ctx)),
-      fleet.ctx.systems.erp,
-      code,
-      async () => null,
-    );
+    await fleet.runDueWorkOf('dispatch');
     expect([fleet.erp.calls, await fleet.sql('select signs from rewinds')]).toEqual([
       [],
       [{ signs: [sign] }],
     ]);
   });
 
-  test('a sale', async ({ startLive }) => {
-    const fleet = await startIdle(startLive);
-    const payment = await fleet.pay('approved');
+  test('a sale', async ({ start }) => {
+    const fleet = await startIdle(start);
+    await fleet.pay('approved');
     await fleet.showSign();
-    await chargePayment(fleet.payments, fleet.ctx.systems.acquirer, payment.id);
+    await fleet.runDueWorkOf('payments');
     expect([countOf(fleet, 'sale'), await fleet.sql('select doubt from payments')]).toEqual([
       0,
       [{ doubt: 'open' }],
     ]);
   });
 
-  test('a payment is accepted, which is then new work', async ({ startLive }) => {
-    const fleet = await startIdle(startLive);
+  test('a payment is accepted, which is then new work', async ({ start }) => {
+    const fleet = await startIdle(start);
     await fleet.showSign();
     const payment = await fleet.pay('approved');
-    await chargePayment(fleet.payments, fleet.ctx.systems.acquirer, payment.id);
+    await fleet.runDueWorkOf('payments');
     expect([fleet.cielo.calls.map(({ kind }) => kind), (await fleet.payment(payment)).state]).toEqual([
       ['query', 'sale'],
       'confirmed',
     ]);
   });
 
-  test.for(['a deadline', 'a question'])('%s ends a purchase', async (what, { startLive }) => {
-    const fleet = await startIdle(startLive);
-    const { acquirer } = fleet.ctx.systems;
-    const payment = await fleet.pay('lost-answer');
-    await chargePayment(fleet.payments, acquirer, payment.id);
+  test.for(['a deadline', 'a question'])('%s ends a purchase', async (what, { start }) => {
+    const fleet = await startIdle(start);
+    const stopPayments = await fleet.runRoles(['payments']);
+    const payment = await fleet.paymentReaches(await fleet.pay('lost-answer'), 'ambiguous');
+    await stopPayments();
     await fleet.showSign();
-    await fleet.sql(
-      "update payments set resolve_by = now() - interval '1 s', review_at = now() - interval '1 s', due_at = now() - interval '1 s'",
-    );
+    await fleet.skip(11 * MINUTE);
     if (what === 'a deadline') await keepDeadlines(fleet.ctx);
-    await askAboutPayment(fleet.payments, acquirer, payment.id);
+    await fleet.runDueWorkOf('payments');
     expect(await fleet.payment(payment)).toMatchObject({
       state: 'escalated',
       reason: 'database-rewound',
@@ -114,9 +104,9 @@ describe.concurrent.for(['identity', 'calls'])('the sign of %s is seen before', 
   });
 });
 
-describe.concurrent('a payment that the copy lacks', () => {
-  test('can be found from the case, by the calls that Redis kept and by its key', async ({ startLive }) => {
-    const fleet = await startLive({ env });
+describe('a payment that the copy lacks', () => {
+  test('can be found from the case, by the calls that Redis kept and by its key', async ({ start }) => {
+    const fleet = await start({ env });
     const { id, requestId } = await forgetPayment(fleet);
     expect((await fleet.asShop('GET', `/v1/payments/${id}`)).json).toMatchObject({
       status: 404,
@@ -143,10 +133,8 @@ describe.concurrent('a payment that the copy lacks', () => {
     );
   });
 
-  test('is not sent again while queries hide its sale, if Redis remembers the call', async ({
-    startLive,
-  }) => {
-    const fleet = await startLive({ env });
+  test('is not sent again while queries hide its sale, if Redis remembers the call', async ({ start }) => {
+    const fleet = await start({ env });
     await forgetPayment(fleet);
     fleet.cielo.sales[0].visibleAt = Infinity;
     const payment = await submit(fleet);
@@ -163,9 +151,9 @@ describe.concurrent('a payment that the copy lacks', () => {
   });
 
   test('keeps its purchase from being charged under a new key, for as long as its charge may stand', async ({
-    startLive,
+    start,
   }) => {
-    const fleet = await startLive({ env: { ...env, INQUIRY_GRACE: '1m' } });
+    const fleet = await start({ env: { ...env, INQUIRY_GRACE: '1m' } });
     await fleet.paymentReaches(await fleet.pay('approved'), 'confirmed');
     const { id } = await forgetPayment(fleet);
     const [control, forgotten] = fleet.cielo.sales;
@@ -177,7 +165,7 @@ describe.concurrent('a payment that the copy lacks', () => {
     });
     forgotten.visibleAt = Infinity;
     expect(await payAgain(), 'the index may lag').toMatchObject({ status: 503 });
-    await fleet.sql("update forgotten_sales set sent_at = sent_at - interval '1 hour'");
+    await fleet.skip(HOUR);
     control.visibleAt = Infinity;
     expect(await payAgain(), 'the index shows nothing').toMatchObject({ status: 503 });
     [control.visibleAt, forgotten.visibleAt] = [0, 0];
@@ -198,7 +186,7 @@ describe.concurrent('a payment that the copy lacks', () => {
     const payAgain = async (n) => (await fleet.submit('approved', { purchaseId: 'cart' }, `key-${n}`)).status;
     const statuses = [];
     const repeats = times(6, async (n) => statuses.push(await payAgain(n)));
-    await eventually(() => statuses.length === 4);
+    await fleet.until(() => statuses.length === 4);
 
     expect((await fleet.submit('approved')).status).toBe(202);
     answer.open();
@@ -208,33 +196,34 @@ describe.concurrent('a payment that the copy lacks', () => {
 
   test.for(['was denied', 'never arrived'])(
     'lets its purchase be paid under a new key if its sale %s',
-    async (fate, { startLive }) => {
-      const fleet = await startLive({ env });
+    async (fate, { start }) => {
+      const fleet = await start({ env });
       await forgetting(fleet, async () => {
         if (fate === 'never arrived') fleet.cielo.saleFaults.plan(null, { answer: { status: 500 } });
         const token = fate === 'was denied' ? 'denied' : 'approved';
         await fleet.paymentReaches(await fleet.pay(token, { purchaseId: 'cart' }), 'declined');
       });
-      if (fate === 'never arrived')
-        await fleet.sql("update forgotten_sales set sent_at = sent_at - interval '1 hour'");
+      if (fate === 'never arrived') await fleet.skip(HOUR);
       await fleet.paymentReaches(await submit(fleet), 'confirmed');
       expect(fleet.cielo.standing()).toHaveLength(1);
     },
   );
 
-  test('ends with one sale standing if queries hid the first and Redis was lost', async ({ startLive }) => {
-    const fleet = await startLive({ env });
+  test('ends with one sale standing if queries hid the first and Redis was lost', async ({ start }) => {
+    const fleet = await start({ env });
     await forgetPayment(fleet, { redis: 'lost' });
     fleet.cielo.sales[0].visibleAt = Infinity;
     const payment = await submit(fleet);
     await fleet.paymentReaches(payment, 'confirmed');
     fleet.cielo.sales[0].visibleAt = 0;
-    await eventually(() => expect([fleet.cielo.sales.length, fleet.cielo.standing().length]).toEqual([2, 1]));
+    await fleet.until(() =>
+      expect([fleet.cielo.sales.length, fleet.cielo.standing().length]).toEqual([2, 1]),
+    );
     expect((await fleet.payment(payment)).state).toBe('confirmed');
   });
 
-  test('is neither sent nor called declined while queries fail', async ({ startLive }) => {
-    const fleet = await startLive({ env: { PAYMENT_DEADLINE: '6s' } });
+  test('is neither sent nor called declined while queries fail', async ({ start }) => {
+    const fleet = await start({ env: { PAYMENT_DEADLINE: '6s' } });
     await forgetPayment(fleet, { redis: 'lost' });
     fleet.cielo.queryFaults.always(FAILING);
     await fleet.paymentReaches(await submit(fleet), 'escalated');
@@ -247,9 +236,9 @@ describe.concurrent('a payment that the copy lacks', () => {
   });
 
   test('whose repeat is refused leaves the hidden first sale to a person, who cannot keep it once the purchase is paid again', async ({
-    startLive,
+    start,
   }) => {
-    const fleet = await startLive({ env: { ...env, INQUIRY_GRACE: '5s' } });
+    const fleet = await start({ env: { ...env, INQUIRY_GRACE: '5s' } });
     const { id } = await forgetPayment(fleet, { redis: 'lost' });
     fleet.cielo.sales[0].visibleAt = Infinity;
     fleet.cielo.saleFaults.plan(null, { answer: { status: 400, body: [{ Code: 126 }] } });
@@ -272,8 +261,8 @@ describe.concurrent('a payment that the copy lacks', () => {
     ]).toEqual([3, 1, 1]);
   });
 
-  test('and is repeated with another amount is left to a person', async ({ startLive }) => {
-    const fleet = await startLive({ env: { PAYMENT_DEADLINE: '8s' } });
+  test('and is repeated with another amount is left to a person', async ({ start }) => {
+    const fleet = await start({ env: { PAYMENT_DEADLINE: '8s' } });
     await forgetPayment(fleet, { redis: 'lost' });
     await submit(fleet, { amountCents: 100 });
     await chargeInDoubt(fleet);
@@ -282,9 +271,9 @@ describe.concurrent('a payment that the copy lacks', () => {
   });
 
   test('is adopted under a hold, and is asked about until a day after the case was closed', async ({
-    startLive,
+    start,
   }) => {
-    const fleet = await startLive({ env });
+    const fleet = await start({ env });
     await forgetPayment(fleet, { redis: 'lost' });
     await fleet.post('/v1/payments/hold');
     await fleet.paymentReaches(await submit(fleet), 'confirmed');
@@ -292,10 +281,9 @@ describe.concurrent('a payment that the copy lacks', () => {
     await fleet.post(`/v1/cases/${(await fleet.caseOpens('database-rewound')).id}/close`);
 
     const firstCalls = [];
+    const closedAt = fleet.clock.time();
     for (const hours of [23, 25]) {
-      await fleet.sql(
-        `update cases set closed_at = now() - interval '${hours} hours' where status = 'closed'`,
-      );
+      await fleet.skipTo(closedAt + hours * HOUR);
       const { requestId } = await fleet.paymentReaches(await fleet.pay('approved'), 'confirmed');
       firstCalls.push(fleet.cielo.calls.find(({ key }) => key === requestId).kind);
     }
@@ -303,9 +291,9 @@ describe.concurrent('a payment that the copy lacks', () => {
   });
 });
 
-describe.concurrent('what was unfinished in the copy', () => {
-  test('a refund is asked about, and one that was made since is not sent again', async ({ startLive }) => {
-    const fleet = await startLive({ env });
+describe('what was unfinished in the copy', () => {
+  test('a refund is asked about, and one that was made since is not sent again', async ({ start }) => {
+    const fleet = await start({ env });
     const payment = await fleet.paymentReaches(await fleet.pay('approved'), 'confirmed');
     await fleet.ctx.queues.refund.pause();
     await fleet.post(`/v1/payments/${payment.id}/refund`);
@@ -317,38 +305,40 @@ describe.concurrent('what was unfinished in the copy', () => {
   });
 
   test('a declined payment whose late charge was given back in the gap ends as refunded, as the shop was promised', async ({
-    startLive,
+    start,
   }) => {
-    const fleet = await startLive({ env });
+    const fleet = await start({ env });
     const payment = await fleet.paymentReaches(await fleet.pay('late-charge'), 'declined');
     await forgetting(fleet, async () => {
       fleet.cielo.sales[0].visibleAt = 0;
       await fleet.paymentReaches(payment, 'refunded');
-      await eventually(() => fleet.shop.received.at(-1).json.type === 'payment.refunded');
+      await fleet.until(() => fleet.shop.received.at(-1).json.type === 'payment.refunded');
       fleet.shop.received.length = 0;
     });
     expect(await fleet.paymentReaches(payment, 'refunded')).toMatchObject({
       refundedCents: payment.amountCents,
     });
-    await eventually(() => expect(fleet.shop.received.at(-1)?.json.type).toBe('payment.refunded'));
+    await fleet.until(() => expect(fleet.shop.received.at(-1)?.json.type).toBe('payment.refunded'));
     await fleet.drain();
     expect(countOf(fleet, 'void')).toBe(1);
   });
 
-  test('a payment that was never sent ends by itself, with no sale', async ({ startLive }) => {
-    const fleet = await startLive({ env });
+  test('a payment that was never sent ends by itself, with no sale', async ({ start }) => {
+    const fleet = await start({ env });
     await fleet.ctx.queues.authorize.pause();
     const payment = await fleet.pay('approved');
     await declareRewind(fleet.ctx, 'admin');
     await fleet.ctx.queues.authorize.resume();
-    await eventually(async () => expect(await fleet.payment(payment)).toMatchObject({ reason: 'not-found' }));
+    await fleet.until(async () =>
+      expect(await fleet.payment(payment)).toMatchObject({ reason: 'not-found' }),
+    );
     expect([countOf(fleet, 'sale'), await fleet.openCases(payment.id)]).toEqual([0, []]);
   });
 
   test('an order goes only on an enqueue that answers the doubt, and never from a page of the gap', async ({
-    startLive,
+    start,
   }) => {
-    const fleet = await startLive();
+    const fleet = await start();
     const code = newCode();
     await fleet.post('/v1/dispatch/hold');
     await fleet.pied.pay(code);
@@ -367,10 +357,8 @@ describe.concurrent('what was unfinished in the copy', () => {
     await fleet.orderReaches(code, 'delivered');
   });
 
-  test('an unpaid order that an operator had enqueued is not freed by being unpaid', async ({
-    startLive,
-  }) => {
-    const fleet = await startLive({ env: { ERP_LOOKUP_URL: '' } });
+  test('an unpaid order that an operator had enqueued is not freed by being unpaid', async ({ start }) => {
+    const fleet = await start({ env: { ERP_LOOKUP_URL: '' } });
     const code = newCode();
     await fleet.ctx.queues.dispatch.pause();
     await fleet.webhook(updated(fleet.pied.put(code)));
@@ -401,9 +389,9 @@ describe.concurrent('what was unfinished in the copy', () => {
   });
 
   test('a payment that is cancelled while queries fail keeps its good sale for a person to decide', async ({
-    startLive,
+    start,
   }) => {
-    const fleet = await startLive({ env });
+    const fleet = await start({ env });
     await fleet.ctx.queues.authorize.pause();
     const payment = await fleet.pay('approved');
     await forgetting(fleet, async () => {
@@ -411,14 +399,14 @@ describe.concurrent('what was unfinished in the copy', () => {
       await fleet.paymentReaches(payment, 'confirmed');
       fleet.cielo.queryFaults.always(FAILING);
     });
-    await eventually(async () => (await fleet.payment(payment)).history.at(-1).cause === 'query-failed');
+    await fleet.until(async () => (await fleet.payment(payment)).history.at(-1).cause === 'query-failed');
     const { text } = await fleet.request('GET', `/console/payments/${payment.id}`);
     expect(text).toContain('The acquirer has not answered, so there may be a sale');
     expect(text).toContain('waits for you to keep or refund it');
 
     expect((await fleet.post(`/v1/payments/${payment.id}/cancel`)).json.state).toBe('cancelled');
     fleet.cielo.queryFaults.always();
-    await eventually(async () => (await fleet.payment(payment)).tid !== null);
+    await fleet.until(async () => (await fleet.payment(payment)).tid !== null);
     await fleet.drain();
     expect([countOf(fleet, 'void'), await fleet.openCases(payment.id)]).toMatchObject([
       0,
@@ -428,9 +416,9 @@ describe.concurrent('what was unfinished in the copy', () => {
   });
 
   test('the button that refunds two charges in doubt names their sum, and a page that showed one is refused', async ({
-    startLive,
+    start,
   }) => {
-    const fleet = await startLive({ env });
+    const fleet = await start({ env });
     await fleet.ctx.queues.authorize.pause();
     const payment = await fleet.pay('approved');
     await declareRewind(fleet.ctx, 'admin');
@@ -442,16 +430,14 @@ describe.concurrent('what was unfinished in the copy', () => {
     charge();
     const { version } = await chargeInDoubt(fleet);
     const { tid } = charge();
-    await eventually(async () => (await pageText()).includes(tid));
+    await fleet.until(async () => (await pageText()).includes(tid));
     expect(await pageText()).toContain('Refund R$2,598.00');
     const stale = await fleet.post(`/v1/payments/${payment.id}/refund`, { reason: 'a test', version });
     expect(stale.status).toBe(409);
   });
 
-  test('an order that the gate leaves out is looked for too, and an enqueue sends it', async ({
-    startLive,
-  }) => {
-    const fleet = await startLive({ env: { PIED_GATE_PRIMEIRA_CAPTURA_DESDE: '' } });
+  test('an order that the gate leaves out is looked for too, and an enqueue sends it', async ({ start }) => {
+    const fleet = await start({ env: { PIED_GATE_PRIMEIRA_CAPTURA_DESDE: '' } });
     const [typed, absent] = times(2, newCode);
     await forgetting(fleet, async () => {
       for (const code of [typed, absent]) fleet.pied.put(code, PAID);
@@ -464,14 +450,14 @@ describe.concurrent('what was unfinished in the copy', () => {
     expect(fleet.erp.ledger).toHaveLength(2);
   });
 
-  test("an order of the gap is not taken for new when PIED's clock is hours ahead", async ({ startLive }) => {
-    const fleet = await startLive({ env: { ERP_LOOKUP_URL: '' } });
+  test("an order of the gap is not taken for new when PIED's clock is hours ahead", async ({ start }) => {
+    const fleet = await start({ env: { ERP_LOOKUP_URL: '' } });
     const code = newCode();
     await forgetting(
       fleet,
       () =>
         fleet.pied
-          .pay(code, { orderCreated: ago(-3 * 3_600_000) })
+          .pay(code, { orderCreated: fleet.ago(-3 * HOUR) })
           .then(() => fleet.orderReaches(code, 'delivered')),
       { redis: 'lost' },
     );
@@ -480,9 +466,9 @@ describe.concurrent('what was unfinished in the copy', () => {
   });
 
   test('with no PIED token, an order is free only if a webhook shows it new or still unpaid', async ({
-    startLive,
+    start,
   }) => {
-    const fleet = await startLive({ env: { PIED_API_TOKEN: '', ERP_LOOKUP_URL: '' } });
+    const fleet = await start({ env: { PIED_API_TOKEN: '', ERP_LOOKUP_URL: '' } });
     const [old, stillUnpaid, fresh] = times(3, newCode);
     const send = (code, fields) => fleet.webhook(updated(fleet.pied.put(code, fields)));
     await Promise.all([send(old), send(stillUnpaid)]);
@@ -491,11 +477,12 @@ describe.concurrent('what was unfinished in the copy', () => {
     await send(stillUnpaid);
     await fleet.drain();
     for (const code of [old, stillUnpaid, fresh]) await send(code, PAID);
-    await Promise.all([fleet.orderReaches(old, 'escalated'), fleet.countReaches('orders', 'delivered', 2)]);
+    await fleet.orderReaches(old, 'escalated');
+    await fleet.countReaches('orders', 'delivered', 2);
   });
 
-  test('declaring it twice leaves one case open', async ({ startLive }) => {
-    const fleet = await startLive();
+  test('declaring it twice leaves one case open', async ({ start }) => {
+    const fleet = await start();
     for (let run = 0; run < 2; run++)
       expect(await fleet.vigia('restored', '--json')).toMatchObject({ code: 0 });
     expect(await fleet.openCases()).toMatchObject([{ kind: 'database-rewound' }]);

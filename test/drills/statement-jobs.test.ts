@@ -13,7 +13,7 @@ const uploadAsync = (fleet, body, query = '') =>
   fleet.request('POST', `/v1/statements${query}`, { body, headers: { prefer: 'respond-async' } });
 const countOf = async (fleet, from) => (await fleet.sql(`select from ${from}`)).length;
 const finished = (fleet, { headers }) =>
-  eventually(async () => {
+  fleet.until(async () => {
     const answer = await fleet.request('GET', headers.get('location'));
     return answer.status !== 202 && answer;
   });
@@ -46,8 +46,8 @@ async function holding(fleet, statement) {
 }
 
 describe.concurrent('an upload', () => {
-  test('waits for a worker, and web changes nothing', async ({ startLive }) => {
-    const fleet = await startLive({ without: ['scheduler'] });
+  test('waits for a worker, and web changes nothing', async ({ start }) => {
+    const fleet = await start({ without: ['scheduler'] });
     const [good, bad] = [
       await uploadAsync(fleet, await fileOfMismatches(fleet, 3)),
       await uploadAsync(fleet, '%PDF'),
@@ -99,16 +99,16 @@ describe.concurrent('an upload', () => {
   );
 
   test('as a trial shows what it would change, and is applied once however often that is asked', async ({
-    startLive,
+    start,
   }) => {
-    const fleet = await startLive();
+    const fleet = await start();
     const { id } = (await fleet.upload(await fileOfMismatches(fleet, 2), '?dryRun=true')).json;
     expect([
       (await fleet.request('GET', `/console/statements/${id}`)).text,
       await countOf(fleet, 'divergences'),
     ]).toEqual([expect.stringMatching(/Apply this file.*What it would change.*cart-2/s), 0]);
     await Promise.all(times(2, () => fleet.request('POST', `/console/statements/${id}/apply`)));
-    await eventually(async () =>
+    await fleet.until(async () =>
       expect((await fleet.request('GET', `/console/statements/${id}`)).text).toMatch(
         />Applied<.*What it changed/s,
       ),

@@ -3,12 +3,11 @@ import { asFile, portalCsv } from '../../sandbox/cielo/statements.ts';
 import { RESET_AFTER, RESET_BEFORE } from '../../sandbox/faults.ts';
 import { LOGIN } from '../../sandbox/world.ts';
 import { CHROMIUM, launchBrowser, operatorPage } from '../support/browser.ts';
-import { eventually } from '../support/eventually.ts';
-import { newCode, sharedLiveFleet, test, times } from '../support/fixtures.ts';
+import { newCode, sharedFleet, test, times } from '../support/fixtures.ts';
 
 // With no lookup, an order whose answer is lost is escalated at once, and nothing would catch a second copy.
 const env = { ERP_LOOKUP_URL: '', PAYMENT_DEADLINE: '30m', OPERATORS: `${LOGIN},colleague:sandbox` };
-const fleet = CHROMIUM ? await sharedLiveFleet({ env }) : {};
+const fleet = CHROMIUM ? await sharedFleet({ env }) : {};
 const { pied, erp, cielo } = fleet;
 
 const auditOf = async (action, subject) =>
@@ -63,7 +62,7 @@ async function refundThatWaits() {
 async function unreadable() {
   const known = (await fleet.openCases()).map(({ id }) => id);
   await fleet.webhook(`broken ${newCode()}`);
-  return eventually(
+  return fleet.until(
     async () =>
       (await fleet.openCases()).find(({ id, kind }) => kind === 'event-unreadable' && !known.includes(id)) ??
       false,
@@ -122,7 +121,7 @@ describe.skipIf(!CHROMIUM)('in Chromium, with two operators', () => {
   beforeAll(async () => {
     browser = await launchBrowser();
     mine = await operatorPage(browser);
-    theirs = await operatorPage(browser, { httpCredentials: { username: 'colleague', password: 'sandbox' } });
+    theirs = await operatorPage(browser, { login: 'colleague:sandbox' });
     for (const page of [mine, theirs]) page.on('pageerror', (error) => errors.push(error));
     // Their pages never refresh, as in a tab that was left in the background.
     await theirs.addInitScript(() => Object.defineProperty(document, 'hidden', { value: true }));
@@ -169,7 +168,7 @@ describe.skipIf(!CHROMIUM)('in Chromium, with two operators', () => {
         headers,
       });
       expect((await fleet.request('GET', again.headers.get('location'))).text).toContain('Done at');
-      if (calls !== undefined) await eventually(() => expect(scene.calls()).toBe(calls));
+      if (calls !== undefined) await fleet.until(() => expect(scene.calls()).toBe(calls));
       if (action === 'enqueue') await fleet.orderReaches(scene.subject, 'escalated');
 
       const told = await press(theirs, name);
@@ -195,7 +194,7 @@ describe.skipIf(!CHROMIUM)('in Chromium, with two operators', () => {
 
     await open(theirs, reversed.path);
     await pied.save(reversed.subject, { payment: { type: 'pix', status: 'refunded' } });
-    await eventually(async () => !(await fleet.order(reversed.subject)).paid);
+    await fleet.until(async () => !(await fleet.order(reversed.subject)).paid);
     expect(await press(theirs, 'Enqueue')).toContain('PIED shows it as no longer paid');
     await fleet.drain();
     expect([dismissed.calls(), reversed.calls()]).toEqual([1, 1]);
@@ -238,7 +237,7 @@ describe.skipIf(!CHROMIUM)('in Chromium, with two operators', () => {
     expect(await card.getByLabel('Reason').inputValue()).toBe('not in the ERP');
 
     await fleet.post(`/v1${path}/enqueue`);
-    await eventually(() => expect(calls()).toBe(2));
+    await fleet.until(() => expect(calls()).toBe(2));
     await fleet.orderReaches(code, 'escalated');
     await refresh(mine);
     await card.getByText('This has changed while the page was open').waitFor();
@@ -252,7 +251,7 @@ describe.skipIf(!CHROMIUM)('in Chromium, with two operators', () => {
     const { path, subject: code, calls } = await escalated();
     await open(mine, '/cases?kind=order-escalated');
     await fleet.post(`/v1${path}/enqueue`);
-    await eventually(() => expect(calls()).toBe(2));
+    await fleet.until(() => expect(calls()).toBe(2));
     await fleet.orderReaches(code, 'escalated');
     await refresh(mine);
 
