@@ -30,7 +30,7 @@ const fullOrder = (fields) => updated({ ...sampleOrder(newCode(), new Date()), .
 
 describe.skipIf(!PRLIMIT)('under a cap of 256 MB on each process', () => {
   test('300 webhooks of 1 MiB at once are all kept', async ({ deploy }) => {
-    const cluster = await deploy({ launcher });
+    const cluster = await deploy({ sharesPostgres: true, launcher });
     const padding = 'x'.repeat(MB - 5000);
     const answers = await Promise.all(times(300, () => cluster.webhook(fullOrder({ padding }))));
     expect(answers.filter(({ status }) => status !== 200)).toEqual([]);
@@ -67,7 +67,7 @@ describe.skipIf(!PRLIMIT)('under a cap of 256 MB on each process', () => {
       INQUIRY_GRACE: '5m',
       CIELO_TIMEOUT: '30s',
     };
-    const cluster = await deploy({ launcher, env });
+    const cluster = await deploy({ sharesPostgres: true, launcher, env });
     const [recursing, plain] = times(2, newCode);
     await Promise.all([
       ...times(50, () => cluster.pay('approved')),
@@ -93,7 +93,7 @@ describe('a Redis of 25 MB', () => {
   test('is not filled while upsert is away for 2,200 orders, some of them huge, and they drain on its return', async ({
     deploy,
   }) => {
-    const cluster = await deploy({ types: ['web', 'normalize scheduler'], env });
+    const cluster = await deploy({ sharesPostgres: true, types: ['web', 'normalize scheduler'], env });
     await limit(cluster);
     const huge = selling(...times(4000, (line) => product(`SKU-${line}`, 'Peça', 1, 10)));
     await inParallel(2200, 16, (index) => cluster.webhook(fullOrder(index % 100 === 0 ? huge : {})));
@@ -125,6 +125,7 @@ describe('a Redis of 25 MB', () => {
     deploy,
   }) => {
     const cluster = await deploy({
+      sharesPostgres: true,
       types: ['web', 'normalize upsert scheduler'],
       env: { ...env, ERP_LOOKUP_URL: '', ERP_TIMEOUT: '20s', ERP_RATE_LIMIT: '5000', ERP_CONCURRENCY: '16' },
     });
@@ -137,7 +138,7 @@ describe('a Redis of 25 MB', () => {
   });
 
   test('that an older release has filled with jobs is emptied of them', async ({ deploy }) => {
-    const cluster = await deploy({ types: ['web'] });
+    const cluster = await deploy({ sharesPostgres: true, types: ['web'] });
     const connection = new Redis(cluster.redis.url);
     const upsert = new Queue('upsert', { connection });
     await upsert.addBulk(

@@ -54,9 +54,11 @@ describe.concurrent('with two dispatch processes', () => {
     expect(await Promise.all(fleet.processes.map(({ exited }) => exited))).toEqual([0, 0]);
     expect(await fleet.statesOf(code)).toEqual(['captured', 'queued', 'sending', 'delivered']);
   });
+});
 
+describe.concurrent('with a dispatch process', () => {
   test('SIGKILL makes the call in flight ambiguous, and it is found', async ({ startLive }) => {
-    const fleet = await startLive({ apart: TWO_DISPATCHERS, env: { ERP_TIMEOUT: '4s' } });
+    const fleet = await startLive({ apart: ['dispatch'], env: { ERP_TIMEOUT: '4s' } });
     const { code } = await callInFlight(fleet);
     signalAll(fleet, 'SIGKILL');
     await fleet.runRoles(['dispatch']);
@@ -68,7 +70,7 @@ describe.concurrent('with two dispatch processes', () => {
   });
 
   test('a worker frozen past its deadline never sends its request', async ({ startLive }) => {
-    const fleet = await startLive({ apart: TWO_DISPATCHERS, env: { ERP_TIMEOUT: '4s' } });
+    const fleet = await startLive({ apart: ['dispatch'], env: { ERP_TIMEOUT: '4s' } });
     const first = newCode();
     await fleet.pied.pay(first);
     await fleet.orderReaches(first, 'delivered');
@@ -105,7 +107,7 @@ describe.concurrent('with two dispatch processes', () => {
   });
 
   test('a success that its frozen worker reads too late is still a delivery', async ({ startLive }) => {
-    const fleet = await startLive({ apart: TWO_DISPATCHERS, env: { ERP_TIMEOUT: '3s', ERP_LOOKUP_URL: '' } });
+    const fleet = await startLive({ apart: ['dispatch'], env: { ERP_TIMEOUT: '3s', ERP_LOOKUP_URL: '' } });
     const { code, answer } = await callInFlight(fleet);
     signalAll(fleet, 'SIGSTOP');
     answer();
@@ -120,7 +122,7 @@ describe.concurrent('with two dispatch processes', () => {
   test('a success that is read after an operator had the order sent again opens a case', async ({
     startLive,
   }) => {
-    const fleet = await startLive({ apart: TWO_DISPATCHERS, env: { ERP_TIMEOUT: '3s', ERP_LOOKUP_URL: '' } });
+    const fleet = await startLive({ apart: ['dispatch'], env: { ERP_TIMEOUT: '3s', ERP_LOOKUP_URL: '' } });
     const { code, answer } = await callInFlight(fleet);
     signalAll(fleet, 'SIGSTOP');
     answer();
@@ -138,7 +140,7 @@ describe.concurrent('with two dispatch processes', () => {
   test('FLUSHALL loses neither a waiting retry nor a stored webhook, and the sweep comes back', async ({
     startLive,
   }) => {
-    const fleet = await startLive({ apart: TWO_DISPATCHERS, without: ['normalize'] });
+    const fleet = await startLive({ apart: ['dispatch'], without: ['normalize'] });
     const stopNormalize = await fleet.runRoles(['normalize']);
     const [retried, stored] = [newCode(), newCode()];
     fleet.erp.inserts.plan(retried, { answer: { status: 429, headers: { 'retry-after': '3' } } });

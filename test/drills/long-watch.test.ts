@@ -5,7 +5,7 @@ import { test, times } from '../support/fixtures.ts';
 import { openOffice } from '../support/office.ts';
 import { replay } from '../support/replay.ts';
 
-describe.concurrent('the watchdog', () => {
+describe('the watchdog', () => {
   test('raises nothing for a 37-minute lunch, a night, a weekend or a holiday; silence from Friday 18:01 alerts on Monday at 08:45', async ({
     start,
   }) => {

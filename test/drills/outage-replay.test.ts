@@ -30,8 +30,8 @@ function putOrders(pied, count, first, fields) {
 
 const minuteOf = ({ at }) => new Date(at - (at % MINUTE));
 
-/** 18 September 2026, with nothing changing but its four orders. */
-async function replayTheDay(start, { env, backlog = 0, inSilence = () => {} }) {
+/** 18 September 2026 until 08:05, when the webhook has just gone off. */
+async function replayTheMorning(start, { env, backlog = 0 }) {
   const day = await replay(start, on18th('07:50:00'), {
     env,
     callMs: 0,
@@ -46,6 +46,12 @@ async function replayTheDay(start, { env, backlog = 0, inSilence = () => {} }) {
   await day.signOfLife();
   day.pied.webhook.url = undefined;
   await day.advanceTo(on18th('08:05:00'));
+  return day;
+}
+
+/** The whole day, with nothing changing but its four orders. */
+async function replayTheDay(start, { inSilence = () => {}, ...options }) {
+  const day = await replayTheMorning(start, options);
   inSilence(day);
   for (const [code, time] of Object.entries(PAYMENTS)) {
     await day.advanceTo(on18th(time));
@@ -76,7 +82,7 @@ async function replayABusyDay(start, { old = 0, ...options }) {
   return { day, office };
 }
 
-describe.concurrent('18 September', () => {
+describe('18 September', () => {
   test('raises one alert at 08:45, each order arrives once within four minutes, and 21,000 old ones stay quiet', async ({
     start,
   }) => {
@@ -126,7 +132,8 @@ describe.concurrent('18 September', () => {
 
   test('keeps to the pace that the settings give', async ({ start }) => {
     const env = { ...FLOOR, PIED_WATCHDOG_PROBE_AFTER: '15m', PIED_POLL_INTERVAL_SILENT: '10m' };
-    const day = await replayTheDay(start, { env });
+    const day = await replayTheMorning(start, { env });
+    await day.advanceTo(on18th('08:30:00'));
     const polls = await day.sql('select started_at as at from polls order by id limit 4');
     // No webhook about an order has come since 07:50, and none at all since 07:59:26.
     expect(polls.map(minuteOf)).toEqual(['07:50', '08:05', '08:14', '08:24'].map(on18th).map(saoPaulo));
@@ -163,7 +170,7 @@ describe.concurrent('18 September', () => {
   });
 });
 
-test.concurrent.for(READINGS)(
+test.for(READINGS)(
   'at night, an order paid just after a look is delivered and alerts within ten minutes, where PIED is $sort, $dateFilter and $times',
   async (readings, { start }) => {
     const night = await replay(start, on18th('21:00:00'), {

@@ -12,29 +12,46 @@ import { launch, VIGIA } from '../support/processes.ts';
 import { startTcpRelay } from '../support/relay.ts';
 import { REWINDS, snapshot } from '../support/rewinds.ts';
 
+const TIMEOUTS = { PAYMENT_DEADLINE: '10m', CIELO_TIMEOUT: '4s', ERP_TIMEOUT: '10s' };
+
 /** A fleet in this process, which reaches a Postgres server of its own through a relay. */
-async function startRewindable({ startLive, onTestFinished: atEnd }, env) {
+async function startRewindable({ startLive, onTestFinished }, env) {
+  // The servers end after the fleet, which still needs the last of them to stop.
+  const endings = [];
+  const atEnd = (end) => endings.push(end);
+  onTestFinished(() => Promise.all(endings.map((end) => end())));
   const primary = await startPostgres();
   atEnd(primary.remove);
   await prepareTemplate(primary.url);
   const relay = await startTcpRelay(primary.url);
   atEnd(relay.stop);
-  const timeouts = { PAYMENT_DEADLINE: '10m', CIELO_TIMEOUT: '4s', ERP_TIMEOUT: '10s' };
-  const fleet = await startLive({ postgresUrl: relay.url, env: { ...timeouts, ...env } });
+  const fleet = await startLive({ postgresUrl: relay.url, env: { ...TIMEOUTS, ...env } });
   return { fleet, stores: { primary, relay, atEnd, databaseUrl: fleet.env.DATABASE_URL } };
+}
+
+/** `pg_restore` needs no server of its own. */
+async function startRestorable({ startLive }, env) {
+  const fleet = await startLive({ env: { ...TIMEOUTS, ...env } });
+  return { fleet, stores: { databaseUrl: fleet.env.DATABASE_URL } };
 }
 
 const callsOf = ({ cielo }, kind) => cielo.calls.filter((call) => call.kind === kind).map(({ key }) => key);
 
-const CASES = Object.keys(REWINDS).flatMap((way) =>
-  ['kept', 'lost'].flatMap((redis) => ['a lookup', 'no lookup'].map((lookup) => [way, redis, lookup])),
-);
+// The way and Redis decide which sign shows, and Redis and the lookup decide what follows. Each such pair is here.
+const CASES = [
+  ['pg_restore', 'kept', 'a lookup'],
+  ['pg_restore', 'lost', 'no lookup'],
+  ['point-in-time recovery', 'kept', 'no lookup'],
+  ['point-in-time recovery', 'lost', 'a lookup'],
+  ['promoting a replica that lags', 'kept', 'a lookup'],
+  ['promoting a replica that lags', 'lost', 'no lookup'],
+];
 
-describe.concurrent('a database that goes back', () => {
+describe('a database that goes back', () => {
   test.for(CASES)(
     'by %s, with Redis %s and %s, sends nothing twice and voids nothing',
     async ([way, redis, lookup], { startLive, onTestFinished }) => {
-      const { fleet, stores } = await startRewindable(
+      const { fleet, stores } = await (way === 'pg_restore' ? startRestorable : startRewindable)(
         { startLive, onTestFinished },
         lookup === 'no lookup' && { ERP_LOOKUP_URL: '' },
       );

@@ -23,7 +23,11 @@ describe.concurrent('a fleet that stands still', () => {
     async (name, { deploy }) => {
       const { types, begin, names } = STALLS[name];
       // Long enough that a slow start or a slow sweep on a busy machine is no second stall.
-      const cluster = await deploy({ types, env: { FLEET_STALLED_AFTER: '15s' } });
+      const cluster = await deploy({
+        types,
+        env: { FLEET_STALLED_AFTER: '15s' },
+        sharesPostgres: name !== 'Postgres stopped',
+      });
       await allReport(cluster);
       const end = await begin(cluster);
       await eventually(() => expect(cluster.alertsOf('fleet-stalled')[0].text).toMatch(names));
@@ -42,42 +46,38 @@ describe.concurrent('a fleet that stands still', () => {
   );
 
   test('with Redis stopped still ends a payment on time, tells the shop, and shows which store it is', async ({
-    deploy,
+    startLive,
   }) => {
-    const cluster = await deploy({ env: { PAYMENT_DEADLINE: '6s' } });
-    await cluster.redis.stop();
-    const payment = await cluster.pay('approved');
-    await cluster.paymentReaches(payment, 'declined');
+    const fleet = await startLive({ env: { FLEET_STALLED_AFTER: '', PAYMENT_DEADLINE: '6s' } });
+    await fleet.redis.stop();
+    const payment = await fleet.pay('approved');
+    await fleet.paymentReaches(payment, 'declined');
     await eventually(() =>
-      expect(cluster.shop.received).toMatchObject([{ json: { type: 'payment.declined' } }]),
+      expect(fleet.shop.received).toMatchObject([{ json: { type: 'payment.declined' } }]),
     );
 
-    expect(await cluster.get('/v1/status')).toMatchObject({
+    expect(await fleet.get('/v1/status')).toMatchObject({
       stores: { postgres: { writable: true }, redis: { writable: false } },
       processes: expect.arrayContaining([
         expect.objectContaining({ roles: ['web'], release: VERSION, redisProblem: expect.any(String) }),
       ]),
     });
-    expect((await cluster.request('GET', '/metrics')).text).toContain(
-      'vigia_store_writable{store="redis"} 0',
-    );
-    expect((await cluster.request('GET', '/console')).text).toMatch(
+    expect((await fleet.request('GET', '/metrics')).text).toContain('vigia_store_writable{store="redis"} 0');
+    expect((await fleet.request('GET', '/console')).text).toMatch(
       /Redis takes no writes.*Cannot write to Redis/s,
     );
-    expect((await cluster.vigia('doctor')).stdout).toMatch(
-      /fail +Processes .*web on .*cannot write to Redis/,
-    );
+    expect((await fleet.vigia('doctor')).stdout).toMatch(/fail +Processes .*web on .*cannot write to Redis/);
   });
 
-  test('because the inbox takes no row, as on a full disk, gives the error', async ({ deploy }) => {
-    const cluster = await deploy();
-    await cluster.sql(`
+  test('because the inbox takes no row, as on a full disk, gives the error', async ({ startLive }) => {
+    const fleet = await startLive({ env: { FLEET_STALLED_AFTER: '' } });
+    await fleet.sql(`
       create function fill() returns trigger language plpgsql as $$ begin raise disk_full using message = 'No space left'; end $$;
       create trigger fill before insert on inbox for each row execute function fill()`);
-    expect(await cluster.pied.save(newCode())).toBe(200);
-    await eventually(() => expect(cluster.alertsOf('fleet-stalled')[0].text).toContain('No space left'));
-    await cluster.sql('drop trigger fill on inbox');
-    await eventually(() => expect(statusesOf(cluster)).toEqual(['open', 'closed']));
+    expect(await fleet.pied.save(newCode())).toBe(200);
+    await eventually(() => expect(fleet.alertsOf('fleet-stalled')[0].text).toContain('No space left'));
+    await fleet.sql('drop trigger fill on inbox');
+    await eventually(() => expect(statusesOf(fleet)).toEqual(['open', 'closed']));
   });
 
   test('with Postgres stopped says that it is over even if the cure was a restart', async ({ deploy }) => {
@@ -129,11 +129,11 @@ describe.concurrent('a fleet that stands still', () => {
     expect((await fleet.caseOpens('fleet-stalled', 'sweep')).happened).toContain('"polls" does not exist');
   });
 
-  test('because an ACL refuses its scripts says so in the log and in an alert', async ({ deploy }) => {
-    const cluster = await deploy();
-    await redisCommand(cluster.redis, 'ACL', 'SETUSER', 'default', '-@scripting');
-    await eventually(() => expect(cluster.ofType('worker').stdout).toMatch(/"level":"error".*NOPERM/));
-    await eventually(() => expect(cluster.alertsOf('fleet-stalled')[0].text).toContain('NOPERM'));
+  test('because an ACL refuses its scripts says so in the log and in an alert', async ({ startLive }) => {
+    const fleet = await startLive({ env: { FLEET_STALLED_AFTER: '' } });
+    await redisCommand(fleet.redis, 'ACL', 'SETUSER', 'default', '-@scripting');
+    await eventually(() => expect(fleet.logs()).toMatch(/"level":"error".*NOPERM/));
+    await eventually(() => expect(fleet.alertsOf('fleet-stalled')[0].text).toContain('NOPERM'));
   });
 });
 
@@ -142,7 +142,7 @@ describe.concurrent('a fleet that is well', () => {
     deploy,
   }) => {
     // On a busy machine a process takes seconds to start.
-    const cluster = await deploy({ env: { FLEET_STALLED_AFTER: '20s' } });
+    const cluster = await deploy({ sharesPostgres: true, env: { FLEET_STALLED_AFTER: '20s' } });
     const [web, worker] = ['web', 'worker'].map(cluster.ofType);
     await cluster.spawn('worker', { VIGIA_RELEASE: 'next' }).printed(UP);
     for (const old of [worker, web]) old.signal('SIGTERM');
@@ -185,7 +185,8 @@ describe.concurrent('a clock that is an hour ahead', () => {
   test('keeps its scheduler from taking work, which it says, and the other carries on', async ({
     deploy,
   }) => {
-    const cluster = await deploy({ env });
+    // A process is taken for gone after three sweeps, which would close the case on a busy machine.
+    const cluster = await deploy({ sharesPostgres: true, env: { ...env, SWEEP_INTERVAL: '2s' } });
     const ahead = await cluster.spawn('scheduler', clockAhead()).printed(/clock is wrong/);
     expect((await cluster.caseOpens('fleet-stalled', 'clock')).happened).toContain(`:${ahead.pid})`);
     await ticksGoOn(cluster);
@@ -195,7 +196,7 @@ describe.concurrent('a clock that is an hour ahead', () => {
   });
 
   test('from one moment to the next stops nothing once it is put right', async ({ deploy }) => {
-    const cluster = await deploy({ types: ['web'], env });
+    const cluster = await deploy({ sharesPostgres: true, types: ['web'], env });
     const worker = cluster.spawn('worker', clockAhead(false));
     await ticksGoOn(cluster);
     worker.signal('SIGUSR2');
@@ -206,7 +207,7 @@ describe.concurrent('a clock that is an hour ahead', () => {
   });
 
   test("in web gives payments and webhooks Postgres's time", async ({ deploy }) => {
-    const cluster = await deploy({ types: ['worker'] });
+    const cluster = await deploy({ sharesPostgres: true, types: ['worker'] });
     await cluster.spawn('web', clockAhead()).printed(/clock is wrong/);
     await tradeFlows(cluster);
     expect(await cluster.count("inbox where received_at > now() + interval '1 minute'")).toBe(0);
