@@ -41,9 +41,8 @@ async function listsMostOf({ db, settings }: Tx, day: string): Promise<boolean> 
   const midnight = (days: number): ReturnType<typeof sql> =>
     sql`((${day}::date + ${days}::int)::timestamp at time zone ${settings.calendar.zone})`;
   const { rows } = await sql<{ most: boolean }>`
-    select 2 * count(listed.payment_id) >= count(*) as most
+    select 2 * count(*) filter (where exists (select from file_sales where payment_id = payments.id)) >= count(*) as most
     from payments ${JOIN_SALE_CALL}
-    left join (select distinct payment_id from file_sales) as listed on listed.payment_id = id
     where state = 'confirmed' and sent_at >= ${midnight(0)} and sent_at < ${midnight(1)}
   `.execute(db);
   return rows[0]?.most ?? false;
