@@ -8,7 +8,7 @@ import { VARIED_NAME } from './seed.ts';
 const COUNT = 1_000_000;
 
 /** Three weeks of confirmed payments with their sales, as release 0.1.0 stored them. */
-export const OLD_PAYMENTS = `
+const OLD_PAYMENTS = `
   with made as (
     insert into payments (id, idempotency_key, content_hash, purchase_id, request_id, amount_cents, installments, customer_name,
       items, state, accepted_at, resolve_by, sent_at, confirmed_at, has_sale, attempts)

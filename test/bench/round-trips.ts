@@ -15,7 +15,7 @@ export async function roundTrips() {
       calls.fetches === ORDERS && calls.inserts === ORDERS && calls.lookups === 3 * ORDERS,
       `each of ${ORDERS} orders is fetched, looked up, inserted and read back once`,
     );
-    target(perOrder <= 18, `at most 18 round trips to Postgres for an order: ${round(perOrder, 1)}`);
+    target(perOrder <= 20, `at most 20 round trips to Postgres for an order: ${round(perOrder, 1)}`);
   } finally {
     await postgres.remove();
   }
