@@ -1255,8 +1255,6 @@ CREATE INDEX payment_terms_by_block ON payment_terms USING gin (search_keys(seq,
 
 CREATE INDEX payments_by_block_and_time ON payments USING btree (((seq / 16384)), accepted_at) INCLUDE (seq);
 
-CREATE INDEX payments_by_customer ON payments USING btree (lower(customer_name) COLLATE "C");
-
 CREATE INDEX payments_by_purchase ON payments USING btree (purchase_id);
 
 CREATE INDEX payments_by_state ON payments USING btree (state, seq);

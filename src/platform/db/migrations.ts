@@ -20,6 +20,7 @@ import { retryAfter } from './migrations/019-retry-after.ts';
 import { orderChecks } from './migrations/020-order-checks.ts';
 import { calls } from './migrations/021-calls.ts';
 import { names } from './migrations/022-names.ts';
+import { plans } from './migrations/024-plans.ts';
 import { storedMessages } from './migrations/025-messages.ts';
 
 /** Append only: a released migration is never edited. */
@@ -46,6 +47,7 @@ export const MIGRATIONS: Record<string, string> = {
   '020-order-checks': orderChecks,
   '021-calls': calls,
   '022-names': names,
+  '024-plans': plans,
   '025-messages': storedMessages,
 };
 
