@@ -21,6 +21,8 @@ const FIXED = {
   idle_in_transaction_session_timeout: '15s',
   // Compiling a search of a large table takes longer than running it.
   jit: 'off',
+  // Every cursor is read to its end. A plan for a quick first row may compare each payment with a whole day's calls.
+  cursor_tuple_fraction: 1,
 };
 
 /** A query that applies Vigia's settings. It passes over any that this version of Postgres lacks. */
