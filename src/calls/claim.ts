@@ -12,16 +12,19 @@ export function claimRow<Row extends Tracked>(
   table: Table<Row>,
   seen: Row,
   rule: Rule<Row>,
-  { onlyIf, attemptId }: { onlyIf: Condition; attemptId: string },
+  {
+    onlyIf,
+    attemptId,
+    inTransaction = false,
+  }: { onlyIf: Condition; attemptId: string; inTransaction?: boolean },
 ): Promise<Row | undefined> {
   const alongside = [attemptsOf([attemptId], written(seen[table.key] as string))];
-  // A statement sent alone commits even if its worker died while it waited for the breaker. That claim would have no call.
   return unlessRewound(ctx, 'both-signs', async (noRewind) => {
     return (
       await changeRows(ctx, table, [seen], rule, {
         onlyIf: sql`${noRewind} and ${onlyIf}`,
         alongside,
-        inTransaction: true,
+        inTransaction,
       })
     )[0];
   });

@@ -68,8 +68,10 @@ export function paymentStore(ctx: Context): RowStore<Payment> {
     },
     change: async (seen, rule) => (await change(seen, rule)) as Payment,
     changeIf: (onlyIf, seen, rule) => change(seen, rule, onlyIf),
+    // A statement sent alone commits even if its worker died while it waited for the breaker. That claim would
+    // have no call, and a good card would be declined. An order in that state is asked about, and then sent.
     claim: (onlyIf, seen, rule, attemptId) =>
-      claimRow(ctx, PAYMENTS, withNoSteps(seen), rule, { onlyIf, attemptId }),
+      claimRow(ctx, PAYMENTS, withNoSteps(seen), rule, { onlyIf, attemptId, inTransaction: true }),
     newestWrittenBy: (time) => newestSaleBy(ctx.db, time),
   };
 }
