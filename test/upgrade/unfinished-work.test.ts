@@ -77,7 +77,6 @@ async function leaveWorkUnfinished(deployment) {
   Object.assign(payments, { confirmed }, await interruptPayments(deployment));
   for (const interrupt of [interruptDispatch, interruptPoll, interruptIntake])
     Object.assign(orders, await interrupt(deployment));
-  for (const listener of [shop, alerts]) listener.faults.always();
   return { orders, payments, statement };
 }
 
@@ -138,10 +137,12 @@ describe.concurrent.for(RELEASES)('after release $name is killed with work in ev
 
   beforeAll(async () => {
     deployment = await startDeployment(release, { ownsPostgres: true });
-    const { released, current, sql } = deployment;
+    const { released, current, sql, shop, alerts } = deployment;
     work = await leaveWorkUnfinished(deployment);
     releasedAnswers = await answersOf(released, work);
     await released.kill();
+    // Only now, since the release's web would send what waits.
+    for (const listener of [shop, alerts]) listener.faults.always();
     await expectUnfinished(deployment, work, releasedAnswers);
     [{ lastMessageId }] = await sql('select max(id) as "lastMessageId" from outbox');
     [{ nextVoidAt }] = await sql(
