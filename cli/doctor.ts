@@ -7,13 +7,14 @@ import { type Output, print } from './output.ts';
 import { wire } from './wiring.ts';
 
 export async function doctor(output: Output & { testAlert?: boolean }): Promise<void> {
-  const { settings, systems } = await wire(process.env);
+  const { settings, systems, features } = await wire(process.env);
   const log = createLog('silent');
   const db = openDatabase(settings.database, log, { size: 2 });
   const found = await examine(
     {
       settings,
       systems,
+      features,
       db,
       redis: await connectRedis(settings.redis, log),
       http: openHttp(),

@@ -6,9 +6,10 @@ import { type Output, print } from './output.ts';
 export function status(output: Output): Promise<void> {
   return connected(async (ctx) => {
     const current = await readStatus(ctx);
-    const { processes, ...rest } = current;
+    const { processes, troubles, ...rest } = current;
     const lines = [
       ...Object.entries(rest).map(([name, value]) => `${name.padEnd(14)} ${show(value)}`),
+      ...troubles.map(({ kind, subject }) => `${'trouble'.padEnd(14)} ${kind} ${subject}`),
       ...processes.map((live) => `${'process'.padEnd(14)} ${describeProcess(live)}`),
     ];
     print(output, current, lines.join('\n'));

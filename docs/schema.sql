@@ -196,7 +196,8 @@ CREATE TABLE breakers (
     failing_since timestamp with time zone,
     failed_at timestamp with time zone,
     missed boolean DEFAULT false NOT NULL,
-    worked_at timestamp with time zone
+    worked_at timestamp with time zone,
+    trouble jsonb
 );
 
 COMMENT ON COLUMN breakers.held IS 'An operator has stopped these calls.';
@@ -212,6 +213,8 @@ COMMENT ON COLUMN breakers.failed_at IS 'When the last of the unanswered calls e
 COMMENT ON COLUMN breakers.missed IS 'One of the unanswered calls never left, or asking did not find it.';
 
 COMMENT ON COLUMN breakers.worked_at IS 'When asking last showed that one of the unanswered calls had worked.';
+
+COMMENT ON COLUMN breakers.trouble IS 'Why a person must be told, from the call that showed it until the next answer.';
 
 CREATE TABLE calls (
     subject text NOT NULL COLLATE pg_catalog."C",
@@ -903,8 +906,11 @@ COMMENT ON COLUMN sales.undisputed_cents IS 'Chargebacks that a statement has sh
 
 CREATE TABLE scheduled_tasks (
     name text NOT NULL,
-    due_at timestamp with time zone
+    due_at timestamp with time zone,
+    problem message
 );
+
+COMMENT ON COLUMN scheduled_tasks.problem IS 'Why its last run left work undone.';
 
 CREATE TABLE sessions (
     token_hash text NOT NULL,
@@ -930,6 +936,14 @@ CREATE TABLE silences (
 );
 
 COMMENT ON COLUMN silences.only_orders IS 'Other webhooks still came, and those about orders did not.';
+
+CREATE TABLE stall_signs (
+    key text NOT NULL,
+    lasted_ms bigint NOT NULL,
+    seen_at timestamp with time zone NOT NULL
+);
+
+COMMENT ON TABLE stall_signs IS 'What looks wrong with the fleet now. Each row goes when its sign does.';
 
 CREATE TABLE state_counts (
     entity text NOT NULL,
@@ -1141,6 +1155,9 @@ ALTER TABLE ONLY sessions
 
 ALTER TABLE ONLY silences
     ADD CONSTRAINT silences_pkey PRIMARY KEY (since);
+
+ALTER TABLE ONLY stall_signs
+    ADD CONSTRAINT stall_signs_pkey PRIMARY KEY (key);
 
 ALTER TABLE ONLY statement_sales
     ADD CONSTRAINT statement_sales_pkey PRIMARY KEY (payment_id, tid);

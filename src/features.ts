@@ -27,6 +27,7 @@ export const FEATURES: Features = {
   work: WORK,
   upkeep: ALL.flatMap(({ upkeep = [] }) => upkeep),
   cases: ALL.flatMap(({ cases = [] }) => cases),
+  monitors: ALL.flatMap(({ monitors = [] }) => monitors),
   caseRecords: ALL.flatMap(({ caseRecords = [] }) => caseRecords),
   routes: ALL.flatMap(({ routes = [] }) => routes),
   pages: ALL.flatMap(({ pages = [] }) => pages),

@@ -4,9 +4,9 @@ import type { Context } from '../platform/context.ts';
 import type { Database } from '../platform/db/database.ts';
 import { ALWAYS, type Condition } from '../platform/db/rows.ts';
 import { type Tx, transact } from '../platform/db/transaction.ts';
-import type { Message } from '../platform/message.ts';
 import { tickNudge } from '../work/periodic.ts';
 import type { Room } from '../work/work.ts';
+import type { CallTrouble } from './breaker.ts';
 import {
   afterNews,
   type BreakerNews,
@@ -22,17 +22,8 @@ export type BreakerName = 'inserts' | 'sales' | 'voids' | 'fetches' | 'lookups';
 
 export interface BreakerSpec extends BreakerRules {
   name: BreakerName;
-  alarm: Alarm;
   /** For a call that goes even while the others are held. */
   passesHold?: boolean;
-}
-
-/** The case by which a breaker tells a person. */
-export interface Alarm {
-  isOpen: Condition;
-  /** A case that an operator has closed since the trouble began stays closed. Each useless answer is new trouble. */
-  open: (tx: Tx, trouble: { answer: Message; unanswered: number }, since: Date) => Promise<void>;
-  close: (tx: Tx) => Promise<void>;
 }
 
 /** A breaker's row. Its conditions ride on other statements, so a healthy breaker costs no round trip. */
@@ -54,7 +45,7 @@ export interface BreakerStore {
 }
 
 export function breakerStore(ctx: Context, spec: BreakerSpec): BreakerStore {
-  const { name, alarm } = spec;
+  const { name } = spec;
   const row = sql`select from breakers where name = ${name}`;
   const isUnheld = spec.passesHold ? ALWAYS : sql`not held`;
   const isUnpaused = (): Condition => sql`${isUnheld} and coalesce(paused_until <= ${ctx.now()}, true)`;
@@ -62,7 +53,7 @@ export function breakerStore(ctx: Context, spec: BreakerSpec): BreakerStore {
     mayCall: () => sql`exists (${row} and ${isUnpaused()})`,
     staysOpen: () => sql`exists (${row} and ${isUnpaused()} and not slowed for share)`,
     staysUnheld: () => sql`exists (${row} and ${isUnheld} for share)`,
-    isHealthy: () => sql`(exists (${row} and unanswered = 0 and not slowed) and not ${alarm.isOpen})`,
+    isHealthy: () => sql`exists (${row} and unanswered = 0 and not slowed and trouble is null)`,
     async takeProbe(until) {
       const { numUpdatedRows } = await ctx.db
         .updateTable('breakers')
@@ -92,22 +83,26 @@ export function breakerStore(ctx: Context, spec: BreakerSpec): BreakerStore {
 }
 
 async function takeIn(tx: Tx, spec: BreakerSpec, news: BreakerNews, call?: CallKey): Promise<void> {
-  const { name, alarm } = spec;
+  const { name } = spec;
   // A worker that freezes in its claim holds this row, and outcomes must not queue up behind it.
   await sql`set local lock_timeout = '1s'`.execute(tx.db);
   const before = await selectBreaker(tx.db, name).forNoKeyUpdate().executeTakeFirstOrThrow();
   if (call && !(await markCounted(tx.db, call))) return;
   const after = afterNews(before, news, spec, tx.now);
-  await tx.db.updateTable('breakers').set(after).where('name', '=', name).execute();
+  let trouble = news.kind === 'answered' ? null : before.trouble;
+  if ('words' in news && callsForCase(after, news))
+    trouble = { answer: news.words, unanswered: after.unanswered, at: tx.now };
+  await tx.db
+    .updateTable('breakers')
+    .set({ ...after, trouble: trouble ? JSON.stringify(trouble) : null })
+    .where('name', '=', name)
+    .execute();
 
   if (after.slowed !== before.slowed)
     tx.logs.push([{ calls: name }, after.slowed ? 'calls go one at a time' : 'calls flow again']);
-  // The sweep adds the jobs of the calls that waited.
-  if (before.slowed && !after.slowed) tx.nudges.push(tickNudge('sweep'));
-
-  if (news.kind === 'answered') await alarm.close(tx);
-  else if ('words' in news && callsForCase(after, news))
-    await alarm.open(tx, { answer: news.words, unanswered: after.unanswered }, after.failingSince ?? tx.now);
+  // The sweep adds the jobs of the calls that waited, and runs the breaker's monitor.
+  if ((before.slowed && !after.slowed) || Boolean(before.trouble) !== Boolean(trouble))
+    tx.nudges.push(tickNudge('sweep'));
 }
 
 // oxlint-disable-next-line typescript/explicit-function-return-type -- a query builder's type is inferred
@@ -117,6 +112,15 @@ function selectBreaker(db: Database, name: BreakerName) {
 
 export async function readFlow(db: Database, name: BreakerName, now: Date): Promise<Flow> {
   return flowOf(await selectBreaker(db, name).executeTakeFirstOrThrow(), now);
+}
+
+/** `at` is when a call last showed it. */
+export async function readCallTrouble(
+  db: Database,
+  name: BreakerName,
+): Promise<(CallTrouble & { at: string }) | null> {
+  const { trouble } = await selectBreaker(db, name).executeTakeFirstOrThrow();
+  return trouble as (CallTrouble & { at: string }) | null;
 }
 
 /** Gives whether that was a change. It waits for claims under way, and no claim commits after it. */

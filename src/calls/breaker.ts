@@ -7,7 +7,13 @@ import { type Backoff, backoff, HOUR, latest, plus } from '../platform/time.ts';
 // also slow calls to one probe at a time, but only while none of them is known to have worked: an
 // acquirer that sells and loses its answers must keep selling.
 
-export type Breaker = Omit<Selectable<BreakersTable>, 'name'>;
+export type Breaker = Omit<Selectable<BreakersTable>, 'name' | 'trouble'>;
+
+/** Why a breaker calls for a case. With no `unanswered` calls, the system refused ours or none was made. */
+export interface CallTrouble {
+  answer: Message | null;
+  unanswered?: number;
+}
 
 export type Flow = 'open' | 'probing' | 'paused' | 'held';
 
@@ -27,8 +33,8 @@ export type BreakerNews =
   /** `waitMs` is a pause that the system asked for. */
   | { kind: 'answered'; waitMs?: number | undefined }
   | { kind: 'unknown' | 'never-left'; words: Message }
-  /** It answers, and no answer is of any use: it refuses our key, or it finds what does not exist. */
-  | { kind: 'useless'; words: Message }
+  /** No call is of any use: it refuses our key, it finds what does not exist, or (with no words) no worker calls it. */
+  | { kind: 'useless'; words: Message | null }
   /** What asking showed of a call. */
   | { kind: 'found' | 'missed'; callEndedAt: Date };
 

@@ -79,23 +79,3 @@ export async function replaceCases(tx: Tx, changes: readonly CaseChange[]): Prom
     changes.flatMap(({ to }) => to ?? []),
   );
 }
-
-/**
- * For a cause that lasts and is checked again and again: opens one case per occurrence, so that one
- * closed by an operator stays closed. `since` is when the cause began.
- */
-export async function openCaseOnce<Details extends object>(
-  tx: Tx,
-  wanted: NewCase<Details>,
-  since: Date,
-): Promise<void> {
-  const earlier = await tx.db
-    .selectFrom('cases')
-    .select('id')
-    .where('kind', '=', wanted.kind.name)
-    .where('subject', '=', wanted.subject)
-    .where('openedAt', '>=', since)
-    .where((eb) => eb.or([eb('status', '=', 'open'), eb('closedBy', 'is not', null)]))
-    .executeTakeFirst();
-  if (!earlier) await openCases(tx, [wanted]);
-}

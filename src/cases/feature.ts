@@ -4,11 +4,13 @@ import { sendDigest } from './digest.ts';
 import { CASE_LABELS } from './labels.ts';
 import { casePage, casesPage } from './pages/cases.tsx';
 import { closePost } from './pages/posts.ts';
+import { runMonitors } from './reconcile.ts';
 import { caseRoutes } from './routes.ts';
 import { sendingAlerts } from './send-alerts.ts';
 
 export const cases: Feature = {
   work: [sendingAlerts, chore('digest', sendDigest)],
+  upkeep: [runMonitors],
   routes: caseRoutes,
   pages: [
     { path: '/cases', view: casesPage },

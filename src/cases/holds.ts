@@ -1,7 +1,6 @@
 import { type BreakerName, setHeld } from '../calls/breaker-store.ts';
-import type { Context } from '../platform/context.ts';
 import type { Database } from '../platform/db/database.ts';
-import { type Tx, transact } from '../platform/db/transaction.ts';
+import type { Tx } from '../platform/db/transaction.ts';
 import { type Entity, recordHistory } from '../platform/history/history.ts';
 import type { Name } from '../platform/history/labels.ts';
 import { Problem } from '../platform/http/problem.ts';
@@ -11,7 +10,7 @@ import type { OperatorRole } from '../platform/roles.ts';
 import { tickNudge } from '../work/periodic.ts';
 import { closeCases, openCases } from './cases.ts';
 import type { CaseKey, CaseKind } from './kind.ts';
-import { findOpenCase } from './queries.ts';
+import type { Monitor } from './monitor.ts';
 
 /** An operator's switch that stops a wing's calls. */
 export interface Hold {
@@ -110,18 +109,19 @@ export async function setHold(tx: Tx, hold: Hold, held: boolean, action: Action)
   ]);
   await (held
     ? openCases(tx, [{ ...holdCase(hold), details: { operator, reason } }])
-    : closeCases(tx, [holdCase(hold)], { by: { operator, reason } }));
+    : closeCases(tx, [holdCase(hold)], { by: { operator, reason }, details: { overAt: tx.now } }));
   return true;
 }
 
-/** Opens the case of a hold again if it was closed by hand. */
-export async function reopenHoldCase(ctx: Context, hold: Hold): Promise<void> {
-  const key = holdCase(hold);
-  if (!(await readHold(ctx.db, hold)).held || (await findOpenCase(ctx.db, key))) return;
-  await transact(ctx, async (tx) => {
-    // Under the lock, so that a release at this moment leaves no case behind.
-    const { held, last } = await lockHold(tx, hold);
-    const details = { operator: last?.operator ?? '', reason: last?.reason ?? '' };
-    if (held) await openCases(tx, [{ ...key, details }]);
-  });
+/** For a hold whose case must stay open for as long as it is held. */
+export function holdMonitor(hold: Hold): Monitor<HoldDetails> {
+  return {
+    kind: hold.kind,
+    staysClosedFor: 0,
+    async see({ db }) {
+      const { held, last } = await readHold(db, hold);
+      const details = { operator: last?.operator ?? '', reason: last?.reason ?? '' };
+      return held ? [{ subject: hold.name, details }] : [];
+    },
+  };
 }

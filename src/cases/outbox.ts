@@ -151,6 +151,8 @@ export function sendingOn(
     rows: sql`
       select channel, min(due_at) as due_at, bool_or(attempts > 0) as is_failing
       from outbox where due_at is not null and channel ~ ${channels.source} group by channel`,
+    // Behind a pause that the receiver asked for, a flood or an earlier message.
+    mayWait: async () => true,
     run: (ctx, { channel }) => send(ctx, channel),
   });
 }

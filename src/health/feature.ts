@@ -1,5 +1,6 @@
 import { compactCounts } from '../platform/rows/state-counts.ts';
 import type { Feature } from '../ports/feature.ts';
+import { fleetMonitor } from './fleet/monitor.ts';
 import { FLEET_STALLED } from './fleet/stall-case.ts';
 import { holdsRoute } from './holds.ts';
 import { homePage } from './pages/home.tsx';
@@ -9,6 +10,7 @@ import { statusRoute } from './status.ts';
 export const health: Feature = {
   upkeep: [compactCounts],
   cases: [FLEET_STALLED],
+  monitors: [fleetMonitor],
   routes: [statusRoute, holdsRoute],
   pages: [
     { path: '', view: homePage },

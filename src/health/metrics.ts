@@ -4,8 +4,9 @@ import { groupOpenCases } from '../cases/queries.ts';
 import { measureSilence } from '../orders/watchdog/silences.ts';
 import { countPayments } from '../payments/queries.ts';
 import type { Context } from '../platform/context.ts';
-import { SECOND, within } from '../platform/time.ts';
+import { msBetween, SECOND, within } from '../platform/time.ts';
 import type { Runtime } from '../ports/runtime.ts';
+import { nextOfEachWork } from '../work/due.ts';
 import type { LiveProcess } from '../work/processes.ts';
 import { neededRoles } from './fleet/signs.ts';
 import { checkStores } from './fleet/stores.ts';
@@ -68,6 +69,19 @@ async function fromPostgres(ctx: Runtime): Promise<Metric[]> {
   const cases = ctx.features.cases.map(
     (kind): Sample => [{ kind: kind.name }, groups.find((group) => group.kind === kind)?.count ?? 0],
   );
+  const troubles = ctx.features.monitors.map(
+    ({ kind: { name } }): Sample => [
+      { kind: name },
+      status.troubles.filter(({ kind }) => kind === name).length,
+    ],
+  );
+  // A chore that has never run is due since 1970, which is no lateness.
+  const lateness = (await nextOfEachWork(ctx)).map(
+    ({ work, next }): Sample => [
+      { work: work.kind },
+      next?.dueAt.getTime() ? msBetween(next.dueAt, ctx.now()) / SECOND : 0,
+    ],
+  );
   const perProcess = (value: (process: LiveProcess) => Sample[1]): Sample[] =>
     status.processes.map((process) => [
       { process: process.id, host: process.host, roles: process.roles.join(), release: process.release },
@@ -106,6 +120,8 @@ async function fromPostgres(ctx: Runtime): Promise<Metric[]> {
     ['orders', 'Orders by state', by('state', status.orders)],
     ['dispatch_held', 'Whether an operator is holding dispatch', one(Number(status.dispatch === 'held'))],
     ['cases_open', 'Open cases by kind', cases],
+    ['troubles', 'What each monitor has reported and still sees', troubles],
+    ['work_lateness_seconds', 'How long the next piece of each kind of work has been due', lateness],
     ['payments', 'Payments by state', by('state', await countPayments(ctx.db))],
     ['payments_ambiguous_open', 'Ambiguous or escalated payments', one(payments.ambiguousOpen)],
     [

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { readFlow } from '../calls/breaker-store.ts';
 import { countCases } from '../cases/queries.ts';
+import { readTroubles } from '../cases/reconcile.ts';
 import { countEvents, lastWebhookAt } from '../orders/inbox/queries.ts';
 import { lastPoll } from '../orders/intake/poll-store.ts';
 import { countOrders } from '../orders/queries.ts';
@@ -8,9 +9,9 @@ import { ORDER_STATES } from '../orders/states.ts';
 import { readWatchdog } from '../orders/watchdog/silences.ts';
 import { MEASURED, measurePayments, paymentMeasures } from '../payments/measures.ts';
 import { countDivergences } from '../payments/statements/queries.ts';
-import type { Context } from '../platform/context.ts';
 import { type Route, route } from '../platform/http/route.ts';
 import { plus } from '../platform/time.ts';
+import type { Runtime } from '../ports/runtime.ts';
 import { liveProcess, liveProcesses, processViewOf } from '../work/processes.ts';
 import { checkStores } from './fleet/stores.ts';
 
@@ -25,6 +26,9 @@ const status = z.object({
   lastPollAt: z.date().nullable().describe('When the last complete poll began'),
   lastWatchdogAt: z.date().nullable(),
   openCases: z.int(),
+  troubles: z
+    .array(z.object({ kind: z.string(), subject: z.string() }))
+    .describe('What the monitors have reported and still see, even if its case was closed by hand'),
   inbox: z.object({ pending: z.int(), unreadable: z.int() }),
   orders: z.record(z.enum(ORDER_STATES), z.int()),
   dispatch: flow,
@@ -38,13 +42,14 @@ const status = z.object({
 
 export type Status = z.infer<typeof status>;
 
-export async function readStatus(ctx: Context): Promise<Status> {
+export async function readStatus(ctx: Runtime): Promise<Status> {
   const { db, now } = ctx;
   return {
     lastWebhookAt: await lastWebhookAt(db),
     lastPollAt: (await lastPoll(db, 'complete'))?.startedAt ?? null,
     lastWatchdogAt: (await readWatchdog(db))?.lastRunAt ?? null,
     openCases: await countCases(db, 'open'),
+    troubles: (await readTroubles(ctx)).map(({ kind, subject }) => ({ kind: kind.name, subject })),
     inbox: { pending: await countEvents(db, 'pending'), unreadable: await countEvents(db, 'unreadable') },
     orders: await countOrders(db),
     dispatch: await readFlow(db, 'inserts', now()),
@@ -58,7 +63,7 @@ export async function readStatus(ctx: Context): Promise<Status> {
   };
 }
 
-export const statusRoute: Route = route({
+export const statusRoute: Route<Runtime> = route({
   method: 'get',
   path: '/v1/status',
   caller: 'operator',

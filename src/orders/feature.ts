@@ -1,3 +1,4 @@
+import { breakerMonitor } from '../cases/breaker-monitor.ts';
 import { holdRoutes } from '../cases/hold-routes.ts';
 import { HOLD_ACTIONS } from '../cases/labels.ts';
 import { holdPosts } from '../cases/pages/posts.ts';
@@ -17,7 +18,7 @@ import { askingAboutOrders, sendingOrders } from './delivery/work.ts';
 import { DISPATCH_HELD, DISPATCH_HOLD } from './hold.ts';
 import { countWebhookHours } from './inbox/hours.ts';
 import { WEBHOOK_REFUSED } from './inbox/losses.ts';
-import { INBOX_STUCK, nudgeOverdueEvents, reviewInbox } from './inbox/overdue.ts';
+import { INBOX_STUCK, inboxMonitor, nudgeOverdueEvents } from './inbox/overdue.ts';
 import { closeCasesOfReadEvents, reprocessRoute } from './inbox/reprocess.ts';
 import { tendSpool, unspooling } from './inbox/spool.ts';
 import { EVENT_UNREADABLE } from './inbox/unreadable-case.ts';
@@ -25,6 +26,7 @@ import { forgetOldCalls } from './intake/budget.ts';
 import { FILTER_IGNORED, PIED_UNREACHABLE, POLL_FAILING } from './intake/cases.ts';
 import { fetching } from './intake/fetch.ts';
 import { normalizing, upserting } from './intake/normalize.ts';
+import { pollMonitor } from './intake/poll-monitor.ts';
 import { readingPages } from './intake/read-page.ts';
 import { pollRoute } from './intake/routes.ts';
 import { EVENT_LABELS, ORDER_LABELS, POLL_LABELS } from './labels.ts';
@@ -40,7 +42,7 @@ import { orderPosts, pollPost, reprocessPost } from './pages/posts.ts';
 import { orderRoutes } from './routes.ts';
 import { polling } from './watchdog/cadence.ts';
 import { WEBHOOK_SILENCE } from './watchdog/silence-case.ts';
-import { watching } from './watchdog/watch.ts';
+import { silenceMonitor, watching } from './watchdog/watch.ts';
 
 export const orders: Feature = {
   work: [
@@ -57,7 +59,6 @@ export const orders: Feature = {
   upkeep: [
     nudgeOverdueEvents,
     reviewOrders,
-    reviewInbox,
     closeCasesOfReadEvents,
     tendSpool,
     forgetOldCalls,
@@ -83,6 +84,14 @@ export const orders: Feature = {
     EVENT_UNREADABLE,
     FILTER_IGNORED,
     DISPATCH_HELD,
+  ],
+  monitors: [
+    inboxMonitor,
+    pollMonitor,
+    silenceMonitor,
+    breakerMonitor(ERP_UNREACHABLE, 'inserts', 'erp'),
+    breakerMonitor(LOOKUP_UNTRUSTED, 'lookups', 'erp'),
+    breakerMonitor(PIED_UNREACHABLE, 'fetches', 'pied'),
   ],
   caseRecords: [ordersOfCases],
   routes: [...orderRoutes, bulkRoute, pollRoute, reprocessRoute, ...holdRoutes(DISPATCH_HOLD)],

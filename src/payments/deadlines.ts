@@ -1,21 +1,20 @@
-import { readFlow } from '../calls/breaker-store.ts';
+import { breakerStore, readFlow } from '../calls/breaker-store.ts';
 import { timesMade } from '../calls/call.ts';
 import { checkForRewind } from '../calls/rewinds.ts';
-import { openCases } from '../cases/cases.ts';
 import { type CaseKind, EXAMPLE_TIME } from '../cases/kind.ts';
-import { type Lateness, reportLateness } from '../cases/lateness.ts';
+import type { Lateness, Monitor } from '../cases/monitor.ts';
+import { ifLate } from '../cases/monitor.ts';
 import { lastAnswer } from '../cases/words.ts';
 import { togetherOrApart } from '../platform/batches.ts';
 import { nextStep } from '../platform/context.ts';
 import { transact } from '../platform/db/transaction.ts';
 import { messageOf } from '../platform/failure.ts';
-import type { Message } from '../platform/message.ts';
 import { plus, SECOND } from '../platform/time.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { periodic, tickNudge } from '../work/periodic.ts';
+import { planTask, readTask } from '../work/scheduled-tasks.ts';
 import { EXAMPLE_ID } from './cases/shared.ts';
 import { PAYMENT } from './messages.ts';
-import { ACQUIRER_UNREACHABLE } from './sales/cases.ts';
 import { changePayments, lockPayments } from './store.ts';
 
 export const DEADLINE_STUCK: CaseKind<Lateness> = {
@@ -95,12 +94,26 @@ export async function keepDeadlines(ctx: Runtime): Promise<void> {
   // Most locks last a moment, so once the others are done these get one short wait.
   const locked = passedOver.filter(({ id }) => !failures.has(id)).slice(0, BATCH);
   const freed = locked.length > 0 ? await passTimeFor(ctx, locked, false).catch((): string[] => []) : [];
-  await reportStuck(
-    ctx,
-    passedOver.find(({ id }) => !freed.includes(id)),
-    failures,
+  for (const [payment, err] of failures) ctx.log.error({ payment, err }, 'could not apply a deadline');
+  const stuck = passedOver.find(({ id }) => !freed.includes(id));
+  const problem = stuck && failures.has(stuck.id) ? messageOf(failures.get(stuck.id)) : PAYMENT.locked();
+  await planTask(
+    ctx.db,
+    'deadline',
+    stuck?.reviewAt ?? null,
+    stuck && PAYMENT.stuck({ id: stuck.id, problem }),
   );
 }
+
+/** Goes by what the last run had to pass over, since a deadline may also be overdue because none has run. */
+export const deadlineMonitor: Monitor<Lateness> = {
+  kind: DEADLINE_STUCK,
+  async see(ctx) {
+    const task = await readTask(ctx.db, 'deadline');
+    const { deadlineStuckAfter } = ctx.settings.timings.sales;
+    return ifLate(ctx, 'payments', { since: task?.dueAt, answer: task?.problem }, deadlineStuckAfter);
+  },
+};
 
 function nextDue({ db, settings, now }: Runtime, passedOver: readonly Due[]): Promise<Due[]> {
   return db
@@ -117,19 +130,20 @@ function nextDue({ db, settings, now }: Runtime, passedOver: readonly Due[]): Pr
 /** Gives the ids of the payments that it reached. */
 async function passTimeFor(ctx: Runtime, due: readonly Due[], skipLocked: boolean): Promise<string[]> {
   if (due.length === 0) return [];
-  return transact(ctx, async (tx) => {
+  const payments = await transact(ctx, async (tx) => {
     const ids = due.map(({ id }) => id);
     const locked = await lockPayments(tx, ids, { skipLocked, lockWait: LOCK_WAIT });
-    const payments = await changePayments(tx, locked, (payment) => payment);
-    // No worker took these. Each is declined cleanly, so nothing else would tell anyone.
-    // While sales are slowed, that is why, and the breaker has opened the case.
-    const wasUntried = payments.some(({ reason, call }) => reason === 'not-sent' && timesMade(call) === 0);
-    if (wasUntried && (await readFlow(tx.db, 'sales', tx.now)) === 'open') {
-      const subject = ctx.systems.acquirer?.id ?? 'acquirer';
-      await openCases(tx, [{ kind: ACQUIRER_UNREACHABLE, subject, details: { answer: null } }]);
-    }
-    return payments.map(({ id }) => id);
+    return changePayments(tx, locked, (payment) => payment);
   });
+  if (payments.some(({ reason, call }) => reason === 'not-sent' && timesMade(call) === 0))
+    await noteUntried(ctx).catch((err: unknown) => ctx.log.warn({ err }, 'could not update a breaker'));
+  return payments.map(({ id }) => id);
+}
+
+/** A payment that no worker took is declined cleanly, which tells nobody. A hold or a slowed breaker has its own case. */
+async function noteUntried(ctx: Runtime): Promise<void> {
+  if ((await readFlow(ctx.db, 'sales', ctx.now())) === 'open')
+    await breakerStore(ctx, { name: 'sales' }).note({ kind: 'useless', words: null });
 }
 
 /** Whether a deadline has been left for longer than the scheduler's own job would leave it. */
@@ -139,20 +153,4 @@ export async function isDeadlineOverdue({ db, settings, now }: Runtime): Promise
     .select('id')
     .where('reviewAt', '<', plus(now(), -2 * settings.timings.sweep.step));
   return (await overdue.limit(1).executeTakeFirst()) !== undefined;
-}
-
-async function reportStuck(
-  ctx: Runtime,
-  oldest: Due | undefined,
-  failures: Map<string, unknown>,
-): Promise<void> {
-  for (const [payment, err] of failures) ctx.log.error({ payment, err }, 'could not apply a deadline');
-  const why = oldest && (failures.has(oldest.id) ? messageOf(failures.get(oldest.id)) : PAYMENT.locked());
-  await reportLateness(
-    ctx,
-    { kind: DEADLINE_STUCK, subject: 'payments' },
-    oldest?.reviewAt,
-    oldest && PAYMENT.stuck({ id: oldest.id, problem: why as Message }),
-    { limit: ctx.settings.timings.sales.deadlineStuckAfter },
-  );
 }

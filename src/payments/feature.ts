@@ -5,10 +5,10 @@ import type { Feature } from '../ports/feature.ts';
 import { chore } from '../work/periodic.ts';
 import { PAYMENT_UNCHARGED } from './cases/uncharged.ts';
 import { PAYMENT_ESCALATED, PAYMENT_UNRESOLVED } from './cases/unknown.ts';
-import { DEADLINE_STUCK, keepingDeadlines } from './deadlines.ts';
+import { DEADLINE_STUCK, deadlineMonitor, keepingDeadlines } from './deadlines.ts';
 import { SALE_FORGOTTEN } from './forgotten/case.ts';
 import { watchingForgottenSales } from './forgotten/watch.ts';
-import { PAYMENTS_HELD, PAYMENTS_HOLD, reviewPaymentsHold } from './hold.ts';
+import { PAYMENTS_HELD, PAYMENTS_HOLD, paymentsHoldMonitor } from './hold.ts';
 import { PAYMENT_LABELS, STATEMENT_LABELS } from './labels.ts';
 import { paymentsOfCases } from './pages/case-records.ts';
 import { divergencesPage } from './pages/divergences.tsx';
@@ -22,15 +22,15 @@ import { mountWrongfulChargesCsv, wrongfulChargesPage } from './pages/wrongful-c
 import { REFUND_OVERDUE, REFUND_REFUSED, SALE_REVERSED } from './refunds/cases.ts';
 import { voiding } from './refunds/void.ts';
 import { paymentRoutes } from './routes.ts';
-import { ACQUIRER_UNREACHABLE, SALE_MISMATCH } from './sales/cases.ts';
+import { ACQUIRER_UNREACHABLE, acquirerMonitor, SALE_MISMATCH } from './sales/cases.ts';
 import { followingNotices } from './sales/notifications.ts';
 import { askingAboutPayments, charging } from './sales/work.ts';
-import { reviewShopEvents, SHOP_UNREACHABLE, sendingShopEvents } from './send-shop-events.ts';
+import { SHOP_UNREACHABLE, sendingShopEvents, shopMonitor } from './send-shop-events.ts';
 import { SHOP_TURNED_AWAY } from './shop-turned-away.ts';
 import { collectStatements } from './statements/daily.ts';
 import { STATEMENT_DIVERGENCE } from './statements/divergence-case.ts';
-import { STATEMENT_MISSING } from './statements/expected.ts';
-import { applyingUploads, reviewUploads, STATEMENT_STUCK } from './statements/overdue.ts';
+import { STATEMENT_MISSING, statementMonitor } from './statements/expected.ts';
+import { applyingUploads, STATEMENT_STUCK, uploadMonitor } from './statements/overdue.ts';
 import { statementRoutes } from './statements/routes.ts';
 import { stockRoutes } from './stock/routes.ts';
 
@@ -46,7 +46,6 @@ export const payments: Feature = {
     applyingUploads,
     chore('statement', collectStatements),
   ],
-  upkeep: [reviewPaymentsHold, reviewShopEvents, reviewUploads],
   cases: [
     REFUND_OVERDUE,
     PAYMENT_UNRESOLVED,
@@ -64,6 +63,14 @@ export const payments: Feature = {
     PAYMENTS_HELD,
     STATEMENT_MISSING,
     STATEMENT_STUCK,
+  ],
+  monitors: [
+    acquirerMonitor,
+    deadlineMonitor,
+    paymentsHoldMonitor,
+    shopMonitor,
+    statementMonitor,
+    uploadMonitor,
   ],
   caseRecords: [paymentsOfCases],
   routes: [...paymentRoutes, ...stockRoutes, ...statementRoutes, ...holdRoutes(PAYMENTS_HOLD)],

@@ -1,7 +1,6 @@
-import { type Hold, type HoldDetails, reopenHoldCase } from '../cases/holds.ts';
+import { type Hold, type HoldDetails, holdMonitor } from '../cases/holds.ts';
 import type { CaseKind } from '../cases/kind.ts';
 import { holdCaseButtons } from '../cases/pages/holds.tsx';
-import type { Context } from '../platform/context.ts';
 
 export const PAYMENTS_HELD: CaseKind<HoldDetails> = {
   name: 'payments-held',
@@ -54,6 +53,4 @@ export const PAYMENTS_HOLD: Hold = {
  * Nothing but the hold's case tells of the payments that the hold declines, so it must stay open. Dispatch needs no
  * such care: with its hold's case closed, each late order gets a case.
  */
-export function reviewPaymentsHold(ctx: Context): Promise<void> {
-  return reopenHoldCase(ctx, PAYMENTS_HOLD);
-}
+export const paymentsHoldMonitor = holdMonitor(PAYMENTS_HOLD);

@@ -5,7 +5,8 @@ import { CALL } from '../calls/messages.ts';
 import { replaceCases } from '../cases/cases.ts';
 import { refusalOf } from '../cases/channels.ts';
 import { type CaseKind, EXAMPLE_TIME, newCase } from '../cases/kind.ts';
-import { reportLateness } from '../cases/lateness.ts';
+import type { Monitor } from '../cases/monitor.ts';
+import { ifLate } from '../cases/monitor.ts';
 import {
   nextOfEachTopic,
   oldestUnsent,
@@ -151,9 +152,12 @@ function noteGone(ctx: Context): Promise<void> {
 }
 
 /** A shop that hears nothing may leave a paid purchase unshipped, so a person is told. */
-export async function reviewShopEvents(ctx: Context): Promise<void> {
-  const oldest = await oldestUnsent(ctx.db, SHOP_CHANNEL);
-  await reportLateness(ctx, CASE, oldest?.createdAt, oldest?.lastError, {
-    isKept: (open) => saysGone(ctx, open),
-  });
-}
+export const shopMonitor: Monitor<ShopTrouble> = {
+  kind: SHOP_UNREACHABLE,
+  async see(ctx, told) {
+    const gone = told.find((found) => found.status === 'open' && saysGone(ctx, found));
+    if (gone) return [gone];
+    const oldest = await oldestUnsent(ctx.db, SHOP_CHANNEL);
+    return ifLate(ctx, CASE.subject, { since: oldest?.createdAt, answer: oldest?.lastError });
+  },
+};

@@ -1,4 +1,5 @@
 import type { CaseKind } from '../cases/kind.ts';
+import type { Monitor } from '../cases/monitor.ts';
 import type { CaseRecords } from '../cases/pages/cards.tsx';
 import type { Labels } from '../platform/history/labels.ts';
 import type { Route } from '../platform/http/route.ts';
@@ -14,6 +15,7 @@ export interface Features {
   work: Work[];
   upkeep: Upkeep[];
   cases: CaseKind[];
+  monitors: Monitor[];
   caseRecords: CaseRecords[];
   /** Of the API. */
   routes: Route<Runtime>[];

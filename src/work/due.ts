@@ -1,7 +1,9 @@
 import { sql } from 'kysely';
 import type { Nudge } from '../../queues/producer.ts';
 import type { Context } from '../platform/context.ts';
-import type { Work } from './work.ts';
+import { describeError } from '../platform/text.ts';
+import type { Runtime } from '../ports/runtime.ts';
+import type { Next, Work } from './work.ts';
 import { nudgeOf, workThatIsOn } from './work.ts';
 
 // Of each kind of work, per sweep. The oldest go first, and the next sweep takes the rest.
@@ -25,13 +27,19 @@ export async function dueNudges(ctx: Context, work: Work, limit = LIMIT): Promis
   return [...nudges.values()];
 }
 
-/** The job that should run next, for each kind of work that has one due. Its due time shows how late the work is. */
-export async function nextOfEachWork(
-  ctx: Context,
-  all: readonly Work[],
-): Promise<{ work: Work; next?: Nudge }[]> {
+/** What should be done next, for each kind of work that can tell. Its due time shows how late that work is. */
+export async function nextOfEachWork({ features, ...ctx }: Runtime): Promise<{ work: Work; next?: Next }[]> {
   const found = [];
-  for (const work of workThatIsOn(all, ctx.settings).filter(({ rows }) => rows))
-    found.push({ work, next: (await dueNudges(ctx, work, 1))[0] });
+  for (const work of workThatIsOn(features.work, ctx.settings).filter(({ rows, next }) => rows ?? next)) {
+    try {
+      const next = work.next
+        ? await work.next(ctx)
+        : ((await dueNudges(ctx, work, 1))[0] as Next | undefined);
+      found.push({ work, next });
+    } catch (error) {
+      // The sweep fails at the same query, and that is reported.
+      ctx.log.debug({ work: work.kind, reason: describeError(error) }, 'could not read what is due');
+    }
+  }
   return found;
 }

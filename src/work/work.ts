@@ -36,12 +36,23 @@ export interface Work<Job extends object = object> extends JobKind<Job> {
   orderBy?: RawBuilder<unknown>;
   /** For work that is sometimes held or slowed: how many of the due rows may go now, and which first. */
   room?: (ctx: Context) => Promise<Room | undefined>;
+  /** Whether due rows may rightly be waiting now, where `room` does not keep them from the sweep. */
+  mayWait?: (ctx: Context) => Promise<boolean>;
+  /** For work with no `rows`: what has been due the longest, if anything is. */
+  next?: (ctx: Context) => Promise<Next | undefined>;
+  /** A queue through which that must also pass before it is done. */
+  feeds?: QueueName;
   /** For periodic work, in place of `rows`: the milliseconds between two runs. */
   every?: (settings: Settings) => number;
   /** Whether a failed job still stands for something, where `rows` cannot tell. */
   isStuck?(this: void, ctx: Context, job: Job, failedAt: Date): Promise<boolean>;
   /** Reads its row afresh, and does nothing unless the work is due. So any job may be lost or repeated. */
   run(this: void, ctx: Runtime, job: Job): Promise<void>;
+}
+
+export interface Next {
+  name: string;
+  dueAt: Date;
 }
 
 export interface Room {

@@ -129,8 +129,8 @@ async function play(cluster, seed) {
 const SAFEGUARDS = {
   'sending-commit': { ...SENDING_COMMIT, harms: ['orders doubled', 'sales sent twice'] },
   'self-watch': {
-    file: 'src/health/fleet/stalls.js',
-    cuts: [['const hasLasted = (sign) =>', '$& false &&']],
+    file: 'src/health/fleet/monitor.js',
+    cuts: [['hasLasted: !sign.heldBy', '$& && false']],
     harms: ['work that stood still with no alert'],
   },
   'rewind-signs': {

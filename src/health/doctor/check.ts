@@ -8,7 +8,7 @@ import type { SafeCall } from '../../ports/call.ts';
 import type { Runtime } from '../../ports/runtime.ts';
 
 /** No queues: opening one writes to Redis, and the doctor changes nothing. */
-export type Probes = Pick<Runtime, 'settings' | 'systems' | 'db' | 'redis' | 'http'>;
+export type Probes = Pick<Runtime, 'settings' | 'systems' | 'features' | 'db' | 'redis' | 'http'>;
 
 export interface Finding {
   status: 'ok' | 'warn' | 'fail';

@@ -1,16 +1,18 @@
 import { readSigns } from '../../calls/rewinds.ts';
-import { findOpenCase, oldestOpenCases } from '../../cases/queries.ts';
+import { findOpenCase } from '../../cases/queries.ts';
+import { readTroubles } from '../../cases/reconcile.ts';
 import { wordsFor } from '../../cases/words.ts';
-import { readWatchdog } from '../../orders/watchdog/silences.ts';
+import { isWatchdogLate, readWatchdog } from '../../orders/watchdog/silences.ts';
 import { postgresProblem } from '../../platform/db/database.ts';
 import { readSchemaState, tooNew } from '../../platform/db/migrate.ts';
 import { languageOf } from '../../platform/language.ts';
 import { inEnglish } from '../../platform/message.ts';
 import { redisProblem } from '../../platform/redis.ts';
-import { msBetween, within } from '../../platform/time.ts';
+import { within } from '../../platform/time.ts';
 import { REWIND_KEY } from '../../recovery/case.ts';
 import { cannotWork, describeProcess, liveProcesses } from '../../work/processes.ts';
 import { neededRoles } from '../fleet/signs.ts';
+import type { Stall } from '../fleet/stall-case.ts';
 import { FLEET_STALLED } from '../fleet/stall-case.ts';
 import { type Check, fail, ok, orNothing, PATIENCE, type Probes, warn } from './check.ts';
 
@@ -80,13 +82,14 @@ export const storeChecks: Record<string, Check> = {
     return (absent.length > 0 ? warn : ok)(listed);
   },
 
-  async Stalls({ db, settings }) {
-    const open = await orNothing(oldestOpenCases(db, FLEET_STALLED, 10));
-    // A missing role is the check above's to tell.
-    const stalls = (open ?? []).filter((found) => found.details.cause !== 'roles');
-    return stalls.length > 0
-      ? fail(stalls.map((found) => wordsFor(languageOf(settings), found).happened).join(' '))
-      : undefined;
+  async Troubles(probes) {
+    const troubles = (await orNothing(readTroubles(probes))) ?? [];
+    // The check above tells of a missing role, and only warns.
+    const isStalled = troubles.some(
+      ({ kind, details }) => kind === FLEET_STALLED && (details as Stall).cause !== 'roles',
+    );
+    const words = troubles.map((found) => wordsFor(languageOf(probes.settings), found).happened).join(' ');
+    return words ? (isStalled ? fail : warn)(words) : undefined;
   },
 
   async Scheduler({ db, settings }) {
@@ -94,7 +97,7 @@ export const storeChecks: Record<string, Check> = {
     if (read.status === 'rejected') return undefined;
     if (!read.value) return warn('has never run; start a worker with the scheduler role');
     const { lastRunAt } = read.value;
-    const isLate = msBetween(lastRunAt, new Date()) > 2 * settings.watchdog.interval;
+    const isLate = isWatchdogLate(lastRunAt, { settings, now: new Date() });
     return (isLate ? warn : ok)(`the watchdog last ran at ${lastRunAt.toISOString()}`);
   },
 };

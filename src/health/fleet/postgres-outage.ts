@@ -1,12 +1,13 @@
 import { alertOf } from '../../cases/alerts.ts';
 import { closeCases } from '../../cases/cases.ts';
 import { alertChannels } from '../../cases/channels.ts';
+import { lockKind } from '../../cases/reconcile.ts';
 import { transact } from '../../platform/db/transaction.ts';
 import type { Message } from '../../platform/message.ts';
 import { DAY, plus } from '../../platform/time.ts';
 import type { Runtime } from '../../ports/runtime.ts';
+import { restartTimers } from './sign-timers.ts';
 import { FLEET_STALLED, type Stall } from './stall-case.ts';
-import { lockStalls } from './stalls.ts';
 
 // With Postgres gone there is no case and no outbox, so this alert goes from memory. A key in Redis says
 // that some process has sent it. With Redis gone too, each process sends its own.
@@ -103,7 +104,7 @@ export function watchForOutage(ctx: Runtime, ownName: string, patience: number):
 function recordEnd(ctx: Runtime, { details }: { details: Stall }): Promise<boolean> {
   const stored = { kind: CASE.kind.name, subject: CASE.subject };
   return transact(ctx, async (tx) => {
-    await lockStalls(tx);
+    await lockKind(tx, FLEET_STALLED);
     const openedAt = new Date(details.since);
     const recorded = await tx.db
       .selectFrom('cases')
@@ -117,6 +118,7 @@ function recordEnd(ctx: Runtime, { details }: { details: Stall }): Promise<boole
       .values({ ...stored, details: JSON.stringify(details), openedAt })
       .execute();
     await closeCases(tx, [CASE]);
+    await restartTimers(tx.db);
     return true;
   });
 }

@@ -3,6 +3,7 @@ import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { checkForRewind } from '../../calls/rewinds.ts';
 import { channelsDueBy } from '../../cases/outbox.ts';
+import { reconcileCases, runMonitors } from '../../cases/reconcile.ts';
 import { unspoolProblem } from '../../orders/inbox/spool.ts';
 import { isDeadlineOverdue, keepDeadlines } from '../../payments/deadlines.ts';
 import { isFar } from '../../platform/clock.ts';
@@ -15,10 +16,9 @@ import { plus, SECOND, within } from '../../platform/time.ts';
 import type { Runtime } from '../../ports/runtime.ts';
 import { announceRewind } from '../../recovery/follow-up.ts';
 import { markStopped, nameOf, writeReport } from '../../work/processes.ts';
+import { lateSweep } from '../../work/sweep.ts';
 import { sendChannel } from './notify.ts';
 import { watchForOutage } from './postgres-outage.ts';
-import { lookAtFleet } from './signs.ts';
-import { createStallKeeper } from './stalls.ts';
 
 // Nothing that raises an alarm may depend on the thing that failed. So from a plain timer each process,
 // web too, reports itself, looks at the others, and does what the scheduler has left undone.
@@ -41,7 +41,8 @@ export function startSelfWatch(ctx: Runtime, roles: readonly string[]): SelfWatc
     release: settings.release,
     host: `${hostname()}:${process.pid}`,
   };
-  const [outage, stalls] = [watchForOutage(ctx, nameOf(self), PATIENCE), createStallKeeper(ctx)];
+  const outage = watchForOutage(ctx, nameOf(self), PATIENCE);
+  const ownMonitors = ctx.features.monitors.filter(({ isInSelfWatch }) => isInSelfWatch);
   const stopping = new AbortController();
   const underWay = new Set<string>();
   const said = new Map<string, unknown>();
@@ -104,10 +105,7 @@ export function startSelfWatch(ctx: Runtime, roles: readonly string[]): SelfWatc
     // A full disk may take a process's small row, and no webhook.
     const refusal = hasRedis ? await unspoolProblem(ctx, writableSince).catch(() => undefined) : undefined;
     if (refusal) await outage.failed(excerpt(refusal));
-    const changed = [
-      !refusal && (await outage.worked()),
-      await stalls.judge(await lookAtFleet(ctx, hasRedis)),
-    ];
+    const changed = [!refusal && (await outage.worked()), await reconcileCases(ctx, ownMonitors)];
     if (changed.includes(true)) await sendDueBy(ctx.now());
   }
 
@@ -123,6 +121,7 @@ export function startSelfWatch(ctx: Runtime, roles: readonly string[]): SelfWatc
   async function standIn(): Promise<void> {
     await sendDueBy(plus(ctx.now(), -beat));
     if (await isDeadlineOverdue(ctx)) await keepDeadlines(ctx);
+    if (await lateSweep(ctx)) await runMonitors(ctx);
   }
 
   async function run(): Promise<void> {

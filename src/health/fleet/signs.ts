@@ -1,31 +1,30 @@
-import type { Job, Queue } from 'bullmq';
-import { type QueueName, ROLE_QUEUES, type RoleName } from '../../../queues/names.ts';
+import { QUEUE_NAMES, type QueueName, ROLE_QUEUES, type RoleName } from '../../../queues/names.ts';
 import { isFar } from '../../platform/clock.ts';
 import type { Settings } from '../../platform/config/settings.ts';
 import type { Context } from '../../platform/context.ts';
 import type { Message } from '../../platform/message.ts';
-import { excerpt } from '../../platform/text.ts';
-import { cannotWork, type LiveProcess, lastSeenOf, nameOf, recentProcesses } from '../../work/processes.ts';
+import { msBetween } from '../../platform/time.ts';
+import type { Runtime } from '../../ports/runtime.ts';
+import { nextOfEachWork } from '../../work/due.ts';
+import type { LiveProcess } from '../../work/processes.ts';
+import { lastSeenOf, nameOf, recentProcesses } from '../../work/processes.ts';
+import type { StandstillCause, Standstills } from '../../work/standstills.ts';
+import { lateSweep } from '../../work/sweep.ts';
 import type { Stall } from './stall-case.ts';
 
-/** Something that looks wrong at this moment. It becomes a case only if it lasts. */
+/** Something that looks wrong at this moment. It opens a case only if it lasts. */
 export interface Sign {
   cause: Stall['cause'];
-  name: string;
+  names: string[];
   /** The same for as long as it is the same trouble. */
   key: string;
-  problem?: Message | undefined;
-  isPaused?: boolean;
-  /** For how long it must have been so already, to be seen at all. */
+  /** For how long it is known to have been so. */
   age?: number;
-  /** When it began, where every process can tell that alike. */
-  since?: Date;
-}
-
-/** The signs, and the causes that could be looked into. */
-export interface Look {
-  signs: Sign[];
-  examined: Stall['cause'][];
+  problem?: Message | null;
+  /** The queues whose work it keeps from being done. */
+  stops?: readonly QueueName[];
+  /** For work that is late: the sign that explains why. */
+  heldBy?: Sign | undefined;
 }
 
 /** The roles without which some of this installation's work would stand still. */
@@ -42,93 +41,85 @@ export function neededRoles({ has, pied }: Settings): RoleName[] {
   return (Object.keys(isNeeded) as RoleName[]).filter((role) => isNeeded[role]);
 }
 
-/** Each cause would also bring about the later ones, so those are looked into only once it is ruled out. */
-export async function lookAtFleet(ctx: Context, hasRedis: boolean): Promise<Look> {
-  const recent = await recentProcesses(ctx.db, ctx.settings);
-  const live = recent.filter(({ stopped }) => !stopped);
-  const look: Look = { signs: [...redisSigns(live), ...clockSigns(live)], examined: ['redis', 'clock'] };
-  if (!hasRedis) return look;
-
-  const absent = await absentRoles(ctx, recent);
-  const age = ctx.settings.timings.fleet.goneAfter;
-  for (const name of absent) {
-    const since = (await lastSeenOf(ctx.db, name)) ?? new Date(0);
-    look.signs.push({ cause: 'roles', name, key: name, age, since });
+/** First the causes, and then the work that is late. `toldQueues` are the queues that a case already names. */
+export async function readSigns(
+  ctx: Runtime,
+  standstills: Standstills,
+  toldQueues: string[],
+): Promise<Sign[]> {
+  const signs = [
+    ...(await processSigns(ctx, standstills)),
+    ...(await pauseSigns(ctx, standstills, toldQueues)),
+  ];
+  function holderOf(queues: QueueName[]): Sign | undefined {
+    const holder = signs.find(({ stops }) => stops?.some((queue) => queues.includes(queue)));
+    return holder?.heldBy ?? holder;
   }
-  look.examined.push('roles', 'queues');
 
-  // A role whose only process has stopped, has a wrong clock or has lost Redis is told of under that cause.
-  const isOnlyIdle = (role: string): boolean => {
-    const own = recent.filter(({ roles }) => roles.includes(role));
-    return own.length > 0 && own.every((each) => each.stopped || cannotWork(each));
-  };
-  const working = neededRoles(ctx.settings).filter((role) => !absent.includes(role) && !isOnlyIdle(role));
-  const queues = await Promise.all(
-    working.flatMap((role) => ROLE_QUEUES[role]).map((name) => queueSigns(ctx, name)),
-  );
-  look.signs.push(...queues.flat());
-  if (!working.includes('scheduler') || look.signs.some(({ name }) => name === 'schedule')) return look;
-  return { signs: [...look.signs, ...(await sweepSigns(ctx))], examined: [...look.examined, 'sweep'] };
+  const sweep = await lateSweep(ctx);
+  if (sweep) {
+    const late = { age: sweep.lateBy, problem: sweep.problem, heldBy: holderOf(['schedule']) };
+    // Any work may be waiting for the sweep to add its job.
+    signs.push({ cause: 'sweep', names: ['scheduler'], key: 'sweep', stops: QUEUE_NAMES, ...late });
+  }
+
+  for (const { work, next } of await nextOfEachWork(ctx)) {
+    const age = next ? msBetween(next.dueAt, ctx.now()) : 0;
+    if (!next || age <= ctx.settings.timings.fleet.lateAfter || (await work.mayWait?.(ctx))) continue;
+    const names = work.feeds ? [work.queue, work.feeds] : [work.queue];
+    // A job may be long, or wait its turn under a rate limit. Once a case is open, it ends when the work has caught up.
+    const isInDoubt = names.some((name) => standstills[name] ?? toldQueues.includes(name));
+    if (!isInDoubt && (await isAnyBusy(ctx, names))) continue;
+    const key = `${work.kind} ${next.name} ${next.dueAt.getTime()}`;
+    signs.push({ cause: 'queues', names, key, age, heldBy: holderOf(names) });
+  }
+  return signs;
 }
 
-function redisSigns(live: LiveProcess[]): Sign[] {
-  return live.flatMap((process) =>
-    process.redisProblem
-      ? { cause: 'redis', name: nameOf(process), key: 'redis', problem: process.redisProblem }
-      : [],
-  );
+async function processSigns({ db, settings }: Context, standstills: Standstills): Promise<Sign[]> {
+  const recent = await recentProcesses(db, settings);
+  const live = recent.filter(({ stopped }) => !stopped);
+  const stoppedBy = (cause: StandstillCause): QueueName[] =>
+    QUEUE_NAMES.filter((name) => standstills[name] === cause);
+  const signs: Sign[] = [];
+  for (const process of live) {
+    const [names, problem] = [[nameOf(process)], process.redisProblem];
+    if (problem) signs.push({ cause: 'redis', names, key: 'redis', problem, stops: stoppedBy('redis') });
+    if (isFar(process.clockSkewMs))
+      signs.push({ cause: 'clock', names, key: process.id, stops: stoppedBy('clock') });
+  }
+
+  for (const role of ['web' as const, ...neededRoles(settings)]) {
+    const hasRole = ({ roles }: LiveProcess): boolean => roles.includes(role);
+    if (live.some(hasRole) || (role === 'web' && !(await lastSeenOf(db, role)))) continue;
+    // A process that died without a word went on counting as live for a while.
+    const age = recent.some(hasRole) ? 0 : settings.timings.fleet.goneAfter;
+    signs.push({
+      cause: 'roles',
+      names: [role],
+      key: role,
+      age,
+      stops: role === 'web' ? [] : ROLE_QUEUES[role],
+    });
+  }
+  return signs;
 }
 
-function clockSigns(live: LiveProcess[]): Sign[] {
-  return live
-    .filter(({ clockSkewMs }) => isFar(clockSkewMs))
-    .map((process) => ({ cause: 'clock', name: nameOf(process), key: process.id }));
+/** Queues that are paused with jobs in them. One that a case names is not known to be well while its role cannot work. */
+async function pauseSigns(ctx: Context, standstills: Standstills, toldQueues: string[]): Promise<Sign[]> {
+  const signs: Sign[] = [];
+  for (const name of neededRoles(ctx.settings).flatMap((role) => ROLE_QUEUES[role])) {
+    const holdsJobs =
+      standstills[name] === 'paused'
+        ? (await ctx.queues[name].getJobCountByTypes('waiting', 'prioritized')) > 0
+        : standstills[name] && toldQueues.includes(name);
+    if (holdsJobs) signs.push({ cause: 'queues', names: [name], key: `paused ${name}`, stops: [name] });
+  }
+  return signs;
 }
 
-async function absentRoles(ctx: Context, recent: LiveProcess[]): Promise<string[]> {
-  const hasProcess = (role: string): boolean => recent.some(({ roles }) => roles.includes(role));
-  const absent: string[] = !hasProcess('web') && (await lastSeenOf(ctx.db, 'web')) ? ['web'] : [];
-  return [...absent, ...neededRoles(ctx.settings).filter((role) => !hasProcess(role))];
-}
-
-async function queueSigns({ queues }: Context, name: QueueName): Promise<Sign[]> {
-  const queue = queues[name] as Queue;
-  const {
-    waiting = 0,
-    prioritized = 0,
-    active = 0,
-  } = await queue.getJobCounts('waiting', 'prioritized', 'active');
-  if (waiting + prioritized === 0 || active > 0) return [];
-  const [next] = await queue.getRanges([waiting > 0 ? 'waiting' : 'prioritized'], 0, 0, true);
-  return [
-    {
-      cause: 'queues',
-      name,
-      key: `${name} ${next}`,
-      isPaused: await queue.isPaused(),
-    },
-  ];
-}
-
-async function sweepSigns({ queues, settings, clock }: Context): Promise<Sign[]> {
-  const age = 3 * settings.timings.sweep.interval;
-  const lastSweepIn = (jobs: (Job | undefined)[]): Job | undefined =>
-    jobs.find((job) => job?.name === 'sweep');
-  let workedAt = 0;
-  // Other ticks may have finished since, and there are usually few.
-  for (const last of [7, 99])
-    workedAt ||= lastSweepIn(await queues.schedule.getCompleted(0, last))?.finishedOn ?? 0;
-  if (workedAt > clock.now().getTime() - age) return [];
-  // However long ago it failed, since a sweep may be slow to fail.
-  const failed = lastSweepIn(await queues.schedule.getFailed(0, 7));
-  const problem = failed && (failed.finishedOn ?? 0) > workedAt ? excerpt(failed.failedReason) : undefined;
-  return [
-    {
-      cause: 'sweep',
-      name: 'scheduler',
-      key: 'sweep',
-      problem,
-      age: Math.min(age, settings.timings.fleet.goneAfter),
-    },
-  ];
+async function isAnyBusy({ queues }: Context, names: QueueName[]): Promise<boolean> {
+  for (const name of names)
+    if ((await queues[name].getActiveCount()) > 0 || (await queues[name].getRateLimitTtl()) > 0) return true;
+  return false;
 }

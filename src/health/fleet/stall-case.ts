@@ -153,8 +153,8 @@ function queueWords(language: Language, { names, paused = [] }: Stall): StallWor
     return { title: pause.label, happened: `${pause.happened} ${waits}`, toDo: pause.toDo };
   }
   const happened = say(
-    `Jobs wait, and none is taken, in: ${untaken}.`,
-    `Há tarefas aguardando, e nenhuma é pega, em: ${untaken}.`,
+    `Work is overdue, and is not getting done, in: ${untaken}.`,
+    `Há trabalho atrasado, que não está sendo feito, em: ${untaken}.`,
   );
   const toDo = say(
     `Read the log of the worker for ${untaken}, and restart that worker.`,

@@ -16,20 +16,20 @@ import type { CallFailure } from '../call-health.ts';
 export interface CallStanding {
   flow: Flow;
   standstill: Standstill | undefined;
-  /** Whether a case is open about the system that is called. */
-  hasCase: boolean;
+  /** Whether a monitor reports trouble with the system that is called. */
+  hasTrouble: boolean;
   failure: CallFailure | undefined;
 }
 
 function headlineOf(
   visit: Visit,
-  { flow, standstill, hasCase, failure }: CallStanding,
+  { flow, standstill, hasTrouble, failure }: CallStanding,
   down: string,
 ): [string, Tone] {
   const { say } = visit;
   if (flow === 'held') return [say('On hold', 'Suspenso'), 'warn'];
   if (standstill) return [standstillWords(visit, standstill).label, 'bad'];
-  if (hasCase) return [down, 'bad'];
+  if (hasTrouble) return [down, 'bad'];
   if (failure) return [say('Calls are failing', 'Chamadas falhando'), 'warn'];
   if (flow === 'probing') return [say('Slowed down', 'Em ritmo lento'), 'warn'];
   if (flow === 'paused') return [say('Asked to wait', 'Aguardando a vez'), 'warn'];
@@ -39,7 +39,7 @@ function headlineOf(
 interface FlowTileProps {
   title: string;
   standing: CallStanding;
-  /** The headline while the system's case is open. */
+  /** The headline while that trouble lasts. */
   down: string;
   children?: ComponentChildren;
 }

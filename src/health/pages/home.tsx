@@ -32,18 +32,17 @@ import { warningsOf } from './warnings.ts';
 // Of each kind, so that a flood of one cannot push the others out of sight.
 const SHOWN = 3;
 
-/** What the warnings, the cards and the tiles are all drawn from, so that they agree. */
+/** What the warnings and the tiles are all drawn from, so that they agree. */
 interface Reading {
   status: Status;
   standstills: Standstills;
-  groups: CaseGroup[];
 }
 
 export const homePage: ConsolePage = async (ctx, visit) => {
   const { say, number } = visit;
   const [status, standstills] = await Promise.all([readStatus(ctx), readStandstills(ctx)]);
   const groups = await groupOpenCases(ctx, SHOWN);
-  const reading = { status, standstills, groups };
+  const reading = { status, standstills };
   const warnings = warningsOf(visit, status, standstills);
 
   const body = (
@@ -106,15 +105,15 @@ async function cardsOf(ctx: Runtime, visit: Visit, { kind, count, oldest }: Case
   );
 }
 
-function hasCase({ groups }: Reading, ...kinds: CaseKind[]): boolean {
-  return groups.some(({ kind }) => kinds.includes(kind));
+function hasTrouble({ status }: Reading, ...kinds: CaseKind[]): boolean {
+  return status.troubles.some(({ kind }) => kinds.some(({ name }) => name === kind));
 }
 
 async function orderTiles(ctx: Runtime, reading: Reading): Promise<VNode> {
   const { db } = ctx;
   const { status, standstills } = reading;
   const [intake] = standstillsIn(standstills, ['normalize', 'upsert']);
-  const isSilent = hasCase(reading, WEBHOOK_SILENCE);
+  const isSilent = hasTrouble(reading, WEBHOOK_SILENCE);
   return (
     <div class="tiles">
       <WebhookTile
@@ -128,7 +127,7 @@ async function orderTiles(ctx: Runtime, reading: Reading): Promise<VNode> {
         standing={{
           flow: status.dispatch,
           standstill: standstillsIn(standstills, ROLE_QUEUES.dispatch)[0],
-          hasCase: hasCase(reading, ERP_UNREACHABLE, LOOKUP_UNTRUSTED),
+          hasTrouble: hasTrouble(reading, ERP_UNREACHABLE, LOOKUP_UNTRUSTED),
           failure: await failingInserts(db),
         }}
         hold={await readHold(db, DISPATCH_HOLD)}
@@ -137,7 +136,7 @@ async function orderTiles(ctx: Runtime, reading: Reading): Promise<VNode> {
       <WaitingTile
         unsent={(await countUnsent(db)).recent}
         delivered={status.orders.delivered}
-        mayBeShort={intake !== undefined || isSilent || hasCase(reading, INBOX_STUCK, POLL_FAILING)}
+        mayBeShort={intake !== undefined || isSilent || hasTrouble(reading, INBOX_STUCK, POLL_FAILING)}
       />
     </div>
   );
@@ -151,7 +150,7 @@ async function paymentTiles({ db }: Runtime, reading: Reading): Promise<VNode> {
         standing={{
           flow: status.sales,
           standstill: standstillsIn(standstills, ROLE_QUEUES.payments)[0],
-          hasCase: hasCase(reading, ACQUIRER_UNREACHABLE),
+          hasTrouble: hasTrouble(reading, ACQUIRER_UNREACHABLE),
           failure: await failingSales(db),
         }}
       />

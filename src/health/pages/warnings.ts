@@ -1,7 +1,7 @@
 import { ROLE_QUEUES } from '../../../queues/names.ts';
 import { alertChannels } from '../../cases/channels.ts';
+import { isWatchdogLate } from '../../orders/watchdog/silences.ts';
 import { inWords } from '../../platform/message.ts';
-import { msBetween, SECOND } from '../../platform/time.ts';
 import type { Visit } from '../../ui/page.ts';
 import { standstillWords } from '../../work/standstill-words.ts';
 import { type Standstills, standstillsIn } from '../../work/standstills.ts';
@@ -45,12 +45,7 @@ function watchdogWarning(
   status: Status,
   standstills: Standstills,
 ): string | false {
-  const { lastWatchdogAt } = status;
-  if (
-    lastWatchdogAt &&
-    msBetween(lastWatchdogAt, now) < Math.max(3 * settings.watchdog.interval, 30 * SECOND)
-  )
-    return false;
+  if (status.lastWatchdogAt && !isWatchdogLate(status.lastWatchdogAt, { settings, now })) return false;
   const unchecked = say(
     'The watchdog is not running, so a silent webhook would not be noticed.',
     'A vigilância não está rodando, então um webhook em silêncio não seria percebido.',

@@ -1,10 +1,10 @@
+import type { CallTrouble } from '../../calls/breaker.ts';
 import { CALL } from '../../calls/messages.ts';
-import type { Trouble } from '../../cases/alarm.ts';
 import type { CaseKind } from '../../cases/kind.ts';
 import { lastAnswer } from '../../cases/words.ts';
 import { ORDER } from '../messages.ts';
 
-export const ERP_UNREACHABLE: CaseKind<Trouble> = {
+export const ERP_UNREACHABLE: CaseKind<CallTrouble> = {
   name: 'erp-unreachable',
   gravity: 'urgent',
   audience: 'orders',
@@ -38,7 +38,7 @@ export const ERP_UNREACHABLE: CaseKind<Trouble> = {
   examples: { subject: 'erp', details: [{ answer: CALL.noConnection(), unanswered: 3 }] },
 };
 
-export const LOOKUP_UNTRUSTED: CaseKind<Trouble> = {
+export const LOOKUP_UNTRUSTED: CaseKind<CallTrouble> = {
   name: 'lookup-untrusted',
   gravity: 'grave',
   audience: 'orders',

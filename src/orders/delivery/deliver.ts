@@ -3,7 +3,6 @@ import type { BreakerSpec } from '../../calls/breaker-store.ts';
 import { mayBeMade, questionDueAt } from '../../calls/call.ts';
 import { type Engine, safeCall } from '../../calls/engine.ts';
 import { callOnce } from '../../calls/once.ts';
-import { alarmOf } from '../../cases/alarm.ts';
 import type { Settings } from '../../platform/config/settings.ts';
 import type { Message } from '../../platform/message.ts';
 import { inEnglish } from '../../platform/message.ts';
@@ -13,7 +12,6 @@ import { isDue } from '../../platform/time.ts';
 import type { Erp, Insertion } from '../../ports/erp.ts';
 import type { Facts } from '../merge.ts';
 import { lastAnswerOf, type Order } from '../order.ts';
-import { ERP_UNREACHABLE } from './cases.ts';
 import { erpOrderOf, type ReadOriginal } from './erp-order.ts';
 import { askErp, changeAfter, checkedLookup } from './lookup.ts';
 import {
@@ -34,7 +32,6 @@ import {
 function insertBreaker({ timings: { inserts }, has }: Settings): BreakerSpec {
   return {
     name: 'inserts',
-    alarm: alarmOf({ kind: ERP_UNREACHABLE, subject: 'erp' }),
     slowing: { probe: inserts.probe, trustFor: inserts.grace, canAsk: has.lookup },
   };
 }

@@ -3,14 +3,12 @@ import { ask } from '../../calls/ask.ts';
 import type { BreakerSpec } from '../../calls/breaker-store.ts';
 import type { Engine } from '../../calls/engine.ts';
 import type { Finding, Question } from '../../calls/inquiry.ts';
-import { alarmOf } from '../../cases/alarm.ts';
 import type { Message } from '../../platform/message.ts';
 import type { Rule } from '../../platform/rows/writer.ts';
 import type { SafeCall } from '../../ports/call.ts';
 import type { Erp, Lookup } from '../../ports/erp.ts';
 import { ORDER } from '../messages.ts';
 import type { Order } from '../order.ts';
-import { LOOKUP_UNTRUSTED } from './cases.ts';
 import { termsOf } from './terms.ts';
 
 // "Found" needs a control too. A lookup that answers 200 with an empty list finds every order, so an
@@ -22,7 +20,7 @@ export type OrderQuestion = Question & { answer: CheckedLookup };
 
 type LookUp = NonNullable<Erp['lookUp']>;
 
-const TRUST: BreakerSpec = { name: 'lookups', alarm: alarmOf({ kind: LOOKUP_UNTRUSTED, subject: 'erp' }) };
+const TRUST: BreakerSpec = { name: 'lookups' };
 
 /** Shaped like PIED's codes, which begin with the year. It is new each time, since an ERP may refuse a repeat. */
 export function impossibleCode(): string {

@@ -1,5 +1,6 @@
 import { type CaseKind, EXAMPLE_TIME } from '../../cases/kind.ts';
-import { type Lateness, reportLateness } from '../../cases/lateness.ts';
+import type { Lateness, Monitor } from '../../cases/monitor.ts';
+import { ifLate } from '../../cases/monitor.ts';
 import { type Context, nextStep } from '../../platform/context.ts';
 import { plus } from '../../platform/time.ts';
 import { tickNudge } from '../../work/periodic.ts';
@@ -51,7 +52,10 @@ export async function nudgeOverdueEvents(ctx: Context): Promise<void> {
   await addOverdue(ctx, [...normalizeNudges(events), ...again]);
 }
 
-export async function reviewInbox(ctx: Context): Promise<void> {
-  const [oldest] = await oldestPending(ctx.db, ctx.now(), 1);
-  await reportLateness(ctx, { kind: INBOX_STUCK, subject: 'inbox' }, oldest?.receivedAt);
-}
+export const inboxMonitor: Monitor<Lateness> = {
+  kind: INBOX_STUCK,
+  async see(ctx) {
+    const [oldest] = await oldestPending(ctx.db, ctx.now(), 1);
+    return ifLate(ctx, 'inbox', { since: oldest?.receivedAt });
+  },
+};

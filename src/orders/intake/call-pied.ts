@@ -2,22 +2,17 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { sql } from 'kysely';
 import type { BreakerSpec } from '../../calls/breaker-store.ts';
 import { deadlineIn } from '../../calls/http.ts';
-import { alarmOf } from '../../cases/alarm.ts';
 import { ALWAYS, type Condition, type Write, writeTogether } from '../../platform/db/rows.ts';
 import { HOUR, msBetween, plus, SECOND } from '../../platform/time.ts';
 import type { Listing, ListQuery, OrderApi } from '../../ports/order-source.ts';
 import type { Runtime } from '../../ports/runtime.ts';
 import { type NextCall, nextCallAt, type SpentCall } from './budget.ts';
-import { PIED_UNREACHABLE } from './cases.ts';
 
 // Every call to PIED goes through here. A call's cost is known only when it ends, so the fleet makes one
 // at a time: a worker takes the turn, checks the budget, calls, and gives the turn back as it charges the call.
 
 /** Fetches are never slowed, since the budget already spaces them. A poll that fails has a case of its own. */
-export const FETCH_BREAKER: BreakerSpec = {
-  name: 'fetches',
-  alarm: alarmOf({ kind: PIED_UNREACHABLE, subject: 'pied' }),
-};
+export const FETCH_BREAKER: BreakerSpec = { name: 'fetches' };
 
 export interface PiedCall {
   beganAt: Date;

@@ -1,5 +1,5 @@
+import type { CallTrouble } from '../../calls/breaker.ts';
 import { CALL } from '../../calls/messages.ts';
-import type { Trouble } from '../../cases/alarm.ts';
 import type { CaseKind } from '../../cases/kind.ts';
 import { lastAnswer } from '../../cases/words.ts';
 import type { Language } from '../../platform/language.ts';
@@ -65,7 +65,7 @@ function whyPollFails(language: Language, details: PollFailure): string {
   return standstill === 'unknown' ? unread : `${unread} ${standstillWords(language, standstill).happened}`;
 }
 
-export const PIED_UNREACHABLE: CaseKind<Trouble> = {
+export const PIED_UNREACHABLE: CaseKind<CallTrouble> = {
   name: 'pied-unreachable',
   gravity: 'urgent',
   audience: 'orders',

@@ -6,6 +6,7 @@ import type { RawEvent } from '../../ports/order-source.ts';
 import type { Runtime } from '../../ports/runtime.ts';
 import { work } from '../../work/work.ts';
 import { batchName, isAnyPending, markUnreadable, NORMALIZE, readPending } from '../inbox/events.ts';
+import { oldestPending } from '../inbox/queries.ts';
 import type { Reading } from './upsert.ts';
 import { upsertOrders } from './upsert.ts';
 
@@ -15,6 +16,11 @@ const MAX_JOB_BYTES = 256 * 1024;
 
 export const normalizing = work({
   ...NORMALIZE,
+  feeds: 'upsert',
+  async next({ db, now }) {
+    const [oldest] = await oldestPending(db, now(), 1);
+    return oldest && { name: oldest.id, dueAt: oldest.receivedAt };
+  },
   isStuck: ({ db }, { eventIds }) => isAnyPending(db, eventIds),
   run: (ctx, { eventIds }) => normalizeEvents(ctx, eventIds),
 });

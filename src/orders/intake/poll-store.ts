@@ -88,15 +88,6 @@ export async function retryPollsNow(tx: Tx): Promise<void> {
   tx.nudges.push(...polls.flatMap(pageNudge));
 }
 
-export function pollsDueBy(db: Database, time: Date): Promise<Poll[]> {
-  return db
-    .selectFrom('polls')
-    .selectAll()
-    .where('finishedAt', 'is', null)
-    .where('dueAt', '<=', time)
-    .execute();
-}
-
 export const READ_PAGE = jobKind({
   kind: 'read-page',
   queue: 'pied',

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import { breakerStore } from '../../calls/breaker-store.ts';
-import { closeCases, openCaseOnce, openCases } from '../../cases/cases.ts';
+import { closeCases, openCases } from '../../cases/cases.ts';
 import type { Context } from '../../platform/context.ts';
 import { writeTogether } from '../../platform/db/rows.ts';
 import { type Tx, transact } from '../../platform/db/transaction.ts';
@@ -16,7 +16,7 @@ import { newEvent, normalizeNudges, storeEvents } from '../inbox/events.ts';
 import { unlessKnown } from '../inbox/queries.ts';
 import { ORDER } from '../messages.ts';
 import { callPied, FETCH_BREAKER } from './call-pied.ts';
-import { FILTER_IGNORED, POLL_FAILING } from './cases.ts';
+import { FILTER_IGNORED } from './cases.ts';
 import { filterAfter, isNarrow } from './date-filter.ts';
 import { afterPage } from './paging.ts';
 import { forgetOldItems, noteItems } from './poll-items.ts';
@@ -178,10 +178,7 @@ const IGNORED_DATE = { kind: FILTER_IGNORED, subject: 'lastUpdateAfter' } as con
 
 async function finish(tx: Tx, { id, purpose, seen, stale }: Poll): Promise<Partial<Poll>> {
   if (purpose === 'poll') await forgetOldItems(tx);
-  await closeCases(tx, [
-    { kind: POLL_FAILING, subject: purpose },
-    ...(purpose === 'poll' && stale === 0 ? [IGNORED_DATE] : []),
-  ]);
+  if (purpose === 'poll' && stale === 0) await closeCases(tx, [IGNORED_DATE]);
   tx.nudges.push(tickNudge('watchdog'));
   tx.logs.push([{ poll: id, orders: seen }, 'poll complete']);
   return { finishedAt: tx.now, dueAt: null };
@@ -190,13 +187,9 @@ async function finish(tx: Tx, { id, purpose, seen, stale }: Poll): Promise<Parti
 async function fail(tx: Tx, poll: Poll, reason: Message, atLeastMs = 0): Promise<Partial<Poll>> {
   const { intake } = tx.settings.timings;
   const isUrgent = isLook(poll) && tx.settings.poll.isPaced;
-  const failures = poll.failures + 1;
+  // A long wait that PIED asks for is as bad as several failures.
+  const failures = Math.max(poll.failures + 1, atLeastMs > intake.longThrottle ? FAILING : 0);
   const wait = Math.max(backoff(failures, isUrgent ? intake.lookRetry : intake.pageRetry), atLeastMs);
-  if (failures >= FAILING || atLeastMs > intake.longThrottle) await reportFailing(tx, poll, reason);
   const page = poll.purpose === 'poll' && failures % FAILURES_BEFORE_RESTART === 0 ? 1 : poll.page;
   return { failures, page, lastError: reason, dueAt: plus(tx.now, wait) };
-}
-
-function reportFailing(tx: Tx, { purpose, startedAt }: Poll, reason: Message): Promise<void> {
-  return openCaseOnce(tx, { kind: POLL_FAILING, subject: purpose, details: { reason } }, startedAt);
 }

@@ -6,7 +6,6 @@ import { periodic, tickNudge } from '../../work/periodic.ts';
 import { lockTask, planTask } from '../../work/scheduled-tasks.ts';
 import { lastUnreadableWebhookAt, lastWebhookAt } from '../inbox/queries.ts';
 import { recentCalls } from '../intake/budget.ts';
-import { reportUnreadPolls, reviewPoll } from '../intake/poll-health.ts';
 import { beginPoll, lastPoll } from '../intake/poll-store.ts';
 import { nextPoll, type Situation } from './pace.ts';
 import { probeAt } from './rulers.ts';
@@ -35,9 +34,7 @@ export async function keepPolling(ctx: Runtime): Promise<void> {
     } else if (next && next.at <= plus(tx.now, SOON)) {
       tx.nudges.push(tickNudge('poll', next.at));
     }
-    if (situation.last) await reviewPoll(tx, situation.last);
   });
-  await reportUnreadPolls(ctx);
 }
 
 async function readSituation(tx: Tx, pageSize: number): Promise<Situation> {

@@ -4,8 +4,8 @@ import { countedMs, type Ruler } from '../../platform/calendar.ts';
 import type { Context } from '../../platform/context.ts';
 import type { Database } from '../../platform/db/database.ts';
 import type { SilencesTable } from '../../platform/db/tables.ts';
-import type { Tx } from '../../platform/db/transaction.ts';
-import { latest, msBetween, plus } from '../../platform/time.ts';
+import type { Moment, Tx } from '../../platform/db/transaction.ts';
+import { latest, msBetween, plus, SECOND } from '../../platform/time.ts';
 import { firstWebhookAfter, lastOrderWebhookAt, lastWebhookAt } from '../inbox/queries.ts';
 import type { SilenceDetails } from './silence-case.ts';
 
@@ -23,6 +23,10 @@ export async function lockWatchdog(tx: Tx): Promise<void> {
 
 export function readWatchdog(db: Database): Promise<{ watchingSince: Date; lastRunAt: Date } | undefined> {
   return db.selectFrom('watchdog').select(['watchingSince', 'lastRunAt']).executeTakeFirst();
+}
+
+export function isWatchdogLate(lastRunAt: Date, { settings, now }: Moment): boolean {
+  return msBetween(lastRunAt, now) > Math.max(2 * settings.watchdog.interval, 30 * SECOND);
 }
 
 /** Before any webhook, silence counts from the first start. A rewind forgets webhooks, so it counts from that too. */

@@ -1,7 +1,7 @@
+import { sql } from 'kysely';
 import { deadlineIn, failureOf, isSuccess } from '../../calls/http.ts';
 import { openCases } from '../../cases/cases.ts';
-import { endCases, unendedCases } from '../../cases/lasting.ts';
-import type { Case } from '../../cases/queries.ts';
+import type { Monitor } from '../../cases/monitor.ts';
 import { type Tx, transact } from '../../platform/db/transaction.ts';
 import { plus, SECOND } from '../../platform/time.ts';
 import type { Runtime } from '../../ports/runtime.ts';
@@ -57,7 +57,7 @@ async function followSilence(tx: Tx, silence: Silence): Promise<void> {
   const { db, settings, now } = tx;
   const { since } = silence;
   const endedAt = await endOf(db, silence);
-  if (!endedAt) return reopen(tx, since);
+  if (!endedAt) return;
 
   const poll = await lastPoll(db, 'complete');
   const polled = poll?.finishedAt && poll.startedAt >= endedAt ? poll.finishedAt : undefined;
@@ -69,7 +69,13 @@ async function followSilence(tx: Tx, silence: Silence): Promise<void> {
   await endSilence(tx, since, { endedAt, closed });
   if (closed) {
     const ending = { at: endedAt.toISOString(), caughtUp, ...(await recoveredSince(db, since)) };
-    await endCases(tx, await casesOf(tx, since), { ending });
+    await db
+      .updateTable('cases')
+      .set({ details: sql`details || ${JSON.stringify({ ending })}::jsonb` })
+      .where('kind', '=', CASE.kind.name)
+      .where((eb) => eb('status', '=', 'open').or('openedAt', '>=', silence.noticedAt))
+      .execute();
+    tx.nudges.push(tickNudge('sweep'));
   } else if (!polled) {
     tx.nudges.push(tickNudge('poll'));
   } else {
@@ -77,15 +83,18 @@ async function followSilence(tx: Tx, silence: Silence): Promise<void> {
   }
 }
 
-/** Closing the case does not switch the webhook on, and no later silence would open another. */
-async function reopen(tx: Tx, since: Date): Promise<void> {
-  const last = (await casesOf(tx, since)).at(-1);
-  if (!last?.closedBy || !last.closedAt) return;
-  const cameBack = { closedBy: last.closedBy, closedAt: last.closedAt.toISOString() };
-  await openCases(tx, [{ ...CASE, details: { ...last.details, cameBack } }]);
-}
-
-async function casesOf({ db }: Tx, since: Date): Promise<Case<SilenceDetails>[]> {
-  const unended = await unendedCases(db, CASE, since);
-  return unended.filter(({ status, openedAt }) => status === 'open' || openedAt >= since);
-}
+/** The watchdog opens the case of a silence, since only it knows the evidence. This keeps it until the silence closes. */
+export const silenceMonitor: Monitor<SilenceDetails> = {
+  kind: WEBHOOK_SILENCE,
+  async see({ db }, told) {
+    const last = told.at(-1);
+    const silence = last && (await findOpenSilence(db));
+    if (!silence) return [];
+    const { subject, details, closedBy, closedAt } = last;
+    if (!closedBy || !closedAt) return [{ subject, details }];
+    const cameBack = { closedBy, closedAt: closedAt.toISOString() };
+    return [
+      { subject, details: { ...details, cameBack }, isSlight: (await endOf(db, silence)) !== undefined },
+    ];
+  },
+};

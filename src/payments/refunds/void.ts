@@ -1,16 +1,15 @@
 import { sql } from 'kysely';
 import type { BreakerSpec } from '../../calls/breaker-store.ts';
+import { readFlow } from '../../calls/breaker-store.ts';
 import { mayBeMade, noCall } from '../../calls/call.ts';
 import { type Engine, openEngine } from '../../calls/engine.ts';
 import { callOnce } from '../../calls/once.ts';
-import { alarmOf } from '../../cases/alarm.ts';
 import type { Settings } from '../../platform/config/settings.ts';
 import type { Acquirer, ShownSale, VoidAnswer } from '../../ports/acquirer.ts';
 import { work } from '../../work/work.ts';
 import { requireAcquirer } from '../accept.ts';
 import { hasAcquirer, VOID } from '../jobs.ts';
 import { aboutCall, type Payment } from '../payment.ts';
-import { ACQUIRER_UNREACHABLE } from '../sales/cases.ts';
 import { paymentStore } from '../store.ts';
 import { findingOf } from './proof.ts';
 import { currentRefund, currentRefunds } from './refund.ts';
@@ -22,15 +21,15 @@ export const voiding = work({
   rows: sql`
     select subject as id, sale_id, due_at
     from calls join refunds on (payment_id, refunds.number) = (subject::uuid, part) where kind = 'void' and state = 'due'`,
+  mayWait: async ({ db, now }) => (await readFlow(db, 'voids', now())) !== 'open',
   run: (ctx, { id, saleId }) =>
     voidSale(openEngine(ctx, paymentStore(ctx)), requireAcquirer(ctx), id, saleId),
 });
 
 /** Voids have a breaker of their own, so that trouble with refunds never slows sales. */
-function voidBreaker({ timings }: Settings, { id }: Acquirer): BreakerSpec {
+function voidBreaker({ timings }: Settings): BreakerSpec {
   return {
     name: 'voids',
-    alarm: alarmOf({ kind: ACQUIRER_UNREACHABLE, subject: `${id} voids` }, { calls: 'voids' }),
     slowing: { probe: timings.voids.probe, trustFor: timings.sales.grace, canAsk: true },
   };
 }
@@ -42,7 +41,7 @@ export async function voidSale(
   id: string,
   saleId: string,
 ): Promise<void> {
-  const breaker = { ...voidBreaker(engine.settings, acquirer), passesHold: true };
+  const breaker = { ...voidBreaker(engine.settings), passesHold: true };
   const seen = await engine.rows.find(id, engine.breaker(breaker).mayCall());
   const refund = seen && currentRefund(seen, saleId);
   if (!seen || !refund || !mayBeMade(refund.call, engine.now())) return;
@@ -67,7 +66,6 @@ export async function voidSale(
 /** A question about a payment also asks about its voids. This tells their breaker whether each has worked. */
 export async function reportVoids(
   engine: Engine<Payment>,
-  acquirer: Acquirer,
   payment: Payment,
   shown: readonly ShownSale[],
 ): Promise<void> {
@@ -79,6 +77,6 @@ export async function reportVoids(
       shown.find(({ id }) => id === saleId),
     );
     if (call.state === 'asking' && call.id && call.endedAt && kind !== 'no-answer')
-      await engine.breaker(voidBreaker(engine.settings, acquirer)).note({ kind, callEndedAt: call.endedAt });
+      await engine.breaker(voidBreaker(engine.settings)).note({ kind, callEndedAt: call.endedAt });
   }
 }

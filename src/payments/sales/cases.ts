@@ -1,6 +1,8 @@
+import type { CallTrouble } from '../../calls/breaker.ts';
 import { CALL } from '../../calls/messages.ts';
-import type { Trouble } from '../../cases/alarm.ts';
+import { breakerTroubles } from '../../cases/breaker-monitor.ts';
 import type { CaseKind } from '../../cases/kind.ts';
+import type { Monitor } from '../../cases/monitor.ts';
 import { lastAnswer } from '../../cases/words.ts';
 import type { Language } from '../../platform/language.ts';
 import { EXAMPLE_ID, EXAMPLE_PURCHASE, type Purchase, whichPurchase } from '../cases/shared.ts';
@@ -73,7 +75,7 @@ export const SALE_MISMATCH: CaseKind<Mismatch> = {
   },
 };
 
-interface AcquirerTrouble extends Trouble {
+interface AcquirerTrouble extends CallTrouble {
   /** Tells the voids' breaker from that of the sales. */
   calls?: 'voids';
 }
@@ -139,3 +141,16 @@ function troubleWords({ say }: Language, { calls, unanswered }: AcquirerTrouble)
     `${unanswered} vendas seguidas ficaram sem resposta clara. Se a consulta não encontrar nenhuma, as vendas vão uma por vez, e um pagamento que esperar dois minutos é recusado sem cobrança.`,
   );
 }
+
+/** Sales and voids each have a breaker, and so a case, of their own. */
+export const acquirerMonitor: Monitor<AcquirerTrouble> = {
+  kind: ACQUIRER_UNREACHABLE,
+  async see({ db, systems }, told) {
+    const id = systems.acquirer?.id ?? 'acquirer';
+    const ofVoids = await breakerTroubles(db, 'voids', `${id} voids`, told);
+    return [
+      ...(await breakerTroubles(db, 'sales', id, told)),
+      ...ofVoids.map((trouble) => ({ ...trouble, details: { ...trouble.details, calls: 'voids' as const } })),
+    ];
+  },
+};

@@ -4,7 +4,6 @@ import type { BreakerSpec } from '../../calls/breaker-store.ts';
 import { mayBeMade } from '../../calls/call.ts';
 import { type Engine, safeCall } from '../../calls/engine.ts';
 import { callOnce } from '../../calls/once.ts';
-import { alarmOf } from '../../cases/alarm.ts';
 import type { Settings } from '../../platform/config/settings.ts';
 import { inEnglish } from '../../platform/message.ts';
 import { isIn } from '../../platform/rows/states.ts';
@@ -20,7 +19,6 @@ import { aboutCall, nextQuestionOf, type Payment, type Sale } from '../payment.t
 import { currentRefund, refundsOwed } from '../refunds/refund.ts';
 import { reportVoids } from '../refunds/void.ts';
 import { controlAt, findingOf, findSalesOf } from './asking.ts';
-import { ACQUIRER_UNREACHABLE } from './cases.ts';
 import { mayBeAbsent, termsOf } from './next-question.ts';
 import {
   afterEarlyQuestion,
@@ -35,10 +33,9 @@ import {
 // A payment's way through the acquirer, from top to bottom: sell once, and ask if the answer is lost.
 // What each step does to the payment is in outcomes.ts.
 
-function saleBreaker({ timings: { sales } }: Settings, acquirerId: string): BreakerSpec {
+function saleBreaker({ timings: { sales } }: Settings): BreakerSpec {
   return {
     name: 'sales',
-    alarm: alarmOf({ kind: ACQUIRER_UNREACHABLE, subject: acquirerId }),
     slowing: { probe: sales.probe, trustFor: sales.grace, canAsk: true },
   };
 }
@@ -50,7 +47,7 @@ export async function chargePayment(
   id: string,
   codes: SecurityCodes,
 ): Promise<void> {
-  const breaker = saleBreaker(engine.settings, acquirer.id);
+  const breaker = saleBreaker(engine.settings);
   const sendable = await engine.rows.find(id, engine.breaker(breaker).mayCall());
   const seen = sendable ?? (await engine.rows.find(id));
   if (!seen?.card || !mayBeMade(seen.call, engine.now())) return;
@@ -152,12 +149,12 @@ export async function askAboutPayment(
     limit: acquirer.limits.query,
     call: seen.call,
     terms: termsOf(seen, settings),
-    breaker: mayBeAbsent(seen) ? saleBreaker(settings, acquirer.id) : undefined,
+    breaker: mayBeAbsent(seen) ? saleBreaker(settings) : undefined,
     control: controlAt(acquirer),
     question: (call) => findOwnSales(call, acquirer, seen, engine.now()),
     findingOf,
   });
-  await reportVoids(engine, acquirer, seen, question.answer.sales);
+  await reportVoids(engine, seen, question.answer.sales);
 
   await engine.rows.change(seen, (payment, moment) =>
     afterQuestion(payment, question, question.answer, moment),

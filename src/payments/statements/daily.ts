@@ -1,31 +1,21 @@
 import type { Readable } from 'node:stream';
 import { request } from 'undici';
 import { loginOf } from '../../calls/http.ts';
-import { openCaseOnce } from '../../cases/cases.ts';
 import { transact } from '../../platform/db/transaction.ts';
 import { Failure, messageOf } from '../../platform/failure.ts';
 import { Problem } from '../../platform/http/problem.ts';
 import { asStored, inEnglish, JOINED } from '../../platform/message.ts';
 import { Stuck } from '../../platform/stuck.ts';
-import { backoff, earliest, HOUR, MINUTE, plus } from '../../platform/time.ts';
+import { backoff, earliest, MINUTE, plus } from '../../platform/time.ts';
 import type { Runtime } from '../../ports/runtime.ts';
 import { planTask } from '../../work/scheduled-tasks.ts';
 import { DAILY_FILE } from '../messages.ts';
 import { applyStatement } from './apply.ts';
-import {
-  addDays,
-  awaitedStatements,
-  dueAtOn,
-  type Expected,
-  noteArrival,
-  STATEMENT_MISSING,
-  today,
-  urlOf,
-} from './expected.ts';
+import { addDays, awaitedStatements, dueAtOn, noteArrival, today, urlOf } from './expected.ts';
 import { withDownloaded } from './file.ts';
 import { withSftp } from './sftp.ts';
 
-/** Fetches each file that is due and has not come, and opens a case for one that is an hour late. */
+/** Fetches each file that is due and has not come. */
 export async function collectStatements(ctx: Runtime): Promise<void> {
   const { settings } = ctx;
   const { url } = settings.statements;
@@ -36,20 +26,10 @@ export async function collectStatements(ctx: Runtime): Promise<void> {
 
   const missing = await transact(ctx, async (tx) => {
     const awaited = await awaitedStatements(tx);
-    const lateAt = ({ day }: Expected): Date => plus(dueAtOn(settings, day), HOUR);
-    for (const late of awaited.filter((expected) => lateAt(expected) <= tx.now)) {
-      await openCaseOnce(
-        tx,
-        { kind: STATEMENT_MISSING, subject: late.day, details: { answer: late.lastError } },
-        new Date(0),
-      );
-    }
     const day = today(settings, tx.now);
-    const moments = [
-      dueAtOn(settings, day),
-      dueAtOn(settings, addDays(day, 1)),
-      ...awaited.map(lateAt),
-    ].filter((time) => time > tx.now);
+    const moments = [dueAtOn(settings, day), dueAtOn(settings, addDays(day, 1))].filter(
+      (time) => time > tx.now,
+    );
     // Even with nothing awaited it looks again soon, which is how a new setting takes effect.
     const { statementRetry } = settings.timings.sweep;
     const retries = url ? awaited.map(({ attempts }) => backoff(attempts, statementRetry)) : [];

@@ -1,13 +1,15 @@
 import type { Selectable } from 'kysely';
 import { DateTime } from 'luxon';
-import { closeCases } from '../../cases/cases.ts';
 import type { CaseKind } from '../../cases/kind.ts';
+import type { Monitor } from '../../cases/monitor.ts';
 import { lastAnswer } from '../../cases/words.ts';
 import { atMinute } from '../../platform/calendar.ts';
 import type { Settings } from '../../platform/config/settings.ts';
 import type { ExpectedStatementsTable } from '../../platform/db/tables.ts';
 import type { Tx } from '../../platform/db/transaction.ts';
 import type { Message } from '../../platform/message.ts';
+import { DAY, HOUR, msBetween } from '../../platform/time.ts';
+import { tickNudge } from '../../work/periodic.ts';
 import { DAILY_FILE } from '../messages.ts';
 
 export const STATEMENT_MISSING: CaseKind<{ answer: Message | null }> = {
@@ -104,15 +106,32 @@ export async function awaitedStatements({ db, settings, now }: Tx): Promise<Expe
     .execute();
 }
 
+export const statementMonitor: Monitor<{ answer: Message | null }> = {
+  kind: STATEMENT_MISSING,
+  // Closing the case is how a person gives up on that day's file.
+  staysClosedFor: Infinity,
+  async see({ db, settings, now }) {
+    const missing = await db
+      .selectFrom('expectedStatements')
+      .selectAll()
+      .where('arrived', '=', false)
+      .execute();
+    return missing.map(({ day, attempts, lastError }) => {
+      const lateBy = msBetween(dueAtOn(settings, day), now());
+      // After a long stop, a file is late before it was ever fetched.
+      const isUntried = Boolean(settings.statements.url) && attempts === 0;
+      const isSlight = isUntried || lateBy < HOUR || lateBy > DAYS_BACK * DAY;
+      return { subject: day, details: { answer: lastError }, isSlight };
+    });
+  },
+};
+
 /** However it came, the file that covers a day is the one due on the day after. */
 export async function noteArrival(tx: Tx, covers: readonly string[]): Promise<void> {
   if (covers.length === 0) return;
   const days = covers.map((day) => addDays(day, 1));
   await tx.db.updateTable('expectedStatements').set({ arrived: true }).where('day', 'in', days).execute();
-  await closeCases(
-    tx,
-    days.map((subject) => ({ kind: STATEMENT_MISSING, subject })),
-  );
+  tx.nudges.push(tickNudge('sweep'));
 }
 
 /** Where the file that is due on a day is. */

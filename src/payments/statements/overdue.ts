@@ -1,13 +1,13 @@
 import { sql } from 'kysely';
 import { type CaseKind, EXAMPLE_TIME } from '../../cases/kind.ts';
-import { type Lateness, reportLateness } from '../../cases/lateness.ts';
+import type { Lateness, Monitor } from '../../cases/monitor.ts';
+import { ifLate } from '../../cases/monitor.ts';
 import type { Context } from '../../platform/context.ts';
-import type { Database } from '../../platform/db/database.ts';
 import { inEnglish } from '../../platform/message.ts';
 import { MINUTE, plus } from '../../platform/time.ts';
 import { work } from '../../work/work.ts';
 import { applyUpload } from './apply.ts';
-import { APPLY, TRIAL_KEPT_FOR, type Upload } from './uploads.ts';
+import { APPLY, TRIAL_KEPT_FOR } from './uploads.ts';
 
 /** `answer` is the file's name. */
 export const STATEMENT_STUCK: CaseKind<Lateness> = {
@@ -42,15 +42,6 @@ export const STATEMENT_STUCK: CaseKind<Lateness> = {
   examples: { subject: 'statements', details: [{ since: EXAMPLE_TIME, answer: 'vendas.csv' }] },
 };
 
-function unfinishedUploads(db: Database): Promise<Pick<Upload, 'id' | 'name' | 'receivedAt'>[]> {
-  return db
-    .selectFrom('uploads')
-    .select(['id', 'name', 'receivedAt'])
-    .where('state', 'in', ['waiting', 'applying'])
-    .orderBy('receivedAt')
-    .execute();
-}
-
 export const applyingUploads = work({
   ...APPLY,
   rows: sql`select id as upload_id, received_at as due_at from uploads where state in ('waiting', 'applying')`,
@@ -58,16 +49,19 @@ export const applyingUploads = work({
 });
 
 /** The largest file takes about a minute, whatever the other timings. */
-export async function reviewUploads(ctx: Context): Promise<void> {
-  const [oldest] = await unfinishedUploads(ctx.db);
-  await reportLateness(
-    ctx,
-    { kind: STATEMENT_STUCK, subject: 'statements' },
-    oldest?.receivedAt,
-    oldest?.name,
-    { limit: 15 * MINUTE },
-  );
-}
+export const uploadMonitor: Monitor<Lateness> = {
+  kind: STATEMENT_STUCK,
+  async see(ctx) {
+    const oldest = await ctx.db
+      .selectFrom('uploads')
+      .select(['receivedAt as since', 'name as answer'])
+      .where('state', 'in', ['waiting', 'applying'])
+      .orderBy('receivedAt')
+      .limit(1)
+      .executeTakeFirst();
+    return oldest ? ifLate(ctx, 'statements', oldest, 15 * MINUTE) : [];
+  },
+};
 
 /** An upload that changed nothing is kept only for a while. */
 export async function forgetUploads({ db, now }: Context, cutoff: Date): Promise<void> {

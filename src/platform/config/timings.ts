@@ -112,6 +112,8 @@ export function timingsOf(given: Given) {
     fleet: {
       /** How often each process writes its row, and looks at the others. */
       beat,
+      /** Work that is due may wait for one sweep before it counts as late. */
+      lateAfter: Math.max(beat, sweep),
       /** A process that has not written for 30 seconds is gone. */
       goneAfter: 3 * beat,
       /** How long trouble lasts before it opens a case: a minute, which no restart or deploy takes. */

@@ -22,6 +22,7 @@ import { calls } from './migrations/021-calls.ts';
 import { names } from './migrations/022-names.ts';
 import { plans } from './migrations/024-plans.ts';
 import { storedMessages } from './migrations/025-messages.ts';
+import { monitors } from './migrations/026-monitors.ts';
 
 /** Append only: a released migration is never edited. */
 export const MIGRATIONS: Record<string, string> = {
@@ -49,6 +50,7 @@ export const MIGRATIONS: Record<string, string> = {
   '022-names': names,
   '024-plans': plans,
   '025-messages': storedMessages,
+  '026-monitors': monitors,
 };
 
 export const NEWEST_MIGRATION = Object.keys(MIGRATIONS).at(-1) as string;

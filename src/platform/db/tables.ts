@@ -42,6 +42,7 @@ export interface Tables {
   scheduledTasks: ScheduledTasksTable;
   sessions: SessionsTable;
   silences: SilencesTable;
+  stallSigns: StallSignsTable;
   stateCounts: StateCountsTable;
   statementSales: StatementSalesTable;
   statements: StatementsTable;
@@ -76,6 +77,8 @@ export interface BreakersTable {
   missed: Generated<boolean>;
   /** When asking last showed that one of the unanswered calls had worked. */
   workedAt: Date | null;
+  /** Why a person must be told, from the call that showed it until the next answer. */
+  trouble: Json | null;
 }
 
 export interface CallsTable {
@@ -570,6 +573,8 @@ export interface SalesTable {
 export interface ScheduledTasksTable {
   name: string;
   dueAt: Date | null;
+  /** Why its last run left work undone. */
+  problem: StoredMessage | null;
 }
 
 export interface SessionsTable {
@@ -589,6 +594,12 @@ export interface SilencesTable {
   closed: Generated<boolean>;
   /** Other webhooks still came, and those about orders did not. */
   onlyOrders: Generated<boolean>;
+}
+
+export interface StallSignsTable {
+  key: string;
+  lastedMs: number;
+  seenAt: Date;
 }
 
 export interface StateCountsTable {

@@ -1,0 +1,137 @@
+import { isDeepStrictEqual as same } from 'node:util';
+import { sql } from 'kysely';
+import type { Database } from '../platform/db/database.ts';
+import { type Moment, type Tx, transact } from '../platform/db/transaction.ts';
+import { DAY, msBetween } from '../platform/time.ts';
+import type { Runtime } from '../ports/runtime.ts';
+import { announce } from './announce.ts';
+import { closeCases, openCases } from './cases.ts';
+import type { CaseKind } from './kind.ts';
+import type { Monitor, Trouble } from './monitor.ts';
+import { asCase, type Case } from './queries.ts';
+
+// One incident has one case. It opens when its trouble is more than slight, and ends when nothing of the trouble is
+// left. Closing it by hand does not end the incident: the case comes back while the trouble lasts, and the notice of
+// recovery is still sent. `overAt` in its details says that a case closed by hand is owed neither.
+
+const IS_STILL_OWED = sql<boolean>`closed_by is not null and details ->> 'overAt' is null`;
+
+type Change = (tx: Tx) => Promise<void>;
+
+/** Brings the cases in line with what the monitors see, and gives whether any changed. Any process may, at any time. */
+export async function reconcileCases(ctx: Runtime, monitors: readonly Monitor[]): Promise<boolean> {
+  const told = await unendedCases(ctx.db, monitors);
+  const failures: unknown[] = [];
+  let hasChanged = false;
+  // A monitor that fails leaves its cases as they are, and holds up no other.
+  for (const monitor of monitors) {
+    const own = told.filter(({ kind }) => kind === monitor.kind);
+    if (await reconcile(ctx, monitor, own).catch((error: unknown) => void failures.push(error)))
+      hasChanged = true;
+  }
+  if (failures.length > 0) throw failures[0];
+  return hasChanged;
+}
+
+/** What the monitors have reported and still see, whether or not its case was closed by hand. */
+export async function readTroubles({ db, features }: Pick<Runtime, 'db' | 'features'>): Promise<Case[]> {
+  const givenUp = features.monitors.filter(({ staysClosedFor }) => staysClosedFor === Infinity);
+  const told = await unendedCases(db, features.monitors);
+  return told.filter(({ kind, status }) => status === 'open' || !givenUp.some((each) => each.kind === kind));
+}
+
+async function reconcile(ctx: Runtime, monitor: Monitor, told: Case[]): Promise<boolean> {
+  const troubles = await monitor.see(ctx, told);
+  const incidentOf = ({ subject, details }: Trouble): string => monitor.incidentOf?.(details) ?? subject;
+  const changes = [...new Set([...troubles, ...told].map(incidentOf))].flatMap((incident) => {
+    const trouble = troubles.find((each) => incidentOf(each) === incident);
+    const cases = told.filter((each) => incidentOf(each) === incident);
+    return changeFor(monitor, trouble, cases, { settings: ctx.settings, now: ctx.now() }) ?? [];
+  });
+  if (changes.length === 0) return false;
+
+  return transact(ctx, async (tx) => {
+    await lockKind(tx, monitor.kind);
+    // If another process or an operator has acted meanwhile, the next round looks again.
+    if (!same(await unendedCases(tx.db, [monitor]), told)) return false;
+    for (const change of changes) await change(tx);
+    return true;
+  });
+}
+
+/** The rules for one incident. */
+function changeFor(
+  monitor: Monitor,
+  trouble: Trouble | undefined,
+  cases: Case[],
+  { settings, now }: Moment,
+): Change | undefined {
+  if (!trouble) return (tx) => end(tx, cases);
+
+  const { kind, staysClosedFor = settings.timings.stuckAfter } = monitor;
+  const newest = cases.at(-1);
+  const isBack = newest?.closedAt && msBetween(newest.closedAt, now) >= staysClosedFor;
+  if (!trouble.isSlight && (!newest || isBack || trouble.isWorse)) {
+    return async (tx) => {
+      await end(tx, cases, { quietly: true });
+      await openCases(tx, [{ kind, subject: trouble.subject, details: trouble.details }]);
+    };
+  }
+  return newest && newest.subject !== trouble.subject ? (tx) => rename(tx, newest, trouble) : undefined;
+}
+
+/** Says once that the trouble has gone, unless its case was closed by hand over a day ago. */
+async function end(tx: Tx, cases: Case[], { quietly = false } = {}): Promise<void> {
+  const newest = cases.at(-1);
+  if (!newest) return;
+  await closeCases(
+    tx,
+    cases.filter(({ status }) => status === 'open'),
+    { quietly },
+  );
+  await tx.db
+    .updateTable('cases')
+    .set({ details: sql`details || ${JSON.stringify({ overAt: tx.now })}::jsonb` })
+    .where(
+      'id',
+      'in',
+      cases.map(({ id }) => id),
+    )
+    .where(IS_STILL_OWED)
+    .execute();
+  if (!quietly && newest.closedAt && msBetween(newest.closedAt, tx.now) < DAY)
+    await announce(tx, [newest], { status: 'closed' });
+}
+
+/** For an incident of which a part has recovered. That needs no alert. */
+async function rename(tx: Tx, { id }: Case, { subject, details }: Trouble): Promise<void> {
+  await tx.db
+    .updateTable('cases')
+    .set({ subject, details: JSON.stringify(details) })
+    .where('id', '=', id)
+    .execute();
+}
+
+export async function lockKind(tx: Tx, { name }: CaseKind): Promise<void> {
+  await sql`select pg_advisory_xact_lock(hashtext(${name}))`.execute(tx.db);
+}
+
+async function unendedCases(db: Database, monitors: readonly Monitor[]): Promise<Case[]> {
+  const kinds = new Map(monitors.map(({ kind }) => [kind.name, kind]));
+  const rows = await db
+    .selectFrom('cases')
+    .selectAll()
+    .where('kind', 'in', [...kinds.keys()])
+    .where((eb) => eb('status', '=', 'open').or(IS_STILL_OWED))
+    .orderBy('id')
+    .execute();
+  return rows.map((row) => asCase(kinds.get(row.kind) as CaseKind, row));
+}
+
+/** Runs the monitors that go with the sweep. */
+export async function runMonitors(ctx: Runtime): Promise<void> {
+  await reconcileCases(
+    ctx,
+    ctx.features.monitors.filter(({ isInSelfWatch }) => !isInSelfWatch),
+  );
+}
