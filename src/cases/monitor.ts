@@ -8,7 +8,7 @@ import type { Case } from './queries.ts';
 // A monitor says what is wrong now, and its feature lists it. reconcile.ts opens and closes the cases.
 
 export interface Monitor<Details extends object = object> {
-  /** No other monitor has this kind. Other code may open a case of it, which ends once this sees no such trouble. */
+  /** No other monitor has this kind. Code that begins or ends a trouble may open or close its case ahead of the monitor. */
   kind: CaseKind<Details>;
   /** `told` has the cases of this kind whose trouble has not ended, oldest first, even if closed by hand. */
   see(this: void, ctx: Runtime, told: Case<Details>[]): Promise<Trouble<Details>[]>;

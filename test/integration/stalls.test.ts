@@ -87,7 +87,10 @@ describe('a worker that is alive and takes no job', () => {
     await fleet.post('/v1/dispatch/release');
     expect(await watchFor(fleet, 2)).toEqual([]);
     const [stall] = await watchFor(fleet, 4);
-    expect(stall).toMatchObject({ subject: 'queue dispatch', title: 'No worker is taking jobs' });
+    expect(stall).toMatchObject({
+      subject: 'queue dispatch',
+      happened: expect.stringContaining('not getting done'),
+    });
 
     await fleet.post(`/v1/cases/${stall.id}/close`);
     expect(await watchFor(fleet, 1)).toEqual([]);

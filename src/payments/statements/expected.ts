@@ -1,5 +1,6 @@
 import type { Selectable } from 'kysely';
 import { DateTime } from 'luxon';
+import { closeCases } from '../../cases/cases.ts';
 import type { CaseKind } from '../../cases/kind.ts';
 import type { Monitor } from '../../cases/monitor.ts';
 import { lastAnswer } from '../../cases/words.ts';
@@ -9,7 +10,6 @@ import type { ExpectedStatementsTable } from '../../platform/db/tables.ts';
 import type { Tx } from '../../platform/db/transaction.ts';
 import type { Message } from '../../platform/message.ts';
 import { DAY, HOUR, msBetween } from '../../platform/time.ts';
-import { tickNudge } from '../../work/periodic.ts';
 import { DAILY_FILE } from '../messages.ts';
 
 export const STATEMENT_MISSING: CaseKind<{ answer: Message | null }> = {
@@ -131,7 +131,11 @@ export async function noteArrival(tx: Tx, covers: readonly string[]): Promise<vo
   if (covers.length === 0) return;
   const days = covers.map((day) => addDays(day, 1));
   await tx.db.updateTable('expectedStatements').set({ arrived: true }).where('day', 'in', days).execute();
-  tx.nudges.push(tickNudge('sweep'));
+  // At once, so that whoever uploaded the file does not still see its case.
+  await closeCases(
+    tx,
+    days.map((subject) => ({ kind: STATEMENT_MISSING, subject })),
+  );
 }
 
 /** Where the file that is due on a day is. */
