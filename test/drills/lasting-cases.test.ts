@@ -36,18 +36,19 @@ describe('a silence case that is closed while the webhook is off', () => {
     const code = newCode();
     await day.pied.pay(code);
     await day.advanceTo(on18th('08:50:00'));
-    expect(await day.openCases('webhook')).toMatchObject([
-      { happened: expect.stringContaining('admin closed this case at 2026-09-18 08:46:00') },
-    ]);
+    expect(await day.openCases('webhook')).toEqual([]);
     expect((await day.request('GET', '/console')).text).toMatch(
       /No webhook for 50 min of business hours. The limit is 45 min.[^]*Outage since 2026-09-18 07:59:00/,
     );
 
-    await day.advanceTo(on18th('09:01:00'));
+    await day.advanceTo(on18th('09:11:00'));
+    expect(await day.openCases('webhook')).toMatchObject([
+      { happened: expect.stringContaining('admin closed this case at 2026-09-18 08:46:00') },
+    ]);
     await day.signOfLife();
-    await day.advanceTo(on18th('09:10:00'));
+    await day.advanceTo(on18th('09:20:00'));
     expect(titlesOf(day, 'webhook-silence')).toEqual(['open', 'Closed', 'open', 'Resolved']);
-    const period = 'from 2026-09-18 07:59:00 to 2026-09-18 09:01:00';
+    const period = 'from 2026-09-18 07:59:00 to 2026-09-18 09:11:00';
     for (const page of ['/console', '/console/cases?status=closed']) {
       const words = (await day.request('GET', page)).text.replace(/<.*?>/g, '');
       expect(words).toContain(period);
