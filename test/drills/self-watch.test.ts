@@ -113,7 +113,7 @@ describe.concurrent('a fleet that stands still', () => {
     // Another process's trouble with Redis must not hide it.
     await fleet.sql(`
       insert into processes (id, roles, release, host, seen_at, redis_problem, clock_skew_ms, dropped_log_lines)
-      values (gen_random_uuid(), '{upsert}', '0', 'elsewhere', now() + interval '1 hour', 'refused', 0, 0)`);
+      values (gen_random_uuid(), '{upsert}', '0', 'elsewhere', now() + interval '1 hour', '"refused"', 0, 0)`);
     await fleet.ctx.queues.authorize.pause();
     await fleet.pay('approved');
     expect((await fleet.caseOpens('fleet-stalled', 'queue authorize')).happened).toContain(
