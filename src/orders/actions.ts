@@ -15,6 +15,7 @@ import {
   dueAfresh,
   erasedRefusal,
   isErased,
+  lastAnswerOf,
   markDelivered,
   move,
   newOrder,
@@ -99,7 +100,8 @@ export const SENDING_ACTIONS: OrderActionName[] = ['enqueue', 'resend'];
 const MAY_SEND: OrderActionName[] = [...SENDING_ACTIONS, 'unmark-entered'];
 
 function queuedByHand(order: Order, moment: Moment, isConfirmed = false): Partial<StoredOrder> {
-  const fetchHasFailed = order.state !== 'delivered' && order.fetchAttempts > 0 && order.problem !== null;
+  const fetchHasFailed =
+    order.state !== 'delivered' && order.fetchAttempts > 0 && lastAnswerOf(order) !== null;
   const latest = order.facts && newest(order.facts);
   const wasAccepted = order.enqueuedByOperator && order.sendIncomplete;
   return {

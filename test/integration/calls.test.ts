@@ -70,3 +70,19 @@ test('a lost answer counts once in its breaker, however often its outcome is wri
     ),
   ).toEqual([{ unanswered: 1, repeated: true }]);
 });
+
+test('a rejected order whose later fetches all failed still goes when an operator enqueues it', async ({
+  start,
+}) => {
+  const fleet = await start();
+  const code = newCode();
+  fleet.erp.inserts.plan(code, { answer: { status: 422, body: 'no such product' } });
+  await fleet.pied.pay(code);
+  await fleet.orderReaches(code, 'rejected');
+  fleet.pied.fetches.always({ answer: { status: 503 } });
+  await fleet.advance(1000);
+  await fleet.pied.pay(code);
+  await fleet.advance(30_000);
+  expect((await fleet.post(`/v1/orders/${code}/enqueue`)).status).toBe(200);
+  await fleet.orderReaches(code, 'delivered');
+});
