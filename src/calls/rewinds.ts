@@ -1,12 +1,13 @@
 import { type Selectable, sql } from 'kysely';
 import type { Context } from '../platform/context.ts';
 import type { Database } from '../platform/db/database.ts';
+import { openDatabase } from '../platform/db/database.ts';
 import { ALWAYS, asRecords, type Condition, writeTogether } from '../platform/db/rows.ts';
 import type { RewindsTable } from '../platform/db/tables.ts';
 import { type Tx, transact } from '../platform/db/transaction.ts';
 import { Failure, STORE } from '../platform/failure.ts';
 import { recordDeed } from '../platform/history/audit.ts';
-import { plus, SECOND, within } from '../platform/time.ts';
+import { MINUTE, plus, SECOND, within } from '../platform/time.ts';
 import { tickNudge } from '../work/periodic.ts';
 import { requestPoll } from '../work/scheduled-tasks.ts';
 import { attemptsOf, CALLS_IN_REDIS, type LoggedCall, lastCalls } from './call-log.ts';
@@ -82,7 +83,7 @@ async function noteRewind(ctx: Context, attemptIds: readonly string[], declaredB
   const read = lastCalls(ctx, CALLS_IN_REDIS);
   // Noting these attempts takes their sign away, so the calls would never be read again.
   const calls = await (attemptIds.length > 0 ? read : read.catch(() => []));
-  await transact(ctx, async (tx) => {
+  await patiently(ctx, async (tx) => {
     await requireWholeCopy(tx.db);
     const { seenAt } = await tx.db
       .selectFrom('databaseIdentity')
@@ -93,7 +94,7 @@ async function noteRewind(ctx: Context, attemptIds: readonly string[], declaredB
     if (signs.length === 0 && !declaredBy) return;
 
     // No row may be added unmarked between these statements and their commit.
-    await sql`set local statement_timeout = 0; lock table orders, payments in exclusive mode`.execute(tx.db);
+    await sql`lock table orders, payments in exclusive mode`.execute(tx.db);
     if (declaredBy)
       await recordDeed(tx, {
         entity: 'database',
@@ -119,6 +120,18 @@ async function noteRewind(ctx: Context, attemptIds: readonly string[], declaredB
     tx.nudges.push(tickNudge('sweep'), tickNudge('deadline'));
     tx.logs.push([{ signs, declaredBy }, 'the database may have gone back']);
   });
+}
+
+const lastInLine = new WeakMap<Context['db'], Promise<unknown>>();
+
+/** Marking a large backlog outlasts the pool's timeout, so it gets a connection of its own: one at a time in each process. */
+function patiently(ctx: Context, work: (tx: Tx) => Promise<void>): Promise<void> {
+  const done = Promise.allSettled([lastInLine.get(ctx.db)]).then(async () => {
+    const db = openDatabase(ctx.settings.database, ctx.log, { size: 1, statementTimeout: 10 * MINUTE });
+    await transact({ ...ctx, db }, work).finally(() => db.destroy());
+  });
+  lastInLine.set(ctx.db, done);
+  return done;
 }
 
 /** `pg_restore` makes a table's triggers and foreign keys after its rows. Rows that it had yet to load would stay unmarked. */
