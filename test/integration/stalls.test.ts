@@ -1,3 +1,4 @@
+import { Queue } from 'bullmq';
 import { describe, expect } from 'vitest';
 import { reconcileCases } from '../../src/cases/reconcile.ts';
 import { fleetMonitor } from '../../src/health/fleet/monitor.ts';
@@ -72,6 +73,14 @@ describe('a worker that is alive and takes no job', () => {
     }
     return stallsOf(fleet);
   }
+
+  test('is reported when the work is a spooled webhook, which has no row', async ({ start }) => {
+    const fleet = await start({ without: ['normalize'] });
+    await wedge(fleet, 'normalize');
+    await Queue.prototype.add.call(fleet.ctx.queues.spool, 'one', { events: [] });
+    expect(await watchFor(fleet, 2)).toEqual([]);
+    expect(await watchFor(fleet, 6)).toMatchObject([{ subject: 'queue spool' }]);
+  });
 
   test('is reported once its work may go, and every reader tells of it even when its case is closed', async ({
     start,

@@ -50,6 +50,7 @@ export async function readSigns(
   const signs = [
     ...(await processSigns(ctx, standstills)),
     ...(await pauseSigns(ctx, standstills, toldQueues)),
+    ...(standstills.spool ? [] : await spoolSigns(ctx)),
   ];
   function holderOf(queues: QueueName[]): Sign | undefined {
     const holder = signs.find(({ stops }) => stops?.some((queue) => queues.includes(queue)));
@@ -116,6 +117,14 @@ async function pauseSigns(ctx: Context, standstills: Standstills, toldQueues: st
     if (holdsJobs) signs.push({ cause: 'queues', names: [name], key: `paused ${name}`, stops: [name] });
   }
   return signs;
+}
+
+/** Spooled webhooks have no row that could show them late, so their first job stands in for one. */
+async function spoolSigns(ctx: Context): Promise<Sign[]> {
+  const [next] = await ctx.queues.spool.getRanges(['waiting'], 0, 0, true);
+  return next && !(await isAnyBusy(ctx, ['spool']))
+    ? [{ cause: 'queues', names: ['spool'], key: `spool ${next}` }]
+    : [];
 }
 
 async function isAnyBusy({ queues }: Context, names: QueueName[]): Promise<boolean> {
