@@ -4,6 +4,7 @@ import { alertChannels } from '../../cases/channels.ts';
 import { lockKind } from '../../cases/reconcile.ts';
 import { transact } from '../../platform/db/transaction.ts';
 import type { Message } from '../../platform/message.ts';
+import { inEnglish } from '../../platform/message.ts';
 import { DAY, plus } from '../../platform/time.ts';
 import type { Runtime } from '../../ports/runtime.ts';
 import { restartTimers } from './sign-timers.ts';
@@ -72,7 +73,8 @@ export function watchForOutage(ctx: Runtime, ownName: string, patience: number):
         alertOf(settings, { ...CASE, details: told.details }, 'open'),
       );
       if (refusal?.pauseMs) unsent.set(name, { notBefore: performance.now() + refusal.pauseMs });
-      if (refusal) return ctx.log.error({ channel: name, reason: refusal.reason }, 'could not send an alert');
+      if (refusal)
+        return ctx.log.error({ channel: name, reason: inEnglish(refusal.reason) }, 'could not send an alert');
       unsent.delete(name);
       await redis.set(KEY, JSON.stringify(told), 'PX', KEY_LIFE);
     });

@@ -3,6 +3,7 @@ import { deadlineIn, failureOf, isSuccess } from '../../calls/http.ts';
 import { openCases } from '../../cases/cases.ts';
 import type { Monitor } from '../../cases/monitor.ts';
 import { type Tx, transact } from '../../platform/db/transaction.ts';
+import { inEnglish } from '../../platform/message.ts';
 import { plus, SECOND } from '../../platform/time.ts';
 import type { Runtime } from '../../ports/runtime.ts';
 import { periodic, tickNudge } from '../../work/periodic.ts';
@@ -24,7 +25,8 @@ export async function watch(ctx: Runtime): Promise<void> {
   const url = ctx.settings.watchdog.heartbeatUrl;
   if (!url) return;
   const outcome = await ctx.http.call({ method: 'GET', url, maxAnswerBytes: 0 }, deadlineIn(10 * SECOND));
-  if (!isSuccess(outcome)) ctx.log.warn({ reason: failureOf(outcome) }, 'the heartbeat was not taken');
+  if (!isSuccess(outcome))
+    ctx.log.warn({ reason: inEnglish(failureOf(outcome)) }, 'the heartbeat was not taken');
 }
 
 async function checkSilence(ctx: Runtime): Promise<void> {
