@@ -473,7 +473,29 @@ CREATE TABLE inbox (
 
 COMMENT ON COLUMN inbox.received_at IS 'When the webhook arrived, or when the request to PIED began.';
 
-COMMENT ON COLUMN inbox.order_code IS 'The order that it was merged into. The first release noted none.';
+COMMENT ON COLUMN inbox.order_code IS 'The order that it was merged into. An event that is done and has none keeps no body.';
+
+CREATE TABLE order_changes (
+    id uuid NOT NULL,
+    code text NOT NULL COLLATE pg_catalog."C",
+    before jsonb NOT NULL,
+    after jsonb NOT NULL
+);
+
+COMMENT ON TABLE order_changes IS 'The old and new values of a change to a delivered order. Its case holds the id.';
+
+CREATE TABLE order_parties (
+    code text NOT NULL COLLATE pg_catalog."C",
+    role text NOT NULL,
+    name text,
+    tax_id text COLLATE pg_catalog."C",
+    email text COLLATE pg_catalog."C",
+    CONSTRAINT order_parties_role_check CHECK ((role = ANY (ARRAY['customer'::text, 'installer'::text])))
+);
+
+COMMENT ON TABLE order_parties IS 'Each party that an order has or once had, if it has a tax number or an e-mail address to be found by.';
+
+COMMENT ON COLUMN order_parties.email IS 'In lower case.';
 
 CREATE TABLE order_terms (
     seq bigint NOT NULL,
@@ -1090,6 +1112,9 @@ ALTER TABLE ONLY history
 ALTER TABLE ONLY inbox
     ADD CONSTRAINT inbox_pkey PRIMARY KEY (id);
 
+ALTER TABLE ONLY order_changes
+    ADD CONSTRAINT order_changes_pkey PRIMARY KEY (id);
+
 ALTER TABLE ONLY order_terms
     ADD CONSTRAINT order_terms_pkey PRIMARY KEY (seq);
 
@@ -1240,6 +1265,14 @@ CREATE UNIQUE INDEX one_whole_refund ON refunds USING btree (payment_id, sale_id
 
 CREATE INDEX open_partial_refunds ON refunds USING btree (payment_id) WHERE (is_partial AND (refunded_at IS NULL) AND (dropped_at IS NULL));
 
+CREATE INDEX order_changes_by_order ON order_changes USING btree (code);
+
+CREATE INDEX order_parties_by_email ON order_parties USING btree (email) WHERE (email IS NOT NULL);
+
+CREATE INDEX order_parties_by_order ON order_parties USING btree (code);
+
+CREATE INDEX order_parties_by_tax_id ON order_parties USING btree (tax_id) WHERE (tax_id IS NOT NULL);
+
 CREATE INDEX order_terms_by_block ON order_terms USING gin (search_keys(seq, terms)) WITH (fastupdate=off);
 
 CREATE INDEX order_terms_search ON order_terms USING gin (terms) WITH (gin_pending_list_limit='256');
@@ -1272,9 +1305,13 @@ CREATE INDEX payment_terms_by_block ON payment_terms USING gin (search_keys(seq,
 
 CREATE INDEX payments_by_block_and_time ON payments USING btree (((seq / 16384)), accepted_at) INCLUDE (seq);
 
+CREATE INDEX payments_by_email ON payments USING btree (lower(customer_email) COLLATE "C") WHERE (customer_email IS NOT NULL);
+
 CREATE INDEX payments_by_purchase ON payments USING btree (purchase_id);
 
 CREATE INDEX payments_by_state ON payments USING btree (state, seq);
+
+CREATE INDEX payments_by_tax_id ON payments USING btree (customer_tax_id COLLATE "C") WHERE (customer_tax_id IS NOT NULL);
 
 CREATE INDEX payments_in_doubt ON payments USING btree (seq) WHERE ((doubt = 'open'::text) OR rewound);
 

@@ -11,7 +11,7 @@ const NUDGE: DefaultJobOptions = {
   stackTraceLimit: 1,
 };
 
-// Batches are large and carry customers' details, so few are kept.
+// Batches are large, so few are kept.
 const BATCH: DefaultJobOptions = { ...NUDGE, removeOnComplete: true, removeOnFail: { count: 2 } };
 
 // A spooled webhook has no row yet: its job is the only copy, and never gives up.

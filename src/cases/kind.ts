@@ -16,6 +16,8 @@ export interface CaseKind<Details extends object = object> {
   audience: Audience;
   /** It must also take the details that earlier releases stored. */
   words(this: void, language: Language, subject: string, details: Details): Words;
+  /** A case stores no person's details and no outside text. This reads those that its words quote from their record. */
+  fromRecord?(this: void, db: Database, found: StoredCase<Details>): Promise<Partial<Details>>;
   /** For a subject that is a word, and not a code, an id or a date. */
   subjectInPortuguese?: (subject: string) => string;
   /** By default a card has its record's actions, since closing would only hide the case. With no record, it has Close. */
@@ -46,6 +48,13 @@ export interface Words {
   page: string;
   /** What a link to that page says, in place of "Details". */
   pageName?: string;
+}
+
+export interface StoredCase<Details> {
+  subject: string;
+  details: Details;
+  openedAt: Date;
+  closedAt: Date | null;
 }
 
 /** What a kind chooses the buttons of a card from. */

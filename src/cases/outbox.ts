@@ -55,6 +55,9 @@ export function postingOf(postings: readonly Posting[], now: Date, onlyIf = ALWA
   `;
 }
 
+// A shop event's body holds the payment's metadata, and an alert that an earlier release worded may quote a customer.
+const WITHOUT_WORDS = sql<string>`(payload::jsonb - 'body' - 'lines')::json`;
+
 /**
  * Sends messages as one delivery. After a refusal they fall due again, later each time. Gives false if
  * the channel is paused, or another worker already has them.
@@ -80,7 +83,11 @@ export async function sendMessages(
   const retryAt = plus(now, backoff(attempts, ctx.settings.timings.messages.retry));
   await ctx.db
     .updateTable('outbox')
-    .set(refusal ? { dueAt: retryAt, lastError: asStored(refusal.reason) } : { dueAt: null, sentAt: now })
+    .set(
+      refusal
+        ? { dueAt: retryAt, lastError: asStored(refusal.reason) }
+        : { dueAt: null, sentAt: now, payload: WITHOUT_WORDS },
+    )
     .where((eb) => eb('id', '=', eb.fn.any(eb.val(ids))))
     .where('sentAt', 'is', null)
     .execute();

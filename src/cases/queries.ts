@@ -4,7 +4,6 @@ import type { Condition } from '../platform/db/rows.ts';
 import type { CasesTable } from '../platform/db/tables.ts';
 import { type PageQuery, type Rows, readPage } from '../platform/http/paging.ts';
 import { notFound } from '../platform/http/problem.ts';
-import type { Features } from '../ports/feature.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { type CaseKey, type CaseKind, kindNamed, type NewCase, worstFirst } from './kind.ts';
 
@@ -20,8 +19,16 @@ export function asCase<Details extends object>(kind: CaseKind<Details>, row: Cas
   return { ...row, kind, details: row.details as Details };
 }
 
-export function withKinds(features: Features, rows: readonly CaseRow[]): Case[] {
-  return rows.map((row) => asCase(kindNamed(features, row.kind), row));
+/** Adds what its words quote from its record. A text that an earlier release stored in the case itself stands. */
+async function withQuotes<Details extends object>(
+  db: Database,
+  found: Case<Details>,
+): Promise<Case<Details>> {
+  return { ...found, details: { ...(await found.kind.fromRecord?.(db, found)), ...found.details } };
+}
+
+function withKinds({ db, features }: Store, rows: readonly CaseRow[]): Promise<Case[]> {
+  return Promise.all(rows.map((row) => withQuotes(db, asCase(kindNamed(features, row.kind), row))));
 }
 
 /** Oldest first. */
@@ -32,7 +39,7 @@ export async function findCases({ db, features }: Store, ids: readonly number[])
     .where((eb) => eb('id', '=', eb.fn.any(eb.val([...ids]))))
     .orderBy('id')
     .execute();
-  return withKinds(features, rows);
+  return withKinds({ db, features }, rows);
 }
 
 export async function getCase(store: Store, id: number): Promise<Case> {
@@ -65,7 +72,7 @@ export async function findOpenCases({ db, features }: Store, subject: string): P
     .where('status', '=', 'open')
     .orderBy('id')
     .execute();
-  return withKinds(features, rows);
+  return withKinds({ db, features }, rows);
 }
 
 export async function oldestOpenCases<Details extends object>(
@@ -81,7 +88,7 @@ export async function oldestOpenCases<Details extends object>(
     .orderBy('id')
     .limit(limit)
     .execute();
-  return rows.map((row) => asCase(kind, row));
+  return Promise.all(rows.map((row) => withQuotes(db, asCase(kind, row))));
 }
 
 interface CaseFilter {
@@ -99,7 +106,7 @@ export async function pageOfCases(
     .selectAll()
     .where((eb) => eb.and({ status, kind }));
   const page = await readPage(matching, 'id', query);
-  return { ...page, items: withKinds(features, page.items) };
+  return { ...page, items: await withKinds({ db, features }, page.items) };
 }
 
 export async function countCases(db: Database, status: CaseFilter['status'], kind?: string): Promise<number> {

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual as same } from 'node:util';
+import type { Party } from '../ports/observation.ts';
 import { type Address, type Content, type Item, isFull } from '../ports/observation.ts';
 import type { ChangeDetails } from './cases/changed.ts';
 import { knownContent, quantitiesOf } from './known-content.ts';
@@ -15,6 +16,11 @@ export interface ChangedValues {
 }
 
 export type OrderChange = keyof ChangedValues;
+
+/** The values that changed, as they stood before or after. Those that are personal belong to the party then `billed`. */
+export interface Side extends Partial<ChangedValues> {
+  billed?: Partial<Party> | null;
+}
 
 /** An order as it stood when the ERP got it, or refused it. */
 export interface Baseline {
@@ -44,18 +50,11 @@ export function changesBetween(before: Baseline, after: Baseline): OrderChange[]
 
 /** What a person needs to correct the order in the ERP. */
 export function detailsOf(changes: OrderChange[], before: Baseline, after: Baseline): ChangeDetails {
-  const only = (values: ChangedValues): Partial<ChangedValues> =>
-    Object.fromEntries(changes.map((change) => [change, values[change]]));
-  return { changes, before: only(valuesOf(before)), after: only(valuesOf(after)) };
-}
-
-/** Two changes as one. The ERP still holds what stood before the first. */
-export function joined(earlier: ChangeDetails, later: ChangeDetails): ChangeDetails {
-  return {
-    changes: [...new Set([...earlier.changes, ...later.changes])],
-    before: { ...later.before, ...earlier.before },
-    after: { ...earlier.after, ...later.after },
-  };
+  const sideOf = (baseline: Baseline): Side => ({
+    ...Object.fromEntries(changes.map((change) => [change, valuesOf(baseline)[change]])),
+    billed: baseline.content.customer,
+  });
+  return { changes, before: sideOf(before), after: sideOf(after) };
 }
 
 function valuesOf({ content, paid }: Baseline): ChangedValues {

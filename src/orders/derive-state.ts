@@ -8,11 +8,12 @@ import { type Content, isFull, type Observation } from '../ports/observation.ts'
 import { ORDER_CHANGED } from './cases/changed.ts';
 import { baselineOf, changesBetween, detailsOf, isWorthResending } from './changes.ts';
 import { freeIfNew, isLookedFor, planLook } from './doubt.ts';
-import { keepErased, noticeLatePayment, withoutErased } from './erased.ts';
+import { contentsOf, keepErased, noticeLatePayment, withoutErased } from './erased.ts';
 import { verdictOf, waitsFor, wantsFetch } from './gate.ts';
 import { contentOver, knownContent } from './known-content.ts';
 import { type Facts, isBacklog, isPaid, merge, newest } from './merge.ts';
 import { dueAfresh, isErased, move, type Order, raise } from './order.ts';
+import { newParties } from './parties.ts';
 import { withoutAnsweredCase, withStateCase } from './state-case.ts';
 
 /** Every change of an order: the rule, then all that follows from it. */
@@ -56,8 +57,10 @@ export function observe(order: Order, observations: readonly Observation[], { no
   let facts = order.facts;
   let reversed = false;
   let freed = freeIfNew(order, facts);
+  const shown: Content[] = [];
   for (const observation of observations.toSorted((a, b) => a.seenAt - b.seenAt)) {
     const content = withoutErased(order, observation.content);
+    shown.push(content);
     const merged = merge(facts, { ...observation, content });
     reversed ||= facts !== null && isReversal(facts, merged);
     facts = merged;
@@ -74,6 +77,7 @@ export function observe(order: Order, observations: readonly Observation[], { no
   return {
     ...freed,
     facts,
+    newParties: newParties(order.code, shown, contentsOf(order)),
     enqueuedByOperator: order.enqueuedByOperator && !reversed,
     // A fetch's own answer never renews the attempts, so fetching cannot feed itself.
     fetchAttempts: isNews ? 0 : order.fetchAttempts,

@@ -1,6 +1,6 @@
 import { ERASED } from '../platform/erased.ts';
 import { isIn } from '../platform/rows/states.ts';
-import { type Content, isNamed, type Party } from '../ports/observation.ts';
+import { type Content, isNamed, type Party, ROLES, type Role } from '../ports/observation.ts';
 import { ORDER_PAID_AFTER_ERASURE } from './cases/paid-after-erasure.ts';
 import { withContent } from './merge.ts';
 import { awaitsReadBack, erasedRefusal, isErased, type Order, raise, type StoredOrder } from './order.ts';
@@ -30,10 +30,6 @@ const NOBODY: Party = {
   address: null,
 };
 
-const ROLES = ['customer', 'installer'] as const;
-
-type Role = (typeof ROLES)[number];
-
 /** Who has this role now. A thin observation may leave a party out, or give too little to know it by. */
 export function partyIn(order: StoredOrder, role: Role): Party | null {
   const parties = contentsOf(order).map((content) => content[role]);
@@ -54,7 +50,7 @@ function withoutParty(content: Content, role: Role): Content {
   };
 }
 
-function erasedRoles(order: StoredOrder): Role[] {
+export function erasedRoles(order: StoredOrder): Role[] {
   return isErased(order) ? ROLES.filter((role) => role !== order.keptParty) : [];
 }
 

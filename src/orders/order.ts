@@ -8,6 +8,7 @@ import type { Message } from '../platform/message.ts';
 import { requireDeclared } from '../platform/rows/states.ts';
 import type { Baseline } from './changes.ts';
 import type { Facts } from './merge.ts';
+import type { OrderParty } from './parties.ts';
 import { ORDER_TRANSITIONS, type OrderCause, type OrderState } from './states.ts';
 
 /** The sale that the ERP holds under an order's code, where it is cancelled or has another total. */
@@ -37,10 +38,12 @@ export interface Order extends StoredOrder {
   steps: readonly Step[];
   /** Cases about something that happened, which only a person closes. */
   incidents: readonly NewCase[];
+  /** The parties that PIED has just shown, for the index of parties. */
+  newParties?: readonly OrderParty[];
 }
 
 export function withNoSteps(order: StoredOrder): Order {
-  return { ...order, steps: [], incidents: [] };
+  return { ...order, steps: [], incidents: [], newParties: [] };
 }
 
 /** An order that is not stored yet. */

@@ -12,7 +12,7 @@ import { isLookedFor } from './doubt.ts';
 import { type StrandedReason, strandedReason, verdictOf, waitsFor } from './gate.ts';
 import { lacksIn } from './known-content.ts';
 import { oddTotalOf } from './odd-total.ts';
-import { type ErpDifference, lastAnswerOf, type Order, type StateCase } from './order.ts';
+import type { ErpDifference, Order, StateCase } from './order.ts';
 import { reversalOf } from './reversal.ts';
 
 export const ORDER_STATE_CASES: Record<StateCase, CaseKind> = {
@@ -138,7 +138,7 @@ export function caseOf(order: Order, kind: StateCase, moment: Moment): NewCase {
       return newCase({
         kind: ORDER_REJECTED,
         subject,
-        details: { answer: lastAnswerOf(order) ?? '', reversal },
+        details: { reversal },
       });
     case 'order-differs':
       return newCase({
@@ -157,7 +157,6 @@ export function caseOf(order: Order, kind: StateCase, moment: Moment): NewCase {
       const details = {
         why: whyStuck(order, moment),
         since: iso(order.dueSince),
-        answer: lastAnswerOf(order),
         lacks,
         odd: oddTotalOf(order),
       };
@@ -168,7 +167,7 @@ export function caseOf(order: Order, kind: StateCase, moment: Moment): NewCase {
       return newCase({
         kind: ORDER_MISSING,
         subject,
-        details: { why, deliveredAt: iso(order.deliveredAt), answer: lastAnswerOf(order), reversal },
+        details: { why, deliveredAt: iso(order.deliveredAt), reversal },
       });
     }
     case 'order-escalated': {
@@ -179,7 +178,6 @@ export function caseOf(order: Order, kind: StateCase, moment: Moment): NewCase {
       const details = {
         sentAt: iso(order.call.sentAt),
         requestId: order.call.id ?? '',
-        answer: lastAnswerOf(order),
       };
       return newCase({ kind: ORDER_ESCALATED, subject, details: { why, ...details, reversal } });
     }

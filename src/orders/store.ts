@@ -19,10 +19,11 @@ import {
   written,
 } from '../platform/rows/writer.ts';
 import { type ChangeDetails, ORDER_CHANGED } from './cases/changed.ts';
-import { joined } from './changes.ts';
+import { storeChange } from './change-store.ts';
 import { applyRule } from './derive-state.ts';
 import { nudgesOf } from './jobs.ts';
 import { type Order, type StoredOrder, withNoSteps } from './order.ts';
+import { indexingOf } from './parties.ts';
 import { findOrder, newestInsertedBy, readOrders } from './queries.ts';
 import { reversalOf } from './reversal.ts';
 import { searchTermsOf } from './search.ts';
@@ -34,9 +35,17 @@ const ORDERS: Table<Order> = {
   key: 'code',
   read: async (db, clauses) => (await readOrders(db, clauses)).map(withNoSteps),
   applyRule,
-  columnsOf: ({ seq: _seq, call: _call, steps: _steps, incidents: _incidents, ...columns }) => columns,
+  columnsOf: ({
+    seq: _seq,
+    call: _call,
+    steps: _steps,
+    incidents: _incidents,
+    newParties: _newParties,
+    ...columns
+  }) => columns,
   writesBeside: (changes) => [
     searchTermsOf(changes),
+    indexingOf(changes.flatMap(({ after }) => after.newParties ?? [])),
     writingOfCalls(
       changes.map(({ before, after }) => [before.call, after.call]),
       written(sql`subject`),
@@ -122,11 +131,12 @@ async function stateCaseChanges(tx: Tx, before: Order, after: Order): Promise<Ca
 /** A new change must not hide behind the case of an earlier one: that case gives way to one for both. */
 async function incidentChange(tx: Tx, incident: NewCase): Promise<CaseChange> {
   const { kind, subject } = incident;
-  const earlier = kind === ORDER_CHANGED && (await findOpenCase(tx.db, { kind: ORDER_CHANGED, subject }));
-  if (!earlier) return { subject, from: null, to: incident };
-  return {
-    subject,
-    from: kind,
-    to: { kind, subject, details: joined(earlier.details, incident.details as ChangeDetails) },
+  if (kind !== ORDER_CHANGED) return { subject, from: null, to: incident };
+  const change = incident.details as Required<ChangeDetails>;
+  const earlier = await findOpenCase(tx.db, { kind: ORDER_CHANGED, subject });
+  const details: ChangeDetails = {
+    changes: [...new Set([...(earlier?.details.changes ?? []), ...change.changes])],
+    changeIds: [...(earlier?.details.changeIds ?? []), await storeChange(tx.db, subject, change)],
   };
+  return { subject, from: earlier ? kind : null, to: { kind, subject, details } };
 }

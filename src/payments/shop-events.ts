@@ -94,7 +94,7 @@ export function shopEventsOf(change: Change<Payment>, moment: Moment): Posting[]
     return {
       channel: SHOP_CHANNEL,
       topic: change.after.id,
-      payload: { id: `msg_${randomUUID()}`, body: JSON.stringify(event) },
+      payload: { id: `msg_${randomUUID()}`, type: event.type, body: JSON.stringify(event) },
     };
   });
 }

@@ -80,9 +80,9 @@ export function caseOf(payment: Payment, name: StateCase, moment: Moment): NewCa
   const deadline = (isAboutRefund && refundTermOf(payment, moment)) || resolveBy;
   const refund = refundsOwed(payment).find(({ help }) => help) ?? refundsOwed(payment)[0];
   const [fileCharge] = fileChargesOwed(payment);
-  const answer = refund?.call.answer ?? null;
   const owed = isAboutRefund && {
     amountCents: (refund ?? fileCharge ?? payment).amountCents,
+    ...(refund && { refundNumber: refund.number }),
     ...(refund?.help && { help: refund.help }),
     ...(!refund && fileCharge && { onlyInFile: { tid: fileCharge.tid } }),
   };
@@ -94,7 +94,6 @@ export function caseOf(payment: Payment, name: StateCase, moment: Moment): NewCa
       requestId,
       amountCents,
       deadline: deadline.toISOString(),
-      answer,
       ...owed,
       ...(payment.doubt === 'open' && { inDoubt: true }),
     },

@@ -38,6 +38,11 @@ export interface Item {
   totalCents: number | null;
 }
 
+/** The parties of an order: who is billed, and who installs the goods. */
+export const ROLES = ['customer', 'installer'] as const;
+
+export type Role = (typeof ROLES)[number];
+
 export interface Party {
   name: string | null;
   tradeName: string | null;

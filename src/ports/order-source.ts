@@ -1,6 +1,6 @@
 import type { Message } from '../platform/message.ts';
 import type { SafeCall } from './call.ts';
-import type { Observation, Source } from './observation.ts';
+import type { Observation, Party, Source } from './observation.ts';
 
 /** The sales platform on which orders are made and paid. */
 export interface OrderSource {
@@ -8,6 +8,8 @@ export interface OrderSource {
   readEvent: (event: RawEvent) => EventReading;
   /** The order in an event that `readEvent` could read, with the source's own fields. */
   originalOf: (event: RawEvent) => Record<string, unknown>;
+  /** Whose orders or budgets any event holds, as far as that can be told of one that is malformed or cut short. */
+  skimEvent: (event: RawEvent) => Skimmed;
   /** Left out where Vigia has no token. Orders then come by webhook alone. */
   api?: OrderApi;
 }
@@ -24,6 +26,12 @@ export type EventReading =
   | { kind: 'order'; observation: Observation }
   | { kind: 'sign-of-life' }
   | { kind: 'unreadable'; problem: Message; code?: string };
+
+export interface Skimmed {
+  codes: string[];
+  /** Each with the name and the value of the source's own field that gives it. */
+  parties: { party: Party; field: string; original: unknown }[];
+}
 
 export interface OrderApi {
   timeout: number;

@@ -3,7 +3,8 @@ import { ERASED } from '../platform/erased.ts';
 import { recordDeed } from '../platform/history/audit.ts';
 import type { Action } from '../platform/http/route.ts';
 import type { Holdings } from './find.ts';
-import { compact, mentions, wordsOf } from './mentions.ts';
+import { compact, mentions } from './mentions.ts';
+import { plainName } from './person.ts';
 
 /** The audit names the orders and payments. It has the reason whole, or not at all if that may give the person away. */
 export function recordPrivacyDeed(
@@ -23,13 +24,13 @@ const EMAIL_OR_TAX_NUMBER = /@|(?<!\d)(\d{11}|\d{14})(?!\d)/;
 const JOINING_WORDS = ['das', 'dos', 'del', 'van', 'von'];
 
 function mayNameThem(reason: string, { person, details }: Holdings): boolean {
-  const names = details.flatMap(({ name }) => wordsOf(name));
+  const names = details.flatMap(({ name }) => plainName(name).split(' ')).filter(Boolean);
   const isName = (word: string): boolean =>
     word.length > 2 && !JOINING_WORDS.includes(word) && names.includes(word);
   return (
     // Once they are erased, nothing is left to know their name by.
     names.length === 0 ||
-    wordsOf(reason).some(isName) ||
+    plainName(reason).split(' ').some(isName) ||
     EMAIL_OR_TAX_NUMBER.test(compact(reason)) ||
     [...details, { name: person.purchaseId ?? null }].some((some) => mentions(reason, some))
   );

@@ -1,22 +1,22 @@
-import { isDeepStrictEqual as same } from 'node:util';
 import { sql } from 'kysely';
 import { eraseAnswers } from '../calls/store.ts';
-import { erase as eraseOrder, hasEnded as orderHasEnded, partyIn } from '../orders/erased.ts';
+import { eraseChanges } from '../orders/change-store.ts';
+import { erasedRoles, erase as eraseOrder, hasEnded as orderHasEnded } from '../orders/erased.ts';
 import { knownContent } from '../orders/known-content.ts';
 import { withContent } from '../orders/merge.ts';
 import type { StoredOrder } from '../orders/order.ts';
+import { eraseParties } from '../orders/parties.ts';
 import { searchTermsOf } from '../orders/search.ts';
 import { changeOrders, lockOrders } from '../orders/store.ts';
 import { erase as erasePayment, hasEnded as paymentHasEnded } from '../payments/erased.ts';
 import { SHOP_CHANNEL } from '../payments/shop-events.ts';
 import { changePayments, lockPayments } from '../payments/store.ts';
-import { updateOf, withWrites, writeTogether } from '../platform/db/rows.ts';
+import { withWrites } from '../platform/db/rows.ts';
 import type { Tx } from '../platform/db/transaction.ts';
 import { ERASED } from '../platform/erased.ts';
 import type { Locking } from '../platform/rows/writer.ts';
-import { billedIn, type Side, sidesOf } from './details.ts';
-import type { IsTheirs } from './find.ts';
-import { withoutTexts } from './mentions.ts';
+import { isNamed, type Role } from '../ports/observation.ts';
+import type { Details, IsTheirs } from './person.ts';
 
 // Erases orders and payments, with all that is filed under them. One that has not ended is left as it is.
 
@@ -28,46 +28,26 @@ export async function eraseOrders(
   keptEventIds: readonly string[],
   options?: Locking,
 ): Promise<string[]> {
-  const isBilledToThem = new Map<string, boolean>();
-  const orders = await changeOrders(tx, await lockOrders(tx, codes, options), (order) => {
-    if (!orderHasEnded(order)) return order;
-    isBilledToThem.set(order.code, isTheirs(partyIn(order, 'customer')));
-    return eraseOrder(order, isTheirs, tx.now);
-  });
-  const erased = [...isBilledToThem.keys()];
-  if (erased.length === 0) return [];
+  const ended = (await lockOrders(tx, codes, options)).filter(orderHasEnded);
+  if (ended.length === 0) return [];
+  const orders = await changeOrders(tx, ended, (order) => eraseOrder(order, isTheirs, tx.now));
+  const erased = orders.map(({ code }) => code);
+
+  // A party with neither a name nor a tax number goes with the present holder of its role.
+  const isToGo = (code: string, role: Role, party: Details | null | undefined): boolean =>
+    isTheirs(party) ||
+    (!isNamed(party ?? null) &&
+      orders.some((order) => order.code === code && erasedRoles(order).includes(role)));
+  await eraseParties(tx.db, erased, (party) => isToGo(party.code, party.role, party));
+  await eraseChanges(tx.db, erased, (code, billed) => isToGo(code, 'customer', billed));
   await eraseAnswers(tx.db, erased);
-  await resetSearchTerms(
-    tx,
-    orders.filter(({ code }) => isBilledToThem.has(code)),
-  );
+  await resetSearchTerms(tx, orders);
   await sql`
     update inbox set body = ''
     where order_code = any(${erased}::text[]) and body <> '' and id <> all(${keptEventIds}::uuid[])
   `.execute(tx.db);
-  await eraseFiledUnder(tx, 'order', erased, (found, all) => {
-    const sides = all.filter(({ subject }) => subject === found.subject).flatMap(sidesOf);
-    const isTheirSide = (side: Side): boolean => {
-      // A side that names no customer is that of the last one named before it, or else of the first one named.
-      const billed = sides.slice(0, sides.indexOf(side) + 1).findLast(billedIn) ?? sides.find(billedIn);
-      return billed ? isTheirs(billedIn(billed)) : isBilledToThem.get(found.subject) === true;
-    };
-    return withoutCustomer(found.details, isTheirSide);
-  });
+  await eraseFiledUnder(tx, 'order', erased);
   return erased;
-}
-
-/** The texts of an `order-changed` case that belong to the order's customer. `name` is an item's. */
-const CUSTOMERS = ['customer', 'address', 'name'];
-
-function withoutCustomer(details: unknown, isTheirSide: (side: Side) => boolean): unknown {
-  const entries = Object.entries(details as Record<string, Side>).map(([key, side]) => [
-    key,
-    ['before', 'after'].includes(key) && isTheirSide(side)
-      ? withoutTexts(side, (_, field) => CUSTOMERS.includes(field))
-      : side,
-  ]);
-  return Object.fromEntries(entries);
 }
 
 /** Gives the ids of those that it erased. */
@@ -80,6 +60,7 @@ export async function erasePayments(tx: Tx, ids: readonly string[], options?: Lo
   });
   if (erased.length === 0) return [];
   await eraseAnswers(tx.db, erased);
+  // Earlier releases kept the body of an event after the shop had taken it.
   await sql`
     delete from outbox where channel = ${SHOP_CHANNEL} and topic = any(${erased}::text[]) and sent_at is not null
   `.execute(tx.db);
@@ -103,49 +84,25 @@ export async function resetSearchTerms({ db }: Tx, orders: readonly StoredOrder[
   `.execute(db);
 }
 
-function withoutAnswer(details: unknown): unknown {
-  return Object(details).answer ? { ...(details as object), answer: ERASED } : details;
-}
-
-interface FiledCase {
-  subject: string;
-  details: unknown;
-}
-
 /**
- * An outside system's words and an operator's reasons go whole, since they may give the person in any form.
- * `detailsOf` takes out whatever else a case holds of them. It gets all the cases, oldest first.
+ * Operators' reasons and the words of a step go whole, since they may give the person in any form. So do the answer
+ * that an earlier release stored in a case, and the lines of an alert that it worded and has not sent.
  */
 export async function eraseFiledUnder(
   { db }: Tx,
   entity: 'order' | 'payment' | 'event',
   subjects: readonly string[],
-  detailsOf = (found: FiledCase, _all: readonly FiledCase[]): unknown => found.details,
 ): Promise<void> {
-  const cases = await db
-    .selectFrom('cases')
-    .select(['id', 'subject', 'details', 'closeReason'])
-    .where((eb) => eb('subject', '=', eb.fn.any(eb.val([...subjects]))))
-    .orderBy('id')
-    .forUpdate()
-    .execute();
-  const erasedCases = cases.map((found) => {
-    const details = withoutAnswer(detailsOf(found, cases));
-    const closeReason = found.closeReason && ERASED;
-    return [found, { ...found, closeReason, ...(!same(details, found.details) && { details }) }] as const;
-  });
-  await writeTogether(db, [
-    updateOf('cases', 'id', erasedCases),
-    sql`
-      update history set message = null, detail = case when operator is not null then ${ERASED} end
-      where num_nonnulls(detail, message) > 0 and (entity = ${entity} and subject = any(${subjects}::text[])
-        or entity = 'case' and subject = any(${cases.map(({ id }) => String(id))}::text[]))`,
-    // Earlier releases kept an alert in words. One that is still to be sent keeps its title and its subject.
-    cases.length === 0
-      ? undefined
-      : sql`
-        update outbox set last_error = null,
-          payload = jsonb_set(payload::jsonb, '{lines}', to_jsonb(array[payload ->> 'subject']), false)::json
-        where case when channel <> ${SHOP_CHANNEL} then payload ->> 'subject' = any(${cases.map(({ subject }) => subject)}::text[]) end`,
-  ]);
+  await sql`
+    with filed as (
+      update cases set details = details - 'answer', close_reason = case when close_reason <> '' then ${ERASED} end
+      where subject = any(${subjects}::text[]) returning id::text
+    ), alerts as (
+      update outbox set payload = jsonb_set(payload::jsonb, '{lines}', to_jsonb(array[payload ->> 'subject']), false)::json
+      where due_at is not null and channel <> ${SHOP_CHANNEL} and payload ->> 'subject' = any(${subjects}::text[])
+    )
+    update history set message = null, detail = case when operator is not null then ${ERASED} end
+    where num_nonnulls(detail, message) > 0 and (entity = ${entity} and subject = any(${subjects}::text[])
+      or entity = 'case' and subject = any(array(select id from filed)))
+  `.execute(db);
 }

@@ -1,7 +1,7 @@
 import { hash, randomUUID } from 'node:crypto';
 import { type Selectable, sql } from 'kysely';
 import pg from 'pg';
-import { lockForErasure, replaceBody } from '../orders/inbox/erased-events.ts';
+import { lockForErasure } from '../orders/inbox/erased-events.ts';
 import { findOrders } from '../orders/queries.ts';
 import { inBatches } from '../platform/batches.ts';
 import { type Database, LOCK_NOT_AVAILABLE } from '../platform/db/database.ts';
@@ -12,8 +12,8 @@ import type { Action } from '../platform/http/route.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { recordPrivacyDeed } from './deed.ts';
 import { eraseFiledUnder, eraseOrders, erasePayments, resetSearchTerms } from './erase-records.ts';
-import { eventCleaner, findHoldings, type Holdings, readEvents, readRecords, recognizer } from './find.ts';
-import { removeJobs, requireRedis } from './jobs.ts';
+import { requireRedis } from './events.ts';
+import { findHoldings, type Holdings, readRecords, recognizer } from './find.ts';
 import type { Lookup } from './person.ts';
 import { unfinishedIn, unfinishedRefusal } from './unfinished.ts';
 
@@ -70,11 +70,9 @@ export async function erasePerson(
     if (count < orders.length + payments.length) throw changed();
     for (const some of inBatches(holdings.staleTerms, 200))
       await resetSearchTerms(tx, await findOrders(tx.db, some));
-    await eraseFromOtherEvents(ctx, tx, holdings);
+    await eraseUnmergedEvents(tx, holdings.otherEventIds);
     // For two minutes the console keeps what it told an operator, which may quote the ERP or a reason.
     await tx.db.deleteFrom('formSubmissions').where('notice', 'is not', null).execute();
-    // Before the commit, since afterwards nothing is left by which to find them again.
-    await removeJobs(ctx, [...orders, ...payments]);
 
     const events = holdings.orderEventIds.length + holdings.otherEventIds.length;
     const erasure = { id, at: tx.now, operator: action.operator, orders, payments, events };
@@ -113,10 +111,8 @@ async function locked({ db }: Tx, holdings: Holdings): Promise<Holdings> {
   return { ...holdings, ...(await readRecords(db, codes, ids)) };
 }
 
-async function eraseFromOtherEvents(ctx: Runtime, tx: Tx, holdings: Holdings): Promise<void> {
-  const withoutThem = eventCleaner(ctx, holdings);
+async function eraseUnmergedEvents(tx: Tx, ids: readonly string[]): Promise<void> {
   // One that was waiting may have been merged meanwhile: into an order that is now erased, or into a new one.
-  for await (const event of readEvents(tx.db, holdings.otherEventIds))
-    if (event.orderCode === null) await replaceBody(tx.db, event.id, withoutThem(event));
-  await eraseFiledUnder(tx, 'event', holdings.otherEventIds);
+  await sql`update inbox set body = '' where id = any(${ids}::uuid[]) and order_code is null`.execute(tx.db);
+  await eraseFiledUnder(tx, 'event', ids);
 }

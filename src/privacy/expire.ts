@@ -8,7 +8,6 @@ import type { Context } from '../platform/context.ts';
 import type { Condition } from '../platform/db/rows.ts';
 import { transact } from '../platform/db/transaction.ts';
 import { eraseOrders, erasePayments } from './erase-records.ts';
-import { removeJobs } from './jobs.ts';
 
 const BATCH = 200;
 
@@ -41,7 +40,7 @@ export async function expirePersonalData(ctx: Context, cutoff: Date): Promise<bo
           select from outbox where channel = ${SHOP_CHANNEL} and topic = payments.id::text and sent_at is null offset 0)
       order by accepted_at`,
   );
-  const events = await expireOtherEvents(ctx, cutoff);
+  const events = await expireUnreadableEvents(ctx, cutoff);
   if (orders + payments > 0) ctx.log.info({ orders, payments }, 'erased old personal data');
   return Math.max(orders, payments, events) === BATCHES * BATCH;
 }
@@ -62,9 +61,7 @@ async function expire(
     if (keys.length === 0) break;
     const erased = await transact(ctx, async (tx) => {
       await lockForErasure(tx);
-      const done = await erase(tx, keys, { skipLocked: true });
-      await removeJobs(ctx, done);
-      return done;
+      return erase(tx, keys, { skipLocked: true });
     });
     passed.push(...keys.filter((key) => !erased.includes(key)));
     count += erased.length;
@@ -72,12 +69,12 @@ async function expire(
   return count;
 }
 
-/** Those that note no order go by their own age: budgets, unreadable ones that were dealt with, and those of the first release. */
-async function expireOtherEvents({ db }: Context, cutoff: Date): Promise<number> {
+/** An unreadable event belongs to no order, so it goes by its own age once it is dealt with. */
+async function expireUnreadableEvents({ db }: Context, cutoff: Date): Promise<number> {
   const { numAffectedRows } = await sql`
     update inbox set body = '' where id = any(array(
       select id from inbox
-      where id < ${firstIdAt(cutoff)} and order_code is null and state <> 'pending' and octet_length(body) > 0
+      where id < ${firstIdAt(cutoff)} and state = 'unreadable' and octet_length(body) > 0
         and ${IS_DEALT_WITH}
       limit ${BATCHES * BATCH}))
   `.execute(db);

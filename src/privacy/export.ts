@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { findCases } from '../cases/queries.ts';
 import { contentsOf } from '../orders/erased.ts';
-import { codesIn, textOf } from '../orders/inbox/raw-text.ts';
 import { knownContent } from '../orders/known-content.ts';
 import type { StoredOrder } from '../orders/order.ts';
 import { lastAnswerOf } from '../orders/order.ts';
@@ -8,21 +8,19 @@ import { ORDER_STATES } from '../orders/states.ts';
 import type { StoredPayment } from '../payments/payment.ts';
 import { PAYMENT_STATES } from '../payments/states.ts';
 import { viewOf } from '../payments/view.ts';
-import type { Database } from '../platform/db/database.ts';
 import { ERASED } from '../platform/erased.ts';
 import { historyViewOf, readHistory } from '../platform/history/history.ts';
 import type { Action } from '../platform/http/route.ts';
 import type { Message } from '../platform/message.ts';
 import { inEnglish } from '../platform/message.ts';
 import { isNamed } from '../ports/observation.ts';
-import type { RawEvent } from '../ports/order-source.ts';
+import type { Skimmed } from '../ports/order-source.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { recordPrivacyDeed } from './deed.ts';
-import { billedIn, customerOf, type Details, sidesOf } from './details.ts';
-import { distinct, findHoldings, type Holdings, partiesIn, readEvents, recognizer } from './find.ts';
-import { mentions, withoutTexts } from './mentions.ts';
-import { isPerson, type Lookup, type Person } from './person.ts';
-import { isBlockOf, partyBlocks } from './raw-parties.ts';
+import { readEvents } from './events.ts';
+import { distinct, findHoldings, type Holdings, partiesIn, recognizer } from './find.ts';
+import { mentions } from './mentions.ts';
+import { customerOf, type Details, isPerson, type Lookup, type Person } from './person.ts';
 
 // A customer gets the whole of an order but its installer. Any other party, present or former, gets only their own details.
 
@@ -77,7 +75,7 @@ export async function exportPerson(ctx: Runtime, lookup: Lookup, action: Action)
       code,
       state,
       as: partIn(order, person),
-      record: await orderRecord(db, order, holdings),
+      record: await orderRecord(ctx, order, holdings),
     });
   }
   for (const payment of holdings.payments) {
@@ -92,30 +90,28 @@ export async function exportPerson(ctx: Runtime, lookup: Lookup, action: Action)
 
 /** Operators' names are their own data, and are left out. */
 async function trailOf(
-  db: Database,
+  ctx: Runtime,
   entity: 'order' | 'payment',
   subject: string,
-): Promise<{ history: object[]; cases: { kind: string; details: unknown }[] }> {
-  const history = historyViewOf(await readHistory(db, entity, subject));
-  const cases = await db
-    .selectFrom('cases')
-    .select(['kind', 'status', 'details', 'openedAt', 'closedAt', 'closeReason'])
-    .where('subject', '=', subject)
-    .orderBy('id')
-    .execute();
+): Promise<{ history: object[]; cases: object[] }> {
+  const history = historyViewOf(await readHistory(ctx.db, entity, subject));
+  const ids = await ctx.db.selectFrom('cases').select('id').where('subject', '=', subject).execute();
+  const cases = await findCases(
+    ctx,
+    ids.map(({ id }) => id),
+  );
   return {
     history: history.map(({ at, from, to, cause, detail }) => ({ at, from, to, cause, detail })),
-    cases: cases.map((found) => {
-      const { answer } = found.details as { answer?: Message };
-      return answer
-        ? { ...found, details: { ...(found.details as object), answer: inEnglish(answer) } }
-        : found;
+    cases: cases.map(({ kind, status, details, openedAt, closedAt, closeReason }) => {
+      const { answer } = details as { answer?: Message | null };
+      const worded = answer ? { ...details, answer: inEnglish(answer) } : details;
+      return { kind: kind.name, status, details: worded, openedAt, closedAt, closeReason };
     }),
   };
 }
 
 async function orderRecord(
-  db: Database,
+  ctx: Runtime,
   order: StoredOrder,
   holdings: Holdings,
 ): Promise<Record<string, unknown> | null> {
@@ -125,36 +121,34 @@ async function orderRecord(
   const isTheirs = recognizer(holdings);
   const isAnother = (party: Details | null | undefined): boolean =>
     isNamed(party ?? null) && party?.name !== ERASED && !isTheirs(party);
-  const trail = await trailOf(db, 'order', code);
   // An order that was once billed to another holds that person's details too.
   const billed = [
     ...contentsOf(order).map(({ customer }) => customer),
-    ...trail.cases.flatMap(sidesOf).map(billedIn),
+    ...holdings.parties.filter((party) => party.code === code && party.role === 'customer'),
   ];
   if (billed.some(isAnother)) return null;
 
   const { installer: _installer, ...content } = knownContent(facts, baseline);
-  const answer = lastAnswerOf(order);
   const others = partiesIn(order).filter(isAnother);
-  const quoted = withoutTexts(
-    { sentBody, lastAnswer: answer && inEnglish(answer), ...trail },
-    (text, key) => QUOTING.includes(key) && others.some((other) => mentions(text, other)),
-  );
+  const namesAnother = (key: string, text: unknown): boolean =>
+    QUOTING.includes(key) && typeof text === 'string' && others.some((other) => mentions(text, other));
+  const answer = lastAnswerOf(order);
+  const texts = { sentBody, lastAnswer: answer && inEnglish(answer), ...(await trailOf(ctx, 'order', code)) };
+  const quoted = JSON.parse(JSON.stringify(texts), (key, part: unknown) =>
+    namesAnother(key, part) ? ERASED : part,
+  ) as object;
   return { ...content, paid, firstSeenAt, sentAt: call.sentAt, deliveredAt, erpId, ...quoted };
 }
 
 /** The texts about an order that may give either party. */
 const QUOTING = ['sentBody', 'lastAnswer', 'detail', 'answer', 'closeReason'];
 
-async function paymentRecord(
-  { db, settings }: Runtime,
-  payment: StoredPayment,
-): Promise<Record<string, unknown>> {
+async function paymentRecord(ctx: Runtime, payment: StoredPayment): Promise<Record<string, unknown>> {
   return {
     customer: customerOf(payment),
-    ...viewOf(settings, payment),
+    ...viewOf(ctx.settings, payment),
     items: payment.items,
-    ...(await trailOf(db, 'payment', payment.id)),
+    ...(await trailOf(ctx, 'payment', payment.id)),
   };
 }
 
@@ -167,10 +161,13 @@ async function eventsOf(
   for await (const event of readEvents(ctx.db, [...orderEventIds, ...otherEventIds])) {
     const reading = ctx.systems.orderSource.readEvent(event);
     const observation = reading.kind === 'order' ? reading.observation : undefined;
-    const { customer = null, installer = null } = observation?.content ?? {};
+    const customer = observation?.content.customer ?? null;
     const isOwn =
       ownCodes.includes(observation?.code ?? '') && (!isNamed(customer) || isPerson(person, customer));
-    const parts = isOwn ? [withoutInstaller(ctx, event, person, installer)] : blocksOf(person, event);
+    const { parties } = ctx.systems.orderSource.skimEvent(event);
+    const parts = isOwn
+      ? [withoutOthers(person, ctx.systems.orderSource.originalOf(event), parties)]
+      : distinct(parties.filter(({ party }) => isPerson(person, party)).map(({ original }) => original));
     const { id, source, receivedAt } = event;
     const key = JSON.stringify(parts);
     if (parts.length > 0 && !events.has(key))
@@ -179,24 +176,14 @@ async function eventsOf(
   return [...events.values()];
 }
 
-/** PIED's own fields, less those that are about the other party. */
-function withoutInstaller(
-  { systems }: Runtime,
-  event: RawEvent,
-  person: Person,
-  installer: Details | null,
-): object {
-  const fields = Object.entries(systems.orderSource.originalOf(event)).filter(([name, value]) => {
-    const text = JSON.stringify({ [name]: value });
-    const [party] = partyBlocks(text);
-    if (party) return isBlockOf(person, party);
-    return !installer || isPerson(person, installer) || !mentions(text, installer);
+/** PIED's own fields, less those that give or mention another party. */
+function withoutOthers(person: Person, original: object, parties: Skimmed['parties']): object {
+  const others = parties.filter(({ party }) => !isPerson(person, party));
+  const fields = Object.entries(original).filter(([name, value]) => {
+    const given = parties.find(({ field }) => field === name);
+    return given
+      ? !others.includes(given)
+      : !others.some(({ party }) => mentions(JSON.stringify(value), party));
   });
   return Object.fromEntries(fields);
-}
-
-/** Where the brackets are broken, one block may run over other parties and orders. */
-function blocksOf(person: Person, { body }: RawEvent): string[] {
-  const isAlone = (block: string): boolean => codesIn(block).length + partyBlocks(block).length === 0;
-  return distinct(partyBlocks(textOf(body)).filter((block) => isBlockOf(person, block) && isAlone(block)));
 }

@@ -1,21 +1,27 @@
 import { sql } from 'kysely';
-import { contentsOf, partyIn } from '../orders/erased.ts';
-import { CODES_IN_BODY } from '../orders/inbox/erased-events.ts';
-import { codePattern, cutOrders, textOf } from '../orders/inbox/raw-text.ts';
+import { contentsOf } from '../orders/erased.ts';
 import type { StoredOrder } from '../orders/order.ts';
+import { findParties, type OrderParty } from '../orders/parties.ts';
 import { findOrders } from '../orders/queries.ts';
 import type { StoredPayment } from '../payments/payment.ts';
 import { findPayments } from '../payments/queries.ts';
-import { inBatches } from '../platform/batches.ts';
 import type { Database } from '../platform/db/database.ts';
-import { isNamed, type Observation } from '../ports/observation.ts';
-import type { RawEvent } from '../ports/order-source.ts';
+import { Problem } from '../platform/http/problem.ts';
 import type { Runtime } from '../ports/runtime.ts';
-import { billedIn, customerOf, type Details, realTaxId, sidesOf } from './details.ts';
-import { mayHold, mentions } from './mentions.ts';
-import { addKey, identify, isPerson, type Keys, type Lookup, type Person } from './person.ts';
-import { isBlockOf, PARTY, partyBlocks } from './raw-parties.ts';
-import { idsWhere, scan } from './scan.ts';
+import { eventsOfOrders, unmergedEvents } from './events.ts';
+import { mentions } from './mentions.ts';
+import type { IsTheirs } from './person.ts';
+import {
+  customerOf,
+  type Details,
+  emailsOf,
+  identify,
+  isPerson,
+  type Lookup,
+  PARTIES,
+  type Person,
+  realTaxId,
+} from './person.ts';
 
 /** All that Vigia holds about one person. A record is among it only if they are, or were, one of its parties. */
 export interface Holdings {
@@ -24,96 +30,104 @@ export interface Holdings {
   details: Details[];
   orders: StoredOrder[];
   payments: StoredPayment[];
-  /** Of the events that note their order, and that may hold them. */
+  /** Every party that those orders have or once had. */
+  parties: OrderParty[];
+  /** The events of those orders that may hold them. */
   orderEventIds: string[];
-  /** Of the rest of those events, which stay. */
+  /** The other events of those orders, which stay. */
   keptEventIds: string[];
-  /** Of those that note none: unreadable ones, budgets, those still waiting, and those of the first release. */
+  /** The events that hold them and are not merged: unreadable ones, and those still waiting. */
   otherEventIds: string[];
   /** The codes of others' orders that a search still finds by their tax number. Only that word goes. */
   staleTerms: string[];
-  /** What holds their tax number or e-mail address in some other way, such as in a note. It is left as it is. */
+  /** Where another party has their e-mail address, or an order is named after their tax number. It is left as it is. */
   possiblyTheirs: { orders: string[]; payments: string[]; events: string[] };
 }
 
-const BODY = sql`encode(body, 'escape')`;
-
 export async function findHoldings(ctx: Runtime, lookup: Lookup): Promise<Holdings> {
   const { db } = ctx;
-  const { person, keys } = await identify(ctx, lookup);
-  const events = await eventsMentioning(ctx, person, keys);
-  const billedCodes = new Set([...events.customerOf, ...(await billedInCases(db, person))]);
-  const formerCodes = new Set([...billedCodes, ...events.installerOf]);
-  for (const code of formerCodes) addKey(keys, 'codes', code);
+  const person = await identify(db, lookup);
+  const { codes, paymentIds } = await keysOf(db, person);
+  const found = await readRecords(db, codes, paymentIds);
+  const parties = await findParties(db, codes);
 
-  const mentioning = await readRecords(db, [...keys.codes], [...keys.paymentIds]);
-  const asParty = (order: StoredOrder): Details[] =>
-    partiesIn(order).filter((party) => isPerson(person, party));
-  const orders = mentioning.orders.filter(
-    (order) => formerCodes.has(order.code) || asParty(order).length > 0,
-  );
-  const payments = mentioning.payments.filter((payment) => isPayer(person, payment));
-  const details = distinct([...orders.flatMap(asParty), ...payments.map(customerOf)]);
-
-  const codes = orders.map(({ code }) => code);
-  const ofOrders = await eventsOfOrders(ctx, orders, recognizer({ person, details }), billedCodes);
-  const staleTerms = others(await ordersWithStaleTerm(db, person), codes);
-  const givesCode = sql`order_code is null and ${CODES_IN_BODY} && ${codes}::text[]`;
-  const withCode = codes.length > 0 ? await idsWhere<string>(ctx, 'inbox', givesCode) : [];
-  const withoutThem = eventCleaner(ctx, { person, orders });
-  const otherEventIds: string[] = [];
-  for await (const event of readEvents(db, distinct([...events.ofNoOrder, ...withCode])))
-    if (event.orderCode === null && !withoutThem(event).equals(event.body)) otherEventIds.push(event.id);
-
-  const possiblyTheirs = {
-    orders: others(mentioning.orders, orders).map(({ code }) => code),
-    payments: others(mentioning.payments, payments).map(({ id }) => id),
-    events: others(events.ofNoOrder, otherEventIds),
-  };
-  return { person, details, orders, payments, ...ofOrders, otherEventIds, staleTerms, possiblyTheirs };
-}
-
-/** Every event of an order is its present customer's. For any other party, each event is read. */
-async function eventsOfOrders(
-  { db, systems }: Runtime,
-  orders: readonly StoredOrder[],
-  isTheirs: IsTheirs,
-  billedCodes: ReadonlySet<string>,
-): Promise<Pick<Holdings, 'orderEventIds' | 'keptEventIds'>> {
-  const { rows } = await sql<{ id: string; orderCode: string }>`
-    select id, order_code from inbox
-    where order_code = any(${orders.map(({ code }) => code)}::text[]) and body <> '' order by id`.execute(db);
-  const idsOf = (code: string): string[] => rows.filter((row) => row.orderCode === code).map(({ id }) => id);
-
-  const keptEventIds: string[] = [];
-  for (const order of orders.filter((some) => !isTheirs(partyIn(some, 'customer')))) {
-    const contents = contentsOf(order);
-    const wasBilled = billedCodes.has(order.code) || contents.some(({ customer }) => isTheirs(customer));
-    const asInstaller = contents.flatMap(({ installer }) =>
-      installer && isTheirs(installer) ? installer : [],
+  const asParty = ({ code }: StoredOrder): Details[] =>
+    parties.flatMap((party) =>
+      party.code === code && isPerson(person, party)
+        ? { name: party.name, taxId: party.taxId, email: party.email }
+        : [],
     );
-    for await (const event of readEvents(db, idsOf(order.code))) {
-      const reading = systems.orderSource.readEvent(event);
-      if (reading.kind !== 'order') continue;
-      const { customer, installer } = reading.observation.content;
-      // With no billed party, an event may still have the order's name and the delivery address.
-      if (isTheirs(customer) || isTheirs(installer) || (wasBilled && !isNamed(customer))) continue;
-      if (!isNamed(installer) && asInstaller.some((party) => mentions(textOf(event.body), party))) continue;
-      keptEventIds.push(event.id);
-    }
-  }
+  const orders = found.orders.filter((order) => asParty(order).length > 0);
+  const payments = found.payments.filter(
+    (payment) => payment.purchaseId === person.purchaseId || isPerson(person, customerOf(payment)),
+  );
+  const details = distinct([
+    ...orders.flatMap((order) => {
+      const inFull = partiesIn(order).filter((party) => isPerson(person, party));
+      // Of a former party, the order may keep no more than its index does.
+      return inFull.length > 0 ? inFull : asParty(order);
+    }),
+    ...payments.map(customerOf),
+  ]);
+
+  const ofOrders = await eventsOfOrders(ctx, { orders, parties }, recognizer({ person, details }));
+  const unmerged = await unmergedEvents(ctx, { person, orders });
+  const { named, staleTerms } = await foundBySearch(db, person, orders);
+  const possiblyTheirs = {
+    orders: distinct([
+      ...found.orders.filter((order) => !orders.includes(order)).map(({ code }) => code),
+      ...named,
+    ]),
+    payments: found.payments.filter((payment) => !payments.includes(payment)).map(({ id }) => id),
+    events: unmerged.sharingEmail,
+  };
   return {
-    orderEventIds: others(
-      rows.map(({ id }) => id),
-      keptEventIds,
-    ),
-    keptEventIds,
+    person,
+    details,
+    orders,
+    payments,
+    parties,
+    ...ofOrders,
+    otherEventIds: unmerged.own,
+    staleTerms,
+    possiblyTheirs,
   };
 }
 
-function others<T>(all: readonly T[], own: readonly T[]): T[] {
-  const known = new Set(own);
-  return all.filter((one) => !known.has(one));
+// More than any person has. It bounds what web holds in memory, and what one transaction locks.
+const MAX_RECORDS = 5000;
+
+/** The records in which some party has their tax number or one of their e-mail addresses. */
+async function keysOf(db: Database, person: Person): Promise<{ codes: string[]; paymentIds: string[] }> {
+  const { rows } = await sql<{ code: string | null; paymentId: string | null }>`
+    select code, payment_id from ${PARTIES} where tax_id = ${person.taxId ?? null} or email = any(${emailsOf(person)})
+    union select null, id from payments where purchase_id = ${person.purchaseId ?? null} and erased_at is null
+    limit ${MAX_RECORDS + 1}`.execute(db);
+  if (rows.length > MAX_RECORDS)
+    throw new Problem(409, 'too-many', {
+      en: `More than ${MAX_RECORDS} orders and payments hold this, so it does not stand for one person. Nothing was done.`,
+      ptBR: `Mais de ${MAX_RECORDS} pedidos e pagamentos contêm este dado, então ele não indica uma só pessoa. Nada foi feito.`,
+    });
+  return {
+    codes: rows.flatMap(({ code }) => code ?? []),
+    paymentIds: rows.flatMap(({ paymentId }) => paymentId ?? []),
+  };
+}
+
+/** Others' orders that a search finds by their tax number, since they are `named` after it or once were. */
+async function foundBySearch(
+  db: Database,
+  { taxId }: Person,
+  own: readonly StoredOrder[],
+): Promise<{ named: string[]; staleTerms: string[] }> {
+  if (!taxId) return { named: [], staleTerms: [] };
+  const { rows } = await sql<{ code: string; facts: unknown }>`
+    select code, facts from order_terms join orders using (seq)
+    where terms @@ ${taxId.toLowerCase()}::tsquery and code <> all(${own.map(({ code }) => code)})`.execute(
+    db,
+  );
+  const named = rows.filter((order) => mentions(JSON.stringify(order), { taxId })).map(({ code }) => code);
+  return { named, staleTerms: rows.map(({ code }) => code).filter((code) => !named.includes(code)) };
 }
 
 /** Newest first. */
@@ -137,99 +151,7 @@ export function partiesIn(order: StoredOrder): Details[] {
   return distinct(parties.filter((party) => party !== null));
 }
 
-function isPayer(person: Person, payment: StoredPayment): boolean {
-  return payment.purchaseId === person.purchaseId || isPerson(person, customerOf(payment));
-}
-
-/** For the parties of a record that is known to be theirs. There, one with their name and no tax number is them too. */
-export type IsTheirs = (party: Details | null | undefined) => boolean;
-
 export function recognizer({ person, details }: Pick<Holdings, 'person' | 'details'>): IsTheirs {
   const names = new Set(details.flatMap(({ name }) => name ?? []));
   return (party) => isPerson(person, party) || (!realTaxId(party?.taxId) && names.has(party?.name ?? ''));
-}
-
-const taxIdOf = ({ identifiers }: Person): string | undefined =>
-  identifiers.find((identifier) => !identifier.includes('@'));
-
-/** An order that has since been billed to another may still name them in a case. */
-async function billedInCases(db: Database, person: Person): Promise<string[]> {
-  const taxId = taxIdOf(person);
-  if (!taxId) return [];
-  const { rows: cases } = await sql<{ subject: string; details: unknown }>`
-    select subject, details from cases where kind = 'order-changed' and ${mayHold(sql`details::text`, [taxId])}
-  `.execute(db);
-  const billing = cases.filter((some) => sidesOf(some).some((side) => isPerson(person, billedIn(side))));
-  return billing.map(({ subject }) => subject);
-}
-
-/** A term that the order no longer accounts for proves no party, since it may be left from an earlier name. */
-async function ordersWithStaleTerm(db: Database, person: Person): Promise<string[]> {
-  const taxId = taxIdOf(person);
-  if (!taxId) return [];
-  const { rows } = await sql<{ code: string }>`
-    select code from order_terms join orders using (seq)
-    where terms @@ ${taxId.toLowerCase()}::tsquery and not ${mayHold(sql`concat(code, facts)`, [taxId])}
-  `.execute(db);
-  return rows.map(({ code }) => code);
-}
-
-/** Adds the orders whose events mention the person. Gives those of which an event makes them a party. */
-async function eventsMentioning(
-  ctx: Runtime,
-  person: Person,
-  keys: Keys,
-): Promise<{ customerOf: string[]; installerOf: string[]; ofNoOrder: string[] }> {
-  const identifiers = [...person.identifiers, ...person.otherEmails];
-  const found = { customerOf: [] as string[], installerOf: [] as string[], ofNoOrder: [] as string[] };
-  if (identifiers.length === 0) return found;
-  const ids: string[] = [];
-  const events = scan<{ id: string; orderCode: string | null }>(
-    ctx,
-    'inbox',
-    (inRange) => sql`select id, order_code from inbox where ${inRange} and ${mayHold(BODY, identifiers)}`,
-  );
-  for await (const { id, orderCode } of events) {
-    ids.push(id);
-    if (orderCode === null) found.ofNoOrder.push(id);
-    else addKey(keys, 'codes', orderCode);
-  }
-  for await (const event of readEvents(ctx.db, ids)) {
-    const reading = ctx.systems.orderSource.readEvent(event);
-    if (reading.kind !== 'order') continue;
-    const { code, content } = reading.observation;
-    if (isPerson(person, content.customer)) found.customerOf.push(code);
-    if (isPerson(person, content.installer)) found.installerOf.push(code);
-  }
-  return found;
-}
-
-function isPartyOf(person: Person, { content }: Observation): boolean {
-  return isPerson(person, content.customer) || isPerson(person, content.installer);
-}
-
-type StoredEvent = RawEvent & { state: string; orderCode: string | null };
-
-/** A few at a time, since each may be large. */
-export async function* readEvents(db: Database, ids: readonly string[]): AsyncGenerator<StoredEvent> {
-  for (const some of inBatches(ids.toSorted(), 20))
-    yield* await db.selectFrom('inbox').selectAll().where('id', 'in', some).orderBy('id').execute();
-}
-
-/** Gives the function that takes the person's orders and budgets out of an event's body, and leaves all others in it. */
-export function eventCleaner(
-  { systems }: Runtime,
-  { person, orders }: Pick<Holdings, 'person' | 'orders'>,
-): (event: RawEvent) => Buffer {
-  const codes = orders.map(({ code }) => code);
-  const ownCode = new RegExp(codePattern(codes));
-  const isTheirs = (order: string): boolean =>
-    ownCode.test(order) || partyBlocks(order).some((block) => isBlockOf(person, block));
-  const codeOrParty = new RegExp(`${ownCode.source}|${PARTY}`, 'g');
-  return (event) => {
-    const reading = systems.orderSource.readEvent(event);
-    if (reading.kind !== 'order') return cutOrders(event.body, codeOrParty, isTheirs);
-    const { observation } = reading;
-    return codes.includes(observation.code) || isPartyOf(person, observation) ? Buffer.alloc(0) : event.body;
-  };
 }

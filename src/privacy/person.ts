@@ -1,11 +1,11 @@
 import { sql } from 'kysely';
 import { z } from 'zod';
-import type { Context } from '../platform/context.ts';
+import type { StoredPayment } from '../payments/payment.ts';
+import type { Database } from '../platform/db/database.ts';
 import type { Condition } from '../platform/db/rows.ts';
 import { Problem } from '../platform/http/problem.ts';
-import { type Details, realTaxId } from './details.ts';
-import { mayHold, wordsOf } from './mentions.ts';
-import { scan } from './scan.ts';
+import { isPlaceholder } from '../platform/tax-id.ts';
+import type { Party } from '../ports/observation.ts';
 
 // Who a request is about. A tax number names one person, and an e-mail address or a purchase leads to one.
 
@@ -16,96 +16,84 @@ export interface Lookup {
   purchaseId?: string | undefined;
 }
 
-export interface Person {
-  /** The tax number, and the e-mail address if that was given. A party that has one of them is the person. */
-  identifiers: string[];
+/** The lookup, with the tax number that it leads to. */
+export interface Person extends Lookup {
   /** Those seen beside their tax number and no other. They count only with no tax number, and with one of `names`. */
   otherEmails: string[];
   /** Those seen beside their tax number, as `plainName` gives them. */
   names: string[];
-  purchaseId: string | undefined;
 }
 
-export interface Keys {
-  codes: Set<string>;
-  paymentIds: Set<string>;
+/** As much of a party as a record holds. */
+export type Details = Partial<Party>;
+
+export function customerOf({ customerName, customerTaxId, customerEmail }: StoredPayment): Details {
+  return { name: customerName, taxId: customerTaxId, email: customerEmail };
 }
 
-/** A party of an order or a payment that holds what was looked for. */
-interface Sighting {
-  wing: keyof Keys;
-  key: string;
-  name: string | null;
-  taxId: string | null;
-  email: string | null;
+/** Nothing for a placeholder, or for whatever else PIED was given in place of a tax number. */
+export function realTaxId(taxId: string | null | undefined): string | null {
+  return taxId && taxId.length >= 11 && !isPlaceholder(taxId) ? taxId : null;
 }
 
-// More than any person has. It bounds what web holds in memory, and what one transaction locks.
-const MAX_RECORDS = 5000;
-
-export function addKey(keys: Keys, wing: keyof Keys, key: string): void {
-  keys[wing].add(key);
-  if (keys.codes.size + keys.paymentIds.size <= MAX_RECORDS) return;
-  throw new Problem(409, 'too-many', {
-    en: `More than ${MAX_RECORDS} orders and payments hold this, so it does not stand for one person. Nothing was done.`,
-    ptBR: `Mais de ${MAX_RECORDS} pedidos e pagamentos contêm este dado, então ele não indica uma só pessoa. Nada foi feito.`,
-  });
+/** In lower case, with no accents, and with one space between its words. */
+export function plainName(name: string | null | undefined): string {
+  const plain = name?.normalize('NFD').replace(/\p{M}/gu, '').toLowerCase();
+  return plain?.match(/[\p{L}\p{N}]+/gu)?.join(' ') ?? '';
 }
 
-const plainName = (name: string | null | undefined): string => wordsOf(name).join(' ');
-
-export function isPerson(
-  { identifiers, otherEmails, names }: Person,
-  details: Details | null | undefined,
-): boolean {
-  const taxId = realTaxId(details?.taxId);
-  if (taxId) return identifiers.includes(taxId);
-  const email = details?.email?.toLowerCase() ?? '';
+export function isPerson(person: Person, party: Details | null | undefined): boolean {
+  const taxId = realTaxId(party?.taxId);
+  if (taxId) return taxId === person.taxId;
+  const email = party?.email?.toLowerCase() ?? '';
   // Strangers share an address such as naotem@email.com.
   return (
-    identifiers.includes(email) || (otherEmails.includes(email) && names.includes(plainName(details?.name)))
+    email === person.email ||
+    (person.otherEmails.includes(email) && person.names.includes(plainName(party?.name)))
   );
 }
 
-/** The person, and the orders and payments whose own rows mention them, as a party or not. */
-export async function identify(ctx: Context, lookup: Lookup): Promise<{ person: Person; keys: Keys }> {
-  const { email, purchaseId } = lookup;
-  const taxId = lookup.taxId ?? (await taxIdBehind(ctx, lookup));
-  const identifiers = [taxId, email].filter((identifier) => identifier !== undefined);
-  const keys: Keys = { codes: new Set(), paymentIds: new Set() };
+/** For the parties of a record that is known to be theirs. There, one with their name and no tax number is them too. */
+export type IsTheirs = (party: Details | null | undefined) => boolean;
 
-  const [emails, names, namesByEmail] = [new Set<string>(), new Set<string>(), new Set<string>()];
-  for await (const seen of sightings(ctx, identifiers, purchaseId)) {
-    addKey(keys, seen.wing, seen.key);
-    const isBesideTaxId = taxId !== undefined && seen.taxId === taxId;
-    const name = plainName(seen.name);
-    if (name && isBesideTaxId) names.add(name);
-    if (name && seen.email === email) namesByEmail.add(name);
-    if (isBesideTaxId && seen.email !== email && z.email().safeParse(seen.email).success)
-      emails.add(seen.email as string);
-  }
-
-  if (taxId && [...namesByEmail].some((name) => !names.has(name))) throw severalPeople();
-
-  // An installer often types their own address on a customer's invoice.
-  const withNoTaxId: Sighting[] = [];
-  for await (const seen of sightings(ctx, [...emails])) {
-    if (!emails.has(seen.email ?? '') || seen.taxId === taxId) continue;
-    if (seen.taxId) emails.delete(seen.email as string);
-    else withNoTaxId.push(seen);
-  }
-  for (const seen of withNoTaxId) if (emails.has(seen.email as string)) addKey(keys, seen.wing, seen.key);
-  return { person: { identifiers, otherEmails: [...emails], names: [...names], purchaseId }, keys };
+export function emailsOf({ email, otherEmails }: Person): string[] {
+  return email ? [email, ...otherEmails] : otherEmails;
 }
 
-async function taxIdBehind(ctx: Context, { email, purchaseId }: Lookup): Promise<string | undefined> {
-  let found: string | undefined;
-  for await (const seen of sightings(ctx, email ? [email] : [], purchaseId)) {
-    if (!seen.taxId || (email && seen.email !== email)) continue;
-    found ??= seen.taxId;
-    if (found !== seen.taxId) throw severalPeople();
-  }
-  return found;
+/** Every party of every order and payment. An index serves a condition on `tax_id`, `email` or `purchase_id`. */
+export const PARTIES = sql`(
+  select code, null::uuid as payment_id, null::text collate "C" as purchase_id, name, tax_id, email from order_parties
+  union all
+  select null, id, purchase_id, customer_name, customer_tax_id collate "C", lower(customer_email) collate "C" from payments
+) as parties`;
+
+export async function identify(db: Database, lookup: Lookup): Promise<Person> {
+  const { email, purchaseId } = lookup;
+  const asked = lookup.taxId
+    ? []
+    : await seenWhere(db, email ? sql`email = ${email}` : sql`purchase_id = ${purchaseId}`);
+  const [taxId = lookup.taxId, another] = new Set(asked.flatMap((party) => party.taxId ?? []));
+  if (another) throw severalPeople();
+  if (!taxId) return { ...lookup, otherEmails: [], names: [] };
+
+  const own = await seenWhere(db, sql`tax_id = ${taxId}`);
+  const names = own.map(({ name }) => plainName(name)).filter(Boolean);
+  if (email && asked.some(({ name }) => plainName(name) && !names.includes(plainName(name))))
+    throw severalPeople();
+
+  // An installer often types their own address on a customer's invoice.
+  const emails = [...new Set(own.flatMap((party) => z.email().safeParse(party.email).data ?? []))];
+  const others = await seenWhere(db, sql`email = any(${emails}) and tax_id <> ${taxId}`);
+  const isShared = (address: string): boolean =>
+    others.some((party) => party.taxId && party.email === address);
+  return { ...lookup, taxId, otherEmails: emails.filter((address) => !isShared(address)), names };
+}
+
+/** A placeholder is given as no tax number, since many people share it. */
+async function seenWhere(db: Database, condition: Condition): Promise<Details[]> {
+  const { rows } =
+    await sql<Details>`select distinct name, tax_id, email from ${PARTIES} where ${condition}`.execute(db);
+  return rows.map((party) => ({ ...party, taxId: realTaxId(party.taxId) }));
 }
 
 const severalPeople = (): Problem =>
@@ -113,43 +101,3 @@ const severalPeople = (): Problem =>
     en: 'This belongs to more than one person, so nothing was done. Ask by the CPF or CNPJ of the person.',
     ptBR: 'Este dado pertence a mais de uma pessoa, então nada foi feito. Peça pelo CPF ou CNPJ da pessoa.',
   });
-
-/** A placeholder is given as no tax number, since many people share it. */
-async function* sightings(
-  ctx: Context,
-  identifiers: readonly string[],
-  purchaseId?: string,
-): AsyncGenerator<Sighting> {
-  for await (const seen of storedSightings(ctx, identifiers, purchaseId))
-    yield { ...seen, taxId: realTaxId(seen.taxId) };
-}
-
-async function* storedSightings(
-  ctx: Context,
-  identifiers: readonly string[],
-  purchaseId?: string,
-): AsyncGenerator<Sighting> {
-  const paymentsWhere = (condition: Condition): Condition => sql`
-    select 'paymentIds' as wing, id as key, customer_name as name, customer_tax_id as tax_id, lower(customer_email) as email
-    from payments where ${condition}`;
-  if (purchaseId)
-    yield* (await paymentsWhere(sql`purchase_id = ${purchaseId} and erased_at is null`).execute(ctx.db))
-      .rows as Sighting[];
-  if (identifiers.length === 0) return;
-
-  const inPayment = sql`concat_ws(' ', customer_name, customer_tax_id, customer_email, metadata)`;
-  yield* scan<Sighting>(ctx, 'payments', (inRange) =>
-    paymentsWhere(sql`${inRange} and ${mayHold(inPayment, identifiers)}`),
-  );
-  const inOrder = sql`concat_ws(' ', facts, baseline, sent_body, problem,
-    (select string_agg(answer::text, ' ') from calls where subject = code))`;
-  yield* scan<Sighting>(
-    ctx,
-    'orders',
-    (inRange) => sql`
-      select distinct 'codes' as wing, code as key,
-        party ->> 'name' as name, party ->> 'taxId' as tax_id, lower(party ->> 'email') as email
-      from orders left join jsonb_path_query(jsonb_build_array(facts, baseline), 'strict $.** ? (exists(@.taxId))') as party on true
-      where ${inRange} and ${mayHold(inOrder, identifiers)}`,
-  );
-}

@@ -39,8 +39,6 @@ export async function applyRetention(ctx: Context): Promise<void> {
     .where('id', '<', cursor?.id ?? 0)
     .execute();
 
-  // A failed job of upsert carries whole orders, and its events are still in the inbox.
-  await ctx.queues.upsert.clean(HOUR, 0, 'failed');
   const { personalDataRetention: kept } = settings;
   const hasMore = kept !== undefined && (await expirePersonalData(ctx, plus(now(), -kept)));
 

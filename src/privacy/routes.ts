@@ -32,7 +32,9 @@ const erasureView = z
     events: z.int().describe('How many raw events held the person'),
     possiblyTheirs: z
       .object({ orders: z.array(z.string()), payments: z.array(z.string()), events: z.array(z.string()) })
-      .describe('What holds their tax number or e-mail address, but not as a party. It was left as it is'),
+      .describe(
+        'Where another party has their e-mail address, or an order is named after their tax number. It was left as it is',
+      ),
   })
   .meta({ title: 'Erasure' });
 

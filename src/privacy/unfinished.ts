@@ -6,8 +6,8 @@ import type { Database } from '../platform/db/database.ts';
 import { Problem } from '../platform/http/problem.ts';
 import { inBoth, type Language, listSome } from '../platform/language.ts';
 import type { Runtime } from '../ports/runtime.ts';
-import { eventCleaner, type Holdings } from './find.ts';
-import { spooledEvents } from './jobs.ts';
+import { spooledEventIds } from './events.ts';
+import type { Holdings } from './find.ts';
 
 /** Work that still needs a person's data. An order is named by its code, a payment and an event by their ids. */
 export interface Unfinished {
@@ -32,9 +32,7 @@ export async function unfinishedIn(ctx: Runtime, db: Database, holdings: Holding
     where kind = 'event-unreadable' and status = 'open' and subject = any(${otherEventIds}::text[])
     order by why, subject
   `.execute(db);
-  const withoutThem = eventCleaner(ctx, holdings);
-  for await (const event of spooledEvents(ctx))
-    if (!withoutThem(event).equals(event.body)) waiting.push({ why: 'event-waiting', subject: event.id });
+  for (const subject of await spooledEventIds(ctx, holdings)) waiting.push({ why: 'event-waiting', subject });
   return [
     ...orders
       .filter((order) => !orderHasEnded(order))

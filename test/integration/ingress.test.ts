@@ -55,7 +55,10 @@ test.for([
   expect(answers.map(({ status }) => status)).toEqual([200, 200]);
   await fleet.orderReaches(code, 'delivered');
 
-  const [{ id }] = await fleet.sql('select id from inbox where body = $1', Buffer.from(body));
+  const [{ id }] = await fleet.sql(
+    "select id from inbox where body = $1 and state <> 'done'",
+    Buffer.from(body),
+  );
   expect((await fleet.caseOpens('event-unreadable', id)).happened).toContain(problem);
 });
 

@@ -328,9 +328,7 @@ describe('with BullMQ', () => {
     };
     await live.pied.pay(code, REFUSED);
     const job = await eventually(failedJob);
-    expect(job.failedReason).toBe(
-      `Order ${code} was rejected: HTTP 422 Produto DESCONTINUADO não cadastrado`,
-    );
+    expect(job.failedReason).toBe(`Order ${code} was rejected: HTTP 422 […]`);
 
     expect((await live.request('PUT', `/queues/api/queues/dispatch/${job.id}/retry`)).status).toBe(204);
     await eventually(async () => (await failedJob()).finishedOn > job.finishedOn);

@@ -1,6 +1,9 @@
+import { sql } from 'kysely';
 import { describe, expect } from 'vitest';
 import { PAID } from '../../sandbox/pied/pied.ts';
+import { MIGRATIONS } from '../../src/platform/db/migrations.ts';
 import { DAY } from '../../src/platform/time.ts';
+import { PARTIES } from '../../src/privacy/person.ts';
 import { applyRetention } from '../../src/privacy/retention.ts';
 import { dumpOf, placesWith } from '../support/dumps.ts';
 import { newCode, sharedLiveFleet, test, times, updated } from '../support/fixtures.ts';
@@ -42,9 +45,12 @@ describe('an e-mail address that two customers gave', () => {
       endedOrder(fleet, billed(other, { cpf, email })),
       endedPayment(fleet, { customer: { name: person.name.toUpperCase(), email } }),
       endedPayment(fleet, { customer: { name: other.name, email } }),
-      pied.webhook.send('budget.updated', billed(other, { cpf, email })),
-      pied.webhook.send('budget.updated', billed(person, { cpf })),
+      fleet.webhook([billed(other, { cpf, email })]),
+      fleet.webhook([billed(person, { cpf })]),
     ]);
+    await fleet.drain();
+    for (const { id } of (await fleet.get('/v1/cases?status=open&kind=event-unreadable')).items)
+      await fleet.post(`/v1/cases/${id}/close`, { reason: 'looked at' });
     const before = await storedOf(others);
 
     const exported = await ask('export', { taxId: person.cpf });
@@ -144,11 +150,69 @@ test('retention erases a former customer, after both present parties were erased
   await own.webhook(updated(own.pied.put(code)));
   await own.drain();
   expect(await placesOf(person, own)).toEqual([]);
-  expect(await placesOf(former, own)).toContain('cases');
+  expect(await placesOf(former, own)).toContain('order_changes');
 
   await own.stopRoles();
   const expire = () => applyRetention({ ...own.ctx, now: () => new Date(Date.now() + 31 * DAY) });
   await expire();
   expect(await placesOf(former, own)).toEqual([]);
   expect(await own.sql('select kept_party from orders')).toEqual([{ kept_party: null }]);
+});
+
+test('what earlier releases stored is shown, found and erased after the migration', async ({ start }) => {
+  const own = await start();
+  const [former, installer, successor, quoted] = times(4, newPerson);
+  const code = await endedOrder(own, { ...former.asCustomer, ...installer.asInstaller });
+  const rebilled = { ...successor.asCustomer, ...successor.asInstaller };
+  await own.webhook(updated(own.pied.put(code, rebilled)));
+  const { happened } = await own.caseOpens('order-changed', code);
+  await own.drain();
+
+  // Cases held their values and the ERP's answer, alerts their words, and events noted no order.
+  await own.sql(`
+    update cases set details = jsonb_build_object('changes', details -> 'changes', 'before', before - 'billed', 'after', after - 'billed')
+    from order_changes where kind = 'order-changed';
+    insert into cases (kind, subject, status, details, opened_at, closed_at)
+    values ('order-rejected', '${code}', 'closed', '{"answer": "HTTP 422 ${former.name}"}', now(), now());
+    insert into outbox (channel, topic, payload, created_at, sent_at, due_at)
+    select 'email', 'order-rejected', '{"subject": "${code}", "lines": ["${former.name}"]}', now(), sent_at, due_at
+    from (values (now(), null), (null, now() + interval '1 year')) as alert (sent_at, due_at);
+    update inbox set order_code = null;
+    drop table order_changes, order_parties;
+    drop index payments_by_tax_id, payments_by_email`);
+  for (const body of [
+    JSON.stringify({ event: 'budget.updated', data: { code, ...quoted.asCustomer } }),
+    `{${quoted.cpf}`,
+  ])
+    await own.sql(
+      "insert into inbox values (gen_random_uuid(), 'webhook', now(), $1, 'done')",
+      Buffer.from(body),
+    );
+  await own.sql(MIGRATIONS['027-parties']);
+
+  expect((await own.caseOpens('order-changed', code)).happened).toBe(happened);
+  expect((await own.get('/v1/cases?kind=order-rejected')).items[0].happened).toContain(former.name);
+  expect(await placesOf(quoted, own)).toEqual([]);
+  for (const person of [former, installer]) {
+    expect((await ask('erase', { taxId: person.cpf }, own)).orders).toEqual([code]);
+    expect(await placesOf(person, own)).toEqual([]);
+  }
+  expect((await own.caseOpens('order-changed', code)).happened).toContain(successor.name);
+  expect((await ask('export', { taxId: successor.cpf }, own)).events).toMatchObject([{ code }]);
+});
+
+test.for([
+  ['tax_id', ['order_parties_by_tax_id', 'payments_by_tax_id']],
+  ['email', ['order_parties_by_email', 'payments_by_email']],
+  ['purchase_id', ['payments_by_purchase']],
+])('indexes serve a search of the parties by %s', async ([column, indexes]) => {
+  const plan = await fleet.ctx.db.transaction().execute(async (db) => {
+    // The tables are too small for Postgres to prefer an index by itself.
+    await sql`set local enable_seqscan = off`.execute(db);
+    return JSON.stringify(
+      await sql`explain select * from ${PARTIES} where ${sql.ref(column)} = ${'x'}`.execute(db),
+    );
+  });
+  expect(plan).not.toContain('Seq Scan');
+  for (const index of indexes) expect(plan).toContain(index);
 });

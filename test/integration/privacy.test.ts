@@ -78,20 +78,20 @@ describe('erasing a person', () => {
     ]);
     await fleet.post(`/v1/cases/${unreadable.id}/close`, { reason: `typed in for ${person.name}` });
 
-    const before = await placesOf(person);
-    expect(before).toEqual(
-      expect.arrayContaining([
-        'orders',
-        'order_terms',
-        'inbox',
-        'history',
-        'cases',
-        'outbox',
-        'payments',
-        'refunds',
-      ]),
-    );
-    expect(before).toEqual(expect.arrayContaining(['redis bull:dispatch:events']));
+    // History and cases hold only what operators wrote. No job, alert or event that the shop has taken holds them.
+    expect((await placesOf(person)).sort()).toEqual([
+      'calls',
+      'cases',
+      'history',
+      'inbox',
+      'order_changes',
+      'order_parties',
+      'order_terms',
+      'orders',
+      'payment_terms',
+      'payments',
+      'refunds',
+    ]);
     const othersBefore = await ask('export', { taxId: other.cpf });
 
     const erasure = await erase(
@@ -131,7 +131,7 @@ describe('erasing a person', () => {
     expect({ ...othersAfter.json, exportedAt: 0 }).toMatchObject({
       details: othersBefore.json.details,
       orders: othersBefore.json.orders,
-      events: expect.arrayContaining(othersBefore.json.events),
+      events: expect.arrayContaining(othersBefore.json.events.filter(({ id }) => id !== unreadable.subject)),
     });
 
     // The shop repeats its request, and then refunds the rest.
@@ -214,7 +214,7 @@ describe('erasing a person', () => {
     );
   });
 
-  test('finds an installer, a former customer, and the events that the first release stored', async () => {
+  test('finds an installer and a former customer', async () => {
     const [person, customer, successor] = times(3, newPerson);
     const [installed, handedOn, untouched] = await Promise.all([
       endedOrder(fleet, { ...customer.asCustomer, ...person.asInstaller }),
@@ -223,11 +223,6 @@ describe('erasing a person', () => {
     ]);
     await fleet.webhook(updated(pied.put(handedOn, successor.asCustomer)));
     await fleet.caseOpens('order-changed', handedOn);
-    await fleet.sql('update inbox set order_code = null where order_code = any($1)', [
-      installed,
-      handedOn,
-      untouched,
-    ]);
 
     const { json } = await ask('export', { taxId: person.cpf });
     expect(json.orders.map(({ as }) => as).sort()).toEqual(['installer', 'mentioned']);
@@ -362,6 +357,9 @@ describe('an erasure leaves', () => {
       events: await rowsOf('inbox where order_code = $1'),
       history: await rowsOf('history where subject = $1'),
       cases: await rowsOf('cases where subject = $1'),
+      parties: await rowsOf('order_parties where code = $1'),
+      changes: await rowsOf('order_changes where code = $1'),
+      calls: await rowsOf('calls where subject = $1'),
       alerts: await fleet.sql(
         "select payload from outbox where payload ->> 'subject' = $1 order by id",
         code,
@@ -390,21 +388,20 @@ describe('an erasure leaves', () => {
     const others = await rejectedOrder(named(other, name), `${name} está bloqueado`);
     await pied.webhook.send('budget.updated', named(other, name));
     const before = await storedOf(others);
-    for (const part of Object.values(before)) expect(part).not.toEqual([]);
+    expect(Object.keys(before).filter((part) => before[part].length === 0)).toEqual(['changes']);
 
     // Their order's two events are the webhook and the fetch, so the other's budget is not among them.
     expect(await erase({ taxId: person.cpf })).toMatchObject({ orders: [own], events: 2 });
     expect(await storedOf(others)).toEqual(before);
   });
 
-  test("another's order, payment and budget that mention their CPF, and exports none of them", async () => {
+  test("another's order and payment that mention their CPF, and exports none of them", async () => {
     const [person, other] = times(2, newPerson);
     const notes = `Indicado por ${person.cpf}`;
     const [own, others, payment] = await Promise.all([
       endedOrder(fleet, person.asCustomer),
       endedOrder(fleet, { ...other.asCustomer, name: notes.replace(/[.-]/g, ''), notes }),
       endedPayment(fleet, { ...other.asPayer, metadata: { notes } }),
-      pied.webhook.send('budget.updated', { ...other.asCustomer, notes }),
     ]);
     const before = [
       await storedOf(others),
@@ -421,13 +418,8 @@ describe('an erasure leaves', () => {
       await storedOf(others),
       await fleet.sql('select * from payments where id = $1', payment.id),
     ]).toEqual(before);
-    expect(possiblyTheirs).toEqual({
-      orders: [others],
-      payments: [payment.id],
-      events: [expect.any(String)],
-    });
-    const [{ body }] = await fleet.sql('select body from inbox where id = $1', possiblyTheirs.events[0]);
-    expect(JSON.parse(body).data).toMatchObject({ ...other.asCustomer, notes });
+    // The order is named after their number, and so a search finds it. Nothing looks into a note.
+    expect(possiblyTheirs).toEqual({ orders: [others], payments: [], events: [] });
   });
 
   test('the keys of stored JSON, when the name spells one', async () => {
@@ -437,7 +429,7 @@ describe('an erasure leaves', () => {
     await fleet.webhook(updated(pied.put(others, { products: [product('MOD-550', 'Módulo', 3, 620)] })));
     await fleet.caseOpens('order-changed', others);
     const before = await storedOf(others);
-    expect(JSON.stringify(before.cases)).toContain('"totalCents"');
+    expect(JSON.stringify(before.changes)).toContain('"totalCents"');
 
     await erase({ taxId: person.cpf });
     expect(await storedOf(others)).toEqual(before);
@@ -557,6 +549,52 @@ test("a customer's export has their order, payment and events, and nobody else's
   ).toEqual([{ detail: '[…]' }]);
 });
 
+test("a budget's body is gone once it is read, and its time of arrival stays", async () => {
+  const person = newPerson();
+  const signsOfLife = () => fleet.sql("select from inbox where state = 'done' and order_code is null");
+  await fleet.drain();
+  const before = await signsOfLife();
+  await pied.webhook.send('budget.updated', person.asCustomer);
+  await fleet.drain();
+  expect([(await signsOfLife()).length, await placesOf(person)]).toEqual([before.length + 1, []]);
+});
+
+test("a case and a step show the ERP's answer from its call, even after the order was sent again", async () => {
+  const [person, code] = [newPerson(), newCode()];
+  const answer = `HTTP 422 ${person.name} bloqueado`;
+  erp.inserts.plan(code, { answer: { status: 422, body: `${person.name} bloqueado` } });
+  await pied.pay(code, person.asCustomer);
+  const { id, happened } = await fleet.caseOpens('order-rejected', code);
+  expect(happened).toContain(answer);
+
+  await fleet.post(`/v1/orders/${code}/enqueue`);
+  const { history } = await fleet.orderReaches(code, 'delivered');
+  expect(history.find(({ to }) => to === 'rejected').detail).toBe(answer);
+  const { items } = await fleet.get('/v1/cases?status=closed&kind=order-rejected');
+  expect(items.find((closed) => closed.id === id).happened).toBe(happened);
+  await fleet.drain();
+  expect((await placesOf(person)).sort()).toEqual([
+    'calls',
+    'inbox',
+    'order_parties',
+    'order_terms',
+    'orders',
+  ]);
+});
+
+test('a batch that cannot be merged is listed as failed by its ids alone', async ({ startLive }) => {
+  const own = await startLive({ env: { ORDER_STUCK_AFTER: '10m' } });
+  const [person, code] = [newPerson(), newCode()];
+  await own.sql('alter table order_parties rename to away');
+  await own.webhook(updated(fullOrder(person.asCustomer, code)));
+  await eventually(async () => {
+    expect(await own.ctx.queues.upsert.getFailedCount()).toBeGreaterThan(0);
+    expect(await placesOf(person, own)).toEqual(['inbox']);
+  });
+  await own.sql('alter table away rename to order_parties');
+  await own.orderReaches(code, 'captured');
+});
+
 describe('the console', () => {
   const press = (path, fields, on = fleet) =>
     on.request('POST', `/console/privacy${path}`, {
@@ -604,9 +642,9 @@ describe('the console', () => {
     expect((await fleet.request('GET', `/console/orders/${code}`)).status).toBe(200);
   });
 
-  test("lists another's order that mentions the person apart from theirs", async () => {
+  test("lists another's order that is named after the person apart from theirs", async () => {
     const [person, other] = times(2, newPerson);
-    const code = await endedOrder(fleet, { ...other.asCustomer, notes: person.cpf });
+    const code = await endedOrder(fleet, { ...other.asCustomer, name: `Indicação ${person.cpf}` });
     const { text } = await press('', { by: 'taxId', value: person.cpf });
     expect(text).toMatch(
       new RegExp(`has this person as a party.*Mentioned elsewhere.*/console/orders/${code}`, 's'),
@@ -650,8 +688,9 @@ test('retention erases what ended long ago, and leaves the rest', async ({ start
     ...[recent, disputed].map(({ asCustomer }) => endedOrder(own, asCustomer)),
     endedPayment(own, old.asPayer),
     own.webhook(updated(fullOrder(unpaid.asCustomer))),
-    own.pied.webhook.send('budget.updated', { name: old.name }),
+    own.webhook(`not JSON, from ${old.name}`),
   ]);
+  await own.post(`/v1/cases/${(await own.caseOpens('event-unreadable')).id}/close`, { reason: 'looked at' });
   await own.pied.save(disputedCode, { finalValue: 5 });
   await own.caseOpens('order-changed', disputedCode);
   await own.drain();
@@ -661,7 +700,7 @@ test('retention erases what ended long ago, and leaves the rest', async ({ start
   const after = (days) => applyRetention({ ...own.ctx, now: () => new Date(Date.now() + days * DAY) });
 
   await after(29);
-  expect(await placesOf(old, own)).toEqual(expect.arrayContaining(['orders', 'payments', 'inbox', 'outbox']));
+  expect(await placesOf(old, own)).toEqual(expect.arrayContaining(['orders', 'payments', 'inbox']));
   await after(31);
   expect(await placesOf(old, own)).toEqual([]);
   for (const person of [recent, unpaid, disputed]) expect(await placesOf(person, own)).toContain('orders');

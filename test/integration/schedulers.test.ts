@@ -100,7 +100,8 @@ describe('the schedulers', () => {
       const kept = await fleet.sql(
         "select convert_from(body, 'UTF8') as body from inbox order by received_at",
       );
-      expect(kept.map(({ body }) => body)).toEqual(['unreadable', '{"event":"the last one"}']);
+      // The last webhook is only a sign of life, so it has no body.
+      expect(kept.map(({ body }) => body)).toEqual(['unreadable', '']);
     });
     await fleet.until(() => fleet.alertsOf('digest').length > 0);
     await fleet.drain();

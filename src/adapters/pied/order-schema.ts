@@ -179,7 +179,7 @@ export function contentOf(order: PiedOrder, cancelledStatuses: readonly string[]
   };
 }
 
-function customerOf({ invoice }: PiedOrder): Party | null {
+export function customerOf({ invoice }: Pick<PiedOrder, 'invoice'>): Party | null {
   if (!invoice) return null;
   return {
     name: invoice.razaoSocial,
@@ -192,7 +192,7 @@ function customerOf({ invoice }: PiedOrder): Party | null {
   };
 }
 
-function installerOf({ company }: PiedOrder): Party | null {
+export function installerOf({ company }: Pick<PiedOrder, 'company'>): Party | null {
   if (!company) return null;
   return {
     name: company.companyName,

@@ -11,6 +11,7 @@ import type { Answer, SafeCall } from '../../ports/call.ts';
 import type { ListedOrder, Listing, ListQuery, OrderApi, OrderSource } from '../../ports/order-source.ts';
 import { codeOf, originalOf, readEvent } from './events.ts';
 import { PIED } from './messages.ts';
+import { skimEvent } from './skim.ts';
 import { latestTime, zonedTime } from './times.ts';
 
 /** The most that PIED puts on a page. */
@@ -48,6 +49,7 @@ export function piedSource(pied: PiedSettings, zone: string): OrderSource {
   return {
     readEvent: (event) => readEvent(event, zone, pied.cancelledStatuses),
     originalOf,
+    skimEvent,
     ...(pied.token && { api }),
   };
 }

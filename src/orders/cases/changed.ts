@@ -2,13 +2,16 @@ import type { CaseKind } from '../../cases/kind.ts';
 import { type Language, listSome } from '../../platform/language.ts';
 import { taxId } from '../../platform/tax-id.ts';
 import { type Item } from '../../ports/observation.ts';
-import type { ChangedValues, OrderChange } from '../changes.ts';
+import { readChanges } from '../change-store.ts';
+import type { ChangedValues, OrderChange, Side } from '../changes.ts';
 import { EXAMPLE_CODE, onOrder } from './shared.ts';
 
 export interface ChangeDetails {
   changes: OrderChange[];
-  before?: Partial<ChangedValues>;
-  after?: Partial<ChangedValues>;
+  /** The case stores only these. `before` and `after` are read by them. */
+  changeIds?: string[];
+  before?: Side;
+  after?: Side;
 }
 
 export const ORDER_CHANGED: CaseKind<ChangeDetails> = {
@@ -28,6 +31,7 @@ export const ORDER_CHANGED: CaseKind<ChangeDetails> = {
     ),
     ...onOrder(code),
   }),
+  fromRecord: (db, { details }) => readChanges(db, details.changeIds ?? []),
   runbook: {
     section: 'orders',
     english: {

@@ -3,7 +3,7 @@ import { type CaseKind, EXAMPLE_TIME, type Words } from '../../cases/kind.ts';
 import { lastAnswer } from '../../cases/words.ts';
 import type { Language } from '../../platform/language.ts';
 import type { Message } from '../../platform/message.ts';
-import { EXAMPLE_CODE, onOrder, type Reversed, withReversal } from './shared.ts';
+import { answerFromOrder, EXAMPLE_CODE, onOrder, type Reversed, withReversal } from './shared.ts';
 
 interface EscalatedOrder extends Reversed {
   why: 'no-lookup' | 'no-verdict' | 'keeps-failing' | 'rewound';
@@ -47,6 +47,7 @@ export const ORDER_ESCALATED: CaseKind<EscalatedOrder> = {
           ...onOrder(code),
         },
   ),
+  fromRecord: answerFromOrder,
   runbook: {
     section: 'orders',
     english: {

@@ -2,12 +2,12 @@ import { CALL } from '../../calls/messages.ts';
 import { type CaseKind, EXAMPLE_TIME } from '../../cases/kind.ts';
 import type { Message } from '../../platform/message.ts';
 import { inEnglish, inWords } from '../../platform/message.ts';
-import { EXAMPLE_CODE, onOrder, type Reversed, withReversal } from './shared.ts';
+import { answerFromOrder, EXAMPLE_CODE, onOrder, type Reversed, withReversal } from './shared.ts';
 
 interface MissingOrder extends Reversed {
   why: 'absent' | 'unconfirmed';
   deliveredAt: string;
-  answer: Message | null;
+  answer?: Message | null;
 }
 
 export const ORDER_MISSING: CaseKind<MissingOrder> = {
@@ -44,6 +44,7 @@ export const ORDER_MISSING: CaseKind<MissingOrder> = {
     ),
     ...onOrder(code),
   })),
+  fromRecord: answerFromOrder,
   runbook: {
     section: 'orders',
     english: {

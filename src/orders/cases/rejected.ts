@@ -1,19 +1,20 @@
 import { CALL } from '../../calls/messages.ts';
 import type { CaseKind } from '../../cases/kind.ts';
+import { ERASED } from '../../platform/erased.ts';
 import type { Message } from '../../platform/message.ts';
 import { inEnglish, inWords } from '../../platform/message.ts';
 import { refusalCards } from '../pages/refusal-cards.tsx';
-import { EXAMPLE_CODE, onOrder, type Reversed, withReversal } from './shared.ts';
+import { answerFromOrder, EXAMPLE_CODE, onOrder, type Reversed, withReversal } from './shared.ts';
 
-export const ORDER_REJECTED: CaseKind<{ answer: Message } & Reversed> = {
+export const ORDER_REJECTED: CaseKind<{ answer?: Message | null } & Reversed> = {
   name: 'order-rejected',
   gravity: 'urgent',
   audience: 'orders',
   words: withReversal(({ say }, code, { answer }) => ({
     title: say('Order refused by the ERP', 'Pedido recusado pelo ERP'),
     happened: say(
-      `Order ${code} was refused: ${inEnglish(answer)}`,
-      `O pedido ${code} foi recusado: ${inWords({ say }, answer)}`,
+      `Order ${code} was refused: ${inEnglish(answer ?? ERASED)}`,
+      `O pedido ${code} foi recusado: ${inWords({ say }, answer ?? ERASED)}`,
     ),
     toDo: say(
       'Correct its customer, items or amounts in PIED, and it goes again by itself; or mend the cause elsewhere and enqueue it.',
@@ -22,6 +23,7 @@ export const ORDER_REJECTED: CaseKind<{ answer: Message } & Reversed> = {
     ...onOrder(code),
   })),
   groups: refusalCards,
+  fromRecord: answerFromOrder,
   runbook: {
     section: 'orders',
     english: {

@@ -1,5 +1,10 @@
-import type { CaseKind, Words } from '../../cases/kind.ts';
+import type { CaseKind, StoredCase, Words } from '../../cases/kind.ts';
+import type { Database } from '../../platform/db/database.ts';
+import { readHistory } from '../../platform/history/history.ts';
+import type { Message } from '../../platform/message.ts';
 import { orderPage } from '../labels.ts';
+import { lastAnswerOf } from '../order.ts';
+import { findOrder } from '../queries.ts';
 import type { Reversal } from '../reversal.ts';
 import { piedShows } from '../sentences.ts';
 
@@ -29,4 +34,19 @@ export function withReversal<Details extends Reversed>(
       ),
     };
   };
+}
+
+/** The last answer about the case's order: the newest while the case is open, and afterwards the one that it opened on. */
+export async function answerFromOrder(
+  db: Database,
+  { subject, openedAt, closedAt }: StoredCase<object>,
+): Promise<{ answer: Message | null }> {
+  if (!closedAt) {
+    const order = await findOrder(db, subject);
+    return { answer: order ? lastAnswerOf(order) : null };
+  }
+  const step = (await readHistory(db, 'order', subject)).findLast(
+    ({ at, to, detail, operator }) => at <= openedAt && !operator && (detail || to === 'sending'),
+  );
+  return { answer: step?.detail ?? null };
 }

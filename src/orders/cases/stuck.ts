@@ -6,12 +6,12 @@ import { pollButtons } from '../intake/poll-button.ts';
 import type { Lack } from '../known-content.ts';
 import type { OddTotal } from '../odd-total.ts';
 import { oddTotalWords, whatIsLacking } from '../sentences.ts';
-import { EXAMPLE_CODE, onOrder } from './shared.ts';
+import { answerFromOrder, EXAMPLE_CODE, onOrder } from './shared.ts';
 
 export interface StuckOrder {
   why: 'no-erp' | 'incomplete' | 'thin' | 'odd-total' | 'ambiguous' | 'not-sent' | 'rewound';
   since: string;
-  answer: Message | null;
+  answer?: Message | null;
   lacks?: Lack[];
   odd?: OddTotal | undefined;
 }
@@ -20,7 +20,7 @@ export const ORDER_STUCK: CaseKind<StuckOrder> = {
   name: 'order-stuck',
   gravity: 'urgent',
   audience: 'orders',
-  words: ({ say, time, money }, code, { why, since, answer, lacks = [], odd }) => ({
+  words: ({ say, time, money }, code, { why, since, answer = null, lacks = [], odd }) => ({
     title:
       why === 'thin'
         ? say('Order is incomplete in PIED', 'Pedido incompleto na PIED')
@@ -69,6 +69,7 @@ export const ORDER_STUCK: CaseKind<StuckOrder> = {
     // The first button gives the form its version and the last its id, so the poll goes between them.
     return actions ? actions.toSpliced(1, 0, ...poll) : [...poll, close];
   },
+  fromRecord: answerFromOrder,
   runbook: {
     section: 'orders',
     english: {

@@ -4,8 +4,9 @@ import { mayBeMade, questionDueAt } from '../../calls/call.ts';
 import { type Engine, safeCall } from '../../calls/engine.ts';
 import { callOnce } from '../../calls/once.ts';
 import type { Settings } from '../../platform/config/settings.ts';
+import { ERASED } from '../../platform/erased.ts';
 import type { Message } from '../../platform/message.ts';
-import { inEnglish } from '../../platform/message.ts';
+import { inEnglish, withEachText } from '../../platform/message.ts';
 import { isIn } from '../../platform/rows/states.ts';
 import { Stuck } from '../../platform/stuck.ts';
 import { isDue } from '../../platform/time.ts';
@@ -152,5 +153,13 @@ function failIfStuck(order: Order): void {
     queued: call.tries > 0 && 'was not sent, and will be tried again',
   };
   const reason = reasons[state];
-  if (reason) throw new Stuck(`Order ${code} ${reason}${lastAnswer ? `: ${inEnglish(lastAnswer)}` : ''}`);
+  if (!reason) return;
+  const neverLeft = order.problem === null && call.outcome === 'never-left';
+  const answer = lastAnswer && (neverLeft ? lastAnswer : withEachText(lastAnswer, onlyIfStatus));
+  throw new Stuck(`Order ${code} ${reason}${answer ? `: ${inEnglish(answer)}` : ''}`);
+}
+
+/** Redis keeps a failed job's reason, and the ERP's words may name the customer. They are on the order's page. */
+function onlyIfStatus(text: string): string {
+  return /^\d{3}$/.test(text) ? text : ERASED;
 }

@@ -15,7 +15,7 @@ export function originalsIn({ db, systems }: Pick<Runtime, 'db' | 'systems'>): R
   return async (facts) => {
     const claim = systems.erp?.readsOriginal && newestFull(facts);
     const event = claim && (await findEvent(db, claim.eventId));
-    return event ? systems.orderSource.originalOf(event) : null;
+    return event && event.body.length > 0 ? systems.orderSource.originalOf(event) : null;
   };
 }
 

@@ -88,10 +88,8 @@ export function beginInsert(
 export function afterInsert(sent: Order, insertion: Insertion, moment: Moment): Order {
   const { kind, words } = insertion;
   const call = answered(sent.call, kind, words, moment.now);
-  const [order, why] = [
-    { ...sent, call },
-    { cause: kind, detail: words },
-  ];
+  // The step names its call, whose answer it shows when it is read.
+  const [order, why] = [{ ...sent, call }, { cause: kind }];
   switch (insertion.kind) {
     case 'inserted':
       return awaitReadBack(markDelivered(order, 'insert', why, moment.now), insertion.erpId, moment);
@@ -125,7 +123,7 @@ export function afterLateInsert(
   // No later insert is known to have been written, so the order cannot serve as a control.
   const delivered = awaitReadBack(
     markDelivered(
-      { ...order, problem: null, call: { ...order.call, answer: words } },
+      { ...order, problem: null, call: { ...order.call, answer: order.call.answer ?? words } },
       'lookup',
       why,
       moment.now,

@@ -13,7 +13,7 @@ import type { Source } from '../../ports/observation.ts';
 import type { RawEvent } from '../../ports/order-source.ts';
 import { tickNudge } from '../../work/periodic.ts';
 import { jobKind, nudgeOf } from '../../work/work.ts';
-import { bodyUnlessErased, cutErasedOrders } from './erased-events.ts';
+import { blankIfErased, bodyToKeep } from './erased-events.ts';
 import { EVENT_UNREADABLE } from './unreadable-case.ts';
 
 /** The most events that one job carries. */
@@ -98,17 +98,19 @@ export function doneOf(events: readonly { eventId: string; code?: string }[], on
   const [ids, codes] = [events.map(({ eventId }) => eventId), events.map(({ code }) => code ?? null)];
   const code = sql`(${codes}::text[])[array_position(${ids}::uuid[], inbox.id)]`;
   return sql`
-    update inbox set state = 'done', order_code = ${code}, body = ${bodyUnlessErased(code)}
+    update inbox set state = 'done', order_code = ${code}, body = ${bodyToKeep(code)}
     where ${IS_PENDING} and id = any(array(
       select id from unnest(${ids}::uuid[], ${codes}::text[]) as event (id, code) where ${onlyIf}))`;
 }
 
+/** `codes` are those of all the orders that the event is seen to hold. */
 export async function markUnreadable(
   tx: Tx,
   id: string,
+  codes: readonly string[],
   details: { problem: Message; code?: string },
 ): Promise<void> {
-  await cutErasedOrders(tx, id);
+  await blankIfErased(tx, id, codes);
   if (await repeatsUnreadable(tx, id)) return writeTogether(tx.db, [doneOf([{ eventId: id }])]);
   const marked = await tx.db
     .updateTable('inbox')

@@ -25,7 +25,7 @@ export const normalizing = work({
   run: (ctx, { eventIds }) => normalizeEvents(ctx, eventIds),
 });
 
-/** An order too large for Redis is named by its event, which upsert reads for itself. */
+/** An order that is too large for Redis, or whose job has failed, is named by its event, which upsert reads for itself. */
 const batch = z.object({
   readings: z.array(z.object({ eventId: z.guid(), observation: z.custom<Observation | null>() })),
   largeEventIds: z.array(z.guid()).optional(),
@@ -45,7 +45,12 @@ export const upserting = work({
   name: (job) => batchName(eventIdsOf(job)),
   isStuck: ({ db }, job) => isAnyPending(db, eventIdsOf(job)),
   async run(ctx, { readings, largeEventIds = [] }) {
-    await upsertOrders(ctx, readings);
+    await upsertOrders(ctx, readings).catch(async (error: unknown) => {
+      // This job holds customers' details, so Redis drops it. One with only ids takes its place, and is listed if it fails too.
+      const byId = { readings: [], largeEventIds: readings.map(({ eventId }) => eventId) };
+      await ctx.queues.upsert.add(batchName(byId.largeEventIds), byId);
+      throw error;
+    });
     for await (const events of readPending(ctx.db, largeEventIds))
       await upsertOrders(ctx, await readingsOf(ctx, events));
   },
@@ -57,7 +62,11 @@ export async function normalizeEvents(ctx: Runtime, eventIds: readonly string[])
     for (const job of inJobs(await readingsOf(ctx, events))) {
       while ((await ctx.queues.upsert.count()) >= MAX_WAITING)
         await sleep(20, undefined, { signal: ctx.stopping.signal });
-      await ctx.queues.upsert.add(upserting.name(job), job);
+      await ctx.queues.upsert.add(
+        upserting.name(job),
+        job,
+        job.readings.length > 0 ? { removeOnFail: true } : {},
+      );
     }
   }
 }
@@ -66,9 +75,12 @@ export async function readingsOf(ctx: Runtime, events: readonly RawEvent[]): Pro
   const readings: Reading[] = [];
   for (const event of events) {
     const read = ctx.systems.orderSource.readEvent(event);
-    if (read.kind === 'unreadable')
-      await transact(ctx, (tx) => markUnreadable(tx, event.id, { problem: read.problem, code: read.code }));
-    else readings.push({ eventId: event.id, observation: read.kind === 'order' ? read.observation : null });
+    if (read.kind === 'unreadable') {
+      const { codes } = ctx.systems.orderSource.skimEvent(event);
+      await transact(ctx, (tx) =>
+        markUnreadable(tx, event.id, codes, { problem: read.problem, code: read.code }),
+      );
+    } else readings.push({ eventId: event.id, observation: read.kind === 'order' ? read.observation : null });
   }
   return readings;
 }

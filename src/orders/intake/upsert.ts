@@ -55,7 +55,7 @@ async function setAsideRefused(ctx: Context, observations: readonly Observation[
   for (const { item, error } of await togetherOrApart(observations, (some) => merge(ctx, some))) {
     if (!isDataError(error)) throw error;
     const details = { problem: STORE.postgresRefused({ problem: describeError(error) }), code: item.code };
-    await transact(ctx, (tx) => markUnreadable(tx, item.eventId, details));
+    await transact(ctx, (tx) => markUnreadable(tx, item.eventId, [item.code], details));
   }
 }
 

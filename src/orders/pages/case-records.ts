@@ -32,5 +32,5 @@ function detailsNow({ kind, details }: Case, order: StoredOrder, moment: Moment)
   if (openCase !== kind.name) return details;
   if (kind !== ORDER_STRANDED && kind !== ORDER_STUCK) return { ...details, reversal: reversalOf(order) };
   const current = caseOf(withNoSteps(order), openCase, moment).details;
-  return 'why' in current && current.why ? current : details;
+  return 'why' in current && current.why ? { ...details, ...current } : details;
 }

@@ -1,5 +1,7 @@
 import { CALL } from '../../calls/messages.ts';
+import type { StoredCase } from '../../cases/kind.ts';
 import { EXAMPLE_TIME } from '../../cases/kind.ts';
+import type { Database } from '../../platform/db/database.ts';
 import type { Language } from '../../platform/language.ts';
 import type { Message } from '../../platform/message.ts';
 
@@ -11,7 +13,9 @@ export interface Purchase {
 
 export interface PaymentDetails extends Purchase {
   deadline: string;
-  answer: Message | null;
+  /** The refund that the case is about. `answer` is read from its voids. */
+  refundNumber?: number;
+  answer?: Message | null;
   /** It may have been confirmed in the gap of a rewind. */
   inDoubt?: boolean;
   /** Why its refund waits for a person. */
@@ -28,6 +32,21 @@ export function whichPurchase(
     `${money(amountCents)} for purchase ${purchaseId}, request ${requestId}`,
     `${money(amountCents)} da compra ${purchaseId}, requisição ${requestId}`,
   );
+}
+
+export async function answerFromVoids(
+  db: Database,
+  { subject, details, closedAt, openedAt }: StoredCase<PaymentDetails>,
+): Promise<Pick<PaymentDetails, 'answer'>> {
+  const last = await db
+    .selectFrom('calls')
+    .select('answer')
+    .where((eb) => eb.and({ subject, kind: 'void' as const, part: details.refundNumber ?? 0 }))
+    .where('answer', 'is not', null)
+    .$if(closedAt !== null, (voids) => voids.where('sentAt', '<=', openedAt))
+    .orderBy('number', 'desc')
+    .executeTakeFirst();
+  return { answer: last?.answer ?? null };
 }
 
 export const EXAMPLE_ID = '00000000-0000-4000-8000-000000000001';

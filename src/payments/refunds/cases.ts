@@ -2,6 +2,7 @@ import type { CaseKind } from '../../cases/kind.ts';
 import { lastAnswer } from '../../cases/words.ts';
 import type { Language } from '../../platform/language.ts';
 import {
+  answerFromVoids,
   EXAMPLE_ID,
   EXAMPLE_PAYMENT,
   EXAMPLE_PURCHASE,
@@ -33,11 +34,12 @@ export const REFUND_REFUSED: CaseKind<PaymentDetails> = {
         `${whichPurchase(language, details)} deve ser estornado até ${language.time(details.deadline)}, e nada mostra que foi.`,
       ) +
       whyItWaits(language, details) +
-      lastAnswer(language, details.answer),
+      lastAnswer(language, details.answer ?? null),
     toDo: whatToDo(language, details),
     page: `/payments/${id}`,
   }),
   buttons: ({ actions = [], close }) => [...actions, close],
+  fromRecord: answerFromVoids,
   runbook: {
     section: 'payments',
     english: {
@@ -72,11 +74,12 @@ export const REFUND_OVERDUE: CaseKind<PaymentDetails> = {
         `${whichPurchase(language, details)} deveria ser estornado até ${language.time(details.deadline)}, e nenhuma consulta mostra que foi.`,
       ) +
       whyItWaits(language, details) +
-      lastAnswer(language, details.answer),
+      lastAnswer(language, details.answer ?? null),
     toDo: whatToDo(language, details),
     page: `/payments/${id}`,
   }),
   buttons: ({ actions = [], close }) => [...actions, close],
+  fromRecord: answerFromVoids,
   runbook: {
     section: 'payments',
     english: {

@@ -23,6 +23,7 @@ import { names } from './migrations/022-names.ts';
 import { plans } from './migrations/024-plans.ts';
 import { storedMessages } from './migrations/025-messages.ts';
 import { monitors } from './migrations/026-monitors.ts';
+import { personalData } from './migrations/027-parties.ts';
 
 /** Append only: a released migration is never edited. */
 export const MIGRATIONS: Record<string, string> = {
@@ -51,6 +52,7 @@ export const MIGRATIONS: Record<string, string> = {
   '024-plans': plans,
   '025-messages': storedMessages,
   '026-monitors': monitors,
+  '027-parties': personalData,
 };
 
 export const NEWEST_MIGRATION = Object.keys(MIGRATIONS).at(-1) as string;

@@ -24,6 +24,8 @@ export interface Tables {
   formSubmissions: FormSubmissionsTable;
   history: HistoryTable;
   inbox: InboxTable;
+  orderChanges: OrderChangesTable;
+  orderParties: OrderPartiesTable;
   orderTerms: OrderTermsTable;
   orders: OrdersTable;
   outbox: OutboxTable;
@@ -270,9 +272,25 @@ export interface InboxTable {
   receivedAt: Date;
   body: Buffer;
   state: Generated<'pending' | 'done' | 'unreadable'>;
-  /** The order that it was merged into. The first release noted none. */
+  /** The order that it was merged into. An event that is done and has none keeps no body. */
   orderCode: string | null;
   problem: StoredMessage | null;
+}
+
+export interface OrderChangesTable {
+  id: string;
+  code: string;
+  before: Json;
+  after: Json;
+}
+
+export interface OrderPartiesTable {
+  code: string;
+  role: 'customer' | 'installer';
+  name: string | null;
+  taxId: string | null;
+  /** In lower case. */
+  email: string | null;
 }
 
 export interface OrderTermsTable {

@@ -94,12 +94,17 @@ export function logsOf(entity: Entity, steps: readonly Step[]): Effects['logs'] 
     ]);
 }
 
+// The step that took in an insert's outcome stores no text. The ERP's answer is kept once, with the call.
+const DETAIL = sql<Message | null>`coalesce(message, to_jsonb(detail), (
+  select answer from calls
+  where calls.subject = history.subject and calls.id = request_id and outcome = cause and from_state = 'sending'))`;
+
 /** Oldest first. */
 export function readHistory(db: Database, entity: Entity, subject: string): Promise<HistoryEntry[]> {
   return db
     .selectFrom('history')
     .select(['at', 'fromState as from', 'toState as to', 'cause', 'operator', 'requestId'])
-    .select(sql<Message | null>`coalesce(message, to_jsonb(detail))`.as('detail'))
+    .select(DETAIL.as('detail'))
     .where('entity', '=', entity)
     .where('subject', '=', subject)
     .orderBy('id')

@@ -48,8 +48,8 @@ export function personView({ say }: Visit, asked: Asked, result?: Found | 'malfo
       <Card>
         <p>
           {say(
-            'Find all that Vigia holds about one person, to give it to them or to erase it. Finding changes nothing, and may take a while.',
-            'Encontre tudo o que o Vigia guarda sobre uma pessoa, para entregar a ela ou apagar. A busca não muda nada, e pode demorar.',
+            'Find all that Vigia holds about one person, to give it to them or to erase it. Finding changes nothing.',
+            'Encontre tudo o que o Vigia guarda sobre uma pessoa, para entregar a ela ou apagar. A busca não muda nada.',
           )}
         </p>
         <form method="post" action={link(PRIVACY_PAGE)} autoComplete="off">
@@ -177,8 +177,8 @@ function Mentions({ orders, payments, events }: Holdings['possiblyTheirs']): VNo
     <Card title={say('Mentioned elsewhere', 'Menções em outros registros')}>
       <p>
         {say(
-          'These hold the tax number or e-mail address, in a note for example, but the person is not a party to them. They are neither exported nor erased.',
-          'Estes contêm o documento ou o e-mail, em uma observação por exemplo, mas a pessoa não é parte deles. Eles não são exportados nem apagados.',
+          'In these, someone with another name has the same e-mail address, or the order is named after the tax number. The person is not a party to them. They are neither exported nor erased.',
+          'Nestes, alguém com outro nome tem o mesmo e-mail, ou o nome do pedido traz o documento. A pessoa não é parte deles. Eles não são exportados nem apagados.',
         )}
       </p>
       <Fields
