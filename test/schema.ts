@@ -1,16 +1,15 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { sql } from 'kysely';
 import { ensurePrograms } from '../sandbox/stores/programs.ts';
 import { startPostgres } from '../sandbox/stores/stores.ts';
 import { openDatabase } from '../src/platform/db/database.ts';
-import { migrate } from '../src/platform/db/migrate.ts';
 import { createLog } from '../src/platform/log.ts';
 import { runbooks } from './runbooks.ts';
 import { ROOT } from './support/processes.ts';
 
-// Migrates an empty database, and writes its schema, its table types and the runbooks' entries.
+// Lists the migrations, applies them to an empty database, and writes its schema, its table types and the runbooks' entries.
 // With --check it only compares them.
 
 const NOTICE = 'Made from the migrations by `npm run schema`. Do not edit.';
@@ -95,6 +94,35 @@ async function typesOf(db) {
   });
 }
 
+function keep(path, text) {
+  if (!process.argv.includes('--check')) writeFileSync(ROOT + path, text);
+  else if (readFileSync(ROOT + path, 'utf8') !== text) {
+    console.error(`${path} is out of date. Run: npm run schema`);
+    process.exitCode = 1;
+  }
+}
+
+function migrationList() {
+  const folder = `${ROOT}src/platform/db/migrations`;
+  const entries = readdirSync(folder)
+    .sort()
+    .map((file) => [
+      file.replace('.ts', ''),
+      /^export const (\w+)/m.exec(readFileSync(`${folder}/${file}`, 'utf8'))[1],
+    ]);
+  return [
+    `// Made from the folder of the same name by \`npm run schema\`. Do not edit.\n`,
+    ...entries.map(([name, script]) => `import { ${script} } from './migrations/${name}.ts';`),
+    '\nexport const MIGRATIONS: Record<string, string> = {',
+    ...entries.map(([name, script]) => `  '${name}': ${script},`),
+    '};\n\nexport const NEWEST_MIGRATION = Object.keys(MIGRATIONS).at(-1) as string;\n',
+  ].join('\n');
+}
+
+keep('src/platform/db/migrations.ts', migrationList());
+// Only now, so that it loads the new list.
+const { migrate } = await import('../src/platform/db/migrate.ts');
+
 const postgres = await startPostgres();
 const log = createLog('silent');
 const db = openDatabase(postgres, log, { size: 1 }).withoutPlugins();
@@ -104,13 +132,8 @@ try {
     'docs/schema.sql': dumpOf(postgres.url),
     [TYPES]: await typesOf(db),
     ...runbooks(ROOT),
-  })) {
-    if (!process.argv.includes('--check')) writeFileSync(ROOT + path, text);
-    else if (readFileSync(ROOT + path, 'utf8') !== text) {
-      console.error(`${path} is out of date. Run: npm run schema`);
-      process.exitCode = 1;
-    }
-  }
+  }))
+    keep(path, text);
 } finally {
   await db.destroy();
   await postgres.remove();

@@ -1,3 +1,5 @@
+// Made from the folder of the same name by `npm run schema`. Do not edit.
+
 import { orders } from './migrations/001-orders.ts';
 import { polls } from './migrations/002-polls.ts';
 import { payments } from './migrations/003-payments.ts';
@@ -25,7 +27,6 @@ import { storedMessages } from './migrations/025-messages.ts';
 import { monitors } from './migrations/026-monitors.ts';
 import { personalData } from './migrations/027-parties.ts';
 
-/** Append only: a released migration is never edited. */
 export const MIGRATIONS: Record<string, string> = {
   '001-orders': orders,
   '002-polls': polls,
