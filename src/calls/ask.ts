@@ -41,7 +41,7 @@ export async function ask<Row, Answer>(
   const absence = (call.system ?? system) === system && terms.absence;
   const control = absence
     ? await checkControl(engine.controls, source, call, absence, engine.now())
-    : 'not-found';
+    : 'not-checked';
   const askedAt = engine.now();
   const answer = await asking.question(send);
   const finding = asking.findingOf(answer);

@@ -79,7 +79,7 @@ export function isAbandoned(call: Call, now: Date): boolean {
   return call.state === 'out' && isDue(call.dueAt, now);
 }
 
-export function answered(call: Call, outcome: Call['outcome'], answer: Message, now: Date): Call {
+export function withOutcome(call: Call, outcome: Call['outcome'], answer: Message, now: Date): Call {
   return closeCall({ ...call, outcome, answer, endedAt: now });
 }
 

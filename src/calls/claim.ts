@@ -6,7 +6,7 @@ import { changeRows, written } from '../platform/rows/writer.ts';
 import { attemptsOf } from './call-log.ts';
 import { unlessRewound } from './rewinds.ts';
 
-/** For the claim of an unsafe call: the same for one row, with its attempt, and only if the database has not gone back. */
+/** Claims one row and records its call's id, after checking Postgres and Redis for signs of a restore. */
 export function claimRow<Row extends Tracked>(
   ctx: Context,
   table: Table<Row>,

@@ -46,7 +46,7 @@ export async function checkControl(
   absence: Absence,
   now: Date,
 ): Promise<Control> {
-  if (!needsControl(call, absence, now)) return 'not-found';
+  if (!needsControl(call, absence, now)) return 'not-checked';
   const [endedAt, { grace }] = [call.endedAt ?? now, absence];
 
   const recent = await memory.recall(source.system);

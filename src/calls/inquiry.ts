@@ -30,7 +30,7 @@ export interface Absence {
  * What became of a record known to exist, looked up the same way just before. "Not found" may be a
  * wrong URL, a wrong key or a lagging index, and only a control tells those from absence.
  */
-export type Control = 'newer-found' | 'older-found' | 'none-exists' | 'not-found';
+export type Control = 'newer-found' | 'older-found' | 'none-exists' | 'not-found' | 'not-checked';
 
 /** Whether an answer shows the call's effect. An error shows nothing either way. */
 export type Finding = 'found' | 'missed' | 'no-answer';
@@ -97,6 +97,7 @@ function provesAbsence(call: Call, { control, askedAt }: Question, absence: Abse
     case 'none-exists':
       return trustsWithoutControl && waited >= GRACES_WITHOUT_CONTROL * grace;
     case 'not-found':
+    case 'not-checked':
       return false;
   }
 }

@@ -22,7 +22,7 @@ export interface UnsafeCall<Row, Result> {
   callOf: (row: Row) => Call;
   /** Claims the call, or leaves the row without it if the call must not be made now. */
   claim: (row: Row, lease: Lease, moment: Moment) => Row;
-  request: (attemptId: string) => Request;
+  request: (callId: string) => Request;
   /** Runs beside the call, and must not fail. The outcome is recorded without waiting for it. */
   meanwhile?: (claimed: Row, outcome: Promise<Outcome>) => Promise<void>;
   read: (outcome: Outcome) => Result | Promise<Result>;
@@ -31,7 +31,7 @@ export interface UnsafeCall<Row, Result> {
   /** For a row that still waits for this call. */
   record: (row: Row, result: Result, moment: Moment) => Row;
   /** For a row that has moved on without it, perhaps long ago, or that has this outcome already. */
-  recordLate: (row: Row, result: Result, attemptId: string, moment: Moment) => Row;
+  recordLate: (row: Row, result: Result, callId: string, moment: Moment) => Row;
 }
 
 /** A committed claim, with the slot whose deadline began before it. */

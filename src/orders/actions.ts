@@ -7,7 +7,7 @@ import { refusingStale, requireVersion } from '../platform/rows/stale.ts';
 import { isIn } from '../platform/rows/states.ts';
 import { watched } from './delivery/terms.ts';
 import { doubtAfterEnqueue } from './doubt.ts';
-import { verdictOf, waitsFor } from './gate.ts';
+import { gateDecisionOf, waitsFor } from './gate.ts';
 import { ORDER_LABELS } from './labels.ts';
 import { newest } from './merge.ts';
 import {
@@ -123,7 +123,7 @@ function hasLapsed(order: Order, moment: Moment): boolean {
   return (
     isIn(order, 'rejected', 'escalated', 'delivered') &&
     order.facts !== null &&
-    ['unpaid', 'removed', 'payment-in-doubt'].includes(verdictOf(order, order.facts, moment).why)
+    ['unpaid', 'removed', 'payment-in-doubt'].includes(gateDecisionOf(order, order.facts, moment).why)
   );
 }
 

@@ -10,12 +10,12 @@ export type StrandedReason =
 /** The floor and the window, which limit the rescue of orders that were paid at first sight. */
 export type Fences = Settings['gate'];
 
-export type Verdict =
+export type GateDecision =
   | { due: true; why: 'transition' | 'rescue' | 'operator' }
   | { due: false; why: 'unpaid' | 'removed' | StrandedReason };
 
 /** Whether an order is due at the ERP. */
-export function gate(facts: Facts, enqueuedByOperator: boolean, fences: Fences, now: Date): Verdict {
+export function gate(facts: Facts, enqueuedByOperator: boolean, fences: Fences, now: Date): GateDecision {
   if (enqueuedByOperator) return { due: true, why: 'operator' };
   if (newest(facts).value.removed) return { due: false, why: 'removed' };
   if (!isPaid(facts)) return { due: false, why: isPaymentDisputed(facts) ? 'payment-in-doubt' : 'unpaid' };
@@ -30,7 +30,7 @@ export function gate(facts: Facts, enqueuedByOperator: boolean, fences: Fences, 
 }
 
 /** Why a person must decide about an order that the gate left out, if one must. */
-export function strandedReason(facts: Facts, verdict: Verdict): StrandedReason | undefined {
+export function strandedReason(facts: Facts, verdict: GateDecision): StrandedReason | undefined {
   if (verdict.due || verdict.why === 'unpaid' || verdict.why === 'removed') return undefined;
   return isBacklog(facts) ? undefined : verdict.why;
 }
@@ -46,8 +46,8 @@ export function wantsFetch(facts: Facts, fences: Fences, enqueuedByOperator = fa
   return isPaid(facts) ? !latest.full || rescueLacksDate : !latest.full && enqueuedByOperator;
 }
 
-/** The gate's verdict on a stored order. The window is measured when it became due, so that a long hold does not age it out. */
-export function verdictOf(order: StoredOrder, facts: Facts, { settings, now }: Moment): Verdict {
+/** The gate's decision on a stored order. The window is measured when it became due, so that a long hold does not age it out. */
+export function gateDecisionOf(order: StoredOrder, facts: Facts, { settings, now }: Moment): GateDecision {
   return gate(facts, order.enqueuedByOperator, settings.gate, order.dueSince ?? now);
 }
 

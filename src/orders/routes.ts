@@ -9,7 +9,7 @@ import { sumOf } from '../platform/rows/state-counts.ts';
 import { actOnOrder, ORDER_ACTIONS, type OrderActionName } from './actions.ts';
 import { isInDoubt } from './doubt.ts';
 import { exportOrders, ordersExportQuery } from './export.ts';
-import { verdictOf } from './gate.ts';
+import { gateDecisionOf } from './gate.ts';
 import type { StoredOrder } from './order.ts';
 import { lastAnswerOf, readBackAt } from './order.ts';
 import { countOrders, getOrder, listOrders, ordersQuery } from './queries.ts';
@@ -60,7 +60,7 @@ const orderView = orderSummary
 async function viewOf({ db, settings, now }: Context, code: string): Promise<z.infer<typeof orderView>> {
   const order = await getOrder(db, code);
   const lastAnswer = lastAnswerOf(order);
-  const gate = order.facts && verdictOf(order, order.facts, { settings, now: now() });
+  const gate = order.facts && gateDecisionOf(order, order.facts, { settings, now: now() });
   return orderView.parse({
     ...order,
     gate,

@@ -9,7 +9,7 @@ import { ORDER_REJECTED } from './cases/rejected.ts';
 import { ORDER_STRANDED } from './cases/stranded.ts';
 import { ORDER_STUCK, type StuckOrder } from './cases/stuck.ts';
 import { isLookedFor } from './doubt.ts';
-import { type StrandedReason, strandedReason, verdictOf, waitsFor } from './gate.ts';
+import { gateDecisionOf, type StrandedReason, strandedReason, waitsFor } from './gate.ts';
 import { lacksIn } from './known-content.ts';
 import { oddTotalOf } from './odd-total.ts';
 import type { ErpDifference, Order, StateCase } from './order.ts';
@@ -89,7 +89,7 @@ function comingCase(order: Order, moment: Moment): StateCase | undefined {
 
 function whyStranded(order: Order, moment: Moment): StrandedReason | undefined {
   if (order.state !== 'captured' || !order.facts || isLookedFor(order)) return undefined;
-  const verdict = verdictOf(order, order.facts, moment);
+  const verdict = gateDecisionOf(order, order.facts, moment);
   const fetchesRanOut = order.fetchAttempts > 0 && order.fetchAt === null;
   return verdict.why === 'unpaid' && fetchesRanOut
     ? 'payment-in-doubt'

@@ -18,9 +18,9 @@ import {
   type Table,
   written,
 } from '../platform/rows/writer.ts';
+import { applyRule } from './apply-rule.ts';
 import { type ChangeDetails, ORDER_CHANGED } from './cases/changed.ts';
 import { storeChange } from './change-store.ts';
-import { applyRule } from './derive-state.ts';
 import { nudgesOf } from './jobs.ts';
 import { type Order, type StoredOrder, withNoSteps } from './order.ts';
 import { indexingOf } from './parties.ts';

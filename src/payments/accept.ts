@@ -82,7 +82,7 @@ export async function acceptPayment(ctx: Runtime, key: string, request: PaymentR
         if (sale) throw new MustAsk(sale);
       }
       const begun = await begin(tx, payment, request);
-      await holdSecurityCode(ctx, payment, request, tx);
+      await stashSecurityCode(ctx, payment, request, tx);
       return { payment: begun, isNew: true };
     }
   };
@@ -119,7 +119,7 @@ function requireSendable(acquirer: Acquirer, request: PaymentRequest, { settings
 }
 
 /** Just before the commit, so that a worker which finds the payment finds its code, and a refused payment leaves none. */
-async function holdSecurityCode(
+async function stashSecurityCode(
   { securityCodes, log }: Runtime,
   payment: PaymentRow,
   { card }: PaymentRequest,

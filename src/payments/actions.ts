@@ -10,7 +10,7 @@ import { inEnglish } from '../platform/message.ts';
 import { refusingStale, requireVersion } from '../platform/rows/stale.ts';
 import { isIn } from '../platform/rows/states.ts';
 import { chargesInDoubt, fileChargesToDecide, settleDoubt } from './doubt.ts';
-import { dropFileCharge, endFileCharges, keepSale } from './file-charges.ts';
+import { dropFileCharge, endFileCharges } from './file-charges.ts';
 import { PAYMENT_LABELS } from './labels.ts';
 import {
   askBy,
@@ -28,7 +28,7 @@ import {
 import { endRefund, oweRefund, refundsOwed, withRefund } from './refunds/refund.ts';
 import { keptSale, refundableCents, requestRefund } from './refunds/request.ts';
 import { idleRefund } from './refunds/void-outcomes.ts';
-import { followRefunds } from './sales/apply-sales.ts';
+import { followRefunds, keepSale } from './sales/apply-sales.ts';
 import { paymentStore } from './store.ts';
 
 interface PaymentAction {

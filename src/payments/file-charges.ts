@@ -68,14 +68,6 @@ export function replaceFileCharge(payment: Payment, charge: FileCharge | undefin
   return withSale(dropFileCharge(payment, charge), sale.id, { chargedBackCents });
 }
 
-/** A statement's charge that may be the kept sale needs no record of its own. A marked one waits for the sale that it repaid. */
-export function keepSale(payment: Payment, sale: Sale): Payment {
-  const charge = likeliestFileCharge(payment, sale);
-  return withSale(replaceFileCharge(payment, isMarked(charge) ? undefined : charge, sale), sale.id, {
-    kept: true,
-  });
-}
-
 /** Those of a decided payment that have not gone back. */
 export function fileChargesLeft(payment: StoredPayment): FileCharge[] {
   return isIn(payment, ...OPEN) ? [] : (payment.fileCharges ?? []).filter(({ refundedAt }) => !refundedAt);

@@ -88,6 +88,7 @@ export function move(
     steps: [...payment.steps, step],
     state: to,
     reason: ['pending', 'authorizing', 'confirmed'].includes(to) ? null : why.cause,
+    // Every change of state erases the card's token. Only a sale that never left puts it back.
     card: null,
     call,
     ...(payment.state === 'ambiguous' && { settledBy: settler }),

@@ -54,7 +54,8 @@ const PAYMENTS: Table<Payment> = {
 
 /** Applies a pure rule to a payment, and stores it with its sales, refunds, stock, history, cases, events and jobs. */
 export function paymentStore(ctx: Context): RowStore<Payment> {
-  // Time passes in every change, and in a copy it would end a purchase that was confirmed since. So each looks for a rewind.
+  // Every change applies the deadlines. In a restored database that could decline a payment which was confirmed after
+  // the backup, so each change first checks for a restore.
   const change = (seen: Payment, rule: Rule<Payment>, onlyIf = ALWAYS): Promise<Payment | undefined> =>
     unlessRewound(ctx, 'what-there-is', async (noRewind) => {
       return (

@@ -7,6 +7,7 @@ const MODULES = [
   'src/orders/actions',
   'src/orders/delivery/deliver',
   'src/orders/doubt',
+  'src/orders/intake/observe',
   'src/orders/order',
   'src/orders/state-case',
   'src/payments/accept',
@@ -26,7 +27,7 @@ export async function loadProduct(build = `${ROOT}dist`) {
   const load = (name) => import(`${build}/${name}.js`);
   return {
     ...Object.assign({}, ...(await Promise.all(MODULES.map(load)))),
-    orderRules: await load('src/orders/derive-state'),
+    orderRules: await load('src/orders/apply-rule'),
     paymentRules: await load('src/payments/apply-rule'),
   };
 }

@@ -29,7 +29,7 @@ export function playOrder({ product, settings, clock, random, operatorsComeAt },
       paid,
       content: FULL,
     };
-    orders.change(code, (order, moment) => product.orderRules.observe(order, [observation], moment));
+    orders.change(code, (order, moment) => product.observe(order, [observation], moment));
   }
 
   story.poll = () => show(story.isPaid, 'poll');

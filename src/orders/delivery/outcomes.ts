@@ -1,6 +1,5 @@
 import { isDeepStrictEqual as same } from 'node:util';
 import {
-  answered,
   type Call,
   claimed,
   closeCall,
@@ -9,6 +8,7 @@ import {
   isAbandoned,
   type Lease,
   mayBeMade,
+  withOutcome,
   withVerdict,
 } from '../../calls/call.ts';
 import { conclude, planned } from '../../calls/inquiry.ts';
@@ -87,7 +87,7 @@ export function beginInsert(
 
 export function afterInsert(sent: Order, insertion: Insertion, moment: Moment): Order {
   const { kind, words } = insertion;
-  const call = answered(sent.call, kind, words, moment.now);
+  const call = withOutcome(sent.call, kind, words, moment.now);
   // The step names its call, whose answer it shows when it is read.
   const [order, why] = [{ ...sent, call }, { cause: kind }];
   switch (insertion.kind) {

@@ -16,6 +16,7 @@ function sentTotalOf({ baseline }: StoredOrder): number | null {
 }
 
 export function awaitReadBack(order: Order, erpId: string | undefined, { settings, now }: Moment): Order {
+  // Only the read-back gives a delivered order's call the verdict `found`.
   const unread = withVerdict(order.call, null, now);
   const call = settings.has.lookup
     ? planned(withNewInquiry(unread, now), readBackTerms(settings), now)

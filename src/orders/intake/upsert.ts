@@ -9,11 +9,11 @@ import { written } from '../../platform/rows/writer.ts';
 import { describeError } from '../../platform/text.ts';
 import { SECOND } from '../../platform/time.ts';
 import type { Observation } from '../../ports/observation.ts';
-import { observe } from '../derive-state.ts';
 import { doneOf, markUnreadable } from '../inbox/events.ts';
 import { newOrder } from '../order.ts';
 import { findOrders } from '../queries.ts';
 import { changeOrders } from '../store.ts';
+import { observe } from './observe.ts';
 
 /** What normalize read from one inbox row. An event that is about no order has no observation. */
 export interface Reading {

@@ -2,7 +2,7 @@ import type { Flow } from '../../calls/breaker.ts';
 import { causeName } from '../../platform/history/labels.ts';
 import { inWords } from '../../platform/message.ts';
 import type { Visit } from '../../ui/page.ts';
-import { verdictOf, waitsFor } from '../gate.ts';
+import { gateDecisionOf, waitsFor } from '../gate.ts';
 import { ORDER_LABELS } from '../labels.ts';
 import { type Facts, isBacklog } from '../merge.ts';
 import type { StoredOrder } from '../order.ts';
@@ -87,7 +87,7 @@ function byState(visit: Visit, order: StoredOrder, flow: Flow): string {
 
 function leftOut(visit: Visit, order: StoredOrder, facts: Facts): string {
   const { say } = visit;
-  const { due, why } = verdictOf(order, facts, visit);
+  const { due, why } = gateDecisionOf(order, facts, visit);
   const reason =
     due || why === 'unpaid' || why === 'removed'
       ? `${causeName(visit, ORDER_LABELS, why)}.`

@@ -2,7 +2,6 @@ import { isDeepStrictEqual as same } from 'node:util';
 import { DateTime } from 'luxon';
 import type { Call, Lease } from '../../calls/call.ts';
 import {
-  answered,
   claimed,
   closeCall,
   due,
@@ -10,6 +9,7 @@ import {
   isAbandoned,
   mayBeMade,
   timesMade,
+  withOutcome,
   withQuestionAt,
 } from '../../calls/call.ts';
 import type { Moment } from '../../platform/db/transaction.ts';
@@ -78,7 +78,7 @@ export function afterVoid(
     .startOf('day')
     .plus({ days: 1, minutes: 5 });
   const call = {
-    ...withQuestionAt(answered(refund.call, outcome, answer.words, now), askAt, now),
+    ...withQuestionAt(withOutcome(refund.call, outcome, answer.words, now), askAt, now),
     repeatAt: outcome === 'tomorrow' ? tomorrow.toJSDate() : repeatAt(askAt, refund.call, gap, moment),
   };
   return withRefund(noteVoid(payment, answer), refund, {

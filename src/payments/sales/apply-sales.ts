@@ -9,7 +9,6 @@ import {
   chargeWithTidOf,
   endFileCharges,
   isMarked,
-  keepSale,
   likeliestFileCharge,
   replaceFileCharge,
 } from '../file-charges.ts';
@@ -52,8 +51,8 @@ export function applySales(payment: Payment, news: SalesNews, moment: Moment): P
     (current, shown) => recordSale(current, shown, moment),
     recordDecline(payment, news, moment),
   );
-  const holds = payment.sales.filter(({ id, wasCharged }) => !wasCharged && refundOf(payment, id));
-  const captured = holds.reduce((current, { id }) => followCapture(current, id, moment), seen);
+  const uncaptured = payment.sales.filter(({ id, wasCharged }) => !wasCharged && refundOf(payment, id));
+  const captured = uncaptured.reduce((current, { id }) => followCapture(current, id, moment), seen);
   const judged = sales.reduce((current, shown) => keepOrRefund(current, shown, news, moment), captured);
   const followed = sales.reduce(
     (current, shown) =>
@@ -94,12 +93,12 @@ function recordSale(
 ): Payment {
   const known = payment.sales.find((sale) => sale.id === id);
   // A stale or muddled answer undoes nothing: only "voided" ends a charge, and nothing ends "voided".
-  const holds =
+  const keepsStatus =
     known &&
     (shown === 'unfinished' ||
       known.status === 'voided' ||
       (known.status === 'charged' && shown !== 'voided'));
-  const status = holds ? known.status : shown;
+  const status = keepsStatus ? known.status : shown;
   const sale: Sale = {
     paymentId: payment.id,
     id,
@@ -246,4 +245,12 @@ function followSales(payment: Payment, news: SalesNews, moment: Moment): Payment
   if (payment.state === 'refunding' && owed.length === 0 && sales.some(({ status }) => status === 'voided'))
     return step('refunded', 'voided');
   return payment;
+}
+
+/** A statement's charge that may be the kept sale needs no record of its own. A marked one waits for the sale that it repaid. */
+export function keepSale(payment: Payment, sale: Sale): Payment {
+  const charge = likeliestFileCharge(payment, sale);
+  return withSale(replaceFileCharge(payment, isMarked(charge) ? undefined : charge, sale), sale.id, {
+    kept: true,
+  });
 }

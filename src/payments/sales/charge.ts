@@ -52,7 +52,7 @@ export async function chargePayment(
   const seen = sendable ?? (await engine.rows.find(id));
   if (!seen?.card || !mayBeMade(seen.call, engine.now())) return;
 
-  // A hold stops no question, so a payment that the database has forgotten is adopted even then.
+  // An operator's hold stops no question, so a payment that the database has forgotten is adopted even then.
   if (needsFirstQuestion(seen)) {
     const call = safeCall(engine, acquirer.limits.query);
     const found = await findOwnSales(call, acquirer, seen, engine.now());

@@ -1,5 +1,5 @@
 import type { Lease } from '../../calls/call.ts';
-import { answered, claimed, due, mayBeMade, timesMade, withVerdict } from '../../calls/call.ts';
+import { claimed, due, mayBeMade, timesMade, withOutcome, withVerdict } from '../../calls/call.ts';
 import { conclude, type Question } from '../../calls/inquiry.ts';
 import type { Moment } from '../../platform/db/transaction.ts';
 import type { Message } from '../../platform/message.ts';
@@ -55,7 +55,7 @@ export function beginSale(payment: Payment, lease: Lease, moment: Moment): Payme
 }
 
 export function afterSale(payment: Payment, answer: SaleAnswer, card: StoredCard, moment: Moment): Payment {
-  const ended = withCall(payment, answered(payment.call, answer.kind, answer.words, moment.now));
+  const ended = withCall(payment, withOutcome(payment.call, answer.kind, answer.words, moment.now));
   return mindingForgottenSale(payment, takeAnswer(ended, answer, card, moment), moment);
 }
 

@@ -1,0 +1,46 @@
+import type { Moment } from '../../platform/db/transaction.ts';
+import type { Content, Observation } from '../../ports/observation.ts';
+import { freeIfNew } from '../doubt.ts';
+import { contentsOf, withoutErased } from '../erased.ts';
+import type { Facts } from '../merge.ts';
+import { isPaid, merge, newest } from '../merge.ts';
+import type { Order } from '../order.ts';
+import { newParties } from '../parties.ts';
+
+/** Takes in what PIED showed. */
+export function observe(order: Order, observations: readonly Observation[], { now }: Moment): Order {
+  let facts = order.facts;
+  let reversed = false;
+  let freed = freeIfNew(order, facts);
+  const shown: Content[] = [];
+  for (const observation of observations.toSorted((a, b) => a.seenAt - b.seenAt)) {
+    const content = withoutErased(order, observation.content);
+    shown.push(content);
+    const merged = merge(facts, { ...observation, content });
+    reversed ||= facts !== null && isReversal(facts, merged);
+    facts = merged;
+    freed = freeIfNew(freed, facts);
+  }
+  const isNews = observations.some(({ source }) => source !== 'fetch');
+  const overtookFetch = facts !== null && newest(facts).source === 'webhook';
+  const firstSight = {
+    subject: order.code,
+    from: null,
+    to: order.state,
+    cause: observations[0]?.source ?? '',
+  };
+  return {
+    ...freed,
+    facts,
+    newParties: newParties(order.code, shown, contentsOf(order)),
+    enqueuedByOperator: order.enqueuedByOperator && !reversed,
+    // A fetch's own answer never renews the attempts, so fetching cannot feed itself.
+    fetchAttempts: isNews ? 0 : order.fetchAttempts,
+    fetchAt: order.fetchAt && order.fetchAttempts > 0 && (isNews || overtookFetch) ? now : order.fetchAt,
+    steps: order.facts ? order.steps : [...order.steps, firstSight],
+  };
+}
+
+function isReversal(before: Facts, after: Facts): boolean {
+  return (isPaid(before) && !isPaid(after)) || (!newest(before).value.removed && newest(after).value.removed);
+}
