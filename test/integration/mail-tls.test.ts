@@ -2,6 +2,7 @@ import dns from 'node:dns';
 import { beforeEach, expect, test, vi } from 'vitest';
 import { alertChannels } from '../../src/cases/channels.ts';
 import { startMailbox } from '../support/mailbox.ts';
+import { saying } from '../support/saying.ts';
 
 const ELSEWHERE = 'mail.example.test';
 
@@ -29,7 +30,7 @@ test('a mail server elsewhere that offers no STARTTLS gets neither the login nor
   const mailbox = await startMailbox({ onTestFinished });
   const refusal = await sendTo(mailbox, ELSEWHERE);
   expect([mailbox.logins, mailbox.messages]).toEqual([[], []]);
-  expect(refusal.reason).toMatch(/refused STARTTLS \(500 .*requireTLS=false/);
+  expect(refusal.reason).toEqual(saying(/refused STARTTLS \(500 .*requireTLS=false/));
 });
 
 test('one that offers it gets both encrypted, if its certificate is trusted', async ({ onTestFinished }) => {
