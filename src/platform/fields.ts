@@ -51,7 +51,7 @@ export function messageOfIssue(issue: z.core.$ZodIssue): Message {
     case 'invalid_value':
       return SCHEMA.wrongOption({
         words,
-        options: issue.values.map((value) => `"${String(value)}"`).join(', '),
+        options: issue.values.map((value) => `"${String(value)}"`).join('|'),
       });
     case 'too_small':
       return SCHEMA.tooSmall({ words, bound: String(issue.minimum) });
