@@ -134,7 +134,10 @@ describe('a database that goes back', () => {
       expect(
         fleet.shop.received.slice(heardBefore).filter(({ json }) => json.type !== 'payment.confirmed'),
       ).toEqual([]);
-      expect(fleet.alertsOf('database-rewound').filter(({ status }) => status === 'open')).toHaveLength(1);
+      // Alerts go one a second, so the notice of closing shows that all before it have gone.
+      const statuses = () => fleet.alertsOf('database-rewound').map(({ status }) => status);
+      await eventually(() => statuses().includes('closed'));
+      expect(statuses()).toEqual(['open', 'closed']);
     },
   );
 

@@ -439,9 +439,9 @@ describe.skipIf(!TRYTOND).for(BACKENDS)('Tryton on %s', (backend) => {
     test('with a wrong password is tried once, and names the settings', async (context) => {
       const relay = await relayed(context);
       const wrong = connect({ ERP_URL: relay.url, ERP_PASSWORD: 'not the password' });
-      const error = new Error('Tryton refused the login: check ERP_USER and ERP_PASSWORD');
-      await expect(prepare(orderOf(), wrong)).rejects.toEqual(error);
-      await expect(wrong.lookUp(newCode())).rejects.toEqual(error);
+      const error = { message: 'Tryton refused the login: check ERP_USER and ERP_PASSWORD' };
+      await expect(prepare(orderOf(), wrong)).rejects.toMatchObject(error);
+      await expect(wrong.lookUp(newCode())).rejects.toMatchObject(error);
       expect(relay.calls).toHaveLength(1);
     });
   });

@@ -35,7 +35,7 @@ test('a mail server elsewhere that offers no STARTTLS gets neither the login nor
 
 test('one that offers it gets both encrypted, if its certificate is trusted', async ({ onTestFinished }) => {
   const mailbox = await startMailbox({ onTestFinished }, { offersTls: true });
-  expect((await sendTo(mailbox, ELSEWHERE)).reason).toContain('certificate');
+  expect((await sendTo(mailbox, ELSEWHERE)).reason).toEqual(saying('certificate'));
   expect(await sendTo(mailbox, ELSEWHERE, '?tls.rejectUnauthorized=false')).toBeUndefined();
   expect([mailbox.logins, mailbox.messages.length]).toEqual([[{ username: 'vigia', secure: true }], 1]);
 });
