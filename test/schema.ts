@@ -6,7 +6,6 @@ import { ensurePrograms } from '../sandbox/stores/programs.ts';
 import { startPostgres } from '../sandbox/stores/stores.ts';
 import { openDatabase } from '../src/platform/db/database.ts';
 import { createLog } from '../src/platform/log.ts';
-import { runbooks } from './runbooks.ts';
 import { ROOT } from './support/processes.ts';
 
 // Lists the migrations, applies them to an empty database, and writes its schema, its table types and the runbooks' entries.
@@ -120,7 +119,8 @@ function migrationList() {
 }
 
 keep('src/platform/db/migrations.ts', migrationList());
-// Only now, so that it loads the new list.
+// Only now, so that these load the new list.
+const { runbooks } = await import('./runbooks.ts');
 const { migrate } = await import('../src/platform/db/migrate.ts');
 
 const postgres = await startPostgres();
