@@ -85,8 +85,11 @@ describe.for(['identity', 'calls'])('the sign of %s is seen before', (sign) => {
   test.for(['a deadline', 'a question'])('%s ends a purchase', async (what, { start }) => {
     const fleet = await startIdle(start);
     const stopPayments = await fleet.runRoles(['payments']);
+    // No question may settle it before the sign.
+    fleet.cielo.queryFaults.always(FAILING);
     const payment = await fleet.paymentReaches(await fleet.pay('lost-answer'), 'ambiguous');
     await stopPayments();
+    fleet.cielo.queryFaults.always();
     await fleet.showSign();
     await fleet.skip(11 * MINUTE);
     if (what === 'a deadline') await keepDeadlines(fleet.ctx);

@@ -74,6 +74,7 @@ export function watchActivity(clock) {
       const call = calls.get(headers[CALL_HEADER]);
       return call ? waiting(call, wait) : wait;
     },
+    callsEnded: () => lastCall - calls.size,
     running: () => [...jobs].map(({ name }) => name),
     /** Gives false if the fleet has stayed busy until `giveUpAt`, a real time, or has stalled. */
     async comesToRest(giveUpAt = Infinity) {

@@ -64,6 +64,15 @@ export function createWaits({ clock, activity, agenda }, settings, { jobsMayFail
     while (clock.time() < end);
   }
 
+  /** A call that times out can say so late, while the check runs. What follows from it is then checked too. */
+  async function attemptAtRest(check) {
+    const callsEnded = activity.callsEnded();
+    const first = await attempt(check);
+    if (!first.error) return first;
+    await runDue();
+    return activity.callsEnded() === callsEnded ? first : attempt(check);
+  }
+
   /** Lets time pass until a check neither throws nor gives false, and gives what it gave. It checks only at rest. */
   async function until(check, within = MINUTE) {
     const end = clock.time() + within;
@@ -71,7 +80,7 @@ export function createWaits({ clock, activity, agenda }, settings, { jobsMayFail
     let giveUpAt;
     await runDue();
     for (;;) {
-      const { result, error } = await attempt(check);
+      const { result, error } = await attemptAtRest(check);
       if (!error) return result;
       if (clock.time() >= end) {
         giveUpAt ??= performance.now() + LAST_CHANCE;
