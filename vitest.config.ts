@@ -16,8 +16,10 @@ export default defineConfig({
     include: ['test/{unit,contract,integration,e2e,drills}/**/*.test.ts'],
     globalSetup: 'test/support/global-setup.ts',
     sequence: { sequencer: SlowFirst },
-    // A live fleet that is starved would miss the short timeouts that its test sets. `npm test` has few, and takes 3.
+    // A live fleet that is starved would miss the short timeouts that its test sets. `npm test` has few, and takes 4.
     maxWorkers: 2,
+    // Fleets make much short-lived garbage, and V8's default space for it is small.
+    execArgv: ['--max-semi-space-size=64'],
     maxConcurrency: 3,
     // The simulation loads the build, and copies of it, which need no transforming.
     server: { deps: { external: [/\/(dist|\.vigia)\//] } },
