@@ -84,3 +84,8 @@ export async function redisProblem(redis: Connection, waitMs = PATIENCE): Promis
 function isClosedByUs(redis: Redis): boolean {
   return (redis as unknown as { manuallyClosing?: boolean }).manuallyClosing === true;
 }
+
+/** INFO, because hosted Redis often forbids CONFIG. Gives nothing where an ACL forbids that too. */
+export async function redisInfo(redis: Redis, field: string): Promise<string | undefined> {
+  return new RegExp(`^${field}:(.*?)\r?$`, 'm').exec(await redis.info().catch(() => ''))?.[1];
+}

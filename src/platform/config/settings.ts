@@ -85,6 +85,7 @@ export function readSettings(reader: Reader) {
       verifyTls: required('REDIS_TLS_VERIFY', formats.flag, String(!onHeroku)),
       // 8: a week of webhooks, and a third of the smallest plan.
       spoolBytes: required('SPOOL_LIMIT_MB', formats.amountOf(1024 * 1024, 100_000), '8'),
+      journalBytes: optional('JOURNAL_LIMIT_MB', formats.amountOf(1024 * 1024, 100_000)),
     },
     web: {
       port: required('PORT', integer(0, 65_535), '3000'),
