@@ -16,14 +16,9 @@ CREATE FUNCTION derive_payment_terms() RETURNS trigger
   return null;
 end $$;
 
-CREATE FUNCTION doubt_new_order() RETURNS trigger
-    LANGUAGE plpgsql
-    AS $$ begin
-  select max(noticed_at), coalesce(bool_or(was_sent), false) into new.doubted_at, new.doubt_sent
-  from rewinds, lateral (select exists (select from forgotten_calls where subject = new.code) as was_sent) as calls
-  where was_sent or polled_at is null and (new.order_created_at between noticed_at and new.first_seen_at) is not true;
-  return new;
-end $$;
+CREATE FUNCTION has_unrecorded_sale(payment uuid) RETURNS boolean
+    LANGUAGE sql STABLE
+    AS $$select exists (select from calls where subject = payment::text and kind = 'sale' and is_unrecorded and state <> 'replaced')$$;
 
 CREATE FUNCTION newest_migration() RETURNS text
     LANGUAGE sql STABLE
@@ -33,19 +28,17 @@ CREATE FUNCTION read_identity() RETURNS jsonb
     LANGUAGE plpgsql
     AS $$
 declare
-  parts jsonb := jsonb_build_object('table', to_regclass('attempts')::oid,
+  parts jsonb := jsonb_build_object('table', to_regclass('journal')::oid,
     'database', (select oid from pg_database where datname = current_database()));
 begin
   -- A host may forbid either function.
   begin
     parts := parts || jsonb_build_object('cluster', (pg_control_system()).system_identifier::text);
-  exception when others then null;
-  end;
+  exception when others then null; end;
   -- The control file shows a promotion only after the next checkpoint. The log's name shows it at once.
   begin
     parts := parts || jsonb_build_object('timeline', left(pg_walfile_name(pg_current_wal_insert_lsn()), 8));
-  exception when others then null;
-  end;
+  exception when others then null; end;
   return parts;
 end $$;
 
@@ -68,13 +61,22 @@ end $$;
 CREATE FUNCTION refuse_transition() RETURNS trigger
     LANGUAGE plpgsql
     AS $$ begin
+  -- A replay writes what has happened already, several steps at a time.
+  if current_setting('vigia.replaying', true) = 'on' then return new; end if;
   raise check_violation using message = format('%s may not go from %s to %s', tg_table_name, old.state, new.state);
 end $$;
 
-CREATE FUNCTION require_no_rewind(attempt_ids text[]) RETURNS boolean
+CREATE FUNCTION require_caught_up(entry_ids text[], claiming_under text) RETURNS boolean
     LANGUAGE plpgsql
     AS $$ begin
-  if cardinality(signs_of_rewind(attempt_ids)) > 0 then
+  if claiming_under <> newest_migration() then
+    raise exception 'This process is of an older release than the schema. Stop it, and start the new release';
+  end if;
+  -- A replay of the journal holds this lock alone.
+  if not pg_try_advisory_xact_lock_shared(28001) then
+    raise sqlstate 'VG002' using message = 'the journal is being replayed';
+  end if;
+  if cardinality(signs_of_rewind(entry_ids)) > 0 then
     raise sqlstate 'VG001' using message = 'the database may have gone back';
   end if;
   return true;
@@ -135,16 +137,15 @@ begin
   return array_to_tsvector(array_remove(terms, ''));
 end $$;
 
-CREATE FUNCTION signs_of_rewind(attempt_ids text[]) RETURNS text[]
+CREATE FUNCTION signs_of_rewind(entry_ids text[]) RETURNS text[]
     LANGUAGE plpgsql
     AS $$
-declare
-  known jsonb := (select parts from database_identity);
+declare known jsonb := (select parts from database_identity);
 begin
   return array_remove(array[
     -- A part that cannot be read now, or could not then, is not compared.
     case when (known || read_identity()) @> known then null else 'identity' end,
-    case when (select count(*) from attempts where id = any(attempt_ids)) < cardinality(attempt_ids) then 'calls' end
+    case when (select count(*) from journal where id = any(entry_ids)) < cardinality(entry_ids) then 'journal' end
   ], null);
 end $$;
 
@@ -167,25 +168,6 @@ CREATE FUNCTION tally_payments() RETURNS trigger
   end if;
   return null;
 end $$;
-
-CREATE TABLE attempts (
-    id text NOT NULL COLLATE pg_catalog."C",
-    seq bigint NOT NULL,
-    migration text
-);
-
-COMMENT ON TABLE attempts IS 'The latest claims of unsafe calls. Redis has their ids too, and one that only Redis has is a sign.';
-
-COMMENT ON COLUMN attempts.migration IS 'The newest migration that the claiming process knew. It must be the newest one applied.';
-
-ALTER TABLE attempts ALTER COLUMN seq ADD GENERATED ALWAYS AS IDENTITY (
-    SEQUENCE NAME attempts_seq_seq
-    START WITH 1
-    INCREMENT BY 1
-    NO MINVALUE
-    NO MAXVALUE
-    CACHE 1
-);
 
 CREATE TABLE breakers (
     held boolean DEFAULT false NOT NULL,
@@ -239,6 +221,7 @@ CREATE TABLE calls (
     watch_until timestamp with time zone,
     recheck_until timestamp with time zone,
     repeat_at timestamp with time zone,
+    is_unrecorded boolean DEFAULT false NOT NULL,
     CONSTRAINT asking_has_start CHECK (((state <> 'asking'::text) OR (ended_at IS NOT NULL))),
     CONSTRAINT calls_kind_check CHECK ((kind = ANY (ARRAY['insert'::text, 'sale'::text, 'void'::text]))),
     CONSTRAINT calls_outcome_check CHECK ((outcome = ANY (ARRAY['unknown'::text, 'never-left'::text, 'turned-away'::text, 'inserted'::text, 'already-there'::text, 'rejected'::text, 'sale'::text, 'refused'::text, 'done'::text, 'tomorrow'::text, 'final'::text]))),
@@ -282,6 +265,8 @@ COMMENT ON COLUMN calls.recheck_until IS 'Of a sale: until then, questions also 
 
 COMMENT ON COLUMN calls.repeat_at IS 'Of a void: only a question put from then on can make another due.';
 
+COMMENT ON COLUMN calls.is_unrecorded IS 'It may have been made, and acted on, in a time of which there is no record.';
+
 CREATE TABLE cases (
     id bigint NOT NULL,
     kind text NOT NULL,
@@ -321,12 +306,15 @@ CREATE TABLE database_identity (
     singleton boolean DEFAULT true NOT NULL,
     parts jsonb NOT NULL,
     seen_at timestamp with time zone DEFAULT now() NOT NULL,
+    journal_place text DEFAULT '0-0'::text NOT NULL,
     CONSTRAINT database_identity_singleton_check CHECK (singleton)
 );
 
 COMMENT ON COLUMN database_identity.parts IS 'What read_identity() last gave. A restore or a promotion changes one of them.';
 
 COMMENT ON COLUMN database_identity.seen_at IS 'When a process last found no sign. In a copy, that is when the copy is from.';
+
+COMMENT ON COLUMN database_identity.journal_place IS 'The place in Redis up to which this database has all that the journal says.';
 
 CREATE TABLE divergences (
     id bigint NOT NULL,
@@ -386,39 +374,6 @@ CREATE TABLE findings (
 
 COMMENT ON TABLE findings IS 'All that a file changes, or wants a person to see. It is worked out whole, and then applied in steps.';
 
-CREATE TABLE forgotten_calls (
-    attempt_id text NOT NULL COLLATE pg_catalog."C",
-    kind text NOT NULL,
-    subject text NOT NULL COLLATE pg_catalog."C",
-    at timestamp with time zone NOT NULL,
-    request_id text,
-    purchase_id text,
-    amount_cents bigint,
-    CONSTRAINT forgotten_calls_kind_check CHECK ((kind = ANY (ARRAY['insert'::text, 'sale'::text, 'void'::text])))
-);
-
-COMMENT ON TABLE forgotten_calls IS 'Calls that Redis remembered, and the copy did not.';
-
-COMMENT ON COLUMN forgotten_calls.subject IS 'The code of the order, or the id of the payment.';
-
-CREATE TABLE forgotten_sales (
-    payment_id uuid NOT NULL,
-    request_id text NOT NULL,
-    purchase_id text NOT NULL,
-    amount_cents bigint NOT NULL,
-    sent_at timestamp with time zone NOT NULL,
-    noticed_at timestamp with time zone NOT NULL,
-    finding text,
-    due_at timestamp(3) with time zone,
-    CONSTRAINT forgotten_sales_finding_check CHECK ((finding = ANY (ARRAY['unknown'::text, 'charge'::text, 'no-charge'::text])))
-);
-
-COMMENT ON TABLE forgotten_sales IS 'Sales that Redis remembered, of payments that a rewind took away and the shop has not repeated.';
-
-COMMENT ON COLUMN forgotten_sales.finding IS 'What the acquirer has shown. It is unknown once the wait for that has run out.';
-
-COMMENT ON COLUMN forgotten_sales.due_at IS 'When to ask the acquirer next. In whole milliseconds, since a worker compares it with what it read.';
-
 CREATE TABLE form_submissions (
     key text NOT NULL,
     pressed_at timestamp with time zone NOT NULL,
@@ -475,6 +430,28 @@ COMMENT ON COLUMN inbox.received_at IS 'When the webhook arrived, or when the re
 
 COMMENT ON COLUMN inbox.order_code IS 'The order that it was merged into. An event that is done and has none keeps no body.';
 
+CREATE TABLE journal (
+    id text NOT NULL COLLATE pg_catalog."C",
+    seq bigint NOT NULL,
+    about text NOT NULL COLLATE pg_catalog."C",
+    entry text
+);
+
+COMMENT ON TABLE journal IS 'The latest entries of the journal. One that Redis has and this table lacks shows that the database has gone back.';
+
+COMMENT ON COLUMN journal.about IS 'The kind of the entry, a space, and its subject.';
+
+COMMENT ON COLUMN journal.entry IS 'Null once it has been seen in Redis.';
+
+ALTER TABLE journal ALTER COLUMN seq ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME journal_seq_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
 CREATE TABLE order_changes (
     id uuid NOT NULL,
     code text NOT NULL COLLATE pg_catalog."C",
@@ -530,15 +507,13 @@ CREATE TABLE orders (
     missing_since timestamp with time zone,
     resends integer DEFAULT 0 NOT NULL,
     send_incomplete boolean DEFAULT false NOT NULL,
-    doubted_at timestamp with time zone,
-    doubt_polled boolean DEFAULT false NOT NULL,
-    doubt_sent boolean DEFAULT false NOT NULL,
     erased_at timestamp with time zone,
     erp_difference json,
     accepted_total_cents bigint,
     delivered_total_cents bigint,
     kept_party text,
     problem message,
+    journal_number integer DEFAULT 0 NOT NULL,
     CONSTRAINT delivered_has_time CHECK (((state = 'delivered'::text) = (delivered_at IS NOT NULL))),
     CONSTRAINT delivered_has_witness CHECK (((state = 'delivered'::text) = (delivered_by IS NOT NULL))),
     CONSTRAINT mark_can_be_undone CHECK (((NOT (delivered_by IS DISTINCT FROM 'operator'::text)) = (marked_from IS NOT NULL))),
@@ -546,8 +521,7 @@ CREATE TABLE orders (
     CONSTRAINT orders_delivered_by_check CHECK ((delivered_by = ANY (ARRAY['insert'::text, 'lookup'::text, 'operator'::text]))),
     CONSTRAINT orders_kept_party_check CHECK ((kept_party = ANY (ARRAY['customer'::text, 'installer'::text, 'former'::text]))),
     CONSTRAINT orders_state_check CHECK ((state = ANY (ARRAY['captured'::text, 'queued'::text, 'sending'::text, 'ambiguous'::text, 'escalated'::text, 'rejected'::text, 'delivered'::text, 'dismissed'::text]))),
-    CONSTRAINT orders_unsent_check CHECK ((unsent = ANY (ARRAY['recent'::text, 'backlog'::text]))),
-    CONSTRAINT queued_is_known CHECK (((state <> 'queued'::text) OR ((facts IS NOT NULL) AND (due_since IS NOT NULL))))
+    CONSTRAINT orders_unsent_check CHECK ((unsent = ANY (ARRAY['recent'::text, 'backlog'::text])))
 );
 
 COMMENT ON COLUMN orders.facts IS 'All that PIED has shown. Null for an order marked as entered before PIED showed it.';
@@ -578,12 +552,6 @@ COMMENT ON COLUMN orders.resends IS 'How often an operator has sent it again aft
 
 COMMENT ON COLUMN orders.send_incomplete IS 'An operator enqueued it while it was known to be thin.';
 
-COMMENT ON COLUMN orders.doubted_at IS 'When a rewind was noticed in whose gap the order may have been sent or dismissed.';
-
-COMMENT ON COLUMN orders.doubt_polled IS 'It no longer waits for the poll that follows that rewind.';
-
-COMMENT ON COLUMN orders.doubt_sent IS 'Redis remembered its insert, so nothing that PIED shows frees it.';
-
 COMMENT ON COLUMN orders.erased_at IS 'When its personal data was erased. It takes none from PIED again.';
 
 COMMENT ON COLUMN orders.erp_difference IS 'Of an escalated order: the sale with another total, or the cancelled one, that the ERP holds under its code.';
@@ -595,6 +563,8 @@ COMMENT ON COLUMN orders.delivered_total_cents IS 'The total at its last deliver
 COMMENT ON COLUMN orders.kept_party IS 'Of an erased order, the party whose details stay: former if only an earlier party may be left, and null if nobody is.';
 
 COMMENT ON COLUMN orders.problem IS 'Why the last try to fetch, look up or prepare it failed. The next insert clears it.';
+
+COMMENT ON COLUMN orders.journal_number IS 'Counts its entries in the journal. An entry with no higher number is not put back.';
 
 ALTER TABLE orders ALTER COLUMN seq ADD GENERATED ALWAYS AS IDENTITY (
     SEQUENCE NAME orders_seq_seq
@@ -661,9 +631,6 @@ CREATE TABLE payments (
     revealed_at timestamp with time zone,
     revision integer DEFAULT 1 NOT NULL,
     version integer DEFAULT 1 NOT NULL,
-    rewound boolean DEFAULT false NOT NULL,
-    doubt text,
-    asks_first boolean DEFAULT false NOT NULL,
     customer_tax_id text,
     customer_email text,
     metadata json,
@@ -671,10 +638,10 @@ CREATE TABLE payments (
     file_charges json,
     erased_at timestamp with time zone,
     retry_after timestamp with time zone,
+    journal_number integer DEFAULT 0 NOT NULL,
     CONSTRAINT card_only_until_sent CHECK (((state = 'pending'::text) = (card IS NOT NULL))),
     CONSTRAINT open_has_deadline CHECK (((state <> ALL (ARRAY['pending'::text, 'authorizing'::text, 'ambiguous'::text])) OR (review_at IS NOT NULL))),
     CONSTRAINT payments_amount_cents_check CHECK ((amount_cents > 0)),
-    CONSTRAINT payments_doubt_check CHECK ((doubt = ANY (ARRAY['open'::text, 'settled'::text]))),
     CONSTRAINT payments_settled_by_check CHECK ((settled_by = ANY (ARRAY['inquiry'::text, 'operator'::text, 'deadline'::text]))),
     CONSTRAINT payments_state_check CHECK ((state = ANY (ARRAY['pending'::text, 'authorizing'::text, 'ambiguous'::text, 'escalated'::text, 'confirmed'::text, 'declined'::text, 'cancelled'::text, 'refunding'::text, 'refunded'::text]))),
     CONSTRAINT reserved_only_while_open CHECK (((reserved IS NULL) OR (state = ANY (ARRAY['pending'::text, 'authorizing'::text, 'ambiguous'::text]))))
@@ -698,12 +665,6 @@ COMMENT ON COLUMN payments.revision IS 'Counts every write, to its sales and ref
 
 COMMENT ON COLUMN payments.version IS 'Counts the changes that matter to an operator. An action names the one that it saw.';
 
-COMMENT ON COLUMN payments.rewound IS 'It was unfinished in a copy to which the database went back. Its next change takes that in.';
-
-COMMENT ON COLUMN payments.doubt IS 'While open, it may have been confirmed in the gap of a rewind, and only a person has its charge voided.';
-
-COMMENT ON COLUMN payments.asks_first IS 'It may repeat a payment that the database has forgotten, so a query precedes its sale.';
-
 COMMENT ON COLUMN payments.decline_code IS 'What the acquirer said of trying again.';
 
 COMMENT ON COLUMN payments.file_charges IS 'Charges that a statement shows, and no query does.';
@@ -711,6 +672,8 @@ COMMENT ON COLUMN payments.file_charges IS 'Charges that a statement shows, and 
 COMMENT ON COLUMN payments.erased_at IS 'When its personal data was erased.';
 
 COMMENT ON COLUMN payments.retry_after IS 'When the card may be tried again, if its denial named a wait.';
+
+COMMENT ON COLUMN payments.journal_number IS 'Counts its entries in the journal. An entry with no higher number is not put back.';
 
 ALTER TABLE payments ALTER COLUMN seq ADD GENERATED ALWAYS AS IDENTITY (
     SEQUENCE NAME payments_seq_seq
@@ -833,7 +796,6 @@ CREATE TABLE refunds (
     key text COLLATE pg_catalog."C",
     asked_cents bigint,
     reason text,
-    may_repeat boolean DEFAULT false NOT NULL,
     help text,
     proof text,
     dropped_at timestamp with time zone,
@@ -854,8 +816,6 @@ COMMENT ON COLUMN refunds.key IS 'The Idempotency-Key of its request.';
 
 COMMENT ON COLUMN refunds.asked_cents IS 'The amount in that request. Null means all that was left.';
 
-COMMENT ON COLUMN refunds.may_repeat IS 'It was asked for after a rewind, and may repeat one that was forgotten.';
-
 COMMENT ON COLUMN refunds.help IS 'Why it waits for a person. No void is sent meanwhile.';
 
 COMMENT ON COLUMN refunds.proof IS 'What showed that the money went back.';
@@ -874,15 +834,15 @@ CREATE TABLE rewinds (
     declared_by text,
     copy_from timestamp with time zone,
     noticed_at timestamp with time zone NOT NULL,
-    announced boolean DEFAULT false NOT NULL,
-    polled_at timestamp with time zone
+    polled_at timestamp with time zone,
+    is_covered boolean DEFAULT false NOT NULL
 );
 
-COMMENT ON TABLE rewinds IS 'Each time that the database went back, or may have.';
-
-COMMENT ON COLUMN rewinds.announced IS 'Its case has been opened.';
+COMMENT ON TABLE rewinds IS 'Each time that the database lost something, or may have.';
 
 COMMENT ON COLUMN rewinds.polled_at IS 'When a poll that began after the noticing ended. Set once all that it read is merged.';
+
+COMMENT ON COLUMN rewinds.is_covered IS 'The journal had all of the gap.';
 
 ALTER TABLE rewinds ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
     SEQUENCE NAME rewinds_id_seq
@@ -1055,9 +1015,6 @@ CREATE TABLE webhook_hours (
     count integer NOT NULL
 );
 
-ALTER TABLE ONLY attempts
-    ADD CONSTRAINT attempts_pkey PRIMARY KEY (id);
-
 ALTER TABLE ONLY breakers
     ADD CONSTRAINT breakers_pkey PRIMARY KEY (name);
 
@@ -1071,7 +1028,7 @@ ALTER TABLE ONLY channels
     ADD CONSTRAINT channels_pkey PRIMARY KEY (name);
 
 ALTER TABLE payments
-    ADD CONSTRAINT confirmed_in_time CHECK (((state <> 'confirmed'::text) OR ((confirmed_at IS NOT NULL) AND ((confirmed_at < resolve_by) OR (doubt IS NOT NULL))))) NOT VALID;
+    ADD CONSTRAINT confirmed_has_time CHECK (((state <> 'confirmed'::text) OR (confirmed_at IS NOT NULL))) NOT VALID;
 
 ALTER TABLE ONLY covered_days
     ADD CONSTRAINT covered_days_pkey PRIMARY KEY (day);
@@ -1100,17 +1057,14 @@ ALTER TABLE ONLY expected_statements
 ALTER TABLE ONLY findings
     ADD CONSTRAINT findings_pkey PRIMARY KEY (upload_id, number);
 
-ALTER TABLE ONLY forgotten_calls
-    ADD CONSTRAINT forgotten_calls_pkey PRIMARY KEY (attempt_id);
-
-ALTER TABLE ONLY forgotten_sales
-    ADD CONSTRAINT forgotten_sales_pkey PRIMARY KEY (payment_id);
-
 ALTER TABLE ONLY history
     ADD CONSTRAINT history_pkey PRIMARY KEY (id);
 
 ALTER TABLE ONLY inbox
     ADD CONSTRAINT inbox_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY journal
+    ADD CONSTRAINT journal_pkey PRIMARY KEY (id);
 
 ALTER TABLE ONLY order_changes
     ADD CONSTRAINT order_changes_pkey PRIMARY KEY (id);
@@ -1159,6 +1113,9 @@ ALTER TABLE ONLY form_submissions
 
 ALTER TABLE ONLY processes
     ADD CONSTRAINT processes_pkey PRIMARY KEY (id);
+
+ALTER TABLE orders
+    ADD CONSTRAINT queued_has_time CHECK (((state <> 'queued'::text) OR (due_since IS NOT NULL))) NOT VALID;
 
 ALTER TABLE ONLY refunds
     ADD CONSTRAINT refunds_pkey PRIMARY KEY (payment_id, number);
@@ -1215,6 +1172,8 @@ CREATE INDEX calls_by_time ON calls USING btree (kind, sent_at) WHERE (sent_at I
 
 CREATE INDEX calls_due ON calls USING btree (kind, state, due_at) WHERE (state = ANY (ARRAY['due'::text, 'out'::text, 'asking'::text]));
 
+CREATE INDEX calls_unrecorded ON calls USING btree (kind) WHERE is_unrecorded;
+
 CREATE INDEX cases_by_kind ON cases USING btree (kind, id);
 
 CREATE INDEX cases_by_status ON cases USING btree (status, id);
@@ -1229,10 +1188,6 @@ CREATE INDEX divergences_by_time ON divergences USING btree (found_at);
 
 CREATE INDEX findings_to_apply ON findings USING btree (upload_id, number) WHERE (NOT is_done);
 
-CREATE INDEX forgotten_calls_by_subject ON forgotten_calls USING btree (subject);
-
-CREATE INDEX forgotten_sales_by_purchase ON forgotten_sales USING btree (purchase_id);
-
 CREATE INDEX history_by_operator ON history USING btree (operator, at, id) WHERE (operator IS NOT NULL);
 
 CREATE INDEX history_by_operators ON history USING btree (at, id) WHERE (operator IS NOT NULL);
@@ -1246,6 +1201,8 @@ CREATE INDEX inbox_pending ON inbox USING btree (received_at) WHERE (state = 'pe
 CREATE INDEX inbox_unreadable ON inbox USING btree (id) WHERE (state = 'unreadable'::text);
 
 CREATE INDEX inbox_webhooks ON inbox USING btree (received_at) WHERE (source = 'webhook'::text);
+
+CREATE INDEX journal_unconfirmed ON journal USING btree (about) WHERE (entry IS NOT NULL);
 
 CREATE UNIQUE INDEX one_kept_sale ON sales USING btree (payment_id) WHERE kept;
 
@@ -1281,8 +1238,6 @@ CREATE INDEX orders_by_block_and_time ON orders USING btree (((seq / 16384)), fi
 
 CREATE INDEX orders_by_state ON orders USING btree (state, seq);
 
-CREATE INDEX orders_in_doubt ON orders USING btree (doubt_polled) WHERE ((doubted_at IS NOT NULL) AND (state <> ALL (ARRAY['delivered'::text, 'dismissed'::text])));
-
 CREATE INDEX orders_recovered ON orders USING btree (recovered_at) WHERE (recovered_at IS NOT NULL);
 
 CREATE INDEX orders_to_erase ON orders USING btree (first_seen_at) WHERE (((erased_at IS NULL) OR (kept_party IS NOT NULL)) AND (state = ANY (ARRAY['delivered'::text, 'dismissed'::text])));
@@ -1313,8 +1268,6 @@ CREATE INDEX payments_by_state ON payments USING btree (state, seq);
 
 CREATE INDEX payments_by_tax_id ON payments USING btree (customer_tax_id COLLATE "C") WHERE (customer_tax_id IS NOT NULL);
 
-CREATE INDEX payments_in_doubt ON payments USING btree (seq) WHERE ((doubt = 'open'::text) OR rewound);
-
 CREATE INDEX payments_once_ambiguous ON payments USING btree (ambiguous_at) INCLUDE (settled_by) WHERE (ambiguous_at IS NOT NULL);
 
 CREATE INDEX payments_to_erase ON payments USING btree (accepted_at) WHERE ((erased_at IS NULL) AND (state = ANY (ARRAY['confirmed'::text, 'declined'::text, 'cancelled'::text, 'refunded'::text])));
@@ -1337,17 +1290,13 @@ CREATE TRIGGER charge_ends_only_in_refund BEFORE UPDATE ON payments FOR EACH ROW
 
 CREATE TRIGGER charged_only_from_pending BEFORE UPDATE ON payments FOR EACH ROW WHEN (((new.state = 'authorizing'::text) AND (old.state <> ALL (ARRAY['pending'::text, 'authorizing'::text])))) EXECUTE FUNCTION refuse_transition();
 
-CREATE TRIGGER claimed_by_this_release BEFORE INSERT ON attempts FOR EACH ROW WHEN ((new.migration IS DISTINCT FROM newest_migration())) EXECUTE FUNCTION refuse_old_process();
-
-CREATE TRIGGER confirmed_only_while_open BEFORE UPDATE ON payments FOR EACH ROW WHEN (((new.state = 'confirmed'::text) AND (old.state <> ALL (ARRAY['authorizing'::text, 'ambiguous'::text, 'confirmed'::text])) AND (old.doubt IS DISTINCT FROM 'open'::text) AND ((old.state <> 'pending'::text) OR (new.doubt IS NULL)))) EXECUTE FUNCTION refuse_transition();
+CREATE TRIGGER confirmed_only_while_open BEFORE UPDATE ON payments FOR EACH ROW WHEN (((new.state = 'confirmed'::text) AND (old.state <> 'confirmed'::text) AND ((old.state <> ALL (ARRAY['authorizing'::text, 'ambiguous'::text])) OR (new.confirmed_at >= new.resolve_by)) AND (NOT has_unrecorded_sale(old.id)))) EXECUTE FUNCTION refuse_transition();
 
 CREATE TRIGGER delivered_is_final BEFORE UPDATE ON orders FOR EACH ROW WHEN (((old.state = 'delivered'::text) AND (old.delivered_by <> 'operator'::text) AND (new.state <> 'delivered'::text) AND (old.missing_since IS NULL) AND (new.resends = old.resends))) EXECUTE FUNCTION refuse_transition();
 
 CREATE TRIGGER derive_changed_terms AFTER UPDATE OF purchase_id, request_id, customer_name, customer_tax_id ON payments FOR EACH ROW EXECUTE FUNCTION derive_payment_terms();
 
 CREATE TRIGGER derive_terms AFTER INSERT OR DELETE ON payments FOR EACH ROW EXECUTE FUNCTION derive_payment_terms();
-
-CREATE TRIGGER doubt_new_order BEFORE INSERT ON orders FOR EACH ROW EXECUTE FUNCTION doubt_new_order();
 
 CREATE TRIGGER kept_is_not_refunded AFTER INSERT ON refunds FOR EACH ROW WHEN ((NOT new.is_partial)) EXECUTE FUNCTION refuse_refund_of_kept_sale();
 

@@ -7,6 +7,7 @@ import type { Feature, Features } from './ports/feature.ts';
 import type { Runtime } from './ports/runtime.ts';
 import { privacy } from './privacy/feature.ts';
 import { recovery } from './recovery/feature.ts';
+import { recover } from './recovery/recover.ts';
 import { periodic } from './work/periodic.ts';
 import { sweep } from './work/sweep.ts';
 import type { Work } from './work/work.ts';
@@ -36,4 +37,6 @@ export const FEATURES: Features = {
   menu: ALL.flatMap(({ menu = [] }) => menu),
   searchBoxes: ALL.flatMap(({ searchBoxes = [] }) => searchBoxes),
   labels: ALL.flatMap(({ labels = [] }) => labels),
+  replays: ALL.flatMap(({ replays = [] }) => replays),
+  catchUp: recover,
 };

@@ -1,9 +1,5 @@
 import { alerted, asOperator, inErp, pay, type Stage, sayLedger, shopHears, until } from './story.ts';
 
-interface Recovery {
-  payments: { items: { isCharged: boolean }[] };
-}
-
 export async function restore(stage: Stage): Promise<void> {
   const { pied, cielo, say } = stage;
   const [sent, fraud, later] = ['260091001', '260091002', '260091003'];
@@ -24,7 +20,7 @@ export async function restore(stage: Stage): Promise<void> {
   );
   cielo.queryFaults.always();
   await shopHears(stage, unknown, 'confirmed');
-  await shopHears(stage, await pay(stage, 'cart-2', 'approved', 'key-2'), 'confirmed');
+  await shopHears(stage, await pay(stage, 'cart-2', 'approved'), 'confirmed');
   await asOperator(stage, `/v1/orders/${fraud}/dismiss`, 'fraud');
   await Promise.all([pied.pay(sent), pied.pay(fraud)]);
   await inErp(stage, sent);
@@ -32,20 +28,15 @@ export async function restore(stage: Stage): Promise<void> {
   say('The backup is restored. Postgres has forgotten all of that.');
   await goBack();
   await alerted(stage, 'database-rewound');
+  say('Vigia puts it back from its journal in Redis, and polls PIED. Nobody has anything to do.');
   await reaches(`/v1/orders/${sent}`, 'delivered');
-  await reaches(`/v1/orders/${fraud}`, 'escalated');
-
-  await alerted(stage, 'payment-escalated');
-  say('The first charge is not voided. The shop says that the goods have shipped, so an operator keeps it.');
-  await until(stage, async () =>
-    (await asOperator<Recovery>(stage, '/v1/recovery')).payments.items.some(({ isCharged }) => isCharged),
+  await reaches(`/v1/orders/${fraud}`, 'dismissed');
+  await reaches(`/v1/payments/${unknown.id}/history`, 'confirmed');
+  await until(
+    stage,
+    async () => (await asOperator<{ openCases: number }>(stage, '/v1/status')).openCases === 0,
   );
-  await asOperator(stage, `/v1/payments/${unknown.id}/confirm`, 'shipped');
 
-  say(
-    'The shop sends the forgotten payment again, with the same key. Vigia asks first, and adopts its sale.',
-  );
-  await shopHears(stage, await pay(stage, 'cart-2', 'approved', 'key-2'), 'confirmed', 2);
   say(`A new order, ${later}, needs no person.`);
   await pied.pay(later);
   await inErp(stage, later);
@@ -54,5 +45,5 @@ export async function restore(stage: Stage): Promise<void> {
   say(
     `Two purchases; ${cielo.sales.length} sales at the acquirer, of which ${cielo.standing().length} stand.`,
   );
-  say(`What waits for a person is at ${stage.url}/console/recovery`);
+  say(`What was put back is at ${stage.url}/console/recovery`);
 }

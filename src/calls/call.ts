@@ -47,6 +47,7 @@ export function noCall(kind: Call['kind'], subject: string, part = 0): Call {
     watchUntil: null,
     recheckUntil: null,
     repeatAt: null,
+    isUnrecorded: false,
   };
 }
 

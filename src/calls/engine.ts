@@ -1,11 +1,9 @@
 import type { Context } from '../platform/context.ts';
 import type { Condition } from '../platform/db/rows.ts';
 import type { Rule } from '../platform/rows/writer.ts';
-import { describeError } from '../platform/text.ts';
 import type { Limit, SafeCall } from '../ports/call.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { type BreakerSpec, type BreakerStore, breakerStore } from './breaker-store.ts';
-import { type LoggedCall, logCall } from './call-log.ts';
 import { type ControlMemory, controlMemoryIn, type KnownRecord } from './control.ts';
 import { type Slot, takeSlot } from './limiter.ts';
 
@@ -20,11 +18,6 @@ export interface Engine<Row> extends Pick<Context, 'settings' | 'now' | 'log'> {
   takeSlot: (limit: Limit) => Promise<Slot>;
   /** Waits, unless `work` ends first. Gives whether the whole time passed. */
   outlasts: (work: Promise<unknown>, ms: number) => Promise<boolean>;
-  /**
-   * Writes a call down outside Postgres. It never fails: if Redis does not take the entry, the call goes ahead,
-   * and cannot reveal a restore later.
-   */
-  logCall: (call: LoggedCall) => Promise<void>;
 }
 
 /** One wing's rows: orders, or payments. */
@@ -35,8 +28,12 @@ export interface RowStore<Row> {
   change: (seen: Row, rule: Rule<Row>) => Promise<Row>;
   /** The same, but it changes nothing and gives nothing if the condition does not hold. */
   changeIf: (onlyIf: Condition, seen: Row, rule: Rule<Row>) => Promise<Row | undefined>;
-  /** The same for a claim. It also records the attempt, and first makes sure that the database has not gone back. */
-  claim: (onlyIf: Condition, seen: Row, rule: Rule<Row>, attemptId: string) => Promise<Row | undefined>;
+  /** The same for a claim. Its call may go only if the journal has it. */
+  claim: (
+    onlyIf: Condition,
+    seen: Row,
+    rule: Rule<Row>,
+  ) => Promise<{ row: Row; isJournaled: boolean } | undefined>;
   /** The newest record that the outside system confirmed, among those sent by `time`. */
   newestWrittenBy: (time: Date) => Promise<KnownRecord | undefined>;
 }
@@ -59,8 +56,6 @@ export function openEngine<Row>(ctx: Runtime, rows: RowStore<Row>): Engine<Row> 
         () => false,
       );
     },
-    logCall: (call) =>
-      logCall(ctx, call).catch((error) => log.warn({ reason: describeError(error) }, 'Redis missed a call')),
   };
 }
 

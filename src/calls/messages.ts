@@ -6,6 +6,7 @@ export const CALL = messages('call', {
   noAnswer: ['no answer in time', 'sem resposta a tempo'],
   noConnection: ['could not connect in time', 'não foi possível conectar a tempo'],
   tooLate: ['too late to send', 'tarde demais para enviar'],
+  notJournaled: ['the journal in Redis did not take it', 'o diário no Redis não a registrou'],
   tooLarge: ['the answer is larger than {size} {unit}', 'a resposta tem mais de {size} {unit}'],
   html: ['it is an HTML page, not JSON', 'é uma página HTML, e não JSON'],
   notJson: ['it is not valid JSON', 'não é um JSON válido'],

@@ -7,9 +7,9 @@ import type { BreakerNews } from './breaker.ts';
 import type { BreakerSpec, BreakerStore } from './breaker-store.ts';
 import type { Call, CallKey, Lease } from './call.ts';
 import { isAwaited } from './call.ts';
-import type { LoggedCall } from './call-log.ts';
 import type { Engine } from './engine.ts';
 import type { Slot } from './limiter.ts';
+import { CALL } from './messages.ts';
 import { newRequestId } from './request-id.ts';
 
 /** A call that must not be repeated: an insert, a sale or a void. Its rules are pure. */
@@ -18,7 +18,6 @@ export interface UnsafeCall<Row, Result> {
   system: string;
   limit: Limit;
   breaker: BreakerSpec;
-  about: Omit<LoggedCall, 'attemptId' | 'at'>;
   callOf: (row: Row) => Call;
   /** Claims the call, or leaves the row without it if the call must not be made now. */
   claim: (row: Row, lease: Lease, moment: Moment) => Row;
@@ -34,15 +33,19 @@ export interface UnsafeCall<Row, Result> {
   recordLate: (row: Row, result: Result, callId: string, moment: Moment) => Row;
 }
 
+// A database that went back would know nothing of such a call. The other system is not at fault.
+const UNJOURNALED: Outcome = { kind: 'never-left', reason: CALL.notJournaled() };
+
 /** A committed claim, with the slot whose deadline began before it. */
 interface Claim<Row> {
   claimed: Row;
   slot: Slot;
   lease: Lease;
+  isJournaled: boolean;
 }
 
 /**
- * Takes a slot, starts the deadline, commits the claim, logs the call in Redis, calls, and records the outcome.
+ * Takes a slot, starts the deadline, commits the claim, adds it to the journal, calls, and records the outcome.
  * A crash at any point leaves either an unclaimed row, or a claimed one that is then asked about.
  * Gives nothing if no call was made.
  */
@@ -55,10 +58,9 @@ export async function callOnce<Row, Result>(
   const usual = await claim(engine, seen, call, breaker.staysOpen);
   const made = usual === 'stopped' ? await claimProbe(engine, seen, call, breaker) : usual;
   if (!made) return undefined;
-  const { claimed, slot, lease } = made;
-
-  await engine.logCall({ ...call.about, attemptId: lease.id, at: engine.now().toISOString() });
-  const outcome = slot.call(call.request(lease.id));
+  const { claimed, slot, lease, isJournaled } = made;
+  if (!isJournaled) slot.cancel();
+  const outcome = isJournaled ? slot.call(call.request(lease.id)) : Promise.resolve(UNJOURNALED);
   const beside = call.meanwhile?.(claimed, outcome);
   const result = await call.read(await outcome);
 
@@ -67,7 +69,14 @@ export async function callOnce<Row, Result>(
       ? call.record(row, result, moment)
       : call.recordLate(row, result, lease.id, moment);
   const row = await persistently(engine.log, () =>
-    record(engine, breaker, claimed, call.callOf(claimed), call.newsOf(result), rule),
+    record(
+      engine,
+      breaker,
+      claimed,
+      call.callOf(claimed),
+      isJournaled ? call.newsOf(result) : undefined,
+      rule,
+    ),
   );
   await beside;
   return { row, result };
@@ -89,9 +98,10 @@ async function claim<Row, Result>(
   const begin: Rule<Row> = (row, moment) => call.claim(row, lease, moment);
   let made: Claim<Row> | undefined;
   try {
-    const claimed = await engine.rows.claim(onlyIf(), seen, begin, lease.id);
-    if (!claimed) return 'stopped';
-    if (isAwaited(call.callOf(claimed), lease.id)) made = { claimed, slot, lease };
+    const committed = await engine.rows.claim(onlyIf(), seen, begin);
+    if (!committed) return 'stopped';
+    const { row: claimed, isJournaled } = committed;
+    if (isAwaited(call.callOf(claimed), lease.id)) made = { claimed, slot, lease, isJournaled };
     return made;
   } finally {
     if (!made) slot.cancel();

@@ -1,5 +1,6 @@
 import type { Settings } from '../platform/config/settings.ts';
 import { type ContextOptions, openContext } from '../platform/context.ts';
+import { describeError } from '../platform/text.ts';
 import { SECOND, within } from '../platform/time.ts';
 import type { Features } from '../ports/feature.ts';
 import type { Runtime } from '../ports/runtime.ts';
@@ -24,5 +25,21 @@ export async function openRuntime(
     await Promise.allSettled([ctx.close(), within(SECOND, http.close()), systems.erp?.close?.()]);
   }
 
-  return { ...ctx, systems, features, http, close };
+  let catchingUp: Promise<boolean> | undefined;
+
+  function catchUp(): Promise<boolean> {
+    catchingUp ??= features
+      .catchUp(runtime)
+      .catch((error: unknown) => {
+        ctx.log.error({ reason: describeError(error) }, 'could not catch up with the journal');
+        return false;
+      })
+      .finally(() => {
+        catchingUp = undefined;
+      });
+    return catchingUp;
+  }
+
+  const runtime = { ...ctx, systems, features, http, catchUp, close };
+  return runtime;
 }

@@ -1,5 +1,6 @@
 import type { Feature } from '../ports/feature.ts';
 import { chore } from '../work/periodic.ts';
+import { closingsReplay } from './close-by-hand.ts';
 import { sendDigest } from './digest.ts';
 import { CASE_LABELS } from './labels.ts';
 import { casePage, casesPage } from './pages/cases.tsx';
@@ -9,6 +10,7 @@ import { caseRoutes } from './routes.ts';
 import { sendingAlerts } from './send-alerts.ts';
 
 export const cases: Feature = {
+  replays: [closingsReplay],
   work: [sendingAlerts, chore('digest', sendDigest)],
   upkeep: [runMonitors],
   routes: caseRoutes,

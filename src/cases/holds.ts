@@ -5,8 +5,10 @@ import { type Entity, recordHistory } from '../platform/history/history.ts';
 import type { Name } from '../platform/history/labels.ts';
 import { Problem } from '../platform/http/problem.ts';
 import type { Action } from '../platform/http/route.ts';
+import { recordEntries, requireCaughtUp } from '../platform/journal/journal.ts';
 import { inBoth, type Language } from '../platform/language.ts';
 import type { OperatorRole } from '../platform/roles.ts';
+import type { Replay } from '../ports/feature.ts';
 import { tickNudge } from '../work/periodic.ts';
 import { closeCases, openCases } from './cases.ts';
 import type { CaseKey, CaseKind } from './kind.ts';
@@ -93,6 +95,7 @@ export function holdInWords({ say, time }: Language, { held, last }: HoldStandin
  */
 export async function setHold(tx: Tx, hold: Hold, held: boolean, action: Action): Promise<boolean> {
   const { operator, reason, version } = action;
+  await requireCaughtUp(tx);
   const standing = await lockHold(tx, hold);
   if (version !== undefined && version !== standing.version) {
     const words = (language: Language): string =>
@@ -101,6 +104,7 @@ export async function setHold(tx: Tx, hold: Hold, held: boolean, action: Action)
   }
   if (standing.held === held) return false;
 
+  await recordEntries(tx, [{ kind: `${hold.name}-hold`, subject: hold.name, data: { held, operator } }]);
   for (const name of hold.calls) await setHeld(tx, name, held);
   tx.nudges.push(tickNudge('sweep'));
   const [from, to] = held ? ['released', 'held'] : ['held', 'released'];
@@ -122,6 +126,18 @@ export function holdMonitor(hold: Hold): Monitor<HoldDetails> {
       const { held, last } = await readHold(db, hold);
       const details = { operator: last?.operator ?? '', reason: last?.reason ?? '' };
       return held ? [{ subject: hold.name, details }] : [];
+    },
+  };
+}
+
+export function holdReplay(hold: Hold): Replay {
+  return {
+    kinds: [`${hold.name}-hold`],
+    async putBack(tx, entries) {
+      for (const { at, data } of entries) {
+        const { held, operator } = data as { held: boolean; operator: string };
+        await setHold({ ...tx, now: at }, hold, held, { operator, reason: '' });
+      }
     },
   };
 }

@@ -113,12 +113,18 @@ async function lease(
 }
 
 /** The due messages that no earlier one of their topic is holding back. */
-export function nextOfEachTopic({ db, now }: Context, channel: string, limit: number): Promise<Posted[]> {
+export function nextOfEachTopic(
+  { db, now }: Context,
+  channel: string,
+  limit: number,
+  onlyIf: Condition,
+): Promise<Posted[]> {
   return db
     .selectFrom('outbox')
     .selectAll()
     .where('channel', '=', channel)
     .where('dueAt', '<=', now())
+    .where(onlyIf.$castTo<boolean>())
     .where(
       sql<boolean>`id = (select min(id) from outbox earlier
         where earlier.channel = outbox.channel and earlier.topic = outbox.topic and earlier.sent_at is null)`,

@@ -8,9 +8,11 @@ import { countOrders } from '../orders/queries.ts';
 import { ORDER_STATES } from '../orders/states.ts';
 import { readWatchdog } from '../orders/watchdog/silences.ts';
 import { MEASURED, measurePayments, paymentMeasures } from '../payments/measures.ts';
+import { salesWaiting } from '../payments/queries.ts';
 import { countDivergences } from '../payments/statements/queries.ts';
 import { type Route, route } from '../platform/http/route.ts';
-import { plus } from '../platform/time.ts';
+import { readReach } from '../platform/journal/stream.ts';
+import { plus, SECOND, within } from '../platform/time.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { liveProcess, liveProcesses, processViewOf } from '../work/processes.ts';
 import { checkStores } from './fleet/stores.ts';
@@ -32,7 +34,15 @@ const status = z.object({
   inbox: z.object({ pending: z.int(), unreadable: z.int() }),
   orders: z.record(z.enum(ORDER_STATES), z.int()),
   dispatch: flow,
-  sales: flow,
+  sales: z
+    .enum([...flow.options, 'waiting'])
+    .describe('The same, or `waiting` for queries that get no answer'),
+  journal: z.object({
+    since: z
+      .date()
+      .nullable()
+      .describe('From when a restore can be made good. Null while Redis is down or new'),
+  }),
   payments: paymentMeasures.extend({
     divergences: z.int().describe('Found by statements in the last 30 days'),
   }),
@@ -44,6 +54,7 @@ export type Status = z.infer<typeof status>;
 
 export async function readStatus(ctx: Runtime): Promise<Status> {
   const { db, now } = ctx;
+  const sales = await readFlow(db, 'sales', now());
   return {
     lastWebhookAt: await lastWebhookAt(db),
     lastPollAt: (await lastPoll(db, 'complete'))?.startedAt ?? null,
@@ -53,7 +64,8 @@ export async function readStatus(ctx: Runtime): Promise<Status> {
     inbox: { pending: await countEvents(db, 'pending'), unreadable: await countEvents(db, 'unreadable') },
     orders: await countOrders(db),
     dispatch: await readFlow(db, 'inserts', now()),
-    sales: await readFlow(db, 'sales', now()),
+    sales: sales === 'open' && (await salesWaiting(db)).count > 0 ? 'waiting' : sales,
+    journal: { since: await within(SECOND / 2, readReach(ctx)).catch(() => null) },
     payments: {
       ...(await measurePayments(db, { settings: ctx.settings, now: now() })),
       divergences: await countDivergences(db, plus(now(), -MEASURED)),

@@ -6,7 +6,6 @@ import type { Action } from '../platform/http/route.ts';
 import { refusingStale, requireVersion } from '../platform/rows/stale.ts';
 import { isIn } from '../platform/rows/states.ts';
 import { watched } from './delivery/terms.ts';
-import { doubtAfterEnqueue } from './doubt.ts';
 import { gateDecisionOf, waitsFor } from './gate.ts';
 import { ORDER_LABELS } from './labels.ts';
 import { newest } from './merge.ts';
@@ -105,7 +104,6 @@ function queuedByHand(order: Order, moment: Moment, isConfirmed = false): Partia
   const latest = order.facts && newest(order.facts);
   const wasAccepted = order.enqueuedByOperator && order.sendIncomplete;
   return {
-    ...doubtAfterEnqueue(order),
     enqueuedByOperator: isConfirmed || !hasLapsed(order, moment),
     erpDifference: null,
     // An odd total is accepted only by an enqueue that answers that very question.

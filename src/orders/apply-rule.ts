@@ -32,7 +32,7 @@ function contentDiffers(before: Order, after: Order): boolean {
 }
 
 /** Some columns repeat what the facts say, so that they can be searched. */
-function withSearchColumns(order: Order): Order {
+export function withSearchColumns(order: Order): Order {
   const { facts } = order;
   if (!facts) return order;
   const isUnsent = isPaid(facts) && !isIn(order, 'delivered', 'dismissed');

@@ -43,7 +43,7 @@ export async function eraseChanges(
   await writeTogether(db, [updateOf('orderChanges', 'id', pairs)]);
 }
 
-function withoutCustomer({ customer, address, items, billed: _billed, ...others }: Side): Side {
+export function withoutCustomer({ customer, address, items, billed: _billed, ...others }: Side): Side {
   return {
     ...others,
     ...(customer !== undefined && { customer: ERASED }),

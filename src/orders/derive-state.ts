@@ -5,7 +5,7 @@ import { isIn } from '../platform/rows/states.ts';
 import { type Content, isFull } from '../ports/observation.ts';
 import { ORDER_CHANGED } from './cases/changed.ts';
 import { baselineOf, changesBetween, detailsOf, isWorthResending } from './changes.ts';
-import { freeIfNew, isLookedFor, planLook } from './doubt.ts';
+import { askAfterGap, isOutdated } from './gaps.ts';
 import { gateDecisionOf, waitsFor, wantsFetch } from './gate.ts';
 import { contentOver } from './known-content.ts';
 import { type Facts, isPaid, newest } from './merge.ts';
@@ -15,10 +15,18 @@ import { withStateCase } from './state-case.ts';
 /** Brings an order's state, due times and case in line with its facts. */
 export function deriveState(order: Order, moment: Moment): Order {
   const { facts } = order;
-  if (!facts) return order;
-  const gated = passGate(freeIfNew(order, facts), facts, moment);
-  const planned = planDispatch(planLook(planFetch(gated, facts, moment), facts, moment), moment);
-  return withStateCase(noticeChanges(planned, facts), moment);
+  if (!facts) return withStateCase(awaitFacts(order, moment), moment);
+  const gated = planFetch(passGate(order, facts, moment), facts, moment);
+  const planned = planDispatch(askAfterGap(gated, facts, moment), moment);
+  return withStateCase(isOutdated(planned) ? planned : noticeChanges(planned, facts), moment);
+}
+
+/** An order that was put back from the journal cannot go until PIED shows it. One that the poll did not list is fetched. */
+function awaitFacts(order: Order, { settings, now }: Moment): Order {
+  const isFetched =
+    settings.has.orderApi && !isOutdated(order) && !isIn(order, 'captured', 'delivered', 'dismissed');
+  const fetchAt = isFetched ? (order.fetchAt ?? (order.fetchAttempts === 0 ? now : null)) : null;
+  return { ...order, fetchAt, ...(order.state === 'queued' && { call: due(order.call, null) }) };
 }
 
 function passGate(order: Order, facts: Facts, moment: Moment): Order {
@@ -51,7 +59,7 @@ function mayHaveChangedUnseen(order: Order, facts: Facts): boolean {
 }
 
 function planDispatch(order: Order, moment: Moment): Order {
-  if (order.state !== 'queued' || isLookedFor(order)) return order;
+  if (order.state !== 'queued') return order;
   return {
     ...order,
     call: due(order.call, waitsFor(order, moment) ? null : (order.call.dueAt ?? moment.now)),

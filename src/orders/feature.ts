@@ -1,5 +1,6 @@
 import { breakerMonitor } from '../cases/breaker-monitor.ts';
 import { holdRoutes } from '../cases/hold-routes.ts';
+import { holdReplay } from '../cases/holds.ts';
 import { HOLD_ACTIONS } from '../cases/labels.ts';
 import { holdPosts } from '../cases/pages/posts.ts';
 import type { Feature } from '../ports/feature.ts';
@@ -39,6 +40,7 @@ import { eventsPage } from './pages/events.tsx';
 import { mountOrderPage } from './pages/order.tsx';
 import { ordersPage } from './pages/orders.tsx';
 import { orderPosts, pollPost, reprocessPost } from './pages/posts.ts';
+import { ordersReplay } from './replay.ts';
 import { orderRoutes } from './routes.ts';
 import { polling } from './watchdog/cadence.ts';
 import { WEBHOOK_SILENCE } from './watchdog/silence-case.ts';
@@ -93,6 +95,7 @@ export const orders: Feature = {
     breakerMonitor(LOOKUP_UNTRUSTED, 'lookups', 'erp'),
     breakerMonitor(PIED_UNREACHABLE, 'fetches', 'pied'),
   ],
+  replays: [ordersReplay, holdReplay(DISPATCH_HOLD)],
   caseRecords: [ordersOfCases],
   routes: [...orderRoutes, bulkRoute, pollRoute, reprocessRoute, ...holdRoutes(DISPATCH_HOLD)],
   pages: [

@@ -1,5 +1,6 @@
 import type { Settings } from '../platform/config/settings.ts';
 import type { Moment } from '../platform/db/transaction.ts';
+import { waitsForPoll } from './gaps.ts';
 import { type Facts, isBacklog, isPaid, isPaymentDisputed, newest } from './merge.ts';
 import { oddTotalOf } from './odd-total.ts';
 import type { StoredOrder } from './order.ts';
@@ -55,8 +56,8 @@ export function gateDecisionOf(order: StoredOrder, facts: Facts, { settings, now
 export function waitsFor(
   order: StoredOrder,
   moment: Moment,
-): 'doubt' | 'fetch' | 'thin' | 'odd-total' | undefined {
-  if (order.doubtedAt) return 'doubt';
+): 'poll' | 'fetch' | 'thin' | 'odd-total' | undefined {
+  if (!order.facts || waitsForPoll(order, moment.settings)) return 'poll';
   return waitsForContent(order, moment) ?? (oddTotalOf(order) && 'odd-total');
 }
 

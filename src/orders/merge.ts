@@ -12,6 +12,8 @@ export interface Facts {
   seenUnpaid: boolean;
   /** The latest of PIED's own times at which it was shown paid, whatever has superseded that. */
   paidAsOf: number;
+  /** The latest time at which it is known to have been unpaid. */
+  unpaidAsOf?: number;
   firstSeenPaid: { at: number; source: Source } | null;
 }
 
@@ -82,6 +84,7 @@ export function merge(known: Facts | null, observation: Observation): Facts {
       orderCreated === null ? facts.orderCreated : Math.min(orderCreated, facts.orderCreated ?? orderCreated),
     seenUnpaid: facts.seenUnpaid || paid === false,
     paidAsOf: Math.max(facts.paidAsOf, paid && stamp.dated ? stamp.version : 0),
+    unpaidAsOf: Math.max(facts.unpaidAsOf ?? 0, paid === false ? asOf(stamp) : 0),
     firstSeenPaid: paid ? firstOf(facts.firstSeenPaid, { at: seenAt, source }) : facts.firstSeenPaid,
   };
 }
@@ -177,10 +180,12 @@ export function newestFull(facts: Facts): Claim<Content> | undefined {
   return newest(facts).full ? newest(facts) : newestFullOf([facts.lastFull, ...facts.content.claims]);
 }
 
+/** An answer to our own question shows the order as it stood when we asked. */
+function asOf({ source, version, seenAt }: Omit<Claim<unknown>, 'value'>): number {
+  return source === 'webhook' ? version : seenAt;
+}
+
 function newestFullOf(claims: readonly (Claim<Content> | undefined)[]): Claim<Content> | undefined {
-  // An answer to our own question shows the order as it stood when we asked.
-  const asOf = ({ source, version, seenAt }: Claim<Content>): number =>
-    source === 'webhook' ? version : seenAt;
   return claims
     .filter((claim): claim is Claim<Content> => claim?.full === true)
     .sort((a, b) => asOf(b) - asOf(a) || byRank(a, b))[0];

@@ -4,6 +4,7 @@ import type { NewCase } from '../cases/kind.ts';
 import type { OrdersTable } from '../platform/db/tables.ts';
 import type { Step, Why } from '../platform/history/history.ts';
 import { Problem } from '../platform/http/problem.ts';
+import type { Gap } from '../platform/journal/gap.ts';
 import type { Message } from '../platform/message.ts';
 import { requireDeclared } from '../platform/rows/states.ts';
 import type { Baseline } from './changes.ts';
@@ -31,6 +32,8 @@ export interface StoredOrder extends Selectable<OrdersTable> {
   markedFrom: OrderState | null;
   /** Its newest insert. */
   call: Call;
+  /** The gaps in the database that may still matter to an order, oldest first. They are read with it. */
+  gaps: Gap[];
 }
 
 /** An order on its way through pure rules, with what must be written beside it. */
@@ -76,9 +79,8 @@ export function newOrder(code: string, now: Date): StoredOrder {
     missingSince: null,
     resends: 0,
     sendIncomplete: false,
-    doubtedAt: null,
-    doubtPolled: false,
-    doubtSent: false,
+    journalNumber: 0,
+    gaps: [],
     recoveredAt: null,
     unsent: null,
     erasedAt: null,

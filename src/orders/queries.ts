@@ -5,10 +5,11 @@ import { noCall } from '../calls/call.ts';
 import type { KnownRecord } from '../calls/control.ts';
 import { callIn, callsOf } from '../calls/store.ts';
 import type { Database } from '../platform/db/database.ts';
-import { ALWAYS, isOneOf } from '../platform/db/rows.ts';
+import { ALWAYS, isOneOf, rowsIn } from '../platform/db/rows.ts';
 import { type PageQuery, pageQuery, type Rows, searchText } from '../platform/http/paging.ts';
 import { type Period, periodQuery } from '../platform/http/period.ts';
 import { notFound } from '../platform/http/problem.ts';
+import type { Gap } from '../platform/journal/gap.ts';
 import { countBy } from '../platform/rows/state-counts.ts';
 import { type Listing, openListing } from '../platform/search/listing.ts';
 import type { StoredOrder } from './order.ts';
@@ -17,8 +18,14 @@ import { ORDER_STATES, type OrderState } from './states.ts';
 /** Reads orders with their calls. `clauses` follow `from orders`. */
 export async function readOrders(db: Database, clauses: RawBuilder<unknown>): Promise<StoredOrder[]> {
   const { rows } = await sql<StoredOrder>`
-    select orders.*, ${callsOf(sql`orders.code`, 'insert')} as call from orders ${clauses}`.execute(db);
-  return rows.map((order) => ({ ...order, call: callIn(order.call, noCall('insert', order.code)) }));
+    select orders.*, ${callsOf(sql`orders.code`, 'insert')} as call,
+      (select json_agg(rewinds order by id) from rewinds where not is_covered or polled_at is null) as gaps
+    from orders ${clauses}`.execute(db);
+  return rows.map((order) => ({
+    ...order,
+    call: callIn(order.call, noCall('insert', order.code)),
+    gaps: rowsIn<Gap>(order.gaps),
+  }));
 }
 
 export async function findOrder(
@@ -109,4 +116,19 @@ export async function recoveredSince(
   const codesWhere = (captured: boolean): string[] =>
     rows.filter(({ state }) => (state === 'captured') === captured).map(({ code }) => code);
   return { recovered: codesWhere(false), stranded: codesWhere(true) };
+}
+
+/** Those whose unrecorded call is not settled: the first by code, and how many there are. */
+export async function ordersInDoubt(
+  db: Database,
+  limit: number,
+): Promise<{ items: StoredOrder[]; total: number }> {
+  const isInDoubt = sql<boolean>`state in ('ambiguous', 'escalated')
+    and code in (select subject from calls where kind = 'insert' and is_unrecorded and calls.state = 'asking')`;
+  const { total } = await db
+    .selectFrom('orders')
+    .where(isInDoubt)
+    .select((eb) => eb.fn.countAll<number>().as('total'))
+    .executeTakeFirstOrThrow();
+  return { items: await readOrders(db, sql`where ${isInDoubt} order by code limit ${limit}`), total };
 }

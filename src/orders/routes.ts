@@ -7,8 +7,8 @@ import { actionBody, identifier, type Route, route } from '../platform/http/rout
 import { inEnglish } from '../platform/message.ts';
 import { sumOf } from '../platform/rows/state-counts.ts';
 import { actOnOrder, ORDER_ACTIONS, type OrderActionName } from './actions.ts';
-import { isInDoubt } from './doubt.ts';
 import { exportOrders, ordersExportQuery } from './export.ts';
+import { doubtedAt } from './gaps.ts';
 import { gateDecisionOf } from './gate.ts';
 import type { StoredOrder } from './order.ts';
 import { lastAnswerOf, readBackAt } from './order.ts';
@@ -68,7 +68,7 @@ async function viewOf({ db, settings, now }: Context, code: string): Promise<z.i
     lastAnswer: lastAnswer && inEnglish(lastAnswer),
     readBackAt: readBackAt(order),
     reversal: reversalOf(order),
-    doubtedAt: isInDoubt(order) ? order.doubtedAt : null,
+    doubtedAt: doubtedAt(order, settings),
     history: historyViewOf(await readHistory(db, 'order', code)),
   });
 }

@@ -8,7 +8,6 @@ import { ORDER_MISSING } from './cases/missing.ts';
 import { ORDER_REJECTED } from './cases/rejected.ts';
 import { ORDER_STRANDED } from './cases/stranded.ts';
 import { ORDER_STUCK, type StuckOrder } from './cases/stuck.ts';
-import { isLookedFor } from './doubt.ts';
 import { gateDecisionOf, type StrandedReason, strandedReason, waitsFor } from './gate.ts';
 import { lacksIn } from './known-content.ts';
 import { oddTotalOf } from './odd-total.ts';
@@ -88,7 +87,7 @@ function comingCase(order: Order, moment: Moment): StateCase | undefined {
 }
 
 function whyStranded(order: Order, moment: Moment): StrandedReason | undefined {
-  if (order.state !== 'captured' || !order.facts || isLookedFor(order)) return undefined;
+  if (order.state !== 'captured' || !order.facts) return undefined;
   const verdict = gateDecisionOf(order, order.facts, moment);
   const fetchesRanOut = order.fetchAttempts > 0 && order.fetchAt === null;
   return verdict.why === 'unpaid' && fetchesRanOut
@@ -100,7 +99,7 @@ function whyStuck(order: Order, moment: Moment): StuckOrder['why'] {
   if (!moment.settings.has.erp) return 'no-erp';
   if (order.state !== 'queued') return 'ambiguous';
   const cause = waitsFor(order, moment) ?? 'not-sent';
-  if (cause === 'doubt') return 'rewound';
+  if (cause === 'poll') return 'rewound';
   return cause === 'fetch' ? 'incomplete' : cause;
 }
 
@@ -174,7 +173,7 @@ export function caseOf(order: Order, kind: StateCase, moment: Moment): NewCase {
       const cause = order.steps.findLast(({ to }) => to === 'escalated')?.cause;
       const asked =
         cause === 'keeps-failing' ? cause : moment.settings.has.lookup ? 'no-verdict' : 'no-lookup';
-      const why = order.doubtedAt ? 'rewound' : asked;
+      const why = order.call.isUnrecorded ? 'rewound' : asked;
       const details = {
         sentAt: iso(order.call.sentAt),
         requestId: order.call.id ?? '',

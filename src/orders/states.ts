@@ -25,15 +25,16 @@ const FOUND_OTHERWISE = ['mark-entered', 'late-delivery'] as const;
 export const ORDER_TRANSITIONS = {
   captured: {
     queued: ['transition', 'rescue', 'operator', 'enqueue'],
-    escalated: ['database-rewound', 'differs'],
-    delivered: ['already-there', ...FOUND_OTHERWISE],
+    ambiguous: ['database-rewound'],
+    delivered: FOUND_OTHERWISE,
     dismissed: ['dismiss'],
   },
   queued: {
     captured: NO_LONGER_DUE,
     queued: ['enqueue'],
     sending: ['dispatch'],
-    escalated: ['database-rewound', 'differs'],
+    ambiguous: ['database-rewound'],
+    escalated: ['differs'],
     rejected: ['mapping-failed', 'connector-refused'],
     delivered: ['already-there', ...FOUND_OTHERWISE],
     dismissed: ['dismiss'],
@@ -57,8 +58,8 @@ export const ORDER_TRANSITIONS = {
   },
   rejected: {
     queued: ['changed-in-pied', 'enqueue'],
-    escalated: ['database-rewound', 'differs'],
-    delivered: ['already-there', ...FOUND_OTHERWISE],
+    ambiguous: ['database-rewound'],
+    delivered: FOUND_OTHERWISE,
     dismissed: ['dismiss'],
   },
   delivered: {

@@ -21,6 +21,7 @@ import {
 import { applyRule } from './apply-rule.ts';
 import { type ChangeDetails, ORDER_CHANGED } from './cases/changed.ts';
 import { storeChange } from './change-store.ts';
+import { imageOf, keptOfCase } from './image.ts';
 import { nudgesOf } from './jobs.ts';
 import { type Order, type StoredOrder, withNoSteps } from './order.ts';
 import { indexingOf } from './parties.ts';
@@ -29,13 +30,16 @@ import { reversalOf } from './reversal.ts';
 import { searchTermsOf } from './search.ts';
 import { caseOf, hasNewReversal, ORDER_STATE_CASES, questionOf } from './state-case.ts';
 
-const ORDERS: Table<Order> = {
+export const ORDERS: Table<Order> = {
   name: 'orders',
   entity: 'order',
   key: 'code',
   read: async (db, clauses) => (await readOrders(db, clauses)).map(withNoSteps),
   applyRule,
+  imageOf,
+  keptOfCase,
   columnsOf: ({
+    gaps: _gaps,
     seq: _seq,
     call: _call,
     steps: _steps,
@@ -79,8 +83,7 @@ export function orderStore(ctx: Context): RowStore<Order> {
     },
     change: async (seen, rule) => (await changeOrders(ctx, [seen], rule))[0] as Order,
     changeIf: async (onlyIf, seen, rule) => (await changeOrders(ctx, [seen], rule, { onlyIf }))[0],
-    claim: (onlyIf, seen, rule, attemptId) =>
-      claimRow(ctx, ORDERS, withNoSteps(seen), rule, { onlyIf, attemptId }),
+    claim: (onlyIf, seen, rule) => claimRow(ctx, ORDERS, withNoSteps(seen), rule, { onlyIf }),
     newestWrittenBy: (time) => newestInsertedBy(ctx.db, time, 'read back'),
   };
 }

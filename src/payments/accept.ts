@@ -1,30 +1,34 @@
+import type { Insertable } from 'kysely';
 import { sql } from 'kysely';
 import { v5 as uuidFor } from 'uuid';
 import { due, noCall } from '../calls/call.ts';
 import { requestIdFor } from '../calls/request-id.ts';
-import { hasRewindCaseSince, unlessRewound } from '../calls/rewinds.ts';
 import { writingOfCalls } from '../calls/store.ts';
-import type { Condition } from '../platform/db/rows.ts';
-import { writeTogether } from '../platform/db/rows.ts';
+import { isTrue, updateOf, writeTogether } from '../platform/db/rows.ts';
+import type { PaymentsTable } from '../platform/db/tables.ts';
+import type { Moment } from '../platform/db/transaction.ts';
 import { type Tx, transact } from '../platform/db/transaction.ts';
 import { historyOf } from '../platform/history/history.ts';
 import { invalidFields, Problem } from '../platform/http/problem.ts';
+import { encode } from '../platform/journal/entry.ts';
+import { caughtUp, ensureJournaled, storingOfEntries } from '../platform/journal/journal.ts';
+import { entryOf } from '../platform/rows/images.ts';
 import { describeError } from '../platform/text.ts';
-import { DAY, msBetween, plus } from '../platform/time.ts';
+import { latest, msBetween, plus } from '../platform/time.ts';
 import type { Acquirer } from '../ports/acquirer.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { nudgeOf } from '../work/work.ts';
 import { contentHashOf } from './content-hash.ts';
-import { forgottenSalesOf, mayHaveCharge, requireNoCharge } from './forgotten/guard.ts';
-import type { ForgottenSale } from './forgotten/sale.ts';
-import { endWatch } from './forgotten/watch.ts';
 import { CHARGE } from './jobs.ts';
 import { sendBy } from './pass-time.ts';
-import type { StoredCard, StoredPayment } from './payment.ts';
-import { type PaymentRow, readPayments } from './queries.ts';
+import type { Payment, StoredCard, StoredPayment } from './payment.ts';
+import { watch, withCall } from './payment.ts';
+import { type PaymentRow, readPayments, repeatsAreExpected, UNKNOWN_GAP_END } from './queries.ts';
 import type { PaymentRequest } from './request.ts';
 import { paymentRequest } from './request.ts';
+import type { Line } from './stock/stock.ts';
 import { reserve } from './stock/stock.ts';
+import { PAYMENTS } from './store.ts';
 import { viewOf } from './view.ts';
 
 export interface Acceptance {
@@ -32,71 +36,60 @@ export interface Acceptance {
   isNew: boolean;
 }
 
-// How long after a rewind's case was closed the shop may still repeat a payment that was forgotten.
-const ASK_FIRST_FOR = DAY;
-
-/** Whether a request that comes now is asked about before it is sent. */
-export function repeatsAreExpected(now: Date): Condition {
-  return hasRewindCaseSince(plus(now, -ASK_FIRST_FOR));
-}
-
 const PAYMENT_IDS = '5d0c2f7e-8a41-4b6f-9c3d-1e7a6b2f4c90';
 
-/** A repeat gets the same ids even if the database has forgotten the payment, so its sale can be found. Never change this. */
+/** A repeat gets the same ids even if no record of the payment is left, so its sale can be found. Never change this. */
 export function idsOf(key: string, purchaseId: string): { id: string; requestId: string } {
   const name = JSON.stringify([key, purchaseId]);
   return { id: uuidFor(name, PAYMENT_IDS), requestId: requestIdFor(name) };
 }
 
-/** Undoes an acceptance, so that no transaction is open while the acquirer is asked. */
-class MustAsk extends Error {
-  readonly sale: ForgottenSale;
-
-  constructor(sale: ForgottenSale) {
-    super();
-    this.sale = sale;
-  }
-}
-
-/**
- * Stores a payment and reserves its stock, or gives the one that this key made before. It calls nobody, unless
- * the purchase has a sale that a rewind has forgotten.
- */
+/** Stores a payment and reserves its stock, or gives the one that this key made before. It calls nobody. */
 export async function acceptPayment(ctx: Runtime, key: string, request: PaymentRequest): Promise<Acceptance> {
   const acquirer = requireAcquirer(ctx);
   const contentHash = contentHashOf(paymentRequest, request);
-  const uncharged = new Set<string>();
 
-  const accept = async (tx: Tx, noRewind: Condition): Promise<Acceptance> => {
+  const accepted = await transact(ctx, async (tx): Promise<Acceptance | { rival: StoredPayment }> => {
     // The indexes decide between concurrent requests. One that loses finds the winner on its next turn.
     for (;;) {
-      const earlier = await findEarlier(tx, key, request, contentHash);
-      if (earlier) return { payment: earlier, isNew: false };
-      requireSendable(acquirer, request, tx);
-      const payment = await insertPayment(tx, key, request, contentHash, noRewind);
-      if (!payment) continue;
-      // One that is itself forgotten is never sent, so it can charge nothing.
-      if (payment.asksFirst && !payment.rewound) {
-        const forgotten = await forgottenSalesOf(tx.db, request.purchaseId);
-        const sale = forgotten.find(({ paymentId }) => !uncharged.has(paymentId));
-        if (sale) throw new MustAsk(sale);
+      const { own, rival } = await findEarlier(tx, key, request, contentHash);
+      const wasRefused = own?.state === 'declined' && own.reason === 'payment-exists';
+      if (own) return wasRefused && rival ? { rival } : { payment: own, isNew: false };
+      if (rival) {
+        if (rival.state === 'confirmed') await watchRefusedKey(tx, key, request, contentHash);
+        return { rival };
       }
-      const begun = await begin(tx, payment, request);
+      requireSendable(acquirer, request, tx);
+      const inserted = await insertPayment(tx, key, request, contentHash);
+      if (!inserted) continue;
+      const payment = await begin(tx, inserted, await reserve(tx, request.items));
       await stashSecurityCode(ctx, payment, request, tx);
-      return { payment: begun, isNew: true };
+      tx.nudges.push(nudgeOf(CHARGE, { id: payment.id }, { dueAt: tx.now }));
+      return { payment, isNew: true };
     }
-  };
-  for (;;) {
-    try {
-      return await unlessRewound(ctx, 'what-there-is', (noRewind) =>
-        transact(ctx, (tx) => accept(tx, noRewind)),
-      );
-    } catch (error) {
-      if (!(error instanceof MustAsk)) throw error;
-      await requireNoCharge(ctx, acquirer, error.sale);
-      uncharged.add(error.sale.paymentId);
-    }
-  }
+  });
+  if (!('rival' in accepted)) return accepted;
+  const { rival } = accepted;
+  await ensureJournaled(ctx, 'payment', [rival.id]);
+  throw new Problem(409, 'payment-exists', `This purchase already has a payment, which is ${rival.state}.`, {
+    payment: viewOf(ctx.settings, rival),
+  });
+}
+
+/**
+ * A key whose purchase is paid may have paid for it too, in a gap that the journal does not cover. So it is stored as
+ * declined, and watched like any such payment. A charge that turns up is refunded, and reported as a duplicate.
+ */
+async function watchRefusedKey(
+  tx: Tx,
+  key: string,
+  request: PaymentRequest,
+  contentHash: string,
+): Promise<void> {
+  if (!(await isTrue(tx.db, repeatsAreExpected(tx.now)))) return;
+  const declined = { state: 'declined', reason: 'payment-exists', card: null, reviewAt: null } as const;
+  const inserted = await insertPayment(tx, key, request, contentHash, declined);
+  if (inserted) await begin(tx, inserted, []);
 }
 
 export function requireAcquirer({ systems }: Runtime): Acquirer {
@@ -121,7 +114,7 @@ function requireSendable(acquirer: Acquirer, request: PaymentRequest, { settings
 /** Just before the commit, so that a worker which finds the payment finds its code, and a refused payment leaves none. */
 async function stashSecurityCode(
   { securityCodes, log }: Runtime,
-  payment: PaymentRow,
+  payment: StoredPayment,
   { card }: PaymentRequest,
   tx: Tx,
 ): Promise<void> {
@@ -134,39 +127,40 @@ async function stashSecurityCode(
   }
 }
 
+/** This key's payment, and the purchase's live one under another key. */
 async function findEarlier(
   tx: Tx,
   key: string,
   { purchaseId, amountCents }: PaymentRequest,
   contentHash: string,
-): Promise<StoredPayment | undefined> {
+): Promise<{ own: StoredPayment | undefined; rival: StoredPayment | undefined }> {
+  const { id } = idsOf(key, purchaseId);
   const rows = await readPayments(
     tx.db,
-    sql`where idempotency_key = ${key} or purchase_id = ${purchaseId} and state not in ('declined', 'cancelled', 'refunded')
-      order by seq desc`,
+    sql`where ${await caughtUp(tx)} and (idempotency_key = ${key} or id = ${id}
+      or purchase_id = ${purchaseId} and state not in ('declined', 'cancelled', 'refunded')) order by seq desc`,
   );
-  const own = rows.find(({ idempotencyKey }) => idempotencyKey === key);
-  // An erased payment has no hash, and is known by what is left of it.
-  const isSame = own?.erasedAt
-    ? own.purchaseId === purchaseId && own.amountCents === amountCents
-    : own?.contentHash === contentHash;
+  const own = rows.find((payment) => payment.idempotencyKey === key || payment.id === id);
+  // One that was erased, or put back from the journal, has no hash. It is known by what is left of it.
+  const isSame = own?.contentHash
+    ? own.contentHash === contentHash
+    : own?.purchaseId === purchaseId && own.amountCents === amountCents;
   if (own && !isSame) {
     throw new Problem(422, 'key-reused', 'This Idempotency-Key was used for a payment with other content.');
   }
-  const [live] = rows;
-  if (own || !live) return own;
-  throw new Problem(409, 'payment-exists', `This purchase already has a payment, which is ${live.state}.`, {
-    payment: viewOf(tx.settings, live),
-  });
+  return { own, rival: rows.find((payment) => payment !== own) };
 }
+
+/** `gapEnd` is set if the request may repeat one of which there is no record. */
+type Inserted = PaymentRow & { gapEnd: Date | null };
 
 function insertPayment(
   tx: Tx,
   idempotencyKey: string,
   request: PaymentRequest,
   contentHash: string,
-  noRewind: Condition,
-): Promise<PaymentRow | undefined> {
+  otherwise: Partial<Insertable<PaymentsTable>> = {},
+): Promise<Inserted | undefined> {
   const { db, now, settings } = tx;
   const { id, requestId } = idsOf(idempotencyKey, request.purchaseId);
   const {
@@ -199,30 +193,44 @@ function insertPayment(
       } satisfies StoredCard),
       state: 'pending',
       reviewAt: sendBy(term, tx),
-      asksFirst: sql`${noRewind} and (${repeatsAreExpected(now)} or ${mayHaveCharge(request.purchaseId)})`,
-      rewound: sql`exists (select from forgotten_calls where subject = ${id})`,
+      journalNumber: 1,
+      ...otherwise,
     })
     .onConflict((conflict) => conflict.doNothing())
     .returningAll()
+    .returning(
+      sql<Date | null>`case when ${repeatsAreExpected(now)} then ${UNKNOWN_GAP_END} end`.as('gapEnd'),
+    )
     .executeTakeFirst();
 }
 
-async function begin(tx: Tx, payment: PaymentRow, { items }: PaymentRequest): Promise<StoredPayment> {
-  const { id, requestId } = payment;
+/** Writes all that goes with a new payment. */
+async function begin(tx: Tx, { gapEnd, ...row }: Inserted, reserved: Line[]): Promise<StoredPayment> {
+  const { id, state, reason, requestId } = row;
   const none = noCall('sale', id);
-  const call = due(none, tx.now);
+  const steps = [{ subject: id, from: null, to: state, cause: reason ?? 'accepted', requestId }];
+  const added = { ...row, call: none, sales: [], refunds: [], steps, incidents: [] } as Payment;
+  const payment = { ...withFirstCall(added, gapEnd, tx), reserved: reserved.length > 0 ? reserved : null };
+  const entry = encode(entryOf(PAYMENTS, payment, tx.now));
   await writeTogether(tx.db, [
-    historyOf('payment', [{ subject: id, from: null, to: 'pending', cause: 'accepted', requestId }], tx.now),
-    writingOfCalls([[none, call]]),
+    historyOf('payment', steps, tx.now),
+    writingOfCalls([[none, payment.call]]),
+    updateOf('payments', 'id', [
+      [
+        { id, reserved: null },
+        { id, reserved: payment.reserved },
+      ],
+    ]),
+    storingOfEntries([entry]),
   ]);
-  const reserved = await reserve(tx, items);
-  if (reserved.length > 0)
-    await tx.db
-      .updateTable('payments')
-      .set({ reserved: JSON.stringify(reserved) })
-      .where('id', '=', id)
-      .execute();
-  if (payment.rewound) await endWatch(tx, id);
-  tx.nudges.push(nudgeOf(CHARGE, { id }, { dueAt: tx.now }));
-  return { ...payment, call, sales: [], refunds: [] } as StoredPayment;
+  tx.journal?.entries.push(entry);
+  return payment;
+}
+
+function withFirstCall(payment: Payment, gapEnd: Date | null, moment: Moment): Payment {
+  if (payment.state === 'declined') return watch(payment, moment, 'now');
+  const { hiddenForAtMost, secondSaleWithin } = moment.settings.timings.sales;
+  const watchUntil =
+    gapEnd && latest(plus(gapEnd, hiddenForAtMost), plus(payment.resolveBy, secondSaleWithin));
+  return withCall(payment, { ...due(payment.call, moment.now), isUnrecorded: gapEnd !== null, watchUntil });
 }

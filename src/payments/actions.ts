@@ -16,6 +16,7 @@ import {
   askBy,
   type FileCharge,
   isDisputed,
+  isInDoubt,
   move,
   note,
   type Payment,
@@ -44,7 +45,7 @@ function fileChargeToKeep({ fileCharges, amountCents }: StoredPayment): FileChar
 
 function mayBeConfirmedUnseen(payment: StoredPayment): boolean {
   if (payment.neverConfirm || payment.refunds.length > 0) return false;
-  if (payment.doubt !== 'open' || payment.state === 'ambiguous') return payment.state === 'ambiguous';
+  if (!isInDoubt(payment) || payment.state === 'ambiguous') return payment.state === 'ambiguous';
   return (
     payment.state === 'escalated' ||
     (isIn(payment, 'declined', 'cancelled') && Boolean(fileChargeToKeep(payment)))
@@ -103,9 +104,9 @@ export const PAYMENT_ACTIONS = {
       const [refund, [charge]] = [idleRefund(payment), fileChargesToDecide(payment)];
       const noted = note(payment, { ...why, cause: 'mark-refunded' });
       if (!refund) return endFileCharges(noted, (other) => other === charge, 'operator', moment);
-      // If it repeats a refund that the database forgot, that one was taken for the acquirer's own.
+      // If it repeats an unrecorded refund, that one was taken for the acquirer's own.
       const twin =
-        refund.mayRepeat &&
+        refund.call.isUnrecorded &&
         payment.refunds.find(
           ({ cause, amountCents, refundedAt }) =>
             cause === 'acquirer' && amountCents === refund.amountCents && refundedAt,
@@ -129,11 +130,11 @@ export const PAYMENT_ACTIONS = {
         ...withQuestionAt(withVerdict(refund.call, 'absent', now), now, now),
         outcome: timesMade(refund.call) > 0 ? outcome : null,
         repeatAt: outcome === 'tomorrow' ? now : repeatAt,
+        isUnrecorded: false,
       };
       return withRefund(note(payment, { ...why, cause: 'retry-refund' }), refund, {
         call,
         help: null,
-        mayRepeat: false,
       });
     },
   },

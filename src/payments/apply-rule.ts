@@ -2,7 +2,7 @@ import type { Moment } from '../platform/db/transaction.ts';
 import { mattersToOperator } from '../platform/history/history.ts';
 import { isIn } from '../platform/rows/states.ts';
 import type { Rule } from '../platform/rows/writer.ts';
-import { chargesInDoubt, settleDoubt } from './doubt.ts';
+import { chargesInDoubt, followDoubt } from './doubt.ts';
 import { fileChargesLeft } from './file-charges.ts';
 import { passTime } from './pass-time.ts';
 import { isDisputed, type Payment } from './payment.ts';
@@ -14,7 +14,7 @@ import { OPEN } from './states.ts';
 /** Every change of a payment: time passes, the rule applies, and then all that follows from it. */
 export function applyRule(before: Payment, rule: Rule<Payment>, moment: Moment): Payment {
   const ruled = planVoids(rule(passTime(before, moment), moment), moment);
-  const after = withStateCase(isIn(ruled, 'confirmed', 'refunded') ? settleDoubt(ruled) : ruled, moment);
+  const after = withStateCase(followDoubt(before, ruled, moment), moment);
   return {
     ...after,
     reserved: isIn(after, ...OPEN) ? after.reserved : null,

@@ -1,6 +1,5 @@
 import { breakerStore, readFlow } from '../calls/breaker-store.ts';
 import { timesMade } from '../calls/call.ts';
-import { checkForRewind } from '../calls/rewinds.ts';
 import { type CaseKind, EXAMPLE_TIME } from '../cases/kind.ts';
 import type { Lateness, Monitor } from '../cases/monitor.ts';
 import { ifLate } from '../cases/monitor.ts';
@@ -79,7 +78,6 @@ export async function keepDeadlines(ctx: Runtime): Promise<void> {
   for (let isFull = true; isFull; ) {
     const next = await nextDue(ctx, passedOver);
     const due = next.filter(({ reviewAt }) => reviewAt <= ctx.now());
-    if (due.length > 0) await checkForRewind(ctx);
     const done = new Set<string>();
     const failed = await togetherOrApart(due, async (some) => {
       for (const id of await passTimeFor(ctx, some, true)) done.add(id);

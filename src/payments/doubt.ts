@@ -3,27 +3,23 @@ import type { Moment } from '../platform/db/transaction.ts';
 import { isIn } from '../platform/rows/states.ts';
 import { latest, plus } from '../platform/time.ts';
 import { fileChargesLeft } from './file-charges.ts';
-import {
-  askBy,
-  cameToNothing,
-  type FileCharge,
-  move,
-  type Payment,
-  type Sale,
-  type StoredPayment,
-  watch,
-  withCall,
-} from './payment.ts';
+import type { FileCharge, Payment, Sale, StoredPayment } from './payment.ts';
+import { askBy, cameToNothing, isInDoubt, move, watch, withCall } from './payment.ts';
 import { refundOf, refundsOwed, withRefund } from './refunds/refund.ts';
 import { becomeAmbiguous } from './sales/next-question.ts';
 import { OPEN } from './states.ts';
 
-// When the database goes back, a payment that is open in the copy may have been charged, confirmed and shipped
-// in the gap. It is asked about and never sent. If the shop cannot have been told anything else, a
-// charge that is found confirms it. Any other charge is left to a person. These rules are pure.
+// A sale is unrecorded if it may have been made, and its goods shipped, in a gap that the journal does not cover. Before
+// such a sale is sent, the acquirer is asked for it. Once it has been sent or given up on, its payment is in doubt: a
+// charge that turns up after the purchase is off is left to a person. These rules are pure.
 
-/** For a payment that was unfinished in the copy. */
-export function takeInRewind(payment: Payment, moment: Moment): Payment {
+/** Whether it may repeat a payment of the gap, and no query has missed that one's sale yet. */
+export function needsFirstQuestion({ call }: StoredPayment): boolean {
+  return call.isUnrecorded && call.misses === 0 && call.id === null;
+}
+
+/** For a payment that was unfinished before such a gap. */
+export function afterUnknownGap(payment: Payment, moment: Moment): Payment {
   const { now, settings } = moment;
   const owed = refundsOwed(payment);
   // A void may have gone in the gap. A whole one waits for a query that still shows the sale standing, and a partial one is never sent.
@@ -36,8 +32,9 @@ export function takeInRewind(payment: Payment, moment: Moment): Payment {
           repeatAt: latest(plus(now, settings.timings.sales.grace), refund.call.repeatAt ?? now),
         },
       }),
-    { ...payment, rewound: false },
+    payment,
   );
+
   if (isIn(payment, ...OPEN)) {
     // After a grace it may as well have been declined in the gap, and the customer may have paid again.
     const mayBeDeclined =
@@ -45,9 +42,9 @@ export function takeInRewind(payment: Payment, moment: Moment): Payment {
     const doubted = doubt(waiting, moment);
     return mayBeDeclined ? move(doubted, 'escalated', { cause: 'database-rewound' }, moment) : doubted;
   }
-  if (isIn(payment, 'escalated', 'declined', 'cancelled') && owed.length === 0)
-    return doubtDecided(waiting, moment);
-  return waiting;
+  return isIn(payment, 'escalated', 'declined', 'cancelled') && owed.length === 0
+    ? watchInDoubt(waiting, moment)
+    : waiting;
 }
 
 /** Makes an open payment ambiguous, with a question due at once. */
@@ -59,23 +56,32 @@ export function doubt(payment: Payment, moment: Moment): Payment {
     state === 'ambiguous'
       ? payment
       : becomeAmbiguous(withCall(payment, ended), { cause: 'database-rewound' }, moment);
-  return {
-    ...withCall(askBy(ambiguous, now), { sentAt: call.sentAt ?? acceptedAt }),
-    doubt: 'open',
-    asksFirst: false,
-  };
+  return withCall(askBy(ambiguous, now), { sentAt: call.sentAt ?? acceptedAt, isUnrecorded: true });
 }
 
-/** For a payment that is off, though a charge that turns up may be one from the gap. */
-export function doubtDecided(payment: Payment, moment: Moment): Payment {
-  const ended = withCall(payment, { endedAt: payment.call.endedAt ?? moment.now });
-  return { ...watch(ended, moment, 'now'), doubt: 'open' };
+function watchInDoubt(payment: Payment, moment: Moment): Payment {
+  const ended = withCall(payment, { endedAt: payment.call.endedAt ?? moment.now, isUnrecorded: true });
+  return watch(ended, moment, 'now');
+}
+
+export function settleDoubt(payment: Payment): Payment {
+  return payment.call.isUnrecorded ? withCall(payment, { isUnrecorded: false }) : payment;
+}
+
+/** Comes after every rule. */
+export function followDoubt(before: Payment, after: Payment, moment: Moment): Payment {
+  if (isIn(after, 'confirmed', 'refunded')) return settleDoubt(after);
+  if (!isInDoubt(after) || isInDoubt(before) || !before.call.isUnrecorded) return after;
+  // A sale that the first question missed may be why this one failed: it has used up the card's limit or token.
+  if (after.state === 'declined' && after.refunds.length === 0)
+    return withCall(watchInDoubt(after, moment), { watchUntil: before.call.watchUntil });
+  return after.ambiguousAt ? after : settleDoubt(after);
 }
 
 /** Whether a sale is one on which the shop may have been told "confirmed". */
 export function mayHaveBeenKept(payment: StoredPayment, sale: Sale): boolean {
   return (
-    payment.doubt === 'open' &&
+    isInDoubt(payment) &&
     sale.status === 'charged' &&
     !payment.neverConfirm &&
     !refundOf(payment, sale.id) &&
@@ -86,7 +92,7 @@ export function mayHaveBeenKept(payment: StoredPayment, sale: Sale): boolean {
 /** Whether a voided sale is one of which the shop may have been told "refunding", and so is owed the end. */
 export function mayHaveBeenRefunded(payment: StoredPayment, sale: Sale): boolean {
   return (
-    payment.doubt === 'open' &&
+    isInDoubt(payment) &&
     sale.status === 'voided' &&
     isIn(payment, 'declined', 'cancelled') &&
     payment.reason !== 'voided' &&
@@ -107,13 +113,4 @@ export function chargesInDoubt(payment: StoredPayment): Sale[] {
 /** The statement's charges that a person may mark as refunded. A sale in doubt may be one of them, so it is decided first. */
 export function fileChargesToDecide(payment: StoredPayment): FileCharge[] {
   return chargesInDoubt(payment).length > 0 ? [] : fileChargesLeft(payment);
-}
-
-export function settleDoubt(payment: Payment): Payment {
-  return payment.doubt === 'open' ? { ...payment, doubt: 'settled' } : payment;
-}
-
-/** Whether it may repeat a payment that the database has forgotten, and no query has missed that one's sale yet. */
-export function needsFirstQuestion({ asksFirst, call }: StoredPayment): boolean {
-  return asksFirst && call.misses === 0 && call.id === null;
 }

@@ -11,22 +11,26 @@ export function hasEnded(payment: StoredPayment): boolean {
   return (
     isIn(payment, 'confirmed', 'declined', 'cancelled', 'refunded') &&
     payment.openCase === null &&
-    !payment.rewound &&
     refundsOwed(payment).length + fileChargesOwed(payment).length === 0
   );
 }
 
-/** The idempotency key stays, so that a repeat of the request charges nothing. The card went when it was sent. */
+/** Every column that holds a customer's details, as it is without them. The card went when it was sent. */
+export const NO_DETAILS = {
+  customerName: ERASED,
+  customerTaxId: null,
+  customerEmail: null,
+  metadata: null,
+  // Whoever knew the rest of the request could try every CPF against it.
+  contentHash: '',
+} satisfies Partial<StoredPayment>;
+
+/** The idempotency key stays, so that a repeat of the request charges nothing. */
 export function erase(payment: Payment, now: Date): Payment {
   return {
     ...payment,
+    ...NO_DETAILS,
     erasedAt: payment.erasedAt ?? now,
-    customerName: ERASED,
-    customerTaxId: null,
-    customerEmail: null,
-    metadata: null,
-    // Whoever knew the rest of the request could try every CPF against it.
-    contentHash: '',
     call: { ...payment.call, answer: null },
     refunds: payment.refunds.map((refund) => ({
       ...refund,

@@ -1,4 +1,5 @@
 import { holdRoutes } from '../cases/hold-routes.ts';
+import { holdReplay } from '../cases/holds.ts';
 import { HOLD_ACTIONS } from '../cases/labels.ts';
 import { holdPosts } from '../cases/pages/posts.ts';
 import type { Feature } from '../ports/feature.ts';
@@ -6,8 +7,6 @@ import { chore } from '../work/periodic.ts';
 import { PAYMENT_UNCHARGED } from './cases/uncharged.ts';
 import { PAYMENT_ESCALATED, PAYMENT_UNRESOLVED } from './cases/unknown.ts';
 import { DEADLINE_STUCK, deadlineMonitor, keepingDeadlines } from './deadlines.ts';
-import { SALE_FORGOTTEN } from './forgotten/case.ts';
-import { watchingForgottenSales } from './forgotten/watch.ts';
 import { PAYMENTS_HELD, PAYMENTS_HOLD, paymentsHoldMonitor } from './hold.ts';
 import { PAYMENT_LABELS, STATEMENT_LABELS } from './labels.ts';
 import { paymentsOfCases } from './pages/case-records.ts';
@@ -21,6 +20,7 @@ import { mountUpload } from './pages/upload.ts';
 import { mountWrongfulChargesCsv, wrongfulChargesPage } from './pages/wrongful-charges.tsx';
 import { REFUND_OVERDUE, REFUND_REFUSED, SALE_REVERSED } from './refunds/cases.ts';
 import { voiding } from './refunds/void.ts';
+import { paymentsReplay } from './replay.ts';
 import { paymentRoutes } from './routes.ts';
 import { ACQUIRER_UNREACHABLE, acquirerMonitor, SALE_MISMATCH } from './sales/cases.ts';
 import { followingNotices } from './sales/notifications.ts';
@@ -40,7 +40,6 @@ export const payments: Feature = {
     askingAboutPayments,
     voiding,
     followingNotices,
-    watchingForgottenSales,
     keepingDeadlines,
     sendingShopEvents,
     applyingUploads,
@@ -53,7 +52,6 @@ export const payments: Feature = {
     PAYMENT_UNCHARGED,
     ACQUIRER_UNREACHABLE,
     SALE_MISMATCH,
-    SALE_FORGOTTEN,
     DEADLINE_STUCK,
     REFUND_REFUSED,
     STATEMENT_DIVERGENCE,
@@ -72,6 +70,7 @@ export const payments: Feature = {
     statementMonitor,
     uploadMonitor,
   ],
+  replays: [paymentsReplay, holdReplay(PAYMENTS_HOLD)],
   caseRecords: [paymentsOfCases],
   routes: [...paymentRoutes, ...stockRoutes, ...statementRoutes, ...holdRoutes(PAYMENTS_HOLD)],
   pages: [

@@ -1,7 +1,14 @@
 import type { Moment } from '../platform/db/transaction.ts';
 import { isIn } from '../platform/rows/states.ts';
 import { comparableTid } from '../ports/statements.ts';
-import { type FileCharge, type Payment, type Sale, type StoredPayment, withSale } from './payment.ts';
+import {
+  type FileCharge,
+  isInDoubt,
+  type Payment,
+  type Sale,
+  type StoredPayment,
+  withSale,
+} from './payment.ts';
 import { OPEN } from './states.ts';
 
 // A wrongful charge counts from the first sight of it, even when only a statement shows it. Vigia cannot void it
@@ -75,7 +82,7 @@ export function fileChargesLeft(payment: StoredPayment): FileCharge[] {
 
 /** While the purchase may yet be confirmed, a charge is not wrongful. */
 export function fileChargesOwed(payment: StoredPayment): FileCharge[] {
-  return payment.doubt === 'open' ? [] : fileChargesLeft(payment);
+  return isInDoubt(payment) ? [] : fileChargesLeft(payment);
 }
 
 /** A chargeback ends a statement's charge. Zero undoes the chargeback, and the charge stands again. */

@@ -3,7 +3,7 @@ import type { Labels, RowLabels } from '../platform/history/labels.ts';
 import type { Refund, Sale } from './payment.ts';
 import type { PaymentCause, PaymentNote, PaymentState } from './states.ts';
 
-type Cause = PaymentCause | PaymentNote | Sale['status'] | Refund['cause'] | 'accepted';
+type Cause = PaymentCause | PaymentNote | Sale['status'] | Refund['cause'] | 'accepted' | 'payment-exists';
 
 export const PAYMENT_LABELS: RowLabels<PaymentState, Cause> = {
   entity: 'payment',
@@ -50,6 +50,7 @@ export const PAYMENT_LABELS: RowLabels<PaymentState, Cause> = {
     held: ['Held, not captured', 'Autorizada, sem captura'],
     charged: ['Charged', 'Cobrada'],
     voided: ['Voided', 'Estornada'],
+    'payment-exists': ['The purchase was paid already', 'A compra já estava paga'],
     refused: ['The acquirer refused the request', 'O adquirente recusou a requisição'],
     'not-sent': ['It could not be sent', 'Não foi possível enviar'],
     deadline: ['The deadline passed', 'O prazo acabou'],

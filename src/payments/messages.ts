@@ -14,6 +14,10 @@ export const PAYMENT = messages('payment', {
     'consultado enquanto a chamada ainda aguardava resposta',
   ],
   workerLost: ['its worker did not report back', 'o processo que fez a chamada não deu retorno'],
+  cardGone: [
+    'the database went back, and lost its card',
+    'o banco de dados voltou no tempo, e perdeu o cartão',
+  ],
   codeGone: ['its security code is gone', 'o código de segurança não está mais guardado'],
   codeUnreadable: ['its security code is unreadable', 'o código de segurança está ilegível'],
   wrongCardKey: [

@@ -1,9 +1,9 @@
 import { givenUpOn, isAbandoned } from '../calls/call.ts';
 import type { Moment } from '../platform/db/transaction.ts';
 import { msBetween, plus } from '../platform/time.ts';
-import { doubt, needsFirstQuestion, takeInRewind } from './doubt.ts';
+import { doubt, needsFirstQuestion } from './doubt.ts';
 import { PAYMENT } from './messages.ts';
-import { move, type Payment, type StoredPayment, withCall } from './payment.ts';
+import { isInDoubt, move, type Payment, type StoredPayment, withCall } from './payment.ts';
 import { endAbandonedVoids } from './refunds/void-outcomes.ts';
 import { becomeAmbiguous } from './sales/next-question.ts';
 
@@ -25,7 +25,6 @@ export function warnAt(payment: Term): Date {
 
 /** Comes before every other rule, so that nothing is sent or confirmed once its time has passed. */
 export function passTime(payment: Payment, moment: Moment): Payment {
-  if (payment.rewound) return passTime(takeInRewind(payment, moment), moment);
   const { state, resolveBy, call } = payment;
   const { now } = moment;
   // One that no query has cleared may repeat a payment that was confirmed, so it cannot be called declined.
@@ -38,6 +37,6 @@ export function passTime(payment: Payment, moment: Moment): Payment {
     return passTime(becomeAmbiguous(withCall(payment, givenUpOn(call, now)), why, moment), moment);
   }
   const isLate = state === 'ambiguous' && now >= resolveBy;
-  const cause = payment.doubt === 'open' ? 'database-rewound' : 'deadline';
+  const cause = isInDoubt(payment) ? 'database-rewound' : 'deadline';
   return endAbandonedVoids(isLate ? move(payment, 'escalated', { cause }, moment) : payment, moment);
 }

@@ -1,12 +1,11 @@
 import type { Selectable } from 'kysely';
 import { type Call, closeCall, questionDueAt, withQuestionAt } from '../calls/call.ts';
-import type { LoggedCall } from '../calls/call-log.ts';
 import type { CaseKind, NewCase } from '../cases/kind.ts';
 import type { PaymentsTable, RefundsTable, SalesTable } from '../platform/db/tables.ts';
 import type { Moment } from '../platform/db/transaction.ts';
 import type { Step, Why } from '../platform/history/history.ts';
-import { requireDeclared } from '../platform/rows/states.ts';
-import { earliest, earliestOf, plus } from '../platform/time.ts';
+import { isIn, requireDeclared } from '../platform/rows/states.ts';
+import { earliest, earliestOf, latest, plus } from '../platform/time.ts';
 import type { Card, DeclineCode } from '../ports/acquirer.ts';
 import type { Purchase } from './cases/shared.ts';
 import { PAYMENT_TRANSITIONS, type PaymentCause, type PaymentNote, type PaymentState } from './states.ts';
@@ -80,7 +79,10 @@ export function move(
   // A call that lost its answer may have made other sales, which the index shows later.
   const watchUntil =
     payment.state === 'ambiguous'
-      ? plus(payment.call.endedAt ?? now, settings.timings.sales.secondSaleWithin)
+      ? latest(
+          plus(payment.call.endedAt ?? now, settings.timings.sales.secondSaleWithin),
+          payment.call.watchUntil ?? new Date(0),
+        )
       : payment.call.watchUntil;
   const call = payment.call.state === 'asking' ? { ...payment.call, watchUntil } : closeCall(payment.call);
   return {
@@ -107,13 +109,6 @@ export function note(payment: Payment, why: Why<PaymentNote>): Payment {
 
 export function withSale(payment: Payment, id: string, patch: Partial<Sale>): Payment {
   return { ...payment, sales: payment.sales.map((sale) => (sale.id === id ? { ...sale, ...patch } : sale)) };
-}
-
-export function aboutCall(
-  kind: 'sale' | 'void',
-  { id, requestId, purchaseId, amountCents }: StoredPayment,
-): Omit<LoggedCall, 'attemptId' | 'at'> {
-  return { kind, subject: id, requestId, purchaseId, amountCents };
 }
 
 /** Whether the customer is out of the money. */
@@ -170,4 +165,9 @@ export function raise<Details extends Purchase>(
 
 export function isDisputed({ sales }: Payment): boolean {
   return sales.some(({ chargedBackCents }) => chargedBackCents > 0);
+}
+
+/** See doubt.ts. */
+export function isInDoubt(payment: StoredPayment): boolean {
+  return payment.call.isUnrecorded && !isIn(payment, 'pending', 'authorizing');
 }

@@ -4,14 +4,17 @@ import { noCall } from '../calls/call.ts';
 import type { KnownRecord } from '../calls/control.ts';
 import { callIn, callsOf } from '../calls/store.ts';
 import type { Database } from '../platform/db/database.ts';
+import type { Condition } from '../platform/db/rows.ts';
 import { ALWAYS, rowsIn } from '../platform/db/rows.ts';
 import type { PaymentsTable } from '../platform/db/tables.ts';
 import { pageQuery, searchText } from '../platform/http/paging.ts';
 import { type Period, periodQuery } from '../platform/http/period.ts';
 import { notFound } from '../platform/http/problem.ts';
 import { identifier } from '../platform/http/route.ts';
+import { GAP_CASE } from '../platform/journal/gap.ts';
 import { countBy } from '../platform/rows/state-counts.ts';
 import { type Listing, openListing } from '../platform/search/listing.ts';
+import { DAY, plus } from '../platform/time.ts';
 import { comparableTid } from '../ports/statements.ts';
 import type { Refund, Sale, StoredPayment } from './payment.ts';
 import { PAYMENT_STATES, type PaymentState } from './states.ts';
@@ -48,8 +51,8 @@ export async function findPayment(
   return (await readPayments(db, sql`where id = ${id} and ${onlyIf}`))[0];
 }
 
-export async function getPayment(db: Database, id: string): Promise<StoredPayment> {
-  const payment = z.guid().safeParse(id).success && (await findPayment(db, id));
+export async function getPayment(db: Database, id: string, onlyIf = ALWAYS): Promise<StoredPayment> {
+  const payment = z.guid().safeParse(id).success && (await findPayment(db, id, onlyIf));
   if (!payment) throw notFound({ en: 'such payment', ptBR: 'esse pagamento' });
   return payment;
 }
@@ -107,20 +110,37 @@ function namedBy(q: string): RawBuilder<unknown> {
       union all select payment_id from divergences where tid = ${comparableTid(q)}))`;
 }
 
-/** Those that a rewind has left unknown, or whose charge waits for a person: the oldest, and how many there are. */
+/** Whether a gap that the journal does not cover was being worked through a day ago, or since. The shop may then repeat its payments. */
+export function repeatsAreExpected(now: Date): Condition {
+  return sql`exists (
+    select from cases where subject = ${GAP_CASE.subject} and kind = ${GAP_CASE.kind}
+      and details ->> 'isCovered' is distinct from 'true' and (status = 'open' or closed_at > ${plus(now, -DAY)}))`;
+}
+
+/** When the last such gap was noticed. */
+export const UNKNOWN_GAP_END = sql<Date | null>`(select max(noticed_at) from rewinds where not is_covered)`;
+
+/** The sales that cannot go because the question before each got no answer, and the most tries that one has had. */
+export async function salesWaiting(db: Database): Promise<{ count: number; tries: number }> {
+  const { rows } = await sql<{ count: number; tries: number }>`
+    select count(*), coalesce(max(tries), 0) as tries from calls
+    where kind = 'sale' and is_unrecorded and state = 'due' and id is null and misses = 0 and tries > 0`.execute(
+    db,
+  );
+  return rows[0] as { count: number; tries: number };
+}
+
+/** Those in doubt that are unknown, or whose charge waits for a person: the oldest, and how many there are. */
 export async function paymentsInDoubt(
   db: Database,
   limit: number,
 ): Promise<{ items: StoredPayment[]; total: number }> {
-  const isInDoubt = sql<boolean>`(doubt = 'open' or rewound)
-    and (state in ('pending', 'authorizing', 'ambiguous') or open_case = 'payment-escalated' and doubt = 'open')`;
+  const isInDoubt = sql<boolean>`id in (select subject::uuid from calls where kind = 'sale' and is_unrecorded and calls.state <> 'replaced')
+    and (state = 'ambiguous' or open_case = 'payment-escalated')`;
   const { total } = await db
     .selectFrom('payments')
     .where(isInDoubt)
     .select((eb) => eb.fn.countAll<number>().as('total'))
     .executeTakeFirstOrThrow();
-  return {
-    items: await readPayments(db, sql`where ${isInDoubt} order by seq limit ${limit}`),
-    total,
-  };
+  return { items: await readPayments(db, sql`where ${isInDoubt} order by seq limit ${limit}`), total };
 }

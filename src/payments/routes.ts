@@ -1,21 +1,23 @@
 import { z } from 'zod';
 import type { Context } from '../platform/context.ts';
 import { isTrue } from '../platform/db/rows.ts';
+import { inScope, whenCaughtUp } from '../platform/db/transaction.ts';
 import { historyEntry, historyViewOf, readHistory } from '../platform/history/history.ts';
 import { pageOf } from '../platform/http/paging.ts';
 import { periodOf } from '../platform/http/period.ts';
 import { preferHeader, preferredWait, readUntil } from '../platform/http/prefer.ts';
 import { notFound, Problem } from '../platform/http/problem.ts';
 import { actionBody, type Input, type Route, route } from '../platform/http/route.ts';
+import { ensureJournaled, requireCaughtUp } from '../platform/journal/journal.ts';
 import { sumOf } from '../platform/rows/state-counts.ts';
 import { isIn } from '../platform/rows/states.ts';
 import { SECOND } from '../platform/time.ts';
 import type { Runtime } from '../ports/runtime.ts';
-import { acceptPayment, repeatsAreExpected } from './accept.ts';
+import { acceptPayment } from './accept.ts';
 import { actOnPayment, PAYMENT_ACTIONS, type PaymentActionName } from './actions.ts';
 import { exportPayments, paymentsExportQuery } from './export.ts';
 import type { StoredPayment } from './payment.ts';
-import { countPayments, getPayment, listPayments, paymentsQuery } from './queries.ts';
+import { countPayments, getPayment, listPayments, paymentsQuery, repeatsAreExpected } from './queries.ts';
 import { acceptRefund } from './refunds/accept.ts';
 import { idempotencyHeader, paymentRequest, refundRequest } from './request.ts';
 import { OPEN } from './states.ts';
@@ -28,21 +30,26 @@ const FORGOTTEN =
 
 const waitHeader = preferHeader('`wait=N` waits up to N seconds, at most 25, for the payment to be decided');
 
+function getForShop(ctx: Context, id: string): Promise<StoredPayment> {
+  return whenCaughtUp(ctx, (onlyIf) => getPayment(ctx.db, id, onlyIf));
+}
+
 async function onceDecided(
-  { db, settings }: Context,
+  ctx: Context,
   seen: StoredPayment,
   { headers, signal, endTurn }: Input<unknown, unknown, { Prefer?: string | undefined }, unknown>,
 ): Promise<{ json: PaymentView; headers: Record<string, string> }> {
   endTurn();
   const withinMs = preferredWait(headers.Prefer);
   const payment = await readUntil(seen, {
-    read: () => getPayment(db, seen.id),
+    read: () => getForShop(ctx, seen.id),
     isDone: (now) => !isIn(now, ...OPEN),
     withinMs,
     signal,
   });
+  if (!isIn(payment, ...OPEN)) await ensureJournaled(ctx, 'payment', [payment.id]);
   return {
-    json: viewOf(settings, payment),
+    json: viewOf(ctx.settings, payment),
     headers: withinMs > 0 ? { 'Preference-Applied': `wait=${withinMs / SECOND}` } : {},
   };
 }
@@ -74,8 +81,9 @@ export const paymentRoutes: Route<Runtime>[] = [
     response: paymentView,
     async handle(ctx, input) {
       const { db, now } = ctx;
-      const payment = await getPayment(db, input.params.id).catch(async (error: unknown) => {
-        const mayRepeat = error instanceof Problem && (await isTrue(db, repeatsAreExpected(now())));
+      const payment = await getForShop(ctx, input.params.id).catch(async (error: unknown) => {
+        const mayRepeat =
+          error instanceof Problem && error.status === 404 && (await isTrue(db, repeatsAreExpected(now())));
         throw mayRepeat ? notFound(FORGOTTEN) : error;
       });
       return onceDecided(ctx, payment, input);
@@ -90,12 +98,20 @@ export const paymentRoutes: Route<Runtime>[] = [
       'List payments, newest first. `from` and `to` go by when Vigia accepted each. The shop must name a purchase',
     query: paymentsQuery,
     response: pageOf(paymentView),
-    async handle({ db, settings }, { query, isShop }) {
+    async handle(ctx, { query, isShop }) {
+      const { db, settings } = ctx;
       const { state, purchaseId, q, from, to } = query;
       if (isShop && !purchaseId)
         throw new Problem(401, 'unauthorized', "The shop's token lists only the payments of one purchaseId.");
+      if (isShop) await inScope(ctx, { isAlone: true }, requireCaughtUp);
       const listing = await listPayments(db, { ...query, period: periodOf(settings, query) });
       const { items, next } = await listing.page(query);
+      if (isShop)
+        await ensureJournaled(
+          ctx,
+          'payment',
+          items.map(({ id }) => id),
+        );
       const total =
         purchaseId || q || from || to
           ? await listing.count()
@@ -129,11 +145,7 @@ export const paymentRoutes: Route<Runtime>[] = [
     response: paymentView.extend({ refund: refundView }).meta({ title: 'PaymentWithRefund' }),
     async handle(ctx: Runtime, { params, headers, body, caller, isShop }) {
       const request = { ...body, key: headers['Idempotency-Key'], operator: isShop ? undefined : caller };
-      const { payment, refund, isNew } = await acceptRefund(
-        ctx,
-        await getPayment(ctx.db, params.id),
-        request,
-      );
+      const { payment, refund, isNew } = await acceptRefund(ctx, await getForShop(ctx, params.id), request);
       return {
         status: isNew ? 202 : 200,
         json: { ...viewOf(ctx.settings, payment), refund: refundViewOf(refund) },

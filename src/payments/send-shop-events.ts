@@ -18,7 +18,8 @@ import {
 import { type Case, findOpenCase } from '../cases/queries.ts';
 import { lastAnswer } from '../cases/words.ts';
 import type { Context } from '../platform/context.ts';
-import { transact } from '../platform/db/transaction.ts';
+import { inScope, transact, whenCaughtUp } from '../platform/db/transaction.ts';
+import { ensureJournaled, recordEntries } from '../platform/journal/journal.ts';
 import type { Message } from '../platform/message.ts';
 import { SECOND } from '../platform/time.ts';
 import type { Runtime } from '../ports/runtime.ts';
@@ -91,12 +92,27 @@ export const sendingShopEvents = sendingOn('send-shop-events', /^shop$/, sendSho
 /** Sends what is due, each payment's events in order. It stops early when the shop takes none. */
 export async function sendShopEvents(ctx: Runtime): Promise<void> {
   while (!ctx.stopping.signal.aborted) {
-    const messages = await nextOfEachTopic(ctx, SHOP_CHANNEL, AT_ONCE);
+    const messages = await whenCaughtUp(ctx, (onlyIf) => nextOfEachTopic(ctx, SHOP_CHANNEL, AT_ONCE, onlyIf));
     if (messages.length === 0 || (await isGone(ctx))) return;
+    // With Redis down the self-watch sends, and the shop is told all the same.
+    await ensureJournaled(
+      ctx,
+      'payment',
+      messages.map(({ topic }) => topic),
+    );
     const results = await Promise.allSettled(
       messages.map((message) => sendMessages(ctx, [message], PACE, () => send(ctx, message))),
     );
-    if (results.some((result) => result.status === 'fulfilled' && result.value)) continue;
+    const told = messages.filter(
+      (_, index) => results[index]?.status === 'fulfilled' && results[index].value,
+    );
+    const entries = told.map(({ topic, payload }) => ({
+      kind: 'told',
+      subject: topic,
+      data: (payload as { id: string }).id,
+    }));
+    await inScope(ctx, { isAlone: true }, (tx) => recordEntries(tx, entries));
+    if (told.length > 0) continue;
     for (const result of results) if (result.status === 'rejected') throw result.reason;
     return;
   }

@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { v5 as uuidFor } from 'uuid';
 import { z } from 'zod';
 import type { Posting } from '../cases/outbox.ts';
 import type { Moment } from '../platform/db/transaction.ts';
@@ -10,6 +10,8 @@ import { paymentView, refundView, refundViewOf, viewOf } from './view.ts';
 // What the shop is told of a change. Sending it is in send-shop-events.ts.
 
 export const SHOP_CHANNEL = 'shop';
+
+const EVENT_IDS = '0b6f3c1a-52d7-4e0c-8a95-7c41d2e9f863';
 
 const UNTOLD: string[] = ['pending', 'authorizing'];
 
@@ -51,7 +53,10 @@ export function newsForShop(change: Change<Payment>, { settings }: Moment): News
 /** A doubt is not news: the shop may have heard "confirmed" in the gap. */
 function stateNews({ steps, state }: Payment): News[] {
   return steps
-    .filter(({ from, to, cause }) => from !== to && !UNTOLD.includes(to) && cause !== 'database-rewound')
+    .filter(
+      ({ from, to, cause }) =>
+        from !== null && from !== to && !UNTOLD.includes(to) && cause !== 'database-rewound',
+    )
     .map(({ to, cause }) => ({
       name: to as PaymentState,
       ...(to !== state && { asThen: { state: to as PaymentState, reason: cause } }),
@@ -91,10 +96,15 @@ export function shopEventsOf(change: Change<Payment>, moment: Moment): Posting[]
       data: viewOf(moment.settings, { ...change.after, ...asThen }),
       refund: refund && refundViewOf(refund),
     };
+    // An event that a replay of the journal posts again keeps its id.
+    const id = uuidFor(
+      JSON.stringify([change.after.id, change.after.journalNumber, moment.now, name, refund?.number]),
+      EVENT_IDS,
+    );
     return {
       channel: SHOP_CHANNEL,
       topic: change.after.id,
-      payload: { id: `msg_${randomUUID()}`, type: event.type, body: JSON.stringify(event) },
+      payload: { id: `msg_${id}`, type: event.type, body: JSON.stringify(event) },
     };
   });
 }

@@ -10,6 +10,7 @@ import { chargesInDoubt, fileChargesToDecide } from './doubt.ts';
 import { fileChargesOwed } from './file-charges.ts';
 import { sendBy, warnAt } from './pass-time.ts';
 import type { Payment, StateCase } from './payment.ts';
+import { isInDoubt } from './payment.ts';
 import { REFUND_OVERDUE, REFUND_REFUSED } from './refunds/cases.ts';
 import { overdueAt } from './refunds/proof.ts';
 import { currentRefunds, refundsOwed } from './refunds/refund.ts';
@@ -57,8 +58,7 @@ function stateCaseOf(payment: Payment, moment: Moment): StateCase | null {
     return 'refund-refused';
   if (isConfirmedInVain(payment, moment)) return 'payment-uncharged';
   const hasChargeInDoubt =
-    chargesInDoubt(payment).length > 0 ||
-    (payment.doubt === 'open' && fileChargesToDecide(payment).length > 0);
+    chargesInDoubt(payment).length > 0 || (isInDoubt(payment) && fileChargesToDecide(payment).length > 0);
   if (payment.state === 'escalated' || hasChargeInDoubt) return 'payment-escalated';
   return payment.state === 'ambiguous' && moment.now >= warnAt(payment) ? 'payment-unresolved' : null;
 }
@@ -95,7 +95,7 @@ export function caseOf(payment: Payment, name: StateCase, moment: Moment): NewCa
       amountCents,
       deadline: deadline.toISOString(),
       ...owed,
-      ...(payment.doubt === 'open' && { inDoubt: true }),
+      ...(isInDoubt(payment) && { inDoubt: true }),
     },
   };
 }

@@ -3,7 +3,6 @@ import { sql } from 'kysely';
 import type { Nudge } from '../../queues/producer.ts';
 import { claimRow } from '../calls/claim.ts';
 import type { RowStore } from '../calls/engine.ts';
-import { unlessRewound } from '../calls/rewinds.ts';
 import { writingOfCalls } from '../calls/store.ts';
 import { type CaseChange, replaceCases } from '../cases/cases.ts';
 import { notifyNudge, postingOf } from '../cases/outbox.ts';
@@ -21,6 +20,7 @@ import {
   written,
 } from '../platform/rows/writer.ts';
 import { applyRule } from './apply-rule.ts';
+import { imageOf } from './image.ts';
 import { callChangesOf, callNudges } from './jobs.ts';
 import { type Payment, withNoSteps } from './payment.ts';
 import { findPayment, newestSaleBy, readPayments } from './queries.ts';
@@ -28,13 +28,15 @@ import { newsForShop, SHOP_CHANNEL, shopEventsOf } from './shop-events.ts';
 import { caseOf, PAYMENT_STATE_CASES } from './state-case.ts';
 import { endingOf } from './stock/stock.ts';
 
-const PAYMENTS: Table<Payment> = {
+export const PAYMENTS: Table<Payment> = {
   name: 'payments',
   entity: 'payment',
   key: 'id',
   read: async (db, clauses) => (await readPayments(db, clauses)).map(withNoSteps),
   applyRule,
+  imageOf,
   columnsOf: ({
+    seq: _seq,
     call: _call,
     sales: _sales,
     refunds: _refunds,
@@ -54,14 +56,9 @@ const PAYMENTS: Table<Payment> = {
 
 /** Applies a pure rule to a payment, and stores it with its sales, refunds, stock, history, cases, events and jobs. */
 export function paymentStore(ctx: Context): RowStore<Payment> {
-  // Every change applies the deadlines. In a restored database that could decline a payment which was confirmed after
-  // the backup, so each change first checks for a restore.
-  const change = (seen: Payment, rule: Rule<Payment>, onlyIf = ALWAYS): Promise<Payment | undefined> =>
-    unlessRewound(ctx, 'what-there-is', async (noRewind) => {
-      return (
-        await changeRows(ctx, PAYMENTS, [withNoSteps(seen)], rule, { onlyIf: sql`${noRewind} and ${onlyIf}` })
-      )[0];
-    });
+  const change = async (seen: Payment, rule: Rule<Payment>, onlyIf = ALWAYS): Promise<Payment | undefined> =>
+    (await changeRows(ctx, PAYMENTS, [withNoSteps(seen)], rule, { onlyIf }))[0];
+
   return {
     async find(id, onlyIf) {
       const payment = await findPayment(ctx.db, id, onlyIf);
@@ -71,8 +68,8 @@ export function paymentStore(ctx: Context): RowStore<Payment> {
     changeIf: (onlyIf, seen, rule) => change(seen, rule, onlyIf),
     // A statement sent alone commits even if its worker died while it waited for the breaker. That claim would
     // have no call, and a good card would be declined. An order in that state is asked about, and then sent.
-    claim: (onlyIf, seen, rule, attemptId) =>
-      claimRow(ctx, PAYMENTS, withNoSteps(seen), rule, { onlyIf, attemptId, inTransaction: true }),
+    claim: (onlyIf, seen, rule) =>
+      claimRow(ctx, PAYMENTS, withNoSteps(seen), rule, { onlyIf, inTransaction: true }),
     newestWrittenBy: (time) => newestSaleBy(ctx.db, time),
   };
 }
@@ -92,12 +89,24 @@ function newOrChanged<Row>(before: readonly Row[], after: readonly Row[]): Row[]
 
 const refundRowsOf = ({ refunds }: Payment): object[] => refunds.map(({ call: _call, ...row }) => row);
 
-function writesBeside(changes: readonly Change<Payment>[], moment: Moment): Write[] {
+/** The sales, refunds and calls. */
+export function writingOfParts(changes: readonly Change<Payment>[]): Write[] {
   const isWritten = written(sql`payment_id`);
   // A sale that is no longer the kept one makes way first.
   const sales = changes
     .flatMap(({ before, after }) => newOrChanged(before.sales, after.sales))
     .toSorted((a, b) => Number(a.kept) - Number(b.kept));
+  const refunds = changes.flatMap(({ before, after }) =>
+    newOrChanged(refundRowsOf(before), refundRowsOf(after)),
+  );
+  return [
+    upsertOf('sales', 'payment_id, id', sales, isWritten),
+    upsertOf('refunds', 'payment_id, number', refunds, isWritten),
+    writingOfCalls(changes.flatMap(callChangesOf), written(sql`subject`)),
+  ];
+}
+
+function writesBeside(changes: readonly Change<Payment>[], moment: Moment): Write[] {
   const endedReservations = changes.flatMap(({ before, after }) =>
     after.reserved
       ? []
@@ -108,14 +117,7 @@ function writesBeside(changes: readonly Change<Payment>[], moment: Moment): Writ
         })),
   );
   return [
-    upsertOf('sales', 'payment_id, id', sales, isWritten),
-    upsertOf(
-      'refunds',
-      'payment_id, number',
-      changes.flatMap(({ before, after }) => newOrChanged(refundRowsOf(before), refundRowsOf(after))),
-      isWritten,
-    ),
-    writingOfCalls(changes.flatMap(callChangesOf), written(sql`subject`)),
+    ...writingOfParts(changes),
     endingOf(endedReservations, written(sql`"paymentId"`)),
     postingOf(
       changes.flatMap((change) => shopEventsOf(change, moment)),

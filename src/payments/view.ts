@@ -4,6 +4,7 @@ import { type Language, languageOf } from '../platform/language.ts';
 import { MINUTE, msBetween } from '../platform/time.ts';
 import { DECLINE_CODES, type DeclineCode } from '../ports/acquirer.ts';
 import type { Refund, Sale, StoredPayment } from './payment.ts';
+import { isInDoubt } from './payment.ts';
 import { givenBack, refundOf } from './refunds/refund.ts';
 import { refundableCents } from './refunds/request.ts';
 import { PAYMENT_STATES } from './states.ts';
@@ -139,16 +140,15 @@ export function viewOf(settings: Settings, payment: StoredPayment): PaymentView 
 
 function messageOf({ say }: Language, payment: StoredPayment, sale: Sale | undefined): string {
   const { state, reason, acceptedAt, resolveBy, declineCode } = payment;
-  const anyCharge =
-    payment.doubt === 'open'
-      ? say(
-          'If a charge appears for it, the store will review it.',
-          'Se aparecer uma cobrança por ele, a loja vai analisá-la.',
-        )
-      : say(
-          'Any charge that appears for it will be refunded.',
-          'Qualquer cobrança que aparecer por ele será estornada.',
-        );
+  const anyCharge = isInDoubt(payment)
+    ? say(
+        'If a charge appears for it, the store will review it.',
+        'Se aparecer uma cobrança por ele, a loja vai analisá-la.',
+      )
+    : say(
+        'Any charge that appears for it will be refunded.',
+        'Qualquer cobrança que aparecer por ele será estornada.',
+      );
   switch (state) {
     case 'pending':
     case 'authorizing':

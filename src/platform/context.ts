@@ -31,6 +31,8 @@ export interface Context {
   nudge: (nudges: readonly Nudge[]) => void;
   /** The same for the sweep, which waits. */
   addNudges: AddNudges;
+  /** Brings the database up to the journal. Gives false if another process is doing so, or if it failed. */
+  catchUp: () => Promise<boolean>;
   /** Aborted once the process is stopping, after which no new outside call starts. */
   stopping: AbortController;
   close: () => Promise<void>;
@@ -45,7 +47,10 @@ export interface ContextOptions {
 }
 
 /** Succeeds with either store down. */
-export async function openContext(settings: Settings, options: ContextOptions): Promise<Context> {
+export async function openContext(
+  settings: Settings,
+  options: ContextOptions,
+): Promise<Omit<Context, 'catchUp'>> {
   const clock = createClock();
   const { log, droppedLogLines = () => 0, now = clock.now, sleep = realSleep } = options;
   const poolSize = settings.database.poolSize ?? options.poolSize;

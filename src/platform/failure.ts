@@ -21,6 +21,10 @@ export const STORE = messages('store', {
     'The database is being restored, or its restore did not finish',
     'O banco de dados está sendo restaurado, ou a restauração não terminou',
   ],
+  catchingUp: [
+    'The database has gone back or moved, and Vigia is checking it against its journal in Redis. Try again.',
+    'O banco de dados voltou no tempo ou foi movido, e o Vigia o está conferindo com o diário no Redis. Tente de novo.',
+  ],
   redisClosed: ['the connection is closed', 'a conexão está fechada'],
   redisHungUp: [
     'it closed the connection at once, as it does with its max number of clients reached',

@@ -1,8 +1,11 @@
 import type { CaseKind } from '../cases/kind.ts';
 import type { Monitor } from '../cases/monitor.ts';
 import type { CaseRecords } from '../cases/pages/cards.tsx';
+import type { Tx } from '../platform/db/transaction.ts';
 import type { Labels } from '../platform/history/labels.ts';
 import type { Route } from '../platform/http/route.ts';
+import type { Entry } from '../platform/journal/entry.ts';
+import type { Rewind } from '../platform/journal/gap.ts';
 import type { Post } from '../ui/form.ts';
 import type { Mount } from '../ui/kit.ts';
 import type { MenuItem, Page, SearchBox } from '../ui/page.ts';
@@ -25,7 +28,19 @@ export interface Features {
   menu: MenuItem[];
   searchBoxes: SearchBox[];
   labels: Labels[];
+  replays: Replay[];
+  /** What `ctx.catchUp` does. */
+  catchUp: (ctx: Runtime) => Promise<boolean>;
 }
 
 /** What one feature adds to Vigia. */
-export type Feature = Partial<Features>;
+export type Feature = Partial<Omit<Features, 'catchUp'>>;
+
+/** How a feature puts back what its entries say. Its feature lists it. */
+export interface Replay {
+  kinds: string[];
+  /** Takes a run of entries that the database lacks, oldest first. `tx.now` is the time of the last. */
+  putBack(this: void, tx: Tx, entries: readonly Entry[], features: Features): Promise<void>;
+  /** Runs once all entries are back, and before any other work. */
+  finish?(this: void, tx: Tx, gap: Rewind): Promise<void>;
+}

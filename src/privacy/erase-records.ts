@@ -106,3 +106,9 @@ export async function eraseFiledUnder(
       or entity = 'case' and subject = any(array(select id from filed)))
   `.execute(db);
 }
+
+export async function eraseUnmergedEvents(tx: Tx, ids: readonly string[]): Promise<void> {
+  // One that was waiting may have been merged meanwhile: into an order that is now erased, or into a new one.
+  await sql`update inbox set body = '' where id = any(${ids}::uuid[]) and order_code is null`.execute(tx.db);
+  await eraseFiledUnder(tx, 'event', ids);
+}

@@ -9,12 +9,14 @@ import type { ErasuresTable } from '../platform/db/tables.ts';
 import { type Tx, transact } from '../platform/db/transaction.ts';
 import { Problem } from '../platform/http/problem.ts';
 import type { Action } from '../platform/http/route.ts';
+import { requireCaughtUp } from '../platform/journal/journal.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { recordPrivacyDeed } from './deed.ts';
-import { eraseFiledUnder, eraseOrders, erasePayments, resetSearchTerms } from './erase-records.ts';
+import { eraseOrders, erasePayments, eraseUnmergedEvents, resetSearchTerms } from './erase-records.ts';
 import { requireRedis } from './events.ts';
 import { findHoldings, type Holdings, readRecords, recognizer } from './find.ts';
 import type { Lookup } from './person.ts';
+import { recordErasure } from './replay.ts';
 import { unfinishedIn, unfinishedRefusal } from './unfinished.ts';
 
 // Erasing a person, from top to bottom: find them with no lock, then lock, refuse unfinished work and erase,
@@ -50,6 +52,7 @@ export async function erasePerson(
   const { possiblyTheirs } = found;
 
   return transact(ctx, async (tx) => {
+    await requireCaughtUp(tx);
     await lockForErasure(tx);
     const earlier = await findErasure(tx.db, id);
     if (earlier) return { ...earlier, possiblyTheirs };
@@ -77,6 +80,7 @@ export async function erasePerson(
     const events = holdings.orderEventIds.length + holdings.otherEventIds.length;
     const erasure = { id, at: tx.now, operator: action.operator, orders, payments, events };
     await tx.db.insertInto('erasures').values(erasure).execute();
+    await recordErasure(tx, erasure, holdings);
     await recordPrivacyDeed(tx, 'erase-person', holdings, action);
     return { ...erasure, possiblyTheirs };
   }).catch((error: unknown) => {
@@ -109,10 +113,4 @@ async function locked({ db }: Tx, holdings: Holdings): Promise<Holdings> {
     db,
   );
   return { ...holdings, ...(await readRecords(db, codes, ids)) };
-}
-
-async function eraseUnmergedEvents(tx: Tx, ids: readonly string[]): Promise<void> {
-  // One that was waiting may have been merged meanwhile: into an order that is now erased, or into a new one.
-  await sql`update inbox set body = '' where id = any(${ids}::uuid[]) and order_code is null`.execute(tx.db);
-  await eraseFiledUnder(tx, 'event', ids);
 }

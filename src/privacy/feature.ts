@@ -2,10 +2,12 @@ import type { DeedNames } from '../platform/history/audit.ts';
 import type { Feature } from '../ports/feature.ts';
 import { chore } from '../work/periodic.ts';
 import { mountPrivacy } from './pages/forms.ts';
+import { erasuresReplay } from './replay.ts';
 import { applyRetention } from './retention.ts';
 import { privacyRoutes } from './routes.ts';
 
 export const privacy: Feature = {
+  replays: [erasuresReplay],
   work: [chore('retention', applyRetention)],
   routes: privacyRoutes,
   mounts: [mountPrivacy],

@@ -1,5 +1,4 @@
 import { sql } from 'kysely';
-import { forgetOldAttempts } from '../calls/call-log.ts';
 import { firstIdAt } from '../orders/inbox/events.ts';
 import { lastWebhookAt } from '../orders/inbox/queries.ts';
 import { IS_DEALT_WITH } from '../orders/inbox/reprocess.ts';
@@ -7,6 +6,7 @@ import { lastPoll } from '../orders/intake/poll-store.ts';
 import { forgetUploads } from '../payments/statements/overdue.ts';
 import type { Context } from '../platform/context.ts';
 import type { Database } from '../platform/db/database.ts';
+import { forgetOldEntries } from '../platform/journal/journal.ts';
 import { HOUR, plus } from '../platform/time.ts';
 import { forgetProcesses } from '../work/processes.ts';
 import { planTask } from '../work/scheduled-tasks.ts';
@@ -30,7 +30,7 @@ export async function applyRetention(ctx: Context): Promise<void> {
   const events = await deleteAll(deleteOldEvents);
   await deleteAll(deleteSentMessages);
   await forgetProcesses(db);
-  await forgetOldAttempts(db);
+  await deleteAll(() => forgetOldEntries(db, BATCH));
   await forgetUploads(ctx, cutoff);
   const cursor = await lastPoll(db, 'complete');
   await db

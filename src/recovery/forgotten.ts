@@ -1,6 +1,5 @@
 import { sql } from 'kysely';
 import { z } from 'zod';
-import { CALLS_IN_REDIS } from '../calls/call-log.ts';
 import { safeCallIn } from '../calls/engine.ts';
 import { REQUEST_ID_PREFIX } from '../calls/request-id.ts';
 import { idsOf, requireAcquirer } from '../payments/accept.ts';
@@ -8,10 +7,11 @@ import { findSalesOf, NO_SALES_KNOWN } from '../payments/sales/asking.ts';
 import type { Database } from '../platform/db/database.ts';
 import { FIELD } from '../platform/fields.ts';
 import { Problem } from '../platform/http/problem.ts';
+import type { Rewind } from '../platform/journal/gap.ts';
 import { inEnglish, textOf } from '../platform/message.ts';
 import type { Runtime } from '../ports/runtime.ts';
 
-// Two ways to find what the database has forgotten: the calls that Redis remembered, and asking the acquirer.
+// Two ways to find what the database has forgotten: the calls that the journal had, and asking the acquirer.
 
 export const forgottenCall = z.object({
   kind: z.enum(['insert', 'sale', 'void']),
@@ -20,19 +20,22 @@ export const forgottenCall = z.object({
   requestId: z.string().nullable(),
   purchaseId: z.string().nullable(),
   amountCents: z.int().nullable(),
-  state: z.string().nullable().describe('Of the order or payment now. Null if Vigia still does not know it'),
+  state: z.string().describe('Of the order or payment now'),
 });
 
 export type ForgottenCall = z.infer<typeof forgottenCall>;
 
-/** Newest first. With `since`, only those made after it. */
-export async function forgottenCalls(db: Database, since: Date | null = null): Promise<ForgottenCall[]> {
+/** The newest 2,000 of those that were put back. */
+export async function forgottenCalls(db: Database, rewind: Rewind | undefined): Promise<ForgottenCall[]> {
+  if (!rewind?.copyFrom) return [];
   const { rows } = await sql<ForgottenCall>`
-    select kind, subject, at, request_id, purchase_id, amount_cents,
-      case when kind = 'insert' then (select state from orders where code = subject)
-        else (select state from payments where id = subject::uuid) end as state
-    from forgotten_calls where at >= coalesce(${since}::timestamptz, '-infinity')
-    order by at desc limit ${CALLS_IN_REDIS}`.execute(db);
+    select kind, subject, sent_at as at, request_id, purchase_id, amount_cents, coalesce(orders.state, payments.state) as state
+    from (
+      select * from calls where id is not null and sent_at between ${rewind.copyFrom} and ${rewind.noticedAt}
+      order by sent_at desc limit 2000) as made
+    left join orders on kind = 'insert' and code = subject
+    left join payments on payments.id = case when kind <> 'insert' then subject::uuid end
+    order by sent_at desc`.execute(db);
   return rows;
 }
 

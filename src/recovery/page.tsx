@@ -1,17 +1,17 @@
 import type { VNode } from 'preact';
-import { lastRewind } from '../calls/rewinds.ts';
 import { caseCards } from '../cases/pages/cards.tsx';
 import { findOpenCases } from '../cases/queries.ts';
-import { ordersInDoubt } from '../orders/doubt-store.ts';
 import { ORDER_LABELS, orderPage } from '../orders/labels.ts';
 import type { StoredOrder } from '../orders/order.ts';
 import { customerOf, PaidInPied } from '../orders/pages/orders.tsx';
+import { ordersInDoubt } from '../orders/queries.ts';
 import { chargesInDoubt, fileChargesToDecide } from '../payments/doubt.ts';
 import { PAYMENT_LABELS } from '../payments/labels.ts';
 import type { StoredPayment } from '../payments/payment.ts';
 import { paymentsInDoubt } from '../payments/queries.ts';
 import { causeName } from '../platform/history/labels.ts';
 import { Problem, parseInput } from '../platform/http/problem.ts';
+import { lastRewind } from '../platform/journal/gap.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { type ConsolePage, link, useVisit, type Visit } from '../ui/page.ts';
 import { Card, type Column, State, Table, Time } from '../ui/parts.tsx';
@@ -23,24 +23,20 @@ export const recoveryPage: ConsolePage = async (ctx, visit) => {
   const { db, settings } = ctx;
   const { say, money, number } = visit;
   const title = say('After a restore', 'Depois de uma restauração');
-  const [rewind, calls] = [await lastRewind(db), await forgottenCalls(db)];
+  const rewind = await lastRewind(db);
+  const calls = await forgottenCalls(db, rewind);
   const [orders, payments] = [await ordersInDoubt(db, LISTED), await paymentsInDoubt(db, LISTED)];
   const counted = (name: string, { items, total }: { items: unknown[]; total: number }): string =>
     `${name}: ${number(total)}${items.length < total ? say(` (the first ${items.length})`, ` (os primeiros ${items.length})`) : ''}`;
   const none = say('None.', 'Nenhum.');
 
-  const sentAt = new Map(calls.map(({ subject, at }) => [subject, at]));
   const orderColumns: Column<StoredOrder>[] = [
     [say('Code', 'Código'), ({ code }) => <a href={link(orderPage(code))}>{code}</a>],
     [say('Customer', 'Cliente'), customerOf],
     [say('State', 'Estado'), ({ state }) => <State labels={ORDER_LABELS} state={state} />],
     [say('Paid', 'Pago'), (order) => <PaidInPied order={order} />],
     ['Total', ({ totalCents }) => totalCents !== null && money(totalCents), 'number'],
-    [
-      say('Known to have been sent', 'Envio conhecido'),
-      ({ code }) => <Time at={sentAt.get(code) ?? null} />,
-      'number',
-    ],
+    [say('Known to have been sent', 'Envio conhecido'), ({ call }) => <Time at={call.sentAt} />, 'number'],
   ];
   const paymentColumns: Column<StoredPayment>[] = [
     [say('Purchase', 'Compra'), ({ id, purchaseId }) => <a href={link(`/payments/${id}`)}>{purchaseId}</a>],
@@ -62,8 +58,8 @@ export const recoveryPage: ConsolePage = async (ctx, visit) => {
       {!rewind && (
         <p class="notice plain">
           {say(
-            'Vigia has seen no sign that the database ever went back.',
-            'O Vigia não viu sinal de que o banco de dados tenha voltado no tempo.',
+            'Vigia has seen no sign that the database ever lost anything.',
+            'O Vigia não viu sinal de que o banco de dados tenha perdido algo.',
           )}
         </p>
       )}
@@ -83,6 +79,14 @@ export const recoveryPage: ConsolePage = async (ctx, visit) => {
         <>
           <Card title={counted(say('Payments in doubt', 'Pagamentos em dúvida'), payments)}>
             <Table rows={payments.items} columns={paymentColumns} empty={none} />
+            {rewind?.isCovered === false && (
+              <p class="soft">
+                {say(
+                  'Payments of the time that the journal does not cover are not counted here, since Vigia knows nothing of them. The shop must repeat them.',
+                  'Os pagamentos do intervalo que o diário não cobre não entram nesta contagem, pois o Vigia nada sabe deles. A loja precisa repeti-los.',
+                )}
+              </p>
+            )}
           </Card>
           <Card title={say('Find a payment that the shop knows', 'Buscar um pagamento que a loja conhece')}>
             <SaleForms />
@@ -91,7 +95,7 @@ export const recoveryPage: ConsolePage = async (ctx, visit) => {
           </Card>
         </>
       )}
-      <Card title={say('Calls that the copy lacks', 'Chamadas que faltam na cópia')}>
+      <Card title={say('Calls that were put back', 'Chamadas que foram repostas')}>
         <ForgottenCalls calls={calls} />
       </Card>
     </>
@@ -173,10 +177,8 @@ async function salesAnswer(ctx: Runtime, visit: Visit): Promise<VNode> {
 function ForgottenCalls({ calls }: { calls: ForgottenCall[] }): VNode {
   const { say, money } = useVisit();
   const kinds = { insert: say('Order', 'Pedido'), sale: say('Sale', 'Venda'), void: say('Void', 'Estorno') };
-  const pageOf = ({ kind, subject, state, requestId }: ForgottenCall): string => {
-    if (kind === 'insert') return state ? link(orderPage(subject)) : link('/orders', { q: subject });
-    return state ? link(`/payments/${subject}`) : link('/recovery', { requestId });
-  };
+  const pageOf = ({ kind, subject }: ForgottenCall): string =>
+    link(kind === 'insert' ? orderPage(subject) : `/payments/${subject}`);
   const columns: Column<ForgottenCall>[] = [
     [say('Call', 'Chamada'), ({ kind }) => kinds[kind]],
     [
@@ -185,20 +187,12 @@ function ForgottenCalls({ calls }: { calls: ForgottenCall[] }): VNode {
     ],
     [
       say('Now', 'Agora'),
-      ({ kind, state }) =>
-        state ? (
-          <State labels={kind === 'insert' ? ORDER_LABELS : PAYMENT_LABELS} state={state} />
-        ) : (
-          say('Unknown to Vigia', 'O Vigia não conhece')
-        ),
+      ({ kind, state }) => <State labels={kind === 'insert' ? ORDER_LABELS : PAYMENT_LABELS} state={state} />,
     ],
     [say('Amount', 'Valor'), ({ amountCents }) => amountCents !== null && money(amountCents), 'number'],
     [say('Made', 'Feita em'), ({ at }) => <Time at={at} />, 'number'],
   ];
-  const empty = say(
-    'Redis remembered none. If it was lost too, there may have been some.',
-    'O Redis não lembrava de nenhuma. Se ele também foi perdido, pode ter havido algumas.',
-  );
+  const empty = say('The journal had none.', 'O diário não tinha nenhuma.');
   return <Table rows={calls} columns={columns} empty={empty} />;
 }
 

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { lastRewind } from '../calls/rewinds.ts';
-import { ordersInDoubt } from '../orders/doubt-store.ts';
+import { ordersInDoubt } from '../orders/queries.ts';
 import { orderSummary, summaryOf } from '../orders/routes.ts';
 import { chargesInDoubt, fileChargesToDecide } from '../payments/doubt.ts';
 import { paymentsInDoubt } from '../payments/queries.ts';
 import { paymentView, viewOf } from '../payments/view.ts';
 import { type Route, route } from '../platform/http/route.ts';
+import { lastRewind } from '../platform/journal/gap.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { findSales, forgottenCall, forgottenCalls, salesFound, salesQuery } from './forgotten.ts';
 
@@ -17,6 +17,7 @@ const recovery = z.object({
     .object({
       copyFrom: z.date().nullable(),
       noticedAt: z.date(),
+      isCovered: z.boolean().describe('The journal had all of the gap, and it was put back'),
       polledAt: z.date().nullable().describe('Until then, orders from before the noticing wait for a poll'),
     })
     .nullable()
@@ -28,7 +29,7 @@ const recovery = z.object({
     ),
     total: z.int(),
   }),
-  forgottenCalls: z.array(forgottenCall),
+  forgottenCalls: z.array(forgottenCall).describe('The calls of the gap that the journal had'),
 });
 
 export const recoveryRoutes: Route<Runtime>[] = [
@@ -44,13 +45,13 @@ export const recoveryRoutes: Route<Runtime>[] = [
         ...viewOf(settings, payment),
         isCharged: chargesInDoubt(payment).length + fileChargesToDecide(payment).length > 0,
       }));
-      const orders = await ordersInDoubt(db, LISTED);
+      const [orders, rewind] = [await ordersInDoubt(db, LISTED), await lastRewind(db)];
       return {
         json: recovery.parse({
-          rewind: (await lastRewind(db)) ?? null,
+          rewind: rewind ?? null,
           orders: { items: orders.items.map(summaryOf), total: orders.total },
           payments: { items: payments, total },
-          forgottenCalls: await forgottenCalls(db),
+          forgottenCalls: await forgottenCalls(db, rewind),
         }),
       };
     },

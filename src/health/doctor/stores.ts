@@ -1,25 +1,24 @@
-import { readSigns } from '../../calls/rewinds.ts';
 import { findOpenCase } from '../../cases/queries.ts';
 import { readTroubles } from '../../cases/reconcile.ts';
 import { wordsFor } from '../../cases/words.ts';
 import { isWatchdogLate, readWatchdog } from '../../orders/watchdog/silences.ts';
 import { postgresProblem } from '../../platform/db/database.ts';
 import { readSchemaState, tooNew } from '../../platform/db/migrate.ts';
+import { readReach, readTip } from '../../platform/journal/stream.ts';
 import { languageOf } from '../../platform/language.ts';
 import { inEnglish } from '../../platform/message.ts';
-import { redisProblem } from '../../platform/redis.ts';
-import { within } from '../../platform/time.ts';
+import { redisInfo, redisProblem } from '../../platform/redis.ts';
+import { HOUR, msBetween, within } from '../../platform/time.ts';
 import { REWIND_KEY } from '../../recovery/case.ts';
+import { signsOfRewind } from '../../recovery/check.ts';
 import { cannotWork, describeProcess, liveProcesses } from '../../work/processes.ts';
 import { neededRoles } from '../fleet/signs.ts';
 import type { Stall } from '../fleet/stall-case.ts';
 import { FLEET_STALLED } from '../fleet/stall-case.ts';
-import { type Check, fail, ok, orNothing, PATIENCE, type Probes, warn } from './check.ts';
+import { type Check, fail, ok, orNothing, PATIENCE, warn } from './check.ts';
 
-// INFO, because hosted Redis often forbids CONFIG. Gives nothing where an ACL forbids that too.
-async function redisInfo({ redis }: Probes, field: string): Promise<string | undefined> {
-  return new RegExp(`^${field}:(.*?)\r?$`, 'm').exec(await redis.info().catch(() => ''))?.[1];
-}
+// A daily backup, and two hours to restore it.
+const WANTED_REACH = 26 * HOUR;
 
 export const storeChecks: Record<string, Check> = {
   async Postgres({ db }) {
@@ -32,14 +31,30 @@ export const storeChecks: Record<string, Check> = {
   },
 
   async Restore(probes) {
-    const signs = await orNothing(readSigns(probes));
+    const signs = await orNothing(signsOfRewind(probes.db, (await orNothing(readTip(probes)))?.ids ?? []));
     if (!signs) return undefined;
     if (signs.length > 0)
-      return warn('the database has gone back or moved; the first process to start opens database-rewound');
+      return warn(
+        'the database has gone back or moved; the first process to start checks it against the journal',
+      );
     const found = await findOpenCase(probes.db, REWIND_KEY);
     return found
       ? warn(wordsFor(languageOf(probes.settings), found).happened)
       : ok('no sign that the database has gone back');
+  },
+
+  async Journal(probes) {
+    const since = await orNothing(readReach(probes));
+    if (since === undefined) return undefined;
+    if (!since)
+      return warn('has not begun, so no restore could be made good; it begins when a process starts');
+    const reach = msBetween(since, new Date());
+    const words = `reaches back ${Math.floor(reach / HOUR)} hours, to ${since.toISOString()}`;
+    return reach >= WANTED_REACH
+      ? ok(words)
+      : warn(
+          `${words}, so an older backup could not be made good; if it has run for longer, raise JOURNAL_LIMIT_MB, and have Redis persist`,
+        );
   },
 
   async Redis(probes) {
@@ -48,12 +63,12 @@ export const storeChecks: Record<string, Check> = {
       return fail(
         `${probes.redis.status === 'ready' ? 'takes no writes' : 'is unreachable'}: ${inEnglish(problem)}`,
       );
-    return ok(`takes writes; version ${(await redisInfo(probes, 'redis_version')) ?? 'unknown'}`);
+    return ok(`takes writes; version ${(await redisInfo(probes.redis, 'redis_version')) ?? 'unknown'}`);
   },
 
   async 'Redis eviction'(probes) {
     if (probes.redis.status !== 'ready') return undefined;
-    const policy = await redisInfo(probes, 'maxmemory_policy');
+    const policy = await redisInfo(probes.redis, 'maxmemory_policy');
     if (!policy) return warn('INFO is refused, so check yourself that maxmemory-policy is noeviction');
     return policy === 'noeviction'
       ? ok(policy)
@@ -61,7 +76,7 @@ export const storeChecks: Record<string, Check> = {
   },
 
   async 'Redis persistence'(probes) {
-    const isOn = probes.redis.status === 'ready' ? await redisInfo(probes, 'aof_enabled') : undefined;
+    const isOn = probes.redis.status === 'ready' ? await redisInfo(probes.redis, 'aof_enabled') : undefined;
     if (!isOn) return undefined;
     if (isOn === '1') return ok('appendonly is on');
     return warn('appendonly is off, so a restart of Redis while Postgres is down loses spooled webhooks');

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { checkForRewind } from '../../calls/rewinds.ts';
 import { channelsDueBy } from '../../cases/outbox.ts';
 import { reconcileCases, runMonitors } from '../../cases/reconcile.ts';
 import { unspoolProblem } from '../../orders/inbox/spool.ts';
@@ -14,7 +13,7 @@ import { Stuck } from '../../platform/stuck.ts';
 import { describeError, excerpt } from '../../platform/text.ts';
 import { plus, SECOND, within } from '../../platform/time.ts';
 import type { Runtime } from '../../ports/runtime.ts';
-import { announceRewind } from '../../recovery/follow-up.ts';
+import { checkJournal } from '../../recovery/check.ts';
 import { markStopped, nameOf, writeReport } from '../../work/processes.ts';
 import { lateSweep } from '../../work/sweep.ts';
 import { sendChannel } from './notify.ts';
@@ -109,11 +108,6 @@ export function startSelfWatch(ctx: Runtime, roles: readonly string[]): SelfWatc
     if (changed.includes(true)) await sendDueBy(ctx.now());
   }
 
-  async function lookForRewind(): Promise<void> {
-    await checkForRewind(ctx);
-    if (await announceRewind(ctx)) await sendDueBy(ctx.now());
-  }
-
   async function sendDueBy(time: Date): Promise<void> {
     for (const channel of await channelsDueBy(db, time)) apart(channel, () => sendChannel(ctx, channel));
   }
@@ -133,7 +127,7 @@ export function startSelfWatch(ctx: Runtime, roles: readonly string[]): SelfWatc
       say("this process's clock is wrong, so it takes no jobs", skew || undefined);
       if (clock.isTrusted()) trustClock();
       if (isReported) {
-        apart('looking for a rewind', lookForRewind);
+        if (hasRedis) apart('checking the journal', () => checkJournal(ctx));
         apart('looking', look);
         apart('standing in', standIn);
       }

@@ -14,7 +14,7 @@ import type { CallFailure } from '../call-health.ts';
 
 /** All that is known of one kind of outside call. Its tile is green only if none of it is bad. */
 export interface CallStanding {
-  flow: Flow;
+  flow: Flow | 'waiting';
   standstill: Standstill | undefined;
   /** Whether a monitor reports trouble with the system that is called. */
   hasTrouble: boolean;
@@ -29,6 +29,7 @@ function headlineOf(
   const { say } = visit;
   if (flow === 'held') return [say('On hold', 'Suspenso'), 'warn'];
   if (standstill) return [standstillWords(visit, standstill).label, 'bad'];
+  if (flow === 'waiting') return [say('Waiting for queries', 'Aguardando consultas'), 'bad'];
   if (hasTrouble) return [down, 'bad'];
   if (failure) return [say('Calls are failing', 'Chamadas falhando'), 'warn'];
   if (flow === 'probing') return [say('Slowed down', 'Em ritmo lento'), 'warn'];

@@ -73,6 +73,7 @@ export const homePage: ConsolePage = async (ctx, visit) => {
       {ctx.settings.has.acquirer && (await paymentTiles(ctx, reading))}
       {await charts(ctx, visit)}
       <Processes processes={status.processes} standstills={standstills} />
+      <p class="soft">{journalWords(visit, status.journal.since)}</p>
     </>
   );
   return {
@@ -82,6 +83,18 @@ export const homePage: ConsolePage = async (ctx, visit) => {
     live: true,
   };
 };
+
+function journalWords({ say, time }: Visit, since: Date | null): string {
+  return since
+    ? say(
+        `The journal reaches back to ${time(since)}. A backup from then on can be made good.`,
+        `O diário vai até ${time(since)}. Uma cópia de segurança feita desde então pode ser recomposta.`,
+      )
+    : say(
+        'The journal cannot be read, or has not begun.',
+        'O diário não pôde ser lido, ou ainda não começou.',
+      );
+}
 
 async function cardsOf(ctx: Runtime, visit: Visit, { kind, count, oldest }: CaseGroup): Promise<VNode> {
   const causes = (await kind.groups?.(ctx.db))?.slice(0, SHOWN) ?? [];

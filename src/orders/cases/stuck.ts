@@ -45,8 +45,8 @@ export const ORDER_STUCK: CaseKind<StuckOrder> = {
         'Corrija os valores na PIED, e ele segue sozinho; ou enfileire para enviá-lo como está.',
       ),
       rewound: say(
-        'The database went back, so it waits for a poll and a lookup. Check that polls work, and do not type it in without looking in the ERP.',
-        'O banco de dados voltou no tempo, então ele aguarda uma consulta à PIED e ao ERP. Verifique se as consultas funcionam, e não o digite sem conferir no ERP.',
+        'The database went back, so it waits for PIED to show it again. Check that polls work, and do not type it in without looking in the ERP.',
+        'O banco de dados voltou no tempo, então ele aguarda a PIED mostrá-lo de novo. Verifique se as consultas funcionam, e não o digite sem conferir no ERP.',
       ),
       'no-erp': say('Set ERP_URL.', 'Defina ERP_URL.'),
       incomplete: say(

@@ -102,7 +102,6 @@ async function insert(
     system: erp.id,
     limit: erp.limit,
     breaker: insertBreaker(engine.settings),
-    about: { kind: 'insert', subject: seen.code },
     callOf: ({ call }) => call,
     claim: (order, lease, moment) =>
       ifStillAs(seen, order, moment, (same) => beginInsert(same, facts, prepared.shown.body, lease, moment)),
@@ -123,7 +122,7 @@ function newsOf(insertion: Insertion, { call }: Order): BreakerNews | undefined 
   return { kind: 'answered', waitMs: insertion.kind === 'turned-away' ? insertion.waitMs : undefined };
 }
 
-/** Puts the question that is due: about an insert with no known outcome, a delivery, or an order in doubt. It never sends. */
+/** Puts the question that is due: about an insert with no known outcome, or about a delivery. It never sends. */
 export async function askAboutOrder(
   engine: Engine<Order>,
   erp: Erp | undefined,

@@ -23,7 +23,7 @@ import type { Found, Insertion, Preparation } from '../../ports/erp.ts';
 import { ORDER_DUPLICATE } from '../cases/duplicate.ts';
 import { baselineOf } from '../changes.ts';
 import { deriveState } from '../derive-state.ts';
-import { afterLook, isLookedFor } from '../doubt.ts';
+import { unaskedGap } from '../gaps.ts';
 import { type Facts, newest, newestFull } from '../merge.ts';
 import { markDelivered, move, type Order, raise, type StoredOrder } from '../order.ts';
 import type { OrderCause } from '../states.ts';
@@ -77,7 +77,7 @@ export function beginInsert(
 ): Order {
   const baseline = baselineOf(facts, order.baseline);
   const sent = {
-    call: claimed(order.call, lease, now),
+    call: { ...claimed(order.call, lease, now), isUnrecorded: false },
     sentBody: storable(body ?? ''),
     baseline,
     problem: null,
@@ -114,8 +114,9 @@ export function afterLateInsert(
   moment: Moment,
 ): Order {
   const { words } = insertion;
-  // An order with no call, or in doubt, has not been sent since: the database has only forgotten this call.
-  const overtaken = order.call.id !== null && order.call.id !== requestId && !order.doubtedAt;
+  // An order with no call, or in doubt, has not been sent since: the database has only lost this call.
+  const isInDoubt = order.call.isUnrecorded || unaskedGap(order, moment.settings);
+  const overtaken = order.call.id !== null && order.call.id !== requestId && !isInDoubt;
   const isKnown = order.state === 'delivered' && order.deliveredBy !== 'operator' && !overtaken;
   if (insertion.kind !== 'inserted' || isKnown) return order;
 
@@ -179,7 +180,6 @@ export function afterQuestion(before: Order, question: OrderQuestion, moment: Mo
     return same(question.call.endedAt, call.endedAt)
       ? afterReadBack(order, question, verdict, moment)
       : before;
-  if (isLookedFor(order)) return afterLook(order, answer, moment);
   if (answer.kind === 'found') return takeFound(order, answer, moment);
   if (verdict === 'ask-again') return order;
   if (verdict === 'given-up') return escalate(order, 'no-verdict', moment);

@@ -25,11 +25,12 @@ function watchingTerms({ timings: { inserts } }: Settings): Terms {
   return { ask: inserts.watchEscalated };
 }
 
-export function termsOf({ state, missingSince }: StoredOrder, settings: Settings): Terms {
-  if (state === 'ambiguous') return settlingTerms(settings);
+export function termsOf({ state, missingSince, call }: StoredOrder, settings: Settings): Terms {
   if (state === 'escalated' || missingSince) return watchingTerms(settings);
-  // Any other is in doubt since the database went back, and no miss makes that one safe to send.
-  return state === 'delivered' ? readBackTerms(settings) : { ask: settings.timings.inserts.ask };
+  if (state === 'delivered') return readBackTerms(settings);
+  // "Not found" does not make an unrecorded call safe to send: someone may have dismissed the order. So after a few
+  // questions a person decides.
+  return call.isUnrecorded ? { ask: settings.timings.inserts.ask, giveUpAfter: 0 } : settlingTerms(settings);
 }
 
 /** The call of an order that goes to a person. With no lookup it stays open, and is asked nothing. */

@@ -45,7 +45,7 @@ export const fetching = work({
 /** Asks PIED for one order by its code, and puts the answer in the inbox like any other event. */
 async function fetchOrder(ctx: Runtime, api: OrderApi, code: string): Promise<void> {
   const seen = await findOrder(ctx.db, code);
-  if (!seen?.facts || !isDue(seen.fetchAt, ctx.now())) return;
+  if (!seen || !isDue(seen.fetchAt, ctx.now())) return;
 
   const call =
     seen.fetchAttempts < MAX_ATTEMPTS
@@ -110,9 +110,9 @@ async function replan(
 }
 
 /** A fetch supersedes all before it, so one that may be older than a webhook must not undo it too readily. */
-function lagsBehind({ systems }: Runtime, event: RawEvent, facts: Facts): boolean {
+function lagsBehind({ systems }: Runtime, event: RawEvent, facts: Facts | null): boolean {
   const reading = systems.orderSource.readEvent(event);
-  if (reading.kind !== 'order') return false;
+  if (!facts || reading.kind !== 'order') return false;
   const { lastUpdate, paid } = reading.observation;
   const [content, payment] = [newest(facts), facts.paid.claims[0]];
   if (lastUpdate !== null && content.dated && lastUpdate < content.version) return true;

@@ -1,6 +1,5 @@
 import type { Moment } from '../../platform/db/transaction.ts';
 import type { Content, Observation } from '../../ports/observation.ts';
-import { freeIfNew } from '../doubt.ts';
 import { contentsOf, withoutErased } from '../erased.ts';
 import type { Facts } from '../merge.ts';
 import { isPaid, merge, newest } from '../merge.ts';
@@ -11,7 +10,6 @@ import { newParties } from '../parties.ts';
 export function observe(order: Order, observations: readonly Observation[], { now }: Moment): Order {
   let facts = order.facts;
   let reversed = false;
-  let freed = freeIfNew(order, facts);
   const shown: Content[] = [];
   for (const observation of observations.toSorted((a, b) => a.seenAt - b.seenAt)) {
     const content = withoutErased(order, observation.content);
@@ -19,7 +17,6 @@ export function observe(order: Order, observations: readonly Observation[], { no
     const merged = merge(facts, { ...observation, content });
     reversed ||= facts !== null && isReversal(facts, merged);
     facts = merged;
-    freed = freeIfNew(freed, facts);
   }
   const isNews = observations.some(({ source }) => source !== 'fetch');
   const overtookFetch = facts !== null && newest(facts).source === 'webhook';
@@ -30,8 +27,12 @@ export function observe(order: Order, observations: readonly Observation[], { no
     cause: observations[0]?.source ?? '',
   };
   return {
-    ...freed,
-    facts,
+    ...order,
+    // One that the gate let through before it was put back from the journal is not paid at first sight.
+    facts:
+      facts && !order.facts && order.dueSince && !order.enqueuedByOperator
+        ? { ...facts, seenUnpaid: true }
+        : facts,
     newParties: newParties(order.code, shown, contentsOf(order)),
     enqueuedByOperator: order.enqueuedByOperator && !reversed,
     // A fetch's own answer never renews the attempts, so fetching cannot feed itself.

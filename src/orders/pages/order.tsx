@@ -14,6 +14,7 @@ import { type ConsolePage, link, useVisit, type Visit } from '../../ui/page.ts';
 import { Card, type Column, Fields, State, Table, Time } from '../../ui/parts.tsx';
 import { Timeline } from '../../ui/timeline.tsx';
 import { indented } from '../delivery/preview.ts';
+import { doubtedAt } from '../gaps.ts';
 import { knownContent } from '../known-content.ts';
 import { ORDER_LABELS } from '../labels.ts';
 import { type Facts, newest } from '../merge.ts';
@@ -90,7 +91,7 @@ function ErpCall({ order }: { order: StoredOrder }): VNode {
     <>
       {!sentAt && (
         <p class="soft">
-          {order.doubtedAt
+          {doubtedAt(order, visit.settings)
             ? say(
                 'Vigia has no record of sending it, but the database went back.',
                 'O Vigia não tem registro de envio, mas o banco de dados voltou no tempo.',

@@ -62,6 +62,11 @@ function byState(visit: Visit, order: StoredOrder, flow: Flow): string {
         'Ele está sendo enviado ao ERP agora. Não o digite.',
       );
     case 'ambiguous':
+      if (order.call.isUnrecorded)
+        return say(
+          'It may have been sent in a time that the database has lost. Vigia is looking for it in the ERP. Do not type it in.',
+          'Ele pode ter sido enviado num intervalo que o banco de dados perdeu. O Vigia o está procurando no ERP. Não o digite.',
+        );
       return say(
         'It was sent, and the ERP gave no clear answer. Vigia is asking whether it arrived. Do not type it in.',
         'Ele foi enviado, e o ERP não deu resposta clara. O Vigia está consultando se ele chegou. Não o digite.',
@@ -104,9 +109,9 @@ function leftOut(visit: Visit, order: StoredOrder, facts: Facts): string {
 function queued(visit: Visit, order: StoredOrder, flow: Flow): string {
   const { say, settings } = visit;
   const waits = {
-    doubt: say(
-      'The database went back, so it waits for a poll and a lookup.',
-      'O banco de dados voltou no tempo, então ele aguarda uma consulta à PIED e ao ERP.',
+    poll: say(
+      'The database went back, so it waits for PIED to show it again.',
+      'O banco de dados voltou no tempo, então ele aguarda a PIED mostrá-lo de novo.',
     ),
     fetch: say('It waits for PIED to give it in full.', 'Ele aguarda a PIED entregá-lo completo.'),
     'odd-total': say(

@@ -1,10 +1,10 @@
 import { type Selectable, sql } from 'kysely';
-import { lastRewind } from '../../calls/rewinds.ts';
 import { countedMs, type Ruler } from '../../platform/calendar.ts';
 import type { Context } from '../../platform/context.ts';
 import type { Database } from '../../platform/db/database.ts';
 import type { SilencesTable } from '../../platform/db/tables.ts';
 import type { Moment, Tx } from '../../platform/db/transaction.ts';
+import { lastRewind } from '../../platform/journal/gap.ts';
 import { latest, msBetween, plus, SECOND } from '../../platform/time.ts';
 import { firstWebhookAfter, lastOrderWebhookAt, lastWebhookAt } from '../inbox/queries.ts';
 import type { SilenceDetails } from './silence-case.ts';

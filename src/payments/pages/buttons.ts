@@ -5,6 +5,7 @@ import { PAYMENT_ACTIONS, type PaymentActionName } from '../actions.ts';
 import { chargesInDoubt, fileChargesToDecide } from '../doubt.ts';
 import { PAYMENT_LABELS } from '../labels.ts';
 import type { StoredPayment } from '../payment.ts';
+import { isInDoubt } from '../payment.ts';
 import { sumOfCents } from '../refunds/refund.ts';
 import { refundableCents } from '../refunds/request.ts';
 import { idleRefund } from '../refunds/void-outcomes.ts';
@@ -18,16 +19,15 @@ export function paymentButtons({ say, money }: Visit, payment: StoredPayment): B
   const buttons: Record<PaymentActionName, Omit<Button, 'to' | 'role'>> = {
     cancel: {
       label: actionName({ say }, PAYMENT_LABELS, 'cancel'),
-      warning:
-        payment.doubt === 'open'
-          ? say(
-              'This payment may have been confirmed, and its goods shipped. Cancelling tells the shop that it is off, and lets the customer pay again. A charge that turns up waits for you to keep or refund it.',
-              'Este pagamento pode ter sido confirmado, e a mercadoria enviada. Cancelar avisa a loja do cancelamento, e permite que o cliente pague de novo. Uma cobrança que aparecer aguarda que você a mantenha ou estorne.',
-            )
-          : say(
-              'Cancelling lets the customer pay again. If this one was charged, they see two charges until it is refunded.',
-              'Cancelar permite que o cliente pague de novo. Se este foi cobrado, ele verá duas cobranças até o estorno.',
-            ),
+      warning: isInDoubt(payment)
+        ? say(
+            'This payment may have been confirmed, and its goods shipped. Cancelling tells the shop that it is off, and lets the customer pay again. A charge that turns up waits for you to keep or refund it.',
+            'Este pagamento pode ter sido confirmado, e a mercadoria enviada. Cancelar avisa a loja do cancelamento, e permite que o cliente pague de novo. Uma cobrança que aparecer aguarda que você a mantenha ou estorne.',
+          )
+        : say(
+            'Cancelling lets the customer pay again. If this one was charged, they see two charges until it is refunded.',
+            'Cancelar permite que o cliente pague de novo. Se este foi cobrado, ele verá duas cobranças até o estorno.',
+          ),
     },
     confirm: {
       label:
@@ -35,12 +35,21 @@ export function paymentButtons({ say, money }: Visit, payment: StoredPayment): B
           ? say('Keep the charge', 'Manter a cobrança')
           : actionName({ say }, PAYMENT_LABELS, 'confirm'),
       warning:
-        charge !== undefined &&
-        charges.length > 1 &&
-        say(
-          `Keeping leaves one charge, of ${money(charge.amountCents)}, and refunds the rest.`,
-          `Manter deixa uma cobrança, de ${money(charge.amountCents)}, e estorna as demais.`,
-        ),
+        isInDoubt(payment) &&
+        [
+          say(
+            'The customer may have paid for this purchase again, in the time of which Vigia has no record. Keeping this charge would then charge them twice. Ask the shop first.',
+            'O cliente pode ter pago esta compra de novo, no intervalo de que o Vigia não tem registro. Manter esta cobrança então o cobraria em dobro. Pergunte antes à loja.',
+          ),
+          ...(charge && charges.length > 1
+            ? [
+                say(
+                  `Keeping leaves one charge, of ${money(charge.amountCents)}, and refunds the rest.`,
+                  `Manter deixa uma cobrança, de ${money(charge.amountCents)}, e estorna as demais.`,
+                ),
+              ]
+            : []),
+        ].join(' '),
     },
     refund: {
       label: say(`Refund ${amount}`, `Estornar ${amount}`),

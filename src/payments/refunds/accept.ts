@@ -1,12 +1,13 @@
 import { sql } from 'kysely';
-import { checkForRewind } from '../../calls/rewinds.ts';
 import { isTrue } from '../../platform/db/rows.ts';
 import { wrongState } from '../../platform/http/problem.ts';
+import { ensureJournaled } from '../../platform/journal/journal.ts';
 import { refusingStale, requireVersion } from '../../platform/rows/stale.ts';
 import type { Runtime } from '../../ports/runtime.ts';
-import { repeatsAreExpected, requireAcquirer } from '../accept.ts';
+import { requireAcquirer } from '../accept.ts';
 import { PAYMENT_LABELS } from '../labels.ts';
 import { type Refund, type StoredPayment, withNoSteps } from '../payment.ts';
+import { repeatsAreExpected, UNKNOWN_GAP_END } from '../queries.ts';
 import { paymentStore } from '../store.ts';
 import { isRepeat, type RefundRequest, requestRefund } from './request.ts';
 
@@ -22,11 +23,11 @@ export async function acceptRefund(
       en: `${name} takes only whole refunds.`,
       ptBR: `${name} só aceita estornos do valor total.`,
     });
-  await checkForRewind(ctx);
-  // A payment that is newer than the rewind has no forgotten refund, unless it is itself a repeat.
-  const wasThere = sql<boolean>`${seen.doubt !== null} or exists (select from rewinds where noticed_at >= ${seen.acceptedAt})`;
-  const mayRepeat = await isTrue(ctx.db, sql`${repeatsAreExpected(ctx.now())} and (${wasThere})`);
-
+  // A newer payment has no refund in the gap, unless it is itself a repeat whose sale was found by asking.
+  const mayRepeat = await isTrue(
+    ctx.db,
+    sql`${repeatsAreExpected(ctx.now())} and (${seen.ambiguousAt !== null} or ${UNKNOWN_GAP_END} >= ${seen.acceptedAt})`,
+  );
   let isNew = false;
   const change = paymentStore(ctx).change(withNoSteps(seen), (current, moment) => {
     isNew = !isRepeat(current, request);
@@ -35,5 +36,6 @@ export async function acceptRefund(
     return requestRefund(current, { ...request, mayRepeat }, moment);
   });
   const payment = await refusingStale(ctx, PAYMENT_LABELS, seen.id, change);
+  if (!isNew) await ensureJournaled(ctx, 'payment', [seen.id]);
   return { payment, refund: payment.refunds.find(({ key }) => key === request.key) as Refund, isNew };
 }

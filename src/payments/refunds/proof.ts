@@ -101,7 +101,7 @@ export function countVoided(
       moment,
     );
   }
-  if (refund?.mayRepeat) return payment;
+  if (refund?.call.isUnrecorded) return payment;
   if (refund?.isPartial && explains(refund, surplus))
     return countVoided(prove(payment, refund, proof, moment), sale, proof, moment);
   return surplus > 0 && !refundOf(payment, sale.id)

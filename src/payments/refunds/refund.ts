@@ -74,7 +74,6 @@ export function addRefund(
     key: null,
     askedCents: null,
     reason: null,
-    mayRepeat: false,
     foundAt,
     refundBy: plus(foundAt, settings.timings.voids.term),
     call: nextVoidOf(payment),

@@ -14,7 +14,7 @@ export interface RefundRequest {
   reason?: string | undefined;
   /** Left out for the shop. */
   operator?: string | undefined;
-  /** Whether the database may have forgotten this very request. */
+  /** Whether this very request may have been made before, in a gap of which there is no record. */
   mayRepeat?: boolean;
 }
 
@@ -70,15 +70,10 @@ export function requestRefund(payment: Payment, request: RefundRequest, moment: 
   if (amountCents === sale.amountCents) return oweRefund(moved, sale, cause, moment, asked);
 
   // A question comes first, so that what was voided before is not taken for this refund's proof.
-  const call = { ...withNewInquiry(nextVoidOf(payment), now), repeatAt: now };
-  // A forgotten void may be slow to show, so no query can clear a possible repeat.
+  const call = { ...withNewInquiry(nextVoidOf(payment), now), repeatAt: now, isUnrecorded: mayRepeat };
+  // An unrecorded void may be slow to show, so no query can clear a possible repeat.
   const help = mayRepeat ? 'may-repeat' : null;
-  return addRefund(
-    moved,
-    sale,
-    { ...asked, call, cause, isPartial: true, amountCents, mayRepeat, help },
-    moment,
-  );
+  return addRefund(moved, sale, { ...asked, call, cause, isPartial: true, amountCents, help }, moment);
 }
 
 function requireRefundable(payment: Payment): Sale {

@@ -9,7 +9,7 @@ import type { Acquirer, ShownSale, VoidAnswer } from '../../ports/acquirer.ts';
 import { work } from '../../work/work.ts';
 import { requireAcquirer } from '../accept.ts';
 import { hasAcquirer, VOID } from '../jobs.ts';
-import { aboutCall, type Payment } from '../payment.ts';
+import { type Payment } from '../payment.ts';
 import { paymentStore } from '../store.ts';
 import { findingOf } from './proof.ts';
 import { currentRefund, currentRefunds } from './refund.ts';
@@ -51,7 +51,6 @@ export async function voidSale(
     limit: acquirer.limits.void,
     // A hold stops the refunds that Vigia decided on and the shop's, and not an operator's.
     breaker: { ...breaker, passesHold: refund.cause === 'operator' },
-    about: aboutCall('void', seen),
     // A rewind may take the refund away while its void is out.
     callOf: ({ id, refunds }) => refunds[refund.number - 1]?.call ?? noCall('void', id),
     claim: (payment, lease, moment) => beginVoid(payment, refund, lease, acquirer.voidGap, moment),

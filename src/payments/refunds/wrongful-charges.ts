@@ -57,7 +57,7 @@ function wrongfulCharges(
     from payments left ${JOIN_SALE_CALL},
       json_to_recordset(file_charges) as charge (tid text, "amountCents" bigint, cause text, "foundAt" timestamptz, "refundedAt" timestamptz)
     where file_charges is not null and state not in ('pending', 'authorizing', 'ambiguous')
-      and (doubt is distinct from 'open' or "refundedAt" is not null)
+      and (not has_unrecorded_sale(id) or "refundedAt" is not null)
       and "foundAt" >= ${from} and "foundAt" < ${to}`;
 }
 

@@ -7,6 +7,7 @@ import { lastAnswer } from '../../cases/words.ts';
 import type { Language } from '../../platform/language.ts';
 import { EXAMPLE_ID, EXAMPLE_PURCHASE, type Purchase, whichPurchase } from '../cases/shared.ts';
 import { PAYMENT } from '../messages.ts';
+import { salesWaiting } from '../queries.ts';
 
 interface Mismatch extends Purchase {
   shown: { id: string; tid: string | null; amountCents?: number; requestId?: string };
@@ -76,8 +77,8 @@ export const SALE_MISMATCH: CaseKind<Mismatch> = {
 };
 
 interface AcquirerTrouble extends CallTrouble {
-  /** Tells the voids' breaker from that of the sales. */
-  calls?: 'voids';
+  /** Left out for the sales themselves. */
+  calls?: 'voids' | 'queries';
 }
 
 export const ACQUIRER_UNREACHABLE: CaseKind<AcquirerTrouble> = {
@@ -85,13 +86,20 @@ export const ACQUIRER_UNREACHABLE: CaseKind<AcquirerTrouble> = {
   gravity: 'grave',
   audience: 'payments',
   words: (language, _, trouble) => ({
-    title:
-      trouble.calls === 'voids'
-        ? language.say(
-            'The acquirer is not answering refunds',
-            'O adquirente não está respondendo aos estornos',
-          )
-        : language.say('Sales are not reaching the acquirer', 'As vendas não estão chegando ao adquirente'),
+    title: {
+      voids: language.say(
+        'The acquirer is not answering refunds',
+        'O adquirente não está respondendo aos estornos',
+      ),
+      queries: language.say(
+        "Sales are waiting for the acquirer's queries",
+        'As vendas aguardam as consultas do adquirente',
+      ),
+      sales: language.say(
+        'Sales are not reaching the acquirer',
+        'As vendas não estão chegando ao adquirente',
+      ),
+    }[trouble.calls ?? 'sales'],
     happened: troubleWords(language, trouble) + lastAnswer(language, trouble.answer),
     toDo: language.say(
       "Run vigia doctor. Check the acquirer's address and the merchant's id and key, and that a payments worker is up. Calls resume by themselves.",
@@ -100,17 +108,19 @@ export const ACQUIRER_UNREACHABLE: CaseKind<AcquirerTrouble> = {
     page: '/payments',
   }),
   subjectInPortuguese: (subject) =>
-    subject === 'acquirer' ? 'adquirente' : subject.replace(/ voids$/, ' (estornos)'),
+    subject === 'acquirer'
+      ? 'adquirente'
+      : subject.replace(/ voids$/, ' (estornos)').replace(/ queries$/, ' (consultas)'),
   runbook: {
     section: 'payments',
     english: {
       means:
-        'Three sales in a row got no clear answer, Cielo refuses the merchant, or no worker is making sales. With the subject `cielo voids`, three voids in a row got no clear answer',
+        'Three sales in a row got no clear answer, Cielo refuses the merchant, or no worker is making sales. With the subject `cielo voids`, three voids in a row got no clear answer. With `cielo queries`, sales wait for [a query that gets no answer](backup.md#a-gap-that-the-journal-does-not-cover)',
       toDo: "Check the merchant's id and key, `CIELO_API_URL`, and the `payments` worker. Calls resume by themselves",
       closes: 'when Cielo next answers a call',
     },
     portuguese: [
-      'Três vendas seguidas ficaram sem resposta clara, a Cielo não aceita as credenciais do lojista, ou nenhum processo está fazendo as vendas. Os clientes podem estar sendo recusados. Com o título **O adquirente não está respondendo aos estornos**, foram três estornos seguidos que ficaram sem resposta clara.',
+      'Três vendas seguidas ficaram sem resposta clara, a Cielo não aceita as credenciais do lojista, ou nenhum processo está fazendo as vendas. Os clientes podem estar sendo recusados. Com o título **O adquirente não está respondendo aos estornos**, foram três estornos seguidos que ficaram sem resposta clara. Com **As vendas aguardam as consultas do adquirente**, cada venda espera por uma consulta que a Cielo não responde.',
       '**Equipe técnica:** verifique o id e a chave do lojista, `CIELO_API_URL` e o processo `payments`. As chamadas voltam sozinhas, e o caso fecha com a próxima resposta da Cielo.',
     ],
   },
@@ -119,6 +129,7 @@ export const ACQUIRER_UNREACHABLE: CaseKind<AcquirerTrouble> = {
     details: [
       { answer: CALL.status({ status: 503 }), unanswered: 3 },
       { answer: CALL.noAnswer(), unanswered: 3, calls: 'voids' },
+      { answer: null, calls: 'queries' },
       { answer: PAYMENT.wrongCardKey() },
     ],
   },
@@ -129,6 +140,12 @@ function troubleWords({ say }: Language, { calls, unanswered }: AcquirerTrouble)
     return say(
       `${unanswered} voids in a row got no clear answer. Vigia asks about each, and repeats those that did not work.`,
       `${unanswered} estornos seguidos ficaram sem resposta clara. O Vigia consulta cada um, e repete os que não funcionaram.`,
+    );
+  }
+  if (calls === 'queries') {
+    return say(
+      'The database has lost a time in which cards may have been charged, so a query precedes each sale. Queries get no answer, and so no sale is sent. A payment that waits two minutes is in doubt.',
+      'O banco de dados perdeu um intervalo em que cartões podem ter sido cobrados, então uma consulta precede cada venda. As consultas estão sem resposta, e por isso nenhuma venda é enviada. Um pagamento que esperar dois minutos fica em dúvida.',
     );
   }
   if (!unanswered)
@@ -148,7 +165,10 @@ export const acquirerMonitor: Monitor<AcquirerTrouble> = {
   async see({ db, systems }, told) {
     const id = systems.acquirer?.id ?? 'acquirer';
     const ofVoids = await breakerTroubles(db, 'voids', `${id} voids`, told);
+    const { count, tries } = await salesWaiting(db);
+    const ofQueries = { subject: `${id} queries`, details: { answer: null, calls: 'queries' as const } };
     return [
+      ...(count > 0 ? [{ ...ofQueries, isSlight: tries < 3 }] : []),
       ...(await breakerTroubles(db, 'sales', id, told)),
       ...ofVoids.map((trouble) => ({ ...trouble, details: { ...trouble.details, calls: 'voids' as const } })),
     ];

@@ -15,7 +15,7 @@ import type { Acquirer, KnownSales, SaleAnswer, SalesFound } from '../../ports/a
 import type { SafeCall } from '../../ports/call.ts';
 import { needsFirstQuestion } from '../doubt.ts';
 import { PAYMENT } from '../messages.ts';
-import { aboutCall, nextQuestionOf, type Payment, type Sale } from '../payment.ts';
+import { nextQuestionOf, type Payment, type Sale } from '../payment.ts';
 import { currentRefund, refundsOwed } from '../refunds/refund.ts';
 import { reportVoids } from '../refunds/void.ts';
 import { controlAt, findingOf, findSalesOf } from './asking.ts';
@@ -52,7 +52,7 @@ export async function chargePayment(
   const seen = sendable ?? (await engine.rows.find(id));
   if (!seen?.card || !mayBeMade(seen.call, engine.now())) return;
 
-  // An operator's hold stops no question, so a payment that the database has forgotten is adopted even then.
+  // An operator's hold stops no question, so an unrecorded sale is adopted even then.
   if (needsFirstQuestion(seen)) {
     const call = safeCall(engine, acquirer.limits.query);
     const found = await findOwnSales(call, acquirer, seen, engine.now());
@@ -78,7 +78,6 @@ export async function chargePayment(
     system: acquirer.id,
     limit: acquirer.limits.sale,
     breaker,
-    about: aboutCall('sale', seen),
     callOf: ({ call }) => call,
     // It may have been forgotten and accepted anew since it was read.
     claim: (payment, lease, moment) =>

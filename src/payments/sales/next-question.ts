@@ -34,8 +34,6 @@ export function becomeAmbiguous(
 ): Payment {
   return move(payment, 'ambiguous', why, moment, {
     call: planned(payment.call, settlingTerms(moment.settings), moment.now),
-    // It may repeat a forgotten payment, so a sale that turns up late may be one whose goods have shipped.
-    doubt: payment.asksFirst ? 'open' : payment.doubt,
   });
 }
 

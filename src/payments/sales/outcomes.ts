@@ -5,9 +5,9 @@ import type { Moment } from '../../platform/db/transaction.ts';
 import type { Message } from '../../platform/message.ts';
 import { JOINED } from '../../platform/message.ts';
 import { isIn } from '../../platform/rows/states.ts';
-import { backoff, plus } from '../../platform/time.ts';
+import { backoff, latest, plus } from '../../platform/time.ts';
 import type { SaleAnswer, SalesFound, ShownSale } from '../../ports/acquirer.ts';
-import { doubt, doubtDecided } from '../doubt.ts';
+import { doubt } from '../doubt.ts';
 import { PAYMENT } from '../messages.ts';
 import {
   move,
@@ -25,7 +25,7 @@ import { becomeAmbiguous, planQuestion, termsOf } from './next-question.ts';
 
 // What each step of charging does to a payment, in the order in which the steps come. All of it is pure.
 
-/** For a payment that may repeat one which the database has forgotten. It adopts the sales that were found. */
+/** For a payment that may repeat one of which there is no record. It adopts the sales that were found. */
 export function afterFirstQuestion(
   payment: Payment,
   { sales, failure }: SalesFound,
@@ -46,9 +46,12 @@ export function afterFirstQuestion(
 
 export function beginSale(payment: Payment, lease: Lease, moment: Moment): Payment {
   if (!mayBeMade(payment.call, moment.now)) return payment;
-  // An index that lags can hide a forgotten sale from the first question. If so, one of the two is voided.
-  const watchUntil = payment.asksFirst
-    ? plus(lease.until, moment.settings.timings.sales.secondSaleWithin)
+  // An index that lags can hide an unrecorded sale from the first question. If so, one of the two is voided.
+  const watchUntil = payment.call.isUnrecorded
+    ? latest(
+        plus(lease.until, moment.settings.timings.sales.secondSaleWithin),
+        payment.call.watchUntil ?? lease.until,
+      )
     : payment.call.watchUntil;
   const call = { ...claimed(payment.call, lease, moment.now), watchUntil };
   return move(payment, 'authorizing', { cause: 'sale' }, moment, { call });
@@ -56,16 +59,7 @@ export function beginSale(payment: Payment, lease: Lease, moment: Moment): Payme
 
 export function afterSale(payment: Payment, answer: SaleAnswer, card: StoredCard, moment: Moment): Payment {
   const ended = withCall(payment, withOutcome(payment.call, answer.kind, answer.words, moment.now));
-  return mindingForgottenSale(payment, takeAnswer(ended, answer, card, moment), moment);
-}
-
-/** A forgotten sale that the first question missed may be why this one failed: it has used up the card's limit or token. */
-function mindingForgottenSale(before: Payment, after: Payment, moment: Moment): Payment {
-  const mayHideSale = before.asksFirst && after.state === 'declined' && after.refunds.length === 0;
-  return {
-    ...(mayHideSale ? withCall(doubtDecided(after, moment), { watchUntil: before.call.watchUntil }) : after),
-    asksFirst: before.asksFirst && after.state === 'pending',
-  };
+  return takeAnswer(ended, answer, card, moment);
 }
 
 /** For a question put while the sale's call is still out. Only sales that settle the payment count. */
@@ -89,9 +83,7 @@ export function afterEarlyQuestion(
     news,
     moment,
   );
-  return asked.state === 'ambiguous'
-    ? payment
-    : mindingForgottenSale(payment, planQuestion(asked, !found.failure, moment), moment);
+  return asked.state === 'ambiguous' ? payment : planQuestion(asked, !found.failure, moment);
 }
 
 /** The sale must not go without its security code. The code is gone, too, once another worker has sent the sale. */

@@ -8,7 +8,7 @@ import { paymentStore } from '../store.ts';
 import { askAboutPayment, chargePayment } from './charge.ts';
 
 const UNSENT = sql`
-    select subject as id, due_at, accepted_at, asks_first and misses = 0 and calls.id is null as asks_first, true as is_failing
+    select subject as id, due_at, accepted_at, is_unrecorded and misses = 0 and calls.id is null as asks_first, true as is_failing
     from calls join payments on payments.id = subject::uuid where kind = 'sale' and calls.state = 'due'`;
 
 export const charging = work({

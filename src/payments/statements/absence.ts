@@ -79,7 +79,7 @@ export async function* absentPayments(
       join covered last_day on last_day.day = ${dayOf(sql`${sent} + ${interval(after)}`)}
       where state in ('confirmed', 'escalated') and sent_at >= ${from} and sent_at < ${to}
         -- An adopted sale is older than its payment, so its day is not known.
-        and (doubt is null or was_sent)
+        and (was_sent or not exists (select from history where history.subject = payments.id::text and cause = 'database-rewound'))
         and not exists (select from file_sales where payment_id = payments.id and is_sale)
         and not exists (select from statement_sales where payment_id = payments.id)
       order by seq`,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { transact } from '../../platform/db/transaction.ts';
 import { notFound } from '../../platform/http/problem.ts';
 import { type Route, route } from '../../platform/http/route.ts';
 import { availableOf, findStock, putStock, type Stock, skuField } from './stock.ts';
@@ -19,8 +20,8 @@ export const stockRoutes: Route[] = [
     method: 'put',
     summary: 'Set how many of a SKU are on hand, and start tracking it',
     body: z.strictObject({ onHand: z.int().min(0).max(1_000_000_000) }),
-    handle: async ({ db }, { params, body }) => ({
-      json: viewOf(await putStock(db, params.sku, body.onHand)),
+    handle: async (ctx, { params, body }) => ({
+      json: viewOf(await transact(ctx, (tx) => putStock(tx, params.sku, body.onHand))),
     }),
   }),
   route({

@@ -5,6 +5,7 @@ import type { StockTable } from '../../platform/db/tables.ts';
 import type { Tx } from '../../platform/db/transaction.ts';
 import { Problem } from '../../platform/http/problem.ts';
 import { identifier } from '../../platform/http/route.ts';
+import { recordEntries } from '../../platform/journal/journal.ts';
 
 export const skuField = identifier(100);
 
@@ -20,8 +21,9 @@ export function findStock(db: Database, sku: string): Promise<Stock | undefined>
 }
 
 /** Reservations stand, even above the new count: their customers may already have been charged. */
-export function putStock(db: Database, sku: string, onHand: number): Promise<Stock> {
-  return db
+export async function putStock(tx: Tx, sku: string, onHand: number): Promise<Stock> {
+  await recordEntries(tx, [{ kind: 'stock', subject: sku, data: { onHand } }]);
+  return tx.db
     .insertInto('stock')
     .values({ sku, onHand, reserved: 0 })
     .onConflict((conflict) => conflict.column('sku').doUpdateSet({ onHand }))

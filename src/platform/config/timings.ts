@@ -53,6 +53,8 @@ export function timingsOf(given: Given) {
       grace,
       ask: between(20 * SECOND, 150 * SECOND),
       /** Past two minutes the customer has left the page, and a charge would be a surprise. */
+      /** How long after a gap an unrecorded sale is watched for, in case the acquirer's queries hide it: two hours. */
+      hiddenForAtMost: 24 * grace,
       sendWithin: 2 * MINUTE,
       retry: between(SECOND, 15 * SECOND),
       /** Nearly every sale is answered in 3 seconds. These are the waits before each question about one that is not. */
@@ -78,7 +80,7 @@ export function timingsOf(given: Given) {
       repeat: between(MINUTE, HOUR),
       /** How long the acquirer's own cancellation gets before Vigia voids the sale. */
       ownCancellation: scaled(MINUTE),
-      pauseAfterRewind: scaled(MINUTE),
+      pauseAfterGap: scaled(MINUTE),
       probe: between(10 * SECOND, 5 * MINUTE),
     },
 

@@ -26,6 +26,7 @@ import { plans } from './migrations/024-plans.ts';
 import { storedMessages } from './migrations/025-messages.ts';
 import { monitors } from './migrations/026-monitors.ts';
 import { personalData } from './migrations/027-parties.ts';
+import { journal } from './migrations/028-journal.ts';
 
 export const MIGRATIONS: Record<string, string> = {
   '001-orders': orders,
@@ -54,6 +55,7 @@ export const MIGRATIONS: Record<string, string> = {
   '025-messages': storedMessages,
   '026-monitors': monitors,
   '027-parties': personalData,
+  '028-journal': journal,
 };
 
 export const NEWEST_MIGRATION = Object.keys(MIGRATIONS).at(-1) as string;

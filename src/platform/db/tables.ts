@@ -8,7 +8,6 @@ type StoredMessage = ColumnType<Message, string, string>;
 type Json = ColumnType<unknown, string, string>;
 
 export interface Tables {
-  attempts: AttemptsTable;
   breakers: BreakersTable;
   calls: CallsTable;
   cases: CasesTable;
@@ -19,11 +18,10 @@ export interface Tables {
   erasures: ErasuresTable;
   expectedStatements: ExpectedStatementsTable;
   findings: FindingsTable;
-  forgottenCalls: ForgottenCallsTable;
-  forgottenSales: ForgottenSalesTable;
   formSubmissions: FormSubmissionsTable;
   history: HistoryTable;
   inbox: InboxTable;
+  journal: JournalTable;
   orderChanges: OrderChangesTable;
   orderParties: OrderPartiesTable;
   orderTerms: OrderTermsTable;
@@ -53,13 +51,6 @@ export interface Tables {
   uploads: UploadsTable;
   watchdog: WatchdogTable;
   webhookHours: WebhookHoursTable;
-}
-
-export interface AttemptsTable {
-  id: string;
-  seq: Generated<number>;
-  /** The newest migration that the claiming process knew. It must be the newest one applied. */
-  migration: string | null;
 }
 
 export interface BreakersTable {
@@ -135,6 +126,8 @@ export interface CallsTable {
   recheckUntil: Date | null;
   /** Of a void: only a question put from then on can make another due. */
   repeatAt: Date | null;
+  /** It may have been made, and acted on, in a time of which there is no record. */
+  isUnrecorded: Generated<boolean>;
 }
 
 export interface CasesTable {
@@ -165,6 +158,8 @@ export interface DatabaseIdentityTable {
   parts: Json;
   /** When a process last found no sign. In a copy, that is when the copy is from. */
   seenAt: Generated<Date>;
+  /** The place in Redis up to which this database has all that the journal says. */
+  journalPlace: Generated<string>;
 }
 
 export interface DivergencesTable {
@@ -216,30 +211,6 @@ export interface FindingsTable {
   isDone: Generated<boolean>;
 }
 
-export interface ForgottenCallsTable {
-  attemptId: string;
-  kind: 'insert' | 'sale' | 'void';
-  /** The code of the order, or the id of the payment. */
-  subject: string;
-  at: Date;
-  requestId: string | null;
-  purchaseId: string | null;
-  amountCents: number | null;
-}
-
-export interface ForgottenSalesTable {
-  paymentId: string;
-  requestId: string;
-  purchaseId: string;
-  amountCents: number;
-  sentAt: Date;
-  noticedAt: Date;
-  /** What the acquirer has shown. It is unknown once the wait for that has run out. */
-  finding: 'unknown' | 'charge' | 'no-charge' | null;
-  /** When to ask the acquirer next. In whole milliseconds, since a worker compares it with what it read. */
-  dueAt: Date | null;
-}
-
 export interface FormSubmissionsTable {
   key: string;
   pressedAt: Date;
@@ -275,6 +246,15 @@ export interface InboxTable {
   /** The order that it was merged into. An event that is done and has none keeps no body. */
   orderCode: string | null;
   problem: StoredMessage | null;
+}
+
+export interface JournalTable {
+  id: string;
+  seq: Generated<number>;
+  /** The kind of the entry, a space, and its subject. */
+  about: string;
+  /** Null once it has been seen in Redis. */
+  entry: string | null;
 }
 
 export interface OrderChangesTable {
@@ -342,12 +322,6 @@ export interface OrdersTable {
   resends: Generated<number>;
   /** An operator enqueued it while it was known to be thin. */
   sendIncomplete: Generated<boolean>;
-  /** When a rewind was noticed in whose gap the order may have been sent or dismissed. */
-  doubtedAt: Date | null;
-  /** It no longer waits for the poll that follows that rewind. */
-  doubtPolled: Generated<boolean>;
-  /** Redis remembered its insert, so nothing that PIED shows frees it. */
-  doubtSent: Generated<boolean>;
   /** When its personal data was erased. It takes none from PIED again. */
   erasedAt: Date | null;
   /** Of an escalated order: the sale with another total, or the cancelled one, that the ERP holds under its code. */
@@ -360,6 +334,8 @@ export interface OrdersTable {
   keptParty: 'customer' | 'installer' | 'former' | null;
   /** Why the last try to fetch, look up or prepare it failed. The next insert clears it. */
   problem: StoredMessage | null;
+  /** Counts its entries in the journal. An entry with no higher number is not put back. */
+  journalNumber: Generated<number>;
 }
 
 export interface OutboxTable {
@@ -424,12 +400,6 @@ export interface PaymentsTable {
   revision: Generated<number>;
   /** Counts the changes that matter to an operator. An action names the one that it saw. */
   version: Generated<number>;
-  /** It was unfinished in a copy to which the database went back. Its next change takes that in. */
-  rewound: Generated<boolean>;
-  /** While open, it may have been confirmed in the gap of a rewind, and only a person has its charge voided. */
-  doubt: 'open' | 'settled' | null;
-  /** It may repeat a payment that the database has forgotten, so a query precedes its sale. */
-  asksFirst: Generated<boolean>;
   customerTaxId: string | null;
   customerEmail: string | null;
   metadata: Json | null;
@@ -441,6 +411,8 @@ export interface PaymentsTable {
   erasedAt: Date | null;
   /** When the card may be tried again, if its denial named a wait. */
   retryAfter: Date | null;
+  /** Counts its entries in the journal. An entry with no higher number is not put back. */
+  journalNumber: Generated<number>;
 }
 
 export interface PiedCallsTable {
@@ -536,8 +508,6 @@ export interface RefundsTable {
   /** The amount in that request. Null means all that was left. */
   askedCents: number | null;
   reason: string | null;
-  /** It was asked for after a rewind, and may repeat one that was forgotten. */
-  mayRepeat: Generated<boolean>;
   /** Why it waits for a person. No void is sent meanwhile. */
   help: 'refused' | 'unproven' | 'may-repeat' | 'disputed' | null;
   /** What showed that the money went back. */
@@ -556,10 +526,10 @@ export interface RewindsTable {
   declaredBy: string | null;
   copyFrom: Date | null;
   noticedAt: Date;
-  /** Its case has been opened. */
-  announced: Generated<boolean>;
   /** When a poll that began after the noticing ended. Set once all that it read is merged. */
   polledAt: Date | null;
+  /** The journal had all of the gap. */
+  isCovered: Generated<boolean>;
 }
 
 export interface SaleNoticesTable {

@@ -2,10 +2,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Nudge } from '../../../queues/producer.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Context } from '../context.ts';
+import { STORE } from '../failure.ts';
+import { Problem } from '../http/problem.ts';
+import type { Journaling } from '../journal/journal.ts';
+import { beginJournaling, caughtUp, endJournaling } from '../journal/journal.ts';
 import type { Log } from '../log.ts';
-import { SECOND } from '../time.ts';
+import { SECOND, within } from '../time.ts';
 import type { Database } from './database.ts';
 import { isDataError } from './database.ts';
+import type { Condition } from './rows.ts';
 
 /** What every pure rule may depend on, besides its subject. */
 export interface Moment {
@@ -19,29 +24,67 @@ export interface Effects {
   logs: [fields: object, message: string][];
 }
 
-/** One transaction, at one instant. Lock in this order: payments or orders, a breaker, calls, stock by SKU, forgotten sales, cases. */
+/** One transaction, at one instant. Lock in this order: payments or orders, a breaker, calls, stock by SKU, cases. */
 export interface Tx extends Moment, Effects {
   db: Database;
+  /** Left out while the journal is replayed, since what is put back is in it already. */
+  journal: Journaling | undefined;
 }
 
 export function transact<T>(ctx: Context, work: (tx: Tx) => Promise<T>): Promise<T> {
   return inScope(ctx, {}, work);
 }
 
-/** Works in the transaction that it is given, or else in a new one. One statement that `isAlone` needs no `begin`. */
+interface Scoping {
+  now?: Date;
+  /** One statement needs no `begin`. */
+  isAlone?: boolean;
+}
+
+// A failover that lost nothing is dealt with in far less, and so is the replay of a few seconds.
+const CATCH_UP_WAIT = 3 * SECOND;
+
+/** Works in the transaction that it is given, or else in a new one, for which the database must have caught up with the journal. */
 export async function inScope<T>(
   scope: Context | Tx,
-  { now, isAlone }: { now?: Date; isAlone?: boolean },
+  scoping: Scoping,
   work: (tx: Tx) => Promise<T>,
 ): Promise<T> {
   if ('nudges' in scope) return work(scope);
+  const giveUpAt = performance.now() + CATCH_UP_WAIT;
+  for (;;) {
+    try {
+      return await commit(scope, scoping, work);
+    } catch (error) {
+      const { code } = error as { code?: string };
+      if (code !== IS_BEHIND && code !== IS_CATCHING_UP) throw error;
+      const left = giveUpAt - performance.now();
+      if (left <= 0) throw new Problem(503, 'unavailable', STORE.catchingUp());
+      const isDone = code === IS_BEHIND && (await within(left, scope.catchUp()).catch(() => false));
+      if (!isDone) await sleep(SECOND / 10);
+    }
+  }
+}
+
+/** The errors of `require_caught_up`. */
+export const IS_BEHIND = 'VG001';
+export const IS_CATCHING_UP = 'VG002';
+
+async function commit<T>(ctx: Context, { now, isAlone }: Scoping, work: (tx: Tx) => Promise<T>): Promise<T> {
   const effects: Effects = { nudges: [], logs: [] };
+  const journal = beginJournaling(ctx);
   const workIn = (db: Database): Promise<T> =>
-    work({ db, settings: scope.settings, now: now ?? scope.now(), ...effects });
-  const result = await (isAlone ? workIn(scope.db) : scope.db.transaction().execute(workIn));
-  scope.nudge(effects.nudges);
-  for (const [fields, message] of effects.logs) scope.log.info(fields, message);
+    work({ db, settings: ctx.settings, now: now ?? ctx.now(), journal, ...effects });
+  const result = await (isAlone ? workIn(ctx.db) : ctx.db.transaction().execute(workIn));
+  await endJournaling(ctx, journal);
+  ctx.nudge(effects.nudges);
+  for (const [fields, message] of effects.logs) ctx.log.info(fields, message);
   return result;
+}
+
+/** For one statement that reads what the shop will be told. It must have the condition. */
+export function whenCaughtUp<T>(ctx: Context, read: (onlyIf: Condition) => Promise<T>): Promise<T> {
+  return inScope(ctx, { isAlone: true }, async (tx) => read(await caughtUp(tx)));
 }
 
 // Outlasts a Postgres restart. Past it the row turns ambiguous, which is safe but may need a person.

@@ -35,6 +35,8 @@ export interface Step extends Why {
   from: string | null;
   to: string;
   requestId?: string | null;
+  /** For one that is put back from the journal. */
+  at?: Date;
 }
 
 /** Whether an operator who saw the row before these steps saw something else: its state, or no action. */
@@ -77,9 +79,9 @@ export function historyOf(entity: Entity, steps: readonly Step[], now: Date, onl
   }));
   return sql`
     insert into history (entity, at, subject, from_state, to_state, cause, operator, request_id, detail, message)
-    select ${entity}, ${now}, step.*
-    from json_to_recordset(${JSON.stringify(rows)})
-      as step (subject text, "from" text, "to" text, cause text, operator text, "requestId" text, detail text, message jsonb)
+    select ${entity}, coalesce(at, ${now}), subject, "from", "to", cause, operator, "requestId", detail, message
+    from json_to_recordset(${JSON.stringify(rows)}) as step
+      (at timestamptz, subject text, "from" text, "to" text, cause text, operator text, "requestId" text, detail text, message jsonb)
     where ${onlyIf}
   `;
 }

@@ -17,6 +17,9 @@ import {
 import type { Moment, Tx } from '../db/transaction.ts';
 import { inScope } from '../db/transaction.ts';
 import { historyOf, logsOf, type Step } from '../history/history.ts';
+import { encode } from '../journal/entry.ts';
+import { caughtUp, storingOfEntries } from '../journal/journal.ts';
+import { entryOf, isDecision } from './images.ts';
 
 // The one way in which orders and payments change. A pure rule is applied to the row as it was read, and one statement
 // writes the row and all that goes with it, provided that the row's revision has not moved. A row that has moved is
@@ -29,6 +32,9 @@ export interface Tracked {
   revision: number;
   /** The history to be written with it. */
   steps: readonly Step[];
+  /** The cases that it opens. */
+  incidents: readonly { kind: { name: string }; details: object }[];
+  journalNumber: number;
 }
 
 export interface Change<Row> {
@@ -45,6 +51,9 @@ export interface Table<Row> {
   /** The rule, with whatever comes before and after every rule. */
   applyRule: (row: Row, rule: Rule<Row>, moment: Moment) => Row;
   columnsOf: (row: Row) => object;
+  /** What the journal keeps of a row, and of the details of a case that it opens. */
+  imageOf: (row: Row) => object;
+  keptOfCase?: (details: object) => object;
   /** Each must apply only to the rows that are `written`. */
   writesBeside: (changes: readonly Change<Row>[], moment: Moment) => Write[];
   nudgesOf: (change: Change<Row>, moment: Moment) => Nudge[];
@@ -61,6 +70,8 @@ export interface ChangeOptions {
   inTransaction?: boolean;
   /** As for `lockRows`. */
   lockWait?: number;
+  /** For a claim. It is told whether the journal has the claim, without which the call must not go. */
+  onJournaled?: (isSafe: boolean) => void;
 }
 
 export interface Locking {
@@ -128,7 +139,11 @@ function applyToEach<Row extends Tracked>(
   return rows.map((before) => {
     const after = table.applyRule(before, rule, moment);
     const isChanged = before.revision === 0 || differs(before, after);
-    return { before, after: isChanged ? { ...after, revision: before.revision + 1 } : after };
+    if (!isChanged) return { before, after };
+    // A row that is put back brings its own number.
+    const isNumbered = after.journalNumber > before.journalNumber;
+    const journalNumber = after.journalNumber + Number(!isNumbered && isDecision(table, { before, after }));
+    return { before, after: { ...after, revision: before.revision + 1, journalNumber } };
   });
 }
 
@@ -137,7 +152,7 @@ async function write<Row extends Tracked>(
   tx: Tx,
   table: Table<Row>,
   changes: readonly Change<Row>[],
-  { onlyIf = ALWAYS, alongside = [] }: ChangeOptions,
+  { onlyIf = ALWAYS, alongside = [], onJournaled }: ChangeOptions,
 ): Promise<Row[] | undefined> {
   if (changes.length === 0) return [];
   const stored = changes.filter(({ before }) => before.revision > 0);
@@ -147,12 +162,21 @@ async function write<Row extends Tracked>(
   );
   const steps = changes.flatMap(({ after }) => after.steps);
 
+  const { journal } = tx;
+  const decided = changes.filter(
+    ({ before, after }) => journal && after.journalNumber > before.journalNumber,
+  );
+  const entries = new Map(
+    decided.map(({ after }) => [keyOf(table, after), encode(entryOf(table, after, tx.now))]),
+  );
+  if (journal && onJournaled) journal.onAppended = onJournaled;
   const { rows } = await sql<{ allowed: boolean; keys: string[] }>`
-    with allowed as materialized (select ${onlyIf} as holds),
+    with allowed as materialized (select ${await caughtUp(tx)} and ${onlyIf} as holds),
       ${rowsToWrite(table, added, stored)}
       ${withWrites([
         updateOf(table.name, table.key, columns, written(sql.ref(`stored.${table.key}`))),
         historyOf(table.entity, steps, tx.now, written(sql`subject`)),
+        storingOfEntries([...entries.values()], written(sql`substr(about, strpos(about, ' ') + 1)`)),
         ...table.writesBeside(changes, tx),
         ...alongside,
       ])}
@@ -162,6 +186,7 @@ async function write<Row extends Tracked>(
 
   const keys = new Set(rows[0].keys);
   const done = changes.filter(({ after }) => keys.has(keyOf(table, after)));
+  journal?.entries.push(...[...keys].flatMap((key) => entries.get(key) ?? []));
   for (const change of done) {
     tx.nudges.push(...table.nudgesOf(change, tx));
     tx.logs.push(...logsOf(table.entity, change.after.steps));

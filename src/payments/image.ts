@@ -1,0 +1,72 @@
+import { noCall } from '../calls/call.ts';
+import { type CallImage, imageOfCall, putBackCall } from '../calls/image.ts';
+import { NO_DETAILS } from './erased.ts';
+import type { Payment, Refund, StoredCard, StoredPayment } from './payment.ts';
+
+// What the journal keeps of a payment, and how that is put back. These rules are pure.
+
+const LEFT_OUT = [
+  ...(Object.keys(NO_DETAILS) as (keyof typeof NO_DETAILS)[]),
+  'card',
+  'erasedAt',
+  'seq',
+  'revision',
+  'journalNumber',
+  'steps',
+  'incidents',
+] as const;
+
+export interface PaymentImage extends Omit<Payment, (typeof LEFT_OUT)[number] | 'call' | 'refunds'> {
+  call: CallImage;
+  refunds: (Omit<Refund, 'reason' | 'call'> & { call: CallImage })[];
+}
+
+export function imageOf(payment: Payment): PaymentImage {
+  const kept = Object.entries(payment).filter(([field]) => !(LEFT_OUT as readonly string[]).includes(field));
+  return {
+    ...(Object.fromEntries(kept) as Payment),
+    call: imageOfCall(payment.call),
+    refunds: payment.refunds.map(({ reason: _reason, call, ...refund }) => ({
+      ...refund,
+      call: imageOfCall(call),
+    })),
+  };
+}
+
+// A pending payment must have a card. One that is put back with none is declined before any work goes on.
+const NO_CARD: StoredCard = { brand: '' };
+
+export function hasLostCard({ card }: StoredPayment): boolean {
+  return card?.brand === NO_CARD.brand;
+}
+
+/** For a payment that the database lacks, as it was before its first entry. */
+export function blankPayment(image: PaymentImage): Payment {
+  return {
+    ...image,
+    ...NO_DETAILS,
+    customerName: '—',
+    card: null,
+    erasedAt: null,
+    seq: 0,
+    revision: 0,
+    journalNumber: 0,
+    reserved: null,
+    openCase: null,
+    call: noCall('sale', image.id),
+    sales: [],
+    refunds: [],
+    steps: [],
+    incidents: [],
+  };
+}
+
+/** What the image lacks stays as the database has it. */
+export function putBackPayment(stored: Payment, image: PaymentImage): Payment {
+  const refunds = image.refunds.map((refund, index) => {
+    const { reason = null, call = noCall('void', stored.id, refund.number) } = stored.refunds[index] ?? {};
+    return { ...refund, reason, call: putBackCall(call, refund.call) };
+  });
+  const card = image.state === 'pending' ? (stored.card ?? NO_CARD) : null;
+  return { ...stored, ...image, card, refunds, call: putBackCall(stored.call, image.call) };
+}
