@@ -10,8 +10,10 @@ import { launch, ROOT } from './support/processes.ts';
 
 // Installs Vigia outside the checkout, from a tarball and from the last commit, and has each deliver an order.
 
+// As on a machine with no C compiler. The native addons are all optional, and building them took most of the time.
+const env = { ...process.env, CC: 'false', CXX: 'false', npm_config_audit: 'false' };
 const npm = (cwd, ...args) =>
-  execFileSync('npm', args, { cwd, encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] }).trim();
+  execFileSync('npm', args, { cwd, env, encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] }).trim();
 const { postgres, redis } = ensurePrograms();
 const PATH = [process.env.PATH, postgres, dirname(redis)].join(delimiter);
 
@@ -45,13 +47,16 @@ async function followConnectorGuide(folder) {
     );
   });
   const program = join(folder, 'node_modules/vigia/dist/cli/main.js');
-  const env = { ERP_CONNECTOR: join(folder, 'erp.js'), ERP_URL: erp.url };
-  await withCluster({ types: ['web', 'worker'], program, env }, async ({ pied, order, orderReaches }) => {
-    await pied.save('260090001');
-    await orderReaches('260090001', 'captured');
-    await pied.pay('260090001');
-    await eventually(async () => Boolean((await order('260090001')).readBackAt));
-  }).finally(erp.stop);
+  const settings = { ERP_CONNECTOR: join(folder, 'erp.js'), ERP_URL: erp.url };
+  await withCluster(
+    { types: ['web', 'worker'], program, env: settings },
+    async ({ pied, order, orderReaches }) => {
+      await pied.save('260090001');
+      await orderReaches('260090001', 'captured');
+      await pied.pay('260090001');
+      await eventually(async () => Boolean((await order('260090001')).readBackAt));
+    },
+  ).finally(erp.stop);
   if (orders.length !== 1) throw new Error(`The ERP has ${orders.length} orders`);
 }
 
