@@ -1,3 +1,4 @@
+import { SHARED_CAUSES } from '../calls/labels.ts';
 import type { Labels, RowLabels } from '../platform/history/labels.ts';
 import type { Source } from '../ports/observation.ts';
 import type { OrderCause, OrderState } from './states.ts';
@@ -34,7 +35,7 @@ export const ORDER_LABELS: RowLabels<OrderState, OrderCause | Source> = {
       'Already paid when first seen, and recent enough to send',
       'Já estava pago quando foi visto, e é recente o bastante para enviar',
     ],
-    operator: ['By an operator', 'Por um operador'],
+    ...SHARED_CAUSES,
     unpaid: ['Not paid', 'Não está pago'],
     removed: ['Removed in PIED', 'Removido na PIED'],
     'payment-in-doubt': ['Its payment is in doubt', 'O pagamento está em dúvida'],
@@ -55,12 +56,9 @@ export const ORDER_LABELS: RowLabels<OrderState, OrderCause | Source> = {
     missing: ['Not found in the ERP', 'Não encontrado no ERP'],
     unconfirmed: ['The lookup has not shown it', 'A consulta não o mostrou'],
     resend: ['Resent', 'Reenviado'],
-    'never-left': ['The call never left', 'A chamada não chegou a sair'],
     'turned-away': ['Turned away unread', 'Devolvido sem ser lido'],
     unknown: ['No clear answer', 'Sem resposta clara'],
     'worker-lost': ['Its worker did not report back', 'O processo que fazia a chamada não deu retorno'],
-    found: ['Found by asking', 'Encontrado por consulta'],
-    'not-found': ['Proven absent by asking', 'Ausência comprovada por consulta'],
     'no-lookup': ['There is no lookup to ask', 'Não há consulta configurada'],
     'no-verdict': ['Asking settled nothing', 'Consultar não resolveu'],
     differs: [
@@ -68,10 +66,6 @@ export const ORDER_LABELS: RowLabels<OrderState, OrderCause | Source> = {
       'O ERP tem uma venda diferente com o código dele',
     ],
     'keeps-failing': ['The ERP failed on it three times', 'O ERP falhou com ele três vezes'],
-    'database-rewound': [
-      'In doubt since the database went back',
-      'Em dúvida desde que o banco de dados voltou',
-    ],
     'late-delivery': ['The ERP took it after all', 'O ERP aceitou, afinal'],
     enqueue: ['Enqueued', 'Enfileirado'],
     dismiss: ['Dismissed', 'Descartado'],

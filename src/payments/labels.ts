@@ -1,3 +1,4 @@
+import { SHARED_CAUSES } from '../calls/labels.ts';
 import type { DeedNames } from '../platform/history/audit.ts';
 import type { Labels, RowLabels } from '../platform/history/labels.ts';
 import type { Refund, Sale } from './payment.ts';
@@ -31,14 +32,7 @@ export const PAYMENT_LABELS: RowLabels<PaymentState, Cause> = {
   actionByState: { confirmed: 'confirm', cancelled: 'cancel', refunding: 'refund' },
   actionByCause: { kept: 'confirm', 'refund-requested': 'refund' },
   causes: {
-    operator: ['By an operator', 'Por um operador'],
-    'never-left': ['The call never left', 'A chamada não chegou a sair'],
-    found: ['Found by asking', 'Encontrado por consulta'],
-    'not-found': ['Proven absent by asking', 'Ausência comprovada por consulta'],
-    'database-rewound': [
-      'In doubt since the database went back',
-      'Em dúvida desde que o banco de dados voltou',
-    ],
+    ...SHARED_CAUSES,
     kept: ['Its charge was kept', 'A cobrança foi mantida'],
     accepted: ['Accepted, with its stock reserved', 'Aceito, com o estoque reservado'],
     sale: ['Sale sent', 'Venda enviada'],

@@ -20,6 +20,12 @@ const EXAMPLE_REFUNDS: PaymentDetails[] = [
   })),
 ];
 
+const ABOUT_A_REFUND: Pick<CaseKind<PaymentDetails>, 'buttons' | 'fromRecord' | 'examples'> = {
+  buttons: ({ actions = [], close }) => [...actions, close],
+  fromRecord: answerFromVoids,
+  examples: { subject: EXAMPLE_ID, details: EXAMPLE_REFUNDS },
+};
+
 export const REFUND_REFUSED: CaseKind<PaymentDetails> = {
   name: 'refund-refused',
   gravity: 'urgent',
@@ -38,8 +44,7 @@ export const REFUND_REFUSED: CaseKind<PaymentDetails> = {
     toDo: whatToDo(language, details),
     page: `/payments/${id}`,
   }),
-  buttons: ({ actions = [], close }) => [...actions, close],
-  fromRecord: answerFromVoids,
+  ...ABOUT_A_REFUND,
   runbook: {
     section: 'payments',
     english: {
@@ -59,7 +64,6 @@ export const REFUND_REFUSED: CaseKind<PaymentDetails> = {
       'O caso fecha sozinho.',
     ],
   },
-  examples: { subject: EXAMPLE_ID, details: EXAMPLE_REFUNDS },
 };
 
 export const REFUND_OVERDUE: CaseKind<PaymentDetails> = {
@@ -78,8 +82,7 @@ export const REFUND_OVERDUE: CaseKind<PaymentDetails> = {
     toDo: whatToDo(language, details),
     page: `/payments/${id}`,
   }),
-  buttons: ({ actions = [], close }) => [...actions, close],
-  fromRecord: answerFromVoids,
+  ...ABOUT_A_REFUND,
   runbook: {
     section: 'payments',
     english: {
@@ -92,7 +95,6 @@ export const REFUND_OVERDUE: CaseKind<PaymentDetails> = {
       'Estorne a venda no portal. Se o caso disser que só um extrato mostra a cobrança, clique também em **Marcar R$ … como estornado**. O caso fecha sozinho.',
     ],
   },
-  examples: { subject: EXAMPLE_ID, details: EXAMPLE_REFUNDS },
 };
 
 function whyItWaits({ say }: Language, { help, onlyInFile }: PaymentDetails): string {
