@@ -1,24 +1,19 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { ROOT } from './processes.ts';
 
-/**
- * The claim is only worked out, and is written once the call has ended. The call is logged after that, since a logged
- * call with no claim is a sign of a rewind, which would stop all calls before any did harm.
- */
+/** The claim is only worked out, and is written once the call has ended. */
 export const SENDING_COMMIT = {
   file: 'src/calls/once.js',
   cuts: [
     [
-      'await engine.rows.claim(onlyIf(), seen, begin, lease.id)',
-      'begin(seen, { settings: engine.settings, now: engine.now() })',
+      'await engine.rows.claim(onlyIf(), seen, begin)',
+      '{ row: begin(seen, { settings: engine.settings, now: engine.now() }), isJournaled: true }',
     ],
     ['const { claimed,', 'let { claimed,'],
-    ['await engine.logCall(', 'const logCall = () => engine.logCall('],
     [
       'const rule =',
       `const begin = (row, moment) => call.claim(row, lease, moment);
-      claimed = (await engine.rows.claim(breaker.staysUnheld(), seen, begin, lease.id)) ?? seen;
-      if (isAwaited(call.callOf(claimed), lease.id)) await logCall();
+      claimed = (await engine.rows.claim(breaker.staysUnheld(), seen, begin))?.row ?? seen;
       $&`,
     ],
   ],
