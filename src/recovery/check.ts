@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
 import type { Database } from '../platform/db/database.ts';
+import { isTrue } from '../platform/db/rows.ts';
 import { IS_BEHIND, IS_CATCHING_UP } from '../platform/db/transaction.ts';
 import type { StoredEntry } from '../platform/journal/entry.ts';
 import { knowsEntries } from '../platform/journal/journal.ts';
@@ -12,6 +13,7 @@ import {
   noteRunChecked,
   pagesAfter,
   readFacts,
+  readTip,
   tidyJournal,
 } from '../platform/journal/stream.ts';
 import { plus, SECOND } from '../platform/time.ts';
@@ -44,6 +46,8 @@ async function confirmEntries(ctx: Runtime): Promise<void> {
   let place = start.journalPlace;
   // A place before `since` is on its way there, after a loss that is known already.
   const known = facts.since && (isBefore(place, facts.since) || (await hasPlace(ctx, place))) && facts.since;
+  // A copy that is older than the journal must be replayed first, so that its case can say how far the journal reached.
+  if (!known) await isTrue(db, knowsEntries((await readTip(ctx)).ids));
   const since = known || (await beginAnew(ctx, facts));
   const isKept = (entry: Placed): boolean =>
     timeOf(entry.place) < plus(facts.now, -KEPT_AFTER) || !isBefore(since, entry.place);

@@ -41,6 +41,11 @@ export async function outrankOpenRows(db: Database): Promise<void> {
   ]);
 }
 
+/** A worker may be sending a message of the gap. It will mark that id as sent, so no other message may get it. */
+export async function skipMessageIds(db: Database): Promise<void> {
+  await sql`select setval('outbox_id_seq', nextval('outbox_id_seq') + 1000000000)`.execute(db);
+}
+
 /** Of the cases that the replay opened or closed, only those that are still open are news. */
 export async function dropStaleAlerts(db: Database, lastMessage: number): Promise<void> {
   await sql`

@@ -4,6 +4,7 @@ import { isTrue } from '../platform/db/rows.ts';
 import type { Tx } from '../platform/db/transaction.ts';
 import { transact } from '../platform/db/transaction.ts';
 import { recordDeed } from '../platform/history/audit.ts';
+import { REPLAY_LOCK } from '../platform/journal/journal.ts';
 import { isBefore } from '../platform/journal/keys.ts';
 import type { JournalFacts } from '../platform/journal/stream.ts';
 import {
@@ -28,6 +29,7 @@ import {
   pauseVoids,
   readCopy,
   requireWholeCopy,
+  skipMessageIds,
 } from './copy.ts';
 import { reportRewind } from './follow-up.ts';
 import { type Replayed, replayJournal } from './replay.ts';
@@ -35,21 +37,22 @@ import { type Replayed, replayJournal } from './replay.ts';
 // What happens when the database shows a sign of a rewind, from top to bottom. It is one transaction, so a replay that
 // is interrupted leaves nothing behind, and begins again.
 
-// `require_caught_up` shares the first. The second lets one process do the work while the others only wait.
-const [NO_OTHER_WRITES, ONE_AT_A_TIME] = [28_001, 28_002];
+// An advisory lock, by which one process does the work while the others only wait.
+const ONE_AT_A_TIME = 28_002;
 
 /** Gives false if another process is at it. `declaredBy` is an operator who says that the database was restored. */
 export async function recover(ctx: Runtime, declaredBy: string | null = null): Promise<boolean> {
   // A long replay must not take a connection from the pool, nor keep to its timeouts.
-  const db = openDatabase(ctx.settings.database, ctx.log, { size: 1, statementTimeout: 10 * MINUTE });
-  const facts = await transact({ ...ctx, db, catchUp: () => Promise.resolve(false) }, async (tx) => {
-    if (!(await isTrue(tx.db, sql`pg_try_advisory_xact_lock(${ONE_AT_A_TIME})`))) return 'busy';
+  const db = openDatabase(ctx.settings.database, ctx.log, { size: 1, statementTimeout: MINUTE });
+  return transact({ ...ctx, db, catchUp: () => Promise.resolve(false) }, async (tx) => {
+    if (!(await isTrue(tx.db, sql`pg_try_advisory_xact_lock(${ONE_AT_A_TIME})`))) return false;
     await requireWholeCopy(tx.db);
-    await sql`select pg_advisory_xact_lock(${NO_OTHER_WRITES})`.execute(tx.db);
-    return catchUp(ctx, tx, declaredBy);
+    await sql`select pg_advisory_xact_lock(${REPLAY_LOCK})`.execute(tx.db);
+    const facts = await catchUp(ctx, tx, declaredBy);
+    // Before the commit, or a `vigia restored` that waits for the lock could find neither a sign nor this note.
+    if (facts) await noteCaughtUp(ctx, facts);
+    return true;
   }).finally(() => db.destroy());
-  if (facts && facts !== 'busy') await noteCaughtUp(ctx, facts);
-  return facts !== 'busy';
 }
 
 /** Gives what is then known of the journal, or nothing if there was nothing to do. */
@@ -60,6 +63,7 @@ async function catchUp(
 ): Promise<JournalFacts | undefined> {
   const { db } = scope;
   const [copy, facts, reach] = await Promise.all([readCopy(db), readFacts(ctx), readReach(ctx)]);
+  await skipMessageIds(db);
   const { replayed, signs } = await replay(ctx, scope, copy, facts);
   // Nothing else writes until the commit, so what follows has no need to look at the journal's end.
   const journal = {

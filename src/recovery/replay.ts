@@ -29,8 +29,9 @@ export async function replayJournal(ctx: Runtime, tx: Tx, sofar: Replayed): Prom
   for await (const { entries, followsOn } of pagesAfter(ctx, place)) {
     ctx.stopping.signal.throwIfAborted();
     const lost = await takeUnknown(tx.db, entries);
-    refused = [...refused, ...(await putBack(ctx, tx, lost))].slice(0, MAX_REFUSED);
-    hasHole ||= !followsOn;
+    const allRefused = [...refused, ...(await putBack(ctx, tx, lost))];
+    refused = allRefused.slice(0, MAX_REFUSED);
+    hasHole ||= !followsOn || allRefused.length > MAX_REFUSED;
     count += lost.length;
     place = entries.at(-1)?.place ?? place;
   }
@@ -38,6 +39,7 @@ export async function replayJournal(ctx: Runtime, tx: Tx, sofar: Replayed): Prom
   return { place, hasHole, count, refused: await putBack(ctx, tx, refused) };
 }
 
+// Any more get no second try.
 const MAX_REFUSED = 1000;
 
 /** The entries that the table lacks, each once. It has them from then on. */

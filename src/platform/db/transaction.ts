@@ -5,7 +5,7 @@ import type { Context } from '../context.ts';
 import { STORE } from '../failure.ts';
 import { Problem } from '../http/problem.ts';
 import type { Journaling } from '../journal/journal.ts';
-import { beginJournaling, caughtUp, endJournaling } from '../journal/journal.ts';
+import { beginJournaling, caughtUp, endJournaling, isReplayOlderThan } from '../journal/journal.ts';
 import type { Log } from '../log.ts';
 import { SECOND, within } from '../time.ts';
 import type { Database } from './database.ts';
@@ -59,7 +59,9 @@ export async function inScope<T>(
       const { code } = error as { code?: string };
       if (code !== IS_BEHIND && code !== IS_CATCHING_UP) throw error;
       const left = giveUpAt - performance.now();
-      if (left <= 0) throw new Problem(503, 'unavailable', STORE.catchingUp());
+      // In a long replay, requests that each waited would fill the shop's line.
+      if (left <= 0 || (await isReplayOlderThan(scope.db, CATCH_UP_WAIT)))
+        throw new Problem(503, 'unavailable', STORE.catchingUp());
       const isDone = code === IS_BEHIND && (await within(left, scope.catchUp()).catch(() => false));
       if (!isDone) await sleep(SECOND / 10);
     }

@@ -51,6 +51,19 @@ export function knowsEntries(ids: readonly string[], claimingUnder: string | nul
   return sql`(select require_caught_up(${ids}, ${claimingUnder}))`;
 }
 
+/** `require_caught_up` shares this advisory lock, and a replay holds it alone. */
+export const REPLAY_LOCK = 28_001;
+
+export function isReplayOlderThan(db: Database, ms: number): Promise<boolean> {
+  return isTrue(
+    db,
+    sql`exists (
+      select from pg_locks join pg_stat_activity using (pid)
+      where locktype = 'advisory' and objid = ${REPLAY_LOCK} and mode = 'ExclusiveLock' and datname = current_database()
+        and xact_start < clock_timestamp() - ${ms} * interval '1 ms')`,
+  );
+}
+
 /** The condition may name an entry's `about`. */
 export function storingOfEntries(entries: readonly StoredEntry[], onlyIf = ALWAYS): Write {
   if (entries.length === 0) return undefined;
