@@ -56,7 +56,7 @@ export async function acceptPayment(ctx: Runtime, key: string, request: PaymentR
       const wasRefused = own?.state === 'declined' && own.reason === 'payment-exists';
       if (own) return wasRefused && rival ? { rival } : { payment: own, isNew: false };
       if (rival) {
-        if (rival.state === 'confirmed') await watchRefusedKey(tx, key, request, contentHash);
+        await watchRefusedKey(tx, key, request, contentHash, rival);
         return { rival };
       }
       requireSendable(acquirer, request, tx);
@@ -77,19 +77,21 @@ export async function acceptPayment(ctx: Runtime, key: string, request: PaymentR
 }
 
 /**
- * A key whose purchase is paid may have paid for it too, in a gap that the journal does not cover. So it is stored as
- * declined, and watched like any such payment. A charge that turns up is refunded, and reported as a duplicate.
+ * A refused key may have paid for the purchase too, in a gap that the journal does not cover. So it is stored as
+ * declined, and watched like any such payment. A charge that turns up is refunded, and reported as a duplicate. If the
+ * other payment was not confirmed, that charge may be the purchase's only one, so a person decides on it.
  */
 async function watchRefusedKey(
   tx: Tx,
   key: string,
   request: PaymentRequest,
   contentHash: string,
+  rival: StoredPayment,
 ): Promise<void> {
   if (!(await isTrue(tx.db, repeatsAreExpected(tx.now)))) return;
   const declined = { state: 'declined', reason: 'payment-exists', card: null, reviewAt: null } as const;
   const inserted = await insertPayment(tx, key, request, contentHash, declined);
-  if (inserted) await begin(tx, inserted, []);
+  if (inserted) await begin(tx, rival.state === 'confirmed' ? { ...inserted, gapEnd: null } : inserted, []);
 }
 
 export function requireAcquirer({ systems }: Runtime): Acquirer {
@@ -151,7 +153,7 @@ async function findEarlier(
   return { own, rival: rows.find((payment) => payment !== own) };
 }
 
-/** `gapEnd` is set if the request may repeat one of which there is no record. */
+/** `gapEnd` is set if the purchase may have gone ahead on a sale of this request, of which there is no record. */
 type Inserted = PaymentRow & { gapEnd: Date | null };
 
 function insertPayment(
@@ -228,9 +230,10 @@ async function begin(tx: Tx, { gapEnd, ...row }: Inserted, reserved: Line[]): Pr
 }
 
 function withFirstCall(payment: Payment, gapEnd: Date | null, moment: Moment): Payment {
-  if (payment.state === 'declined') return watch(payment, moment, 'now');
+  const isUnrecorded = gapEnd !== null;
+  if (payment.state === 'declined') return withCall(watch(payment, moment, 'now'), { isUnrecorded });
   const { hiddenForAtMost, secondSaleWithin } = moment.settings.timings.sales;
   const watchUntil =
     gapEnd && latest(plus(gapEnd, hiddenForAtMost), plus(payment.resolveBy, secondSaleWithin));
-  return withCall(payment, { ...due(payment.call, moment.now), isUnrecorded: gapEnd !== null, watchUntil });
+  return withCall(payment, { ...due(payment.call, moment.now), isUnrecorded, watchUntil });
 }
