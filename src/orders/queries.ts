@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { noCall } from '../calls/call.ts';
 import type { KnownRecord } from '../calls/control.ts';
 import { callIn, callsOf } from '../calls/store.ts';
+import type { Context } from '../platform/context.ts';
 import type { Database } from '../platform/db/database.ts';
 import { ALWAYS, isOneOf, rowsIn } from '../platform/db/rows.ts';
 import { type PageQuery, pageQuery, type Rows, searchText } from '../platform/http/paging.ts';
@@ -118,13 +119,16 @@ export async function recoveredSince(
   return { recovered: codesWhere(false), stranded: codesWhere(true) };
 }
 
-/** Those whose unrecorded call is not settled: the first by code, and how many there are. */
+/** Those whose unrecorded call is not settled, or that get one after the poll: the first by code, and how many there are. */
 export async function ordersInDoubt(
-  db: Database,
+  { db, settings }: Pick<Context, 'db' | 'settings'>,
   limit: number,
 ): Promise<{ items: StoredOrder[]; total: number }> {
-  const isInDoubt = sql<boolean>`state in ('ambiguous', 'escalated')
+  const isAskedAbout = sql`state in ('ambiguous', 'escalated')
     and code in (select subject from calls where kind = 'insert' and is_unrecorded and calls.state = 'asking')`;
+  const waitsForPoll = sql`(state in ('queued', 'rejected') or state = 'captured' and unsent = 'recent')
+    and first_seen_at <= (select max(noticed_at) from rewinds where not is_covered and polled_at is null)`;
+  const isInDoubt = sql<boolean>`(${isAskedAbout} or ${settings.has.orderApi} and ${waitsForPoll})`;
   const { total } = await db
     .selectFrom('orders')
     .where(isInDoubt)

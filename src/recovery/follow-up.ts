@@ -34,7 +34,7 @@ export async function reportRewind(
     noticedAt: noticedAt.toISOString(),
     isCovered: isCovered && (!earlier || earlier.isCovered === true),
     putBack,
-    orders: (await ordersInDoubt(db, 0)).total,
+    orders: (await ordersInDoubt(tx, 0)).total,
     payments: (await paymentsInDoubt(db, 0)).total,
   };
   await closeCases(tx, [REWIND_KEY], { quietly: true });

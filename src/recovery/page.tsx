@@ -25,7 +25,7 @@ export const recoveryPage: ConsolePage = async (ctx, visit) => {
   const title = say('After a restore', 'Depois de uma restauração');
   const rewind = await lastRewind(db);
   const calls = await forgottenCalls(db, rewind);
-  const [orders, payments] = [await ordersInDoubt(db, LISTED), await paymentsInDoubt(db, LISTED)];
+  const [orders, payments] = [await ordersInDoubt(ctx, LISTED), await paymentsInDoubt(db, LISTED)];
   const counted = (name: string, { items, total }: { items: unknown[]; total: number }): string =>
     `${name}: ${number(total)}${items.length < total ? say(` (the first ${items.length})`, ` (os primeiros ${items.length})`) : ''}`;
   const none = say('None.', 'Nenhum.');

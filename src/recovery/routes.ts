@@ -45,7 +45,7 @@ export const recoveryRoutes: Route<Runtime>[] = [
         ...viewOf(settings, payment),
         isCharged: chargesInDoubt(payment).length + fileChargesToDecide(payment).length > 0,
       }));
-      const [orders, rewind] = [await ordersInDoubt(db, LISTED), await lastRewind(db)];
+      const [orders, rewind] = [await ordersInDoubt({ db, settings }, LISTED), await lastRewind(db)];
       return {
         json: recovery.parse({
           rewind: rewind ?? null,
