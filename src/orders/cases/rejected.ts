@@ -1,6 +1,5 @@
 import { CALL } from '../../calls/messages.ts';
 import type { CaseKind } from '../../cases/kind.ts';
-import { ERASED } from '../../platform/erased.ts';
 import type { Message } from '../../platform/message.ts';
 import { inEnglish, inWords } from '../../platform/message.ts';
 import { refusalCards } from '../pages/refusal-cards.tsx';
@@ -12,10 +11,15 @@ export const ORDER_REJECTED: CaseKind<{ answer?: Message | null } & Reversed> = 
   audience: 'orders',
   words: withReversal(({ say }, code, { answer }) => ({
     title: say('Order refused by the ERP', 'Pedido recusado pelo ERP'),
-    happened: say(
-      `Order ${code} was refused: ${inEnglish(answer ?? ERASED)}`,
-      `O pedido ${code} foi recusado: ${inWords({ say }, answer ?? ERASED)}`,
-    ),
+    happened: answer
+      ? say(
+          `Order ${code} was refused: ${inEnglish(answer)}`,
+          `O pedido ${code} foi recusado: ${inWords({ say }, answer)}`,
+        )
+      : say(
+          `Order ${code} was refused, and Vigia no longer has the reason.`,
+          `O pedido ${code} foi recusado, e o Vigia não tem mais o motivo.`,
+        ),
     toDo: say(
       'Correct its customer, items or amounts in PIED, and it goes again by itself; or mend the cause elsewhere and enqueue it.',
       'Corrija o cliente, os itens ou os valores na PIED, e ele segue sozinho; ou corrija a causa em outro lugar e enfileire.',
@@ -40,6 +44,7 @@ export const ORDER_REJECTED: CaseKind<{ answer?: Message | null } & Reversed> = 
     subject: EXAMPLE_CODE,
     details: [
       { answer: CALL.answered({ status: 422, words: 'Produto MOD-550 não cadastrado' }) },
+      { answer: null },
       { answer: CALL.status({ status: 400 }), reversal: 'removed' },
       { answer: CALL.status({ status: 400 }), reversal: 'unpaid' },
     ],

@@ -2,6 +2,7 @@ import type { Flow } from '../../calls/breaker.ts';
 import { causeName } from '../../platform/history/labels.ts';
 import { inWords } from '../../platform/message.ts';
 import type { Visit } from '../../ui/page.ts';
+import { doubtedAt } from '../gaps.ts';
 import { gateDecisionOf, waitsFor } from '../gate.ts';
 import { ORDER_LABELS } from '../labels.ts';
 import { type Facts, isBacklog } from '../merge.ts';
@@ -53,7 +54,10 @@ function byState(visit: Visit, order: StoredOrder, flow: Flow): string {
     case 'captured':
       return order.facts
         ? leftOut(visit, order, order.facts)
-        : say('PIED has not shown this order yet.', 'A PIED ainda não mostrou este pedido.');
+        : say(
+            'Vigia has nothing from PIED on this order yet.',
+            'O Vigia ainda não tem nada da PIED sobre este pedido.',
+          );
     case 'queued':
       return queued(visit, order, flow);
     case 'sending':
@@ -79,6 +83,11 @@ function byState(visit: Visit, order: StoredOrder, flow: Flow): string {
         'Ele pode estar no ERP ou não, e aguarda alguém conferir.',
       );
     case 'rejected':
+      if (doubtedAt(order, visit.settings))
+        return say(
+          'It was refused, but may have been sent again in a time that the database has lost. Do not type it in.',
+          'Ele foi recusado, mas pode ter sido reenviado num intervalo que o banco de dados perdeu. Não o digite.',
+        );
       return say(
         'It was refused, and is not in the ERP. It goes again if a person enqueues it, or if it is corrected in PIED.',
         'Ele foi recusado, e não está no ERP. Vai de novo se alguém o enfileirar, ou se for corrigido na PIED.',
