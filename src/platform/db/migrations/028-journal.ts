@@ -103,12 +103,15 @@ on conflict (subject, kind, part, number) do update set sent_at = coalesce(calls
 
 create temporary table asked on commit drop as
 select code, state from orders
-where doubted_at is not null and doubt_polled and (state in ('queued', 'rejected') or state = 'captured' and unsent = 'recent');
+where doubted_at is not null and (state in ('queued', 'rejected') or state = 'captured' and unsent = 'recent')
+  -- One that still waits for the poll gets its call when that ends.
+  and (doubt_polled or not exists (select from rewinds where polled_at is null));
 
 insert into calls (subject, kind, state) select code, 'insert', 'closed' from asked on conflict do nothing;
 update calls set state = 'asking', due_at = now(), ended_at = now(), questions = 0, misses = 0
 where kind = 'insert' and state <> 'replaced' and subject in (select code from asked);
-update orders set state = 'ambiguous', revision = revision + 1, version = version + 1 where code in (select code from asked);
+update orders set state = 'ambiguous', baseline = null, fetch_at = null, revision = revision + 1, version = version + 1
+where code in (select code from asked);
 insert into history (entity, subject, at, from_state, to_state, cause)
 select 'order', code, now(), state, 'ambiguous', 'database-rewound' from asked;
 
@@ -151,14 +154,14 @@ update outbox set topic = 'payment-escalated' where topic = 'sale-forgotten' and
 
 delete from forgotten_sales where due_at is null or payment_id in (select id from payments);
 insert into payments (id, idempotency_key, content_hash, purchase_id, request_id, amount_cents, installments,
-  customer_name, items, state, reason, accepted_at, resolve_by, review_at, open_case)
+  customer_name, items, state, reason, accepted_at, resolve_by, open_case)
 select payment_id, chr(9) || payment_id, '', purchase_id, request_id, amount_cents, 1, '—', '[]',
   case when finding is distinct from 'no-charge'
     and 1 = row_number() over (partition by purchase_id order by finding is not distinct from 'no-charge', sent_at)
     and not exists (select from payments where purchase_id = forgotten_sales.purchase_id collate "C"
       and state not in ('declined', 'cancelled', 'refunding', 'refunded'))
     then 'escalated' else 'cancelled' end,
-  'database-rewound', sent_at, noticed_at, now(),
+  'database-rewound', sent_at, noticed_at,
   (select kind from cases where kind = 'payment-escalated' and subject = payment_id::text and status = 'open')
 from forgotten_sales order by sent_at;
 
