@@ -168,6 +168,8 @@ function messageOf({ say }: Language, payment: StoredPayment, sale: Sale | undef
         );
       return say('Your payment is confirmed.', 'Seu pagamento foi confirmado.');
     case 'declined':
+      if (reason === 'payment-exists')
+        return `${say('This payment was not accepted, because the purchase already had another.', 'Este pagamento não foi aceito, porque a compra já tinha outro.')} ${anyCharge}`;
       if (declineCode === 'merchant-problem')
         return say(
           'The store cannot take payments right now, and you were not charged. Please try again later.',
