@@ -10,11 +10,11 @@ test.concurrent('the sandbox plays an outage: one alert, and four orders once ea
   ]);
 });
 
-test.concurrent('the sandbox plays a restore: nothing is sent twice, and no sale is voided', async (context) => {
+test.concurrent('the sandbox plays a restore: it mends itself, nothing is sent twice, and no sale is voided', async (context) => {
   const { sandbox } = await startSandbox(context, ['--play', 'restore']);
   await sandbox.printed(
     /260091001 × 1, 260091002 × 0, 260091003 × 1.*2 sales at the acquirer, of which 2 stand/s,
     80_000,
   );
-  expect(sandbox.stdout).toContain('ALERT The database may have gone back');
+  expect(sandbox.stdout).toContain('ALERT The database went back, and has been mended');
 });
