@@ -24,6 +24,8 @@ describe.concurrent.for(RELEASES)('after an upgrade from release $name', (releas
     for (const code of [there, missing]) await released.orderReaches(code, 'delivered');
     if (LATER_RELEASES.includes(release))
       await eventually(() => askedAbout.has(there) && askedAbout.has(missing));
+    // Its web fails at its own checks once the schema has changed.
+    expect(errorsOf(released)).toEqual([]);
     await upgrade(deployment);
     expect([(await current.order(there)).readBackAt, await current.openCases()]).toEqual([null, []]);
 
@@ -32,6 +34,6 @@ describe.concurrent.for(RELEASES)('after an upgrade from release $name', (releas
     await current.caseOpens('order-missing', missing);
     await eventually(async () => Boolean((await current.order(there)).readBackAt));
     expect([there, missing].map((code) => current.insertsOf(code).length)).toEqual([1, 1]);
-    expect([(await current.openCases()).length, errorsOf(released, current)]).toEqual([1, []]);
+    expect([(await current.openCases()).length, errorsOf(current)]).toEqual([1, []]);
   });
 });
