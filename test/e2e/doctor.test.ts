@@ -1,5 +1,8 @@
 import { describe, expect } from 'vitest';
 import { freePort } from '../../sandbox/stores/daemon.ts';
+import { storeChecks } from '../../src/health/doctor/stores.ts';
+import { KEYS } from '../../src/platform/journal/keys.ts';
+import { HOUR } from '../../src/platform/time.ts';
 import { newCode, test } from '../support/fixtures.ts';
 import { startMailbox } from '../support/mailbox.ts';
 import { vigia } from '../support/processes.ts';
@@ -11,9 +14,10 @@ async function doctor(env) {
 }
 
 describe.concurrent('vigia doctor', () => {
-  test('passes a healthy fleet, and changes nothing', async ({ startLive, onTestFinished }) => {
+  test('passes a healthy fleet, and changes nothing', async ({ start, onTestFinished }) => {
     const mailbox = await startMailbox({ onTestFinished });
-    const fleet = await startLive({ env: mailbox.settings });
+    // With no self-watch, which would begin a journal in the emptied Redis.
+    const fleet = await start({ env: mailbox.settings });
     const code = newCode();
     await fleet.pied.save(code);
     await fleet.pied.pay(code);
@@ -29,6 +33,34 @@ describe.concurrent('vigia doctor', () => {
       fleet.alerts.received,
       mailbox.messages,
     ]).toEqual([0, 1, [], []]);
+  });
+
+  test('says how far back the journal reaches, as status and the home page do, and warns under 26 hours', async ({
+    start,
+  }) => {
+    const fleet = await start();
+    const check = () => storeChecks.Journal(fleet.ctx);
+    const home = async () => (await fleet.request('GET', '/console')).text;
+    expect([await check(), (await fleet.get('/v1/status')).journal, await home()]).toMatchObject([
+      { status: 'warn', detail: expect.stringContaining('has not begun') },
+      { since: null },
+      expect.stringContaining('has not begun'),
+    ]);
+
+    for (const [hours, status] of [
+      [25, 'warn'],
+      [27, 'ok'],
+    ]) {
+      const since = new Date(Date.now() - hours * HOUR);
+      await fleet.ctx.redis.del(KEYS.loose);
+      const place = await fleet.ctx.redis.xadd(KEYS.loose, `${since.getTime()}-0`, '', '');
+      await fleet.ctx.redis.hset(KEYS.facts, { since: place });
+      expect([await check(), (await fleet.get('/v1/status')).journal, await home()]).toMatchObject([
+        { status, detail: expect.stringContaining(`reaches back ${hours} hours`) },
+        { since: since.toISOString() },
+        expect.stringContaining('The journal reaches back to'),
+      ]);
+    }
   });
 
   test('says that the mail server refused STARTTLS, and what to do', async ({

@@ -152,7 +152,7 @@ describe('while sales are slowed', () => {
     expect(await swept()).toEqual([]);
 
     // A question may go at any time.
-    await fleet.sql('update payments set asks_first = true where id = $1', older.id);
+    await fleet.sql('update calls set is_unrecorded = true where subject = $1', older.id);
     expect(await swept()).toEqual([older.id]);
   });
 });

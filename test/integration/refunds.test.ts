@@ -1,13 +1,13 @@
 import { describe, expect } from 'vitest';
 import { voidedOf } from '../../sandbox/cielo/ledger.ts';
 import { RESET_AFTER, RESET_BEFORE } from '../../sandbox/faults.ts';
-import { backUp } from '../../sandbox/stores/stores.ts';
 import { voiding } from '../../src/payments/refunds/void.ts';
 import { SECOND } from '../../src/platform/time.ts';
 import { dueNudges } from '../../src/work/due.ts';
 import { ROLE_NAMES } from '../../workers/roles.ts';
 import { eventually, latch } from '../support/eventually.ts';
 import { newCode, sharedFleet, test, times } from '../support/fixtures.ts';
+import { startAgain, takeBackup } from '../support/forgetting.ts';
 import { fleetAt, NOON } from '../support/statement-fleet.ts';
 
 const env = { PAYMENT_DEADLINE: '5m', CIELO_TIMEOUT: '10s' };
@@ -248,16 +248,15 @@ describe("the shop's refund", () => {
     expect(voids.map(({ data }) => data.id)).toEqual([payments[1].id, payments[0].id]);
   });
 
-  test('that the database has forgotten is not made again by its repeat', async ({ start }) => {
+  test('that was lost with the journal is not made again by its repeat', async ({ start }) => {
     const fleet = await start({ env });
     const payment = await paid(fleet);
-    const restore = await backUp(fleet.env.DATABASE_URL);
+    const restore = await takeBackup(fleet);
     await payment.refund({ amountCents: 100 }, 'key');
     await payment.shows({ refundedCents: 100 });
-    await fleet.stopRoles();
-    await restore();
+    await restore({ redis: 'lost' });
     payment.sale.voids[0].visibleAt = Infinity;
-    await fleet.runRoles(ROLE_NAMES);
+    await startAgain(fleet);
     await payment.refund({ amountCents: 100 }, 'key');
     expect((await fleet.caseOpens('refund-refused', payment.id)).happened).toContain('may be the same one');
     expect([(await payment.act('mark-refunded')).json.refundedCents, payment.voids().length]).toEqual([
@@ -269,17 +268,16 @@ describe("the shop's refund", () => {
     await newer.shows({ refundedCents: 100 });
   });
 
-  test('that the database has forgotten is recorded when a query shows it, as made outside Vigia', async ({
+  test('that was lost with the journal is recorded when a query shows it, as made outside Vigia', async ({
     start,
   }) => {
     const fleet = await start({ env });
     const payment = await paid(fleet);
-    const restore = await backUp(fleet.env.DATABASE_URL);
+    const restore = await takeBackup(fleet);
     await payment.refund({ amountCents: 100 });
     await payment.shows({ refundedCents: 100 });
-    await fleet.stopRoles();
-    await restore();
-    await fleet.runRoles(ROLE_NAMES);
+    await restore({ redis: 'lost' });
+    await startAgain(fleet);
     await payment.notify();
 
     await fleet.caseOpens('sale-reversed', payment.id);

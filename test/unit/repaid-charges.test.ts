@@ -193,7 +193,7 @@ test.for([
   expect(standingOf(play(cancel, lateInFile(null), mark, inTurn(rules))).toVoid).toEqual(toVoid);
 });
 
-const inDoubt = (payment) => ({ ...payment, doubt: 'open' });
+const inDoubt = (payment) => ({ ...payment, call: { ...payment.call, isUnrecorded: true } });
 
 test.for([
   ['after', [cancel, lateInFile('A')]],
