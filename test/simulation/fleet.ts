@@ -1,4 +1,4 @@
-import { createRows, engineFor } from './memory.ts';
+import { createRows, engineFor, stepIn } from './memory.ts';
 
 // Stands for the queues and the scheduler. As in production, a job may be lost or run twice, and the
 // sweep makes up for whatever is overdue.
@@ -6,7 +6,7 @@ import { createRows, engineFor } from './memory.ts';
 const dueToBeMade = (call) => (call?.state === 'due' ? call.dueAt : null);
 
 export function createFleet(world, erp, acquirer) {
-  const { product, settings, clock, random } = world;
+  const { product, settings, clock, random, journal, outbox, stock } = world;
   const sweepInterval = settings.timings.sweep.interval;
   const planned = new Map();
   const lastRunFor = new Map();
@@ -41,13 +41,15 @@ export function createFleet(world, erp, acquirer) {
   }
 
   const orders = createRows(world, {
-    keyOf: ({ code }) => code,
-    applyRule: product.orderRules.applyRule,
+    table: product.ORDERS,
+    asRead: (order) => ({
+      ...order,
+      gaps: [...world.gaps.values()].filter(({ isCovered, polledAt }) => !isCovered || !polledAt),
+    }),
     writtenAt: ({ code, deliveredBy, call }) =>
       deliveredBy === 'insert' && call.verdict === 'found' && { key: code, writtenAt: call.sentAt },
-    onChange(before, after) {
-      const { code } = after;
-      world.onOrder(before, after);
+    onChange: world.onOrder,
+    planJobs({ code }) {
       const order = () => orders.rows.get(code) ?? {};
       plan(
         `dispatch ${code}`,
@@ -65,21 +67,48 @@ export function createFleet(world, erp, acquirer) {
         `review ${code}`,
         orders,
         () => (order().openCase ? null : order().reviewAt),
-        async () => {
-          orders.change(code, (row, moment) => product.review(row, false, moment));
-        },
+        () => orders.changeByWorker(code, (row, moment) => product.review(row, false, moment)),
       );
     },
   });
 
+  function postEvents(change, now) {
+    const { id } = change.after;
+    const events = product
+      .shopEventsOf(change, { settings, now })
+      .map(({ payload }) => ({ ...payload, now }));
+    if (events.length > 0) outbox.set(id, [...(outbox.get(id) ?? []), ...events]);
+  }
+
+  /** The worker that decided may have died before its append, so whoever tells the shop appends first. */
+  async function tellShop(id, requestId) {
+    await stepIn(world);
+    await journal.caughtUp();
+    journal.append(journal.waitingAbout([`payment ${id}`]));
+    const events = outbox.get(id) ?? [];
+    for (const event of events) world.onEvent(requestId, event);
+    await stepIn(world);
+    const left = (outbox.get(id) ?? []).filter((event) => !events.includes(event));
+    outbox.set(id, left);
+  }
+
+  function endReservation({ reserved, confirmedAt }) {
+    for (const { sku, quantity } of reserved) {
+      const { onHand, reserved: all } = stock.get(sku);
+      stock.set(sku, { sku, onHand: onHand - (confirmedAt ? quantity : 0), reserved: all - quantity });
+    }
+  }
+
   const payments = createRows(world, {
-    keyOf: ({ id }) => id,
-    applyRule: product.paymentRules.applyRule,
+    table: product.PAYMENTS,
     writtenAt: ({ requestId, call }) =>
       call.verdict === 'found' && { key: requestId, writtenAt: call.sentAt },
     onChange(before, after) {
-      const { id } = after;
+      if (before.reserved && !after.reserved) endReservation({ ...after, reserved: before.reserved });
+      postEvents({ before, after }, clock.now());
       world.onPayment(before, after);
+    },
+    planJobs({ id, requestId, refunds }) {
       const payment = () => payments.rows.get(id) ?? { call: {}, refunds: [] };
       plan(
         `charge ${id}`,
@@ -97,11 +126,15 @@ export function createFleet(world, erp, acquirer) {
         `deadline ${id}`,
         payments,
         () => payment().reviewAt,
-        async () => {
-          payments.change(id, (row) => row);
-        },
+        () => payments.changeByWorker(id, (row) => row),
       );
-      for (const { saleId, number } of after.refunds) {
+      plan(
+        `tell ${id}`,
+        payments,
+        () => outbox.get(id)?.[0]?.now,
+        () => tellShop(id, requestId),
+      );
+      for (const { saleId, number } of refunds) {
         plan(
           `void ${saleId} ${number}`,
           payments,
@@ -112,5 +145,5 @@ export function createFleet(world, erp, acquirer) {
     },
   });
 
-  return { orders, payments };
+  return { orders, payments, postEvents };
 }

@@ -1,5 +1,6 @@
 import { parseArgs } from 'node:util';
 import { buildWithout } from '../support/sabotage.ts';
+import { COSTS } from './costs.ts';
 import { loadProduct } from './product.ts';
 import { SAFEGUARDS } from './safeguards.ts';
 import { PER_SEED, simulate } from './simulate.ts';
@@ -17,29 +18,35 @@ const product = await loadProduct(options.without && buildWithout(SAFEGUARDS, op
 const trace = (line) => line.includes(` ${options.trace}:`) && console.log(line);
 const [first, count, began] = [Number(options.seed), Number(options.seeds), Date.now()];
 const totals = {};
-const met = new Map();
-let [failures, clean] = [0, 0];
+const met = [];
+let failures = 0;
 for (let seed = first; seed < first + count; seed++) {
-  const { broken, known, counts } = await simulate(product, seed, trace);
-  for (const { name, harm, subject } of known) {
-    const kind = `${name}: ${harm}`;
-    met.set(kind, [...(met.get(kind) ?? []), { seed, subject }]);
-  }
+  const { broken, costs, counts } = await simulate(product, seed, trace);
+  met.push(...costs.map((cost) => ({ ...cost, seed })));
   for (const [name, value] of Object.entries(counts)) totals[name] = (totals[name] ?? 0) + value;
-  if (!broken && known.length === 0) clean++;
   if (!broken) continue;
   failures++;
   console.log(`seed ${seed}: ${broken}`);
 }
 
-for (const [kind, cases] of met) {
-  const [{ seed, subject }] = cases;
-  console.log(`Known failure ${kind}. Payments: ${cases.length}, first ${subject} of seed ${seed}.`);
-}
-
+const { rewinds, redisLost, forgotten, ordersInDoubt, paymentsInDoubt, ...others } = totals;
 console.log(
-  `${count * PER_SEED} orders and as many payments in ${Math.round((Date.now() - began) / 1000)} s: ${JSON.stringify(totals)}`,
-  `\nOf ${count} seeds, ${clean} kept every promise, ${count - clean - failures} met only known failures (docs/known-faults.md), and ${failures} broke a promise otherwise.`,
-  clean < count ? '\nTo replay one: npm run simulate -- --seed SEED --trace SUBJECT' : '',
+  `${count * PER_SEED} orders and as many payments in ${Math.round((Date.now() - began) / 1000)} s: ${JSON.stringify(others)}`,
+  `\nRewinds with Redis intact: ${rewinds - redisLost}. With Redis lost too: ${redisLost}.`,
 );
+if (redisLost > 0) {
+  console.log(
+    `What losing Redis cost. Payments forgotten: ${forgotten}. Cases of doubt for a person: ${ordersInDoubt} orders, ${paymentsInDoubt} payments.`,
+  );
+}
+for (const name of new Set(met.map((cost) => cost.name))) {
+  const cases = met.filter((cost) => cost.name === name);
+  const [{ seed, subject }] = cases;
+  const people = cases.filter(({ neededPerson }) => neededPerson).length;
+  console.log(
+    `  ${name}: ${cases.length}, of which ${people} needed a person (first ${subject} of seed ${seed}): ${COSTS[name].means}.`,
+  );
+}
+console.log(`Of ${count} seeds, ${failures} broke a promise.`);
+if (failures + met.length > 0) console.log('To replay one: npm run simulate -- --seed SEED --trace SUBJECT');
 process.exit(failures > 0 ? 1 : 0);

@@ -2,20 +2,62 @@
 
 const MINUTE = 60_000;
 
-/** One wing's rows. `onChange` hears of each row that was written. */
-export function createRows({ settings, clock }, { keyOf, applyRule, writtenAt, onChange }) {
-  const rows = new Map();
-  const confirmed = new Map();
+/** Takes a copy of a map whose values never change in place. The function that it gives goes back to it. */
+export function copyOf(map) {
+  const kept = [...map];
+  return () => {
+    map.clear();
+    for (const [key, value] of kept) map.set(key, value);
+  };
+}
 
-  function change(key, rule) {
-    const before = rows.get(key);
-    if (!before) return undefined;
-    const after = applyRule({ ...before, steps: [], incidents: [] }, rule, { settings, now: clock.now() });
-    rows.set(key, after);
-    if (writtenAt(after)) confirmed.set(key, writtenAt(after));
-    else confirmed.delete(key);
-    onChange(before, after);
-    return after;
+/**
+ * One wing's rows. `table` is the product's own account of them. `onChange` hears of each row that was written,
+ * and `asRead` adds what is read with a row.
+ */
+export function createRows(world, { table, writtenAt, onChange, planJobs, asRead = (row) => row }) {
+  const { product, settings, clock, journal } = world;
+  const [rows, confirmed] = [new Map(), new Map()];
+  const keyOf = (row) => row[table.key];
+
+  function put(row) {
+    rows.set(keyOf(row), { ...row, steps: [], incidents: [] });
+    if (writtenAt(row)) confirmed.set(keyOf(row), writtenAt(row));
+    else confirmed.delete(keyOf(row));
+  }
+
+  /** Gives the row, and the entries that are yet to be appended. */
+  function commit(key, rule, applyRule = table.applyRule) {
+    if (!rows.has(key)) return { entries: [] };
+    const [before, now] = [asRead(rows.get(key)), clock.now()];
+    const after = applyRule(before, rule, { settings, now });
+    const isDecision = journal.isNeeded && product.isDecision(table, { before, after });
+    const row = isDecision ? { ...after, journalNumber: after.journalNumber + 1 } : after;
+    const entries = isDecision ? [journal.commit(product.encode(product.entryOf(table, row, now)))] : [];
+    put(row);
+    onChange(before, row);
+    planJobs(row);
+    return { row, entries };
+  }
+
+  /** Whoever waits for this is told of the change only once it is in the journal, as an operator or the shop is. */
+  async function change(key, rule) {
+    await journal.caughtUp();
+    const { row, entries } = commit(key, rule);
+    journal.append(entries);
+    return row;
+  }
+
+  /** The same by a worker, which may be killed or frozen between its commit and its append. */
+  async function changeByWorker(key, rule, { onlyIf = () => true, isClaim = false } = {}) {
+    await journal.caughtUp();
+    const epoch = journal.epoch();
+    const { row, entries } = onlyIf() ? commit(key, rule) : { entries: [] };
+    if (entries.length > 0) await world.afterCommit(isClaim);
+    await stepIn(world);
+    const isJournaled = journal.append(entries) === epoch;
+    if (row && isClaim && !isJournaled) world.reach('a claim is from an earlier epoch');
+    return row && { row, isJournaled };
   }
 
   function newestWrittenBy(time) {
@@ -26,19 +68,9 @@ export function createRows({ settings, clock }, { keyOf, applyRule, writtenAt, o
     return newest;
   }
 
-  /** Takes a copy. The function that it gives goes back to it, and applies `mark` as the noticing does. */
-  function copy() {
-    const [kept, keptConfirmed] = [[...rows], [...confirmed]];
-    return (mark) => {
-      rows.clear();
-      confirmed.clear();
-      for (const [key, row] of kept) rows.set(key, mark(row));
-      for (const [key, record] of keptConfirmed) confirmed.set(key, record);
-      for (const [key] of kept) change(key, (row) => row);
-    };
-  }
-
-  return { rows, keyOf, change, newestWrittenBy, copy };
+  const read = (key) => rows.get(key) && asRead(rows.get(key));
+  const copies = () => [copyOf(rows), copyOf(confirmed)];
+  return { table, rows, keyOf, read, put, commit, change, changeByWorker, planJobs, newestWrittenBy, copies };
 }
 
 export function createBreakers({ product, clock }) {
@@ -65,21 +97,25 @@ export function createBreakers({ product, clock }) {
   };
 }
 
-/**
- * The engine as one job sees it. Before and after everything that it does, the job may be delayed,
- * frozen for minutes, or killed.
- */
-export function engineFor(world, table) {
-  const { settings, clock, random, breakers, controls, network } = world;
+/** A point at which a job may be delayed, frozen for minutes, or killed. */
+export async function stepIn({ clock, random, counts, isCalm }) {
+  const roll = isCalm() ? 1 : random();
+  if (roll < 0.004) {
+    counts.kills++;
+    await new Promise(() => {});
+  }
+  if (roll < 0.008) counts.freezes++;
+  await clock.sleep(roll < 0.008 ? 25 * MINUTE * random() ** 3 : 20 * random());
+}
 
-  async function step() {
-    const roll = world.isCalm() ? 1 : random();
-    if (roll < 0.004) {
-      world.counts.kills++;
-      await new Promise(() => {});
-    }
-    if (roll < 0.008) world.counts.freezes++;
-    await clock.sleep(roll < 0.008 ? 25 * MINUTE * random() ** 3 : 20 * random());
+/** The engine as one job sees it. There is a step before and after everything that it does. */
+export function engineFor(world, table) {
+  const { settings, clock, breakers, controls, network } = world;
+  const step = () => stepIn(world);
+
+  async function write(seen, rule, options) {
+    await step();
+    return table.changeByWorker(table.keyOf(seen), rule, options);
   }
 
   const stepped =
@@ -99,12 +135,10 @@ export function engineFor(world, table) {
       warn: (fields) => world.fail(`the engine warned: ${fields.err}`),
     },
     rows: {
-      find: stepped((key, onlyIf) => (!onlyIf || onlyIf() ? table.rows.get(key) : undefined)),
-      change: stepped((seen, rule) => table.change(table.keyOf(seen), rule)),
-      changeIf: stepped((onlyIf, seen, rule) =>
-        onlyIf() ? table.change(table.keyOf(seen), rule) : undefined,
-      ),
-      claim: stepped((onlyIf, seen, rule) => (onlyIf() ? table.change(table.keyOf(seen), rule) : undefined)),
+      find: stepped((key, onlyIf) => (!onlyIf || onlyIf() ? table.read(key) : undefined)),
+      change: async (seen, rule) => (await write(seen, rule))?.row,
+      changeIf: async (onlyIf, seen, rule) => (await write(seen, rule, { onlyIf }))?.row,
+      claim: (onlyIf, seen, rule) => write(seen, rule, { onlyIf, isClaim: true }),
       newestWrittenBy: stepped(table.newestWrittenBy),
     },
     breaker(spec) {
@@ -138,7 +172,6 @@ export function engineFor(world, table) {
       remember: stepped((system, checked, ms) => controls.set(system, { checked, until: clock.time() + ms })),
     },
     outlasts: (work, ms) => Promise.race([work.then(() => false), clock.sleep(ms).then(() => true)]),
-    logCall: stepped((call) => world.logged.push(call)),
     async takeSlot({ timeout }) {
       await step();
       const deadline = { writeBy: clock.time() + timeout / 2, endBy: clock.time() + timeout };

@@ -22,9 +22,7 @@ export function orderLeftUndone(order, copies, story) {
   const hasCase = needsPerson && order.openCase !== null;
   return allOf({
     'a paid order was lost': story.isPaid && !story.isFraud && copies === 0 && !hasCase,
-    // One that was delivered and then reversed inside the gap of a rewind is a stated loss.
-    'an order is in the ERP, and Vigia does not know':
-      copies > 0 && order.state !== 'delivered' && !hasCase && (story.isPaid || !story.wasRewound),
+    'an order is in the ERP, and Vigia does not know': copies > 0 && order.state !== 'delivered' && !hasCase,
   });
 }
 
@@ -38,16 +36,14 @@ const recordedParts = ({ refunds }) =>
 export function paymentHarm(payment, { requests, sales }, story) {
   if (!payment) return [];
   const isGood = (sale) => sale.status === 'charged' && sale.amountCents === payment.amountCents;
-  const isRefundForgotten = story.wasRewound && story.wasCalledOff;
   const gaps = sales.flatMap(({ voidedAt }) => voidedAt.slice(1).map((at, index) => at - voidedAt[index]));
   return allOf({
     'more was given back than was asked': partsOf(sales) > story.askedCents,
     'a partial refund is recorded, and was not made': recordedParts(payment) > partsOf(sales),
     'a sale was sent twice': requests.length > 1,
-    'a payment is confirmed with no good charge':
-      payment.state === 'confirmed' && !sales.some(isGood) && !isRefundForgotten,
+    'a payment is confirmed with no good charge': payment.state === 'confirmed' && !sales.some(isGood),
     'a good sale was voided': story.hasShipped && !story.wasRefundAsked && !sales.some(isGood),
-    'a payment was confirmed after its deadline': payment.confirmedAt >= payment.resolveBy && !payment.doubt,
+    'a payment was confirmed after its deadline': payment.confirmedAt >= payment.resolveBy && !story.wasKept,
     'a payment is refunded, and no sale was voided':
       payment.state === 'refunded' && !sales.some(({ status }) => status === 'voided'),
     // The margin is for a deadline job that is lost a few times in a row.
@@ -64,5 +60,66 @@ export function paymentLeftUndone(payment, { sales }) {
       ({ cause, refundedAt }) => cause === 'shop' && !refundedAt,
     ),
     'a wrongful charge stands': sales.filter(stands).length > Number(payment.state === 'confirmed'),
+  });
+}
+
+// What follows holds for as long as Redis is not lost, whatever becomes of Postgres.
+
+const OFF = ['refunding', 'refunded', 'cancelled'];
+
+/** The states that a payment may be in, some time after the shop has heard of one. Any may follow an earlier one. */
+const MAY_FOLLOW = {
+  ambiguous: ['escalated', 'confirmed', 'declined', ...OFF],
+  escalated: OFF,
+  confirmed: OFF,
+  declined: OFF,
+  cancelled: OFF,
+  refunding: OFF,
+  refunded: [],
+};
+
+export const mayFollow = (heard, state) => MAY_FOLLOW[heard]?.includes(state) ?? true;
+
+export function orderBurden(order) {
+  return allOf({
+    'a rewind left an order to a person': order.call.isUnrecorded || order.openCase === 'order-stranded',
+  });
+}
+
+/** `heard` is the payment as the shop last heard of it, and `times` are those that it had when the shop first did. */
+export function paymentBurden(payment, _, { heard, times = {}, refundKeys, hasWavered }) {
+  if (!payment) return allOf({ 'a payment that the shop heard of is gone': heard });
+  const isUnrecorded = ({ call }) => call.isUnrecorded;
+  return allOf({
+    'a rewind left a payment to a person': [payment, ...payment.refunds].some(isUnrecorded),
+    'a payment has new times': Object.entries(times).some(([field, time]) => +payment[field] !== +time),
+    'a payment contradicts what the shop heard': heard !== payment.state && !mayFollow(heard, payment.state),
+    'an event contradicts an earlier one': hasWavered,
+    'a refund that the shop asked for is gone': [...refundKeys].some((key) =>
+      payment.refunds.every((refund) => refund.key !== key),
+    ),
+  });
+}
+
+export function shopLeftUntold(payment, _, { lastEvent }) {
+  return allOf({ 'the shop never heard the end of a payment': payment && payment.state !== lastEvent });
+}
+
+/** `counted` has each SKU's last count, with the payments that had taken their items by then. */
+export function stockHarm(stock, payments, counted) {
+  return [...stock.values()].flatMap(({ sku, onHand, reserved }) => {
+    const sumOf = (holds) =>
+      payments
+        .filter(holds)
+        .flatMap(({ items }) => items)
+        .reduce((sum, line) => sum + (line.sku === sku ? line.quantity : 0), 0);
+    const count = counted?.get(sku);
+    return allOf({
+      [`the reserved stock does not add up: ${sku}`]:
+        reserved !== sumOf(({ state }) => ['pending', 'authorizing', 'ambiguous'].includes(state)),
+      [`the stock on hand does not add up: ${sku}`]:
+        count &&
+        onHand !== count.onHand - sumOf(({ id, confirmedAt }) => confirmedAt && !count.taken.has(id)),
+    });
   });
 }

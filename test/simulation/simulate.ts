@@ -1,13 +1,24 @@
 import { createHash } from 'node:crypto';
 import { seededRandom } from '../support/load.ts';
 import { createClock } from './clock.ts';
+import { COSTS, costOf } from './costs.ts';
 import { createFleet } from './fleet.ts';
-import { knownFailureOf } from './known-failures.ts';
+import { createJournal } from './journal.ts';
 import { createBreakers } from './memory.ts';
 import { createAcquirer, createErp, createNetwork, pick } from './outside.ts';
-import { orderHarm, orderLeftUndone, paymentHarm, paymentLeftUndone } from './promises.ts';
-import { planRewind } from './rewind.ts';
-import { playOrder, playPayment } from './stories.ts';
+import {
+  orderBurden,
+  orderHarm,
+  orderLeftUndone,
+  paymentBurden,
+  paymentHarm,
+  paymentLeftUndone,
+  shopLeftUntold,
+  stockHarm,
+} from './promises.ts';
+import { createRecovery } from './recovery.ts';
+import { ambush, planRewind } from './rewind.ts';
+import { countStock, playOrder, playPayment, SKUS } from './stories.ts';
 import { createWeb, hasLiveRival, isLive } from './web.ts';
 
 const HOUR = 3_600_000;
@@ -20,31 +31,43 @@ const CALM = 20 * HOUR;
 /** Orders, and as many payments, in each seed's world. */
 export const PER_SEED = 100;
 
-/** The seeds that the tests play: thirty of every kind, and then only worlds with a rewind, whose branches are the rarest. */
-export const FIRST_SEEDS = Array.from({ length: 30 }, (_, index) => index + 1);
-export const FURTHER_SEEDS = Array.from({ length: 60 }, (_, index) => 33 + 3 * index);
+/** In every third world the database goes back: three times with Redis intact, or else once, and Redis is lost with it. */
+export function kindOf(seed) {
+  if (seed % 3 !== 0) return 'no-rewind';
+  return seed % 2 === 0 ? 'redis-intact' : 'redis-lost';
+}
+
+/** So many seeds from the first on, of those kinds of world. */
+export function seedsFrom(first, count, ...kinds) {
+  const seeds = [];
+  for (let seed = first; seeds.length < count; seed++) if (kinds.includes(kindOf(seed))) seeds.push(seed);
+  return seeds;
+}
 
 class Broken extends Error {}
 
 /**
  * Plays one world at production's timings: two hours of trade under faults, and then calm. Gives what
- * happened, with `broken` set if a promise was, `known` listing the known failures that it met, and `edges` the
+ * happened, with `broken` set if a promise was, `costs` listing what losing Redis cost, and `edges` the
  * changes of state and the rare branches that it reached. `trace` hears each change of state.
  */
 export async function simulate(product, seed, trace = () => {}) {
   const random = seededRandom(seed);
   const clock = createClock(START);
   const lookup = pick(() => (seed % 20) / 20, { none: 0.1, blind: 0.1, credulous: 0.05 }, 'lagging');
-  const hasRewind = seed % 3 === 0;
+  const kind = kindOf(seed);
   const { settings } = await product.wire({
     DATABASE_URL: 'postgres://127.0.0.1/none',
     REDIS_URL: 'redis://127.0.0.1',
   });
-  settings.has = { orderApi: false, erp: true, lookup: lookup !== 'none', acquirer: true };
+  settings.has = { orderApi: true, erp: true, lookup: lookup !== 'none', acquirer: true };
+  settings.shop.webhookUrl = 'http://127.0.0.1/none';
+  // With no floor, an order that is first seen paid after a gap waits for a person, as it does after any outage.
+  if (seed % 4 !== 1) settings.gate.floor = new Date(START);
 
-  const counts = { steps: 0, kills: 0, freezes: 0, losses: 0, rewinds: 0 };
+  const counts = { steps: 0, kills: 0, freezes: 0, losses: 0, rewinds: 0, redisLost: 0, forgotten: 0 };
   const [stories, edges, digest] = [new Map(), new Set(), createHash('sha1')];
-  const known = new Map();
+  const costs = new Map();
   let broken;
   const world = {
     product,
@@ -54,8 +77,13 @@ export async function simulate(product, seed, trace = () => {}) {
     counts,
     controls: new Map(),
     touched: new Set(),
-    logged: [],
-    forgottenSales: new Map(),
+    stock: new Map(),
+    counted: new Map(),
+    outbox: new Map(),
+    gaps: new Map(),
+    ambushes: new Map(),
+    afterCommit: (isClaim) => ambush(world, isClaim),
+    unknownGapEnd: () => [...world.gaps.values()].findLast(({ isCovered }) => !isCovered)?.noticedAt ?? null,
     reach: (branch) => edges.add(branch),
     operatorsComeAt: START + FAULTS + 2 * HOUR,
     isCalm: () => clock.time() > START + FAULTS,
@@ -69,6 +97,7 @@ export async function simulate(product, seed, trace = () => {}) {
       story.failedInserts += order.steps.filter(
         ({ cause }) => cause === 'not-found' || cause === 'keeps-failing',
       ).length;
+      story.hadCaseOfDoubt ||= order.state === 'escalated' && order.call.isUnrecorded;
     },
     onPayment(before, payment) {
       const story = stories.get(payment.requestId);
@@ -77,9 +106,25 @@ export async function simulate(product, seed, trace = () => {}) {
       if (!['pending', 'authorizing', 'ambiguous'].includes(payment.state)) story.decidedAt ??= clock.time();
       if (story.repeat && payment.state === 'confirmed' && payment.call.id === null)
         world.reach(`${story.repeat} adopts its sale`);
-      const becomesLive = isLive(payment) && (payment.steps.length === 0 || !isLive(before));
-      if (becomesLive && hasLiveRival(fleet.payments, payment))
+      story.wasKept ||= payment.steps.some(({ cause }) => cause === 'kept');
+      story.hadCaseOfDoubt ||=
+        (payment.openCase === 'payment-escalated' && product.isInDoubt(payment)) ||
+        payment.refunds.some(({ help }) => help === 'may-repeat');
+      if (isLive(payment) && !(before && isLive(before)) && hasLiveRival(fleet.payments, payment))
         world.fail(`a purchase has two live payments: ${story.name}`);
+    },
+    onEvent(requestId, event) {
+      world.touched.add(requestId);
+      stories.get(requestId).hearEvent(event);
+    },
+    onPutBack(entity, { code, requestId, state, journalNumber }) {
+      const { name } = stories.get(code ?? requestId);
+      trace(`${clock.now().toISOString()} ${entity} ${name}: put back as ${state} (entry ${journalNumber})`);
+      edges.add(`${entity} put back as ${state}`);
+    },
+    onRecovered() {
+      for (const key of stories.keys()) world.touched.add(key);
+      judgeStock();
     },
   };
 
@@ -93,31 +138,50 @@ export async function simulate(product, seed, trace = () => {}) {
   }
 
   const { network, beginOutage } = createNetwork(world);
-  Object.assign(world, { network, beginOutage, breakers: createBreakers(world) });
-  const [erp, acquirer] = [createErp(world, lookup), createAcquirer(world, hasRewind)];
+  Object.assign(world, {
+    network,
+    beginOutage,
+    breakers: createBreakers(world),
+    journal: createJournal(world),
+  });
+  const [erp, acquirer] = [createErp(world, lookup), createAcquirer(world, kind !== 'no-rewind')];
   erp.isCredulous = lookup === 'credulous';
   const fleet = createFleet(world, erp.port, acquirer.port);
   const shop = { post: createWeb(world, fleet.payments, acquirer.port), payments: fleet.payments, acquirer };
+  world.recover = createRecovery(world, fleet, stories);
 
   function judge(key, ofOrder, ofPayment) {
-    const [order, story] = [fleet.orders.rows.get(key), stories.get(key)];
-    if (order) {
-      for (const harm of ofOrder(order, erp.ledger.get(key)?.length ?? 0, story))
-        world.fail(`${harm}: ${key}`);
-      return;
-    }
-    const [payment, ledger] = [fleet.payments.rows.get(story.id), acquirer.ledgerOf(key)];
-    for (const harm of ofPayment(payment, ledger, story)) {
-      const name = knownFailureOf({ harm, payment, ledger, story, settings, judge: ofPayment });
-      if (name) known.set(`${harm}: ${key}`, { name, harm, subject: story.name });
+    const story = stories.get(key);
+    const [payment, ledger] = story.isOrder
+      ? []
+      : [fleet.payments.rows.get(story.id), acquirer.ledgerOf(key)];
+    const order = story.isOrder && (fleet.orders.rows.get(key) ?? product.newOrder(key, clock.now()));
+    const harms = order
+      ? ofOrder(order, erp.ledger.get(key)?.length ?? 0, story)
+      : ofPayment(payment, ledger, story);
+    for (const harm of harms) {
+      const name = costOf({ harm, payment, ledger, story });
+      if (name) costs.set(`${name} ${key}`, { name, story });
       else world.fail(`${harm}: ${story.name}`);
     }
   }
 
+  /** Once Redis is lost, so are the shop's last counts and what was taken since. */
+  function judgeStock() {
+    const counted = counts.redisLost > 0 ? undefined : world.counted;
+    for (const harm of stockHarm(world.stock, [...fleet.payments.rows.values()], counted)) world.fail(harm);
+  }
+
   function afterStep() {
     counts.steps++;
-    for (const key of world.touched) judge(key, orderHarm, paymentHarm);
-    world.touched.clear();
+    // Until the database has caught up, nothing is decided from it and nobody is told of it.
+    if (!world.journal.isBehind()) {
+      for (const key of world.touched) {
+        judge(key, orderHarm, paymentHarm);
+        if (counts.redisLost === 0) judge(key, orderBurden, paymentBurden);
+      }
+      world.touched.clear();
+    }
     if (broken) throw new Broken();
   }
 
@@ -129,8 +193,12 @@ export async function simulate(product, seed, trace = () => {}) {
   for (let outages = Math.floor(4 * random()); outages > 0; outages--)
     clock.at(someTime(TRAFFIC), beginOutage);
 
-  if (hasRewind)
-    clock.at(someTime(TRAFFIC - HOUR / 2), () => planRewind(world, fleet, stories, seed % 2 === 0));
+  for (const sku of SKUS) {
+    for (const at of [START, someTime(TRAFFIC), someTime(TRAFFIC)])
+      clock.at(at, () => countStock(world, fleet.payments, sku));
+  }
+  for (let rewinds = { 'redis-intact': 3, 'redis-lost': 1 }[kind]; rewinds > 0; rewinds--)
+    clock.at(someTime(TRAFFIC - HOUR / 2), () => planRewind(world, fleet, stories, kind === 'redis-intact'));
 
   // The rules draw their jitter from here.
   const mathRandom = Math.random;
@@ -138,6 +206,8 @@ export async function simulate(product, seed, trace = () => {}) {
   try {
     await clock.run(START + FAULTS + CALM, afterStep);
     for (const key of stories.keys()) judge(key, orderLeftUndone, paymentLeftUndone);
+    if (counts.redisLost === 0) for (const key of stories.keys()) judge(key, () => [], shopLeftUntold);
+    judgeStock();
   } catch (error) {
     if (!(error instanceof Broken)) world.fail(error.stack);
   } finally {
@@ -145,12 +215,18 @@ export async function simulate(product, seed, trace = () => {}) {
   }
 
   const needPerson = [...fleet.orders.rows.values()].filter(({ openCase }) => openCase).length;
+  const doubted = [...stories.values()].filter(({ hadCaseOfDoubt }) => hadCaseOfDoubt);
+  const ordersInDoubt = doubted.filter(({ isOrder }) => isOrder).length;
   return {
     seed,
     broken,
-    known: [...known.values()],
+    costs: [...costs.values()].map(({ name, story }) => ({
+      name,
+      subject: story.name,
+      neededPerson: Boolean(COSTS[name].needsPerson || story.hadCaseOfDoubt),
+    })),
     edges,
-    counts: { ...counts, needPerson },
+    counts: { ...counts, needPerson, ordersInDoubt, paymentsInDoubt: doubted.length - ordersInDoubt },
     digest: digest.digest('hex'),
   };
 }

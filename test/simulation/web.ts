@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { Kysely, PostgresAdapter, PostgresQueryCompiler } from 'kysely';
 import { ROOT } from '../support/processes.ts';
+import { answering } from './sql.ts';
 
 // Stands for what lies under `web`, so that payments enter through the product's own accept.ts. Each statement that
-// it sends is answered from the rows in memory. One that is not listed here fails the run.
+// it sends is answered from the rows in memory.
 
 const ENDED = ['declined', 'cancelled', 'refunded'];
 
@@ -18,96 +18,101 @@ const COLUMNS = [
   preset: JSON.parse(preset),
 }));
 
-/** Gives the function that posts a payment. That one gives `{payment, isNew}`, or `{refusal}`. */
-export function createWeb(world, payments, acquirer) {
-  const { product, settings, clock, network, forgottenSales } = world;
-  const all = () => [...payments.rows.values()];
+// Far more often than a worker, since a request has only this one step.
+const DIES_BEFORE_APPEND = 0.02;
 
-  function insertPayment({ query }, onCommit) {
+/** Gives the function that posts a payment. That one gives `{payment, isNew}`, `{refusal}`, or nothing if `web` died. */
+export function createWeb(world, payments, acquirer) {
+  const { product, settings, clock, random, journal, stock } = world;
+  // No two requests are inside their transactions at once.
+  let [inserted, hasDied] = [undefined, false];
+
+  function insertPayment({ query }) {
     const [{ values }] = query.values.values;
-    const given = Object.fromEntries(query.columns.map(({ column }, at) => [column.name, values[at].value]));
-    const row = { sales: [], refunds: [] };
+    const given = Object.fromEntries(
+      query.columns.map(({ column }, at) => [column.name, values[at]?.kind ? values[at].value : values[at]]),
+    );
+    inserted = {};
     for (const { field, isJson, preset } of COLUMNS)
-      row[field] = isJson ? JSON.parse(given[field] ?? 'null') : (given[field] ?? preset);
-    // These two are worked out by SQL. Nobody closes the rewind's case here.
-    Object.assign(row, { asksFirst: world.counts.rewinds > 0, rewound: forgottenSales.has(row.id) });
-    row.call = product.due(product.noCall('sale', row.id), clock.now());
-    onCommit.push(() => {
-      payments.rows.set(row.id, row);
-      payments.change(row.id, (payment) => payment);
-    });
-    return [row];
+      inserted[field] = isJson ? JSON.parse(given[field] ?? 'null') : (given[field] ?? preset);
+    return [{ ...inserted, gapEnd: world.unknownGapEnd() }];
   }
 
-  const statements = {
-    'where idempotency_key =': ({ parameters: [key, purchaseId] }) =>
-      all()
+  /** The statement that writes all that goes with a new payment. Its entry shows the call and the reservation. */
+  function begin({ parameters }, onCommit) {
+    const [stored] = JSON.parse(parameters.at(-1));
+    const { call, reserved } = product.decode(stored.entry).data.image;
+    const none = product.noCall('sale', inserted.id);
+    const row = { ...inserted, reserved, call: { ...none, ...call }, sales: [], refunds: [], steps: [] };
+    onCommit.push(() => {
+      journal.commit(stored);
+      payments.put(row);
+      payments.planJobs(row);
+      world.onPayment(undefined, row);
+    });
+  }
+
+  function reserve({ parameters: [lines, skus] }, onCommit) {
+    for (const [at, line] of lines.split('\n').entries())
+      onCommit.push(() => stock.set(skus[at], { ...stock.get(skus[at]), ...JSON.parse(line) }));
+  }
+
+  const db = answering({
+    'idempotency_key =': ({ parameters }) => {
+      const [key, , purchaseId] = parameters.slice(-3);
+      return [...payments.rows.values()]
         .filter(
           (row) =>
             row.idempotencyKey === key || (row.purchaseId === purchaseId && !ENDED.includes(row.state)),
         )
         .toReversed()
-        .map((row) => ({ ...row, call: [row.call, ...row.refunds.map(({ call }) => call)] })),
-    'insert into "payments"': insertPayment,
-    'select * from "forgottenSales" where "purchaseId" =': ({ parameters: [purchaseId] }) =>
-      [...forgottenSales.values()].filter((sale) => sale.purchaseId === purchaseId),
-    'delete from "forgottenSales" where "paymentId" =': ({ parameters: [id] }, onCommit) => {
-      onCommit.push(() => forgottenSales.delete(id));
-      return [];
+        .map((row) => ({ ...row, call: [row.call, ...row.refunds.map(({ call }) => call)] }));
     },
-    'as key, sent_at as written_at': ({ parameters: [time] }) =>
-      [payments.newestWrittenBy(time)].filter(Boolean),
-    'insert into history': () => [],
-    'update cases': () => [],
-  };
+    'insert into "payments"': insertPayment,
+    'insert into journal': begin,
+    'from "stock"': ({ parameters: [skus] }) => skus.map((sku) => stock.get(sku)),
+    'update "stock"': reserve,
+    // Nobody closes the case of a gap here, so repeats are expected for good.
+    "'isCovered'": () => (world.unknownGapEnd() ? [{}] : []),
+    'from journal where about': ({ parameters: [subjects] }) => journal.waitingAbout(subjects),
+  });
 
-  function connect() {
-    const onCommit = [];
-    async function executeQuery(statement) {
-      const known = Object.keys(statements).find((text) => statement.sql.includes(text));
-      if (!known) throw new Error(`a statement that is not simulated: ${statement.sql}`);
-      return { rows: statements[known](statement, onCommit) };
-    }
-    return { onCommit, executeQuery };
+  async function append(_, [, keyCount, ...rest]) {
+    const values = rest.slice(keyCount + 1);
+    const entries = values.flatMap((id, at) => (at % 2 === 0 ? { id, entry: values[at + 1] } : []));
+    hasDied = !world.isCalm() && random() < DIES_BEFORE_APPEND;
+    if (!hasDied) journal.append(entries);
+    return ['', 0];
   }
 
-  const nothing = async () => {};
-  const driver = {
-    init: nothing,
-    acquireConnection: async () => connect(),
-    beginTransaction: nothing,
-    async commitTransaction({ onCommit }) {
-      for (const write of onCommit) write();
-    },
-    rollbackTransaction: nothing,
-    releaseConnection: nothing,
-  };
-  const { timeout } = acquirer.limits.query;
   const ctx = {
     settings,
     now: clock.now,
-    db: new Kysely({
-      dialect: {
-        createDriver: () => driver,
-        createAdapter: () => new PostgresAdapter(),
-        createQueryCompiler: () => new PostgresQueryCompiler(),
-      },
-    }),
-    poolSize: 5,
-    // No sign of a rewind, which rewind.ts notices in its stead, and no control that another process has checked.
-    redis: { lrange: async () => [], get: async () => null, set: nothing },
-    http: { call: (request) => network(request, { writeBy: Infinity, endBy: clock.time() + timeout }) },
+    db,
+    // The request has waited for the database to catch up, so the journal's end shows nothing new.
+    redis: { eval: async () => ['', []], call: append },
     systems: { acquirer },
-    stopping: new AbortController(),
     nudge() {},
-    log: { info() {}, warn: ({ err }) => err && world.fail(`web warned: ${err.stack}`) },
+    log: { info() {}, debug: ({ reason }) => world.fail(`web could not append: ${reason}`) },
   };
 
-  return (key, body) =>
-    product.acceptPayment(ctx, key, product.paymentRequest.parse(body)).catch((error) => {
+  async function accept(key, body) {
+    const accepted = await product.acceptPayment(ctx, key, product.paymentRequest.parse(body));
+    // As the route does.
+    if (!product.OPEN.includes(accepted.payment.state))
+      await product.ensureJournaled(ctx, 'payment', [accepted.payment.id]);
+    return accepted;
+  }
+
+  return async (key, body) => {
+    await journal.caughtUp();
+    hasDied = false;
+    const answer = await accept(key, body).catch((error) => {
       if (!(error instanceof product.Problem)) throw error;
       return { refusal: error };
     });
+    return hasDied ? undefined : answer;
+  };
 }
 
 /** Whether the purchase has another payment that the index `one_live_payment` counts. */
