@@ -131,10 +131,15 @@ export async function askAboutOrder(
   const seen = await engine.rows.find(code);
   if (!seen || !isDue(questionDueAt(seen.call), engine.now())) return;
   const order = await putQuestion(engine, erp, seen);
-  if (order.steps.some(({ to }) => to === 'escalated')) failIfStuck(order);
+  // A rewind may have taken the order away while the question was out.
+  if (order?.steps.some(({ to }) => to === 'escalated')) failIfStuck(order);
 }
 
-async function putQuestion(engine: Engine<Order>, erp: Erp | undefined, seen: Order): Promise<Order> {
+async function putQuestion(
+  engine: Engine<Order>,
+  erp: Erp | undefined,
+  seen: Order,
+): Promise<Order | undefined> {
   if (!erp?.lookUp || seen.call.state === 'out') return engine.rows.change(seen, withoutQuestion);
   // Only a question about an insert with no known outcome tells whether inserts are working.
   const breaker = isIn(seen, 'ambiguous', 'escalated') ? insertBreaker(engine.settings) : undefined;
