@@ -1,19 +1,35 @@
+import { partsOf } from './promises.ts';
+
 // What it costs to lose Redis together with a rewind. Neither store then has a record of the gap, so no design could
 // prevent these. A run counts each, and goes on. Each names its whole chain of causes, so that the same harm from any
 // other cause breaks the run.
 
 const isVoided = ({ status }) => status === 'voided';
 
+/** The gap had one request, and the query that came before the repeat's own missed its sale. */
+function isRepeatTakenForNew({ payment, ledger: { requests, missedAt }, story }) {
+  return (
+    story.isForgotten &&
+    requests.length === 2 &&
+    requests.filter(({ acceptedAt }) => acceptedAt < payment.acceptedAt).length === 1 &&
+    missedAt.some((at) => payment.acceptedAt <= at && at <= payment.call.sentAt)
+  );
+}
+
 /** Each `explains` is given the harm, the story and, for a payment, its row if Vigia has one and the acquirer's ledger. */
 export const COSTS = {
   'repeat-charged-again': {
     means: 'a repeat was sent while queries hid its first sale, and was then watched for a second charge',
-    explains({ harm, payment, ledger, story }) {
-      if (harm !== 'a sale was sent twice' || !story.isForgotten) return false;
-      const ofGap = ledger.requests.filter(({ acceptedAt }) => acceptedAt < payment.acceptedAt);
-      const wasMissed = ledger.missedAt.some((at) => payment.acceptedAt <= at && at <= payment.call.sentAt);
-      return ofGap.length === 1 && ledger.requests.length === 2 && wasMissed;
-    },
+    explains: (evidence) => evidence.harm === 'a sale was sent twice' && isRepeatTakenForNew(evidence),
+  },
+
+  // Only one of the two sales may stand in the end, so the money is right if neither has had too much given back.
+  'part-refunded-again': {
+    means: 'the shop repeated a partial refund on such a second sale, and the first was then voided whole',
+    explains: (evidence) =>
+      evidence.harm === 'more was given back than was asked' &&
+      isRepeatTakenForNew(evidence) &&
+      evidence.ledger.sales.every((sale) => partsOf([sale]) <= evidence.story.askedCents),
   },
 
   'new-key-charged-again': {

@@ -9,7 +9,7 @@ export function createJournal(world) {
   // In Postgres: every entry's id, and the entries that are not known to be in Redis.
   let [known, waiting] = [new Set(), new Map()];
   const stream = new Map();
-  let [epoch, hasHole, isBehind, isCheckPlanned] = [0, false, false, false];
+  let [epoch, hasHole, isBehind, isCheckPlanned, hasCopy] = [0, false, false, false, false];
   let recovering;
 
   function planCheck() {
@@ -65,7 +65,7 @@ export function createJournal(world) {
   /** Takes a copy of Postgres's half. The function that it gives goes back to it. */
   function copy() {
     const kept = [new Set(known), new Map(waiting)];
-    journal.isNeeded = true;
+    hasCopy = true;
     return (keepsRedis) => {
       [known, waiting] = kept;
       if (!keepsRedis) stream.clear();
@@ -74,9 +74,9 @@ export function createJournal(world) {
     };
   }
 
-  const journal = {
-    /** No replay reads an entry from before the first copy, so the rows spare the time of making those. */
-    isNeeded: false,
+  return {
+    /** No replay reads an entry from before the first copy or from the calm, so the rows spare the time of making those. */
+    isNeeded: () => hasCopy && !world.isCalm(),
     commit,
     append,
     caughtUp,
@@ -85,5 +85,4 @@ export function createJournal(world) {
     isBehind: () => isBehind,
     waitingAbout: (subjects) => [...waiting.values()].filter(({ about }) => subjects.includes(about)),
   };
-  return journal;
 }

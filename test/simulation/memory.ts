@@ -31,7 +31,7 @@ export function createRows(world, { table, writtenAt, onChange, planJobs, asRead
     if (!rows.has(key)) return { entries: [] };
     const [before, now] = [asRead(rows.get(key)), clock.now()];
     const after = applyRule(before, rule, { settings, now });
-    const isDecision = journal.isNeeded && product.isDecision(table, { before, after });
+    const isDecision = journal.isNeeded() && product.isDecision(table, { before, after });
     const row = isDecision ? { ...after, journalNumber: after.journalNumber + 1 } : after;
     const entries = isDecision ? [journal.commit(product.encode(product.entryOf(table, row, now)))] : [];
     put(row);

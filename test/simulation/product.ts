@@ -1,7 +1,6 @@
 import { ROOT } from '../support/processes.ts';
 
 const MODULES = [
-  'cli/wiring',
   'src/calls/breaker',
   'src/calls/call',
   'src/calls/row-replay',
@@ -26,6 +25,8 @@ const MODULES = [
   'src/payments/states',
   'src/payments/stock/replay',
   'src/payments/store',
+  'src/platform/config/reader',
+  'src/platform/config/settings',
   'src/platform/http/problem',
   'src/platform/journal/entry',
   'src/platform/journal/journal',

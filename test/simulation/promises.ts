@@ -26,7 +26,8 @@ export function orderLeftUndone(order, copies, story) {
   });
 }
 
-const partsOf = (sales) => sales.flatMap(({ parts }) => parts).reduce((sum, { cents }) => sum + cents, 0);
+export const partsOf = (sales) =>
+  sales.flatMap(({ parts }) => parts).reduce((sum, { cents }) => sum + cents, 0);
 const recordedParts = ({ refunds }) =>
   refunds.reduce(
     (sum, { cause, refundedAt, amountCents }) => sum + (cause === 'shop' && refundedAt ? amountCents : 0),

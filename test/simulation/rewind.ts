@@ -40,10 +40,7 @@ export async function planRewind(world, { orders, payments }, stories, keepsRedi
         isRedisLost: true,
         hasShipped: state === 'confirmed',
       });
-      if (payments.rows.has(id)) {
-        if (random() < 0.2) clock.at(later(0, SECOND), story.cancelInHaste);
-        continue;
-      }
+      if (payments.rows.has(id)) continue;
       world.counts.forgotten++;
       Object.assign(story, { isForgotten: true, wasToldOff: !isOn(state) });
       if (!story.wasToldOff) planRepeat(story);
@@ -58,7 +55,6 @@ export async function planRewind(world, { orders, payments }, stories, keepsRedi
     clock.at(later(isLate ? LATE : 0, 10 * MINUTE), () => {
       story.repeat = isLate ? 'a late repeat' : 'an early repeat';
       story.submit();
-      if (random() < 0.3) clock.at(later(1, SECOND / 4), story.cancelInHaste);
     });
   }
 

@@ -56,10 +56,8 @@ export async function simulate(product, seed, trace = () => {}) {
   const clock = createClock(START);
   const lookup = pick(() => (seed % 20) / 20, { none: 0.1, blind: 0.1, credulous: 0.05 }, 'lagging');
   const kind = kindOf(seed);
-  const { settings } = await product.wire({
-    DATABASE_URL: 'postgres://127.0.0.1/none',
-    REDIS_URL: 'redis://127.0.0.1',
-  });
+  const environment = { DATABASE_URL: 'postgres://127.0.0.1/none', REDIS_URL: 'redis://127.0.0.1' };
+  const settings = product.readEnvironment(environment, product.readSettings);
   settings.has = { orderApi: true, erp: true, lookup: lookup !== 'none', acquirer: true };
   settings.shop.webhookUrl = 'http://127.0.0.1/none';
   // With no floor, an order that is first seen paid after a gap waits for a person, as it does after any outage.
@@ -106,6 +104,15 @@ export async function simulate(product, seed, trace = () => {}) {
       if (!['pending', 'authorizing', 'ambiguous'].includes(payment.state)) story.decidedAt ??= clock.time();
       if (story.repeat && payment.state === 'confirmed' && payment.call.id === null)
         world.reach(`${story.repeat} adopts its sale`);
+      // An operator who sees a payment of the gap in doubt, and no charge, may cancel it in haste.
+      if (
+        story.isRedisLost &&
+        before &&
+        !product.isInDoubt(before) &&
+        product.isInDoubt(payment) &&
+        random() < 0.5
+      )
+        clock.at(someTime(500), story.cancelInHaste);
       story.wasKept ||= payment.steps.some(({ cause }) => cause === 'kept');
       story.hadCaseOfDoubt ||=
         (payment.openCase === 'payment-escalated' && product.isInDoubt(payment)) ||

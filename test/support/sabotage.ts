@@ -24,7 +24,7 @@ export function buildWithout(safeguards, name) {
   if (!safeguards[name]) throw new Error(`--without takes one of: ${Object.keys(safeguards).join(', ')}`);
   const { file, cuts } = safeguards[name];
   const copy = `${ROOT}.vigia/without-${name}`;
-  cpSync(`${ROOT}dist`, copy, { recursive: true });
+  cpSync(`${ROOT}dist`, copy, { recursive: true, filter: (path) => !/\.(map|d\.ts)$/.test(path) });
   const cut = cuts.reduce(
     (code, [from, to]) => {
       if (!code.includes(from)) throw new Error(`${file} no longer has: ${from}`);
