@@ -36,7 +36,7 @@ const TO_REACH = [
 ];
 
 // These have reached all of that. If they no longer do, the test goes on to worlds that lose Redis, whose branches are the rarest.
-const SEEDS = [];
+const SEEDS = [...Array.from({ length: 18 }, (_, index) => 13 + index), 93, 180, 243];
 const FURTHER_SEEDS = seedsFrom(1000, 80, 'redis-lost');
 
 test('the real rules and engine keep every promise in each simulated world, but for what losing Redis costs', async () => {

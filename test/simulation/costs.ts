@@ -25,7 +25,8 @@ export const COSTS = {
 
   // Only one of the two sales may stand in the end, so the money is right if neither has had too much given back.
   'part-refunded-again': {
-    means: 'the shop repeated a partial refund on such a second sale, and the first was then voided whole',
+    means:
+      'the shop repeated a partial refund on such a second sale, and one of the two was then voided whole',
     explains: (evidence) =>
       evidence.harm === 'more was given back than was asked' &&
       isRepeatTakenForNew(evidence) &&
