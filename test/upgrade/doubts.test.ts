@@ -18,10 +18,10 @@ const doubtsIn = async (side) => {
 
 /** How far the release has got with an order in doubt: what runs after the restore, and the sign of it. */
 const STAGES = [
-  ['have been seen by no process', { running: [] }, 'not doubt_polled'],
-  ['wait for a poll', { running: ['web'] }, 'not doubt_polled'],
-  ['are being looked for', { running: ['web', OTHER_ROLES] }, 'doubt_due_at is not null'],
-  ['have gone to a person', { running: ['web', 'worker'] }, "state = 'escalated'"],
+  { stage: 'have been seen by no process', running: [], sign: 'not doubt_polled' },
+  { stage: 'wait for a poll', running: ['web'], sign: 'not doubt_polled' },
+  { stage: 'are being looked for', running: ['web', OTHER_ROLES], sign: 'doubt_due_at is not null' },
+  { stage: 'have gone to a person', running: ['web', 'worker'], sign: "state = 'escalated'" },
 ];
 
 /** Leaves four orders, two payments and a partial refund unsent, as a backup would have them. Nothing then runs. */
@@ -47,8 +47,8 @@ async function leaveUnsent({ released, pied }) {
 
 describe.concurrent.for(LATER_RELEASES)('after an upgrade from release $name', (release) => {
   test.for(STAGES)(
-    'nothing that a restore put in doubt is sent or voided, where its orders %s',
-    async ([, { running }, sign], { run }) => {
+    'nothing that a restore put in doubt is sent or voided, where its orders $stage',
+    async ({ running, sign }, { run }) => {
       const deployment = await run(release, [CALLERS, OTHER_ROLES]);
       const { released, current, erp, cielo, count } = deployment;
       const { orders, charged, uncharged, refunding } = await leaveUnsent(deployment);
