@@ -49,7 +49,7 @@ export function createRecovery(world, { orders, payments, postEvents }, stories)
   }
 
   function reviewUnsent() {
-    for (const { code, state, unsent } of [...orders.rows.values()]) {
+    for (const { code, state, unsent } of orders.rows.values()) {
       if (unsent === 'recent' || !['captured', 'delivered', 'dismissed'].includes(state))
         journal.append(orders.commit(code, (order) => order).entries);
     }
@@ -59,7 +59,7 @@ export function createRecovery(world, { orders, payments, postEvents }, stories)
     const beforeDeadlines = (payment, rule, moment) =>
       payments.table.applyRule(rule(payment, moment), (same) => same, moment);
     const rule = isCovered ? product.declineWithoutCard : product.afterUnknownGap;
-    for (const { id, state, refunds } of [...payments.rows.values()]) {
+    for (const { id, state, refunds } of payments.rows.values()) {
       const isUnfinished =
         OPEN.includes(state) || refunds.some((refund) => !refund.refundedAt && !refund.droppedAt);
       if (isCovered ? state === 'pending' : isUnfinished)

@@ -76,7 +76,7 @@ export function playOrder(world, orders, erp, stories, code) {
     act(erp.ledger.has(code) ? 'mark-entered' : story.isFraud ? 'dismiss' : send);
   }
 
-  show(false);
+  void show(false);
   const paidAt = clock.time() + 1 + Math.floor(5 * MINUTE * random());
   story.isFraud = random() < 0.03;
   // Nobody can dismiss an order that a rewind has taken away, and that PIED has yet to show again.
