@@ -8,6 +8,7 @@ import { orders } from './orders.ts';
 import { paymentsBurst } from './payments-burst.ts';
 import { paymentsDay } from './payments-day.ts';
 import { productionPath } from './production-path.ts';
+import { replay } from './replay.ts';
 import { roundTrips } from './round-trips.ts';
 import { stalls } from './stalls.ts';
 import { statements } from './statements.ts';
@@ -25,6 +26,7 @@ const BENCHMARKS = {
   statements,
   console: consolePages,
   migration,
+  replay,
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
