@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { sql } from 'kysely';
 import { describe, expect, inject } from 'vitest';
+import { startPostgres } from '../../sandbox/stores/stores.ts';
 import { isUnavailable, openDatabase } from '../../src/platform/db/database.ts';
 import { createLog } from '../../src/platform/log.ts';
 import { ROLE_NAMES } from '../../workers/roles.ts';
@@ -26,7 +27,7 @@ describe.concurrent('Redis', () => {
   test.for(['stay on the demoted replica', 'go silent'])(
     'fails over, and open connections %s',
     async (fate, { deploy, onTestFinished }) => {
-      const cluster = await deploy({ relayed: true, env });
+      const cluster = await deploy({ sharesPostgres: true, relayed: true, env });
       await tradeFlows(cluster);
       onTestFinished((await failOverRedis(cluster.redis, cluster.relays.redis)).remove);
       if (fate === 'go silent') cluster.relays.redis.silence();
@@ -41,7 +42,7 @@ describe.concurrent('Redis', () => {
   test('allows 20 clients, which one process of each role fits with room to spare, and a refusal is named', async ({
     deploy,
   }) => {
-    const cluster = await deploy({ types: ['web', ...ROLE_NAMES] });
+    const cluster = await deploy({ sharesPostgres: true, types: ['web', ...ROLE_NAMES] });
     await tradeFlows(cluster);
     const clients = (await redisCommand(cluster.redis, 'CLIENT', 'LIST')).trim().split('\n').length - 1;
     expect(clients).toBe(13);
@@ -52,7 +53,7 @@ describe.concurrent('Redis', () => {
   });
 
   test('refuses INFO by its ACL, and a worker works', async ({ deploy }) => {
-    const cluster = await deploy({ types: [] });
+    const cluster = await deploy({ sharesPostgres: true, types: [] });
     await redisCommand(cluster.redis, 'ACL', 'SETUSER', 'default', '-info');
     await cluster.start('web', 'worker');
     await eventually(async () => Boolean((await cluster.get('/v1/status')).lastPollAt));
@@ -92,10 +93,8 @@ describe.concurrent('Postgres', () => {
     const cluster = await deploy({ relayed: true, env });
     await tradeFlows(cluster);
     onTestFinished((await failOverPostgres(cluster.postgres, cluster.relays.postgres)).remove);
-    // Work from before the noticing would be in doubt.
-    await eventually(() => cluster.alertsOf('database-rewound').length > 0);
     await tradeFlows(cluster);
-    expect(cluster.crashes).toEqual([]);
+    expect([cluster.crashes, (await cluster.get('/v1/recovery')).rewind]).toEqual([[], null]);
   });
 
   /** A database on the tests' own server, and a relay to it. */
@@ -192,10 +191,15 @@ describe.concurrent('Postgres', () => {
     },
   );
 
-  test('has a password with / and #, given as the Compose file gives it', async ({ deploy }) => {
-    const cluster = await deploy({ types: [] });
+  test('has a password with / and #, given as the Compose file gives it', async ({
+    deploy,
+    onTestFinished,
+  }) => {
+    const postgres = await startPostgres();
+    onTestFinished(postgres.remove);
+    const cluster = await deploy({ types: [], databaseUrl: postgres.url });
     const password = 'a/b#c?d@e%';
-    await cluster.sql(`alter role vigia password '${password}'`);
+    await query(postgres.url, `alter role vigia password '${password}'`);
     const compose = readFileSync('docker-compose.yml', 'utf8').replaceAll(
       /\$\{POSTGRES_PASSWORD[^}]*\}/g,
       password,
@@ -203,7 +207,7 @@ describe.concurrent('Postgres', () => {
     const setting = (name) => new RegExp(`${name}: (.*)`).exec(compose)?.[1];
     const DATABASE_URL = setting('DATABASE_URL').replace(
       '@postgres/vigia',
-      `@${new URL(cluster.postgres.url).host}/postgres`,
+      `@${new URL(postgres.url).host}/postgres`,
     );
     expect(
       await vigia(['migrate'], { ...cluster.env, DATABASE_URL, PGPASSWORD: setting('PGPASSWORD') }),
@@ -211,11 +215,11 @@ describe.concurrent('Postgres', () => {
   });
 });
 
-test("nothing reads web's output: webhooks are answered, dropped lines are counted, and it still stops", async ({
+test.concurrent("nothing reads web's output: webhooks are answered, dropped lines are counted, and it still stops", async ({
   deploy,
   onTestFinished,
 }) => {
-  const cluster = await deploy({ types: [] });
+  const cluster = await deploy({ sharesPostgres: true, types: [] });
   const web = await launchVigia(['web'], cluster.env).printed(UP);
   onTestFinished(web.kill);
   web.child.stdout.pause();

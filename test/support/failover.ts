@@ -32,10 +32,14 @@ export async function failOverRedis(primary, relay) {
   return replica;
 }
 
-/** Promotes a real replica that has caught up. The old primary vanishes without closing its connections. */
-export async function failOverPostgres(primary, relay) {
+/** Promotes a real replica that has caught up. With `isSilent`, the old primary vanishes without closing its connections. */
+export async function failOverPostgres(primary, relay, { isSilent = true } = {}) {
   const replica = await startPostgres({ replicaOf: primary.url });
-  relay.silence();
+  await eventually(
+    async () =>
+      (await query(primary.url, "select from pg_stat_replication where state = 'streaming'")).length > 0,
+  );
+  if (isSilent) relay.silence();
   relay.pointTo(replica.url);
   // A clean stop sends the replica all that is left.
   await primary.stop();

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { rename, rm } from 'node:fs/promises';
 import { promisify } from 'node:util';
-import { backUp, startPostgres } from '../../sandbox/stores/stores.ts';
+import { startPostgres } from '../../sandbox/stores/stores.ts';
 import { query } from './databases.ts';
 import { eventually } from './eventually.ts';
 
@@ -16,14 +16,9 @@ async function configure({ url }, settings) {
 
 /**
  * Real ways for a database to go back. Each takes a copy of `primary`, which the fleet reaches through `relay`,
- * and gives the function that goes back to it. That one gives the server that then has the database.
+ * and gives the function that goes back to it. That one runs `whileDown`, and gives the server that then has the database.
  */
 export const REWINDS = {
-  async pg_restore({ primary, databaseUrl }) {
-    const restore = await backUp(databaseUrl);
-    return () => restore().then(() => primary);
-  },
-
   async 'point-in-time recovery'({ primary, relay, atEnd }) {
     await configure(primary, { wal_keep_size: '1GB' });
     const base = await startPostgres({ replicaOf: primary.url });
@@ -37,8 +32,9 @@ export const REWINDS = {
     await base.stop();
     await rename(`${data}/standby.signal`, `${data}/recovery.signal`);
     await valueOf(primary, "pg_create_restore_point('copy')");
-    return async () => {
+    return async (whileDown) => {
       await primary.stop();
+      await whileDown?.();
       await base.start();
       await eventually(() => valueOf(base, 'not pg_is_in_recovery()'));
       relay.pointTo(base.url);
@@ -53,8 +49,9 @@ export const REWINDS = {
     await eventually(() => valueOf(replica, `pg_last_wal_replay_lsn() >= '${written}'`));
     await configure(replica, { primary_conninfo: '' });
     await eventually(() => valueOf(replica, 'not exists (select from pg_stat_wal_receiver)'));
-    return async () => {
+    return async (whileDown) => {
       await primary.stop('SIGQUIT');
+      await whileDown?.();
       await valueOf(replica, 'pg_promote()');
       relay.pointTo(replica.url);
       return replica;
@@ -71,5 +68,9 @@ export async function snapshot({ primary }) {
     await primary.start();
   }
   await whileStopped(() => promisify(execFile)('cp', ['-a', data, `${data}.copy`]));
-  return () => whileStopped(() => rm(data, { recursive: true }).then(() => rename(`${data}.copy`, data)));
+  return (whileDown) =>
+    whileStopped(async () => {
+      await Promise.all([rm(data, { recursive: true }), whileDown?.()]);
+      await rename(`${data}.copy`, data);
+    });
 }
