@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CARDS } from '../../sandbox/cielo/cards.ts';
 import { LOST_ANSWER, LOST_REQUEST, MAINTENANCE_PAGE, RESET_AFTER } from '../../sandbox/faults.ts';
+import { eventually } from '../support/eventually.ts';
 import { clockAhead, failOverRedis, makeReadOnly, redisCommand } from '../support/failover.ts';
+import { coversCopy } from '../support/journal.ts';
 import { UP } from '../support/processes.ts';
 import { REWINDS } from '../support/rewinds.ts';
 import { STILL_LIMIT } from './stillness.ts';
@@ -26,6 +28,9 @@ const READ_FAULTS = [
 // Longer than work may stand still with no alert.
 const LONG_AWAY = STILL_LIMIT + 6000;
 
+// Each process tries Redis every 2 seconds, and drops a connection that has been silent for 5.
+const SILENCE_NOTICED = 7000;
+
 /** A little latency at all times, so that a fault finds calls in flight. */
 export function behave({ erp, cielo }) {
   erp.inserts.always({ after: 60 });
@@ -35,9 +40,9 @@ export function behave({ erp, cielo }) {
 /**
  * Each fault, by name, with what it takes hold of. It lasts `ms`, and then undoes itself.
  * `wiped` collects the spooled webhooks that go with Redis or may leave it in a gap, and `gaps` the times that
- * Postgres forgets. Vigia admits to those two losses.
+ * Postgres forgets. Vigia admits to those two losses. With `losesRedis`, Redis is emptied whenever Postgres goes back.
  */
-export function faultsOf(cluster, random, { wiped, gaps, office }) {
+export function faultsOf(cluster, random, { wiped, gaps, office, losesRedis }) {
   const { erp, cielo, pied, relays } = cluster;
   const pick = (list) => list[Math.floor(random() * list.length)];
 
@@ -93,7 +98,13 @@ export function faultsOf(cluster, random, { wiped, gaps, office }) {
         await demoted.remove();
       },
     ],
-    'Redis goes silent': ['redis', async () => relays.redis.silence()],
+    'Redis goes silent': [
+      'redis',
+      async () => {
+        relays.redis.silence();
+        await sleep(SILENCE_NOTICED);
+      },
+    ],
     'Redis is full': [
       'redis',
       async (ms) => {
@@ -103,10 +114,11 @@ export function faultsOf(cluster, random, { wiped, gaps, office }) {
       },
     ],
     'Postgres goes silent': ['postgres', async () => relays.postgres.silence()],
-    // With Redis lost as well, a quick repeat may be charged again and then voided, which the judge would count as harm.
     'Postgres fails over to a replica that lags': [
       ['postgres', 'redis'],
       async (ms) => {
+        // An earlier fault may have emptied Redis just now.
+        await eventually(() => coversCopy(cluster));
         const gap = { from: Date.now(), to: Infinity };
         gaps.push(gap);
         wiped.push(...(await cluster.spooled()));
@@ -116,10 +128,12 @@ export function faultsOf(cluster, random, { wiped, gaps, office }) {
           atEnd() {},
         });
         await sleep(ms);
-        await cluster.usePostgres(await goBack());
+        await cluster.usePostgres(
+          await goBack(async () => losesRedis && wiped.push(...(await cluster.flushRedis()))),
+        );
         gap.to = Date.now();
-        // Redis is left alone until a process has had the time to read it.
-        await sleep(4000);
+        // Redis is left alone until a process has dealt with this.
+        await eventually(async () => (await cluster.count("unnest(signs_of_rewind('{}'))")) === 0);
       },
     ],
     'Postgres is read-only': [

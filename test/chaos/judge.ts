@@ -9,8 +9,14 @@ const isPaid = ({ payment }) => payment.status === 'received';
 const nonEmpty = (findings) =>
   Object.fromEntries(Object.entries(findings).filter(([, subjects]) => subjects.length > 0));
 
+/** A sale that the acquirer dropped, in a gap that no journal covers. No record anywhere has it, so its repeat is sent. */
+function leftNoTrace(cielo, { key, at }, uncovered) {
+  const isIn = (time) => isInGap(uncovered, { askedAt: time, at: time });
+  return isIn(at) && !cielo.salesOf(key).some((sale) => isIn(sale.at));
+}
+
 /** What can never be put right, from the simulators' ledgers and the processes' exits, not Vigia's record. */
-export function harmDone({ pied, erp, cielo, shop, crashes }, asked) {
+export function harmDone({ pied, erp, cielo, shop, crashes }, { shop: { asked }, uncovered }) {
   return nonEmpty({
     'processes that ended by themselves': crashes,
     'orders doubled': repeated(erp.ledger, ({ code }) => code),
@@ -29,7 +35,7 @@ export function harmDone({ pied, erp, cielo, shop, crashes }, asked) {
       .map(({ json }) => json.data.requestId)
       .filter((requestId) => !cielo.salesOf(requestId).some(({ status }) => status === 2)),
     'sales sent twice': repeated(
-      cielo.calls.filter(({ kind }) => kind === 'sale'),
+      cielo.calls.filter((call) => call.kind === 'sale' && !leftNoTrace(cielo, call, uncovered)),
       ({ key }) => key,
     ),
   });
@@ -42,14 +48,12 @@ const OVERDUE = {
   payments:
     "select id from payments where state not in ('confirmed', 'declined', 'cancelled', 'refunded') or review_at < now() - interval '5 s'",
   calls: "select concat_ws(' ', kind, subject) as id from calls where due_at < now() - interval '5 s'",
-  'forgotten sales':
-    "select payment_id as id from forgotten_sales where finding is distinct from 'no-charge' or due_at < now() - interval '5 s'",
   outbox:
     "select concat_ws(' ', channel, topic, 'due at', due_at) as id from outbox where due_at < now() - interval '5 s' order by due_at",
 };
 
 /** What is not right yet: the ledgers against Vigia's record. All of it must pass once the faults have stopped. */
-export async function leftUndone(cluster, { shop, acknowledged, wiped, gaps }) {
+export async function leftUndone(cluster, { shop, acknowledged, wiped, gaps, uncovered }) {
   const idsOf = async (query) => (await cluster.sql(query)).map(({ id }) => id);
   const alerted = new Set(cluster.alerts.received.map(({ json }) => json.kind));
   const findings = {
@@ -59,8 +63,9 @@ export async function leftUndone(cluster, { shop, acknowledged, wiped, gaps }) {
       wiped,
     ),
     ...(await judgeOrders(cluster)),
-    ...(await judgePayments(cluster, shop, gaps.length > 0)),
+    ...(await judgePayments(cluster, shop, uncovered.length > 0)),
     ...(await judgeRefunds(cluster)),
+    ...(await judgeRewinds(cluster, shop, uncovered)),
     'payments kept waiting past their deadline': await idsOf(KEPT_WAITING),
     'kinds of case with no alert': (
       await idsOf("select distinct kind as id from cases where status = 'open'")
@@ -73,7 +78,9 @@ export async function leftUndone(cluster, { shop, acknowledged, wiped, gaps }) {
 
 // The margin is for a deadline that falls while Postgres or the scheduler is down.
 const KEPT_WAITING = `select distinct payments.id from payments join history on subject = payments.id::text
-  where confirmed_at >= resolve_by and doubt is null or from_state in ('pending', 'authorizing', 'ambiguous') and at > resolve_by + interval '20 s'`;
+  where confirmed_at >= resolve_by and not exists (
+      select from history where subject = payments.id::text and cause in ('database-rewound', 'kept'))
+    or from_state in ('pending', 'authorizing', 'ambiguous') and at > resolve_by + interval '20 s'`;
 
 async function lostWebhooks({ sql }, acknowledged, wiped) {
   const stored = await sql("select id, body from inbox where source = 'webhook'");
@@ -118,7 +125,7 @@ function otherEnds(payments) {
     .map(([end, count]) => `payment ${others.find((row) => endOf(row) === end).id}, one of ${count} ${end}`);
 }
 
-async function judgePayments({ cielo, shop, sql }, { told, isWrittenOff }, wasRewound) {
+async function judgePayments({ cielo, shop, sql }, { told, isWrittenOff }, hasLostStock) {
   const payments = await sql('select id, state, reason, request_id, items from payments');
   const confirmed = payments.filter(({ state }) => state === 'confirmed');
   const heard = new Map(shop.received.map(({ json: { data } }) => [data.id, data.state]));
@@ -138,7 +145,7 @@ async function judgePayments({ cielo, shop, sql }, { told, isWrittenOff }, wasRe
     'stock that does not add up': (await sql('select * from stock'))
       .filter(
         (row) =>
-          row.reserved !== 0 || (!wasRewound && row.on_hand !== STOCK[row.sku] - (sold.get(row.sku) ?? 0)),
+          row.reserved !== 0 || (!hasLostStock && row.on_hand !== STOCK[row.sku] - (sold.get(row.sku) ?? 0)),
       )
       .map(({ sku }) => sku),
   };
@@ -153,6 +160,30 @@ async function judgeRefunds({ cielo, sql }) {
     'partial refunds unfinished': idsOf((sale) => sale.is_owed),
     'partial refunds recorded wrongly': idsOf(
       (sale) => sale.ended !== voidedOf(cielo.byId(sale.sale_id).voids),
+    ),
+  };
+}
+
+/** Outside the gaps that no journal covers, nothing that the shop was told may be lost. With none, nobody has anything to do. */
+async function judgeRewinds({ sql }, { told, refunds }, uncovered) {
+  const idsOf = async (query) => (await sql(query)).map(({ id }) => id);
+  const stored = new Set(await idsOf("select payment_id || ' ' || key as id from refunds"));
+  const forgotten = refunds.filter(
+    (refund) => !stored.has(`${refund.id} ${refund.key}`) && !isInGap(uncovered, refund),
+  );
+  const findings = { 'accepted refunds forgotten': forgotten.map(({ id }) => id) };
+  if (uncovered.length > 0) return findings;
+  return {
+    ...findings,
+    'payments with a new date': (await sql('select id, accepted_at from payments'))
+      .filter(({ id, accepted_at }) => told.has(id) && told.get(id).acceptedAt !== accepted_at.toISOString())
+      .map(({ id }) => id),
+    'rewinds that the journal did not cover': await idsOf('select id from rewinds where not is_covered'),
+    'put in doubt by a rewind': await idsOf(
+      "select subject as id from history where cause = 'database-rewound'",
+    ),
+    'cases of a rewind that did not close': await idsOf(
+      "select id from cases where kind = 'database-rewound' and status = 'open'",
     ),
   };
 }

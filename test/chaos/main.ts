@@ -25,6 +25,8 @@ const { values: options } = parseArgs({
     without: { type: 'string' },
     // A regular expression, for the kinds of fault whose names match it.
     only: text(''),
+    // Empties Redis whenever Postgres goes back. People then have work to do, and the run prints how much.
+    'lose-redis': { type: 'boolean', default: false },
   },
 });
 
@@ -50,15 +52,33 @@ const CLEAN_FOR = 9000;
 async function verdict(cluster, witnessed) {
   const giveUpAt = Date.now() + 1000 * options.patience;
   for (let cleanSince = Date.now(); ; await sleep(1500)) {
-    if (witnessed.gaps.length > 0) await settleDoubts(cluster, witnessed.shop);
-    witnessed.refundedInPortal += await refundForgottenCharges(cluster, witnessed.shop);
+    if (witnessed.uncovered.length > 0) {
+      await settleDoubts(cluster, witnessed.shop);
+      witnessed.refundedInPortal += await refundForgottenCharges(cluster, witnessed.shop);
+    }
     await settleRefunds(cluster);
     const undone = await leftUndone(cluster, witnessed);
-    const harm = harmDone(cluster, witnessed.shop.asked);
+    const harm = harmDone(cluster, witnessed);
     if (Object.keys(harm).length > 0 || Date.now() > giveUpAt) return { ...undone, ...harm };
     if (Object.keys(undone).length > 0) cleanSince = Date.now();
     else if (Date.now() - cleanSince > CLEAN_FOR) return {};
   }
+}
+
+async function costOfRewinds({ sql, count }, { shop, gaps, refundedInPortal }) {
+  const actions = await sql(
+    "select entity || ' ' || cause as action from history where operator is not null",
+  );
+  const escalated = (entity) =>
+    count(`history where entity = '${entity}' and to_state = 'escalated' and from_state <> 'escalated'`);
+  const known = new Set((await sql('select id from payments')).map(({ id }) => id));
+  return [
+    `  ${gaps.length} rewinds, and ${await count('rewinds where is_covered')} replays of a covered gap:`,
+    `the shop repeated ${shop.repeats.length} payments, and ${[...shop.told.keys()].filter((id) => !known.has(id)).length} stayed forgotten;`,
+    `${refundedInPortal} charges were refunded in the portal. In the whole run,`,
+    `${await escalated('order')} orders and ${await escalated('payment')} payments were escalated,`,
+    `and operators did: ${JSON.stringify(Object.fromEntries(countBy(actions, ({ action }) => action)))}`,
+  ].join(' ');
 }
 
 async function play(cluster, seed) {
@@ -78,12 +98,14 @@ async function play(cluster, seed) {
     4000,
   );
   const [wiped, gaps] = [[], []];
-  const shop = createShop(cluster, { gaps, lastFaultAt: Date.now() + overMs });
+  const losesRedis = options['lose-redis'];
+  const uncovered = losesRedis ? gaps : [];
+  const shop = createShop(cluster, { gaps: uncovered, lastFaultAt: Date.now() + overMs });
   const stoodStill = watchStillness(cluster);
   const [, acknowledged, timeline] = await Promise.all([
     paymentTraffic(shop, { count: Number(options.payments), overMs, random: seededRandom(4 * seed) }),
     orderTraffic(cluster, { count: Number(options.orders), overMs, random: seededRandom(4 * seed + 1) }),
-    inflict(faultsOf(cluster, seededRandom(4 * seed + 2), { wiped, gaps, office }), {
+    inflict(faultsOf(cluster, seededRandom(4 * seed + 2), { wiped, gaps, office, losesRedis }), {
       count: Number(options.faults),
       only: new RegExp(options.only),
       overMs,
@@ -91,7 +113,7 @@ async function play(cluster, seed) {
     }),
   ]).finally(() => clearInterval(operator));
 
-  const witnessed = { shop, acknowledged, wiped, gaps, refundedInPortal: 0 };
+  const witnessed = { shop, acknowledged, wiped, gaps, uncovered, refundedInPortal: 0 };
   const wrong = await verdict(cluster, witnessed);
   const unheard = await stoodStill();
   if (unheard.length > 0) wrong['work that stood still with no alert'] = unheard;
@@ -110,14 +132,7 @@ async function play(cluster, seed) {
     `${shop.told.size} payments (${await cluster.count("payments where state = 'confirmed'")} confirmed, ${await ambiguous('payment')} were ambiguous, ${await cluster.count('refunds where refunded_at is not null and not is_partial')} sales and ${await cluster.count('refunds where refunded_at is not null and is_partial')} parts given back);`,
     `${options.faults} faults; ${Math.round((Date.now() - began) / 1000)} s; need a person: ${JSON.stringify(Object.fromEntries(cases))}`,
   );
-  if (gaps.length > 0) {
-    const escalated = await cluster.count(
-      "history where entity = 'order' and to_state = 'escalated' and from_state <> 'escalated'",
-    );
-    console.log(
-      `  the rewind: ${await cluster.count('forgotten_sales')} sales were never repeated, and a case led to a refund in the portal for ${witnessed.refundedInPortal}; ${escalated} orders were escalated`,
-    );
-  }
+  if (gaps.length > 0) console.log(await costOfRewinds(cluster, witnessed));
   for (const [what, subjects] of Object.entries(wrong)) {
     console.log(`  WRONG ${what}: ${subjects.length}, such as ${subjects.slice(0, 3).join(', ')}`);
     if (!options.without) console.log(await dossierOf(cluster, subjects[0], { timeline, shop }));
@@ -134,8 +149,8 @@ const SAFEGUARDS = {
     harms: ['work that stood still with no alert'],
   },
   'rewind-signs': {
-    file: 'src/calls/rewinds.js',
-    cuts: [['const noRewind =', '$& sql`true` ??']],
+    file: 'src/platform/journal/journal.js',
+    cuts: [['export function knowsEntries(ids, claimingUnder = null) {', '$& return ALWAYS;']],
     harms: ['orders doubled', 'sales sent twice', 'good sales voided'],
   },
   sweep: {

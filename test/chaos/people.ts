@@ -20,11 +20,14 @@ async function waitThenFail({ status, headers, json }, what) {
 
 /**
  * A shop that does as its guide says, except that it repeats at once after no answer.
- * `told` has each payment that it was told of, by id.
+ * `told` has each payment that it was told of, by id, and `refunds` each refund. `gaps` are those that no journal covers:
+ * after any other, it repeats nothing.
  */
 export function createShop(cluster, { gaps, lastFaultAt }) {
   const told = new Map();
   const latest = new Map();
+  const refunds = [];
+  const repeats = [];
   // Giving up must not end the run before the judge has looked for harm.
   const gaveUpOn = [];
   const keepTrying = (attempt) =>
@@ -43,6 +46,7 @@ export function createShop(cluster, { gaps, lastFaultAt }) {
     if (answer.status === 404) {
       if (heard(known.id, ...OFF)) return;
       answer = await cluster.submit(...known.sent);
+      if (answer.status === 202) repeats.push(known.id);
       if (answer.json.items) await cluster.stock(answer.json.items[0].sku, 100);
     }
     if (answer.status >= 300) return answer;
@@ -78,12 +82,14 @@ export function createShop(cluster, { gaps, lastFaultAt }) {
     for (const key of payment ? ['first', 'second', 'first', 'second'] : []) {
       asked.set(payment.requestId, key === 'first' ? (asked.get(payment.requestId) ?? PART) : 2 * PART);
       await keepTrying(async () => {
+        const askedAt = Date.now();
         const answer = await cluster.asShop(
           'POST',
           `/v1/payments/${payment.id}/refunds`,
           { amountCents: PART },
           { 'idempotency-key': key },
         );
+        if (answer.status < 300) refunds.push({ id: payment.id, key, askedAt, at: Date.now() });
         if (answer.status >= 500) await waitThenFail(answer, `a refund of ${purchaseId}`);
       });
     }
@@ -93,6 +99,8 @@ export function createShop(cluster, { gaps, lastFaultAt }) {
     asked,
     gaveUpOn,
     refundInParts,
+    refunds,
+    repeats,
     told,
     submit,
     heard,
@@ -120,14 +128,15 @@ export async function settleDoubts(cluster, shop) {
   await shop.recoverAll();
 }
 
-/** For each charge that Vigia reports as having no payment, an operator asks the shop, and refunds it in the portal. */
-export async function refundForgottenCharges(cluster, shop) {
-  const cases = await cluster.sql(
-    "select subject, details from cases where kind = 'sale-forgotten' and status = 'open'",
-  );
-  const wrongful = cases.filter(({ subject, details }) => details.isCharged && shop.isWrittenOff(subject));
-  const charges = wrongful
-    .flatMap(({ details }) => cluster.cielo.salesOf(details.requestId))
+/**
+ * Vigia knows nothing of a forgotten payment that the shop does not repeat, so only the acquirer's statement shows its
+ * charge. For each, an operator asks the shop, and refunds it in the portal. Gives how many.
+ */
+export async function refundForgottenCharges({ cielo, sql }, shop) {
+  const known = new Set((await sql('select id from payments')).map(({ id }) => id));
+  const charges = [...shop.told.values()]
+    .filter(({ id }) => !known.has(id) && shop.isWrittenOff(id))
+    .flatMap(({ requestId }) => cielo.salesOf(requestId))
     .filter(({ status }) => status === 1 || status === 2);
   for (const sale of charges) sale.status = 10;
   return charges.length;
