@@ -37,6 +37,9 @@ function passGate(order: Order, facts: Facts, moment: Moment): Order {
   if (order.state === 'captured' && isWanted) return move(order, 'queued', { cause: why }, fresh);
   if (order.state === 'queued' && !isWanted)
     return move(order, 'captured', { cause: why }, { dueSince: null });
+  // The journal does not keep what was refused. A correction from now on is told from what PIED shows now.
+  if (order.state === 'rejected' && !order.baseline && !isOutdated(order))
+    return { ...order, baseline: baselineOf(facts, null) };
   if (order.state === 'rejected' && isWanted && order.baseline && isWorthResending(order.baseline, facts)) {
     return move(order, 'queued', { cause: 'changed-in-pied' }, fresh);
   }
