@@ -67,7 +67,7 @@ CREATE FUNCTION refuse_transition() RETURNS trigger
 end $$;
 
 CREATE FUNCTION require_caught_up(entry_ids text[], claiming_under text) RETURNS boolean
-    LANGUAGE plpgsql
+    LANGUAGE plpgsql STABLE
     AS $$ begin
   if claiming_under <> newest_migration() then
     raise exception 'This process is of an older release than the schema. Stop it, and start the new release';
@@ -138,7 +138,7 @@ begin
 end $$;
 
 CREATE FUNCTION signs_of_rewind(entry_ids text[]) RETURNS text[]
-    LANGUAGE plpgsql
+    LANGUAGE plpgsql STABLE
     AS $$
 declare known jsonb := (select parts from database_identity);
 begin

@@ -67,6 +67,7 @@ export const paymentRoutes: Route<Runtime>[] = [
     response: paymentView,
     async handle(ctx: Runtime, input) {
       const { payment, isNew } = await acceptPayment(ctx, input.headers['Idempotency-Key'], input.body);
+      if (!isNew) await ensureJournaled(ctx, 'payment', [payment.id]);
       return { status: isNew ? 202 : 200, ...(await onceDecided(ctx, payment, input)) };
     },
   }),

@@ -1,8 +1,10 @@
 import { describe, expect } from 'vitest';
 import { backUp } from '../../sandbox/stores/stores.ts';
+import { IS_BEHIND } from '../../src/platform/db/transaction.ts';
 import { encode } from '../../src/platform/journal/entry.ts';
+import { REPLAY_LOCK } from '../../src/platform/journal/journal.ts';
 import { KEYS } from '../../src/platform/journal/keys.ts';
-import { append, beginEpoch, readReach } from '../../src/platform/journal/stream.ts';
+import { append, beginEpoch, readReach, readTip } from '../../src/platform/journal/stream.ts';
 import { checkJournal } from '../../src/recovery/check.ts';
 import { recover } from '../../src/recovery/recover.ts';
 import { eventually, latch } from '../support/eventually.ts';
@@ -284,6 +286,7 @@ describe('a replay', () => {
         fleet.submit('approved', { purchaseId: 'cart' }),
         fleet.asShop('POST', `/v1/payments/${older.id}/refunds`, {}, { 'idempotency-key': 'whole' }),
         fleet.asShop('PUT', '/v1/stock/MOD', { onHand: 1 }),
+        fleet.asShop('GET', '/v1/stock/MOD'),
       ]);
       // If each of these waited as long, the last would be turned away, which opens a case.
       answers.push(...(await Promise.all(times(60, () => fleet.submit('approved')))));
@@ -295,6 +298,23 @@ describe('a replay', () => {
     await fleet.orderReaches(code, 'delivered');
     expect([(await fleet.payment(older)).state, salesSent(fleet)]).toEqual(['confirmed', 2]);
     expect(await openAtEnd(fleet)).toEqual([]);
+  });
+
+  test('that commits just after a statement began does not let that one read the copy', async ({ start }) => {
+    const fleet = await start();
+    const restore = await takeBackup(fleet);
+    await endedPayment(fleet);
+    await restore();
+    const { ids } = await readTip(fleet.ctx);
+    let reading;
+    await duringReplay(fleet, async () => {
+      // It takes its snapshot, and then waits for the replay's commit.
+      const query = `select (select count(*) from payments), require_caught_up($1, null)
+        from pg_advisory_xact_lock_shared(${REPLAY_LOCK})`;
+      reading = fleet.sql(query, ids).catch(({ code }) => code);
+      await eventually(async () => (await lockWaiters(fleet)) > 0);
+    });
+    expect(await reading).toBe(IS_BEHIND);
   });
 
   test('loses no event to a worker that was sending another when the database went back', async ({

@@ -1,7 +1,8 @@
 import { z } from 'zod';
-import { transact } from '../../platform/db/transaction.ts';
+import { inScope, transact } from '../../platform/db/transaction.ts';
 import { notFound } from '../../platform/http/problem.ts';
 import { type Route, route } from '../../platform/http/route.ts';
+import { requireCaughtUp } from '../../platform/journal/journal.ts';
 import { availableOf, findStock, putStock, type Stock, skuField } from './stock.ts';
 
 const stockView = z.object({ sku: z.string(), onHand: z.int(), reserved: z.int(), available: z.int() });
@@ -29,8 +30,9 @@ export const stockRoutes: Route[] = [
     name: 'getStock',
     method: 'get',
     summary: 'Read the stock of a SKU',
-    async handle({ db }, { params }) {
-      const row = await findStock(db, params.sku);
+    async handle(ctx, { params }) {
+      await inScope(ctx, { isAlone: true }, requireCaughtUp);
+      const row = await findStock(ctx.db, params.sku);
       if (!row) throw notFound(`tracked SKU ${params.sku}`);
       return { json: viewOf(row) };
     },

@@ -38,7 +38,8 @@ begin
   return parts;
 end $$;
 
-create function signs_of_rewind(entry_ids text[]) returns text[] language plpgsql as $$
+-- Both are stable, so that they judge the snapshot that their statement reads, and not one taken after a replay's commit.
+create function signs_of_rewind(entry_ids text[]) returns text[] language plpgsql stable as $$
 declare known jsonb := (select parts from database_identity);
 begin
   return array_remove(array[
@@ -48,7 +49,7 @@ begin
   ], null);
 end $$;
 
-create function require_caught_up(entry_ids text[], claiming_under text) returns boolean language plpgsql as $$ begin
+create function require_caught_up(entry_ids text[], claiming_under text) returns boolean language plpgsql stable as $$ begin
   if claiming_under <> newest_migration() then
     raise exception 'This process is of an older release than the schema. Stop it, and start the new release';
   end if;
