@@ -1,5 +1,6 @@
 import type { Settings } from '../platform/config/settings.ts';
 import { type ContextOptions, openContext } from '../platform/context.ts';
+import { appendLeftOver } from '../platform/journal/journal.ts';
 import { describeError } from '../platform/text.ts';
 import { SECOND, within } from '../platform/time.ts';
 import type { Features } from '../ports/feature.ts';
@@ -41,5 +42,7 @@ export async function openRuntime(
   }
 
   const runtime = { ...ctx, systems, features, http, catchUp, close };
+  // At once, since another process may be about to act on a database that has lost them.
+  ctx.redis.on('ready', () => void Promise.allSettled([appendLeftOver(runtime)]));
   return runtime;
 }

@@ -31,6 +31,8 @@ export interface Context {
   nudge: (nudges: readonly Nudge[]) => void;
   /** The same for the sweep, which waits. */
   addNudges: AddNudges;
+  /** The entries of the journal that Redis did not take from this process, by their ids. */
+  leftOver: Map<string, string>;
   /** Brings the database up to the journal. Gives false if another process is doing so, or if it failed. */
   catchUp: () => Promise<boolean>;
   /** Aborted once the process is stopping, after which no new outside call starts. */
@@ -91,6 +93,7 @@ export async function openContext(
     sleep,
     nudge,
     addNudges,
+    leftOver: new Map(),
     stopping,
     close,
   };

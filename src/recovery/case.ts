@@ -87,8 +87,8 @@ function covered(language: Language, details: RewindDetails): Omit<Words, 'page'
       ...whatWasPutBack(language, details),
     ].join(' '),
     toDo: say(
-      'Nothing, and the shop repeats nothing. This closes once PIED has been polled. If a statement was uploaded in that time, upload it again.',
-      'Nada, e a loja não repete nada. Isto se encerra quando a PIED tiver sido consultada. Se um extrato foi enviado nesse intervalo, envie-o de novo.',
+      'Nothing, and the shop repeats nothing. This closes once PIED has been polled. If Vigia has no token for that, each order that the lost webhooks leave in doubt gets its own case. If a statement was uploaded in that time, upload it again.',
+      'Nada, e a loja não repete nada. Isto se encerra quando a PIED tiver sido consultada. Se o Vigia não tem token para isso, cada pedido que os webhooks perdidos deixam em dúvida ganha o seu caso. Se um extrato foi enviado nesse intervalo, envie-o de novo.',
     ),
     ended: say('The database has caught up.', 'O banco de dados está em dia.'),
   };
@@ -123,8 +123,8 @@ function notCovered(language: Language, details: RewindDetails): Omit<Words, 'pa
       ...(refused.length > 0
         ? [
             say(
-              `The database refused the entries about: ${listSome(language, refused)}.`,
-              `O banco de dados recusou os registros sobre: ${listSome(language, refused)}.`,
+              `What the journal says of these did not fit the database, so look at each: ${listSome(language, refused)}.`,
+              `O que o diário diz destes não coube no banco de dados, então confira cada um: ${listSome(language, refused)}.`,
             ),
           ]
         : []),

@@ -3,7 +3,7 @@ import type { Database } from '../platform/db/database.ts';
 import { isTrue } from '../platform/db/rows.ts';
 import { IS_BEHIND, IS_CATCHING_UP } from '../platform/db/transaction.ts';
 import type { StoredEntry } from '../platform/journal/entry.ts';
-import { knowsEntries } from '../platform/journal/journal.ts';
+import { appendLeftOver, knowsEntries } from '../platform/journal/journal.ts';
 import type { Placed } from '../platform/journal/keys.ts';
 import { isBefore, timeOf } from '../platform/journal/keys.ts';
 import {
@@ -37,6 +37,9 @@ export async function checkJournal(ctx: Runtime): Promise<void> {
 
 async function confirmEntries(ctx: Runtime): Promise<void> {
   const { db } = ctx;
+  await appendLeftOver(ctx);
+  // First, so that a copy is replayed as it was found, and its case can say how far the journal reached.
+  await isTrue(db, knowsEntries((await readTip(ctx)).ids));
   const lastSeq = sql<number | null>`(select max(seq) from journal where entry is not null)`.as('lastSeq');
   const start = await db
     .selectFrom('databaseIdentity')
@@ -46,8 +49,6 @@ async function confirmEntries(ctx: Runtime): Promise<void> {
   let place = start.journalPlace;
   // A place before `since` is on its way there, after a loss that is known already.
   const known = facts.since && (isBefore(place, facts.since) || (await hasPlace(ctx, place))) && facts.since;
-  // A copy that is older than the journal must be replayed first, so that its case can say how far the journal reached.
-  if (!known) await isTrue(db, knowsEntries((await readTip(ctx)).ids));
   const since = known || (await beginAnew(ctx, facts));
   const isKept = (entry: Placed): boolean =>
     timeOf(entry.place) < plus(facts.now, -KEPT_AFTER) || !isBefore(since, entry.place);

@@ -83,7 +83,8 @@ async function catchUp(
   const wasDealtWith = facts.caughtUpAt && facts.caughtUpAt > plus(facts.now, -DAY);
   if (signs.length === 0 && (!declaredBy || wasDealtWith)) return undefined;
 
-  const isRecentPartKnown = signs.length > 0 && facts.isRunChecked && replayed.refused.length === 0;
+  const refused = [...new Set([...replayed.refused.map(({ subject }) => subject), ...replayed.overtaken])];
+  const isRecentPartKnown = signs.length > 0 && facts.isRunChecked && refused.length === 0;
   const isCovered = isRecentPartKnown && !replayed.hasHole;
   const since = isCovered ? facts.since : await beginAnew(ctx, facts);
   await adoptCopy(db, replayed.place);
@@ -116,7 +117,7 @@ async function catchUp(
     signs,
     declaredBy,
     putBack,
-    refused: [...new Set(replayed.refused.map(({ subject }) => subject))].slice(0, 20),
+    refused: refused.slice(0, 20),
     ...(!isCovered && { unknownUntil: (isRecentPartKnown && reach ? reach : tx.now).toISOString() }),
   });
   tx.logs.push([{ signs, declaredBy, isCovered, entries: replayed.count }, 'the database has gone back']);
@@ -136,12 +137,15 @@ async function replay(
     hasHole: !since || isBefore(copy.journalPlace, since),
     count: 0,
     refused: [],
+    overtaken: [],
   };
+  // A database that has never followed the journal is new, or an earlier release has run on it. What came before is not its own.
+  const notBefore = copy.journalPlace === '0-0' ? copy.seenAt : new Date(0);
   await sql`select set_config('vigia.replaying', 'on', true)`.execute(db);
-  let replayed = await replayJournal(ctx, tx, start);
+  let replayed = await replayJournal(ctx, tx, start, notBefore);
   if (ofIdentity.length + replayed.count > 0) {
     await beginEpoch(ctx);
-    replayed = await replayJournal(ctx, tx, replayed);
+    replayed = await replayJournal(ctx, tx, replayed, notBefore);
   }
   await sql`select set_config('vigia.replaying', 'off', true)`.execute(db);
   // The database has now met every one of these, though its table may have dropped one that reached Redis late.

@@ -73,6 +73,23 @@ describe('an entry that did not reach Redis', () => {
     expect([await coverOf(fleet), await openAtEnd(fleet)]).toEqual([[true], ['dispatch-held']]);
   });
 
+  test('is put back from its process, if the database goes back before Redis takes it', async ({ start }) => {
+    const fleet = await start();
+    const code = newCode();
+    await fleet.pied.save(code);
+    await fleet.orderReaches(code, 'captured');
+    const restore = await takeBackup(fleet);
+    const mend = await refuseAppends(fleet);
+    expect((await fleet.post(`/v1/orders/${code}/dismiss`)).status).toBe(200);
+    await restore();
+    await mend();
+    await startAgain(fleet);
+
+    await fleet.pied.pay(code);
+    expect([await openAtEnd(fleet), await coverOf(fleet)]).toEqual([[], [true]]);
+    expect([(await fleet.order(code)).state, fleet.erp.entriesOf(code)]).toEqual(['dismissed', []]);
+  });
+
   test('because its process died after the commit, is added before the shop reads its decision', async ({
     start,
   }) => {
@@ -192,6 +209,44 @@ describe('a gap is not covered', () => {
     expect([await statusOf(payments[0]), await statusOf(payments.at(-1))]).toEqual([404, 200]);
   });
 
+  test('if the copy was changed while Redis could not show that it was one', async ({ start }) => {
+    const fleet = await start();
+    const code = newCode();
+    await fleet.pied.save(code);
+    await fleet.orderReaches(code, 'captured');
+    const restore = await takeBackup(fleet);
+    await fleet.post(`/v1/orders/${code}/mark-entered`);
+    await restore();
+    // As after a restore that changes no identity.
+    await fleet.sql('update database_identity set parts = read_identity()');
+    const mend = await refuseAppends(fleet);
+    await fleet.ctx.redis.rename(KEYS.ids, 'ids aside');
+    await fleet.post(`/v1/orders/${code}/dismiss`);
+    await Promise.all([mend(), fleet.ctx.redis.rename('ids aside', KEYS.ids)]);
+    await startAgain(fleet);
+
+    expect(await coverOf(fleet)).toEqual([false]);
+    expect((await fleet.caseOpens('database-rewound')).happened).toContain(code);
+  });
+
+  test('for a database that has never followed the journal, which takes no entry older than itself', async ({
+    start,
+  }) => {
+    const fleet = await start();
+    await forgetting(fleet, () => fleet.stock('MOD', 5)).then(() => openAtEnd(fleet));
+    await fleet.stock('MOD', 7);
+    await fleet.stopRoles();
+    await fleet.advance(1000);
+    // As it is after an earlier release has run on it, and it has been upgraded again.
+    await fleet.sql("update database_identity set journal_place = '0-0', seen_at = now()");
+    await fleet.sql('delete from journal');
+    await fleet.sql('update stock set on_hand = 9');
+    await startAgain(fleet);
+
+    expect([await coverOf(fleet), (await fleet.stock('MOD')).onHand]).toEqual([[true, false], 9]);
+    expect((await fleet.caseOpens('database-rewound')).happened).not.toContain('Put back');
+  });
+
   test('if the database refuses an entry, which the case names, and the others are put back', async ({
     start,
   }) => {
@@ -209,7 +264,7 @@ describe('a gap is not covered', () => {
       await append(fleet.ctx, refused);
       return [first, await endedPayment(fleet)];
     });
-    expect((await fleet.caseOpens('database-rewound')).happened).toMatch(/refused .*NEGATIVE.*UNKNOWN/);
+    expect((await fleet.caseOpens('database-rewound')).happened).toMatch(/did not fit .*NEGATIVE.*UNKNOWN/);
     expect(await coverOf(fleet)).toEqual([false]);
     for (const payment of payments) expect((await fleet.payment(payment)).state).toBe('confirmed');
   });
@@ -314,7 +369,7 @@ describe('a replay', () => {
       reading = fleet.sql(query, ids).catch(({ code }) => code);
       await eventually(async () => (await lockWaiters(fleet)) > 0);
     });
-    expect(await reading).toBe(IS_BEHIND);
+    expect(await Promise.resolve(reading)).toBe(IS_BEHIND);
   });
 
   test('loses no event to a worker that was sending another when the database went back', async ({

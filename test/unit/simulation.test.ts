@@ -86,7 +86,8 @@ test.for([
   'with Redis intact, a confirmed payment is held against what the shop heard: one that %s',
   ([, changes, harms]) => {
     const refunds = [{ key: 'part', call: {} }];
-    const payment = { state: 'confirmed', acceptedAt: FIRST, call: {}, refunds, ...changes };
+    const payment = { state: 'confirmed', acceptedAt: FIRST, call: {}, refunds };
+    Object.assign(payment, changes);
     const story = { heard: 'confirmed', times: { acceptedAt: FIRST }, refundKeys: ['part'] };
     expect(paymentBurden(payment, {}, story)).toEqual(harms);
   },

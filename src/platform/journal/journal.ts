@@ -1,4 +1,5 @@
 import { sql } from 'kysely';
+import { inBatches } from '../batches.ts';
 import type { Context } from '../context.ts';
 import type { Database } from '../db/database.ts';
 import { NEWEST_MIGRATION } from '../db/migrations.ts';
@@ -91,10 +92,22 @@ function unconfirmedAbout(subjects: readonly Pick<Entry, 'kind' | 'subject'>[]):
 export async function endJournaling(ctx: Context, { tip, entries, onAppended }: Journaling): Promise<void> {
   if (entries.length === 0) return;
   const appending = append(ctx, entries);
-  const epoch = await (onAppended ? appending : within(APPEND_WAIT, appending)).catch((error) =>
-    ctx.log.debug({ reason: describeError(error) }, 'left an entry to the next check of the journal'),
-  );
+  const epoch = await (onAppended ? appending : within(APPEND_WAIT, appending)).catch((error) => {
+    ctx.log.debug({ reason: describeError(error) }, 'left an entry to the next check of the journal');
+    for (const { id, entry } of entries) if (ctx.leftOver.size < MAX_LEFT_OVER) ctx.leftOver.set(id, entry);
+  });
   if (onAppended) onAppended(epoch === (await tip()).epoch);
+}
+
+// Some 10 MB. Postgres has them all, so these matter only if it goes back before Redis takes writes again.
+const MAX_LEFT_OVER = 5000;
+
+export async function appendLeftOver(ctx: Context): Promise<void> {
+  const entries = [...ctx.leftOver].map(([id, entry]) => ({ id, entry }));
+  for (const some of inBatches(entries, 200)) {
+    await append(ctx, some);
+    for (const { id } of some) ctx.leftOver.delete(id);
+  }
 }
 
 /**
