@@ -79,7 +79,7 @@ export const storeChecks: Record<string, Check> = {
     const isOn = probes.redis.status === 'ready' ? await redisInfo(probes.redis, 'aof_enabled') : undefined;
     if (!isOn) return undefined;
     if (isOn === '1') return ok('appendonly is on');
-    return warn('appendonly is off, so a restart of Redis while Postgres is down loses spooled webhooks');
+    return warn('appendonly is off, so a restart of Redis can lose the journal and spooled webhooks');
   },
 
   async Processes({ db, settings }) {

@@ -52,9 +52,9 @@ export function timingsOf(given: Given) {
     sales: {
       grace,
       ask: between(20 * SECOND, 150 * SECOND),
-      /** Past two minutes the customer has left the page, and a charge would be a surprise. */
       /** How long after a gap an unrecorded sale is watched for, in case the acquirer's queries hide it: two hours. */
       hiddenForAtMost: 24 * grace,
+      /** Past two minutes the customer has left the page, and a charge would be a surprise. */
       sendWithin: 2 * MINUTE,
       retry: between(SECOND, 15 * SECOND),
       /** Nearly every sale is answered in 3 seconds. These are the waits before each question about one that is not. */
