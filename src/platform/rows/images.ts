@@ -24,12 +24,20 @@ export function isDecision<Row extends Tracked>(
   { imageOf }: Pick<Table<Row>, 'imageOf'>,
   { before, after }: Change<Row>,
 ): boolean {
-  const essenceOf = (row: Row): string =>
-    JSON.stringify(imageOf(row), (key, value: unknown) => (ROUTINE.has(key) ? undefined : value));
+  const hasActed = after.incidents.length > 0 || after.steps.some(({ operator }) => operator);
+  return hasActed || !isAlike(imageOf(before), imageOf(after));
+}
+
+/** It runs for each of PIED's events, so it compares in place. */
+function isAlike(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (a instanceof Date && b instanceof Date) return a.getTime() === b.getTime();
+  if (!a || !b || typeof a !== 'object' || typeof b !== 'object') return false;
+  const [first, second] = [a as Record<string, unknown>, b as Record<string, unknown>];
+  const keys = Object.keys(first);
   return (
-    after.incidents.length > 0 ||
-    after.steps.some(({ operator }) => operator) ||
-    essenceOf(before) !== essenceOf(after)
+    keys.length === Object.keys(second).length &&
+    keys.every((key) => ROUTINE.has(key) || isAlike(first[key], second[key]))
   );
 }
 
