@@ -514,6 +514,7 @@ CREATE TABLE orders (
     kept_party text,
     problem message,
     journal_number integer DEFAULT 0 NOT NULL,
+    last_shown json,
     CONSTRAINT delivered_has_time CHECK (((state = 'delivered'::text) = (delivered_at IS NOT NULL))),
     CONSTRAINT delivered_has_witness CHECK (((state = 'delivered'::text) = (delivered_by IS NOT NULL))),
     CONSTRAINT mark_can_be_undone CHECK (((NOT (delivered_by IS DISTINCT FROM 'operator'::text)) = (marked_from IS NOT NULL))),
@@ -565,6 +566,8 @@ COMMENT ON COLUMN orders.kept_party IS 'Of an erased order, the party whose deta
 COMMENT ON COLUMN orders.problem IS 'Why the last try to fetch, look up or prepare it failed. The next insert clears it.';
 
 COMMENT ON COLUMN orders.journal_number IS 'Counts its entries in the journal. An entry with no higher number is not put back.';
+
+COMMENT ON COLUMN orders.last_shown IS 'For one that was put back, until PIED shows it again: whether it was then paid, and removed.';
 
 ALTER TABLE orders ALTER COLUMN seq ADD GENERATED ALWAYS AS IDENTITY (
     SEQUENCE NAME orders_seq_seq

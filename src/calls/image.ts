@@ -8,17 +8,23 @@ import type { CallChange } from './store.ts';
 export type CallImage = Omit<Call, 'subject' | 'kind' | 'part' | 'answer' | 'tries' | 'questions' | 'misses'>;
 
 export function imageOfCall(call: Call): CallImage {
-  const {
-    subject: _subject,
-    kind: _kind,
-    part: _part,
-    answer: _answer,
-    tries: _tries,
-    questions: _questions,
-    misses: _misses,
-    ...image
-  } = call;
-  return image;
+  return {
+    number: call.number,
+    state: call.state,
+    dueAt: call.dueAt,
+    rounds: call.rounds,
+    id: call.id,
+    system: call.system,
+    sentAt: call.sentAt,
+    endedAt: call.endedAt,
+    outcome: call.outcome,
+    verdict: call.verdict,
+    verdictAt: call.verdictAt,
+    watchUntil: call.watchUntil,
+    recheckUntil: call.recheckUntil,
+    repeatAt: call.repeatAt,
+    isUnrecorded: call.isUnrecorded,
+  };
 }
 
 export function putBackCall(stored: Call, image: CallImage): Call {

@@ -100,6 +100,8 @@ export function keepErased(order: Order): Order {
 
 /** An unpaid order has to be dismissed before it is erased, and its customer may still pay. */
 export function noticeLatePayment(before: Order, after: Order): Order {
-  if (!isErased(after) || after.state !== 'dismissed' || before.paid || !after.paid) return after;
+  const wasPaid = before.lastShown?.paid ?? before.paid;
+  if (!isErased(after) || after.state !== 'dismissed' || wasPaid || !after.paid || after.lastShown)
+    return after;
   return raise(after, { kind: ORDER_PAID_AFTER_ERASURE, subject: after.code, details: {} });
 }

@@ -1,45 +1,40 @@
 import { isDeepStrictEqual as same } from 'node:util';
-import { type CallImage, imageOfCall, putBackCall } from '../calls/image.ts';
+import { imageOfCall, putBackCall } from '../calls/image.ts';
 import { isIn } from '../platform/rows/states.ts';
 import { withSearchColumns } from './apply-rule.ts';
 import type { ChangeDetails } from './cases/changed.ts';
 import { withoutCustomer } from './change-store.ts';
 import type { Baseline } from './changes.ts';
+import { shownIn } from './merge.ts';
 import type { Order, StoredOrder } from './order.ts';
 
 // What the journal keeps of an order, and how that is put back. What PIED said of it is not kept, since a poll brings
 // that again. These rules are pure.
 
-const KEPT = [
-  'state',
-  'version',
-  'firstSeenAt',
-  'totalCents',
-  'enqueuedByOperator',
-  'sendIncomplete',
-  'acceptedTotalCents',
-  'dueSince',
-  'deliveredAt',
-  'deliveredBy',
-  'deliveredTotalCents',
-  'markedFrom',
-  'erpId',
-  'erpDifference',
-  'missingSince',
-  'resends',
-] as const;
+export type OrderImage = ReturnType<typeof imageOf>;
 
-export type OrderImage = Pick<StoredOrder, (typeof KEPT)[number] | 'openCase' | 'baseline'> & {
-  call: CallImage;
-};
-
-export function imageOf(order: StoredOrder): OrderImage {
-  const { openCase, call } = order;
+// oxlint-disable-next-line typescript/explicit-function-return-type -- the image's type is this list
+export function imageOf(order: StoredOrder) {
+  const { openCase, call, facts } = order;
+  const hasOperatorsWord = order.enqueuedByOperator || order.state === 'dismissed';
   return {
-    ...(Object.fromEntries(KEPT.map((field) => [field, order[field]])) as Pick<
-      StoredOrder,
-      (typeof KEPT)[number]
-    >),
+    state: order.state,
+    version: order.version,
+    firstSeenAt: order.firstSeenAt,
+    totalCents: order.totalCents,
+    enqueuedByOperator: order.enqueuedByOperator,
+    sendIncomplete: order.sendIncomplete,
+    acceptedTotalCents: order.acceptedTotalCents,
+    dueSince: order.dueSince,
+    deliveredAt: order.deliveredAt,
+    deliveredBy: order.deliveredBy,
+    deliveredTotalCents: order.deliveredTotalCents,
+    markedFrom: order.markedFrom,
+    erpId: order.erpId,
+    erpDifference: order.erpDifference,
+    missingSince: order.missingSince,
+    resends: order.resends,
+    lastShown: hasOperatorsWord ? (order.lastShown ?? (facts && shownIn(facts))) : null,
     // These two follow from what PIED says and from time, and open again by themselves.
     openCase: openCase === 'order-stuck' || openCase === 'order-stranded' ? null : openCase,
     // That of a rejected order is compared whole, to decide on sending it again.

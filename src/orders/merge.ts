@@ -214,3 +214,13 @@ export function isPaymentDisputed(facts: Facts): boolean {
 export function isBacklog(facts: Facts): boolean {
   return facts.firstSeenPaid?.source === 'backfill';
 }
+
+/** What an operator's word about an order is weighed against. */
+export interface Shown {
+  paid: boolean;
+  removed: boolean;
+}
+
+export function shownIn(facts: Facts): Shown {
+  return { paid: isPaid(facts), removed: newest(facts).value.removed };
+}

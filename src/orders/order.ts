@@ -8,7 +8,7 @@ import type { Gap } from '../platform/journal/gap.ts';
 import type { Message } from '../platform/message.ts';
 import { requireDeclared } from '../platform/rows/states.ts';
 import type { Baseline } from './changes.ts';
-import type { Facts } from './merge.ts';
+import type { Facts, Shown } from './merge.ts';
 import type { OrderParty } from './parties.ts';
 import { ORDER_TRANSITIONS, type OrderCause, type OrderState } from './states.ts';
 
@@ -29,6 +29,7 @@ export interface StoredOrder extends Selectable<OrdersTable> {
   baseline: Baseline | null;
   erpDifference: ErpDifference | null;
   openCase: StateCase | null;
+  lastShown: Shown | null;
   markedFrom: OrderState | null;
   /** Its newest insert. */
   call: Call;
@@ -80,6 +81,7 @@ export function newOrder(code: string, now: Date): StoredOrder {
     resends: 0,
     sendIncomplete: false,
     journalNumber: 0,
+    lastShown: null,
     gaps: [],
     recoveredAt: null,
     unsent: null,

@@ -17,6 +17,49 @@ async function rejected(fleet, code = newCode()) {
 }
 
 describe('after a gap that the journal covers', () => {
+  test("an operator's enqueue gives way to a removal that came after it, and not to a reversal that came before", async ({
+    start,
+  }) => {
+    const fleet = await start();
+    const [removed, reversed] = times(2, newCode);
+    await fleet.post('/v1/dispatch/hold');
+    await fleet.pied.pay(reversed);
+    await fleet.orderReaches(reversed, 'queued');
+    await forgetting(fleet, async () => {
+      await fleet.pied.pay(removed);
+      await fleet.pied.save(reversed, UNPAID);
+      await fleet.drain();
+      for (const code of [removed, reversed])
+        expect((await fleet.post(`/v1/orders/${code}/enqueue`)).status).toBe(200);
+      await fleet.drain();
+      fleet.pied.put(removed, { dealStatus: 'Cancelado', removed: true });
+    });
+    await isMended(fleet);
+    await fleet.post('/v1/dispatch/release');
+    await fleet.drain();
+    expect([removed, reversed].map((code) => fleet.insertsOf(code).length)).toEqual([0, 1]);
+  });
+
+  test('a paid order that was dismissed and erased is not taken for one that was paid afterwards', async ({
+    start,
+  }) => {
+    const fleet = await start();
+    const [code, person] = [newCode(), newPerson()];
+    await forgetting(fleet, async () => {
+      await fleet.post('/v1/dispatch/hold');
+      await fleet.pied.pay(code, person.asCustomer);
+      await fleet.orderReaches(code, 'queued');
+      await fleet.post(`/v1/orders/${code}/dismiss`);
+      await fleet.post('/v1/dispatch/release');
+      await fleet.drain();
+      expect((await fleet.post('/v1/privacy/erase', { taxId: person.cpf, reason: 'asked' })).status).toBe(
+        200,
+      );
+    });
+    await isMended(fleet);
+    expect(await fleet.openCases()).toEqual([]);
+  });
+
   test('a rejected order stays rejected, and goes once it is corrected', async ({ start }) => {
     const fleet = await start();
     const before = await rejected(fleet);

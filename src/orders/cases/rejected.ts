@@ -20,10 +20,14 @@ export const ORDER_REJECTED: CaseKind<{ answer?: Message | null } & Reversed> = 
           `Order ${code} was refused, and Vigia no longer has the reason.`,
           `O pedido ${code} foi recusado, e o Vigia não tem mais o motivo.`,
         ),
-    toDo: say(
-      'Correct its customer, items or amounts in PIED, and it goes again by itself; or mend the cause elsewhere and enqueue it.',
-      'Corrija o cliente, os itens ou os valores na PIED, e ele segue sozinho; ou corrija a causa em outro lugar e enfileire.',
-    ),
+    toDo:
+      say(
+        'Correct its customer, items or amounts in PIED, and it goes again by itself; or mend the cause elsewhere and enqueue it.',
+        'Corrija o cliente, os itens ou os valores na PIED, e ele segue sozinho; ou corrija a causa em outro lugar e enfileire.',
+      ) +
+      (answer
+        ? ''
+        : say(' If it has been corrected already, enqueue it.', ' Se ele já foi corrigido, enfileire.')),
     ...onOrder(code),
   })),
   groups: refusalCards,

@@ -1,22 +1,23 @@
 import type { Moment } from '../../platform/db/transaction.ts';
 import type { Content, Observation } from '../../ports/observation.ts';
 import { contentsOf, withoutErased } from '../erased.ts';
-import type { Facts } from '../merge.ts';
-import { isPaid, merge, newest } from '../merge.ts';
+import type { Shown } from '../merge.ts';
+import { merge, newest, shownIn } from '../merge.ts';
 import type { Order } from '../order.ts';
 import { newParties } from '../parties.ts';
 
 /** Takes in what PIED showed. */
 export function observe(order: Order, observations: readonly Observation[], { now }: Moment): Order {
   let facts = order.facts;
+  let last = order.lastShown ?? (facts && shownIn(facts));
   let reversed = false;
   const shown: Content[] = [];
   for (const observation of observations.toSorted((a, b) => a.seenAt - b.seenAt)) {
     const content = withoutErased(order, observation.content);
     shown.push(content);
-    const merged = merge(facts, { ...observation, content });
-    reversed ||= facts !== null && isReversal(facts, merged);
-    facts = merged;
+    facts = merge(facts, { ...observation, content });
+    reversed ||= last !== null && isReversal(last, shownIn(facts));
+    last = shownIn(facts);
   }
   const isNews = observations.some(({ source }) => source !== 'fetch');
   const overtookFetch = facts !== null && newest(facts).source === 'webhook';
@@ -33,6 +34,7 @@ export function observe(order: Order, observations: readonly Observation[], { no
       facts && !order.facts && order.dueSince && !order.enqueuedByOperator
         ? { ...facts, seenUnpaid: true }
         : facts,
+    lastShown: null,
     newParties: newParties(order.code, shown, contentsOf(order)),
     enqueuedByOperator: order.enqueuedByOperator && !reversed,
     // A fetch's own answer never renews the attempts, so fetching cannot feed itself.
@@ -42,6 +44,6 @@ export function observe(order: Order, observations: readonly Observation[], { no
   };
 }
 
-function isReversal(before: Facts, after: Facts): boolean {
-  return (isPaid(before) && !isPaid(after)) || (!newest(before).value.removed && newest(after).value.removed);
+function isReversal(before: Shown, after: Shown): boolean {
+  return (before.paid && !after.paid) || (!before.removed && after.removed);
 }

@@ -336,6 +336,8 @@ export interface OrdersTable {
   problem: StoredMessage | null;
   /** Counts its entries in the journal. An entry with no higher number is not put back. */
   journalNumber: Generated<number>;
+  /** For one that was put back, until PIED shows it again: whether it was then paid, and removed. */
+  lastShown: Json | null;
 }
 
 export interface OutboxTable {

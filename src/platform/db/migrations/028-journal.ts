@@ -15,7 +15,8 @@ comment on column journal.entry is 'Null once it has been seen in Redis.';
 alter table database_identity add column journal_place text not null default '0-0';
 comment on column database_identity.journal_place is 'The place in Redis up to which this database has all that the journal says.';
 
-alter table orders add column journal_number integer not null default 0;
+alter table orders add column journal_number integer not null default 0, add column last_shown json;
+comment on column orders.last_shown is 'For one that was put back, until PIED shows it again: whether it was then paid, and removed.';
 alter table payments add column journal_number integer not null default 0;
 comment on column orders.journal_number is 'Counts its entries in the journal. An entry with no higher number is not put back.';
 comment on column payments.journal_number is 'Counts its entries in the journal. An entry with no higher number is not put back.';
