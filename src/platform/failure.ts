@@ -22,8 +22,8 @@ export const STORE = messages('store', {
     'O banco de dados está sendo restaurado, ou a restauração não terminou',
   ],
   catchingUp: [
-    'The database has gone back or moved, and Vigia is checking it against its journal in Redis. Try again.',
-    'O banco de dados voltou no tempo ou foi movido, e o Vigia o está conferindo com o diário no Redis. Tente de novo.',
+    'The database has gone back or moved, and Vigia is checking it against its journal in Redis. Try again. If this lasts, the log has the cause.',
+    'O banco de dados voltou no tempo ou foi movido, e o Vigia o está conferindo com o diário no Redis. Tente de novo. Se isso continuar, a causa está no log.',
   ],
   redisClosed: ['the connection is closed', 'a conexão está fechada'],
   redisHungUp: [

@@ -167,8 +167,8 @@ function whatWasPutBack({ say, number }: Language, { putBack = {} }: RewindDetai
   return [
     say(`Put back: ${listed}.`, `Repostos: ${listed}.`),
     say(
-      "The journal does not hold these, so they could not be: the payments' names and metadata, operators' reasons, the answers of the ERP and the acquirer, and anything that a connector stored.",
-      'O diário não guarda estes dados, que por isso não voltaram: os nomes e metadados dos pagamentos, os motivos dos operadores, as respostas do ERP e do adquirente, e o que um conector tenha guardado.',
+      "The journal does not hold these, so they could not be: the payments' names and metadata, operators' reasons, what was sent to the ERP, its answers and the acquirer's, and anything that a connector stored.",
+      'O diário não guarda estes dados, que por isso não voltaram: os nomes e metadados dos pagamentos, os motivos dos operadores, o que foi enviado ao ERP, as respostas dele e do adquirente, e o que um conector tenha guardado.',
     ),
   ];
 }

@@ -1,4 +1,6 @@
+import { inScope } from '../platform/db/transaction.ts';
 import type { DeedNames } from '../platform/history/audit.ts';
+import { requireCaughtUp } from '../platform/journal/journal.ts';
 import type { Feature } from '../ports/feature.ts';
 import { DATABASE_REWOUND } from './case.ts';
 import { followRewind } from './follow-up.ts';
@@ -6,7 +8,8 @@ import { recoveryPage } from './page.tsx';
 import { recoveryRoutes } from './routes.ts';
 
 export const recovery: Feature = {
-  upkeep: [followRewind],
+  // The first fails the sweep for as long as the database is behind, so a replay that lasts or cannot run is a stall.
+  upkeep: [(ctx) => inScope(ctx, { isAlone: true }, requireCaughtUp), followRewind],
   cases: [DATABASE_REWOUND],
   routes: recoveryRoutes,
   pages: [{ path: '/recovery', view: recoveryPage }],

@@ -1,5 +1,7 @@
 import { describe, expect } from 'vitest';
 import { backUp } from '../../sandbox/stores/stores.ts';
+import { sweepAll } from '../../src/features.ts';
+import { keepDeadlines } from '../../src/payments/deadlines.ts';
 import { IS_BEHIND } from '../../src/platform/db/transaction.ts';
 import { encode } from '../../src/platform/journal/entry.ts';
 import { REPLAY_LOCK } from '../../src/platform/journal/journal.ts';
@@ -88,6 +90,20 @@ describe('an entry that did not reach Redis', () => {
     await fleet.pied.pay(code);
     expect([await openAtEnd(fleet), await coverOf(fleet)]).toEqual([[], [true]]);
     expect([(await fleet.order(code)).state, fleet.erp.entriesOf(code)]).toEqual(['dismissed', []]);
+  });
+
+  test('goes before the next of its process, so that a sale still counts against the stock that was put', async ({
+    start,
+  }) => {
+    const fleet = await start();
+    await fleet.stock('MOD', 20);
+    await forgetting(fleet, async () => {
+      const mend = await refuseAppends(fleet);
+      await fleet.stock('MOD', 1);
+      await mend();
+      await fleet.paymentReaches(await fleet.pay('approved', { items }), 'confirmed');
+    });
+    expect((await fleet.stock('MOD')).onHand).toBe(0);
   });
 
   test('because its process died after the commit, is added before the shop reads its decision', async ({
@@ -271,6 +287,30 @@ describe('a gap is not covered', () => {
 });
 
 describe('a replay', () => {
+  test('that cannot run fails the sweep, which the self-watch then reports', async ({ start }) => {
+    const fleet = await start();
+    const restore = await takeBackup(fleet);
+    await endedPayment(fleet);
+    await restore();
+    await fleet.sql('drop trigger written_with_revision on orders');
+    await expect(sweepAll(fleet.ctx)).rejects.toThrow(/checking it against its journal/);
+  });
+
+  test('is not taken for a session that keeps a payment from its deadline', async ({ start }) => {
+    const fleet = await start({ without: ['payments'] });
+    const payment = await fleet.pay('approved');
+    const restore = await takeBackup(fleet);
+    const stopPayments = await fleet.runRoles(['payments']);
+    await fleet.paymentReaches(payment, 'confirmed');
+    await stopPayments();
+    await restore();
+    await fleet.sql("update payments set review_at = review_at - interval '1 hour'");
+    await duringReplay(fleet, () => Promise.allSettled([keepDeadlines(fleet.ctx)]));
+    expect(
+      await fleet.sql("select from scheduled_tasks where name = 'deadline' and problem is not null"),
+    ).toEqual([]);
+  });
+
   test('that is cut off leaves nothing behind, and the next puts each entry back once', async ({ start }) => {
     const fleet = await start();
     await fleet.stock('MOD', 10);

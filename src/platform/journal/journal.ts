@@ -91,7 +91,9 @@ function unconfirmedAbout(subjects: readonly Pick<Entry, 'kind' | 'subject'>[]):
 /** After the commit. It never fails. */
 export async function endJournaling(ctx: Context, { tip, entries, onAppended }: Journaling): Promise<void> {
   if (entries.length === 0) return;
-  const appending = append(ctx, entries);
+  // In the order of their commits. While Redis is away, trying them all each time would only add to the load.
+  const isFew = ctx.leftOver.size > 0 && ctx.leftOver.size <= 20;
+  const appending = isFew ? appendLeftOver(ctx).then(() => append(ctx, entries)) : append(ctx, entries);
   const epoch = await (onAppended ? appending : within(APPEND_WAIT, appending)).catch((error) => {
     ctx.log.debug({ reason: describeError(error) }, 'left an entry to the next check of the journal');
     for (const { id, entry } of entries) if (ctx.leftOver.size < MAX_LEFT_OVER) ctx.leftOver.set(id, entry);
