@@ -52,7 +52,7 @@ describe("finance's record", () => {
     async ([action, state, reported], { start }) => {
       const fleet = await fleetAt(start, NOON);
       const payment = await fleet.paymentReaches(await fleet.pay('invalid'), 'declined');
-      await fleet.sql(`update payments set doubt = 'open', revision = revision + 1`);
+      await fleet.sql('update calls set is_unrecorded = true');
       fleet.cielo.add({ merchantOrderId: payment.requestId, amount: 129_900, visibleAt: Infinity });
       await fleet.apply();
       expect((await fleet.caseOpens('payment-escalated')).toDo).toContain('only a statement shows');
