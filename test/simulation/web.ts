@@ -92,6 +92,7 @@ export function createWeb(world, payments, acquirer) {
     // The request has waited for the database to catch up, so the journal's end shows nothing new.
     redis: { eval: async () => ['', []], call: append },
     systems: { acquirer },
+    leftOver: new Map(),
     nudge() {},
     log: { info() {}, debug: ({ reason }) => world.fail(`web could not append: ${reason}`) },
   };

@@ -3,6 +3,8 @@ import pg from 'pg';
 import { freePort } from '../../sandbox/stores/daemon.ts';
 import { startPostgres, startRedis } from '../../sandbox/stores/stores.ts';
 import { startWorld } from '../../sandbox/world.ts';
+import { migrate as migrateHere } from '../../src/platform/db/migrate.ts';
+import { createLog } from '../../src/platform/log.ts';
 import { clientOf } from './client.ts';
 import { launch, UP, VIGIA, vigia } from './processes.ts';
 import { startTcpRelay } from './relay.ts';
@@ -52,7 +54,8 @@ export async function startCluster({
     if ((await migration.exited) !== 0) throw new Error(migration.stderr);
   }
 
-  if (!databaseUrl) await migrate();
+  // Starting a process for it takes longer than the migration.
+  if (!databaseUrl) await (program === VIGIA ? migrateHere(postgres, createLog('silent')) : migrate());
   const poolOf = ({ url }) => new pg.Pool({ connectionString: url, max: 2 }).on('error', () => {});
   let pool = poolOf(postgres);
   const processes = new Set();
