@@ -13,8 +13,8 @@ import { voidTermsOf } from '../refunds/proof.ts';
 import { currentRefunds, withRefund } from '../refunds/refund.ts';
 
 /** A late charge can be refunded, so even with no control the wait has an end. */
-export function settlingTerms({ timings: { sales } }: Settings, missesNeeded = MISSES_NEEDED): Terms {
-  return { ask: sales.ask, absence: { grace: sales.grace, trustsWithoutControl: true, missesNeeded } };
+export function settlingTerms({ timings: { sales } }: Settings): Terms {
+  return { ask: sales.ask, absence: { grace: sales.grace, trustsWithoutControl: true } };
 }
 
 export function mayBeAbsent(payment: StoredPayment): boolean {
