@@ -14,8 +14,9 @@ import { move } from './order.ts';
 
 /** Whether PIED may have changed the order in a gap, and has neither shown it nor been polled since. */
 export function isOutdated({ gaps, facts }: StoredOrder): boolean {
-  const seenAt = Math.max(0, ...(facts?.content.claims ?? []).map((claim) => claim.seenAt));
-  return gaps.some(({ noticedAt, polledAt }) => !polledAt && seenAt < noticedAt.getTime());
+  const isShownSince = (time: Date): boolean =>
+    facts?.content.claims.some(({ seenAt }) => seenAt >= time.getTime()) ?? false;
+  return gaps.some(({ noticedAt, polledAt }) => !polledAt && !isShownSince(noticedAt));
 }
 
 /** With no token there is no poll to wait for. Nor does an order wait that an operator has enqueued since. */
