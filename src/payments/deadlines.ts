@@ -6,9 +6,8 @@ import { ifLate } from '../cases/monitor.ts';
 import { lastAnswer } from '../cases/words.ts';
 import { togetherOrApart } from '../platform/batches.ts';
 import { nextStep } from '../platform/context.ts';
-import { inScope, transact } from '../platform/db/transaction.ts';
+import { transact, untilCaughtUp } from '../platform/db/transaction.ts';
 import { messageOf } from '../platform/failure.ts';
-import { requireCaughtUp } from '../platform/journal/journal.ts';
 import { plus, SECOND } from '../platform/time.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { periodic, tickNudge } from '../work/periodic.ts';
@@ -80,7 +79,7 @@ export async function keepDeadlines(ctx: Runtime): Promise<void> {
     const next = await nextDue(ctx, passedOver);
     const due = next.filter(({ reviewAt }) => reviewAt <= ctx.now());
     // A replay of the journal keeps payments locked, and is no stuck session.
-    if (due.length > 0) await inScope(ctx, { isAlone: true }, requireCaughtUp);
+    if (due.length > 0) await untilCaughtUp(ctx);
     const done = new Set<string>();
     const failed = await togetherOrApart(due, async (some) => {
       for (const id of await passTimeFor(ctx, some, true)) done.add(id);

@@ -1,14 +1,14 @@
 import { z } from 'zod';
 import type { Context } from '../platform/context.ts';
 import { isTrue } from '../platform/db/rows.ts';
-import { inScope, whenCaughtUp } from '../platform/db/transaction.ts';
+import { untilCaughtUp, whenCaughtUp } from '../platform/db/transaction.ts';
 import { historyEntry, historyViewOf, readHistory } from '../platform/history/history.ts';
 import { pageOf } from '../platform/http/paging.ts';
 import { periodOf } from '../platform/http/period.ts';
 import { preferHeader, preferredWait, readUntil } from '../platform/http/prefer.ts';
 import { notFound, Problem } from '../platform/http/problem.ts';
 import { actionBody, type Input, type Route, route } from '../platform/http/route.ts';
-import { ensureJournaled, requireCaughtUp } from '../platform/journal/journal.ts';
+import { ensureJournaled } from '../platform/journal/journal.ts';
 import { sumOf } from '../platform/rows/state-counts.ts';
 import { isIn } from '../platform/rows/states.ts';
 import { SECOND } from '../platform/time.ts';
@@ -104,7 +104,7 @@ export const paymentRoutes: Route<Runtime>[] = [
       const { state, purchaseId, q, from, to } = query;
       if (isShop && !purchaseId)
         throw new Problem(401, 'unauthorized', "The shop's token lists only the payments of one purchaseId.");
-      if (isShop) await inScope(ctx, { isAlone: true }, requireCaughtUp);
+      if (isShop) await untilCaughtUp(ctx);
       const listing = await listPayments(db, { ...query, period: periodOf(settings, query) });
       const { items, next } = await listing.page(query);
       if (isShop)

@@ -1,6 +1,5 @@
-import { inScope } from '../platform/db/transaction.ts';
+import { untilCaughtUp } from '../platform/db/transaction.ts';
 import type { DeedNames } from '../platform/history/audit.ts';
-import { requireCaughtUp } from '../platform/journal/journal.ts';
 import type { Feature } from '../ports/feature.ts';
 import { DATABASE_REWOUND } from './case.ts';
 import { followRewind } from './follow-up.ts';
@@ -9,7 +8,7 @@ import { recoveryRoutes } from './routes.ts';
 
 export const recovery: Feature = {
   // The first fails the sweep for as long as the database is behind, so a replay that lasts or cannot run is a stall.
-  upkeep: [(ctx) => inScope(ctx, { isAlone: true }, requireCaughtUp), followRewind],
+  upkeep: [untilCaughtUp, followRewind],
   cases: [DATABASE_REWOUND],
   routes: recoveryRoutes,
   pages: [{ path: '/recovery', view: recoveryPage }],

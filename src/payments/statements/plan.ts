@@ -1,8 +1,7 @@
 import { sql } from 'kysely';
 import { openDatabase } from '../../platform/db/database.ts';
 import { asRecords } from '../../platform/db/rows.ts';
-import { inScope, type Tx, transact } from '../../platform/db/transaction.ts';
-import { requireCaughtUp } from '../../platform/journal/journal.ts';
+import { type Tx, transact, untilCaughtUp } from '../../platform/db/transaction.ts';
 import { MINUTE } from '../../platform/time.ts';
 import type { Runtime } from '../../ports/runtime.ts';
 import type { StatementReader } from '../../ports/statements.ts';
@@ -26,7 +25,7 @@ export async function planStatement(
   path: string,
   onRead?: (bytes: number) => void,
 ): Promise<void> {
-  await inScope(ctx, { isAlone: true }, requireCaughtUp);
+  await untilCaughtUp(ctx);
   const sha256 = await sha256Of(path);
   // A connection of its own, with more patience, so that a large file keeps nothing else waiting.
   const db = openDatabase(ctx.settings.database, ctx.log, { size: 1, statementTimeout: 10 * MINUTE });

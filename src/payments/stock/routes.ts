@@ -1,8 +1,7 @@
 import { z } from 'zod';
-import { inScope, transact } from '../../platform/db/transaction.ts';
+import { transact, untilCaughtUp } from '../../platform/db/transaction.ts';
 import { notFound } from '../../platform/http/problem.ts';
 import { type Route, route } from '../../platform/http/route.ts';
-import { requireCaughtUp } from '../../platform/journal/journal.ts';
 import { availableOf, findStock, putStock, type Stock, skuField } from './stock.ts';
 
 const stockView = z.object({ sku: z.string(), onHand: z.int(), reserved: z.int(), available: z.int() });
@@ -31,7 +30,7 @@ export const stockRoutes: Route[] = [
     method: 'get',
     summary: 'Read the stock of a SKU',
     async handle(ctx, { params }) {
-      await inScope(ctx, { isAlone: true }, requireCaughtUp);
+      await untilCaughtUp(ctx);
       const row = await findStock(ctx.db, params.sku);
       if (!row) throw notFound(`tracked SKU ${params.sku}`);
       return { json: viewOf(row) };

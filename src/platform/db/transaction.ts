@@ -5,7 +5,13 @@ import type { Context } from '../context.ts';
 import { STORE } from '../failure.ts';
 import { Problem } from '../http/problem.ts';
 import type { Journaling } from '../journal/journal.ts';
-import { beginJournaling, caughtUp, endJournaling, isReplayOlderThan } from '../journal/journal.ts';
+import {
+  beginJournaling,
+  caughtUp,
+  endJournaling,
+  isReplayOlderThan,
+  requireCaughtUp,
+} from '../journal/journal.ts';
 import type { Log } from '../log.ts';
 import { SECOND, within } from '../time.ts';
 import type { Database } from './database.ts';
@@ -82,6 +88,11 @@ async function commit<T>(ctx: Context, { now, isAlone }: Scoping, work: (tx: Tx)
   ctx.nudge(effects.nudges);
   for (const [fields, message] of effects.logs) ctx.log.info(fields, message);
   return result;
+}
+
+/** Before work that has no statement to carry the condition. */
+export function untilCaughtUp(ctx: Context): Promise<void> {
+  return inScope(ctx, { isAlone: true }, requireCaughtUp);
 }
 
 /** For one statement that reads what the shop will be told. It must have the condition. */
