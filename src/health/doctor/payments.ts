@@ -1,8 +1,9 @@
 import { newRequestId } from '../../calls/request-id.ts';
 import { newestSaleBy } from '../../payments/queries.ts';
-import { today, urlOf } from '../../payments/statements/expected.ts';
+import { urlOf } from '../../payments/statements/expected.ts';
 import { withSftp } from '../../payments/statements/sftp.ts';
 import { GRACES_WITHOUT_CONTROL } from '../../platform/config/timings.ts';
+import { dayOf } from '../../platform/days.ts';
 import { inEnglish } from '../../platform/message.ts';
 import { plus } from '../../platform/time.ts';
 import type { Acquirer } from '../../ports/acquirer.ts';
@@ -45,7 +46,7 @@ export function paymentChecks(acquirer: Acquirer | undefined): Record<string, Ch
       if (statements.url?.startsWith('sftp:'))
         return withSftp(statements, { withinMs: PATIENCE }, async (server) =>
           ok(
-            `takes the login; files for today: ${(await server.list(urlOf(statements.url as string, today(probes.settings, new Date())))).length}`,
+            `takes the login; files for today: ${(await server.list(urlOf(statements.url as string, dayOf(probes.settings, new Date())))).length}`,
           ),
         );
       if (statements.url) return takesConnections(statements.url);

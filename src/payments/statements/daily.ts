@@ -1,6 +1,7 @@
 import type { Readable } from 'node:stream';
 import { request } from 'undici';
 import { loginOf } from '../../calls/http.ts';
+import { addDays, dayOf } from '../../platform/days.ts';
 import { transact } from '../../platform/db/transaction.ts';
 import { Failure, messageOf } from '../../platform/failure.ts';
 import { Problem } from '../../platform/http/problem.ts';
@@ -11,7 +12,7 @@ import type { Runtime } from '../../ports/runtime.ts';
 import { planTask } from '../../work/scheduled-tasks.ts';
 import { DAILY_FILE } from '../messages.ts';
 import { applyStatement } from './apply.ts';
-import { addDays, awaitedStatements, dueAtOn, noteArrival, today, urlOf } from './expected.ts';
+import { awaitedStatements, dueAtOn, noteArrival, urlOf } from './expected.ts';
 import { withDownloaded } from './file.ts';
 import { withSftp } from './sftp.ts';
 
@@ -26,7 +27,7 @@ export async function collectStatements(ctx: Runtime): Promise<void> {
 
   const missing = await transact(ctx, async (tx) => {
     const awaited = await awaitedStatements(tx);
-    const day = today(settings, tx.now);
+    const day = dayOf(settings, tx.now);
     const moments = [dueAtOn(settings, day), dueAtOn(settings, addDays(day, 1))].filter(
       (time) => time > tx.now,
     );

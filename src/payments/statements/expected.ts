@@ -6,6 +6,7 @@ import type { Monitor } from '../../cases/monitor.ts';
 import { lastAnswer } from '../../cases/words.ts';
 import { atMinute } from '../../platform/calendar.ts';
 import type { Settings } from '../../platform/config/settings.ts';
+import { addDays, dayOf } from '../../platform/days.ts';
 import type { ExpectedStatementsTable } from '../../platform/db/tables.ts';
 import type { Tx } from '../../platform/db/transaction.ts';
 import type { Message } from '../../platform/message.ts';
@@ -56,21 +57,13 @@ export type Expected = Selectable<ExpectedStatementsTable>;
 // How far back a missing file is still fetched, and a long stop made up for.
 const DAYS_BACK = 14;
 
-export function addDays(day: string, days: number): string {
-  return DateTime.fromISO(day).plus({ days }).toFormat('yyyy-MM-dd');
-}
-
-export function today({ calendar }: Settings, now: Date): string {
-  return DateTime.fromJSDate(now, { zone: calendar.zone }).toFormat('yyyy-MM-dd');
-}
-
 export function dueAtOn({ calendar, statements }: Settings, day: string): Date {
   return atMinute(DateTime.fromISO(day, { zone: calendar.zone }), statements.minuteOfDay);
 }
 
 /** The files that are due and have not come. None is expected until there is a URL, or a daily file was applied. */
 export async function awaitedStatements({ db, settings, now }: Tx): Promise<Expected[]> {
-  const day = today(settings, now);
+  const day = dayOf(settings, now);
   const { last, covered } = await db
     .selectNoFrom((eb) => [
       eb
@@ -83,7 +76,7 @@ export async function awaitedStatements({ db, settings, now }: Tx): Promise<Expe
         .as('covered'),
     ])
     .executeTakeFirstOrThrow();
-  const firstByHand = covered && addDays(today(settings, covered), 1);
+  const firstByHand = covered && addDays(dayOf(settings, covered), 1);
   const from = last ? addDays(last, 1) : settings.statements.url ? day : firstByHand;
   if (!from || (!settings.statements.url && !covered)) return [];
 
