@@ -325,10 +325,10 @@ CREATE TABLE divergences (
     amount_cents bigint NOT NULL,
     found_at timestamp with time zone NOT NULL,
     tid text COLLATE pg_catalog."C",
-    CONSTRAINT divergences_kind_check CHECK ((kind = ANY (ARRAY['charged-not-confirmed'::text, 'duplicate-charge'::text, 'confirmed-not-charged'::text, 'amount-mismatch'::text, 'reversed-at-acquirer'::text, 'unknown-request'::text, 'other-tid'::text])))
+    CONSTRAINT divergences_kind_check CHECK ((kind = ANY (ARRAY['charged-not-confirmed'::text, 'duplicate-charge'::text, 'confirmed-not-charged'::text, 'amount-mismatch'::text, 'reversed-at-acquirer'::text, 'unknown-request'::text, 'other-tid'::text, 'refund-not-in-statement'::text])))
 );
 
-COMMENT ON COLUMN divergences.sales IS 'For a duplicate, how many sales: one more is a new divergence. Otherwise 1.';
+COMMENT ON COLUMN divergences.sales IS 'Tells divergences of one kind apart. For a duplicate, how many sales. For a refund or a reversal, which one.';
 
 ALTER TABLE divergences ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
     SEQUENCE NAME divergences_id_seq
@@ -515,6 +515,7 @@ CREATE TABLE orders (
     problem message,
     journal_number integer DEFAULT 0 NOT NULL,
     last_shown json,
+    paid_at timestamp with time zone,
     CONSTRAINT delivered_has_time CHECK (((state = 'delivered'::text) = (delivered_at IS NOT NULL))),
     CONSTRAINT delivered_has_witness CHECK (((state = 'delivered'::text) = (delivered_by IS NOT NULL))),
     CONSTRAINT mark_can_be_undone CHECK (((NOT (delivered_by IS DISTINCT FROM 'operator'::text)) = (marked_from IS NOT NULL))),
@@ -569,6 +570,8 @@ COMMENT ON COLUMN orders.journal_number IS 'Counts its entries in the journal. A
 
 COMMENT ON COLUMN orders.last_shown IS 'For one that was put back, until PIED shows it again: whether it was then paid, and removed.';
 
+COMMENT ON COLUMN orders.paid_at IS 'When PIED first showed it paid. The proof counts it on that day.';
+
 ALTER TABLE orders ALTER COLUMN seq ADD GENERATED ALWAYS AS IDENTITY (
     SEQUENCE NAME orders_seq_seq
     START WITH 1
@@ -599,6 +602,21 @@ ALTER TABLE outbox ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
     NO MAXVALUE
     CACHE 1
 );
+
+CREATE TABLE payment_days (
+    day text NOT NULL,
+    changes integer DEFAULT 0 NOT NULL,
+    due_at timestamp with time zone,
+    summed_changes integer DEFAULT 0 NOT NULL,
+    sums jsonb,
+    final_in text
+);
+
+COMMENT ON TABLE payment_days IS 'The sums of each day, kept because a month has too many payments to add up for a page.';
+
+COMMENT ON COLUMN payment_days.changes IS 'Counts what may have changed the day. The sums hold only if summed_changes is the same.';
+
+COMMENT ON COLUMN payment_days.final_in IS 'The time zone in which the day had ended when it was summed. Null if it had not.';
 
 CREATE TABLE payment_terms (
     seq bigint NOT NULL,
@@ -786,6 +804,69 @@ COMMENT ON COLUMN processes.clock_skew_ms IS 'How far its wall clock is ahead of
 
 COMMENT ON COLUMN processes.redis_problem IS 'Why it cannot write to Redis.';
 
+CREATE TABLE proof_checks (
+    id bigint NOT NULL,
+    first_day text NOT NULL,
+    last_day text NOT NULL,
+    operator text,
+    erp_list jsonb,
+    started_at timestamp with time zone NOT NULL,
+    due_at timestamp with time zone,
+    finished_at timestamp with time zone,
+    stage text DEFAULT 'listing'::text NOT NULL,
+    poll_id bigint,
+    unlisted text[],
+    after_code text DEFAULT ''::text NOT NULL COLLATE pg_catalog."C",
+    failures integer DEFAULT 0 NOT NULL,
+    pied_problem message,
+    erp_problem message,
+    is_erp_given_up boolean DEFAULT false NOT NULL,
+    CONSTRAINT proof_checks_stage_check CHECK ((stage = ANY (ARRAY['listing'::text, 'comparing'::text]))),
+    CONSTRAINT running_check_has_work CHECK (((finished_at IS NULL) = (due_at IS NOT NULL)))
+);
+
+COMMENT ON TABLE proof_checks IS 'A fresh look at PIED and the ERP, for the orders paid in some days.';
+
+COMMENT ON COLUMN proof_checks.operator IS 'Null for the morning check.';
+
+COMMENT ON COLUMN proof_checks.erp_list IS 'An export from the ERP, by code, which takes the place of its lookup. It goes when the check ends.';
+
+COMMENT ON COLUMN proof_checks.unlisted IS 'The orders that PIED should have listed, and did not. Null if there was no complete listing.';
+
+COMMENT ON COLUMN proof_checks.after_code IS 'The orders up to this code are compared.';
+
+COMMENT ON COLUMN proof_checks.failures IS 'Lookups in a row that got no usable answer.';
+
+ALTER TABLE proof_checks ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME proof_checks_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE proof_orders (
+    code text NOT NULL COLLATE pg_catalog."C",
+    checked_at timestamp with time zone NOT NULL,
+    is_from_list boolean NOT NULL,
+    place text NOT NULL,
+    kind text,
+    lacks text,
+    pied_cents bigint,
+    erp_cents bigint,
+    copies integer,
+    case_id bigint,
+    case_facts text,
+    CONSTRAINT proof_orders_kind_check CHECK ((kind = ANY (ARRAY['missing'::text, 'duplicate'::text, 'total'::text, 'cancelled'::text, 'not-sent'::text, 'no-longer-paid'::text]))),
+    CONSTRAINT proof_orders_lacks_check CHECK ((lacks = ANY (ARRAY['delivery'::text, 'erp-lookup'::text, 'erp-totals'::text, 'erp-answer'::text]))),
+    CONSTRAINT proof_orders_place_check CHECK ((place = ANY (ARRAY['inErp'::text, 'dismissed'::text, 'waiting'::text, 'differing'::text, 'backlog'::text])))
+);
+
+COMMENT ON TABLE proof_orders IS 'What the last check found for each order.';
+
+COMMENT ON COLUMN proof_orders.case_facts IS 'The difference that its case is about. The same one opens no other case.';
+
 CREATE TABLE refunds (
     payment_id uuid NOT NULL,
     number integer NOT NULL,
@@ -878,6 +959,7 @@ CREATE TABLE sales (
     voided_cents bigint DEFAULT 0 NOT NULL,
     charged_back_cents bigint DEFAULT 0 NOT NULL,
     undisputed_cents bigint DEFAULT 0 NOT NULL,
+    charged_back_at timestamp with time zone,
     CONSTRAINT sales_status_check CHECK ((status = ANY (ARRAY['unfinished'::text, 'denied'::text, 'held'::text, 'charged'::text, 'voided'::text])))
 );
 
@@ -888,6 +970,8 @@ COMMENT ON COLUMN sales.kept IS 'The one sale that pays for a confirmed purchase
 COMMENT ON COLUMN sales.voided_cents IS 'The most that the acquirer has shown given back while the sale stood.';
 
 COMMENT ON COLUMN sales.undisputed_cents IS 'Chargebacks that a statement has shown undone. A query may go on listing them.';
+
+COMMENT ON COLUMN sales.charged_back_at IS 'When Vigia first learned of a chargeback.';
 
 CREATE TABLE scheduled_tasks (
     name text NOT NULL,
@@ -937,10 +1021,25 @@ CREATE TABLE state_counts (
     count bigint NOT NULL
 );
 
-CREATE TABLE statement_sales (
-    payment_id uuid NOT NULL,
-    tid text NOT NULL COLLATE pg_catalog."C"
+CREATE TABLE statement_lines (
+    request_id text NOT NULL COLLATE pg_catalog."C",
+    type text NOT NULL,
+    tid text NOT NULL COLLATE pg_catalog."C",
+    day text,
+    cents bigint,
+    fee_cents bigint,
+    CONSTRAINT statement_lines_type_check CHECK ((type = ANY (ARRAY['charge'::text, 'refund'::text, 'chargeback'::text])))
 );
+
+COMMENT ON TABLE statement_lines IS 'What the statements show of the sales that Vigia made: each charge, and the reversals of each on each day.';
+
+COMMENT ON COLUMN statement_lines.tid IS 'Empty where the file gives none.';
+
+COMMENT ON COLUMN statement_lines.day IS 'Null for the charge of a known payment, which belongs to the day of that payment.';
+
+COMMENT ON COLUMN statement_lines.cents IS 'Below zero for a reversal that is undone. Null where no file has given an amount to go by.';
+
+COMMENT ON COLUMN statement_lines.fee_cents IS 'What the acquirer keeps. Below zero where it gives some back.';
 
 CREATE TABLE statements (
     id bigint NOT NULL,
@@ -953,10 +1052,13 @@ CREATE TABLE statements (
     sales integer NOT NULL,
     matched integer NOT NULL,
     foreign_sales integer NOT NULL,
-    divergences integer NOT NULL
+    divergences integer NOT NULL,
+    totals json
 );
 
 COMMENT ON COLUMN statements.applied_by IS 'Null for the daily fetch.';
+
+COMMENT ON COLUMN statements.totals IS 'Null for a file whose amounts were not kept. It proves nothing until it is given again.';
 
 ALTER TABLE statements ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
     SEQUENCE NAME statements_id_seq
@@ -973,6 +1075,33 @@ CREATE TABLE stock (
     reserved integer DEFAULT 0 NOT NULL,
     CONSTRAINT stock_on_hand_check CHECK ((on_hand >= 0)),
     CONSTRAINT stock_reserved_check CHECK ((reserved >= 0))
+);
+
+CREATE TABLE unsettled_movements (
+    id bigint NOT NULL,
+    day text NOT NULL,
+    type text NOT NULL,
+    request_id text NOT NULL COLLATE pg_catalog."C",
+    payment_id uuid,
+    recorded_cents bigint NOT NULL,
+    listed_cents bigint NOT NULL,
+    kind text,
+    sales integer,
+    cents bigint,
+    CONSTRAINT unsettled_movements_type_check CHECK ((type = ANY (ARRAY['charge'::text, 'refund'::text, 'chargeback'::text])))
+);
+
+COMMENT ON TABLE unsettled_movements IS 'Stored with the sums of a day: each difference, and each reversal that awaits a statement.';
+
+COMMENT ON COLUMN unsettled_movements.kind IS 'With request_id and sales it names a divergence. Null for a reversal that is awaited.';
+
+ALTER TABLE unsettled_movements ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME unsettled_movements_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
 );
 
 CREATE TABLE upload_chunks (
@@ -1084,6 +1213,9 @@ ALTER TABLE ONLY orders
 ALTER TABLE ONLY outbox
     ADD CONSTRAINT outbox_pkey PRIMARY KEY (id);
 
+ALTER TABLE ONLY payment_days
+    ADD CONSTRAINT payment_days_pkey PRIMARY KEY (day);
+
 ALTER TABLE ONLY payment_terms
     ADD CONSTRAINT payment_terms_pkey PRIMARY KEY (seq);
 
@@ -1117,6 +1249,12 @@ ALTER TABLE ONLY form_submissions
 ALTER TABLE ONLY processes
     ADD CONSTRAINT processes_pkey PRIMARY KEY (id);
 
+ALTER TABLE ONLY proof_checks
+    ADD CONSTRAINT proof_checks_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY proof_orders
+    ADD CONSTRAINT proof_orders_pkey PRIMARY KEY (code);
+
 ALTER TABLE orders
     ADD CONSTRAINT queued_has_time CHECK (((state <> 'queued'::text) OR (due_since IS NOT NULL))) NOT VALID;
 
@@ -1144,9 +1282,6 @@ ALTER TABLE ONLY silences
 ALTER TABLE ONLY stall_signs
     ADD CONSTRAINT stall_signs_pkey PRIMARY KEY (key);
 
-ALTER TABLE ONLY statement_sales
-    ADD CONSTRAINT statement_sales_pkey PRIMARY KEY (payment_id, tid);
-
 ALTER TABLE ONLY statements
     ADD CONSTRAINT statements_pkey PRIMARY KEY (id);
 
@@ -1158,6 +1293,9 @@ ALTER TABLE ONLY stock
 
 ALTER TABLE inbox
     ADD CONSTRAINT unreadable_has_problem CHECK (((state = 'unreadable'::text) = (problem IS NOT NULL))) NOT VALID;
+
+ALTER TABLE ONLY unsettled_movements
+    ADD CONSTRAINT unsettled_movements_pkey PRIMARY KEY (id);
 
 ALTER TABLE ONLY upload_chunks
     ADD CONSTRAINT upload_chunks_pkey PRIMARY KEY (upload_id, number);
@@ -1209,6 +1347,12 @@ CREATE INDEX journal_unconfirmed ON journal USING btree (about) WHERE (entry IS 
 
 CREATE UNIQUE INDEX one_kept_sale ON sales USING btree (payment_id) WHERE kept;
 
+CREATE UNIQUE INDEX one_line_each ON statement_lines USING btree (request_id, type, tid, (
+CASE
+    WHEN (type = 'charge'::text) THEN ''::text
+    ELSE day
+END));
+
 CREATE UNIQUE INDEX one_live_payment ON payments USING btree (purchase_id) WHERE (state = ANY (ARRAY['pending'::text, 'authorizing'::text, 'ambiguous'::text, 'escalated'::text, 'confirmed'::text]));
 
 CREATE UNIQUE INDEX one_open_call ON calls USING btree (subject, kind, part) WHERE (state = ANY (ARRAY['due'::text, 'out'::text, 'asking'::text]));
@@ -1219,7 +1363,7 @@ CREATE UNIQUE INDEX one_open_silence ON silences USING btree (closed) WHERE (NOT
 
 CREATE UNIQUE INDEX one_refund_per_key ON refunds USING btree (payment_id, key) WHERE (key IS NOT NULL);
 
-CREATE UNIQUE INDEX one_running_poll ON polls USING btree (purpose) WHERE (finished_at IS NULL);
+CREATE UNIQUE INDEX one_running_poll ON polls USING btree (purpose, ((reason = 'proof'::text))) WHERE (finished_at IS NULL);
 
 CREATE UNIQUE INDEX one_whole_refund ON refunds USING btree (payment_id, sale_id) WHERE (NOT is_partial);
 
@@ -1238,6 +1382,8 @@ CREATE INDEX order_terms_by_block ON order_terms USING gin (search_keys(seq, ter
 CREATE INDEX order_terms_search ON order_terms USING gin (terms) WITH (gin_pending_list_limit='256');
 
 CREATE INDEX orders_by_block_and_time ON orders USING btree (((seq / 16384)), first_seen_at) INCLUDE (seq);
+
+CREATE INDEX orders_by_payment ON orders USING btree (paid_at) WHERE (paid_at IS NOT NULL);
 
 CREATE INDEX orders_by_state ON orders USING btree (state, seq);
 
@@ -1281,9 +1427,19 @@ CREATE INDEX payments_with_file_charges ON payments USING btree (id) WHERE (file
 
 CREATE INDEX refunds_by_time ON refunds USING btree (found_at);
 
+CREATE INDEX refunds_made ON refunds USING btree (refunded_at) WHERE (refunded_at IS NOT NULL);
+
 CREATE INDEX sales_by_id ON sales USING btree (id);
 
 CREATE INDEX sales_by_tid ON sales USING btree (ltrim(upper(tid), '0'::text));
+
+CREATE INDEX sales_charged_back ON sales USING btree (charged_back_at) WHERE (charged_back_at IS NOT NULL);
+
+CREATE INDEX statement_lines_by_day ON statement_lines USING btree (day) WHERE (day IS NOT NULL);
+
+CREATE INDEX unsettled_by_day ON unsettled_movements USING btree (day);
+
+CREATE INDEX unsettled_by_request ON unsettled_movements USING btree (request_id);
 
 CREATE INDEX uploads_by_statement ON uploads USING btree (statement_id);
 
@@ -1336,6 +1492,9 @@ ALTER TABLE ONLY findings
 
 ALTER TABLE ONLY poll_items
     ADD CONSTRAINT poll_items_poll_id_fkey FOREIGN KEY (poll_id) REFERENCES polls(id) ON DELETE CASCADE;
+
+ALTER TABLE ONLY proof_checks
+    ADD CONSTRAINT proof_checks_poll_id_fkey FOREIGN KEY (poll_id) REFERENCES polls(id) ON DELETE SET NULL;
 
 ALTER TABLE ONLY refunds
     ADD CONSTRAINT refunds_payment_id_sale_id_fkey FOREIGN KEY (payment_id, sale_id) REFERENCES sales(payment_id, id);

@@ -115,6 +115,12 @@ export async function countCases(db: Database, status: CaseFilter['status'], kin
     .count;
 }
 
+/** How the case of a difference stands. A person who closed it has explained the difference. */
+export interface Explanation extends Pick<CaseRow, 'closedBy' | 'closeReason'> {
+  caseId: number | null;
+  isCaseOpen: boolean | null;
+}
+
 export interface CaseGroup {
   kind: CaseKind;
   count: number;

@@ -61,6 +61,7 @@ export function newOrder(code: string, now: Date): StoredOrder {
     firstSeenAt: now,
     facts: null,
     paid: false,
+    paidAt: null,
     totalCents: null,
     orderCreatedAt: null,
     enqueuedByOperator: false,

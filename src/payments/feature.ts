@@ -9,6 +9,7 @@ import { PAYMENT_ESCALATED, PAYMENT_UNRESOLVED } from './cases/unknown.ts';
 import { DEADLINE_STUCK, deadlineMonitor, keepingDeadlines } from './deadlines.ts';
 import { PAYMENTS_HELD, PAYMENTS_HOLD, paymentsHoldMonitor } from './hold.ts';
 import { PAYMENT_LABELS, STATEMENT_LABELS } from './labels.ts';
+import { summingDays } from './movements/sum-day.ts';
 import { paymentsOfCases } from './pages/case-records.ts';
 import { divergencesPage } from './pages/divergences.tsx';
 import { paymentDetailPage } from './pages/payment.tsx';
@@ -43,6 +44,7 @@ export const payments: Feature = {
     keepingDeadlines,
     sendingShopEvents,
     applyingUploads,
+    summingDays,
     chore('statement', collectStatements),
   ],
   cases: [

@@ -72,7 +72,9 @@ export function dropFileCharge(payment: Payment, dropped: FileCharge | undefined
 /** The sale takes the place of the statement's charge, and takes its chargeback, which a query may not list. */
 export function replaceFileCharge(payment: Payment, charge: FileCharge | undefined, sale: Sale): Payment {
   const chargedBackCents = Math.max(sale.chargedBackCents, charge?.chargedBackCents ?? 0);
-  return withSale(dropFileCharge(payment, charge), sale.id, { chargedBackCents });
+  const shownAt = charge?.chargedBackCents && charge.refundedAt ? new Date(charge.refundedAt) : null;
+  const chargedBackAt = sale.chargedBackAt ?? shownAt;
+  return withSale(dropFileCharge(payment, charge), sale.id, { chargedBackCents, chargedBackAt });
 }
 
 /** Those of a decided payment that have not gone back. */

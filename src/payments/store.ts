@@ -22,6 +22,7 @@ import {
 import { applyRule } from './apply-rule.ts';
 import { imageOf } from './image.ts';
 import { callChangesOf, callNudges } from './jobs.ts';
+import { markingOfChanges } from './movements/marks.ts';
 import { type Payment, withNoSteps } from './payment.ts';
 import { findPayment, newestSaleBy, readPayments } from './queries.ts';
 import { newsForShop, SHOP_CHANNEL, shopEventsOf } from './shop-events.ts';
@@ -89,8 +90,8 @@ function newOrChanged<Row>(before: readonly Row[], after: readonly Row[]): Row[]
 
 const refundRowsOf = ({ refunds }: Payment): object[] => refunds.map(({ call: _call, ...row }) => row);
 
-/** The sales, refunds and calls. */
-export function writingOfParts(changes: readonly Change<Payment>[]): Write[] {
+/** The sales, refunds and calls, and the marks on the days whose sums they change. */
+export function writingOfParts(changes: readonly Change<Payment>[], moment: Moment): Write[] {
   const isWritten = written(sql`payment_id`);
   // A sale that is no longer the kept one makes way first.
   const sales = changes
@@ -103,6 +104,7 @@ export function writingOfParts(changes: readonly Change<Payment>[]): Write[] {
     upsertOf('sales', 'payment_id, id', sales, isWritten),
     upsertOf('refunds', 'payment_id, number', refunds, isWritten),
     writingOfCalls(changes.flatMap(callChangesOf), written(sql`subject`)),
+    markingOfChanges(changes, moment),
   ];
 }
 
@@ -117,7 +119,7 @@ function writesBeside(changes: readonly Change<Payment>[], moment: Moment): Writ
         })),
   );
   return [
-    ...writingOfParts(changes),
+    ...writingOfParts(changes, moment),
     endingOf(endedReservations, written(sql`"paymentId"`)),
     postingOf(
       changes.flatMap((change) => shopEventsOf(change, moment)),

@@ -4,6 +4,8 @@ export interface StatementReader {
   takes: { en: string; ptBR: string };
   /** How long before and after it was sent a sale may be dated in a file. */
   saleDated: { before: number; after: number };
+  /** How many days after its own a refund may be listed: one that Vigia's void made, and one made in any other way. */
+  refundListedWithin: { byVoid: number; otherwise: number };
   /** Refuses a file that it cannot read whole, with a `Problem`. `onRead` hears how many bytes are done. */
   read: (path: string, onRead?: (bytes: number) => void) => Entries;
 }
@@ -27,6 +29,10 @@ export interface Entry {
   amountCents: number;
   /** `YYYY-MM-DD HH:MM:SS` in business time, from a file that proves which days it covers. */
   soldAt: string | null;
+  /** What the acquirer keeps of this line, where the file says. Below zero where it gives a fee back. */
+  feeCents: number | null;
+  /** The ISO date on which a reversal was posted, where the file says. */
+  postedOn: string | null;
 }
 
 /** What a file says of itself, known once it has been read to its end. */

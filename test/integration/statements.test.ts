@@ -11,7 +11,7 @@ import { fleetAt, NOON } from '../support/statement-fleet.ts';
 const divergence = (kind, { requestId }) => ({ kind, requestId });
 const snapshot = (fleet) =>
   fleet.sql(
-    "select (select count(*) from divergences) d, (select count(*) from cases) c, (select count(*) from history where entity <> 'statement') h, (select count(*) from statement_sales) s, (select count(*) from covered_days) v",
+    "select (select count(*) from divergences) d, (select count(*) from cases) c, (select count(*) from history where entity <> 'statement') h, (select count(*) from statement_lines) s, (select count(*) from covered_days) v",
   );
 
 describe('a statement', () => {

@@ -40,6 +40,7 @@ export function recordChargeback(
   sale: Sale,
   cents: number,
   by: 'query' | 'statement',
+  { now }: Moment,
 ): Payment {
   const chargedBackCents = Math.min(cents, sale.amountCents);
   if (chargedBackCents === sale.chargedBackCents) return payment;
@@ -49,6 +50,9 @@ export function recordChargeback(
       cause: 'chargeback-undone',
     });
   }
-  const changed = note(withSale(payment, sale.id, { chargedBackCents }), { cause: 'charged-back' });
+  const changed = note(
+    withSale(payment, sale.id, { chargedBackCents, chargedBackAt: sale.chargedBackAt ?? now }),
+    { cause: 'charged-back' },
+  );
   return needsCase(payment, by) ? raiseReversal(changed, 'chargeback', chargedBackCents) : changed;
 }

@@ -111,6 +111,7 @@ function recordSale(
     authorizationCode: more.authorizationCode ?? known?.authorizationCode ?? null,
     voidedCents: Math.max(more.voidedCents ?? 0, known?.voidedCents ?? 0),
     chargedBackCents: known?.chargedBackCents ?? 0,
+    chargedBackAt: known?.chargedBackAt ?? null,
     undisputedCents: known?.undisputedCents ?? 0,
   };
   const sales = known
@@ -170,7 +171,9 @@ function followReversals(
   const sale = payment.sales.find(({ id }) => id === shown.id) as Sale;
   const disputedCents = (shown.chargedBackCents ?? 0) - sale.undisputedCents;
   const disputed =
-    disputedCents > sale.chargedBackCents ? recordChargeback(payment, sale, disputedCents, 'query') : payment;
+    disputedCents > sale.chargedBackCents
+      ? recordChargeback(payment, sale, disputedCents, 'query', moment)
+      : payment;
   if (refundOf(payment, sale.id)) {
     const inFile = sale.status === 'voided' && chargeWithTidOf(payment, sale);
     return endFileCharges(disputed, (charge) => charge === inFile, 'acquirer', moment);

@@ -81,7 +81,7 @@ export async function* absentPayments(
         -- An adopted sale is older than its payment, so its day is not known.
         and (was_sent or not exists (select from history where history.subject = payments.id::text and cause = 'database-rewound'))
         and not exists (select from file_sales where payment_id = payments.id and is_sale)
-        and not exists (select from statement_sales where payment_id = payments.id)
+        and not exists (select from statement_lines where request_id = payments.request_id and type = 'charge')
       order by seq`,
   );
 }

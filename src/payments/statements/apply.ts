@@ -7,6 +7,7 @@ import { Problem } from '../../platform/http/problem.ts';
 import { excerpt } from '../../platform/text.ts';
 import { SECOND } from '../../platform/time.ts';
 import type { Runtime } from '../../ports/runtime.ts';
+import { tickNudge } from '../../work/periodic.ts';
 import { DAILY_FILE } from '../messages.ts';
 import { changePayments, lockPayments } from '../store.ts';
 import { closeAbsences, raiseDivergences, recordDivergences } from './divergences.ts';
@@ -128,6 +129,8 @@ async function step(tx: Tx, uploadId: string): Promise<boolean> {
 
   await noteArrival(tx, (upload.result as Reconciliation).covers);
   await db.updateTable('uploads').set({ state: 'done' }).where('id', '=', uploadId).execute();
+  // The sweep adds the jobs that sum its days.
+  tx.nudges.push(tickNudge('sweep'));
   tx.logs.push([{ upload: uploadId }, 'applied a statement']);
   return true;
 }

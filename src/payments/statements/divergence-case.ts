@@ -34,7 +34,7 @@ export const STATEMENT_DIVERGENCE: CaseKind<DivergenceDetails> = {
     english: {
       means: "Cielo's file and Vigia's record differ about a sale",
       toDo: 'Find what to do under [divergences](statements.md#divergences)',
-      closes: 'by hand, or by itself if a later file shows a sale that was absent',
+      closes: 'by hand, or by itself if a later file shows a sale or a refund that was absent',
     },
     portuguese: [
       'O extrato e o Vigia [discordam sobre uma venda](statements.md#divergences). Veja no alerta o que o extrato mostra, faça o que a tabela indica e clique em **Fechar caso**.',
@@ -46,6 +46,7 @@ export const STATEMENT_DIVERGENCE: CaseKind<DivergenceDetails> = {
       '| valor diferente do pagamento | Compare os valores no portal, e acerte a diferença lá |',
       '| cancelamento ou chargeback que o Vigia não fez | O Vigia registra o fato e o envia à loja. Descubra quem reverteu a venda, e por quê |',
       '| um pagamento confirmado só sob outro TID que o da venda | Procure os dois TIDs no portal. Se houver uma segunda venda, o Vigia a estorna |',
+      '| que falta um estorno que o Vigia tem registrado | Procure o estorno no portal. Se ele não estiver lá, e não tiver sido pago de outro modo, o cliente ainda tem a receber. Se um extrato posterior trouxer o estorno, o caso fecha sozinho |',
       '| venda nossa de que o Vigia não tem registro | Procure a compra na loja. Se ela não existir, estorne no portal |',
     ],
   },
@@ -101,6 +102,16 @@ export function divergenceWords({ say }: Language, kind: DivergenceKind): { show
       toDo: say(
         "Vigia is asking the acquirer, and refunds a second sale if it finds one. Look both TIDs up in the acquirer's portal.",
         'O Vigia está consultando o adquirente, e estorna uma segunda venda se a encontrar. Procure os dois TIDs no portal do adquirente.',
+      ),
+    },
+    'refund-not-in-statement': {
+      shows: say(
+        'no trace of a refund that Vigia has on record',
+        'que falta um estorno que o Vigia tem registrado',
+      ),
+      toDo: say(
+        "Look for the refund in the acquirer's portal. If it is not there, and was not repaid in another way, the customer is still owed it.",
+        'Procure o estorno no portal do adquirente. Se ele não estiver lá, e não tiver sido pago de outro modo, o cliente ainda tem a receber.',
       ),
     },
     'unknown-request': {

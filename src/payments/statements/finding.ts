@@ -10,6 +10,7 @@ export const DIVERGENCE_KINDS = [
   'reversed-at-acquirer',
   'unknown-request',
   'other-tid',
+  'refund-not-in-statement',
 ] as const satisfies DivergenceKind[];
 
 /** What a file writes on a payment or a case, or lists for a person, with no case of its own. */

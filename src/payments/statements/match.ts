@@ -23,7 +23,8 @@ export interface FileSale extends Pick<Entry, 'tid' | 'isSale' | 'amountCents'> 
 export async function loadSales(tx: Tx, entries: Entries, signal: AbortSignal): Promise<Heading> {
   await sql`
     create temp table file_lines (key text collate "C", tid text collate "C", reference text collate "C", "isSale" boolean,
-      reversal integer, "isChargeback" boolean, "reversedCents" bigint, "amountCents" bigint, "soldAt" timestamp, unknown json) on commit drop
+      reversal integer, "isChargeback" boolean, "reversedCents" bigint, "amountCents" bigint, "soldAt" timestamp, unknown json,
+      "feeCents" bigint, "postedOn" text) on commit drop
   `.execute(tx.db);
   const heading = await loadLines(tx, entries, signal);
   await sql`
@@ -32,11 +33,12 @@ export async function loadSales(tx: Tx, entries: Entries, signal: AbortSignal): 
     select sale.*, coalesce(payments.id, (select payment_id from sales where ltrim(upper(sales.tid), '0') = sale.tid limit 1)) as payment_id,
       sent_at
     from (
-      select min(tid) as tid, max(reference) as reference, bool_or("isSale") as is_sale, bool_or(reversal <> 0) as has_reversal,
+      select key, min(tid) as tid, max(reference) as reference, bool_or("isSale") as is_sale, bool_or(reversal <> 0) as has_reversal,
         coalesce(sum(reversal) filter (where not "isChargeback"), 0) > 0 as is_cancelled,
         coalesce(sum(reversal * "reversedCents") filter (where not "isChargeback"), 0)::bigint as cancelled_cents,
         coalesce(sum(reversal * "reversedCents") filter (where "isChargeback"), 0)::bigint as chargeback_cents,
-        min("soldAt") as sold_at, coalesce(max("amountCents") filter (where "isSale"), max("amountCents")) as amount_cents
+        min("soldAt") as sold_at, coalesce(max("amountCents") filter (where "isSale"), max("amountCents")) as amount_cents,
+        (case when bool_and("feeCents" is not null) filter (where "isSale") then sum("feeCents") filter (where "isSale") end)::bigint as fee_cents
       from file_lines where unknown is null group by key
     ) as sale
     left join payments on payments.request_id = sale.reference
@@ -67,7 +69,7 @@ async function loadLines(tx: Tx, entries: Entries, signal: AbortSignal): Promise
   }
 }
 
-const isOurs = sql`starts_with(coalesce(reference, ''), ${sql.lit(REQUEST_ID_PREFIX)})`;
+export const isOurs = sql`starts_with(coalesce(reference, ''), ${sql.lit(REQUEST_ID_PREFIX)})`;
 
 export interface Counts {
   sales: number;
@@ -81,15 +83,6 @@ export async function countSales(tx: Tx): Promise<Counts> {
     from file_sales where is_sale
   `.execute(tx.db);
   return rows[0] as Counts;
-}
-
-/** Remembers which payments some file has shown, and under which TIDs. An empty TID stands for none. */
-export async function rememberSales(tx: Tx): Promise<void> {
-  await sql`
-    insert into statement_sales (payment_id, tid)
-    select payment_id, coalesce(tid, '') from file_sales where is_sale and payment_id is not null
-    on conflict do nothing
-  `.execute(tx.db);
 }
 
 export interface Suspect {
@@ -108,7 +101,8 @@ export function suspects(tx: Tx): AsyncGenerator<Suspect[]> {
     from file_sales
     left join payments on payments.id = file_sales.payment_id
     left join sales on sales.payment_id = payments.id and kept
-    left join statement_sales earlier on earlier.payment_id = payments.id and earlier.tid not in ('', coalesce(file_sales.tid, ltrim(upper(sales.tid), '0'), ''))
+    left join statement_lines earlier on earlier.request_id = payments.request_id and earlier.type = 'charge'
+      and earlier.tid not in ('', coalesce(file_sales.tid, ltrim(upper(sales.tid), '0'), ''))
     where payments.id is not null or (is_sale and ${isOurs})
     group by 1
     having count(*) > 1 or bool_or(payments.state is distinct from 'confirmed' or has_reversal or earlier.tid is not null
@@ -116,7 +110,8 @@ export function suspects(tx: Tx): AsyncGenerator<Suspect[]> {
   return inCursor<Suspect>(
     tx,
     sql`
-      select request_id, payment_id, in_file, array(select tid from statement_sales where payment_id = listed.payment_id and tid <> '') as tids
+      select request_id, payment_id, in_file,
+        array(select tid from statement_lines where request_id = listed.request_id and type = 'charge' and tid <> '') as tids
       from (
         select coalesce(payments.request_id, reference) as request_id, payments.id as payment_id, payments.seq,
           json_agg(json_build_object('tid', file_sales.tid, 'isSale', is_sale, 'amountCents', file_sales.amount_cents,

@@ -5,13 +5,15 @@ import { type Tx, transact, untilCaughtUp } from '../../platform/db/transaction.
 import { MINUTE } from '../../platform/time.ts';
 import type { Runtime } from '../../ports/runtime.ts';
 import type { StatementReader } from '../../ports/statements.ts';
+import { markDays } from '../movements/marks.ts';
 import { findPayments } from '../queries.ts';
 import { absentPayments, daysCovered, noteCovered } from './absence.ts';
 import { absencesExplained } from './divergences.ts';
 import { sha256Of } from './file.ts';
 import { type Finding, isDivergence } from './finding.ts';
 import { judge } from './judge.ts';
-import { countSales, loadSales, oddLines, rememberSales, suspects } from './match.ts';
+import { daysTouched, loadMovements, rememberLines, totalsOfFile } from './lines.ts';
+import { countSales, loadSales, oddLines, suspects } from './match.ts';
 import type { Summary } from './result.ts';
 import { insertUpload, type NewUpload, recordUpload } from './uploads.ts';
 
@@ -44,23 +46,46 @@ export async function planStatement(
 
     const earlier = await tx.db
       .selectFrom('statements')
-      .select('id')
+      .select(['id', 'covers', 'totals'])
       .where('sha256', '=', sha256)
       .executeTakeFirst();
+    const file = { sha256, path, onRead };
+    if (earlier && !earlier.totals && !upload.isTrial) await readAmounts(tx, ctx, earlier, file);
     const outcome = earlier
       ? ({ state: 'done', statementId: earlier.id } as const)
-      : await readAndJudge(tx, ctx, upload, { sha256, path, onRead });
+      : await readAndJudge(tx, ctx, upload, file);
     await tx.db.updateTable('uploads').set(outcome).where('id', '=', upload.id).execute();
     if (!upload.isTrial) await tx.db.deleteFrom('uploadChunks').where('uploadId', '=', upload.id).execute();
   };
   await transact({ ...ctx, db }, plan).finally(() => db.destroy());
 }
 
+interface File {
+  sha256: string;
+  path: string;
+  onRead: ((bytes: number) => void) | undefined;
+}
+
+/** For a file that was applied before its amounts were kept. It changes no payment again. */
+async function readAmounts(
+  tx: Tx,
+  { systems: { statements: reader }, stopping }: Runtime,
+  { id, covers }: { id: number; covers: string[] },
+  file: File,
+): Promise<void> {
+  const heading = await loadSales(tx, reader.read(file.path, file.onRead), stopping.signal);
+  await loadMovements(tx, covers.length > 0 ? covers : heading.days);
+  await rememberLines(tx);
+  const totals = JSON.stringify(await totalsOfFile(tx));
+  await tx.db.updateTable('statements').set({ totals }).where('id', '=', id).execute();
+  await markDays(tx, daysTouched(tx, covers, reader));
+}
+
 async function readAndJudge(
   tx: Tx,
   { systems: { statements: reader }, stopping }: Runtime,
   { id, name, operator, isTrial }: NewUpload,
-  file: { sha256: string; path: string; onRead: ((bytes: number) => void) | undefined },
+  file: File,
 ): Promise<{ state: 'applying' | 'done'; result: string; statementId?: number }> {
   const heading = await loadSales(tx, reader.read(file.path, file.onRead), stopping.signal);
   const covers = await daysCovered(tx, heading, reader.saleDated);
@@ -79,16 +104,19 @@ async function readAndJudge(
   }
 
   const { sales, matched, foreign } = await countSales(tx);
+  await loadMovements(tx, covers.length > 0 ? covers : heading.days);
+  const totals = await totalsOfFile(tx);
   const stored = { format: heading.format, covers, sales, matched };
   const result = JSON.stringify({
     ...stored,
     foreign,
     partial: isExport,
     findings: counts,
+    totals,
   } satisfies Summary);
   if (isTrial) return { state: 'done', result };
 
-  await rememberSales(tx);
+  await rememberLines(tx);
   await noteCovered(tx, covers);
   const statement = await tx.db
     .insertInto('statements')
@@ -96,6 +124,7 @@ async function readAndJudge(
       ...stored,
       foreignSales: foreign,
       divergences,
+      totals: JSON.stringify(totals),
       sha256: file.sha256,
       name,
       appliedAt: tx.now,
@@ -103,6 +132,8 @@ async function readAndJudge(
     })
     .returning('id')
     .executeTakeFirstOrThrow();
+  // Last, since a payment that changes one of these days waits for this transaction from here on.
+  await markDays(tx, daysTouched(tx, covers, reader));
   tx.logs.push([{ ...stored, divergences }, 'read a statement']);
   return { state: 'applying', result, statementId: statement.id };
 }

@@ -88,7 +88,12 @@ async function takeIn(tx: Tx, receivedId: string, about: NewUpload, sha256: stri
   // A file that was applied before needs no worker.
   const earlier = about.isTrial
     ? undefined
-    : await db.selectFrom('statements').select('id').where('sha256', '=', sha256).executeTakeFirst();
+    : await db
+        .selectFrom('statements')
+        .select('id')
+        .where('sha256', '=', sha256)
+        .where('totals', 'is not', null)
+        .executeTakeFirst();
   if (earlier) await db.deleteFrom('uploadChunks').where('uploadId', '=', id).execute();
   else tx.nudges.push(nudgeOf(APPLY, { uploadId: id }));
   return db

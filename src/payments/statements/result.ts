@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import type { Database } from '../../platform/db/database.ts';
 import { DIVERGENCE_KINDS, type Finding } from './finding.ts';
+import type { FileTotals } from './lines.ts';
+import { fileTotals } from './lines.ts';
 import type { Upload } from './uploads.ts';
 
 const LISTED = 50_000;
@@ -15,6 +17,11 @@ export const reconciliation = z
     sales: z.int().describe('Charges, not lines'),
     matched: z.int().describe('Those of a payment that Vigia knows'),
     foreign: z.int(),
+    totals: fileTotals
+      .nullable()
+      .describe(
+        "The money in it, of Vigia's sales alone. Null if it was applied by a release that kept no amounts",
+      ),
     unnamedReversals: z
       .int()
       .describe('Cancellations and chargebacks that name no sale, and so cannot be matched'),
@@ -42,6 +49,7 @@ export type Summary = Pick<
   'format' | 'covers' | 'partial' | 'sales' | 'matched' | 'foreign'
 > & {
   findings: Partial<Record<Finding['kind'], number>>;
+  totals?: FileTotals;
 };
 
 /** The upload whose findings these are: this one, or the one that it repeats. The first release kept no findings. */
@@ -89,7 +97,13 @@ export async function resultOf(db: Database, upload: Upload, listed = LISTED): P
       : await divergencesOfOld(db, upload.statementId as number, listed),
     repeated: original !== upload,
     ...summary,
+    totals: summary.totals ?? (await totalsReadLater(db, upload.statementId)),
   });
+}
+
+async function totalsReadLater(db: Database, id: number | null): Promise<unknown> {
+  const row = await db.selectFrom('statements').select('totals').where('id', '=', id).executeTakeFirst();
+  return row?.totals ?? null;
 }
 
 export function unknownRowOf(detail: string | null): { line: number; status: string } {

@@ -35,7 +35,7 @@ export function applyFinding(payment: Payment, finding: Finding, moment: Moment)
     case 'chargeback-undone': {
       const cents = finding.kind === 'chargeback' ? finding.amountCents : 0;
       const disputed = disputeFileCharge(payment, finding.tid, cents, moment);
-      return sale ? recordChargeback(disputed, sale, cents, 'statement') : disputed;
+      return sale ? recordChargeback(disputed, sale, cents, 'statement', moment) : disputed;
     }
     default:
       return payment;

@@ -27,6 +27,7 @@ import { storedMessages } from './migrations/025-messages.ts';
 import { monitors } from './migrations/026-monitors.ts';
 import { personalData } from './migrations/027-parties.ts';
 import { journal } from './migrations/028-journal.ts';
+import { proof } from './migrations/029-proof.ts';
 
 export const MIGRATIONS: Record<string, string> = {
   '001-orders': orders,
@@ -56,6 +57,7 @@ export const MIGRATIONS: Record<string, string> = {
   '026-monitors': monitors,
   '027-parties': personalData,
   '028-journal': journal,
+  '029-proof': proof,
 };
 
 export const NEWEST_MIGRATION = Object.keys(MIGRATIONS).at(-1) as string;

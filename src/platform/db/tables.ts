@@ -27,6 +27,7 @@ export interface Tables {
   orderTerms: OrderTermsTable;
   orders: OrdersTable;
   outbox: OutboxTable;
+  paymentDays: PaymentDaysTable;
   paymentTerms: PaymentTermsTable;
   payments: PaymentsTable;
   piedCalls: PiedCallsTable;
@@ -34,6 +35,8 @@ export interface Tables {
   pollItems: PollItemsTable;
   polls: PollsTable;
   processes: ProcessesTable;
+  proofChecks: ProofChecksTable;
+  proofOrders: ProofOrdersTable;
   refunds: RefundsTable;
   requiredMigrations: RequiredMigrationsTable;
   rewinds: RewindsTable;
@@ -44,9 +47,10 @@ export interface Tables {
   silences: SilencesTable;
   stallSigns: StallSignsTable;
   stateCounts: StateCountsTable;
-  statementSales: StatementSalesTable;
+  statementLines: StatementLinesTable;
   statements: StatementsTable;
   stock: StockTable;
+  unsettledMovements: UnsettledMovementsTable;
   uploadChunks: UploadChunksTable;
   uploads: UploadsTable;
   watchdog: WatchdogTable;
@@ -171,10 +175,11 @@ export interface DivergencesTable {
     | 'amount-mismatch'
     | 'reversed-at-acquirer'
     | 'unknown-request'
-    | 'other-tid';
+    | 'other-tid'
+    | 'refund-not-in-statement';
   requestId: string;
   paymentId: string | null;
-  /** For a duplicate, how many sales: one more is a new divergence. Otherwise 1. */
+  /** Tells divergences of one kind apart. For a duplicate, how many sales. For a refund or a reversal, which one. */
   sales: number;
   amountCents: number;
   foundAt: Date;
@@ -338,6 +343,8 @@ export interface OrdersTable {
   journalNumber: Generated<number>;
   /** For one that was put back, until PIED shows it again: whether it was then paid, and removed. */
   lastShown: Json | null;
+  /** When PIED first showed it paid. The proof counts it on that day. */
+  paidAt: Date | null;
 }
 
 export interface OutboxTable {
@@ -350,6 +357,17 @@ export interface OutboxTable {
   attempts: Generated<number>;
   sentAt: Date | null;
   lastError: StoredMessage | null;
+}
+
+export interface PaymentDaysTable {
+  day: string;
+  /** Counts what may have changed the day. The sums hold only if summed_changes is the same. */
+  changes: Generated<number>;
+  dueAt: Date | null;
+  summedChanges: Generated<number>;
+  sums: Json | null;
+  /** The time zone in which the day had ended when it was summed. Null if it had not. */
+  finalIn: string | null;
 }
 
 export interface PaymentTermsTable {
@@ -483,6 +501,45 @@ export interface ProcessesTable {
   redisProblem: StoredMessage | null;
 }
 
+export interface ProofChecksTable {
+  id: Generated<number>;
+  firstDay: string;
+  lastDay: string;
+  /** Null for the morning check. */
+  operator: string | null;
+  /** An export from the ERP, by code, which takes the place of its lookup. It goes when the check ends. */
+  erpList: Json | null;
+  startedAt: Date;
+  dueAt: Date | null;
+  finishedAt: Date | null;
+  stage: Generated<'listing' | 'comparing'>;
+  pollId: number | null;
+  /** The orders that PIED should have listed, and did not. Null if there was no complete listing. */
+  unlisted: string[] | null;
+  /** The orders up to this code are compared. */
+  afterCode: Generated<string>;
+  /** Lookups in a row that got no usable answer. */
+  failures: Generated<number>;
+  piedProblem: StoredMessage | null;
+  erpProblem: StoredMessage | null;
+  isErpGivenUp: Generated<boolean>;
+}
+
+export interface ProofOrdersTable {
+  code: string;
+  checkedAt: Date;
+  isFromList: boolean;
+  place: 'inErp' | 'dismissed' | 'waiting' | 'differing' | 'backlog';
+  kind: 'missing' | 'duplicate' | 'total' | 'cancelled' | 'not-sent' | 'no-longer-paid' | null;
+  lacks: 'delivery' | 'erp-lookup' | 'erp-totals' | 'erp-answer' | null;
+  piedCents: number | null;
+  erpCents: number | null;
+  copies: number | null;
+  caseId: number | null;
+  /** The difference that its case is about. The same one opens no other case. */
+  caseFacts: string | null;
+}
+
 export interface RefundsTable {
   paymentId: string;
   /** Counts the refunds of one payment, from 1. */
@@ -558,6 +615,8 @@ export interface SalesTable {
   chargedBackCents: Generated<number>;
   /** Chargebacks that a statement has shown undone. A query may go on listing them. */
   undisputedCents: Generated<number>;
+  /** When Vigia first learned of a chargeback. */
+  chargedBackAt: Date | null;
 }
 
 export interface ScheduledTasksTable {
@@ -599,9 +658,17 @@ export interface StateCountsTable {
   count: number;
 }
 
-export interface StatementSalesTable {
-  paymentId: string;
+export interface StatementLinesTable {
+  requestId: string;
+  type: 'charge' | 'refund' | 'chargeback';
+  /** Empty where the file gives none. */
   tid: string;
+  /** Null for the charge of a known payment, which belongs to the day of that payment. */
+  day: string | null;
+  /** Below zero for a reversal that is undone. Null where no file has given an amount to go by. */
+  cents: number | null;
+  /** What the acquirer keeps. Below zero where it gives some back. */
+  feeCents: number | null;
 }
 
 export interface StatementsTable {
@@ -617,12 +684,28 @@ export interface StatementsTable {
   matched: number;
   foreignSales: number;
   divergences: number;
+  /** Null for a file whose amounts were not kept. It proves nothing until it is given again. */
+  totals: Json | null;
 }
 
 export interface StockTable {
   sku: string;
   onHand: number;
   reserved: Generated<number>;
+}
+
+export interface UnsettledMovementsTable {
+  id: Generated<number>;
+  day: string;
+  type: 'charge' | 'refund' | 'chargeback';
+  requestId: string;
+  paymentId: string | null;
+  recordedCents: number;
+  listedCents: number;
+  /** With request_id and sales it names a divergence. Null for a reversal that is awaited. */
+  kind: string | null;
+  sales: number | null;
+  cents: number | null;
 }
 
 export interface UploadChunksTable {

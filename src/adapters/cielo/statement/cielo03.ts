@@ -101,7 +101,16 @@ function readEntry(line: Line): Entry | undefined {
     reversedCents: isSale ? 0 : Math.abs(signed(line, 261, 274, RECORD.entryAmount)),
     amountCents,
     soldAt,
+    feeCents: feeOf(line),
+    postedOn: isSale ? null : DateTime.fromFormat(field(line, 582, 589), 'ddMMyyyy').toISODate(),
   };
+}
+
+/** The gross less the net. A net that is blank or zero is not stated, and no file is refused for it. */
+function feeOf(line: Line): number | null {
+  const net = field(line, 275, 288);
+  if (!/^[+-]\d{13}$/.test(net) || Number(net) === 0) return null;
+  return signed(line, 261, 274, RECORD.entryAmount) - Number(net);
 }
 
 function timeOf(line: Line): string {

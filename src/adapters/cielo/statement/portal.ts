@@ -24,6 +24,7 @@ const COLUMNS = {
   status: { name: 'Status da venda', key: /^status(davenda)?$/ },
   reference: { name: 'Número do pedido', key: /^n(u?mero|[ou]?)dopedido$/ },
   tid: { name: 'TID', key: /^tid$/ },
+  net: { name: 'Valor líquido', key: /^valorli?quido(r|emreais)?$/ },
   merchant: { name: 'Estabelecimento', key: /^(n(u?mero|[ou]?)d[oe])?estabelecimento$/ },
 };
 
@@ -92,7 +93,8 @@ function findHeader(head: Buffer): Header {
   if (!missing) {
     const twice = Object.values(COLUMNS).find(
       ({ key }) =>
-        key !== COLUMNS.merchant.key && best.record.filter((cell) => key.test(keyOf(cell))).length > 1,
+        ![COLUMNS.merchant.key, COLUMNS.net.key].includes(key) &&
+        best.record.filter((cell) => key.test(keyOf(cell))).length > 1,
     );
     if (twice) throw unreadableFile(STATEMENT.columnTwice({ column: twice.name }), best.line);
     return best;
@@ -132,6 +134,8 @@ function readRow(record: string[], line: number, { columns, width }: Header): En
     reference: reference.slice(0, 100).toUpperCase() || null,
     isChargeback: false,
     soldAt: null,
+    feeCents: null,
+    postedOn: null,
   };
   if (!isCancelled && !/^aprovad[ao]$/.test(status)) {
     const unknown = { line, status: excerpt(cell('status'), 40) };
@@ -159,8 +163,10 @@ function readRow(record: string[], line: number, { columns, width }: Header): En
       line,
     );
   if (amount.value < 0 && !isCancelled) throw unreadableFile(STATEMENT.negativeSale(), line);
+  const net = readMoney(cell('net'));
   return {
     ...named,
+    feeCents: net.ok && net.value > 0 && !isCancelled ? amount.value - net.value : null,
     key: tid ?? `line ${line}`,
     isSale: true,
     reversal: isCancelled ? 1 : 0,

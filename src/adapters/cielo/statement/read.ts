@@ -22,6 +22,8 @@ export function cieloStatements(merchantNumbers: readonly string[]): StatementRe
     },
     // Cielo's clock is not ours, and it may finish a sale half an hour after it was sent.
     saleDated: { before: 2 * MINUTE, after: 35 * MINUTE },
+    // Cielo does not say when it lists a refund. One that is asked for in its portal takes up to three working days.
+    refundListedWithin: { byVoid: 1, otherwise: 7 },
     read: (path, onRead) => readStatement(path, onRead, merchantNumbers),
   };
 }
