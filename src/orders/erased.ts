@@ -1,4 +1,6 @@
 import { ERASED } from '../platform/erased.ts';
+import type { Message } from '../platform/message.ts';
+import { withEachText } from '../platform/message.ts';
 import { isIn } from '../platform/rows/states.ts';
 import { type Content, isNamed, type Party, ROLES, type Role } from '../ports/observation.ts';
 import { ORDER_PAID_AFTER_ERASURE } from './cases/paid-after-erasure.ts';
@@ -104,4 +106,9 @@ export function noticeLatePayment(before: Order, after: Order): Order {
   if (!isErased(after) || after.state !== 'dismissed' || wasPaid || !after.paid || after.lastShown)
     return after;
   return raise(after, { kind: ORDER_PAID_AFTER_ERASURE, subject: after.code, details: {} });
+}
+
+/** For an answer of the ERP that is kept away from its order. Its own words may name the customer, so only a status stays. */
+export function withoutQuotes(answer: Message): Message {
+  return withEachText(answer, (text) => (/^\d{3}$/.test(text) ? text : ERASED));
 }

@@ -14,6 +14,7 @@ import { ORDER_PAID_AFTER_ERASURE } from './cases/paid-after-erasure.ts';
 import { ORDER_REJECTED } from './cases/rejected.ts';
 import { ORDER_STRANDED } from './cases/stranded.ts';
 import { ORDER_STUCK } from './cases/stuck.ts';
+import { checking } from './checks/check.ts';
 import { ERP_UNREACHABLE, LOOKUP_UNTRUSTED } from './delivery/cases.ts';
 import { askingAboutOrders, sendingOrders } from './delivery/work.ts';
 import { DISPATCH_HELD, DISPATCH_HOLD } from './hold.ts';
@@ -55,6 +56,7 @@ export const orders: Feature = {
     readingPages,
     sendingOrders,
     askingAboutOrders,
+    checking,
     polling,
     watching,
   ],

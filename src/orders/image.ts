@@ -22,6 +22,8 @@ export function imageOf(order: StoredOrder) {
     version: order.version,
     firstSeenAt: order.firstSeenAt,
     totalCents: order.totalCents,
+    // Being paid is no decision, and the old backlog must not fill the journal.
+    paidAt: order.state === 'captured' ? null : order.paidAt,
     enqueuedByOperator: order.enqueuedByOperator,
     sendIncomplete: order.sendIncomplete,
     acceptedTotalCents: order.acceptedTotalCents,
@@ -76,6 +78,7 @@ export function putBackOrder(stored: Order, image: OrderImage): Order {
     ...stored,
     ...image,
     version: Math.max(stored.version + 1, image.version),
+    paidAt: image.paidAt ?? stored.paidAt,
     reviewAt: null,
     baseline: same(withoutPeople(stored.baseline), image.baseline) ? stored.baseline : image.baseline,
     ...(image.call.id !== stored.call.id && { sentBody: null, problem: null }),

@@ -54,6 +54,7 @@ export const ORDER_LABELS: RowLabels<OrderState, OrderCause | Source> = {
     'mapping-failed': ['The mapping failed', 'O mapeamento falhou'],
     'connector-refused': ['The connector refused it', 'O conector recusou'],
     missing: ['Not found in the ERP', 'Não encontrado no ERP'],
+    'not-in-export': ['Not in the export from the ERP', 'Ausente da exportação do ERP'],
     unconfirmed: ['The lookup has not shown it', 'A consulta não o mostrou'],
     resend: ['Resent', 'Reenviado'],
     'turned-away': ['Turned away unread', 'Devolvido sem ser lido'],

@@ -8,6 +8,14 @@ export const ORDER = messages('order', {
     'PIED counts {total} changed orders and lists only {seen}',
     'a PIED conta {total} pedidos alterados e lista só {seen}',
   ],
+  leavesOut: [
+    'its listing leaves out {unlisted} of the {expected} orders that it had shown',
+    'a listagem deixa de fora {unlisted} dos {expected} pedidos que ela havia mostrado',
+  ],
+  findsNothing: [
+    'the lookup finds none of the orders that it found most lately',
+    'a consulta não encontra nenhum dos pedidos que encontrou mais recentemente',
+  ],
   controlUnanswered: [
     'the lookup found it, and then for an unknown code {problem}',
     'a consulta o encontrou, e depois, para um código inexistente, {problem}',

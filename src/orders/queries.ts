@@ -63,6 +63,14 @@ export function newestInsertedBy(
     .executeTakeFirst();
 }
 
+/** The orders that a lookup has shown most lately, and that are not known to have gone since. */
+export async function lastReadBack(db: Database, limit: number): Promise<string[]> {
+  const { rows } = await sql<{ subject: string }>`
+    select subject from calls where kind = 'insert' and state = 'closed' and verdict = 'found' and sent_at is not null
+    order by sent_at desc limit ${limit}`.execute(db);
+  return rows.map(({ subject }) => subject);
+}
+
 export function countOrders(db: Database): Promise<Record<OrderState, number>> {
   return countBy(db, 'order', 'state', ORDER_STATES);
 }

@@ -25,6 +25,7 @@ export const orderSummary = z.object({
     .int()
     .describe('Grows when its state, payment or content changes, or when an operator acts on it'),
   paid: z.boolean(),
+  paidAt: z.date().nullable().describe('When PIED first showed it paid. The proof counts it on that day'),
   reversal: z
     .enum(['removed', 'unpaid'])
     .nullable()

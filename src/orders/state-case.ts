@@ -162,7 +162,8 @@ export function caseOf(order: Order, kind: StateCase, moment: Moment): NewCase {
       return newCase({ kind: ORDER_STUCK, subject, details });
     }
     case 'order-missing': {
-      const why = order.steps.some(({ cause }) => cause === 'missing') ? 'absent' : 'unconfirmed';
+      const cause = order.steps.at(-1)?.cause;
+      const why = cause === 'missing' ? 'absent' : cause === 'not-in-export' ? cause : 'unconfirmed';
       return newCase({
         kind: ORDER_MISSING,
         subject,

@@ -59,3 +59,6 @@ export interface Found {
 }
 
 export type Lookup = Found | { kind: 'not-found' } | { kind: 'no-answer'; words: Message };
+
+/** An export of the ERP's sales. For each order's code it has what a lookup would have found. */
+export type ErpList = Record<string, Found>;

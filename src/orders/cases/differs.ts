@@ -15,7 +15,7 @@ export const ORDER_DIFFERS: CaseKind<ErpDifference & { isDelivered: boolean } & 
     ),
     happened: `${
       details.isDelivered
-        ? language.say(`Order ${code} was delivered.`, `O pedido ${code} foi entregue.`)
+        ? language.say(`Order ${code} reached the ERP.`, `O pedido ${code} chegou ao ERP.`)
         : language.say(`Order ${code} waits for a person.`, `O pedido ${code} aguarda uma pessoa.`)
     } ${differenceWords(language, details)}`,
     toDo: details.isDelivered

@@ -12,8 +12,8 @@ export const ORDER_DUPLICATE: CaseKind<{ requestId: string; copies?: number }> =
       : say('Order may be in the ERP twice', 'Pedido pode estar duplicado no ERP'),
     happened: copies
       ? say(
-          `The ERP's lookup shows ${copies} copies of order ${code}.`,
-          `A consulta ao ERP mostra ${copies} cópias do pedido ${code}.`,
+          `The ERP shows ${copies} copies of order ${code}.`,
+          `O ERP mostra ${copies} cópias do pedido ${code}.`,
         )
       : say(
           `The ERP accepted request ${requestId} for order ${code} after the order had been sent again or entered by hand.`,

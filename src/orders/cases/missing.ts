@@ -5,7 +5,7 @@ import { inEnglish, inWords } from '../../platform/message.ts';
 import { answerFromOrder, EXAMPLE_CODE, onOrder, type Reversed, withReversal } from './shared.ts';
 
 interface MissingOrder extends Reversed {
-  why: 'absent' | 'unconfirmed';
+  why: 'absent' | 'unconfirmed' | 'not-in-export';
   deliveredAt: string;
   answer?: Message | null;
 }
@@ -21,15 +21,20 @@ export const ORDER_MISSING: CaseKind<MissingOrder> = {
         `Order ${code} was taken for delivered at ${time(deliveredAt)}.`,
         `O pedido ${code} foi dado como entregue em ${time(deliveredAt)}.`,
       ),
-      why === 'absent'
-        ? say(
-            "The ERP's lookup finds other orders, and not this one.",
-            'A consulta ao ERP encontra outros pedidos, e este não.',
-          )
-        : say(
-            "The ERP's lookup has not shown it, nor any order known to be there, so the lookup itself may be at fault.",
-            'A consulta ao ERP não o mostrou, nem qualquer pedido que se sabe estar lá, então a falha pode ser da própria consulta.',
-          ),
+      {
+        absent: say(
+          "The ERP's lookup finds other orders, and not this one.",
+          'A consulta ao ERP encontra outros pedidos, e este não.',
+        ),
+        unconfirmed: say(
+          "The ERP's lookup has not shown it, nor any order known to be there, so the lookup itself may be at fault.",
+          'A consulta ao ERP não o mostrou, nem qualquer pedido que se sabe estar lá, então a falha pode ser da própria consulta.',
+        ),
+        'not-in-export': say(
+          'An export from the ERP, given for the proof, does not list it.',
+          'Uma exportação do ERP, enviada para o fechamento, não o traz.',
+        ),
+      }[why],
       answer &&
         say(
           `The last answer before that: ${inEnglish(answer)}`,
@@ -60,7 +65,7 @@ export const ORDER_MISSING: CaseKind<MissingOrder> = {
   },
   examples: {
     subject: EXAMPLE_CODE,
-    details: (['absent', 'unconfirmed'] as const).map((why) => ({
+    details: (['absent', 'unconfirmed', 'not-in-export'] as const).map((why) => ({
       why,
       deliveredAt: EXAMPLE_TIME,
       answer: CALL.noAnswer(),

@@ -4,13 +4,13 @@ import { mayBeMade, questionDueAt } from '../../calls/call.ts';
 import { type Engine, safeCall } from '../../calls/engine.ts';
 import { callOnce } from '../../calls/once.ts';
 import type { Settings } from '../../platform/config/settings.ts';
-import { ERASED } from '../../platform/erased.ts';
 import type { Message } from '../../platform/message.ts';
-import { inEnglish, withEachText } from '../../platform/message.ts';
+import { inEnglish } from '../../platform/message.ts';
 import { isIn } from '../../platform/rows/states.ts';
 import { Stuck } from '../../platform/stuck.ts';
 import { isDue } from '../../platform/time.ts';
 import type { Erp, Insertion } from '../../ports/erp.ts';
+import { withoutQuotes } from '../erased.ts';
 import type { Facts } from '../merge.ts';
 import { lastAnswerOf, type Order } from '../order.ts';
 import { erpOrderOf, type ReadOriginal } from './erp-order.ts';
@@ -159,11 +159,7 @@ function failIfStuck(order: Order): void {
   const reason = reasons[state];
   if (!reason) return;
   const neverLeft = order.problem === null && call.outcome === 'never-left';
-  const answer = lastAnswer && (neverLeft ? lastAnswer : withEachText(lastAnswer, onlyIfStatus));
+  // Redis keeps a failed job's reason. The ERP's words are on the order's page.
+  const answer = lastAnswer && (neverLeft ? lastAnswer : withoutQuotes(lastAnswer));
   throw new Stuck(`Order ${code} ${reason}${answer ? `: ${inEnglish(answer)}` : ''}`);
-}
-
-/** Redis keeps a failed job's reason, and the ERP's words may name the customer. They are on the order's page. */
-function onlyIfStatus(text: string): string {
-  return /^\d{3}$/.test(text) ? text : ERASED;
 }

@@ -67,11 +67,18 @@ export function afterReadBack(
   if (answer.kind === 'found') return confirm(order, answer, moment);
   if (verdict === 'ask-again') return order;
   const isProven = verdict === 'absent' && control !== 'none-exists';
-  const call = watched(withVerdict(order.call, isProven ? 'absent' : null, moment.now), moment);
-  return move(
-    order,
-    'delivered',
-    { cause: isProven ? 'missing' : 'unconfirmed' },
-    { call, missingSince: moment.now },
+  return goMissing(order, isProven ? 'missing' : 'unconfirmed', moment);
+}
+
+/** A person is told, and the order is still looked for. */
+export function goMissing(
+  order: Order,
+  cause: 'missing' | 'unconfirmed' | 'not-in-export',
+  moment: Moment,
+): Order {
+  const call = watched(
+    withVerdict(order.call, cause === 'unconfirmed' ? null : 'absent', moment.now),
+    moment,
   );
+  return move(order, 'delivered', { cause }, { call, missingSince: moment.now });
 }

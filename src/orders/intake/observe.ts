@@ -1,4 +1,5 @@
 import type { Moment } from '../../platform/db/transaction.ts';
+import { earliestOf } from '../../platform/time.ts';
 import type { Content, Observation } from '../../ports/observation.ts';
 import { contentsOf, withoutErased } from '../erased.ts';
 import type { Shown } from '../merge.ts';
@@ -35,6 +36,7 @@ export function observe(order: Order, observations: readonly Observation[], { no
         ? { ...facts, seenUnpaid: true }
         : facts,
     lastShown: null,
+    paidAt: order.paidAt ?? firstPaidAt(observations),
     newParties: newParties(order.code, shown, contentsOf(order)),
     enqueuedByOperator: order.enqueuedByOperator && !reversed,
     // A fetch's own answer never renews the attempts, so fetching cannot feed itself.
@@ -42,6 +44,16 @@ export function observe(order: Order, observations: readonly Observation[], { no
     fetchAt: order.fetchAt && order.fetchAttempts > 0 && (isNews || overtookFetch) ? now : order.fetchAt,
     steps: order.facts ? order.steps : [...order.steps, firstSight],
   };
+}
+
+/** A poll may come days after the payment whose webhook was missed, so there PIED's own time of the change counts. */
+function firstPaidAt(observations: readonly Observation[]): Date | null {
+  return earliestOf(
+    observations.map(
+      ({ paid, source, seenAt, lastUpdate }) =>
+        paid && new Date(source === 'poll' ? Math.min(lastUpdate ?? seenAt, seenAt) : seenAt),
+    ),
+  );
 }
 
 function isReversal(before: Shown, after: Shown): boolean {

@@ -72,6 +72,8 @@ export async function forgetOldItems(tx: Tx): Promise<void> {
     .deleteFrom('pollItems')
     .using('polls')
     .whereRef('polls.id', '=', 'pollId')
+    // A proof deletes its own listing, once it has read it.
+    .where('polls.reason', '<>', 'proof')
     .where('polls.finishedAt', '<', plus(tx.now, -KEPT_FOR))
     .execute();
 }

@@ -17,6 +17,8 @@ export const pollMonitor: Monitor<PollFailure> = {
       .selectFrom('polls')
       .selectAll()
       .where('finishedAt', 'is', null)
+      // A proof says itself that PIED gave it no listing.
+      .where('reason', '<>', 'proof')
       .execute()) {
       const details = await failureOf(ctx, poll);
       // One good page is no recovery: the case of a poll ends when that poll does.

@@ -1,15 +1,17 @@
-import { type Selectable } from 'kysely';
+import { type Selectable, sql } from 'kysely';
 import { z } from 'zod';
 import type { Nudge } from '../../../queues/producer.ts';
 import type { Database } from '../../platform/db/database.ts';
+import { isTrue } from '../../platform/db/rows.ts';
 import type { PollsTable } from '../../platform/db/tables.ts';
 import type { Tx } from '../../platform/db/transaction.ts';
 import { HOUR, plus } from '../../platform/time.ts';
+import { lockTask } from '../../work/scheduled-tasks.ts';
 import { jobKind, nudgeOf } from '../../work/work.ts';
 
 export type Poll = Selectable<PollsTable>;
 export type PollReason =
-  'first' | 'interval' | 'requested' | 'silence' | 'return' | 'unreadable' | 'backfill';
+  'first' | 'interval' | 'requested' | 'silence' | 'return' | 'unreadable' | 'backfill' | 'proof';
 
 export function findPoll(db: Database, id: number): Promise<Poll | undefined> {
   return db.selectFrom('polls').selectAll().where('id', '=', id).executeTakeFirst();
@@ -54,12 +56,20 @@ export async function beginBackfill(tx: Tx, since: Date): Promise<Poll> {
   const running = tx.db
     .selectFrom('polls')
     .selectAll()
-    .where('purpose', '=', 'backfill')
+    .where('reason', '=', 'backfill')
     .where('finishedAt', 'is', null);
   const earlier = await running.forUpdate().executeTakeFirst();
   if (earlier?.since.getTime() === since.getTime()) return earlier;
   if (earlier) await tx.db.deleteFrom('polls').where('id', '=', earlier.id).execute();
   return insertPoll(tx, { purpose: 'backfill', reason: 'backfill', inSilence: false, since, filter: 'wide' });
+}
+
+/** A proof's listing is paced like a backfill. There is one at a time, so this gives nothing while another runs. */
+export async function beginListing(tx: Tx, since: Date): Promise<Poll | undefined> {
+  await lockTask(tx, 'proof');
+  if (await isTrue(tx.db, sql`exists (select from polls where reason = 'proof' and finished_at is null)`))
+    return undefined;
+  return insertPoll(tx, { purpose: 'backfill', reason: 'proof', inSilence: false, since, filter: 'wide' });
 }
 
 async function insertPoll(

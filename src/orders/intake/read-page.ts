@@ -118,7 +118,7 @@ function isStale({ filterSlack }: OrderApi, { lastUpdate }: ListedOrder, poll: P
 // What the first poll or a backfill shows paid is the old backlog, and so is what the filter should have left out.
 // Either may go on for hours, and an order that changed meanwhile is not old.
 function isBacklog(api: OrderApi, order: ListedOrder, poll: Poll, now: Date): boolean {
-  const readsBacklog = poll.reason === 'first' || poll.purpose === 'backfill';
+  const readsBacklog = poll.reason === 'first' || poll.reason === 'backfill';
   const changedMeanwhile = order.changedAt && order.changedAt > poll.startedAt && order.changedAt <= now;
   return isStale(api, order, poll) || (readsBacklog && !changedMeanwhile);
 }

@@ -1,0 +1,187 @@
+import type { Selectable } from 'kysely';
+import { sql } from 'kysely';
+import { closeCases, replaceCases } from '../../cases/cases.ts';
+import type { CaseKind, NewCase } from '../../cases/kind.ts';
+import { newCase } from '../../cases/kind.ts';
+import type { CaseRow } from '../../cases/queries.ts';
+import { findOpenCase } from '../../cases/queries.ts';
+import { upsertOf, writeTogether } from '../../platform/db/rows.ts';
+import type { ProofOrdersTable } from '../../platform/db/tables.ts';
+import type { Tx } from '../../platform/db/transaction.ts';
+import type { Rule } from '../../platform/rows/writer.ts';
+import { latest } from '../../platform/time.ts';
+import type { ChangeDetails } from '../cases/changed.ts';
+import { ORDER_CHANGED } from '../cases/changed.ts';
+import { ORDER_DIFFERS } from '../cases/differs.ts';
+import { ORDER_DUPLICATE } from '../cases/duplicate.ts';
+import type { OrderChange } from '../changes.ts';
+import { goMissing } from '../delivery/read-back.ts';
+import type { ErpDifference, Order, StoredOrder } from '../order.ts';
+import { move } from '../order.ts';
+import { reversalOf } from '../reversal.ts';
+import { review } from '../state-case.ts';
+import { changeOrders, lockOrders } from '../store.ts';
+import type { Evidence, OrderDifferenceKind } from './judge.ts';
+import { judgeOrder, ON_ITS_WAY } from './judge.ts';
+import type { Check } from './store.ts';
+
+// Stores what a check found, and gives each difference its case. Nothing here makes an order due.
+
+export interface Compared {
+  /** As it was read before the ERP was asked. */
+  order: StoredOrder;
+  evidence: Evidence;
+}
+
+type Stored = Selectable<ProofOrdersTable>;
+
+export async function recordResults(tx: Tx, check: Check, compared: readonly Compared[]): Promise<void> {
+  const codes = compared.map(({ order }) => order.code);
+  const locked = new Map((await lockOrders(tx, codes)).map((order) => [order.code, order]));
+  const { rows } = await sql<Stored>`select * from proof_orders where code = any(${codes})`.execute(tx.db);
+  const results: Stored[] = [];
+  for (const { order: seen, evidence } of compared) {
+    const [order, earlier] = [locked.get(seen.code), rows.find(({ code }) => code === seen.code)];
+    const judged = judgeOrder(seen, evidence, tx.settings);
+    // The morning check has no export, and must not blank what a person proved with one.
+    const keepsList =
+      !check.operator &&
+      earlier?.isFromList &&
+      judged.lacks?.startsWith('erp') &&
+      earlier.piedCents === judged.piedCents;
+    if (!order || keepsList) continue;
+    // The order has moved on since the ERP was asked.
+    const result = judged.kind && order.version !== seen.version ? { ...judged, ...ON_ITS_WAY } : judged;
+    const stored = {
+      ...result,
+      code: order.code,
+      checkedAt: tx.now,
+      isFromList: check.hasList,
+      caseId: null,
+      caseFacts: null,
+    };
+    results.push(await withCase(tx, await follow(tx, order, stored, evidence), stored, earlier, evidence));
+  }
+  await writeTogether(tx.db, [upsertOf('proofOrders', 'code', results)]);
+}
+
+/** The order's own row says that it is missing or stranded, and so its page and its buttons do too. */
+async function follow(
+  tx: Tx,
+  order: Order,
+  { kind, place, isFromList }: Stored,
+  { sale }: Evidence,
+): Promise<Order> {
+  const rule: Rule<Order> = (current, moment) => {
+    if (kind === 'not-sent' && !current.openCase)
+      return review({ ...current, reviewAt: moment.now }, false, moment);
+    if (kind === 'missing' && !current.missingSince)
+      return goMissing(current, isFromList ? 'not-in-export' : 'missing', moment);
+    const hasTurnedUp = current.missingSince && sale.kind === 'found' && place !== 'waiting';
+    return hasTurnedUp ? move(current, 'delivered', { cause: 'found' }, { missingSince: null }) : current;
+  };
+  const isMoved = rule(order, tx) !== order;
+  return isMoved ? ((await changeOrders(tx, [order], rule))[0] as Order) : order;
+}
+
+async function withCase(
+  tx: Tx,
+  order: Order,
+  result: Stored,
+  earlier: Stored | undefined,
+  evidence: Evidence,
+): Promise<Stored> {
+  const { kind, piedCents, erpCents, copies } = result;
+  // With evidence lacking, an earlier difference may still be there, and its explanation must outlast this check.
+  const unchanged = { caseId: earlier?.caseId ?? null, caseFacts: earlier?.caseFacts ?? null };
+  if (result.lacks) return { ...result, ...unchanged };
+  if (!kind) {
+    if (earlier?.caseId && earlier.isFromList <= result.isFromList)
+      await closeMended(tx, order, earlier.caseId);
+    return result;
+  }
+
+  const cases = await tx.db
+    .selectFrom('cases')
+    .selectAll()
+    .where('subject', '=', order.code)
+    .orderBy('id', 'desc')
+    .execute();
+  // A case that ended by itself explains nothing.
+  const standing = cases.filter(({ status, closedBy }) => status === 'open' || closedBy);
+  const isOfState = kind === 'missing' || kind === 'not-sent';
+  const caseFacts = JSON.stringify([
+    kind,
+    piedCents,
+    order.deliveredAt,
+    ...(isOfState ? [] : [erpCents, copies ?? 1]),
+  ]);
+  const known =
+    caseFacts === unchanged.caseFacts ? standing.find(({ id }) => id === unchanged.caseId) : undefined;
+  if (isOfState || (order.openCase === 'order-differs' && (kind === 'total' || kind === 'cancelled'))) {
+    const own = standing.find((each) => each.kind === order.openCase) ?? known;
+    return own ? { ...result, caseId: own.id, caseFacts } : { ...result, ...ON_ITS_WAY };
+  }
+
+  const wanted = caseFor(order, result, evidence);
+  const since = latest(order.deliveredAt ?? new Date(0), earlier?.checkedAt ?? new Date(0));
+  const told =
+    known ??
+    standing.find(
+      (each) => (each.status === 'open' || each.openedAt >= since) && tellsOf(each, result, evidence),
+    );
+  if (told) return { ...result, caseId: told.id, caseFacts };
+  // An open case of a change may tell of other changes, so it never gives way.
+  await replaceCases(tx, [
+    { subject: order.code, from: wanted.kind === ORDER_CHANGED ? null : wanted.kind, to: wanted },
+  ]);
+  return { ...result, caseId: (await findOpenCase(tx.db, wanted))?.id ?? null, caseFacts };
+}
+
+function caseFor(order: Order, { kind, piedCents, erpCents, copies }: Stored, { sale }: Evidence): NewCase {
+  const subject = order.code;
+  if (kind === 'duplicate')
+    return newCase({
+      kind: ORDER_DUPLICATE,
+      subject,
+      details: { requestId: order.call.id ?? '', copies: copies ?? 2 },
+    });
+  if (kind === 'no-longer-paid')
+    return newCase({
+      kind: ORDER_CHANGED,
+      subject,
+      details: { changes: [reversalOf(order) === 'unpaid' ? 'payment' : 'removed'] },
+    });
+  const erpId = (sale.kind === 'found' && sale.erpId) || null;
+  return newCase({
+    kind: ORDER_DIFFERS,
+    subject,
+    details: { erpId, erpCents, orderCents: piedCents, cancelled: kind === 'cancelled', isDelivered: true },
+  });
+}
+
+/** Whether a case that Vigia opened in some other way is about this very difference. */
+function tellsOf(found: CaseRow, { kind, piedCents, erpCents, copies }: Stored, { sale }: Evidence): boolean {
+  const details = found.details as Partial<ErpDifference & ChangeDetails & { copies: number }>;
+  if (found.kind === ORDER_DUPLICATE.name) return kind === 'duplicate' && details.copies === copies;
+  if (found.kind === ORDER_DIFFERS.name)
+    return (
+      kind === (details.cancelled ? 'cancelled' : 'total') &&
+      details.erpCents === erpCents &&
+      details.orderCents === piedCents
+    );
+  // Whoever closed the case of a change was to correct the ERP. If the ERP shows that it was not corrected, that is news.
+  if (found.kind !== ORDER_CHANGED.name || (found.status === 'closed' && sale.kind === 'found')) return false;
+  const causes: Partial<Record<OrderDifferenceKind, OrderChange[]>> = {
+    total: ['amount'],
+    'no-longer-paid': ['payment', 'removed'],
+  };
+  return details.changes?.some((change) => kind && causes[kind]?.includes(change)) ?? false;
+}
+
+async function closeMended(tx: Tx, { code, openCase }: Order, caseId: number): Promise<void> {
+  for (const kind of [ORDER_DIFFERS, ORDER_DUPLICATE] as CaseKind[]) {
+    const open = kind.name !== openCase && (await findOpenCase(tx.db, { kind, subject: code }));
+    if (open && open.id === caseId) await closeCases(tx, [open]);
+  }
+}
