@@ -6,13 +6,14 @@ import { payments } from './payments/feature.ts';
 import type { Feature, Features } from './ports/feature.ts';
 import type { Runtime } from './ports/runtime.ts';
 import { privacy } from './privacy/feature.ts';
+import { proof } from './proof/feature.ts';
 import { recovery } from './recovery/feature.ts';
 import { recover } from './recovery/recover.ts';
 import { periodic } from './work/periodic.ts';
 import { sweep } from './work/sweep.ts';
 import type { Work } from './work/work.ts';
 
-const ALL: Feature[] = [orders, payments, cases, health, recovery, privacy, audit];
+const ALL: Feature[] = [orders, payments, cases, proof, health, recovery, privacy, audit];
 
 export function sweepAll(ctx: Runtime): Promise<void> {
   return sweep(ctx, ctx.features.work, ctx.features.upkeep);
@@ -30,6 +31,7 @@ export const FEATURES: Features = {
   cases: ALL.flatMap(({ cases = [] }) => cases),
   monitors: ALL.flatMap(({ monitors = [] }) => monitors),
   caseRecords: ALL.flatMap(({ caseRecords = [] }) => caseRecords),
+  headlines: ALL.flatMap(({ headlines = [] }) => headlines),
   routes: ALL.flatMap(({ routes = [] }) => routes),
   pages: ALL.flatMap(({ pages = [] }) => pages),
   posts: ALL.flatMap(({ posts = [] }) => posts),

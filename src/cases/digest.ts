@@ -5,20 +5,26 @@ import type { Runtime } from '../ports/runtime.ts';
 import { lockTask, planTask } from '../work/scheduled-tasks.ts';
 import { consoleLink } from './alerts.ts';
 import { type Alert, alertChannels } from './channels.ts';
+import type { Audience } from './kind.ts';
 import { post } from './outbox.ts';
 import { type CaseGroup, findCases, groupOpenCases } from './queries.ts';
 import { subjectInWords, wordsFor } from './words.ts';
 
 const LISTED = 10;
 
+/** The lines with which the digest of that morning begins, for a channel that is told `about` these. */
+export type Headlines = (ctx: Runtime, about: readonly Audience[], at: Date) => Promise<string[]>;
+
 /** The digest as the outbox keeps it: for each kind, how many cases were open, and the oldest of them. */
 export interface Digest {
   subject: null;
   status: 'open';
+  about?: readonly Audience[];
+  at?: string;
   groups: { count: number; caseIds: number[] }[];
 }
 
-/** Each business morning, one message lists what is still open. With nothing open there is none. */
+/** Each business morning, one message gives the features' headlines, and lists the cases that are still open. */
 export function sendDigest(ctx: Runtime): Promise<void> {
   return transact(ctx, async (tx) => {
     const dueAt = await lockTask(tx, 'digest');
@@ -28,20 +34,18 @@ export function sendDigest(ctx: Runtime): Promise<void> {
   });
 }
 
-async function postDigest(tx: Tx, groups: readonly CaseGroup[]): Promise<void> {
-  const postings = Object.entries(alertChannels(tx.settings)).flatMap(([channel, { about }]) => {
-    const own = groups.filter(({ kind }) => about.includes(kind.audience));
-    return own.length > 0 ? { channel, topic: 'digest', payload: digestOf(own) } : [];
+async function postDigest(tx: Tx, open: readonly CaseGroup[]): Promise<void> {
+  const postings = Object.entries(alertChannels(tx.settings)).map(([channel, { about }]) => {
+    const groups = open
+      .filter(({ kind }) => about.includes(kind.audience))
+      .map(({ count, oldest }) => ({ count, caseIds: oldest.map(({ id }) => id) }));
+    const payload: Digest = { subject: null, status: 'open', about, at: tx.now.toISOString(), groups };
+    return { channel, topic: 'digest', payload };
   });
   await post(tx, postings);
 }
 
-function digestOf(open: readonly CaseGroup[]): Digest {
-  const groups = open.map(({ count, oldest }) => ({ count, caseIds: oldest.map(({ id }) => id) }));
-  return { subject: null, status: 'open', groups };
-}
-
-export async function wordDigest(ctx: Runtime, { groups }: Digest): Promise<Alert> {
+export async function wordDigest(ctx: Runtime, { groups, about = [], at }: Digest): Promise<Alert> {
   const { settings } = ctx;
   const language = languageOf(settings);
   const listed = await findCases(
@@ -59,12 +63,13 @@ export async function wordDigest(ctx: Runtime, { groups }: Digest): Promise<Aler
     );
     return `${wordsFor(language, oldest[0]).title} (${language.number(count)}, ${since}): ${subjects}`;
   });
-  const title = language.say('Cases still open this morning', 'Casos ainda abertos nesta manhã');
-  return {
-    kind: 'digest',
-    subject: null,
-    status: 'open',
-    title,
-    lines: [...lines, ...consoleLink(settings, '')],
-  };
+  const headlines = await Promise.all(
+    ctx.features.headlines.map((read) => read(ctx, about, at ? new Date(at) : ctx.now())),
+  );
+  const heading =
+    lines.length > 0
+      ? language.say('Cases still open this morning', 'Casos ainda abertos nesta manhã')
+      : language.say('No case is open this morning', 'Nenhum caso está aberto nesta manhã');
+  const [title = heading, ...rest] = [...headlines.flat(), heading, ...lines, ...consoleLink(settings, '')];
+  return { kind: 'digest', subject: null, status: 'open', title, lines: rest };
 }

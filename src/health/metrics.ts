@@ -6,6 +6,8 @@ import { countPayments } from '../payments/queries.ts';
 import type { Context } from '../platform/context.ts';
 import { msBetween, SECOND, within } from '../platform/time.ts';
 import type { Runtime } from '../ports/runtime.ts';
+import { lastMonth, provenPeriod } from '../proof/period.ts';
+import { readProof, VERDICTS } from '../proof/proof.ts';
 import { nextOfEachWork } from '../work/due.ts';
 import type { LiveProcess } from '../work/processes.ts';
 import { neededRoles } from './fleet/signs.ts';
@@ -140,8 +142,32 @@ async function fromPostgres(ctx: Runtime): Promise<Metric[]> {
       one(payments.autoResolutionRate),
     ],
     ['payments_duplicates', 'Duplicate charges found in 30 days', one(payments.duplicates)],
+    [
+      'proof_verdict',
+      'Is 1 for the verdict that a wing has, for yesterday and for last month',
+      await verdictsOfProofs(ctx),
+    ],
     ['statement_divergences', 'Divergences found in 30 days', one(payments.divergences)],
   ];
+}
+
+async function verdictsOfProofs(ctx: Runtime): Promise<Sample[]> {
+  const moment = { settings: ctx.settings, now: ctx.now() };
+  const periods = { yesterday: provenPeriod(moment, {}), 'last-month': lastMonth(moment) };
+  const samples: Sample[] = [];
+  for (const [period, days] of Object.entries(periods)) {
+    const proof = await readProof(ctx, days, { asStored: true });
+    for (const wing of ['orders', 'payments'] as const)
+      samples.push(
+        ...VERDICTS.map(
+          (verdict): Sample => [
+            { wing, period, verdict },
+            proof[wing] && Number(proof[wing].verdict === verdict),
+          ],
+        ),
+      );
+  }
+  return samples;
 }
 
 async function fromRedis({ queues }: Context): Promise<Metric[]> {

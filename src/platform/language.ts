@@ -13,6 +13,8 @@ export interface Language {
   /** Both languages stand side by side, so that neither can be left out. */
   say: <T>(en: T, ptBR: T) => T;
   time: (time: Date | string) => string;
+  /** Of an ISO date. */
+  day: (day: string) => string;
   money: (cents: number) => string;
   number: (value: number) => string;
   /** In its one or two largest units: `3 h 5 min`. */
@@ -30,6 +32,7 @@ export function languageOf({ locale, calendar }: Pick<Settings, 'locale' | 'cale
       DateTime.fromJSDate(new Date(time), { zone: calendar.zone }).toFormat(
         say('yyyy-MM-dd HH:mm:ss', 'dd/MM/yyyy HH:mm:ss'),
       ),
+    day: (day) => say(day, day.split('-').reverse().join('/')),
     duration,
     money: (cents) => reais.format(cents / 100),
     number: (value) => numbers.format(value),

@@ -1,3 +1,4 @@
+import type { Headlines } from '../cases/digest.ts';
 import type { CaseKind } from '../cases/kind.ts';
 import type { Monitor } from '../cases/monitor.ts';
 import type { CaseRecords } from '../cases/pages/cards.tsx';
@@ -20,6 +21,7 @@ export interface Features {
   cases: CaseKind[];
   monitors: Monitor[];
   caseRecords: CaseRecords[];
+  headlines: Headlines[];
   /** Of the API. */
   routes: Route<Runtime>[];
   pages: Page[];

@@ -14,9 +14,17 @@ interface Deeds {
   login: 'login' | 'logout';
   queue: 'bull-board';
   privacy: 'export-person' | 'erase-person';
-  export: 'export-orders' | 'export-payments' | 'export-wrongful-charges' | 'export-audit';
+  export:
+    | 'export-orders'
+    | 'export-payments'
+    | 'export-wrongful-charges'
+    | 'export-audit'
+    | 'export-proof'
+    | 'export-refunds'
+    | 'export-divergences';
   database: 'declare-restore';
   poll: 'backfill';
+  proof: 'check-proof';
 }
 
 /** The labels of the deeds about one kind of subject. */

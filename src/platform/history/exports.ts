@@ -4,7 +4,7 @@ import { recordDeed } from './audit.ts';
 /** Records who exported a list, and by which filters. The words of a search are left out: they may name a customer. */
 export function recordExport(
   { db, now }: Context,
-  list: 'orders' | 'payments' | 'wrongful-charges' | 'audit',
+  list: 'orders' | 'payments' | 'wrongful-charges' | 'audit' | 'proof' | 'refunds' | 'divergences',
   filters: Record<string, string | undefined>,
   operator: string,
 ): Promise<void> {

@@ -13,6 +13,7 @@ export type Entity =
   | 'dispatch'
   | 'payments'
   | 'poll'
+  | 'proof'
   | 'event'
   | 'case'
   | 'statement'

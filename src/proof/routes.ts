@@ -1,0 +1,42 @@
+import { z } from 'zod';
+import { transact } from '../platform/db/transaction.ts';
+import { periodQuery } from '../platform/http/period.ts';
+import type { Route } from '../platform/http/route.ts';
+import { route } from '../platform/http/route.ts';
+import type { Runtime } from '../ports/runtime.ts';
+import { checkAfresh, requireChecker } from './check.ts';
+import { provenPeriod } from './period.ts';
+import { proofView, readProofView } from './view.ts';
+
+export const proofRoutes: Route<Runtime>[] = [
+  route({
+    name: 'getProof',
+    method: 'get',
+    path: '/v1/proof',
+    caller: 'operator',
+    summary: 'The proof of some days, by default yesterday, from what is stored',
+    query: periodQuery,
+    response: proofView,
+    handle: async (ctx: Runtime, { query }) => ({
+      json: await readProofView(ctx, provenPeriod({ settings: ctx.settings, now: ctx.now() }, query)),
+    }),
+  }),
+  route({
+    name: 'checkProof',
+    method: 'post',
+    path: '/v1/proof',
+    caller: 'operator',
+    role: 'viewer',
+    summary:
+      'Check some days afresh. It needs the role `orders` or `payments`. Follow the Location until `checking` is false',
+    body: z.strictObject(periodQuery.shape),
+    status: 202,
+    response: z.object({ from: z.string(), to: z.string() }),
+    async handle(ctx: Runtime, { body, operator }) {
+      requireChecker(operator);
+      const period = provenPeriod({ settings: ctx.settings, now: ctx.now() }, body);
+      await transact(ctx, (tx) => checkAfresh(tx, period, operator.name));
+      return { headers: { Location: `/v1/proof?from=${period.from}&to=${period.to}` }, json: period };
+    },
+  }),
+];
