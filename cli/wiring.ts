@@ -4,6 +4,7 @@ import { cieloStatements } from '../src/adapters/cielo/statement/read.ts';
 import { contractErp } from '../src/adapters/erp/contract.ts';
 import { type ErpSettings, readErpSettings } from '../src/adapters/erp/settings.ts';
 import { piedSource, readPiedSettings } from '../src/adapters/pied/pied.ts';
+import { readErpFile } from '../src/adapters/sheets/erp-list.ts';
 import type { Wiring } from '../src/calls/runtime.ts';
 import { FEATURES } from '../src/features.ts';
 import { numbers } from '../src/platform/config/formats.ts';
@@ -24,6 +25,7 @@ export function chooseSystems(reader: Reader, settings: BaseSettings): Omit<Syst
     acquirer: cielo && cieloAcquirer(cielo),
     acquirerSetting: 'CIELO_MERCHANT_ID',
     statements: cieloStatements(reader.optional('CIELO_MERCHANT_NUMBER', numbers) ?? []),
+    readErpList: readErpFile,
   };
 }
 

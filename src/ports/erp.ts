@@ -62,3 +62,9 @@ export type Lookup = Found | { kind: 'not-found' } | { kind: 'no-answer'; words:
 
 /** An export of the ERP's sales. For each order's code it has what a lookup would have found. */
 export type ErpList = Record<string, Found>;
+
+/** The headings of an export's columns, for where they are not plain. */
+export interface ErpColumns {
+  codeColumn?: string | undefined;
+  totalColumn?: string | undefined;
+}

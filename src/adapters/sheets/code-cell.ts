@@ -18,7 +18,12 @@ export function isPiedCode(cell?: string): boolean {
 
 const FAILED_FORMULA = /^(#[A-Z/]+\d?[!?]?|n\/[ad]|nan|inf(inity)?)$/i;
 
+/** Whether a spreadsheet has lost what the cell held. */
+export function isLost(cell = ''): boolean {
+  return isRounded(cell) || FAILED_FORMULA.test(cell);
+}
+
 /** Whether a cell that gives no code may yet stand for an order. */
 export function isSpoiltCode(cell = ''): boolean {
-  return isRounded(cell) || FAILED_FORMULA.test(cell) || /\d{6}|\d\.\d{3}\.\d{3}(?!\/)/.test(cell);
+  return isLost(cell) || /\d{6}|\d\.\d{3}\.\d{3}(?!\/)/.test(cell);
 }

@@ -12,6 +12,8 @@ export interface Row {
 export interface CodeTable {
   rows: Row[];
   column: number | 'all';
+  /** If it was by their heading that the codes were found. */
+  header?: Row;
 }
 
 // Most telling first: beside "Código do pedido", a plain "Código" is something else's.
@@ -57,7 +59,7 @@ function underHeading(readings: Row[][], named: string | undefined): CodeTable |
   const other =
     named || holdsPiedCodes(best.rows, best.column)
       ? -1
-      : best.header.cells.findIndex((_, column) => holdsPiedCodes(best.rows, column));
+      : best.header.cells.findIndex((_, column) => countCodes({ ...best, column }) > countCodes(best));
   const rival =
     second?.header === best.header && second.rank === best.rank ? second.name : best.header.cells[other];
   if (rival === undefined) return best;

@@ -4,6 +4,7 @@ import { messages } from '../../platform/message.ts';
 export const FILE_REFUSAL = messages('file-refusal', {
   atLine: ['Line {line}: {cause}.', 'Linha {line}: {cause}.'],
   whole: ['{Cause}.', '{Cause}.'],
+  tooLarge: ['The file is larger than the limit of {mib} MiB.', 'O arquivo passa do limite de {mib} MiB.'],
   unpacksTooLarge: [
     'Unpacked, the file is larger than the limit of {mib} MiB.',
     'Descompactado, o arquivo passa do limite de {mib} MiB.',
@@ -59,12 +60,31 @@ export const FILE = messages('file', {
     'nenhuma coluna chamada "{column}" tem códigos de pedido',
   ],
   noPlainColumn: [
-    'no column plainly holds order codes; name it with --column',
-    'nenhuma coluna tem claramente códigos de pedido; indique-a com --column',
+    'no column plainly holds order codes; give its heading (--column, in a command)',
+    'nenhuma coluna tem claramente códigos de pedido; informe o título dela (--column, em um comando)',
   ],
   rivalColumns: [
-    '"{first}" and "{second}" could each hold the order codes; name one with --column',
-    'tanto "{first}" quanto "{second}" podem ter os códigos de pedido; indique uma com --column',
+    '"{first}" and "{second}" could each hold the order codes; give the heading of the right one (--column, in a command)',
+    'tanto "{first}" quanto "{second}" podem ter os códigos de pedido; informe o título da coluna certa (--column, em um comando)',
+  ],
+  noSuchTotals: ['no column is named "{column}"', 'nenhuma coluna se chama "{column}"'],
+  noTotals: [
+    'no column plainly holds the totals; head it "Total", or give its heading (--total-column, in a command)',
+    'nenhuma coluna tem claramente os totais; chame-a de "Total", ou informe o título dela (--total-column, em um comando)',
+  ],
+  rivalTotals: [
+    '"{first}" and "{second}" could each hold the totals; give the heading of the right one (--total-column, in a command)',
+    'tanto "{first}" quanto "{second}" podem ter os totais; informe o título da coluna certa (--total-column, em um comando)',
+  ],
+  noTotal: ['order {code} has no total', 'o pedido {code} está sem total'],
+  badTotal: ['the total "{cell}" {problem}', 'o total "{cell}" {problem}'],
+  widerThanHeader: [
+    'the row has more cells than the header; put quotes around any value that holds the separator',
+    'a linha tem mais células que o cabeçalho; ponha entre aspas os valores que contêm o separador',
+  ],
+  rowPerItem: [
+    'most orders are on several rows, as in a list of items; export one row for each sale',
+    'a maioria dos pedidos ocupa várias linhas, como em uma lista de itens; exporte uma linha por venda',
   ],
 });
 
