@@ -3,7 +3,10 @@ import { sql } from 'kysely';
 import type { Database } from '../platform/db/database.ts';
 import { updateOf, writeTogether } from '../platform/db/rows.ts';
 import { ERASED } from '../platform/erased.ts';
+import { isIn } from '../platform/rows/states.ts';
+import { isFull, type Party } from '../ports/observation.ts';
 import type { Side } from './changes.ts';
+import type { StoredOrder } from './order.ts';
 
 // The old and new values of a delivered order name its customer, so they are kept with the order and not in its case.
 
@@ -27,6 +30,67 @@ export async function readChanges(db: Database, ids: readonly string[]): Promise
     before: Object.assign({}, ...rows.map(({ before }) => before).toReversed()) as Side,
     after: Object.assign({}, ...rows.map(({ after }) => after)) as Side,
   };
+}
+
+const NO_DETAILS: Party = {
+  name: null,
+  tradeName: null,
+  taxId: null,
+  stateRegistration: null,
+  phone: null,
+  email: null,
+  address: null,
+};
+
+/** Who each order was billed to when it last went to the ERP. Null if the ERP took no insert of it, or that is not known. */
+export async function customersSent(
+  db: Database,
+  orders: readonly StoredOrder[],
+): Promise<Map<string, Party | null>> {
+  const sent = orders.filter(hasBaselineOfInsert);
+  const changes = await firstChangesOf(db, sent);
+  const customers = new Map<string, Party | null>(orders.map(({ code }) => [code, null]));
+  for (const { code, baseline } of sent) {
+    // After a delivery the baseline follows PIED, and the first change keeps what stood before.
+    const billed = changes.has(code) ? changes.get(code) : baseline?.content.customer;
+    if (billed) customers.set(code, { ...NO_DETAILS, ...billed });
+  }
+  return customers;
+}
+
+/** Whether its baseline began as an insert that the ERP may have taken. Any other was copied from PIED later. */
+function hasBaselineOfInsert(order: StoredOrder): boolean {
+  const { call, markedFrom, baseline, sendIncomplete } = order;
+  return (
+    isIn(order, 'sending', 'ambiguous', 'escalated', 'delivered') &&
+    call.sentAt !== null &&
+    !call.isUnrecorded &&
+    !['never-left', 'turned-away', 'rejected'].includes(call.outcome ?? '') &&
+    [null, 'ambiguous', 'escalated'].includes(markedFrom) &&
+    !(sendIncomplete && baseline && isFull(baseline.content))
+  );
+}
+
+/**
+ * The party before each order's first change since its insert. A change is as old as the first case that lists it.
+ * The party is null if it was erased or lost in a restore, or if the case is the first release's, which kept no values.
+ */
+async function firstChangesOf(
+  db: Database,
+  orders: readonly StoredOrder[],
+): Promise<Map<string, Side['billed']>> {
+  const { rows } = await sql<{ code: string; billed: Side['billed'] }>`
+    select sent.code, (select before -> 'billed' from order_changes where id = change_id::uuid) as billed
+    from unnest(${orders.map(({ code }) => code)}::text[], ${orders.map(({ call }) => call.sentAt)}::timestamptz[]) as sent (code, at),
+      lateral (
+        select change_id from cases
+        left join jsonb_array_elements_text(details -> 'changeIds') as listed (change_id) on true
+        where subject = sent.code and kind = 'order-changed'
+          and (change_id is not null or opened_at >= sent.at and details -> 'changes' @> '"customer"')
+        group by change_id having min(opened_at) >= sent.at order by min(cases.id) limit 1) as first`.execute(
+    db,
+  );
+  return new Map(rows.map(({ code, billed }) => [code, billed]));
 }
 
 export async function eraseChanges(

@@ -7,6 +7,8 @@ import { periodOf } from '../platform/http/period.ts';
 import type { Download } from '../platform/http/route.ts';
 import { languageOf } from '../platform/language.ts';
 import { taxId } from '../platform/tax-id.ts';
+import type { Party } from '../ports/observation.ts';
+import { customersSent } from './change-store.ts';
 import { contentOf } from './known-content.ts';
 import { ORDER_LABELS } from './labels.ts';
 import type { StoredOrder } from './order.ts';
@@ -16,6 +18,8 @@ import { reversalName } from './sentences.ts';
 
 export const ordersExportQuery = ordersQuery.omit({ limit: true, cursor: true });
 
+type Row = StoredOrder & { sentTo: Party | null | undefined };
+
 export async function exportOrders(
   ctx: Context,
   query: z.infer<typeof ordersExportQuery>,
@@ -24,7 +28,13 @@ export async function exportOrders(
   const { db, settings } = ctx;
   const { say } = languageOf(settings);
   const listing = await listOrders(db, { ...query, period: periodOf(settings, query) });
-  const columns: CsvColumn<StoredOrder>[] = [
+  async function* batches(): AsyncGenerator<Row[]> {
+    for await (const orders of listing.batches()) {
+      const sent = await customersSent(db, orders);
+      yield orders.map((order) => ({ ...order, sentTo: sent.get(order.code) }));
+    }
+  }
+  const columns: CsvColumn<Row>[] = [
     [say('Code', 'Código'), ({ code }) => code],
     [say('State', 'Estado'), ({ state }) => stateName({ say }, ORDER_LABELS, state)],
     [say('Paid', 'Pago'), ({ facts, paid }) => facts && paid],
@@ -44,7 +54,10 @@ export async function exportOrders(
         return reversal && reversalName({ say }, reversal);
       },
     ],
+    [say('Paid at', 'Pago em'), ({ paidAt }) => paidAt],
+    [say('Customer sent', 'Cliente enviado'), ({ sentTo }) => sentTo?.name],
+    [say('Tax number sent', 'CPF ou CNPJ enviado'), ({ sentTo }) => taxId(sentTo?.taxId)],
   ];
   await recordExport(ctx, 'orders', query, operator);
-  return csvDownload(settings, 'orders.csv', columns, listing.batches());
+  return csvDownload(settings, 'orders.csv', columns, batches());
 }
