@@ -4,7 +4,7 @@ import { isTrue } from '../platform/db/rows.ts';
 import { untilCaughtUp, whenCaughtUp } from '../platform/db/transaction.ts';
 import { historyEntry, historyViewOf, readHistory } from '../platform/history/history.ts';
 import { pageOf } from '../platform/http/paging.ts';
-import { periodOf } from '../platform/http/period.ts';
+import { periodOf, periodQuery } from '../platform/http/period.ts';
 import { preferHeader, preferredWait, readUntil } from '../platform/http/prefer.ts';
 import { notFound, Problem } from '../platform/http/problem.ts';
 import { actionBody, type Input, type Route, route } from '../platform/http/route.ts';
@@ -19,6 +19,7 @@ import { exportPayments, paymentsExportQuery } from './export.ts';
 import type { StoredPayment } from './payment.ts';
 import { countPayments, getPayment, listPayments, paymentsQuery, repeatsAreExpected } from './queries.ts';
 import { acceptRefund } from './refunds/accept.ts';
+import { exportRefunds } from './refunds/export.ts';
 import { idempotencyHeader, paymentRequest, refundRequest } from './request.ts';
 import { OPEN } from './states.ts';
 import { type PaymentView, paymentView, refundView, refundViewOf, viewOf } from './view.ts';
@@ -130,6 +131,17 @@ export const paymentRoutes: Route<Runtime>[] = [
     query: paymentsExportQuery,
     response: 'text/csv',
     handle: async (ctx, { query, caller }) => ({ download: await exportPayments(ctx, query, caller) }),
+  }),
+  route({
+    name: 'exportRefunds',
+    method: 'get',
+    path: '/v1/refunds.csv',
+    caller: 'operator',
+    summary:
+      'The refunds that were made in some days, and those asked for then and not made, as a spreadsheet. It is recorded in the audit',
+    query: periodQuery,
+    response: 'text/csv',
+    handle: async (ctx, { query, caller }) => ({ download: await exportRefunds(ctx, query, caller) }),
   }),
   route({
     name: 'createRefund',

@@ -1,9 +1,11 @@
 import { z } from 'zod';
 import type { Context } from '../../platform/context.ts';
+import { periodQuery } from '../../platform/http/period.ts';
 import { LONGEST_WAIT, preferHeader, prefersAsync } from '../../platform/http/prefer.ts';
 import { Problem } from '../../platform/http/problem.ts';
 import { type Reply, type Route, route } from '../../platform/http/route.ts';
 import type { Runtime } from '../../ports/runtime.ts';
+import { exportDivergences } from './export.ts';
 import { receiveUpload } from './receive.ts';
 import { exportWrongfulCharges, reportQuery } from './report.ts';
 import { reconciliation, resultOf } from './result.ts';
@@ -67,6 +69,17 @@ export const statementRoutes: Route<Runtime>[] = [
     params: uploadParams,
     response: answer,
     handle: async (ctx, { params }) => replyFor(ctx, await getUpload(ctx, params.id)),
+  }),
+  route({
+    name: 'exportDivergences',
+    method: 'get',
+    path: '/v1/divergences.csv',
+    caller: 'operator',
+    summary:
+      'The divergences found in some days, each with its case, as a spreadsheet. It is recorded in the audit',
+    query: periodQuery,
+    response: 'text/csv',
+    handle: async (ctx, { query, caller }) => ({ download: await exportDivergences(ctx, query, caller) }),
   }),
   route({
     name: 'getWrongfulCharges',

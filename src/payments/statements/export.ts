@@ -1,0 +1,75 @@
+import { type Selectable, sql } from 'kysely';
+import type { Explanation } from '../../cases/queries.ts';
+import type { Context } from '../../platform/context.ts';
+import type { Database } from '../../platform/db/database.ts';
+import type { DivergencesTable } from '../../platform/db/tables.ts';
+import { recordExport } from '../../platform/history/exports.ts';
+import { stateName } from '../../platform/history/labels.ts';
+import { type CsvColumn, csvDownload } from '../../platform/http/csv.ts';
+import { type Days, isWithin, type Period, periodOf } from '../../platform/http/period.ts';
+import type { Download } from '../../platform/http/route.ts';
+import { type Language, languageOf } from '../../platform/language.ts';
+import { PAYMENT_LABELS } from '../labels.ts';
+import { divergenceWords, STATEMENT_DIVERGENCE } from './divergence-case.ts';
+import type { Standing } from './queries.ts';
+
+interface Row extends Selectable<DivergencesTable>, Omit<Standing, 'isOpen'>, Explanation {
+  closedAt: Date | null;
+}
+
+/** By the day on which each was found, oldest first. */
+export async function exportDivergences(ctx: Context, days: Days, operator: string): Promise<Download> {
+  const { db, settings } = ctx;
+  const language = languageOf(settings);
+  const { say } = language;
+  const batches = foundIn(db, periodOf(settings, days));
+  const columns: CsvColumn<Row>[] = [
+    [say('Found at', 'Encontrada em'), ({ foundAt }) => foundAt],
+    [say('Kind', 'Tipo'), ({ kind }) => kind],
+    [say('The statement shows', 'O extrato mostra'), ({ kind }) => divergenceWords(language, kind).shows],
+    [say('Payment', 'Pagamento'), ({ paymentId }) => paymentId],
+    [say('Purchase', 'Compra'), ({ purchaseId }) => purchaseId],
+    [say('Request id', 'Requisição'), ({ requestId }) => requestId],
+    ['TID', ({ tid }) => tid],
+    [say('Amount', 'Valor'), ({ amountCents }) => ({ cents: amountCents })],
+    [
+      say('Payment now', 'Pagamento agora'),
+      ({ state }) => state && stateName(language, PAYMENT_LABELS, state),
+    ],
+    [say('Case', 'Caso'), ({ caseId }) => caseId],
+    [say('State of the case', 'Estado do caso'), (row) => caseInWords(language, row)],
+    [say('Closed at', 'Fechado em'), ({ closedAt }) => closedAt],
+    [say('Closed by', 'Fechado por'), ({ closedBy }) => closedBy],
+    [say('Reason', 'Motivo'), ({ closedBy, closeReason }) => closedBy && closeReason],
+  ];
+  await recordExport(ctx, 'divergences', days, operator);
+  return csvDownload(settings, 'divergences.csv', columns, batches);
+}
+
+function caseInWords({ say }: Language, { caseId, isCaseOpen, closedBy }: Row): string | null {
+  if (caseId === null) return null;
+  if (isCaseOpen) return say('open', 'aberto');
+  return closedBy ? say('explained', 'explicado') : say('closed by itself', 'fechou sozinho');
+}
+
+const BATCH = 1000;
+
+/** Each comes with the first case that told of it and that a person closed, or else with the newest. */
+async function* foundIn(db: Database, period: Period): AsyncGenerator<Row[]> {
+  for (let afterId = 0; ; ) {
+    const { rows } = await sql<Row>`
+      select divergences.*, purchase_id, state, told.*
+      from (select * from divergences where id > ${afterId} and ${isWithin('found_at', period)} order by id limit ${BATCH}) as divergences
+      left join lateral (select purchase_id, state from payments where id = payment_id limit 1) as payment on true
+      left join lateral (
+        select id as case_id, status = 'open' as is_case_open, closed_at, closed_by, close_reason from cases
+        where cases.kind = ${STATEMENT_DIVERGENCE.name} and opened_at >= found_at
+          and subject = coalesce(divergences.payment_id::text, divergences.request_id) collate "default"
+        order by closed_by is null, case when closed_by is null then -id else id end limit 1) as told on true
+      order by divergences.id`.execute(db);
+    const last = rows.at(-1);
+    if (!last) return;
+    yield rows;
+    afterId = last.id;
+  }
+}
