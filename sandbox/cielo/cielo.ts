@@ -1,8 +1,9 @@
 import { createFaults, type Faults } from '../faults.ts';
 import { type Call, type Handling, type Hold, type Reply, replying, type Server, serve } from '../server.ts';
 import { type CardStory, storyOf } from './cards.ts';
+import { DAY } from './days.ts';
 import { type CieloSale, createLedger, type Ledger, voidedOf } from './ledger.ts';
-import { asFile, cielo03, dayOf, portalCsv } from './statements.ts';
+import { asFile, dailyFile, portalCsv } from './statements.ts';
 
 /** An acquirer with no idempotency: every sale that arrives is a new charge. Writes and queries have a host each. */
 export interface SimulatedCielo extends Ledger {
@@ -65,8 +66,6 @@ function shown(sale: CieloSale, at: number, extra?: object): object {
     },
   };
 }
-
-const DAY = 86_400_000;
 
 // A query finds a sale for three months.
 const QUERY_MEMORY = 91 * DAY;
@@ -133,7 +132,7 @@ export async function startCielo(now: () => Date = () => new Date(), hold?: Hold
     return { act, fault: cielo.saleFaults.take(token) ?? fault };
   }
 
-  function giveBack(sale: CieloSale | undefined, part: string | null): Handling {
+  function voidSale(sale: CieloSale | undefined, part: string | null): Handling {
     if (!sale) return replying(404);
     cielo.calls.push({ kind: 'void', key: sale.merchantOrderId, at: now().getTime() });
     const act = (): Reply => {
@@ -143,15 +142,13 @@ export async function startCielo(now: () => Date = () => new Date(), hold?: Hold
       });
       if (sale.status !== 1 && sale.status !== 2)
         return { status: 400, body: [{ Code: 309, Message: 'Transaction not available to void' }] };
-      if (sale.chargedBack) return answer('130');
+      if (sale.chargedBack && !sale.chargebackUndoneAt) return answer('130');
       if (now().getTime() > voidableUntil(sale)) return answer('40');
       const left = sale.amount - voidedOf(sale.voids);
       const amount = part === null ? left : Number(part);
       if (amount > left) return answer('102');
-      if (part !== null) sale.voids.push({ amount, visibleAt: now().getTime() + cielo.indexLag });
-      if (amount < left) return answer('0');
-      sale.status = 10;
-      return answer('9');
+      ledger.giveBack(sale, part === null ? undefined : amount, cielo.indexLag);
+      return answer(amount < left ? '0' : '9');
     };
     return { act, fault: cielo.voidFaults.take(sale.merchantOrderId) };
   }
@@ -194,18 +191,15 @@ export async function startCielo(now: () => Date = () => new Date(), hold?: Hold
       method === 'POST'
         ? sell(JSON.parse(body) as SaleBody)
         : method === 'PUT' &&
-          giveBack(ledger.byId(url.pathname.split('/')[3] ?? ''), url.searchParams.get('amount')),
+          voidSale(ledger.byId(url.pathname.split('/')[3] ?? ''), url.searchParams.get('amount')),
     ),
     query: await host(({ method, url }) => method === 'GET' && answerQuery(url)),
     files: await serve(({ url }) => {
       const day = url.pathname.split('/')[2];
-      const lines = day
-        ? cielo03(
-            ledger.sales.filter(({ at }) => dayOf(at, 1) === day),
-            day,
-          )
-        : portalCsv(ledger.sales);
-      return { ...replying(200, asFile(lines)), fault: cielo.fileFaults.take(day ?? '') };
+      // Reading each by its id approves those whose time has come.
+      const sales = ledger.sales.map(({ paymentId }) => ledger.byId(paymentId) as CieloSale);
+      const file = day ? dailyFile(sales, day) : asFile(portalCsv(sales));
+      return { ...replying(200, file), fault: cielo.fileFaults.take(day ?? '') };
     }, hold),
     async stop() {
       await Promise.all([cielo.api, cielo.query, cielo.files].map((server) => server.stop()));

@@ -1,20 +1,8 @@
-import { DateTime } from 'luxon';
-import type { CieloSale } from './ledger.ts';
+import { local } from './days.ts';
+import { feeOf, feeRateOf, type ListedSale, type Posting, postingsFor, postingsOf } from './postings.ts';
 
-export type ListedSale = Pick<
-  CieloSale,
-  'merchantOrderId' | 'tid' | 'amount' | 'installments' | 'status' | 'at'
-> &
-  Partial<Pick<CieloSale, 'chargedBack' | 'voids'>> & { chargebackUndone?: boolean };
-
-const local = (at: number): DateTime => DateTime.fromMillis(at, { zone: 'America/Sao_Paulo' });
 const padded = (value: number, width: number): string => String(Math.abs(value)).padStart(width, '0');
 const signed = (value: number, width: number): string => (value < 0 ? '-' : '+') + padded(value, width);
-
-/** The day in Brazil, some days on. */
-export function dayOf(at: number, days = 0): string {
-  return local(at).plus({ days }).toFormat('yyyy-MM-dd');
-}
 
 /** A record from its fields, each under its first position. */
 function record(width: number, fields: Record<number, string>): string {
@@ -23,52 +11,76 @@ function record(width: number, fields: Record<number, string>): string {
     .padEnd(width)}\r\n`;
 }
 
-/** The lines of a CIELO03 file processed on one day: one for each instalment, and one for a reversal. */
-export function* cielo03(sales: Iterable<ListedSale>, processedOn: string): Generator<string> {
-  const day = processedOn.replaceAll('-', '');
-  yield record(250, { 1: '01234567890', 12: day + day + day, 36: '0000001CIELO03I', 71: '015' });
-  let [count, sum] = [0, 0];
+/** The file that Cielo processes on a day: the sales, refunds and chargebacks of the day before. */
+export function dailyFile(sales: readonly ListedSale[], processedOn: string): Buffer {
+  return asFile(cielo03Of(postingsFor(sales, processedOn), processedOn));
+}
 
-  for (const sale of sales) {
-    if (![2, 10, 11].includes(sale.status)) continue;
-    const { amount, installments } = sale;
-    const [time, date] = local(sale.at).toFormat('HHmmss ddMMyyyy').split(' ') as [string, string];
-    const entry = (posting: string, number: number, cents: number): string => {
+/** The lines of a file that has these sales with all their reversals, whatever their days. */
+export function cielo03(sales: Iterable<ListedSale>, processedOn: string): Generator<string> {
+  function* postings(): Generator<Posting> {
+    for (const sale of sales) yield* postingsOf(sale);
+  }
+  return cielo03Of(postings(), processedOn);
+}
+
+/** The lines of a CIELO03 file. One for several days begins its period on `firstProcessedOn`. */
+export function* cielo03Of(
+  postings: Iterable<Posting>,
+  processedOn: string,
+  firstProcessedOn = processedOn,
+): Generator<string> {
+  const dates = [processedOn, firstProcessedOn, processedOn].join('').replaceAll('-', '');
+  yield record(250, { 1: '01234567890', 12: dates, 36: '0000001CIELO03I', 71: '015' });
+  let [count, gross, net] = [0, 0, 0];
+  for (const posting of postings) {
+    for (const [index, cents] of partsOf(posting).entries()) {
       count++;
-      sum += cents;
-      const parts = installments > 1 ? padded(number, 2) + padded(installments, 2) : '0000';
-      return record(760, {
-        1: 'E1234567890001002',
-        18: parts,
-        22: '123456',
-        28: posting,
-        176: '000001',
-        192: sale.tid,
-        212: sale.merchantOrderId,
-        247: signed(amount, 13),
-        261: signed(cents, 13),
-        471: time,
-        566: date + date,
-      });
-    };
-    const share = Math.floor(amount / installments);
-    for (let number = 1; number <= installments; number++) {
-      yield entry(
-        installments > 1 ? '03' : '02',
-        number,
-        number === 1 ? amount - share * (installments - 1) : share,
-      );
+      gross += cents;
+      net += cents - feeOf(posting.sale, cents);
+      yield entry(posting, cents, index + 1);
     }
-    if (sale.status === 2) for (const part of sale.voids ?? []) yield entry('06', 0, -part.amount);
-    if (sale.chargebackUndone) yield entry('09', 0, amount);
-    else if (sale.status !== 2 || sale.chargedBack) yield entry(sale.chargedBack ? '08' : '06', 0, -amount);
   }
   yield record(250, {
     1: '9',
     2: padded(count, 11),
-    13: signed(sum, 17),
+    13: signed(net, 17),
     31: padded(count, 11),
-    42: signed(sum, 17),
+    42: signed(gross, 17),
+  });
+}
+
+/** A sale has a line for each instalment, and the first takes the odd cents. A reversal has one line. */
+function partsOf({ sale, type, cents }: Posting): number[] {
+  const count = type === 'sale' ? sale.installments : 1;
+  const share = Math.floor(cents / count);
+  return Array.from({ length: count }, (_, index) => (index === 0 ? cents - share * (count - 1) : share));
+}
+
+const POSTING_TYPES = { sale: '02', refund: '06', chargeback: '08', 'chargeback-undone': '09' };
+
+function entry({ sale, type, at }: Posting, cents: number, number: number): string {
+  const isInstalment = type === 'sale' && sale.installments > 1;
+  const [time, date] = local(sale.datedAt ?? sale.at)
+    .toFormat('HHmmss ddMMyyyy')
+    .split(' ') as [string, string];
+  const [rate, fee] = [padded(feeRateOf(sale), 5), feeOf(sale, cents)];
+  return record(760, {
+    1: 'E1234567890001002',
+    18: isInstalment ? padded(number, 2) + padded(sale.installments, 2) : '0000',
+    22: '123456',
+    28: isInstalment ? '03' : POSTING_TYPES[type],
+    176: '000001',
+    192: sale.tid,
+    212: sale.merchantOrderId,
+    232: `${rate}00000${rate}`,
+    247: signed(sale.amount, 13),
+    261: signed(cents, 13),
+    275: signed(cents - fee, 13),
+    289: signed(-fee, 13),
+    471: time,
+    566: date + date,
+    582: type === 'sale' ? date : local(at).toFormat('ddMMyyyy'),
   });
 }
 
@@ -86,12 +98,13 @@ export function* portalCsv(sales: Iterable<ListedSale>): Generator<string> {
     'Totalizador',
   ];
   yield `${[...titles, 'Quantidade de vendas;Valor bruto;Valor líquido', '-;-;-', ''].join('\r\n')}\r\n`;
-  yield 'Data da venda;Hora da venda;Bandeira;Valor bruto;Status da venda;Número do pedido;TID;Canal da venda\r\n';
-  for (const { at, amount, status, merchantOrderId, tid } of sales) {
+  yield 'Data da venda;Hora da venda;Bandeira;Valor bruto;Valor líquido;Status da venda;Número do pedido;TID;Canal da venda\r\n';
+  for (const sale of sales) {
+    const { at, amount, status, merchantOrderId, tid } = sale;
     const cells = [
       local(at).toFormat('dd/MM/yyyy;HH:mm'),
       'Visa',
-      `R$ ${reais.format(amount / 100)}`,
+      ...[amount, amount - feeOf(sale, amount)].map((cents) => `R$ ${reais.format(cents / 100)}`),
       STATUSES[status] ?? 'Não aprovada',
       merchantOrderId,
       tid,

@@ -1,7 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import pg from 'pg';
 import { describe, expect } from 'vitest';
-import { asFile, cielo03, dayOf } from '../../sandbox/cielo/statements.ts';
+import { dayOf } from '../../sandbox/cielo/days.ts';
+import { asFile, cielo03 } from '../../sandbox/cielo/statements.ts';
 import { seedPayments } from '../bench/seed.ts';
 import { zipOf } from '../support/archives.ts';
 import { eventually } from '../support/eventually.ts';

@@ -1,5 +1,5 @@
 import { describe, expect } from 'vitest';
-import { asFile, cielo03, portalCsv } from '../../sandbox/cielo/statements.ts';
+import { asFile, cielo03, cielo03Of, portalCsv } from '../../sandbox/cielo/statements.ts';
 import { RESET_BEFORE } from '../../sandbox/faults.ts';
 import { test } from '../support/fixtures.ts';
 import { fleetAt, NOON } from '../support/statement-fleet.ts';
@@ -186,7 +186,8 @@ describe("finance's record", () => {
     await fleet.apply([{ ...sale, voids: [] }], '2026-09-20');
     await fleet.caseOpens('sale-reversed', payment.id);
 
-    await fleet.apply([{ ...sale, voids: [], chargebackUndone: true }], '2026-09-21');
+    const undone = { sale, type: 'chargeback-undone', cents: sale.amount, at: sale.at };
+    await fleet.upload(asFile(cielo03Of([undone], '2026-09-21')));
     await fleet.asShop(
       'POST',
       `/v1/payments/${payment.id}/refunds`,

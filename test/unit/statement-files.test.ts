@@ -54,6 +54,7 @@ describe("the portal's export", () => {
       PORTAL.replace('R$ 1.299,00', '"1,299.00"')
         .replace('R$ 178,77', '178.77')
         .replace('R$ 5,00', '5')
+        .replace(/R\$ ([\d.]+),/g, (_, whole) => `${whole.replace('.', '')}.`)
         .replaceAll(';', ',')
         .replaceAll('18/09/2026', '9/18/26'),
     ],

@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
-import { asFile, cielo03, dayOf } from '../../sandbox/cielo/statements.ts';
+import { dayOf } from '../../sandbox/cielo/days.ts';
+import { asFile, cielo03 } from '../../sandbox/cielo/statements.ts';
 import { LOST_ANSWER, LOST_REQUEST, RESET_AFTER, RESET_BEFORE } from '../../sandbox/faults.ts';
 import { eventually } from '../support/eventually.ts';
 import { callsOf } from './evidence.ts';
