@@ -15,18 +15,19 @@ const ONE_KIT = { items: [{ sku: SKU, quantity: 1 }] };
 // While the release runs, the acquirer answers no query about a sale on this card.
 const OBSCURE = 'obscure';
 
-/** Applies a statement that lists one good sale, and one that Vigia never made. */
+/** Applies a statement that lists one good sale, one with a chargeback, whose case is then closed, and one that Vigia never made. */
 export async function applyStatement({ released, cielo }) {
   await released.stock(SKU, ON_HAND);
   const confirmed = await takePayment(released, { ...ONE_KIT, customer: { name: CUSTOMER } });
-  const [sale] = cielo.salesOf(confirmed.requestId);
+  const disputed = await takePayment(released);
+  const [sale, disputedSale] = [confirmed, disputed].map(({ requestId }) => cielo.salesOf(requestId)[0]);
   const stranger = { ...sale, merchantOrderId: `VG${'0'.repeat(18)}`, tid: '1020304050999999999A' };
-  const statement = asFile(cielo03([sale, stranger], dayOf(sale.at, 1)));
-  expect((await released.upload(statement)).json).toMatchObject({
-    matched: 1,
-    divergences: [{ kind: 'unknown-request' }],
-  });
-  return { confirmed, statement };
+  const statement = asFile(
+    cielo03([sale, { ...disputedSale, chargedBack: true }, stranger], dayOf(sale.at, 1)),
+  );
+  expect((await released.upload(statement)).json).toMatchObject({ matched: 2, divergences: [{}, {}] });
+  for (const { id } of await released.openCases(disputed.id)) await act(released, `/v1/cases/${id}/close`);
+  return { confirmed, statement, coveredDay: dayOf(sale.at) };
 }
 
 /** The payments that the release decides, and one whose deadline passes. */

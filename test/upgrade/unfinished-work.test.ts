@@ -1,8 +1,9 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { dayOf } from '../../sandbox/cielo/statements.ts';
 import { eventually } from '../support/eventually.ts';
 import { runRelease, startDeployment } from './deployment.ts';
 import { callsOf, errorsOf, hastyVoids, lastToldOf, standingSalesOf, wrongfulCharges } from './evidence.ts';
-import { RELEASES } from './releases.ts';
+import { LATER_RELEASES, RELEASES } from './releases.ts';
 import { act, askEarly, sendOrder, UNAVAILABLE, UNPAID } from './traffic.ts';
 import {
   interruptDispatch,
@@ -69,7 +70,7 @@ async function mapInTurn(object, map) {
 async function leaveWorkUnfinished(deployment) {
   const { released, shop, alerts } = deployment;
   await runRelease(deployment, 'normalize', 'upsert', 'pied', 'dispatch', 'payments', 'scheduler');
-  const { confirmed, statement } = await applyStatement(deployment);
+  const { confirmed, ...applied } = await applyStatement(deployment);
   const [orders, payments] = await Promise.all([settleOrders(deployment), settlePayments(deployment)]);
   await eventually(async () => (await wrongfulCharges(released)).some((charge) => charge['Refunded at']));
 
@@ -77,12 +78,11 @@ async function leaveWorkUnfinished(deployment) {
   Object.assign(payments, { confirmed }, await interruptPayments(deployment));
   for (const interrupt of [interruptDispatch, interruptPoll, interruptIntake])
     Object.assign(orders, await interrupt(deployment));
-  return { orders, payments, statement };
+  return { orders, payments, ...applied };
 }
 
-async function answersOf(side, { orders, payments, statement }) {
+async function answersOf(side, { orders, payments }) {
   const { processes: _processes, ...status } = await side.get('/v1/status');
-  const { id: _uploadId, ...statementAgain } = (await side.upload(statement)).json;
   // The only answer that moves with the clock.
   status.payments.oldestAmbiguousSeconds = status.payments.oldestAmbiguousSeconds > 0;
   return {
@@ -102,8 +102,12 @@ async function answersOf(side, { orders, payments, statement }) {
     })),
     stock: await side.stock(SKU),
     wrongfulCharges: await wrongfulCharges(side),
-    statementAgain,
   };
+}
+
+async function uploadAgain(side, { statement }) {
+  const { id: _uploadId, ...answer } = (await side.upload(statement)).json;
+  return answer;
 }
 
 /** How many orders, and how many payments, a search finds. */
@@ -119,7 +123,7 @@ async function expectUnfinished({ sql, count }, { orders, payments }, answers) {
   );
   expect(mapValues(answers.payments, ({ state }) => state)).toEqual(mapValues(PAYMENTS, ([left]) => left));
   expect(answers).toMatchObject({
-    status: { dispatch: 'held', inbox: { pending: 2, unreadable: 1 }, payments: { divergences: 1 } },
+    status: { dispatch: 'held', inbox: { pending: 2, unreadable: 1 }, payments: { divergences: 2 } },
     stock: { onHand: ON_HAND - 1, reserved: 3 },
     wrongfulCharges: [{ Payment: payments.chargedTwice.id, Cause: 'second-sale' }],
   });
@@ -133,12 +137,13 @@ async function expectUnfinished({ sql, count }, { orders, payments }, answers) {
 }
 
 describe.concurrent.for(RELEASES)('after release $name is killed with work in every state', (release) => {
-  let deployment, work, releasedAnswers, currentAnswers, found, lastMessageId, nextVoidAt;
+  let deployment, work, releasedRepeat, releasedAnswers, currentAnswers, found, lastMessageId, nextVoidAt;
 
   beforeAll(async () => {
     deployment = await startDeployment(release, { ownsPostgres: true });
     const { released, current, sql, shop, alerts } = deployment;
     work = await leaveWorkUnfinished(deployment);
+    releasedRepeat = await uploadAgain(released, work);
     releasedAnswers = await answersOf(released, work);
     await released.kill();
     // Only now, since the release's web would send what waits.
@@ -168,6 +173,13 @@ describe.concurrent.for(RELEASES)('after release $name is killed with work in ev
 
   test('search finds what the release stored', () => {
     expect(found).toEqual({ byName: [1, 1], byEndOfCode: 1 });
+  });
+
+  test('each order that the release saw paid has the time of that', () => {
+    const { inserted, rejected, captured } = currentAnswers.orders;
+    for (const { paidAt, firstSeenAt } of [inserted, rejected])
+      expect(Math.abs(Date.parse(paidAt) - Date.parse(firstSeenAt))).toBeLessThan(5000);
+    expect(captured.paidAt).toBeNull();
   });
 
   describe('the current workers', () => {
@@ -253,6 +265,43 @@ describe.concurrent.for(RELEASES)('after release $name is killed with work in ev
       expect(alerts.received.map(({ json }) => json)).toContainEqual(
         expect.objectContaining({ kind: 'dispatch-held', status: 'open' }),
       );
+    });
+
+    test("prove nothing by the release's statement until it is given again, which changes no payment and opens no case", async () => {
+      const { current } = deployment;
+      const proof = async () =>
+        (await current.get(`/v1/proof?from=${work.coveredDay}&to=${dayOf(Date.now())}`)).payments;
+      const cases = async () =>
+        (await current.get('/v1/cases?kind=statement-divergence')).items.map(({ id, status }) => ({
+          id,
+          status,
+        }));
+      const payments = async () => (await current.get('/v1/payments?limit=500')).items;
+      const oldCases = releasedAnswers.cases
+        .filter(({ kind }) => kind === 'statement-divergence')
+        .map(({ id, status }) => ({ id, status }));
+      const before = await payments();
+
+      // The first release wrote no chargeback on a payment.
+      const chargebacks = Number(LATER_RELEASES.includes(release));
+      expect(await proof()).toMatchObject({
+        verdict: 'cannot-tell',
+        lacks: expect.arrayContaining([`statement:${work.coveredDay}`]),
+        chargedBack: { count: chargebacks, cents: chargebacks * 129_900 },
+        statement: { charged: { count: 0 } },
+      });
+      expect(await cases()).toEqual(oldCases);
+
+      const totals = { charged: { count: 3, cents: 3 * 129_900 }, chargedBack: { count: 1, cents: 129_900 } };
+      expect(await uploadAgain(current, work)).toMatchObject({ ...releasedRepeat, repeated: true, totals });
+      const { lacks, statement, differences } = await proof();
+      expect(lacks).not.toContain(`statement:${work.coveredDay}`);
+      expect(statement).toMatchObject(totals);
+      expect(differences).toMatchObject([
+        { kind: 'unknown-request', explained: false },
+        { kind: 'reversed-at-acquirer', explained: true },
+      ]);
+      expect([await payments(), await cases(), errorsOf(current)]).toEqual([before, oldCases, []]);
     });
 
     test('log no error, and do not crash', () => {
