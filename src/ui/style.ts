@@ -4,7 +4,7 @@ export const STYLE = `
   --page: #f5f6f8; --card: #fff; --line: #dfe3e8; --text: #1b2430; --soft: #5b6675; --shade: #eef1f5;
   --link: #1558c0; --on-link: #fff; --good: #17703f; --warn: #8f5400; --bad: #b42318;
 }
-@media (prefers-color-scheme: dark) {
+@media screen and (prefers-color-scheme: dark) {
   :root {
     --page: #12161c; --card: #1b212a; --line: #303947; --text: #e6eaf0; --soft: #9ba7b7; --shade: #242c38;
     --link: #7db1ff; --on-link: #0d1b30; --good: #62cf92; --warn: #f0b455; --bad: #ff8c82;
@@ -49,7 +49,7 @@ main { padding-block: 1.5rem 3rem; }
 .tiles h3 { font-size: .85rem; font-weight: 500; color: var(--soft); }
 .tiles strong { font-size: 1.35rem; font-weight: 600; color: var(--tone, inherit); }
 .tiles form { margin-top: auto; padding-top: .5rem; }
-meter { width: 100%; }
+meter, progress { width: 100%; }
 .soft, .tiles p { color: var(--soft); font-size: .85rem; }
 .empty { color: var(--soft); text-align: center; padding: 1.5rem 0; }
 
@@ -102,21 +102,76 @@ dt { color: var(--soft); } dd { margin: 0; min-width: 0; }
 .chart .bar { fill: var(--link); } .chart .hours { fill: var(--shade); } .chart .outage { fill: var(--bad); opacity: .3; }
 .axis { display: flex; color: var(--soft); font-size: .75rem; text-align: center; } .axis span { flex: 1 1 0; min-width: 0; }
 
-@media (max-width: 40rem) {
+.links { display: flex; flex-wrap: wrap; gap: .25rem 1.25rem; margin: .5rem 0; font-size: .9rem; }
+.toolbar { display: flex; flex-wrap: wrap; gap: 0 1.5rem; justify-content: space-between; align-items: center; margin-bottom: 1rem; }
+.toolbar form { margin: 0; }
+.summary { display: flex; flex-wrap: wrap; gap: .25rem 1.25rem; align-items: center; margin-bottom: 1rem; }
+.summary > a { color: inherit; font-weight: 600; } .summary .links { margin-left: auto; } .summary form { margin: 0; }
+h2 .badge, .summary .badge { font-size: .85rem; margin-left: .35rem; }
+.card h3.part { font-size: .9rem; margin: 1.25rem 0 .25rem; }
+td form { margin: 0; } td form input[type=text] { flex-basis: 7rem; width: 7rem; }
+.unseen { position: absolute; clip-path: inset(50%); width: 1px; height: 1px; overflow: hidden; }
+.printed { display: none; }
+
+.columns:has(> .ledger) { column-gap: 2.5rem; }
+.ledger { align-self: start; margin-bottom: .5rem; }
+.ledger th, .ledger td { padding-block: .35rem; vertical-align: baseline; }
+.ledger thead th:first-child { width: 100%; color: var(--text); font-weight: 600; font-size: .9rem; }
+.ledger tbody th { color: inherit; font: inherit; }
+.ledger small { display: block; color: var(--soft); font-size: .78rem; font-weight: 400; }
+.ledger .total { font-weight: 600; background: var(--shade); border-top: 2px solid var(--soft); }
+.ledger tbody tr:last-child th { border: 0; }
+
+.calendar { display: grid; grid-template-columns: repeat(7, minmax(0, 1fr)); gap: 3px; list-style: none; margin: 0 0 .75rem; padding: 0; font-size: .8rem; }
+.calendar > li { color: var(--soft); }
+.calendar > li > * { display: block; height: 100%; padding: .2rem .4rem; border: 1px solid transparent; border-radius: 6px; }
+.calendar > li > a { color: var(--text); border-color: var(--line); }
+.calendar > li > a:hover { text-decoration: none; border-color: var(--link); }
+.calendar > li > a:has(.bad) { border-color: var(--bad); background: color-mix(in srgb, var(--bad) 8%, var(--card)); }
+.calendar .verdict { display: block; color: var(--tone); white-space: nowrap; }
+.calendar .bad { font-weight: 700; }
+.calendar .short { display: none; }
+.legend { display: flex; flex-wrap: wrap; gap: .35rem 1.25rem; }
+.mark { display: inline-block; width: 1.1em; font-weight: 700; font-style: normal; }
+
+@media screen and (max-width: 40rem) {
+  .calendar { gap: 2px; font-size: .72rem; }
+  .calendar > li > * { padding: .15rem .1rem; }
+  .calendar .short { display: inline; font-size: .62rem; }
+  .calendar .long { position: absolute; clip-path: inset(50%); width: 1px; overflow: hidden; }
+  .ledger, .ledger thead th:first-child { font-size: .8rem; } .ledger small { font-size: .7rem; }
+  .ledger th, .ledger td { padding-inline: .25rem; }
+  .summary { gap: .5rem 1rem; } .summary .links { margin-inline: 0 auto; } .summary > a { flex: 1 0 55%; }
   .tiles strong { font-size: 1.05rem; overflow-wrap: anywhere; }
   body > header form:first-of-type { order: 1; flex-basis: 100%; }
   body > header nav { padding-inline: .55rem; }
   body > header a { padding: .5rem .45rem; font-size: .88rem; }
-  thead { position: absolute; clip-path: inset(50%); width: 1px; height: 1px; overflow: hidden; }
-  table, tbody, tr { display: block; }
-  tr { padding-block: .5rem; border-bottom: 1px solid var(--line); }
-  tbody tr:last-child { border: 0; }
-  td, td.number { display: block; position: relative; max-width: none; min-height: 1.6em; padding: .1rem 0 .1rem 38%; border: 0; text-align: left; white-space: normal; }
-  td::before { content: attr(data-heading); float: left; width: 58%; margin-left: -61%; color: var(--soft); font-size: .8rem; }
-  td::after { content: ''; display: block; clear: left; }
-  td:empty { display: none; }
+  .scroll thead { position: absolute; clip-path: inset(50%); width: 1px; height: 1px; overflow: hidden; }
+  .scroll :is(table, tbody, tr) { display: block; }
+  .scroll tr { padding-block: .5rem; border-bottom: 1px solid var(--line); }
+  .scroll tbody tr:last-child { border: 0; }
+  .scroll td { display: block; position: relative; max-width: none; min-height: 1.6em; padding: .1rem 0 .1rem 38%; border: 0; text-align: left; white-space: normal; }
+  .scroll td::before { content: attr(data-heading); float: left; width: 58%; margin-left: -61%; color: var(--soft); font-size: .8rem; }
+  .scroll td::after { content: ''; display: block; clear: left; }
+  .scroll td:empty { display: none; }
   dl { grid-template-columns: fit-content(38%) 1fr; }
   .card { padding: .75rem; }
   .case header time { margin-left: 0; }
 }
+
+@media print {
+  :root { color-scheme: light; --page: #fff; --link: var(--text); --line: #b9c0c9; font-size: 13px; }
+  body { font-size: 1rem; }
+  body > header, .skip, .toolbar, .links, .unprinted, form { display: none; }
+  .printed { display: block; }
+  main { max-width: none; padding: 0; }
+  .card { border: 0; border-radius: 0; padding: 0; margin-bottom: 1.5rem; }
+  .card > h2 { font-size: 1.15rem; padding-bottom: .25rem; border-bottom: 2px solid var(--text); }
+  .badge, .notice { border: 1px solid var(--tone); }
+  .scroll { overflow: visible; } .scroll table { font-size: .82rem; }
+  th, td { padding: .3rem .4rem; }
+  h2, h3 { break-after: avoid; }
+  tr, .ledger, .calendar, .notice { break-inside: avoid; }
+}
+@page { margin: 15mm; }
 `;

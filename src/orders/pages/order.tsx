@@ -63,7 +63,11 @@ const orderDetailPage =
           </div>
           <div>
             {order.facts && (
-              <FromPied facts={order.facts} content={knownContent(order.facts, order.baseline)} />
+              <FromPied
+                facts={order.facts}
+                content={knownContent(order.facts, order.baseline)}
+                paidAt={order.paidAt}
+              />
             )}
             {hasPreview && <PreviewCard preview={await previews(order)} />}
           </div>
@@ -124,7 +128,15 @@ function ErpCall({ order }: { order: StoredOrder }): VNode {
 const partyOf = (party: Party | null): string =>
   [party?.name, taxId(party?.taxId)].filter(Boolean).join(' · ');
 
-function FromPied({ facts, content }: { facts: Facts; content: Content }): VNode {
+function FromPied({
+  facts,
+  content,
+  paidAt,
+}: {
+  facts: Facts;
+  content: Content;
+  paidAt: Date | null;
+}): VNode {
   const visit = useVisit();
   const { say, money, number } = visit;
   const { source, seenAt, eventId } = newest(facts);
@@ -147,6 +159,7 @@ function FromPied({ facts, content }: { facts: Facts; content: Content }): VNode
             [content.payment?.type, content.payment?.condition].filter(Boolean).join(' · '),
           ],
           [say('Created', 'Criado em'), facts.orderCreated && <Time at={new Date(facts.orderCreated)} />],
+          [say('Paid', 'Pago em'), paidAt && <Time at={paidAt} />],
           [
             say('Latest', 'Mais recente'),
             <a href={link(`/events/${eventId}`)}>

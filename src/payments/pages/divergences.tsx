@@ -14,6 +14,9 @@ export const divergencesPage: ConsolePage = async ({ db }, visit) => {
   const body = (
     <>
       <h1>{title}</h1>
+      <nav class="links">
+        <a href="/v1/divergences.csv">{visit.say('Download CSV', 'Baixar CSV')}</a>
+      </nav>
       <Card>
         <Divergences rows={items} />
       </Card>

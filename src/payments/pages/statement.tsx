@@ -3,6 +3,7 @@ import { pageQuery } from '../../platform/http/paging.ts';
 import { parseInput } from '../../platform/http/problem.ts';
 import { listSome } from '../../platform/language.ts';
 import { inWords } from '../../platform/message.ts';
+import { Ledger } from '../../ui/ledger.tsx';
 import { type ConsolePage, link, useVisit, type Visit } from '../../ui/page.ts';
 import { Card, Fields, Older, Table, Time } from '../../ui/parts.tsx';
 import { divergenceWords } from '../statements/divergence-case.ts';
@@ -12,6 +13,7 @@ import { originalOf, type Reconciliation, resultOf, unknownRowOf } from '../stat
 import { uploadParams } from '../statements/routes.ts';
 import { getUpload, isFileKept, isFinished, type Upload } from '../statements/uploads.ts';
 import { findingColumns } from './divergences.tsx';
+import { statementLines } from './totals.ts';
 
 export function uploadState({ say }: Visit, { state, isTrial, attempts, result }: Upload): string {
   if (state === 'failed') return say('Refused; nothing was changed', 'Recusado; nada foi alterado');
@@ -63,28 +65,33 @@ export const statementPage: ConsolePage = async (ctx, visit) => {
           )}
         </p>
       )}
-      <Card>
-        <Fields
-          of={[
-            [say('Now', 'Situação'), uploadState(visit, upload)],
-            [say('By', 'Por'), operator ?? say('the daily fetch', 'busca diária')],
-            [say('Came', 'Chegou em'), <Time at={receivedAt} />],
-            [
-              say('Covers', 'Cobre'),
-              result && (listSome(visit, result.covers, 7) || say('no whole day', 'nenhum dia inteiro')),
-            ],
-          ]}
-        />
-        {isTrial && result && !result.repeated && visit.may('payments') && (await isFileKept(db, id)) && (
-          <form method="post" action={link(`/statements/${id}/apply`)}>
-            <input type="hidden" name="back" value={link(`/statements/${id}`)} />
-            <input type="hidden" name="view" value={visit.now.getTime()} />
-            <button type="submit" class="primary">
-              {say('Apply this file', 'Aplicar este arquivo')}
-            </button>
-          </form>
-        )}
-      </Card>
+      <div class="columns">
+        <Card>
+          <Fields
+            of={[
+              [say('Now', 'Situação'), uploadState(visit, upload)],
+              [say('By', 'Por'), operator ?? say('the daily fetch', 'busca diária')],
+              [say('Came', 'Chegou em'), <Time at={receivedAt} />],
+              [
+                say('Covers', 'Cobre'),
+                result &&
+                  (listSome(visit, result.covers.map(visit.day), 7) ||
+                    say('no whole day', 'nenhum dia inteiro')),
+              ],
+            ]}
+          />
+          {isTrial && result && !result.repeated && visit.may('payments') && (await isFileKept(db, id)) && (
+            <form method="post" action={link(`/statements/${id}/apply`)}>
+              <input type="hidden" name="back" value={link(`/statements/${id}`)} />
+              <input type="hidden" name="view" value={visit.now.getTime()} />
+              <button type="submit" class="primary">
+                {say('Apply this file', 'Aplicar este arquivo')}
+              </button>
+            </form>
+          )}
+        </Card>
+        {result && <Totals result={result} />}
+      </div>
       {upload.result && (
         <Card
           title={
@@ -105,6 +112,40 @@ export const statementPage: ConsolePage = async (ctx, visit) => {
   );
   return { title: name, section: '/statements', body, live: !isFinished(upload) };
 };
+
+function Totals({ result: { totals } }: { result: Reconciliation }): VNode {
+  const visit = useVisit();
+  const { say, money, number } = visit;
+  const title = say('Totals', 'Totais');
+  if (!totals)
+    return (
+      <Card title={title}>
+        <p>
+          {say(
+            'This file was applied before Vigia kept amounts. Upload it again to have its totals, here and in the proof.',
+            'Este arquivo foi aplicado antes de o Vigia guardar valores. Envie-o de novo para ter os totais, aqui e no fechamento.',
+          )}
+        </p>
+      </Card>
+    );
+  const foreign = `${number(totals.foreign.count)}, ${money(totals.foreign.cents)}`;
+  return (
+    <Card title={title}>
+      <Ledger
+        title={say("Vigia's sales in this file", 'Vendas do Vigia neste arquivo')}
+        lines={statementLines(visit, totals)}
+      />
+      {totals.foreign.count > 0 && (
+        <p class="soft">
+          {say(
+            `Sales of other channels, which are not counted: ${foreign}.`,
+            `Vendas de outros canais, que ficam fora da conta: ${foreign}.`,
+          )}
+        </p>
+      )}
+    </Card>
+  );
+}
 
 function Notice({ result }: { result: Reconciliation }): VNode {
   const { say, number } = useVisit();

@@ -29,7 +29,7 @@ export const statementsPage: ConsolePage = async ({ db, systems }, visit) => {
     ],
     [
       say('Covers', 'Cobre'),
-      ({ covers }) => listSome(visit, covers, 2) || say('no whole day', 'nenhum dia inteiro'),
+      ({ covers }) => listSome(visit, covers.map(visit.day), 2) || say('no whole day', 'nenhum dia inteiro'),
     ],
     [say('By', 'Por'), ({ appliedBy }) => appliedBy ?? say('the daily fetch', 'busca diária')],
     [say('Applied', 'Aplicado em'), ({ appliedAt }) => <Time at={appliedAt} />],
@@ -60,7 +60,11 @@ export const statementsPage: ConsolePage = async ({ db, systems }, visit) => {
       )}
       <Card title={say('Latest divergences', 'Últimas divergências')}>
         <Divergences rows={divergences} />
-        <a href={link('/divergences')}>{say('All divergences', 'Todas as divergências')} →</a>
+        <nav class="links">
+          <a href={link('/divergences')}>{say('All divergences', 'Todas as divergências')} →</a>
+          <a href="/v1/divergences.csv">{say('Divergences as CSV', 'Divergências em CSV')}</a>
+          <a href="/v1/refunds.csv">{say('Refunds as CSV', 'Estornos em CSV')}</a>
+        </nav>
       </Card>
       <Card title={say('Latest files', 'Últimos arquivos')}>
         <Table
