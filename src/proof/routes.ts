@@ -5,6 +5,7 @@ import type { Route } from '../platform/http/route.ts';
 import { route } from '../platform/http/route.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { checkAfresh, requireChecker } from './check.ts';
+import { exportProof, proofExportQuery } from './export.ts';
 import { provenPeriod } from './period.ts';
 import { proofView, readProofView } from './view.ts';
 
@@ -20,6 +21,16 @@ export const proofRoutes: Route<Runtime>[] = [
     handle: async (ctx: Runtime, { query }) => ({
       json: await readProofView(ctx, provenPeriod({ settings: ctx.settings, now: ctx.now() }, query)),
     }),
+  }),
+  route({
+    name: 'exportProof',
+    method: 'get',
+    path: '/v1/proof.csv',
+    caller: 'operator',
+    summary: 'Its orders, charges, refunds and chargebacks as a spreadsheet, with a column for each sum',
+    query: proofExportQuery,
+    response: 'text/csv',
+    handle: async (ctx: Runtime, { query, caller }) => ({ download: await exportProof(ctx, query, caller) }),
   }),
   route({
     name: 'checkProof',

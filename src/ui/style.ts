@@ -141,7 +141,7 @@ td form { margin: 0; } td form input[type=text] { flex-basis: 7rem; width: 7rem;
   .calendar .long { position: absolute; clip-path: inset(50%); width: 1px; overflow: hidden; }
   .ledger, .ledger thead th:first-child { font-size: .8rem; } .ledger small { font-size: .7rem; }
   .ledger th, .ledger td { padding-inline: .25rem; }
-  .summary { gap: .5rem 1rem; } .summary .links { margin-inline: 0 auto; } .summary > a { flex: 1 0 55%; }
+  .summary { gap: .5rem 1rem; } .summary .links { margin-inline: 0 auto; } .summary > a { flex-basis: 100%; }
   .tiles strong { font-size: 1.05rem; overflow-wrap: anywhere; }
   body > header form:first-of-type { order: 1; flex-basis: 100%; }
   body > header nav { padding-inline: .55rem; }

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect } from 'vitest';
 import { asFile, portalCsv } from '../../sandbox/cielo/statements.ts';
 import { RESET_AFTER, RESET_BEFORE } from '../../sandbox/faults.ts';
+import { addDays, dayOf } from '../../src/platform/days.ts';
 import { DAY } from '../../src/platform/time.ts';
 import { CHROMIUM, launchBrowser, operatorPage } from '../support/browser.ts';
 import { eventually } from '../support/eventually.ts';
@@ -157,6 +158,36 @@ describe.skipIf(!CHROMIUM)('in Chromium, a new operator', () => {
     await press(page, 'Dismiss', markup);
     expect((await page.getByRole('main').innerText()).split(markup)).toHaveLength(5);
     expect(await page.locator('main img').count()).toBe(0);
+  });
+
+  test('checks today against an export from the ERP, explains a difference, and prints no button', async () => {
+    const code = newCode();
+    await pied.pay(code);
+    await fleet.orderReaches(code, 'delivered');
+    const today = dayOf(fleet.ctx.settings, new Date());
+    await goTo('Proof');
+    await page.getByLabel('From').fill(addDays(today, -1));
+    await page.getByLabel('To', { exact: true }).fill(today);
+    await page.getByRole('button', { name: 'Show' }).click();
+    const lines = erp.ledger.map((sale) => `${sale.code};${sale.code === code ? 1 : sale.totalCents / 100}`);
+    const buffer = Buffer.from(['Pedido;Total', ...lines].join('\n'));
+    await page
+      .getByLabel("The ERP's export")
+      .setInputFiles({ name: 'erp.csv', mimeType: 'text/csv', buffer });
+    await page.getByRole('button', { name: 'Upload and check' }).click();
+
+    const row = page.getByRole('row').filter({ hasText: code });
+    await press(row, 'Close case', 'a discount');
+    expect(await row.innerText()).toMatch(
+      /another total in the ERP[^]*R\$1\.00[^]*a discount[^]*Explained by admin/,
+    );
+
+    await page.setViewportSize({ width: 360, height: 740 });
+    expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(360);
+    await page.setViewportSize({ width: 1280, height: 720 });
+    await page.emulateMedia({ media: 'print' });
+    expect([await page.getByRole('button').count(), await row.isVisible()]).toEqual([0, true]);
+    await page.emulateMedia({ media: 'screen' });
   });
 
   test('views an unreadable event and has it processed again', async () => {

@@ -4,10 +4,12 @@ import { asFile, portalCsv } from '../../sandbox/cielo/statements.ts';
 import { UNKNOWN_SKU } from '../../sandbox/erp.ts';
 import { MAINTENANCE_PAGE, RESET_BEFORE } from '../../sandbox/faults.ts';
 import { closeCases, openCases } from '../../src/cases/cases.ts';
+import { dayOf } from '../../src/platform/days.ts';
 import { transact } from '../../src/platform/db/transaction.ts';
 import { DAY } from '../../src/platform/time.ts';
 import { englishIn, textOf } from '../support/english.ts';
 import { newCode, sharedFleet, test, updated } from '../support/fixtures.ts';
+import { checkProof } from '../support/proof.ts';
 import { sampleCases } from '../support/sample-cases.ts';
 
 const registering = vi.spyOn(express.Router.prototype, 'route');
@@ -96,6 +98,9 @@ async function paymentsInEveryTrouble() {
 beforeAll(async () => {
   await paymentsInEveryTrouble();
   await ordersInEveryTrouble();
+  ids.today = dayOf(fleet.ctx.settings, fleet.now());
+  erp.entriesOf(ids.order)[0].totalCents = 100;
+  await checkProof(fleet, ids.today);
   pied.pages.always(RESET_BEFORE);
   await fleet.post('/v1/poll', REASON);
   await fleet.until(
@@ -136,6 +141,7 @@ test('no page of the console holds English of ours', async () => {
     `/console/statements/${ids.repeat}`,
     `/console/privacy/erasures/${ids.erasure}`,
     '/console/cases/1',
+    `/console/proof?from=${ids.today}`,
     '/console/search?q=cliente',
     '/console/recovery?requestId=VG0123456789ABCDEFGH',
   );
@@ -156,6 +162,9 @@ test('no page of the console holds English of ours', async () => {
     'products.0.quantity: deve ser um número',
     'código de retorno',
     'O arquivo é um PDF',
+    'outro total no ERP',
+    'Pelo registro do Vigia',
+    'Nesta soma',
   ])
     expect.soft(all.includes(words), words).toBe(true);
   expect([...pages].flatMap(([address, { text }]) => englishOn(address, text))).toEqual([]);

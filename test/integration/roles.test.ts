@@ -16,6 +16,8 @@ const POLICY = [
   [/^POST \/(v1|console)\/(payments|statements)\b/, ['payments']],
   // Which of the two depends on the case.
   [/^POST \/(v1|console)\/cases\/:id\/close$/, ['orders', 'payments']],
+  [/^POST \/(v1\/proof|console\/proof\/check)$/, ['orders', 'payments']],
+  [/^POST \/console\/proof\/erp-export$/, ['orders']],
   [/./, []],
 ];
 
@@ -31,11 +33,11 @@ const ROUTES = everyRoute(fleet.ctx)
 const actsRecorded = async () =>
   (await fleet.sql("select id from history where operator is not null and entity <> 'login'")).length;
 
-/** What each route answers a caller. A write brings a reason, so that it gets as far as it can. */
+/** What each route answers a caller. A write that takes a reason brings one, so that it gets as far as it can. */
 async function walk(url, routes, headers) {
   const answers = {};
   for (const { name, method, path } of routes) {
-    const reason = { reason: 'a test' };
+    const reason = path === '/v1/proof' ? {} : { reason: 'a test' };
     const body = path.startsWith('/console') ? new URLSearchParams(reason) : JSON.stringify(reason);
     const answer = await fetch(url + path, {
       method,
@@ -63,6 +65,8 @@ test('the walk has the API, the console, Bull Board and the rest', () => {
       'GET /console/orders/:code',
       'POST /console/orders/:code/enqueue',
       'POST /console/statements',
+      'GET /console/proof',
+      'POST /console/proof/erp-export',
       'PUT /queues/api/queues/:queueName/obliterate',
       'GET /metrics',
       'GET /openapi.json',
