@@ -8,6 +8,7 @@ import { orders } from './orders.ts';
 import { paymentsBurst } from './payments-burst.ts';
 import { paymentsDay } from './payments-day.ts';
 import { productionPath } from './production-path.ts';
+import { proof } from './proof.ts';
 import { replay } from './replay.ts';
 import { roundTrips } from './round-trips.ts';
 import { stalls } from './stalls.ts';
@@ -25,6 +26,7 @@ const BENCHMARKS = {
   stalls,
   statements,
   console: consolePages,
+  proof,
   migration,
   replay,
 };
