@@ -1,7 +1,7 @@
 const orders = `
 alter table orders add column paid_at timestamptz;
 comment on column orders.paid_at is 'When PIED first showed it paid. The proof counts it on that day.';
-update orders set paid_at = to_timestamp((facts #>> '{firstSeenPaid,at}')::float8 / 1000) where facts #>> '{firstSeenPaid,at}' is not null;
+update orders set revision = revision + 1, paid_at = to_timestamp((facts #>> '{firstSeenPaid,at}')::float8 / 1000) where facts #>> '{firstSeenPaid,at}' is not null;
 create index orders_by_payment on orders (paid_at) where paid_at is not null;
 
 -- A proof's listing may run beside a backfill.
