@@ -3,7 +3,7 @@ import { readErpList } from '../../src/adapters/sheets/erp-list.ts';
 
 const [A, B, C] = ['260082900', '260083184', '260083185'];
 const read = (content, columns) => readErpList(Buffer.from(content), columns);
-const sale = (totalCents, more) => ({ kind: 'found', totalCents, cancelled: false, copies: 1, ...more });
+const sale = (totalCents, more) => ({ kind: 'found', totalCents, copies: 1, ...more });
 
 test.each([
   ['with plain headings', `Pedido;Total\n${A};6.450,50\n${B};12`],
@@ -33,14 +33,16 @@ test.each([
     Buffer.from(`Nº do pedido;Situação;Vlr. total\n${A};;6450,50\n${B};Cancelado;1\n${B};;12`, 'latin1'),
   ],
 ])('an export %s is read', (_, content) => {
-  expect(read(content)).toMatchObject({ [A]: sale(645050), [B]: sale(1200) });
+  const list = read(content);
+  expect(list).toMatchObject({ [A]: sale(645050), [B]: sale(1200) });
+  expect([A, B].filter((code) => list[code].cancelled)).toEqual([]);
 });
 
 test('live rows of one code are copies, and a cancelled row beside a live one is none', () => {
   const rows = [`${A};10;Aberto`, `${A};10;Faturado`, `${B};;Cancelada`, `${B};20;`, `${C};30;cancelled`];
   expect(read(`Pedido;Total;Status\n${rows.join('\n')}`)).toEqual({
-    [A]: sale(1000, { copies: 2 }),
-    [B]: sale(2000),
+    [A]: sale(1000, { copies: 2, cancelled: false }),
+    [B]: sale(2000, { cancelled: false }),
     [C]: sale(3000, { cancelled: true }),
   });
 });
@@ -52,6 +54,7 @@ test.each([
     /No column plainly holds order codes/,
     /códigos de pedido/,
   ],
+  ['only a header', 'Pedido;Total', /holds no order codes/, /não tem códigos/],
   ['no totals', `Pedido;Cliente\n${A};Exemplo`, /No column plainly holds the totals/, /os totais/],
   ['codes alone', `${A}\n${B}`, /No column plainly holds the totals/, /os totais/],
   ['no header', `${A};12,00\n${B};13,00`, /head it "Total"/, /chame-a de "Total"/],

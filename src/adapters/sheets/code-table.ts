@@ -28,7 +28,12 @@ export const filled = ({ cells }: Row): string[] => cells.filter(Boolean);
 export function findCodeTable(readings: Row[][], heading: string | undefined): CodeTable {
   const table = underHeading(readings, heading) ?? (heading ? undefined : withoutHeading(readings));
   if (table) return table;
-  throw unreadableFile(heading ? FILE.noSuchColumn({ column: heading }) : FILE.noPlainColumn());
+  if (heading) throw unreadableFile(FILE.noSuchColumn({ column: heading }));
+  const isHeader = (row?: Row): boolean =>
+    HEADINGS.some((pattern) => row?.cells.some((cell) => pattern.test(keyOf(cell))));
+  throw unreadableFile(
+    readings.some((rows) => isHeader(rows.at(-1))) ? FILE.noCodes() : FILE.noPlainColumn(),
+  );
 }
 
 function underHeading(readings: Row[][], named: string | undefined): CodeTable | undefined {

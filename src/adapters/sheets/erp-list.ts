@@ -90,7 +90,9 @@ function codesOf({ line, cells }: Row, { header, code: column }: Layout): string
 }
 
 function saleOf({ line, cells }: Row, { total, statuses }: Layout, code: string): Found {
-  const cancelled = statuses.some((column) => CANCELLED.test(keyOf(cells[column] ?? '')));
+  // With no status, the export does not say.
+  const cancelled =
+    statuses.length > 0 ? statuses.some((column) => CANCELLED.test(keyOf(cells[column] ?? ''))) : undefined;
   const cell = cells[total] ?? '';
   const read = readMoney(cell);
   if (read.ok) return { kind: 'found', totalCents: read.value, cancelled };
