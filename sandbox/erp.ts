@@ -24,8 +24,12 @@ export interface SimulatedErp extends Server {
   lookups: Faults;
   /** How long a new entry stays hidden from the lookup. */
   lookupLag: number;
+  /** Whether the lookup says how many copies it holds, which the contract leaves optional. */
+  countsCopies: boolean;
   entriesOf: (code: string) => ErpEntry[];
   typeIn: (code: string, sale?: Sale) => void;
+  /** Staff delete every sale under this code. */
+  remove: (code: string) => void;
 }
 
 /** The product that this ERP does not know. It refuses any order that holds it. */
@@ -57,9 +61,12 @@ export async function startErp(now: () => Date = () => new Date(), hold?: Hold):
     erp.calls.push({ kind: 'lookup', code, at: now().getTime() });
     const isVisible = ({ at }: ErpEntry): boolean => at + erp.lookupLag <= now().getTime();
     const act = (): Reply => {
-      const entry = erp.entriesOf(code).find(isVisible);
+      const visible = erp.entriesOf(code).filter(isVisible);
+      const live = visible.filter(({ cancelled }) => !cancelled);
+      const entry = live[0] ?? visible[0];
       if (!entry) return { status: 404 };
-      return { status: 200, body: { totalCents: entry.totalCents, cancelled: entry.cancelled } };
+      const copies = erp.countsCopies ? Math.max(live.length, 1) : undefined;
+      return { status: 200, body: { totalCents: entry.totalCents, cancelled: entry.cancelled, copies } };
     };
     return { act, fault: erp.lookups.take(code) };
   }
@@ -79,8 +86,13 @@ export async function startErp(now: () => Date = () => new Date(), hold?: Hold):
     inserts: createFaults(),
     lookups: createFaults(),
     lookupLag: 0,
+    countsCopies: false,
     entriesOf: (code) => byCode.get(code) ?? [],
     typeIn: (code, sale) => enter(code, null, null, sale),
+    remove(code) {
+      erp.ledger = erp.ledger.filter((entry) => entry.code !== code);
+      byCode.delete(code);
+    },
   };
   return erp;
 }
