@@ -1,6 +1,7 @@
 import { nextOpening } from '../platform/calendar.ts';
 import { type Tx, transact } from '../platform/db/transaction.ts';
 import { languageOf, listSome } from '../platform/language.ts';
+import { HOUR, plus } from '../platform/time.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { lockTask, planTask } from '../work/scheduled-tasks.ts';
 import { consoleLink } from './alerts.ts';
@@ -29,9 +30,14 @@ export function sendDigest(ctx: Runtime): Promise<void> {
   return transact(ctx, async (tx) => {
     const dueAt = await lockTask(tx, 'digest');
     if (dueAt && dueAt > tx.now) return;
-    await planTask(tx.db, 'digest', nextOpening(tx.settings.calendar, tx.now));
+    await planTask(tx.db, 'digest', nextDigest(tx));
     if (dueAt) await postDigest(tx, await groupOpenCases({ ...ctx, db: tx.db }, LISTED));
   });
+}
+
+/** Where business opens at midnight, the digest waits for the morning check of the day that has just ended. */
+function nextDigest({ settings: { calendar }, now }: Tx): Date {
+  return plus(nextOpening(calendar, now), calendar.hours.opens === 0 ? HOUR : 0);
 }
 
 async function postDigest(tx: Tx, open: readonly CaseGroup[]): Promise<void> {
