@@ -16,6 +16,14 @@ export const ORDER = messages('order', {
     'the lookup finds none of the orders that it found most lately',
     'a consulta não encontra nenhum dos pedidos que encontrou mais recentemente',
   ],
+  noControl: [
+    'the lookup has never found an order, so "not found" proves nothing',
+    'a consulta nunca encontrou um pedido, então "não encontrado" nada prova',
+  ],
+  listsUnreadable: [
+    'it lists orders that Vigia cannot read, and whose cases are open',
+    'ela lista pedidos que o Vigia não consegue ler, e cujos casos estão abertos',
+  ],
   controlUnanswered: [
     'the lookup found it, and then for an unknown code {problem}',
     'a consulta o encontrou, e depois, para um código inexistente, {problem}',

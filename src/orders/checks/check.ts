@@ -32,7 +32,7 @@ export async function advanceCheck(ctx: Runtime, id: number): Promise<void> {
   if (!check) return;
   const step = await (check.stage === 'listing' ? listStep(ctx, check) : compareStep(ctx, check));
   await transact(ctx, async (tx) => {
-    const place = { id, stage: check.stage, afterCode: check.afterCode };
+    const place = { id, stage: check.stage, pollId: check.pollId, afterCode: check.afterCode };
     const isAsSeen = tx.db
       .selectFrom('proofChecks')
       .select('id')

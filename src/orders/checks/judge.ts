@@ -8,6 +8,7 @@ import { isBacklog } from '../merge.ts';
 import type { StoredOrder } from '../order.ts';
 import { awaitsReadBack } from '../order.ts';
 import { reversalOf } from '../reversal.ts';
+import type { Check } from './store.ts';
 
 // Where one order stands, given what PIED and the ERP showed to a check. These rules are pure.
 
@@ -25,6 +26,12 @@ export interface Evidence {
   asOf: Date;
   /** PIED should have listed it, and did not. */
   isUnlisted: boolean;
+}
+
+export interface Compared {
+  /** As it was read before the ERP was asked. */
+  order: StoredOrder;
+  evidence: Evidence;
 }
 
 /** It was paid before Vigia was looking, on a day that nobody knows, and Vigia has never queued it. */
@@ -53,16 +60,19 @@ const differing = (kind: OrderDifferenceKind): Placed => ({ place: 'differing', 
 /** For an order that is still on its way. */
 export const ON_ITS_WAY = at('waiting', 'delivery');
 
-function placeOf(order: StoredOrder, { sale, asOf, isUnlisted }: Evidence, settings: Settings): Placed {
-  const isTakenBack = isUnlisted || reversalOf(order) !== null;
+function isTakenBack(order: StoredOrder, { isUnlisted }: Evidence): boolean {
+  return isUnlisted || reversalOf(order) !== null;
+}
+
+function placeOf(order: StoredOrder, evidence: Evidence, settings: Settings): Placed {
+  const { sale, asOf } = evidence;
   if (sale.kind === 'found' && !sale.cancelled)
-    return isTakenBack ? differing('no-longer-paid') : compare(order, sale);
+    return isTakenBack(order, evidence) ? differing('no-longer-paid') : compare(order, sale);
 
   // The ERP has no sale that stands, or cannot be asked.
   const mayBeThere = sale.kind === 'lacking' && isIn(order, 'delivered', 'sending', 'ambiguous', 'escalated');
-  if (isTakenBack && mayBeThere)
-    return order.state === 'delivered' ? differing('no-longer-paid') : at('waiting', sale.lacks);
-  if (isTakenBack || order.state === 'dismissed') return at('dismissed');
+  if (isTakenBack(order, evidence)) return mayBeThere ? at('waiting', sale.lacks) : at('dismissed');
+  if (order.state === 'dismissed') return at('dismissed');
   if (sale.kind === 'found') return differing('cancelled');
   if (order.state !== 'delivered')
     return order.openCase || order.state === 'captured' ? differing('not-sent') : ON_ITS_WAY;
@@ -80,4 +90,28 @@ function compare({ totalCents }: StoredOrder, sale: Found): Placed {
   if ((sale.copies ?? 1) > 1) return differing('duplicate');
   if (sale.totalCents === undefined) return at('inErp', 'erp-totals');
   return sale.totalCents === totalCents ? at('inErp') : differing('total');
+}
+
+/**
+ * Whether what an export showed outlasts a lookup that says less, or the other way round. A lookup that counts no
+ * copies, for example, must not pass an order that an export has shown twice.
+ */
+export function isStillBest(
+  earlier: Selectable<ProofOrdersTable>,
+  judged: OrderResult,
+  { order, evidence }: Compared,
+  check: Pick<Check, 'hasList' | 'operator'>,
+): boolean {
+  const isOutOfDate =
+    earlier.piedCents !== order.totalCents ||
+    (order.deliveredAt !== null && order.deliveredAt > earlier.checkedAt) ||
+    isTakenBack(order, evidence) !== (earlier.place === 'dismissed' || earlier.kind === 'no-longer-paid');
+  if (earlier.isFromList === check.hasList || earlier.lacks || isOutOfDate) return false;
+
+  const { sale } = evidence;
+  const wasCancelled = earlier.kind === 'cancelled' || (earlier.place === 'dismissed' && earlier.erpCents);
+  if (sale.kind === 'found' && wasCancelled) return sale.cancelled === undefined;
+  if (sale.kind === 'found' && earlier.kind === 'duplicate') return sale.copies === undefined;
+  // The morning check has no export, and must not blank what a person proved with one.
+  return !check.operator && judged.lacks !== null && (sale.kind === 'lacking' || earlier.kind !== 'missing');
 }

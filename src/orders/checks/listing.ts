@@ -2,6 +2,7 @@ import { sql } from 'kysely';
 import type { Span } from '../../platform/calendar.ts';
 import type { Context } from '../../platform/context.ts';
 import { spanOf } from '../../platform/days.ts';
+import { isTrue } from '../../platform/db/rows.ts';
 import type { Tx } from '../../platform/db/transaction.ts';
 import { isWithin } from '../../platform/http/period.ts';
 import { Stuck } from '../../platform/stuck.ts';
@@ -9,6 +10,8 @@ import { earliest, earliestOf, HOUR, latest, plus } from '../../platform/time.ts
 import type { Runtime } from '../../ports/runtime.ts';
 import { BATCH_SIZE, readPending } from '../inbox/events.ts';
 import { oldestPending } from '../inbox/queries.ts';
+import { EVENT_UNREADABLE } from '../inbox/unreadable-case.ts';
+import { postponedUntil } from '../intake/budget.ts';
 import { readingsOf } from '../intake/normalize.ts';
 import { CLOCK_SLACK } from '../intake/poll-items.ts';
 import type { Poll } from '../intake/poll-store.ts';
@@ -58,22 +61,35 @@ export async function listStep(ctx: Runtime, check: Check): Promise<CheckStep> {
   if (!poll) return async () => ({});
   if (poll.failures >= patienceOf(check))
     return (tx) => endListing(tx, poll, { piedProblem: poll.lastError });
-  // Its next page may be a worker's to read, or an hour of budget away.
-  if (!poll.finishedAt)
+  if (!poll.finishedAt) {
+    // Its next page may be an hour of budget away. Or a worker may be reading it, and be done long before its lease ends.
+    const allowedAt = await postponedUntil(ctx, poll);
     return async ({ now }) => ({
-      dueAt: earliest(poll.dueAt as Date, plus(now, settings.timings.sweep.step)),
+      dueAt: earliest(poll.dueAt as Date, allowedAt ?? plus(now, settings.timings.sweep.step)),
     });
+  }
 
   const pending = (await oldestPending(db, poll.finishedAt, BATCH_SIZE)).map(({ id }) => id);
   for await (const events of readPending(db, pending)) await upsertOrders(ctx, await readingsOf(ctx, events));
   return pending.length > 0
     ? async () => ({})
-    : async (tx) => endListing(tx, poll, await findUnlisted(tx, poll, span));
+    : async (tx) =>
+        endListing(tx, poll, (await findUnreadable(tx, poll)) ?? (await findUnlisted(tx, poll, span)));
 }
 
 async function endListing(tx: Tx, { id }: Poll, outcome: Partial<Check>): ReturnType<CheckStep> {
   await tx.db.deleteFrom('polls').where('id', '=', id).execute();
   return { ...outcome, stage: 'comparing' };
+}
+
+/** An order that cannot be read may be paid, and would be in no sum. Closing its case says that a person has seen to it. */
+async function findUnreadable({ db }: Tx, { since }: Poll): Promise<Partial<Check> | undefined> {
+  const isAny = await isTrue(
+    db,
+    sql`exists (select from inbox join cases on subject = inbox.id::text and kind = ${EVENT_UNREADABLE.name} and status = 'open'
+      where state = 'unreadable' and source = 'poll' and received_at >= ${since})`,
+  );
+  return isAny ? { piedProblem: ORDER.listsUnreadable() } : undefined;
 }
 
 /** An order is expected in the listing only if PIED's own time, or else a webhook, shows that it changed in the days listed. */

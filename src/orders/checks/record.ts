@@ -16,22 +16,16 @@ import { ORDER_DIFFERS } from '../cases/differs.ts';
 import { ORDER_DUPLICATE } from '../cases/duplicate.ts';
 import type { OrderChange } from '../changes.ts';
 import { goMissing } from '../delivery/read-back.ts';
-import type { ErpDifference, Order, StoredOrder } from '../order.ts';
+import type { ErpDifference, Order } from '../order.ts';
 import { move } from '../order.ts';
 import { reversalOf } from '../reversal.ts';
 import { review } from '../state-case.ts';
 import { changeOrders, lockOrders } from '../store.ts';
-import type { Evidence, OrderDifferenceKind } from './judge.ts';
-import { judgeOrder, ON_ITS_WAY } from './judge.ts';
+import type { Compared, Evidence, OrderDifferenceKind } from './judge.ts';
+import { isStillBest, judgeOrder, ON_ITS_WAY } from './judge.ts';
 import type { Check } from './store.ts';
 
 // Stores what a check found, and gives each difference its case. Nothing here makes an order due.
-
-export interface Compared {
-  /** As it was read before the ERP was asked. */
-  order: StoredOrder;
-  evidence: Evidence;
-}
 
 type Stored = Selectable<ProofOrdersTable>;
 
@@ -40,16 +34,11 @@ export async function recordResults(tx: Tx, check: Check, compared: readonly Com
   const locked = new Map((await lockOrders(tx, codes)).map((order) => [order.code, order]));
   const { rows } = await sql<Stored>`select * from proof_orders where code = any(${codes})`.execute(tx.db);
   const results: Stored[] = [];
-  for (const { order: seen, evidence } of compared) {
+  for (const each of compared) {
+    const { order: seen, evidence } = each;
     const [order, earlier] = [locked.get(seen.code), rows.find(({ code }) => code === seen.code)];
     const judged = judgeOrder(seen, evidence, tx.settings);
-    // The morning check has no export, and must not blank what a person proved with one.
-    const keepsList =
-      !check.operator &&
-      earlier?.isFromList &&
-      judged.lacks?.startsWith('erp') &&
-      earlier.piedCents === judged.piedCents;
-    if (!order || keepsList) continue;
+    if (!order || (earlier && isStillBest(earlier, judged, each, check))) continue;
     // The order has moved on since the ERP was asked.
     const result = judged.kind && order.version !== seen.version ? { ...judged, ...ON_ITS_WAY } : judged;
     const stored = {
@@ -60,7 +49,7 @@ export async function recordResults(tx: Tx, check: Check, compared: readonly Com
       caseId: null,
       caseFacts: null,
     };
-    results.push(await withCase(tx, await follow(tx, order, stored, evidence), stored, earlier, evidence));
+    results.push(await withCase(tx, order, stored, earlier, evidence));
   }
   await writeTogether(tx.db, [upsertOf('proofOrders', 'code', results)]);
 }
@@ -86,56 +75,87 @@ async function follow(
 
 async function withCase(
   tx: Tx,
-  order: Order,
+  locked: Order,
   result: Stored,
   earlier: Stored | undefined,
   evidence: Evidence,
 ): Promise<Stored> {
-  const { kind, piedCents, erpCents, copies } = result;
+  const { kind, lacks } = result;
+  const { caseFacts, isSame } = factsOf(locked, result, earlier);
+  const known = isSame
+    ? (await standingCases(tx, locked)).find(({ id }) => id === earlier?.caseId)
+    : undefined;
+  // Marking a missing order as entered closes its case, and so explains it. It must not go missing again.
+  const order = kind === 'missing' && known ? locked : await follow(tx, locked, result, evidence);
+
   // With evidence lacking, an earlier difference may still be there, and its explanation must outlast this check.
   const unchanged = { caseId: earlier?.caseId ?? null, caseFacts: earlier?.caseFacts ?? null };
-  if (result.lacks) return { ...result, ...unchanged };
-  if (!kind) {
-    if (earlier?.caseId && earlier.isFromList <= result.isFromList)
-      await closeMended(tx, order, earlier.caseId);
-    return result;
-  }
+  if (lacks) return { ...result, ...unchanged };
+  const told =
+    kind && isOfState(order, kind)
+      ? await findOwnCase(tx, order, known)
+      : kind && (known ?? (await tell(tx, order, result, earlier, evidence)));
+  if (kind && !told) return { ...result, ...ON_ITS_WAY, ...unchanged };
+  if (unchanged.caseId && unchanged.caseId !== told?.id) await closeMended(tx, order, unchanged.caseId);
+  return told ? { ...result, caseId: told.id, caseFacts } : result;
+}
 
-  const cases = await tx.db
+/** What a difference consists of. A fact that one of two checks did not learn, such as the total, has not changed. */
+function factsOf(
+  { deliveredAt }: Order,
+  { kind, piedCents, erpCents, copies }: Stored,
+  earlier: Stored | undefined,
+): { caseFacts: string; isSame: boolean } {
+  const facts = [kind, piedCents, deliveredAt?.toISOString() ?? null, erpCents, copies];
+  const before = JSON.parse(earlier?.caseFacts ?? '[]') as typeof facts;
+  const isSame =
+    kind !== null && facts.every((fact, at) => fact === null || before[at] === null || fact === before[at]);
+  return { caseFacts: JSON.stringify(isSame ? facts.map((fact, at) => fact ?? before[at]) : facts), isSame };
+}
+
+/** Newest first. A case that ended by itself explains nothing. */
+function standingCases({ db }: Tx, { code }: Order): Promise<CaseRow[]> {
+  return db
     .selectFrom('cases')
     .selectAll()
-    .where('subject', '=', order.code)
+    .where('subject', '=', code)
+    .where((eb) => eb('status', '=', 'open').or('closedBy', 'is not', null))
     .orderBy('id', 'desc')
     .execute();
-  // A case that ended by itself explains nothing.
-  const standing = cases.filter(({ status, closedBy }) => status === 'open' || closedBy);
-  const isOfState = kind === 'missing' || kind === 'not-sent';
-  const caseFacts = JSON.stringify([
-    kind,
-    piedCents,
-    order.deliveredAt,
-    ...(isOfState ? [] : [erpCents, copies ?? 1]),
-  ]);
-  const known =
-    caseFacts === unchanged.caseFacts ? standing.find(({ id }) => id === unchanged.caseId) : undefined;
-  if (isOfState || (order.openCase === 'order-differs' && (kind === 'total' || kind === 'cancelled'))) {
-    const own = standing.find((each) => each.kind === order.openCase) ?? known;
-    return own ? { ...result, caseId: own.id, caseFacts } : { ...result, ...ON_ITS_WAY };
-  }
+}
 
-  const wanted = caseFor(order, result, evidence);
+/** Whether the difference's case is the one that follows from the order's state. */
+function isOfState({ openCase }: Order, kind: OrderDifferenceKind): boolean {
+  return (
+    (openCase === 'order-differs' && (kind === 'total' || kind === 'cancelled')) ||
+    kind === 'missing' ||
+    kind === 'not-sent'
+  );
+}
+
+async function findOwnCase(tx: Tx, order: Order, known: CaseRow | undefined): Promise<CaseRow | undefined> {
+  return (await standingCases(tx, order)).find(({ kind }) => kind === order.openCase) ?? known;
+}
+
+/** Gives a case that Vigia has opened for this difference in some other way, or else opens one. */
+async function tell(
+  tx: Tx,
+  order: Order,
+  result: Stored,
+  earlier: Stored | undefined,
+  evidence: Evidence,
+): Promise<{ id: number } | undefined> {
   const since = latest(order.deliveredAt ?? new Date(0), earlier?.checkedAt ?? new Date(0));
-  const told =
-    known ??
-    standing.find(
-      (each) => (each.status === 'open' || each.openedAt >= since) && tellsOf(each, result, evidence),
-    );
-  if (told) return { ...result, caseId: told.id, caseFacts };
+  const told = (await standingCases(tx, order)).find(
+    (each) => (each.status === 'open' || each.openedAt > since) && tellsOf(each, result, evidence),
+  );
+  if (told) return told;
+  const wanted = caseFor(order, result, evidence);
   // An open case of a change may tell of other changes, so it never gives way.
   await replaceCases(tx, [
     { subject: order.code, from: wanted.kind === ORDER_CHANGED ? null : wanted.kind, to: wanted },
   ]);
-  return { ...result, caseId: (await findOpenCase(tx.db, wanted))?.id ?? null, caseFacts };
+  return findOpenCase(tx.db, wanted);
 }
 
 function caseFor(order: Order, { kind, piedCents, erpCents, copies }: Stored, { sale }: Evidence): NewCase {
