@@ -9,6 +9,7 @@ import { type Language, languageOf, listSome } from '../src/platform/language.ts
 import { connected, shellOperator } from './connected.ts';
 import { type Output, print } from './output.ts';
 import { showProgress } from './progress.ts';
+import { totalsInText } from './proof-text.ts';
 
 export async function reconcile(path: string, options: Output & { dryRun?: boolean }): Promise<void> {
   const { dryRun = false } = options;
@@ -59,6 +60,7 @@ function summaryOf(language: Language, result: Reconciliation, dryRun: boolean):
       ? `A ${format} export, which proves no absence.`
       : `A ${format.toUpperCase()} file, which covers ${covers.join(', ') || 'no whole day'}.`,
     `Sales: ${language.number(sales)}. Matched: ${language.number(matched)}. Of other channels: ${language.number(foreign)}.`,
+    ...(result.totals ? ["The money in Vigia's sales:", ...totalsInText(language, result.totals)] : []),
     result.unnamedReversals > 0 &&
       `Reversals that name no sale, to look up in the portal: ${result.unnamedReversals}.`,
     cancelled > 0 && `Escalated payments that were never charged: ${cancelled}.`,
