@@ -171,7 +171,7 @@ td form { margin: 0; } td form input[type=text] { flex-basis: 7rem; width: 7rem;
   .scroll { overflow: visible; } .scroll table { font-size: .82rem; }
   th, td { padding: .3rem .4rem; }
   h2, h3 { break-after: avoid; }
-  tr, .ledger, .calendar, .notice { break-inside: avoid; }
+  tr, .ledger, .calendar, .notice, .card + .card:last-of-type { break-inside: avoid; }
 }
 @page { margin: 15mm; }
 `;
