@@ -325,10 +325,16 @@ CREATE TABLE divergences (
     amount_cents bigint NOT NULL,
     found_at timestamp with time zone NOT NULL,
     tid text COLLATE pg_catalog."C",
+    cents bigint,
+    changed_at timestamp with time zone,
     CONSTRAINT divergences_kind_check CHECK ((kind = ANY (ARRAY['charged-not-confirmed'::text, 'duplicate-charge'::text, 'confirmed-not-charged'::text, 'amount-mismatch'::text, 'reversed-at-acquirer'::text, 'unknown-request'::text, 'other-tid'::text, 'refund-not-in-statement'::text])))
 );
 
 COMMENT ON COLUMN divergences.sales IS 'Tells divergences of one kind apart. For a duplicate, how many sales. For a refund or a reversal, which one.';
+
+COMMENT ON COLUMN divergences.cents IS 'What the proof last found it to come to.';
+
+COMMENT ON COLUMN divergences.changed_at IS 'When that last changed. Only a case opened since then explains it.';
 
 ALTER TABLE divergences ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
     SEQUENCE NAME divergences_id_seq
@@ -1028,6 +1034,7 @@ CREATE TABLE statement_lines (
     day text,
     cents bigint,
     fee_cents bigint,
+    is_from_export boolean DEFAULT false NOT NULL,
     CONSTRAINT statement_lines_type_check CHECK ((type = ANY (ARRAY['charge'::text, 'refund'::text, 'chargeback'::text])))
 );
 

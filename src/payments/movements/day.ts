@@ -8,8 +8,10 @@ import { isWithin } from '../../platform/http/period.ts';
 import { openListing } from '../../platform/search/listing.ts';
 import type { Runtime } from '../../ports/runtime.ts';
 import { readPayments } from '../queries.ts';
-import type { Account, Coverage, Movement } from './movements.ts';
-import { movementsOf } from './movements.ts';
+import type { Account } from './account.ts';
+import { movementsOf } from './account.ts';
+import type { Coverage } from './coverage.ts';
+import type { Movement } from './movements.ts';
 
 // Reads the movements of one day. The sums, the rows behind a sum and the spreadsheet all come from here.
 
@@ -116,7 +118,7 @@ async function readSummaries(db: Database, clauses: RawBuilder<unknown>): Promis
       sales > 0 or lines > 0 or was_confirmed as may_have_moved
     from (select seq, request_id, id, purchase_id, confirmed_at is not null as was_confirmed, file_charges is not null as has_file_charges
         from payments ${clauses}) as payment,
-      lateral (select count(*) as sales, bool_and(status = 'charged' and undisputed_cents = 0) as is_charged,
+      lateral (select count(*) as sales, bool_and(status = 'charged' and charged_back_cents + undisputed_cents = 0) as is_charged,
           min(amount_cents) as cents, nullif(ltrim(upper(min(tid)), '0'), '') as tid
         from sales where payment_id = payment.id and status <> 'denied') as sale,
       lateral (select count(*) as lines, min(cents) as listed_cents, min(fee_cents) as fee_cents

@@ -1,10 +1,13 @@
+import { isDeepStrictEqual as same } from 'node:util';
 import type { RawBuilder } from 'kysely';
 import { sql } from 'kysely';
-import { dayOf } from '../../platform/days.ts';
+import type { Settings } from '../../platform/config/settings.ts';
+import { dayInSql, dayOf } from '../../platform/days.ts';
 import type { Write } from '../../platform/db/rows.ts';
 import type { Moment, Tx } from '../../platform/db/transaction.ts';
 import type { Change } from '../../platform/rows/writer.ts';
 import type { StoredPayment } from '../payment.ts';
+import type { RecordedReversal } from './recorded.ts';
 import { recordedCharges } from './recorded.ts';
 
 // The sums of a day are stored, so whatever may change them marks that day, in its own transaction. Today needs no
@@ -13,7 +16,7 @@ import { recordedCharges } from './recorded.ts';
 function marking(days: RawBuilder<unknown>, now: Date): RawBuilder<unknown> {
   return sql`
     insert into payment_days as marked (day, changes, due_at) select day, 1, ${now} from (${days}) as days (day) order by day
-    on conflict (day) do update set changes = marked.changes + 1, due_at = coalesce(marked.due_at, excluded.due_at)`;
+    on conflict (day) do update set changes = marked.changes + 1, due_at = least(marked.due_at, excluded.due_at)`;
 }
 
 /** `days` selects each day once. */
@@ -28,34 +31,47 @@ export function daysOfLines(requestIds: RawBuilder<unknown>): RawBuilder<unknown
     union select day from unsettled_movements where request_id in (${requestIds})`;
 }
 
+/** Selects the days on which the record may have put a reversal of these requests. */
+export function daysOfReversals(settings: Settings, requestIds: RawBuilder<unknown>): RawBuilder<unknown> {
+  return sql`
+    select ${dayInSql(settings, sql`at`)} from payments, lateral (
+      select refunded_at from refunds where payment_id = payments.id
+      union all select sent_at from calls where kind = 'void' and subject = payments.id::text
+      union all select charged_back_at from sales where payment_id = payments.id) as times (at)
+    where request_id in (${requestIds}) and at is not null`;
+}
+
 export function markingOfChanges(
   changes: readonly Change<StoredPayment>[],
   { settings, now }: Moment,
 ): Write {
   const today = dayOf(settings, now);
+  // A payment of today has no past, unless it repeats one that a restore took away.
   const touched = changes
-    .filter(({ after }) => after.call.isUnrecorded || dayOf(settings, after.acceptedAt) < today)
-    .map(({ before, after }) => ({ requestId: after.requestId, times: timesThatDiffer(before, after) }))
-    .filter(({ times }) => times.length > 0);
+    .filter(({ before, after }) => before.call.isUnrecorded || dayOf(settings, after.acceptedAt) < today)
+    .filter(({ before, after }) => !same(recordOf(before), recordOf(after)));
   if (touched.length === 0) return undefined;
   const days = touched
-    .flatMap(({ times }) => times.map((time) => dayOf(settings, time)))
+    .flatMap(timesTouched)
+    .map((time) => dayOf(settings, time))
     .filter((day) => day < today);
-  const requestIds = sql`select unnest(${touched.map(({ requestId }) => requestId)}::text[])`;
+  const requestIds = sql`select unnest(${touched.map(({ after }) => after.requestId)}::text[])`;
   return marking(sql`select unnest(${days}::text[]) union ${daysOfLines(requestIds)}`, now);
 }
 
-/** The times of the charges and reversals that only one of the two has. */
-function timesThatDiffer(before: StoredPayment, after: StoredPayment): Date[] {
-  const recordOf = (payment: StoredPayment): Map<string, Date> =>
-    new Map(
-      recordedCharges(payment, () => true)
-        .flatMap(({ tid, cents, reversals }) => [
-          { tid, cents, at: null },
-          ...reversals.filter(({ isUnproven }) => !isUnproven),
-        ])
-        .map((entry) => [JSON.stringify(entry), entry.at ?? payment.acceptedAt]),
-    );
+function recordOf(payment: StoredPayment): { charges: object[]; reversals: RecordedReversal[] } {
+  const charges = recordedCharges(payment, () => true);
+  return {
+    charges: charges.map(({ tid, cents }) => ({ tid, cents })),
+    reversals: charges.flatMap(({ reversals }) => reversals),
+  };
+}
+
+/** One reversal may take another's line, so all of them count. The sale's day is left alone if it can be, since it is costly to sum. */
+function timesTouched({ before, after }: Change<StoredPayment>): Date[] {
   const [old, current] = [recordOf(before), recordOf(after)];
-  return [...old, ...current].filter(([entry]) => old.has(entry) !== current.has(entry)).map(([, at]) => at);
+  const times = [...old.reversals, ...current.reversals]
+    .filter(({ isUnproven }) => !isUnproven)
+    .map(({ at }) => at ?? after.acceptedAt);
+  return same(old.charges, current.charges) ? times : [...times, after.acceptedAt];
 }

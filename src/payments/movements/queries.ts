@@ -6,18 +6,19 @@ import { totalOf } from '../../platform/amount.ts';
 import type { DayRange } from '../../platform/days.ts';
 import { dayOf, daysIn } from '../../platform/days.ts';
 import type { Database } from '../../platform/db/database.ts';
+import { isTrue } from '../../platform/db/rows.ts';
 import type { Runtime } from '../../ports/runtime.ts';
-import { STATEMENT_DIVERGENCE } from '../statements/divergence-case.ts';
+import { CASES_OF_DIVERGENCE } from './cases.ts';
 import { readCoverage } from './day.ts';
 import type { Movement, PaymentDifference } from './movements.ts';
-import { sumDay } from './sum-day.ts';
+import { IS_APPLYING, sumDay } from './sum-day.ts';
 import type { PaymentSums } from './sums.ts';
 import { addSums } from './sums.ts';
 
 export interface PaymentDay {
   day: string;
   sums: PaymentSums;
-  /** `check` is a day that has not been added up. */
+  /** `check` is a day that has not been added up, or whose file Vigia is still taking in. */
   lacks: ('statement' | 'check')[];
   differences: number;
   unexplained: Amount;
@@ -40,28 +41,53 @@ export async function readPaymentDays(
     .orderBy('seq')
     .limit(1)
     .executeTakeFirst();
-  const stored = await db.selectFrom('paymentDays').selectAll().where(isInDays(period)).execute();
   const firstDay = dayOf(settings, first?.acceptedAt ?? ctx.now());
-  const days: Pick<PaymentDay, 'day' | 'sums' | 'lacks'>[] = [];
+  const stored = await readStoredDays(ctx, period);
+  const days: { day: string; sums: PaymentSums | null | undefined; isSure: boolean }[] = [];
   for (const day of daysIn(period).filter((each) => each >= firstDay || coveredAt.has(each))) {
     const row = stored.find((each) => each.day === day);
-    const isCurrent = row?.finalIn === settings.calendar.zone && row.summedChanges === row.changes;
-    const sums =
-      isCurrent || asStored ? (row?.sums as PaymentSums | null | undefined) : await sumDay(ctx, day);
-    days.push({
+    if (row?.isCurrent || asStored) days.push({ day, sums: row?.sums, isSure: Boolean(row?.sums) });
+    else days.push({ day, isSure: !(await isTrue(db, IS_APPLYING)), sums: await sumDay(ctx, day) });
+  }
+  const counts = await countDifferences(db, period);
+  return days.map(({ day, sums, isSure }) => {
+    const found = counts.find((row) => row.day === day);
+    return {
       day,
       sums: sums ?? addSums([]),
-      lacks: coveredAt.has(day) ? (sums ? [] : ['check']) : ['statement'],
-    });
-  }
-  const { rows } = await sql<Amount & { day: string; differences: number }>`
-    select day, count(*) as differences, count(*) filter (where closed_by is null) as count,
-      coalesce(sum(cents) filter (where closed_by is null), 0)::bigint as cents
-    from (${differencesIn(period)}) as differences group by day`.execute(db);
-  return days.map((day) => {
-    const found = rows.find((row) => row.day === day.day);
-    return { ...day, differences: found?.differences ?? 0, unexplained: totalOf([found]) };
+      lacks: coveredAt.has(day) ? (isSure && !found?.withoutCase ? [] : ['check']) : ['statement'],
+      differences: found?.differences ?? 0,
+      unexplained: totalOf([found]),
+    };
   });
+}
+
+interface StoredDay {
+  day: string;
+  sums: PaymentSums | null;
+  isCurrent: boolean;
+}
+
+/** Accepting a payment marks no day. After a restore, though, it may take over the sale of a request that was unknown. */
+async function readStoredDays({ db, settings }: Runtime, period: DayRange): Promise<StoredDay[]> {
+  const { rows } = await sql<StoredDay>`
+    select day, sums, coalesce(final_in = ${settings.calendar.zone}, false) and summed_changes = changes and not exists (
+        select from unsettled_movements as unsettled join payments using (request_id)
+        where unsettled.day = payment_days.day and payment_id is null) as is_current
+    from payment_days where ${isInDays(period)}`.execute(db);
+  return rows;
+}
+
+/** The amount is of those that nobody has explained. */
+type DifferenceCount = Amount & { day: string; differences: number; withoutCase: number };
+
+async function countDifferences(db: Database, period: DayRange): Promise<DifferenceCount[]> {
+  const isUnexplained = sql`case_id is not null and closed_by is null`;
+  const { rows } = await sql<DifferenceCount>`
+    select day, count(case_id) as differences, count(*) - count(case_id) as without_case,
+      count(*) filter (where ${isUnexplained}) as count, coalesce(sum(cents) filter (where ${isUnexplained}), 0)::bigint as cents
+    from (${differencesIn(period)}) as differences group by day`.execute(db);
+  return rows;
 }
 
 const isInDays = ({ from, to }: DayRange): RawBuilder<boolean> => sql`day between ${from} and ${to}`;
@@ -74,16 +100,14 @@ export interface ListedDifference
     >,
     Explanation {}
 
-/** A divergence is explained by the first case that told of it and that a person closed. */
+/** A divergence is explained by the first case that told of it and that a person closed. One with no case yet is not sure. */
 function differencesIn(period: DayRange): RawBuilder<ListedDifference> {
   return sql`
     select unsettled.*, (select purchase_id from payments where id = unsettled.payment_id) as purchase_id, told.*
     from unsettled_movements as unsettled
     left join divergences using (request_id, kind, sales)
     left join lateral (
-      select id as case_id, status = 'open' as is_case_open, closed_by, close_reason from cases
-      where cases.kind = ${STATEMENT_DIVERGENCE.name} and opened_at >= found_at
-        and subject = coalesce(divergences.payment_id::text, divergences.request_id) collate "default"
+      select id as case_id, status = 'open' as is_case_open, closed_by, close_reason from (${CASES_OF_DIVERGENCE}) as cases
       order by closed_by is null, case when closed_by is null then -id else id end limit 1) as told on true
     where unsettled.kind is not null and ${isInDays(period)}`;
 }
@@ -95,8 +119,7 @@ export async function listPaymentDifferences(
   limit: number,
 ): Promise<ListedDifference[]> {
   const { rows } = await sql<ListedDifference>`
-    select * from (${differencesIn(period)}) as differences order by closed_by is not null, day, request_id, id limit ${limit}`.execute(
-    db,
-  );
+    select * from (${differencesIn(period)}) as differences where case_id is not null
+    order by closed_by is not null, day, request_id, id limit ${limit}`.execute(db);
   return rows;
 }

@@ -11,20 +11,22 @@ export type MovementType = StatementLinesTable['type'];
 export interface RecordedCharge {
   tid: string | null;
   cents: number;
-  /** All of it has gone back. */
-  isVoided: boolean;
   reversals: RecordedReversal[];
 }
 
 export interface RecordedReversal {
   type: 'refund' | 'chargeback';
+  /** Of its sale. */
+  tid: string | null;
   /** Below zero for a chargeback that is undone. */
   cents: number;
   /** Null where Vigia knows only that it happened. */
   at: Date | null;
   /** Of a refund, its number. */
   number?: number;
-  /** Set if Vigia's own void made it: no statement can show it before this time. */
+  /** When Vigia's own void left, if that made it or may have. */
+  voidedAt?: Date;
+  /** No statement can show it before this time. */
   askedAt?: Date;
   /** It is owed, and counts as made only if a statement shows it. */
   isUnproven?: boolean;
@@ -42,12 +44,11 @@ export function recordedCharges(payment: StoredPayment, isListed: (sale: Sale) =
     sales.length === 0 && payment.confirmedAt && isIn(payment, 'confirmed', 'refunding');
   return [
     ...sales.map((sale) => ({
-      tid: comparableTid(sale.tid ?? ''),
+      tid: tidOf(sale),
       cents: sale.amountCents,
-      isVoided: sale.status === 'voided',
       reversals: [...refundsOfSale(payment, sale), ...chargebacksOf(sale)].filter(({ cents }) => cents !== 0),
     })),
-    ...(isOperatorsWord ? [{ tid: null, cents: payment.amountCents, isVoided: false, reversals: [] }] : []),
+    ...(isOperatorsWord ? [{ tid: null, cents: payment.amountCents, reversals: [] }] : []),
     ...(payment.fileCharges ?? []).flatMap(endedFileCharge),
   ];
 }
@@ -61,26 +62,34 @@ function voidSentAt({ call, proof }: Refund): Date | null {
   return proof !== 'operator' && [null, 'done', 'unknown'].includes(call.outcome) ? call.sentAt : null;
 }
 
+const tidOf = ({ tid }: Sale): string | null => comparableTid(tid ?? '');
+
 function refundsOfSale(payment: StoredPayment, sale: Sale): RecordedReversal[] {
+  const about = { type: 'refund', tid: tidOf(sale) } as const;
   const refunds = payment.refunds
     .filter(({ saleId, droppedAt }) => saleId === sale.id && !droppedAt)
-    .map((refund) => ({
-      type: 'refund' as const,
-      cents: refund.amountCents,
-      at: refundMadeAt(refund),
-      number: refund.number,
-      ...(voidSentAt(refund) && { askedAt: refund.foundAt }),
-      isUnproven: !refund.refundedAt,
-    }));
+    .map((refund) => {
+      const [voidedAt, isUnproven] = [voidSentAt(refund), !refund.refundedAt];
+      return {
+        ...about,
+        cents: refund.amountCents,
+        at: refundMadeAt(refund),
+        number: refund.number,
+        ...(voidedAt && { voidedAt }),
+        ...((voidedAt !== null || isUnproven) && { askedAt: refund.foundAt }),
+        isUnproven,
+      };
+    });
   // The merchant may have voided one of two sales in the portal, which leaves no refund.
   const voidedElsewhere = sale.status === 'voided' ? sale.amountCents - givenBack(payment, sale.id) : 0;
-  return [...refunds, { type: 'refund', cents: Math.max(0, voidedElsewhere), at: null }];
+  return [...refunds, { ...about, cents: Math.max(0, voidedElsewhere), at: null }];
 }
 
-function chargebacksOf({ chargedBackCents, undisputedCents, chargedBackAt }: Sale): RecordedReversal[] {
+function chargebacksOf(sale: Sale): RecordedReversal[] {
+  const about = { type: 'chargeback', tid: tidOf(sale) } as const;
   return [
-    { type: 'chargeback', cents: chargedBackCents + undisputedCents, at: chargedBackAt },
-    { type: 'chargeback', cents: -undisputedCents, at: null },
+    { ...about, cents: sale.chargedBackCents + sale.undisputedCents, at: sale.chargedBackAt },
+    { ...about, cents: -sale.undisputedCents, at: null },
   ];
 }
 
@@ -88,6 +97,6 @@ function chargebacksOf({ chargedBackCents, undisputedCents, chargedBackAt }: Sal
 function endedFileCharge({ tid, amountCents, refundedAt, chargedBackCents }: FileCharge): RecordedCharge[] {
   if (!refundedAt) return [];
   const type = chargedBackCents ? 'chargeback' : 'refund';
-  const reversal = { type, cents: chargedBackCents || amountCents, at: new Date(refundedAt) } as const;
-  return [{ tid, cents: amountCents, isVoided: false, reversals: [reversal] }];
+  const reversal = { type, tid, cents: chargedBackCents || amountCents, at: new Date(refundedAt) } as const;
+  return [{ tid, cents: amountCents, reversals: [reversal] }];
 }

@@ -1,27 +1,24 @@
 import { isDeepStrictEqual as same } from 'node:util';
 import { sql } from 'kysely';
 import { z } from 'zod';
-import { closeCases } from '../../cases/cases.ts';
 import { inBatches } from '../../platform/batches.ts';
 import { spanOf } from '../../platform/days.ts';
 import type { Database } from '../../platform/db/database.ts';
 import { isTrue } from '../../platform/db/rows.ts';
 import type { Tx } from '../../platform/db/transaction.ts';
 import { transact, untilCaughtUp } from '../../platform/db/transaction.ts';
-import { MINUTE, plus } from '../../platform/time.ts';
+import { earliestOf, MINUTE, plus } from '../../platform/time.ts';
 import type { Runtime } from '../../ports/runtime.ts';
 import { work } from '../../work/work.ts';
 import { hasAcquirer } from '../jobs.ts';
-import { STATEMENT_DIVERGENCE } from '../statements/divergence-case.ts';
-import { raiseDivergences, recordDivergences } from '../statements/divergences.ts';
+import { closeEndedAbsences, raiseDifferences, waitsForQuestions } from './cases.ts';
 import { movementsOn } from './day.ts';
 import type { Movement } from './movements.ts';
-import { ABSENCES } from './movements.ts';
 import type { PaymentSums } from './sums.ts';
 import { addSums, sumsOf } from './sums.ts';
 
 // While a file is being applied its lines are stored, and the payments have not yet taken them in.
-const IS_APPLYING = sql`exists (select from uploads where state = 'applying')`;
+export const IS_APPLYING = sql`exists (select from uploads where state = 'applying')`;
 
 // By then no write that began before midnight is still on its way.
 const FINAL_AFTER = 10 * MINUTE;
@@ -61,42 +58,37 @@ export async function sumDay(ctx: Runtime, day: string): Promise<PaymentSums> {
       ),
     );
   }
+  // Sums that something overtook may show a difference that never was, so they open no case.
   const isSteady = !before.isApplying && same(before, await readMarks(db, day));
-  if (isSteady)
-    for (const some of inBatches(unsettled, 200)) await transact(ctx, (tx) => raiseDifferences(tx, some));
+  const waits = await waitsForQuestions(db, unsettled, ctx.now());
+  const ripe = unsettled.filter(
+    ({ type, paymentId }) => isSteady && !(type === 'refund' && waits.has(paymentId ?? '')),
+  );
+  for (const some of inBatches(ripe, 200)) await transact(ctx, (tx) => raiseDifferences(tx, some));
+  const dueAt = isSteady ? earliestOf([...waits.values()]) : ctx.now();
   const summed = {
     day,
     summedChanges: before.changes,
     sums: JSON.stringify(sums),
-    finalIn: isOver && isSteady ? settings.calendar.zone : null,
+    finalIn: isOver && !dueAt ? settings.calendar.zone : null,
+    dueAt,
   };
-  await transact(ctx, (tx) => store(tx, summed, unsettled, isSteady));
+  await transact(ctx, async (tx) => closeEndedAbsences(tx, await store(tx, summed, unsettled)));
   return sums;
 }
 
-async function readMarks(db: Database, day: string): Promise<{ changes: number; isApplying: boolean }> {
-  const { rows } = await sql<{ changes: number; isApplying: boolean }>`
-    select coalesce((select changes from payment_days where day = ${day}), 0) as changes, ${IS_APPLYING} as is_applying`.execute(
-    db,
-  );
-  return rows[0] as { changes: number; isApplying: boolean };
+interface Marks {
+  changes: number;
+  /** A file does not mark a day that has never been summed. */
+  files: number;
+  isApplying: boolean;
 }
 
-async function raiseDifferences(tx: Tx, movements: readonly Movement[]): Promise<void> {
-  const divergences = movements.flatMap(({ requestId, paymentId, tid, differences }) =>
-    differences
-      .filter(({ cents }) => cents !== 0)
-      .map(({ kind, sales, cents }) => ({
-        kind,
-        sales,
-        requestId,
-        paymentId,
-        tid,
-        amountCents: Math.abs(cents),
-        detail: null,
-      })),
-  );
-  await raiseDivergences(tx, await recordDivergences(tx, divergences));
+async function readMarks(db: Database, day: string): Promise<Marks> {
+  const { rows } = await sql<Marks>`
+    select coalesce((select changes from payment_days where day = ${day}), 0) as changes,
+      (select count(totals) from statements) as files, ${IS_APPLYING} as is_applying`.execute(db);
+  return rows[0] as Marks;
 }
 
 interface Summed {
@@ -104,32 +96,28 @@ interface Summed {
   summedChanges: number;
   sums: string;
   finalIn: string | null;
+  /** When the day must be summed again, though nothing marks it. */
+  dueAt: Date | null;
 }
 
-/** Sums that were begun before those which are stored do not replace them. */
-async function store(
-  tx: Tx,
-  summed: Summed,
-  unsettled: readonly Movement[],
-  isSteady: boolean,
-): Promise<void> {
-  const { db, now } = tx;
-  const { day, summedChanges } = summed;
+/** Sums that were begun before those which are stored do not replace them. Gives the payments that differed until now. */
+async function store({ db, now }: Tx, summed: Summed, unsettled: readonly Movement[]): Promise<string[]> {
+  const { day, summedChanges, dueAt } = summed;
   const stored = await db
     .insertInto('paymentDays')
-    .values({ ...summed, dueAt: isSteady ? null : now })
+    .values(summed)
     .onConflict((conflict) =>
       conflict
         .column('day')
         .doUpdateSet({
           ...summed,
-          dueAt: sql`case when payment_days.changes > ${summedChanges} or ${!isSteady} then ${now}::timestamptz end`,
+          dueAt: sql`case when payment_days.changes > ${summedChanges} then ${now}::timestamptz else ${dueAt} end`,
         })
         .where('paymentDays.summedChanges', '<=', summedChanges),
     )
     .returning('day')
     .execute();
-  if (stored.length === 0) return;
+  if (stored.length === 0) return [];
 
   const earlier = await db
     .deleteFrom('unsettledMovements')
@@ -137,33 +125,20 @@ async function store(
     .returning(['paymentId', 'kind'])
     .execute();
   const rows = unsettled.flatMap(({ type, requestId, paymentId, recordedCents, listedCents, differences }) =>
-    (differences.length > 0 ? differences : [{ kind: null, sales: null, cents: null }]).map((difference) => ({
-      day,
-      type,
-      requestId,
-      paymentId,
-      recordedCents,
-      listedCents,
-      ...difference,
-    })),
+    (differences.length > 0 ? differences : [{ kind: null, sales: null, cents: null }]).map(
+      ({ kind, sales, cents }) => ({
+        day,
+        type,
+        requestId,
+        paymentId,
+        recordedCents,
+        listedCents,
+        kind,
+        sales,
+        cents,
+      }),
+    ),
   );
   for (const some of inBatches(rows, 2000)) await db.insertInto('unsettledMovements').values(some).execute();
-  await closeEndedAbsences(
-    tx,
-    earlier.flatMap(({ paymentId, kind }) => (kind && paymentId) ?? []),
-  );
-}
-
-/** A case that only told of something absent needs nobody once a file has shown it. */
-async function closeEndedAbsences(tx: Tx, paymentIds: string[]): Promise<void> {
-  const { rows } = await sql<{ subject: string }>`
-    select subject from cases
-    where kind = ${STATEMENT_DIVERGENCE.name} and status = 'open' and subject = any(${paymentIds})
-      and details -> 'kinds' <@ ${JSON.stringify(ABSENCES)}::jsonb
-      and not exists (select from unsettled_movements where request_id = details ->> 'requestId' and unsettled_movements.kind is not null)
-  `.execute(tx.db);
-  await closeCases(
-    tx,
-    rows.map(({ subject }) => ({ kind: STATEMENT_DIVERGENCE, subject })),
-  );
+  return earlier.flatMap(({ paymentId, kind }) => (kind && paymentId) ?? []);
 }

@@ -22,9 +22,21 @@ export async function daysCovered(tx: Tx, { days }: Heading, { after }: SaleDate
     select case when ${dayOf(sql`time + ${interval(after)}`)} < ${days[0]} then ${dayOf(sql`time`)} end as day
     from (select ${time} as time from file_sales where is_sale) as sales group by 1 order by count(*) desc, 1 nulls first limit 1
   `.execute(tx.db);
+  if (rows.length === 0) return (await quietDaySentAgain(tx, days)) ?? days;
   const other = rows[0]?.day;
   if (!other) return days;
   return (await listsMostOf(tx, other)) ? [other] : [];
+}
+
+/** A file with no sale is an earlier day's if that day had no sales, and its own file showed these very reversals. */
+async function quietDaySentAgain(tx: Tx, days: readonly string[]): Promise<string[] | undefined> {
+  const { rows } = await sql<{ day: string }>`
+    select day from (select min("postedOn") as day from file_lines having min("postedOn") = max("postedOn")) as posted
+    where day < ${days[0]} and (
+      select bool_and(exists (select from statement_lines line where line.request_id = payments.request_id
+        and line.day = posted.day and cents in (cancelled_cents, chargeback_cents)))
+      from file_sales join payments on payments.id = payment_id)`.execute(tx.db);
+  return rows[0] && (await listsMostOf(tx, rows[0].day)) ? [rows[0].day] : undefined;
 }
 
 export async function noteCovered(tx: Tx, days: readonly string[]): Promise<void> {
@@ -41,7 +53,7 @@ async function listsMostOf({ db, settings }: Tx, day: string): Promise<boolean> 
   const midnight = (days: number): ReturnType<typeof sql> =>
     sql`((${day}::date + ${days}::int)::timestamp at time zone ${settings.calendar.zone})`;
   const { rows } = await sql<{ most: boolean }>`
-    select 2 * count(*) filter (where exists (select from file_sales where payment_id = payments.id)) >= count(*) as most
+    select 2 * count(*) filter (where exists (select from file_sales where payment_id = payments.id and is_sale)) >= count(*) as most
     from payments ${JOIN_SALE_CALL}
     where state = 'confirmed' and sent_at >= ${midnight(0)} and sent_at < ${midnight(1)}
   `.execute(db);

@@ -30,7 +30,7 @@ export async function recordDivergences(tx: Tx, divergences: readonly Divergence
 }
 
 /** One case for each request, which tells of all its divergences. It replaces one that told of fewer. */
-export async function raiseDivergences(tx: Tx, fresh: readonly Divergence[]): Promise<void> {
+export async function raiseDivergences(tx: Tx, fresh: readonly { requestId: string }[]): Promise<void> {
   if (fresh.length === 0) return;
   const { rows } = await sql<DivergenceDetails & { subject: string }>`
     select coalesce(payment_id::text, request_id) as subject, request_id, array_agg(distinct kind) as kinds, max(amount_cents) as amount_cents

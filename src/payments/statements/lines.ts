@@ -5,8 +5,8 @@ import type { Amount } from '../../platform/amount.ts';
 import { amount, totalOf } from '../../platform/amount.ts';
 import { addDays, dayInSql, dayOf, daysIn } from '../../platform/days.ts';
 import type { Tx } from '../../platform/db/transaction.ts';
-import type { StatementReader } from '../../ports/statements.ts';
-import { daysOfLines } from '../movements/marks.ts';
+import type { Heading, StatementReader } from '../../ports/statements.ts';
+import { daysOfLines, daysOfReversals } from '../movements/marks.ts';
 import { isOurs } from './match.ts';
 
 // The money in the loaded file: its totals, and the lines that the proof later sets against Vigia's record.
@@ -27,21 +27,23 @@ export const fileTotals = statementTotals.extend({ foreign: amount.describe('Sal
 export type FileTotals = z.infer<typeof fileTotals>;
 
 /**
- * Fills `file_movements`. A line with no request id is another channel's. `days` are those that the file covers, or
- * else those of its header. An export has none: it calls a sale cancelled whatever the part and the day, so no amount of
- * such a sale counts.
+ * Fills `file_movements`. A line with no request id is another channel's. An export calls a sale cancelled whatever the part
+ * and the day, so no amount of such a sale counts.
+ *
+ * A reversal is put on a day that its file covers, which a file sent again under a new date then repeats. Its posting date
+ * chooses among several days.
  */
-export async function loadMovements(tx: Tx, days: readonly string[]): Promise<void> {
+export async function loadMovements(tx: Tx, { days }: Heading, covers: readonly string[]): Promise<void> {
   const isExport = sql.lit(days.length === 0);
-  const lastDay = sql.lit(days.at(-1) ?? dayOf(tx.settings, tx.now));
-  const postedOn = sql`case when "postedOn" between ${sql.lit(days[0] ?? '')} and ${lastDay} then "postedOn" else ${lastDay} end`;
+  const lastDay = sql.lit(covers.at(-1) ?? days.at(-1) ?? dayOf(tx.settings, tx.now));
+  const postedOn = sql`case when "postedOn" between ${sql.lit(covers[0] ?? '')} and ${lastDay} then "postedOn" else ${lastDay} end`;
   await sql`
     create temp table file_movements on commit drop as
     select coalesce(payments.request_id, case when ${isOurs} then reference end) as request_id, accepted_at,
-      line.type, coalesce(line.tid, '') as tid, line.day, line.cents, line.fee_cents
+      line.type, coalesce(line.tid, '') as tid, line.day, line.cents, line.fee_cents, ${isExport} as is_from_export
     from (
       select payment_id, reference, 'charge' as type, tid,
-        case when payment_id is null then coalesce(to_char(sold_at, 'YYYY-MM-DD'), ${lastDay}) end as day,
+        case when payment_id is null then least(to_char(sold_at, 'YYYY-MM-DD'), ${lastDay}) end as day,
         case when not (${isExport} and has_reversal) then amount_cents end as cents, fee_cents
       from file_sales where is_sale
       union all
@@ -74,21 +76,26 @@ export async function totalsOfFile(tx: Tx): Promise<FileTotals> {
   };
 }
 
-/** A line that an earlier file has shown is kept once, with the newer amount. A charge with its TID replaces one without. */
+/**
+ * A line that an earlier file has shown is kept once, with the newer amount, though an export never overrules a daily file.
+ * A charge with its TID replaces one without.
+ */
 export async function rememberLines(tx: Tx): Promise<void> {
   const isSameCharge = sql`kept.request_id = line.request_id and kept.type = 'charge' and line.type = 'charge'`;
   await sql`
     delete from statement_lines kept using file_movements line where ${isSameCharge} and kept.tid = '' and line.tid <> '';
-    insert into statement_lines as kept (request_id, type, tid, day, cents, fee_cents)
+    insert into statement_lines as kept (request_id, type, tid, day, cents, fee_cents, is_from_export)
     select request_id, type, tid, min(day), case when type = 'charge' then max(cents) else sum(cents) end,
-      case when type = 'charge' then max(fee_cents) else sum(fee_cents) end
+      case when type = 'charge' then max(fee_cents) else sum(fee_cents) end, bool_and(is_from_export)
     from file_movements line
     where request_id is not null and (tid <> '' or not exists (select from statement_lines kept where ${isSameCharge} and kept.tid <> ''))
     group by 1, 2, 3, case when type <> 'charge' then day end
     on conflict (request_id, type, tid, (case when type = 'charge' then '' else day end)) do update
-    set cents = excluded.cents, fee_cents = excluded.fee_cents, day = least(kept.day, excluded.day)
-    where excluded.cents is not null
-      and (kept.cents is distinct from excluded.cents or kept.fee_cents is null and excluded.fee_cents is not null or excluded.day < kept.day)
+    set cents = excluded.cents, fee_cents = excluded.fee_cents, is_from_export = excluded.is_from_export,
+      day = least(kept.day, excluded.day)
+    where excluded.cents is not null and (kept.cents is null or kept.is_from_export or not excluded.is_from_export)
+      and ((kept.cents, kept.is_from_export) is distinct from (excluded.cents, excluded.is_from_export)
+        or kept.fee_cents is null and excluded.fee_cents is not null or excluded.day < kept.day)
   `.execute(tx.db);
 }
 
@@ -103,9 +110,15 @@ export function daysTouched(
     first && last
       ? daysIn({ from: addDays(first, -refundListedWithin.otherwise), to: addDays(last, 1) })
       : [];
+  const acceptedOn = dayInSql(settings, sql`accepted_at`);
+  // The last is for the refund of a sale that was voided at once, which Vigia may have learned of on any later day.
   return sql`
-    select coalesce(day, ${dayInSql(settings, sql`accepted_at`)}) from file_movements where request_id is not null
+    select coalesce(day, ${acceptedOn}) from file_movements where request_id is not null
+    union select ${acceptedOn} from file_movements line where type <> 'charge' and accepted_at is not null and not exists (
+      select from statement_lines where request_id = line.request_id and type = 'charge' and tid = line.tid and not is_from_export)
     union ${daysOfLines(sql`select request_id from file_movements`)}
+    union ${daysOfReversals(settings, sql`select request_id from file_movements where type <> 'charge'`)}
     union select unnest(${covers}::text[])
-    union select day from payment_days where day = any(${mayAwait}) and (final_in is null or sums #> '{awaited,count}' <> '0')`;
+    union select day from payment_days where day = any(${mayAwait}) and (final_in is null or sums #> '{awaited,count}' <> '0')
+    union select day from unsettled_movements where type = 'refund' and recorded_cents > listed_cents and kind is null`;
 }

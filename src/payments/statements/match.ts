@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
 import { REQUEST_ID_PREFIX } from '../../calls/request-id.ts';
+import { dayInSql } from '../../platform/days.ts';
 import { inCursor } from '../../platform/db/cursor.ts';
 import type { Tx } from '../../platform/db/transaction.ts';
 import type { Entries, Entry, Heading } from '../../ports/statements.ts';
@@ -37,7 +38,8 @@ export async function loadSales(tx: Tx, entries: Entries, signal: AbortSignal): 
         coalesce(sum(reversal) filter (where not "isChargeback"), 0) > 0 as is_cancelled,
         coalesce(sum(reversal * "reversedCents") filter (where not "isChargeback"), 0)::bigint as cancelled_cents,
         coalesce(sum(reversal * "reversedCents") filter (where "isChargeback"), 0)::bigint as chargeback_cents,
-        min("soldAt") as sold_at, coalesce(max("amountCents") filter (where "isSale"), max("amountCents")) as amount_cents,
+        max("postedOn") filter (where "isChargeback") as charged_back_on, min("soldAt") as sold_at,
+        coalesce(max("amountCents") filter (where "isSale"), max("amountCents")) as amount_cents,
         (case when bool_and("feeCents" is not null) filter (where "isSale") then sum("feeCents") filter (where "isSale") end)::bigint as fee_cents
       from file_lines where unknown is null group by key
     ) as sale
@@ -96,6 +98,10 @@ export interface Suspect {
 
 /** All but the plain case, which is one sale, of the right amount and TID, for a confirmed payment. */
 export function suspects(tx: Tx): AsyncGenerator<Suspect[]> {
+  // An old file that is given again, as after a restore, must not bring back a chargeback that has since been undone.
+  const isUndone = sql`chargeback_cents > 0 and exists (
+    select from sales where sales.payment_id = payments.id and undisputed_cents > 0
+      and charged_back_on <= ${dayInSql(tx.settings, sql`charged_back_at`)})`;
   const unusual = sql`
     select coalesce(payments.request_id, reference)
     from file_sales
@@ -115,7 +121,8 @@ export function suspects(tx: Tx): AsyncGenerator<Suspect[]> {
       from (
         select coalesce(payments.request_id, reference) as request_id, payments.id as payment_id, payments.seq,
           json_agg(json_build_object('tid', file_sales.tid, 'isSale', is_sale, 'amountCents', file_sales.amount_cents,
-            'isCancelled', is_cancelled, 'cancelledCents', cancelled_cents, 'chargebackCents', chargeback_cents)) as in_file
+            'isCancelled', is_cancelled, 'cancelledCents', cancelled_cents, 
+            'chargebackCents', case when ${isUndone} then 0 else chargeback_cents end)) as in_file
         from file_sales left join payments on payments.id = file_sales.payment_id
         where coalesce(payments.request_id, reference) in (${unusual})
         group by 1, payments.id

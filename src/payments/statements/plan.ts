@@ -74,7 +74,7 @@ async function readAmounts(
   file: File,
 ): Promise<void> {
   const heading = await loadSales(tx, reader.read(file.path, file.onRead), stopping.signal);
-  await loadMovements(tx, covers.length > 0 ? covers : heading.days);
+  await loadMovements(tx, heading, covers);
   await rememberLines(tx);
   const totals = JSON.stringify(await totalsOfFile(tx));
   await tx.db.updateTable('statements').set({ totals }).where('id', '=', id).execute();
@@ -104,7 +104,7 @@ async function readAndJudge(
   }
 
   const { sales, matched, foreign } = await countSales(tx);
-  await loadMovements(tx, covers.length > 0 ? covers : heading.days);
+  await loadMovements(tx, heading, covers);
   const totals = await totalsOfFile(tx);
   const stored = { format: heading.format, covers, sales, matched };
   const result = JSON.stringify({

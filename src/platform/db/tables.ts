@@ -184,6 +184,10 @@ export interface DivergencesTable {
   amountCents: number;
   foundAt: Date;
   tid: string | null;
+  /** What the proof last found it to come to. */
+  cents: number | null;
+  /** When that last changed. Only a case opened since then explains it. */
+  changedAt: Date | null;
 }
 
 export interface ErasuresTable {
@@ -669,6 +673,7 @@ export interface StatementLinesTable {
   cents: number | null;
   /** What the acquirer keeps. Below zero where it gives some back. */
   feeCents: number | null;
+  isFromExport: Generated<boolean>;
 }
 
 export interface StatementsTable {

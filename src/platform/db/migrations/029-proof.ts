@@ -70,7 +70,8 @@ create table statement_lines (
   tid text collate "C" not null,
   day text,
   cents bigint,
-  fee_cents bigint
+  fee_cents bigint,
+  is_from_export boolean not null default false
 );
 insert into statement_lines (request_id, type, tid)
 select request_id, 'charge', tid from statement_sales join payments on id = payment_id;
@@ -86,6 +87,9 @@ comment on column statement_lines.fee_cents is 'What the acquirer keeps. Below z
 alter table divergences drop constraint divergences_kind_check, add constraint divergences_kind_check check (kind in (
   'charged-not-confirmed', 'duplicate-charge', 'confirmed-not-charged', 'amount-mismatch', 'reversed-at-acquirer', 'unknown-request',
   'other-tid', 'refund-not-in-statement'));
+alter table divergences add column cents bigint, add column changed_at timestamptz;
+comment on column divergences.cents is 'What the proof last found it to come to.';
+comment on column divergences.changed_at is 'When that last changed. Only a case opened since then explains it.';
 comment on column divergences.sales is 'Tells divergences of one kind apart. For a duplicate, how many sales. For a refund or a reversal, which one.';
 
 create table payment_days (
