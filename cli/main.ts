@@ -25,7 +25,13 @@ function command(usage: string, description: string): Command {
 
 command('sandbox', 'run the whole fleet on this machine, against simulated outside systems')
   .addOption(
-    new Option('--play <story>', 'act out a story').choices(['orders', 'outage', 'ambiguous', 'restore']),
+    new Option('--play <story>', 'act out a story').choices([
+      'orders',
+      'outage',
+      'ambiguous',
+      'restore',
+      'proof',
+    ]),
   )
   .action(async (options) => (await import('./sandbox.ts')).sandbox(options));
 

@@ -66,11 +66,17 @@ export function shopHears(stage: Stage, { id }: PaymentAnswer, state: string, ti
   return until(stage, () => stage.shop.received.filter(({ json }) => isIt(json)).length >= times);
 }
 
-/** A request as an operator makes it. With a reason it is an action. */
-export async function asOperator<Answer>({ url }: Stage, path: string, reason?: string): Promise<Answer> {
+/** A request as an operator makes it. With a body it is a POST, and text is the reason for an action. */
+export async function asOperator<Answer>(
+  { url }: Stage,
+  path: string,
+  sent?: string | object,
+): Promise<Answer> {
+  const body =
+    sent instanceof Blob ? sent : JSON.stringify(typeof sent === 'string' ? { reason: sent } : sent);
   const response = await fetch(url + path, {
     headers: { authorization: `Basic ${btoa(LOGIN)}` },
-    ...(reason && { method: 'POST', body: JSON.stringify({ reason }) }),
+    ...(sent && { method: 'POST', body }),
   });
   return (await response.json()) as Answer;
 }

@@ -18,3 +18,18 @@ test.concurrent('the sandbox plays a restore: it mends itself, nothing is sent t
   );
   expect(sandbox.stdout).toContain('ALERT The database went back, and has been mended');
 });
+
+test.concurrent('the sandbox plays the proof: it finds three differences in each wing, and no other', async (context) => {
+  const { sandbox } = await startSandbox(context, ['--play', 'proof']);
+  await sandbox.printed(/explain it\. See .*\/console\/proof/);
+  expect(/^Orders: .*?\n\n/ms.exec(sandbox.stdout)[0].trim().split('\n')).toEqual([
+    'Orders: disagrees',
+    '  260092002 missing: PIED R$10,900.50, ERP R$0.00',
+    '  260092003 total: PIED R$10,900.50, ERP R$10,000.00',
+    '  260092004 cancelled: PIED R$10,900.50, ERP R$10,900.50',
+    'Payments: disagrees',
+    '  cart-2 confirmed-not-charged: Vigia R$1,299.00, Cielo R$0.00',
+    '  cart-3 amount-mismatch: Vigia R$1,299.00, Cielo R$1,199.00',
+    '  cart-4 refund-not-in-statement: Vigia R$1,299.00, Cielo R$0.00',
+  ]);
+});
