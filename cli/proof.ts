@@ -68,7 +68,7 @@ async function follow(ctx: Runtime, language: Language, id: number, askedAt: Dat
 
       const isListing = check.stage === 'listing';
       const next = (isListing && !check.pollId && checks.find(({ pollId }) => pollId)) || check;
-      const stage = await stageOf(ctx, language, check, next);
+      const stage: string = (check.finishedAt && shownStage) || (await stageOf(ctx, language, check, next));
       const { done, total } = check;
       // Where standard error is no terminal, a new bar prints at once.
       if (stage !== shownStage) progress.stop();

@@ -54,13 +54,13 @@ test('with no worker, it prints both wings, and each difference with both amount
   fleet.clock.moveTo(Date.now());
   expect([json.code, JSON.parse(json.stdout)]).toEqual([1, await proofOf(fleet, fleet.day)]);
 
-  for (const [args, cause] of [
-    [['--erp-list', list], 'No column plainly holds the totals'],
-    [['--from', '17/09/2026'], '--from: '],
-    [['--to', dayFromNow(2)], 'in the future'],
-    [['--since', fleet.day], 'unknown option'],
+  for (const [option, value, cause] of [
+    ['--erp-list', list, 'No column plainly holds the totals'],
+    ['--from', '17/09/2026', '--from: '],
+    ['--to', dayFromNow(2), 'in the future'],
+    ['--since', fleet.day, 'unknown option'],
   ])
-    expect(await fleet.vigia('proof', ...args)).toEqual({
+    expect(await fleet.vigia('proof', option, value)).toEqual({
       code: 2,
       stdout: '',
       stderr: expect.stringContaining(cause),
