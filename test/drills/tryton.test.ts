@@ -7,6 +7,7 @@ import { seededRandom } from '../support/load.ts';
 import { saying } from '../support/saying.ts';
 import { BACKENDS, callByFetch, centsOf, startRelay, startTryton, TRYTOND } from '../support/tryton.ts';
 import { testWithFleet } from './tryton-fleet.ts';
+import { testProof } from './tryton-proof.ts';
 
 const ADDRESS = {
   postalCode: '13000-000',
@@ -98,6 +99,8 @@ describe.skipIf(!TRYTOND).for(BACKENDS)('Tryton on %s', (backend) => {
 
   // First, since later tests change Tryton's settings and fail a login.
   describe('with a fleet', () => testWithFleet(() => tryton));
+
+  describe('the proof', () => testProof(() => tryton));
 
   describe('the sale', () => {
     test('is a draft under the order code, with freight and a discount as lines of their own', async () => {
