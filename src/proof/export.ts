@@ -6,7 +6,7 @@ import { listPaymentDifferences, readPaymentDays } from '../payments/movements/q
 import type { DayRange } from '../platform/days.ts';
 import { daysIn, spanOf } from '../platform/days.ts';
 import { recordExport } from '../platform/history/exports.ts';
-import type { Cell, CsvColumn } from '../platform/http/csv.ts';
+import type { CsvColumn } from '../platform/http/csv.ts';
 import { csvDownload } from '../platform/http/csv.ts';
 import { periodQuery } from '../platform/http/period.ts';
 import type { Download } from '../platform/http/route.ts';
@@ -164,7 +164,7 @@ function orderColumns({ say }: Language): CsvColumn<Row>[] {
 function movementColumns({ say }: Language): CsvColumn<Row>[] {
   const amounts = (heading: string, centsOf: (movement: Movement) => number): CsvColumn<Row> => [
     heading,
-    ({ movement }) => movement && inReais(centsOf(movement)),
+    ({ movement }) => movement && { cents: centsOf(movement) || null },
   ];
   const theirRefunds = amounts(say(...THEIR_REFUNDS), ({ standing, type, recordedCents }) =>
     standing === 'voided-at-once' && type !== 'charge' ? recordedCents : 0,
@@ -178,12 +178,6 @@ function movementColumns({ say }: Language): CsvColumn<Row>[] {
       ...(line === 'voidedAtOnce' ? [theirRefunds] : []),
     ]),
   ];
-}
-
-/** Blank for a row that is not in the sum. A negative amount is in parentheses, since a leading minus is escaped as a formula. */
-function inReais(cents: number): Cell {
-  if (cents === 0) return null;
-  return cents > 0 ? { cents } : `(${(-cents / 100).toFixed(2).replace('.', ',')})`;
 }
 
 function explanationColumns({ say }: Language): CsvColumn<Row>[] {

@@ -27,7 +27,7 @@ const words = async (fleet, path) => textOf(await html(fleet, path)).replaceAll(
 const linkIn = (part, rel = '') =>
   new RegExp(`<a href="([^"]*)"${rel && ` rel="${rel}"`}`).exec(part)?.[1].replaceAll('&amp;', '&');
 
-const centsIn = (text) => (/^[−(-]/.test(text) ? -1 : 1) * Number(text.replace(/\D/g, ''));
+const centsIn = (text) => (/^[−-]/.test(text) ? -1 : 1) * Number(text.replace(/\D/g, ''));
 
 /** Each of a page's columns of amounts, as its lines. */
 function ledgersIn(page) {

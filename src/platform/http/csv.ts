@@ -21,14 +21,14 @@ export function csvDownload<Row>(
   batches: AsyncIterable<readonly Row[]>,
 ): Download {
   const { say } = languageOf(settings);
-  const write = (cell: Cell): string => {
+  const write = (cell: Cell): string | number => {
     if (cell === null || cell === undefined) return '';
     if (typeof cell === 'string') return asText(cell);
     if (typeof cell === 'number') return String(cell);
     if (typeof cell === 'boolean') return cell ? say('yes', 'sim') : say('no', 'não');
     if (cell instanceof Date)
       return DateTime.fromJSDate(cell, { zone: settings.calendar.zone }).toFormat('dd/MM/yyyy HH:mm:ss');
-    return cell.cents === null ? '' : (cell.cents / 100).toFixed(2).replace('.', ',');
+    return cell.cents === null ? '' : cell.cents;
   };
   async function* parts(): AsyncGenerator<string> {
     let headings = `\uFEFF${linesOf([columns.map(([heading]) => heading)])}`;
@@ -41,13 +41,15 @@ export function csvDownload<Row>(
   return { name, parts: parts() };
 }
 
-function linesOf(rows: string[][]): string {
+/** A number is an amount in cents. The library lets only a number begin with a minus. */
+function linesOf(rows: (string | number)[][]): string {
   // With Windows line ends, the library would leave a lone line feed unquoted.
   return stringify(rows, {
     delimiter: ';',
     record_delimiter: 'windows',
     quoted_match: /[\r\n]/,
     escape_formulas: true,
+    cast: { number: (cents) => (cents / 100).toFixed(2).replace('.', ',') },
   });
 }
 
