@@ -83,27 +83,19 @@ command('reconcile', "apply the acquirer's statement")
   .option('--dry-run', 'report, and change nothing')
   .action(async (file, options) => (await import('./reconcile.ts')).reconcile(file, options));
 
-// For the proof, 1 means that a verdict is `disagrees`.
-const PROOF_FAILED = 2;
-let failureCode = 1;
-
 command('proof', 'check some days afresh, and set PIED against the ERP, and Vigia against the acquirer')
   .option('--from <day>', 'the first day, as 2026-09-01; by default the last')
   .option('--to <day>', 'the last day; by default yesterday')
   .option('--erp-list <file>', "an export of the ERP's sales, as CSV or .xlsx, in place of its lookup")
   .option('--column <heading>', "the export's column of codes, where that is not plain")
   .option('--total-column <heading>', "the export's column of totals, where that is not plain")
-  .exitOverride(({ exitCode }) => process.exit(exitCode && PROOF_FAILED))
-  .action(async (options) => {
-    failureCode = PROOF_FAILED;
-    await (await import('./proof.ts')).proof(options);
-  });
+  .action(async (options) => (await import('./proof.ts')).proof(options));
 
 try {
   await program.parseAsync();
 } catch (error) {
   console.error(`vigia: ${explain(error)}`);
-  process.exitCode = failureCode;
+  process.exitCode = 1;
 }
 // A connection to a store that is down may never close.
 process.stdout.write('', () => process.exit());

@@ -61,7 +61,7 @@ test('with no worker, it prints both wings, and each difference with both amount
     ['--since', fleet.day, 'unknown option'],
   ])
     expect(await fleet.vigia('proof', option, value)).toEqual({
-      code: 2,
+      code: 1,
       stdout: '',
       stderr: expect.stringContaining(cause),
     });
