@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { dayOf } from '../../sandbox/cielo/statements.ts';
+import { dayOf } from '../../sandbox/cielo/days.ts';
 import { eventually } from '../support/eventually.ts';
 import { runRelease, startDeployment } from './deployment.ts';
 import { callsOf, errorsOf, hastyVoids, lastToldOf, standingSalesOf, wrongfulCharges } from './evidence.ts';
