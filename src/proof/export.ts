@@ -26,7 +26,7 @@ import {
   requireWingOf,
   withCustomers,
 } from './rows.ts';
-import { MOVEMENT_NAMES, movementInWords, orderInWords, SUM_NAMES, THEIR_REFUNDS } from './words.ts';
+import { MOVEMENT_NAMES, movementInWords, orderInWords, SUM_NAMES } from './words.ts';
 
 // One row for each order, and one for each charge, refund and chargeback. Each sum of the page has a column that adds up to it.
 
@@ -166,17 +166,13 @@ function movementColumns({ say }: Language): CsvColumn<Row>[] {
     heading,
     ({ movement }) => movement && { cents: centsOf(movement) || null },
   ];
-  const theirRefunds = amounts(say(...THEIR_REFUNDS), ({ standing, type, recordedCents }) =>
-    standing === 'voided-at-once' && type !== 'charge' ? recordedCents : 0,
-  );
   return [
     [say('Payment', 'Pagamento'), ({ movement }) => movement?.paymentId],
     [say('Request id', 'Requisição'), ({ movement }) => movement?.requestId],
     ['TID', ({ movement }) => movement?.tid],
-    ...(Object.keys(PAYMENT_LINES) as PaymentLine[]).flatMap((line) => [
+    ...(Object.keys(PAYMENT_LINES) as PaymentLine[]).map((line) =>
       amounts(say(...SUM_NAMES[line]), PAYMENT_LINES[line]),
-      ...(line === 'voidedAtOnce' ? [theirRefunds] : []),
-    ]),
+    ),
   ];
 }
 

@@ -34,6 +34,7 @@ export const PAYMENT_LINES = {
   awaited: less('awaitedNet'),
   differences: ({ differences }) => differences.reduce((sum, { cents }) => sum + cents, 0),
   voidedAtOnce: less('voidedAtOnce'),
+  refundedAtOnce: PAYMENT_SUMS.refundedAtOnce,
   listedCharged: PAYMENT_SUMS.listedCharged,
   listedRefunded: less('listedRefunded'),
   listedChargedBack: less('listedChargedBack'),

@@ -105,6 +105,7 @@ export const SUM_NAMES: Record<ProofSum, Name> = {
   chargedBack: ['Chargebacks by Vigia', 'Chargebacks pelo Vigia'],
   awaited: ['Awaiting a later file', 'Aguardando extrato'],
   voidedAtOnce: ['Voided on the same day', 'Canceladas no mesmo dia'],
+  refundedAtOnce: ['Refunds of those sales', 'Estornos dessas vendas'],
   differences: ['Differences', 'Diferenças'],
   listedCharged: ['Charges by the statement', 'Cobranças pelo extrato'],
   listedRefunded: ['Refunds by the statement', 'Estornos pelo extrato'],
@@ -113,8 +114,6 @@ export const SUM_NAMES: Record<ProofSum, Name> = {
   fees: ['Fees', 'Taxas'],
   net: ['Net', 'Líquido'],
 };
-
-export const THEIR_REFUNDS: Name = ['Refunds of those sales', 'Estornos dessas vendas'];
 
 export const MOVEMENT_NAMES: Record<Movement['type'], Name> = {
   charge: ['charge', 'cobrança'],

@@ -180,7 +180,7 @@ describe('in a month with a good day, a bad day and a day with no file', () => {
     const lines = ledgersIn(await html(fleet, '/console/proof'))
       .flat()
       .filter(({ href }) => href?.includes('/rows'));
-    expect(lines).toHaveLength(11);
+    expect(lines).toHaveLength(12);
     const whole = await sheet(fleet, `/v1/proof.csv?${MONTH}`);
     for (const { href, count, cents } of lines) {
       const page = await html(fleet, href);

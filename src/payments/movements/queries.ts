@@ -22,6 +22,7 @@ export interface PaymentDay {
   lacks: ('statement' | 'check')[];
   differences: number;
   unexplained: Amount;
+  explainedCents: number;
 }
 
 /**
@@ -58,8 +59,20 @@ export async function readPaymentDays(
       lacks: coveredAt.has(day) ? (isSure && !found?.withoutCase ? [] : ['check']) : ['statement'],
       differences: found?.differences ?? 0,
       unexplained: totalOf([found]),
+      explainedCents: found?.explainedCents ?? 0,
     };
   });
+}
+
+/** The days that wait to be added up again, and how many charges they had when they last were. */
+export async function countDaysToSum(
+  db: Database,
+  period: DayRange,
+): Promise<{ days: number; charges: number }> {
+  const { rows } = await sql<{ days: number; charges: number }>`
+    select count(*) as days, coalesce(sum((sums #>> '{charged,count}')::integer), 0) as charges
+    from payment_days where due_at is not null and ${isInDays(period)}`.execute(db);
+  return rows[0] as { days: number; charges: number };
 }
 
 interface StoredDay {
@@ -79,13 +92,19 @@ async function readStoredDays({ db, settings }: Runtime, period: DayRange): Prom
 }
 
 /** The amount is of those that nobody has explained. */
-type DifferenceCount = Amount & { day: string; differences: number; withoutCase: number };
+type DifferenceCount = Amount & {
+  day: string;
+  differences: number;
+  withoutCase: number;
+  explainedCents: number;
+};
 
 async function countDifferences(db: Database, period: DayRange): Promise<DifferenceCount[]> {
   const isUnexplained = sql`case_id is not null and closed_by is null`;
   const { rows } = await sql<DifferenceCount>`
     select day, count(case_id) as differences, count(*) - count(case_id) as without_case,
-      count(*) filter (where ${isUnexplained}) as count, coalesce(sum(cents) filter (where ${isUnexplained}), 0)::bigint as cents
+      count(*) filter (where ${isUnexplained}) as count, coalesce(sum(cents) filter (where ${isUnexplained}), 0)::bigint as cents,
+      coalesce(sum(cents) filter (where closed_by is not null), 0)::bigint as explained_cents
     from (${differencesIn(period)}) as differences group by day`.execute(db);
   return rows;
 }

@@ -30,6 +30,9 @@ export const PAYMENT_SUMS = {
   awaited,
   awaitedNet: (movement) => signOf(movement) * awaited(movement),
   voidedAtOnce: (movement) => (movement.standing === 'voided-at-once' ? recorded('charge')(movement) : 0),
+  // They equal their sales, unless midnight fell between a sale and its void.
+  refundedAtOnce: ({ standing, type, recordedCents }) =>
+    standing === 'voided-at-once' && type !== 'charge' ? recordedCents : 0,
 } satisfies Record<string, (movement: Movement) => number>;
 
 export type PaymentSum = keyof typeof PAYMENT_SUMS;

@@ -13,9 +13,8 @@ import { link, type Visit } from '../../ui/page.ts';
 import type { Column } from '../../ui/parts.tsx';
 import type { Proof } from '../proof.ts';
 import type { PaymentLine } from '../rows.ts';
-import { MOVEMENT_NAMES, SUM_NAMES, THEIR_REFUNDS } from '../words.ts';
+import { MOVEMENT_NAMES, SUM_NAMES } from '../words.ts';
 import { csvLink, dayColumn, rowsLink } from './period.tsx';
-import { centsOfDifferences } from './read.ts';
 import { DIFFERENCES_SHOWN, Differences, WingCard } from './wing.tsx';
 
 type Payments = NonNullable<Proof['payments']>;
@@ -31,7 +30,7 @@ export async function paymentsCard(
   const { sums, differences, unexplained } = payments;
   const rowsOf = (sum: PaymentLine & PaymentSum): string | undefined =>
     sums[sum].count > 0 ? rowsLink(period, sum) : undefined;
-  const line = (sum: PaymentLine & PaymentSum, cents: number, note: string): LedgerLine => ({
+  const line = (sum: PaymentLine & PaymentSum, cents: number, note?: string): LedgerLine => ({
     name: say(...SUM_NAMES[sum]),
     note,
     count: sums[sum].count,
@@ -52,12 +51,6 @@ export async function paymentsCard(
     netCents: sums.net.cents,
     withoutFees: sums.withoutFees,
   };
-  const differenceCents = await centsOfDifferences(db, period);
-  // Every other movement that the statements lack is awaited or a difference, so these refunds are what is left. They equal
-  // their sales, unless midnight fell between a sale and its void.
-  const refundsInNoFile =
-    balanceOf(stated) - (balanceOf(sums) - sums.awaitedNet.cents + differenceCents - sums.voidedAtOnce.cents);
-
   const bridge = [
     ...grossLines(visit, sums, {
       charged: rowsOf('charged'),
@@ -77,17 +70,15 @@ export async function paymentsCard(
     differing(
       say('Differences explained', 'Diferenças explicadas'),
       differences - unexplained.count,
-      differenceCents - unexplained.cents,
+      payments.days.reduce((sum, { explainedCents }) => sum + explainedCents, 0),
     ),
     line(
       'voidedAtOnce',
       -sums.voidedAtOnce.cents,
       say('Sales that no file lists.', 'Vendas que nenhum extrato traz.'),
     ),
-    (refundsInNoFile !== 0 || sums.voidedAtOnce.count > 0) && {
-      name: say(...THEIR_REFUNDS),
-      cents: refundsInNoFile,
-    },
+    sums.voidedAtOnce.count + sums.refundedAtOnce.count > 0 &&
+      line('refundedAtOnce', sums.refundedAtOnce.cents),
     statedBalanceLine(visit, stated),
   ];
   const statement = statementLines(visit, stated, {
