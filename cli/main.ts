@@ -9,7 +9,7 @@ import { explain } from './explain.ts';
 // Left to itself on a large machine, V8 lets the heap grow to several times what is in use, and lets the garbage of
 // large bodies pile up. A process must fit in 256 MB.
 setFlagsFromString('--optimize-for-size');
-setFlagsFromString('--heap-growing-percent=100');
+setFlagsFromString('--heap-growing-percent=60');
 
 const program = new Command('vigia')
   .description('Paid PIED orders to an ERP, and card payments through Cielo, each exactly once')

@@ -15,8 +15,14 @@ export interface DayRange {
   to: string;
 }
 
-export function dayOf({ calendar }: Zoned, time: Date): string {
-  return DateTime.fromJSDate(time, { zone: calendar.zone }).toISODate() as string;
+// Kept, since a day's proof dates thousands of reversals, and Luxon takes ten times as long for each.
+const FORMATS = new Map<string, Intl.DateTimeFormat>();
+
+export function dayOf({ calendar: { zone } }: Zoned, time: Date): string {
+  // Sweden writes its dates in the ISO form.
+  const format = FORMATS.get(zone) ?? new Intl.DateTimeFormat('sv-SE', { timeZone: zone });
+  FORMATS.set(zone, format);
+  return format.format(time);
 }
 
 /** The same in SQL. */

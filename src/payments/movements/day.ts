@@ -29,7 +29,8 @@ export async function readCoverage({ db, settings, systems }: Runtime): Promise<
   };
 }
 
-const BATCH = 500;
+// Small enough that a batch is garbage before the collector would promote it, which keeps web's memory flat.
+const BATCH = 100;
 
 /** In batches, with no connection held between two. Reversals come first, and then the day's charges, newest first. */
 export async function* movementsOn(ctx: Runtime, day: string): AsyncGenerator<Movement[]> {

@@ -125,9 +125,23 @@ export function upsertOf(table: keyof Tables, key: string, rows: readonly object
 
 /** Reads what `json_agg` made of a table's rows. A column holds a time if its name ends in `_at`, `_until` or `_by`. */
 export function rowsIn<Shape>(json: unknown): Shape[] {
-  const fieldOf = ([column, value]: [string, unknown]): [string, unknown] => [
-    column.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()),
-    value && /_(at|until|by)$/.test(column) ? new Date(value as string) : value,
-  ];
-  return ((json ?? []) as Row[]).map((row) => Object.fromEntries(Object.entries(row).map(fieldOf)) as Shape);
+  return ((json ?? []) as Row[]).map((row) => {
+    const shaped: Row = {};
+    for (const column in row) {
+      const { field, isTime } = fieldOf(column);
+      shaped[field] = isTime && row[column] ? new Date(row[column] as string) : row[column];
+    }
+    return shaped as Shape;
+  });
+}
+
+const FIELDS = new Map<string, { field: string; isTime: boolean }>();
+
+function fieldOf(column: string): { field: string; isTime: boolean } {
+  const known = FIELDS.get(column) ?? {
+    field: column.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()),
+    isTime: /_(at|until|by)$/.test(column),
+  };
+  FIELDS.set(column, known);
+  return known;
 }

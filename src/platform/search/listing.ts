@@ -13,7 +13,7 @@ const BLOCK = 16_384;
 /** How many of the newest rows are read before the index is asked. */
 const RECENT = 500;
 
-const BATCH = 1000;
+const BATCH = 500;
 
 const SOURCES = {
   orders: { terms: 'order_terms', time: 'first_seen_at' },
