@@ -198,6 +198,8 @@ describe('a difference', () => {
       [{ subject: id }],
       { verdict: 'disagrees', unexplainedCents: -500 },
     ]);
+    const { text } = await fleet.request('GET', '/v1/divergences.csv');
+    expect(text.split('\n').filter((row) => row.includes(id))).toEqual([expect.stringContaining(';open;')]);
   });
 
   test('of a refund in the portal keeps its day, and a second one has only the case of a reversed sale', async ({

@@ -10,7 +10,8 @@ import { type Days, isWithin, type Period, periodOf } from '../../platform/http/
 import type { Download } from '../../platform/http/route.ts';
 import { type Language, languageOf } from '../../platform/language.ts';
 import { PAYMENT_LABELS } from '../labels.ts';
-import { divergenceWords, STATEMENT_DIVERGENCE } from './divergence-case.ts';
+import { CASES_OF_DIVERGENCE } from '../movements/cases.ts';
+import { divergenceWords } from './divergence-case.ts';
 import type { Standing } from './queries.ts';
 
 interface Row extends Selectable<DivergencesTable>, Omit<Standing, 'isOpen'>, Explanation {
@@ -54,7 +55,7 @@ function caseInWords({ say }: Language, { caseId, isCaseOpen, closedBy }: Row): 
 
 const BATCH = 1000;
 
-/** Each comes with the first case that told of it and that a person closed, or else with the newest. */
+/** Each comes with the first case that told of it as it now is and that a person closed, or else with the newest. */
 async function* foundIn(db: Database, period: Period): AsyncGenerator<Row[]> {
   for (let afterId = 0; ; ) {
     const { rows } = await sql<Row>`
@@ -62,9 +63,7 @@ async function* foundIn(db: Database, period: Period): AsyncGenerator<Row[]> {
       from (select * from divergences where id > ${afterId} and ${isWithin('found_at', period)} order by id limit ${BATCH}) as divergences
       left join lateral (select purchase_id, state from payments where id = payment_id limit 1) as payment on true
       left join lateral (
-        select id as case_id, status = 'open' as is_case_open, closed_at, closed_by, close_reason from cases
-        where cases.kind = ${STATEMENT_DIVERGENCE.name} and opened_at >= found_at
-          and subject = coalesce(divergences.payment_id::text, divergences.request_id) collate "default"
+        select id as case_id, status = 'open' as is_case_open, closed_at, closed_by, close_reason from (${CASES_OF_DIVERGENCE}) as cases
         order by closed_by is null, case when closed_by is null then -id else id end limit 1) as told on true
       order by divergences.id`.execute(db);
     const last = rows.at(-1);
