@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
 import { test } from '../support/fixtures.ts';
 import { deliver, NO_PAYMENTS } from '../support/paid-orders.ts';
+import { proofOf } from '../support/proof.ts';
 
 const OFFICE = { BUSINESS_DAYS: 'mon-fri', BUSINESS_HOURS: '08:00-18:00', BUSINESS_HOLIDAYS: 'BR' };
 const ORDERS_ONLY = { ...OFFICE, ...NO_PAYMENTS };
@@ -74,6 +75,16 @@ test('mornings that a stopped fleet missed are made up, and the first business d
   ]);
   expect(await verdictsOf(fleet)).toContain('orders last-month agrees');
   expect(await checkAt(fleet, '2026-11-04T06:00')).toBe('2026-11-03 2026-11-03');
+});
+
+test('the morning check ends though PIED never lists as many orders as it counts', async ({ start }) => {
+  const fleet = await startOn(start, '2026-09-16', ORDERS_ONLY);
+  await deliver(fleet, 1);
+  await fleet.skipTo('2026-09-17T05:59');
+  await fleet.drain();
+  fleet.pied.pages.always({ answer: { status: 200, body: { data: [], totalItems: 1 } } });
+  await checkAt(fleet, '2026-09-17T06:00');
+  expect((await proofOf(fleet, '2026-09-16')).orders).toMatchObject({ lacks: ['pied'], inErp: { count: 1 } });
 });
 
 test("each channel's digest tells of its own wing, in the installation's language", async ({ start }) => {

@@ -59,7 +59,7 @@ export async function listStep(ctx: Runtime, check: Check): Promise<CheckStep> {
   });
   const poll = await findPoll(db, check.pollId);
   if (!poll) return async () => ({});
-  if (poll.failures >= patienceOf(check))
+  if (poll.failures >= patienceOf(check) || hasEndedShort(poll))
     return (tx) => endListing(tx, poll, { piedProblem: poll.lastError });
   if (!poll.finishedAt) {
     // Its next page may be an hour of budget away. Or a worker may be reading it, and be done long before its lease ends.
@@ -75,6 +75,11 @@ export async function listStep(ctx: Runtime, check: Check): Promise<CheckStep> {
     ? async () => ({})
     : async (tx) =>
         endListing(tx, poll, (await findUnreadable(tx, poll)) ?? (await findUnlisted(tx, poll, span)));
+}
+
+/** Such a listing has been read several times over. Each of its pages is answered, so its failures never add up. */
+function hasEndedShort({ lastError }: Poll): boolean {
+  return typeof lastError === 'object' && lastError?.code === ORDER.listsTooFew.code;
 }
 
 async function endListing(tx: Tx, { id }: Poll, outcome: Partial<Check>): ReturnType<CheckStep> {
