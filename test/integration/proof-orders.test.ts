@@ -375,6 +375,21 @@ test('the old backlog is counted apart, and the days before Vigia have no verdic
   });
 });
 
+test('a check that overtakes the first poll leaves the old backlog without a case', async ({ start }) => {
+  const before = ({ pied }) => {
+    pied.put(newCode(), {
+      ...PAID,
+      orderCreated: '2026-01-05T12:00:00.000Z',
+      lastUpdate: `${DAY}T14:30:00.000Z`,
+    });
+    pied.pages.always(() => (pied.calls.at(-1).lastUpdateAfter < '2026-09-13' ? FAILING : undefined));
+  };
+  const fleet = await start({ at: `${DAY}T12:00`, env: NO_PAYMENTS, before });
+  expect((await checkProof(fleet, DAY)).orders).toMatchObject({ differences: [], backlog: { count: 1 } });
+  expect(await fleet.sql("select from polls where reason = 'first' and finished_at is null")).toHaveLength(1);
+  expect(await openKinds(fleet)).toEqual([]);
+});
+
 test('a period that is backwards, in the future, over a year long or no date is refused with the cause', async ({
   start,
 }) => {

@@ -20,7 +20,7 @@ import { FILTER_IGNORED } from './cases.ts';
 import { filterAfter, isNarrow } from './date-filter.ts';
 import { afterPage } from './paging.ts';
 import { forgetOldItems, noteItems } from './poll-items.ts';
-import { isLook, type Poll, pageNudge, READ_PAGE } from './poll-store.ts';
+import { isLook, lastPoll, type Poll, pageNudge, READ_PAGE } from './poll-store.ts';
 
 type Page = Extract<Listing, { kind: 'page' }>;
 
@@ -110,17 +110,21 @@ function changePoll(
   });
 }
 
-/** Whether the date filter should have left the order out. */
+/** Whether the date filter should have left the order out. Such an order counts as old backlog. */
 function isStale({ filterSlack }: OrderApi, { lastUpdate }: ListedOrder, poll: Poll): boolean {
   return lastUpdate !== null && msBetween(lastUpdate, poll.since) > filterSlack;
 }
 
-// What the first poll or a backfill shows paid is the old backlog, and so is what the filter should have left out.
-// Either may go on for hours, and an order that changed meanwhile is not old.
-function isBacklog(api: OrderApi, order: ListedOrder, poll: Poll, now: Date): boolean {
-  const readsBacklog = poll.reason === 'first' || poll.reason === 'backfill';
-  const changedMeanwhile = order.changedAt && order.changedAt > poll.startedAt && order.changedAt <= now;
-  return isStale(api, order, poll) || (readsBacklog && !changedMeanwhile);
+/** What the first poll or a backfill shows paid is the old backlog. A proof's listing may overtake the first poll. */
+async function backlogUntil({ db }: Tx, poll: Poll): Promise<Date | undefined> {
+  if (poll.reason === 'first' || poll.reason === 'backfill') return poll.startedAt;
+  if (poll.reason !== 'proof' || (await lastPoll(db, 'complete'))) return undefined;
+  return ((await lastPoll(db, 'begun')) ?? poll).startedAt;
+}
+
+// Reading the backlog may go on for hours, and an order that changed meanwhile is not old.
+function isBacklog({ changedAt }: ListedOrder, until: Date | undefined, now: Date): boolean {
+  return until !== undefined && !(changedAt && changedAt > until && changedAt <= now);
 }
 
 /** Puts in the inbox what the poll has not shown before. Gives how many orders are new to it. */
@@ -132,8 +136,13 @@ async function storePage(
   beganAt: Date,
 ): Promise<number> {
   const { fresh, added } = await noteItems(tx, poll, orders);
+  const until = await backlogUntil(tx, poll);
   const events = (isLook(poll) ? await unlessKnown(tx.db, fresh) : fresh).map((order) =>
-    newEvent(isBacklog(api, order, poll, tx.now) ? 'backfill' : 'poll', beganAt, order.body),
+    newEvent(
+      isStale(api, order, poll) || isBacklog(order, until, tx.now) ? 'backfill' : 'poll',
+      beganAt,
+      order.body,
+    ),
   );
   await storeEvents(tx.db, events);
   tx.nudges.push(...normalizeNudges(events));
