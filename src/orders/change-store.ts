@@ -6,6 +6,7 @@ import { ERASED } from '../platform/erased.ts';
 import { isIn } from '../platform/rows/states.ts';
 import { isFull, type Party } from '../ports/observation.ts';
 import type { Side } from './changes.ts';
+import { NO_DETAILS } from './erased.ts';
 import type { StoredOrder } from './order.ts';
 
 // The old and new values of a delivered order name its customer, so they are kept with the order and not in its case.
@@ -31,16 +32,6 @@ export async function readChanges(db: Database, ids: readonly string[]): Promise
     after: Object.assign({}, ...rows.map(({ after }) => after)) as Side,
   };
 }
-
-const NO_DETAILS: Party = {
-  name: null,
-  tradeName: null,
-  taxId: null,
-  stateRegistration: null,
-  phone: null,
-  email: null,
-  address: null,
-};
 
 /** Who each order was billed to when it last went to the ERP. Null if the ERP took no insert of it, or that is not known. */
 export async function customersSent(

@@ -22,8 +22,8 @@ export function contentsOf({ facts, baseline }: StoredOrder): Content[] {
   );
 }
 
-const NOBODY: Party = {
-  name: ERASED,
+export const NO_DETAILS: Party = {
+  name: null,
   tradeName: null,
   taxId: null,
   stateRegistration: null,
@@ -31,6 +31,8 @@ const NOBODY: Party = {
   email: null,
   address: null,
 };
+
+const NOBODY: Party = { ...NO_DETAILS, name: ERASED };
 
 /** Who has this role now. A thin observation may leave a party out, or give too little to know it by. */
 export function partyIn(order: StoredOrder, role: Role): Party | null {
