@@ -1,7 +1,11 @@
 import { expect } from 'vitest';
+import { transact } from '../../src/platform/db/transaction.ts';
+import { checkAfresh } from '../../src/proof/check.ts';
+import { withBooks } from '../support/books.ts';
 import { test } from '../support/fixtures.ts';
 import { deliver, NO_PAYMENTS } from '../support/paid-orders.ts';
-import { proofOf } from '../support/proof.ts';
+import { checkProof, proofOf } from '../support/proof.ts';
+import { fleetAt } from '../support/statement-fleet.ts';
 
 const OFFICE = { BUSINESS_DAYS: 'mon-fri', BUSINESS_HOURS: '08:00-18:00', BUSINESS_HOLIDAYS: 'BR' };
 const ORDERS_ONLY = { ...OFFICE, ...NO_PAYMENTS };
@@ -109,4 +113,29 @@ test('where business never closes, the digest still comes after the check', asyn
   expect((await digestAt(fleet, '2026-09-17T01:00'))[0]).toBe(
     'Proof of 2026-09-16: orders agree (1, R$100.00)',
   );
+});
+
+test('the gauge does not vouch for a day whose sums are out of date', async ({ start }) => {
+  const fleet = withBooks(await fleetAt(start, '2026-09-16T12:00'));
+  await fleet.sell();
+  await fleet.closeDay('2026-09-16');
+  await fleet.drain();
+  expect(await verdictsOf(fleet)).toContain('payments yesterday agrees');
+  await fleet.stopRoles();
+  await fleet.post('/v1/proof', {});
+  expect(await verdictsOf(fleet)).toContain('payments yesterday cannot-tell');
+});
+
+test('a check with an export that ends after a later check leaves what that one found', async ({ start }) => {
+  const fleet = await startOn(start, '2026-09-16', ORDERS_ONLY);
+  const [code] = await deliver(fleet, 1);
+  const days = { from: '2026-09-16', to: '2026-09-16' };
+  await transact({ ...fleet.ctx, nudge() {} }, async (tx) => {
+    await checkAfresh(tx, days, 'admin', { [code]: { kind: 'found', totalCents: 1 } });
+    await tx.db
+      .updateTable('proofChecks')
+      .set({ dueAt: new Date(tx.now.getTime() + 10_000) })
+      .execute();
+  });
+  expect((await checkProof(fleet, days.from)).orders).toMatchObject({ verdict: 'agrees' });
 });

@@ -38,7 +38,9 @@ export async function recordResults(tx: Tx, check: Check, compared: readonly Com
     const { order: seen, evidence } = each;
     const [order, earlier] = [locked.get(seen.code), rows.find(({ code }) => code === seen.code)];
     const judged = judgeOrder(seen, evidence, tx.settings);
-    if (!order || (earlier && isStillBest(earlier, judged, each, check))) continue;
+    // A check that was interrupted may end after a later one, with an export that is older than what that one saw.
+    const isOvertaken = earlier && !earlier.lacks && earlier.checkedAt > evidence.asOf;
+    if (!order || isOvertaken || (earlier && isStillBest(earlier, judged, each, check))) continue;
     // The order has moved on since the ERP was asked.
     const result = judged.kind && order.version !== seen.version ? { ...judged, ...ON_ITS_WAY } : judged;
     const stored = {

@@ -47,7 +47,8 @@ export async function readPaymentDays(
   const days: { day: string; sums: PaymentSums | null | undefined; isSure: boolean }[] = [];
   for (const day of daysIn(period).filter((each) => each >= firstDay || coveredAt.has(each))) {
     const row = stored.find((each) => each.day === day);
-    if (row?.isCurrent || asStored) days.push({ day, sums: row?.sums, isSure: Boolean(row?.sums) });
+    if (row?.isCurrent || asStored)
+      days.push({ day, sums: row?.sums, isSure: Boolean(row?.sums && !row.isMarked) });
     else days.push({ day, isSure: !(await isTrue(db, IS_APPLYING)), sums: await sumDay(ctx, day) });
   }
   const counts = await countDifferences(db, period);
@@ -78,13 +79,14 @@ export async function countDaysToSum(
 interface StoredDay {
   day: string;
   sums: PaymentSums | null;
+  isMarked: boolean;
   isCurrent: boolean;
 }
 
 /** Accepting a payment marks no day. After a restore, though, it may take over the sale of a request that was unknown. */
 async function readStoredDays({ db, settings }: Runtime, period: DayRange): Promise<StoredDay[]> {
   const { rows } = await sql<StoredDay>`
-    select day, sums, coalesce(final_in = ${settings.calendar.zone}, false) and summed_changes = changes and not exists (
+    select day, sums, due_at is not null as is_marked, coalesce(final_in = ${settings.calendar.zone}, false) and summed_changes = changes and not exists (
         select from unsettled_movements as unsettled join payments using (request_id)
         where unsettled.day = payment_days.day and payment_id is null) as is_current
     from payment_days where ${isInDays(period)}`.execute(db);
