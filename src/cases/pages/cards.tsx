@@ -1,10 +1,12 @@
 import type { VNode } from 'preact';
 import type { Database } from '../../platform/db/database.ts';
 import { actionName } from '../../platform/history/labels.ts';
+import type { Standing } from '../../platform/rows/standing.ts';
 import type { Runtime } from '../../ports/runtime.ts';
 import { Actions, type Button } from '../../ui/actions.tsx';
 import { link, useVisit, type Visit } from '../../ui/page.ts';
 import { Time } from '../../ui/parts.tsx';
+import { StandingBadge } from '../../ui/standing.tsx';
 import { roleToClose } from '../close-by-hand.ts';
 import type { Words } from '../kind.ts';
 import { CASE_LABELS } from '../labels.ts';
@@ -16,6 +18,7 @@ export type CaseRecords = (db: Database, visit: Visit, cases: readonly Case[]) =
 
 export interface CaseRecord {
   caseId: number;
+  standing?: Standing;
   actions: Button[];
   /** The case's details as they are now, where they can have changed since it opened. */
   details?: object;
@@ -24,16 +27,26 @@ export interface CaseRecord {
 interface Filled {
   found: Case;
   words: Words;
+  standing: Standing | undefined;
   buttons: Button[];
 }
 
 async function fillCards({ db, features }: Runtime, visit: Visit, cases: readonly Case[]): Promise<Filled[]> {
   const records = (await Promise.all(features.caseRecords.map((read) => read(db, visit, cases)))).flat();
   const cards = cases.map(async (found) => {
-    const { actions, details = found.details } = records.find(({ caseId }) => caseId === found.id) ?? {};
+    const {
+      standing,
+      actions,
+      details = found.details,
+    } = records.find(({ caseId }) => caseId === found.id) ?? {};
     const close = closeButton(visit, found);
     const chosen = await found.kind.buttons?.({ db, visit, subject: found.subject, details, close, actions });
-    return { found, words: wordsFor(visit, { ...found, details }), buttons: chosen ?? actions ?? [close] };
+    return {
+      found,
+      standing,
+      words: wordsFor(visit, { ...found, details }),
+      buttons: chosen ?? actions ?? [close],
+    };
   });
   return Promise.all(cards);
 }
@@ -64,7 +77,7 @@ export async function groupedCaseCards(ctx: Runtime, visit: Visit, cases: readon
   return cards.toSpliced(first, 0, ...shared.map(({ card }) => card));
 }
 
-function CaseCard({ found, words, buttons }: Filled): VNode {
+function CaseCard({ found, words, standing, buttons }: Filled): VNode {
   const visit = useVisit();
   const { title, happened, toDo, page, pageName } = words;
   const isElsewhere = page !== '' && link(page) !== visit.here;
@@ -72,6 +85,7 @@ function CaseCard({ found, words, buttons }: Filled): VNode {
     <article class={`card case ${found.kind.gravity}`}>
       <header>
         <h3>{title}</h3>
+        {standing && <StandingBadge standing={standing} />}
         {isElsewhere && <a href={link(page)}>{pageName ?? visit.say('Details', 'Detalhes')}</a>}
         <Time at={found.openedAt} soft />
       </header>
