@@ -1185,7 +1185,7 @@ ALTER TABLE ONLY scheduled_tasks
     ADD CONSTRAINT duties_pkey PRIMARY KEY (name);
 
 ALTER TABLE orders
-    ADD CONSTRAINT erased_is_never_sent CHECK (((erased_at IS NULL) OR (state = ANY (ARRAY['delivered'::text, 'dismissed'::text])))) NOT VALID;
+    ADD CONSTRAINT erased_is_never_sent CHECK (((erased_at IS NULL) OR (state = ANY (ARRAY['captured'::text, 'delivered'::text, 'dismissed'::text])))) NOT VALID;
 
 ALTER TABLE ONLY erasures
     ADD CONSTRAINT erasures_pkey PRIMARY KEY (id);
@@ -1396,7 +1396,7 @@ CREATE INDEX orders_by_state ON orders USING btree (state, seq);
 
 CREATE INDEX orders_recovered ON orders USING btree (recovered_at) WHERE (recovered_at IS NOT NULL);
 
-CREATE INDEX orders_to_erase ON orders USING btree (first_seen_at) WHERE (((erased_at IS NULL) OR (kept_party IS NOT NULL)) AND (state = ANY (ARRAY['delivered'::text, 'dismissed'::text])));
+CREATE INDEX orders_to_erase ON orders USING btree (first_seen_at) WHERE (((erased_at IS NULL) OR (kept_party IS NOT NULL)) AND ((state = ANY (ARRAY['delivered'::text, 'dismissed'::text])) OR ((state = 'captured'::text) AND (NOT paid))));
 
 CREATE INDEX orders_to_fetch ON orders USING btree (fetch_at) WHERE (fetch_at IS NOT NULL);
 

@@ -14,8 +14,7 @@ import { withoutAnsweredCase } from './state-case.ts';
 /** Every change of an order: the rule, then all that follows from it. */
 export function applyRule(before: Order, rule: Rule<Order>, moment: Moment): Order {
   const ruled = withoutAnsweredCase(before, keepErased(rule(before, moment)));
-  const derived = withSearchColumns(deriveState(ruled, moment));
-  const after = noticeLatePayment(before, derived);
+  const after = withSearchColumns(deriveState(noticeLatePayment(before, ruled), moment));
   const isNews =
     mattersToOperator(after.steps) ||
     before.missingSince !== after.missingSince ||

@@ -16,6 +16,9 @@ import { withStateCase } from './state-case.ts';
 export function deriveState(order: Order, moment: Moment): Order {
   const { facts } = order;
   if (!facts) return withStateCase(awaitFacts(order, moment), moment);
+  // The gate lets no erased order through.
+  if (isErased(order) && order.state === 'captured')
+    return withStateCase(planFetch(order, facts, moment), moment);
   const gated = planFetch(passGate(order, facts, moment), facts, moment);
   const planned = planDispatch(askAfterGap(gated, facts, moment), moment);
   return withStateCase(isOutdated(planned) ? planned : noticeChanges(planned, facts), moment);

@@ -3,14 +3,15 @@ import type { Message } from '../platform/message.ts';
 import { withEachText } from '../platform/message.ts';
 import { isIn } from '../platform/rows/states.ts';
 import { type Content, isNamed, type Party, ROLES, type Role } from '../ports/observation.ts';
-import { ORDER_PAID_AFTER_ERASURE } from './cases/paid-after-erasure.ts';
-import { withContent } from './merge.ts';
-import { awaitsReadBack, erasedRefusal, isErased, type Order, raise, type StoredOrder } from './order.ts';
+import { isPaid, isPaymentDisputed, newest, withContent } from './merge.ts';
+import { awaitsReadBack, erasedRefusal, isErased, move, type Order, type StoredOrder } from './order.ts';
 
 // What erasing does to an order, and what keeps it erased. These rules are pure.
 
-/** Whether nothing more is to be sent or asked. One that is only captured may yet be paid. */
+/** Whether nothing is to be sent or asked, as things stand. An unpaid order may yet be paid, and then a person types it in. */
 export function hasEnded(order: StoredOrder): boolean {
+  const { state, facts, openCase } = order;
+  if (state === 'captured') return facts !== null && !isPaid(facts) && !isPaymentDisputed(facts) && !openCase;
   return isIn(order, 'delivered', 'dismissed') && !awaitsReadBack(order) && order.missingSince === null;
 }
 
@@ -97,17 +98,25 @@ function withoutAnswers({ call }: Order): Pick<Order, 'problem' | 'call'> {
 /** Comes after every rule. An answer of the ERP that arrives late may quote the customer. */
 export function keepErased(order: Order): Order {
   if (!isErased(order)) return order;
-  if (!isIn(order, 'delivered', 'dismissed')) throw erasedRefusal(order);
+  if (!isIn(order, 'captured', 'delivered', 'dismissed')) throw erasedRefusal(order);
   const steps = order.steps.map(({ detail, ...step }) => (step.operator ? { ...step, detail } : step));
   return { ...order, ...withoutAnswers(order), steps };
 }
 
-/** An unpaid order has to be dismissed before it is erased, and its customer may still pay. */
+/** It is owed to the ERP and Vigia cannot send it, so it has a case until it is marked as entered or dismissed. */
+export function isPaidAfterErasure(order: StoredOrder): boolean {
+  const { state, facts } = order;
+  return (
+    isErased(order) && state === 'captured' && facts !== null && isPaid(facts) && !newest(facts).value.removed
+  );
+}
+
+/** Whoever dismissed an unpaid order may have done so only to erase it. Once it is paid, a person decides again. */
 export function noticeLatePayment(before: Order, after: Order): Order {
-  const wasPaid = before.lastShown?.paid ?? before.paid;
-  if (!isErased(after) || after.state !== 'dismissed' || wasPaid || !after.paid || after.lastShown)
+  if (!isErased(after) || before.state !== 'dismissed' || after.state !== 'dismissed' || after.lastShown)
     return after;
-  return raise(after, { kind: ORDER_PAID_AFTER_ERASURE, subject: after.code, details: {} });
+  const isNewlyPaid = !(before.lastShown?.paid ?? before.paid) && after.facts !== null && isPaid(after.facts);
+  return isNewlyPaid ? move(after, 'captured', { cause: 'paid-after-erasure' }) : after;
 }
 
 /** For an answer of the ERP that is kept away from its order. Its own words may name the customer, so only a status stays. */

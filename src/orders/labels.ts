@@ -46,6 +46,10 @@ export const ORDER_LABELS: RowLabels<OrderState, OrderCause | Source> = {
     'no-creation-date': ['Its creation date is unknown', 'A data de criação é desconhecida'],
     'before-floor': ['Created before the start date', 'Criado antes da data de início'],
     'too-old': ['Too old to be sent without a person', 'Antigo demais para ser enviado sem uma pessoa'],
+    'paid-after-erasure': [
+      'Paid after its personal data was erased',
+      'Pago depois que os dados pessoais foram apagados',
+    ],
     'changed-in-pied': ['Changed in PIED', 'Alterado na PIED'],
     dispatch: ['Sent to the ERP', 'Enviado ao ERP'],
     inserted: ['The ERP took it', 'O ERP aceitou'],

@@ -22,7 +22,13 @@ export interface ErpDifference {
 
 /** The cases that follow from an order's state, and that close when it changes. */
 export type StateCase =
-  'order-stranded' | 'order-stuck' | 'order-rejected' | 'order-escalated' | 'order-missing' | 'order-differs';
+  | 'order-stranded'
+  | 'order-stuck'
+  | 'order-rejected'
+  | 'order-escalated'
+  | 'order-missing'
+  | 'order-differs'
+  | 'order-paid-after-erasure';
 
 export interface StoredOrder extends Selectable<OrdersTable> {
   facts: Facts | null;

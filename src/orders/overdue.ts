@@ -48,7 +48,7 @@ async function insideFences({ db, settings, now }: Context): Promise<string[]> {
   if (!floor) return [];
   const { rows } = await sql<{ code: string }>`
     select code from orders
-    where state = 'captured' and paid and order_created_at >= ${latest(floor, plus(now(), -window))}
+    where state = 'captured' and paid and erased_at is null and order_created_at >= ${latest(floor, plus(now(), -window))}
       and facts #>> '{content,claims,0,value,removed}' = 'false'
     limit ${LIMIT}
   `.execute(db);

@@ -5,9 +5,11 @@ import { earliest, isDue, plus } from '../platform/time.ts';
 import { ORDER_DIFFERS } from './cases/differs.ts';
 import { ORDER_ESCALATED } from './cases/escalated.ts';
 import { ORDER_MISSING } from './cases/missing.ts';
+import { ORDER_PAID_AFTER_ERASURE } from './cases/paid-after-erasure.ts';
 import { ORDER_REJECTED } from './cases/rejected.ts';
 import { ORDER_STRANDED } from './cases/stranded.ts';
 import { ORDER_STUCK, type StuckOrder } from './cases/stuck.ts';
+import { isPaidAfterErasure } from './erased.ts';
 import { gateDecisionOf, type StrandedReason, strandedReason, waitsFor } from './gate.ts';
 import { lacksIn } from './known-content.ts';
 import { oddTotalOf } from './odd-total.ts';
@@ -21,6 +23,7 @@ export const ORDER_STATE_CASES: Record<StateCase, CaseKind> = {
   'order-escalated': ORDER_ESCALATED,
   'order-missing': ORDER_MISSING,
   'order-differs': ORDER_DIFFERS,
+  'order-paid-after-erasure': ORDER_PAID_AFTER_ERASURE,
 };
 
 /**
@@ -32,6 +35,7 @@ export function withStateCase(order: Order, moment: Moment): Order {
   if (order.state === 'escalated')
     return { ...order, openCase: order.erpDifference ? 'order-differs' : 'order-escalated', reviewAt: null };
   if (order.missingSince) return { ...order, openCase: 'order-missing', reviewAt: null };
+  if (isPaidAfterErasure(order)) return { ...order, openCase: 'order-paid-after-erasure', reviewAt: null };
 
   const coming = comingCase(order, moment);
   if (!coming) return { ...order, openCase: null, reviewAt: null };
@@ -145,6 +149,8 @@ export function caseOf(order: Order, kind: StateCase, moment: Moment): NewCase {
         subject,
         details: { ...(order.erpDifference as ErpDifference), isDelivered: false, reversal },
       });
+    case 'order-paid-after-erasure':
+      return newCase({ kind: ORDER_PAID_AFTER_ERASURE, subject, details: {} });
     case 'order-stranded':
       return newCase({
         kind: ORDER_STRANDED,

@@ -71,6 +71,7 @@ export const ORDER_TRANSITIONS = {
     dismissed: ['unmark-entered', 'dismiss'],
   },
   dismissed: {
+    captured: ['paid-after-erasure'],
     queued: ['enqueue'],
     delivered: FOUND_OTHERWISE,
     dismissed: ['dismiss'],

@@ -29,6 +29,16 @@ export async function eraseOrders(
   options?: Locking,
 ): Promise<string[]> {
   const ended = (await lockOrders(tx, codes, options)).filter(orderHasEnded);
+  return eraseLockedOrders(tx, ended, isTheirs, keptEventIds);
+}
+
+/** The same, for orders that are known to have ended. */
+export async function eraseLockedOrders(
+  tx: Tx,
+  ended: readonly StoredOrder[],
+  isTheirs: IsTheirs,
+  keptEventIds: readonly string[],
+): Promise<string[]> {
   if (ended.length === 0) return [];
   const orders = await changeOrders(tx, ended, (order) => eraseOrder(order, isTheirs, tx.now));
   const erased = orders.map(({ code }) => code);

@@ -14,6 +14,9 @@ const BATCH = 200;
 // Of each kind, in one run. Chores take turns, and a statement must not wait behind years of orders.
 const BATCHES = 25;
 
+// An unpaid order gets no history while it is haggled over in PIED.
+const CHANGED_IN_PIED_AT = sql`to_timestamp((facts #>> '{content,claims,0,version}')::float8 / 1000)`;
+
 /** Erases the orders and payments to which nothing has happened since `cutoff`. Gives whether more may be left. */
 export async function expirePersonalData(ctx: Context, cutoff: Date): Promise<boolean> {
   const isAtRest = (subject: Condition): Condition => sql`
@@ -24,7 +27,8 @@ export async function expirePersonalData(ctx: Context, cutoff: Date): Promise<bo
     (tx, codes, options) => eraseOrders(tx, codes, EVERYONE, [], options),
     (passed) => sql`
       select code as key from orders
-      where (erased_at is null or kept_party is not null) and state in ('delivered', 'dismissed')
+      where (erased_at is null or kept_party is not null)
+        and (state in ('delivered', 'dismissed') or state = 'captured' and not paid and ${CHANGED_IN_PIED_AT} < ${cutoff})
         and first_seen_at < ${cutoff} and not exists (select from calls where subject = code and calls.state = 'asking')
         and code <> all(${passed}::text[]) and ${isAtRest(sql`code`)}
       order by first_seen_at`,

@@ -2,7 +2,7 @@ import type { Selectable } from 'kysely';
 import { EVERYONE, erasedRoles, partyIn } from '../orders/erased.ts';
 import type { StoredOrder } from '../orders/order.ts';
 import { findOrders } from '../orders/queries.ts';
-import { changeOrders, lockOrders } from '../orders/store.ts';
+import { changeOrders, ensureOrders, lockOrders } from '../orders/store.ts';
 import { inBatches } from '../platform/batches.ts';
 import type { ErasuresTable } from '../platform/db/tables.ts';
 import type { Tx } from '../platform/db/transaction.ts';
@@ -10,7 +10,7 @@ import { recordDeed } from '../platform/history/audit.ts';
 import { recordEntries } from '../platform/journal/journal.ts';
 import type { Replay } from '../ports/feature.ts';
 import { isNamed, ROLES } from '../ports/observation.ts';
-import { eraseOrders, erasePayments, eraseUnmergedEvents, resetSearchTerms } from './erase-records.ts';
+import { eraseLockedOrders, erasePayments, eraseUnmergedEvents, resetSearchTerms } from './erase-records.ts';
 import type { Holdings } from './find.ts';
 import type { Details, IsTheirs } from './person.ts';
 import { realTaxId } from './person.ts';
@@ -48,13 +48,15 @@ export const erasuresReplay: Replay = {
 async function eraseAgain(tx: Tx, entry: ErasureEntry): Promise<void> {
   const { erasure, keptEventIds } = entry;
   for (const some of inBatches(erasure.payments, 200)) await erasePayments(tx, some);
+  // The journal has no entry for an unpaid order. If the copy lacks one, the next poll must still find it erased.
+  await ensureOrders(tx, erasure.orders);
   for (const { code, erasedAt, keptParty } of entry.orders) {
     const [order] = await changeOrders(tx, await lockOrders(tx, [code]), (stored) => ({
       ...stored,
       erasedAt,
       keptParty,
     }));
-    if (order) await eraseOrders(tx, [code], isNoKeptParty(order), keptEventIds);
+    if (order) await eraseLockedOrders(tx, [order], isNoKeptParty(order), keptEventIds);
   }
   await resetSearchTerms(tx, await findOrders(tx.db, entry.staleTerms));
   await eraseUnmergedEvents(tx, entry.otherEventIds);

@@ -195,8 +195,10 @@ describe('erasing a person', () => {
 
   test('refuses unfinished work by name, and erases nothing', async () => {
     const person = newPerson();
-    const [ended, unpaid] = [await endedOrder(fleet, person.asCustomer), newCode()];
-    await fleet.webhook(updated(pied.put(unpaid, person.asCustomer)));
+    const [ended, refused] = [await endedOrder(fleet, person.asCustomer), newCode()];
+    erp.inserts.plan(refused, { answer: { status: 422, body: 'bloqueado' } });
+    await pied.pay(refused, person.asCustomer);
+    await fleet.orderReaches(refused, 'rejected');
     await fleet.post('/v1/payments/hold');
     const payment = await fleet.pay('approved', person.asPayer);
     await fleet.drain();
@@ -205,10 +207,10 @@ describe('erasing a person', () => {
     await fleet.post('/v1/payments/release');
     expect(status).toBe(409);
     expect(json.unfinished).toEqual([
-      { why: 'order-open', subject: unpaid },
+      { why: 'order-open', subject: refused },
       { why: 'payment-open', subject: payment.id },
     ]);
-    expect(json.detail).toMatch(new RegExp(`${unpaid}.*${payment.id}`));
+    expect(json.detail).toMatch(new RegExp(`${refused}.*${payment.id}`));
     expect(await fleet.sql('select from orders where code = $1 and erased_at is null', ended)).toHaveLength(
       1,
     );
@@ -702,7 +704,7 @@ test('retention erases what ended long ago, and leaves the rest', async ({ start
   await after(29);
   expect(await placesOf(old, own)).toEqual(expect.arrayContaining(['orders', 'payments', 'inbox']));
   await after(31);
-  expect(await placesOf(old, own)).toEqual([]);
-  for (const person of [recent, unpaid, disputed]) expect(await placesOf(person, own)).toContain('orders');
+  for (const person of [old, unpaid]) expect(await placesOf(person, own)).toEqual([]);
+  for (const person of [recent, disputed]) expect(await placesOf(person, own)).toContain('orders');
   expect(await own.order(code)).toMatchObject({ state: 'delivered', totalCents: 1_090_050 });
 });

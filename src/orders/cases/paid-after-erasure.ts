@@ -8,12 +8,12 @@ export const ORDER_PAID_AFTER_ERASURE: CaseKind<Record<string, never>> = {
   words: ({ say }, code) => ({
     title: say('An erased order was paid', 'Um pedido apagado foi pago'),
     happened: say(
-      `Order ${code} was dismissed while it was not paid, and its personal data was erased. PIED now shows it as paid, and Vigia cannot send it.`,
-      `O pedido ${code} foi descartado quando não estava pago, e os dados pessoais dele foram apagados. Agora a PIED o mostra como pago, e o Vigia não pode enviá-lo.`,
+      `The personal data of order ${code} was erased while it was not paid. PIED now shows it as paid, and Vigia cannot send it.`,
+      `Os dados pessoais do pedido ${code} foram apagados quando ele não estava pago. Agora a PIED o mostra como pago, e o Vigia não pode enviá-lo.`,
     ),
     toDo: say(
-      'If the sale stands, type the order into the ERP from PIED. Then close this case.',
-      'Se a venda vale, digite o pedido no ERP a partir da PIED. Depois feche este caso.',
+      'If the sale stands and the ERP lacks it, type the order in from PIED, and mark it as entered. If the sale does not stand, dismiss it.',
+      'Se a venda vale e não está no ERP, digite o pedido a partir da PIED e marque-o como digitado. Se a venda não vale, descarte-o.',
     ),
     ...onOrder(code),
   }),
@@ -21,13 +21,13 @@ export const ORDER_PAID_AFTER_ERASURE: CaseKind<Record<string, never>> = {
     section: 'orders',
     english: {
       means:
-        'An unpaid order was dismissed and its [personal data erased](privacy.md). It has now been paid, and Vigia cannot send it',
-      toDo: 'If the sale stands, type the order into the ERP from PIED',
-      closes: 'by hand',
+        'The [personal data](privacy.md) of an unpaid order was erased. It has now been paid, and Vigia cannot send it',
+      toDo: 'Type the order into the ERP from PIED and mark it as entered, or dismiss it',
+      closes: 'when marked, dismissed or no longer paid',
     },
     portuguese: [
-      'O pedido foi descartado quando não estava pago, e os [dados pessoais dele foram apagados](privacy.md). Agora ele foi pago, e o Vigia não tem como enviá-lo.',
-      'Se a venda vale, digite o pedido no ERP com os dados da PIED. Depois clique em **Fechar caso**.',
+      'Os [dados pessoais do pedido foram apagados](privacy.md) quando ele não estava pago. Agora ele foi pago, e o Vigia não tem como enviá-lo.',
+      'Se a venda vale e não está no ERP, digite o pedido com os dados da PIED e clique em **Marcar como digitado**. Se a venda não vale, clique em **Descartar**.',
     ],
   },
   examples: { subject: EXAMPLE_CODE, details: [{}] },

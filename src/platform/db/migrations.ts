@@ -28,6 +28,7 @@ import { monitors } from './migrations/026-monitors.ts';
 import { personalData } from './migrations/027-parties.ts';
 import { journal } from './migrations/028-journal.ts';
 import { proof } from './migrations/029-proof.ts';
+import { unpaidErasure } from './migrations/034-unpaid-erasure.ts';
 
 export const MIGRATIONS: Record<string, string> = {
   '001-orders': orders,
@@ -58,6 +59,7 @@ export const MIGRATIONS: Record<string, string> = {
   '027-parties': personalData,
   '028-journal': journal,
   '029-proof': proof,
+  '034-unpaid-erasure': unpaidErasure,
 };
 
 export const NEWEST_MIGRATION = Object.keys(MIGRATIONS).at(-1) as string;
