@@ -98,7 +98,7 @@ export function listOrders(
   return openListing(db, 'orders', readOrders, {
     columns: { state, unsent },
     period,
-    search: q ? { text: q, named: sql`select seq from orders where code = ${q}` } : undefined,
+    search: q ? { text: q, named: (code) => sql`select seq from orders where code = ${code}` } : undefined,
   });
 }
 

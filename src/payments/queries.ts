@@ -97,7 +97,7 @@ export function listPayments(
   return openListing(db, 'payments', readPayments, {
     columns: { state, purchaseId },
     period,
-    search: q ? { text: q, named: namedBy(q) } : undefined,
+    search: q ? { text: q, named: namedBy } : undefined,
   });
 }
 

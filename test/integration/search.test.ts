@@ -88,6 +88,39 @@ describe('a search', () => {
     expect(await finding('payments', id, [...ofPayment, '815162'])).toEqual(ofPayment);
   });
 
+  test('finds what a caller reads out, in the top box and in each list', async () => {
+    const code = await orderOf({ razaoSocial: 'Falado', cnpj: '04.252.011/0001-10' }, '260090003');
+    const { id } = await paymentOf({ name: 'Falado', taxId: '012.345.678-90' }, { purchaseId: '7700123' });
+    const ofOrder = [
+      'pedido 260090003',
+      'Pedido nº 260.090.003',
+      '#260090003',
+      'n° 260 090 003',
+      'o pedido n.º260090003',
+      'order #260090003',
+      'falado pedido 90003',
+      '260090003 \u200b',
+      '4252011000110',
+      'CNPJ 4.252.011/0001-10',
+      '4.252.011',
+    ];
+    const ofPayment = [
+      'compra 7700123',
+      'compra nº 7.700.123',
+      ' 7700123 ',
+      '1234567890',
+      'cpf: 12.345.678-90',
+    ];
+    expect(await finding('orders', code, [...ofOrder, 'pedido', 'pedido 260090004'])).toEqual(ofOrder);
+    expect(await finding('payments', id, [...ofPayment, 'compra falado'])).toEqual(ofPayment);
+    for (const [what, key, q] of [
+      ['orders', code, ofOrder[1]],
+      ['payments', id, ofPayment[1]],
+    ])
+      for (const path of [what, 'search'])
+        expect(linksIn(await page(path, { q }))).toContain(`/console/${what}/${key}`);
+  });
+
   test('takes any text as words, and punctuation alone finds nothing', async () => {
     await paymentOf({ name: 'Alguém' });
     for (const q of ['%', "' | !(:*) \\", '<', '#/', '---', '\u0301'])

@@ -1,7 +1,7 @@
 import { type SelectQueryBuilder, sql } from 'kysely';
 import { z } from 'zod';
 import type { Tables } from '../db/tables.ts';
-import { storable } from '../text.ts';
+import { storable, withoutStraySpace } from '../text.ts';
 import { serial } from './route.ts';
 
 export const pageQuery = z.object({
@@ -38,4 +38,4 @@ export async function readPage<Row>(
 }
 
 /** Words to search for. */
-export const searchText = z.string().max(100).overwrite(storable).trim().optional();
+export const searchText = z.string().overwrite(storable).overwrite(withoutStraySpace).max(100).optional();

@@ -3,6 +3,7 @@ import type { Database } from '../db/database.ts';
 import type { PageQuery, Rows } from '../http/paging.ts';
 import { isWithin, type Period } from '../http/period.ts';
 import { type Reading, rarestOf, readingsOf, tsqueryOf } from './search-words.ts';
+import { idIn, withoutLabels } from './spoken.ts';
 
 // Lists of orders and of payments, newest first, by column, by period and by words. Times and words are indexed
 // by block of `seq`, so a page costs about the same however many older rows match.
@@ -26,8 +27,8 @@ export interface Filter {
   /** Values that columns must have. An undefined one is no condition. */
   columns: Record<string, string | undefined>;
   period?: Period | undefined;
-  /** `named` selects the `seq` of the rows that the text names outright, as a whole code does. */
-  search?: { text: string; named: RawBuilder<unknown> } | undefined;
+  /** `named` selects the `seq` of the rows that a whole id names, such as a code. */
+  search?: { text: string; named: (id: string) => RawBuilder<unknown> } | undefined;
 }
 
 export interface Listing<Row> {
@@ -157,8 +158,12 @@ async function prepare(scope: Scope, { text, named }: NonNullable<Filter['search
   const counts = await countInRecent(scope, [
     ...new Set(readings.filter((words) => words.length > 1).flat()),
   ]);
+  const ids = [...new Set([text, withoutLabels(text), idIn(text)])].filter(Boolean);
+  const selects = ids.map((id) => sql`(${named(id)})`);
   const { rows } = await sql<{ seq: number }>`
-    select seq from ${sql.table(name)} where seq = any(array(${named})) and ${isIn(scope)}`.execute(db);
+    select seq from ${sql.table(name)} where seq = any(array(${sql.join(selects, sql` union all `)})) and ${isIn(scope)}`.execute(
+    db,
+  );
   return {
     readings,
     probes: readings.map((words) => rarestOf(words, counts)),

@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
 import type { Database } from '../db/database.ts';
+import { withOtherZeros, withoutLabels } from './spoken.ts';
 
 // What an operator typed, as queries on the terms that `search_terms` makes (015-search.ts).
 
@@ -10,17 +11,29 @@ const LONGEST_TERM = 60;
 
 /** The ways to read a search. A row matches if it fits any: "Agro-Pecuária" may be two words or one. */
 export async function readingsOf(db: Database, search: string): Promise<Reading[]> {
-  const { rows } = await sql<{ form: string }>`select search_form(${search}) as form`.execute(db);
-  const form = rows[0]?.form ?? '';
+  // With no number, a label may be a name: "Compra Fácil".
+  const texts = /\d/.test(search) ? [search, withoutLabels(search)] : [search];
+  const { rows } = await sql<{ form: string }>`
+    select search_form(text) as form from unnest(${texts}::text[]) as text`.execute(db);
+  const spellings = rows.flatMap(({ form }) => spellingsOf(form));
+  const padded = spellings.flatMap((words) => {
+    const longest = words.reduce((a, b) => (b.length > a.length ? b : a));
+    return withOtherZeros(longest).map((other) => words.with(words.indexOf(longest), other));
+  });
+  return [...new Map([...spellings, ...padded].map((words) => [words.join(' '), words])).values()];
+}
+
+function spellingsOf(form: string): Reading[] {
   const unpunctuated = form.replaceAll('-', '');
-  const spellings = [
+  return [
     form.replaceAll('-', ' '),
     unpunctuated,
     // A tax number typed with spaces, beside a name.
     unpunctuated.replace(/(?<=\d) +(?=\d)/g, ''),
     unpunctuated.replaceAll(' ', ''),
-  ].map((spelling) => spelling.replace(/ +/g, ' ').trim());
-  return [...new Set(spellings)].filter(Boolean).map((spelling) => [...new Set(spelling.split(' '))]);
+  ]
+    .map((spelling) => [...new Set(spelling.split(' ').filter(Boolean))])
+    .filter((words) => words.length > 0);
 }
 
 /** A tsquery, with `mark` before each term. A word holds no quote or backslash, which are punctuation. */
