@@ -14,25 +14,27 @@ export const FIELD = messages('field', {
   notRequestId: ['must be VG and 18 letters or digits', 'deve ser VG seguido de 18 letras ou dígitos'],
 });
 
-/** Zod's own refusals. In English they keep its words. */
+/** In place of Zod's own words, which are for programmers. */
 const SCHEMA = messages('schema', {
-  absent: ['{words}', 'está faltando, e deve ser {expected}'],
-  wrongType: ['{words}', 'deve ser {expected}'],
-  wrongOption: ['{words}', 'deve ser um destes: {options}'],
-  tooSmall: ['{words}', 'não chega ao mínimo de {bound}'],
-  tooBig: ['{words}', 'passa do limite de {bound}'],
-  wrongFormat: ['{words}', 'não está no formato esperado'],
-  wrong: ['{words}', 'valor inválido'],
+  absent: ['is missing, and must be {expected}', 'está faltando, e deve ser {expected}'],
+  wrongType: ['must be {expected}', 'deve ser {expected}'],
+  wrongOption: ['must be one of the choices', 'deve ser uma das opções'],
+  tooSmall: ['is under the minimum of {bound}', 'não chega ao mínimo de {bound}'],
+  tooBig: ['is over the limit of {bound}', 'passa do limite de {bound}'],
+  wrongFormat: ['is not written as expected', 'não está no formato esperado'],
+  wrong: ['has a value that cannot be used', 'valor inválido'],
+  /** A schema's own sentence, which is in English only. */
+  rule: ['{words}', 'valor inválido'],
 });
 
 const TYPE = messages('type', {
-  string: ['string', 'um texto'],
-  number: ['number', 'um número'],
-  int: ['int', 'um número inteiro'],
-  boolean: ['boolean', 'verdadeiro ou falso'],
-  object: ['object', 'um objeto'],
-  record: ['record', 'um objeto'],
-  array: ['array', 'uma lista'],
+  string: ['text', 'um texto'],
+  number: ['a number', 'um número'],
+  int: ['a whole number', 'um número inteiro'],
+  boolean: ['true or false', 'verdadeiro ou falso'],
+  object: ['an object', 'um objeto'],
+  record: ['an object', 'um objeto'],
+  array: ['a list', 'uma lista'],
 });
 
 /** Give it to `safeParse`, so that an issue shows whether its field was there at all. No message quotes the value. */
@@ -41,25 +43,23 @@ export const WITH_INPUT = { reportInput: true };
 export function messageOfIssue(issue: z.core.$ZodIssue): Message {
   const words = issue.message;
   if (TEMPLATES.has(words)) return { code: words };
+  if (!/^(Invalid|Too big|Too small|Unrecognized)/.test(words)) return SCHEMA.rule({ words });
   switch (issue.code) {
     case 'invalid_type': {
       const expected = Object.hasOwn(TYPE, issue.expected)
         ? TYPE[issue.expected as keyof typeof TYPE]()
         : issue.expected;
-      return (issue.input === undefined ? SCHEMA.absent : SCHEMA.wrongType)({ words, expected });
+      return (issue.input === undefined ? SCHEMA.absent : SCHEMA.wrongType)({ expected });
     }
     case 'invalid_value':
-      return SCHEMA.wrongOption({
-        words,
-        options: issue.values.map((value) => `"${String(value)}"`).join('|'),
-      });
+      return SCHEMA.wrongOption();
     case 'too_small':
-      return SCHEMA.tooSmall({ words, bound: String(issue.minimum) });
+      return SCHEMA.tooSmall({ bound: String(issue.minimum) });
     case 'too_big':
-      return SCHEMA.tooBig({ words, bound: String(issue.maximum) });
+      return SCHEMA.tooBig({ bound: String(issue.maximum) });
     case 'invalid_format':
-      return SCHEMA.wrongFormat({ words });
+      return SCHEMA.wrongFormat();
     default:
-      return SCHEMA.wrong({ words });
+      return SCHEMA.wrong();
   }
 }

@@ -15,7 +15,7 @@ export function answerWithProblem({ settings, log }: Context): ErrorRequestHandl
     if (response.headersSent) return void response.destroy();
     const problem = toProblem(error, log);
     const { en, ptBR } = problem.words;
-    sendProblem(response, problem, isFromProgram(request) ? en : say(en, ptBR));
+    sendProblem(response, problem, isFromProgram(request) ? problem.message : say(en, ptBR));
   };
 }
 

@@ -73,7 +73,7 @@ test.for([
   ],
   [
     readAs(z.object({ payment: z.object({ status: z.string() }) }), { payment: { status: 1 } }).problem,
-    'payment.status: Invalid input: expected string, received number',
+    'payment.status: must be text',
     'payment.status: deve ser um texto',
   ],
   [
@@ -128,9 +128,12 @@ test('wrong input is refused in both languages, with the same fields as before f
   } catch (error) {
     problem = error;
   }
+  expect(problem.message).toBe(
+    'reason: Too big: expected string to have <=3 characters; limit: Invalid input: expected number, received undefined; name: has a rule of its own; extra: unknown field',
+  );
   expect(problem.words).toEqual({
-    en: 'reason: Too big: expected string to have <=3 characters; limit: Invalid input: expected number, received undefined; name: has a rule of its own; extra: unknown field',
-    ptBR: 'motivo: passa do limite de 3; limite: está faltando, e deve ser um número; nome: valor inválido; extra: campo desconhecido',
+    en: 'The field "reason" was not accepted (is over the limit of 3). The field "limit" was not accepted (is missing, and must be a number). The field "name" was not accepted (has a rule of its own). The field "extra" was not accepted (unknown field).',
+    ptBR: 'O campo "motivo" não foi aceito (passa do limite de 3). O campo "limite" não foi aceito (está faltando, e deve ser um número). O campo "nome" não foi aceito (valor inválido). O campo "extra" não foi aceito (campo desconhecido).',
   });
   expect(problem.extra.errors[3]).toEqual({ field: 'extra', message: 'unknown field' });
 });

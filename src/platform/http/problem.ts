@@ -3,7 +3,7 @@ import { Failure } from '../failure.ts';
 import { FIELD, messageOfIssue, WITH_INPUT } from '../fields.ts';
 import type { Text } from '../language.ts';
 import type { Message } from '../message.ts';
-import { inEnglish, textOf } from '../message.ts';
+import { inEnglish, TEMPLATES, textOf } from '../message.ts';
 import { excerpt } from '../text.ts';
 
 /** A refusal that the caller can act on. Over HTTP it is an RFC 9457 problem. */
@@ -13,6 +13,7 @@ export class Problem extends Failure {
   /** The last part of the problem's type, such as `not-found`. */
   readonly slug: string;
   readonly extra: object;
+  /** For a person. A program gets `message`. */
   readonly words: Text;
 
   /** A plain string is a refusal that only a program gets, such as the shop. A `Text` is one that is never stored. */
@@ -41,45 +42,68 @@ export function parseInput<T>(schema: z.ZodType<T>, input: unknown, whole = 'bod
   const { data, error } = schema.safeParse(input, WITH_INPUT);
   if (!error) return data;
   const errors = error.issues
-    .flatMap((issue): { path: PropertyKey[]; message: Message }[] =>
-      issue.code === 'unrecognized_keys'
-        ? issue.keys.map((key) => ({ path: [...issue.path, key], message: FIELD.unknown() }))
-        : [{ path: issue.path, message: messageOfIssue(issue) }],
-    )
+    .flatMap((issue): (Omit<WrongField, 'field'> & { path: PropertyKey[] })[] => {
+      if (issue.code === 'unrecognized_keys')
+        return issue.keys.map((key) => ({ path: [...issue.path, key], message: FIELD.unknown() }));
+      const exact = TEMPLATES.has(issue.message) ? undefined : issue.message;
+      return [{ path: issue.path, message: messageOfIssue(issue), exact }];
+    })
     .slice(0, 20)
-    .map(({ path, message }) => ({ field: excerpt(path.join('.'), 80) || whole, message }));
+    .map(({ path, ...wrong }) => ({ field: excerpt(path.join('.'), 80) || whole, ...wrong }));
   throw invalidFields(errors);
 }
 
 /** The fields that a person fills in, or that a console address holds. */
 const FIELD_NAMES = new Map(
   Object.entries({
-    body: 'conteúdo',
-    code: 'código',
-    cursor: 'página',
-    from: 'data inicial',
-    key: 'chave',
-    kind: 'tipo',
-    limit: 'limite',
-    name: 'nome',
-    operator: 'operador',
-    purchaseId: 'compra',
-    q: 'busca',
-    reason: 'motivo',
-    requestId: 'requisição',
-    state: 'estado',
-    taxId: 'CPF ou CNPJ',
-    to: 'data final',
-    unsent: 'não enviados',
-    version: 'versão',
+    body: ['body', 'conteúdo'],
+    case: ['case', 'caso'],
+    code: ['code', 'código'],
+    cursor: ['page', 'página'],
+    from: ['from', 'data inicial'],
+    group: ['group', 'grupo'],
+    key: ['key', 'chave'],
+    kind: ['kind', 'tipo'],
+    limit: ['limit', 'limite'],
+    name: ['name', 'nome'],
+    operator: ['operator', 'operador'],
+    order: ['order', 'pedido'],
+    orders: ['orders', 'pedidos'],
+    purchaseId: ['purchase', 'compra'],
+    q: ['search', 'busca'],
+    reason: ['reason', 'motivo'],
+    requestId: ['request id', 'requisição'],
+    since: ['since', 'desde'],
+    state: ['state', 'estado'],
+    status: ['status', 'situação'],
+    sum: ['sum', 'soma'],
+    taxId: ['CPF or CNPJ', 'CPF ou CNPJ'],
+    to: ['to', 'data final'],
+    unsent: ['not sent', 'não enviados'],
+    version: ['version', 'versão'],
   }),
 );
 
-export function invalidFields(given: readonly { field: string; message: Message }[]): Problem {
-  const errors = given.map(({ field, message }) => ({ field, message: inEnglish(message) }));
-  const en = errors.map(({ field, message }) => `${field}: ${message}`);
-  const ptBR = given.map(
-    ({ field, message }) => `${FIELD_NAMES.get(field) ?? field}: ${textOf(message).ptBR}`,
-  );
-  return new Problem(400, 'invalid-request', { en: en.join('; '), ptBR: ptBR.join('; ') }, { errors });
+interface WrongField {
+  field: string;
+  message: Message;
+  /** The validator's own words, which only a program gets. */
+  exact?: string | undefined;
+}
+
+export function invalidFields(given: readonly WrongField[]): Problem {
+  const errors = given.map(({ field, message, exact }) => ({ field, message: exact ?? inEnglish(message) }));
+  const sentences = given.map(({ field, message }): Text => {
+    const [en, ptBR] = FIELD_NAMES.get(field.replace(/^\w+\.\d+\./, '')) ?? [field, field];
+    const why = textOf(message);
+    return {
+      en: `The field "${en}" was not accepted (${why.en}).`,
+      ptBR: `O campo "${ptBR}" não foi aceito (${why.ptBR}).`,
+    };
+  });
+  const inOne = (language: keyof Text): string =>
+    [...new Set(sentences.map((each) => each[language]))].join(' ');
+  const problem = new Problem(400, 'invalid-request', { en: inOne('en'), ptBR: inOne('ptBR') }, { errors });
+  problem.message = errors.map(({ field, message }) => `${field}: ${message}`).join('; ');
+  return problem;
 }
