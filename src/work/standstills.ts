@@ -17,7 +17,7 @@ export interface Standstill {
   names: string[];
 }
 
-const ROLE_OF = Object.fromEntries(
+export const ROLE_OF = Object.fromEntries(
   Object.entries(ROLE_QUEUES).flatMap(([role, queues]) => queues.map((queue) => [queue, role])),
 ) as Record<QueueName, RoleName>;
 

@@ -332,6 +332,11 @@ describe('with BullMQ', () => {
 
     expect((await live.request('PUT', `/queues/api/queues/dispatch/${job.id}/retry`)).status).toBe(204);
     await eventually(async () => (await failedJob()).finishedOn > job.finishedOn);
+    expect((await live.request('PUT', '/queues/api/queues/dispatch/retry/failed')).json.retried).toBe(1);
+    expect((await live.get('/v1/audit')).items.map(({ subject }) => subject)).toEqual([
+      `retry dispatch order ${code}`,
+      `retry dispatch order ${code}`,
+    ]);
     expect(live.insertsOf(code)).toHaveLength(1);
   });
 });

@@ -208,7 +208,7 @@ test('Bull Board has buttons only for an admin, and the audit has each write tha
     (await as(name, 'GET', '')).json.queues.filter((queue) => !queue.readOnlyMode);
   expect([(await writable('orders')).length, (await writable('admin')).length > 0]).toEqual([0, true]);
 
-  const job = await fleet.ctx.queues.dispatch.add('later', { code: '1' }, { delay: 600_000 });
+  const job = await fleet.ctx.queues.dispatch.add('order 1', { code: '1' }, { delay: 600_000 });
   const paths = [
     '/dispatch/pause',
     '/resume',
@@ -223,7 +223,7 @@ test('Bull Board has buttons only for an admin, and the audit has each write tha
   expect((await deedsOf('queue', 'admin')).map(({ subject }) => subject)).toEqual([
     'pause dispatch',
     'resume *',
-    `clean dispatch ${job.id}`,
+    'clean dispatch order 1',
     'clean pied failed',
   ]);
 });
