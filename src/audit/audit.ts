@@ -1,17 +1,26 @@
 import { sql } from 'kysely';
 import { z } from 'zod';
+import type { Database } from '../platform/db/database.ts';
 import { actionOf } from '../platform/history/labels.ts';
 import { type PageQuery, pageQuery, type Rows } from '../platform/http/paging.ts';
 import { isWithin, periodOf, periodQuery } from '../platform/http/period.ts';
-import { identifier } from '../platform/http/route.ts';
 import type { Language } from '../platform/language.ts';
+import { storable, withoutStraySpace } from '../platform/text.ts';
 import type { Features } from '../ports/feature.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { labelsOf } from './labels.ts';
 
 // Reading the audit: who did what, when and why.
 
-export const auditFilter = periodQuery.extend({ operator: identifier(300).optional() });
+export const auditFilter = periodQuery.extend({
+  operator: z
+    .string()
+    .overwrite(storable)
+    .overwrite(withoutStraySpace)
+    .max(300)
+    .optional()
+    .describe('A whole name. Case and accents do not matter'),
+});
 
 export const auditQuery = auditFilter.extend(pageQuery.shape);
 
@@ -31,16 +40,33 @@ export const auditEntry = z
 
 export type AuditEntry = z.infer<typeof auditEntry>;
 
+/** Every name in the audit. It steps through the index from one name to the next, and so reads one entry for each. */
+export async function namesInAudit(db: Database): Promise<string[]> {
+  const { rows } = await sql<{ name: string }>`
+    with recursive names (name) as (
+      select min(operator) from history where operator is not null
+      union all
+      select (select min(operator) from history where operator > name) from names where name is not null)
+    select name from names where name is not null`.execute(db);
+  return rows.map(({ name }) => name);
+}
+
+export function isSameName(a: string, b: string): boolean {
+  return a.localeCompare(b, 'en', { sensitivity: 'base' }) === 0;
+}
+
 /** Newest first, by time: entries that a migration added have old times and new ids. */
 export async function pageOfAudit(
   { db, settings, features }: Runtime,
   { operator, limit, cursor, ...days }: AuditFilter & PageQuery,
 ): Promise<Rows<AuditEntry>> {
+  const names = operator ? (await namesInAudit(db)).filter((name) => isSameName(name, operator)) : undefined;
+  if (names?.length === 0) return { items: [], next: null };
   const rows = await db
     .selectFrom('history')
     .select(['id', 'at', 'operator', 'entity', 'subject', 'cause', 'toState as to', 'detail'])
     .where('operator', 'is not', null)
-    .where((eb) => eb.and({ operator }))
+    .$if(names !== undefined, (query) => query.where('operator', 'in', names ?? []))
     .where(isWithin('at', periodOf(settings, days)))
     .$if(cursor !== undefined, (query) =>
       query.where(sql<boolean>`(at, id) < ((select at from history where id = ${cursor}), ${cursor})`),
