@@ -26,6 +26,7 @@ export const WORK: Work[] = [
 ];
 
 export const FEATURES: Features = {
+  wings: ALL.flatMap(({ wing }) => wing ?? []),
   work: WORK,
   upkeep: ALL.flatMap(({ upkeep = [] }) => upkeep),
   cases: ALL.flatMap(({ cases = [] }) => cases),
@@ -33,10 +34,10 @@ export const FEATURES: Features = {
   caseRecords: ALL.flatMap(({ caseRecords = [] }) => caseRecords),
   headlines: ALL.flatMap(({ headlines = [] }) => headlines),
   routes: ALL.flatMap(({ routes = [] }) => routes),
-  pages: ALL.flatMap(({ pages = [] }) => pages),
+  pages: ALL.flatMap(({ pages = [], wing }) => pages.map((page) => ({ ...page, wing }))),
   posts: ALL.flatMap(({ posts = [] }) => posts),
   mounts: ALL.flatMap(({ mounts = [] }) => mounts),
-  menu: ALL.flatMap(({ menu = [] }) => menu),
+  menu: ALL.flatMap(({ menu = [], wing }) => menu.map((item) => ({ ...item, wing }))),
   searchBoxes: ALL.flatMap(({ searchBoxes = [] }) => searchBoxes),
   labels: ALL.flatMap(({ labels = [] }) => labels),
   replays: ALL.flatMap(({ replays = [] }) => replays),

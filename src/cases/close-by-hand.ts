@@ -49,7 +49,7 @@ export const closingsReplay: Replay = {
   },
 };
 
-function alreadyClosed({ say, time }: Language, { id, closedAt, closedBy }: Case): string {
+export function alreadyClosed({ say, time }: Language, { id, closedAt, closedBy }: Case): string {
   const when = time(closedAt as Date);
   return closedBy
     ? say(

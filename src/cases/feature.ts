@@ -4,6 +4,7 @@ import { closingsReplay } from './close-by-hand.ts';
 import { sendDigest } from './digest.ts';
 import { CASE_LABELS } from './labels.ts';
 import { casePage, casesPage } from './pages/cases.tsx';
+import { newsPage } from './pages/news.tsx';
 import { closePost } from './pages/posts.ts';
 import { runMonitors } from './reconcile.ts';
 import { caseRoutes } from './routes.ts';
@@ -17,6 +18,7 @@ export const cases: Feature = {
   pages: [
     { path: '/cases', view: casesPage },
     { path: '/cases/:id', view: casePage },
+    { path: '/news', view: newsPage },
   ],
   posts: [closePost],
   menu: [{ page: '/cases', name: ['Cases', 'Casos'], place: 60 }],

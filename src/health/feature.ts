@@ -4,7 +4,7 @@ import { fleetMonitor } from './fleet/monitor.ts';
 import { FLEET_STALLED } from './fleet/stall-case.ts';
 import { holdsRoute } from './holds.ts';
 import { homePage } from './pages/home.tsx';
-import { searchPage } from './pages/search.tsx';
+import { searchHint, searchPage } from './pages/search.tsx';
 import { statusRoute } from './status.ts';
 
 export const health: Feature = {
@@ -17,5 +17,5 @@ export const health: Feature = {
     { path: '/search', view: searchPage },
   ],
   menu: [{ page: '', name: ['Home', 'Início'], place: 10 }],
-  searchBoxes: [{ page: '/search', hint: ['Find an order or a payment', 'Achar um pedido ou pagamento'] }],
+  searchBoxes: [{ page: '/search', hint: searchHint }],
 };

@@ -46,8 +46,10 @@ import { orderRoutes } from './routes.ts';
 import { polling } from './watchdog/cadence.ts';
 import { WEBHOOK_SILENCE } from './watchdog/silence-case.ts';
 import { silenceMonitor, watching } from './watchdog/watch.ts';
+import { ORDERS_WING } from './wing.ts';
 
 export const orders: Feature = {
+  wing: ORDERS_WING,
   work: [
     unspooling,
     normalizing,

@@ -34,8 +34,10 @@ import { STATEMENT_MISSING, statementMonitor } from './statements/expected.ts';
 import { applyingUploads, STATEMENT_STUCK, uploadMonitor } from './statements/overdue.ts';
 import { statementRoutes } from './statements/routes.ts';
 import { stockRoutes } from './stock/routes.ts';
+import { PAYMENTS_WING } from './wing.ts';
 
 export const payments: Feature = {
+  wing: PAYMENTS_WING,
   work: [
     charging,
     askingAboutPayments,

@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import { DateTime } from 'luxon';
 import { beginCheck } from '../orders/checks/store.ts';
+import { takesOrders } from '../orders/wing.ts';
 import { markDays } from '../payments/movements/marks.ts';
 import { atMinute, nextOpening } from '../platform/calendar.ts';
 import type { Settings } from '../platform/config/settings.ts';
@@ -16,7 +17,6 @@ import type { ErpList } from '../ports/erp.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { lockTask, planTask } from '../work/scheduled-tasks.ts';
 import { lastMonth, yesterday } from './period.ts';
-import { takesOrders } from './proof.ts';
 
 /** Whoever may close a case of either wing may ask for a check. */
 export function requireChecker(who: Operator): void {

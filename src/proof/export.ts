@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import type { Explanation } from '../cases/queries.ts';
 import { listProvenOrders } from '../orders/checks/queries.ts';
+import { takesOrders } from '../orders/wing.ts';
 import type { Movement } from '../payments/movements/movements.ts';
 import { listPaymentDifferences, readPaymentDays } from '../payments/movements/queries.ts';
 import type { DayRange } from '../platform/days.ts';
@@ -15,7 +16,6 @@ import { languageOf } from '../platform/language.ts';
 import { taxId } from '../platform/tax-id.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { provenPeriod } from './period.ts';
-import { takesOrders } from './proof.ts';
 import type { OrderRow, OrderSum, PaymentLine } from './rows.ts';
 import {
   isOrderSum,

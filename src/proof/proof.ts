@@ -1,12 +1,12 @@
 import type { OrderDay, OrderLack, OrderPlace } from '../orders/checks/queries.ts';
 import { ORDER_PLACES, readOrderDays } from '../orders/checks/queries.ts';
+import { takesOrders } from '../orders/wing.ts';
 import type { PaymentDay } from '../payments/movements/queries.ts';
 import { readPaymentDays } from '../payments/movements/queries.ts';
 import type { PaymentSums } from '../payments/movements/sums.ts';
 import { addSums } from '../payments/movements/sums.ts';
 import type { Amount } from '../platform/amount.ts';
 import { totalOf } from '../platform/amount.ts';
-import type { Settings } from '../platform/config/settings.ts';
 import type { DayRange } from '../platform/days.ts';
 import { earliestOf } from '../platform/time.ts';
 import type { Runtime } from '../ports/runtime.ts';
@@ -38,10 +38,6 @@ export interface Proof extends DayRange {
   /** `checkedAt` is when the oldest of its days was last checked. */
   orders: (WingProof<OrderDay, OrderSums> & { checkedAt: Date | null }) | null;
   payments: WingProof<PaymentDay, PaymentSums> | null;
-}
-
-export function takesOrders({ has, pied }: Settings): boolean {
-  return has.orderApi || has.erp || pied.webhookSecrets.length > 0;
 }
 
 /** It calls no outside system. With `asStored` it adds up no day of payments either, and so is quick. */

@@ -3,6 +3,7 @@ import { customersSent } from '../orders/change-store.ts';
 import type { ProvenOrder } from '../orders/checks/queries.ts';
 import { ORDER_PLACES } from '../orders/checks/queries.ts';
 import { findOrders } from '../orders/queries.ts';
+import { takesOrders } from '../orders/wing.ts';
 import { movementsOn } from '../payments/movements/day.ts';
 import type { Movement } from '../payments/movements/movements.ts';
 import { signOf } from '../payments/movements/movements.ts';
@@ -13,7 +14,6 @@ import type { Database } from '../platform/db/database.ts';
 import { notFound } from '../platform/http/problem.ts';
 import type { Party } from '../ports/observation.ts';
 import type { Runtime } from '../ports/runtime.ts';
-import { takesOrders } from './proof.ts';
 
 // The rows behind each sum of the proof, for its page and its spreadsheet alike.
 

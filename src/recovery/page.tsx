@@ -5,10 +5,12 @@ import { ORDER_LABELS, orderPage } from '../orders/labels.ts';
 import type { StoredOrder } from '../orders/order.ts';
 import { customerOf, PaidInPied } from '../orders/pages/orders.tsx';
 import { ordersInDoubt } from '../orders/queries.ts';
+import { ORDERS_WING } from '../orders/wing.ts';
 import { chargesInDoubt, fileChargesToDecide } from '../payments/doubt.ts';
 import { PAYMENT_LABELS } from '../payments/labels.ts';
 import type { StoredPayment } from '../payments/payment.ts';
 import { paymentsInDoubt } from '../payments/queries.ts';
+import { PAYMENTS_WING } from '../payments/wing.ts';
 import { causeName } from '../platform/history/labels.ts';
 import { Problem, parseInput } from '../platform/http/problem.ts';
 import { lastRewind } from '../platform/journal/gap.ts';
@@ -71,11 +73,13 @@ export const recoveryPage: ConsolePage = async (ctx, visit) => {
           )}
         </p>
       )}
-      <Card title={counted(say('Orders in doubt', 'Pedidos em dúvida'), orders)}>
-        <Table rows={orders.items} columns={orderColumns} empty={none} />
-        <OrderSearch />
-      </Card>
-      {settings.has.acquirer && (
+      {visit.shows(ORDERS_WING) && (
+        <Card title={counted(say('Orders in doubt', 'Pedidos em dúvida'), orders)}>
+          <Table rows={orders.items} columns={orderColumns} empty={none} />
+          <OrderSearch />
+        </Card>
+      )}
+      {visit.shows(PAYMENTS_WING) && (
         <>
           <Card title={counted(say('Payments in doubt', 'Pagamentos em dúvida'), payments)}>
             <Table rows={payments.items} columns={paymentColumns} empty={none} />
@@ -134,7 +138,12 @@ function SaleForms(): VNode {
 async function salesAnswer(ctx: Runtime, visit: Visit): Promise<VNode> {
   const { say, money } = visit;
   try {
-    const { requestId, paymentId, sales } = await findSales(ctx, parseInput(salesQuery, visit.query));
+    // A space that was pasted along would name another payment, of which the acquirer has no sale.
+    const typed = Object.entries(visit.query).map(([name, value]) => [name, String(value).trim()]);
+    const { requestId, paymentId, sales } = await findSales(
+      ctx,
+      parseInput(salesQuery, Object.fromEntries(typed)),
+    );
     return (
       <>
         <p>

@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { OperatorRole } from '../platform/roles.ts';
 import { link, useVisit } from './page.ts';
+import { PostForm } from './post-form.tsx';
 
 export interface Button {
   label: string;
@@ -12,6 +13,8 @@ export interface Button {
   confirmation?: string | false;
   /** The version of the order, payment or hold that the page shows. A press is refused once that has changed. */
   version?: number;
+  /** A reason is required unless this says otherwise, as on the `Post` that it leads to. */
+  reason?: 'optional';
   /** Only an operator with this role sees it. */
   role: OperatorRole;
   /** Tells two forms about one subject on one page apart. */
@@ -20,23 +23,23 @@ export interface Button {
 
 interface ActionsProps {
   buttons: Button[];
-  reason?: 'required' | 'optional';
   /** Further fields. */
   children?: ComponentChildren;
 }
 
 /** One reason, and the things that can be done for it. */
-export function Actions({ buttons: all, reason = 'required', children }: ActionsProps): VNode | null {
-  const { say, here, may, now, mistakenForm } = useVisit();
+export function Actions({ buttons: all, children }: ActionsProps): VNode | null {
+  const { say, here, may, now, mistakenForm, refused } = useVisit();
   const buttons = all.filter(({ role }) => may(role));
   const [first, last] = [buttons[0], buttons.at(-1)];
   if (!first || !last) return null;
   // A refresh finds the form again by this, to keep what is being typed in it.
   const id = (first.scope ?? 'form') + last.to.replace(/(?<=.)\/[^/]+$/, '');
   const isMistaken = mistakenForm === id;
+  const needsReason = buttons.some(({ reason }) => reason !== 'optional');
   const hint = say('Reason', 'Motivo');
   return (
-    <form id={id} method="post" action={link(first.to)}>
+    <PostForm id={id} action={link(first.to)}>
       {/* Enter presses the first button. With several, that must be none of them. */}
       {buttons.length > 1 && <button type="submit" disabled hidden />}
       {children}
@@ -60,38 +63,34 @@ export function Actions({ buttons: all, reason = 'required', children }: Actions
         id={`${id}/reason`}
         type="text"
         name="reason"
-        aria-required={reason === 'required'}
+        value={refused?.id === id ? refused.reason : undefined}
+        aria-required={needsReason}
         aria-invalid={isMistaken}
         aria-describedby={`${id}/mistake`}
         autoFocus={isMistaken}
         maxLength={1000}
-        placeholder={hint}
+        placeholder={needsReason ? hint : say('Reason (optional)', 'Motivo (opcional)')}
         aria-label={hint}
         autoComplete="off"
       />
-      {buttons.map(({ label, to }, index) => (
+      {buttons.map(({ label, to, reason }, index) => (
         <button
           id={`${id}${to}/button`}
           type="submit"
-          class={index === 0 && reason === 'required' ? 'primary' : undefined}
+          class={index === 0 && !reason ? 'primary' : undefined}
+          data-reason={reason}
           formAction={link(to)}
         >
           {label}
         </button>
       ))}
-      {reason === 'required' && (
+      {needsReason && (
         <p id={`${id}/mistake`} class="mistake" data-kept hidden={!isMistaken}>
           {say('Write a reason first.', 'Escreva um motivo antes.')}
         </p>
       )}
-      {first.version !== undefined && (
-        <p id={`${id}/changed`} class="notice warn changed" role="alert" data-kept hidden>
-          {say(
-            'This has changed while the page was open, and a colleague may have acted. A press will do nothing, and will say what changed.',
-            'Isto mudou enquanto a página estava aberta, e um colega pode ter agido. O botão não fará nada, e dirá o que mudou.',
-          )}
-        </p>
-      )}
-    </form>
+      {/* The script fills this in. */}
+      <p id={`${id}/changed`} class="notice warn changed" role="alert" data-kept hidden />
+    </PostForm>
   );
 }

@@ -3,6 +3,7 @@ import { Problem } from '../platform/http/problem.ts';
 import type { Action } from '../platform/http/route.ts';
 import type { Language, Text } from '../platform/language.ts';
 import type { Operator, OperatorRole } from '../platform/roles.ts';
+import { excerpt } from '../platform/text.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import type { Notice } from './page.ts';
 
@@ -29,6 +30,16 @@ export interface Post {
 
 export function formOf(request: Request): Record<string, unknown> {
   return (request.body as Record<string, unknown> | undefined) ?? {};
+}
+
+/** A browser has one login for all its tabs, so a page can outlast its operator. A script's form names nobody. */
+export function requireShownTo(operator: string, shownTo: unknown): void {
+  if (shownTo === undefined || shownTo === operator) return;
+  const other = typeof shownTo === 'string' ? excerpt(shownTo, 100) : '?';
+  throw new Problem(409, 'other-operator', {
+    en: `Nothing was done: that page was shown to ${other}, and this browser is now logged in as ${operator}. If you are ${operator}, do it again. If not, log out and log in.`,
+    ptBR: `Nada foi feito: aquela página foi mostrada a ${other}, e quem está conectado neste navegador agora é ${operator}. Se você é ${operator}, repita a ação. Se não, saia e entre de novo.`,
+  });
 }
 
 /** Also notes which form was sent, so that the page marks its field. */

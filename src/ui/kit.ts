@@ -13,7 +13,8 @@ export interface Kit {
   /** Answers with a view, inside the layout. */
   show: (response: Response, visit: Visit, view: View) => void;
   operatorOf: (response: Response) => Operator;
-  readForm: RequestHandler;
+  /** Also refuses a form that was shown to another operator. */
+  readForm: RequestHandler[];
 }
 
 /** Adds what is neither a plain page nor a plain button, such as an upload. */

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { renderToString } from 'preact-render-to-string';
 import type { Features } from '../ports/feature.ts';
-import { link, type Notice, type View, type Visit, VisitContext } from './page.ts';
+import { link, type Notice, useVisit, type View, type Visit, VisitContext } from './page.ts';
 
 const ICON = `data:image/svg+xml,${encodeURIComponent('<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><circle cx="8" cy="8" r="6" fill="#fff" stroke="#1558c0" stroke-width="4"/></svg>')}`;
 
@@ -11,8 +11,10 @@ export function render(visit: Visit, view: View, features: Features): string {
 }
 
 function layout(visit: Visit, { title, section, body, live }: View, { menu, searchBoxes }: Features): VNode {
-  const { say, locale, operator, may, hasSession, notice, here } = visit;
-  const sections = menu.filter(({ role }) => may(role ?? 'viewer')).toSorted((a, b) => a.place - b.place);
+  const { say, locale, operator, may, shows, hasSession, notice, refused, here } = visit;
+  const sections = menu
+    .filter(({ role, wing }) => may(role ?? 'viewer') && shows(wing))
+    .toSorted((a, b) => a.place - b.place);
   return (
     <html lang={locale}>
       <head>
@@ -35,21 +37,21 @@ function layout(visit: Visit, { title, section, body, live }: View, { menu, sear
                 <input
                   type="text"
                   name="q"
-                  placeholder={say(...hint)}
-                  aria-label={say(...hint)}
+                  placeholder={hint(visit)}
+                  aria-label={hint(visit)}
                   maxLength={100}
                   enterKeyHint="search"
                 />
               </form>
             ))}
-            <span>{operator}</span>
+            <span id="operator">{operator}</span>
             {hasSession && (
               <form method="post" action={link('/logout')}>
                 <button type="submit">{say('Log out', 'Sair')}</button>
               </form>
             )}
           </div>
-          <nav>
+          <nav id="menu">
             {sections.map(({ page, name }) => (
               <a href={link(page)} aria-current={page === section ? 'page' : undefined}>
                 {say(...name)}
@@ -72,7 +74,14 @@ function layout(visit: Visit, { title, section, body, live }: View, { menu, sear
             )}{' '}
             <a href={here}>{say('Log in again', 'Entrar de novo')}</a>
           </p>
-          {notice && <NoticeBox notice={notice} />}
+          <p id="other-operator" class="notice warn" role="alert" hidden>
+            {say(
+              `Someone else has logged in on this browser. From now on, what you do here is recorded under the name ${operator}.`,
+              `Outra pessoa entrou neste navegador. Daqui em diante, o que você fizer aqui é registrado em nome de ${operator}.`,
+            )}
+          </p>
+          {notice && <NoticeBox notice={notice} unrecorded={refused?.reason.trim()} />}
+          {refused?.card}
           <div id="view">{body}</div>
         </main>
       </body>
@@ -80,10 +89,22 @@ function layout(visit: Visit, { title, section, body, live }: View, { menu, sear
   );
 }
 
-function NoticeBox({ notice: { tone, words, breakdown } }: { notice: Notice }): VNode {
+function NoticeBox({
+  notice: { tone, words, breakdown },
+  unrecorded,
+}: {
+  notice: Notice;
+  unrecorded: string | undefined;
+}): VNode {
+  const { say } = useVisit();
   return (
     <div class={`notice ${tone}`} role={tone === 'bad' ? 'alert' : 'status'}>
       {words}
+      {unrecorded && (
+        <p>
+          {say('The reason that you typed:', 'O motivo que você escreveu:')} <q>{unrecorded}</q>
+        </p>
+      )}
       {breakdown && (
         <details open={breakdown.results.some(({ isDone }) => !isDone)}>
           <summary>{breakdown.title}</summary>

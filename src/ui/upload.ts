@@ -2,6 +2,7 @@ import type { Readable } from 'node:stream';
 import busboy from 'busboy';
 import type { Request } from 'express';
 import { Problem } from '../platform/http/problem.ts';
+import { requireShownTo } from './form.ts';
 
 export interface FormFile {
   stream: Readable;
@@ -19,8 +20,13 @@ const brokenForm = (): Problem =>
   });
 
 /** Gives `use` the one file of a browser's form, as it comes. */
-export async function withFormFile<T>(request: Request, use: (file: FormFile) => Promise<T>): Promise<T> {
+export async function withFormFile<T>(
+  request: Request,
+  operator: string,
+  use: (file: FormFile) => Promise<T>,
+): Promise<T> {
   const file = await firstFile(request).catch(() => Promise.reject(brokenForm()));
+  requireShownTo(operator, file.fields.get('shownTo'));
   return use(file).catch((error: unknown) => Promise.reject(file.stream.errored ? brokenForm() : error));
 }
 

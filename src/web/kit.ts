@@ -2,9 +2,10 @@ import express, { type Response } from 'express';
 import { languageOf } from '../platform/language.ts';
 import { may, type Operator, requireRole } from '../platform/roles.ts';
 import type { Runtime } from '../ports/runtime.ts';
+import { formOf, requireShownTo } from '../ui/form.ts';
 import type { Kit } from '../ui/kit.ts';
 import { render } from '../ui/layout.tsx';
-import { link, type Notice } from '../ui/page.ts';
+import { link, type Notice, type RefusedForm } from '../ui/page.ts';
 import { takeNotice } from '../ui/presses.ts';
 import { ownPath } from './access/browser.ts';
 import { withoutBlanks } from './api.ts';
@@ -23,9 +24,11 @@ export function kitOf(ctx: Runtime): Kit {
     now: ctx.now(),
     operator: operatorOf(response).name,
     may: (role) => may(operatorOf(response), role),
+    shows: (wing) => !(response.locals.hiddenWings as unknown[]).includes(wing),
     hasSession: response.locals.hasSession === true,
     notice: response.locals.notice as Notice | undefined,
     mistakenForm: response.locals.mistakenForm as string | undefined,
+    refused: response.locals.refused as RefusedForm | undefined,
     here,
     params: request.params,
     query: withoutBlanks(request.query),
@@ -36,7 +39,16 @@ export function kitOf(ctx: Runtime): Kit {
     visitOf,
     show,
     operatorOf,
-    readForm: express.urlencoded({ limit: 64 * 1024 }),
+    readForm: [
+      express.urlencoded({ limit: 64 * 1024 }),
+      (request, response, next) => {
+        const { form: id, reason, shownTo } = formOf(request);
+        // A press that works leads to another request, so only a refusal shows this.
+        if (typeof id === 'string' && typeof reason === 'string') response.locals.refused = { id, reason };
+        requireShownTo(operatorOf(response).name, shownTo);
+        next();
+      },
+    ],
     page(path, page, role = 'viewer') {
       pages.get(link(path), async (request, response) => {
         requireRole(operatorOf(response), role);

@@ -15,16 +15,17 @@ import { STYLE } from '../ui/style.ts';
 import { toProblem } from './errors.ts';
 import { consolePath, kitOf } from './kit.ts';
 import { mountPost } from './posts.ts';
+import { findHiddenWings, unlessHidden } from './wings.ts';
 
 export function mountConsole(app: Express, ctx: Runtime, operator: RequestHandler): void {
   const kit = kitOf(ctx);
   app.get(link('/style.css'), (_, response) => response.type('css').send(STYLE));
   app.get(link('/script.js'), (_, response) => response.type('js').send(SCRIPT));
-  app.use('/console', operator);
+  app.use('/console', operator, findHiddenWings(ctx));
   app.get('/', operator, (_, response) => response.redirect(link('')));
 
   const { pages, posts, mounts } = ctx.features;
-  for (const { path, view } of pages) kit.page(path, view);
+  for (const page of pages) kit.page(page.path, unlessHidden(page));
   for (const post of posts) mountPost(app, ctx, kit, post);
   for (const mount of mounts) mount(app, ctx, kit);
   app.use(kit.pages);

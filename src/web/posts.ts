@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import type { Express, NextFunction, Request, Response } from 'express';
+import type { ErrorRequestHandler, Express, RequestHandler } from 'express';
 import { z } from 'zod';
+import { closedCard } from '../cases/pages/cases.tsx';
 import { hasActedSince } from '../platform/history/audit.ts';
 import { Problem, parseInput, wrongState } from '../platform/http/problem.ts';
 import { optionalReasonBody } from '../platform/http/route.ts';
@@ -21,35 +22,25 @@ export function mountPost(
   kit: Kit,
   { path, role, reason: need, run }: Post,
 ): void {
-  app.post(link(path), kit.readForm, async (request, response, next) => {
+  const press: RequestHandler = async (request, response) => {
     const form = formOf(request);
     const back = consolePath(form.back);
     const who = kit.operatorOf(response);
     const visit = kit.visitOf(request, response, back);
-    try {
-      requireRole(who, role);
-      const typed = typeof form.reason === 'string' ? form.reason.trim() : form.reason;
-      const { reason } = parseInput(optionalReasonBody, typed ? { reason: typed } : {});
-      if (!reason && need !== 'optional') throw noReason(request, response);
-      const action = {
-        operator: who.name,
-        reason,
-        version: parseInput(versionField, form.version, 'version'),
-      };
+    requireRole(who, role);
+    const typed = typeof form.reason === 'string' ? form.reason.trim() : form.reason;
+    const { reason } = parseInput(optionalReasonBody, typed ? { reason: typed } : {});
+    if (!reason && need !== 'optional') throw noReason(request, response);
+    const action = { operator: who.name, reason, version: parseInput(versionField, form.version, 'version') };
 
-      // A script's form has no mark of its page, and is never taken for a repeat.
-      const press = [who.name, request.path, form, form.view ?? randomUUID()];
-      const ticket = await pressOnce(ctx, press, async () =>
-        noticeOf(ctx, visit, await run(ctx, { params: request.params, form, action, who, language: visit })),
-      );
-      response.redirect(303, `${back}${back.includes('?') ? '&' : '?'}${TICKET}=${ticket}`);
-    } catch (error) {
-      if (!(error instanceof Problem) || error.status >= 500) throw error;
-      const words = visit.say(error.words.en, error.words.ptBR);
-      response.locals.notice = { tone: 'bad', words } satisfies Notice;
-      showAgain(kit, back, error, request, response, next);
-    }
-  });
+    // A script's form has no mark of its page, and is never taken for a repeat.
+    const identity = [who.name, request.path, form, form.view ?? randomUUID()];
+    const ticket = await pressOnce(ctx, identity, async () =>
+      noticeOf(ctx, visit, await run(ctx, { params: request.params, form, action, who, language: visit })),
+    );
+    response.redirect(303, `${back}${back.includes('?') ? '&' : '?'}${TICKET}=${ticket}`);
+  };
+  app.post(link(path), ...kit.readForm, press, showRefusal(ctx, kit));
 }
 
 /** "Done" is said only of what the audit holds. */
@@ -71,18 +62,19 @@ async function noticeOf(
   };
 }
 
-function showAgain(
-  kit: Kit,
-  address: string,
-  problem: Problem,
-  request: Request,
-  response: Response,
-  next: NextFunction,
-): void {
-  response.status(problem.status);
-  Object.assign(request, { method: 'GET', url: address });
-  kit.pages(request, response, () => {
-    response.locals.notice = undefined;
-    next(problem);
-  });
+function showRefusal(ctx: Runtime, kit: Kit): ErrorRequestHandler {
+  return async (problem: unknown, request, response, next) => {
+    if (!(problem instanceof Problem) || problem.status >= 500) return next(problem);
+    const form = formOf(request);
+    const visit = kit.visitOf(request, response, consolePath(form.back));
+    const words = visit.say(problem.words.en, problem.words.ptBR);
+    response.status(problem.status).locals.notice = { tone: 'bad', words } satisfies Notice;
+    if (visit.refused)
+      response.locals.refused = { ...visit.refused, card: await closedCard(ctx, visit, form.case) };
+    Object.assign(request, { method: 'GET', url: visit.here });
+    kit.pages(request, response, () => {
+      response.locals.notice = undefined;
+      next(problem);
+    });
+  };
 }

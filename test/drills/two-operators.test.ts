@@ -3,6 +3,7 @@ import { asFile, portalCsv } from '../../sandbox/cielo/statements.ts';
 import { RESET_AFTER, RESET_BEFORE } from '../../sandbox/faults.ts';
 import { LOGIN } from '../../sandbox/world.ts';
 import { CHROMIUM, launchBrowser, operatorPage } from '../support/browser.ts';
+import { basic } from '../support/client.ts';
 import { newCode, sharedFleet, test, times } from '../support/fixtures.ts';
 
 // With no lookup, an order whose answer is lost is escalated at once, and nothing would catch a second copy.
@@ -262,6 +263,60 @@ describe.skipIf(!CHROMIUM)('in Chromium, with two operators', () => {
     await mine.getByText('"Enqueue", by admin').waitFor();
     await fleet.drain();
     expect(calls()).toBe(2);
+  });
+
+  test('a card that a colleague settles stays while its reason is typed, and says who did what', async () => {
+    const { path, subject: code } = await escalated();
+    await open(mine, '/cases?kind=order-escalated');
+    const card = mine.getByRole('article').filter({ hasText: code });
+    await card.getByLabel('Reason').click();
+    await mine.keyboard.type('not in');
+    await open(theirs, path);
+    await press(theirs, 'Dismiss');
+    await refresh(mine);
+    await card.getByText(/"Dismiss", by colleague.*looked at it/).waitFor();
+    await refresh(mine);
+    await mine.keyboard.type(' the ERP');
+    expect(await card.getByLabel('Reason').inputValue()).toBe('not in the ERP');
+    await card.getByLabel('Reason').clear();
+    await card.waitFor({ state: 'detached' });
+  });
+
+  test('a tab shows who has logged in since, and refuses the press that the other had begun', async () => {
+    const { path, subject: code } = await escalated();
+    const page = await operatorPage(browser);
+    await open(page, path);
+    await page.getByLabel('Reason').fill('half written');
+    await page.context().setExtraHTTPHeaders({ authorization: basic('colleague:sandbox') });
+    await refresh(page);
+    await page.getByRole('banner').getByText('colleague').waitFor();
+    await page.getByText('recorded under the name colleague').waitFor();
+    await page.getByRole('button', { name: 'Dismiss' }).click();
+    await page.getByText('that page was shown to admin').waitFor();
+    expect([await page.getByLabel('Reason').inputValue(), await auditOf('dismiss', code)]).toEqual([
+      'half written',
+      [],
+    ]);
+    expect(await press(page, 'Dismiss')).toMatch(/^Done/);
+    expect(await auditOf('dismiss', code)).toMatchObject([{ operator: 'colleague' }]);
+    await page.close();
+  });
+
+  test('Release and Poll now need no reason on a card, where Close still does', async () => {
+    const { id } = await unreadable();
+    await open(mine, `/cases/${id}`);
+    await mine.getByRole('button', { name: 'Close case' }).click();
+    await mine.getByText('Write a reason first').waitFor();
+    await mine.getByRole('button', { name: 'Poll now' }).click();
+    await mine.waitForFunction(() => document.body.dataset.pressed);
+    await fleet.post('/v1/dispatch/hold');
+    await open(mine, '/cases?kind=dispatch-held');
+    await mine.getByRole('button', { name: 'Release' }).click();
+    await mine.getByText(/^Done/).waitFor();
+    expect([await auditOf('poll', 'poll'), (await fleet.get('/v1/holds')).dispatch.held]).toMatchObject([
+      [{ reason: null }],
+      false,
+    ]);
   });
 
   test.for([true, false])(

@@ -82,7 +82,7 @@ function CaseCard({ found, words, standing, buttons }: Filled): VNode {
   const { title, happened, toDo, page, pageName } = words;
   const isElsewhere = page !== '' && link(page) !== visit.here;
   return (
-    <article class={`card case ${found.kind.gravity}`}>
+    <article id={`case-${found.id}`} class={`card case ${found.kind.gravity}`}>
       <header>
         <h3>{title}</h3>
         {standing && <StandingBadge standing={standing} />}
@@ -93,7 +93,9 @@ function CaseCard({ found, words, standing, buttons }: Filled): VNode {
       <p>
         <b>{visit.say('What to do:', 'O que fazer:')}</b> {toDo}
       </p>
-      <Actions buttons={buttons} />
+      <Actions buttons={buttons}>
+        <input type="hidden" name="case" value={found.id} />
+      </Actions>
     </article>
   );
 }

@@ -3,10 +3,11 @@ import { z } from 'zod';
 import { pageQuery } from '../../platform/http/paging.ts';
 import { parseInput } from '../../platform/http/problem.ts';
 import { identifier, serial } from '../../platform/http/route.ts';
-import { type ConsolePage, link, useVisit } from '../../ui/page.ts';
+import type { Runtime } from '../../ports/runtime.ts';
+import { type ConsolePage, link, useVisit, type Visit } from '../../ui/page.ts';
 import { Card, Fields, Older, Tabs, Time } from '../../ui/parts.tsx';
 import type { Words } from '../kind.ts';
-import { type Case, getCase, pageOfCases } from '../queries.ts';
+import { type Case, findCases, getCase, pageOfCases } from '../queries.ts';
 import { wordsFor } from '../words.ts';
 import { caseCards, groupedCaseCards } from './cards.tsx';
 
@@ -73,6 +74,13 @@ export const casePage: ConsolePage = async (ctx, visit) => {
   );
   return { title, section: '/cases', body, live: !found.closedAt };
 };
+
+/** For a press that came too late: the card that it was made on, if that case has closed and so left the page. */
+export async function closedCard(ctx: Runtime, visit: Visit, caseId: unknown): Promise<VNode | undefined> {
+  const id = serial.safeParse(caseId).data;
+  const [found] = id && visit.here !== link(`/cases/${id}`) ? await findCases(ctx, [id]) : [];
+  return found?.closedAt ? <ClosedCase found={found} words={wordsFor(visit, found)} /> : undefined;
+}
 
 function ClosedCase({ found, words }: { found: Case; words: Words }): VNode {
   const { say } = useVisit();

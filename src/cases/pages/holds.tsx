@@ -11,7 +11,7 @@ export function HoldActions({ hold, standing }: { hold: Hold; standing: HoldStan
   return (
     <>
       {standing.held && <p class="soft">{holdInWords(visit, standing)}</p>}
-      <Actions buttons={[holdButton(visit, hold, standing)]} reason="optional" />
+      <Actions buttons={[holdButton(visit, hold, standing)]} />
     </>
   );
 }
@@ -27,6 +27,7 @@ function holdButton({ say }: Visit, hold: Hold, { held, version }: HoldStanding)
     to: `/${hold.name}/${verb}`,
     label: say(...label),
     warning: warning !== undefined && say(...warning),
+    reason: 'optional',
     role: hold.role,
     version,
   };

@@ -1,8 +1,20 @@
 import { alertChannels, withSmtp } from '../../cases/channels.ts';
+import { ORDERS_WING } from '../../orders/wing.ts';
+import { PAYMENTS_WING } from '../../payments/wing.ts';
 import { languageOf } from '../../platform/language.ts';
 import { describeError } from '../../platform/text.ts';
+import type { Wing } from '../../ports/feature.ts';
 import { accessChecks } from './access.ts';
-import { type Check, type Finding, fail, ok, type Probes, takesConnections, warn } from './check.ts';
+import {
+  type Check,
+  type Finding,
+  fail,
+  ok,
+  orNothing,
+  type Probes,
+  takesConnections,
+  warn,
+} from './check.ts';
 import { erpChecks } from './erp.ts';
 import { orderChecks } from './orders.ts';
 import { paymentChecks } from './payments.ts';
@@ -60,16 +72,27 @@ function testAlerts({ settings }: Probes): Record<string, Check> {
   return Object.fromEntries(checks);
 }
 
+/** A wing that is off has one line in place of its checks. */
+function wingChecks({ settings }: Probes, wing: Wing, checks: Record<string, Check>): Record<string, Check> {
+  if (wing.isOn(settings)) return checks;
+  return {
+    [wing.title[0]]: async ({ db }) =>
+      (await orNothing(wing.hasRecords(db)))
+        ? warn('are off, but Vigia has records of them from before; any that is unfinished waits')
+        : ok('are off'),
+  };
+}
+
 /** Runs every check at once. None changes anything, here or outside, but for the test alerts. */
 export async function examine(probes: Probes, withTestAlerts = false): Promise<NamedFinding[]> {
+  const { acquirer } = probes.systems;
   const checks = {
     ...storeChecks,
     ...accessChecks,
     ...alertChecks,
     ...(withTestAlerts && testAlerts(probes)),
-    ...orderChecks,
-    ...erpChecks,
-    ...paymentChecks(probes.systems.acquirer),
+    ...wingChecks(probes, ORDERS_WING, { ...orderChecks, ...erpChecks }),
+    ...wingChecks(probes, PAYMENTS_WING, acquirer ? paymentChecks(acquirer) : {}),
   };
   const findings = Object.entries(checks).map(async ([name, check]) => {
     try {

@@ -20,10 +20,9 @@ import {
   warn,
 } from './check.ts';
 
-export function paymentChecks(acquirer: Acquirer | undefined): Record<string, Check> {
+export function paymentChecks(acquirer: Acquirer): Record<string, Check> {
   return {
     Payments({ settings: { shop, payments, timings } }) {
-      if (!acquirer) return ok('are off');
       if (shop.tokens.length === 0) return warn('API_TOKEN is unset, so the shop is refused');
       if (shop.tokens.some((token) => token.length < 16) && shop.tokens.some((token) => token.includes(',')))
         return warn(
@@ -36,10 +35,8 @@ export function paymentChecks(acquirer: Acquirer | undefined): Record<string, Ch
       );
     },
 
-    ...(acquirer && {
-      [`${acquirer.name} sales`]: () => takesConnections(acquirer.url),
-      [`${acquirer.name} queries`]: (probes: Probes) => checkQueries(probes, acquirer),
-    }),
+    [`${acquirer.name} sales`]: () => takesConnections(acquirer.url),
+    [`${acquirer.name} queries`]: (probes: Probes) => checkQueries(probes, acquirer),
 
     Statements(probes) {
       const { statements } = probes.settings;
@@ -50,7 +47,7 @@ export function paymentChecks(acquirer: Acquirer | undefined): Record<string, Ch
           ),
         );
       if (statements.url) return takesConnections(statements.url);
-      return acquirer && warn('STATEMENT_URL is unset, so someone must upload the daily file');
+      return warn('STATEMENT_URL is unset, so someone must upload the daily file');
     },
 
     'Shop webhook': ({ settings: { shop } }) =>

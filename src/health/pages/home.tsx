@@ -14,11 +14,14 @@ import { readPollStanding } from '../../orders/intake/poll-standing.ts';
 import { countUnsent } from '../../orders/queries.ts';
 import { WEBHOOK_SILENCE } from '../../orders/watchdog/silence-case.ts';
 import { measureSilence, outagesSince } from '../../orders/watchdog/silences.ts';
+import { ORDERS_WING } from '../../orders/wing.ts';
 import { ambiguousPerDay } from '../../payments/measures.ts';
 import { ACQUIRER_UNREACHABLE } from '../../payments/sales/cases.ts';
+import { PAYMENTS_WING } from '../../payments/wing.ts';
+import type { Wing } from '../../ports/feature.ts';
 import type { Runtime } from '../../ports/runtime.ts';
 import { lastDays } from '../../ui/chart.tsx';
-import { type ConsolePage, link, type Visit } from '../../ui/page.ts';
+import { type ConsolePage, link, useVisit, type Visit } from '../../ui/page.ts';
 import { readStandstills, type Standstills, standstillsIn } from '../../work/standstills.ts';
 import { failingInserts, failingSales } from '../call-health.ts';
 import { readStatus, type Status } from '../status.ts';
@@ -39,7 +42,7 @@ interface Reading {
 }
 
 export const homePage: ConsolePage = async (ctx, visit) => {
-  const { say, number } = visit;
+  const { say, number, settings } = visit;
   const [status, standstills] = await Promise.all([readStatus(ctx), readStandstills(ctx)]);
   const groups = await groupOpenCases(ctx, SHOWN);
   const reading = { status, standstills };
@@ -69,8 +72,11 @@ export const homePage: ConsolePage = async (ctx, visit) => {
       )}
       {await Promise.all(groups.map((group) => cardsOf(ctx, visit, group)))}
       <h1>{say('How things stand', 'Situação')}</h1>
-      {await orderTiles(ctx, reading)}
-      {ctx.settings.has.acquirer && (await paymentTiles(ctx, reading))}
+      {ctx.features.wings.map(
+        (wing) => !wing.isOn(settings) && visit.shows(wing) && <SwitchedOff wing={wing} />,
+      )}
+      {ORDERS_WING.isOn(settings) && (await orderTiles(ctx, reading))}
+      {PAYMENTS_WING.isOn(settings) && (await paymentTiles(ctx, reading))}
       {await charts(ctx, visit)}
       <Processes processes={status.processes} standstills={standstills} />
       <p class="soft">{journalWords(visit, status.journal.since)}</p>
@@ -83,6 +89,19 @@ export const homePage: ConsolePage = async (ctx, visit) => {
     live: true,
   };
 };
+
+function SwitchedOff({ wing: { name, title } }: { wing: Wing }): VNode {
+  const { say } = useVisit();
+  return (
+    <p class="notice warn">
+      <a href={link(`/${name}`)}>{say(...title)}</a>{' '}
+      {say(
+        'are switched off, but Vigia has records of them from before. Any that is unfinished waits until they are set up again.',
+        'estão desligados, mas o Vigia tem registros deles de antes. O que não terminou espera até que sejam configurados de novo.',
+      )}
+    </p>
+  );
+}
 
 function journalWords({ say, time }: Visit, since: Date | null): string {
   return since
@@ -178,12 +197,14 @@ async function charts({ db, settings }: Runtime, visit: Visit): Promise<VNode> {
   const dayStarts = fortnight.map(({ from }) => from);
   return (
     <div class="columns">
-      <WebhookChart
-        days={week}
-        hours={await webhooksByHour(db, since)}
-        outages={await outagesSince(db, since)}
-      />
-      {settings.has.acquirer && (
+      {ORDERS_WING.isOn(settings) && (
+        <WebhookChart
+          days={week}
+          hours={await webhooksByHour(db, since)}
+          outages={await outagesSince(db, since)}
+        />
+      )}
+      {PAYMENTS_WING.isOn(settings) && (
         <AmbiguousChart days={fortnight} counts={await ambiguousPerDay(db, dayStarts)} />
       )}
     </div>

@@ -99,10 +99,7 @@ export function PollTile({ lastAt, standing }: { lastAt: Date | null; standing: 
           <Time at={lastAt} />
         </p>
       )}
-      <Actions
-        buttons={standing.is === 'off' ? [] : [{ ...pollButton(visit), scope: 'tile' }]}
-        reason="optional"
-      />
+      <Actions buttons={standing.is === 'off' ? [] : [{ ...pollButton(visit), scope: 'tile' }]} />
     </Tile>
   );
 }

@@ -1,15 +1,23 @@
 import { z } from 'zod';
 import { OrdersTable } from '../../orders/pages/orders.tsx';
 import { listOrders } from '../../orders/queries.ts';
+import { ORDERS_WING } from '../../orders/wing.ts';
 import { PaymentsTable } from '../../payments/pages/payments.tsx';
 import { listPayments } from '../../payments/queries.ts';
+import { PAYMENTS_WING } from '../../payments/wing.ts';
 import { searchText } from '../../platform/http/paging.ts';
 import { parseInput } from '../../platform/http/problem.ts';
 import { Filters, More, periodAsked } from '../../ui/filters.tsx';
-import { type ConsolePage, link } from '../../ui/page.ts';
+import { type ConsolePage, link, type Visit } from '../../ui/page.ts';
 import { Card } from '../../ui/parts.tsx';
 
 const SHOWN = { limit: 20 };
+
+export function searchHint({ say, shows }: Visit): string {
+  if (!shows(PAYMENTS_WING)) return say('Find an order', 'Achar um pedido');
+  if (!shows(ORDERS_WING)) return say('Find a payment', 'Achar um pagamento');
+  return say('Find an order or a payment', 'Achar um pedido ou pagamento');
+}
 
 export const searchPage: ConsolePage = async ({ db }, visit) => {
   const { say } = visit;
@@ -36,25 +44,25 @@ export const searchPage: ConsolePage = async ({ db }, visit) => {
           'Digite o começo de quaisquer palavras, em qualquer ordem, ou o fim de um código. Maiúsculas, acentos e pontuação não importam.',
         )}
       </p>
-      {found && (
-        <>
-          <Card title={say('Orders', 'Pedidos')}>
-            <OrdersTable orders={found.orders.items} q={q} isFiltered={Boolean(from ?? to)} />
-            <More of={found.orders}>
-              <a href={link('/orders', { q, from, to })}>
-                {say('See all these orders', 'Ver todos estes pedidos')}
-              </a>
-            </More>
-          </Card>
-          <Card title={say('Payments', 'Pagamentos')}>
-            <PaymentsTable payments={found.payments.items} q={q} />
-            <More of={found.payments}>
-              <a href={link('/payments', { q, from, to })}>
-                {say('See all these payments', 'Ver todos estes pagamentos')}
-              </a>
-            </More>
-          </Card>
-        </>
+      {found && visit.shows(ORDERS_WING) && (
+        <Card title={say('Orders', 'Pedidos')}>
+          <OrdersTable orders={found.orders.items} q={q} isFiltered={Boolean(from ?? to)} />
+          <More of={found.orders}>
+            <a href={link('/orders', { q, from, to })}>
+              {say('See all these orders', 'Ver todos estes pedidos')}
+            </a>
+          </More>
+        </Card>
+      )}
+      {found && visit.shows(PAYMENTS_WING) && (
+        <Card title={say('Payments', 'Pagamentos')}>
+          <PaymentsTable payments={found.payments.items} q={q} />
+          <More of={found.payments}>
+            <a href={link('/payments', { q, from, to })}>
+              {say('See all these payments', 'Ver todos estes pagamentos')}
+            </a>
+          </More>
+        </Card>
       )}
     </>
   );

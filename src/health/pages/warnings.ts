@@ -1,6 +1,7 @@
 import { ROLE_QUEUES } from '../../../queues/names.ts';
 import { alertChannels } from '../../cases/channels.ts';
 import { isWatchdogLate } from '../../orders/watchdog/silences.ts';
+import { ORDERS_WING } from '../../orders/wing.ts';
 import { inWords } from '../../platform/message.ts';
 import type { Visit } from '../../ui/page.ts';
 import { standstillWords } from '../../work/standstill-words.ts';
@@ -36,7 +37,7 @@ export function warningsOf(visit: Visit, status: Status, standstills: Standstill
         'Alerts have no channel, so nobody is told of a case. Set ALERT_WEBHOOK_URL or ALERT_SMTP_URL.',
         'Os alertas não têm canal, e ninguém é avisado de um caso. Defina ALERT_WEBHOOK_URL ou ALERT_SMTP_URL.',
       ),
-    unwritable.length === 0 && watchdogWarning(visit, status, standstills),
+    unwritable.length === 0 && ORDERS_WING.isOn(settings) && watchdogWarning(visit, status, standstills),
   ].filter((warning) => warning !== false);
 }
 

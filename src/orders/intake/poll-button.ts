@@ -6,6 +6,7 @@ import { POLL_LABELS } from '../labels.ts';
 export const pollButton = ({ say }: Visit): Button => ({
   label: actionName({ say }, POLL_LABELS, 'poll'),
   to: '/poll',
+  reason: 'optional',
   role: 'orders',
 });
 

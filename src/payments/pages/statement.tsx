@@ -6,6 +6,7 @@ import { inWords } from '../../platform/message.ts';
 import { Ledger } from '../../ui/ledger.tsx';
 import { type ConsolePage, link, useVisit, type Visit } from '../../ui/page.ts';
 import { Card, Fields, Older, Table, Time } from '../../ui/parts.tsx';
+import { PostForm } from '../../ui/post-form.tsx';
 import { divergenceWords } from '../statements/divergence-case.ts';
 import { type ChangeKind, isDivergence } from '../statements/finding.ts';
 import { type ListedFinding, pageOfFindings } from '../statements/queries.ts';
@@ -81,13 +82,13 @@ export const statementPage: ConsolePage = async (ctx, visit) => {
             ]}
           />
           {isTrial && result && !result.repeated && visit.may('payments') && (await isFileKept(db, id)) && (
-            <form method="post" action={link(`/statements/${id}/apply`)}>
+            <PostForm action={link(`/statements/${id}/apply`)}>
               <input type="hidden" name="back" value={link(`/statements/${id}`)} />
               <input type="hidden" name="view" value={visit.now.getTime()} />
               <button type="submit" class="primary">
                 {say('Apply this file', 'Aplicar este arquivo')}
               </button>
-            </form>
+            </PostForm>
           )}
         </Card>
         {result && <Totals result={result} />}

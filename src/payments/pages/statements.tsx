@@ -3,6 +3,7 @@ import { listSome, type Text } from '../../platform/language.ts';
 import { plus } from '../../platform/time.ts';
 import { type ConsolePage, link, useVisit } from '../../ui/page.ts';
 import { Card, type Column, Table, Time } from '../../ui/parts.tsx';
+import { PostForm } from '../../ui/post-form.tsx';
 import { latestStatements, latestUnapplied, pageOfDivergences } from '../statements/queries.ts';
 import { TRIAL_KEPT_FOR, type Upload } from '../statements/uploads.ts';
 import { Divergences } from './divergences.tsx';
@@ -86,7 +87,7 @@ function UploadCard({ takes }: { takes: Text }): VNode {
       <p class="soft">
         {say(`${takes.en}. Sending one twice does no harm.`, `${takes.ptBR}. Enviar duas vezes não faz mal.`)}
       </p>
-      <form method="post" action={link('/statements', { view })} encType="multipart/form-data">
+      <PostForm action={link('/statements', { view })} encType="multipart/form-data">
         <input type="file" name="file" required aria-label={say('Statement file', 'Arquivo do extrato')} />
         <button type="submit" class="primary">
           {say('Upload', 'Enviar')}
@@ -94,7 +95,7 @@ function UploadCard({ takes }: { takes: Text }): VNode {
         <button type="submit" formAction={link('/statements', { view, trial: '1' })}>
           {say('Try it first', 'Simular antes')}
         </button>
-      </form>
+      </PostForm>
     </Card>
   );
 }

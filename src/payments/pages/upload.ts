@@ -29,7 +29,7 @@ function receiveForm(ctx: Runtime, request: Request, operator: string): Promise<
     isTrial: 'trial' in request.query,
     page: typeof view === 'string' ? view : undefined,
   };
-  return withFormFile(request, ({ stream, name }) =>
+  return withFormFile(request, operator, ({ stream, name }) =>
     receiveUpload(ctx, { stream, statedBytes: 0 }, { ...about, name }),
   );
 }

@@ -1,9 +1,10 @@
 import type { Context } from '../context.ts';
 import { type HistoryEntry, readHistory } from '../history/history.ts';
-import { actionName, actionOf, type RowLabels, stateName } from '../history/labels.ts';
+import { actionName, actionOf, type Labels, type RowLabels, stateName } from '../history/labels.ts';
 import { Problem } from '../http/problem.ts';
 import type { Action } from '../http/route.ts';
 import { inBoth, type Language } from '../language.ts';
+import { inWords } from '../message.ts';
 
 type Wording = (language: Language) => string;
 
@@ -46,7 +47,7 @@ export async function refusingStale<T>(
           `O ${name[1].toLowerCase()} mudou desde que você o viu, então nada foi feito. Agora ele está ${state}.`,
         ),
         error.standing?.(language),
-        acted && lastAction(language, labels, acted),
+        acted && lastActionWords(language, labels, acted),
       ]
         .filter(Boolean)
         .join(' ');
@@ -55,10 +56,11 @@ export async function refusingStale<T>(
   }
 }
 
-function lastAction(language: Language, labels: RowLabels, step: HistoryEntry): string {
+export function lastActionWords(language: Language, labels: Labels, step: HistoryEntry): string {
   const [what, when] = [actionName(language, labels, actionOf(labels, step)), language.time(step.at)];
+  const why = step.detail ? ` (${inWords(language, step.detail)})` : '';
   return language.say(
-    `The last action on it was "${what}", by ${step.operator} at ${when}.`,
-    `A última ação nele foi "${what}", de ${step.operator}, em ${when}.`,
+    `The last action on it was "${what}", by ${step.operator} at ${when}${why}.`,
+    `A última ação nele foi "${what}", de ${step.operator}, em ${when}${why}.`,
   );
 }

@@ -27,7 +27,7 @@ export function mountPrivacy(app: Express, ctx: Runtime, kit: Kit): void {
   kit.page(`${PRIVACY_PAGE}/erasures/:id`, erasurePage, 'admin');
 
   function mount(path: string, press?: Press): void {
-    app.post(link(path), kit.readForm, async (request, response) => {
+    app.post(link(path), ...kit.readForm, async (request, response) => {
       response.locals.back = link(PRIVACY_PAGE);
       requireRole(kit.operatorOf(response), 'admin');
       response.set('cache-control', 'no-store');

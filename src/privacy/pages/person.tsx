@@ -9,6 +9,7 @@ import { taxId } from '../../platform/tax-id.ts';
 import { Actions } from '../../ui/actions.tsx';
 import { link, useVisit, type View, type Visit } from '../../ui/page.ts';
 import { Card, type Column, Fields, State, Table, Time } from '../../ui/parts.tsx';
+import { PostForm } from '../../ui/post-form.tsx';
 import { fingerprintOf } from '../erase.ts';
 import { partIn } from '../export.ts';
 import { distinct, type Holdings } from '../find.ts';
@@ -52,7 +53,7 @@ export function personView({ say }: Visit, asked: Asked, result?: Found | 'malfo
             'Encontre tudo o que o Vigia guarda sobre uma pessoa, para entregar a ela ou apagar. A busca não muda nada.',
           )}
         </p>
-        <form method="post" action={link(PRIVACY_PAGE)} autoComplete="off">
+        <PostForm action={link(PRIVACY_PAGE)} autoComplete="off">
           <select name="by" aria-label={say('Find by', 'Buscar por')}>
             {Object.entries(kinds).map(([by, [name]]) => (
               <option value={by} selected={by === asked.by}>
@@ -76,7 +77,7 @@ export function personView({ say }: Visit, asked: Asked, result?: Found | 'malfo
               {kinds[asked.by][1]}
             </p>
           )}
-        </form>
+        </PostForm>
       </Card>
       {typeof result === 'object' && <Person asked={asked} {...result} />}
     </>

@@ -5,20 +5,21 @@ import type { DayRange } from '../../platform/days.ts';
 import { actionName } from '../../platform/history/labels.ts';
 import { MINUTE, plus } from '../../platform/time.ts';
 import { link, useVisit } from '../../ui/page.ts';
+import { PostForm } from '../../ui/post-form.tsx';
 import { PROOF_LABELS, periodInWords } from '../words.ts';
 
 export function CheckButton({ period: { from, to } }: { period: DayRange }): VNode | null {
   const { say, may, here, now } = useVisit();
   if (!may('orders') && !may('payments')) return null;
   return (
-    <form id="check" method="post" action={link('/proof/check')}>
+    <PostForm id="check" action={link('/proof/check')}>
       {Object.entries({ from, to, back: here, view: now.getTime() }).map(([name, value]) => (
         <input type="hidden" name={name} value={value} />
       ))}
       <button type="submit" class="primary">
         {actionName({ say }, PROOF_LABELS, 'check-proof')}
       </button>
-    </form>
+    </PostForm>
   );
 }
 
@@ -42,13 +43,13 @@ export function ErpExportForm({
           'Um CSV ou uma planilha, com o código da PIED e o total de cada venda. Um pedido que faltar nela conta como ausente, então exporte até hoje. Informe as colunas só se o Vigia pedir.',
         )}
       </p>
-      <form method="post" action={link('/proof/erp-export', { from, to })} encType="multipart/form-data">
+      <PostForm action={link('/proof/erp-export', { from, to })} encType="multipart/form-data">
         {/* The file is read as it comes, so the fields must come first. */}
         {column('codeColumn', say('Column of codes', 'Coluna dos códigos'))}
         {column('totalColumn', say('Column of totals', 'Coluna dos totais'))}
         <input type="file" name="file" required aria-label={say("The ERP's export", 'Exportação do ERP')} />
         <button type="submit">{say('Upload and check', 'Enviar e conferir')}</button>
-      </form>
+      </PostForm>
     </details>
   );
 }

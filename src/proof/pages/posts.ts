@@ -42,7 +42,7 @@ export const mountErpExport: Mount = (app, ctx, kit) => {
     requireWingOf(ctx.settings, 'paid');
     const period = periodIn(ctx, request.query);
     response.locals.back = proofLink(period);
-    const list = await withFormFile(request, ({ stream, fields }) => {
+    const list = await withFormFile(request, who.name, ({ stream, fields }) => {
       const [codeColumn, totalColumn] = ['codeColumn', 'totalColumn'].map(
         (name) => fields.get(name)?.trim() || undefined,
       );

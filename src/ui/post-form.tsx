@@ -1,0 +1,12 @@
+import type { FormHTMLAttributes, VNode } from 'preact';
+import { useVisit } from './page.ts';
+
+/** Every form that acts. It says whom it was shown to, and does so first, since an upload is read as it comes. */
+export function PostForm({ children, ...attributes }: FormHTMLAttributes<HTMLFormElement>): VNode {
+  return (
+    <form {...attributes} method="post">
+      <input type="hidden" name="shownTo" value={useVisit().operator} />
+      {children}
+    </form>
+  );
+}
