@@ -106,7 +106,7 @@ export async function openListing<Row extends { seq: number }>(
 /** Selects the `seq` of each row that has these words, newest first, for a query that narrows them down. */
 export async function matchesOf(db: Database, name: Name, text: string): Promise<RawBuilder<unknown>> {
   const scope = await scopeOf(db, name, { columns: {} });
-  return matchesByBlock(scope, await prepare(scope, { text, named: sql`select null::bigint` }));
+  return matchesByBlock(scope, await prepare(scope, { text, named: () => sql`select null::bigint` }));
 }
 
 async function scopeOf(db: Database, name: Name, { columns, period }: Filter): Promise<Scope> {
