@@ -428,6 +428,7 @@ CREATE TABLE inbox (
     state text DEFAULT 'pending'::text NOT NULL,
     order_code text COLLATE pg_catalog."C",
     problem message,
+    first_event_id uuid,
     CONSTRAINT inbox_source_check CHECK ((source = ANY (ARRAY['webhook'::text, 'fetch'::text, 'poll'::text, 'backfill'::text]))),
     CONSTRAINT inbox_state_check CHECK ((state = ANY (ARRAY['pending'::text, 'done'::text, 'unreadable'::text])))
 );
@@ -435,6 +436,8 @@ CREATE TABLE inbox (
 COMMENT ON COLUMN inbox.received_at IS 'When the webhook arrived, or when the request to PIED began.';
 
 COMMENT ON COLUMN inbox.order_code IS 'The order that it was merged into. An event that is done and has none keeps no body.';
+
+COMMENT ON COLUMN inbox.first_event_id IS 'For an unreadable event: an earlier one about the same order, whose case stands for both.';
 
 CREATE TABLE journal (
     id text NOT NULL COLLATE pg_catalog."C",
@@ -522,6 +525,7 @@ CREATE TABLE orders (
     journal_number integer DEFAULT 0 NOT NULL,
     last_shown json,
     paid_at timestamp with time zone,
+    earlier_delivery json,
     CONSTRAINT delivered_has_time CHECK (((state = 'delivered'::text) = (delivered_at IS NOT NULL))),
     CONSTRAINT delivered_has_witness CHECK (((state = 'delivered'::text) = (delivered_by IS NOT NULL))),
     CONSTRAINT mark_can_be_undone CHECK (((NOT (delivered_by IS DISTINCT FROM 'operator'::text)) = (marked_from IS NOT NULL))),
@@ -529,7 +533,7 @@ CREATE TABLE orders (
     CONSTRAINT orders_delivered_by_check CHECK ((delivered_by = ANY (ARRAY['insert'::text, 'lookup'::text, 'operator'::text]))),
     CONSTRAINT orders_kept_party_check CHECK ((kept_party = ANY (ARRAY['customer'::text, 'installer'::text, 'former'::text]))),
     CONSTRAINT orders_state_check CHECK ((state = ANY (ARRAY['captured'::text, 'queued'::text, 'sending'::text, 'ambiguous'::text, 'escalated'::text, 'rejected'::text, 'delivered'::text, 'dismissed'::text]))),
-    CONSTRAINT orders_unsent_check CHECK ((unsent = ANY (ARRAY['recent'::text, 'backlog'::text])))
+    CONSTRAINT orders_unsent_check CHECK ((unsent = ANY (ARRAY['recent'::text, 'backlog'::text, 'missing'::text])))
 );
 
 COMMENT ON COLUMN orders.facts IS 'All that PIED has shown. Null for an order marked as entered before PIED showed it.';
@@ -577,6 +581,8 @@ COMMENT ON COLUMN orders.journal_number IS 'Counts its entries in the journal. A
 COMMENT ON COLUMN orders.last_shown IS 'For one that was put back, until PIED shows it again: whether it was then paid, and removed.';
 
 COMMENT ON COLUMN orders.paid_at IS 'When PIED first showed it paid. The proof counts it on that day.';
+
+COMMENT ON COLUMN orders.earlier_delivery IS 'The delivery that a resend or a mark set aside, and that may yet stand.';
 
 ALTER TABLE orders ALTER COLUMN seq ADD GENERATED ALWAYS AS IDENTITY (
     SEQUENCE NAME orders_seq_seq

@@ -9,8 +9,9 @@ import { watched } from './delivery/terms.ts';
 import { gateDecisionOf, waitsFor } from './gate.ts';
 import { ORDER_LABELS } from './labels.ts';
 import { newest } from './merge.ts';
+import type { OrderActionName } from './offers.ts';
+import { APPLIES, isSending } from './offers.ts';
 import {
-  awaitsReadBack,
   dueAfresh,
   erasedRefusal,
   isErased,
@@ -19,84 +20,87 @@ import {
   move,
   newOrder,
   type Order,
+  reinstated,
   type StoredOrder,
+  setAside,
   undelivered,
 } from './order.ts';
 import { findOrder } from './queries.ts';
-import { doesNotApply, notConfirmed, refuseHastyResend, standingOf } from './refusals.ts';
+import { doesNotApply, newsOf, notConfirmed, refuseHastyResend } from './refusals.ts';
 import { overrulesPied } from './reversal.ts';
-import type { OrderCause } from './states.ts';
+import { standingOf } from './standing.ts';
+import type { OrderCause, OrderState } from './states.ts';
 import { changeOrders } from './store.ts';
 
 export interface ActionOnOrder extends Action {
-  /** Whether the operator has confirmed sending an order that PIED shows as removed or unpaid. Only the console asks. */
-  isConfirmed?: boolean;
+  /** Whether the operator has confirmed sending an order that PIED shows as removed or unpaid. The API need not say. */
+  isConfirmed?: boolean | undefined;
 }
 
 interface OrderAction {
   summary: string;
-  isAllowed: (order: StoredOrder) => boolean;
   apply: (order: Order, why: Why<OrderCause>, moment: Moment, isConfirmed?: boolean) => Order;
+  /** The state in which there is nothing left for it to do. A program that repeats it there is not refused. */
+  idleIn?: OrderState;
 }
 
-const isUndecided = (order: StoredOrder): boolean => !isIn(order, 'sending', 'ambiguous', 'delivered');
-
-/** What an operator can do to an order. */
-export const ORDER_ACTIONS = {
+/** What each action does. offers.ts says when it applies. */
+export const ORDER_ACTIONS: Record<OrderActionName, OrderAction> = {
   enqueue: {
     summary: 'Send an order that was left out, or send one again',
-    isAllowed: (order) => isUndecided(order) && order.facts !== null && !isErased(order),
     apply: (order, why, moment, isConfirmed) =>
       move(order, 'queued', why, queuedByHand(order, moment, isConfirmed)),
   },
   resend: {
     summary: 'Send a delivered order again, because it is not in the ERP',
-    // Until it has been read back, a lookup that lags would let a second copy through.
-    isAllowed: (order) =>
-      order.state === 'delivered' &&
-      !isErased(order) &&
-      order.deliveredBy !== 'operator' &&
-      (!awaitsReadBack(order) || order.missingSince !== null),
     apply: (order, why, moment, isConfirmed) =>
       move(order, 'queued', why, {
         ...undelivered(order),
+        ...setAside(order),
         ...queuedByHand({ ...order, call: undelivered(order).call }, moment, isConfirmed),
         resends: order.resends + 1,
       }),
   },
   'mark-entered': {
     summary: 'Record that an order is in the ERP already, even one not yet seen',
-    isAllowed: (order) => order.state !== 'sending',
-    apply: (order, why, { now }) => {
-      if (order.missingSince) return move(order, 'delivered', why, { missingSince: null });
-      if (order.state === 'delivered') return order;
-      return markDelivered({ ...order, baseline: keptBaseline(order) }, 'operator', why, now);
+    idleIn: 'delivered',
+    apply(order, why, { now }) {
+      if (order.state !== 'delivered')
+        return markDelivered({ ...order, baseline: keptBaseline(order) }, 'operator', why, now);
+      // A missing order keeps its `deliveredAt`, by which the proof knows the difference that this mark explains.
+      const mark =
+        order.deliveredBy !== 'operator' &&
+        ({ ...setAside(order), deliveredBy: 'operator', markedFrom: 'delivered' } as const);
+      return move(order, 'delivered', why, { ...mark, missingSince: null });
     },
   },
   'unmark-entered': {
     summary: 'Undo a mark made by an operator',
-    isAllowed: (order) => order.deliveredBy === 'operator' && !isErased(order),
     apply(order, why, moment) {
+      const [{ markedFrom, earlierDelivery }, call] = [order, watched(order.call, moment)];
+      if (markedFrom === 'delivered' && earlierDelivery)
+        return move(order, 'delivered', why, {
+          ...reinstated(earlierDelivery),
+          call,
+          missingSince: moment.now,
+        });
       // An insert that may have landed is no surer for having been marked, so a person decides again.
-      if (order.markedFrom === 'ambiguous' || order.markedFrom === 'escalated') {
-        return move(order, 'escalated', why, { ...undelivered(order), call: watched(order.call, moment) });
-      }
-      return move(order, order.markedFrom ?? 'captured', why, undelivered(order));
+      if (markedFrom === 'ambiguous' || markedFrom === 'escalated')
+        return move(order, 'escalated', why, { ...undelivered(order), call });
+      return move(order, markedFrom ?? 'captured', why, undelivered(order));
     },
   },
   dismiss: {
     summary: 'Never send an order',
-    isAllowed: (order) => isUndecided(order) || order.missingSince !== null,
+    idleIn: 'dismissed',
     apply: (order, why) =>
-      move(order, 'dismissed', why, { ...undelivered(order), enqueuedByOperator: false }),
+      move(order, 'dismissed', why, {
+        ...undelivered(order),
+        ...(order.missingSince && { earlierDelivery: null }),
+        enqueuedByOperator: false,
+      }),
   },
-} satisfies Record<string, OrderAction>;
-
-export type OrderActionName = keyof typeof ORDER_ACTIONS;
-
-export const SENDING_ACTIONS: OrderActionName[] = ['enqueue', 'resend'];
-
-const MAY_SEND: OrderActionName[] = [...SENDING_ACTIONS, 'unmark-entered'];
+};
 
 function queuedByHand(order: Order, moment: Moment, isConfirmed = false): Partial<StoredOrder> {
   const fetchHasFailed =
@@ -134,25 +138,46 @@ export function whyOf(name: OrderActionName, { operator, reason }: Action): Why<
   return { cause: name, operator, detail: reason };
 }
 
-/** Gives whether it changed anything. Only marking an order that is delivered already does not. */
+/** What came of an action. */
+export interface Acted {
+  name: OrderActionName;
+  /** As the action left it. */
+  order: StoredOrder;
+  isChanged: boolean;
+}
+
 export async function actOnOrder(
   ctx: Context,
   code: string,
   name: OrderActionName,
   action: ActionOnOrder,
-): Promise<boolean> {
-  const { isAllowed, apply }: OrderAction = ORDER_ACTIONS[name];
+): Promise<Acted> {
+  const { apply, idleIn } = ORDER_ACTIONS[name];
   const seen = (await findOrder(ctx.db, code)) ?? (name === 'mark-entered' && newOrder(code, ctx.now()));
   if (!seen) throw notFound({ en: `order ${code}`, ptBR: `o pedido ${code}` });
   const change = changeOrders(ctx, [seen], (order, moment) => {
-    requireVersion(order, action, (language) => standingOf(language, order, name));
-    if (isErased(order) && MAY_SEND.includes(name)) throw erasedRefusal(order);
+    requireVersion(
+      order,
+      action,
+      (language) => newsOf(language, order, name),
+      (language) => standingOf(language, order, moment).label,
+    );
+    if (isErased(order) && (isSending(name) || name === 'unmark-entered')) throw erasedRefusal(order);
     if (name === 'resend') refuseHastyResend(order, action, moment);
-    if (!isAllowed(order)) throw doesNotApply(ctx.settings, order, name);
-    if (action.isConfirmed === false && SENDING_ACTIONS.includes(name) && overrulesPied(order))
+    if (!APPLIES[name](order)) {
+      if (order.state === idleIn) return order;
+      throw doesNotApply(order, name, moment);
+    }
+    if (action.isConfirmed === false && isSending(name) && overrulesPied(order))
       throw notConfirmed(ctx.settings, order);
     return apply(order, whyOf(name, action), moment, action.isConfirmed);
   });
-  const [changed] = await refusingStale(ctx, ORDER_LABELS, code, change);
-  return changed?.steps.some(({ operator }) => operator) ?? false;
+  const [order] = (await refusingStale(ctx, ORDER_LABELS, code, change)) as [Order];
+  return { name, order, isChanged: order.steps.some(({ operator }) => operator) };
+}
+
+/** For a person, an action that changed nothing is a warning and not a success. */
+export function requireChange({ settings, now }: Context, acted: Acted): Acted {
+  if (!acted.isChanged) throw doesNotApply(acted.order, acted.name, { settings, now: now() });
+  return acted;
 }

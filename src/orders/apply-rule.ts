@@ -33,13 +33,14 @@ function contentDiffers(before: Order, after: Order): boolean {
 /** Some columns repeat what the facts say, so that they can be searched. */
 export function withSearchColumns(order: Order): Order {
   const { facts } = order;
-  if (!facts) return order;
+  const missing = order.missingSince && 'missing';
+  if (!facts) return { ...order, unsent: missing };
   const isUnsent = isPaid(facts) && !isIn(order, 'delivered', 'dismissed');
   const kind = order.state === 'captured' && isBacklog(facts) ? 'backlog' : 'recent';
   return {
     ...order,
     paid: isPaid(facts),
-    unsent: isUnsent ? kind : null,
+    unsent: isUnsent ? kind : missing,
     totalCents: knownContent(facts, order.baseline).totalCents,
     orderCreatedAt: facts.orderCreated ? new Date(facts.orderCreated) : null,
     recoveredAt: facts.firstSeenPaid?.source === 'poll' ? new Date(facts.firstSeenPaid.at) : null,

@@ -2,16 +2,17 @@ import { z } from 'zod';
 import type { Context } from '../platform/context.ts';
 import { Problem } from '../platform/http/problem.ts';
 import { actionBody, identifier, type Route, reasonBody, route } from '../platform/http/route.ts';
-import { inBoth, languageOf, type Text } from '../platform/language.ts';
-import { type ActionOnOrder, actOnOrder, ORDER_ACTIONS, type OrderActionName } from './actions.ts';
-import type { StoredOrder } from './order.ts';
-import { findOrder } from './queries.ts';
-import { doNotTypeIn } from './refusals.ts';
+import { didField } from '../platform/http/standing-view.ts';
+import { languageOf, type Text } from '../platform/language.ts';
+import type { Acted } from './actions.ts';
+import { type ActionOnOrder, actOnOrder, requireChange } from './actions.ts';
+import { ORDER_ACTION_NAMES } from './offers.ts';
+import { reportsOf } from './report.ts';
 
 export const MOST_AT_ONCE = 500;
 
 export const bulkBody = reasonBody.extend({
-  action: z.enum(Object.keys(ORDER_ACTIONS) as OrderActionName[]),
+  action: z.enum(ORDER_ACTION_NAMES),
   orders: z
     .array(
       z.strictObject({ code: z.string().trim().pipe(identifier(64)), version: actionBody.shape.version }),
@@ -26,6 +27,7 @@ export interface BulkResult {
   code: string;
   outcome: (typeof OUTCOMES)[number];
   problem?: Problem;
+  acted?: Acted;
 }
 
 /** Each order is acted on by itself, so one refusal stops no other. A failure of the database stops the rest. */
@@ -43,8 +45,8 @@ export async function actOnOrders(
       continue;
     }
     try {
-      await requireChange(ctx, code, actOnOrder(ctx, code, action, { ...by, reason, version }));
-      results.push({ code, outcome: 'done' });
+      const acted = requireChange(ctx, await actOnOrder(ctx, code, action, { ...by, reason, version }));
+      results.push({ code, outcome: 'done', acted });
     } catch (err) {
       hasFailed = !(err instanceof Problem);
       if (hasFailed) ctx.log.error({ err, code }, 'an action on many orders stopped');
@@ -56,17 +58,6 @@ export async function actOnOrders(
     }
   }
   return results;
-}
-
-/** For a person, a mark that changed nothing is a warning and not a success. */
-export async function requireChange(ctx: Context, code: string, acting: Promise<boolean>): Promise<void> {
-  if (await acting) return;
-  const order = (await findOrder(ctx.db, code)) as StoredOrder;
-  throw new Problem(
-    409,
-    'wrong-state',
-    inBoth(ctx.settings, (language) => doNotTypeIn(language, order)),
-  );
 }
 
 // With no version, the second could send the order again.
@@ -108,23 +99,29 @@ export const bulkRoute: Route = route({
         status: z.int().describe('200, or the status of its refusal'),
         type: z.string().optional().describe("The refusal's type"),
         detail: z.string().optional(),
+        did: didField.did.optional(),
       }),
     ),
   }),
   async handle(ctx, { body, caller }) {
-    const { say } = languageOf(ctx.settings);
-    const results = (await actOnOrders(ctx, body, { operator: caller })).map(
-      ({ code, outcome, problem }) => ({
-        code,
-        ok: outcome === 'done',
-        outcome,
-        status: problem?.status ?? 200,
-        ...(problem && {
-          type: `urn:vigia:problem:${problem.slug}`,
-          detail: say(problem.words.en, problem.words.ptBR),
-        }),
-      }),
+    const language = languageOf(ctx.settings);
+    const outcomes = await actOnOrders(ctx, body, { operator: caller });
+    const reports = await reportsOf(
+      ctx,
+      language,
+      outcomes.flatMap(({ acted }) => acted ?? []),
     );
+    const results = outcomes.map(({ code, outcome, problem }) => ({
+      code,
+      ok: outcome === 'done',
+      outcome,
+      status: problem?.status ?? 200,
+      did: reports.get(code)?.did,
+      ...(problem && {
+        type: `urn:vigia:problem:${problem.slug}`,
+        detail: language.say(problem.words.en, problem.words.ptBR),
+      }),
+    }));
     return { json: { results } };
   },
 });

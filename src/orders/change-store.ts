@@ -55,6 +55,7 @@ function hasBaselineOfInsert(order: StoredOrder): boolean {
   return (
     isIn(order, 'sending', 'ambiguous', 'escalated', 'delivered') &&
     call.sentAt !== null &&
+    order.missingSince === null &&
     !call.isUnrecorded &&
     !['never-left', 'turned-away', 'rejected'].includes(call.outcome ?? '') &&
     [null, 'ambiguous', 'escalated'].includes(markedFrom) &&

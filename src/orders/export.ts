@@ -1,7 +1,6 @@
 import type { z } from 'zod';
 import type { Context } from '../platform/context.ts';
 import { recordExport } from '../platform/history/exports.ts';
-import { stateName } from '../platform/history/labels.ts';
 import { type CsvColumn, csvDownload } from '../platform/http/csv.ts';
 import { periodOf } from '../platform/http/period.ts';
 import type { Download } from '../platform/http/route.ts';
@@ -10,11 +9,12 @@ import { taxId } from '../platform/tax-id.ts';
 import type { Party } from '../ports/observation.ts';
 import { customersSent } from './change-store.ts';
 import { contentOf } from './known-content.ts';
-import { ORDER_LABELS } from './labels.ts';
 import type { StoredOrder } from './order.ts';
-import { listOrders, ordersQuery } from './queries.ts';
+import { deliveryTimeOf } from './order.ts';
+import { forPeople, listOrders, ordersQuery } from './queries.ts';
 import { reversalOf } from './reversal.ts';
 import { reversalName } from './sentences.ts';
+import { standingOf } from './standing.ts';
 
 export const ordersExportQuery = ordersQuery.omit({ limit: true, cursor: true });
 
@@ -26,8 +26,9 @@ export async function exportOrders(
   operator: string,
 ): Promise<Download> {
   const { db, settings } = ctx;
-  const { say } = languageOf(settings);
-  const listing = await listOrders(db, { ...query, period: periodOf(settings, query) });
+  const [language, moment] = [languageOf(settings), { settings, now: ctx.now() }];
+  const { say } = language;
+  const listing = await listOrders(db, forPeople({ ...query, period: periodOf(settings, query) }));
   async function* batches(): AsyncGenerator<Row[]> {
     for await (const orders of listing.batches()) {
       const sent = await customersSent(db, orders);
@@ -36,7 +37,7 @@ export async function exportOrders(
   }
   const columns: CsvColumn<Row>[] = [
     [say('Code', 'Código'), ({ code }) => code],
-    [say('State', 'Estado'), ({ state }) => stateName({ say }, ORDER_LABELS, state)],
+    [say('State', 'Estado'), (order) => standingOf(language, order, moment).label],
     [say('Paid', 'Pago'), ({ facts, paid }) => facts && paid],
     ['Total', ({ totalCents }) => ({ cents: totalCents })],
     [say('Customer', 'Cliente'), (order) => contentOf(order)?.customer?.name],
@@ -45,8 +46,8 @@ export async function exportOrders(
     [say('Name in PIED', 'Nome na PIED'), (order) => contentOf(order)?.name],
     [say('Created in PIED', 'Criado na PIED'), ({ orderCreatedAt }) => orderCreatedAt],
     [say('First seen', 'Primeira captura'), ({ firstSeenAt }) => firstSeenAt],
-    [say('Delivered at', 'Entregue em'), ({ deliveredAt }) => deliveredAt],
-    [say('Id in the ERP', 'Id no ERP'), ({ erpId }) => erpId],
+    [say('Delivered at', 'Entregue em'), deliveryTimeOf],
+    [say('Id in the ERP', 'Id no ERP'), ({ erpId, missingSince }) => (missingSince ? null : erpId)],
     [
       say('Reversed in PIED', 'Desfeito na PIED'),
       (order) => {

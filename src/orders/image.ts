@@ -32,6 +32,7 @@ export function imageOf(order: StoredOrder) {
     deliveredBy: order.deliveredBy,
     deliveredTotalCents: order.deliveredTotalCents,
     markedFrom: order.markedFrom,
+    earlierDelivery: order.earlierDelivery,
     erpId: order.erpId,
     erpDifference: order.erpDifference,
     missingSince: order.missingSince,

@@ -53,7 +53,10 @@ export const ORDER_LABELS: RowLabels<OrderState, OrderCause | Source> = {
     'changed-in-pied': ['Changed in PIED', 'Alterado na PIED'],
     dispatch: ['Sent to the ERP', 'Enviado ao ERP'],
     inserted: ['The ERP took it', 'O ERP aceitou'],
-    'already-there': ['The ERP had it already', 'O ERP já o tinha'],
+    'already-there': [
+      'The ERP had it already, so nothing was added',
+      'O ERP já o tinha, então nada foi incluído',
+    ],
     rejected: ['The ERP refused it', 'O ERP recusou'],
     'mapping-failed': ['The mapping failed', 'O mapeamento falhou'],
     'connector-refused': ['The connector refused it', 'O conector recusou'],

@@ -3,6 +3,7 @@ import type { Context } from '../platform/context.ts';
 import { transact } from '../platform/db/transaction.ts';
 import type { Action } from '../platform/http/route.ts';
 import { ORDER_ACTIONS, whyOf } from './actions.ts';
+import { APPLIES } from './offers.ts';
 import type { StoredOrder } from './order.ts';
 import { findOrders } from './queries.ts';
 import { changeOrders, ensureOrders, lockOrders } from './store.ts';
@@ -42,12 +43,12 @@ export async function markEntered(
 
 /** Gives the orders as they were. */
 function markBatch(ctx: Context, codes: string[], action: Action): Promise<StoredOrder[]> {
-  const { isAllowed, apply } = ORDER_ACTIONS['mark-entered'];
+  const { apply } = ORDER_ACTIONS['mark-entered'];
   return transact(ctx, async (tx) => {
     await ensureOrders(tx, codes);
     const before = await lockOrders(tx, codes);
     await changeOrders(tx, before, (order) =>
-      isAllowed(order) ? apply(order, whyOf('mark-entered', action), tx) : order,
+      APPLIES['mark-entered'](order) ? apply(order, whyOf('mark-entered', action), tx) : order,
     );
     return before;
   });

@@ -20,6 +20,13 @@ export interface ErpDifference {
   cancelled: boolean;
 }
 
+/** A delivery that a resend or a mark has set aside. It stands again if the ERP has the order, or if the mark is undone. */
+export interface EarlierDelivery {
+  at: number;
+  by: NonNullable<Order['deliveredBy']>;
+  erpId: string | null;
+}
+
 /** The cases that follow from an order's state, and that close when it changes. */
 export type StateCase =
   | 'order-stranded'
@@ -34,6 +41,7 @@ export interface StoredOrder extends Selectable<OrdersTable> {
   facts: Facts | null;
   baseline: Baseline | null;
   erpDifference: ErpDifference | null;
+  earlierDelivery: EarlierDelivery | null;
   openCase: StateCase | null;
   lastShown: Shown | null;
   markedFrom: OrderState | null;
@@ -41,6 +49,8 @@ export interface StoredOrder extends Selectable<OrdersTable> {
   call: Call;
   /** The gaps in the database that may still matter to an order, oldest first. They are read with it. */
   gaps: Gap[];
+  /** The kinds of a delivered order's open cases. They are read with it too. */
+  openKinds: string[];
 }
 
 /** An order on its way through pure rules, with what must be written beside it. */
@@ -90,6 +100,8 @@ export function newOrder(code: string, now: Date): StoredOrder {
     journalNumber: 0,
     lastShown: null,
     gaps: [],
+    openKinds: [],
+    earlierDelivery: null,
     recoveredAt: null,
     unsent: null,
     erasedAt: null,
@@ -119,8 +131,31 @@ export function markDelivered(
   why: Why<OrderCause>,
   now: Date,
 ): Order {
-  const markedFrom = by === 'operator' ? order.state : null;
-  return move(order, 'delivered', why, { deliveredAt: now, deliveredBy: by, markedFrom });
+  const witness =
+    by === 'operator' ? { markedFrom: order.state } : { markedFrom: null, earlierDelivery: null };
+  return move(order, 'delivered', why, { deliveredAt: now, deliveredBy: by, ...witness });
+}
+
+/** For a delivered order. */
+export function setAside({
+  deliveredAt,
+  deliveredBy,
+  erpId,
+}: Order): Pick<Order, 'earlierDelivery' | 'erpId'> {
+  const by = deliveredBy as EarlierDelivery['by'];
+  return { earlierDelivery: { at: Number(deliveredAt), by, erpId }, erpId: null };
+}
+
+export function reinstated({ at, by, erpId }: EarlierDelivery): Partial<StoredOrder> {
+  return { deliveredAt: new Date(at), deliveredBy: by, markedFrom: null, erpId, earlierDelivery: null };
+}
+
+/** When Vigia's own insert brought the order to the ERP. Nobody knows when one that was typed in got there. */
+export function deliveryTimeOf({ deliveredAt, deliveredBy, missingSince, call }: StoredOrder): Date | null {
+  if (missingSince) return null;
+  if (deliveredBy === 'insert') return deliveredAt;
+  const mayHaveLanded = !call.isUnrecorded && (call.outcome === 'unknown' || call.outcome === 'inserted');
+  return deliveredBy === 'lookup' && mayHaveLanded ? call.sentAt : null;
 }
 
 /** For an order that stops being `delivered`. What a lookup showed of it no longer holds. */

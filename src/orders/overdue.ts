@@ -7,6 +7,7 @@ import { transact } from '../platform/db/transaction.ts';
 import type { Rule } from '../platform/rows/writer.ts';
 import { latest, plus } from '../platform/time.ts';
 import { DISPATCH_HOLD } from './hold.ts';
+import { oldestPending } from './inbox/queries.ts';
 import type { Order } from './order.ts';
 import { review } from './state-case.ts';
 import { changeOrders, lockOrders } from './store.ts';
@@ -18,10 +19,12 @@ const LIMIT = 2000;
 export async function reviewOrders(ctx: Context): Promise<void> {
   const holdIsReported = (await findOpenCase(ctx.db, holdCase(DISPATCH_HOLD))) !== undefined;
   const codes = new Set([...(await dueForReview(ctx)), ...(await insideFences(ctx))]);
+  const [unread] = codes.size > 0 ? await oldestPending(ctx.db, ctx.now(), 1) : [];
+  const around = { holdIsReported, unreadSince: unread?.receivedAt };
   const failures = [];
   // An order that is locked waits for the next sweep, and one whose rule fails holds up no other.
   for (const batch of inBatches([...codes], 200)) {
-    const rule: Rule<Order> = (order, moment) => review(order, holdIsReported, moment);
+    const rule: Rule<Order> = (order, moment) => review(order, around, moment);
     failures.push(
       ...(await togetherOrApart(batch, (some) =>
         transact(ctx, async (tx) => changeOrders(tx, await lockOrders(tx, some, { skipLocked: true }), rule)),

@@ -20,7 +20,9 @@ import { ORDER_STATES, type OrderState } from './states.ts';
 export async function readOrders(db: Database, clauses: RawBuilder<unknown>): Promise<StoredOrder[]> {
   const { rows } = await sql<StoredOrder>`
     select orders.*, ${callsOf(sql`orders.code`, 'insert')} as call,
-      (select json_agg(rewinds order by id) from rewinds where not is_covered or polled_at is null) as gaps
+      (select json_agg(rewinds order by id) from rewinds where not is_covered or polled_at is null) as gaps,
+      array(select kind from cases
+        where orders.state = 'delivered' and subject = orders.code collate "default" and status = 'open') as open_kinds
     from orders ${clauses}`.execute(db);
   return rows.map((order) => ({
     ...order,
@@ -75,13 +77,15 @@ export function countOrders(db: Database): Promise<Record<OrderState, number>> {
   return countBy(db, 'order', 'state', ORDER_STATES);
 }
 
-export function countUnsent(db: Database): Promise<Record<'recent' | 'backlog', number>> {
-  return countBy(db, 'order', 'unsent', ['recent', 'backlog']);
+const UNSENT = ['recent', 'backlog', 'missing'] as const;
+
+export function countUnsent(db: Database): Promise<Record<(typeof UNSENT)[number], number>> {
+  return countBy(db, 'order', 'unsent', UNSENT);
 }
 
 export const ordersQuery = pageQuery.extend({
   state: z.enum(ORDER_STATES).optional(),
-  unsent: z.enum(['recent', 'backlog']).optional(),
+  unsent: z.enum(UNSENT).optional(),
   q: searchText.describe(
     'Starts of words in any order: code, customer, installer, tax number, name. Or the end of a code',
   ),
@@ -89,7 +93,15 @@ export const ordersQuery = pageQuery.extend({
 });
 
 /** The period is that in which Vigia first saw the order. */
-export type OrderFilter = Pick<z.infer<typeof ordersQuery>, 'state' | 'unsent' | 'q'> & { period?: Period };
+export interface OrderFilter extends Pick<z.infer<typeof ordersQuery>, 'state' | 'q'> {
+  unsent?: (typeof UNSENT)[number] | null | undefined;
+  period?: Period;
+}
+
+/** For a person, "delivered" leaves out the missing orders, although that is still their state. */
+export function forPeople(filter: OrderFilter): OrderFilter {
+  return filter.state === 'delivered' ? { ...filter, unsent: filter.unsent ?? null } : filter;
+}
 
 export function listOrders(
   db: Database,

@@ -1,6 +1,6 @@
 import type { Settings } from '../platform/config/settings.ts';
 import type { Moment } from '../platform/db/transaction.ts';
-import { actionName, stateName } from '../platform/history/labels.ts';
+import { actionName } from '../platform/history/labels.ts';
 import { type Problem, wrongState } from '../platform/http/problem.ts';
 import type { Action } from '../platform/http/route.ts';
 import { inBoth, type Language } from '../platform/language.ts';
@@ -8,35 +8,39 @@ import { isIn } from '../platform/rows/states.ts';
 import { plus } from '../platform/time.ts';
 import { ORDER_LABELS } from './labels.ts';
 import { type Facts, newest } from './merge.ts';
-import { awaitsReadBack, type StoredOrder } from './order.ts';
+import { awaitsReadBack, deliveryTimeOf, type StoredOrder } from './order.ts';
 import { overrulesPied, reversalOf } from './reversal.ts';
 import { piedShows } from './sentences.ts';
+import { standingOf } from './standing.ts';
 
 // Why an operator's action on an order is refused.
 
 /** What an operator with an old page must know, besides the order's state. */
-export function standingOf(language: Language, order: StoredOrder, action: string): string {
+export function newsOf(language: Language, order: StoredOrder, action: string): string {
   const warning = action === 'mark-entered' && doNotTypeIn(language, order);
   return warning || (order.facts ? inPied(language, order, order.facts) : '');
 }
 
 /** For someone who is about to type the order into the ERP, or just has. */
-export function doNotTypeIn({ say }: Language, order: StoredOrder): string {
+function doNotTypeIn({ say }: Language, order: StoredOrder): string {
   if (isIn(order, 'sending', 'ambiguous'))
     return say(
       'Vigia has sent it, and does not know the result yet: do not type it in. If you have, look for a second copy in the ERP.',
       'O Vigia o enviou, e ainda não sabe o resultado: não digite o pedido. Se já digitou, procure uma segunda cópia no ERP.',
     );
   if (order.state !== 'delivered' || order.missingSince) return '';
-  return order.deliveredBy === 'operator'
-    ? say(
-        'Already marked as entered: do not type it in again.',
-        'Já marcado como digitado: não digite o pedido de novo.',
-      )
-    : say(
-        'Already sent: do not type it in. If you have, look for a second copy in the ERP.',
-        'Já enviado: não digite o pedido. Se já digitou, procure uma segunda cópia no ERP.',
-      );
+  if (order.deliveredBy === 'operator')
+    return say(
+      'Already marked as entered: do not type it in again.',
+      'Já marcado como digitado: não digite o pedido de novo.',
+    );
+  const already = deliveryTimeOf(order)
+    ? say('Already sent', 'Já enviado')
+    : say('Already in the ERP', 'Já está no ERP');
+  return say(
+    `${already}: do not type it in. If you have, look for a second copy in the ERP.`,
+    `${already}: não digite o pedido. Se já digitou, procure uma segunda cópia no ERP.`,
+  );
 }
 
 function inPied({ say, time, money }: Language, order: StoredOrder, facts: Facts): string {
@@ -47,17 +51,13 @@ function inPied({ say, time, money }: Language, order: StoredOrder, facts: Facts
   return say(`PIED showed it at ${when} as paid${total}.`, `A PIED o mostrou em ${when} como pago${total}.`);
 }
 
-export function doesNotApply(settings: Settings, order: StoredOrder, action: string): Problem {
-  const { code, facts, state } = order;
+export function doesNotApply(order: StoredOrder, action: string, moment: Moment): Problem {
   return wrongState(
-    inBoth(settings, (language) => {
-      const isKnown = facts !== null || state === 'delivered';
-      const standing = isKnown
-        ? stateName(language, ORDER_LABELS, state)
-        : language.say('not yet seen in PIED', 'ausente da PIED');
+    inBoth(moment.settings, (language) => {
+      const { label } = standingOf(language, order, moment);
       const refusal = language.say(
-        `Order ${code} is ${standing}, so "${action}" does not apply.`,
-        `O pedido ${code} está ${standing}, então "${actionName(language, ORDER_LABELS, action)}" não se aplica.`,
+        `Order ${order.code} is ${label}, so "${action}" does not apply.`,
+        `O pedido ${order.code} está ${label}, então "${actionName(language, ORDER_LABELS, action)}" não se aplica.`,
       );
       return action === 'mark-entered' ? `${refusal} ${doNotTypeIn(language, order)}` : refusal;
     }),

@@ -3,8 +3,6 @@ import { sql } from 'kysely';
 import type { Database } from '../platform/db/database.ts';
 import type { Message } from '../platform/message.ts';
 import { inEnglish, withEachText } from '../platform/message.ts';
-import type { StoredOrder } from './order.ts';
-import { readOrders } from './queries.ts';
 
 /** The orders that were refused with the same words. */
 export interface RefusedGroup {
@@ -18,7 +16,21 @@ export interface RefusedGroup {
   codes: string[];
 }
 
-const TIME_OR_UUID = /\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[\d.:Z+-]*|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/gi;
+const MONTH = '(?:jan|fe[bv]|mar|a[pb]r|ma[iy]|jun|jul|a[ug][go]|se[pt]|o[cu]t|nov|de[cz])[a-zç]*';
+
+const DAY = [
+  String.raw`\d{4}[-/]\d\d[-/]\d\d`,
+  String.raw`\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d`,
+  String.raw`(?:[a-z]{3}, )?\d\d?(?: de |[ -])${MONTH}(?: de |[ -])\d{4}`,
+].join('|');
+
+const CLOCK = String.raw`\d\d?[:h]\d\d(?:(?::|min|m)\d\ds?(?:[.,]\d+)?)?(?: ?[ap]m\b)?(?:Z| ?[+-]\d\d:?\d\d)?`;
+
+/** A time or a day, however it is written, or a generated id. It is never a part of a longer code or number. */
+const PASSING = new RegExp(
+  String.raw`(?<![\w./-])(?:(?:${DAY})(?:(?:T|,? | às | at | - )${CLOCK})?|${CLOCK})(?![\w/])|[\da-f]{8}(?:-?[\da-f]{4}){3}-?[\da-f]{12}`,
+  'gi',
+);
 
 interface Refused {
   id: number;
@@ -34,7 +46,7 @@ function causeOf({ answer, code, requestId }: Refused): Message {
     text
       .replaceAll(requestId ?? code, '…')
       .replaceAll(code, '…')
-      .replace(TIME_OR_UUID, '…'),
+      .replace(PASSING, '…'),
   );
 }
 
@@ -56,10 +68,4 @@ export async function groupRefusals(db: Database): Promise<RefusedGroup[]> {
     groups.set(key, group);
   }
   return [...groups.values()].sort((a, b) => b.count - a.count);
-}
-
-/** Oldest first. */
-export function ordersOfGroup(db: Database, { codes }: RefusedGroup, limit: number): Promise<StoredOrder[]> {
-  const some = codes.slice(0, limit);
-  return readOrders(db, sql`where code = any(${some}) order by array_position(${some}::text[], code)`);
 }

@@ -4,16 +4,22 @@ import { historyEntry, historyViewOf, readHistory } from '../platform/history/hi
 import { pageOf } from '../platform/http/paging.ts';
 import { periodOf } from '../platform/http/period.ts';
 import { actionBody, identifier, type Route, route } from '../platform/http/route.ts';
+import { didField, standingView, standingViewOf } from '../platform/http/standing-view.ts';
+import { languageOf } from '../platform/language.ts';
 import { inEnglish } from '../platform/message.ts';
 import { sumOf } from '../platform/rows/state-counts.ts';
-import { actOnOrder, ORDER_ACTIONS, type OrderActionName } from './actions.ts';
+import { actOnOrder, ORDER_ACTIONS } from './actions.ts';
 import { exportOrders, ordersExportQuery } from './export.ts';
 import { doubtedAt } from './gaps.ts';
 import { gateDecisionOf } from './gate.ts';
+import { isSending, ORDER_ACTION_NAMES } from './offers.ts';
 import type { StoredOrder } from './order.ts';
 import { lastAnswerOf, readBackAt } from './order.ts';
 import { countOrders, getOrder, listOrders, ordersQuery } from './queries.ts';
+import type { ActionReport } from './report.ts';
+import { reportsOf } from './report.ts';
 import { reversalOf } from './reversal.ts';
+import { standingOf } from './standing.ts';
 import { ORDER_STATES } from './states.ts';
 
 export const orderParams = z.object({ code: z.string().trim().pipe(identifier(64)) });
@@ -21,6 +27,7 @@ export const orderParams = z.object({ code: z.string().trim().pipe(identifier(64
 export const orderSummary = z.object({
   code: z.string(),
   state: z.enum(ORDER_STATES),
+  standing: standingView,
   version: z
     .int()
     .describe('Grows when its state, payment or content changes, or when an operator acts on it'),
@@ -34,8 +41,9 @@ export const orderSummary = z.object({
   firstSeenAt: z.date(),
 });
 
-export function summaryOf(order: StoredOrder): z.infer<typeof orderSummary> {
-  return orderSummary.parse({ ...order, reversal: reversalOf(order) });
+export function summaryOf({ settings, now }: Context, order: StoredOrder): z.infer<typeof orderSummary> {
+  const standing = standingViewOf(standingOf(languageOf(settings), order, { settings, now: now() }));
+  return orderSummary.parse({ ...order, standing, reversal: reversalOf(order) });
 }
 
 const orderView = orderSummary
@@ -43,7 +51,12 @@ const orderView = orderSummary
     gate: z.object({ due: z.boolean(), why: z.string() }).nullable(),
     requestId: z.string().nullable(),
     lastAnswer: z.string().nullable().describe('What the last call about this order came to'),
-    deliveredAt: z.date().nullable(),
+    deliveredAt: z
+      .date()
+      .nullable()
+      .describe(
+        'When its state became `delivered`. For one that was found or marked, that is not when the ERP got it',
+      ),
     erpId: z.string().nullable().describe("The ERP's own id for the order, where it gave one"),
     readBackAt: z.date().nullable().describe('When a lookup showed the delivered order in the ERP'),
     missingSince: z
@@ -58,17 +71,29 @@ const orderView = orderSummary
   })
   .meta({ title: 'Order' });
 
-async function viewOf({ db, settings, now }: Context, code: string): Promise<z.infer<typeof orderView>> {
+const actedView = orderView.extend(didField).meta({ title: 'ActedOrder' });
+
+const orderActionBody = actionBody.extend({
+  confirmed: z
+    .boolean()
+    .optional()
+    .describe(
+      "The console's tick, for sending an order that PIED shows as removed or unpaid. With false, that is refused",
+    ),
+});
+
+async function viewOf(ctx: Context, code: string): Promise<z.infer<typeof orderView>> {
+  const { db, settings, now } = ctx;
   const order = await getOrder(db, code);
   const lastAnswer = lastAnswerOf(order);
   const gate = order.facts && gateDecisionOf(order, order.facts, { settings, now: now() });
   return orderView.parse({
     ...order,
+    ...summaryOf(ctx, order),
     gate,
     requestId: order.call.id,
     lastAnswer: lastAnswer && inEnglish(lastAnswer),
     readBackAt: readBackAt(order),
-    reversal: reversalOf(order),
     doubtedAt: doubtedAt(order, settings),
     history: historyViewOf(await readHistory(db, 'order', code)),
   });
@@ -83,7 +108,8 @@ export const orderRoutes: Route[] = [
     summary: 'List orders, newest first. `from` and `to` go by when Vigia first saw each',
     query: ordersQuery.omit({ unsent: true }),
     response: pageOf(orderSummary),
-    async handle({ db, settings }, { query }) {
+    async handle(ctx, { query }) {
+      const { db, settings } = ctx;
       const { state, q, from, to } = query;
       const listing = await listOrders(db, { state, q, period: periodOf(settings, query) });
       const total =
@@ -91,7 +117,13 @@ export const orderRoutes: Route[] = [
           ? await listing.count()
           : await countOrders(db).then((counts) => (state ? counts[state] : sumOf(counts)));
       const page = await listing.page(query);
-      return { json: pageOf(orderSummary).parse({ ...page, items: page.items.map(summaryOf), total }) };
+      return {
+        json: pageOf(orderSummary).parse({
+          ...page,
+          items: page.items.map((order) => summaryOf(ctx, order)),
+          total,
+        }),
+      };
     },
   }),
   route({
@@ -114,7 +146,7 @@ export const orderRoutes: Route[] = [
     response: orderView,
     handle: async (ctx, { params }) => ({ json: await viewOf(ctx, params.code) }),
   }),
-  ...(Object.keys(ORDER_ACTIONS) as OrderActionName[]).map((name) =>
+  ...ORDER_ACTION_NAMES.map((name) =>
     route({
       method: 'post',
       path: `/v1/orders/:code/${name}`,
@@ -122,11 +154,18 @@ export const orderRoutes: Route[] = [
       role: 'orders',
       summary: ORDER_ACTIONS[name].summary,
       params: orderParams,
-      body: actionBody,
-      response: orderView,
-      async handle(ctx, { params, body, caller }) {
-        await actOnOrder(ctx, params.code, name, { operator: caller, ...body });
-        return { json: await viewOf(ctx, params.code) };
+      body: isSending(name) ? orderActionBody : actionBody,
+      response: actedView,
+      async handle(ctx, { params: { code }, body, caller }) {
+        const { confirmed, ...action } = body as z.infer<typeof orderActionBody>;
+        const acted = await actOnOrder(ctx, code, name, {
+          ...action,
+          operator: caller,
+          isConfirmed: confirmed,
+        });
+        const view = await viewOf(ctx, code);
+        const { did } = (await reportsOf(ctx, languageOf(ctx.settings), [acted])).get(code) as ActionReport;
+        return { json: { ...view, did } };
       },
     }),
   ),

@@ -1,3 +1,4 @@
+import type { Flow } from '../calls/breaker.ts';
 import type { Language } from '../platform/language.ts';
 import type { StrandedReason } from './gate.ts';
 import type { Lack } from './known-content.ts';
@@ -76,4 +77,24 @@ export function whatIsLacking({ say }: Pick<Language, 'say'>, lacks: readonly La
   };
   const listed = lacks.map((lack) => names[lack]).join(say(' and ', ' e '));
   return say(`Missing from this order: ${listed}.`, `Falta neste pedido: ${listed}.`);
+}
+
+/** What keeps every queued order waiting. It is empty while they flow. */
+export function flowWords({ say }: Language, flow: Flow): string {
+  return {
+    held: say(
+      'Sending to the ERP is on hold, so it stays in the queue until someone releases that.',
+      'O envio ao ERP está suspenso, então ele fica na fila até alguém liberar.',
+    ),
+    probing: say(
+      'The ERP is failing, so orders go one at a time until it answers.',
+      'O ERP está falhando, então os pedidos vão um de cada vez até ele responder.',
+    ),
+    // Either the ERP asked for a wait, or it is failing and the next probe is not due.
+    paused: say(
+      'Sending is paused for a moment, and resumes by itself.',
+      'O envio está pausado por um momento, e volta sozinho.',
+    ),
+    open: '',
+  }[flow];
 }

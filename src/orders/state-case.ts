@@ -51,13 +51,20 @@ export function withStateCase(order: Order, moment: Moment): Order {
   };
 }
 
-/** Opens the case of an order whose wait is over. While a hold's case is open, a queued order needs no other. */
-export function review(order: Order, holdIsReported: boolean, moment: Moment): Order {
+/** What the sweep knows besides the order. */
+export interface Surroundings {
+  /** While a hold's case is open, a queued order needs no other. */
+  holdIsReported?: boolean;
+  /** When the oldest event that is still to be read came. */
+  unreadSince?: Date | undefined;
+}
+
+/** Opens the case of an order whose wait is over. */
+export function review(order: Order, around: Surroundings, moment: Moment): Order {
   const coming = comingCase(order, moment);
   if (!coming || !isDue(order.reviewAt, moment.now)) return order;
-  const waitsOn =
-    order.state === 'queued' ? holdIsReported : coming === 'order-stranded' && isFirstFetchOut(order, moment);
-  return waitsOn
+  if (coming === 'order-stranded' && mayYetBeLetThrough(order, around, moment)) return order;
+  return order.state === 'queued' && around.holdIsReported
     ? { ...order, reviewAt: nextReviewAt(order, coming, moment) }
     : { ...order, openCase: coming, reviewAt: null };
 }
@@ -75,14 +82,11 @@ function needsPerson(order: Order, moment: Moment): boolean {
   return cause === 'thin' || cause === 'odd-total';
 }
 
-// PIED's answer may yet let the order through. It is not waited for without end, since no worker may be asking.
-function isFirstFetchOut({ fetchAt, fetchAttempts }: Order, { settings, now }: Moment): boolean {
-  return (
-    fetchAttempts === 0 &&
-    fetchAt !== null &&
-    fetchAt <= now &&
-    now < plus(fetchAt, settings.timings.intake.firstFetchWithin)
-  );
+// A fetch, or an event in the inbox, may show what the gate needs. The wait has an end, since no worker may be running.
+function mayYetBeLetThrough(order: Order, { unreadSince }: Surroundings, { settings, now }: Moment): boolean {
+  const reviewAt = order.reviewAt as Date;
+  const isNewsComing = order.fetchAt !== null || (unreadSince !== undefined && unreadSince <= reviewAt);
+  return isNewsComing && now < plus(reviewAt, settings.timings.intake.newsWithin);
 }
 
 function comingCase(order: Order, moment: Moment): StateCase | undefined {
@@ -168,8 +172,12 @@ export function caseOf(order: Order, kind: StateCase, moment: Moment): NewCase {
       return newCase({ kind: ORDER_STUCK, subject, details });
     }
     case 'order-missing': {
-      const cause = order.steps.at(-1)?.cause;
-      const why = cause === 'missing' ? 'absent' : cause === 'not-in-export' ? cause : 'unconfirmed';
+      const causes = {
+        missing: 'absent',
+        'not-in-export': 'not-in-export',
+        'unmark-entered': 'unmarked',
+      } as const;
+      const why = causes[order.steps.at(-1)?.cause as keyof typeof causes] ?? 'unconfirmed';
       return newCase({
         kind: ORDER_MISSING,
         subject,

@@ -63,7 +63,7 @@ export const ORDER_TRANSITIONS = {
     dismissed: ['dismiss'],
   },
   delivered: {
-    delivered: ['missing', 'not-in-export', 'unconfirmed', 'found', ...FOUND_OTHERWISE],
+    delivered: ['missing', 'not-in-export', 'unconfirmed', 'found', 'unmark-entered', ...FOUND_OTHERWISE],
     captured: ['unmark-entered'],
     queued: ['unmark-entered', 'resend'],
     escalated: ['unmark-entered'],

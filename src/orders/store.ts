@@ -40,6 +40,7 @@ export const ORDERS: Table<Order> = {
   keptOfCase,
   columnsOf: ({
     gaps: _gaps,
+    openKinds: _openKinds,
     seq: _seq,
     call: _call,
     steps: _steps,

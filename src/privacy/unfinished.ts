@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
 import { hasEnded as orderHasEnded } from '../orders/erased.ts';
+import { CASE_SUBJECT } from '../orders/inbox/queries.ts';
 import { hasEnded as paymentHasEnded } from '../payments/erased.ts';
 import { SHOP_CHANNEL } from '../payments/shop-events.ts';
 import type { Database } from '../platform/db/database.ts';
@@ -29,7 +30,8 @@ export async function unfinishedIn(ctx: Runtime, db: Database, holdings: Holding
     where channel = ${SHOP_CHANNEL} and topic = any(${ended}::text[]) and sent_at is null
     union select 'event-waiting', id::text from inbox where id = any(${otherEventIds}::uuid[]) and state = 'pending'
     union select kind, subject collate "default" from cases
-    where kind = 'event-unreadable' and status = 'open' and subject = any(${otherEventIds}::text[])
+    where kind = 'event-unreadable' and status = 'open'
+      and subject in (select ${CASE_SUBJECT} from inbox where id = any(${otherEventIds}::uuid[]))
     order by why, subject
   `.execute(db);
   for (const subject of await spooledEventIds(ctx, holdings)) waiting.push({ why: 'event-waiting', subject });

@@ -39,7 +39,8 @@ export const recoveryRoutes: Route<Runtime>[] = [
     caller: 'operator',
     summary: 'What is in doubt since the database went back',
     response: recovery,
-    async handle({ db, settings }) {
+    async handle(ctx) {
+      const { db, settings } = ctx;
       const { items, total } = await paymentsInDoubt(db, LISTED);
       const payments = items.map((payment) => ({
         ...viewOf(settings, payment),
@@ -49,7 +50,7 @@ export const recoveryRoutes: Route<Runtime>[] = [
       return {
         json: recovery.parse({
           rewind: rewind ?? null,
-          orders: { items: orders.items.map(summaryOf), total: orders.total },
+          orders: { items: orders.items.map((order) => summaryOf(ctx, order)), total: orders.total },
           payments: { items: payments, total },
           forgottenCalls: await forgottenCalls(db, rewind),
         }),

@@ -160,7 +160,7 @@ describe.skipIf(!CHROMIUM)('in Chromium, with two operators', () => {
       await Promise.all([open(mine, scene.path), open(theirs, scene.path)]);
 
       const posting = mine.waitForRequest((request) => request.method() === 'POST');
-      expect(await press(mine, name, 'dblclick')).toMatch(/^Done/);
+      expect(await press(mine, name, 'dblclick')).toContain('recorded under your name');
       // A browser that runs no script sends the second click too.
       const posted = await posting;
       const headers = { 'content-type': 'application/x-www-form-urlencoded' };
@@ -168,7 +168,9 @@ describe.skipIf(!CHROMIUM)('in Chromium, with two operators', () => {
         body: posted.postData(),
         headers,
       });
-      expect((await fleet.request('GET', again.headers.get('location'))).text).toContain('Done at');
+      expect((await fleet.request('GET', again.headers.get('location'))).text).toContain(
+        'recorded under your name',
+      );
       if (calls !== undefined) await fleet.until(() => expect(scene.calls()).toBe(calls));
       if (action === 'enqueue') await fleet.orderReaches(scene.subject, 'escalated');
 
@@ -176,7 +178,7 @@ describe.skipIf(!CHROMIUM)('in Chromium, with two operators', () => {
       expect(told).toContain('admin');
       expect(told).not.toMatch(/^Done/);
       await mine.reload();
-      expect(await mine.getByText('Done at').count()).toBe(0);
+      expect(await mine.getByText('recorded under your name').count()).toBe(0);
 
       cielo.queryFaults.always();
       await fleet.drain();
@@ -353,11 +355,11 @@ describe.skipIf(!CHROMIUM)('in Chromium, with two operators', () => {
     await mine.keyboard.press('Tab');
     await mine.keyboard.press('Enter');
     expect(await mine.getByRole('status').innerText()).toMatch(
-      new RegExp(`Done for 3 of 4[^]*${codes[1]}.*now dismissed[^]*${codes[4]} Done`),
+      new RegExp(`for 3 of 4. Delivered: 3[^]*${codes[1]}.*now dismissed[^]*${codes[4]} Sent`),
     );
     expect(await mine.getByRole('checkbox', { checked: true }).count()).toBe(0);
     for (const code of codes.slice(2)) await fleet.orderReaches(code, 'delivered');
-    expect(await press(theirs, 'Enqueue', 'dblclick')).toContain('Done for 1 of 5');
+    expect(await press(theirs, 'Enqueue', 'dblclick')).toContain('for 1 of 5');
     await fleet.orderReaches(codes[0], 'delivered');
     await fleet.drain();
     expect(codes.map((code) => erp.entriesOf(code).length)).toEqual([1, 0, 1, 1, 1]);

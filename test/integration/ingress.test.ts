@@ -71,7 +71,9 @@ test('a webhook in Latin-1 that declares no character set is unreadable, and a p
 
   await own.orderReaches(order.code, 'delivered');
   expect(own.erp.ledger).toMatchObject([{ body: { customer: { name: 'Construção São João' } } }]);
-  expect((await own.caseOpens('event-unreadable')).happened).toContain('not UTF-8');
+  expect((await own.get('/v1/cases?kind=event-unreadable')).items).toMatchObject([
+    { happened: expect.stringContaining('not UTF-8') },
+  ]);
 });
 
 test("PIED's answer to a fetch is used only once it is in the character set that it declares", async ({

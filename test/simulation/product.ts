@@ -5,6 +5,7 @@ const MODULES = [
   'src/calls/call',
   'src/calls/row-replay',
   'src/orders/actions',
+  'src/orders/offers',
   'src/orders/delivery/deliver',
   'src/orders/image',
   'src/orders/intake/observe',

@@ -60,7 +60,7 @@ export function playOrder(world, orders, erp, stories, code) {
   story.poll = () => journal.append(orders.commit(code, observing('poll')).entries);
 
   function act(name) {
-    const { isAllowed, apply } = product.ORDER_ACTIONS[name];
+    const [isAllowed, { apply }] = [product.APPLIES[name], product.ORDER_ACTIONS[name]];
     return orders.change(code, (order, moment) =>
       isAllowed(order) ? apply(order, { cause: name, operator: 'admin' }, moment) : order,
     );

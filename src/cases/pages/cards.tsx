@@ -19,7 +19,7 @@ export type CaseRecords = (db: Database, visit: Visit, cases: readonly Case[]) =
 export interface CaseRecord {
   caseId: number;
   standing?: Standing;
-  actions: Button[];
+  actions?: Button[];
   /** The case's details as they are now, where they can have changed since it opened. */
   details?: object;
 }

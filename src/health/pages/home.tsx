@@ -145,6 +145,7 @@ async function orderTiles(ctx: Runtime, reading: Reading): Promise<VNode> {
   const { db } = ctx;
   const { status, standstills } = reading;
   const [intake] = standstillsIn(standstills, ['normalize', 'upsert']);
+  const { recent, missing } = await countUnsent(db);
   const isSilent = hasTrouble(reading, WEBHOOK_SILENCE);
   return (
     <div class="tiles">
@@ -166,8 +167,9 @@ async function orderTiles(ctx: Runtime, reading: Reading): Promise<VNode> {
         queued={status.orders.queued}
       />
       <WaitingTile
-        unsent={(await countUnsent(db)).recent}
-        delivered={status.orders.delivered}
+        unsent={recent}
+        missing={missing}
+        delivered={status.orders.delivered - missing}
         mayBeShort={intake !== undefined || isSilent || hasTrouble(reading, INBOX_STUCK, POLL_FAILING)}
       />
     </div>

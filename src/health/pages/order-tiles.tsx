@@ -106,22 +106,30 @@ export function PollTile({ lastAt, standing }: { lastAt: Date | null; standing: 
 
 interface WaitingTileProps {
   unsent: number;
+  missing: number;
   delivered: number;
   /** Whether paid orders may exist that Vigia has not seen, so that a zero is no good news. */
   mayBeShort: boolean;
 }
 
-export function WaitingTile({ unsent, delivered, mayBeShort }: WaitingTileProps): VNode {
+export function WaitingTile({ unsent, missing, delivered, mayBeShort }: WaitingTileProps): VNode {
   const { say, number } = useVisit();
   return (
     <Tile
       title={say('Orders waiting', 'Pedidos aguardando')}
       value={number(unsent)}
-      tone={unsent > 0 || mayBeShort ? 'warn' : 'good'}
+      tone={unsent + missing > 0 || mayBeShort ? 'warn' : 'good'}
     >
       <p>
         <a href={link('/orders', { unsent: 'recent' })}>{say('Paid and not sent', 'Pagos e não enviados')}</a>
       </p>
+      {missing > 0 && (
+        <p>
+          <a href={link('/orders', { unsent: 'missing' })}>
+            {say(`Missing from the ERP: ${number(missing)}`, `Ausentes do ERP: ${number(missing)}`)}
+          </a>
+        </p>
+      )}
       {mayBeShort && (
         <p>{say('There may be others that Vigia has not seen.', 'Pode haver outros que o Vigia não viu.')}</p>
       )}

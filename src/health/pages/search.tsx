@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { eventsFound } from '../../orders/pages/events.tsx';
 import { OrdersTable } from '../../orders/pages/orders.tsx';
 import { listOrders } from '../../orders/queries.ts';
 import { ORDERS_WING } from '../../orders/wing.ts';
@@ -64,6 +65,7 @@ export const searchPage: ConsolePage = async ({ db }, visit) => {
           </More>
         </Card>
       )}
+      {await eventsFound(db, visit, q)}
     </>
   );
   return { title, section: '/search', body };

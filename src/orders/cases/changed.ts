@@ -4,6 +4,7 @@ import { taxId } from '../../platform/tax-id.ts';
 import { type Item } from '../../ports/observation.ts';
 import { readChanges } from '../change-store.ts';
 import type { ChangedValues, OrderChange, Side } from '../changes.ts';
+import { findOrder } from '../queries.ts';
 import { EXAMPLE_CODE, onOrder } from './shared.ts';
 
 export interface ChangeDetails {
@@ -12,26 +13,48 @@ export interface ChangeDetails {
   changeIds?: string[];
   before?: Side;
   after?: Side;
+  /** It is read from the order, which has gone missing or has stopped being delivered. */
+  mayBeAbsent?: boolean;
 }
 
 export const ORDER_CHANGED: CaseKind<ChangeDetails> = {
   name: 'order-changed',
   gravity: 'routine',
   audience: 'orders',
-  words: (language, code, details) => ({
-    title: language.say('Delivered order changed in PIED', 'Pedido entregue mudou na PIED'),
-    happened:
-      language.say(
-        `Order ${code} is in the ERP, and then in PIED `,
-        `O pedido ${code} está no ERP, e depois na PIED `,
-      ) + changeWords(language, details),
-    toDo: language.say(
-      'The ERP takes no updates from Vigia. Correct the order there by hand, then close this case.',
-      'O ERP não recebe alterações do Vigia. Corrija o pedido lá à mão e feche este caso.',
-    ),
-    ...onOrder(code),
-  }),
-  fromRecord: (db, { details }) => readChanges(db, details.changeIds ?? []),
+  words(language, code, details) {
+    const [{ say }, changes] = [language, changeWords(language, details)];
+    if (details.mayBeAbsent)
+      return {
+        title: say('Order changed in PIED', 'Pedido mudou na PIED'),
+        happened: say(
+          `The ERP may not have order ${code}. In PIED ${changes}`,
+          `O ERP pode não ter o pedido ${code}. Na PIED ${changes}`,
+        ),
+        toDo: say(
+          'Search the ERP for this code. If it has the old values, correct them by hand. Then close this case.',
+          'Procure este código no ERP. Se ele tiver os valores antigos, corrija-os à mão. Depois feche este caso.',
+        ),
+        ...onOrder(code),
+      };
+    return {
+      title: say('Delivered order changed in PIED', 'Pedido entregue mudou na PIED'),
+      happened: say(
+        `Order ${code} is in the ERP, and then in PIED ${changes}`,
+        `O pedido ${code} está no ERP, e depois na PIED ${changes}`,
+      ),
+      toDo: say(
+        'The ERP takes no updates from Vigia. Correct the order there by hand, then close this case.',
+        'O ERP não recebe alterações do Vigia. Corrija o pedido lá à mão e feche este caso.',
+      ),
+      ...onOrder(code),
+    };
+  },
+  async fromRecord(db, { subject, details: { changeIds = [] } }) {
+    const order = await findOrder(db, subject);
+    // The proof opens this case with no stored change, and only for an order that the ERP has shown.
+    const hasLeft = order?.state !== 'delivered' && changeIds.length > 0;
+    return { ...(await readChanges(db, changeIds)), mayBeAbsent: hasLeft || Boolean(order?.missingSince) };
+  },
   runbook: {
     section: 'orders',
     english: {
@@ -42,7 +65,7 @@ export const ORDER_CHANGED: CaseKind<ChangeDetails> = {
     },
     portuguese: [
       'O pedido mudou ou foi removido na PIED depois de chegar ao ERP, e o Vigia não altera pedidos no ERP. O caso mostra o antes e o depois, como "Valor: era R$ 6.200,00; agora é R$ 6.450,50".',
-      'Corrija o pedido no ERP e clique em **Fechar caso**.',
+      'Corrija o pedido no ERP e clique em **Fechar caso**. Com o título **Pedido mudou na PIED**, confira antes se o pedido está lá.',
     ],
   },
   examples: {
@@ -67,6 +90,7 @@ export const ORDER_CHANGED: CaseKind<ChangeDetails> = {
           removed: true,
         },
       },
+      { changes: ['amount'], mayBeAbsent: true },
     ],
   },
 };

@@ -5,7 +5,7 @@ import { inEnglish, inWords } from '../../platform/message.ts';
 import { answerFromOrder, EXAMPLE_CODE, onOrder, type Reversed, withReversal } from './shared.ts';
 
 interface MissingOrder extends Reversed {
-  why: 'absent' | 'unconfirmed' | 'not-in-export';
+  why: 'absent' | 'unconfirmed' | 'not-in-export' | 'unmarked';
   deliveredAt: string;
   answer?: Message | null;
 }
@@ -33,6 +33,10 @@ export const ORDER_MISSING: CaseKind<MissingOrder> = {
         'not-in-export': say(
           'An export from the ERP, given for the proof, does not list it.',
           'Uma exportação do ERP, enviada para o fechamento, não o traz.',
+        ),
+        unmarked: say(
+          'Vigia did not find it in the ERP, and the mark that said it was there has been undone.',
+          'O Vigia não o encontrou no ERP, e a marcação que dizia que ele estava lá foi desfeita.',
         ),
       }[why],
       answer &&
@@ -65,7 +69,7 @@ export const ORDER_MISSING: CaseKind<MissingOrder> = {
   },
   examples: {
     subject: EXAMPLE_CODE,
-    details: (['absent', 'unconfirmed', 'not-in-export'] as const).map((why) => ({
+    details: (['absent', 'unconfirmed', 'not-in-export', 'unmarked'] as const).map((why) => ({
       why,
       deliveredAt: EXAMPLE_TIME,
       answer: CALL.noAnswer(),

@@ -9,7 +9,7 @@ import { Stuck } from '../../platform/stuck.ts';
 import { earliest, earliestOf, HOUR, latest, plus } from '../../platform/time.ts';
 import type { Runtime } from '../../ports/runtime.ts';
 import { BATCH_SIZE, readPending } from '../inbox/events.ts';
-import { oldestPending } from '../inbox/queries.ts';
+import { CASE_SUBJECT, oldestPending } from '../inbox/queries.ts';
 import { EVENT_UNREADABLE } from '../inbox/unreadable-case.ts';
 import { postponedUntil } from '../intake/budget.ts';
 import { readingsOf } from '../intake/normalize.ts';
@@ -91,7 +91,7 @@ async function endListing(tx: Tx, { id }: Poll, outcome: Partial<Check>): Return
 async function findUnreadable({ db }: Tx, { since }: Poll): Promise<Partial<Check> | undefined> {
   const isAny = await isTrue(
     db,
-    sql`exists (select from inbox join cases on subject = inbox.id::text and kind = ${EVENT_UNREADABLE.name} and status = 'open'
+    sql`exists (select from inbox join cases on subject = ${CASE_SUBJECT} and kind = ${EVENT_UNREADABLE.name} and status = 'open'
       where state = 'unreadable' and source = 'poll' and received_at >= ${since})`,
   );
   return isAny ? { piedProblem: ORDER.listsUnreadable() } : undefined;

@@ -65,7 +65,7 @@ async function follow(
 ): Promise<Order> {
   const rule: Rule<Order> = (current, moment) => {
     if (kind === 'not-sent' && !current.openCase)
-      return review({ ...current, reviewAt: moment.now }, false, moment);
+      return review({ ...current, reviewAt: moment.now }, {}, moment);
     if (kind === 'missing' && !current.missingSince)
       return goMissing(current, isFromList ? 'not-in-export' : 'missing', moment);
     const hasTurnedUp = current.missingSince && sale.kind === 'found' && place !== 'waiting';

@@ -81,6 +81,7 @@ export function beginInsert(
     sentBody: storable(body ?? ''),
     baseline,
     problem: null,
+    earlierDelivery: null,
   };
   return move(order, 'sending', { cause: 'dispatch' }, sent);
 }

@@ -112,15 +112,27 @@ export async function markUnreadable(
 ): Promise<void> {
   await blankIfErased(tx, id, codes);
   if (await repeatsUnreadable(tx, id)) return writeTogether(tx.db, [doneOf([{ eventId: id }])]);
+  const code = details.code ?? (codes.length === 1 ? codes[0] : undefined);
+  const firstEventId = code ? await eventWithOpenCase(tx, code) : null;
   const marked = await tx.db
     .updateTable('inbox')
-    .set({ state: 'unreadable', problem: asStored(details.problem) })
+    .set({ state: 'unreadable', problem: asStored(details.problem), firstEventId })
     .where('id', '=', id)
     .where('state', '=', 'pending')
     .returning('source')
     .executeTakeFirst();
-  if (marked) await openCases(tx, [{ kind: EVENT_UNREADABLE, subject: id, details }]);
+  if (marked && !firstEventId)
+    await openCases(tx, [{ kind: EVENT_UNREADABLE, subject: id, details: { ...details, code } }]);
   if (marked?.source === 'webhook') tx.nudges.push(tickNudge('poll'));
+}
+
+/** An order that is malformed in PIED is so in its webhook and in each listing, and has one case for them all. */
+async function eventWithOpenCase({ db }: Tx, code: string): Promise<string | null> {
+  await sql`select pg_advisory_xact_lock(hashtext(${`unreadable ${code}`}))`.execute(db);
+  const { rows } = await sql<{ subject: string }>`
+    select subject from cases where kind = 'event-unreadable' and status = 'open' and details ->> 'code' = ${code}
+    limit 1 for share`.execute(db);
+  return rows[0]?.subject ?? null;
 }
 
 // Every poll brings a malformed order back until someone mends it, and one case is enough.

@@ -103,13 +103,16 @@ export function findEvent(db: Database, id: string): Promise<Selectable<InboxTab
   return db.selectFrom('inbox').selectAll().where('id', '=', id).executeTakeFirst();
 }
 
+/** For a row of `inbox`. */
+export const CASE_SUBJECT = sql<string>`coalesce(inbox.first_event_id, inbox.id)::text`;
+
 export type UnreadableEvent = Pick<Selectable<InboxTable>, 'id' | 'source' | 'receivedAt' | 'problem'> &
   Pick<Selectable<CasesTable>, 'closedAt' | 'closedBy' | 'closeReason'>;
 
 /** Newest first, each with how its last case was closed. One is dealt with once that case is closed. */
 export function unreadableEvents(
   db: Database,
-  which: 'waiting' | 'dealt-with',
+  which: 'waiting' | 'dealt-with' | { holding: string },
   limit: number,
 ): Promise<UnreadableEvent[]> {
   return db
@@ -120,7 +123,7 @@ export function unreadableEvents(
           .selectFrom('cases')
           .select(['closedAt', 'closedBy', 'closeReason'])
           .where('kind', '=', 'event-unreadable')
-          .where('subject', '=', sql<string>`inbox.id::text`)
+          .where('subject', '=', CASE_SUBJECT)
           .orderBy('cases.id', 'desc')
           .limit(1)
           .as('last'),
@@ -128,7 +131,11 @@ export function unreadableEvents(
     )
     .select(['id', 'source', 'receivedAt', 'problem', 'closedAt', 'closedBy', 'closeReason'])
     .where('state', '=', 'unreadable')
-    .where('closedAt', which === 'waiting' ? 'is' : 'is not', null)
+    .where((eb) =>
+      typeof which === 'object'
+        ? sql<boolean>`position(${Buffer.from(which.holding)}::bytea in body) > 0`
+        : eb('closedAt', which === 'waiting' ? 'is' : 'is not', null),
+    )
     .orderBy('id', 'desc')
     .limit(limit)
     .execute();

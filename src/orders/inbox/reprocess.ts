@@ -15,7 +15,7 @@ import type { Runtime } from '../../ports/runtime.ts';
 import { readingsOf } from '../intake/normalize.ts';
 import { upsertOrders } from '../intake/upsert.ts';
 import { normalizeNudges } from './events.ts';
-import { findEvent } from './queries.ts';
+import { CASE_SUBJECT, findEvent } from './queries.ts';
 import { EVENT_UNREADABLE } from './unreadable-case.ts';
 
 // An unreadable event is read again on the spot, so the operator learns how it went. Its case stays open
@@ -48,20 +48,20 @@ export async function reprocessEvent(ctx: Runtime, id: string, action: Action): 
 }
 
 async function readAgain(ctx: Runtime, id: string, action: Action): Promise<Outcome> {
-  const event = await transact(ctx, (tx) => takeUp(ctx, tx, id, action));
+  const events = await transact(ctx, (tx) => takeUp(ctx, tx, id, action));
   try {
-    if (event) await upsertOrders(ctx, await readingsOf(ctx, [event]));
+    if (events.length > 0) await upsertOrders(ctx, await readingsOf(ctx, events));
   } catch (error) {
     ctx.log.warn({ eventId: id, reason: describeError(error) }, 'left an event to the workers');
-    ctx.nudge(normalizeNudges([{ id }]));
+    ctx.nudge(normalizeNudges(events));
   }
   const { state = 'done', problem = null } = (await findEvent(ctx.db, id)) ?? {};
   if (state === 'done') await closeCasesOfReadEvents(ctx);
   return { id, state, problem };
 }
 
-/** Records the attempt. Gives the event, now pending, unless it is as unreadable as before. */
-async function takeUp(ctx: Runtime, tx: Tx, id: string, action: Action): Promise<RawEvent | undefined> {
+/** Records the attempt. Unless the event is as unreadable as before, gives it and those that share its case, now pending. */
+async function takeUp(ctx: Runtime, tx: Tx, id: string, action: Action): Promise<RawEvent[]> {
   const event = await tx.db
     .selectFrom('inbox')
     .selectAll()
@@ -80,7 +80,15 @@ async function takeUp(ctx: Runtime, tx: Tx, id: string, action: Action): Promise
     .execute();
   const why = { cause: 'operator', operator: action.operator, detail: action.reason };
   await recordHistory(tx, 'event', [{ subject: id, from: 'unreadable', to: state, ...why }]);
-  return state === 'pending' ? event : undefined;
+  if (state !== 'pending') return [];
+  const later = await tx.db
+    .updateTable('inbox')
+    .set({ state, problem: null })
+    .where('state', '=', 'unreadable')
+    .where('firstEventId', '=', id)
+    .returningAll()
+    .execute();
+  return [event, ...later];
 }
 
 async function refusal(tx: Tx, id: string, state: 'pending' | 'done' | undefined): Promise<Problem> {
@@ -106,16 +114,27 @@ function whoTried({ say, time }: Language, { operator, at }: HistoryEntry): stri
   );
 }
 
-/** Each closes in the name of whoever had its event read again. The sweep does this for one that the workers finished. */
+/**
+ * A case closes once each of its events has been read, or its order has been read or delivered since. A webhook is thin,
+ * so it does not stand in for a listing. One that was read again closes in the name of whoever asked for that.
+ */
 export async function closeCasesOfReadEvents(ctx: Context): Promise<void> {
-  const { rows } = await sql<{ id: string }>`
-    select subject as id from cases
-    where kind = 'event-unreadable' and status = 'open'
-      and (select state from inbox where id = (case when kind = 'event-unreadable' then subject end)::uuid) = 'done'`.execute(
-    ctx.db,
-  );
-  for (const { id } of rows) {
-    const last = (await readHistory(ctx.db, 'event', id)).findLast(({ operator }) => operator);
+  const { rows } = await sql<{ id: string; state: string }>`
+    with told as materialized (
+      select subject, details ->> 'code' as order_code from cases where kind = 'event-unreadable' and status = 'open')
+    select id, state from told join inbox on id = subject::uuid
+    where state <> 'pending' and subject not in (
+      select subject from inbox join told on subject = ${CASE_SUBJECT}
+      where state = 'unreadable'
+        and not exists (
+          select from inbox as later where later.order_code = told.order_code and later.received_at >= inbox.received_at
+            and (later.source <> 'webhook' or inbox.source = 'webhook'))
+        and not exists (
+          select from orders where code = told.order_code and delivered_at >= inbox.received_at and missing_since is null))
+  `.execute(ctx.db);
+  for (const { id, state } of rows) {
+    const history = state === 'done' ? await readHistory(ctx.db, 'event', id) : [];
+    const last = history.findLast(({ operator }) => operator);
     const closing = last?.operator
       ? { by: { operator: last.operator, reason: inEnglish(last.detail ?? '') } }
       : {};
@@ -141,4 +160,4 @@ export const reprocessRoute: Route<Runtime> = route({
 
 /** For a row of `inbox`: whether it was read, or has no open case that needs its body. */
 export const IS_DEALT_WITH = sql<boolean>`(state = 'done' or not exists (
-  select from cases where kind = 'event-unreadable' and status = 'open' and subject = inbox.id::text))`;
+  select from cases where kind = 'event-unreadable' and status = 'open' and subject = ${CASE_SUBJECT}))`;

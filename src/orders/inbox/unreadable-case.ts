@@ -6,7 +6,7 @@ import { EXAMPLE_CODE } from '../cases/shared.ts';
 import { pollButtons } from '../intake/poll-button.ts';
 import { reprocessButton } from './reprocess-button.ts';
 
-export const EVENT_UNREADABLE: CaseKind<{ problem: Message; code?: string }> = {
+export const EVENT_UNREADABLE: CaseKind<{ problem: Message; code?: string | undefined }> = {
   name: 'event-unreadable',
   gravity: 'routine',
   audience: 'orders',
@@ -20,10 +20,21 @@ export const EVENT_UNREADABLE: CaseKind<{ problem: Message; code?: string }> = {
           `Event ${id} was kept but could not be read: ${why}.`,
           `O evento ${id} foi guardado, mas não pôde ser lido: ${why}.`,
         ) + (code ? say(` It is about order ${code}.`, ` Ele trata do pedido ${code}.`) : ''),
-      toDo: say(
-        'Look at the event. If it is about an order, check that a poll has brought that order here. If not, correct it in PIED and poll now. Then close this case.',
-        'Veja o evento. Se tratar de um pedido, confira se uma consulta o trouxe para cá. Se não trouxe, corrija-o na PIED e consulte agora. Depois feche este caso.',
-      ),
+      toDo: code
+        ? say(
+            'Look at the event. If the fault is in the order, correct it in PIED and poll now. This case closes once the order is read or delivered.',
+            'Veja o evento. Se o erro estiver no pedido, corrija-o na PIED e consulte agora. Este caso fecha quando o pedido for lido ou entregue.',
+          )
+        : say(
+            'Look at the event. If it is about an order, check that a poll has brought that order here. If not, correct it in PIED and poll now. Then close this case.',
+            'Veja o evento. Se tratar de um pedido, confira se uma consulta o trouxe para cá. Se não trouxe, corrija-o na PIED e consulte agora. Depois feche este caso.',
+          ),
+      ended:
+        code &&
+        say(
+          `Order ${code} has been read or delivered since.`,
+          `Desde então o pedido ${code} foi lido ou entregue.`,
+        ),
       page: `/events/${id}`,
     };
   },
@@ -33,15 +44,15 @@ export const EVENT_UNREADABLE: CaseKind<{ problem: Message; code?: string }> = {
     english: {
       means: 'Vigia stored something that PIED sent, but could not read it',
       toDo: 'If it is about an order, check that a poll has brought that order. If not, correct it in PIED and poll now',
-      closes: 'by hand, or once "Process again" succeeds',
+      closes: 'once its order is read or delivered, or "Process again" succeeds; otherwise by hand',
     },
     portuguese: [
       'O Vigia guardou uma mensagem da PIED, mas não conseguiu entendê-la. Ela está na página **Eventos**.',
-      'Se a mensagem trata de um pedido, confira se uma consulta o trouxe. Se não trouxe, corrija-o na PIED e clique em **Consultar agora**. Depois clique em **Fechar caso**. O botão **Processar de novo** tenta ler a mesma mensagem outra vez, e fecha o caso se conseguir.',
+      'Se a mensagem trata de um pedido, confira se uma consulta o trouxe. Se não trouxe, corrija-o na PIED e clique em **Consultar agora**. O caso fecha sozinho quando o pedido é lido ou entregue. Se ele não cita um pedido, clique em **Fechar caso**. O botão **Processar de novo** tenta ler a mesma mensagem outra vez, e fecha o caso se conseguir.',
     ],
   },
   examples: {
     subject: '00000000-0000-4000-8000-000000000001',
-    details: [{ problem: CALL.html(), code: EXAMPLE_CODE }],
+    details: [{ problem: CALL.html(), code: EXAMPLE_CODE }, { problem: CALL.html() }],
   },
 };

@@ -10,38 +10,58 @@ import { MOST_AT_ONCE } from '../bulk.ts';
 import { contentOf } from '../known-content.ts';
 import { ORDER_LABELS, orderPage } from '../labels.ts';
 import type { StoredOrder } from '../order.ts';
-import { groupRefusals, ordersOfGroup, type RefusedGroup } from '../refused-groups.ts';
+import { findOrders } from '../queries.ts';
+import { groupRefusals, type RefusedGroup } from '../refused-groups.ts';
 import { BULK_ACTIONS } from './bulk-posts.ts';
 import { PaidInPied } from './orders.tsx';
-import { Cause, GroupCard } from './refusal-cards.tsx';
+import { Cause } from './refusal-cards.tsx';
 
 /** It does not refresh itself, so that no order joins a list that someone has read. */
 export const bulkPage: ConsolePage = async ({ db }, visit) => {
   const { say } = visit;
-  const query = parseInput(z.object({ group: identifier(64).optional() }), visit.query);
+  const query = parseInput(z.object({ group: identifier(2000).optional() }), visit.query);
   const groups = await groupRefusals(db);
-  const chosen = query.group
-    ? groups.find(({ key }) => key === query.group)
-    : groups.length === 1 && groups[0];
+  const keys = query.group?.split(',') ?? (groups.length === 1 ? groups.map(({ key }) => key) : []);
+  const isChosen = ({ key }: RefusedGroup): boolean => keys.includes(key);
+  const listed = [...groups.filter(isChosen), ...groups.filter((group) => !isChosen(group))];
+  const orders = await findOrders(db, listed.flatMap(({ codes }) => codes).slice(0, MOST_AT_ONCE));
+  const choices = listed.map((group) => (
+    <Choice
+      group={group}
+      orders={orders
+        .filter(({ code }) => group.codes.includes(code))
+        .sort((a, b) => group.codes.indexOf(a.code) - group.codes.indexOf(b.code))}
+      // After a press, ticking all again would take in those that the operator had left out.
+      isTicked={isChosen(group) && !visit.notice}
+      tickAll={link('/bulk', { group: [...new Set([...(visit.notice ? [] : keys), group.key])].join() })}
+    />
+  ));
   const title = say('Refused orders, by cause', 'Pedidos recusados, por causa');
   const body = (
     <>
       <h1>{title}</h1>
-      {groups.length === 0 && (
+      {groups.length === 0 ? (
         <p class="notice good">{say('No refusal is open.', 'Não há recusas em aberto.')}</p>
+      ) : (
+        <article class="card case urgent">
+          {visit.may('orders') ? <Actions buttons={bulkButtons(visit)}>{choices}</Actions> : choices}
+        </article>
       )}
-      {chosen && <Choice group={chosen} orders={await ordersOfGroup(db, chosen, MOST_AT_ONCE)} />}
-      {groups.map((group) => group !== chosen && <GroupCard group={group} />)}
     </>
   );
   return { title, section: '/orders', body };
 };
 
-function Choice({ group, orders }: { group: RefusedGroup; orders: StoredOrder[] }): VNode {
-  const visit = useVisit();
-  const { say, money, number, may } = visit;
-  // After a press, ticking all again would take in those that the operator had left out.
-  const isFirstView = !visit.notice;
+interface ChoiceProps {
+  group: RefusedGroup;
+  orders: StoredOrder[];
+  isTicked: boolean;
+  /** The address of this page with the group ticked too. */
+  tickAll: string;
+}
+
+function Choice({ group, orders, isTicked, tickAll }: ChoiceProps): VNode {
+  const { say, money, number, may } = useVisit();
   const columns: Column<StoredOrder>[] = [
     [
       say('Order', 'Pedido'),
@@ -53,7 +73,7 @@ function Choice({ group, orders }: { group: RefusedGroup; orders: StoredOrder[] 
               name="order"
               value={`${version}:${code}`}
               aria-label={code}
-              checked={isFirstView}
+              checked={isTicked}
             />
           )}{' '}
           <a href={link(orderPage(code))}>{code}</a>
@@ -64,28 +84,29 @@ function Choice({ group, orders }: { group: RefusedGroup; orders: StoredOrder[] 
     [say('Paid', 'Pago'), (order) => <PaidInPied order={order} />],
     ['Total', ({ totalCents }) => totalCents !== null && money(totalCents), 'number'],
   ];
-  const table = (
-    <div class="choices">
-      <Table rows={orders} columns={columns} empty="" />
-    </div>
-  );
+  const rest = number(group.count - orders.length);
   return (
-    <article class="card case urgent">
+    <section class="choices">
       <Cause group={group} />
+      {!isTicked && may('orders') && (
+        <p>
+          <a href={tickAll}>{say('Tick all of this cause', 'Marcar todos desta causa')}</a>
+        </p>
+      )}
+      {orders.length > 0 && <Table rows={orders} columns={columns} empty="" />}
       {group.count > orders.length && (
         <p>
           {say(
-            `These are the oldest ${number(orders.length)}. The rest show once these are settled.`,
-            `Estes são os ${number(orders.length)} mais antigos. Os outros aparecem quando estes forem resolvidos.`,
+            `${rest} more show once the listed orders are settled.`,
+            `Mais ${rest} aparecem quando os pedidos listados forem resolvidos.`,
           )}
         </p>
       )}
-      {may('orders') ? <Actions buttons={buttonsOf(visit)}>{table}</Actions> : table}
-    </article>
+    </section>
   );
 }
 
-function buttonsOf(visit: Visit): Button[] {
+function bulkButtons(visit: Visit): Button[] {
   const warning = visit.say(
     'The action applies to every ticked order. Enqueue makes a duplicate of any that is in the ERP and that Vigia cannot find there, so untick those that were typed in.',
     'A ação vale para todos os pedidos marcados. Enfileirar duplica o que já estiver no ERP sem que o Vigia o encontre lá, então desmarque os que foram digitados.',

@@ -54,7 +54,7 @@ export const eventPage: ConsolePage = async (ctx, visit) => {
     );
   const text = event.body.toString();
   const json = event.state === 'done' ? readJson(text) : undefined;
-  const cases = await casesOfEvent(db, id);
+  const cases = await casesOfEvent(db, event.firstEventId ?? id);
   const open = cases.filter(({ status }) => status === 'open');
   const deeds = deedsOn(visit, await readHistory(db, 'event', id), cases);
   const states: Record<typeof event.state, [name: string, tone: Tone]> = {

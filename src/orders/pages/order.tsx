@@ -11,7 +11,8 @@ import { taxId } from '../../platform/tax-id.ts';
 import type { Content, Item, Party } from '../../ports/observation.ts';
 import type { Mount } from '../../ui/kit.ts';
 import { type ConsolePage, link, useVisit, type Visit } from '../../ui/page.ts';
-import { Card, type Column, Fields, State, Table, Time } from '../../ui/parts.tsx';
+import { Card, type Column, Fields, Table, Time } from '../../ui/parts.tsx';
+import { StandingBadge, StandingWords } from '../../ui/standing.tsx';
 import { Timeline } from '../../ui/timeline.tsx';
 import { indented } from '../delivery/preview.ts';
 import { doubtedAt } from '../gaps.ts';
@@ -22,10 +23,11 @@ import { awaitsReadBack, isErased, lastAnswerOf, readBackAt, type StoredOrder } 
 import { getOrder } from '../queries.ts';
 import { reversalOf } from '../reversal.ts';
 import { orderParams } from '../routes.ts';
-import { piedShows } from '../sentences.ts';
-import { orderButtons } from './buttons.ts';
+import { flowWords, piedShows } from '../sentences.ts';
+import { standingOf } from '../standing.ts';
+import { hasFailedFetch } from '../standing-words.ts';
+import { orderButtons } from './case-records.ts';
 import { keptPreviews, PreviewCard, type Previews } from './preview.tsx';
-import { hasErpAnswer, standingOf } from './standing.ts';
 
 export const mountOrderPage: Mount = (_, ctx, kit) =>
   kit.page('/orders/:code', orderDetailPage(keptPreviews(ctx)));
@@ -38,21 +40,23 @@ const orderDetailPage =
     const { code } = parseInput(orderParams, visit.params);
     const order = await getOrder(db, code);
     const title = `${say('Order', 'Pedido')} ${code}`;
-    const reversal = reversalOf(order);
+    const [standing, reversal] = [standingOf(visit, order, visit), reversalOf(order)];
+    const flow = order.state === 'queued' && flowWords(visit, await readFlow(db, 'inserts', visit.now));
     const mayYetGo = !isIn(order, 'sending', 'ambiguous', 'delivered') || order.missingSince !== null;
     const hasPreview = mayYetGo && order.facts !== null && !isErased(order) && visit.settings.has.erp;
 
     const body = (
       <>
         <h1>
-          {title} <State labels={ORDER_LABELS} state={order.state} />
+          {title} <StandingBadge standing={standing} />
         </h1>
         {reversal && <p class="notice bad">{piedShows(visit, reversal)}</p>}
-        {await casesAndActions(ctx, visit, await findOpenCases(ctx, code), orderButtons(visit, order))}
+        {await casesAndActions(ctx, visit, await findOpenCases(ctx, code), orderButtons(standing, order))}
         <div class="columns">
           <div>
             <Card title={say('How it stands', 'Situação')}>
-              <p>{standingOf(visit, order, await readFlow(db, 'inserts', visit.now))}</p>
+              <StandingWords standing={standing} />
+              {flow && <p>{flow}</p>}
             </Card>
             <Card title={say('Timeline', 'Linha do tempo')}>
               <Timeline labels={ORDER_LABELS} history={await readHistory(db, 'order', code)} />
@@ -86,6 +90,14 @@ function readBackWords({ say, time }: Visit, order: StoredOrder): string | false
   return deliveredBy !== null && say('No lookup has shown it', 'Nenhuma consulta o mostrou');
 }
 
+/** The words of a failed fetch stay after a later one has worked. */
+function hasErpAnswer(order: StoredOrder): boolean {
+  return (
+    !hasFailedFetch(order) &&
+    (order.state === 'rejected' || order.call.sentAt !== null || order.call.tries > 0)
+  );
+}
+
 function ErpCall({ order }: { order: StoredOrder }): VNode {
   const visit = useVisit();
   const { say } = visit;
@@ -111,7 +123,12 @@ function ErpCall({ order }: { order: StoredOrder }): VNode {
             say('Last answer', 'Última resposta'),
             lastAnswer && hasErpAnswer(order) && inWords(visit, lastAnswer),
           ],
-          [say('Id in the ERP', 'Id no ERP'), erpId],
+          [
+            order.missingSince
+              ? say('Id that the ERP gave', 'Id que o ERP informou')
+              : say('Id in the ERP', 'Id no ERP'),
+            erpId,
+          ],
           [say('Read back', 'Conferido'), readBackWords(visit, order)],
         ]}
       />

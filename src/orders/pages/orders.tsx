@@ -6,18 +6,26 @@ import { taxId } from '../../platform/tax-id.ts';
 import { Actions } from '../../ui/actions.tsx';
 import { Filters, More, periodAsked } from '../../ui/filters.tsx';
 import { type ConsolePage, link, useVisit } from '../../ui/page.ts';
-import { Card, type Column, Older, State, Table, Tabs, Time } from '../../ui/parts.tsx';
+import { Card, type Column, Older, Table, Tabs, Time } from '../../ui/parts.tsx';
+import { StandingBadge } from '../../ui/standing.tsx';
 import { contentOf } from '../known-content.ts';
 import { ORDER_LABELS, orderPage } from '../labels.ts';
 import type { StoredOrder } from '../order.ts';
-import { countOrders, countUnsent, listOrders, ordersQuery } from '../queries.ts';
+import { countOrders, countUnsent, forPeople, listOrders, ordersQuery } from '../queries.ts';
 import { reversalOf } from '../reversal.ts';
 import { reversalName } from '../sentences.ts';
+import { standingOf } from '../standing.ts';
 import { ORDER_STATES } from '../states.ts';
+import { eventsFound } from './events.tsx';
 
 export function customerOf(order: StoredOrder): string | null | undefined {
   const content = contentOf(order);
   return content?.customer?.name ?? content?.name;
+}
+
+export function OrderBadge({ order }: { order: StoredOrder }): VNode {
+  const visit = useVisit();
+  return <StandingBadge standing={standingOf(visit, order, visit)} />;
 }
 
 export function PaidInPied({ order }: { order: StoredOrder }): VNode | null {
@@ -52,7 +60,7 @@ export function OrdersTable({ orders, q, isFiltered }: OrdersTableProps): VNode 
       (order) => order.facts && taxId(contentOf(order)?.customer?.taxId),
       'number',
     ],
-    [say('State', 'Estado'), (order) => <State labels={ORDER_LABELS} state={order.state} />],
+    [say('State', 'Estado'), (order) => <OrderBadge order={order} />],
     [say('Paid', 'Pago'), (order) => <PaidInPied order={order} />],
     ['Total', ({ totalCents }) => totalCents !== null && money(totalCents), 'number'],
     [say('First seen', 'Primeira captura'), ({ firstSeenAt }) => <Time at={firstSeenAt} />, 'number'],
@@ -94,7 +102,8 @@ export const ordersPage: ConsolePage = async ({ db }, visit) => {
   const { q, state, unsent, cursor } = query;
   const { from, to } = visit.query as Record<string, string>;
   const period = periodAsked(visit);
-  const found = period && (await (await listOrders(db, { ...query, period })).pageWithNamedFirst(query));
+  const found =
+    period && (await (await listOrders(db, forPeople({ ...query, period }))).pageWithNamedFirst(query));
   const [byState, waiting] = [await countOrders(db), await countUnsent(db)];
   const title = say('Orders', 'Pedidos');
 
@@ -124,8 +133,13 @@ export const ordersPage: ConsolePage = async ({ db }, visit) => {
           tab(say('All', 'Todos'), sumOf(byState), {}),
           tab(say('Paid and not sent', 'Pagos e não enviados'), waiting.recent, { unsent: 'recent' }),
           ...ORDER_STATES.map((each) =>
-            tab(stateName(visit, ORDER_LABELS, each), byState[each], { state: each }),
+            tab(
+              stateName(visit, ORDER_LABELS, each),
+              byState[each] - (each === 'delivered' ? waiting.missing : 0),
+              { state: each },
+            ),
           ),
+          tab(say('Missing from the ERP', 'Ausentes do ERP'), waiting.missing, { unsent: 'missing' }),
           tab(say('Old backlog', 'Pendências antigas'), waiting.backlog, { unsent: 'backlog' }),
         ]}
       />
@@ -159,6 +173,7 @@ export const ordersPage: ConsolePage = async ({ db }, visit) => {
           </More>
         </Card>
       )}
+      {await eventsFound(db, visit, q)}
     </>
   );
   return { title, section: '/orders', body };

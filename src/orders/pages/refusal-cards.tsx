@@ -26,7 +26,7 @@ export function Cause({ group: { count, since, words } }: { group: RefusedGroup 
   );
 }
 
-export function GroupCard({ group }: { group: RefusedGroup }): VNode {
+function GroupCard({ group }: { group: RefusedGroup }): VNode {
   const { say } = useVisit();
   return (
     <article class="card case urgent">

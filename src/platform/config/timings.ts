@@ -88,8 +88,8 @@ export function timingsOf(given: Given) {
       fetchRetry: between(10 * SECOND, 10 * MINUTE),
       /** When to fetch again if the answer that was stored has still not been merged. */
       fetchMergedWithin: scaled(5 * MINUTE),
-      /** How long an order is not called stranded while its first fetch is due. */
-      firstFetchWithin: scaled(10 * MINUTE),
+      /** How much longer a stranded order's case waits for a fetch, or for the inbox to be read. */
+      newsWithin: scaled(10 * MINUTE),
       /** An earlier "unpaid" webhook may still be in the inbox, so a stranded order's case waits this long. */
       strandedAfter: scaled(MINUTE),
       /** After a 429 that names no wait. */

@@ -28,6 +28,7 @@ import { monitors } from './migrations/026-monitors.ts';
 import { personalData } from './migrations/027-parties.ts';
 import { journal } from './migrations/028-journal.ts';
 import { proof } from './migrations/029-proof.ts';
+import { orderStanding } from './migrations/030-order-standing.ts';
 import { unpaidErasure } from './migrations/034-unpaid-erasure.ts';
 
 export const MIGRATIONS: Record<string, string> = {
@@ -59,6 +60,7 @@ export const MIGRATIONS: Record<string, string> = {
   '027-parties': personalData,
   '028-journal': journal,
   '029-proof': proof,
+  '030-order-standing': orderStanding,
   '034-unpaid-erasure': unpaidErasure,
 };
 

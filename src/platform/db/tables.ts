@@ -255,6 +255,8 @@ export interface InboxTable {
   /** The order that it was merged into. An event that is done and has none keeps no body. */
   orderCode: string | null;
   problem: StoredMessage | null;
+  /** For an unreadable event: an earlier one about the same order, whose case stands for both. */
+  firstEventId: string | null;
 }
 
 export interface JournalTable {
@@ -318,7 +320,7 @@ export interface OrdersTable {
   /** When a poll, and no webhook before it, showed the order paid. */
   recoveredAt: Date | null;
   /** Set while the order is paid, and neither delivered nor dismissed. */
-  unsent: 'recent' | 'backlog' | null;
+  unsent: 'recent' | 'backlog' | 'missing' | null;
   /** Counts every write. A write applies only to the revision that was read. */
   revision: Generated<number>;
   /** Counts the changes that matter to an operator. An action names the one that it saw. */
@@ -349,6 +351,8 @@ export interface OrdersTable {
   lastShown: Json | null;
   /** When PIED first showed it paid. The proof counts it on that day. */
   paidAt: Date | null;
+  /** The delivery that a resend or a mark set aside, and that may yet stand. */
+  earlierDelivery: Json | null;
 }
 
 export interface OutboxTable {

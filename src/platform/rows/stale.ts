@@ -10,20 +10,22 @@ type Wording = (language: Language) => string;
 
 class Stale extends Error {
   state = '';
+  label: Wording | undefined;
   standing: Wording | undefined;
 }
 
 /**
  * Inside a rule: refuses an action that was decided on an earlier version of the row.
- * `standing` words what else about the row may be the news.
+ * `standing` words what else about the row may be the news, and `label` names it where its state would mislead.
  */
 export function requireVersion(
   { version, state }: { version: number; state: string },
   action: Pick<Action, 'version'>,
   standing?: Wording,
+  label?: Wording,
 ): void {
   if (action.version !== undefined && action.version !== version)
-    throw Object.assign(new Stale(), { state, standing });
+    throw Object.assign(new Stale(), { state, standing, label });
 }
 
 /** Around that rule: turns the refusal into a 409 that says how things stand, and who acted last. */
@@ -40,7 +42,7 @@ export async function refusingStale<T>(
     const { entity, name } = labels;
     const acted = (await readHistory(db, entity, subject)).findLast(({ operator }) => operator);
     const words: Wording = (language) => {
-      const state = stateName(language, labels, error.state);
+      const state = error.label?.(language) ?? stateName(language, labels, error.state);
       return [
         language.say(
           `The ${entity} has changed since you saw it, so nothing was done. It is now ${state}.`,

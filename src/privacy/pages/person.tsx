@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { VNode } from 'preact';
 import { z } from 'zod';
-import { ORDER_LABELS, orderPage } from '../../orders/labels.ts';
+import { orderPage } from '../../orders/labels.ts';
 import type { StoredOrder } from '../../orders/order.ts';
+import { OrderBadge } from '../../orders/pages/orders.tsx';
 import { PAYMENT_LABELS } from '../../payments/labels.ts';
 import type { StoredPayment } from '../../payments/payment.ts';
 import { taxId } from '../../platform/tax-id.ts';
@@ -205,7 +206,7 @@ function Held({ holdings }: { holdings: Holdings }): VNode {
   };
   const orderColumns: Column<StoredOrder>[] = [
     [say('Order', 'Pedido'), ({ code }) => <a href={link(orderPage(code))}>{code}</a>],
-    [say('State', 'Estado'), ({ state }) => <State labels={ORDER_LABELS} state={state} />],
+    [say('State', 'Estado'), (order) => <OrderBadge order={order} />],
     [say('Appears as', 'Consta como'), (order) => parts[partIn(order, person)]],
     [say('First seen', 'Visto em'), ({ firstSeenAt }) => <Time at={firstSeenAt} />],
     ['Total', ({ totalCents }) => totalCents !== null && money(totalCents), 'number'],
