@@ -3,6 +3,7 @@ import { causeName } from '../platform/history/labels.ts';
 import type { Language } from '../platform/language.ts';
 import { inWords } from '../platform/message.ts';
 import { isIn } from '../platform/rows/states.ts';
+import { isPaidAfterErasure } from './erased.ts';
 import { doubtedAt } from './gaps.ts';
 import { gateDecisionOf, waitsFor } from './gate.ts';
 import { ORDER_LABELS } from './labels.ts';
@@ -109,6 +110,13 @@ function leftOut(language: Language, order: StoredOrder, moment: Moment): Senten
       say(
         'Vigia has nothing from PIED on this order yet.',
         'O Vigia ainda não tem nada da PIED sobre este pedido.',
+      ),
+    ];
+  if (isPaidAfterErasure(order))
+    return [
+      say(
+        'It is paid, and Vigia cannot send it, so a person must type it in.',
+        'Ele está pago, e o Vigia não pode enviá-lo, então alguém precisa digitá-lo.',
       ),
     ];
   const { due, why } = gateDecisionOf(order, facts, moment);

@@ -2,6 +2,7 @@ import type { Moment } from '../platform/db/transaction.ts';
 import type { Name, Tone } from '../platform/history/labels.ts';
 import type { Language } from '../platform/language.ts';
 import type { Standing } from '../platform/rows/standing.ts';
+import { isPaidAfterErasure } from './erased.ts';
 import { gateDecisionOf, strandedReason, waitsFor } from './gate.ts';
 import { isBacklog } from './merge.ts';
 import { type OrderActionName, offersOf } from './offers.ts';
@@ -14,6 +15,7 @@ export const ORDER_STANDINGS = {
   captured: ['plain', 'captured', 'capturado'],
   backlog: ['plain', 'in the old backlog', 'nas pendências antigas'],
   stranded: ['warn', 'left out of the queue', 'fora da fila'],
+  'paid-after-erasure': ['bad', 'paid after its erasure', 'pago depois de apagado'],
   queued: ['busy', 'queued', 'na fila'],
   incomplete: ['warn', 'queued, and incomplete', 'na fila, e incompleto'],
   'odd-total': ['warn', 'queued, with an odd total', 'na fila, com total estranho'],
@@ -59,6 +61,7 @@ function nameOf(order: StoredOrder, moment: Moment): OrderStandingName {
   }
   if (state !== 'captured') return state;
   if (!facts) return 'unseen';
+  if (isPaidAfterErasure(order)) return 'paid-after-erasure';
   if (strandedReason(facts, gateDecisionOf(order, facts, moment))) return 'stranded';
   return order.paid && isBacklog(facts) ? 'backlog' : state;
 }

@@ -29,11 +29,10 @@ describe.each(WINGS)('$path', async (wing) => {
   const pageOf = (key) => `/console/${path}/${key}`;
   const act = (key, action) =>
     fleet.post(`/v1/${path}/${key}/${action}`, { reason: 'a test', ...fields[action] });
-  const buttonsIn = (text, key) => [
-    ...new Set(
+  const buttonsIn = (text, key) =>
+    new Set(
       [...text.matchAll(new RegExp(`formaction="${pageOf(key)}/([a-z-]+)"`, 'gi'))].map(([, name]) => name),
-    ),
-  ];
+    );
 
   /** Makes a record of the recipe's standing, and gives it to `use`. */
   async function withRecord({ name, reach, leave }, use) {
@@ -54,7 +53,7 @@ describe.each(WINGS)('$path', async (wing) => {
 
     const page = await html(pageOf(key));
     expect(badgesIn(page.match(/<h1[^]*?<\/h1>/)[0]), 'page').toEqual([badge]);
-    expect(buttonsIn(page, key).sort(), 'page').toEqual(offered.toSorted());
+    expect(buttonsIn(page, key), 'page').toEqual(new Set(offered));
     const sentences = actions.flatMap((offer) => [offer.label, offer.warning, offer.confirmation]);
     for (const words of [truth, doubt, ...sentences].filter(Boolean)) expect(textOf(page)).toContain(words);
 
@@ -74,7 +73,7 @@ describe.each(WINGS)('$path', async (wing) => {
       const card = await html(`/console/cases/${id}`);
       const buttons = buttonsIn(card, key);
       expect(badgesIn(card), kind).toEqual([badge]);
-      if (buttons.length > 0) expect(buttons.sort(), kind).toEqual(offered.toSorted());
+      if (buttons.size > 0) expect(buttons, kind).toEqual(new Set(offered));
     }
   }
 
@@ -114,7 +113,7 @@ describe.each(WINGS)('$path', async (wing) => {
     });
 
   test('every standing has a recipe', () => {
-    expect([...new Set(recipes.map(({ name }) => name))].sort()).toEqual([...names].sort());
+    expect(new Set(recipes.map(({ name }) => name))).toEqual(new Set(names));
   });
 
   for (const recipe of recipes) {

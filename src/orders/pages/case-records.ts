@@ -6,7 +6,6 @@ import type { Button } from '../../ui/actions.tsx';
 import { buttonsOf } from '../../ui/standing.tsx';
 import { ORDER_CHANGED } from '../cases/changed.ts';
 import { ORDER_DUPLICATE } from '../cases/duplicate.ts';
-import { ORDER_PAID_AFTER_ERASURE } from '../cases/paid-after-erasure.ts';
 import { ORDER_STRANDED } from '../cases/stranded.ts';
 import { ORDER_STUCK } from '../cases/stuck.ts';
 import { orderPage } from '../labels.ts';
@@ -18,7 +17,7 @@ import { standingOf } from '../standing.ts';
 import { caseOf, ORDER_STATE_CASES } from '../state-case.ts';
 
 /** These tell of something that happened to an order, and so have its standing and not its buttons. */
-const INCIDENTS: CaseKind[] = [ORDER_CHANGED, ORDER_DUPLICATE, ORDER_PAID_AFTER_ERASURE];
+const INCIDENTS: CaseKind[] = [ORDER_CHANGED, ORDER_DUPLICATE];
 
 export const ordersOfCases: CaseRecords = async (db, visit, cases) => {
   const own = cases.filter(({ kind }) => kind.name in ORDER_STATE_CASES || INCIDENTS.includes(kind));

@@ -84,6 +84,13 @@ const recipes = [
     return storeEvents(fleet.ctx.db, [newEvent('backfill', fleet.now(), Buffer.from(listed))]);
   }),
   recipe('stranded', '', UNDECIDED, strand),
+  recipe('paid-after-erasure', '', ['mark-entered', 'dismiss'], async (fleet, code) => {
+    const { invoice } = fleet.pied.put(code);
+    await fleet.webhook(updated(fleet.pied.orders.get(code)));
+    await fleet.orderReaches(code, 'captured');
+    await fleet.post('/v1/privacy/erase', { taxId: invoice.cpf, reason: 'she asked' });
+    await fleet.pied.pay(code);
+  }),
   recipe(
     'queued',
     'on hold',
@@ -118,10 +125,17 @@ const recipes = [
     fleet.erp.inserts.plan(code, RESET_AFTER);
     return fleet.pied.pay(code);
   }),
-  recipe('escalated', '', UNDECIDED, (fleet, code) => {
-    fleet.erp.inserts.plan(code, RESET_BEFORE, RESET_BEFORE, RESET_BEFORE);
-    return fleet.pied.pay(code);
-  }),
+  recipe(
+    'escalated',
+    '',
+    UNDECIDED,
+    (fleet, code) => {
+      fleet.erp.inserts.plan(code, RESET_BEFORE, RESET_BEFORE, RESET_BEFORE);
+      return fleet.pied.pay(code);
+    },
+    // An insert that is answered keeps the breaker from slowing the next ones.
+    { leave: (fleet) => deliver(fleet, newCode()) },
+  ),
   recipe('other-sale', '', UNDECIDED, (fleet, code) => {
     fleet.erp.typeIn(code, { totalCents: 7 });
     return fleet.pied.pay(code);
