@@ -75,6 +75,7 @@ function summaryOf(language: Language, result: Reconciliation, dryRun: boolean):
     `Divergences: ${language.number(divergenceCount)}.`,
     ...byKind,
     repeated && 'This file was already applied, with that result. Nothing was changed.',
+    result.nothingNew && !repeated && 'Earlier files had shown all of this. Nothing was changed.',
     dryRun && !repeated && 'A dry run: nothing was changed.',
   ]
     .filter(Boolean)

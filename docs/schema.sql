@@ -8,10 +8,7 @@ CREATE FUNCTION derive_payment_terms() RETURNS trigger
     LANGUAGE plpgsql
     AS $$ begin
   if tg_op = 'DELETE' then delete from payment_terms where seq = old.seq;
-  else
-    insert into payment_terms
-    values (new.seq, search_terms(array[new.purchase_id, new.request_id], concat_ws(' ', new.customer_name, new.customer_tax_id)))
-    on conflict (seq) do update set terms = excluded.terms;
+  else insert into payment_terms values (new.seq, payment_search_terms(new)) on conflict (seq) do update set terms = excluded.terms;
   end if;
   return null;
 end $$;
@@ -23,6 +20,91 @@ CREATE FUNCTION has_unrecorded_sale(payment uuid) RETURNS boolean
 CREATE FUNCTION newest_migration() RETURNS text
     LANGUAGE sql STABLE
     AS $$select max(name collate "C") from kysely_migration$$;
+
+CREATE TABLE payments (
+    id uuid NOT NULL,
+    seq bigint NOT NULL,
+    idempotency_key text NOT NULL COLLATE pg_catalog."C",
+    content_hash text NOT NULL,
+    purchase_id text NOT NULL COLLATE pg_catalog."C",
+    request_id text NOT NULL COLLATE pg_catalog."C",
+    amount_cents bigint NOT NULL,
+    installments integer NOT NULL,
+    customer_name text NOT NULL,
+    items json NOT NULL,
+    reserved json,
+    card json,
+    state text NOT NULL,
+    reason text,
+    accepted_at timestamp with time zone NOT NULL,
+    resolve_by timestamp with time zone NOT NULL,
+    review_at timestamp with time zone,
+    open_case text,
+    never_confirm boolean DEFAULT false NOT NULL,
+    ambiguous_at timestamp with time zone,
+    settled_by text,
+    confirmed_at timestamp with time zone,
+    refunding_at timestamp with time zone,
+    revealed_at timestamp with time zone,
+    revision integer DEFAULT 1 NOT NULL,
+    version integer DEFAULT 1 NOT NULL,
+    customer_tax_id text,
+    customer_email text,
+    metadata json,
+    decline_code text,
+    file_charges json,
+    erased_at timestamp with time zone,
+    retry_after timestamp with time zone,
+    journal_number integer DEFAULT 0 NOT NULL,
+    CONSTRAINT card_only_until_sent CHECK (((state = 'pending'::text) = (card IS NOT NULL))),
+    CONSTRAINT open_has_deadline CHECK (((state <> ALL (ARRAY['pending'::text, 'authorizing'::text, 'ambiguous'::text])) OR (review_at IS NOT NULL))),
+    CONSTRAINT payments_amount_cents_check CHECK ((amount_cents > 0)),
+    CONSTRAINT payments_settled_by_check CHECK ((settled_by = ANY (ARRAY['inquiry'::text, 'operator'::text, 'deadline'::text]))),
+    CONSTRAINT payments_state_check CHECK ((state = ANY (ARRAY['pending'::text, 'authorizing'::text, 'ambiguous'::text, 'escalated'::text, 'confirmed'::text, 'declined'::text, 'cancelled'::text, 'refunding'::text, 'refunded'::text]))),
+    CONSTRAINT reserved_only_while_open CHECK (((reserved IS NULL) OR (state = ANY (ARRAY['pending'::text, 'authorizing'::text, 'ambiguous'::text]))))
+);
+
+COMMENT ON COLUMN payments.request_id IS 'One for life: the only call that is ever repeated under it is one that never left.';
+
+COMMENT ON COLUMN payments.reserved IS 'The items whose stock is tracked, for as long as they are reserved.';
+
+COMMENT ON COLUMN payments.review_at IS 'When time alone next changes something: the warning, the deadline, the term of a refund.';
+
+COMMENT ON COLUMN payments.open_case IS 'The kind of case that the present state has opened.';
+
+COMMENT ON COLUMN payments.never_confirm IS 'The acquirer has said that it will void the sale by itself.';
+
+COMMENT ON COLUMN payments.settled_by IS 'What ended its time as ambiguous.';
+
+COMMENT ON COLUMN payments.revealed_at IS 'When a statement showed a charge that no query has shown yet.';
+
+COMMENT ON COLUMN payments.revision IS 'Counts every write, to its sales and refunds too. A write applies only to the revision that was read.';
+
+COMMENT ON COLUMN payments.version IS 'Counts the changes that matter to an operator. An action names the one that it saw.';
+
+COMMENT ON COLUMN payments.decline_code IS 'What the acquirer said of trying again.';
+
+COMMENT ON COLUMN payments.file_charges IS 'Charges that a statement shows, and no query does.';
+
+COMMENT ON COLUMN payments.erased_at IS 'When its personal data was erased.';
+
+COMMENT ON COLUMN payments.retry_after IS 'When the card may be tried again, if its denial named a wait.';
+
+COMMENT ON COLUMN payments.journal_number IS 'Counts its entries in the journal. An entry with no higher number is not put back.';
+
+CREATE FUNCTION payment_search_terms(payment payments) RETURNS tsvector
+    LANGUAGE plpgsql STABLE
+    AS $_$
+declare terms text[] := '{}'; given text;
+begin
+  foreach given in array coalesce(payment.customer_email, '') || case when payment.metadata is not null then array(
+    select value #>> '{}' from jsonb_path_query(payment.metadata::jsonb, 'strict $.** ? (@.type() == "string" || @.type() == "number")') as value) end
+  loop
+    if given <> '' then terms := terms || left(translate(search_form(given), '- ', ''), 60); end if;
+  end loop;
+  return array_to_tsvector(array_remove(terms, '')) ||
+    search_terms(array[payment.purchase_id, payment.request_id], concat_ws(' ', payment.customer_name, payment.customer_tax_id));
+end $_$;
 
 CREATE FUNCTION read_identity() RETURNS jsonb
     LANGUAGE plpgsql
@@ -64,6 +146,19 @@ CREATE FUNCTION refuse_transition() RETURNS trigger
   -- A replay writes what has happened already, several steps at a time.
   if current_setting('vigia.replaying', true) = 'on' then return new; end if;
   raise check_violation using message = format('%s may not go from %s to %s', tg_table_name, old.state, new.state);
+end $$;
+
+CREATE FUNCTION renew_payment_terms(count integer) RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+declare last bigint;
+begin
+  update outdated_terms set last_seq = last_seq - count returning last_seq + count into last;
+  if not found then return; end if;
+  update payment_terms set terms = payment_search_terms(payments) from payments join payment_terms as seen using (seq)
+  where payments.seq between last - count + 1 and last and seen.seq between last - count + 1 and last and payment_terms.seq = seen.seq
+    and payment_terms.xmin = seen.xmin and (customer_email is not null or metadata is not null);
+  delete from outdated_terms where last_seq <= 0;
 end $$;
 
 CREATE FUNCTION require_caught_up(entry_ids text[], claiming_under text) RETURNS boolean
@@ -615,6 +710,12 @@ ALTER TABLE outbox ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
     CACHE 1
 );
 
+CREATE TABLE outdated_terms (
+    last_seq bigint NOT NULL
+);
+
+COMMENT ON TABLE outdated_terms IS 'The terms of payments up to this one lack their e-mail address and metadata. With no row, none do.';
+
 CREATE TABLE payment_days (
     day text NOT NULL,
     changes integer DEFAULT 0 NOT NULL,
@@ -636,77 +737,6 @@ CREATE TABLE payment_terms (
 );
 
 COMMENT ON TABLE payment_terms IS 'Triggers derive these from the payment. A name that is changed there is gone from here.';
-
-CREATE TABLE payments (
-    id uuid NOT NULL,
-    seq bigint NOT NULL,
-    idempotency_key text NOT NULL COLLATE pg_catalog."C",
-    content_hash text NOT NULL,
-    purchase_id text NOT NULL COLLATE pg_catalog."C",
-    request_id text NOT NULL COLLATE pg_catalog."C",
-    amount_cents bigint NOT NULL,
-    installments integer NOT NULL,
-    customer_name text NOT NULL,
-    items json NOT NULL,
-    reserved json,
-    card json,
-    state text NOT NULL,
-    reason text,
-    accepted_at timestamp with time zone NOT NULL,
-    resolve_by timestamp with time zone NOT NULL,
-    review_at timestamp with time zone,
-    open_case text,
-    never_confirm boolean DEFAULT false NOT NULL,
-    ambiguous_at timestamp with time zone,
-    settled_by text,
-    confirmed_at timestamp with time zone,
-    refunding_at timestamp with time zone,
-    revealed_at timestamp with time zone,
-    revision integer DEFAULT 1 NOT NULL,
-    version integer DEFAULT 1 NOT NULL,
-    customer_tax_id text,
-    customer_email text,
-    metadata json,
-    decline_code text,
-    file_charges json,
-    erased_at timestamp with time zone,
-    retry_after timestamp with time zone,
-    journal_number integer DEFAULT 0 NOT NULL,
-    CONSTRAINT card_only_until_sent CHECK (((state = 'pending'::text) = (card IS NOT NULL))),
-    CONSTRAINT open_has_deadline CHECK (((state <> ALL (ARRAY['pending'::text, 'authorizing'::text, 'ambiguous'::text])) OR (review_at IS NOT NULL))),
-    CONSTRAINT payments_amount_cents_check CHECK ((amount_cents > 0)),
-    CONSTRAINT payments_settled_by_check CHECK ((settled_by = ANY (ARRAY['inquiry'::text, 'operator'::text, 'deadline'::text]))),
-    CONSTRAINT payments_state_check CHECK ((state = ANY (ARRAY['pending'::text, 'authorizing'::text, 'ambiguous'::text, 'escalated'::text, 'confirmed'::text, 'declined'::text, 'cancelled'::text, 'refunding'::text, 'refunded'::text]))),
-    CONSTRAINT reserved_only_while_open CHECK (((reserved IS NULL) OR (state = ANY (ARRAY['pending'::text, 'authorizing'::text, 'ambiguous'::text]))))
-);
-
-COMMENT ON COLUMN payments.request_id IS 'One for life: the only call that is ever repeated under it is one that never left.';
-
-COMMENT ON COLUMN payments.reserved IS 'The items whose stock is tracked, for as long as they are reserved.';
-
-COMMENT ON COLUMN payments.review_at IS 'When time alone next changes something: the warning, the deadline, the term of a refund.';
-
-COMMENT ON COLUMN payments.open_case IS 'The kind of case that the present state has opened.';
-
-COMMENT ON COLUMN payments.never_confirm IS 'The acquirer has said that it will void the sale by itself.';
-
-COMMENT ON COLUMN payments.settled_by IS 'What ended its time as ambiguous.';
-
-COMMENT ON COLUMN payments.revealed_at IS 'When a statement showed a charge that no query has shown yet.';
-
-COMMENT ON COLUMN payments.revision IS 'Counts every write, to its sales and refunds too. A write applies only to the revision that was read.';
-
-COMMENT ON COLUMN payments.version IS 'Counts the changes that matter to an operator. An action names the one that it saw.';
-
-COMMENT ON COLUMN payments.decline_code IS 'What the acquirer said of trying again.';
-
-COMMENT ON COLUMN payments.file_charges IS 'Charges that a statement shows, and no query does.';
-
-COMMENT ON COLUMN payments.erased_at IS 'When its personal data was erased.';
-
-COMMENT ON COLUMN payments.retry_after IS 'When the card may be tried again, if its denial named a wait.';
-
-COMMENT ON COLUMN payments.journal_number IS 'Counts its entries in the journal. An entry with no higher number is not put back.';
 
 ALTER TABLE payments ALTER COLUMN seq ADD GENERATED ALWAYS AS IDENTITY (
     SEQUENCE NAME payments_seq_seq
@@ -1442,7 +1472,11 @@ CREATE INDEX refunds_by_time ON refunds USING btree (found_at);
 
 CREATE INDEX refunds_made ON refunds USING btree (refunded_at) WHERE (refunded_at IS NOT NULL);
 
+CREATE INDEX sales_by_authorization ON sales USING btree (ltrim(upper((authorization_code COLLATE "C")), '0'::text)) WHERE (authorization_code IS NOT NULL);
+
 CREATE INDEX sales_by_id ON sales USING btree (id);
+
+CREATE INDEX sales_by_nsu ON sales USING btree (ltrim(upper((nsu COLLATE "C")), '0'::text)) WHERE (nsu IS NOT NULL);
 
 CREATE INDEX sales_by_tid ON sales USING btree (ltrim(upper(tid), '0'::text));
 
@@ -1466,7 +1500,7 @@ CREATE TRIGGER confirmed_only_while_open BEFORE UPDATE ON payments FOR EACH ROW 
 
 CREATE TRIGGER delivered_is_final BEFORE UPDATE ON orders FOR EACH ROW WHEN (((old.state = 'delivered'::text) AND (old.delivered_by <> 'operator'::text) AND (new.state <> 'delivered'::text) AND (old.missing_since IS NULL) AND (new.resends = old.resends))) EXECUTE FUNCTION refuse_transition();
 
-CREATE TRIGGER derive_changed_terms AFTER UPDATE OF purchase_id, request_id, customer_name, customer_tax_id ON payments FOR EACH ROW EXECUTE FUNCTION derive_payment_terms();
+CREATE TRIGGER derive_changed_terms AFTER UPDATE OF purchase_id, request_id, customer_name, customer_tax_id, customer_email, metadata ON payments FOR EACH ROW EXECUTE FUNCTION derive_payment_terms();
 
 CREATE TRIGGER derive_terms AFTER INSERT OR DELETE ON payments FOR EACH ROW EXECUTE FUNCTION derive_payment_terms();
 

@@ -26,6 +26,7 @@ import { paymentRoutes } from './routes.ts';
 import { ACQUIRER_UNREACHABLE, acquirerMonitor, SALE_MISMATCH } from './sales/cases.ts';
 import { followingNotices } from './sales/notifications.ts';
 import { askingAboutPayments, charging } from './sales/work.ts';
+import { renewSearchTerms } from './search.ts';
 import { SHOP_UNREACHABLE, sendingShopEvents, shopMonitor } from './send-shop-events.ts';
 import { SHOP_TURNED_AWAY } from './shop-turned-away.ts';
 import { collectStatements } from './statements/daily.ts';
@@ -49,6 +50,7 @@ export const payments: Feature = {
     summingDays,
     chore('statement', collectStatements),
   ],
+  upkeep: [renewSearchTerms],
   cases: [
     REFUND_OVERDUE,
     PAYMENT_UNRESOLVED,

@@ -44,6 +44,7 @@ export const PAYMENT_LABELS: RowLabels<PaymentState, Cause> = {
     held: ['Held, not captured', 'Autorizada, sem captura'],
     charged: ['Charged', 'Cobrada'],
     voided: ['Voided', 'Estornada'],
+    marked: ["On an operator's word", 'Pela palavra de um operador'],
     'payment-exists': ['The purchase was paid already', 'A compra já estava paga'],
     refused: ['The acquirer refused the request', 'O adquirente recusou a requisição'],
     'not-sent': ['It could not be sent', 'Não foi possível enviar'],

@@ -15,8 +15,8 @@ import { GAP_CASE } from '../platform/journal/gap.ts';
 import { countBy } from '../platform/rows/state-counts.ts';
 import { type Listing, openListing } from '../platform/search/listing.ts';
 import { DAY, plus } from '../platform/time.ts';
-import { comparableTid } from '../ports/statements.ts';
 import type { Refund, Sale, StoredPayment } from './payment.ts';
+import { namedBy } from './search.ts';
 import { PAYMENT_STATES, type PaymentState } from './states.ts';
 
 export type PaymentRow = Selectable<PaymentsTable>;
@@ -80,7 +80,7 @@ export const paymentsQuery = pageQuery.extend({
   state: z.enum(PAYMENT_STATES).optional(),
   purchaseId: identifier(100).optional(),
   q: searchText.describe(
-    'Starts of words in any order: purchase, request id, customer, tax number. Or the end of a purchase or request id, or a whole id or TID',
+    'Starts of words in any order: purchase, request id, customer, tax number. Or the end of a purchase or request id, the start of an e-mail address or of a value in `metadata`, or a whole id, TID, NSU, authorization code or idempotency key',
   ),
   ...periodQuery.shape,
 });
@@ -99,15 +99,6 @@ export function listPayments(
     period,
     search: q ? { text: q, named: namedBy } : undefined,
   });
-}
-
-/** By a whole id of any kind. */
-function namedBy(q: string): RawBuilder<unknown> {
-  return sql`
-    select seq from payments where purchase_id = ${q} or request_id = ${q.toUpperCase()} or id = any(array(
-      select ${z.guid().safeParse(q).data ?? null}::uuid
-      union all select payment_id from sales where ltrim(upper(tid), '0') = ${comparableTid(q)}
-      union all select payment_id from divergences where tid = ${comparableTid(q)}))`;
 }
 
 /** Whether a gap that the journal does not cover was being worked through a day ago, or since. The shop may then repeat its payments. */

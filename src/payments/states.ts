@@ -45,7 +45,7 @@ export const PAYMENT_TRANSITIONS = {
   declined: { confirmed: ['kept'], refunding: CHARGE_TURNS_UP },
   cancelled: { confirmed: ['kept'], refunding: CHARGE_TURNS_UP },
   refunding: {
-    refunded: ['voided'],
+    refunded: ['voided', 'marked'],
     cancelled: ['operator'],
   },
   refunded: {},

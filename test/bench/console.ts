@@ -76,6 +76,7 @@ const PATHS = [
   '/console/payments?state=ambiguous',
   '/console/payments?q=cart-77',
   '/console/payments?q=0001777',
+  '/console/payments?q=key-77',
   '/console/payments?q=VG000000000000000077',
   ...FILTERS.map((filter) => `/console/payments?${filter}`),
   '/console/payments/0000004d-0000-4000-8000-000000000000',

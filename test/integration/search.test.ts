@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { describe, expect } from 'vitest';
 import { listPayments } from '../../src/payments/queries.ts';
 import { newCode, sharedFleet, test } from '../support/fixtures.ts';
+import { shopIsTold } from '../support/people.ts';
 
 const fleet = await sharedFleet({ env: { LOCALE: 'pt-BR' } });
 
@@ -119,6 +120,38 @@ describe('a search', () => {
     ])
       for (const path of [what, 'search'])
         expect(linksIn(await page(path, { q }))).toContain(`/console/${what}/${key}`);
+  });
+
+  test('finds a payment by its e-mail address, codes, key and metadata, until an erasure takes the personal ones', async () => {
+    const [email, key] = ['Busca.Rara+loja@example.org', 'Chave/Unica 77'];
+    const metadata = {
+      pedidoWeb: 'WEB-2026/0042',
+      more: { ids: [987_654_321, 'Travessa Ipê, 7'], gift: true, none: null },
+    };
+    const asked = await fleet.submit('approved', { customer: { name: 'Fulana', email }, metadata }, key);
+    const { id, nsu, authorizationCode } = await fleet.paymentReaches(asked.json, 'confirmed');
+    const personal = [email.toLowerCase(), 'busca.rara', ' web-2026/0042 ', '987654321', 'travessa ipe 7'];
+    const codes = [nsu, nsu.replace(/^0+/, ''), authorizationCode, key];
+    expect(await finding('payments', id, [...personal, ...codes, 'pedidoWeb', 'true'])).toEqual([
+      ...personal,
+      ...codes,
+    ]);
+
+    await shopIsTold(fleet, { id });
+    expect((await fleet.post('/v1/privacy/erase', { email, reason: 'asked' })).json.payments).toEqual([id]);
+    expect(await finding('payments', id, [...personal, ...codes])).toEqual(codes);
+    expect(await fleet.sql("select from payment_terms where terms::text ~ 'buscarara|travessa'")).toEqual([]);
+  });
+
+  test("finds an earlier release's payment by its metadata once a sweep has reached it", async () => {
+    const { id } = await paymentOf({ name: 'Antiga' }, { metadata: { coupon: 'VELHO10' } });
+    await fleet.sql(
+      `with old as (update payment_terms set terms = ts_delete(terms, 'velho10') where terms @@ 'velho10' returning seq)
+       insert into outdated_terms select seq + 1500 from old`,
+    );
+    expect(await finding('payments', id, ['velho10'])).toEqual([]);
+    await fleet.until(async () => (await fleet.sql('select from outdated_terms')).length === 0);
+    expect(await finding('payments', id, ['velho10'])).toEqual(['velho10']);
   });
 
   test('takes any text as words, and punctuation alone finds nothing', async () => {

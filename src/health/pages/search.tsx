@@ -4,6 +4,7 @@ import { OrdersTable } from '../../orders/pages/orders.tsx';
 import { listOrders } from '../../orders/queries.ts';
 import { ORDERS_WING } from '../../orders/wing.ts';
 import { PaymentsTable } from '../../payments/pages/payments.tsx';
+import { unknownChargesCard } from '../../payments/pages/unknown-charges.tsx';
 import { listPayments } from '../../payments/queries.ts';
 import { PAYMENTS_WING } from '../../payments/wing.ts';
 import { searchText } from '../../platform/http/paging.ts';
@@ -55,6 +56,7 @@ export const searchPage: ConsolePage = async ({ db }, visit) => {
           </More>
         </Card>
       )}
+      {await unknownChargesCard(db, visit, q)}
       {found && visit.shows(PAYMENTS_WING) && (
         <Card title={say('Payments', 'Pagamentos')}>
           <PaymentsTable payments={found.payments.items} q={q} />

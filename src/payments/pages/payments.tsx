@@ -12,6 +12,7 @@ import { PAYMENTS_HOLD } from '../hold.ts';
 import { PAYMENT_LABELS } from '../labels.ts';
 import { countPayments, listPayments, type PaymentRow, paymentsQuery } from '../queries.ts';
 import { PAYMENT_STATES } from '../states.ts';
+import { unknownChargesCard } from './unknown-charges.tsx';
 
 export function PaymentsTable({ payments, q }: { payments: PaymentRow[]; q: string | undefined }): VNode {
   const { say, money } = useVisit();
@@ -65,8 +66,8 @@ export const paymentsPage: ConsolePage = async ({ db }, visit) => {
         page="/payments"
         search={{
           hint: say(
-            'Purchase, request id, TID, customer or tax number',
-            'Compra, requisição, TID, cliente, CPF ou CNPJ',
+            'Purchase, customer, e-mail, tax number, TID, NSU…',
+            'Compra, cliente, e-mail, CPF, CNPJ, TID, NSU…',
           ),
         }}
         keep={{ state }}
@@ -78,6 +79,7 @@ export const paymentsPage: ConsolePage = async ({ db }, visit) => {
           ...PAYMENT_STATES.map((each) => tab(stateName(visit, PAYMENT_LABELS, each), counts[each], each)),
         ]}
       />
+      {await unknownChargesCard(db, visit, q)}
       {found && (
         <Card>
           <PaymentsTable payments={found.items} q={q} />

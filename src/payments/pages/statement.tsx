@@ -16,8 +16,16 @@ import { getUpload, isFileKept, isFinished, type Upload } from '../statements/up
 import { findingColumns } from './divergences.tsx';
 import { statementLines } from './totals.ts';
 
-export function uploadState({ say }: Visit, { state, isTrial, attempts, result }: Upload): string {
+export function appliedOrNot({ say }: Visit, nothingNew: boolean): string {
+  return nothingNew
+    ? say('Nothing new; nothing was changed', 'Nada de novo; nada foi alterado')
+    : say('Applied', 'Aplicado');
+}
+
+export function uploadState(visit: Visit, { state, isTrial, attempts, result }: Upload): string {
+  const { say } = visit;
   if (state === 'failed') return say('Refused; nothing was changed', 'Recusado; nada foi alterado');
+  if (result?.nothingNew) return appliedOrNot(visit, true);
   if (state === 'applying') return say('Being applied', 'Sendo aplicado');
   if (state !== 'done')
     return attempts > 0
@@ -26,7 +34,7 @@ export function uploadState({ say }: Visit, { state, isTrial, attempts, result }
   if (!result) return say('Already applied; nothing was changed', 'Já aplicado; nada foi alterado');
   return isTrial
     ? say('A trial; nothing was changed', 'Simulação; nada foi alterado')
-    : say('Applied', 'Aplicado');
+    : appliedOrNot(visit, false);
 }
 
 export const statementPage: ConsolePage = async (ctx, visit) => {
@@ -46,7 +54,15 @@ export const statementPage: ConsolePage = async (ctx, visit) => {
           {inWords(visit, problem.message)}
         </p>
       )}
-      {result && !result.repeated && <Notice result={result} />}
+      {result && !result.repeated && !result.nothingNew && <Notice result={result} />}
+      {result && !result.repeated && result.nothingNew && (
+        <p class="notice plain" role="status">
+          {say(
+            'Earlier files had shown all that this one shows, so nothing was changed. It may be a copy under a new date: see which day it covers.',
+            'Arquivos anteriores já tinham mostrado tudo o que este mostra, então nada foi alterado. Ele pode ser uma cópia com outra data: veja que dia ele cobre.',
+          )}
+        </p>
+      )}
       {result && result.repeated && (
         <p class="notice plain" role="status">
           {say(
@@ -94,13 +110,7 @@ export const statementPage: ConsolePage = async (ctx, visit) => {
         {result && <Totals result={result} />}
       </div>
       {upload.result && (
-        <Card
-          title={
-            isTrial
-              ? say('What it would change', 'O que ele alteraria')
-              : say('What it changed', 'O que ele alterou')
-          }
-        >
+        <Card title={findingsTitle(visit, upload)}>
           <Table
             rows={items}
             columns={findingColumns<ListedFinding>(visit, (finding) => findingWords(visit, finding))}
@@ -113,6 +123,13 @@ export const statementPage: ConsolePage = async (ctx, visit) => {
   );
   return { title: name, section: '/statements', body, live: !isFinished(upload) };
 };
+
+function findingsTitle({ say }: Visit, { isTrial, result }: Upload): string {
+  if (isTrial) return say('What it would change', 'O que ele alteraria');
+  return result?.nothingNew
+    ? say('What it shows again', 'O que ele repete')
+    : say('What it changed', 'O que ele alterou');
+}
 
 function Totals({ result: { totals } }: { result: Reconciliation }): VNode {
   const visit = useVisit();

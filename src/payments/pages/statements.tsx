@@ -7,7 +7,7 @@ import { PostForm } from '../../ui/post-form.tsx';
 import { latestStatements, latestUnapplied, pageOfDivergences } from '../statements/queries.ts';
 import { TRIAL_KEPT_FOR, type Upload } from '../statements/uploads.ts';
 import { Divergences } from './divergences.tsx';
-import { uploadState } from './statement.tsx';
+import { appliedOrNot, uploadState } from './statement.tsx';
 import { PeriodForm } from './wrongful-charges.tsx';
 
 export const statementsPage: ConsolePage = async ({ db, systems }, visit) => {
@@ -33,7 +33,8 @@ export const statementsPage: ConsolePage = async ({ db, systems }, visit) => {
       ({ covers }) => listSome(visit, covers.map(visit.day), 2) || say('no whole day', 'nenhum dia inteiro'),
     ],
     [say('By', 'Por'), ({ appliedBy }) => appliedBy ?? say('the daily fetch', 'busca diária')],
-    [say('Applied', 'Aplicado em'), ({ appliedAt }) => <Time at={appliedAt} />],
+    [say('Read', 'Lido em'), ({ appliedAt }) => <Time at={appliedAt} />],
+    [say('Result', 'Resultado'), ({ nothingNew }) => appliedOrNot(visit, nothingNew)],
     [say('Sales', 'Vendas'), ({ sales }) => number(sales), 'number'],
     [say('Matched', 'Conferidas'), ({ matched }) => number(matched), 'number'],
     [say('Divergences', 'Divergências'), (file) => number(file.divergences), 'number'],

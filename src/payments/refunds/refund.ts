@@ -58,13 +58,21 @@ export function nextVoidOf({ id, refunds }: StoredPayment): Call {
   return noCall('void', id, refunds.length + 1);
 }
 
+/** Whether the last money to go back did so only on an operator's word. */
+export function endsByMark({ refunds }: StoredPayment): boolean {
+  return refunds.toSorted((a, b) => Number(a.refundedAt) - Number(b.refundedAt)).at(-1)?.proof === 'operator';
+}
+
+export function termFrom(foundAt: Date, { settings }: Moment): Pick<Refund, 'foundAt' | 'refundBy'> {
+  return { foundAt, refundBy: plus(foundAt, settings.timings.voids.term) };
+}
+
 export function addRefund(
   payment: Payment,
   sale: Sale,
   fields: Pick<Refund, 'cause'> & Partial<Refund>,
-  { settings, now }: Moment,
+  moment: Moment,
 ): Payment {
-  const foundAt = fields.foundAt ?? now;
   const refund: Refund = {
     paymentId: payment.id,
     number: payment.refunds.length + 1,
@@ -74,8 +82,7 @@ export function addRefund(
     key: null,
     askedCents: null,
     reason: null,
-    foundAt,
-    refundBy: plus(foundAt, settings.timings.voids.term),
+    ...termFrom(fields.foundAt ?? moment.now, moment),
     call: nextVoidOf(payment),
     help: null,
     refundedAt: null,
@@ -98,7 +105,8 @@ export function oweRefund(
   // The kept sale was never a statement's wrongful charge.
   const charge = sale.kept ? undefined : likeliestFileCharge(payment, sale);
   if (isMarked(charge)) return recordMarkedRefund(payment, sale, charge, moment);
-  const foundAt = (cause !== 'operator' && cause !== 'shop' && payment.revealedAt) || now;
+  const revealedAt = charge ? new Date(charge.foundAt) : payment.revealedAt;
+  const foundAt = (cause !== 'operator' && cause !== 'shop' && revealedAt) || now;
   // The acquirer's own cancellation is asked about like a void of ours, and so gets its chance first.
   const call =
     cause === 'acquirer-cancelling'

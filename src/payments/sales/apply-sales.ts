@@ -24,7 +24,16 @@ import {
   withSale,
 } from '../payment.ts';
 import { afterSaleShown } from '../refunds/proof.ts';
-import { currentRefund, oweRefund, recordMarkedRefund, refundOf, refundsOwed } from '../refunds/refund.ts';
+import {
+  currentRefund,
+  endsByMark,
+  oweRefund,
+  recordMarkedRefund,
+  refundOf,
+  refundsOwed,
+  termFrom,
+  withRefund,
+} from '../refunds/refund.ts';
 import { recordChargeback } from '../refunds/reversals.ts';
 import type { PaymentCause } from '../states.ts';
 import { SALE_MISMATCH } from './cases.ts';
@@ -130,9 +139,15 @@ function followCapture(payment: Payment, holdId: string, moment: Moment): Paymen
   const sale = payment.sales.find(({ id }) => id === holdId) as Sale;
   const charge = sale.wasCharged ? likeliestFileCharge(payment, sale) : undefined;
   if (!charge) return payment;
+  // A hold is no wrongful charge, so this one counts from the statement.
+  const dated = withRefund(
+    payment,
+    refundOf(payment, holdId) as Refund,
+    termFrom(new Date(charge.foundAt), moment),
+  );
   return isMarked(charge)
-    ? recordMarkedRefund(payment, sale, charge, moment)
-    : replaceFileCharge(payment, charge, sale);
+    ? recordMarkedRefund(dated, sale, charge, moment)
+    : replaceFileCharge(dated, charge, sale);
 }
 
 function keepOrRefund(payment: Payment, shown: ShownSale, { asOf, why }: SalesNews, moment: Moment): Payment {
@@ -246,7 +261,14 @@ function followSales(payment: Payment, news: SalesNews, moment: Moment): Payment
     return step('refunding', 'refunded-at-acquirer');
   if (payment.state === 'escalated' && noneStands) return step('cancelled', whyNot);
   if (payment.state === 'refunding' && owed.length === 0 && sales.some(({ status }) => status === 'voided'))
-    return step('refunded', 'voided');
+    // The shop knows one reason for `refunded`, whatever showed it.
+    return move(
+      payment,
+      'refunded',
+      { ...news.why, cause: endsByMark(payment) ? 'marked' : 'voided' },
+      moment,
+      { reason: 'voided' },
+    );
   return payment;
 }
 

@@ -39,13 +39,15 @@ async function quietDaySentAgain(tx: Tx, days: readonly string[]): Promise<strin
   return rows[0] && (await listsMostOf(tx, rows[0].day)) ? [rows[0].day] : undefined;
 }
 
-export async function noteCovered(tx: Tx, days: readonly string[]): Promise<void> {
-  if (days.length === 0) return;
-  await tx.db
+/** Gives whether any of the days was not covered before. */
+export async function noteCovered(tx: Tx, days: readonly string[]): Promise<boolean> {
+  if (days.length === 0) return false;
+  const { numInsertedOrUpdatedRows } = await tx.db
     .insertInto('coveredDays')
     .values(days.map((day) => ({ day, coveredAt: tx.now })))
     .onConflict((conflict) => conflict.doNothing())
-    .execute();
+    .executeTakeFirstOrThrow();
+  return Boolean(numInsertedOrUpdatedRows);
 }
 
 // One sale captured late, in a quiet day's file, is not its day sent again.

@@ -1,32 +1,36 @@
 import type { CaseKind } from '../../cases/kind.ts';
-import type { Language } from '../../platform/language.ts';
+import { type Language, listSome } from '../../platform/language.ts';
 import { EXAMPLE_ID, EXAMPLE_PURCHASE } from '../cases/shared.ts';
 import { DIVERGENCE_KINDS, type DivergenceKind } from './finding.ts';
 
 export interface DivergenceDetails {
   kinds: DivergenceKind[];
   requestId: string;
+  /** The largest. */
   amountCents: number;
+  /** Each divergence, oldest first. The cases of earlier releases lack it. */
+  shown?: { kind: DivergenceKind; amountCents: number }[];
 }
 
 export const STATEMENT_DIVERGENCE: CaseKind<DivergenceDetails> = {
   name: 'statement-divergence',
   gravity: 'urgent',
   audience: 'payments',
-  words: (language, subject, { kinds, requestId, amountCents }) => {
+  words: (language, subject, details) => {
+    const { kinds, requestId } = details;
     const words = kinds.map((kind) => divergenceWords(language, kind));
-    const shows = words.map((each) => each.shows).join('; ');
+    const shows = shownIn(language, details);
     return {
       title: language.say('The statement disagrees with a payment', 'O extrato diverge de um pagamento'),
       happened: language.say(
-        `For request ${requestId}, of ${language.money(amountCents)}, the statement shows ${shows}.`,
-        `Para a requisição ${requestId}, de ${language.money(amountCents)}, o extrato mostra ${shows}.`,
+        `For request ${requestId}, the statement shows ${shows}.`,
+        `Para a requisição ${requestId}, o extrato mostra ${shows}.`,
       ),
       toDo: [
         ...words.map(({ toDo }) => toDo),
         language.say('Then close this case.', 'Depois feche este caso.'),
       ].join(' '),
-      page: subject === requestId ? '/statements' : `/payments/${subject}`,
+      page: subject === requestId ? `/payments?q=${encodeURIComponent(requestId)}` : `/payments/${subject}`,
     };
   },
   runbook: {
@@ -52,6 +56,21 @@ export const STATEMENT_DIVERGENCE: CaseKind<DivergenceDetails> = {
   },
   examples: { subject: EXAMPLE_ID, details: [{ ...EXAMPLE_PURCHASE, kinds: [...DIVERGENCE_KINDS] }] },
 };
+
+/** Each divergence with its own amount, where that is known. */
+function shownIn(language: Language, { kinds, amountCents, shown }: DivergenceDetails): string {
+  const divergences =
+    shown ?? kinds.map((kind) => ({ kind, amountCents: kinds.length === 1 ? amountCents : 0 }));
+  return kinds
+    .map((kind) => {
+      const amounts = divergences
+        .filter((each) => each.kind === kind && each.amountCents > 0)
+        .map((each) => language.money(each.amountCents));
+      const { shows } = divergenceWords(language, kind);
+      return amounts.length > 0 ? `${shows} (${listSome(language, amounts, 5)})` : shows;
+    })
+    .join('; ');
+}
 
 export function divergenceWords({ say }: Language, kind: DivergenceKind): { shows: string; toDo: string } {
   const checkRefund = say(

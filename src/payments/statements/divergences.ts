@@ -33,7 +33,8 @@ export async function recordDivergences(tx: Tx, divergences: readonly Divergence
 export async function raiseDivergences(tx: Tx, fresh: readonly { requestId: string }[]): Promise<void> {
   if (fresh.length === 0) return;
   const { rows } = await sql<DivergenceDetails & { subject: string }>`
-    select coalesce(payment_id::text, request_id) as subject, request_id, array_agg(distinct kind) as kinds, max(amount_cents) as amount_cents
+    select coalesce(payment_id::text, request_id) as subject, request_id, array_agg(distinct kind) as kinds, max(amount_cents) as amount_cents,
+      json_agg(json_build_object('kind', kind, 'amountCents', amount_cents) order by id) as shown
     from divergences where request_id = any(${fresh.map(({ requestId }) => requestId)}) group by 1, 2
   `.execute(tx.db);
   await replaceCases(

@@ -32,7 +32,7 @@ export async function exportDivergences(ctx: Context, days: Days, operator: stri
     [say('Purchase', 'Compra'), ({ purchaseId }) => purchaseId],
     [say('Request id', 'Requisição'), ({ requestId }) => requestId],
     ['TID', ({ tid }) => tid],
-    [say('Amount', 'Valor'), ({ amountCents }) => ({ cents: amountCents })],
+    [say('Amount', 'Valor'), ({ amountCents }) => ({ cents: amountCents || null })],
     [
       say('Payment now', 'Pagamento agora'),
       ({ state }) => state && stateName(language, PAYMENT_LABELS, state),

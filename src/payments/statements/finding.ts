@@ -30,6 +30,7 @@ export interface Finding {
   requestId: string | null;
   paymentId: string | null;
   tid: string | null;
+  /** Of the sale, or of the reversal if it is about one. 0 where the file does not say. */
   amountCents: number;
   /** For a duplicate, how many sales. Otherwise 1. */
   sales: number;

@@ -51,6 +51,7 @@ export function judge(
     inFile.length === 1 &&
     payment.refunds.length === 0;
 
+  const reversed = inFile.find((sale) => isNewsOfReversal(payment, sale, standing));
   return [
     ...found(
       'charged-not-confirmed',
@@ -68,14 +69,21 @@ export function judge(
     ),
     ...found(
       'reversed-at-acquirer',
-      inFile.find((sale) => isNewsOfReversal(payment, sale, standing)),
+      reversed,
+      reversed && { amountCents: reversedCentsOf(reversed, isExport) },
     ),
     ...inFile.flatMap((sale) =>
       reversalsOf(payment, sale, isExport || standing.length > 0).flatMap(([kind, amountCents]) =>
-        found(kind, sale, { amountCents }),
+        found(kind, sale, { amountCents: kind === 'ask' && isExport ? 0 : amountCents }),
       ),
     ),
   ];
+}
+
+/** 0 where the file does not say: an export calls a sale cancelled whatever the part. */
+function reversedCentsOf({ chargebackCents, cancelledCents }: FileSale, isExport: boolean): number {
+  if (chargebackCents > 0) return chargebackCents;
+  return isExport ? 0 : cancelledCents;
 }
 
 function isReversed({ chargebackCents, cancelledCents, amountCents }: FileSale): boolean {

@@ -78,12 +78,15 @@ export async function totalsOfFile(tx: Tx): Promise<FileTotals> {
 
 /**
  * A line that an earlier file has shown is kept once, with the newer amount, though an export never overrules a daily file.
- * A charge with its TID replaces one without.
+ * A charge with its TID replaces one without. Gives whether any line was new or changed.
  */
-export async function rememberLines(tx: Tx): Promise<void> {
+export async function rememberLines(tx: Tx): Promise<boolean> {
   const isSameCharge = sql`kept.request_id = line.request_id and kept.type = 'charge' and line.type = 'charge'`;
   await sql`
-    delete from statement_lines kept using file_movements line where ${isSameCharge} and kept.tid = '' and line.tid <> '';
+    delete from statement_lines kept using file_movements line where ${isSameCharge} and kept.tid = '' and line.tid <> ''`.execute(
+    tx.db,
+  );
+  const { numAffectedRows } = await sql`
     insert into statement_lines as kept (request_id, type, tid, day, cents, fee_cents, is_from_export)
     select request_id, type, tid, min(day), case when type = 'charge' then max(cents) else sum(cents) end,
       case when type = 'charge' then max(fee_cents) else sum(fee_cents) end, bool_and(is_from_export)
@@ -97,6 +100,7 @@ export async function rememberLines(tx: Tx): Promise<void> {
       and ((kept.cents, kept.is_from_export) is distinct from (excluded.cents, excluded.is_from_export)
         or kept.fee_cents is null and excluded.fee_cents is not null or excluded.day < kept.day)
   `.execute(tx.db);
+  return Boolean(numAffectedRows);
 }
 
 /** Selects the days whose sums the loaded file may change, by what it shows and by what it lacks. */

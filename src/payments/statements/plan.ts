@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import { openDatabase } from '../../platform/db/database.ts';
-import { asRecords } from '../../platform/db/rows.ts';
+import { asRecords, isTrue } from '../../platform/db/rows.ts';
 import { type Tx, transact, untilCaughtUp } from '../../platform/db/transaction.ts';
 import { MINUTE } from '../../platform/time.ts';
 import type { Runtime } from '../../ports/runtime.ts';
@@ -107,17 +107,18 @@ async function readAndJudge(
   await loadMovements(tx, heading, covers);
   const totals = await totalsOfFile(tx);
   const stored = { format: heading.format, covers, sales, matched };
-  const result = JSON.stringify({
-    ...stored,
-    foreign,
-    partial: isExport,
-    findings: counts,
-    totals,
-  } satisfies Summary);
-  if (isTrial) return { state: 'done', result };
+  const summary: Summary = { ...stored, foreign, partial: isExport, findings: counts, totals };
+  if (isTrial) return { state: 'done', result: JSON.stringify(summary) };
 
-  await rememberLines(tx);
-  await noteCovered(tx, covers);
+  const news = [
+    await rememberLines(tx),
+    await noteCovered(tx, covers),
+    await hasNewFinding(tx, id, isExport),
+  ];
+  const nothingNew = !news.includes(true);
+  if (nothingNew)
+    await tx.db.updateTable('findings').set({ isDone: true }).where('uploadId', '=', id).execute();
+  const result = JSON.stringify({ ...summary, nothingNew } satisfies Summary);
   const statement = await tx.db
     .insertInto('statements')
     .values({
@@ -136,6 +137,18 @@ async function readAndJudge(
   await markDays(tx, daysTouched(tx, covers, reader));
   tx.logs.push([{ ...stored, divergences }, 'read a statement']);
   return { state: 'applying', result, statementId: statement.id };
+}
+
+/** A daily file's cancellation was asked about when its line first came. An export has no line for one. */
+function hasNewFinding({ db }: Tx, uploadId: string, isExport: boolean): Promise<boolean> {
+  const repeats: Finding['kind'][] = isExport ? ['unnamed-reversal'] : ['unnamed-reversal', 'ask'];
+  return isTrue(
+    db,
+    sql`exists (
+      select from findings where upload_id = ${uploadId} and kind <> all(${repeats}) and not exists (
+        select from divergences
+        where (request_id, kind, sales) = (findings.request_id collate "C", findings.kind, findings.sales)))`,
+  );
 }
 
 async function* findingsOf(

@@ -6,19 +6,14 @@ import type { PaymentState } from '../states.ts';
 import type { Finding } from './finding.ts';
 import type { Upload } from './uploads.ts';
 
-export type ListedStatement = Selectable<StatementsTable> & { uploadId: string | null };
+export type ListedStatement = Selectable<StatementsTable> & { uploadId: string | null; nothingNew: boolean };
 
-export function latestStatements(db: Database, limit: number): Promise<ListedStatement[]> {
-  const uploadId = sql<
-    string | null
-  >`(select id from uploads where statement_id = statements.id and result is not null)`;
-  return db
-    .selectFrom('statements')
-    .selectAll()
-    .select(uploadId.as('uploadId'))
-    .orderBy('id', 'desc')
-    .limit(limit)
-    .execute();
+export async function latestStatements(db: Database, limit: number): Promise<ListedStatement[]> {
+  const { rows } = await sql<ListedStatement>`
+    select statements.*, uploads.id as upload_id, coalesce(result ->> 'nothingNew' = 'true', false) as nothing_new
+    from statements left join uploads on statement_id = statements.id and result is not null
+    order by statements.id desc limit ${limit}`.execute(db);
+  return rows;
 }
 
 /** Those that have applied nothing: under way, trials, and refused files. */

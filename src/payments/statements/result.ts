@@ -35,6 +35,12 @@ export const reconciliation = z
     divergences: z
       .array(z.object({ kind: z.enum(DIVERGENCE_KINDS), requestId: z.string() }))
       .describe(`The first ${LISTED}`),
+    nothingNew: z
+      .boolean()
+      .default(false)
+      .describe(
+        'Whether earlier files had shown all that it shows, so that it changed nothing. A trial does not tell',
+      ),
     repeated: z
       .boolean()
       .describe('Whether these very bytes were applied before. The rest then tells of that time'),
@@ -50,6 +56,7 @@ export type Summary = Pick<
 > & {
   findings: Partial<Record<Finding['kind'], number>>;
   totals?: FileTotals;
+  nothingNew?: boolean;
 };
 
 /** The upload whose findings these are: this one, or the one that it repeats. The first release kept no findings. */

@@ -29,6 +29,7 @@ import { personalData } from './migrations/027-parties.ts';
 import { journal } from './migrations/028-journal.ts';
 import { proof } from './migrations/029-proof.ts';
 import { orderStanding } from './migrations/030-order-standing.ts';
+import { paymentSearch } from './migrations/031-payment-search.ts';
 import { unpaidErasure } from './migrations/034-unpaid-erasure.ts';
 
 export const MIGRATIONS: Record<string, string> = {
@@ -61,6 +62,7 @@ export const MIGRATIONS: Record<string, string> = {
   '028-journal': journal,
   '029-proof': proof,
   '030-order-standing': orderStanding,
+  '031-payment-search': paymentSearch,
   '034-unpaid-erasure': unpaidErasure,
 };
 

@@ -27,6 +27,7 @@ export interface Tables {
   orderTerms: OrderTermsTable;
   orders: OrdersTable;
   outbox: OutboxTable;
+  outdatedTerms: OutdatedTermsTable;
   paymentDays: PaymentDaysTable;
   paymentTerms: PaymentTermsTable;
   payments: PaymentsTable;
@@ -365,6 +366,10 @@ export interface OutboxTable {
   attempts: Generated<number>;
   sentAt: Date | null;
   lastError: StoredMessage | null;
+}
+
+export interface OutdatedTermsTable {
+  lastSeq: number;
 }
 
 export interface PaymentDaysTable {
