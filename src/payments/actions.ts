@@ -1,21 +1,13 @@
 import { timesMade, withQuestionAt, withVerdict } from '../calls/call.ts';
-import type { Context } from '../platform/context.ts';
 import type { Moment } from '../platform/db/transaction.ts';
 import type { Why } from '../platform/history/history.ts';
-import { actionName, stateName } from '../platform/history/labels.ts';
-import { wrongState } from '../platform/http/problem.ts';
-import type { Action } from '../platform/http/route.ts';
-import { inBoth, type Language } from '../platform/language.ts';
 import { inEnglish } from '../platform/message.ts';
-import { refusingStale, requireVersion } from '../platform/rows/stale.ts';
 import { isIn } from '../platform/rows/states.ts';
 import { chargesInDoubt, fileChargesToDecide, settleDoubt } from './doubt.ts';
 import { dropFileCharge, endFileCharges } from './file-charges.ts';
-import { PAYMENT_LABELS } from './labels.ts';
 import {
   askBy,
   type FileCharge,
-  isDisputed,
   isInDoubt,
   move,
   note,
@@ -24,13 +16,11 @@ import {
   type StoredPayment,
   watch,
   withCall,
-  withNoSteps,
 } from './payment.ts';
 import { endRefund, oweRefund, refundsOwed, withRefund } from './refunds/refund.ts';
 import { keptSale, refundableCents, requestRefund } from './refunds/request.ts';
 import { idleRefund } from './refunds/void-outcomes.ts';
 import { followRefunds, keepSale } from './sales/apply-sales.ts';
-import { paymentStore } from './store.ts';
 
 interface PaymentAction {
   summary: string;
@@ -151,44 +141,3 @@ export const PAYMENT_ACTIONS = {
 } satisfies Record<string, PaymentAction>;
 
 export type PaymentActionName = keyof typeof PAYMENT_ACTIONS;
-
-export function actOnPayment(
-  ctx: Context,
-  seen: StoredPayment,
-  name: PaymentActionName,
-  action: Action,
-): Promise<Payment> {
-  const { isAllowed, apply }: PaymentAction = PAYMENT_ACTIONS[name];
-  const why = { cause: 'operator', operator: action.operator, detail: action.reason } as const;
-  const change = paymentStore(ctx).change(withNoSteps(seen), (payment, moment) => {
-    requireVersion(payment, action, (language) => standingOf(language, payment));
-    if (isAllowed(payment)) return apply(payment, why, moment);
-    throw wrongState(inBoth(ctx.settings, (language) => doesNotApply(language, payment, name)));
-  });
-  return refusingStale(ctx, PAYMENT_LABELS, seen.id, change).catch((error: unknown) => {
-    if ((error as { constraint?: string }).constraint !== 'one_live_payment') throw error;
-    throw wrongState({
-      en: `Purchase ${seen.purchaseId} has another payment, so this charge can only be refunded.`,
-      ptBR: `A compra ${seen.purchaseId} tem outro pagamento, então esta cobrança só pode ser estornada.`,
-    });
-  });
-}
-
-function standingOf({ say, money }: Language, payment: Payment): string {
-  if (isDisputed(payment)) return say('It has a chargeback.', 'Ele tem uma contestação (chargeback).');
-  if (payment.state !== 'confirmed' || payment.refunds.length === 0) return '';
-  const left = money(refundableCents(payment));
-  return say(`What is left to refund is ${left}.`, `Resta ${left} para estornar.`);
-}
-
-function doesNotApply(language: Language, payment: Payment, name: PaymentActionName): string {
-  const { say } = language;
-  const isVoiding = payment.neverConfirm || refundsOwed(payment).length > 0;
-  const voiding = isVoiding ? say(' and its sale is being voided', ' e a venda está sendo estornada') : '';
-  const besides = isDisputed(payment) ? say(' and has a chargeback', ' e tem uma contestação') : voiding;
-  const standing = stateName(language, PAYMENT_LABELS, payment.state) + besides;
-  return say(
-    `Payment ${payment.id} is ${standing}, so "${name}" does not apply.`,
-    `O pagamento ${payment.id} está ${standing}, então "${actionName(language, PAYMENT_LABELS, name)}" não se aplica.`,
-  );
-}

@@ -10,6 +10,7 @@ import { taxId } from '../platform/tax-id.ts';
 import { PAYMENT_LABELS } from './labels.ts';
 import type { StoredPayment } from './payment.ts';
 import { listPayments, paymentsQuery } from './queries.ts';
+import { standingOf } from './standing.ts';
 import { type PaymentView, viewOf } from './view.ts';
 
 export const paymentsExportQuery = paymentsQuery.omit({ limit: true, cursor: true });
@@ -25,7 +26,8 @@ export async function exportPayments(
   operator: string,
 ): Promise<Download> {
   const { db, settings } = ctx;
-  const { say } = languageOf(settings);
+  const language = languageOf(settings);
+  const { say } = language;
   const listing = await listPayments(db, { ...query, period: periodOf(settings, query) });
   async function* batches(): AsyncGenerator<Row[]> {
     for await (const rows of listing.batches())
@@ -47,6 +49,7 @@ export async function exportPayments(
     [say('Authorization', 'Autorização'), ({ view }) => view.authorizationCode],
     [say('Accepted at', 'Aceito em'), ({ view }) => view.acceptedAt],
     [say('Confirmed at', 'Confirmado em'), ({ payment }) => payment.confirmedAt],
+    [say('Standing', 'Situação'), ({ payment }) => standingOf(language, payment).label],
   ];
   await recordExport(ctx, 'payments', query, operator);
   return csvDownload(settings, 'payments.csv', columns, batches());

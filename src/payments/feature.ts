@@ -12,6 +12,7 @@ import { PAYMENT_LABELS, STATEMENT_LABELS } from './labels.ts';
 import { summingDays } from './movements/sum-day.ts';
 import { paymentsOfCases } from './pages/case-records.ts';
 import { divergencesPage } from './pages/divergences.tsx';
+import { partialRefundPost } from './pages/partial-refund.tsx';
 import { paymentDetailPage } from './pages/payment.tsx';
 import { paymentsPage } from './pages/payments.tsx';
 import { applyTrialPost, paymentPosts } from './pages/posts.ts';
@@ -87,7 +88,7 @@ export const payments: Feature = {
     { path: '/divergences', view: divergencesPage },
     { path: '/wrongful-charges', view: wrongfulChargesPage },
   ],
-  posts: [...paymentPosts, applyTrialPost, ...holdPosts(PAYMENTS_HOLD)],
+  posts: [...paymentPosts, partialRefundPost, applyTrialPost, ...holdPosts(PAYMENTS_HOLD)],
   mounts: [mountUpload, mountWrongfulChargesCsv],
   menu: [
     { page: '/payments', name: ['Payments', 'Pagamentos'], place: 30 },

@@ -15,6 +15,7 @@ import { GAP_CASE } from '../platform/journal/gap.ts';
 import { countBy } from '../platform/rows/state-counts.ts';
 import { type Listing, openListing } from '../platform/search/listing.ts';
 import { DAY, plus } from '../platform/time.ts';
+import { FACT_NAMES, FACTS, IS_IN_DOUBT } from './facts.ts';
 import type { Refund, Sale, StoredPayment } from './payment.ts';
 import { namedBy } from './search.ts';
 import { PAYMENT_STATES, type PaymentState } from './states.ts';
@@ -78,6 +79,7 @@ export function countPayments(db: Database): Promise<Record<PaymentState, number
 
 export const paymentsQuery = pageQuery.extend({
   state: z.enum(PAYMENT_STATES).optional(),
+  only: z.enum(FACT_NAMES).optional().describe('Those of which this is true, whatever else is'),
   purchaseId: identifier(100).optional(),
   q: searchText.describe(
     'Starts of words in any order: purchase, request id, customer, tax number. Or the end of a purchase or request id, the start of an e-mail address or of a value in `metadata`, or a whole id, TID, NSU, authorization code or idempotency key',
@@ -86,16 +88,17 @@ export const paymentsQuery = pageQuery.extend({
 });
 
 /** The period is that in which Vigia accepted the payment. */
-export type PaymentFilter = Pick<z.infer<typeof paymentsQuery>, 'state' | 'purchaseId' | 'q'> & {
+export type PaymentFilter = Pick<z.infer<typeof paymentsQuery>, 'state' | 'only' | 'purchaseId' | 'q'> & {
   period?: Period;
 };
 
 export function listPayments(
   db: Database,
-  { state, purchaseId, q, period }: PaymentFilter,
+  { state, only, purchaseId, q, period }: PaymentFilter,
 ): Promise<Listing<StoredPayment>> {
   return openListing(db, 'payments', readPayments, {
     columns: { state, purchaseId },
+    where: only && FACTS[only],
     period,
     search: q ? { text: q, named: namedBy } : undefined,
   });
@@ -126,12 +129,10 @@ export async function paymentsInDoubt(
   db: Database,
   limit: number,
 ): Promise<{ items: StoredPayment[]; total: number }> {
-  const isInDoubt = sql<boolean>`id in (select subject::uuid from calls where kind = 'sale' and is_unrecorded and calls.state <> 'replaced')
-    and (state = 'ambiguous' or open_case = 'payment-escalated')`;
   const { total } = await db
     .selectFrom('payments')
-    .where(isInDoubt)
+    .where(IS_IN_DOUBT)
     .select((eb) => eb.fn.countAll<number>().as('total'))
     .executeTakeFirstOrThrow();
-  return { items: await readPayments(db, sql`where ${isInDoubt} order by seq limit ${limit}`), total };
+  return { items: await readPayments(db, sql`where ${IS_IN_DOUBT} order by seq limit ${limit}`), total };
 }

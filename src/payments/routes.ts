@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Settings } from '../platform/config/settings.ts';
 import type { Context } from '../platform/context.ts';
 import { isTrue } from '../platform/db/rows.ts';
 import { untilCaughtUp, whenCaughtUp } from '../platform/db/transaction.ts';
@@ -8,19 +9,23 @@ import { periodOf, periodQuery } from '../platform/http/period.ts';
 import { preferHeader, preferredWait, readUntil } from '../platform/http/prefer.ts';
 import { notFound, Problem } from '../platform/http/problem.ts';
 import { actionBody, type Input, type Route, route } from '../platform/http/route.ts';
+import { didField, standingView, standingViewOf } from '../platform/http/standing-view.ts';
 import { ensureJournaled } from '../platform/journal/journal.ts';
+import { languageOf } from '../platform/language.ts';
 import { sumOf } from '../platform/rows/state-counts.ts';
 import { isIn } from '../platform/rows/states.ts';
 import { SECOND } from '../platform/time.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { acceptPayment } from './accept.ts';
-import { actOnPayment, PAYMENT_ACTIONS, type PaymentActionName } from './actions.ts';
+import { actOnPayment, refundAskedFor } from './act.ts';
+import { PAYMENT_ACTIONS, type PaymentActionName } from './actions.ts';
 import { exportPayments, paymentsExportQuery } from './export.ts';
 import type { StoredPayment } from './payment.ts';
 import { countPayments, getPayment, listPayments, paymentsQuery, repeatsAreExpected } from './queries.ts';
 import { acceptRefund } from './refunds/accept.ts';
 import { exportRefunds } from './refunds/export.ts';
 import { idempotencyHeader, paymentRequest, refundRequest } from './request.ts';
+import { standingOf } from './standing.ts';
 import { OPEN } from './states.ts';
 import { type PaymentView, paymentView, refundView, refundViewOf, viewOf } from './view.ts';
 
@@ -30,6 +35,18 @@ const FORGOTTEN =
   'such payment. The database has gone back: if the payment was confirmed or still open, send it again with the same Idempotency-Key';
 
 const waitHeader = preferHeader('`wait=N` waits up to N seconds, at most 25, for the payment to be decided');
+
+/** An operator's program also gets what the console says. The shop never does. */
+const operatorsView = paymentView.extend({ standing: standingView });
+const actedView = operatorsView.extend(didField).meta({ title: 'PaymentActedOn' });
+const eithersView = operatorsView.partial({ standing: true });
+
+function operatorsViewOf(settings: Settings, payment: StoredPayment): z.infer<typeof operatorsView> {
+  return {
+    ...viewOf(settings, payment),
+    standing: standingViewOf(standingOf(languageOf(settings), payment)),
+  };
+}
 
 function getForShop(ctx: Context, id: string): Promise<StoredPayment> {
   return whenCaughtUp(ctx, (onlyIf) => getPayment(ctx.db, id, onlyIf));
@@ -99,10 +116,10 @@ export const paymentRoutes: Route<Runtime>[] = [
     summary:
       'List payments, newest first. `from` and `to` go by when Vigia accepted each. The shop must name a purchase',
     query: paymentsQuery,
-    response: pageOf(paymentView),
+    response: pageOf(eithersView.meta({ title: 'ListedPayment' })),
     async handle(ctx, { query, isShop }) {
       const { db, settings } = ctx;
-      const { state, purchaseId, q, from, to } = query;
+      const { state, only, purchaseId, q, from, to } = query;
       if (isShop && !purchaseId)
         throw new Problem(401, 'unauthorized', "The shop's token lists only the payments of one purchaseId.");
       if (isShop) await untilCaughtUp(ctx);
@@ -115,10 +132,10 @@ export const paymentRoutes: Route<Runtime>[] = [
           items.map(({ id }) => id),
         );
       const total =
-        purchaseId || q || from || to
+        purchaseId || only || q || from || to
           ? await listing.count()
           : await countPayments(db).then((counts) => (state ? counts[state] : sumOf(counts)));
-      const views = items.map((payment) => viewOf(settings, payment));
+      const views = items.map((payment) => (isShop ? viewOf : operatorsViewOf)(settings, payment));
       return { json: { items: views, total, next } };
     },
   }),
@@ -155,14 +172,23 @@ export const paymentRoutes: Route<Runtime>[] = [
     headers: idempotencyHeader,
     body: refundRequest,
     status: 202,
-    response: paymentView.extend({ refund: refundView }).meta({ title: 'PaymentWithRefund' }),
+    response: eithersView
+      .extend({ refund: refundView, did: didField.did.optional() })
+      .meta({ title: 'PaymentWithRefund' }),
     async handle(ctx: Runtime, { params, headers, body, caller, isShop }) {
       const request = { ...body, key: headers['Idempotency-Key'], operator: isShop ? undefined : caller };
       const { payment, refund, isNew } = await acceptRefund(ctx, await getForShop(ctx, params.id), request);
-      return {
-        status: isNew ? 202 : 200,
-        json: { ...viewOf(ctx.settings, payment), refund: refundViewOf(refund) },
-      };
+      const language = languageOf(ctx.settings);
+      const did = isNew
+        ? refundAskedFor(language, refund.amountCents)
+        : language.say(
+            'Nothing: this key has asked for its refund already.',
+            'Nada: esta chave já solicitou o seu estorno.',
+          );
+      const view = isShop
+        ? viewOf(ctx.settings, payment)
+        : { ...operatorsViewOf(ctx.settings, payment), did };
+      return { status: isNew ? 202 : 200, json: { ...view, refund: refundViewOf(refund) } };
     },
   }),
   route({
@@ -172,12 +198,12 @@ export const paymentRoutes: Route<Runtime>[] = [
     caller: 'operator',
     summary: 'Read a payment with each change of state and each inquiry',
     params: paymentParams,
-    response: paymentView.extend({ history: z.array(historyEntry) }),
+    response: operatorsView.extend({ history: z.array(historyEntry) }),
     async handle({ db, settings }, { params }) {
       const payment = await getPayment(db, params.id);
       return {
         json: {
-          ...viewOf(settings, payment),
+          ...operatorsViewOf(settings, payment),
           history: historyViewOf(await readHistory(db, 'payment', payment.id)),
         },
       };
@@ -192,11 +218,15 @@ export const paymentRoutes: Route<Runtime>[] = [
       summary: PAYMENT_ACTIONS[name].summary,
       params: paymentParams,
       body: actionBody,
-      response: paymentView,
+      response: actedView,
       async handle(ctx, { params, body, caller }) {
-        const payment = await getPayment(ctx.db, params.id);
+        const seen = await getPayment(ctx.db, params.id);
+        const { payment, did } = await actOnPayment(ctx, seen, name, { operator: caller, ...body });
         return {
-          json: viewOf(ctx.settings, await actOnPayment(ctx, payment, name, { operator: caller, ...body })),
+          json: {
+            ...operatorsViewOf(ctx.settings, payment),
+            did: languageOf(ctx.settings).say(did.en, did.ptBR),
+          },
         };
       },
     }),

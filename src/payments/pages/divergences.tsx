@@ -2,11 +2,12 @@ import type { VNode } from 'preact';
 import { pageQuery } from '../../platform/http/paging.ts';
 import { parseInput } from '../../platform/http/problem.ts';
 import { type ConsolePage, link, useVisit, type Visit } from '../../ui/page.ts';
-import { Card, type Column, Older, State, Table, Time } from '../../ui/parts.tsx';
-import { PAYMENT_LABELS } from '../labels.ts';
+import { Card, type Column, Older, Table, Time } from '../../ui/parts.tsx';
+import { StandingBadge } from '../../ui/standing.tsx';
+import { standingOf } from '../standing.ts';
 import { divergenceWords } from '../statements/divergence-case.ts';
 import type { Finding } from '../statements/finding.ts';
-import { type ListedDivergence, pageOfDivergences, type Standing } from '../statements/queries.ts';
+import { type ListedDivergence, pageOfDivergences, type WithPayment } from '../statements/queries.ts';
 
 export const divergencesPage: ConsolePage = async ({ db }, visit) => {
   const { items, next } = await pageOfDivergences(db, parseInput(pageQuery, visit.query));
@@ -27,14 +28,15 @@ export const divergencesPage: ConsolePage = async ({ db }, visit) => {
 };
 
 /** The columns of anything that a statement shows about a payment. */
-export function findingColumns<
-  Row extends Standing & Pick<Finding, 'paymentId' | 'requestId' | 'tid' | 'amountCents'>,
->({ say, money }: Visit, shows: (row: Row) => string): Column<Row>[] {
+export function findingColumns<Row extends WithPayment & Pick<Finding, 'requestId' | 'tid' | 'amountCents'>>(
+  visit: Visit,
+  shows: (row: Row) => string,
+): Column<Row>[] {
+  const { say, money } = visit;
   return [
     [
       say('Purchase', 'Compra'),
-      ({ paymentId, purchaseId }) =>
-        paymentId ? <a href={link(`/payments/${paymentId}`)}>{purchaseId}</a> : '–',
+      ({ payment }) => (payment ? <a href={link(`/payments/${payment.id}`)}>{payment.purchaseId}</a> : '–'),
     ],
     [say('The statement shows', 'O extrato mostra'), shows],
     [say('Request id', 'Requisição'), ({ requestId }) => requestId],
@@ -42,7 +44,7 @@ export function findingColumns<
     [say('Amount', 'Valor'), ({ amountCents }) => amountCents > 0 && money(amountCents), 'number'],
     [
       say('Payment now', 'Pagamento agora'),
-      ({ state }) => state && <State labels={PAYMENT_LABELS} state={state} />,
+      ({ payment }) => payment && <StandingBadge standing={standingOf(visit, payment)} />,
     ],
   ];
 }

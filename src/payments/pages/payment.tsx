@@ -7,17 +7,21 @@ import { parseInput } from '../../platform/http/problem.ts';
 import { isIn } from '../../platform/rows/states.ts';
 import { earliestOf } from '../../platform/time.ts';
 import { type ConsolePage, link, useVisit, type Visit } from '../../ui/page.ts';
-import { Card, type Column, Fields, State, Table, Time } from '../../ui/parts.tsx';
+import { Card, type Column, Fields, Table, Time } from '../../ui/parts.tsx';
+import { StandingBadge, StandingWords } from '../../ui/standing.tsx';
 import { Timeline } from '../../ui/timeline.tsx';
 import { isMarked } from '../file-charges.ts';
 import { PAYMENT_LABELS } from '../labels.ts';
 import type { FileCharge, Refund, Sale, StoredPayment } from '../payment.ts';
 import { getPayment } from '../queries.ts';
+import { givenBack } from '../refunds/refund.ts';
 import { paymentParams } from '../routes.ts';
+import { standingOf } from '../standing.ts';
 import { OPEN } from '../states.ts';
 import { availableOf, findStock, type Line, type Stock } from '../stock/stock.ts';
 import { viewOf } from '../view.ts';
-import { paymentButtons } from './buttons.ts';
+import { paymentButtons } from './case-records.ts';
+import { PartialRefund } from './partial-refund.tsx';
 
 export const paymentDetailPage: ConsolePage = async (ctx, visit) => {
   const { db, settings } = ctx;
@@ -30,6 +34,11 @@ export const paymentDetailPage: ConsolePage = async (ctx, visit) => {
     [say('At the acquirer', 'No adquirente'), (sale) => shownOf(visit, payment, sale)],
     [say('Amount', 'Valor'), ({ amountCents }) => money(amountCents), 'number'],
     [
+      say('Refunded', 'Estornado'),
+      (sale) => sale.wasCharged && givenBack(payment, sale.id) > 0 && money(givenBack(payment, sale.id)),
+      'number',
+    ],
+    [
       say('Charged back', 'Contestado'),
       ({ chargedBackCents }) => chargedBackCents > 0 && money(chargedBackCents),
       'number',
@@ -37,33 +46,32 @@ export const paymentDetailPage: ConsolePage = async (ctx, visit) => {
   ];
   const items: Item[] = [];
   for (const line of payment.items) items.push({ ...line, stock: await findStock(db, line.sku) });
-  const view = viewOf(settings, payment);
+  const [view, standing] = [viewOf(settings, payment), standingOf(visit, payment)];
   const nextAt = earliestOf(
     [payment.call, ...payment.refunds.map(({ call }) => call)].map(({ dueAt }) => dueAt),
   );
   const history = await readHistory(db, 'payment', id);
   const refunds = [
-    ...payment.refunds.map((refund) => ({ ...refund, standing: standingOf(visit, refund) })),
+    ...payment.refunds.map((refund) => ({ ...refund, progress: progressOf(visit, refund) })),
     ...(payment.fileCharges ?? []).map((charge) => ({
       ...charge,
-      standing: fileStandingOf(visit, charge),
+      progress: fileProgressOf(visit, charge),
     })),
   ];
   const refundColumns: Column<(typeof refunds)[number]>[] = [
     [say('Amount', 'Valor'), ({ amountCents }) => money(amountCents), 'number'],
     [say('Why', 'Motivo'), ({ cause }) => causeName(visit, PAYMENT_LABELS, cause)],
-    [say('Now', 'Situação'), ({ standing }) => standing],
+    [say('Now', 'Situação'), ({ progress }) => progress],
   ];
 
   const body = (
     <>
       <h1>
-        {title} <State labels={PAYMENT_LABELS} state={payment.state} />{' '}
-        {view.chargedBackCents > 0 && (
-          <span class="badge bad">{causeName(visit, PAYMENT_LABELS, 'charged-back')}</span>
-        )}
+        {title} <StandingBadge standing={standing} />
       </h1>
-      {await casesAndActions(ctx, visit, await findOpenCases(ctx, id), paymentButtons(visit, payment))}
+      <StandingWords standing={standing} />
+      {await casesAndActions(ctx, visit, await findOpenCases(ctx, id), paymentButtons(standing, payment))}
+      {ctx.systems.acquirer?.hasPartialVoids && <PartialRefund payment={payment} />}
       <div class="columns">
         <div>
           <Card title={say('The payment', 'O pagamento')}>
@@ -80,6 +88,7 @@ export const paymentDetailPage: ConsolePage = async (ctx, visit) => {
                   say('Customer', 'Cliente'),
                   payment.erasedAt ? say('Erased', 'Apagado') : payment.customerName,
                 ],
+                ['E-mail', payment.customerEmail],
                 [say('Accepted', 'Aceito em'), <Time at={payment.acceptedAt} />],
                 [say('Purchase', 'Compra'), <a href={link('/payments', { q: purchaseId })}>{purchaseId}</a>],
                 [say('Refunded', 'Estornado'), view.refundedCents > 0 && money(view.refundedCents)],
@@ -88,7 +97,12 @@ export const paymentDetailPage: ConsolePage = async (ctx, visit) => {
                 [say('Authorization', 'Autorização'), view.authorizationCode],
                 [say('Deadline', 'Prazo'), isIn(payment, ...OPEN) && <Time at={payment.resolveBy} />],
                 [say('Next call', 'Próxima chamada'), nextAt && <Time at={nextAt} />],
+                [
+                  say('The card may be tried again', 'O cartão pode ser tentado de novo'),
+                  view.retryAfter && <Time at={view.retryAfter} />,
+                ],
                 [say('They are told', 'O cliente vê'), view.message],
+                [say('Idempotency key', 'Chave de idempotência'), <code>{payment.idempotencyKey}</code>],
                 ['Id', id],
               ]}
             />
@@ -99,6 +113,11 @@ export const paymentDetailPage: ConsolePage = async (ctx, visit) => {
           {refunds.length > 0 && (
             <Card title={say('Its refunds', 'Estornos')}>
               <Table rows={refunds} columns={refundColumns} empty="" />
+            </Card>
+          )}
+          {view.metadata && (
+            <Card title={say("The shop's metadata", 'Metadados da loja')}>
+              <pre>{JSON.stringify(view.metadata, null, 2)}</pre>
             </Card>
           )}
           {items.length > 0 && <StockCard payment={payment} items={items} />}
@@ -177,7 +196,7 @@ function markedAt({ say, time }: Visit, at: Date | string): string {
   );
 }
 
-function fileStandingOf(visit: Visit, charge: FileCharge): string {
+function fileProgressOf(visit: Visit, charge: FileCharge): string {
   const [{ say }, { refundedAt }, tid] = [visit, charge, charge.tid ?? '–'];
   if (charge.chargedBackCents) return causeName(visit, PAYMENT_LABELS, 'charged-back');
   if (isMarked(charge)) return markedAt(visit, charge.refundedAt);
@@ -186,7 +205,7 @@ function fileStandingOf(visit: Visit, charge: FileCharge): string {
     : say(`Only a statement shows it (TID ${tid})`, `Só um extrato mostra (TID ${tid})`);
 }
 
-function standingOf(visit: Visit, { refundedAt, proof, droppedAt, help, call }: Refund): string {
+function progressOf(visit: Visit, { refundedAt, proof, droppedAt, help, call }: Refund): string {
   const { say, time } = visit;
   if (refundedAt && proof === 'operator') return markedAt(visit, refundedAt);
   if (refundedAt)

@@ -7,16 +7,21 @@ import { sumOf } from '../../platform/rows/state-counts.ts';
 import { taxId } from '../../platform/tax-id.ts';
 import { Filters, More, periodAsked } from '../../ui/filters.tsx';
 import { type ConsolePage, link, useVisit } from '../../ui/page.ts';
-import { Card, type Column, Older, State, Table, Tabs, Time } from '../../ui/parts.tsx';
+import { Card, type Column, Older, Table, Tabs, Time } from '../../ui/parts.tsx';
+import { StandingBadge } from '../../ui/standing.tsx';
+import { FACT_NAMES } from '../facts.ts';
 import { PAYMENTS_HOLD } from '../hold.ts';
 import { PAYMENT_LABELS } from '../labels.ts';
-import { countPayments, listPayments, type PaymentRow, paymentsQuery } from '../queries.ts';
+import type { StoredPayment } from '../payment.ts';
+import { countPayments, listPayments, paymentsQuery } from '../queries.ts';
+import { finerLabel, standingOf } from '../standing.ts';
 import { PAYMENT_STATES } from '../states.ts';
 import { unknownChargesCard } from './unknown-charges.tsx';
 
-export function PaymentsTable({ payments, q }: { payments: PaymentRow[]; q: string | undefined }): VNode {
-  const { say, money } = useVisit();
-  const columns: Column<PaymentRow>[] = [
+export function PaymentsTable({ payments, q }: { payments: StoredPayment[]; q: string | undefined }): VNode {
+  const visit = useVisit();
+  const { say, money } = visit;
+  const columns: Column<StoredPayment>[] = [
     [say('Purchase', 'Compra'), ({ id, purchaseId }) => <a href={link(`/payments/${id}`)}>{purchaseId}</a>],
     [
       say('Customer', 'Cliente'),
@@ -29,7 +34,7 @@ export function PaymentsTable({ payments, q }: { payments: PaymentRow[]; q: stri
           </span>
         ),
     ],
-    [say('State', 'Estado'), (payment) => <State labels={PAYMENT_LABELS} state={payment.state} />],
+    [say('State', 'Estado'), (payment) => <StandingBadge standing={standingOf(visit, payment)} />],
     [say('Request id', 'Requisição'), ({ requestId }) => requestId],
     [say('Amount', 'Valor'), ({ amountCents }) => money(amountCents), 'number'],
     [say('Accepted', 'Aceito em'), ({ acceptedAt }) => <Time at={acceptedAt} />, 'number'],
@@ -43,7 +48,7 @@ export function PaymentsTable({ payments, q }: { payments: PaymentRow[]; q: stri
 export const paymentsPage: ConsolePage = async ({ db }, visit) => {
   const { say } = visit;
   const query = parseInput(paymentsQuery.omit({ from: true, to: true }), visit.query);
-  const { q, state, purchaseId } = query;
+  const { q, state, only, purchaseId } = query;
   const { from, to } = visit.query as Record<string, string>;
   const period = periodAsked(visit);
   const found = period && (await (await listPayments(db, { ...query, period })).pageWithNamedFirst(query));
@@ -56,7 +61,7 @@ export const paymentsPage: ConsolePage = async ({ db }, visit) => {
     // The counts are of all payments, which beside a search would mislead.
     ...(!(q || from || to) && { count }),
     href: link('/payments', { state: of, q, from, to }),
-    current: of === state,
+    current: of === state && !only,
   });
 
   const body = (
@@ -70,13 +75,18 @@ export const paymentsPage: ConsolePage = async ({ db }, visit) => {
             'Compra, cliente, e-mail, CPF, CNPJ, TID, NSU…',
           ),
         }}
-        keep={{ state }}
+        keep={{ state, only }}
         csv="/v1/payments.csv"
       />
       <Tabs
         tabs={[
           tab(say('All', 'Todos'), sumOf(counts)),
           ...PAYMENT_STATES.map((each) => tab(stateName(visit, PAYMENT_LABELS, each), counts[each], each)),
+          ...FACT_NAMES.map((each) => ({
+            name: finerLabel(visit, each),
+            href: link('/payments', { only: each, q, from, to }),
+            current: each === only,
+          })),
         ]}
       />
       {await unknownChargesCard(db, visit, q)}
@@ -84,7 +94,7 @@ export const paymentsPage: ConsolePage = async ({ db }, visit) => {
         <Card>
           <PaymentsTable payments={found.items} q={q} />
           <More of={found}>
-            <Older page="/payments" query={{ q, from, to, state, purchaseId }} next={found.next} />
+            <Older page="/payments" query={{ q, from, to, state, only, purchaseId }} next={found.next} />
           </More>
         </Card>
       )}

@@ -1,6 +1,7 @@
 import { parseInput } from '../../platform/http/problem.ts';
 import type { Post } from '../../ui/form.ts';
-import { actOnPayment, PAYMENT_ACTIONS, type PaymentActionName } from '../actions.ts';
+import { actOnPayment } from '../act.ts';
+import { PAYMENT_ACTIONS, type PaymentActionName } from '../actions.ts';
 import { getPayment } from '../queries.ts';
 import { paymentParams } from '../routes.ts';
 import { uploadParams } from '../statements/routes.ts';
@@ -9,8 +10,10 @@ import { applyTrial, getUpload } from '../statements/uploads.ts';
 export const paymentPosts: Post[] = (Object.keys(PAYMENT_ACTIONS) as PaymentActionName[]).map((name) => ({
   path: `/payments/:id/${name}`,
   role: 'payments',
-  async run(ctx, { params, action }) {
-    await actOnPayment(ctx, await getPayment(ctx.db, parseInput(paymentParams, params).id), name, action);
+  async run(ctx, { params, action, language }) {
+    const payment = await getPayment(ctx.db, parseInput(paymentParams, params).id);
+    const { did } = await actOnPayment(ctx, payment, name, action);
+    return { tone: 'good', words: language.say(did.en, did.ptBR) };
   },
 }));
 

@@ -8,6 +8,7 @@ import { requireAcquirer } from '../accept.ts';
 import { PAYMENT_LABELS } from '../labels.ts';
 import { type Refund, type StoredPayment, withNoSteps } from '../payment.ts';
 import { repeatsAreExpected, UNKNOWN_GAP_END } from '../queries.ts';
+import { standingOf } from '../standing.ts';
 import { paymentStore } from '../store.ts';
 import { isRepeat, type RefundRequest, requestRefund } from './request.ts';
 
@@ -15,7 +16,7 @@ import { isRepeat, type RefundRequest, requestRefund } from './request.ts';
 export async function acceptRefund(
   ctx: Runtime,
   seen: StoredPayment,
-  request: RefundRequest & { key: string; version?: number | undefined },
+  request: RefundRequest & { version?: number | undefined },
 ): Promise<{ payment: StoredPayment; refund: Refund; isNew: boolean }> {
   const { hasPartialVoids, name } = requireAcquirer(ctx);
   if (!hasPartialVoids && (request.amountCents ?? seen.amountCents) < seen.amountCents)
@@ -32,10 +33,13 @@ export async function acceptRefund(
   const change = paymentStore(ctx).change(withNoSteps(seen), (current, moment) => {
     isNew = !isRepeat(current, request);
     if (!isNew) return current;
-    requireVersion(current, request);
+    requireVersion(current, request, (language) =>
+      request.operator ? standingOf(language, current).truth : '',
+    );
     return requestRefund(current, { ...request, mayRepeat }, moment);
   });
   const payment = await refusingStale(ctx, PAYMENT_LABELS, seen.id, change);
   if (!isNew) await ensureJournaled(ctx, 'payment', [seen.id]);
-  return { payment, refund: payment.refunds.find(({ key }) => key === request.key) as Refund, isNew };
+  const refund = payment.refunds.findLast(({ key }) => key === (request.key ?? null)) as Refund;
+  return { payment, refund, isNew };
 }

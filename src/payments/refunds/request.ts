@@ -51,8 +51,10 @@ export function requestRefund(payment: Payment, request: RefundRequest, moment: 
       'more-than-left',
       inBoth(moment.settings, ({ say, money }) =>
         say(
-          `Only ${left} cents of this payment are left to refund.`,
-          `Só restam ${money(left)} deste pagamento para estornar.`,
+          operator
+            ? `${money(amountCents)} is more than the ${money(left)} that is left to refund. Nothing was done.`
+            : `Only ${left} cents of this payment are left to refund.`,
+          `Só restam ${money(left)} para estornar, e você pediu ${money(amountCents)}. Nada foi feito.`,
         ),
       ),
       {

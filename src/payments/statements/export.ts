@@ -4,17 +4,16 @@ import type { Context } from '../../platform/context.ts';
 import type { Database } from '../../platform/db/database.ts';
 import type { DivergencesTable } from '../../platform/db/tables.ts';
 import { recordExport } from '../../platform/history/exports.ts';
-import { stateName } from '../../platform/history/labels.ts';
 import { type CsvColumn, csvDownload } from '../../platform/http/csv.ts';
 import { type Days, isWithin, type Period, periodOf } from '../../platform/http/period.ts';
 import type { Download } from '../../platform/http/route.ts';
 import { type Language, languageOf } from '../../platform/language.ts';
-import { PAYMENT_LABELS } from '../labels.ts';
 import { CASES_OF_DIVERGENCE } from '../movements/cases.ts';
+import { standingOf } from '../standing.ts';
 import { divergenceWords } from './divergence-case.ts';
-import type { Standing } from './queries.ts';
+import { type WithPayment, withPayments } from './queries.ts';
 
-interface Row extends Selectable<DivergencesTable>, Omit<Standing, 'isOpen'>, Explanation {
+interface Row extends Selectable<DivergencesTable>, WithPayment, Explanation {
   closedAt: Date | null;
 }
 
@@ -29,14 +28,11 @@ export async function exportDivergences(ctx: Context, days: Days, operator: stri
     [say('Kind', 'Tipo'), ({ kind }) => kind],
     [say('The statement shows', 'O extrato mostra'), ({ kind }) => divergenceWords(language, kind).shows],
     [say('Payment', 'Pagamento'), ({ paymentId }) => paymentId],
-    [say('Purchase', 'Compra'), ({ purchaseId }) => purchaseId],
+    [say('Purchase', 'Compra'), ({ payment }) => payment?.purchaseId],
     [say('Request id', 'Requisição'), ({ requestId }) => requestId],
     ['TID', ({ tid }) => tid],
     [say('Amount', 'Valor'), ({ amountCents }) => ({ cents: amountCents || null })],
-    [
-      say('Payment now', 'Pagamento agora'),
-      ({ state }) => state && stateName(language, PAYMENT_LABELS, state),
-    ],
+    [say('Payment now', 'Pagamento agora'), ({ payment }) => payment && standingOf(language, payment).label],
     [say('Case', 'Caso'), ({ caseId }) => caseId],
     [say('State of the case', 'Estado do caso'), (row) => caseInWords(language, row)],
     [say('Closed at', 'Fechado em'), ({ closedAt }) => closedAt],
@@ -59,16 +55,15 @@ const BATCH = 1000;
 async function* foundIn(db: Database, period: Period): AsyncGenerator<Row[]> {
   for (let afterId = 0; ; ) {
     const { rows } = await sql<Row>`
-      select divergences.*, purchase_id, state, told.*
+      select divergences.*, told.*
       from (select * from divergences where id > ${afterId} and ${isWithin('found_at', period)} order by id limit ${BATCH}) as divergences
-      left join lateral (select purchase_id, state from payments where id = payment_id limit 1) as payment on true
       left join lateral (
         select id as case_id, status = 'open' as is_case_open, closed_at, closed_by, close_reason from (${CASES_OF_DIVERGENCE}) as cases
         order by closed_by is null, case when closed_by is null then -id else id end limit 1) as told on true
       order by divergences.id`.execute(db);
     const last = rows.at(-1);
     if (!last) return;
-    yield rows;
+    yield await withPayments(db, rows);
     afterId = last.id;
   }
 }

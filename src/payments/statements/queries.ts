@@ -2,7 +2,8 @@ import { type Selectable, sql } from 'kysely';
 import type { Database } from '../../platform/db/database.ts';
 import type { DivergencesTable, StatementsTable } from '../../platform/db/tables.ts';
 import { type PageQuery, type Rows, readPage } from '../../platform/http/paging.ts';
-import type { PaymentState } from '../states.ts';
+import type { StoredPayment } from '../payment.ts';
+import { findPayments } from '../queries.ts';
 import type { Finding } from './finding.ts';
 import type { Upload } from './uploads.ts';
 
@@ -41,45 +42,44 @@ export async function countDivergences(db: Database, since: Date): Promise<numbe
   return count;
 }
 
-/** How the payment of a divergence or a finding stands now. */
-export interface Standing {
-  purchaseId: string | null;
-  state: PaymentState | null;
-  isOpen: boolean;
+export interface WithPayment {
+  payment: StoredPayment | undefined;
 }
 
-// oxlint-disable-next-line typescript/explicit-function-return-type -- a query builder's type is inferred
-const standingOf = (table: string) =>
-  [
-    sql<string | null>`(select purchase_id from payments where id = ${sql.ref(`${table}.payment_id`)})`.as(
-      'purchaseId',
-    ),
-    sql<PaymentState | null>`(select state from payments where id = ${sql.ref(`${table}.payment_id`)})`.as(
-      'state',
-    ),
-    sql<boolean>`exists (select from cases where kind = 'statement-divergence' and status = 'open'
-      and subject = coalesce(${sql.ref(`${table}.payment_id`)}::text, ${sql.ref(`${table}.request_id`)}) collate "default")`.as(
-      'isOpen',
-    ),
-  ] as const;
-
-export type ListedDivergence = Selectable<DivergencesTable> & Standing;
-
-export function pageOfDivergences(db: Database, query: PageQuery): Promise<Rows<ListedDivergence>> {
-  return readPage(db.selectFrom('divergences').selectAll().select(standingOf('divergences')), 'id', query);
+/** Gives each divergence or finding its payment as it is now. */
+export async function withPayments<Row extends { paymentId: string | null }>(
+  db: Database,
+  rows: readonly Row[],
+): Promise<(Row & WithPayment)[]> {
+  const found = await findPayments(
+    db,
+    rows.flatMap(({ paymentId }) => paymentId ?? []),
+  );
+  const payments = new Map(found.map((payment) => [payment.id, payment]));
+  return rows.map((row) => ({ ...row, payment: payments.get(row.paymentId ?? '') }));
 }
 
-export type ListedFinding = Finding & Standing & { number: number };
+export type ListedDivergence = Selectable<DivergencesTable> & WithPayment & { isOpen: boolean };
 
-export function pageOfFindings(
+export async function pageOfDivergences(db: Database, query: PageQuery): Promise<Rows<ListedDivergence>> {
+  const isOpen = sql<boolean>`exists (select from cases where kind = 'statement-divergence' and status = 'open'
+    and subject = coalesce(divergences.payment_id::text, divergences.request_id) collate "default")`;
+  const { items, next } = await readPage(
+    db.selectFrom('divergences').selectAll().select(isOpen.as('isOpen')),
+    'id',
+    query,
+  );
+  return { items: await withPayments(db, items), next };
+}
+
+export type ListedFinding = Finding & WithPayment;
+
+export async function pageOfFindings(
   db: Database,
   uploadId: string,
   query: PageQuery,
 ): Promise<Rows<ListedFinding>> {
-  const findings = db
-    .selectFrom('findings')
-    .selectAll()
-    .select(standingOf('findings'))
-    .where('uploadId', '=', uploadId);
-  return readPage(findings.$castTo<ListedFinding>(), 'number', query);
+  const findings = db.selectFrom('findings').selectAll().where('uploadId', '=', uploadId);
+  const { items, next } = await readPage(findings.$castTo<Finding & { number: number }>(), 'number', query);
+  return { items: await withPayments(db, items), next };
 }

@@ -26,6 +26,8 @@ type Name = keyof typeof SOURCES;
 export interface Filter {
   /** Values that columns must have. An undefined one is no condition. */
   columns: Record<string, string | null | undefined>;
+  /** A further condition on the rows. */
+  where?: Expression<unknown> | undefined;
   period?: Period | undefined;
   /** `named` selects the `seq` of the rows that a whole id names, such as a code. */
   search?: { text: string; named: (id: string) => RawBuilder<unknown> } | undefined;
@@ -109,11 +111,12 @@ export async function matchesOf(db: Database, name: Name, text: string): Promise
   return matchesByBlock(scope, await prepare(scope, { text, named: () => sql`select null::bigint` }));
 }
 
-async function scopeOf(db: Database, name: Name, { columns, period }: Filter): Promise<Scope> {
+async function scopeOf(db: Database, name: Name, { columns, where, period }: Filter): Promise<Scope> {
   const table = sql.table(name);
   const conditions = Object.entries(columns).flatMap(([column, value]) =>
     value === undefined ? [] : [sql`${sql.ref(column)} ${value === null ? sql`is null` : sql`= ${value}`}`],
   );
+  if (where) conditions.push(sql`(${where})`);
   const isInPeriod = period && (period.from ?? period.to) && isWithin(SOURCES[name].time, period);
   // Times follow `seq` only roughly, so each block is asked whether it has a row of the period.
   const inBlock = (block: string): RawBuilder<unknown> =>

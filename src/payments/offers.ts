@@ -1,22 +1,23 @@
-import { actionName } from '../../platform/history/labels.ts';
-import type { Button } from '../../ui/actions.tsx';
-import type { Visit } from '../../ui/page.ts';
-import { PAYMENT_ACTIONS, type PaymentActionName } from '../actions.ts';
-import { chargesInDoubt, fileChargesToDecide } from '../doubt.ts';
-import { PAYMENT_LABELS } from '../labels.ts';
-import type { StoredPayment } from '../payment.ts';
-import { isInDoubt } from '../payment.ts';
-import { sumOfCents } from '../refunds/refund.ts';
-import { refundableCents } from '../refunds/request.ts';
-import { idleRefund } from '../refunds/void-outcomes.ts';
+import { actionName } from '../platform/history/labels.ts';
+import type { Language } from '../platform/language.ts';
+import type { Offer } from '../platform/rows/standing.ts';
+import { PAYMENT_ACTIONS, type PaymentActionName } from './actions.ts';
+import { chargesInDoubt, fileChargesToDecide } from './doubt.ts';
+import { PAYMENT_LABELS } from './labels.ts';
+import type { StoredPayment } from './payment.ts';
+import { isInDoubt } from './payment.ts';
+import { sumOfCents } from './refunds/refund.ts';
+import { refundableCents } from './refunds/request.ts';
+import { idleRefund } from './refunds/void-outcomes.ts';
 
-export function paymentButtons({ say, money }: Visit, payment: StoredPayment): Button[] {
+/** The actions that apply to a payment, in the order of their buttons. */
+export function offersOf({ say, money }: Language, payment: StoredPayment): Offer<PaymentActionName>[] {
   const charges = chargesInDoubt(payment);
   const [charge] = charges;
   const amount = money(sumOfCents(charges) || refundableCents(payment) || payment.amountCents);
   const [fileCharge] = fileChargesToDecide(payment);
   const owed = money((idleRefund(payment) ?? fileCharge ?? payment).amountCents);
-  const buttons: Record<PaymentActionName, Omit<Button, 'to' | 'role'>> = {
+  const words: Record<PaymentActionName, { label: string; warning?: string | false }> = {
     cancel: {
       label: actionName({ say }, PAYMENT_LABELS, 'cancel'),
       warning: isInDoubt(payment)
@@ -55,7 +56,13 @@ export function paymentButtons({ say, money }: Visit, payment: StoredPayment): B
       label: say(`Refund ${amount}`, `Estornar ${amount}`),
       warning: say('A refund cannot be undone.', 'Um estorno não pode ser desfeito.'),
     },
-    'mark-refunded': { label: say(`Mark ${owed} as refunded`, `Marcar ${owed} como estornado`) },
+    'mark-refunded': {
+      label: say(`Mark ${owed} as refunded`, `Marcar ${owed} como estornado`),
+      warning: say(
+        'Marking sends no money, and Vigia stops trying to. Mark only what has gone back already.',
+        'Marcar não envia dinheiro, e o Vigia para de tentar. Marque só o que já foi devolvido.',
+      ),
+    },
     'retry-refund': {
       label: say(`Send the refund of ${owed}`, `Enviar o estorno de ${owed}`),
       warning: say(
@@ -65,12 +72,12 @@ export function paymentButtons({ say, money }: Visit, payment: StoredPayment): B
     },
     'drop-refund': { label: actionName({ say }, PAYMENT_LABELS, 'drop-refund') },
   };
-  return (Object.keys(buttons) as PaymentActionName[])
-    .filter((name) => PAYMENT_ACTIONS[name].isAllowed(payment))
-    .map((name) => ({
-      ...buttons[name],
-      to: `/payments/${payment.id}/${name}`,
-      version: payment.version,
-      role: 'payments',
+  return (Object.keys(words) as PaymentActionName[])
+    .filter((action) => PAYMENT_ACTIONS[action].isAllowed(payment))
+    .map((action) => ({
+      action,
+      label: words[action].label,
+      warning: words[action].warning || null,
+      confirmation: null,
     }));
 }

@@ -1,0 +1,110 @@
+import type { Context } from '../platform/context.ts';
+import { actionName } from '../platform/history/labels.ts';
+import { wrongState } from '../platform/http/problem.ts';
+import type { Action } from '../platform/http/route.ts';
+import { inBoth, type Language, type Text } from '../platform/language.ts';
+import { refusingStale, requireVersion } from '../platform/rows/stale.ts';
+import { PAYMENT_ACTIONS, type PaymentActionName } from './actions.ts';
+import { fileChargesToDecide } from './doubt.ts';
+import { PAYMENT_LABELS } from './labels.ts';
+import { type Payment, type StoredPayment, withNoSteps } from './payment.ts';
+import { sumOfCents } from './refunds/refund.ts';
+import { keptSale } from './refunds/request.ts';
+import { idleRefund } from './refunds/void-outcomes.ts';
+import { standingOf } from './standing.ts';
+import { paymentStore } from './store.ts';
+
+/** Takes an action that the payment's standing offers, and refuses any other. */
+export async function actOnPayment(
+  ctx: Context,
+  seen: StoredPayment,
+  name: PaymentActionName,
+  action: Action,
+): Promise<{ payment: Payment; did: Text }> {
+  const why = { cause: 'operator', operator: action.operator, detail: action.reason } as const;
+  let before = seen;
+  const change = paymentStore(ctx).change(withNoSteps(seen), (current, moment) => {
+    before = current;
+    requireVersion(current, action, (language) => standingOf(language, current).truth);
+    if (PAYMENT_ACTIONS[name].isAllowed(current)) return PAYMENT_ACTIONS[name].apply(current, why, moment);
+    throw wrongState(inBoth(ctx.settings, (language) => doesNotApply(language, current, name)));
+  });
+  const payment = await refusingStale(ctx, PAYMENT_LABELS, seen.id, change).catch((error: unknown) => {
+    if ((error as { constraint?: string }).constraint !== 'one_live_payment') throw error;
+    throw wrongState({
+      en: `Purchase ${seen.purchaseId} has another payment, so this charge can only be refunded.`,
+      ptBR: `A compra ${seen.purchaseId} tem outro pagamento, então esta cobrança só pode ser estornada.`,
+    });
+  });
+  return { payment, did: inBoth(ctx.settings, (language) => didOf(language, name, before, payment)) };
+}
+
+function doesNotApply(language: Language, payment: Payment, name: PaymentActionName): string {
+  const { label, truth } = standingOf(language, payment);
+  const action = actionName(language, PAYMENT_LABELS, name);
+  const voiding =
+    payment.neverConfirm && name === 'confirm'
+      ? language.say(' Its sale is being voided.', ' A venda está sendo estornada.')
+      : '';
+  return language.say(
+    `Payment ${payment.id} stands as "${label}", so "${name}" does not apply. ${truth}${voiding}`,
+    `O pagamento ${payment.id} consta como "${label}", então "${action}" não se aplica. ${truth}${voiding}`,
+  );
+}
+
+export function refundAskedFor({ say, money }: Language, cents: number): string {
+  return say(
+    `A refund of ${money(cents)} was asked for. It counts as made once the acquirer shows it.`,
+    `Foi solicitado um estorno de ${money(cents)}. Ele conta como feito quando o adquirente o mostrar.`,
+  );
+}
+
+function didOf(
+  language: Language,
+  name: PaymentActionName,
+  before: StoredPayment,
+  after: StoredPayment,
+): string {
+  const { say, money } = language;
+  const amount = money((idleRefund(before) ?? fileChargesToDecide(before)[0] ?? before).amountCents);
+  const asked = sumOfCents(after.refunds.slice(before.refunds.length));
+  switch (name) {
+    case 'confirm':
+      return keptSale(after)
+        ? say(
+            'The charge was kept, and the payment is confirmed.',
+            'A cobrança foi mantida, e o pagamento está confirmado.',
+          )
+        : say(
+            'The payment is confirmed on your word. Vigia goes on asking the acquirer for its charge.',
+            'O pagamento está confirmado pela sua palavra. O Vigia continua consultando a cobrança no adquirente.',
+          );
+    case 'cancel':
+      return say(
+        'The payment is cancelled, and the customer can pay again. Vigia goes on watching for a charge.',
+        'O pagamento está cancelado, e o cliente pode pagar de novo. O Vigia continua atento a uma cobrança.',
+      );
+    case 'refund':
+      return asked > 0
+        ? refundAskedFor(language, asked)
+        : say(
+            'No money was sent, since Vigia knows of no charge. It asks the acquirer, and refunds one that it finds.',
+            'Nenhum dinheiro foi enviado, pois o Vigia não conhece cobrança. Ele consulta o adquirente, e estorna a que encontrar.',
+          );
+    case 'mark-refunded':
+      return say(
+        `${amount} was marked as refunded. Vigia sends no money for it.`,
+        `O valor de ${amount} foi marcado como estornado. O Vigia não envia dinheiro por ele.`,
+      );
+    case 'retry-refund':
+      return say(
+        `The refund of ${amount} will be sent. It counts as made once the acquirer shows it.`,
+        `O estorno de ${amount} será enviado. Ele conta como feito quando o adquirente o mostrar.`,
+      );
+    case 'drop-refund':
+      return say(
+        `The refund of ${amount} was given up, and will not be sent.`,
+        `O estorno de ${amount} foi abandonado, e não será enviado.`,
+      );
+  }
+}

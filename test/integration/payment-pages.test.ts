@@ -1,0 +1,128 @@
+import { parse } from 'csv-parse/sync';
+import { describe, expect, test } from 'vitest';
+import { voidedOf } from '../../sandbox/cielo/ledger.ts';
+import { englishIn, textOf } from '../support/english.ts';
+import { sharedFleet } from '../support/fixtures.ts';
+import { buttonOn } from '../support/forms.ts';
+import { pageOf } from '../support/gaps.ts';
+import { wing } from '../support/standings/payments.ts';
+
+const fleet = await sharedFleet({ env: { ...wing.options.env, LOCALE: 'pt-BR' } });
+
+const reach = (name) => wing.recipes.find((recipe) => recipe.name === name).reach(fleet);
+const read = (id) => fleet.payment({ id });
+
+describe('a partial refund in the console', () => {
+  const formOf = (id, amount) =>
+    buttonOn(fleet, `/console/payments/${id}`, `/console/payments/${id}/refunds/new`, { amount });
+  const amountsOf = async (id) => (await read(id)).refunds.map(({ amountCents }) => amountCents);
+
+  test('gives back the typed amount once, however often it is pressed', async () => {
+    const id = await reach('confirmed');
+    const press = await formOf(id, 'R$ 1.000,50');
+    for (const { headers } of await Promise.all([press(), press()]))
+      expect((await fleet.request('GET', headers.get('location'))).text).toContain(
+        'um estorno de R$\u00a01.000,50',
+      );
+    await fleet.skip(5 * 60_000);
+    await fleet.drain();
+    expect((await press()).status, 'once the press is forgotten').toBe(409);
+    const { refundedCents, requestId } = await read(id);
+    expect([refundedCents, voidedOf(fleet.cielo.salesOf(requestId)[0].voids)]).toEqual([100_050, 100_050]);
+  });
+
+  test("is refused on a page from before a colleague's or the shop's refund, and on a form with no version", async () => {
+    const id = await reach('confirmed');
+    const [first, second] = [await formOf(id, '100'), await formOf(id, '100')];
+    await first();
+    const [stale, third] = [await second(), await formOf(id, '100')];
+    await fleet.asShop(
+      'POST',
+      `/v1/payments/${id}/refunds`,
+      { amountCents: 1 },
+      { 'idempotency-key': 'one' },
+    );
+    const bare = await fleet.request('POST', `/console/payments/${id}/refunds/new`, {
+      body: 'amount=100&reason=x',
+      headers: { 'content-type': 'application/x-www-form-urlencoded' },
+    });
+    expect([stale.status, (await third()).status, bare.status, await amountsOf(id)]).toEqual([
+      409,
+      409,
+      400,
+      [10_000, 1],
+    ]);
+    expect(stale.text).toMatch(/nada foi feito.*Resta R\$\s1\.199,00/i);
+  });
+
+  test.for([
+    ['1.200', 400, /pode ser lido de dois jeitos.*1\.200,00/],
+    ['1.299,01', 409, /Só restam R\$\s1\.299,00 para estornar, e você pediu R\$\s1\.299,01/],
+    ['', 400, /Digite um valor em reais/],
+  ])('of "%s" is refused, and says why', async ([amount, status, words]) => {
+    const id = await reach('confirmed');
+    const answer = await (await formOf(id, amount))();
+    expect([answer.status, answer.text, await amountsOf(id)]).toEqual([
+      status,
+      expect.stringMatching(words),
+      [],
+    ]);
+  });
+
+  test('is not offered for a sale with a chargeback', async () => {
+    expect(await pageOf(fleet, `/payments/${await reach('charged-back')}`)).not.toContain('/refunds/new');
+  });
+});
+
+test("a payment's page shows its metadata as text, and when its card may be tried again", async () => {
+  const metadata = { note: '<img src=x onerror=alert(1)>' };
+  const asked = await fleet.pay('', { card: { token: 'denied-51-25', brand: 'Master' }, metadata });
+  const { id, retryAfter } = await fleet.paymentReaches(asked, 'declined');
+  const page = await pageOf(fleet, `/payments/${id}`);
+  expect(page).toMatch(new RegExp(`tentado de novo</dt><dd><time[^>]*"${retryAfter}"`));
+  expect([page.includes('&lt;img src=x onerror'), page.includes('<img src=x')]).toEqual([true, false]);
+});
+
+test('the shop gets no standing, and no word of what an action did', async () => {
+  const { id, purchaseId } = await read(await reach('confirmed'));
+  const answers = [
+    await fleet.asShop('GET', `/v1/payments?purchaseId=${purchaseId}`),
+    await fleet.asShop(
+      'POST',
+      `/v1/payments/${id}/refunds`,
+      { amountCents: 1 },
+      { 'idempotency-key': 'one' },
+    ),
+  ];
+  for (const { text } of answers)
+    expect([text.includes(id), /"standing"|"did"/.test(text)]).toEqual([true, false]);
+});
+
+test('each tab, with its spreadsheet and its search, has the payments of which it is true, in Portuguese', async () => {
+  const tabs = {
+    'refund-waiting': ['refund-by-hand', 'refund-held-up'],
+    'partly-refunded': ['partly-refunded'],
+    'charged-back': ['charged-back'],
+    'in-doubt': ['charge-in-doubt', 'in-doubt'],
+  };
+  const ids = {};
+  for (const name of ['confirmed', 'refunded', 'marked-refunded', ...Object.values(tabs).flat()])
+    ids[name] = await reach(name);
+  const namesIn = (text) => Object.keys(ids).filter((name) => text.includes(ids[name]));
+
+  for (const [only, names] of Object.entries(tabs)) {
+    const { text } = await fleet.request('GET', `/v1/payments.csv?only=${only}`);
+    const pages = [
+      await pageOf(fleet, `/payments?only=${only}`),
+      await pageOf(fleet, `/payments?only=${only}&q=exemplo`),
+    ];
+    expect([...pages, text].map(namesIn), only).toEqual([names, names, names]);
+    expect((await fleet.get(`/v1/payments?only=${only}`)).total).toBe(
+      parse(text, { delimiter: ';', bom: true }).length - 1,
+    );
+  }
+  for (const id of Object.values(ids)) {
+    const { label, truth, doubt } = (await read(id)).standing;
+    expect(englishIn(textOf([label, truth, doubt].join('. ')))).toEqual([]);
+  }
+});
