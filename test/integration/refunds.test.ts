@@ -315,7 +315,7 @@ describe("Cielo's notification", () => {
     await shared.advance(20 * SECOND);
     await shared.until(() => expect(payment.events().filter((name) => name === event)).toHaveLength(1));
     expect((await shared.request('GET', `/console/payments/${payment.id}`)).text).toMatch(
-      /Refunded outside Vigia|Charged back<\/span>/,
+      /Refunded outside Vigia|data-standing="charged-back"/,
     );
     expect(payment.voids()).toEqual([]);
   });

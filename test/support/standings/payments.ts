@@ -202,6 +202,7 @@ export const wing = {
     },
     async 'retry-refund'({ fleet, key, before, said }) {
       expect(centsIn(said)).toBe(centsIn(labelOf(before, 'retry-refund')));
+      await fleet.skip(PAST_NEXT_VOID);
       await fleet.until(async () => expect((await read(fleet, key)).refundedCents).toBe(centsIn(said)));
     },
     async 'drop-refund'({ fleet, key, before, said }) {
