@@ -1,4 +1,4 @@
-import { hash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { type Selectable, sql } from 'kysely';
 import pg from 'pg';
 import { lockForErasure } from '../orders/inbox/erased-events.ts';
@@ -14,9 +14,10 @@ import type { Runtime } from '../ports/runtime.ts';
 import { recordPrivacyDeed } from './deed.ts';
 import { eraseOrders, erasePayments, eraseUnmergedEvents, resetSearchTerms } from './erase-records.ts';
 import { requireRedis } from './events.ts';
-import { findHoldings, type Holdings, readRecords, recognizer } from './find.ts';
+import { findHoldings, type Holdings, recognizer } from './find.ts';
 import type { Lookup } from './person.ts';
 import { recordErasure } from './replay.ts';
+import { readRecords, type Ticked } from './ticked.ts';
 import { unfinishedIn, unfinishedRefusal } from './unfinished.ts';
 
 // Erasing a person, from top to bottom: find them with no lock, then lock, refuse unfinished work and erase,
@@ -28,12 +29,8 @@ export type Erasure = Selectable<ErasuresTable>;
 export interface Confirmation {
   /** A repeat with the same id gets the first one's result. */
   id: string;
-  /** What `fingerprintOf` gave for that list. */
+  /** That of the holdings in the list. */
   fingerprint: string;
-}
-
-export function fingerprintOf({ orders, payments }: Holdings): string {
-  return hash('sha256', JSON.stringify([orders.map(({ code }) => code), payments.map(({ id }) => id)]));
 }
 
 export function findErasure(db: Database, id: string): Promise<Erasure | undefined> {
@@ -43,12 +40,13 @@ export function findErasure(db: Database, id: string): Promise<Erasure | undefin
 export async function erasePerson(
   ctx: Runtime,
   lookup: Lookup,
+  ticked: Ticked,
   action: Action,
   confirmation?: Confirmation,
 ): Promise<Erasure & Pick<Holdings, 'possiblyTheirs'>> {
   const id = confirmation?.id ?? randomUUID();
   await requireRedis(ctx);
-  const found = await findHoldings(ctx, lookup);
+  const found = await findHoldings(ctx, lookup, ticked);
   const { possiblyTheirs } = found;
 
   return transact(ctx, async (tx) => {
@@ -56,7 +54,7 @@ export async function erasePerson(
     await lockForErasure(tx);
     const earlier = await findErasure(tx.db, id);
     if (earlier) return { ...earlier, possiblyTheirs };
-    if (confirmation && confirmation.fingerprint !== fingerprintOf(found)) throw changed();
+    if (confirmation && confirmation.fingerprint !== found.fingerprint) throw changed();
 
     const holdings = await locked(tx, found);
     const unfinished = await unfinishedIn(ctx, tx.db, holdings);
@@ -68,8 +66,14 @@ export async function erasePerson(
     ];
     let count = 0;
     for (const some of inBatches(payments, 200)) count += (await erasePayments(tx, some)).length;
-    for (const some of inBatches(orders, 200))
-      count += (await eraseOrders(tx, some, recognizer(holdings), holdings.keptEventIds)).length;
+    const { tickedCodes, keptEventIds } = holdings;
+    for (const some of inBatches(
+      orders.filter((code) => !tickedCodes.includes(code)),
+      200,
+    ))
+      count += (await eraseOrders(tx, some, recognizer(holdings), keptEventIds)).length;
+    for (const code of tickedCodes)
+      count += (await eraseOrders(tx, [code], recognizer(holdings, code), keptEventIds)).length;
     if (count < orders.length + payments.length) throw changed();
     for (const some of inBatches(holdings.staleTerms, 200))
       await resetSearchTerms(tx, await findOrders(tx.db, some));

@@ -27,14 +27,17 @@ export async function* readEvents(db: Database, ids: readonly string[]): AsyncGe
 export async function eventsOfOrders(
   { db, systems }: Runtime,
   { orders, parties }: { orders: readonly StoredOrder[]; parties: readonly OrderParty[] },
-  isTheirs: IsTheirs,
+  isTheirsIn: (code: string) => IsTheirs,
 ): Promise<{ orderEventIds: string[]; keptEventIds: string[] }> {
   const { rows } = await sql<{ id: string; orderCode: string }>`
     select id, order_code from inbox
     where order_code = any(${orders.map(({ code }) => code)}::text[]) and body <> '' order by id`.execute(db);
 
   const kept = new Set<string>();
-  for (const { code } of orders.filter((order) => !isTheirs(partyIn(order, 'customer')))) {
+  for (const order of orders) {
+    const { code } = order;
+    const isTheirs = isTheirsIn(code);
+    if (isTheirs(partyIn(order, 'customer'))) continue;
     const was = (role: Role): boolean =>
       parties.some((party) => party.code === code && party.role === role && isTheirs(party));
     const ids = rows.filter(({ orderCode }) => orderCode === code).map(({ id }) => id);

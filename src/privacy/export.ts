@@ -20,12 +20,19 @@ import { recordPrivacyDeed } from './deed.ts';
 import { readEvents } from './events.ts';
 import { distinct, findHoldings, type Holdings, partiesIn, recognizer } from './find.ts';
 import { mentions } from './mentions.ts';
-import { customerOf, type Details, isPerson, type Lookup, type Person } from './person.ts';
+import { customerOf, type Details, type IsTheirs, isPerson, type Lookup } from './person.ts';
+import { keysOf, type Ticked, tickable } from './ticked.ts';
 
 // A customer gets the whole of an order but its installer. Any other party, present or former, gets only their own details.
 
 const anyObject = z.record(z.string(), z.unknown());
 const whole = anyObject.nullable().describe("All that Vigia holds of it. Null where it is another person's");
+
+export const possiblyTheirsView = z.object({
+  orders: z.array(z.string()),
+  payments: z.array(z.string()),
+  hasMore: z.literal(true).optional().describe('Older records have the name too, and are not listed'),
+});
 
 export const personExport = z
   .object({
@@ -51,6 +58,9 @@ export const personExport = z
         }),
       )
       .describe('What PIED sent about them, in its own fields. An event that repeats another is left out'),
+    possiblyTheirs: possiblyTheirsView.describe(
+      'Records that may be theirs, and are not exported. Name those that are in `orders` and `payments`',
+    ),
   })
   .meta({ title: 'PersonExport' });
 
@@ -58,23 +68,40 @@ export type PersonExport = z.infer<typeof personExport>;
 
 export type Part = PersonExport['orders'][number]['as'];
 
-export function partIn(order: StoredOrder, person: Person): Part {
+export function partIn(order: StoredOrder, { person, tickedCodes }: Holdings): Part {
+  if (tickedCodes.includes(order.code)) return 'customer';
   const contents = contentsOf(order);
   if (contents.some(({ customer }) => isPerson(person, customer))) return 'customer';
   return contents.some(({ installer }) => isPerson(person, installer)) ? 'installer' : 'mentioned';
 }
 
-export async function exportPerson(ctx: Runtime, lookup: Lookup, action: Action): Promise<PersonExport> {
+export async function exportPerson(
+  ctx: Runtime,
+  lookup: Lookup,
+  ticked: Ticked,
+  action: Action,
+): Promise<PersonExport> {
   const { db } = ctx;
-  const holdings = await findHoldings(ctx, lookup);
-  const { person, details } = holdings;
-  const exported: PersonExport = { exportedAt: ctx.now(), details, orders: [], payments: [], events: [] };
+  const holdings = await findHoldings(ctx, lookup, ticked);
+  const { person, details, possiblyTheirs } = holdings;
+  const exported: PersonExport = {
+    exportedAt: ctx.now(),
+    details,
+    orders: [],
+    payments: [],
+    events: [],
+    // An export is passed on, so it says nothing of a record that another's tax number holds.
+    possiblyTheirs: {
+      ...keysOf(tickable(person, possiblyTheirs)),
+      ...(possiblyTheirs.hasMore && { hasMore: true }),
+    },
+  };
   for (const order of holdings.orders) {
     const { code, state } = order;
     exported.orders.push({
       code,
       state,
-      as: partIn(order, person),
+      as: partIn(order, holdings),
       record: await orderRecord(ctx, order, holdings),
     });
   }
@@ -116,7 +143,7 @@ async function orderRecord(
   holdings: Holdings,
 ): Promise<Record<string, unknown> | null> {
   const { code, facts, baseline, firstSeenAt, call, sentBody, deliveredAt, erpId, paid } = order;
-  if (!facts || partIn(order, holdings.person) !== 'customer') return null;
+  if (!facts || partIn(order, holdings) !== 'customer') return null;
 
   const isTheirs = recognizer(holdings);
   const isAnother = (party: Details | null | undefined): boolean =>
@@ -154,19 +181,20 @@ async function paymentRecord(ctx: Runtime, payment: StoredPayment): Promise<Reco
 
 async function eventsOf(
   ctx: Runtime,
-  { person, orderEventIds, otherEventIds }: Holdings,
+  holdings: Holdings,
   ownCodes: readonly string[],
 ): Promise<PersonExport['events']> {
+  const { person, orderEventIds, otherEventIds } = holdings;
+  const isTheirs = recognizer(holdings);
   const events = new Map<string, PersonExport['events'][number]>();
   for await (const event of readEvents(ctx.db, [...orderEventIds, ...otherEventIds])) {
     const reading = ctx.systems.orderSource.readEvent(event);
     const observation = reading.kind === 'order' ? reading.observation : undefined;
     const customer = observation?.content.customer ?? null;
-    const isOwn =
-      ownCodes.includes(observation?.code ?? '') && (!isNamed(customer) || isPerson(person, customer));
+    const isOwn = ownCodes.includes(observation?.code ?? '') && (!isNamed(customer) || isTheirs(customer));
     const { parties } = ctx.systems.orderSource.skimEvent(event);
     const parts = isOwn
-      ? [withoutOthers(person, ctx.systems.orderSource.originalOf(event), parties)]
+      ? [withoutOthers(isTheirs, ctx.systems.orderSource.originalOf(event), parties)]
       : distinct(parties.filter(({ party }) => isPerson(person, party)).map(({ original }) => original));
     const { id, source, receivedAt } = event;
     const key = JSON.stringify(parts);
@@ -177,8 +205,8 @@ async function eventsOf(
 }
 
 /** PIED's own fields, less those that give or mention another party. */
-function withoutOthers(person: Person, original: object, parties: Skimmed['parties']): object {
-  const others = parties.filter(({ party }) => !isPerson(person, party));
+function withoutOthers(isTheirs: IsTheirs, original: object, parties: Skimmed['parties']): object {
+  const others = parties.filter(({ party }) => !isTheirs(party));
   const fields = Object.entries(original).filter(([name, value]) => {
     const given = parties.find(({ field }) => field === name);
     return given

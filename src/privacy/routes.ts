@@ -4,7 +4,8 @@ import { identifier, type Route, reasonBody, route } from '../platform/http/rout
 import { isPlaceholder, taxIdField } from '../platform/tax-id.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { erasePerson } from './erase.ts';
-import { exportPerson, personExport } from './export.ts';
+import { exportPerson, personExport, possiblyTheirsView } from './export.ts';
+import { keysOf, tickedFields } from './ticked.ts';
 
 export const LOOKUP_FIELDS = {
   taxId: taxIdField.refine((number) => !isPlaceholder(number), FIELD.notTaxId.code),
@@ -15,6 +16,7 @@ export const LOOKUP_FIELDS = {
 const personRequest = z
   .strictObject(LOOKUP_FIELDS)
   .partial()
+  .extend(tickedFields.shape)
   .extend(reasonBody.shape)
   .refine(
     ({ taxId, email, purchaseId }) => [taxId, email, purchaseId].filter(Boolean).length === 1,
@@ -30,10 +32,10 @@ const erasureView = z
     orders: z.array(z.string()).describe('The codes of the orders that were erased'),
     payments: z.array(z.string()).describe('The ids of the payments that were erased'),
     events: z.int().describe('How many raw events held the person'),
-    possiblyTheirs: z
-      .object({ orders: z.array(z.string()), payments: z.array(z.string()), events: z.array(z.string()) })
+    possiblyTheirs: possiblyTheirsView
+      .extend({ events: z.array(z.string()) })
       .describe(
-        'Where another party has their e-mail address, or an order is named after their tax number. It was left as it is',
+        "Records that have their name, e-mail address or tax number, and may be another person's. They were left as they are",
       ),
   })
   .meta({ title: 'Erasure' });
@@ -48,9 +50,9 @@ export const privacyRoutes: Route<Runtime>[] = [
     summary: "Export one person's data",
     body: personRequest,
     response: personExport,
-    handle: async (ctx: Runtime, { body: { reason, ...lookup }, caller }) => ({
+    handle: async (ctx: Runtime, { body: { reason, orders, payments, ...lookup }, caller }) => ({
       headers: { 'cache-control': 'no-store' },
-      json: await exportPerson(ctx, lookup, { operator: caller, reason }),
+      json: await exportPerson(ctx, lookup, { orders, payments }, { operator: caller, reason }),
     }),
   }),
   route({
@@ -62,8 +64,12 @@ export const privacyRoutes: Route<Runtime>[] = [
     summary: "Erase one person's data. Unfinished work is refused with 409",
     body: personRequest,
     response: erasureView,
-    handle: async (ctx: Runtime, { body: { reason, ...lookup }, caller }) => ({
-      json: await erasePerson(ctx, lookup, { operator: caller, reason }),
-    }),
+    handle: async (ctx: Runtime, { body: { reason, orders, payments, ...lookup }, caller }) => {
+      const erasure = await erasePerson(ctx, lookup, { orders, payments }, { operator: caller, reason });
+      const { events, hasMore, ...records } = erasure.possiblyTheirs;
+      return {
+        json: { ...erasure, possiblyTheirs: { ...keysOf(records), events, ...(hasMore && { hasMore }) } },
+      };
+    },
   }),
 ];

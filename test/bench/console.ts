@@ -156,13 +156,16 @@ async function exportWhole(cluster, list) {
   );
 }
 
-/** No index serves it, so it grows with the data and has no target. */
+/** The payer is found by a purchase, and their namesakes by the name: a rare one, and the commonest. */
 async function exportPerson(cluster) {
-  const took = await seconds(async () => {
-    const { status } = await cluster.post('/v1/privacy/export', { taxId: '52998224725', reason: 'asked' });
-    must(status === 200, "a person's export answers 200");
-  });
-  console.log(`Finding one person's data took ${round(took, 1)} s`);
+  for (const name of ['Zózimo Antiga', 'Gustavo Teixeira Ramos', 'Maria Silva Santos', 'Maria Silva']) {
+    await cluster.sql("update payments set customer_name = $1 where purchase_id = 'cart-77'", name);
+    const took = await seconds(async () => {
+      const { status } = await cluster.post('/v1/privacy/export', { purchaseId: 'cart-77', reason: 'asked' });
+      must(status === 200, "a person's export answers 200");
+    });
+    console.log(`Finding the data and the namesakes of ${name} took ${round(1000 * took)} ms`);
+  }
 }
 
 export async function consolePages() {

@@ -1,6 +1,6 @@
 import type { Express, Request, Response } from 'express';
 import { z } from 'zod';
-import { Problem } from '../../platform/http/problem.ts';
+import { Problem, parseInput } from '../../platform/http/problem.ts';
 import { type Action, reasonBody } from '../../platform/http/route.ts';
 import { requireRole } from '../../platform/roles.ts';
 import type { Runtime } from '../../ports/runtime.ts';
@@ -12,6 +12,7 @@ import { requireRedis } from '../events.ts';
 import { exportPerson } from '../export.ts';
 import { findHoldings } from '../find.ts';
 import { LOOKUP_FIELDS } from '../routes.ts';
+import { type Ticked, tickedFields } from '../ticked.ts';
 import { unfinishedIn } from '../unfinished.ts';
 import { erasurePage } from './erasure.tsx';
 import { askedField, type Found, PRIVACY_PAGE, personView } from './person.tsx';
@@ -42,7 +43,9 @@ export function mountPrivacy(app: Express, ctx: Runtime, kit: Kit): void {
         noteRefusal(error, visit(), response),
       );
       if (response.headersSent) return;
-      const found = await find(ctx, lookup).catch((error: unknown) => noteRefusal(error, visit(), response));
+      const found = await find(ctx, lookup, request).catch((error: unknown) =>
+        noteRefusal(error, visit(), response),
+      );
       kit.show(response, visit(), personView(visit(), asked, found));
     });
   }
@@ -56,7 +59,13 @@ export function mountPrivacy(app: Express, ctx: Runtime, kit: Kit): void {
 
   mount(PRIVACY_PAGE);
   mount(`${PRIVACY_PAGE}/export`, async (lookup, request, response) => {
-    const exported = await exportPerson(ctx, lookup, actionOf(request, response));
+    // The file is for the person, and the page has shown the admin what else may be theirs.
+    const { possiblyTheirs: _shown, ...exported } = await exportPerson(
+      ctx,
+      lookup,
+      ticksOf(request),
+      actionOf(request, response),
+    );
     response.attachment('personal-data.json').send(JSON.stringify(exported, null, 2));
   });
   mount(`${PRIVACY_PAGE}/erase`, async (lookup, request, response) => {
@@ -67,7 +76,7 @@ export function mountPrivacy(app: Express, ctx: Runtime, kit: Kit): void {
         en: 'Tick the box to confirm. Nothing was erased.',
         ptBR: 'Marque a caixa para confirmar. Nada foi apagado.',
       });
-    const { id } = await erasePerson(ctx, lookup, action, confirmed);
+    const { id } = await erasePerson(ctx, lookup, ticksOf(request), action, confirmed);
     response.redirect(303, link(`${PRIVACY_PAGE}/erasures/${id}`));
   });
   // The answer to a form stays in the browser's address bar, and may be opened again from there.
@@ -75,14 +84,19 @@ export function mountPrivacy(app: Express, ctx: Runtime, kit: Kit): void {
     kit.page(path, async (_, visit) => personView(visit, { by: 'taxId', value: '' }), 'admin');
 }
 
+function ticksOf(request: Request): Ticked {
+  const { orders = [], payments = [] } = formOf(request);
+  return parseInput(tickedFields, { orders: [orders].flat(), payments: [payments].flat() });
+}
+
 function noteRefusal(error: unknown, { say }: Visit, response: Response): undefined {
   if (!(error instanceof Problem)) throw error;
   response.status(error.status).locals.notice = { tone: 'bad', words: say(error.words.en, error.words.ptBR) };
 }
 
-async function find(ctx: Runtime, lookup: Record<string, string>): Promise<Found> {
+async function find(ctx: Runtime, lookup: Record<string, string>, request: Request): Promise<Found> {
   // Unfinished work includes the webhooks in the spool.
   await requireRedis(ctx);
   const holdings = await findHoldings(ctx, lookup);
-  return { holdings, unfinished: await unfinishedIn(ctx, ctx.db, holdings) };
+  return { holdings, ticked: ticksOf(request), unfinished: await unfinishedIn(ctx, ctx.db, holdings) };
 }

@@ -7,15 +7,16 @@ import { OrderBadge } from '../../orders/pages/orders.tsx';
 import { PAYMENT_LABELS } from '../../payments/labels.ts';
 import type { StoredPayment } from '../../payments/payment.ts';
 import { taxId } from '../../platform/tax-id.ts';
-import { Actions } from '../../ui/actions.tsx';
+import { Actions, type Button } from '../../ui/actions.tsx';
 import { link, useVisit, type View, type Visit } from '../../ui/page.ts';
 import { Card, type Column, Fields, State, Table, Time } from '../../ui/parts.tsx';
 import { PostForm } from '../../ui/post-form.tsx';
-import { fingerprintOf } from '../erase.ts';
 import { partIn } from '../export.ts';
 import { distinct, type Holdings } from '../find.ts';
+import { type Ticked, tickable } from '../ticked.ts';
 import { type Unfinished, unfinishedWords } from '../unfinished.ts';
 import { Links, paymentPage } from './links.tsx';
+import { Mentions, Ticks } from './possibly-theirs.tsx';
 
 export const PRIVACY_PAGE = '/privacy';
 
@@ -28,6 +29,8 @@ type Asked = z.infer<typeof askedField>;
 
 export interface Found {
   holdings: Holdings;
+  /** The ticks of a press that was refused. */
+  ticked: Ticked;
   unfinished: Unfinished[];
 }
 
@@ -86,13 +89,17 @@ export function personView({ say }: Visit, asked: Asked, result?: Found | 'malfo
   return { title, section: PRIVACY_PAGE, body };
 }
 
-function Person({ asked, holdings, unfinished }: Found & { asked: Asked }): VNode {
-  const visit = useVisit();
-  const { say } = visit;
-  const { orders, payments, otherEventIds, staleTerms } = holdings;
-  if ([orders, payments, otherEventIds, staleTerms, unfinished].every(({ length }) => length === 0))
-    return (
-      <>
+function Person(found: Found & { asked: Asked }): VNode {
+  const { say } = useVisit();
+  const { holdings, unfinished } = found;
+  const { person, orders, payments, otherEventIds, staleTerms, possiblyTheirs } = holdings;
+  const isHeld = [orders, payments, otherEventIds, staleTerms, unfinished].some(({ length }) => length > 0);
+  const offered = tickable(person, possiblyTheirs);
+  return (
+    <>
+      {isHeld ? (
+        <Held holdings={holdings} />
+      ) : (
         <Card>
           <p class="empty">
             {say(
@@ -101,102 +108,69 @@ function Person({ asked, holdings, unfinished }: Found & { asked: Asked }): VNod
             )}
           </p>
         </Card>
-        <Mentions {...holdings.possiblyTheirs} />
-      </>
-    );
-  const hidden = (fields: Record<string, string>): VNode[] =>
-    Object.entries(fields).map(([name, value]) => <input type="hidden" name={name} value={value} />);
-  return (
-    <>
-      <Held holdings={holdings} />
-      <Mentions {...holdings.possiblyTheirs} />
-      <div class="columns">
-        <Card title={say('Export', 'Exportar')}>
-          <p>
-            {say(
-              'A JSON file with their data. Read it before you pass it on: a note may name someone else.',
-              'Um arquivo JSON com os dados da pessoa. Leia antes de repassar: uma observação pode citar outra pessoa.',
-            )}
-          </p>
-          <Actions
-            buttons={[
-              {
-                label: say('Export', 'Exportar'),
-                to: `${PRIVACY_PAGE}/export`,
-                role: 'admin',
-                scope: 'export',
-              },
-            ]}
-          >
-            {hidden(asked)}
-          </Actions>
-        </Card>
-        <Card title={say('Erase', 'Apagar')}>
-          <p>
-            {say(
-              'Each of their orders and payments loses their name, tax number, contacts and address, and the reasons that operators gave. It keeps its code, state, amounts and any other party. An order of which they are still a party can never be sent again. The ERP, PIED and backups are not touched. The audit keeps your reason only if it does not name them.',
-              'Cada pedido e pagamento da pessoa perde o nome, o documento, os contatos e o endereço dela, e os motivos dados pelos operadores. Ele mantém código, estado, valores e qualquer outra parte. Um pedido do qual ela ainda é parte nunca mais pode ser enviado. O ERP, a PIED e os backups não são alterados. A auditoria só guarda o seu motivo se ele não citar a pessoa.',
-            )}
-          </p>
-          {unfinished.length > 0 ? (
-            <div class="notice warn">
-              <p>{say('Nothing can be erased yet.', 'Ainda não é possível apagar.')}</p>
-              {unfinishedWords(visit, unfinished).map((words) => (
-                <p>{words}</p>
-              ))}
-            </div>
-          ) : (
-            <Actions
-              buttons={[
-                {
-                  label: say('Erase for good', 'Apagar de vez'),
-                  to: `${PRIVACY_PAGE}/erase`,
-                  role: 'admin',
-                  scope: 'erase',
-                },
-              ]}
-            >
-              {hidden({ ...asked, id: randomUUID(), fingerprint: fingerprintOf(holdings) })}
-              <label class="choices">
-                <input type="checkbox" name="confirmed" required />{' '}
-                {say(
-                  'This is the right person, and I know that erasing cannot be undone.',
-                  'Esta é a pessoa certa, e sei que não há como desfazer.',
-                )}
-              </label>
-            </Actions>
-          )}
-        </Card>
-      </div>
+      )}
+      <Mentions holdings={holdings} />
+      {(isHeld || offered.orders.length + offered.payments.length > 0) && <ExportOrErase {...found} />}
     </>
   );
 }
 
-function Mentions({ orders, payments, events }: Holdings['possiblyTheirs']): VNode | null {
-  const { say, number } = useVisit();
-  if (orders.length + payments.length + events.length === 0) return null;
+function ExportOrErase({ asked, holdings, ticked, unfinished }: Found & { asked: Asked }): VNode {
+  const visit = useVisit();
+  const { say } = visit;
+  const mayErase = unfinished.length === 0;
+  const exporting: Button = {
+    label: say('Export', 'Exportar'),
+    to: `${PRIVACY_PAGE}/export`,
+    role: 'admin',
+    scope: 'person',
+  };
+  const erasing: Button = {
+    label: say('Erase for good', 'Apagar de vez'),
+    to: `${PRIVACY_PAGE}/erase`,
+    role: 'admin',
+    confirmation: say(
+      'This is the right person, and I know that erasing cannot be undone.',
+      'Esta é a pessoa certa, e sei que não há como desfazer.',
+    ),
+  };
   return (
-    <Card title={say('Mentioned elsewhere', 'Menções em outros registros')}>
+    <Card title={say('Export or erase', 'Exportar ou apagar')}>
       <p>
         {say(
-          'In these, someone with another name has the same e-mail address, or the order is named after the tax number. The person is not a party to them. They are neither exported nor erased.',
-          'Nestes, alguém com outro nome tem o mesmo e-mail, ou o nome do pedido traz o documento. A pessoa não é parte deles. Eles não são exportados nem apagados.',
+          'Exporting gives a JSON file with their data. Read it before you pass it on: a note may name someone else.',
+          'Exportar gera um arquivo JSON com os dados da pessoa. Leia antes de repassar: uma observação pode citar outra pessoa.',
         )}
       </p>
-      <Fields
-        of={[
-          [say('Orders', 'Pedidos'), <Links to={orders} pageOf={orderPage} />],
-          [say('Payments', 'Pagamentos'), <Links to={payments} pageOf={paymentPage} />],
-          [say('Events from PIED', 'Eventos da PIED'), number(events.length)],
-        ]}
-      />
+      <p>
+        {say(
+          'Erasing takes their name, tax number, contacts and address from each of their orders and payments, with the reasons that operators gave. Each keeps its code, state, amounts and any other party. Vigia can never send an order of which they are still a party: if an unpaid one is paid later, a case asks for it to be typed in. The ERP, PIED and backups are not touched. The audit keeps your reason only if it does not name them.',
+          'Apagar tira de cada pedido e pagamento da pessoa o nome, o documento, os contatos e o endereço dela, e os motivos dados pelos operadores. Cada um mantém código, estado, valores e qualquer outra parte. O Vigia nunca mais pode enviar um pedido do qual ela ainda é parte: se um pedido não pago for pago depois, um caso pede que ele seja digitado. O ERP, a PIED e os backups não são alterados. A auditoria só guarda o seu motivo se ele não citar a pessoa.',
+        )}
+      </p>
+      {!mayErase && (
+        <div class="notice warn">
+          <p>{say('Nothing can be erased yet.', 'Ainda não é possível apagar.')}</p>
+          {unfinishedWords(visit, unfinished).map((words) => (
+            <p>{words}</p>
+          ))}
+        </div>
+      )}
+      <Actions buttons={mayErase ? [exporting, erasing] : [exporting]}>
+        {Object.entries({ ...asked, id: randomUUID(), fingerprint: holdings.fingerprint }).map(
+          ([name, value]) => (
+            <input type="hidden" name={name} value={value} />
+          ),
+        )}
+        <Ticks holdings={holdings} ticked={ticked} />
+      </Actions>
     </Card>
   );
 }
 
 function Held({ holdings }: { holdings: Holdings }): VNode {
   const { say, money, number } = useVisit();
-  const { person, details, orders, payments, orderEventIds, otherEventIds, staleTerms } = holdings;
+  const { details, orders, payments, orderEventIds, otherEventIds, staleTerms } = holdings;
   const known = (field: 'name' | 'taxId' | 'email'): string[] =>
     distinct(details.flatMap((some) => some[field] ?? []));
   const parts = {
@@ -207,7 +181,7 @@ function Held({ holdings }: { holdings: Holdings }): VNode {
   const orderColumns: Column<StoredOrder>[] = [
     [say('Order', 'Pedido'), ({ code }) => <a href={link(orderPage(code))}>{code}</a>],
     [say('State', 'Estado'), (order) => <OrderBadge order={order} />],
-    [say('Appears as', 'Consta como'), (order) => parts[partIn(order, person)]],
+    [say('Appears as', 'Consta como'), (order) => parts[partIn(order, holdings)]],
     [say('First seen', 'Visto em'), ({ firstSeenAt }) => <Time at={firstSeenAt} />],
     ['Total', ({ totalCents }) => totalCents !== null && money(totalCents), 'number'],
   ];
