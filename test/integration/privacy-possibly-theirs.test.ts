@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { describe, expect } from 'vitest';
 import { thin } from '../../sandbox/pied/orders.ts';
+import { MIGRATIONS } from '../../src/platform/db/migrations.ts';
 import { MINUTE } from '../../src/platform/time.ts';
 import { applyRetention } from '../../src/privacy/retention.ts';
 import { dumpOf, placesWith } from '../support/dumps.ts';
@@ -58,6 +59,7 @@ describe('a record that has only their name', () => {
     const fleet = await start(NOON);
     const [person, installer] = times(2, newPerson);
     const own = await endedOrder(fleet, person.asCustomer);
+    await checkProof(fleet, TODAY);
     const code = await thinOrder(fleet, person, installer.asInstaller);
     const renamed = await thinOrder(fleet, person);
     await fleet.skip(MINUTE);
@@ -65,7 +67,6 @@ describe('a record that has only their name', () => {
     const plain = await byNameOnly(fleet, person.name.normalize('NFD').replace(/\p{M}/gu, '').toUpperCase());
     const placeholder = await byNameOnly(fleet, person.name, '111.111.111-11');
     const ticks = { orders: [renamed, code], payments: [placeholder, plain] };
-    await checkProof(fleet, TODAY);
 
     const unasked = await ask(fleet, 'export', person);
     expect(unasked).toMatchObject({ orders: [{ code: own }], payments: [] });
@@ -244,6 +245,27 @@ describe('an unpaid order', () => {
     expect(await casesOfOrders()).toEqual([]);
     expect(codes.flatMap((code) => fleet.insertsOf(code))).toEqual([]);
     expect(await placesOf(fleet, person)).toEqual([]);
+  });
+
+  test('that was paid after its erasure under release 0.2.0 keeps its case until it is marked', async ({
+    start,
+  }) => {
+    const fleet = await start(NOON);
+    const person = newPerson();
+    const code = await unpaidOrder(fleet, person.asCustomer);
+    await ask(fleet, 'erase', person);
+    await fleet.pied.pay(code);
+    const { id } = await fleet.caseOpens('order-paid-after-erasure', code);
+    await fleet.drain();
+    await fleet.sql(
+      "update orders set revision = revision + 1, state = 'dismissed', unsent = null, open_case = null",
+    );
+    await fleet.sql(MIGRATIONS['034-unpaid-erasure']);
+
+    expect((await fleet.get('/v1/orders?unsent=recent')).items).toMatchObject([{ code, state: 'captured' }]);
+    expect(await fleet.openCases(code)).toMatchObject([{ id }]);
+    await fleet.post(`/v1/orders/${code}/mark-entered`);
+    expect(await fleet.openCases(code)).toEqual([]);
   });
 
   test('is erased by retention once PIED has not changed it for that long', async ({ start }) => {
