@@ -15,9 +15,17 @@ export interface Press {
   language: Language;
 }
 
-/** Nothing, for "Done"; a `Text`, where it was recorded and something still stands in its way; or a whole notice. */
-// biome-ignore lint/suspicious/noConfusingVoidType: most actions give nothing
-export type Outcome = void | Text | Notice;
+/**
+ * Only a `Done` is called done. With nothing, the notice says only that the press was recorded. A `Text` was recorded,
+ * and something still stands in its way.
+ */
+// biome-ignore lint/suspicious/noConfusingVoidType: an action whose result comes later gives nothing
+export type Outcome = void | Done | Text | Notice;
+
+/** What is true now, for the shell to put after "Done". */
+export interface Done {
+  done: string;
+}
 
 /** What one of the console's buttons does: the same as its twin in the API. */
 export interface Post {

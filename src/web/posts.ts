@@ -43,23 +43,29 @@ export function mountPost(
   app.post(link(path), ...kit.readForm, press, showRefusal(ctx, kit));
 }
 
-/** "Done" is said only of what the audit holds. */
-async function noticeOf(
-  ctx: Runtime,
-  { say, time, operator, now }: Visit,
-  outcome: Outcome,
-): Promise<Notice> {
-  if (outcome && 'tone' in outcome) return outcome;
-  if (outcome) return { tone: 'warn', words: say(outcome.en, outcome.ptBR) };
-  if (!(await hasActedSince(ctx.db, operator, now)))
+/** Good news is given only of what the audit holds, whichever feature worded it. */
+async function noticeOf(ctx: Runtime, visit: Visit, outcome: Outcome): Promise<Notice> {
+  const notice = worded(visit, outcome);
+  if (notice.tone === 'good' && !(await hasActedSince(ctx.db, visit.operator, visit.now)))
     throw wrongState({ en: 'That changed nothing.', ptBR: 'Isso não mudou nada.' });
-  return {
-    tone: 'good',
-    words: say(
-      `Done at ${time(now)}, and recorded under your name.`,
-      `Feito em ${time(now)}, e registrado em seu nome.`,
-    ),
-  };
+  return notice;
+}
+
+function worded({ say, time, now }: Visit, outcome: Outcome): Notice {
+  if (!outcome) {
+    const words = say(
+      `At ${time(now)} your action was recorded under your name.`,
+      `Em ${time(now)} a sua ação foi registrada em seu nome.`,
+    );
+    return { tone: 'good', words };
+  }
+  if ('tone' in outcome) return outcome;
+  if ('en' in outcome) return { tone: 'warn', words: say(outcome.en, outcome.ptBR) };
+  const lead = say(
+    `Done at ${time(now)}, and recorded under your name.`,
+    `Feito em ${time(now)}, e registrado em seu nome.`,
+  );
+  return { tone: 'good', words: `${lead} ${outcome.done}` };
 }
 
 function showRefusal(ctx: Runtime, kit: Kit): ErrorRequestHandler {

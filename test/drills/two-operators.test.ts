@@ -299,7 +299,7 @@ describe.skipIf(!CHROMIUM)('in Chromium, with two operators', () => {
       'half written',
       [],
     ]);
-    expect(await press(page, 'Dismiss')).toMatch(/^Done/);
+    expect(await press(page, 'Dismiss')).toContain('recorded under your name');
     expect(await auditOf('dismiss', code)).toMatchObject([{ operator: 'colleague' }]);
     await page.close();
   });

@@ -1,7 +1,10 @@
+import { once } from 'node:events';
 import { describe, expect } from 'vitest';
 import { LOGIN } from '../../sandbox/world.ts';
 import { examine } from '../../src/health/doctor/doctor.ts';
-import { basic } from '../support/client.ts';
+import { recordExport } from '../../src/platform/history/exports.ts';
+import { createApp } from '../../src/web/app.ts';
+import { basic, clientOf } from '../support/client.ts';
 import { textOf } from '../support/english.ts';
 import { newCode, sharedFleet, test } from '../support/fixtures.ts';
 import { buttonOn } from '../support/forms.ts';
@@ -155,4 +158,21 @@ test('Bull Board shows the workers that run, and says so once none does', async 
   expect((await fleet.get('/queues/api/queues/dispatch/workers')).workers).toMatchObject([{ addr: 'test' }]);
   await fleet.stopRoles();
   expect(await hasWorkers()).toEqual(new Set([false]));
+});
+
+test('a press that reports success and has recorded nothing is not called done', async () => {
+  const run = async (ctx) => {
+    await recordExport(ctx, 'orders', {}, 'admin');
+    return { tone: 'good', words: 'Done.' };
+  };
+  const features = {
+    ...fleet.ctx.features,
+    posts: [{ path: '/idle', role: 'viewer', reason: 'optional', run }],
+  };
+  const server = createApp({ ...fleet.ctx, features }, {}).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  await fleet.advance(1);
+  const web = clientOf(`http://127.0.0.1:${server.address().port}`, fleet);
+  const { status, text } = await web.request('POST', '/console/idle').finally(() => server.close());
+  expect([status, text]).toEqual([409, expect.stringContaining('That changed nothing.')]);
 });

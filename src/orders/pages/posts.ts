@@ -39,12 +39,16 @@ export const orderPosts: Post[] = ORDER_ACTION_NAMES.map((name) => ({
 export const reprocessPost: Post = {
   path: '/events/:id/reprocess',
   role: 'orders',
-  run: (ctx, { params, action }) => reprocessEvent(ctx, parseInput(eventParams, params).id, action),
+  run: async (ctx, { params, action, language: { say } }) =>
+    (await reprocessEvent(ctx, parseInput(eventParams, params).id, action)) ?? {
+      done: say('The event has been read.', 'O evento foi lido.'),
+    },
 };
 
 export const pollPost: Post = {
   path: '/poll',
   role: 'orders',
   reason: 'optional',
-  run: (ctx, { action }) => pollNow(ctx, action),
+  run: async (ctx, { action, language: { say } }) =>
+    (await pollNow(ctx, action)) ?? { done: say('The poll is complete.', 'A consulta terminou.') },
 };

@@ -40,7 +40,10 @@ export function recordDeed({ db, now }: { db: Database; now: Date }, deed: Deed)
   return writeTogether(db, [historyOf(entity, [reason ? { ...step, detail: reason } : step], now)]);
 }
 
-/** Whether the audit has gained an entry by this operator since then. */
+/** Whether the audit has gained an entry by this operator since then, other than a login or a download in another tab. */
 export function hasActedSince(db: Database, operator: string, since: Date): Promise<boolean> {
-  return isTrue(db, sql`exists (select from history where operator = ${operator} and at >= ${since})`);
+  return isTrue(
+    db,
+    sql`exists (select from history where operator = ${operator} and at >= ${since} and entity not in ('login', 'export'))`,
+  );
 }
