@@ -120,6 +120,9 @@ describe('a search', () => {
     ])
       for (const path of [what, 'search'])
         expect(linksIn(await page(path, { q }))).toContain(`/console/${what}/${key}`);
+    expect(await page('search', { q: 'pedido 260.090.004' })).toContain(
+      '/console/orders/260090004/mark-entered',
+    );
   });
 
   test('finds a payment by its e-mail address, codes, key and metadata, until an erasure takes the personal ones', async () => {

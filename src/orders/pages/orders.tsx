@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { actionName, stateName } from '../../platform/history/labels.ts';
 import { parseInput } from '../../platform/http/problem.ts';
 import { sumOf } from '../../platform/rows/state-counts.ts';
+import { idIn } from '../../platform/search/spoken.ts';
 import { taxId } from '../../platform/tax-id.ts';
 import { Actions } from '../../ui/actions.tsx';
 import { Filters, More, periodAsked } from '../../ui/filters.tsx';
@@ -65,8 +66,9 @@ export function OrdersTable({ orders, q, isFiltered }: OrdersTableProps): VNode 
     ['Total', ({ totalCents }) => totalCents !== null && money(totalCents), 'number'],
     [say('First seen', 'Primeira captura'), ({ firstSeenAt }) => <Time at={firstSeenAt} />, 'number'],
   ];
+  const asked = idIn(q ?? '');
   // A nine-digit code may also be the start of some customer's tax number.
-  const isUnseenCode = !isFiltered && q && /^\d{9}$/.test(q) && orders.every(({ code }) => code !== q);
+  const isUnseenCode = !isFiltered && /^\d{9}$/.test(asked) && orders.every(({ code }) => code !== asked);
   const empty = q
     ? say('No order matches this search.', 'Nenhum pedido corresponde a esta busca.')
     : say('No orders here.', 'Nenhum pedido aqui.');
@@ -77,15 +79,15 @@ export function OrdersTable({ orders, q, isFiltered }: OrdersTableProps): VNode 
         <>
           <p>
             {say(
-              `To type order ${q} in before PIED shows it, mark it first.`,
-              `Para digitar o pedido ${q} antes de a PIED mostrá-lo, marque-o primeiro.`,
+              `To type order ${asked} in before PIED shows it, mark it first.`,
+              `Para digitar o pedido ${asked} antes de a PIED mostrá-lo, marque-o primeiro.`,
             )}
           </p>
           <Actions
             buttons={[
               {
                 label: actionName({ say }, ORDER_LABELS, 'mark-entered'),
-                to: `${orderPage(q)}/mark-entered`,
+                to: `${orderPage(asked)}/mark-entered`,
                 role: 'orders',
               },
             ]}
