@@ -12,7 +12,14 @@ import { NO_PAYMENTS } from '../support/paid-orders.ts';
 import { everyRoute } from '../support/routes.ts';
 
 const fleet = await sharedFleet({ env: { OPERATORS: `${LOGIN},João:sandbox` } });
-const NO_ORDERS = { PIED_WEBHOOK_SECRET: '', PIED_API_TOKEN: '', ERP_URL: '', ERP_LOOKUP_URL: '' };
+const NO_ORDERS = {
+  ALERT_WEBHOOK_URL: '',
+  PAYMENT_ALERT_WEBHOOK_URL: fleet.env.ALERT_WEBHOOK_URL,
+  PIED_WEBHOOK_SECRET: '',
+  PIED_API_TOKEN: '',
+  ERP_URL: '',
+  ERP_LOOKUP_URL: '',
+};
 const AS_JOAO = { authorization: basic('João:sandbox') };
 
 const read = async (path, web = fleet) => textOf((await web.request('GET', `/console${path}`)).text);
@@ -33,7 +40,7 @@ describe('an installation with one wing', () => {
     [
       'Payments',
       NO_PAYMENTS,
-      /\b(payments?|Statements?|acquirer)\b/i,
+      /\b(payments?|Statements?|acquirer|purchase)\b/i,
       '/statements',
       () => fleet.pay('approved'),
     ],

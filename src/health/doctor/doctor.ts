@@ -23,10 +23,11 @@ import { storeChecks } from './stores.ts';
 const alertChecks: Record<string, Check> = {
   Alerts({ settings }) {
     const channels = Object.entries(alertChannels(settings));
-    return channels.some(([, { about }]) => about.includes('orders'))
+    const wing = ORDERS_WING.isOn(settings) ? 'orders' : 'payments';
+    return channels.some(([, { about }]) => about.includes(wing))
       ? ok(channels.map(([name]) => name).join(', '))
       : (channels.length > 0 ? warn : fail)(
-          `${channels.length > 0 ? 'about orders ' : ''}have no channel, so nobody is told; set ALERT_WEBHOOK_URL or ALERT_SMTP_URL`,
+          `${channels.length > 0 ? `about ${wing} ` : ''}have no channel, so nobody is told; set ALERT_WEBHOOK_URL or ALERT_SMTP_URL`,
         );
   },
 

@@ -4,8 +4,10 @@ import { z } from 'zod';
 import { orderPage } from '../../orders/labels.ts';
 import type { StoredOrder } from '../../orders/order.ts';
 import { OrderBadge } from '../../orders/pages/orders.tsx';
+import { ORDERS_WING } from '../../orders/wing.ts';
 import { PAYMENT_LABELS } from '../../payments/labels.ts';
 import type { StoredPayment } from '../../payments/payment.ts';
+import { PAYMENTS_WING } from '../../payments/wing.ts';
 import { taxId } from '../../platform/tax-id.ts';
 import { Actions, type Button } from '../../ui/actions.tsx';
 import { link, useVisit, type View, type Visit } from '../../ui/page.ts';
@@ -34,7 +36,7 @@ export interface Found {
   unfinished: Unfinished[];
 }
 
-export function personView({ say }: Visit, asked: Asked, result?: Found | 'malformed'): View {
+export function personView({ say, shows }: Visit, asked: Asked, result?: Found | 'malformed'): View {
   const title = say('Personal data', 'Dados pessoais');
   const kinds: Record<Asked['by'], [name: string, mistake: string]> = {
     taxId: say(
@@ -59,18 +61,24 @@ export function personView({ say }: Visit, asked: Asked, result?: Found | 'malfo
         </p>
         <PostForm action={link(PRIVACY_PAGE)} autoComplete="off">
           <select name="by" aria-label={say('Find by', 'Buscar por')}>
-            {Object.entries(kinds).map(([by, [name]]) => (
-              <option value={by} selected={by === asked.by}>
-                {name}
-              </option>
-            ))}
+            {Object.entries(kinds)
+              .filter(([by]) => by !== 'purchaseId' || shows(PAYMENTS_WING))
+              .map(([by, [name]]) => (
+                <option value={by} selected={by === asked.by}>
+                  {name}
+                </option>
+              ))}
           </select>
           <input
             type="text"
             name="value"
             value={asked.value}
             maxLength={255}
-            aria-label={say('CPF, CNPJ, e-mail or purchase', 'CPF, CNPJ, e-mail ou compra')}
+            aria-label={
+              shows(PAYMENTS_WING)
+                ? say('CPF, CNPJ, e-mail or purchase', 'CPF, CNPJ, e-mail ou compra')
+                : say('CPF, CNPJ or e-mail', 'CPF, CNPJ ou e-mail')
+            }
             aria-invalid={result === 'malformed'}
             aria-describedby="malformed"
             autoFocus={result === 'malformed'}
@@ -169,7 +177,7 @@ function ExportOrErase({ asked, holdings, ticked, unfinished }: Found & { asked:
 }
 
 function Held({ holdings }: { holdings: Holdings }): VNode {
-  const { say, money, number } = useVisit();
+  const { say, money, number, shows } = useVisit();
   const { details, orders, payments, orderEventIds, otherEventIds, staleTerms } = holdings;
   const known = (field: 'name' | 'taxId' | 'email'): string[] =>
     distinct(details.flatMap((some) => some[field] ?? []));
@@ -199,7 +207,10 @@ function Held({ holdings }: { holdings: Holdings }): VNode {
           [say('Name', 'Nome'), known('name').join(' · ')],
           [say('CPF or CNPJ', 'CPF ou CNPJ'), known('taxId').map(taxId).join(' · ')],
           ['E-mail', known('email').join(' · ')],
-          [say('Events from PIED', 'Eventos da PIED'), number(orderEventIds.length + otherEventIds.length)],
+          [
+            say('Events from PIED', 'Eventos da PIED'),
+            shows(ORDERS_WING) && number(orderEventIds.length + otherEventIds.length),
+          ],
           [
             say(
               "Others' orders that a search finds by the number",
@@ -210,9 +221,13 @@ function Held({ holdings }: { holdings: Holdings }): VNode {
         ]}
       />
       <p />
-      <Table rows={orders} columns={orderColumns} empty={say('No orders.', 'Nenhum pedido.')} />
+      {shows(ORDERS_WING) && (
+        <Table rows={orders} columns={orderColumns} empty={say('No orders.', 'Nenhum pedido.')} />
+      )}
       <p />
-      <Table rows={payments} columns={paymentColumns} empty={say('No payments.', 'Nenhum pagamento.')} />
+      {shows(PAYMENTS_WING) && (
+        <Table rows={payments} columns={paymentColumns} empty={say('No payments.', 'Nenhum pagamento.')} />
+      )}
     </Card>
   );
 }
