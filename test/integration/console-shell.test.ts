@@ -36,19 +36,25 @@ async function refusedOrder() {
 // These come first, while the database has no order or payment.
 describe('an installation with one wing', () => {
   const WINGS = [
-    ['Orders', NO_ORDERS, /\b(orders?|ERP|PIED|webhooks?|Events)\b/i, '/events', refusedOrder],
-    [
-      'Payments',
-      NO_PAYMENTS,
-      /\b(payments?|Statements?|acquirer|purchase)\b/i,
-      '/statements',
-      () => fleet.pay('approved'),
-    ],
+    {
+      name: 'Orders',
+      env: NO_ORDERS,
+      words: /\b(orders?|ERP|PIED|webhooks?|Events)\b/i,
+      page: '/events',
+      store: refusedOrder,
+    },
+    {
+      name: 'Payments',
+      env: NO_PAYMENTS,
+      words: /\b(payments?|Statements?|acquirer|purchase)\b/i,
+      page: '/statements',
+      store: async () => (await fleet.pay('approved')).purchaseId,
+    },
   ];
 
   test.for(WINGS)(
-    'shows nothing of %s, and keeps their routes and metrics',
-    async ([name, env, words, page]) => {
+    'shows nothing of $name, and keeps their routes and metrics',
+    async ({ name, env, words, page }) => {
       const web = await fleet.runWeb(env);
       for (const path of ['', '/search?q=1', '/cases', '/audit', '/recovery', '/privacy'])
         expect
@@ -69,10 +75,9 @@ describe('an installation with one wing', () => {
   );
 
   test.for(WINGS)(
-    'still shows the %s that it stored before, and says that they are off',
-    async ([name, env, , , store]) => {
-      const stored = await store();
-      const key = stored.purchaseId ?? stored;
+    'still shows the $name that it stored before, and says that they are off',
+    async ({ name, env, store }) => {
+      const key = await store();
       const web = await fleet.runWeb(env);
       expect(await read('', web)).toContain(`${name} | are switched off`);
       for (const path of [`/${name.toLowerCase()}`, `/search?q=${key}`])

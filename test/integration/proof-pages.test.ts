@@ -270,7 +270,7 @@ describe('in a month with a good day, a bad day and a day with no file', () => {
     ['from=2026-09-18&to=2026-09-17', 'The first day must not be after the last'],
     ['from=2026-09-18&to=2026-09-21', 'ends in the future'],
     ['from=2025-09-01&to=2026-09-17', 'over a year long'],
-    ['from=2026-02-30', 'from: '],
+    ['from=2026-02-30', 'must be a date such as'],
   ])('%s is refused on the page, which keeps its form, and by the CSV', async ([query, why]) => {
     const page = await html(fleet, `/console/proof?${query}`);
     expect(page).toMatch(new RegExp(`name="from" value="${query.slice(5, 15)}".*role="alert">[^<]*${why}`));

@@ -82,7 +82,7 @@ function CaseCard({ found, words, standing, buttons }: Filled): VNode {
   const { title, happened, toDo, page, pageName } = words;
   const isElsewhere = page !== '' && link(page) !== visit.here;
   return (
-    <article id={`case-${found.id}`} class={`card case ${found.kind.gravity}`}>
+    <article class={`card case ${found.kind.gravity}`} id={`case-${found.id}`}>
       <header>
         <h3>{title}</h3>
         {standing && <StandingBadge standing={standing} />}

@@ -94,7 +94,7 @@ interface WrongField {
 export function invalidFields(given: readonly WrongField[]): Problem {
   const errors = given.map(({ field, message, exact }) => ({ field, message: exact ?? inEnglish(message) }));
   const sentences = given.map(({ field, message }): Text => {
-    const [en, ptBR] = FIELD_NAMES.get(field.replace(/^\w+\.\d+\./, '')) ?? [field, field];
+    const [en, ptBR] = FIELD_NAMES.get(field.replace(/^\w+\.\d+\.|\.\d+$/, '')) ?? [field, field];
     const why = textOf(message);
     return {
       en: `The field "${en}" was not accepted (${why.en}).`,
