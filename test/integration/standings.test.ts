@@ -3,6 +3,8 @@ import { describe, expect, test } from 'vitest';
 import { textOf } from '../support/english.ts';
 import { sharedFleet } from '../support/fixtures.ts';
 import { buttonOn } from '../support/forms.ts';
+import { wing as orders } from '../support/standings/orders.ts';
+import { wing as payments } from '../support/standings/payments.ts';
 
 // Walks every standing of an order and of a payment. Each file in support/standings exports a `wing`:
 //
@@ -15,7 +17,7 @@ import { buttonOn } from '../support/forms.ts';
 //   API takes and that do nothing; and `leave(fleet)`, which ends a fault or a hold.
 // - `outcomes`: for every action, a check that it did what it says. It gets `{ fleet, key, before, said }`.
 // - `fields`: by action, what its form and its route need besides a reason.
-const WINGS = Object.values(import.meta.glob('../support/standings/*.ts', { eager: true, import: 'wing' }));
+const WINGS = [orders, payments];
 
 const badgesIn = (html) =>
   [...html.matchAll(/data-standing="(.*?)"[^>]*>(.*?)</g)].map(([, name, label]) => ({ name, label }));
