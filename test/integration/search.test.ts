@@ -157,6 +157,12 @@ describe('a search', () => {
     expect(await finding('payments', id, ['velho10'])).toEqual(['velho10']);
   });
 
+  test('finds an unreadable event by a code that is read out with dots', async () => {
+    await fleet.webhook('broken 260090777');
+    await fleet.caseOpens('event-unreadable');
+    expect(await page('search', { q: 'pedido 260.090.777' })).toContain('href="/console/events/');
+  });
+
   test('takes any text as words, and punctuation alone finds nothing', async () => {
     await paymentOf({ name: 'Alguém' });
     for (const q of ['%', "' | !(:*) \\", '<', '#/', '---', '\u0301'])

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import type { Database } from '../../platform/db/database.ts';
 import { causeName } from '../../platform/history/labels.ts';
 import { inWords } from '../../platform/message.ts';
+import { idIn } from '../../platform/search/spoken.ts';
 import type { Visit } from '../../ui/page.ts';
 import { type ConsolePage, link, useVisit } from '../../ui/page.ts';
 import { Card, type Column, Table, Time } from '../../ui/parts.tsx';
@@ -36,7 +37,10 @@ export const eventsPage: ConsolePage = async ({ db }, visit) => {
 
 /** For a search: the unreadable events that hold its longest number. Their orders may be known in no other way. */
 export async function eventsFound(db: Database, { say }: Visit, q = ''): Promise<VNode | null> {
-  const [holding] = q.match(/\d{5,}/g)?.sort((a, b) => b.length - a.length) ?? [];
+  const [holding] =
+    idIn(q)
+      .match(/\d{5,}/g)
+      ?.sort((a, b) => b.length - a.length) ?? [];
   const events = holding ? await unreadableEvents(db, { holding }, LISTED + 1) : [];
   const title = say(`Unreadable events that hold ${holding}`, `Eventos ilegíveis que contêm ${holding}`);
   return events.length > 0 ? <EventList title={title} events={events} /> : null;
