@@ -25,7 +25,7 @@ export async function actOnPayment(
   let before = seen;
   const change = paymentStore(ctx).change(withNoSteps(seen), (current, moment) => {
     before = current;
-    requireVersion(current, action, (language) => standingOf(language, current).truth);
+    requireUnchanged(current, action);
     if (PAYMENT_ACTIONS[name].isAllowed(current)) return PAYMENT_ACTIONS[name].apply(current, why, moment);
     throw wrongState(inBoth(ctx.settings, (language) => doesNotApply(language, current, name)));
   });
@@ -37,6 +37,16 @@ export async function actOnPayment(
     });
   });
   return { payment, did: inBoth(ctx.settings, (language) => didOf(language, name, before, payment)) };
+}
+
+/** Refuses what an operator decided on an earlier version, and says how the payment stands now. */
+export function requireUnchanged(payment: StoredPayment, action: Pick<Action, 'version'>): void {
+  requireVersion(
+    payment,
+    action,
+    (language) => standingOf(language, payment).truth,
+    (language) => standingOf(language, payment).label,
+  );
 }
 
 function doesNotApply(language: Language, payment: Payment, name: PaymentActionName): string {

@@ -1,13 +1,11 @@
 import type { z } from 'zod';
 import type { Context } from '../platform/context.ts';
 import { recordExport } from '../platform/history/exports.ts';
-import { stateName } from '../platform/history/labels.ts';
 import { type CsvColumn, csvDownload } from '../platform/http/csv.ts';
 import { periodOf } from '../platform/http/period.ts';
 import type { Download } from '../platform/http/route.ts';
 import { languageOf } from '../platform/language.ts';
 import { taxId } from '../platform/tax-id.ts';
-import { PAYMENT_LABELS } from './labels.ts';
 import type { StoredPayment } from './payment.ts';
 import { listPayments, paymentsQuery } from './queries.ts';
 import { standingOf } from './standing.ts';
@@ -36,7 +34,7 @@ export async function exportPayments(
   const columns: CsvColumn<Row>[] = [
     [say('Payment', 'Pagamento'), ({ view }) => view.id],
     [say('Purchase', 'Compra'), ({ view }) => view.purchaseId],
-    [say('State', 'Estado'), ({ view }) => stateName({ say }, PAYMENT_LABELS, view.state)],
+    [say('State', 'Estado'), ({ payment }) => standingOf(language, payment).label],
     [say('Amount', 'Valor'), ({ view }) => ({ cents: view.amountCents })],
     [say('Installments', 'Parcelas'), ({ view }) => view.installments],
     [say('Refunded', 'Estornado'), ({ view }) => ({ cents: view.refundedCents })],
@@ -49,7 +47,6 @@ export async function exportPayments(
     [say('Authorization', 'Autorização'), ({ view }) => view.authorizationCode],
     [say('Accepted at', 'Aceito em'), ({ view }) => view.acceptedAt],
     [say('Confirmed at', 'Confirmado em'), ({ payment }) => payment.confirmedAt],
-    [say('Standing', 'Situação'), ({ payment }) => standingOf(language, payment).label],
   ];
   await recordExport(ctx, 'payments', query, operator);
   return csvDownload(settings, 'payments.csv', columns, batches());

@@ -15,16 +15,16 @@ import { OPEN, PAYMENT_STATES, type PaymentState } from './states.ts';
 /** The standings that say more than a state does. Any other payment's standing is named after its state. */
 export const FINER_STANDINGS = {
   'in-doubt': { label: ['in doubt', 'em dúvida'], tone: 'warn' },
-  'charge-in-doubt': { label: ['charge in doubt', 'cobrança em dúvida'], tone: 'bad' },
+  'charge-in-doubt': { label: ['charged, in doubt', 'cobrado, em dúvida'], tone: 'bad' },
   'charged-back': { label: ['charged back', 'contestado'], tone: 'bad' },
-  'refund-by-hand': { label: ['to refund by hand', 'estornar à mão'], tone: 'bad' },
-  'refund-held-up': { label: ['refund held up', 'estorno travado'], tone: 'bad' },
+  'refund-by-hand': { label: ['to be refunded by hand', 'a estornar à mão'], tone: 'bad' },
+  'refund-held-up': { label: ['stuck on a refund', 'com estorno travado'], tone: 'bad' },
   uncharged: { label: ['confirmed with no charge', 'confirmado sem cobrança'], tone: 'bad' },
   unverified: { label: ['confirmed by hand', 'confirmado à mão'], tone: 'warn' },
-  'refund-waiting': { label: ['refund waiting', 'estorno pendente'], tone: 'warn' },
+  'refund-waiting': { label: ['waiting for a refund', 'com estorno pendente'], tone: 'warn' },
   'partly-refunded': { label: ['partly refunded', 'estornado em parte'], tone: 'plain' },
   'marked-refunded': { label: ['marked as refunded', 'marcado como estornado'], tone: 'plain' },
-  'charge-returned': { label: ['charge given back', 'cobrança devolvida'], tone: 'plain' },
+  'charge-returned': { label: ['charged and given back', 'cobrado e devolvido'], tone: 'plain' },
 } satisfies Record<string, { label: Name; tone: Tone }>;
 
 type FinerName = keyof typeof FINER_STANDINGS;

@@ -75,8 +75,8 @@ describe.concurrent('a statement', () => {
     await fleet.apply();
     const found = async () =>
       (await sheet(fleet, 'reports/wrongful-charges'))
-        .map((row) => [row.TID, row['Found at'], row['Refund due at']])
-        .toSorted();
+        .map((row) => [row.TID, row['Found at'], row['Refund due at']].join())
+        .toSorted((a, b) => a.localeCompare(b));
     const before = await found();
 
     await fleet.skipTo('2026-09-18T15:00:00');

@@ -258,3 +258,11 @@ test('once that chargeback is undone, the charge is owed again', () => {
     { call: { state: 'out', number: 1 }, help: null },
   ]);
 });
+
+test("a statement's charge keeps the day on which it was found when it turns out to be an older hold", () => {
+  const found = [cancel, query({ A: 'held' }), query({ A: 'denied' }), lateInFile('A')];
+  for (const rules of [found, [...found, mark]])
+    expect(play(...rules, query({ A: 'charged' })).refunds).toMatchObject([
+      { foundAt: new Date(3 * MINUTE) },
+    ]);
+});

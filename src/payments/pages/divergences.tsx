@@ -3,11 +3,10 @@ import { pageQuery } from '../../platform/http/paging.ts';
 import { parseInput } from '../../platform/http/problem.ts';
 import { type ConsolePage, link, useVisit, type Visit } from '../../ui/page.ts';
 import { Card, type Column, Older, Table, Time } from '../../ui/parts.tsx';
-import { StandingBadge } from '../../ui/standing.tsx';
-import { standingOf } from '../standing.ts';
 import { divergenceWords } from '../statements/divergence-case.ts';
 import type { Finding } from '../statements/finding.ts';
 import { type ListedDivergence, pageOfDivergences, type WithPayment } from '../statements/queries.ts';
+import { PaymentBadge } from './badge.tsx';
 
 export const divergencesPage: ConsolePage = async ({ db }, visit) => {
   const { items, next } = await pageOfDivergences(db, parseInput(pageQuery, visit.query));
@@ -29,10 +28,9 @@ export const divergencesPage: ConsolePage = async ({ db }, visit) => {
 
 /** The columns of anything that a statement shows about a payment. */
 export function findingColumns<Row extends WithPayment & Pick<Finding, 'requestId' | 'tid' | 'amountCents'>>(
-  visit: Visit,
+  { say, money }: Visit,
   shows: (row: Row) => string,
 ): Column<Row>[] {
-  const { say, money } = visit;
   return [
     [
       say('Purchase', 'Compra'),
@@ -42,10 +40,7 @@ export function findingColumns<Row extends WithPayment & Pick<Finding, 'requestI
     [say('Request id', 'Requisição'), ({ requestId }) => requestId],
     ['TID', ({ tid }) => tid],
     [say('Amount', 'Valor'), ({ amountCents }) => amountCents > 0 && money(amountCents), 'number'],
-    [
-      say('Payment now', 'Pagamento agora'),
-      ({ payment }) => payment && <StandingBadge standing={standingOf(visit, payment)} />,
-    ],
+    [say('Payment now', 'Pagamento agora'), ({ payment }) => payment && <PaymentBadge payment={payment} />],
   ];
 }
 

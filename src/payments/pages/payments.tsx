@@ -8,19 +8,18 @@ import { taxId } from '../../platform/tax-id.ts';
 import { Filters, More, periodAsked } from '../../ui/filters.tsx';
 import { type ConsolePage, link, useVisit } from '../../ui/page.ts';
 import { Card, type Column, Older, Table, Tabs, Time } from '../../ui/parts.tsx';
-import { StandingBadge } from '../../ui/standing.tsx';
 import { FACT_NAMES } from '../facts.ts';
 import { PAYMENTS_HOLD } from '../hold.ts';
 import { PAYMENT_LABELS } from '../labels.ts';
 import type { StoredPayment } from '../payment.ts';
 import { countPayments, listPayments, paymentsQuery } from '../queries.ts';
-import { finerLabel, standingOf } from '../standing.ts';
+import { finerLabel } from '../standing.ts';
 import { PAYMENT_STATES } from '../states.ts';
+import { PaymentBadge } from './badge.tsx';
 import { unknownChargesCard } from './unknown-charges.tsx';
 
 export function PaymentsTable({ payments, q }: { payments: StoredPayment[]; q: string | undefined }): VNode {
-  const visit = useVisit();
-  const { say, money } = visit;
+  const { say, money } = useVisit();
   const columns: Column<StoredPayment>[] = [
     [say('Purchase', 'Compra'), ({ id, purchaseId }) => <a href={link(`/payments/${id}`)}>{purchaseId}</a>],
     [
@@ -34,7 +33,7 @@ export function PaymentsTable({ payments, q }: { payments: StoredPayment[]; q: s
           </span>
         ),
     ],
-    [say('State', 'Estado'), (payment) => <StandingBadge standing={standingOf(visit, payment)} />],
+    [say('State', 'Estado'), (payment) => <PaymentBadge payment={payment} />],
     [say('Request id', 'Requisição'), ({ requestId }) => requestId],
     [say('Amount', 'Valor'), ({ amountCents }) => money(amountCents), 'number'],
     [say('Accepted', 'Aceito em'), ({ acceptedAt }) => <Time at={acceptedAt} />, 'number'],

@@ -5,10 +5,10 @@ import { ensureJournaled } from '../../platform/journal/journal.ts';
 import { refusingStale, requireVersion } from '../../platform/rows/stale.ts';
 import type { Runtime } from '../../ports/runtime.ts';
 import { requireAcquirer } from '../accept.ts';
+import { requireUnchanged } from '../act.ts';
 import { PAYMENT_LABELS } from '../labels.ts';
 import { type Refund, type StoredPayment, withNoSteps } from '../payment.ts';
 import { repeatsAreExpected, UNKNOWN_GAP_END } from '../queries.ts';
-import { standingOf } from '../standing.ts';
 import { paymentStore } from '../store.ts';
 import { isRepeat, type RefundRequest, requestRefund } from './request.ts';
 
@@ -33,9 +33,8 @@ export async function acceptRefund(
   const change = paymentStore(ctx).change(withNoSteps(seen), (current, moment) => {
     isNew = !isRepeat(current, request);
     if (!isNew) return current;
-    requireVersion(current, request, (language) =>
-      request.operator ? standingOf(language, current).truth : '',
-    );
+    if (request.operator) requireUnchanged(current, request);
+    else requireVersion(current, request);
     return requestRefund(current, { ...request, mayRepeat }, moment);
   });
   const payment = await refusingStale(ctx, PAYMENT_LABELS, seen.id, change);

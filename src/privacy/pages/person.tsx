@@ -5,13 +5,13 @@ import { orderPage } from '../../orders/labels.ts';
 import type { StoredOrder } from '../../orders/order.ts';
 import { OrderBadge } from '../../orders/pages/orders.tsx';
 import { ORDERS_WING } from '../../orders/wing.ts';
-import { PAYMENT_LABELS } from '../../payments/labels.ts';
+import { PaymentBadge } from '../../payments/pages/badge.tsx';
 import type { StoredPayment } from '../../payments/payment.ts';
 import { PAYMENTS_WING } from '../../payments/wing.ts';
 import { taxId } from '../../platform/tax-id.ts';
 import { Actions, type Button } from '../../ui/actions.tsx';
 import { link, useVisit, type View, type Visit } from '../../ui/page.ts';
-import { Card, type Column, Fields, State, Table, Time } from '../../ui/parts.tsx';
+import { Card, type Column, Fields, Table, Time } from '../../ui/parts.tsx';
 import { PostForm } from '../../ui/post-form.tsx';
 import { partIn } from '../export.ts';
 import { distinct, type Holdings } from '../find.ts';
@@ -195,7 +195,7 @@ function Held({ holdings }: { holdings: Holdings }): VNode {
   ];
   const paymentColumns: Column<StoredPayment>[] = [
     [say('Purchase', 'Compra'), ({ id, purchaseId }) => <a href={link(paymentPage(id))}>{purchaseId}</a>],
-    [say('State', 'Estado'), ({ state }) => <State labels={PAYMENT_LABELS} state={state} />],
+    [say('State', 'Estado'), (payment) => <PaymentBadge payment={payment} />],
     [say('Customer', 'Cliente'), ({ customerName }) => customerName],
     [say('Accepted', 'Aceito em'), ({ acceptedAt }) => <Time at={acceptedAt} />],
     [say('Amount', 'Valor'), ({ amountCents }) => money(amountCents), 'number'],
