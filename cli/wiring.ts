@@ -1,3 +1,4 @@
+import { readAlertChannels } from '../src/adapters/alerts/channels.ts';
 import { cieloAcquirer } from '../src/adapters/cielo/cielo.ts';
 import { readCieloSettings } from '../src/adapters/cielo/settings.ts';
 import { cieloStatements } from '../src/adapters/cielo/statement/read.ts';
@@ -25,6 +26,7 @@ export function chooseSystems(reader: Reader, settings: BaseSettings): Omit<Syst
     acquirer: cielo && cieloAcquirer(cielo),
     acquirerSetting: 'CIELO_MERCHANT_ID',
     statements: cieloStatements(reader.optional('CIELO_MERCHANT_NUMBER', numbers) ?? []),
+    alertChannels: readAlertChannels(reader),
     readErpList: readErpFile,
   };
 }
@@ -60,5 +62,6 @@ export async function wire(environment: Environment, choose = chooseSystems): Pr
     lookup: systems.erp?.lookUp !== undefined,
     acquirer: systems.acquirer !== undefined,
   };
-  return { settings: { ...settings, has }, systems, features: FEATURES };
+  const alertRoutes = systems.alertChannels.map(({ name, about, isPager }) => ({ name, about, isPager }));
+  return { settings: { ...settings, has, alertRoutes }, systems, features: FEATURES };
 }

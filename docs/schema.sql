@@ -274,7 +274,9 @@ CREATE TABLE breakers (
     failed_at timestamp with time zone,
     missed boolean DEFAULT false NOT NULL,
     worked_at timestamp with time zone,
-    trouble jsonb
+    trouble jsonb,
+    last_failure_at timestamp with time zone,
+    last_trouble_at timestamp with time zone
 );
 
 COMMENT ON COLUMN breakers.held IS 'An operator has stopped these calls.';
@@ -292,6 +294,10 @@ COMMENT ON COLUMN breakers.missed IS 'One of the unanswered calls never left, or
 COMMENT ON COLUMN breakers.worked_at IS 'When asking last showed that one of the unanswered calls had worked.';
 
 COMMENT ON COLUMN breakers.trouble IS 'Why a person must be told, from the call that showed it until the next answer.';
+
+COMMENT ON COLUMN breakers.last_failure_at IS 'When a call last failed. Unlike failed_at, it outlasts the next answer.';
+
+COMMENT ON COLUMN breakers.last_trouble_at IS 'When a failure last called for a case. It too outlasts the next answer.';
 
 CREATE TABLE calls (
     subject text NOT NULL COLLATE pg_catalog."C",
@@ -372,9 +378,15 @@ CREATE TABLE cases (
     closed_at timestamp with time zone,
     closed_by text,
     close_reason text,
+    calm_since timestamp with time zone,
+    reminded_at timestamp with time zone,
     CONSTRAINT cases_check CHECK (((status = 'closed'::text) = (closed_at IS NOT NULL))),
     CONSTRAINT cases_status_check CHECK ((status = ANY (ARRAY['open'::text, 'closed'::text])))
 );
+
+COMMENT ON COLUMN cases.calm_since IS 'From when its monitor has seen no trouble. The case closes once that has lasted.';
+
+COMMENT ON COLUMN cases.reminded_at IS 'When it last alerted again for being still open.';
 
 ALTER TABLE cases ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
     SEQUENCE NAME cases_id_seq

@@ -26,7 +26,7 @@ export interface Pace {
   jobsPerSecond?: number | undefined;
 }
 
-export function paceOf({ settings, systems: { acquirer } }: Runtime): Record<QueueName, Pace> {
+export function paceOf({ settings, systems: { acquirer, alertChannels } }: Runtime): Record<QueueName, Pace> {
   const batches = { concurrency: 2, jobsPerSecond: settings.batchRateLimit };
   // Twice the calls allowed, since many jobs find nothing to do.
   const erp = { concurrency: settings.erp.concurrency, jobsPerSecond: 2 * settings.erp.rateLimit };
@@ -46,7 +46,7 @@ export function paceOf({ settings, systems: { acquirer } }: Runtime): Record<Que
     refund: { concurrency: 5, jobsPerSecond: queriesPerSecond },
     schedule: { concurrency: WORK.filter(({ every }) => every).length },
     chores: { concurrency: 1 },
-    // One for each channel, so that a dead one delays no other.
-    notify: { concurrency: 5 },
+    // One for each channel and for the shop, so that a dead one delays no other.
+    notify: { concurrency: Math.max(5, alertChannels.length + 1) },
   };
 }

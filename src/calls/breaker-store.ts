@@ -90,11 +90,16 @@ async function takeIn(tx: Tx, spec: BreakerSpec, news: BreakerNews, call?: CallK
   if (call && !(await markCounted(tx.db, call))) return;
   const after = afterNews(before, news, spec, tx.now);
   let trouble = news.kind === 'answered' ? null : before.trouble;
-  if ('words' in news && callsForCase(after, news))
-    trouble = { answer: news.words, unanswered: after.unanswered, at: tx.now };
+  const isTrouble = 'words' in news && callsForCase(after, news);
+  if (isTrouble) trouble = { answer: news.words, unanswered: after.unanswered, at: tx.now };
   await tx.db
     .updateTable('breakers')
-    .set({ ...after, trouble: trouble ? JSON.stringify(trouble) : null })
+    .set({
+      ...after,
+      trouble: trouble ? JSON.stringify(trouble) : null,
+      ...('words' in news && { lastFailureAt: tx.now }),
+      ...(isTrouble && { lastTroubleAt: tx.now }),
+    })
     .where('name', '=', name)
     .execute();
 
@@ -114,13 +119,16 @@ export async function readFlow(db: Database, name: BreakerName, now: Date): Prom
   return flowOf(await selectBreaker(db, name).executeTakeFirstOrThrow(), now);
 }
 
-/** `at` is when a call last showed it. */
-export async function readCallTrouble(
-  db: Database,
-  name: BreakerName,
-): Promise<(CallTrouble & { at: string }) | null> {
-  const { trouble } = await selectBreaker(db, name).executeTakeFirstOrThrow();
-  return trouble as (CallTrouble & { at: string }) | null;
+interface CallFailures {
+  /** `at` is when a call last showed it. */
+  trouble: (CallTrouble & { at: string }) | null;
+  lastFailureAt: Date | null;
+  lastTroubleAt: Date | null;
+}
+
+export async function readCallFailures(db: Database, name: BreakerName): Promise<CallFailures> {
+  const { trouble, lastFailureAt, lastTroubleAt } = await selectBreaker(db, name).executeTakeFirstOrThrow();
+  return { trouble: trouble as CallFailures['trouble'], lastFailureAt, lastTroubleAt };
 }
 
 /** Gives whether that was a change. It waits for claims under way, and no claim commits after it. */

@@ -7,7 +7,7 @@ import { type Backoff, backoff, HOUR, latest, plus } from '../platform/time.ts';
 // also slow calls to one probe at a time, but only while none of them is known to have worked: an
 // acquirer that sells and loses its answers must keep selling.
 
-export type Breaker = Omit<Selectable<BreakersTable>, 'name' | 'trouble'>;
+export type Breaker = Omit<Selectable<BreakersTable>, 'name' | 'trouble' | 'lastFailureAt' | 'lastTroubleAt'>;
 
 /** Why a breaker calls for a case. With no `unanswered` calls, the system refused ours or none was made. */
 export interface CallTrouble {

@@ -5,7 +5,8 @@ import { realSleep, type Sleep } from '../platform/clock.ts';
 import { Failure, messageOf } from '../platform/failure.ts';
 import { inUtf8 } from '../platform/http/charset.ts';
 import type { Message } from '../platform/message.ts';
-import type { Answer, Deadline, Http, Outcome, Request } from '../ports/call.ts';
+import { HOUR, SECOND } from '../platform/time.ts';
+import type { Answer, Deadline, Http, Outcome, Refusal, Request } from '../ports/call.ts';
 import { CALL } from './messages.ts';
 
 // Fifty sales may be out at once, and an acquirer's answer is a few kilobytes.
@@ -130,5 +131,22 @@ export function failureOf(outcome: Outcome): Message {
 export function retryAfterMs({ headers }: Answer): number | undefined {
   const value = String(headers['retry-after'] ?? '').trim();
   const wait = /^\d+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now();
-  return wait > 0 ? Math.min(wait, 3_600_000) : undefined;
+  return asPause(wait);
+}
+
+/** A wait that a system asked for is obeyed for an hour at most. */
+export function asPause(ms: number): number | undefined {
+  return ms > 0 ? Math.min(Math.ceil(ms), HOUR) : undefined;
+}
+
+/** What a webhook's receiver, a chat or the shop, said against a message. */
+export function refusalOf(outcome: Outcome): Refusal | undefined {
+  if (isSuccess(outcome)) return undefined;
+  if (outcome.kind !== 'answered') return { reason: outcome.reason };
+  // These say that the receiver is overloaded, so every message waits and not only this one.
+  const isOverloaded = [429, 502, 504].includes(outcome.status);
+  return {
+    reason: failureOf(outcome),
+    pauseMs: retryAfterMs(outcome) ?? (isOverloaded ? SECOND : undefined),
+  };
 }

@@ -51,7 +51,8 @@ export async function closeCases(tx: Tx, keys: readonly CaseKey[], closing: Clos
     where status = 'open' and cases.kind = key.kind and cases.subject = key.subject
     returning id, cases.kind, cases.subject
   `.execute(tx.db);
-  if (!quietly) await announce(tx, withKindsOf(keys, rows), { status: 'closed', byHand: by !== undefined });
+  const how = quietly ? { isQuiet: true } : { byHand: by !== undefined };
+  await announce(tx, withKindsOf(keys, rows), { status: 'closed', ...how });
 }
 
 /** The one case that an order's or a payment's state calls for has become another, or none. */

@@ -6,7 +6,8 @@ import { SECOND } from '../platform/time.ts';
 
 // A receiver's rate limit holds for the whole fleet, so these go by the one clock that all share: Postgres's.
 
-const LONGEST_WAIT_FOR_TURN = 2 * SECOND;
+// Above the longest gap that any channel keeps between two messages.
+const LONGEST_WAIT_FOR_TURN = 4 * SECOND;
 
 const inMs = (ms: number): Condition => sql`date_trunc('milliseconds', now() + ${ms + 1} * interval '1 ms')`;
 

@@ -2,10 +2,10 @@ import { nextOpening } from '../platform/calendar.ts';
 import { type Tx, transact } from '../platform/db/transaction.ts';
 import { languageOf, listSome } from '../platform/language.ts';
 import { HOUR, plus } from '../platform/time.ts';
+import type { Alert } from '../ports/alerts.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { lockTask, planTask } from '../work/scheduled-tasks.ts';
 import { consoleLink } from './alerts.ts';
-import { type Alert, alertChannels } from './channels.ts';
 import type { Audience } from './kind.ts';
 import { post } from './outbox.ts';
 import { type CaseGroup, findCases, groupOpenCases } from './queries.ts';
@@ -41,7 +41,8 @@ function nextDigest({ settings: { calendar }, now }: Tx): Date {
 }
 
 async function postDigest(tx: Tx, open: readonly CaseGroup[]): Promise<void> {
-  const postings = Object.entries(alertChannels(tx.settings)).map(([channel, { about }]) => {
+  const routes = tx.settings.alertRoutes.filter(({ isPager }) => !isPager);
+  const postings = routes.map(({ name: channel, about }) => {
     const groups = open
       .filter(({ kind }) => about.includes(kind.audience))
       .map(({ count, oldest }) => ({ count, caseIds: oldest.map(({ id }) => id) }));

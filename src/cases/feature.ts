@@ -7,13 +7,14 @@ import { casePage, casesPage } from './pages/cases.tsx';
 import { newsPage } from './pages/news.tsx';
 import { closePost } from './pages/posts.ts';
 import { runMonitors } from './reconcile.ts';
+import { remindOfCases } from './reminders.ts';
 import { caseRoutes } from './routes.ts';
 import { sendingAlerts } from './send-alerts.ts';
 
 export const cases: Feature = {
   replays: [closingsReplay],
   work: [sendingAlerts, chore('digest', sendDigest)],
-  upkeep: [runMonitors],
+  upkeep: [runMonitors, remindOfCases],
   routes: caseRoutes,
   pages: [
     { path: '/cases', view: casesPage },

@@ -122,6 +122,7 @@ export function holdMonitor(hold: Hold): Monitor<HoldDetails> {
   return {
     kind: hold.kind,
     staysClosedFor: 0,
+    endsAtOnce: true,
     async see({ db }) {
       const { held, last } = await readHold(db, hold);
       const details = { operator: last?.operator ?? '', reason: last?.reason ?? '' };

@@ -16,6 +16,8 @@ export interface Monitor<Details extends object = object> {
   incidentOf?(this: void, details: Details): string;
   /** How long a case that was closed by hand stays closed while its trouble lasts. The default is `stuckAfter`. */
   staysClosedFor?: number;
+  /** For a trouble that a person's act surely ends. Its case does not wait for a calm spell. */
+  endsAtOnce?: boolean;
   /** For a monitor that must work when no job runs. The sweep runs the others. */
   isInSelfWatch?: boolean;
 }

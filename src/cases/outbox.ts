@@ -7,10 +7,10 @@ import { ALWAYS, type Condition, type Write, writeTogether } from '../platform/d
 import type { OutboxTable } from '../platform/db/tables.ts';
 import type { Tx } from '../platform/db/transaction.ts';
 import { identifier } from '../platform/http/route.ts';
-import type { Message } from '../platform/message.ts';
 import { asStored, inEnglish } from '../platform/message.ts';
 import { Stuck } from '../platform/stuck.ts';
 import { backoff, plus } from '../platform/time.ts';
+import type { Pace, Refusal } from '../ports/call.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import type { Work } from '../work/work.ts';
 import { work } from '../work/work.ts';
@@ -23,19 +23,6 @@ export interface Posting {
   channel: string;
   topic: string;
   payload: object;
-}
-
-/** Why a message was not taken. `pauseMs` is how long the receiver wants no message at all. */
-export interface Refusal {
-  reason: Message;
-  pauseMs?: number | undefined;
-}
-
-/** How one channel sends. */
-export interface Pace {
-  timeout: number;
-  /** Set for a channel that takes one message at a time, from the whole fleet: the wait between two. */
-  gap?: number;
 }
 
 /** Stores messages with the change that caused them. Each is then sent at least once. */

@@ -10,11 +10,11 @@ import type { CaseKind } from './kind.ts';
 import type { Monitor, Trouble } from './monitor.ts';
 import { asCase, type Case } from './queries.ts';
 
-// One incident has one case. It opens when its trouble is more than slight, and ends when nothing of the trouble is
-// left. Closing it by hand does not end the incident: the case comes back while the trouble lasts, and the notice of
-// recovery is still sent. `overAt` in its details says that a case closed by hand is owed neither.
+// One incident has one case. It opens when its trouble is more than slight, and ends when nothing of the trouble has
+// been seen for a calm spell. Closing it by hand does not end the incident: the case comes back while the trouble lasts,
+// and the notice of recovery is still sent. `overAt` in its details says that a case closed by hand is owed neither.
 
-const IS_STILL_OWED = sql<boolean>`closed_by is not null and details ->> 'overAt' is null`;
+export const IS_STILL_OWED = sql<boolean>`closed_by is not null and details ->> 'overAt' is null`;
 
 type Change = (tx: Tx) => Promise<void>;
 
@@ -33,11 +33,14 @@ export async function reconcileCases(ctx: Runtime, monitors: readonly Monitor[])
   return hasChanged;
 }
 
-/** What the monitors have reported and still see, whether or not its case was closed by hand. */
+/** What the monitors have reported and still see, even if its case was closed by hand. A calm case is left out. */
 export async function readTroubles({ db, features }: Pick<Runtime, 'db' | 'features'>): Promise<Case[]> {
   const givenUp = features.monitors.filter(({ staysClosedFor }) => staysClosedFor === Infinity);
   const told = await unendedCases(db, features.monitors);
-  return told.filter(({ kind, status }) => status === 'open' || !givenUp.some((each) => each.kind === kind));
+  return told.filter(
+    ({ kind, status, calmSince }) =>
+      !calmSince && (status === 'open' || !givenUp.some((each) => each.kind === kind)),
+  );
 }
 
 async function reconcile(ctx: Runtime, monitor: Monitor, told: Case[]): Promise<boolean> {
@@ -66,10 +69,15 @@ function changeFor(
   cases: Case[],
   { settings, now }: Moment,
 ): Change | undefined {
-  if (!trouble) return (tx) => end(tx, cases);
-
-  const { kind, staysClosedFor = settings.timings.stuckAfter } = monitor;
+  const { kind, staysClosedFor = settings.timings.stuckAfter, endsAtOnce } = monitor;
   const newest = cases.at(-1);
+  const calmSince = newest?.calmSince;
+  if (!trouble) {
+    const isOver = endsAtOnce || (calmSince && msBetween(calmSince, now) >= settings.timings.calmSpell);
+    if (isOver) return (tx) => end(tx, cases);
+    return calmSince ? undefined : (tx) => setCalm(tx, cases, now);
+  }
+
   const isBack = newest?.closedAt && msBetween(newest.closedAt, now) >= staysClosedFor;
   if (!trouble.isSlight && (!newest || isBack || trouble.isWorse)) {
     return async (tx) => {
@@ -77,7 +85,17 @@ function changeFor(
       await openCases(tx, [{ kind, subject: trouble.subject, details: trouble.details }]);
     };
   }
-  return newest && newest.subject !== trouble.subject ? (tx) => rename(tx, newest, trouble) : undefined;
+  if (!newest || (!calmSince && newest.subject === trouble.subject)) return undefined;
+  // A part of the incident has recovered, or its trouble is back within the spell. Neither needs an alert.
+  return async (tx) => {
+    await setCalm(tx, cases, null);
+    if (!trouble.isSlight || newest.subject !== trouble.subject) await restate(tx, newest, trouble);
+  };
+}
+
+async function setCalm(tx: Tx, cases: Case[], calmSince: Date | null): Promise<void> {
+  const ids = cases.map(({ id }) => id);
+  await tx.db.updateTable('cases').set({ calmSince }).where('id', 'in', ids).execute();
 }
 
 /** Says once that the trouble has gone, unless its case was closed by hand over a day ago. */
@@ -103,8 +121,7 @@ async function end(tx: Tx, cases: Case[], { quietly = false } = {}): Promise<voi
     await announce(tx, [newest], { status: 'closed' });
 }
 
-/** For an incident of which a part has recovered. That needs no alert. */
-async function rename(tx: Tx, { id }: Case, { subject, details }: Trouble): Promise<void> {
+async function restate(tx: Tx, { id }: Case, { subject, details }: Trouble): Promise<void> {
   await tx.db
     .updateTable('cases')
     .set({ subject, details: JSON.stringify(details) })

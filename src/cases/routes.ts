@@ -15,6 +15,10 @@ const caseView = z.object({
   subject: z.string(),
   status,
   openedAt: z.date(),
+  calmSince: z
+    .date()
+    .nullable()
+    .describe('From when its monitor has seen no trouble. It closes after a calm spell'),
   closedAt: z.date().nullable(),
   closedBy: z.string().nullable(),
   closeReason: z.string().nullable(),

@@ -3,6 +3,7 @@ import { holdRoutes } from '../cases/hold-routes.ts';
 import { holdReplay } from '../cases/holds.ts';
 import { HOLD_ACTIONS } from '../cases/labels.ts';
 import { holdPosts } from '../cases/pages/posts.ts';
+import { reportedMonitor } from '../cases/reported.ts';
 import type { Feature } from '../ports/feature.ts';
 import { bulkRoute } from './bulk.ts';
 import { ORDER_CHANGED } from './cases/changed.ts';
@@ -95,6 +96,7 @@ export const orders: Feature = {
     inboxMonitor,
     pollMonitor,
     silenceMonitor,
+    reportedMonitor(FILTER_IGNORED),
     breakerMonitor(ERP_UNREACHABLE, 'inserts', 'erp'),
     breakerMonitor(LOOKUP_UNTRUSTED, 'lookups', 'erp'),
     breakerMonitor(PIED_UNREACHABLE, 'fetches', 'pied'),

@@ -1,20 +1,12 @@
 import { hash } from 'node:crypto';
 import { Webhook } from 'standardwebhooks';
-import { deadlineIn } from '../calls/http.ts';
+import { deadlineIn, refusalOf } from '../calls/http.ts';
 import { CALL } from '../calls/messages.ts';
 import { replaceCases } from '../cases/cases.ts';
-import { refusalOf } from '../cases/channels.ts';
 import { type CaseKind, EXAMPLE_TIME, newCase } from '../cases/kind.ts';
 import type { Monitor } from '../cases/monitor.ts';
 import { ifLate } from '../cases/monitor.ts';
-import {
-  nextOfEachTopic,
-  oldestUnsent,
-  type Posted,
-  type Refusal,
-  sendingOn,
-  sendMessages,
-} from '../cases/outbox.ts';
+import { nextOfEachTopic, oldestUnsent, type Posted, sendingOn, sendMessages } from '../cases/outbox.ts';
 import { type Case, findOpenCase } from '../cases/queries.ts';
 import { lastAnswer } from '../cases/words.ts';
 import type { Context } from '../platform/context.ts';
@@ -22,6 +14,7 @@ import { inScope, transact, whenCaughtUp } from '../platform/db/transaction.ts';
 import { ensureJournaled, recordEntries } from '../platform/journal/journal.ts';
 import type { Message } from '../platform/message.ts';
 import { SECOND } from '../platform/time.ts';
+import type { Refusal } from '../ports/call.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { PAYMENT } from './messages.ts';
 import { SHOP_CHANNEL } from './shop-events.ts';

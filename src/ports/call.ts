@@ -52,3 +52,16 @@ export interface Http {
   call: (request: Request, deadline: Deadline, onWrite?: () => void) => Promise<Outcome>;
   close: () => Promise<void>;
 }
+
+/** Why a message was not taken. `pauseMs` is how long the receiver wants no message at all. */
+export interface Refusal {
+  reason: Message;
+  pauseMs?: number | undefined;
+}
+
+/** How one channel sends. */
+export interface Pace {
+  timeout: number;
+  /** Set for a channel that takes one message at a time, from the whole fleet: the wait between two. */
+  gap?: number;
+}

@@ -1,4 +1,5 @@
 import type { Acquirer } from './acquirer.ts';
+import type { AlertChannel } from './alerts.ts';
 import type { Erp, ErpColumns, ErpList } from './erp.ts';
 import type { OrderSource } from './order-source.ts';
 import type { StatementReader } from './statements.ts';
@@ -14,6 +15,7 @@ export interface Systems {
   acquirerSetting: string;
   /** Files can be read even while payments are off. */
   statements: StatementReader;
+  alertChannels: AlertChannel[];
   /** Reads an export of the ERP's sales. A file that cannot be read is refused with a `Problem`. */
   readErpList: (path: string, columns?: ErpColumns) => Promise<ErpList>;
 }

@@ -16,7 +16,7 @@ const env = Object.fromEntries(
     'CIELO_TIMEOUT',
   ].map((name) => [name, '']),
 );
-const PATIENCE = 300_000;
+const PATIENCE = 600_000;
 
 async function timeAlerts(name, { types, begin, names }) {
   await withCluster({ types, env }, async (cluster) => {

@@ -1,5 +1,7 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect } from 'vitest';
 import { VERSION } from '../../src/platform/release.ts';
+import { startService } from '../support/alert-services.ts';
 import { eventually } from '../support/eventually.ts';
 import { clockAhead, redisCommand } from '../support/failover.ts';
 import { newCode, scratchFile, test, tradeFlows } from '../support/fixtures.ts';
@@ -91,6 +93,28 @@ describe.concurrent('a fleet that stands still', () => {
     await cluster.postgres.start();
     await cluster.start('worker');
     await eventually(() => expect(statusesOf(cluster)).toEqual(['open', 'closed']));
+  });
+
+  test('with Postgres stopped twice in a calm spell pages once, and resolves that page', async ({
+    deploy,
+    onTestFinished,
+  }) => {
+    const pager = await startService({ onTestFinished }, 'pagerduty');
+    // A calm spell of 20 seconds, and an alert after 6.
+    const env = { ALERT_WEBHOOK_URL: pager.url, FLEET_STALLED_AFTER: '', INQUIRY_GRACE: '20s' };
+    const cluster = await deploy({ types: ['worker'], env });
+    await eventually(async () => (await cluster.count('processes')) === 1);
+    await cluster.postgres.stop();
+    await eventually(() => expect([...pager.pages.keys()]).toEqual(['vigia:fleet-stalled:postgres']));
+    await cluster.postgres.start();
+    await eventually(async () => (await cluster.count('cases where calm_since is not null')) === 1);
+
+    await cluster.postgres.stop();
+    // Nothing shows that an alert was held back, so this outlasts the wait for one.
+    await sleep(8000);
+    await cluster.postgres.start();
+    await eventually(() => pager.pages.size === 0);
+    expect([pager.calls, await cluster.count('cases')]).toEqual([2, 1]);
   });
 
   test('for want of roles tells again of one that came back and went, and not at once of what was closed by hand', async ({

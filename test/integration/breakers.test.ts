@@ -158,7 +158,7 @@ describe('while sales are slowed', () => {
 });
 
 describe('three calls in a row that fail', () => {
-  test('at the ERP open a case, which the next answered insert closes', async ({ start }) => {
+  test('at the ERP open a case, which closes once an insert is answered', async ({ start }) => {
     const fleet = await start();
     async function deliverOne() {
       const code = newCode();
@@ -177,7 +177,7 @@ describe('three calls in a row that fail', () => {
     await caseCloses(fleet, 'erp');
   });
 
-  test('at PIED open a case, which the next answered fetch closes', async ({ start }) => {
+  test('at PIED open a case, which closes once a fetch is answered', async ({ start }) => {
     const fleet = await start({ env: { PIED_TIMEOUT: '1m' } });
     const [code, recovery] = [newCode(), latch()];
     const failures = times(3, () => ({ answer: { status: 500 } }));

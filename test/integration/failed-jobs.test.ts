@@ -73,7 +73,7 @@ test('a channel that takes no alert is listed once, until it does', async () => 
   await eventually(
     async () => (await fleet.sql('select from outbox where sent_at is null and attempts > 1')).length > 0,
   );
-  await listBecomes('notify', ['alert-webhook']);
+  await listBecomes('notify', [fleet.ctx.settings.alertRoutes[0].name]);
   alerts.faults.always();
   await listBecomes('notify', []);
 });

@@ -1,6 +1,6 @@
 import dns from 'node:dns';
 import { beforeEach, expect, test, vi } from 'vitest';
-import { alertChannels } from '../../src/cases/channels.ts';
+import { byEmail } from '../../src/adapters/alerts/email.ts';
 import { startMailbox } from '../support/mailbox.ts';
 import { saying } from '../support/saying.ts';
 
@@ -19,9 +19,8 @@ beforeEach(() => {
 /** Gives the refusal, if there is one. */
 function sendTo({ settings }, host, query = '') {
   const smtpUrl = `smtp://vigia:secret@${host}:${new URL(settings.ALERT_SMTP_URL).port}${query}`;
-  const alerts = { smtpUrl, emailTo: ['ops@example.com'], paymentEmailTo: [] };
   const alert = { kind: 'test', subject: null, status: 'open', title: 'A test', lines: ['Nothing'] };
-  return alertChannels({ alerts })['alert-email'].send(undefined, alert);
+  return byEmail(smtpUrl, ['ops@example.com']).send(undefined, alert);
 }
 
 test('a mail server elsewhere that offers no STARTTLS gets neither the login nor the alert', async ({

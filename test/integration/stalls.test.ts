@@ -111,7 +111,7 @@ describe('a worker that is alive and takes no job', () => {
     expect(text).toMatch(/vigia_work_lateness_seconds\{work="send-order"\} 1[45]\b/);
 
     await fleet.runRoles(['dispatch']);
-    await watchFor(fleet, 2);
+    await watchFor(fleet, 13);
     expect([statusesOf(fleet), (await fleet.get('/v1/status')).troubles]).toEqual([
       ['open', 'closed', 'closed'],
       [],

@@ -3,7 +3,7 @@ import { text } from 'node:stream/consumers';
 import { SMTPServer } from 'smtp-server';
 
 /** A real SMTP server on loopback. Each message is kept raw, with its quoted-printable lines rejoined. */
-export async function startMailbox({ onTestFinished }, { offersTls = false } = {}) {
+export async function startMailbox({ onTestFinished }, { offersTls = false, refuses } = {}) {
   const [messages, logins] = [[], []];
   const server = new SMTPServer({
     authOptional: true,
@@ -15,6 +15,7 @@ export async function startMailbox({ onTestFinished }, { offersTls = false } = {
       logins.push({ username, secure });
       done(null, { user: username });
     },
+    onRcptTo: ({ address }, _, done) => done(address === refuses ? new Error('No such user') : undefined),
     onData(stream, { envelope }, done) {
       text(stream).then((raw) => {
         messages.push({

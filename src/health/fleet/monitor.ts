@@ -22,10 +22,16 @@ type TimedSign = Sign & { lastedMs: number; hasLasted: boolean };
 
 async function seeStalls(ctx: Runtime, told: Case<Stall>[]): Promise<Trouble<Stall>[]> {
   const { stalledAfter, beat } = ctx.settings.timings.fleet;
-  const toldOf = (cause: Stall['cause']): Stall | undefined =>
-    told.findLast(({ details }) => details.cause === cause)?.details;
+  const caseOf = (cause: Stall['cause']): Case<Stall> | undefined =>
+    told.findLast(({ details }) => details.cause === cause);
   const standstills = await readStandstills(ctx);
-  const signs = await readSigns(ctx, standstills, toldOf('queues')?.names ?? []);
+  const ofQueues = caseOf('queues');
+  // Queues that have caught up may be busy again, as any other may.
+  const signs = await readSigns(
+    ctx,
+    standstills,
+    ofQueues && !ofQueues.calmSince ? ofQueues.details.names : [],
+  );
   const timers = await timeSigns(ctx, signs);
 
   const timed = signs.map((sign): TimedSign => {
@@ -45,7 +51,7 @@ async function seeStalls(ctx: Runtime, told: Case<Stall>[]): Promise<Trouble<Sta
 
   return [...new Set(timed.map(({ cause }) => cause))].flatMap((cause) => {
     const own = timed.filter((sign) => sign.cause === cause);
-    return troubleOf(cause, own, toldOf(cause), standstills, ctx.now());
+    return troubleOf(cause, own, caseOf(cause)?.details, standstills, ctx.now());
   });
 }
 

@@ -1,11 +1,11 @@
 import { alertOf } from '../../cases/alerts.ts';
-import { closeCases } from '../../cases/cases.ts';
-import { alertChannels } from '../../cases/channels.ts';
 import { lockKind } from '../../cases/reconcile.ts';
-import { transact } from '../../platform/db/transaction.ts';
+import { sendAlert } from '../../cases/send-alerts.ts';
+import { type Tx, transact } from '../../platform/db/transaction.ts';
 import type { Message } from '../../platform/message.ts';
 import { inEnglish } from '../../platform/message.ts';
 import { DAY, plus } from '../../platform/time.ts';
+import type { AlertChannel } from '../../ports/alerts.ts';
 import type { Runtime } from '../../ports/runtime.ts';
 import { restartTimers } from './sign-timers.ts';
 import { FLEET_STALLED, type Stall } from './stall-case.ts';
@@ -16,11 +16,13 @@ import { FLEET_STALLED, type Stall } from './stall-case.ts';
 export interface OutageWatch {
   /** For each beat that Postgres did not take. */
   failed: (problem: Message) => Promise<void>;
-  /** For each that it took. Gives whether an outage was recorded as over. */
-  worked: () => Promise<boolean>;
+  /** For each that it took. */
+  worked: () => Promise<void>;
 }
 
 const CASE = { kind: FLEET_STALLED, subject: 'postgres' };
+
+const STORED = { ...CASE, kind: CASE.kind.name };
 
 const KEY = 'vigia:postgres-outage';
 
@@ -33,15 +35,17 @@ interface Episode {
   /** Once this process or another has alerted. */
   told?: { details: Stall };
   /** The channels to which this process has yet to send, if it is the one that alerts. */
-  unsent?: Map<string, { notBefore: number }>;
+  unsent?: Map<AlertChannel, { notBefore: number }>;
 }
 
 /** `patience` is the longest that a beat waits for Postgres. */
 export function watchForOutage(ctx: Runtime, ownName: string, patience: number): OutageWatch {
   const { redis, settings } = ctx;
   const { beat, goneAfter, stalledAfter } = settings.timings.fleet;
-  const channels = alertChannels(settings);
   let episode: Episode | undefined;
+  // While the last outage's case is open in its calm spell, a new outage belongs to it. One that lasts past this time
+  // alerts again, since a process that reaches Postgres may have closed the case.
+  let calmUntil = 0;
 
   async function failed(problem: Message): Promise<void> {
     episode ??= { began: performance.now() - beat };
@@ -52,45 +56,49 @@ export function watchForOutage(ctx: Runtime, ownName: string, patience: number):
       await redis.pexpire(KEY, KEY_LIFE);
     }
 
-    if (!episode.told && lasted >= stalledAfter) {
+    if (!episode.told && lasted >= stalledAfter && performance.now() >= calmUntil) {
       const isMine = await redis.set(KEY, 'sending', 'PX', 5 * beat, 'NX').catch(() => 'OK');
       if (!isMine) return;
       const since = plus(ctx.now(), -lasted).toISOString();
       episode.told = {
         details: { cause: 'postgres', names: [ownName], problem, since },
       };
-      episode.unsent = new Map(Object.keys(channels).map((name) => [name, { notBefore: 0 }]));
+      episode.unsent = new Map(ctx.systems.alertChannels.map((channel) => [channel, { notBefore: 0 }]));
     }
     await sendUnsent(episode);
   }
 
   async function sendUnsent({ told, unsent }: Episode): Promise<void> {
     if (!told || !unsent?.size) return;
-    const sends = [...unsent].map(async ([name, { notBefore }]) => {
+    const sends = [...unsent].map(async ([channel, { notBefore }]) => {
       if (performance.now() < notBefore) return;
-      const refusal = await channels[name]?.send(
-        ctx.http,
+      const refusal = await sendAlert(
+        ctx,
+        channel,
         alertOf(settings, { ...CASE, details: told.details }, 'open'),
       );
-      if (refusal?.pauseMs) unsent.set(name, { notBefore: performance.now() + refusal.pauseMs });
+      if (refusal?.pauseMs) unsent.set(channel, { notBefore: performance.now() + refusal.pauseMs });
       if (refusal)
-        return ctx.log.error({ channel: name, reason: inEnglish(refusal.reason) }, 'could not send an alert');
-      unsent.delete(name);
+        return ctx.log.error(
+          { channel: channel.name, reason: inEnglish(refusal.reason) },
+          'could not send an alert',
+        );
+      unsent.delete(channel);
       await redis.set(KEY, JSON.stringify(told), 'PX', KEY_LIFE);
     });
     await Promise.allSettled(sends);
   }
 
-  async function worked(): Promise<boolean> {
-    if (!episode && !(await isLeftBehind())) return false;
+  async function worked(): Promise<void> {
+    if (!episode && !(await isLeftBehind())) return;
     // It may have been sent since this process last failed.
     const shared = await redis.get(KEY).catch(() => null);
     const told =
       episode?.told ?? (shared && shared !== 'sending' ? (JSON.parse(shared) as Episode['told']) : undefined);
-    const wasRecorded = told && (await recordEnd(ctx, told));
+    const spellEnds = performance.now() + settings.timings.calmSpell;
+    if (await beginCalmSpell(ctx, told?.details)) calmUntil = spellEnds;
     if (told) await redis.del(KEY).catch(() => 0);
     episode = undefined;
-    return wasRecorded === true;
   }
 
   /** Whether an outage was announced, and all who were cut off have since gone. */
@@ -102,25 +110,35 @@ export function watchForOutage(ctx: Runtime, ownName: string, patience: number):
   return { failed, worked };
 }
 
-/** Writes the case that could not be written then, and closes it, which says that it is over. Only the first to come does. */
-function recordEnd(ctx: Runtime, { details }: { details: Stall }): Promise<boolean> {
-  const stored = { kind: CASE.kind.name, subject: CASE.subject };
+/**
+ * Writes the case of an outage that was `told` of, which could not be written then. The reconciler closes it, and says
+ * that it is over. Gives whether a case is open.
+ */
+function beginCalmSpell(ctx: Runtime, told: Stall | undefined): Promise<boolean> {
   return transact(ctx, async (tx) => {
     await lockKind(tx, FLEET_STALLED);
-    const openedAt = new Date(details.since);
-    const recorded = await tx.db
-      .selectFrom('cases')
-      .select('id')
-      .where((eb) => eb.and(stored))
-      .where('closedAt', '>', openedAt)
-      .executeTakeFirst();
-    if (recorded) return false;
-    await tx.db
-      .insertInto('cases')
-      .values({ ...stored, details: JSON.stringify(details), openedAt })
-      .execute();
-    await closeCases(tx, [CASE]);
-    await restartTimers(tx.db);
-    return true;
+    if (told) await recordOnce(tx, told);
+    const { numUpdatedRows } = await tx.db
+      .updateTable('cases')
+      .set({ calmSince: tx.now })
+      .where((eb) => eb.and({ ...STORED, status: 'open' as const }))
+      .executeTakeFirstOrThrow();
+    return numUpdatedRows > 0;
   });
+}
+
+async function recordOnce({ db }: Tx, details: Stall): Promise<void> {
+  const openedAt = new Date(details.since);
+  const recorded = await db
+    .selectFrom('cases')
+    .select('id')
+    .where((eb) => eb.and(STORED))
+    .where((eb) => eb('status', '=', 'open').or('closedAt', '>', openedAt))
+    .executeTakeFirst();
+  if (recorded) return;
+  await db
+    .insertInto('cases')
+    .values({ ...STORED, details: JSON.stringify(details), openedAt })
+    .execute();
+  await restartTimers(db);
 }

@@ -103,9 +103,8 @@ export function startSelfWatch(ctx: Runtime, roles: readonly string[]): SelfWatc
   async function look(): Promise<void> {
     // A full disk may take a process's small row, and no webhook.
     const refusal = hasRedis ? await unspoolProblem(ctx, writableSince).catch(() => undefined) : undefined;
-    if (refusal) await outage.failed(excerpt(refusal));
-    const changed = [!refusal && (await outage.worked()), await reconcileCases(ctx, ownMonitors)];
-    if (changed.includes(true)) await sendDueBy(ctx.now());
+    await (refusal ? outage.failed(excerpt(refusal)) : outage.worked());
+    if (await reconcileCases(ctx, ownMonitors)) await sendDueBy(ctx.now());
   }
 
   async function sendDueBy(time: Date): Promise<void> {

@@ -41,7 +41,7 @@ export function neededRoles({ has, pied }: Settings): RoleName[] {
   return (Object.keys(isNeeded) as RoleName[]).filter((role) => isNeeded[role]);
 }
 
-/** First the causes, and then the work that is late. `toldQueues` are the queues that a case already names. */
+/** First the causes, and then the work that is late. `toldQueues` are those that a case names, and that have yet to catch up. */
 export async function readSigns(
   ctx: Runtime,
   standstills: Standstills,

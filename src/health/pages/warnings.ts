@@ -1,11 +1,11 @@
 import { ROLE_QUEUES } from '../../../queues/names.ts';
-import { alertChannels } from '../../cases/channels.ts';
 import { isWatchdogLate } from '../../orders/watchdog/silences.ts';
 import { ORDERS_WING } from '../../orders/wing.ts';
 import { inWords } from '../../platform/message.ts';
 import type { Visit } from '../../ui/page.ts';
 import { standstillWords } from '../../work/standstill-words.ts';
 import { type Standstills, standstillsIn } from '../../work/standstills.ts';
+import { ALERTS_FAILING } from '../fleet/failing-channels.ts';
 import { neededRoles } from '../fleet/signs.ts';
 import type { Status } from '../status.ts';
 
@@ -32,7 +32,15 @@ export function warningsOf(visit: Visit, status: Status, standstills: Standstill
       const { happened, toDo } = standstillWords(visit, standstill);
       return `${happened} ${toDo}`;
     }),
-    Object.keys(alertChannels(settings)).length === 0 &&
+    ...status.troubles
+      .filter(({ kind }) => kind === ALERTS_FAILING.name)
+      .map(({ subject }) =>
+        say(
+          `The channel ${subject} is not taking alerts, so whoever reads it is told of no case.`,
+          `O canal ${subject} não está recebendo os alertas, então quem o lê não fica sabendo dos casos.`,
+        ),
+      ),
+    settings.alertRoutes.length === 0 &&
       say(
         'Alerts have no channel, so nobody is told of a case. Set ALERT_WEBHOOK_URL or ALERT_SMTP_URL.',
         'Os alertas não têm canal, e ninguém é avisado de um caso. Defina ALERT_WEBHOOK_URL ou ALERT_SMTP_URL.',

@@ -28,7 +28,7 @@ export const ERP_UNREACHABLE: CaseKind<CallTrouble> = {
       means:
         'Three calls in a row got no clear answer. If orders are not arriving, Vigia sends one at a time',
       toDo: 'Check the ERP. Dispatch resumes by itself',
-      closes: 'when the ERP next answers an insert',
+      closes: 'five calm minutes after the ERP answers an insert',
     },
     portuguese: [
       'Três chamadas seguidas ao ERP ficaram sem resposta clara. Se os pedidos não estão chegando, o Vigia tenta um por vez, e os outros aguardam na fila.',

@@ -89,11 +89,11 @@ export const PIED_UNREACHABLE: CaseKind<CallTrouble> = {
     english: {
       means: "Three requests in a row for an order's details failed, so paid orders are waiting for them",
       toDo: 'Fix the cause that the case names, as for `poll-failing`. Then poll now',
-      closes: "with PIED's next answer",
+      closes: 'five calm minutes after PIED answers',
     },
     portuguese: [
       'Três buscas de pedido seguidas falharam. Os pedidos pagos aguardam até a PIED entregar os dados completos.',
-      '**Equipe técnica:** corrija a causa, como em [A consulta à PIED continua falhando](#a-consulta-à-pied-continua-falhando), e clique em **Consultar agora**. O caso fecha com a próxima resposta da PIED.',
+      '**Equipe técnica:** corrija a causa, como em [A consulta à PIED continua falhando](#a-consulta-à-pied-continua-falhando), e clique em **Consultar agora**. O caso fecha cinco minutos depois da próxima resposta da PIED.',
     ],
   },
   examples: {

@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import { breakerStore } from '../../calls/breaker-store.ts';
-import { closeCases, openCases } from '../../cases/cases.ts';
 import { isCaseOpen } from '../../cases/queries.ts';
+import { reportCalm, reportTrouble } from '../../cases/reported.ts';
 import type { Context } from '../../platform/context.ts';
 import { writeTogether } from '../../platform/db/rows.ts';
 import { transact } from '../../platform/db/transaction.ts';
@@ -77,7 +77,7 @@ async function fetchOrder(ctx: Runtime, api: OrderApi, code: string): Promise<vo
     const noCaseToClose = sql`${breaker.isHealthy()} and not ${isCaseOpen(IGNORED_CODE)}`;
     if (!(await replan(ctx, seen, plan, { alongside, onlyIf: noCaseToClose }))) {
       await breaker.note({ kind: 'answered' });
-      if (!listsOthers) await transact(ctx, (tx) => closeCases(tx, [IGNORED_CODE]));
+      if (!listsOthers) await transact(ctx, (tx) => reportCalm(tx, IGNORED_CODE));
       await replan(ctx, seen, plan, { alongside });
     }
     return ctx.nudge(normalizeNudges([event]));
@@ -87,7 +87,7 @@ async function fetchOrder(ctx: Runtime, api: OrderApi, code: string): Promise<vo
   await breaker.note(
     listing.kind === 'failed' ? { kind: 'unknown', words: listing.reason } : { kind: 'answered' },
   );
-  if (listsOthers && !match) await transact(ctx, (tx) => openCases(tx, [{ ...IGNORED_CODE, details: {} }]));
+  if (listsOthers && !match) await transact(ctx, (tx) => reportTrouble(tx, { ...IGNORED_CODE, details: {} }));
   const unusable = event ? ORDER.behind() : ORDER.notListed();
   const problem = listing.kind === 'page' ? unusable : listing.reason;
   const fetchAt = plus(ctx.now(), backoff(fetchAttempts, intake.fetchRetry));

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import { breakerStore } from '../../calls/breaker-store.ts';
-import { closeCases, openCases } from '../../cases/cases.ts';
+import { reportCalm, reportTrouble } from '../../cases/reported.ts';
 import type { Context } from '../../platform/context.ts';
 import { writeTogether } from '../../platform/db/rows.ts';
 import { type Tx, transact } from '../../platform/db/transaction.ts';
@@ -164,7 +164,7 @@ async function takePage(
     failures: 0,
     lastError: null,
   };
-  if (read.stale > 0 && poll.stale === 0) await openCases(tx, [{ ...IGNORED_DATE, details: {} }]);
+  if (read.stale > 0 && poll.stale === 0) await reportTrouble(tx, { ...IGNORED_DATE, details: {} });
 
   const next = afterPage(poll, { ...read, listed: orders.length }, api.pageSize);
   const filter = filterAfter(poll, orders, next === 'complete');
@@ -187,7 +187,7 @@ const IGNORED_DATE = { kind: FILTER_IGNORED, subject: 'lastUpdateAfter' } as con
 
 async function finish(tx: Tx, { id, purpose, seen, stale }: Poll): Promise<Partial<Poll>> {
   if (purpose === 'poll') await forgetOldItems(tx);
-  if (purpose === 'poll' && stale === 0) await closeCases(tx, [IGNORED_DATE]);
+  if (purpose === 'poll' && stale === 0) await reportCalm(tx, IGNORED_DATE);
   tx.nudges.push(tickNudge('watchdog'));
   tx.logs.push([{ poll: id, orders: seen }, 'poll complete']);
   return { finishedAt: tx.now, dueAt: null };

@@ -13,6 +13,8 @@ export interface SilenceDetails {
   evidence?: { code: string; at: string; after?: string };
   /** Other webhooks still came, and `since` is of those about orders. */
   onlyOrders?: boolean;
+  /** When the first silence began, if the webhook came back and stopped again under this case. */
+  firstSince?: string;
   /** It was closed by hand while the silence went on. */
   cameBack?: { closedBy: string; closedAt: string };
   ending?: { at: string; caughtUp: boolean; recovered: string[]; stranded: string[] };
@@ -31,7 +33,7 @@ export const WEBHOOK_SILENCE: CaseKind<SilenceDetails> = {
       means:
         'PIED has probably switched the webhook off. If `PIED_API_TOKEN` is set, Vigia is [polling for the orders](watchdog.md) meanwhile. With the title about orders, other webhooks still arrive, but an order changed in PIED and no webhook came for it',
       toDo: "Register the same URL again in PIED's dashboard: with the title about orders, for `order.created` and `order.updated`. If that does not help, check that `/readyz` answers from outside and that the secret matches",
-      closes: 'by itself, after the next webhook of the sort that was missing',
+      closes: 'by itself, five minutes after the next webhook of the sort that was missing',
     },
     portuguese: [
       'A PIED provavelmente desativou o webhook, o que ela faz sem avisar. Enquanto isso, o Vigia [busca os pedidos por consulta](watchdog.md), e eles continuam indo para o ERP. Se ele não puder fazer isso, por falta de `PIED_API_TOKEN`, o alerta avisa.',
@@ -112,8 +114,8 @@ function presentSilence(language: Language, silence: SilenceDetails): Words {
           'Recadastre o webhook no painel da PIED, com a mesma URL.',
         ),
     say(
-      `Mark an order as entered before typing it in. This case ends with the next ${webhook}, and comes back if it is closed sooner.`,
-      `Marque um pedido como digitado antes de digitá-lo. Este caso termina com o próximo ${webhook}, e volta se for fechado antes.`,
+      `Mark an order as entered before typing it in. This case ends after the next ${webhook}, and comes back if it is closed sooner.`,
+      `Marque um pedido como digitado antes de digitá-lo. Este caso termina depois do próximo ${webhook}, e volta se for fechado antes.`,
     ),
   ];
   return {

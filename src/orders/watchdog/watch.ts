@@ -2,6 +2,8 @@ import { sql } from 'kysely';
 import { deadlineIn, failureOf, isSuccess } from '../../calls/http.ts';
 import { openCases } from '../../cases/cases.ts';
 import type { Monitor } from '../../cases/monitor.ts';
+import { findOpenCase } from '../../cases/queries.ts';
+import { lockKind } from '../../cases/reconcile.ts';
 import { type Tx, transact } from '../../platform/db/transaction.ts';
 import { inEnglish } from '../../platform/message.ts';
 import { plus, SECOND } from '../../platform/time.ts';
@@ -45,8 +47,21 @@ async function checkSilence(ctx: Runtime): Promise<void> {
       everHeard: (await lastWebhookAt(tx.db)) !== null,
       polls: tx.settings.has.orderApi,
     };
-    await openCases(tx, [{ ...CASE, details }]);
+    await reportSilence(tx, details);
   });
+}
+
+/** A silence that begins in the calm spell after another takes over that one's case, with no new alert. */
+async function reportSilence(tx: Tx, details: SilenceDetails): Promise<void> {
+  await lockKind(tx, CASE.kind);
+  const earlier = await findOpenCase(tx.db, CASE);
+  if (!earlier) return openCases(tx, [{ ...CASE, details }]);
+  const { since, firstSince = since } = earlier.details;
+  await tx.db
+    .updateTable('cases')
+    .set({ details: JSON.stringify({ ...details, firstSince }), calmSince: null })
+    .where('id', '=', earlier.id)
+    .execute();
 }
 
 // An installation that only takes payments expects no webhook.
@@ -70,7 +85,9 @@ async function followSilence(tx: Tx, silence: Silence): Promise<void> {
     now >= plus(endedAt, settings.poll.silentInterval + settings.watchdog.interval);
   await endSilence(tx, since, { endedAt, closed });
   if (closed) {
-    const ending = { at: endedAt.toISOString(), caughtUp, ...(await recoveredSince(db, since)) };
+    const firstSince = (await findOpenCase(db, CASE))?.details.firstSince;
+    const orders = await recoveredSince(db, new Date(firstSince ?? since));
+    const ending = { at: endedAt.toISOString(), caughtUp, ...orders };
     await db
       .updateTable('cases')
       .set({ details: sql`details || ${JSON.stringify({ ending })}::jsonb` })

@@ -117,11 +117,11 @@ export const ACQUIRER_UNREACHABLE: CaseKind<AcquirerTrouble> = {
       means:
         'Three sales in a row got no clear answer, Cielo refuses the merchant, or no worker is making sales. With the subject `cielo voids`, three voids in a row got no clear answer. With `cielo queries`, sales wait for [a query that gets no answer](backup.md#a-gap-that-the-journal-does-not-cover)',
       toDo: "Check the merchant's id and key, `CIELO_API_URL`, and the `payments` worker. Calls resume by themselves",
-      closes: 'when Cielo next answers a call',
+      closes: 'five calm minutes after Cielo answers a call',
     },
     portuguese: [
       'Três vendas seguidas ficaram sem resposta clara, a Cielo não aceita as credenciais do lojista, ou nenhum processo está fazendo as vendas. Os clientes podem estar sendo recusados. Com o título **O adquirente não está respondendo aos estornos**, foram três estornos seguidos que ficaram sem resposta clara. Com **As vendas aguardam as consultas do adquirente**, cada venda espera por uma consulta que a Cielo não responde.',
-      '**Equipe técnica:** verifique o id e a chave do lojista, `CIELO_API_URL` e o processo `payments`. As chamadas voltam sozinhas, e o caso fecha com a próxima resposta da Cielo.',
+      '**Equipe técnica:** verifique o id e a chave do lojista, `CIELO_API_URL` e o processo `payments`. As chamadas voltam sozinhas, e o caso fecha cinco minutos depois da próxima resposta da Cielo.',
     ],
   },
   examples: {
@@ -162,14 +162,14 @@ function troubleWords({ say }: Language, { calls, unanswered }: AcquirerTrouble)
 /** Sales and voids each have a breaker, and so a case, of their own. */
 export const acquirerMonitor: Monitor<AcquirerTrouble> = {
   kind: ACQUIRER_UNREACHABLE,
-  async see({ db, systems }, told) {
-    const id = systems.acquirer?.id ?? 'acquirer';
-    const ofVoids = await breakerTroubles(db, 'voids', `${id} voids`, told);
-    const { count, tries } = await salesWaiting(db);
+  async see(ctx, told) {
+    const id = ctx.systems.acquirer?.id ?? 'acquirer';
+    const ofVoids = await breakerTroubles(ctx, 'voids', `${id} voids`, told);
+    const { count, tries } = await salesWaiting(ctx.db);
     const ofQueries = { subject: `${id} queries`, details: { answer: null, calls: 'queries' as const } };
     return [
       ...(count > 0 ? [{ ...ofQueries, isSlight: tries < 3 }] : []),
-      ...(await breakerTroubles(db, 'sales', id, told)),
+      ...(await breakerTroubles(ctx, 'sales', id, told)),
       ...ofVoids.map((trouble) => ({ ...trouble, details: { ...trouble.details, calls: 'voids' as const } })),
     ];
   },

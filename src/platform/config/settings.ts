@@ -10,6 +10,16 @@ export type BaseSettings = ReturnType<typeof readSettings>;
 export interface Settings extends BaseSettings {
   /** Which outside systems are set up. The wiring decides each, and everything else reads it here. */
   has: { orderApi: boolean; erp: boolean; lookup: boolean; acquirer: boolean };
+  alertRoutes: AlertRoute[];
+}
+
+/** Which alerts one channel gets. The channel itself, with its address, is among the systems. */
+export interface AlertRoute {
+  /** In the outbox, the log and Bull Board, so it holds no token. */
+  name: string;
+  about: readonly ('fleet' | 'payments' | 'orders')[];
+  /** It keeps an alert open until it is told of that case's end. So it gets every closing, and no digest or merged alert. */
+  isPager: boolean;
 }
 
 export type Locale = Settings['locale'];
@@ -154,18 +164,7 @@ export function readSettings(reader: Reader) {
       webhookUrl: optional('SHOP_WEBHOOK_URL', httpUrl()),
       webhookSecrets: paired('SHOP_WEBHOOK_SECRET', 'SHOP_WEBHOOK_URL', formats.signingSecrets) ?? [],
     },
-    alerts: {
-      webhookUrl: optional('ALERT_WEBHOOK_URL', httpUrl()),
-      smtpUrl: paired(
-        'ALERT_SMTP_URL',
-        isSet('PAYMENT_ALERT_EMAIL_TO') ? 'PAYMENT_ALERT_EMAIL_TO' : 'ALERT_EMAIL_TO',
-        formats.url(['smtps', 'smtp']),
-      ),
-      emailTo: paired('ALERT_EMAIL_TO', 'ALERT_SMTP_URL', formats.emails) ?? [],
-      paymentWebhookUrl: optional('PAYMENT_ALERT_WEBHOOK_URL', httpUrl()),
-      paymentEmailTo: optional('PAYMENT_ALERT_EMAIL_TO', formats.emails) ?? [],
-      emailFrom: optional('ALERT_EMAIL_FROM', formats.email),
-    },
+    remindAfter: optional('ALERT_REMIND_AFTER', duration()),
     batchRateLimit: required('BATCH_RATE_LIMIT', integer(1, 1_000_000), '1000'),
     retention: required('INBOX_RETENTION', duration(), '90d'),
     personalDataRetention: optional('PERSONAL_DATA_RETENTION', duration('36500d')),

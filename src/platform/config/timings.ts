@@ -39,6 +39,9 @@ export function timingsOf(given: Given) {
     /** When work that is waiting opens a case: 15 minutes. */
     stuckAfter: given.stuckAfter ?? scaled(15 * MINUTE),
 
+    /** How long a monitor must see no trouble before its case closes: 5 minutes, and always ten beats. */
+    calmSpell: Math.max(scaled(5 * MINUTE), 10 * beat),
+
     inserts: {
       grace: erpGrace,
       ask: between(20 * SECOND, 150 * SECOND, erp),
@@ -124,6 +127,10 @@ export function timingsOf(given: Given) {
 
     messages: {
       retry: { first: sweep / 2, longest: 30 * sweep },
+      /** When a channel whose alerts are refused opens a case: 5 minutes. */
+      failingAfter: Math.max(scaled(5 * MINUTE), 6 * beat),
+      /** How long an alert waits for a channel that is not in the settings: a minute, since a deploy may be adding it. */
+      removedAfter: 6 * beat,
       /** How far back alerts count toward a flood, and so the longest that one is held: 5 minutes. */
       floodWindow: 30 * sweep,
       /** A flood has paused when no alert has joined it for 30 seconds. */

@@ -30,6 +30,7 @@ import { journal } from './migrations/028-journal.ts';
 import { proof } from './migrations/029-proof.ts';
 import { orderStanding } from './migrations/030-order-standing.ts';
 import { paymentSearch } from './migrations/031-payment-search.ts';
+import { calmCases } from './migrations/032-calm-cases.ts';
 import { unpaidErasure } from './migrations/034-unpaid-erasure.ts';
 
 export const MIGRATIONS: Record<string, string> = {
@@ -63,6 +64,7 @@ export const MIGRATIONS: Record<string, string> = {
   '029-proof': proof,
   '030-order-standing': orderStanding,
   '031-payment-search': paymentSearch,
+  '032-calm-cases': calmCases,
   '034-unpaid-erasure': unpaidErasure,
 };
 

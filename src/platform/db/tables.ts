@@ -77,6 +77,10 @@ export interface BreakersTable {
   workedAt: Date | null;
   /** Why a person must be told, from the call that showed it until the next answer. */
   trouble: Json | null;
+  /** When a call last failed. Unlike failed_at, it outlasts the next answer. */
+  lastFailureAt: Date | null;
+  /** When a failure last called for a case. It too outlasts the next answer. */
+  lastTroubleAt: Date | null;
 }
 
 export interface CallsTable {
@@ -145,6 +149,10 @@ export interface CasesTable {
   closedAt: Date | null;
   closedBy: string | null;
   closeReason: string | null;
+  /** From when its monitor has seen no trouble. The case closes once that has lasted. */
+  calmSince: Date | null;
+  /** When it last alerted again for being still open. */
+  remindedAt: Date | null;
 }
 
 export interface ChannelsTable {

@@ -1,0 +1,50 @@
+import { hash } from 'node:crypto';
+import { email, emails, url } from '../../platform/config/formats.ts';
+import type { Reader } from '../../platform/config/reader.ts';
+import type { AlertChannel } from '../../ports/alerts.ts';
+import { type Address, addresses } from './addresses.ts';
+import { byEmail } from './email.ts';
+import { byWebhook } from './webhook.ts';
+
+type About = AlertChannel['about'];
+
+const PAYMENTS: About = ['payments', 'fleet'];
+
+/** Where a setting for payments is set, the alerts about payments go only there. */
+const general = (ofPayments: unknown[]): About =>
+  ofPayments.length > 0 ? ['orders', 'fleet'] : ['orders', 'payments', 'fleet'];
+
+export function readAlertChannels(reader: Reader): AlertChannel[] {
+  const ofPayments = reader.optional('PAYMENT_ALERT_WEBHOOK_URL', addresses) ?? [];
+  const others = reader.optional('ALERT_WEBHOOK_URL', addresses) ?? [];
+  return [
+    ...webhooks('alert', 'ALERT_WEBHOOK_URL', others, general(ofPayments)),
+    ...webhooks('payment-alert', 'PAYMENT_ALERT_WEBHOOK_URL', ofPayments, PAYMENTS),
+    ...mailboxes(reader),
+  ];
+}
+
+/** Each is named by its URL's hash, so that its waiting alerts stay with it wherever it is in the list. */
+function webhooks(prefix: string, setting: string, list: Address[], about: About): AlertChannel[] {
+  const channels = list.map((address, index) => ({
+    name: `${prefix}-${address.service}-${hash('sha256', address.url).slice(0, 8)}`,
+    setting: list.length > 1 ? `${setting} #${index + 1}` : setting,
+    about,
+    ...byWebhook(address),
+  }));
+  return channels.filter((channel) => channel === channels.find(({ name }) => name === channel.name));
+}
+
+function mailboxes({ optional, paired, isSet }: Reader): AlertChannel[] {
+  const recipients = isSet('PAYMENT_ALERT_EMAIL_TO') ? 'PAYMENT_ALERT_EMAIL_TO' : 'ALERT_EMAIL_TO';
+  const server = paired('ALERT_SMTP_URL', recipients, url(['smtps', 'smtp']));
+  const to = paired('ALERT_EMAIL_TO', 'ALERT_SMTP_URL', emails) ?? [];
+  const ofPayments = optional('PAYMENT_ALERT_EMAIL_TO', emails) ?? [];
+  const from = optional('ALERT_EMAIL_FROM', email);
+  const mailbox = (name: string, setting: string, list: string[], about: About): AlertChannel[] =>
+    server && list.length > 0 ? [{ name, setting, about, ...byEmail(server, list, from) }] : [];
+  return [
+    ...mailbox('alert-email', 'ALERT_EMAIL_TO', to, general(ofPayments)),
+    ...mailbox('payment-alert-email', 'PAYMENT_ALERT_EMAIL_TO', ofPayments, PAYMENTS),
+  ];
+}
