@@ -69,8 +69,9 @@ describe('a poll', () => {
       pied.pages.always();
       await fleet.orderReaches(paid, 'delivered');
       await fleet.drain();
-      expect([await totalOrders(fleet), await fleet.openCases()]).toEqual([60, []]);
+      expect(await totalOrders(fleet)).toBe(60);
       expect(pied.calls.filter(({ page }) => page === 1)).toHaveLength(2);
+      await fleet.until(async () => expect(await fleet.openCases()).toEqual([]));
     },
   );
 

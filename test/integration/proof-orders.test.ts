@@ -398,7 +398,7 @@ test('a period that is backwards, in the future, over a year long or no date is 
     [DAY, '2026-09-16', 'must not be after the last'],
     [DAY, '2026-09-18', 'in the future'],
     ['2025-09-16', DAY, 'over a year'],
-    ['2026-02-30', DAY, 'from: '],
+    ['2026-02-30', DAY, '"from" was not accepted'],
   ]) {
     const refusal = { status: 400, detail: expect.stringContaining(cause) };
     expect(await proofOf(fleet, from, to)).toMatchObject(refusal);

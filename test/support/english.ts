@@ -28,6 +28,8 @@ const NAMES = [
   /\b[A-Z]+(_[A-Z0-9]+)+\b/g,
   /\bvigia [a-z-]+/g,
   /--[a-z-]+/g,
+  // An alert channel.
+  /\balert-[a-z]+-[0-9a-f]{8}\b/g,
   /Idempotency-Key|\{ request: .* \} \}|\{ rejected:|call\(\)/g,
   // The roles of processes and of people, and queues, after the word that says what they are.
   /\b(papel|papéis|filas?|processos?)( de| para)?:? "?[a-z-]+"?((, | e | ou )"?(dispatch|payments|refund|orders|viewer|[a-z]+-inquire)"?)*/gi,
