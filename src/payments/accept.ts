@@ -1,35 +1,27 @@
-import type { Insertable } from 'kysely';
 import { sql } from 'kysely';
 import { v5 as uuidFor } from 'uuid';
 import { due, noCall } from '../calls/call.ts';
 import { requestIdFor } from '../calls/request-id.ts';
-import { writingOfCalls } from '../calls/store.ts';
-import { isTrue, updateOf, writeTogether } from '../platform/db/rows.ts';
-import type { PaymentsTable } from '../platform/db/tables.ts';
-import type { Moment } from '../platform/db/transaction.ts';
-import { type Tx, transact } from '../platform/db/transaction.ts';
-import { historyOf } from '../platform/history/history.ts';
+import { type Condition, PREPARED, rowsIn } from '../platform/db/rows.ts';
+import { inScope, type Moment, type Tx } from '../platform/db/transaction.ts';
 import { invalidFields, Problem } from '../platform/http/problem.ts';
-import { encode } from '../platform/journal/entry.ts';
-import { caughtUp, ensureJournaled, storingOfEntries } from '../platform/journal/journal.ts';
-import { entryOf } from '../platform/rows/images.ts';
+import { caughtUp, ensureJournaled } from '../platform/journal/journal.ts';
+import { addRow, type Rule } from '../platform/rows/writer.ts';
 import { describeError } from '../platform/text.ts';
 import { latest, msBetween, plus } from '../platform/time.ts';
 import type { Acquirer } from '../ports/acquirer.ts';
 import type { Runtime } from '../ports/runtime.ts';
-import { nudgeOf } from '../work/work.ts';
 import { contentHashOf } from './content-hash.ts';
-import { CHARGE } from './jobs.ts';
 import { sendBy } from './pass-time.ts';
-import type { Payment, StoredCard, StoredPayment } from './payment.ts';
-import { watch, withCall } from './payment.ts';
-import { type PaymentRow, readPayments, repeatsAreExpected, UNKNOWN_GAP_END } from './queries.ts';
-import type { PaymentRequest } from './request.ts';
-import { paymentRequest } from './request.ts';
-import type { Line } from './stock/stock.ts';
-import { reserve } from './stock/stock.ts';
+import { type Payment, type StoredPayment, watch, withCall } from './payment.ts';
+import { readPayments, repeatsAreExpected, UNKNOWN_GAP_END } from './queries.ts';
+import { type PaymentRequest, paymentRequest } from './request.ts';
+import { isOversold, type Line, type Stock, toReserve } from './stock/stock.ts';
 import { PAYMENTS } from './store.ts';
 import { viewOf } from './view.ts';
+
+// A payment is accepted in two statements: one reads what it depends on, and one writes it with all that goes with it.
+// The write fails if another request has come in between, and both then run again.
 
 export interface Acceptance {
   payment: StoredPayment;
@@ -46,28 +38,17 @@ export function idsOf(key: string, purchaseId: string): { id: string; requestId:
 
 /** Stores a payment and reserves its stock, or gives the one that this key made before. It calls nobody. */
 export async function acceptPayment(ctx: Runtime, key: string, request: PaymentRequest): Promise<Acceptance> {
-  const acquirer = requireAcquirer(ctx);
-  const contentHash = contentHashOf(paymentRequest, request);
-
-  const accepted = await transact(ctx, async (tx): Promise<Acceptance | { rival: StoredPayment }> => {
-    // The indexes decide between concurrent requests. One that loses finds the winner on its next turn.
-    for (;;) {
-      const { own, rival } = await findEarlier(tx, key, request, contentHash);
-      const wasRefused = own?.state === 'declined' && own.reason === 'payment-exists';
-      if (own) return wasRefused && rival ? { rival } : { payment: own, isNew: false };
-      if (rival) {
-        await watchRefusedKey(tx, key, request, contentHash, rival);
-        return { rival };
-      }
-      requireSendable(acquirer, request, tx);
-      const inserted = await insertPayment(tx, key, request, contentHash);
-      if (!inserted) continue;
-      const payment = await begin(tx, inserted, await reserve(tx, request.items));
-      await stashSecurityCode(ctx, payment, request, tx);
-      tx.nudges.push(nudgeOf(CHARGE, { id: payment.id }, { dueAt: tx.now }));
-      return { payment, isNew: true };
-    }
-  });
+  let accepted: Attempt;
+  do {
+    // A security code is handed over between the write and its commit.
+    const scoping = { isAlone: !request.card.securityCode };
+    accepted = await inScope(ctx, scoping, (tx) => tryToAccept(ctx, tx, key, request)).catch(
+      (error: unknown) => {
+        if (!isOversold(error)) throw error;
+        return undefined;
+      },
+    );
+  } while (!accepted);
   if (!('rival' in accepted)) return accepted;
   const { rival } = accepted;
   await ensureJournaled(ctx, 'payment', [rival.id]);
@@ -76,22 +57,28 @@ export async function acceptPayment(ctx: Runtime, key: string, request: PaymentR
   });
 }
 
-/**
- * A refused key may have paid for the purchase too, in a gap that the journal does not cover. So it is stored as
- * declined, and watched like any such payment. A charge that turns up is refunded, and reported as a duplicate. If the
- * other payment was not confirmed, that charge may be the purchase's only one, so a person decides on it.
- */
-async function watchRefusedKey(
-  tx: Tx,
-  key: string,
-  request: PaymentRequest,
-  contentHash: string,
-  rival: StoredPayment,
-): Promise<void> {
-  if (!(await isTrue(tx.db, repeatsAreExpected(tx.now)))) return;
-  const declined = { state: 'declined', reason: 'payment-exists', card: null, reviewAt: null } as const;
-  const inserted = await insertPayment(tx, key, request, contentHash, declined);
-  if (inserted) await begin(tx, rival.state === 'confirmed' ? { ...inserted, gapEnd: null } : inserted, []);
+/** Nothing, if another request came first. */
+type Attempt = Acceptance | { rival: StoredPayment } | undefined;
+
+async function tryToAccept(ctx: Runtime, tx: Tx, key: string, request: PaymentRequest): Promise<Attempt> {
+  const acquirer = requireAcquirer(ctx);
+  const blank = blankOf(key, request, tx);
+  const { hasEarlier, stock, expectsRepeats, gapEnd } = await readCircumstances(tx, blank);
+  const add = (rule: Rule<Payment>): Promise<Payment | undefined> =>
+    addRow(tx, PAYMENTS, blank, rule, sql`${gapEndAt(tx.now)} is not distinct from ${gapEnd}`);
+
+  const { own, rival } = hasEarlier ? await findEarlier(tx, blank) : {};
+  const wasRefused = own?.state === 'declined' && own.reason === 'payment-exists';
+  if (own) return wasRefused && rival ? { rival } : { payment: own, isNew: false };
+  if (rival) {
+    if (expectsRepeats && !(await add(watchRefusedKey(rival, gapEnd)))) return undefined;
+    return { rival };
+  }
+
+  requireSendable(acquirer, request, tx);
+  const payment = await add(begin(toReserve(request.items, stock), gapEnd));
+  if (payment) await stashSecurityCode(ctx, payment, request, tx);
+  return payment && { payment, isNew: true };
 }
 
 export function requireAcquirer({ systems }: Runtime): Acquirer {
@@ -129,111 +116,131 @@ async function stashSecurityCode(
   }
 }
 
+interface Circumstances {
+  hasEarlier: boolean;
+  /** Of the payment's SKUs that are tracked. */
+  stock: Stock[];
+  expectsRepeats: boolean;
+  /** Set if the purchase may have gone ahead on a sale of this request, of which there is no record. */
+  gapEnd: Date | null;
+}
+
+const gapEndAt = (now: Date): Condition =>
+  sql`case when ${repeatsAreExpected(now)} then date_trunc('milliseconds', ${UNKNOWN_GAP_END}) end`;
+
+const isEarlier = ({ id, idempotencyKey, purchaseId }: Payment): Condition => sql`
+  (idempotency_key = ${idempotencyKey} or id = ${id}
+    or purchase_id = ${purchaseId} and state not in ('declined', 'cancelled', 'refunded'))`;
+
+async function readCircumstances(tx: Tx, blank: Payment): Promise<Circumstances> {
+  const { rows } = await sql<Circumstances>`
+    select ${PREPARED} exists (select from payments where ${isEarlier(blank)}) as has_earlier,
+      (select json_agg(stock order by sku) from stock where sku = any(${blank.items.map(({ sku }) => sku)})) as stock,
+      ${repeatsAreExpected(tx.now)} as expects_repeats, ${gapEndAt(tx.now)} as gap_end
+    where ${await caughtUp(tx)}`.execute(tx.db);
+  const found = rows[0] as Circumstances;
+  return { ...found, stock: rowsIn<Stock>(found.stock) };
+}
+
 /** This key's payment, and the purchase's live one under another key. */
 async function findEarlier(
   tx: Tx,
-  key: string,
-  { purchaseId, amountCents }: PaymentRequest,
-  contentHash: string,
-): Promise<{ own: StoredPayment | undefined; rival: StoredPayment | undefined }> {
-  const { id } = idsOf(key, purchaseId);
+  blank: Payment,
+): Promise<{ own?: StoredPayment | undefined; rival?: StoredPayment | undefined }> {
   const rows = await readPayments(
     tx.db,
-    sql`where ${await caughtUp(tx)} and (idempotency_key = ${key} or id = ${id}
-      or purchase_id = ${purchaseId} and state not in ('declined', 'cancelled', 'refunded')) order by seq desc`,
+    sql`where ${await caughtUp(tx)} and ${isEarlier(blank)} order by seq desc`,
   );
-  const own = rows.find((payment) => payment.idempotencyKey === key || payment.id === id);
+  const own = rows.find(
+    ({ id, idempotencyKey }) => idempotencyKey === blank.idempotencyKey || id === blank.id,
+  );
   // One that was erased, or put back from the journal, has no hash. It is known by what is left of it.
   const isSame = own?.contentHash
-    ? own.contentHash === contentHash
-    : own?.purchaseId === purchaseId && own.amountCents === amountCents;
+    ? own.contentHash === blank.contentHash
+    : own?.purchaseId === blank.purchaseId && own.amountCents === blank.amountCents;
   if (own && !isSame) {
     throw new Problem(422, 'key-reused', 'This Idempotency-Key was used for a payment with other content.');
   }
   return { own, rival: rows.find((payment) => payment !== own) };
 }
 
-/** `gapEnd` is set if the purchase may have gone ahead on a sale of this request, of which there is no record. */
-type Inserted = PaymentRow & { gapEnd: Date | null };
-
-function insertPayment(
-  tx: Tx,
-  idempotencyKey: string,
-  request: PaymentRequest,
-  contentHash: string,
-  otherwise: Partial<Insertable<PaymentsTable>> = {},
-): Promise<Inserted | undefined> {
-  const { db, now, settings } = tx;
-  const { id, requestId } = idsOf(idempotencyKey, request.purchaseId);
-  const {
-    card: { securityCode, ...card },
-    softDescriptor,
-    authentication,
-  } = request;
-  const term = { acceptedAt: now, resolveBy: plus(now, settings.payments.deadline) };
-  return db
-    .insertInto('payments')
-    .values({
-      ...term,
-      id,
-      idempotencyKey,
-      contentHash,
-      requestId,
-      purchaseId: request.purchaseId,
-      amountCents: request.amountCents,
-      installments: request.installments,
-      customerName: request.customer.name,
-      items: JSON.stringify(request.items),
-      customerTaxId: request.customer.taxId,
-      customerEmail: request.customer.email,
-      metadata: request.metadata && JSON.stringify(request.metadata),
-      card: JSON.stringify({
-        ...card,
-        softDescriptor,
-        authentication,
-        ...(securityCode && { hasSecurityCode: true }),
-      } satisfies StoredCard),
-      state: 'pending',
-      reviewAt: sendBy(term, tx),
-      journalNumber: 1,
-      ...otherwise,
-    })
-    .onConflict((conflict) => conflict.doNothing())
-    .returningAll()
-    .returning(
-      sql<Date | null>`case when ${repeatsAreExpected(now)} then ${UNKNOWN_GAP_END} end`.as('gapEnd'),
-    )
-    .executeTakeFirst();
+/** The payment as the request alone describes it, before its first step. */
+function blankOf(idempotencyKey: string, request: PaymentRequest, { settings, now }: Moment): Payment {
+  const { purchaseId, amountCents, installments, items, customer, softDescriptor, authentication } = request;
+  const { securityCode, ...card } = request.card;
+  const { id, requestId } = idsOf(idempotencyKey, purchaseId);
+  return {
+    id,
+    idempotencyKey,
+    contentHash: contentHashOf(paymentRequest, request),
+    requestId,
+    purchaseId,
+    amountCents,
+    installments,
+    items,
+    customerName: customer.name,
+    customerTaxId: customer.taxId ?? null,
+    customerEmail: customer.email ?? null,
+    metadata: request.metadata ?? null,
+    card: { ...card, softDescriptor, authentication, ...(securityCode && { hasSecurityCode: true }) },
+    state: 'pending',
+    acceptedAt: now,
+    resolveBy: plus(now, settings.payments.deadline),
+    call: noCall('sale', id),
+    ...NOTHING_YET,
+  };
 }
 
-/** Writes all that goes with a new payment. */
-async function begin(tx: Tx, { gapEnd, ...row }: Inserted, reserved: Line[]): Promise<StoredPayment> {
-  const { id, state, reason, requestId } = row;
-  const none = noCall('sale', id);
-  const steps = [{ subject: id, from: null, to: state, cause: reason ?? 'accepted', requestId }];
-  const added = { ...row, call: none, sales: [], refunds: [], steps, incidents: [] } as Payment;
-  const payment = { ...withFirstCall(added, gapEnd, tx), reserved: reserved.length > 0 ? reserved : null };
-  const entry = encode(entryOf(PAYMENTS, payment, tx.now));
-  await writeTogether(tx.db, [
-    historyOf('payment', steps, tx.now),
-    writingOfCalls([[none, payment.call]]),
-    updateOf('payments', 'id', [
-      [
-        { id, reserved: null },
-        { id, reserved: payment.reserved },
-      ],
-    ]),
-    storingOfEntries([entry]),
-  ]);
-  tx.journal?.entries.push(entry);
-  return payment;
+const NOTHING_YET = {
+  seq: 0,
+  revision: 0,
+  version: 0,
+  journalNumber: 0,
+  reason: null,
+  reserved: null,
+  reviewAt: null,
+  openCase: null,
+  neverConfirm: false,
+  ambiguousAt: null,
+  settledBy: null,
+  confirmedAt: null,
+  refundingAt: null,
+  revealedAt: null,
+  declineCode: null,
+  retryAfter: null,
+  fileCharges: null,
+  erasedAt: null,
+  sales: [],
+  refunds: [],
+  steps: [],
+  incidents: [],
+} satisfies Partial<Payment>;
+
+function withFirstStep(payment: Payment): Payment {
+  const { id: subject, state: to, reason, requestId } = payment;
+  return { ...payment, steps: [{ subject, from: null, to, cause: reason ?? 'accepted', requestId }] };
 }
 
-function withFirstCall(payment: Payment, gapEnd: Date | null, moment: Moment): Payment {
-  const isUnrecorded = gapEnd !== null;
-  if (payment.state === 'declined') return withCall(watch(payment, moment, 'now'), { isUnrecorded });
-  const { hiddenForAtMost, secondSaleWithin } = moment.settings.timings.sales;
-  const watchUntil =
-    gapEnd && latest(plus(gapEnd, hiddenForAtMost), plus(payment.resolveBy, secondSaleWithin));
-  return withCall(payment, { ...due(payment.call, moment.now), isUnrecorded, watchUntil });
+function begin(reserved: Line[] | null, gapEnd: Date | null): Rule<Payment> {
+  return (blank, { settings, now }) => {
+    const { hiddenForAtMost, secondSaleWithin } = settings.timings.sales;
+    const watchUntil =
+      gapEnd && latest(plus(gapEnd, hiddenForAtMost), plus(blank.resolveBy, secondSaleWithin));
+    const call = { ...due(blank.call, now), isUnrecorded: gapEnd !== null, watchUntil };
+    return withFirstStep({ ...blank, reserved, call });
+  };
+}
+
+/**
+ * A refused key may have paid for the purchase too, in a gap that the journal does not cover. So it is stored as
+ * declined, and watched like any such payment. A charge that turns up is refunded, and reported as a duplicate. If the
+ * other payment was not confirmed, that charge may be the purchase's only one, so a person decides on it.
+ */
+function watchRefusedKey(rival: StoredPayment, gapEnd: Date | null): Rule<Payment> {
+  return (blank, moment) => {
+    const declined = withFirstStep({ ...blank, state: 'declined', reason: 'payment-exists', card: null });
+    return withCall(watch(declined, moment, 'now'), {
+      isUnrecorded: gapEnd !== null && rival.state !== 'confirmed',
+    });
+  };
 }

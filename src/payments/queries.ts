@@ -5,7 +5,7 @@ import type { KnownRecord } from '../calls/control.ts';
 import { callIn, callsOf } from '../calls/store.ts';
 import type { Database } from '../platform/db/database.ts';
 import type { Condition } from '../platform/db/rows.ts';
-import { ALWAYS, rowsIn } from '../platform/db/rows.ts';
+import { ALWAYS, isOneOf, rowsIn } from '../platform/db/rows.ts';
 import type { PaymentsTable } from '../platform/db/tables.ts';
 import { pageQuery, searchText } from '../platform/http/paging.ts';
 import { type Period, periodQuery } from '../platform/http/period.ts';
@@ -49,7 +49,7 @@ export async function findPayment(
   id: string,
   onlyIf = ALWAYS,
 ): Promise<StoredPayment | undefined> {
-  return (await readPayments(db, sql`where id = ${id} and ${onlyIf}`))[0];
+  return (await readPayments(db, sql`where ${isOneOf(sql`id`, [id])} and ${onlyIf}`))[0];
 }
 
 export async function getPayment(db: Database, id: string, onlyIf = ALWAYS): Promise<StoredPayment> {

@@ -27,7 +27,7 @@ import { type Payment, withNoSteps } from './payment.ts';
 import { findPayment, newestSaleBy, readPayments } from './queries.ts';
 import { newsForShop, SHOP_CHANNEL, shopEventsOf } from './shop-events.ts';
 import { caseOf, PAYMENT_STATE_CASES } from './state-case.ts';
-import { endingOf } from './stock/stock.ts';
+import { movingOf, type StockMove } from './stock/stock.ts';
 
 export const PAYMENTS: Table<Payment> = {
   name: 'payments',
@@ -108,19 +108,21 @@ export function writingOfParts(changes: readonly Change<Payment>[], moment: Mome
   ];
 }
 
+/** A reservation begins with its payment. If that is confirmed when it ends, the goods also leave the count. */
+function stockMovesOf({ before, after }: Change<Payment>): StockMove[] {
+  if (Boolean(before.reserved) === Boolean(after.reserved)) return [];
+  return (after.reserved ?? before.reserved ?? []).map(({ sku, quantity }) => ({
+    paymentId: after.id,
+    sku,
+    added: after.reserved ? quantity : -quantity,
+    taken: after.confirmedAt ? quantity : 0,
+  }));
+}
+
 function writesBeside(changes: readonly Change<Payment>[], moment: Moment): Write[] {
-  const endedReservations = changes.flatMap(({ before, after }) =>
-    after.reserved
-      ? []
-      : (before.reserved ?? []).map((line) => ({
-          ...line,
-          paymentId: after.id,
-          isTaken: after.confirmedAt !== null,
-        })),
-  );
   return [
     ...writingOfParts(changes, moment),
-    endingOf(endedReservations, written(sql`"paymentId"`)),
+    movingOf(changes.flatMap(stockMovesOf), written(sql`"paymentId"`)),
     postingOf(
       changes.flatMap((change) => shopEventsOf(change, moment)),
       moment.now,

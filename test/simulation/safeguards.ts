@@ -100,7 +100,7 @@ export const SAFEGUARDS = {
   },
   'refused-key-watch': {
     file: 'src/payments/accept.js',
-    cuts: [['await watchRefusedKey(', 'if (false) $&']],
+    cuts: [['if (expectsRepeats &&', 'if (false &&']],
     harm: /charge stands that has no payment/,
     seed: 609,
   },

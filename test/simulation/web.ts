@@ -1,5 +1,3 @@
-import { readFileSync } from 'node:fs';
-import { ROOT } from '../support/processes.ts';
 import { answering } from './sql.ts';
 
 // Stands for what lies under `web`, so that payments enter through the product's own accept.ts. Each statement that
@@ -7,73 +5,64 @@ import { answering } from './sql.ts';
 
 const ENDED = ['declined', 'cancelled', 'refunded'];
 
-/** Each column of `payments`, with its default and whether it is JSON. */
-const COLUMNS = [
-  ...readFileSync(`${ROOT}docs/schema.sql`, 'utf8')
-    .match(/^CREATE TABLE payments \(.*?^\);/ms)[0]
-    .matchAll(/^ +([a-z_]+) (\w+)(?:.* DEFAULT (\w+))?/gm),
-].map(([, column, type, preset = 'null']) => ({
-  field: column.replace(/_(.)/g, (_, letter) => letter.toUpperCase()),
-  isJson: type === 'json',
-  preset: JSON.parse(preset),
-}));
-
 // Far more often than a worker, since a request has only this one step.
 const DIES_BEFORE_APPEND = 0.02;
 
 /** Gives the function that posts a payment. That one gives `{payment, isNew}`, `{refusal}`, or nothing if `web` died. */
 export function createWeb(world, payments, acquirer) {
   const { product, settings, clock, random, journal, stock } = world;
-  // No two requests are inside their transactions at once.
-  let [inserted, hasDied] = [undefined, false];
+  // No request comes between another's two statements.
+  let hasDied = false;
 
-  function insertPayment({ query }) {
-    const [{ values }] = query.values.values;
-    const given = Object.fromEntries(
-      query.columns.map(({ column }, at) => [column.name, values[at]?.kind ? values[at].value : values[at]]),
+  function earlierThan(key, purchaseId) {
+    return [...payments.rows.values()].filter(
+      (row) => row.idempotencyKey === key || (row.purchaseId === purchaseId && !ENDED.includes(row.state)),
     );
-    inserted = {};
-    for (const { field, isJson, preset } of COLUMNS)
-      inserted[field] = isJson ? JSON.parse(given[field] ?? 'null') : (given[field] ?? preset);
-    return [{ ...inserted, gapEnd: world.unknownGapEnd() }];
   }
 
-  /** The statement that writes all that goes with a new payment. Its entry shows the call and the reservation. */
-  function begin({ parameters }, onCommit) {
-    const [stored] = JSON.parse(parameters.at(-1));
-    const { call, reserved } = product.decode(stored.entry).data.image;
-    const none = product.noCall('sale', inserted.id);
-    const row = { ...inserted, reserved, call: { ...none, ...call }, sales: [], refunds: [], steps: [] };
-    onCommit.push(() => {
-      journal.commit(stored);
-      payments.put(row);
-      payments.planJobs(row);
-      world.onPayment(undefined, row);
-    });
+  function readCircumstances({ parameters: [key, , purchaseId, skus] }) {
+    // Nobody closes the case of a gap here, so repeats are expected for good.
+    const gapEnd = world.unknownGapEnd();
+    const hasEarlier = earlierThan(key, purchaseId).length > 0;
+    return [
+      { hasEarlier, stock: skus.map((sku) => stock.get(sku)), expectsRepeats: gapEnd !== null, gapEnd },
+    ];
   }
 
-  function reserve({ parameters: [lines, skus] }, onCommit) {
-    for (const [at, line] of lines.split('\n').entries())
-      onCommit.push(() => stock.set(skus[at], { ...stock.get(skus[at]), ...JSON.parse(line) }));
+  /** The new payment's entry has all of it but its card and its customer. */
+  function add({ parameters }) {
+    const recordWith = (field) =>
+      JSON.parse(
+        parameters.find((value) => String(value).startsWith('[{') && value.includes(`"${field}":`)),
+      )[0];
+    const [columns, stored] = [recordWith('content_hash'), recordWith('about')];
+    const { number, image } = product.decode(stored.entry).data;
+    const row = {
+      ...product.blankPayment(image),
+      ...image,
+      call: { ...product.noCall('sale', image.id), ...image.call },
+      card: columns.card,
+      contentHash: columns.content_hash,
+      customerName: columns.customer_name,
+      revision: 1,
+      journalNumber: number,
+    };
+    for (const { sku, quantity } of row.reserved ?? [])
+      stock.set(sku, { ...stock.get(sku), reserved: stock.get(sku).reserved + quantity });
+    journal.commit(stored);
+    payments.put(row);
+    payments.planJobs(row);
+    world.onPayment(undefined, row);
+    return [{ allowed: true, keys: [row.id] }];
   }
 
   const db = answering({
-    'idempotency_key =': ({ parameters }) => {
-      const [key, , purchaseId] = parameters.slice(-3);
-      return [...payments.rows.values()]
-        .filter(
-          (row) =>
-            row.idempotencyKey === key || (row.purchaseId === purchaseId && !ENDED.includes(row.state)),
-        )
+    has_earlier: readCircumstances,
+    'with allowed': add,
+    'idempotency_key =': ({ parameters }) =>
+      earlierThan(parameters.at(-3), parameters.at(-1))
         .toReversed()
-        .map((row) => ({ ...row, call: [row.call, ...row.refunds.map(({ call }) => call)] }));
-    },
-    'insert into "payments"': insertPayment,
-    'insert into journal': begin,
-    'from "stock"': ({ parameters: [skus] }) => skus.map((sku) => stock.get(sku)),
-    'update "stock"': reserve,
-    // Nobody closes the case of a gap here, so repeats are expected for good.
-    "'isCovered'": () => (world.unknownGapEnd() ? [{}] : []),
+        .map((row) => ({ ...row, call: [row.call, ...row.refunds.map(({ call }) => call)] })),
     'from journal where about': ({ parameters: [subjects] }) => journal.waitingAbout(subjects),
   });
 

@@ -1,6 +1,6 @@
 import { type Selectable, sql } from 'kysely';
 import type { Database } from '../../platform/db/database.ts';
-import { type Condition, updateOf, type Write, writeTogether } from '../../platform/db/rows.ts';
+import type { Condition, Write } from '../../platform/db/rows.ts';
 import type { StockTable } from '../../platform/db/tables.ts';
 import type { Tx } from '../../platform/db/transaction.ts';
 import { Problem } from '../../platform/http/problem.ts';
@@ -35,55 +35,49 @@ export function availableOf({ onHand, reserved }: Stock): number {
   return Math.max(0, onHand - reserved);
 }
 
-/** Reserves all of the lines or none, and gives those that were reserved: a SKU never put is not tracked. */
-export async function reserve(tx: Tx, lines: readonly Line[]): Promise<Line[]> {
-  const rows = await lockStock(tx, lines);
-  const short = rows.filter((row) => quantityOf(lines, row.sku) > availableOf(row));
-  if (short.length > 0) {
-    const items = short.map((row) => ({
-      sku: row.sku,
-      wanted: quantityOf(lines, row.sku),
-      available: availableOf(row),
-    }));
-    throw new Problem(409, 'out-of-stock', `Too little stock of ${short.map(({ sku }) => sku).join(', ')}.`, {
+/** The lines that a payment reserves, which are those of the SKUs that are tracked. It gets all of them or a refusal. */
+export function toReserve(lines: readonly Line[], tracked: readonly Stock[]): Line[] | null {
+  const wanted = tracked.map((row) => ({
+    sku: row.sku,
+    wanted: quantityOf(lines, row.sku),
+    available: availableOf(row),
+  }));
+  const items = wanted.filter((line) => line.wanted > line.available);
+  if (items.length > 0)
+    throw new Problem(409, 'out-of-stock', `Too little stock of ${items.map(({ sku }) => sku).join(', ')}.`, {
       items,
     });
-  }
-  const reserved = rows.map(
-    (row) => [row, { ...row, reserved: row.reserved + quantityOf(lines, row.sku) }] as const,
-  );
-  await writeTogether(tx.db, [updateOf('stock', 'sku', reserved)]);
-  return rows.map(({ sku }) => ({ sku, quantity: quantityOf(lines, sku) }));
+  return wanted.length > 0 ? wanted.map(({ sku, wanted: quantity }) => ({ sku, quantity })) : null;
 }
 
-/** Ends reservations: what is taken also leaves the count. The condition may name a line's `"paymentId"`. */
-export function endingOf(
-  lines: readonly (Line & { paymentId: string; isTaken: boolean })[],
-  onlyIf: Condition,
-): Write {
-  if (lines.length === 0) return undefined;
-  const ended = sql`
-    select sku, sum(quantity) as quantity, sum(quantity * "isTaken"::integer) as taken
-    from json_to_recordset(${JSON.stringify(lines)}) as line (sku text, quantity integer, "paymentId" text, "isTaken" boolean)
-    where ${onlyIf} group by sku`;
-  // The rows are locked first, in the order of their SKUs, as `reserve` locks them.
+/** What one payment adds to a SKU's reservations, which may be negative, and what it takes from the count. */
+export interface StockMove {
+  paymentId: string;
+  sku: string;
+  added: number;
+  taken: number;
+}
+
+/**
+ * The condition may name a move's `"paymentId"`. Reserving more than is on hand breaks the table's check, so the whole
+ * statement fails: see `isOversold`.
+ */
+export function movingOf(moves: readonly StockMove[], onlyIf: Condition): Write {
+  if (moves.length === 0) return undefined;
+  // The rows are locked first, in the order of their SKUs.
   return sql`
-    with ended as (${ended})
-    update stock set on_hand = greatest(0, on_hand - taken), reserved = reserved - quantity from ended
-    where stock.sku = ended.sku
-      and stock.sku = any(array(select sku from stock where sku in (select sku from ended) order by sku for update))`;
+    with moved as (
+      select sku, sum(added) as added, sum(taken) as taken
+      from json_to_recordset(${JSON.stringify(moves)}) as move ("paymentId" text, sku text, added integer, taken integer)
+      where ${onlyIf} group by sku)
+    update stock set on_hand = greatest(0, on_hand - taken),
+      reserved = case when added > 0 and reserved + added > on_hand then -1 else reserved + added end
+    from moved where stock.sku = moved.sku
+      and stock.sku = any(array(select sku from stock where sku = any(array(select sku from moved)) order by sku for update))`;
 }
 
-async function lockStock(tx: Tx, lines: readonly Line[]): Promise<Stock[]> {
-  if (lines.length === 0) return [];
-  const skus = [...new Set(lines.map(({ sku }) => sku))];
-  return tx.db
-    .selectFrom('stock')
-    .selectAll()
-    .where((eb) => eb('sku', '=', eb.fn.any(eb.val(skus))))
-    .orderBy('sku')
-    .forUpdate()
-    .execute();
+export function isOversold(error: unknown): boolean {
+  return (error as { constraint?: string }).constraint === 'stock_reserved_check';
 }
 
 function quantityOf(lines: readonly Line[], sku: string): number {

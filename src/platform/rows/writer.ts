@@ -109,6 +109,17 @@ export async function changeRows<Row extends Tracked>(
   return [...done, ...again];
 }
 
+/** Stores a row that the rule makes of a blank. Gives nothing if a unique index has its like, or if `onlyIf` did not hold. */
+export async function addRow<Row extends Tracked>(
+  tx: Tx,
+  table: Table<Row>,
+  blank: Row,
+  rule: Rule<Row>,
+  onlyIf: Condition,
+): Promise<Row | undefined> {
+  return (await write(tx, table, applyToEach(table, [blank], rule, tx), { onlyIf }))?.[0];
+}
+
 /** Reads rows, and keeps them as they are until the transaction ends. */
 export async function lockRows<Row>(
   { db }: Tx,
