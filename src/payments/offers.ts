@@ -15,6 +15,7 @@ export function offersOf({ say, money }: Language, payment: StoredPayment): Offe
   const charges = chargesInDoubt(payment);
   const [charge] = charges;
   const amount = money(sumOfCents(charges) || refundableCents(payment) || payment.amountCents);
+  const isRest = !charge && refundableCents(payment) > 0 && refundableCents(payment) < payment.amountCents;
   const [fileCharge] = fileChargesToDecide(payment);
   const owed = money((idleRefund(payment) ?? fileCharge ?? payment).amountCents);
   const words: Record<PaymentActionName, { label: string; warning?: string | false }> = {
@@ -52,10 +53,6 @@ export function offersOf({ say, money }: Language, payment: StoredPayment): Offe
             : []),
         ].join(' '),
     },
-    refund: {
-      label: say(`Refund ${amount}`, `Estornar ${amount}`),
-      warning: say('A refund cannot be undone.', 'Um estorno não pode ser desfeito.'),
-    },
     'mark-refunded': {
       label: say(`Mark ${owed} as refunded`, `Marcar ${owed} como estornado`),
       warning: say(
@@ -71,6 +68,13 @@ export function offersOf({ say, money }: Language, payment: StoredPayment): Offe
       ),
     },
     'drop-refund': { label: actionName({ say }, PAYMENT_LABELS, 'drop-refund') },
+    // Last, so that it is not taken for the answer to a refund that waits.
+    refund: {
+      label: isRest
+        ? say(`Refund the rest (${amount})`, `Estornar o restante (${amount})`)
+        : say(`Refund ${amount}`, `Estornar ${amount}`),
+      warning: say('A refund cannot be undone.', 'Um estorno não pode ser desfeito.'),
+    },
   };
   return (Object.keys(words) as PaymentActionName[])
     .filter((action) => PAYMENT_ACTIONS[action].isAllowed(payment))

@@ -199,7 +199,7 @@ function refundsOf({ say, money }: Language, payment: StoredPayment): (string | 
         ),
     refundableCents(payment) > 0 &&
       payment.refunds.length > 0 &&
-      say(`What is left to refund is ${left}.`, `Resta ${left} para estornar.`),
+      say(`Up to ${left} more can be refunded.`, `Ainda é possível estornar ${left}.`),
   ];
 }
 

@@ -7,7 +7,7 @@ export interface Button {
   label: string;
   /** The console path that it posts to. */
   to: string;
-  /** What could go wrong, shown above the button. */
+  /** What could go wrong, shown above the button. A button with one is never highlighted. */
   warning?: string | false;
   /** What the operator must tick before the press counts. */
   confirmation?: string | false;
@@ -73,11 +73,11 @@ export function Actions({ buttons: all, children }: ActionsProps): VNode | null 
         aria-label={hint}
         autoComplete="off"
       />
-      {buttons.map(({ label, to, reason }, index) => (
+      {buttons.map(({ label, to, reason, warning }, index) => (
         <button
           id={`${id}${to}/button`}
           type="submit"
-          class={index === 0 && !reason ? 'primary' : undefined}
+          class={index === 0 && !reason && !warning ? 'primary' : undefined}
           data-reason={reason}
           formAction={link(to)}
         >

@@ -32,6 +32,8 @@ export interface Visit extends Language {
 export interface RefusedForm {
   id: string;
   reason: string;
+  /** All that it sent. */
+  fields: Record<string, unknown>;
   /** The card that it was on, if that has left the page. */
   card?: ComponentChildren;
 }

@@ -23,7 +23,7 @@ export function typedCents(typed: unknown): number {
   const cents = Number(reais.replace(/\D/g, '') + centavos.padEnd(2, '0'));
   if (cents > 0) return cents;
   throw refusal({
-    en: 'Type an amount in reais that is above zero, such as 150,00. Nothing was done.',
-    ptBR: 'Digite um valor em reais maior que zero, como 150,00. Nada foi feito.',
+    en: 'Type an amount in reais that is above zero, in figures only, such as 150,00. Nothing was done.',
+    ptBR: 'Digite um valor em reais maior que zero, só com algarismos, como 150,00. Nada foi feito.',
   });
 }

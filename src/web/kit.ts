@@ -42,9 +42,11 @@ export function kitOf(ctx: Runtime): Kit {
     readForm: [
       express.urlencoded({ limit: 64 * 1024 }),
       (request, response, next) => {
-        const { form: id, reason, shownTo } = formOf(request);
+        const fields = formOf(request);
+        const { form: id, reason, shownTo } = fields;
         // A press that works leads to another request, so only a refusal shows this.
-        if (typeof id === 'string' && typeof reason === 'string') response.locals.refused = { id, reason };
+        if (typeof id === 'string' && typeof reason === 'string')
+          response.locals.refused = { id, reason, fields };
         requireShownTo(operatorOf(response).name, shownTo);
         next();
       },

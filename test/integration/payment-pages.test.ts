@@ -16,6 +16,7 @@ describe('a partial refund in the console', () => {
   const formOf = (id, amount) =>
     buttonOn(fleet, `/console/payments/${id}`, `/console/payments/${id}/refunds/new`, { amount });
   const amountsOf = async (id) => (await read(id)).refunds.map(({ amountCents }) => amountCents);
+  const amountIn = (html) => html.match(/<input id="refund-amount"[^>]* value="(.+?)"/)?.[1];
 
   test('gives back the typed amount once, however often it is pressed', async () => {
     const id = await reach('confirmed');
@@ -52,14 +53,15 @@ describe('a partial refund in the console', () => {
       400,
       [10_000, 1],
     ]);
-    expect(stale.text).toMatch(/nada foi feito.*Resta R\$\s1\.199,00/i);
+    expect(stale.text).toMatch(/nada foi feito.*Ainda é possível estornar R\$\s1\.199,00/i);
+    expect(amountIn(stale.text), 'so that one more press does not repeat the refund').toBeUndefined();
   });
 
   test.for([
     ['1.200', 400, /pode ser lido de dois jeitos.*1\.200,00/],
     ['1.299,01', 409, /Só restam R\$\s1\.299,00 para estornar, e você pediu R\$\s1\.299,01/],
     ['', 400, /Digite um valor em reais/],
-  ])('of "%s" is refused, and says why', async ([amount, status, words]) => {
+  ])('of "%s" is refused, says why, and stays in its field', async ([amount, status, words]) => {
     const id = await reach('confirmed');
     const answer = await (await formOf(id, amount))();
     expect([answer.status, answer.text, await amountsOf(id)]).toEqual([
@@ -67,6 +69,7 @@ describe('a partial refund in the console', () => {
       expect.stringMatching(words),
       [],
     ]);
+    expect(amountIn(answer.text) ?? '').toBe(amount);
   });
 
   test('is not offered for a sale with a chargeback', async () => {
@@ -81,6 +84,14 @@ test("a payment's page shows its metadata as text, and when its card may be trie
   const page = await pageOf(fleet, `/payments/${id}`);
   expect(page).toMatch(new RegExp(`tentado de novo</dt><dd><time[^>]*"${retryAfter}"`));
   expect([page.includes('&lt;img src=x onerror'), page.includes('<img src=x')]).toEqual([true, false]);
+});
+
+test('the card of a part that is stuck offers to refund the rest last, and invites no press that has a warning', async () => {
+  const id = await wing.recipes.find(({ how }) => how === 'in part').reach(fleet);
+  const [card] = (await pageOf(fleet, `/payments/${id}`)).match(/<article[^]*?<\/article>/);
+  expect(card).toMatch(/Desistir do estorno.*Estornar o restante \(R\$\s1\.149,00\)/);
+  expect(card).not.toContain('class="primary"');
+  await fleet.post(`/v1/payments/${id}/drop-refund`);
 });
 
 test('the shop gets no standing, and no word of what an action did', async () => {
@@ -98,7 +109,7 @@ test('the shop gets no standing, and no word of what an action did', async () =>
     expect([text.includes(id), /"standing"|"did"/.test(text)]).toEqual([true, false]);
 });
 
-test('each tab, with its spreadsheet and its search, has the payments of which it is true, in Portuguese', async () => {
+test('each filter, with its spreadsheet and its search, has the payments of which it is true, in Portuguese', async () => {
   const tabs = {
     'refund-waiting': ['refund-by-hand', 'refund-held-up'],
     'partly-refunded': ['partly-refunded'],

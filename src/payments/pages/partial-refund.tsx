@@ -14,10 +14,12 @@ import { refundableCents } from '../refunds/request.ts';
 import { paymentParams } from '../routes.ts';
 
 export function PartialRefund({ payment }: { payment: StoredPayment }): VNode | null {
-  const { say, money, may } = useVisit();
+  const { say, money, may, refused } = useVisit();
   const { id, version } = payment;
   if (refundableCents(payment) === 0 || !may('payments')) return null;
   const left = money(refundableCents(payment));
+  // If the payment has changed, a colleague may have refunded that very amount.
+  const typed = refused?.fields.version === String(version) && refused.fields.amount;
   const title = say('Refund a part', 'Estornar uma parte');
   const button = {
     label: say('Refund this amount', 'Estornar este valor'),
@@ -33,6 +35,7 @@ export function PartialRefund({ payment }: { payment: StoredPayment }): VNode | 
           id="refund-amount"
           type="text"
           name="amount"
+          value={typeof typed === 'string' ? typed : undefined}
           inputMode="decimal"
           maxLength={30}
           placeholder={say('Amount, such as 150,00', 'Valor, como 150,00')}

@@ -114,7 +114,7 @@ export const wing = {
     recipe('refunded', [], paid, [refunding()]),
     recipe('partly-refunded', ['refund'], paid, [refunding(15_000)]),
     recipe('refunding', ['mark-refunded'], paid, [failingVoids(NO_BALANCE), refunding(), voidIsAnswered]),
-    recipe('refund-waiting', ['refund', 'mark-refunded'], paid, [
+    recipe('refund-waiting', ['mark-refunded', 'refund'], paid, [
       failingVoids(NO_BALANCE),
       refunding(15_000),
       voidIsAnswered,
@@ -124,7 +124,7 @@ export const wing = {
     }),
     recipe(
       'refund-held-up',
-      ['refund', ...WITH_HELP, 'drop-refund'],
+      [...WITH_HELP, 'drop-refund', 'refund'],
       paid,
       [failingVoids(REFUSED_FOR_GOOD), refunding(15_000)],
       { how: 'in part' },
@@ -137,7 +137,7 @@ export const wing = {
     ]),
     recipe('charged-back', [], paid, [chargingBack, notifying]),
     recipe('refund-by-hand', ['mark-refunded'], invalid, [hiddenCharge, listing]),
-    recipe('refund-by-hand', ['refund', 'mark-refunded'], paid, [hiddenCharge, listing], {
+    recipe('refund-by-hand', ['mark-refunded', 'refund'], paid, [hiddenCharge, listing], {
       how: 'beside a good sale',
     }),
     recipe('marked-refunded', [], invalid, [hiddenCharge, listing, acting('mark-refunded')], {
