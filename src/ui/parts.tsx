@@ -107,16 +107,21 @@ export function Older({
   ) : null;
 }
 
+/** A phone leaves out the tabs that are empty. */
 export function Tabs({
   tabs,
 }: {
-  tabs: { name: string; href: string; count?: number; current: boolean }[];
+  tabs: { name: string; href: string; count?: number; current: boolean; isEmpty?: boolean }[];
 }): VNode {
   const { number } = useVisit();
   return (
     <nav class="tabs">
-      {tabs.map(({ name, href, count, current }) => (
-        <a href={href} aria-current={current ? 'true' : undefined}>
+      {tabs.map(({ name, href, count, current, isEmpty }) => (
+        <a
+          href={href}
+          class={isEmpty && !current ? 'vacant' : undefined}
+          aria-current={current ? 'true' : undefined}
+        >
           {name}
           {count !== undefined && <small>{number(count)}</small>}
         </a>

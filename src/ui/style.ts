@@ -64,7 +64,9 @@ input[aria-invalid=true] { border-color: var(--bad); }
 blockquote { margin: .5rem 0; padding: .5rem .75rem; background: var(--shade); border-radius: 6px; overflow-wrap: anywhere; }
 .results { list-style: none; margin: .5rem 0 0; padding: 0; max-height: 20rem; overflow: auto; }
 .results li { color: var(--tone); }
-.choices { flex-basis: 100%; min-width: 0; max-height: 24rem; overflow: auto; }
+.choices { flex-basis: 100%; min-width: 0; }
+.choices + .choices { border-top: 1px solid var(--line); padding-top: .75rem; }
+p + .card { margin-top: 1rem; }
 .case { border-left: 4px solid var(--tone); }
 .case header { display: flex; flex-wrap: wrap; gap: .1rem .75rem; align-items: baseline; }
 .case header time { margin-left: auto; }
@@ -81,6 +83,7 @@ button:hover { filter: brightness(.94); }
 .tabs { display: flex; flex-wrap: wrap; gap: .4rem; margin: .75rem 0 1rem; }
 .tabs a { border: 1px solid var(--line); background: var(--card); border-radius: 1rem; padding: .2rem .75rem; font-size: .85rem; color: inherit; }
 .tabs a[aria-current] { background: var(--link); border-color: var(--link); color: var(--on-link); }
+.tabs .vacant { color: var(--soft); background: none; }
 .tabs small { opacity: .75; margin-left: .35rem; }
 
 .scroll { overflow-x: auto; }
@@ -145,7 +148,7 @@ td form { margin: 0; } td form input[type=text] { flex-basis: 7rem; width: 7rem;
   .tiles strong { font-size: 1.05rem; overflow-wrap: anywhere; }
   body > header form:first-of-type { order: 1; flex-basis: 100%; }
   body > header nav { padding-inline: .55rem; }
-  body > header a { padding: .5rem .45rem; font-size: .88rem; }
+  body > header a { padding: .35rem .45rem; font-size: .88rem; }
   .scroll thead { position: absolute; clip-path: inset(50%); width: 1px; height: 1px; overflow: hidden; }
   .scroll :is(table, tbody, tr) { display: block; }
   .scroll tr { padding-block: .5rem; border-bottom: 1px solid var(--line); }
@@ -154,7 +157,11 @@ td form { margin: 0; } td form input[type=text] { flex-basis: 7rem; width: 7rem;
   .scroll td::before { content: attr(data-heading); float: left; width: 58%; margin-left: -61%; color: var(--soft); font-size: .8rem; }
   .scroll td::after { content: ''; display: block; clear: left; }
   .scroll td:empty { display: none; }
-  dl { grid-template-columns: fit-content(38%) 1fr; }
+  dl { grid-template-columns: fit-content(34%) 1fr; column-gap: .75rem; font-size: .85rem; }
+  h1 { font-size: 1.25rem; }
+  .tabs .vacant { display: none; }
+  .tiles input { padding-inline: .4rem; font-size: .85rem; }
+  input[type=checkbox] { width: 1.2rem; height: 1.2rem; vertical-align: middle; flex: none; }
   .card { padding: .75rem; }
   .case header time { margin-left: 0; }
 }

@@ -365,6 +365,33 @@ describe.skipIf(!CHROMIUM)('in Chromium, with two operators', () => {
     expect(codes.map((code) => erp.entriesOf(code).length)).toEqual([1, 0, 1, 1, 1]);
   });
 
+  test('no box hides a ticked order on a phone, or the amount of a chargeback on a desktop', async () => {
+    const page = await operatorPage(browser);
+    const clipped = () =>
+      page.$$eval('main :is(div, section)', (boxes) =>
+        boxes
+          .filter((box) => box.scrollHeight > box.clientHeight + 1 || box.scrollWidth > box.clientWidth + 1)
+          .map((box) => box.className),
+      );
+    const payment = await confirmed();
+    const [sale] = cielo.salesOf(payment.requestId);
+    cielo.chargeBack(sale);
+    const body = { PaymentId: sale.paymentId, ChangeType: 1 };
+    await fleet.request('POST', '/webhooks/cielo/sandbox-cielo', { body });
+    await fleet.caseOpens('sale-reversed', payment.id);
+    await open(page, `/payments/${payment.id}`);
+    expect.soft(await clipped()).toEqual([]);
+
+    for (const _ of times(5, String))
+      await orderThat('rejected', { answer: { status: 422, body: 'Sem saldo' } });
+    await page.setViewportSize({ width: 390, height: 800 });
+    await open(page, '');
+    await page.getByRole('link', { name: 'settle these orders together' }).click();
+    await page.getByRole('checkbox').first().waitFor();
+    expect(await clipped()).toEqual([]);
+    await page.close();
+  });
+
   test('a page that was opened while Postgres was down recovers by itself', async ({ startLive }) => {
     const own = await startLive({ postgresUrl: undefined });
     await own.postgres.stop();

@@ -119,6 +119,7 @@ export const ordersPage: ConsolePage = async ({ db }, visit) => {
     ...(!(q || from || to) && { count }),
     href: link('/orders', { ...filter, q, from, to }),
     current: filter.state === state && filter.unsent === unsent,
+    isEmpty: count === 0,
   });
 
   const body = (

@@ -72,6 +72,14 @@ export const paymentDetailPage: ConsolePage = async (ctx, visit) => {
       <StandingWords standing={standing} />
       {await casesAndActions(ctx, visit, await findOpenCases(ctx, id), paymentButtons(standing, payment))}
       {ctx.systems.acquirer?.hasPartialVoids && <PartialRefund payment={payment} />}
+      <Card title={say('Its sales', 'Vendas')}>
+        <Table rows={payment.sales} columns={columns} empty={whyNoSale(visit, history)} />
+      </Card>
+      {refunds.length > 0 && (
+        <Card title={say('Its refunds', 'Estornos')}>
+          <Table rows={refunds} columns={refundColumns} empty="" />
+        </Card>
+      )}
       <div class="columns">
         <div>
           <Card title={say('The payment', 'O pagamento')}>
@@ -107,14 +115,6 @@ export const paymentDetailPage: ConsolePage = async (ctx, visit) => {
               ]}
             />
           </Card>
-          <Card title={say('Its sales', 'Vendas')}>
-            <Table rows={payment.sales} columns={columns} empty={whyNoSale(visit, history)} />
-          </Card>
-          {refunds.length > 0 && (
-            <Card title={say('Its refunds', 'Estornos')}>
-              <Table rows={refunds} columns={refundColumns} empty="" />
-            </Card>
-          )}
           {view.metadata && (
             <Card title={say("The shop's metadata", 'Metadados da loja')}>
               <pre>{JSON.stringify(view.metadata, null, 2)}</pre>
@@ -127,7 +127,7 @@ export const paymentDetailPage: ConsolePage = async (ctx, visit) => {
             <Timeline
               labels={PAYMENT_LABELS}
               history={history}
-              routine={['query-missed', 'query-unchanged', 'query-failed']}
+              routine={['query-found', 'query-missed', 'query-unchanged', 'query-failed']}
             />
           </Card>
         </div>

@@ -58,9 +58,10 @@ export const paymentsPage: ConsolePage = async ({ db }, visit) => {
   const tab = (name: string, count: number, of?: string): Parameters<typeof Tabs>[0]['tabs'][number] => ({
     name,
     // The counts are of all payments, which beside a search would mislead.
-    ...(!(q || from || to) && { count }),
-    href: link('/payments', { state: of, q, from, to }),
-    current: of === state && !only,
+    ...(!(q || from || to || only) && { count }),
+    href: link('/payments', { state: of, only, q, from, to }),
+    current: of === state,
+    isEmpty: count === 0,
   });
 
   const body = (
@@ -74,18 +75,22 @@ export const paymentsPage: ConsolePage = async ({ db }, visit) => {
             'Compra, cliente, e-mail, CPF, CNPJ, TID, NSU…',
           ),
         }}
-        keep={{ state, only }}
+        keep={{ state }}
         csv="/v1/payments.csv"
-      />
+      >
+        <select name="only" aria-label={say('Show only', 'Mostrar só')}>
+          <option value="">{say('Show only…', 'Mostrar só…')}</option>
+          {FACT_NAMES.map((each) => (
+            <option value={each} selected={each === only}>
+              {finerLabel(visit, each)}
+            </option>
+          ))}
+        </select>
+      </Filters>
       <Tabs
         tabs={[
           tab(say('All', 'Todos'), sumOf(counts)),
           ...PAYMENT_STATES.map((each) => tab(stateName(visit, PAYMENT_LABELS, each), counts[each], each)),
-          ...FACT_NAMES.map((each) => ({
-            name: finerLabel(visit, each),
-            href: link('/payments', { only: each, q, from, to }),
-            current: each === only,
-          })),
         ]}
       />
       {await unknownChargesCard(db, visit, q)}
