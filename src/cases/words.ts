@@ -16,7 +16,8 @@ export function wordsFor(
     `This has not been seen since ${language.time(calmSince)}, and the case closes by itself if it stays so. Before that:`,
     `Isto não é visto desde ${language.time(calmSince)}, e o caso fecha sozinho se continuar assim. Antes disso:`,
   );
-  return { ...words, happened: `${calm} ${words.happened}` };
+  const ifBack = language.say('Nothing for now. If it comes back:', 'Nada por ora. Se voltar:');
+  return { ...words, happened: `${calm} ${words.happened}`, toDo: `${ifBack} ${words.toDo}` };
 }
 
 export function subjectInWords({ say }: Language, { kind, subject }: CaseKey): string {

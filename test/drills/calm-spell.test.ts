@@ -61,7 +61,9 @@ test('in the calm spell every reader says that the trouble has gone, and that it
     metrics: (await fleet.request('GET', '/metrics')).text.match(
       /(?<=(troubles|open)\{kind="inbox-stuck"\} )\d/g,
     ),
-    isCalmAtHome: (await fleet.request('GET', '/console')).text.includes('This has not been seen since'),
+    isCalmAtHome: />has stopped<.*This has not been seen since.*If it comes back:/.test(
+      (await fleet.request('GET', '/console')).text,
+    ),
   });
   async function inboxTurns(state, ms) {
     await fleet.sql('update inbox set state = $1', state);

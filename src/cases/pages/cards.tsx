@@ -82,9 +82,10 @@ function CaseCard({ found, words, standing, buttons }: Filled): VNode {
   const { title, happened, toDo, page, pageName } = words;
   const isElsewhere = page !== '' && link(page) !== visit.here;
   return (
-    <article class={`card case ${found.kind.gravity}`} id={`case-${found.id}`}>
+    <article class={`card case ${found.calmSince ? 'plain' : found.kind.gravity}`} id={`case-${found.id}`}>
       <header>
         <h3>{title}</h3>
+        {found.calmSince && <span class="badge">{visit.say('has stopped', 'cessou')}</span>}
         {standing && <StandingBadge standing={standing} />}
         {isElsewhere && <a href={link(page)}>{pageName ?? visit.say('Details', 'Detalhes')}</a>}
         <Time at={found.openedAt} soft />
