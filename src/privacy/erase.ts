@@ -97,8 +97,8 @@ const LOCK_ERRORS = [LOCK_NOT_AVAILABLE, '40P01'];
 
 const changed = (): Problem =>
   new Problem(409, 'stale', {
-    en: 'The orders and payments of this person have changed, so nothing was erased. Look at them again.',
-    ptBR: 'Os pedidos e pagamentos desta pessoa mudaram, então nada foi apagado. Confira-os de novo.',
+    en: 'The orders and payments of this person have changed, so this erased nothing. Look at them again: if none is left, the audit says who erased them.',
+    ptBR: 'Os pedidos e pagamentos desta pessoa mudaram, então esta ação não apagou nada. Confira-os de novo: se não restar nenhum, a auditoria diz quem os apagou.',
   });
 
 const busy = (): Problem =>

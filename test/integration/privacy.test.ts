@@ -644,6 +644,14 @@ describe('the console', () => {
     expect((await fleet.request('GET', `/console/orders/${code}`)).status).toBe(200);
   });
 
+  test('names each erased payment by its purchase, as the list before it did', async () => {
+    const person = newPerson();
+    const { purchaseId } = await endedPayment(fleet, person.asPayer);
+    const { json } = await fleet.post('/v1/privacy/erase', { taxId: person.cpf, reason: 'she asked' });
+    const { text } = await fleet.request('GET', `/console/privacy/erasures/${json.id}`);
+    expect(text).toContain(`>${purchaseId}</a>`);
+  });
+
   test("lists another's order that is named after the person apart from theirs", async () => {
     const [person, other] = times(2, newPerson);
     const code = await endedOrder(fleet, { ...other.asCustomer, name: `Indicação ${person.cpf}` });
@@ -661,7 +669,7 @@ describe('the console', () => {
     const later = await endedPayment(fleet, person.asPayer);
     const { status, text } = await press('/erase', fields);
     expect(status).toBe(409);
-    expect(text).toContain('have changed, so nothing was erased');
+    expect(text).toContain('have changed, so this erased nothing');
     expect(text).toContain(later.purchaseId);
   });
 

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { orderPage } from '../../orders/labels.ts';
+import { findPayments } from '../../payments/queries.ts';
 import { notFound, parseInput } from '../../platform/http/problem.ts';
 import { type ConsolePage, link } from '../../ui/page.ts';
 import { Card, Fields } from '../../ui/parts.tsx';
 import { findErasure } from '../erase.ts';
-import { Links, paymentPage } from './links.tsx';
+import { OrderLinks, PaymentLinks } from './links.tsx';
 import { PRIVACY_PAGE } from './person.tsx';
 
 export const erasurePage: ConsolePage = async ({ db }, { say, time, number, params }) => {
@@ -24,8 +24,8 @@ export const erasurePage: ConsolePage = async ({ db }, { say, time, number, para
         </p>
         <Fields
           of={[
-            [say('Orders', 'Pedidos'), <Links to={orders} pageOf={orderPage} />],
-            [say('Payments', 'Pagamentos'), <Links to={payments} pageOf={paymentPage} />],
+            [say('Orders', 'Pedidos'), <OrderLinks codes={orders} />],
+            [say('Payments', 'Pagamentos'), <PaymentLinks payments={await findPayments(db, payments)} />],
             [say('Events from PIED', 'Eventos da PIED'), number(events)],
           ]}
         />

@@ -17,7 +17,7 @@ import { partIn } from '../export.ts';
 import { distinct, type Holdings } from '../find.ts';
 import { type Ticked, tickable } from '../ticked.ts';
 import { type Unfinished, unfinishedWords } from '../unfinished.ts';
-import { Links, paymentPage } from './links.tsx';
+import { OrderLinks, paymentPage } from './links.tsx';
 import { Mentions, Ticks } from './possibly-theirs.tsx';
 
 export const PRIVACY_PAGE = '/privacy';
@@ -216,7 +216,7 @@ function Held({ holdings }: { holdings: Holdings }): VNode {
               "Others' orders that a search finds by the number",
               'Pedidos de outros que a busca acha pelo documento',
             ),
-            staleTerms.length > 0 && <Links to={staleTerms} pageOf={orderPage} />,
+            staleTerms.length > 0 && <OrderLinks codes={staleTerms} />,
           ],
         ]}
       />

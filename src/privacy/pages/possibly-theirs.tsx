@@ -8,7 +8,7 @@ import { link, useVisit } from '../../ui/page.ts';
 import { Card, type Column, Fields, Table, Time } from '../../ui/parts.tsx';
 import type { Holdings } from '../find.ts';
 import { keysOf, type Ticked, tickable } from '../ticked.ts';
-import { Links, paymentPage } from './links.tsx';
+import { OrderLinks, PaymentLinks, paymentPage } from './links.tsx';
 
 /** For inside the form that exports and erases, so that a tick counts for whichever is pressed. */
 export function Ticks({ holdings, ticked }: { holdings: Holdings; ticked: Ticked }): VNode | null {
@@ -71,7 +71,7 @@ export function Mentions({ holdings: { person, possiblyTheirs } }: { holdings: H
   const { say, number } = useVisit();
   const [all, offered] = [keysOf(possiblyTheirs), keysOf(tickable(person, possiblyTheirs))];
   const orders = all.orders.filter((code) => !offered.orders.includes(code));
-  const payments = all.payments.filter((id) => !offered.payments.includes(id));
+  const payments = possiblyTheirs.payments.filter(({ id }) => !offered.payments.includes(id));
   const { events } = possiblyTheirs;
   if (orders.length + payments.length + events.length === 0) return null;
   return (
@@ -84,8 +84,8 @@ export function Mentions({ holdings: { person, possiblyTheirs } }: { holdings: H
       </p>
       <Fields
         of={[
-          [say('Orders', 'Pedidos'), <Links to={orders} pageOf={orderPage} />],
-          [say('Payments', 'Pagamentos'), <Links to={payments} pageOf={paymentPage} />],
+          [say('Orders', 'Pedidos'), <OrderLinks codes={orders} />],
+          [say('Payments', 'Pagamentos'), <PaymentLinks payments={payments} />],
           [say('Events from PIED', 'Eventos da PIED'), number(events.length)],
         ]}
       />
