@@ -34,7 +34,7 @@ export const PAYMENT_LABELS: RowLabels<PaymentState, Cause> = {
   causes: {
     ...SHARED_CAUSES,
     kept: ['Its charge was kept', 'A cobrança foi mantida'],
-    accepted: ['Accepted, with its stock reserved', 'Aceito, com o estoque reservado'],
+    accepted: ['Received from the shop', 'Recebido da loja'],
     sale: ['Sale sent', 'Venda enviada'],
     answered: ['The acquirer answered', 'O adquirente respondeu'],
     'late-answer': ['The acquirer answered late', 'O adquirente respondeu com atraso'],

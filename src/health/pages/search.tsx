@@ -45,6 +45,11 @@ export const searchPage: ConsolePage = async ({ db }, visit) => {
           'Type the start of any words, in any order, or the end of a code. Case, accents and punctuation do not matter.',
           'Digite o começo de quaisquer palavras, em qualquer ordem, ou o fim de um código. Maiúsculas, acentos e pontuação não importam.',
         )}
+        {visit.shows(PAYMENTS_WING) &&
+          say(
+            ' An e-mail address, NSU or TID finds only payments. There is no search by amount.',
+            ' E-mail, NSU e TID só acham pagamentos. Não há busca por valor.',
+          )}
       </p>
       {found && visit.shows(ORDERS_WING) && (
         <Card title={say('Orders', 'Pedidos')}>

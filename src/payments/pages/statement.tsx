@@ -169,7 +169,7 @@ function Notice({ result }: { result: Reconciliation }): VNode {
   const { say, number } = useVisit();
   const always: [string, number][] = [
     [say('Sales', 'Vendas'), result.sales],
-    [say('Matched', 'Conferidas'), result.matched],
+    [say('Matched', 'Com pagamento'), result.matched],
     [say('Of other channels', 'De outros canais'), result.foreign],
     [say('Divergences', 'Divergências'), result.divergenceCount],
   ];

@@ -36,7 +36,7 @@ export const statementsPage: ConsolePage = async ({ db, systems }, visit) => {
     [say('Read', 'Lido em'), ({ appliedAt }) => <Time at={appliedAt} />],
     [say('Result', 'Resultado'), ({ nothingNew }) => appliedOrNot(visit, nothingNew)],
     [say('Sales', 'Vendas'), ({ sales }) => number(sales), 'number'],
-    [say('Matched', 'Conferidas'), ({ matched }) => number(matched), 'number'],
+    [say('Matched', 'Com pagamento'), ({ matched }) => number(matched), 'number'],
     [say('Divergences', 'Divergências'), (file) => number(file.divergences), 'number'],
   ];
 

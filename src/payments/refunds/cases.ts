@@ -158,7 +158,7 @@ export const SALE_REVERSED: CaseKind<Purchase & { what: 'refund' | 'chargeback';
       ),
       toDo: say(
         "Check that the shop holds any goods not yet shipped. A chargeback is contested in the acquirer's portal. Then close this case.",
-        'Confira se a loja segurou a mercadoria ainda não enviada. Um chargeback é contestado no portal do adquirente. Depois feche este caso.',
+        'Confira se a loja segurou a mercadoria ainda não enviada. A defesa contra um chargeback é feita no portal do adquirente. Depois feche este caso.',
       ),
       page: `/payments/${id}`,
     };

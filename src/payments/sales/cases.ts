@@ -95,10 +95,7 @@ export const ACQUIRER_UNREACHABLE: CaseKind<AcquirerTrouble> = {
         "Sales are waiting for the acquirer's queries",
         'As vendas aguardam as consultas do adquirente',
       ),
-      sales: language.say(
-        'Sales are not reaching the acquirer',
-        'As vendas não estão chegando ao adquirente',
-      ),
+      sales: language.say('Card sales are failing', 'As vendas com cartão estão falhando'),
     }[trouble.calls ?? 'sales'],
     happened: troubleWords(language, trouble) + lastAnswer(language, trouble.answer),
     toDo: language.say(

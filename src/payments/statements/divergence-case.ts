@@ -74,8 +74,8 @@ function shownIn(language: Language, { kinds, amountCents, shown }: DivergenceDe
 
 export function divergenceWords({ say }: Language, kind: DivergenceKind): { shows: string; toDo: string } {
   const checkRefund = say(
-    'Vigia is asking the acquirer. Check that the charge ends refunded, or confirmed.',
-    'O Vigia está consultando o adquirente. Confira se a cobrança termina estornada, ou confirmada.',
+    'Vigia asks the acquirer. Check that the charge ends refunded, or confirmed.',
+    'O Vigia consulta o adquirente. Confira se a cobrança termina estornada, ou confirmada.',
   );
   return {
     'charged-not-confirmed': {
@@ -85,8 +85,8 @@ export function divergenceWords({ say }: Language, kind: DivergenceKind): { show
     'duplicate-charge': {
       shows: say('more than one sale for one payment', 'mais de uma venda para um pagamento'),
       toDo: say(
-        'Vigia is asking the acquirer. Check that the extra sale ends refunded.',
-        'O Vigia está consultando o adquirente. Confira se a venda extra termina estornada.',
+        'Vigia asks the acquirer. Check that the extra sale ends refunded.',
+        'O Vigia consulta o adquirente. Confira se a venda extra termina estornada.',
       ),
     },
     'confirmed-not-charged': {
@@ -137,7 +137,7 @@ export function divergenceWords({ say }: Language, kind: DivergenceKind): { show
       shows: say('a sale of ours that Vigia has no record of', 'venda nossa de que o Vigia não tem registro'),
       toDo: say(
         "Look for the purchase in the shop: a restored database looks like this. If there is none, refund it in the acquirer's portal.",
-        'Procure a compra na loja: um banco restaurado causa isso. Se não houver compra, estorne no portal do adquirente.',
+        'Procure a compra na loja: isso acontece depois que o banco de dados é restaurado. Se não houver compra, estorne no portal do adquirente.',
       ),
     },
   }[kind];

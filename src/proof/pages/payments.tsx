@@ -118,7 +118,16 @@ export async function paymentsCard(
         columns={[
           ...movementColumns<ListedDifference>(visit, [
             say('The statement shows', 'O extrato mostra'),
-            ({ kind }) => divergenceWords(visit, kind).shows,
+            ({ kind, cents }) => (
+              <>
+                {divergenceWords(visit, kind).shows}
+                {cents === 0 && (
+                  <div class="soft">
+                    {say('This no longer changes the sums.', 'Isso já não altera as somas.')}
+                  </div>
+                )}
+              </>
+            ),
           ]),
           [say('Difference', 'Diferença'), ({ cents }) => signedMoney(visit, cents), 'number'],
         ]}
