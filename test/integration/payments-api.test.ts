@@ -55,15 +55,24 @@ describe('with two payment workers', () => {
     expect(fleet.logs()).not.toMatch(/Cliente Exemplo|CIELOSANDBOXKEY/);
   });
 
-  test('a stored Mastercard says who started the sale, and a one-time token goes as such', async () => {
-    const stored = await fleet.pay('', { card: { token: 'approved', brand: 'Mastercard' } });
-    const once = await fleet.pay('', { card: { paymentToken: 'approved', brand: 'Elo' } });
-    await Promise.all([stored, once].map((payment) => fleet.paymentReaches(payment, 'confirmed')));
-    expect(saleOf(stored).Payment).toMatchObject({
-      CreditCard: { Brand: 'Master' },
-      InitiatedTransactionIndicator: { Category: 'C1' },
-    });
-    expect(saleOf(once).Payment.CreditCard).toEqual({ PaymentToken: 'approved', Brand: 'Elo' });
+  const BY_CARDHOLDER = { Category: 'C1', Subcategory: 'CredentialsOnFile' };
+
+  test.for([
+    [{ token: 'approved', brand: 'Mastercard' }, { CardToken: 'approved', Brand: 'Master' }, BY_CARDHOLDER],
+    [
+      { paymentToken: 'approved', brand: 'Master', usage: 'first' },
+      { PaymentToken: 'approved', Brand: 'Master', CardOnFile: { Usage: 'First' } },
+      BY_CARDHOLDER,
+    ],
+    [
+      { token: 'approved', brand: 'Visa', usage: 'used' },
+      { CardToken: 'approved', Brand: 'Visa', CardOnFile: { Usage: 'Used', Reason: 'Unscheduled' } },
+      undefined,
+    ],
+    [{ paymentToken: 'approved', brand: 'Master' }, { PaymentToken: 'approved', Brand: 'Master' }, undefined],
+  ])('a sale on %j says whether the card is stored, and who started it', async ([card, sent, indicator]) => {
+    const { Payment } = saleOf(await fleet.paymentReaches(await fleet.pay('', { card }), 'confirmed'));
+    expect([Payment.CreditCard, Payment.InitiatedTransactionIndicator]).toEqual([sent, indicator]);
   });
 
   test.for([

@@ -9,6 +9,10 @@ import { errorCodes, sale, voidAnswer } from './sale.ts';
 import { type CieloSettings, credentials } from './settings.ts';
 import { brandOf, nameOf } from './spelling.ts';
 
+// Every sale on a stored card goes as one that its holder starts, on no schedule. Mastercard wants that said twice.
+const CARD_ON_FILE = { first: { Usage: 'First' }, used: { Usage: 'Used', Reason: 'Unscheduled' } };
+const BY_CARDHOLDER = { Category: 'C1', Subcategory: 'CredentialsOnFile' };
+
 export function saleRequest(cielo: CieloSettings, charge: Charge, card: Card): Request {
   const { token, usage, authentication: threeDs } = card;
   const taxId = charge.customerTaxId ?? undefined;
@@ -33,11 +37,9 @@ export function saleRequest(cielo: CieloSettings, charge: Charge, card: Card): R
         PaymentToken: card.paymentToken,
         Brand: brand,
         SecurityCode: card.securityCode,
-        CardOnFile: usage && { Usage: usage === 'first' ? 'First' : 'Used' },
+        CardOnFile: usage && CARD_ON_FILE[usage],
       },
-      // Mastercard wants to know who starts a sale on a stored card: here, the cardholder.
-      ...(brand === 'Master' &&
-        token && { InitiatedTransactionIndicator: { Category: 'C1', SubCategory: 'CredentialsOnFile' } }),
+      ...(brand === 'Master' && (token || usage) && { InitiatedTransactionIndicator: BY_CARDHOLDER }),
       ...(threeDs && {
         Authenticate: !threeDs.dataOnly,
         ExternalAuthentication: {
