@@ -1,6 +1,10 @@
 import { setInterval as every } from 'node:timers/promises';
-import type { World } from '../sandbox/world.ts';
+import type { ShopEvent, World } from '../sandbox/world.ts';
+import { failureOf, isSuccess } from '../src/calls/http.ts';
 import type { Context } from '../src/platform/context.ts';
+import { inEnglish } from '../src/platform/message.ts';
+import type { Http } from '../src/ports/call.ts';
+import type { Runtime } from '../src/ports/runtime.ts';
 import { type Output, print } from './output.ts';
 
 export interface Narrator {
@@ -61,5 +65,21 @@ export function narrate({ db, stopping, log }: Context, world: World, output: Ou
         newest = 0;
         await read(false);
       }),
+  };
+}
+
+/** Prints what the shop made of each event, since a wrong URL or secret would otherwise show nothing for minutes. */
+export function narrateEvents({ http, settings }: Runtime, output: Output): Http {
+  return {
+    ...http,
+    async call(request, ...rest) {
+      const outcome = await http.call(request, ...rest);
+      if (request.url !== settings.shop.webhookUrl) return outcome;
+      const { type, data } = JSON.parse(request.body ?? '') as ShopEvent;
+      const problem = isSuccess(outcome) ? null : inEnglish(failureOf(outcome));
+      const result = problem ? `not taken, and will be sent again: ${problem}` : 'taken by the shop';
+      print(output, { event: type, payment: data.id, problem }, `  event   ${data.id}  ${type} ${result}`);
+      return outcome;
+    },
   };
 }

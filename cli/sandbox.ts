@@ -9,7 +9,7 @@ import { startWeb } from '../src/web/server.ts';
 import { poolFor, ROLE_NAMES } from '../workers/roles.ts';
 import { stopSignal } from '../workers/shutdown.ts';
 import { startWorkers } from '../workers/start.ts';
-import { narrate } from './narrate.ts';
+import { narrate, narrateEvents } from './narrate.ts';
 import { type Output, print } from './output.ts';
 import { wire } from './wiring.ts';
 
@@ -35,8 +35,8 @@ async function start(
   const world = await startWorld();
   atEnd(world.stop);
 
-  // Only these three come from the environment, so that the sandbox can reach nothing real.
-  const { LOCALE, LOG_LEVEL, PORT } = process.env;
+  // Only these come from the environment, so that the sandbox can reach nothing but the developer's shop.
+  const { LOCALE, LOG_LEVEL, PORT, SHOP_WEBHOOK_URL, SHOP_WEBHOOK_SECRET } = process.env;
   const wiring = await wire({
     ...world.settings,
     ...SHORT_WATCH,
@@ -46,6 +46,8 @@ async function start(
     STATEMENT_URL: `${world.cielo.files.url}/cielo03/{date}`,
     DATABASE_URL: postgres.url,
     REDIS_URL: redis.url,
+    ...(SHOP_WEBHOOK_URL && { SHOP_WEBHOOK_URL }),
+    ...(SHOP_WEBHOOK_SECRET && { SHOP_WEBHOOK_SECRET }),
     LOCALE,
     LOG_LEVEL: LOG_LEVEL || 'error',
     PORT: PORT || String(await freePort(3000)),
@@ -61,9 +63,11 @@ async function start(
   const url = `http://127.0.0.1:${web.port}`;
   settings.web.publicUrl = url;
   world.pied.webhook.register(`${url}/webhooks/pied`);
+  world.cielo.notificationUrl = `${url}/webhooks/cielo/${world.settings.CIELO_NOTIFICATION_SECRET}`;
   async function runWorkers(): Promise<() => Promise<void>> {
     const own = await openRuntime(wiring, { log, ...poolFor(ROLE_NAMES) });
-    const workers = startWorkers(own, ROLE_NAMES);
+    const http = SHOP_WEBHOOK_URL ? narrateEvents(own, options) : own.http;
+    const workers = startWorkers({ ...own, http }, ROLE_NAMES);
     return () => workers.stop().then(own.close);
   }
   let stopWorkers = await runWorkers();
@@ -71,6 +75,11 @@ async function start(
   atEnd(chatter(world));
 
   const webhookSecret = world.pied.webhook.secret;
+  // The developer's own secret is not printed, nor the rest of their URL, which may hold one.
+  const eventSecret = SHOP_WEBHOOK_SECRET ? undefined : world.settings.SHOP_WEBHOOK_SECRET;
+  const events = SHOP_WEBHOOK_URL
+    ? `to ${new URL(SHOP_WEBHOOK_URL).origin} (signed with ${eventSecret ?? 'your SHOP_WEBHOOK_SECRET'})`
+    : 'set SHOP_WEBHOOK_URL to get them at your shop';
   const banner = [
     `Vigia's sandbox is running at ${url}. Ctrl-C stops it and deletes its data.`,
     `  Login       ${LOGIN.replace(':', ' / ')} (or viewer, orders or payments, to try a role)`,
@@ -78,9 +87,10 @@ async function start(
     `  Bull Board  ${url}/queues`,
     `  Webhook     ${url}/webhooks/pied (Bearer ${webhookSecret})`,
     `  Payments    ${url}/v1/payments (Bearer ${SHOP_TOKEN})`,
+    `  Events      ${events}`,
     `  Statement   ${world.cielo.files.url}/portal.csv (the simulated acquirer's, to upload)`,
   ];
-  print(options, { url, login: LOGIN, webhookSecret, apiToken: SHOP_TOKEN }, banner.join('\n'));
+  print(options, { url, login: LOGIN, webhookSecret, apiToken: SHOP_TOKEN, eventSecret }, banner.join('\n'));
   const narrator = narrate(ctx, world, options);
 
   if (!options.play) return;

@@ -8,6 +8,10 @@ export interface CardStory {
   hiddenFor?: number;
   /** When its status turns to 2. */
   approvedAfter?: number;
+  /** How long after its sale the cardholder disputes it. */
+  disputedAfter?: number;
+  /** The return code with which each of its voids is refused. */
+  voidCode?: string;
   sales?: number;
   /** Why it was not approved, as its answer and its queries say. */
   codes?: object;
@@ -25,6 +29,7 @@ const VELOCITY_REJECTION = {
 /** docs/payments.md lists these. */
 export const CARDS: Record<string, CardStory> = {
   denied: { status: 3 },
+  'no-funds': { status: 3, codes: { ReturnCode: '51' } },
   velocity: { status: 0, codes: VELOCITY_REJECTION },
   held: { status: 1 },
   'lost-answer': { fault: LOST_ANSWER },
@@ -34,6 +39,8 @@ export const CARDS: Record<string, CardStory> = {
   unfinished: { status: 0, approvedAfter: 22_000 },
   'charged-twice': { fault: LOST_ANSWER, sales: 2 },
   'auto-cancel': { answer: { TryAutomaticCancellation: true } },
+  chargeback: { disputedAfter: 5000 },
+  'refund-refused': { voidCode: '40' },
   invalid: {
     fault: {
       answer: { status: 400, body: [{ Code: 126, Message: 'Credit Card Expiration Date is invalid' }] },

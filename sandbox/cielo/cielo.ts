@@ -29,6 +29,8 @@ export interface SimulatedCielo extends Ledger {
   /** Whether a `MerchantOrderId` that has a sale gets error 302. */
   refusesRepeats: boolean;
   listName: 'Payments' | 'Payment';
+  /** Where it tells of a test card's chargeback. */
+  notificationUrl?: string;
   stop: () => Promise<void>;
 }
 
@@ -100,6 +102,8 @@ export async function startCielo(now: () => Date = () => new Date(), hold?: Hold
       fault,
       hiddenFor = 0,
       approvedAfter,
+      disputedAfter,
+      voidCode,
       sales = 1,
       codes,
       answer,
@@ -121,15 +125,29 @@ export async function startCielo(now: () => Date = () => new Date(), hold?: Hold
         customer: Customer.Name,
         brand,
         codes,
+        voidCode,
       };
       const timing = {
         visibleAt: at + Math.max(cielo.indexLag, hiddenFor),
         approvedAt: approvedAfter && at + approvedAfter,
       };
       const [sale] = Array.from({ length: sales }, () => ledger.add({ ...fields, ...timing }));
+      if (disputedAfter) dispute(sale as CieloSale, disputedAfter);
       return { status: 201, body: shown(sale as CieloSale, at, answer) };
     }
     return { act, fault: cielo.saleFaults.take(token) ?? fault };
+  }
+
+  /** Only a charge can be disputed, so a hold waits for its capture. */
+  function dispute(sale: CieloSale, after: number): void {
+    setTimeout(() => {
+      if (sale.status === 1) dispute(sale, after);
+      if (sale.status !== 2) return;
+      ledger.chargeBack(sale);
+      const body = JSON.stringify({ PaymentId: sale.paymentId, ChangeType: 7 });
+      if (cielo.notificationUrl)
+        void Promise.allSettled([fetch(cielo.notificationUrl, { method: 'POST', body })]);
+    }, after).unref();
   }
 
   function voidSale(sale: CieloSale | undefined, part: string | null): Handling {
@@ -143,6 +161,7 @@ export async function startCielo(now: () => Date = () => new Date(), hold?: Hold
       if (sale.status !== 1 && sale.status !== 2)
         return { status: 400, body: [{ Code: 309, Message: 'Transaction not available to void' }] };
       if (sale.chargedBack && !sale.chargebackUndoneAt) return answer('130');
+      if (sale.voidCode) return answer(sale.voidCode);
       if (now().getTime() > voidableUntil(sale)) return answer('40');
       const left = sale.amount - voidedOf(sale.voids);
       const amount = part === null ? left : Number(part);

@@ -25,6 +25,8 @@ export interface CieloSale {
   voids: { amount: number; visibleAt: number; postedAt?: number }[];
   /** When the void of all that was left is posted. Any reversal with no such time is posted with its sale. */
   voidPostedAt?: number;
+  /** The return code with which each void is refused. */
+  voidCode?: string | undefined;
   chargedBack?: boolean;
   chargedBackAt?: number;
   chargebackUndoneAt?: number;

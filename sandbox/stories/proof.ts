@@ -2,7 +2,7 @@ import { dayOf } from '../cielo/days.ts';
 import type { CieloSale } from '../cielo/ledger.ts';
 import { dailyFile } from '../cielo/statements.ts';
 import type { ErpEntry } from '../erp.ts';
-import { asOperator, pay, type Stage, shopHears, until } from './story.ts';
+import { asOperator, hasBeen, pay, type Stage, until } from './story.ts';
 
 interface Proof {
   checking: boolean;
@@ -43,10 +43,10 @@ async function deliverOrders(stage: Stage): Promise<void> {
 async function takePayments(stage: Stage): Promise<void> {
   for (const purchaseId of ['cart-1', 'cart-2', 'cart-3', 'cart-4']) {
     const payment = await pay(stage, purchaseId, 'approved');
-    await shopHears(stage, payment, 'confirmed');
+    await hasBeen(stage, payment, 'confirmed');
     if (purchaseId !== 'cart-4') continue;
     await asOperator(stage, `/v1/payments/${payment.id}/refund`, 'returned');
-    await shopHears(stage, payment, 'refunded');
+    await hasBeen(stage, payment, 'refunded');
   }
 }
 

@@ -1,4 +1,4 @@
-import { alerted, asOperator, inErp, pay, type Stage, sayLedger, shopHears, until } from './story.ts';
+import { alerted, asOperator, hasBeen, inErp, pay, type Stage, sayLedger, until } from './story.ts';
 
 export async function restore(stage: Stage): Promise<void> {
   const { pied, cielo, say } = stage;
@@ -11,7 +11,7 @@ export async function restore(stage: Stage): Promise<void> {
   await reaches(`/v1/orders/${fraud}`, 'captured');
   cielo.queryFaults.always({ answer: { status: 500 } });
   const unknown = await pay(stage, 'cart-1', 'lost-answer');
-  await shopHears(stage, unknown, 'ambiguous');
+  await hasBeen(stage, unknown, 'ambiguous');
   say('A backup is taken.');
   const goBack = await stage.backUp();
 
@@ -19,8 +19,8 @@ export async function restore(stage: Stage): Promise<void> {
     `Trade goes on. That payment is confirmed, another is made, ${sent} is delivered, and ${fraud} is dismissed as fraud.`,
   );
   cielo.queryFaults.always();
-  await shopHears(stage, unknown, 'confirmed');
-  await shopHears(stage, await pay(stage, 'cart-2', 'approved'), 'confirmed');
+  await hasBeen(stage, unknown, 'confirmed');
+  await hasBeen(stage, await pay(stage, 'cart-2', 'approved'), 'confirmed');
   await asOperator(stage, `/v1/orders/${fraud}/dismiss`, 'fraud');
   await Promise.all([pied.pay(sent), pied.pay(fraud)]);
   await inErp(stage, sent);

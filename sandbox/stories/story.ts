@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { LOGIN, SHOP_TOKEN, type ShopEvent, type World } from '../world.ts';
+import { LOGIN, SHOP_TOKEN, type World } from '../world.ts';
 
 /** A story acts only as the outside world does, and sees Vigia only through its routes. */
 export interface Stage extends World {
@@ -60,10 +60,12 @@ export async function pay(
   return (await response.json()) as PaymentAnswer;
 }
 
-/** Waits until the shop has been told that many times that the payment is in a state. */
-export function shopHears(stage: Stage, { id }: PaymentAnswer, state: string, times = 1): Promise<void> {
-  const isIt = ({ data }: ShopEvent): boolean => data.id === id && data.state === state;
-  return until(stage, () => stage.shop.received.filter(({ json }) => isIt(json)).length >= times);
+/** Waits until the payment has been in a state. The events about it may be going to a developer's own shop. */
+export function hasBeen(stage: Stage, { id }: PaymentAnswer, state: string): Promise<void> {
+  return until(stage, async () => {
+    const { history } = await asOperator<{ history?: { to: string }[] }>(stage, `/v1/payments/${id}/history`);
+    return history?.some(({ to }) => to === state) ?? false;
+  });
 }
 
 /** A request as an operator makes it. With a body it is a POST, and text is the reason for an action. */
