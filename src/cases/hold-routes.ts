@@ -22,6 +22,7 @@ export function holdRoutes(hold: Hold): Route[] {
       summary: hold[verb].summary,
       body: optionalReasonBody.extend({ version: actionBody.shape.version }),
       response: holdView.extend({ changed: z.boolean().describe('False if it already was so') }),
+      refuses: { 409: ['stale'] },
       handle: (ctx, { body, caller }) =>
         transact(ctx, async (tx) => {
           const changed = await setHold(tx, hold, verb === 'hold', { operator: caller, ...body });

@@ -57,6 +57,7 @@ export const caseRoutes: Route<Runtime>[] = [
     params: z.object({ id: serial }),
     body: reasonBody,
     response: caseView,
+    refuses: { 409: ['wrong-state'] },
     async handle(ctx: Runtime, { params, body, operator }) {
       await closeCaseByHand(ctx, params.id, operator, body.reason);
       return { json: viewOf(languageOf(ctx.settings), await getCase(ctx, params.id)) };

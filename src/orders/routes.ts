@@ -156,6 +156,7 @@ export const orderRoutes: Route[] = [
       params: orderParams,
       body: isSending(name) ? orderActionBody : actionBody,
       response: actedView,
+      refuses: { 409: ['wrong-state', 'stale', 'erased'] },
       async handle(ctx, { params: { code }, body, caller }) {
         const { confirmed, ...action } = body as z.infer<typeof orderActionBody>;
         const acted = await actOnOrder(ctx, code, name, {

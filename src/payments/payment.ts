@@ -8,7 +8,14 @@ import { isIn, requireDeclared } from '../platform/rows/states.ts';
 import { earliest, earliestOf, latest, plus } from '../platform/time.ts';
 import type { Card, DeclineCode } from '../ports/acquirer.ts';
 import type { Purchase } from './cases/shared.ts';
-import { PAYMENT_TRANSITIONS, type PaymentCause, type PaymentNote, type PaymentState } from './states.ts';
+import {
+  PAYMENT_TRANSITIONS,
+  type PaymentCause,
+  type PaymentNote,
+  type PaymentReason,
+  type PaymentState,
+  reasonOf,
+} from './states.ts';
 import type { Line } from './stock/stock.ts';
 
 /** What the acquirer made of a payment's request. There should be one, and there may be several. */
@@ -44,6 +51,7 @@ export interface StoredPayment extends Selectable<PaymentsTable> {
   items: Line[];
   reserved: Line[] | null;
   card: StoredCard | null;
+  reason: PaymentReason | null;
   declineCode: DeclineCode | null;
   metadata: Record<string, unknown> | null;
   fileCharges: FileCharge[] | null;
@@ -89,7 +97,7 @@ export function move(
     ...payment,
     steps: [...payment.steps, step],
     state: to,
-    reason: ['pending', 'authorizing', 'confirmed'].includes(to) ? null : why.cause,
+    reason: reasonOf(to, why.cause),
     // Every change of state erases the card's token. Only a sale that never left puts it back.
     card: null,
     call,

@@ -83,6 +83,7 @@ export const paymentRoutes: Route<Runtime>[] = [
     body: paymentRequest,
     status: 202,
     response: paymentView,
+    refuses: { 409: ['payment-exists', 'out-of-stock'], 422: ['key-reused'], 503: ['not-configured'] },
     async handle(ctx: Runtime, input) {
       const { payment, isNew } = await acceptPayment(ctx, input.headers['Idempotency-Key'], input.body);
       if (!isNew) await ensureJournaled(ctx, 'payment', [payment.id]);
@@ -175,6 +176,11 @@ export const paymentRoutes: Route<Runtime>[] = [
     response: eithersView
       .extend({ refund: refundView, did: didField.did.optional() })
       .meta({ title: 'PaymentWithRefund' }),
+    refuses: {
+      409: ['more-than-left', 'wrong-state', 'stale'],
+      422: ['key-reused'],
+      503: ['not-configured'],
+    },
     async handle(ctx: Runtime, { params, headers, body, caller, isShop }) {
       const request = { ...body, key: headers['Idempotency-Key'], operator: isShop ? undefined : caller };
       const { payment, refund, isNew } = await acceptRefund(ctx, await getForShop(ctx, params.id), request);
@@ -219,6 +225,7 @@ export const paymentRoutes: Route<Runtime>[] = [
       params: paymentParams,
       body: actionBody,
       response: actedView,
+      refuses: { 409: ['wrong-state', 'stale'], 503: ['not-configured'] },
       async handle(ctx, { params, body, caller }) {
         const seen = await getPayment(ctx.db, params.id);
         const { payment, did } = await actOnPayment(ctx, seen, name, { operator: caller, ...body });

@@ -4,7 +4,7 @@ import type { Posting } from '../cases/outbox.ts';
 import type { Moment } from '../platform/db/transaction.ts';
 import type { Change } from '../platform/rows/writer.ts';
 import type { Payment, Refund } from './payment.ts';
-import { PAYMENT_STATES, type PaymentState } from './states.ts';
+import { PAYMENT_STATES, type PaymentCause, type PaymentState, reasonOf } from './states.ts';
 import { paymentView, refundView, refundViewOf, viewOf } from './view.ts';
 
 // What the shop is told of a change. Sending it is in send-shop-events.ts.
@@ -15,30 +15,23 @@ const EVENT_IDS = '0b6f3c1a-52d7-4e0c-8a95-7c41d2e9f863';
 
 const UNTOLD: string[] = ['pending', 'authorizing'];
 
-const OTHER_NEWS = [
-  'refund_requested',
-  'refund_delayed',
-  'refund_completed',
-  'refund_dropped',
-  'charged_back',
-  'chargeback_undone',
-] as const;
+const REFUND_NEWS = ['refund_requested', 'refund_delayed', 'refund_completed', 'refund_dropped'] as const;
+const CHARGEBACK_NEWS = ['charged_back', 'chargeback_undone'] as const;
 
-export const shopEvent = z
-  .object({
-    type: z.enum(
-      [...PAYMENT_STATES.filter((state) => !UNTOLD.includes(state)), ...OTHER_NEWS].map(
-        (name) => `payment.${name}`,
-      ),
-    ),
-    timestamp: z.date(),
-    data: paymentView,
-    refund: refundView.optional().describe('The refund that a `payment.refund_…` event is about'),
-  })
-  .meta({ title: 'PaymentEvent' });
+const shopEvent = z.object({ type: z.string(), timestamp: z.date(), data: paymentView });
+const refundEvent = shopEvent.extend({ refund: refundView });
+
+/** The fields of each type of event. */
+export const SHOP_EVENTS: Record<string, z.ZodObject> = Object.fromEntries([
+  ...[...PAYMENT_STATES.filter((state) => !UNTOLD.includes(state)), ...CHARGEBACK_NEWS].map((name) => [
+    `payment.${name}`,
+    shopEvent,
+  ]),
+  ...REFUND_NEWS.map((name) => [`payment.${name}`, refundEvent]),
+]);
 
 interface News {
-  name: PaymentState | (typeof OTHER_NEWS)[number];
+  name: PaymentState | (typeof REFUND_NEWS | typeof CHARGEBACK_NEWS)[number];
   /** The payment as it then stood, where that is not how it stands now. */
   asThen?: Pick<Payment, 'state' | 'reason'>;
   refund?: Refund;
@@ -59,7 +52,9 @@ function stateNews({ steps, state }: Payment): News[] {
     )
     .map(({ to, cause }) => ({
       name: to as PaymentState,
-      ...(to !== state && { asThen: { state: to as PaymentState, reason: cause } }),
+      ...(to !== state && {
+        asThen: { state: to as PaymentState, reason: reasonOf(to as PaymentState, cause as PaymentCause) },
+      }),
     }));
 }
 
@@ -90,7 +85,7 @@ function chargebackNews({ after }: Change<Payment>): News[] {
 
 export function shopEventsOf(change: Change<Payment>, moment: Moment): Posting[] {
   return newsForShop(change, moment).map(({ name, asThen, refund }) => {
-    const event: z.infer<typeof shopEvent> = {
+    const event: z.infer<typeof shopEvent | typeof refundEvent> = {
       type: `payment.${name}`,
       timestamp: moment.now,
       data: viewOf(moment.settings, { ...change.after, ...asThen }),

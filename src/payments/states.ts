@@ -77,5 +77,25 @@ export type PaymentNote =
 
 export const PAYMENT_STATES = Object.keys(PAYMENT_TRANSITIONS) as PaymentState[];
 
+export type PaymentReason = PaymentCause | 'payment-exists';
+
+const WITHOUT_REASON: PaymentState[] = ['pending', 'authorizing', 'confirmed'];
+
+/** What the shop reads as a payment's `reason`. It knows one reason for `refunded`, whatever showed it. */
+export function reasonOf(state: PaymentState, cause: PaymentCause): PaymentReason | null {
+  if (WITHOUT_REASON.includes(state)) return null;
+  return state === 'refunded' ? 'voided' : cause;
+}
+
+/** A payment that is stored as declined from the start has the first. */
+export const PAYMENT_REASONS: PaymentReason[] = [
+  ...new Set<PaymentReason>([
+    'payment-exists',
+    ...Object.values<Partial<Record<PaymentState, readonly PaymentCause[]>>>(PAYMENT_TRANSITIONS).flatMap(
+      (ways) => PAYMENT_STATES.flatMap((to) => ways[to]?.flatMap((cause) => reasonOf(to, cause) ?? []) ?? []),
+    ),
+  ]),
+];
+
 /** The states in which the purchase is undecided, and its stock reserved. */
 export const OPEN: PaymentState[] = ['pending', 'authorizing', 'ambiguous'];

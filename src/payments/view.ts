@@ -7,7 +7,7 @@ import type { Refund, Sale, StoredPayment } from './payment.ts';
 import { isInDoubt } from './payment.ts';
 import { givenBack, refundOf } from './refunds/refund.ts';
 import { refundableCents } from './refunds/request.ts';
-import { PAYMENT_STATES } from './states.ts';
+import { PAYMENT_REASONS, PAYMENT_STATES } from './states.ts';
 
 export const refundView = z
   .object({
@@ -37,7 +37,7 @@ export const paymentView = z
     installments: z.int(),
     state: z.enum(PAYMENT_STATES),
     version: z.int().describe('Grows with each change of state, each partial refund and each chargeback'),
-    reason: z.string().nullable().describe('Why it is in this state, as a fixed word'),
+    reason: z.enum(PAYMENT_REASONS).nullable().describe('Why it is in this state'),
     declineCode: z
       .enum(DECLINE_CODES)
       .nullable()

@@ -50,6 +50,7 @@ export const privacyRoutes: Route<Runtime>[] = [
     summary: "Export one person's data",
     body: personRequest,
     response: personExport,
+    refuses: { 404: ['not-found'], 409: ['several-people', 'too-many'] },
     handle: async (ctx: Runtime, { body: { reason, orders, payments, ...lookup }, caller }) => ({
       headers: { 'cache-control': 'no-store' },
       json: await exportPerson(ctx, lookup, { orders, payments }, { operator: caller, reason }),
@@ -64,6 +65,7 @@ export const privacyRoutes: Route<Runtime>[] = [
     summary: "Erase one person's data. Unfinished work is refused with 409",
     body: personRequest,
     response: erasureView,
+    refuses: { 404: ['not-found'], 409: ['several-people', 'too-many', 'unfinished-work', 'stale', 'busy'] },
     handle: async (ctx: Runtime, { body: { reason, orders, payments, ...lookup }, caller }) => {
       const erasure = await erasePerson(ctx, lookup, { orders, payments }, { operator: caller, reason });
       const { events, hasMore, ...records } = erasure.possiblyTheirs;

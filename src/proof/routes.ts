@@ -43,6 +43,7 @@ export const proofRoutes: Route<Runtime>[] = [
     body: z.strictObject(periodQuery.shape),
     status: 202,
     response: z.object({ from: z.string(), to: z.string() }),
+    refuses: { 429: ['too-many'] },
     async handle(ctx: Runtime, { body, operator }) {
       requireChecker(operator);
       const period = provenPeriod({ settings: ctx.settings, now: ctx.now() }, body);

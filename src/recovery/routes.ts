@@ -65,6 +65,7 @@ export const recoveryRoutes: Route<Runtime>[] = [
       "Ask the acquirer about a payment that Vigia may have forgotten, by request id or by the shop's key and purchase",
     query: salesQuery,
     response: salesFound,
+    refuses: { 502: ['no-answer'], 503: ['not-configured'] },
     handle: async (ctx: Runtime, { query }) => ({ json: await findSales(ctx, query) }),
   }),
 ];

@@ -56,8 +56,10 @@ export function createApp(ctx: Runtime, ingress: Ingress): Express {
     const { type, text } = await renderMetrics(ctx);
     response.type(type).send(text);
   });
+  let openApi: object | undefined;
   app.get('/openapi.json', either, (_, response) => {
-    response.json(openApiOf(ctx.features.routes));
+    openApi ??= openApiOf(ctx.features.routes);
+    response.json(openApi);
   });
 
   app.use(() => {

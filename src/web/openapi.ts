@@ -1,13 +1,15 @@
+import { STATUS_CODES } from 'node:http';
 import { z } from 'zod';
-import { shopEvent } from '../payments/shop-events.ts';
-import { type Route, roleFor } from '../platform/http/route.ts';
+import { SHOP_EVENTS } from '../payments/shop-events.ts';
+import { type Refusals, type Route, roleFor } from '../platform/http/route.ts';
+import { OF_A_BODY, OF_ANY_ROUTE, problem, problemOf, refusalsOf } from './problems.ts';
 
 type Schema = z.core.JSONSchema.BaseSchema;
 
 /** Converts a schema. Each part that has a title goes among the components, and leaves a reference behind. */
 type Convert = (schema: z.ZodType, io: 'input' | 'output', title?: string) => Schema;
 
-const problem = z.looseObject({ type: z.string(), title: z.string(), status: z.int(), detail: z.string() });
+const referenceTo = (title: string): Schema => ({ $ref: `#/components/schemas/${title}` });
 
 function converterFor(components: Record<string, Schema>): Convert {
   function named(part: unknown): unknown {
@@ -18,10 +20,11 @@ function converterFor(components: Record<string, Schema>): Convert {
     ) as Schema;
     if (typeof converted.title !== 'string') return converted;
     components[converted.title] ??= converted;
-    return { $ref: `#/components/schemas/${converted.title}` };
+    return referenceTo(converted.title);
   }
 
   return (schema, io, title) => {
+    if (title && components[title]) return referenceTo(title);
     const { $schema: _dialect, ...converted } = z.toJSONSchema(schema, {
       io,
       unrepresentable: 'any',
@@ -31,6 +34,15 @@ function converterFor(components: Record<string, Schema>): Convert {
         // An answer may gain fields, which a strict client must not refuse.
         if (io === 'output' && jsonSchema.additionalProperties === false)
           delete jsonSchema.additionalProperties;
+        // Such a pattern holds only once the value has been tidied, as a CPF is of its punctuation.
+        if (zodSchema._zod.def.checks?.some(({ _zod }) => _zod.def.check === 'overwrite'))
+          delete jsonSchema.pattern;
+        // Some generators take a field with a default for one that is always there, and so require it.
+        if (jsonSchema.default !== undefined) {
+          const note = `The default is \`${JSON.stringify(jsonSchema.default)}\``;
+          jsonSchema.description = jsonSchema.description ? `${jsonSchema.description}. ${note}` : note;
+          delete jsonSchema.default;
+        }
       },
     });
     return named({ title, ...converted }) as Schema;
@@ -39,11 +51,15 @@ function converterFor(components: Record<string, Schema>): Convert {
 
 const capitalized = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
 
+const inPascalCase = (words: string): string =>
+  words
+    .split(/[\W_]+/)
+    .map(capitalized)
+    .join('');
+
 /** `POST /v1/orders/:code/mark-entered` is `postOrdersByCodeMarkEntered`, unless the route has a name. */
 function nameOf({ name, method, path }: Route<never>): string {
-  return (
-    name ?? method + path.replace('/v1', '').replaceAll(':', 'by-').split(/\W+/).map(capitalized).join('')
-  );
+  return name ?? method + inPascalCase(path.replace('/v1', '').replaceAll(':', 'by-'));
 }
 
 function parametersOf(
@@ -60,10 +76,37 @@ function parametersOf(
   }));
 }
 
-const PROBLEM = {
-  description: 'A problem',
-  content: { 'application/problem+json': { schema: { $ref: '#/components/schemas/Problem' } } },
-};
+/** Schemas that are told apart by their `type`, each under its value of that. */
+function unionOf(members: readonly (readonly [type: string, reference: Schema])[]): Schema {
+  const mapping = Object.fromEntries(members.map(([type, { $ref }]) => [type, $ref]));
+  return {
+    oneOf: members.map(([, reference]) => reference),
+    discriminator: { propertyName: 'type', mapping },
+  };
+}
+
+const RETRY_AFTER = { description: 'How many seconds to wait first', schema: { type: 'integer' } };
+
+function problemsOf(convert: Convert, refusals: readonly Refusals[]): object {
+  const statuses = new Set(refusals.flatMap(Object.keys).map(Number));
+  const responses = [...statuses].map((status) => {
+    const slugs = refusals.flatMap((some) => some[status] ?? []);
+    const members = slugs.map(
+      (slug) =>
+        [
+          `urn:vigia:problem:${slug}`,
+          convert(problemOf(slug), 'output', `${inPascalCase(slug)}Problem`),
+        ] as const,
+    );
+    const schema = members.length > 1 ? unionOf(members) : members[0]?.[1];
+    const headers = status === 429 || status === 503 ? { 'Retry-After': RETRY_AFTER } : undefined;
+    return [
+      status,
+      { description: STATUS_CODES[status], headers, content: { 'application/problem+json': { schema } } },
+    ];
+  });
+  return Object.fromEntries(responses);
+}
 
 const json = (schema: Schema): object => ({ 'application/json': { schema } });
 
@@ -96,43 +139,56 @@ function operationOf(convert: Convert, route: Route<never>): object {
     ],
     requestBody,
     responses: {
-      200: { description: 'Done', content },
+      200: {
+        description: headers && 'Idempotency-Key' in headers.shape ? 'This key was sent before' : 'Done',
+        content,
+      },
       ...(status !== 200 && { [status]: { description: 'Accepted', content } }),
-      default: PROBLEM,
+      ...problemsOf(convert, refusalsOf(route)),
     },
   };
 }
 
-const WEBHOOK = {
-  operationId: 'keepPiedEvent',
-  summary: 'Keep an event from PIED. The body is not read until later, so any is taken, up to 1 MiB',
-  tags: ['pied'],
-  security: [{ pied: [] }],
-  requestBody: { content: json({}) },
-  responses: { 200: { description: 'Kept' }, default: PROBLEM },
-};
-
-function eventOf(convert: Convert): object {
+function webhookOf(convert: Convert): object {
   return {
-    operationId: 'paymentEvent',
-    summary: 'Sent to SHOP_WEBHOOK_URL, signed as Standard Webhooks has it, until the shop answers 2xx',
-    parameters: ['webhook-id', 'webhook-timestamp', 'webhook-signature'].map((name) => ({
-      name,
-      in: 'header',
-      required: true,
-      schema: { type: 'string' },
-    })),
-    requestBody: { required: true, content: json(convert(shopEvent, 'output')) },
-    responses: { '2XX': { description: 'Taken' } },
+    operationId: 'keepPiedEvent',
+    summary: 'Keep an event from PIED. The body is not read until later, so any is taken, up to 1 MiB',
+    tags: ['pied'],
+    security: [{ pied: [] }],
+    requestBody: { content: json({}) },
+    responses: { 200: { description: 'Kept' }, ...problemsOf(convert, [OF_ANY_ROUTE, OF_A_BODY]) },
   };
 }
+
+function eventsOf(convert: Convert): Schema {
+  return unionOf(
+    Object.entries(SHOP_EVENTS).map(([type, event]) => [
+      type,
+      convert(event.extend({ type: z.literal(type) }), 'output', `${inPascalCase(type)}Event`),
+    ]),
+  );
+}
+
+const EVENT = {
+  operationId: 'paymentEvent',
+  summary: 'Sent to SHOP_WEBHOOK_URL, signed as Standard Webhooks has it, until the shop answers 2xx',
+  parameters: ['webhook-id', 'webhook-timestamp', 'webhook-signature'].map((name) => ({
+    name,
+    in: 'header',
+    required: true,
+    schema: { type: 'string' },
+  })),
+  requestBody: { required: true, content: json(referenceTo('PaymentEvent')) },
+  responses: { '2XX': { description: 'Taken' } },
+};
 
 /** Made from the schemas that validate each request, so it cannot drift from them. */
 export function openApiOf(routes: readonly Route<never>[]): object {
   const schemas: Record<string, Schema> = {};
   const convert = converterFor(schemas);
   convert(problem, 'output', 'Problem');
-  const paths: Record<string, object> = { '/webhooks/pied': { post: WEBHOOK } };
+  schemas.PaymentEvent = eventsOf(convert);
+  const paths: Record<string, object> = { '/webhooks/pied': { post: webhookOf(convert) } };
   for (const route of routes) {
     const path = route.path.replace(/:(\w+)/g, '{$1}');
     paths[path] = { ...paths[path], [route.method]: operationOf(convert, route) };
@@ -142,7 +198,7 @@ export function openApiOf(routes: readonly Route<never>[]): object {
     openapi: '3.1.0',
     info: { title: 'Vigia', version: '1' },
     paths,
-    webhooks: { payment: { post: eventOf(convert) } },
+    webhooks: { payment: { post: EVENT } },
     components: {
       schemas,
       securitySchemes: { operator: { type: 'http', scheme: 'basic' }, shop: bearer, pied: bearer },

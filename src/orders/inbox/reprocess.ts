@@ -152,6 +152,7 @@ export const reprocessRoute: Route<Runtime> = route({
   body: reasonBody,
   status: 202,
   response: outcome,
+  refuses: { 409: ['wrong-state'] },
   async handle(ctx: Runtime, { params, body, caller }) {
     const { problem, ...event } = await readAgain(ctx, params.id, { operator: caller, reason: body.reason });
     return { json: { ...event, problem: problem && inEnglish(problem) } };

@@ -75,6 +75,7 @@ export const pollRoute: Route<Runtime> = route({
   body: optionalReasonBody,
   status: 202,
   response: z.object({ requested: z.boolean() }),
+  refuses: { 409: ['not-configured'] },
   async handle(ctx: Runtime, { body, caller }) {
     await askForPoll(ctx, { operator: caller, reason: body.reason });
     return { json: { requested: true } };

@@ -261,13 +261,11 @@ function followSales(payment: Payment, news: SalesNews, moment: Moment): Payment
     return step('refunding', 'refunded-at-acquirer');
   if (payment.state === 'escalated' && noneStands) return step('cancelled', whyNot);
   if (payment.state === 'refunding' && owed.length === 0 && sales.some(({ status }) => status === 'voided'))
-    // The shop knows one reason for `refunded`, whatever showed it.
     return move(
       payment,
       'refunded',
       { ...news.why, cause: endsByMark(payment) ? 'marked' : 'voided' },
       moment,
-      { reason: 'voided' },
     );
   return payment;
 }

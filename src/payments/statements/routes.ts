@@ -19,11 +19,17 @@ const underWay = z
 
 const answer = z.union([reconciliation, underWay]).meta({ title: 'UploadAnswer' });
 
+const ofUpload = {
+  status: 202,
+  response: answer,
+  refuses: { 409: ['wrong-state'], 413: ['too-large'], 422: ['unreadable-file'], 429: ['too-many'] },
+};
+
 async function replyFor({ db }: Context, upload: Upload): Promise<Reply<z.infer<typeof answer>>> {
   const { id, state, problem } = upload;
   if (problem) throw new Problem(problem.status, problem.slug, problem.message, problem.extra);
-  if (state === 'done' || state === 'failed') return { json: await resultOf(db, upload) };
-  return { status: 202, headers: { Location: `/v1/statements/${id}` }, json: { id, state } };
+  if (state === 'done' || state === 'failed') return { status: 200, json: await resultOf(db, upload) };
+  return { headers: { Location: `/v1/statements/${id}` }, json: { id, state } };
 }
 
 /** It waits for as long as some worker is at work on a file, unless a router would cut the request off. */
@@ -49,7 +55,7 @@ export const statementRoutes: Route<Runtime>[] = [
     query: z.object({ name: z.string().max(200).default('upload'), dryRun: z.stringbool().default(false) }),
     headers: preferHeader('`respond-async` answers 202 as soon as the file is stored'),
     takesFile: true,
-    response: answer,
+    ...ofUpload,
     async handle(ctx: Runtime, { query, headers, file, caller, signal }) {
       const upload = await receiveUpload(ctx, file, {
         name: query.name,
@@ -67,7 +73,7 @@ export const statementRoutes: Route<Runtime>[] = [
     summary:
       'What became of an upload: 202 while it is under way, and then what the upload would have answered',
     params: uploadParams,
-    response: answer,
+    ...ofUpload,
     handle: async (ctx, { params }) => replyFor(ctx, await getUpload(ctx, params.id)),
   }),
   route({

@@ -31,8 +31,13 @@ export interface Route<
   /** The usual status of a success, where it is not 200. */
   status?: number;
   response: z.ZodType<Json> | 'text/csv';
+  /** Its own problems, for the OpenAPI document. Those that any route may answer need not be listed. */
+  refuses?: Refusals;
   handle(ctx: Ctx, input: Input<Params, Query, Headers, Body>): Promise<Reply<NoInfer<Json>>>;
 }
+
+/** The slugs of problems, by their status. */
+export type Refusals = Record<number, readonly string[]>;
 
 export interface Input<Params, Query, Headers, Body> {
   params: Params;
