@@ -1,81 +1,89 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { Webhook } from 'standardwebhooks';
-import { expect } from 'vitest';
+import { expect, test } from 'vitest';
+import { freePort } from '../../sandbox/stores/daemon.ts';
 import { SHOP_TOKEN } from '../../sandbox/world.ts';
 import { eventually } from '../support/eventually.ts';
-import { scratchFile, test } from '../support/fixtures.ts';
-import { launch, ROOT } from '../support/processes.ts';
+import { scratchFile } from '../support/fixtures.ts';
+import { launch, ROOT, startSandbox } from '../support/processes.ts';
 
-// It compiles only if the generated names and types are what a shop's developer would write against.
-const SHOP = `
-import { Api, type Payment, type PaymentEvent, type PaymentRequest } from './Api.js';
+const SHOP = readFileSync(new URL('shop.ts', import.meta.url), 'utf8');
 
-export async function trade(baseUrl: string, token: string) {
-  const { v1: api } = new Api({ baseUrl, securityWorker: () => ({ headers: { authorization: 'Bearer ' + token } }) });
-  const under = (key: string) => ({ headers: { 'Idempotency-Key': key, Prefer: 'wait=20' } });
-  const request: PaymentRequest = {
-    purchaseId: 'cart-1',
-    amountCents: 10000,
-    customer: { name: 'Cliente Exemplo' },
-    card: { token: 'approved', brand: 'Visa', securityCode: '123' },
-  };
-  const [first, repeat] = [await api.createPayment(request, under('pay')), await api.createPayment(request, under('pay'))];
-  const payment: Payment = first.data;
-  const refunds: string[] = [];
-  for (const amountCents of [1000, 2500]) refunds.push((await api.createRefund(payment.id, { amountCents }, under('part-' + amountCents))).data.refund.state);
-  const lookUp = async () => (await api.listPayments({ purchaseId: 'cart-1' })).data.items;
-  return { statuses: [first.status, repeat.status], payment, refunds, lookUp };
-}
-
-export const summaryOf = (event: PaymentEvent) => [event.type, event.refund?.amountCents, event.data.refundedCents];
-
-export const retryTimeOf = (payment: Payment): string | null => payment.retryAfter;
-`;
-
-test('a client generated from /openapi.json runs a checkout, a repeat, two partial refunds and a lookup', async ({
-  startLive,
-  onTestFinished,
-}) => {
-  const fleet = await startLive({ env: { PAYMENT_DEADLINE: '5m', CIELO_TIMEOUT: '10s' } });
-  const document = scratchFile(
-    { onTestFinished },
-    (await fleet.asShop('GET', '/openapi.json')).text,
-    'openapi.json',
-  );
-  const folder = dirname(document);
+async function compileShop(context, url) {
+  const answer = await fetch(`${url}/openapi.json`, { headers: { authorization: `Bearer ${SHOP_TOKEN}` } });
+  const folder = dirname(scratchFile(context, await answer.text(), 'openapi.json'));
   writeFileSync(join(folder, 'shop.ts'), SHOP);
   writeFileSync(join(folder, 'package.json'), '{"type": "module"}');
-  const steps = [
-    ['swagger-typescript-api', 'generate', '--path', document, '--output', folder, '--silent'],
-    ['tsc', '--strict', '--module', 'nodenext', '--target', 'es2022', 'shop.ts'],
-  ];
-  for (const [program, ...args] of steps) {
+  symlinkSync(`${ROOT}node_modules`, join(folder, 'node_modules'));
+  for (const command of [
+    'swagger-typescript-api generate --path openapi.json --output . --disable-throw-on-error --silent',
+    'tsc --strict --skipLibCheck --types node --module nodenext --target es2022 shop.ts',
+  ]) {
+    const [program, ...args] = command.split(' ');
     const step = launch(`${ROOT}node_modules/.bin/${program}`, args, {}, { cwd: folder });
     expect([await step.exited, step.stdout + step.stderr]).toEqual([0, '']);
   }
+  return import(join(folder, 'shop.js'));
+}
 
-  const { trade, summaryOf } = await import(join(folder, 'shop.js'));
-  const { lookUp, ...traded } = await trade(fleet.url, SHOP_TOKEN);
-  expect(traded).toMatchObject({
-    statuses: [202, 200],
-    payment: { state: 'confirmed' },
-    refunds: ['pending', 'pending'],
-  });
-  await eventually(async () =>
-    expect(await lookUp()).toMatchObject([{ id: traded.payment.id, refundedCents: 3500 }]),
-  );
+test('the shop has no cast, and silences no check', () => {
+  expect(SHOP).not.toMatch(/@ts-/);
+  expect(SHOP.replace(/^\/\/.*/gm, '')).not.toMatch(/\b(as|any)\b|[\w)\]]!/);
+});
 
-  const verified = () =>
-    fleet.shop.received.map(({ body, headers }) =>
-      summaryOf(new Webhook(fleet.env.SHOP_WEBHOOK_SECRET).verify(body, headers)),
-    );
+test('a shop that is written against a generated client trades with the sandbox, and verifies its events', async (context) => {
+  const [port, secret] = [await freePort(), `whsec_${btoa("the developer's own secret")}`];
+  const env = {
+    SHOP_WEBHOOK_URL: `http://127.0.0.1:${port}/events?key=private`,
+    SHOP_WEBHOOK_SECRET: secret,
+  };
+  const { sandbox, url } = await startSandbox(context, [], env);
+  const { openShop, listen } = await compileShop(context, url);
+  const shop = openShop(url, SHOP_TOKEN);
+
+  expect(await shop.pay('cart', 'approved')).toBe('202 confirmed');
+  await sandbox.printed(/payment.confirmed not taken.*ECONNREFUSED/);
+  const { notes, close } = await listen(port, secret);
+  context.onTestFinished(close);
+
+  await shop.stock('RARE', 1);
+  expect([
+    await shop.pay('cart', 'approved'),
+    await shop.pay('cart', 'another'),
+    await shop.pay('cart', 'approved', { amountCents: 1 }),
+    await shop.pay('free', 'approved', { amountCents: 0 }),
+    await shop.pay('rare', 'approved', { items: [{ sku: 'RARE', quantity: 2 }] }),
+    await shop.pay('poor', 'no-funds'),
+    await shop.pay('disputed', 'chargeback'),
+    await shop.pay('kept', 'refund-refused'),
+    await shop.refund('cart', 1000),
+    await shop.refund('cart', 2500),
+    await shop.refund('cart', 9000),
+    await shop.refund('kept', 500),
+  ]).toEqual([
+    '200 confirmed',
+    'already confirmed',
+    'urn:vigia:problem:key-reused',
+    'check amountCents',
+    'only 1 of RARE',
+    '202 declined: the bank said no, try-later',
+    '202 confirmed',
+    '202 confirmed',
+    'pending',
+    'pending',
+    'at most 6500',
+    'pending',
+  ]);
+
+  const news = (purchaseId) => notes[purchaseId].filter((note) => note !== 'payment.refund_requested');
   await eventually(() =>
-    expect(verified().filter(([type]) => type !== 'payment.refund_requested')).toEqual([
-      ['payment.confirmed', undefined, 0],
-      ['payment.refund_completed', 1000, 1000],
-      ['payment.refund_completed', 2500, 3500],
+    expect(['cart', 'poor', 'disputed', 'kept'].map(news)).toEqual([
+      ['payment.confirmed', 'gave back 1000, and 1000 in all', 'gave back 2500, and 3500 in all'],
+      ['payment.declined'],
+      ['payment.confirmed', 'lost 10000 in a dispute'],
+      ['payment.confirmed', 'a person must give back 500'],
     ]),
   );
-  expect(fleet.cielo.sales).toHaveLength(1);
+  expect(sandbox.stdout).toContain('payment.declined taken by the shop');
+  expect(sandbox.stdout + sandbox.stderr).not.toMatch(/whsec_|private/);
 });

@@ -77,7 +77,7 @@ test("so has each of an operator's", async () => {
   await fleet.orderReaches(code, 'delivered');
   const { id, purchaseId } = await fleet.paymentReaches(await fleet.pay('denied'), 'declined');
   const queries = {
-    '/v1/recovery/sales': '?requestId=A1',
+    '/v1/recovery/sales': '?key=lost&purchaseId=cart-1',
     '/v1/reports/wrongful-charges.csv': '?from=2026-09-01&to=2026-09-30',
   };
   for (const [path, { get }] of Object.entries(document.paths))
