@@ -56,6 +56,7 @@ CREATE TABLE payments (
     erased_at timestamp with time zone,
     retry_after timestamp with time zone,
     journal_number integer DEFAULT 0 NOT NULL,
+    traceparent text,
     CONSTRAINT card_only_until_sent CHECK (((state = 'pending'::text) = (card IS NOT NULL))),
     CONSTRAINT open_has_deadline CHECK (((state <> ALL (ARRAY['pending'::text, 'authorizing'::text, 'ambiguous'::text])) OR (review_at IS NOT NULL))),
     CONSTRAINT payments_amount_cents_check CHECK ((amount_cents > 0)),
@@ -91,6 +92,8 @@ COMMENT ON COLUMN payments.erased_at IS 'When its personal data was erased.';
 COMMENT ON COLUMN payments.retry_after IS 'When the card may be tried again, if its denial named a wait.';
 
 COMMENT ON COLUMN payments.journal_number IS 'Counts its entries in the journal. An entry with no higher number is not put back.';
+
+COMMENT ON COLUMN payments.traceparent IS 'The trace that its work joins: that of the request which made it.';
 
 CREATE FUNCTION payment_search_terms(payment payments) RETURNS tsvector
     LANGUAGE plpgsql STABLE
@@ -536,6 +539,7 @@ CREATE TABLE inbox (
     order_code text COLLATE pg_catalog."C",
     problem message,
     first_event_id uuid,
+    traceparent text,
     CONSTRAINT inbox_source_check CHECK ((source = ANY (ARRAY['webhook'::text, 'fetch'::text, 'poll'::text, 'backfill'::text]))),
     CONSTRAINT inbox_state_check CHECK ((state = ANY (ARRAY['pending'::text, 'done'::text, 'unreadable'::text])))
 );
@@ -545,6 +549,8 @@ COMMENT ON COLUMN inbox.received_at IS 'When the webhook arrived, or when the re
 COMMENT ON COLUMN inbox.order_code IS 'The order that it was merged into. An event that is done and has none keeps no body.';
 
 COMMENT ON COLUMN inbox.first_event_id IS 'For an unreadable event: an earlier one about the same order, whose case stands for both.';
+
+COMMENT ON COLUMN inbox.traceparent IS 'The W3C trace context of its request, if it had one.';
 
 CREATE TABLE journal (
     id text NOT NULL COLLATE pg_catalog."C",
@@ -633,6 +639,7 @@ CREATE TABLE orders (
     last_shown json,
     paid_at timestamp with time zone,
     earlier_delivery json,
+    traceparent text,
     CONSTRAINT delivered_has_time CHECK (((state = 'delivered'::text) = (delivered_at IS NOT NULL))),
     CONSTRAINT delivered_has_witness CHECK (((state = 'delivered'::text) = (delivered_by IS NOT NULL))),
     CONSTRAINT mark_can_be_undone CHECK (((NOT (delivered_by IS DISTINCT FROM 'operator'::text)) = (marked_from IS NOT NULL))),
@@ -690,6 +697,8 @@ COMMENT ON COLUMN orders.last_shown IS 'For one that was put back, until PIED sh
 COMMENT ON COLUMN orders.paid_at IS 'When PIED first showed it paid. The proof counts it on that day.';
 
 COMMENT ON COLUMN orders.earlier_delivery IS 'The delivery that a resend or a mark set aside, and that may yet stand.';
+
+COMMENT ON COLUMN orders.traceparent IS 'The trace that its work joins: that of its last webhook before the call.';
 
 ALTER TABLE orders ALTER COLUMN seq ADD GENERATED ALWAYS AS IDENTITY (
     SEQUENCE NAME orders_seq_seq

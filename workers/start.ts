@@ -94,15 +94,17 @@ function startWorker(
 }
 
 async function handle(ctx: Runtime, on: readonly Work[], queue: QueueName, job: Job): Promise<void> {
+  // Work that a stop turned back had not begun, and its row is still due.
+  const isTurnedBack = (err: unknown): boolean =>
+    ctx.stopping.signal.aborted && (err as Error).name === 'AbortError';
   try {
-    await runJob(ctx, on, queue, job.data);
+    await runJob(ctx, on, queue, job.data, (err, log) => {
+      const where = { queue, job: job.name };
+      if (err instanceof Stuck) log.warn(where, 'work is stuck; Bull Board has the reason');
+      else if (!isTurnedBack(err)) log.error({ ...where, err }, 'job failed');
+    });
   } catch (err) {
-    // Work that a stop turned back had not begun, and its row is still due.
-    if (ctx.stopping.signal.aborted && (err as Error).name === 'AbortError') return;
-    const where = { queue, job: job.name };
-    if (err instanceof Stuck) ctx.log.warn(where, 'work is stuck; Bull Board has the reason');
-    else ctx.log.error({ ...where, err }, 'job failed');
-    throw err;
+    if (!isTurnedBack(err)) throw err;
   }
 }
 

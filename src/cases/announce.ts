@@ -19,12 +19,15 @@ export interface CaseNews {
 
 type News = Omit<CaseNews, 'caseId' | 'subject'>;
 
-type Announced = CaseKey & { id: number };
+export type Announced = CaseKey & { id: number; purchaseId?: string | null };
 
 export async function announce(tx: Tx, cases: readonly Announced[], news: News): Promise<void> {
   if (cases.length === 0) return;
-  for (const { kind, subject } of news.isQuiet ? [] : cases)
-    tx.logs.push([{ kind: kind.name, subject }, `case ${news.status === 'open' ? 'opened' : 'closed'}`]);
+  for (const { kind, subject, purchaseId } of news.isQuiet ? [] : cases)
+    tx.logs.push([
+      { kind: kind.name, subject, purchaseId: purchaseId ?? undefined },
+      `case ${news.status === 'open' ? 'opened' : 'closed'}`,
+    ]);
   await post(tx, postingsOf(tx.settings, cases, news));
 }
 

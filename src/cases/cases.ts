@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import type { Tx } from '../platform/db/transaction.ts';
 import type { Action } from '../platform/http/route.ts';
-import { announce } from './announce.ts';
+import { type Announced, announce } from './announce.ts';
 import type { CaseKey, CaseKind, NewCase } from './kind.ts';
 import type { CaseRow } from './queries.ts';
 
@@ -18,14 +18,16 @@ export async function openCases<Details extends object>(
     from json_to_recordset(${JSON.stringify(wanted)}) as wanted (kind text, subject text, details jsonb)
     order by kind, subject
     on conflict (kind, subject) where status = 'open' do nothing
-    returning id, kind, subject
+    returning ${CHANGED}
   `.execute(tx.db);
   await announce(tx, withKindsOf(cases, rows), { status: 'open' });
 }
 
-type Changed = Pick<CaseRow, 'id' | 'kind' | 'subject'>;
+type Changed = Pick<CaseRow, 'id' | 'kind' | 'subject'> & { purchaseId: string | null };
 
-function withKindsOf(keys: readonly CaseKey[], rows: readonly Changed[]): (CaseKey & { id: number })[] {
+const CHANGED = sql`id, cases.kind, cases.subject, cases.details ->> 'purchaseId' as purchase_id`;
+
+function withKindsOf(keys: readonly CaseKey[], rows: readonly Changed[]): Announced[] {
   const kinds = new Map(keys.map(({ kind }) => [kind.name, kind]));
   return rows.map((row) => ({ ...row, kind: kinds.get(row.kind) as CaseKind }));
 }
@@ -49,7 +51,7 @@ export async function closeCases(tx: Tx, keys: readonly CaseKey[], closing: Clos
       closed_by = ${by?.operator ?? null}, close_reason = ${by?.reason ?? null}
     from json_to_recordset(${JSON.stringify(named)}) as key (kind text, subject text)
     where status = 'open' and cases.kind = key.kind and cases.subject = key.subject
-    returning id, cases.kind, cases.subject
+    returning ${CHANGED}
   `.execute(tx.db);
   const how = quietly ? { isQuiet: true } : { byHand: by !== undefined };
   await announce(tx, withKindsOf(keys, rows), { status: 'closed', ...how });

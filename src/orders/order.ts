@@ -5,6 +5,7 @@ import type { OrdersTable } from '../platform/db/tables.ts';
 import type { Step, Why } from '../platform/history/history.ts';
 import { Problem } from '../platform/http/problem.ts';
 import type { Gap } from '../platform/journal/gap.ts';
+import type { Subject } from '../platform/log.ts';
 import type { Message } from '../platform/message.ts';
 import { requireDeclared } from '../platform/rows/states.ts';
 import type { Baseline } from './changes.ts';
@@ -109,7 +110,12 @@ export function newOrder(code: string, now: Date): StoredOrder {
     erpDifference: null,
     acceptedTotalCents: null,
     deliveredTotalCents: null,
+    traceparent: null,
   };
+}
+
+export function subjectOf({ code, traceparent }: StoredOrder): Subject {
+  return { code, ...(traceparent && { traceparent }) };
 }
 
 /** The only way in which a state changes, so none changes undeclared or without its history. It closes the call, unless `patch` has one. */

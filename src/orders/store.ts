@@ -23,7 +23,7 @@ import { type ChangeDetails, ORDER_CHANGED } from './cases/changed.ts';
 import { storeChange } from './change-store.ts';
 import { imageOf, keptOfCase } from './image.ts';
 import { nudgesOf } from './jobs.ts';
-import { type Order, type StoredOrder, withNoSteps } from './order.ts';
+import { type Order, type StoredOrder, subjectOf, withNoSteps } from './order.ts';
 import { indexingOf } from './parties.ts';
 import { findOrder, newestInsertedBy, readOrders } from './queries.ts';
 import { reversalOf } from './reversal.ts';
@@ -38,6 +38,7 @@ export const ORDERS: Table<Order> = {
   applyRule,
   imageOf,
   keptOfCase,
+  subjectOf,
   columnsOf: ({
     gaps: _gaps,
     openKinds: _openKinds,
@@ -80,6 +81,7 @@ export function orderStore(ctx: Context): RowStore<Order> {
   return {
     async find(code, onlyIf) {
       const order = await findOrder(ctx.db, code, onlyIf);
+      if (order) ctx.follow(subjectOf(order));
       return order && withNoSteps(order);
     },
     change: async (seen, rule) => (await changeOrders(ctx, [seen], rule))[0] as Order,

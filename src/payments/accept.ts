@@ -62,7 +62,7 @@ type Attempt = Acceptance | { rival: StoredPayment } | undefined;
 
 async function tryToAccept(ctx: Runtime, tx: Tx, key: string, request: PaymentRequest): Promise<Attempt> {
   const acquirer = requireAcquirer(ctx);
-  const blank = blankOf(key, request, tx);
+  const blank = { ...blankOf(key, request, tx), traceparent: ctx.traceparent ?? null };
   const { hasEarlier, stock, expectsRepeats, gapEnd } = await readCircumstances(tx, blank);
   const add = (rule: Rule<Payment>): Promise<Payment | undefined> =>
     addRow(tx, PAYMENTS, blank, rule, sql`${gapEndAt(tx.now)} is not distinct from ${gapEnd}`);
@@ -210,6 +210,7 @@ const NOTHING_YET = {
   retryAfter: null,
   fileCharges: null,
   erasedAt: null,
+  traceparent: null,
   sales: [],
   refunds: [],
   steps: [],

@@ -14,6 +14,7 @@ import { periodic, tickNudge } from '../work/periodic.ts';
 import { planTask, readTask } from '../work/scheduled-tasks.ts';
 import { EXAMPLE_ID } from './cases/shared.ts';
 import { PAYMENT } from './messages.ts';
+import { type StoredPayment, subjectOf } from './payment.ts';
 import { changePayments, lockPayments } from './store.ts';
 
 export const DEADLINE_STUCK: CaseKind<Lateness> = {
@@ -63,8 +64,7 @@ const LOCK_WAIT = SECOND / 4;
 
 export const keepingDeadlines = periodic('deadline', ({ timings }) => timings.sweep.interval, keepDeadlines);
 
-interface Due {
-  id: string;
+interface Due extends Pick<StoredPayment, 'id' | 'purchaseId' | 'traceparent'> {
   reviewAt: Date;
 }
 
@@ -84,7 +84,10 @@ export async function keepDeadlines(ctx: Runtime): Promise<void> {
     const failed = await togetherOrApart(due, async (some) => {
       for (const id of await passTimeFor(ctx, some, true)) done.add(id);
     });
-    for (const { item, error } of failed) failures.set(item.id, error);
+    for (const { item, error: err } of failed) {
+      failures.set(item.id, err);
+      ctx.log.error({ ...subjectOf(item), err }, 'could not apply a deadline');
+    }
     passedOver.push(...due.filter(({ id }) => !done.has(id)));
     isFull = due.length === BATCH;
     const upcoming = next[due.length];
@@ -94,7 +97,6 @@ export async function keepDeadlines(ctx: Runtime): Promise<void> {
   // Most locks last a moment, so once the others are done these get one short wait.
   const locked = passedOver.filter(({ id }) => !failures.has(id)).slice(0, BATCH);
   const freed = locked.length > 0 ? await passTimeFor(ctx, locked, false).catch((): string[] => []) : [];
-  for (const [payment, err] of failures) ctx.log.error({ payment, err }, 'could not apply a deadline');
   const stuck = passedOver.find(({ id }) => !freed.includes(id));
   const problem = stuck && failures.has(stuck.id) ? messageOf(failures.get(stuck.id)) : PAYMENT.locked();
   await planTask(
@@ -118,7 +120,7 @@ export const deadlineMonitor: Monitor<Lateness> = {
 function nextDue({ db, settings, now }: Runtime, passedOver: readonly Due[]): Promise<Due[]> {
   return db
     .selectFrom('payments')
-    .select(['id', 'reviewAt'])
+    .select(['id', 'purchaseId', 'traceparent', 'reviewAt'])
     .where('reviewAt', '<=', plus(now(), settings.timings.sweep.interval))
     .where((eb) => eb.not(eb('id', '=', eb.fn.any(eb.val(passedOver.map(({ id }) => id))))))
     .orderBy('reviewAt')

@@ -4,6 +4,7 @@ import type { CaseKind, NewCase } from '../cases/kind.ts';
 import type { PaymentsTable, RefundsTable, SalesTable } from '../platform/db/tables.ts';
 import type { Moment } from '../platform/db/transaction.ts';
 import type { Step, Why } from '../platform/history/history.ts';
+import type { Subject } from '../platform/log.ts';
 import { isIn, requireDeclared } from '../platform/rows/states.ts';
 import { earliest, earliestOf, latest, plus } from '../platform/time.ts';
 import type { Card, DeclineCode } from '../ports/acquirer.ts';
@@ -67,6 +68,14 @@ export interface Payment extends StoredPayment {
   steps: readonly Step[];
   /** Cases about something that happened, which only a person closes. */
   incidents: readonly NewCase[];
+}
+
+export function subjectOf({
+  id,
+  purchaseId,
+  traceparent,
+}: Pick<StoredPayment, 'id' | 'purchaseId' | 'traceparent'>): Subject {
+  return { payment: id, purchaseId, ...(traceparent && { traceparent }) };
 }
 
 export function withNoSteps(payment: StoredPayment): Payment {

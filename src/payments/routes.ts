@@ -20,7 +20,7 @@ import { acceptPayment } from './accept.ts';
 import { actOnPayment, refundAskedFor } from './act.ts';
 import { PAYMENT_ACTIONS, type PaymentActionName } from './actions.ts';
 import { exportPayments, paymentsExportQuery } from './export.ts';
-import type { StoredPayment } from './payment.ts';
+import { type StoredPayment, subjectOf } from './payment.ts';
 import { countPayments, getPayment, listPayments, paymentsQuery, repeatsAreExpected } from './queries.ts';
 import { acceptRefund } from './refunds/accept.ts';
 import { exportRefunds } from './refunds/export.ts';
@@ -48,8 +48,10 @@ function operatorsViewOf(settings: Settings, payment: StoredPayment): z.infer<ty
   };
 }
 
-function getForShop(ctx: Context, id: string): Promise<StoredPayment> {
-  return whenCaughtUp(ctx, (onlyIf) => getPayment(ctx.db, id, onlyIf));
+async function getForShop(ctx: Context, id: string): Promise<StoredPayment> {
+  const payment = await whenCaughtUp(ctx, (onlyIf) => getPayment(ctx.db, id, onlyIf));
+  ctx.follow(subjectOf(payment));
+  return payment;
 }
 
 async function onceDecided(
@@ -85,8 +87,11 @@ export const paymentRoutes: Route<Runtime>[] = [
     response: paymentView,
     refuses: { 409: ['payment-exists', 'out-of-stock'], 422: ['key-reused'], 503: ['not-configured'] },
     async handle(ctx: Runtime, input) {
+      ctx.follow({ purchaseId: input.body.purchaseId });
       const { payment, isNew } = await acceptPayment(ctx, input.headers['Idempotency-Key'], input.body);
-      if (!isNew) await ensureJournaled(ctx, 'payment', [payment.id]);
+      ctx.follow(subjectOf(payment));
+      if (isNew) ctx.log.info({ requestId: payment.requestId }, 'payment accepted');
+      else await ensureJournaled(ctx, 'payment', [payment.id]);
       return { status: isNew ? 202 : 200, ...(await onceDecided(ctx, payment, input)) };
     },
   }),
@@ -228,6 +233,7 @@ export const paymentRoutes: Route<Runtime>[] = [
       refuses: { 409: ['wrong-state', 'stale'], 503: ['not-configured'] },
       async handle(ctx, { params, body, caller }) {
         const seen = await getPayment(ctx.db, params.id);
+        ctx.follow(subjectOf(seen));
         const { payment, did } = await actOnPayment(ctx, seen, name, { operator: caller, ...body });
         return {
           json: {

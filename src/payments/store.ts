@@ -23,7 +23,7 @@ import { applyRule } from './apply-rule.ts';
 import { imageOf } from './image.ts';
 import { callChangesOf, callNudges } from './jobs.ts';
 import { markingOfChanges } from './movements/marks.ts';
-import { type Payment, withNoSteps } from './payment.ts';
+import { type Payment, subjectOf, withNoSteps } from './payment.ts';
 import { findPayment, newestSaleBy, readPayments } from './queries.ts';
 import { newsForShop, SHOP_CHANNEL, shopEventsOf } from './shop-events.ts';
 import { caseOf, PAYMENT_STATE_CASES } from './state-case.ts';
@@ -36,6 +36,7 @@ export const PAYMENTS: Table<Payment> = {
   read: async (db, clauses) => (await readPayments(db, clauses)).map(withNoSteps),
   applyRule,
   imageOf,
+  subjectOf,
   columnsOf: ({
     seq: _seq,
     call: _call,
@@ -63,6 +64,7 @@ export function paymentStore(ctx: Context): RowStore<Payment> {
   return {
     async find(id, onlyIf) {
       const payment = await findPayment(ctx.db, id, onlyIf);
+      if (payment) ctx.follow(subjectOf(payment));
       return payment && withNoSteps(payment);
     },
     change: async (seen, rule) => (await change(seen, rule)) as Payment,

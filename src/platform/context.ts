@@ -4,7 +4,7 @@ import { type Nudge, openQueues, type Queues } from '../../queues/producer.ts';
 import { type Clock, createClock, realSleep, type Sleep } from './clock.ts';
 import type { Settings } from './config/settings.ts';
 import { type Database, openDatabase } from './db/database.ts';
-import type { Log } from './log.ts';
+import type { Log, Subject } from './log.ts';
 import { type Connection, connectRedis } from './redis.ts';
 import { openSecurityCodes, type SecurityCodes } from './security-codes.ts';
 import { describeError } from './text.ts';
@@ -14,6 +14,10 @@ import { latest, SECOND, within } from './time.ts';
 export interface Context {
   settings: Settings;
   log: Log;
+  /** Says which order or payment a job or a request is about, for its log lines and its spans. Elsewhere it does nothing. */
+  follow: (subject: Subject) => void;
+  /** In a request: the trace that a record which it makes is to keep. */
+  traceparent?: string | undefined;
   db: Database;
   /** The most connections that `db` opens. */
   poolSize: number;
@@ -82,6 +86,7 @@ export async function openContext(
   return {
     settings,
     log,
+    follow: () => {},
     droppedLogLines,
     db,
     poolSize,

@@ -3,6 +3,14 @@ import { describeError } from './text.ts';
 
 export type Log = Logger;
 
+/** What each log line and each span about an order or a payment says of it. It holds no personal data. */
+export interface Subject {
+  code?: string;
+  payment?: string;
+  purchaseId?: string;
+  traceparent?: string | undefined;
+}
+
 export interface LogOutput extends DestinationStream {
   dropped: () => number;
 }
@@ -33,9 +41,15 @@ export function createLog(level: string, output: DestinationStream = standardOut
       timestamp: stdTimeFunctions.isoTime,
       formatters: { level: (label) => ({ level: label }) },
       serializers: { err: withoutAttachments },
+      mixin: (_fields, _level, log: Log & { subject?: Subject }) => ({ ...log.subject }),
     },
     output,
   );
+}
+
+/** Each line has the subject as it is by then. Unlike a child's bindings, it gives way to a line's own field of that name. */
+export function logAbout(log: Log, subject: Subject): Log {
+  return Object.assign(log.child({}), { subject });
 }
 
 // Postgres attaches the failing row to its errors, and ioredis the command with its arguments.

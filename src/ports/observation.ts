@@ -14,6 +14,8 @@ export interface Observation {
   /** Null when the payment's status was not stated. */
   paid: boolean | null;
   content: Content;
+  /** Its event's. An adapter leaves it out. */
+  traceparent?: string | undefined;
 }
 
 /** What the ERP is told about an order, and whether PIED removed it. */

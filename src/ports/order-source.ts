@@ -20,6 +20,8 @@ export interface RawEvent {
   source: Source;
   receivedAt: Date;
   body: Buffer;
+  /** The trace of a webhook's request, if it has one. */
+  traceparent?: string | null | undefined;
 }
 
 export type EventReading =

@@ -5,6 +5,7 @@ import { endOf, sendDownload } from '../platform/http/response.ts';
 import { type Route, roleFor } from '../platform/http/route.ts';
 import { type Operator, requireRole } from '../platform/roles.ts';
 import type { Runtime } from '../ports/runtime.ts';
+import { inRequest, spanOfRequest } from '../work/trace.ts';
 import { shopTurns, type TakeTurn } from './shop-turns.ts';
 
 // Any content type is read as JSON, since `curl -d` labels it a form.
@@ -32,8 +33,10 @@ export function mountApi(app: Express, ctx: Runtime, guards: Record<Route['calle
   }
 }
 
-function handlerOf(ctx: Runtime, route: Route<Runtime>, takeTurn: TakeTurn): RequestHandler {
+function handlerOf(base: Runtime, route: Route<Runtime>, takeTurn: TakeTurn): RequestHandler {
   return async (request, response) => {
+    const ctx = inRequest(base, spanOfRequest(route.path, request, response));
+    response.locals.log = ctx.log;
     const operator = response.locals.operator as Operator;
     const isShop = operator === undefined;
     if (!isShop) requireRole(operator, roleFor(route));

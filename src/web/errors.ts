@@ -13,7 +13,7 @@ export function answerWithProblem({ settings, log }: Context): ErrorRequestHandl
   const { say } = languageOf(settings);
   return (error, request, response, _next) => {
     if (response.headersSent) return void response.destroy();
-    const problem = toProblem(error, log);
+    const problem = toProblem(error, (response.locals.log as Log | undefined) ?? log);
     const { en, ptBR } = problem.words;
     sendProblem(response, problem, isFromProgram(request) ? problem.message : say(en, ptBR));
   };

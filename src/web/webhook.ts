@@ -7,6 +7,7 @@ import type { Context } from '../platform/context.ts';
 import { inUtf8 } from '../platform/http/charset.ts';
 import { Problem } from '../platform/http/problem.ts';
 import { SECOND } from '../platform/time.ts';
+import { spanOfRequest, traceparentOf } from '../work/trace.ts';
 import { piedGuard } from './access/tokens.ts';
 import { sendProblem, toProblem } from './errors.ts';
 import { createRoom } from './room.ts';
@@ -42,6 +43,7 @@ export function webhookRoute({ settings, log }: Context, ingress: Ingress): Webh
   const [small, large] = [createRoom(IN_FLIGHT), createRoom(IN_FLIGHT)];
 
   async function keep(request: WebhookRequest, response: ServerResponse): Promise<void> {
+    const traceparent = traceparentOf(spanOfRequest('/webhooks/pied', request, response));
     const isCompressed = COMPRESSED.test(request.headers['content-encoding'] ?? '');
     // Some senders name a character set here. Whatever it says, the bytes are kept.
     if (!isCompressed) request.headers['content-encoding'] = undefined;
@@ -56,7 +58,7 @@ export function webhookRoute({ settings, log }: Context, ingress: Ingress): Webh
       const body = inUtf8(request.body ?? NO_BYTES, request.headers['content-type']);
       request.body = undefined;
       release(Math.min(body.length + REQUEST_BYTES, bytes));
-      if (await ingress.keep(body)) response.end();
+      if (await ingress.keep(body, traceparent)) response.end();
       else sendProblem(response, new Problem(503, 'unavailable', WEBHOOK.notStored()));
     } finally {
       release();

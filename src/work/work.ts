@@ -5,8 +5,10 @@ import type { QueueName } from '../../queues/names.ts';
 import type { Nudge } from '../../queues/producer.ts';
 import type { Settings } from '../platform/config/settings.ts';
 import type { Context } from '../platform/context.ts';
+import type { Log } from '../platform/log.ts';
 import { Stuck } from '../platform/stuck.ts';
 import type { Runtime } from '../ports/runtime.ts';
+import { inJob } from './trace.ts';
 
 // A kind of due work is declared once, and its feature lists it. The queues' consumers, the sweep, Bull Board's
 // Failed lists and the lateness of work all follow from that list.
@@ -92,13 +94,22 @@ export function workFor(
   return undefined;
 }
 
-export async function runJob(
-  ctx: Runtime,
+/** `onFailure` gets a log that names the job's order or payment. */
+export function runJob(
+  base: Runtime,
   all: readonly Work[],
   queue: QueueName,
   data: unknown,
+  onFailure?: (error: unknown, log: Log) => void,
 ): Promise<void> {
   const found = workFor(all, queue, data);
-  if (!found) throw new Stuck('This job names no work that is on');
-  await found.work.run(ctx, found.job);
+  return inJob(base, found?.work.kind ?? queue, async (ctx) => {
+    try {
+      if (!found) throw new Stuck('This job names no work that is on');
+      await found.work.run(ctx, found.job);
+    } catch (error) {
+      onFailure?.(error, ctx.log);
+      throw error;
+    }
+  });
 }

@@ -20,8 +20,8 @@ import { EVENT_UNREADABLE } from './unreadable-case.ts';
 export const BATCH_SIZE = 200;
 
 /** The id is made here, not by Postgres, so that a write that timed out and its spooled copy are one row. */
-export function newEvent(source: Source, receivedAt: Date, body: Buffer): RawEvent {
-  return { id: timeOrderedId({ msecs: receivedAt.getTime() }), source, receivedAt, body };
+export function newEvent(source: Source, receivedAt: Date, body: Buffer, traceparent?: string): RawEvent {
+  return { id: timeOrderedId({ msecs: receivedAt.getTime() }), source, receivedAt, body, traceparent };
 }
 
 /** Ids sort by the time of receipt: those of all earlier events are below this one. */
@@ -38,14 +38,15 @@ export function storingOf(events: readonly RawEvent[], onlyIf = ALWAYS): Write {
   // The bodies travel as one value and are cut apart there: a parameter for each costs more than the write.
   const rows: object[] = [];
   let start = 1;
-  for (const { id, source, receivedAt, body } of events) {
-    rows.push({ id, source, at: receivedAt, start, length: body.length });
+  for (const { id, source, receivedAt, body, traceparent } of events) {
+    rows.push({ id, source, at: receivedAt, traceparent, start, length: body.length });
     start += body.length;
   }
   return sql`
-    insert into inbox (id, source, received_at, body)
-    select id, source, at, substring(${Buffer.concat(events.map(({ body }) => body))}::bytea from start for length)
-    from json_to_recordset(${JSON.stringify(rows)}) as event (id uuid, source text, at timestamptz, start integer, length integer)
+    insert into inbox (id, source, received_at, traceparent, body)
+    select id, source, at, traceparent, substring(${Buffer.concat(events.map(({ body }) => body))}::bytea from start for length)
+    from json_to_recordset(${JSON.stringify(rows)})
+      as event (id uuid, source text, at timestamptz, traceparent text, start integer, length integer)
     where ${onlyIf}
     on conflict do nothing
   `;
@@ -82,7 +83,7 @@ export async function* readPending(db: Database, ids: readonly string[]): AsyncG
   let left = ids;
   while (left.length > 0) {
     const { rows } = await sql<RawEvent | (Omit<RawEvent, 'body'> & { body: null })>`
-      select id, source, received_at,
+      select id, source, received_at, traceparent,
         case when sum(octet_length(body)) over (order by id) - octet_length(body) < ${READ_BYTES} then body end as body
       from inbox
       where ${isOneOf(sql`id`, left)} and ${IS_PENDING}

@@ -13,7 +13,7 @@ import { spool, spoolHasRoom } from './spool.ts';
 
 export interface Ingress {
   /** Whether the body is now kept, in either store. Settles within two seconds. */
-  keep: (body: Buffer) => Promise<boolean>;
+  keep: (body: Buffer, traceparent?: string) => Promise<boolean>;
   /** For a webhook that had the secret and could not be read. Its order is then left to a poll. */
   noteRefusal: (problem: Problem) => void;
   /** Which stores could take a webhook now. */
@@ -49,9 +49,9 @@ export function openIngress(ctx: Context): Ingress {
   const losses = createLossReporter(ctx);
   let writing = false;
 
-  function keep(body: Buffer): Promise<boolean> {
+  function keep(body: Buffer, traceparent?: string): Promise<boolean> {
     return new Promise((answer) => {
-      const event = newEvent('webhook', ctx.now(), body);
+      const event = newEvent('webhook', ctx.now(), body, traceparent);
       const spoolAt = performance.now() + POSTGRES_WAIT;
       enqueue([{ event, spoolAt, retryUntil: spoolAt - RETRY_PAUSE, answer }]);
     });

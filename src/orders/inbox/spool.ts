@@ -9,7 +9,12 @@ import { work } from '../../work/work.ts';
 import { batchName, normalizeNudges, storeEvents } from './events.ts';
 import { recountFrom } from './hours.ts';
 
-const spooledEvent = z.object({ id: z.string(), receivedAt: z.string(), base64: z.string() });
+const spooledEvent = z.object({
+  id: z.string(),
+  receivedAt: z.string(),
+  base64: z.string(),
+  traceparent: z.string().nullish(),
+});
 
 /** A webhook body that waits in Redis because Postgres did not take it. */
 type SpooledEvent = z.infer<typeof spooledEvent>;
@@ -36,8 +41,9 @@ const bytesOf = (events: readonly SpooledEvent[]): number =>
 
 /** Keeps webhooks in Redis until Postgres is back. Throws if the spool is full. */
 export async function spool({ queues, redis, settings }: Context, raw: readonly RawEvent[]): Promise<void> {
-  const events = raw.map(({ id, receivedAt, body }) => ({
+  const events = raw.map(({ id, receivedAt, body, traceparent }) => ({
     id,
+    traceparent,
     receivedAt: receivedAt.toISOString(),
     base64: body.toString('base64'),
   }));
@@ -62,8 +68,14 @@ export async function tendSpool({ queues, redis }: Context): Promise<void> {
     await redis.del(BYTES_KEY);
 }
 
-export function rawEventOf({ id, receivedAt, base64 }: SpooledEvent): RawEvent {
-  return { id, source: 'webhook', receivedAt: new Date(receivedAt), body: Buffer.from(base64, 'base64') };
+export function rawEventOf({ id, receivedAt, base64, traceparent }: SpooledEvent): RawEvent {
+  return {
+    id,
+    source: 'webhook',
+    receivedAt: new Date(receivedAt),
+    body: Buffer.from(base64, 'base64'),
+    traceparent,
+  };
 }
 
 /** Moves them to the inbox under their original time. */

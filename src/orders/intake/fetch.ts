@@ -18,8 +18,7 @@ import { FETCH } from '../jobs.ts';
 import { type Facts, newest } from '../merge.ts';
 import { ORDER } from '../messages.ts';
 import type { Order, StoredOrder } from '../order.ts';
-import { findOrder } from '../queries.ts';
-import { changeOrders } from '../store.ts';
+import { changeOrders, orderStore } from '../store.ts';
 import { callPied, FETCH_BREAKER } from './call-pied.ts';
 import { FILTER_IGNORED } from './cases.ts';
 
@@ -44,7 +43,7 @@ export const fetching = work({
 
 /** Asks PIED for one order by its code, and puts the answer in the inbox like any other event. */
 async function fetchOrder(ctx: Runtime, api: OrderApi, code: string): Promise<void> {
-  const seen = await findOrder(ctx.db, code);
+  const seen = await orderStore(ctx).find(code);
   if (!seen || !isDue(seen.fetchAt, ctx.now())) return;
 
   const call =

@@ -80,7 +80,11 @@ export async function readingsOf(ctx: Runtime, events: readonly RawEvent[]): Pro
       await transact(ctx, (tx) =>
         markUnreadable(tx, event.id, codes, { problem: read.problem, code: read.code }),
       );
-    } else readings.push({ eventId: event.id, observation: read.kind === 'order' ? read.observation : null });
+    } else {
+      const traceparent = event.traceparent ?? undefined;
+      const observation = read.kind === 'order' ? { ...read.observation, traceparent } : null;
+      readings.push({ eventId: event.id, observation });
+    }
   }
   return readings;
 }

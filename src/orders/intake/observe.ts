@@ -12,6 +12,7 @@ export function observe(order: Order, observations: readonly Observation[], { no
   let facts = order.facts;
   let last = order.lastShown ?? (facts && shownIn(facts));
   let reversed = false;
+  let { traceparent } = order;
   const shown: Content[] = [];
   for (const observation of observations.toSorted((a, b) => a.seenAt - b.seenAt)) {
     const content = withoutErased(order, observation.content);
@@ -19,6 +20,9 @@ export function observe(order: Order, observations: readonly Observation[], { no
     facts = merge(facts, { ...observation, content });
     reversed ||= last !== null && isReversal(last, shownIn(facts));
     last = shownIn(facts);
+    // An open call stays in the trace of the webhook that led to it.
+    if (observation.source === 'webhook' && order.call.state === 'closed')
+      traceparent = observation.traceparent ?? null;
   }
   const isNews = observations.some(({ source }) => source !== 'fetch');
   const overtookFetch = facts !== null && newest(facts).source === 'webhook';
@@ -36,6 +40,7 @@ export function observe(order: Order, observations: readonly Observation[], { no
         ? { ...facts, seenUnpaid: true }
         : facts,
     lastShown: null,
+    traceparent,
     paidAt: order.paidAt ?? firstPaidAt(observations),
     newParties: newParties(order.code, shown, contentsOf(order)),
     enqueuedByOperator: order.enqueuedByOperator && !reversed,

@@ -32,6 +32,7 @@ import { orderStanding } from './migrations/030-order-standing.ts';
 import { paymentSearch } from './migrations/031-payment-search.ts';
 import { calmCases } from './migrations/032-calm-cases.ts';
 import { unpaidErasure } from './migrations/034-unpaid-erasure.ts';
+import { traces } from './migrations/036-traces.ts';
 
 export const MIGRATIONS: Record<string, string> = {
   '001-orders': orders,
@@ -66,6 +67,7 @@ export const MIGRATIONS: Record<string, string> = {
   '031-payment-search': paymentSearch,
   '032-calm-cases': calmCases,
   '034-unpaid-erasure': unpaidErasure,
+  '036-traces': traces,
 };
 
 export const NEWEST_MIGRATION = Object.keys(MIGRATIONS).at(-1) as string;

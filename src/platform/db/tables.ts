@@ -266,6 +266,8 @@ export interface InboxTable {
   problem: StoredMessage | null;
   /** For an unreadable event: an earlier one about the same order, whose case stands for both. */
   firstEventId: string | null;
+  /** The W3C trace context of its request, if it had one. */
+  traceparent: string | null;
 }
 
 export interface JournalTable {
@@ -362,6 +364,8 @@ export interface OrdersTable {
   paidAt: Date | null;
   /** The delivery that a resend or a mark set aside, and that may yet stand. */
   earlierDelivery: Json | null;
+  /** The trace that its work joins: that of its last webhook before the call. */
+  traceparent: string | null;
 }
 
 export interface OutboxTable {
@@ -454,6 +458,8 @@ export interface PaymentsTable {
   retryAfter: Date | null;
   /** Counts its entries in the journal. An entry with no higher number is not put back. */
   journalNumber: Generated<number>;
+  /** The trace that its work joins: that of the request which made it. */
+  traceparent: string | null;
 }
 
 export interface PiedCallsTable {

@@ -4,6 +4,7 @@ import type { Database } from '../db/database.ts';
 import { ALWAYS, type Write, writeTogether } from '../db/rows.ts';
 import type { Effects, Tx } from '../db/transaction.ts';
 import type { Action } from '../http/route.ts';
+import type { Subject } from '../log.ts';
 import type { Message } from '../message.ts';
 import { inEnglish } from '../message.ts';
 
@@ -88,11 +89,17 @@ export function historyOf(entity: Entity, steps: readonly Step[], now: Date, onl
 }
 
 /** A line for each change of state. A detail may quote a person or an outside system, so it is left out. */
-export function logsOf(entity: Entity, steps: readonly Step[]): Effects['logs'] {
+export function logsOf(entity: Entity, steps: readonly Step[], about?: Subject): Effects['logs'] {
   return steps
     .filter(({ from, to }) => from && from !== to)
     .map(({ subject, from, to, cause, requestId }) => [
-      { [entity === 'order' ? 'code' : entity]: subject, requestId: requestId ?? undefined, from, cause },
+      {
+        [entity === 'order' ? 'code' : entity]: subject,
+        requestId: requestId ?? undefined,
+        from,
+        cause,
+        ...about,
+      },
       `${entity} ${to}`,
     ]);
 }

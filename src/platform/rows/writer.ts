@@ -19,6 +19,7 @@ import { inScope } from '../db/transaction.ts';
 import { historyOf, logsOf, type Step } from '../history/history.ts';
 import { encode } from '../journal/entry.ts';
 import { caughtUp, storingOfEntries } from '../journal/journal.ts';
+import type { Subject } from '../log.ts';
 import { entryOf, isDecision } from './images.ts';
 
 // The one way in which orders and payments change. A pure rule is applied to the row as it was read, and one statement
@@ -51,6 +52,7 @@ export interface Table<Row> {
   /** The rule, with whatever comes before and after every rule. */
   applyRule: (row: Row, rule: Rule<Row>, moment: Moment) => Row;
   columnsOf: (row: Row) => object;
+  subjectOf: (row: Row) => Subject;
   /** What the journal keeps of a row, and of the details of a case that it opens. */
   imageOf: (row: Row) => object;
   keptOfCase?: (details: object) => object;
@@ -200,10 +202,19 @@ async function write<Row extends Tracked>(
   journal?.entries.push(...[...keys].flatMap((key) => entries.get(key) ?? []));
   for (const change of done) {
     tx.nudges.push(...table.nudgesOf(change, tx));
-    tx.logs.push(...logsOf(table.entity, change.after.steps));
+    tx.logs.push(...logsOf(table.entity, change.after.steps, table.subjectOf(change.after)));
   }
-  await table.writeCases(tx, done.filter(table.changesCases));
+  await writeCases(tx, table, done.filter(table.changesCases));
   return done.map(({ after }) => after);
+}
+
+/** A case's log line then says all that its row's lines say. */
+async function writeCases<Row>(tx: Tx, table: Table<Row>, changes: readonly Change<Row>[]): Promise<void> {
+  const earlierLines = tx.logs.length;
+  await table.writeCases(tx, changes);
+  const subjects = new Map(changes.map(({ after }) => [keyOf(table, after), table.subjectOf(after)]));
+  for (const [fields] of tx.logs.slice(earlierLines))
+    Object.assign(fields, subjects.get((fields as { subject: string }).subject));
 }
 
 /** Defines `written`: the new rows that were not there yet, and the stored ones whose revision still matches. */
