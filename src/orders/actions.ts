@@ -28,7 +28,6 @@ import {
 import { findOrder } from './queries.ts';
 import { doesNotApply, newsOf, notConfirmed, refuseHastyResend } from './refusals.ts';
 import { overrulesPied } from './reversal.ts';
-import { standingOf } from './standing.ts';
 import type { OrderCause, OrderState } from './states.ts';
 import { changeOrders } from './store.ts';
 
@@ -156,12 +155,7 @@ export async function actOnOrder(
   const seen = (await findOrder(ctx.db, code)) ?? (name === 'mark-entered' && newOrder(code, ctx.now()));
   if (!seen) throw notFound({ en: `order ${code}`, ptBR: `o pedido ${code}` });
   const change = changeOrders(ctx, [seen], (order, moment) => {
-    requireVersion(
-      order,
-      action,
-      (language) => newsOf(language, order, name),
-      (language) => standingOf(language, order, moment).label,
-    );
+    requireVersion(order, action, (language) => newsOf(language, order, name, moment));
     if (isErased(order) && (isSending(name) || name === 'unmark-entered')) throw erasedRefusal(order);
     if (name === 'resend') refuseHastyResend(order, action, moment);
     if (!APPLIES[name](order)) {

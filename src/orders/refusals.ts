@@ -4,6 +4,7 @@ import { actionName } from '../platform/history/labels.ts';
 import { type Problem, wrongState } from '../platform/http/problem.ts';
 import type { Action } from '../platform/http/route.ts';
 import { inBoth, type Language } from '../platform/language.ts';
+import type { Standing } from '../platform/rows/standing.ts';
 import { isIn } from '../platform/rows/states.ts';
 import { plus } from '../platform/time.ts';
 import { ORDER_LABELS } from './labels.ts';
@@ -15,10 +16,19 @@ import { standingOf } from './standing.ts';
 
 // Why an operator's action on an order is refused.
 
-/** What an operator with an old page must know, besides the order's state. */
-export function newsOf(language: Language, order: StoredOrder, action: string): string {
+/** What an operator with an old page must know. */
+export function newsOf(
+  language: Language,
+  order: StoredOrder,
+  action: string,
+  moment: Moment,
+): Pick<Standing, 'label' | 'truth'> {
+  const { label, truth } = standingOf(language, order, moment);
   const warning = action === 'mark-entered' && doNotTypeIn(language, order);
-  return warning || (order.facts ? inPied(language, order, order.facts) : '');
+  return {
+    label,
+    truth: warning || (order.facts ? `${truth} ${inPied(language, order, order.facts)}` : truth),
+  };
 }
 
 /** For someone who is about to type the order into the ERP, or just has. */

@@ -11,7 +11,7 @@ import { type Payment, type StoredPayment, withNoSteps } from './payment.ts';
 import { sumOfCents } from './refunds/refund.ts';
 import { keptSale } from './refunds/request.ts';
 import { idleRefund } from './refunds/void-outcomes.ts';
-import { standingOf } from './standing.ts';
+import { rivalWords, standingOf } from './standing.ts';
 import { paymentStore } from './store.ts';
 
 /** Takes an action that the payment's standing offers, and refuses any other. */
@@ -25,28 +25,15 @@ export async function actOnPayment(
   let before = seen;
   const change = paymentStore(ctx).change(withNoSteps(seen), (current, moment) => {
     before = current;
-    requireUnchanged(current, action);
+    requireVersion(current, action, (language) => standingOf(language, current));
     if (PAYMENT_ACTIONS[name].isAllowed(current)) return PAYMENT_ACTIONS[name].apply(current, why, moment);
     throw wrongState(inBoth(ctx.settings, (language) => doesNotApply(language, current, name)));
   });
   const payment = await refusingStale(ctx, PAYMENT_LABELS, seen.id, change).catch((error: unknown) => {
     if ((error as { constraint?: string }).constraint !== 'one_live_payment') throw error;
-    throw wrongState({
-      en: `Purchase ${seen.purchaseId} has another payment, so this charge can only be refunded.`,
-      ptBR: `A compra ${seen.purchaseId} tem outro pagamento, então esta cobrança só pode ser estornada.`,
-    });
+    throw wrongState(inBoth(ctx.settings, (language) => rivalWords(language, seen)));
   });
   return { payment, did: inBoth(ctx.settings, (language) => didOf(language, name, before, payment)) };
-}
-
-/** Refuses what an operator decided on an earlier version, and says how the payment stands now. */
-export function requireUnchanged(payment: StoredPayment, action: Pick<Action, 'version'>): void {
-  requireVersion(
-    payment,
-    action,
-    (language) => standingOf(language, payment).truth,
-    (language) => standingOf(language, payment).label,
-  );
 }
 
 function doesNotApply(language: Language, payment: Payment, name: PaymentActionName): string {

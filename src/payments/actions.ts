@@ -47,7 +47,8 @@ export const PAYMENT_ACTIONS = {
   confirm: {
     summary:
       "Confirm an ambiguous payment that the acquirer's portal shows as charged, or keep a charge that is in doubt",
-    isAllowed: (payment) => chargesInDoubt(payment).length > 0 || mayBeConfirmedUnseen(payment),
+    isAllowed: (payment) =>
+      !payment.hasRival && (chargesInDoubt(payment).length > 0 || mayBeConfirmedUnseen(payment)),
     apply(payment, why, moment) {
       const [charge] = chargesInDoubt(payment);
       const kept = charge ? keepSale(payment, charge) : dropFileCharge(payment, fileChargeToKeep(payment));

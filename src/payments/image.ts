@@ -13,6 +13,7 @@ const LEFT_OUT = [
   'seq',
   'revision',
   'journalNumber',
+  'hasRival',
   'steps',
   'incidents',
 ] as const;

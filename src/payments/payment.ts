@@ -61,6 +61,8 @@ export interface StoredPayment extends Selectable<PaymentsTable> {
   call: Call;
   sales: Sale[];
   refunds: Refund[];
+  /** It is declined or cancelled, and its purchase has a live payment. This is read with it, and not stored. */
+  hasRival?: boolean;
 }
 
 /** A payment on its way through pure rules, with what must be written beside it. */

@@ -27,7 +27,10 @@ export async function readPayments(db: Database, clauses: RawBuilder<unknown>): 
   const { rows } = await sql<StoredPayment>`
     select payments.*, ${callsOf(sql`payments.id::text`, 'sale', 'void')} as call,
       (select json_agg(sales order by id) from sales where payment_id = payments.id) as sales,
-      (select json_agg(refunds order by number) from refunds where payment_id = payments.id) as refunds
+      (select json_agg(refunds order by number) from refunds where payment_id = payments.id) as refunds,
+      payments.state in ('declined', 'cancelled') and exists (
+        select from payments as rival where rival.purchase_id = payments.purchase_id
+          and rival.state in ('pending', 'authorizing', 'ambiguous', 'escalated', 'confirmed') offset 0) as has_rival
     from payments ${clauses}`.execute(db);
   return rows.map((payment) => ({
     ...payment,

@@ -43,7 +43,7 @@ const eithersView = operatorsView.partial({ standing: true });
 
 function operatorsViewOf(settings: Settings, payment: StoredPayment): z.infer<typeof operatorsView> {
   return {
-    ...viewOf(settings, payment),
+    ...viewOf(settings, payment, 'operator'),
     standing: standingViewOf(standingOf(languageOf(settings), payment)),
   };
 }
@@ -199,7 +199,10 @@ export const paymentRoutes: Route<Runtime>[] = [
       const view = isShop
         ? viewOf(ctx.settings, payment)
         : { ...operatorsViewOf(ctx.settings, payment), did };
-      return { status: isNew ? 202 : 200, json: { ...view, refund: refundViewOf(refund) } };
+      return {
+        status: isNew ? 202 : 200,
+        json: { ...view, refund: refundViewOf(refund, isShop ? 'shop' : 'operator') },
+      };
     },
   }),
   route({

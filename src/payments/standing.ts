@@ -84,12 +84,21 @@ function isHeldUp({ openCase }: StoredPayment): boolean {
   return openCase === 'refund-refused' || openCase === 'refund-overdue';
 }
 
+export function rivalWords({ say }: Language, { purchaseId }: StoredPayment): string {
+  return say(
+    `Purchase ${purchaseId} has another payment, so this charge can only be refunded.`,
+    `A compra ${purchaseId} tem outro pagamento, então esta cobrança só pode ser estornada.`,
+  );
+}
+
 /** What became of the purchase. */
 function outcomeOf(language: Language, payment: StoredPayment): string {
   const { say, money, time } = language;
   const { state, reason, resolveBy } = payment;
   if (centsInDoubt(payment) > 0) {
     const amount = money(centsInDoubt(payment));
+    if (payment.hasRival)
+      return `${say(`The card was charged ${amount}.`, `O cartão teve uma cobrança de ${amount}.`)} ${rivalWords(language, payment)}`;
     return say(
       `The card was charged ${amount}, which waits for a person to keep or refund it.`,
       `O cartão teve uma cobrança de ${amount}, que aguarda uma pessoa para mantê-la ou estorná-la.`,

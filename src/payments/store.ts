@@ -42,6 +42,7 @@ export const PAYMENTS: Table<Payment> = {
     call: _call,
     sales: _sales,
     refunds: _refunds,
+    hasRival: _hasRival,
     steps: _steps,
     incidents: _incidents,
     ...columns

@@ -19,7 +19,7 @@ export const refundView = z
       .string()
       .describe('`shop`, `operator`, `acquirer` for one made in its portal, or why the charge was wrongful'),
     idempotencyKey: z.string().nullable(),
-    reason: z.string().nullable(),
+    reason: z.string().nullable().describe("The shop gets only its own, and never an operator's"),
     requestedAt: z.date(),
     refundedAt: z.date().nullable(),
     proof: z
@@ -63,7 +63,10 @@ export const paymentView = z
 
 export type PaymentView = z.infer<typeof paymentView>;
 
-export function refundViewOf(refund: Refund): z.infer<typeof refundView> {
+/** An operator's reason is a note for colleagues, so the shop is not shown it. */
+type Reader = 'shop' | 'operator';
+
+export function refundViewOf(refund: Refund, reader: Reader = 'shop'): z.infer<typeof refundView> {
   const { paymentId, number, amountCents, cause, key, reason, foundAt, refundedAt, droppedAt } = refund;
   return {
     id: `${paymentId}-${number}`,
@@ -72,7 +75,7 @@ export function refundViewOf(refund: Refund): z.infer<typeof refundView> {
     needsOperator: Boolean(refund.help) && !refundedAt,
     cause,
     idempotencyKey: key,
-    reason,
+    reason: reader === 'operator' || cause === 'shop' ? reason : null,
     requestedAt: foundAt,
     refundedAt,
     // The first release recorded none, and had only the one.
@@ -99,7 +102,7 @@ function declineCodeOf({ state, reason, declineCode }: StoredPayment): DeclineCo
   );
 }
 
-export function viewOf(settings: Settings, payment: StoredPayment): PaymentView {
+export function viewOf(settings: Settings, payment: StoredPayment, reader: Reader = 'shop'): PaymentView {
   const {
     id,
     purchaseId,
@@ -133,7 +136,7 @@ export function viewOf(settings: Settings, payment: StoredPayment): PaymentView 
     refundedCents: sale?.wasCharged ? givenBack(payment, sale.id) : 0,
     refundableCents: refundableCents(payment),
     chargedBackCents: sale?.chargedBackCents ?? 0,
-    refunds: payment.refunds.map(refundViewOf),
+    refunds: payment.refunds.map((refund) => refundViewOf(refund, reader)),
     metadata: payment.metadata,
   };
 }
@@ -149,6 +152,7 @@ function messageOf({ say }: Language, payment: StoredPayment, sale: Sale | undef
         'Any charge that appears for it will be refunded.',
         'Qualquer cobrança que aparecer por ele será estornada.',
       );
+  const notThrough = `${say('Your payment did not go through, and you can try again.', 'Seu pagamento não foi concluído, e você pode tentar de novo.')} ${anyCharge}`;
   switch (state) {
     case 'pending':
     case 'authorizing':
@@ -170,6 +174,8 @@ function messageOf({ say }: Language, payment: StoredPayment, sale: Sale | undef
     case 'declined':
       if (reason === 'payment-exists')
         return `${say('This payment was not accepted, because the purchase already had another.', 'Este pagamento não foi aceito, porque a compra já tinha outro.')} ${anyCharge}`;
+      // A statement may belie a denial, and a payment in doubt may have an earlier sale.
+      if (payment.fileCharges || isInDoubt(payment)) return notThrough;
       if (declineCode === 'merchant-problem')
         return say(
           'The store cannot take payments right now, and you were not charged. Please try again later.',
@@ -185,7 +191,7 @@ function messageOf({ say }: Language, payment: StoredPayment, sale: Sale | undef
             'Your card was declined, and you were not charged. You can try another card.',
             'Seu cartão foi recusado, e nada foi cobrado. Você pode tentar outro cartão.',
           )
-        : `${say('Your payment did not go through, and you can try again.', 'Seu pagamento não foi concluído, e você pode tentar de novo.')} ${anyCharge}`;
+        : notThrough;
     case 'escalated':
       if (reason === 'database-rewound')
         return say(

@@ -173,7 +173,7 @@ const QUOTING = ['sentBody', 'lastAnswer', 'detail', 'answer', 'closeReason'];
 async function paymentRecord(ctx: Runtime, payment: StoredPayment): Promise<Record<string, unknown>> {
   return {
     customer: customerOf(payment),
-    ...viewOf(ctx.settings, payment),
+    ...viewOf(ctx.settings, payment, 'operator'),
     items: payment.items,
     ...(await trailOf(ctx, 'payment', payment.id)),
   };

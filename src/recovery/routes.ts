@@ -43,7 +43,7 @@ export const recoveryRoutes: Route<Runtime>[] = [
       const { db, settings } = ctx;
       const { items, total } = await paymentsInDoubt(db, LISTED);
       const payments = items.map((payment) => ({
-        ...viewOf(settings, payment),
+        ...viewOf(settings, payment, 'operator'),
         isCharged: chargesInDoubt(payment).length + fileChargesToDecide(payment).length > 0,
       }));
       const [orders, rewind] = [await ordersInDoubt({ db, settings }, LISTED), await lastRewind(db)];

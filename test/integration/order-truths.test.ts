@@ -207,3 +207,10 @@ describe('an order that cannot be read', () => {
     expect(await casesOf(code)).toEqual([{ status: 'open' }]);
   });
 });
+
+test('a stale press on a missing order is told its standing', async () => {
+  const code = await made(goMissing);
+  const { version, standing } = await fleet.get(`/v1/orders/${code}`);
+  const { detail } = await act(code, 'dismiss', { version: version - 1 });
+  expect(detail).toContain(`It is now missing from the ERP. ${standing.truth}`);
+});

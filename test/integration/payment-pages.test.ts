@@ -137,3 +137,22 @@ test('each filter, with its spreadsheet and its search, has the payments of whic
     expect(englishIn(textOf([label, truth, doubt].join('. ')))).toEqual([]);
   }
 });
+
+test.for(['refund-by-hand', 'charge-returned', 'charge-in-doubt'])(
+  'the customer of a declined payment that stands as %s is not told that nothing was charged',
+  async (name) => {
+    const { state, message } = await read(await reach(name));
+    expect([state, message]).toEqual(['declined', expect.not.stringContaining('nada foi cobrado')]);
+  },
+);
+
+test('a charge in doubt cannot be kept once its purchase has another payment, and its page says so', async () => {
+  const id = await reach('charge-in-doubt');
+  const { purchaseId, version } = await read(id);
+  await fleet.paymentReaches(await fleet.pay('approved', { purchaseId }), 'confirmed');
+  const page = textOf(await pageOf(fleet, `/payments/${id}`));
+  expect((await read(id)).standing.actions.map(({ action }) => action)).toEqual(['refund']);
+  expect(page).toContain('só pode ser estornada');
+  const { status, json } = await fleet.post(`/v1/payments/${id}/confirm`, { reason: 'a test', version });
+  expect([status, json.detail]).toEqual([409, expect.stringContaining('só pode ser estornada')]);
+});

@@ -41,6 +41,30 @@ async function paid(fleet = shared) {
   };
 }
 
+test("the shop learns neither an operator's name nor their reason, by any answer or event", async () => {
+  const { id, read, refund, shows, events } = await paid();
+  const { version, purchaseId } = await read();
+  const byOperator = { amountCents: 100, reason: 'we suspect fraud' };
+  const own = await shared.request('POST', `/v1/payments/${id}/refunds`, {
+    body: byOperator,
+    headers: { 'idempotency-key': 'mine' },
+  });
+  await shows({ refunds: [{ state: 'refunded', reason: byOperator.reason }] });
+  await shared.until(() => events().includes('refund_completed'));
+
+  const stale = await refund({ amountCents: 100, version });
+  const answers = [
+    stale,
+    await refund({ amountCents: 100 }, 'mine'),
+    await shared.asShop('GET', `/v1/payments/${id}`),
+    await shared.asShop('GET', `/v1/payments?purchaseId=${purchaseId}`),
+  ];
+  expect(answers.map(({ status }) => status)).toEqual([409, 200, 200, 200]);
+  expect([stale.json.type, own.json.refund.reason]).toEqual(['urn:vigia:problem:stale', byOperator.reason]);
+  for (const { json } of [...answers, ...shared.shop.received])
+    expect.soft(JSON.stringify(json)).not.toMatch(/admin|fraud/);
+});
+
 describe("the shop's refund", () => {
   test('in parts gives back each once, five seconds apart, and then the payment is refunded', async () => {
     const payment = await paid();

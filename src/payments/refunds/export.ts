@@ -107,7 +107,7 @@ async function* refundsNear(db: Database, { from, to }: Period): AsyncGenerator<
 }
 
 function rowOf(payment: StoredPayment, refund: Refund): Row {
-  const { id, amountCents, reason, requestedAt, refundedAt, proof } = refundViewOf(refund);
+  const { id, amountCents, reason, requestedAt, refundedAt, proof } = refundViewOf(refund, 'operator');
   const sale = payment.sales.find((each) => each.id === refund.saleId);
   const unmade = refund.droppedAt ? 'dropped' : refundsOwed(payment).includes(refund) ? 'owed' : 'lapsed';
   return {

@@ -1,34 +1,32 @@
 import type { Context } from '../context.ts';
 import { type HistoryEntry, readHistory } from '../history/history.ts';
-import { actionName, actionOf, type Labels, type RowLabels, stateName } from '../history/labels.ts';
+import { actionName, actionOf, type Labels, type RowLabels } from '../history/labels.ts';
 import { Problem } from '../http/problem.ts';
 import type { Action } from '../http/route.ts';
 import { inBoth, type Language } from '../language.ts';
 import { inWords } from '../message.ts';
+import type { Standing } from './standing.ts';
 
-type Wording = (language: Language) => string;
+type HowItStands = (language: Language) => Pick<Standing, 'label' | 'truth'>;
 
 class Stale extends Error {
-  state = '';
-  label: Wording | undefined;
-  standing: Wording | undefined;
+  howItStands!: HowItStands;
 }
 
-/**
- * Inside a rule: refuses an action that was decided on an earlier version of the row.
- * `standing` words what else about the row may be the news, and `label` names it where its state would mislead.
- */
+export function isStale({ version }: { version: number }, action: Pick<Action, 'version'>): boolean {
+  return action.version !== undefined && action.version !== version;
+}
+
+/** Inside a rule: refuses what an operator decided on an earlier version of the row. */
 export function requireVersion(
-  { version, state }: { version: number; state: string },
+  row: { version: number },
   action: Pick<Action, 'version'>,
-  standing?: Wording,
-  label?: Wording,
+  howItStands: HowItStands,
 ): void {
-  if (action.version !== undefined && action.version !== version)
-    throw Object.assign(new Stale(), { state, standing, label });
+  if (isStale(row, action)) throw Object.assign(new Stale(), { howItStands });
 }
 
-/** Around that rule: turns the refusal into a 409 that says how things stand, and who acted last. */
+/** Around that rule: turns the refusal into a 409 that says how things stand, who acted last and why. */
 export async function refusingStale<T>(
   { db, settings }: Context,
   labels: RowLabels,
@@ -41,14 +39,14 @@ export async function refusingStale<T>(
     if (!(error instanceof Stale)) throw error;
     const { entity, name } = labels;
     const acted = (await readHistory(db, entity, subject)).findLast(({ operator }) => operator);
-    const words: Wording = (language) => {
-      const state = error.label?.(language) ?? stateName(language, labels, error.state);
+    const words = (language: Language): string => {
+      const { label, truth } = error.howItStands(language);
       return [
         language.say(
-          `The ${entity} has changed since you saw it, so nothing was done. It is now ${state}.`,
-          `O ${name[1].toLowerCase()} mudou desde que você o viu, então nada foi feito. Agora ele está ${state}.`,
+          `The ${entity} has changed since you saw it, so nothing was done. It is now ${label}.`,
+          `O ${name[1].toLowerCase()} mudou desde que você o viu, então nada foi feito. Agora ele está ${label}.`,
         ),
-        error.standing?.(language),
+        truth,
         acted && lastActionWords(language, labels, acted),
       ]
         .filter(Boolean)
