@@ -9,6 +9,7 @@ import { textOf } from '../support/english.ts';
 import { newCode, sharedFleet, test } from '../support/fixtures.ts';
 import { buttonOn } from '../support/forms.ts';
 import { NO_PAYMENTS } from '../support/paid-orders.ts';
+import { endedOrder, endedPayment, newPerson } from '../support/people.ts';
 import { everyRoute } from '../support/routes.ts';
 
 const fleet = await sharedFleet({ env: { OPERATORS: `${LOGIN},João:sandbox` } });
@@ -90,6 +91,23 @@ describe('an installation with one wing', () => {
       await web.stop();
     },
   );
+});
+
+test.for([
+  ['orders', NO_ORDERS, /\b(orders?|ERP|PIED|Events)\b/i],
+  ['payments', NO_PAYMENTS, /\b(payments?|purchase)\b/i],
+])('with no %s, finding and erasing a person says nothing of them', async ([, env, words], { start }) => {
+  const [own, person] = [await start({ env }), newPerson()];
+  await (env === NO_ORDERS ? endedPayment(own, person.asPayer) : endedOrder(own, person.asCustomer));
+  await own.drain();
+  const { text } = await own.request('POST', '/console/privacy', {
+    body: `by=taxId&value=${person.cpf}`,
+    headers: { 'content-type': 'application/x-www-form-urlencoded' },
+  });
+  const { json } = await own.post('/v1/privacy/erase', { taxId: person.cpf, reason: 'request 41' });
+  const pages = `${textOf(text)} ${await read(`/privacy/erasures/${json.id}`, own)}`;
+  expect(pages).toMatch(/Erase for good.*Personal data erased/);
+  expect(pages).not.toMatch(words);
 });
 
 describe('a page that was shown to someone else', () => {

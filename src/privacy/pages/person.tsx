@@ -152,9 +152,14 @@ function ExportOrErase({ asked, holdings, ticked, unfinished }: Found & { asked:
       </p>
       <p>
         {say(
-          'Erasing takes their name, tax number, contacts and address from each of their orders and payments, with the reasons that operators gave. Each keeps its code, state, amounts and any other party. Vigia can never send an order of which they are still a party: if an unpaid one is paid later, a case asks for it to be typed in. The ERP, PIED and backups are not touched. The audit keeps your reason only if it does not name them.',
-          'Apagar tira de cada pedido e pagamento da pessoa o nome, o documento, os contatos e o endereço dela, e os motivos dados pelos operadores. Cada um mantém código, estado, valores e qualquer outra parte. O Vigia nunca mais pode enviar um pedido do qual ela ainda é parte: se um pedido não pago for pago depois, um caso pede que ele seja digitado. O ERP, a PIED e os backups não são alterados. A auditoria só guarda o seu motivo se ele não citar a pessoa.',
+          'Erasing takes their name, tax number, contacts and address from each of their records, with the reasons that operators gave. Each keeps its code, state, amounts and any other party. Backups are not touched. The audit keeps your reason only if it does not name them.',
+          'Apagar tira de cada registro da pessoa o nome, o documento, os contatos e o endereço dela, e os motivos dados pelos operadores. Cada um mantém código, estado, valores e qualquer outra parte. Os backups não são alterados. A auditoria só guarda o seu motivo se ele não citar a pessoa.',
         )}
+        {visit.shows(ORDERS_WING) &&
+          say(
+            ' Vigia can never send an order of which they are still a party: if an unpaid one is paid later, a case asks for it to be typed in. The ERP and PIED are not touched.',
+            ' O Vigia nunca mais pode enviar um pedido do qual ela ainda é parte: se um pedido não pago for pago depois, um caso pede que ele seja digitado. O ERP e a PIED não são alterados.',
+          )}
       </p>
       {!mayErase && (
         <div class="notice warn">

@@ -4,15 +4,16 @@ import { contentOf } from '../../orders/known-content.ts';
 import { orderPage } from '../../orders/labels.ts';
 import type { StoredOrder } from '../../orders/order.ts';
 import type { StoredPayment } from '../../payments/payment.ts';
+import { PAYMENTS_WING } from '../../payments/wing.ts';
 import { link, useVisit } from '../../ui/page.ts';
-import { Card, type Column, Fields, Table, Time } from '../../ui/parts.tsx';
+import { Card, type Column, Table, Time } from '../../ui/parts.tsx';
 import type { Holdings } from '../find.ts';
 import { keysOf, type Ticked, tickable } from '../ticked.ts';
-import { OrderLinks, PaymentLinks, paymentPage } from './links.tsx';
+import { paymentPage, RecordLinks } from './links.tsx';
 
 /** For inside the form that exports and erases, so that a tick counts for whichever is pressed. */
 export function Ticks({ holdings, ticked }: { holdings: Holdings; ticked: Ticked }): VNode | null {
-  const { say, money } = useVisit();
+  const { say, money, shows } = useVisit();
   const { orders, payments } = tickable(holdings.person, holdings.possiblyTheirs);
   const { hasMore } = holdings.possiblyTheirs;
   if (orders.length + payments.length === 0 && !hasMore) return null;
@@ -55,9 +56,11 @@ export function Ticks({ holdings, ticked }: { holdings: Holdings; ticked: Ticked
       {hasMore && (
         <p class="notice warn">
           {say(
-            'The name is so common that older records may be left out. Ask for any such payment by its purchase.',
-            'O nome é tão comum que registros mais antigos podem ter ficado de fora. Busque um pagamento desses pela compra.',
+            'The name is so common that older records may be left out.',
+            'O nome é tão comum que registros mais antigos podem ter ficado de fora.',
           )}
+          {shows(PAYMENTS_WING) &&
+            say(' Ask for any such payment by its purchase.', ' Busque um pagamento desses pela compra.')}
         </p>
       )}
       {orders.length > 0 && <Table rows={orders} columns={orderColumns} empty="" />}
@@ -68,7 +71,7 @@ export function Ticks({ holdings, ticked }: { holdings: Holdings; ticked: Ticked
 
 /** Those that cannot be ticked. */
 export function Mentions({ holdings: { person, possiblyTheirs } }: { holdings: Holdings }): VNode | null {
-  const { say, number } = useVisit();
+  const { say } = useVisit();
   const [all, offered] = [keysOf(possiblyTheirs), keysOf(tickable(person, possiblyTheirs))];
   const orders = all.orders.filter((code) => !offered.orders.includes(code));
   const payments = possiblyTheirs.payments.filter(({ id }) => !offered.payments.includes(id));
@@ -78,17 +81,11 @@ export function Mentions({ holdings: { person, possiblyTheirs } }: { holdings: H
     <Card title={say('Mentioned elsewhere', 'Menções em outros registros')}>
       <p>
         {say(
-          "In these, another customer has the same e-mail address, or another customer's order is named after the tax number. They are neither exported nor erased.",
-          'Nestes, outro cliente tem o mesmo e-mail, ou o nome do pedido de outro cliente traz o documento. Eles não são exportados nem apagados.',
+          'In these, another customer has the same e-mail address, or their record is named after the tax number. They are neither exported nor erased.',
+          'Nestes, outro cliente tem o mesmo e-mail, ou o nome do registro dele traz o documento. Eles não são exportados nem apagados.',
         )}
       </p>
-      <Fields
-        of={[
-          [say('Orders', 'Pedidos'), <OrderLinks codes={orders} />],
-          [say('Payments', 'Pagamentos'), <PaymentLinks payments={payments} />],
-          [say('Events from PIED', 'Eventos da PIED'), number(events.length)],
-        ]}
-      />
+      <RecordLinks orders={orders} payments={payments} events={events.length} />
     </Card>
   );
 }
