@@ -5,6 +5,7 @@ import { everyRoute } from '../support/routes.ts';
 
 const fleet = await sharedFleet();
 const AS_FORM = { 'content-type': 'application/x-www-form-urlencoded' };
+const RAW = /Invalid \w+|Too (big|small)|expected (string|number|one of)|NaN|undefined|\[object/;
 
 test.for(['en', 'pt-BR'])("no bad input gets a validator's own words or a failure, in %s", async (LOCALE) => {
   const web = await fleet.runWeb({ LOCALE });
@@ -50,13 +51,21 @@ test.for(['en', 'pt-BR'])("no bad input gets a validator's own words or a failur
         const { status, text } = await (method === 'GET'
           ? web.request('GET', `${path}?${input}`)
           : web.request('POST', path, { body: input, headers: AS_FORM }));
-        const raw = /Invalid \w+|Too (big|small)|expected (string|number|one of)|NaN|undefined|\[object/.exec(
-          textOf(text),
-        );
+        const raw = RAW.exec(textOf(text));
         if (status >= 500 || raw) wrong.push(`${method} ${path} ${input.slice(0, 30)}: ${status} ${raw}`);
       }
     }
   }
-  expect(wrong).toEqual([]);
+  // The amount is read only in a form that is otherwise right, on a payment that can still be refunded.
+  const payment = await fleet.paymentReaches(await fleet.pay('approved'), 'confirmed');
+  for (const amount of [...inputs, '0', '0,001', '1,2,3', '999999999999,99', '1&amount=2', 'R$']) {
+    const { status, text } = await web.request('POST', `/console/payments/${payment.id}/refunds/new`, {
+      body: `reason=a&version=${payment.version}&amount=${amount}`,
+      headers: AS_FORM,
+    });
+    const isRefused = status < 500 && /Nothing was done|Nada foi feito/.test(text);
+    if (!isRefused || RAW.test(textOf(text))) wrong.push(`a refund of ${amount.slice(0, 30)}: ${status}`);
+  }
+  expect([wrong, (await fleet.payment(payment)).refunds]).toEqual([[], []]);
   await web.stop();
 });
