@@ -73,12 +73,16 @@ function changeFor(
   const newest = cases.at(-1);
   const calmSince = newest?.calmSince;
   if (!trouble) {
-    const isOver = endsAtOnce || (calmSince && msBetween(calmSince, now) >= settings.timings.calmSpell);
+    // With no case open, a calm spell would only hide the next outage.
+    const isOver =
+      endsAtOnce ||
+      newest?.closedAt ||
+      (calmSince && msBetween(calmSince, now) >= settings.timings.calmSpell);
     if (isOver) return (tx) => end(tx, cases);
     return calmSince ? undefined : (tx) => setCalm(tx, cases, now);
   }
 
-  const isBack = newest?.closedAt && msBetween(newest.closedAt, now) >= staysClosedFor;
+  const isBack = newest?.closedAt && (calmSince || msBetween(newest.closedAt, now) >= staysClosedFor);
   if (!trouble.isSlight && (!newest || isBack || trouble.isWorse)) {
     return async (tx) => {
       await end(tx, cases, { quietly: true });

@@ -11,6 +11,10 @@ const OLDEST = `
     where due_at < now() and (kind, calls.state) <> ('void', 'due') order by due_at limit 1) union all
   (select 'deadline ' || id from payments where review_at < now() order by review_at limit 1)`;
 
+// Vigia says that the trouble of these kinds has gone, so their alerts, though still out, account for nothing.
+const CALM =
+  "select kind from cases where status = 'open' group by kind having bool_and(calm_since is not null)";
+
 // The work that each alert accounts for. One about the acquirer says nothing of an order that waits.
 const ACCOUNTS_FOR = {
   'fleet-stalled': /^/,
@@ -24,17 +28,22 @@ export function watchStillness({ sql, alerts, cielo }) {
   const stopping = new AbortController();
   let since = new Map();
 
-  function isAlertOutFor(work) {
+  function isAlertOutFor(work, calm) {
     const last = new Map(alerts.received.map(({ json }) => [`${json.kind} ${json.subject}`, json]));
-    return [...last.values()].some(({ kind, status }) => status === 'open' && ACCOUNTS_FOR[kind]?.test(work));
+    return [...last.values()].some(
+      ({ kind, status }) => status === 'open' && !calm.includes(kind) && ACCOUNTS_FOR[kind]?.test(work),
+    );
   }
 
   async function watch() {
     for (; !stopping.signal.aborted; await sleep(500)) {
       const rows = await sql(OLDEST).catch(() => undefined);
       const works = rows?.map(({ work }) => work) ?? ['Postgres', ...since.keys()];
+      const calm = (await sql(CALM).catch(() => [])).map(({ kind }) => kind);
       const now = Date.now();
-      since = new Map(works.map((work) => [work, isAlertOutFor(work) ? now : (since.get(work) ?? now)]));
+      since = new Map(
+        works.map((work) => [work, isAlertOutFor(work, calm) ? now : (since.get(work) ?? now)]),
+      );
       for (const [work, from] of since) if (now - from > STILL_LIMIT) unheard.set(work, [from, now]);
     }
   }

@@ -121,6 +121,14 @@ test("any other URL gets the case's fields, and a text that mentions nobody", as
   expect(bodies).toEqual([{ text, kind: 'order-rejected', subject: '1', status: 'open' }]);
 });
 
+test("Discord's address for Slack's format, which an earlier release needed, still works", async ({
+  onTestFinished,
+}) => {
+  const discord = await startService({ onTestFinished }, 'discord');
+  expect(await channelsOf(`${discord.url}/slack`)[0].send(http, saying('a line'))).toBeUndefined();
+  expect(discord.titles()).toEqual(['Refused']);
+});
+
 describe('the setting', () => {
   test.for([
     ['https://hooks.slack.com/services/T/B/x', 'slack'],
@@ -131,6 +139,7 @@ describe('the setting', () => {
     ['https://api.telegram.org/bot1:x/sendMessage?chat_id=5', 'telegram'],
     ['https://events.pagerduty.com/v2/enqueue?routing_key=k', 'pagerduty'],
     ['gchat+https://hooks.slack.com/x', 'gchat'],
+    ['webhook+https://prod-1.brazilsouth.logic.azure.com/workflows/x', 'webhook'],
     ['https://hooks.slack.com.example.com/x', 'webhook'],
     ['https://example.com/discord.com?to=a,b', 'webhook'],
   ])('takes %s for %s', ([written, service]) => {

@@ -55,7 +55,11 @@ test('a lost answer now and then does not keep the case of an outage open for go
 test('in the calm spell every reader says that the trouble has gone, and that it is back if it returns', async ({
   start,
 }) => {
-  const fleet = await start({ env: { ...TIMINGS.production, ORDER_STUCK_AFTER: '1s' }, without: ['upsert'] });
+  // With no token, no poll adds an event that would bring the trouble back.
+  const fleet = await start({
+    env: { ...TIMINGS.production, ORDER_STUCK_AFTER: '1s', PIED_API_TOKEN: '' },
+    without: ['upsert'],
+  });
   const read = async () => ({
     troubles: (await troublesOf(fleet)).length,
     metrics: (await fleet.request('GET', '/metrics')).text.match(

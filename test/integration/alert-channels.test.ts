@@ -1,4 +1,5 @@
 import { describe, expect } from 'vitest';
+import { watchForOutage } from '../../src/health/fleet/postgres-outage.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../src/platform/time.ts';
 import { SERVICE_NAMES, startService, TOKEN } from '../support/alert-services.ts';
 import { newCode, test, times } from '../support/fixtures.ts';
@@ -88,6 +89,35 @@ describe('alerts that wait for a channel that was removed', () => {
     ]);
   });
 
+  test('open no page that nothing would resolve', async ({ start, onTestFinished }) => {
+    const [pager] = await startServices(onTestFinished, 'pagerduty');
+    const fleet = await start({ env: setTo(pager) });
+    const since = fleet.now().toISOString();
+    const cases = {
+      'fleet-stalled': ['upsert', { cause: 'roles', names: ['upsert'], since }],
+      'alerts-failing': [fleet.ctx.settings.alertRoutes[0].name, { since }],
+    };
+    await fleet.stopRoles();
+    for (const [kind, [subject, details]] of Object.entries(cases)) {
+      await fleet.sql(
+        'insert into cases (kind, subject, details, opened_at) values ($1, $2, $3, now())',
+        kind,
+        subject,
+        JSON.stringify(details),
+      );
+      await fleet.sql(
+        "insert into outbox (channel, topic, payload, created_at, due_at) values ('alert-webhook', $1, $2, '2020-01-01', '2020-01-01')",
+        kind,
+        JSON.stringify({ kind, subject, status: 'open', title: 'In the words of 0.2.0', lines: [] }),
+      );
+    }
+    await fleet.runRoles(['scheduler']);
+    await allSent(fleet);
+    expect([...pager.pages]).toEqual([
+      ['vigia:fleet-stalled:roles', expect.objectContaining({ severity: 'critical' })],
+    ]);
+  });
+
   test('are dropped under a case if no channel is left', async ({ start }) => {
     const fleet = await start();
     fleet.alerts.faults.always({ answer: { status: 500 } });
@@ -172,4 +202,69 @@ test('a grave case alerts again while it is open, and reminders do not pile up f
     ['Still open', 'Still open', 'Resolved'],
     1,
   ]);
+});
+
+test('an outage that begins after a calm case was closed by hand alerts at once', async ({ start }) => {
+  const fleet = await start({
+    env: { SWEEP_INTERVAL: '10s', INQUIRY_GRACE: '5m', ORDER_STUCK_AFTER: '15m' },
+  });
+  const kind = 'acquirer-unreachable';
+  async function outage() {
+    fleet.cielo.saleFaults.plan(null, { answer: { status: 401 } });
+    await fleet.pay('approved');
+    return fleet.caseOpens(kind);
+  }
+  const { id } = await outage();
+  await fleet.paymentReaches(await fleet.pay('approved'), 'confirmed');
+  await fleet.until(async () => (await fleet.openCases())[0].calmSince !== null, 2 * MINUTE);
+  await fleet.post(`/v1/cases/${id}/close`);
+  await fleet.skip(SECOND);
+  await outage();
+  await fleet.until(() => expect(fleet.alertsOf(kind).at(-1).status).toBe('open'));
+});
+
+describe('an outage of Postgres in the calm spell after another', () => {
+  const statusesOf = (fleet) => fleet.alertsOf('fleet-stalled').map(({ status }) => status);
+
+  /** Its first outage is over. Each failed beat counts as having lasted. */
+  async function watchAfterOutage(fleet, calmSpell) {
+    const { settings } = fleet.ctx;
+    const timings = { ...settings.timings, calmSpell, fleet: { ...settings.timings.fleet, stalledAfter: 0 } };
+    const watch = watchForOutage({ ...fleet.ctx, settings: { ...settings, timings } }, 'web', 0);
+    await watch.failed('down');
+    await watch.worked();
+    await fleet.skip(SECOND);
+    return watch;
+  }
+
+  async function closeCase(fleet) {
+    await fleet.post(`/v1/cases/${(await fleet.caseOpens('fleet-stalled')).id}/close`);
+    await allSent(fleet);
+  }
+
+  test('alerts again only once that case has closed', async ({ start }) => {
+    const fleet = await start();
+    const watch = await watchAfterOutage(fleet, HOUR);
+    await watch.failed('down');
+    await watch.worked();
+    await closeCase(fleet);
+    await watch.worked();
+    await watch.failed('down');
+    expect(statusesOf(fleet)).toEqual(['open', 'closed', 'open']);
+  });
+
+  test('gets a case to end its alert, if the first case closed while it went on', async ({ start }) => {
+    const fleet = await start();
+    const watch = await watchAfterOutage(fleet, 0);
+    await closeCase(fleet);
+    await fleet.skip(1);
+    // It is dated from a beat before this, when the case was still open.
+    await watch.failed('down');
+    await fleet.skip(SECOND);
+    await watch.worked();
+    expect([statusesOf(fleet), await fleet.openCases()]).toMatchObject([
+      ['open', 'closed', 'open'],
+      [{ kind: 'fleet-stalled' }],
+    ]);
+  });
 });

@@ -99,6 +99,9 @@ const SERVICES = {
       body: { message: 'You are being rate limited.', retry_after: seconds },
     }),
     take({ content, allowed_mentions }, { url }, show) {
+      // That address reads Slack's `text`, and no `content`.
+      if (url.pathname.endsWith('/slack'))
+        return { status: 400, body: { message: 'Cannot send an empty message', code: 50006 } };
       if (url.searchParams.get('wait') !== 'true') return { status: 204 };
       if (typeof content !== 'string' || !content || content.length > 2000)
         return { status: 400, body: { message: 'Invalid Form Body', code: 50035 } };

@@ -261,10 +261,10 @@ describe.concurrent.for(RELEASES)('after release $name is killed with work in ev
         expect(mapValues(work.payments, (payment) => lastToldOf(shop, payment))).toEqual(
           mapValues(PAYMENTS, ([, end]) => end),
         );
+        expect(alerts.received.map(({ json }) => json)).toContainEqual(
+          expect.objectContaining({ kind: 'dispatch-held', status: 'open' }),
+        );
       });
-      expect(alerts.received.map(({ json }) => json)).toContainEqual(
-        expect.objectContaining({ kind: 'dispatch-held', status: 'open' }),
-      );
     });
 
     test("prove nothing by the release's statement until it is given again, which changes no payment and opens no case", async () => {

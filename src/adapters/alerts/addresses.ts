@@ -8,7 +8,7 @@ export interface Address {
   url: string;
 }
 
-const PREFIXES = (Object.keys(SERVICES) as ServiceName[]).filter((name) => SERVICES[name].hosts);
+const PREFIXES = Object.keys(SERVICES) as ServiceName[];
 
 // A URL may hold a comma, so only one that a space, another URL or nothing follows is a separator.
 const SEPARATOR = /\s*,(?:\s+|(?=[\w+]+:\/\/|,|$))/;
@@ -35,5 +35,7 @@ function readAddress(entry: string): Address | string {
   const { addressee } = SERVICES[service];
   if (addressee && !url.searchParams.get(addressee))
     return `is for ${service}, so it needs the query parameter ${addressee}, as in ?${addressee}=…`;
+  // Discord takes Slack's format at this address, and its own at the one above it.
+  if (service === 'discord') url.pathname = url.pathname.replace(/\/slack\/?$/, '');
   return { service, url: url.href };
 }

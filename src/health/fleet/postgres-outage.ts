@@ -1,4 +1,5 @@
 import { alertOf } from '../../cases/alerts.ts';
+import { findOpenCase } from '../../cases/queries.ts';
 import { lockKind } from '../../cases/reconcile.ts';
 import { sendAlert } from '../../cases/send-alerts.ts';
 import { type Tx, transact } from '../../platform/db/transaction.ts';
@@ -29,11 +30,17 @@ const KEY = 'vigia:postgres-outage';
 // The cure may be a restart, so the key outlives those who knew. Each failing beat renews it.
 const KEY_LIFE = DAY;
 
+interface Told {
+  details: Stall;
+  /** When it alerted. An earlier release left that out. */
+  at?: string;
+}
+
 interface Episode {
   /** By the monotonic clock. */
   began: number;
   /** Once this process or another has alerted. */
-  told?: { details: Stall };
+  told?: Told;
   /** The channels to which this process has yet to send, if it is the one that alerts. */
   unsent?: Map<AlertChannel, { notBefore: number }>;
 }
@@ -62,6 +69,7 @@ export function watchForOutage(ctx: Runtime, ownName: string, patience: number):
       const since = plus(ctx.now(), -lasted).toISOString();
       episode.told = {
         details: { cause: 'postgres', names: [ownName], problem, since },
+        at: ctx.now().toISOString(),
       };
       episode.unsent = new Map(ctx.systems.alertChannels.map((channel) => [channel, { notBefore: 0 }]));
     }
@@ -90,13 +98,14 @@ export function watchForOutage(ctx: Runtime, ownName: string, patience: number):
   }
 
   async function worked(): Promise<void> {
+    // An operator may close the case before its spell is over.
+    if (performance.now() < calmUntil && !(await findOpenCase(ctx.db, CASE))) calmUntil = 0;
     if (!episode && !(await isLeftBehind())) return;
     // It may have been sent since this process last failed.
     const shared = await redis.get(KEY).catch(() => null);
-    const told =
-      episode?.told ?? (shared && shared !== 'sending' ? (JSON.parse(shared) as Episode['told']) : undefined);
+    const told = episode?.told ?? (shared && shared !== 'sending' ? (JSON.parse(shared) as Told) : undefined);
     const spellEnds = performance.now() + settings.timings.calmSpell;
-    if (await beginCalmSpell(ctx, told?.details)) calmUntil = spellEnds;
+    if (await beginCalmSpell(ctx, told)) calmUntil = spellEnds;
     if (told) await redis.del(KEY).catch(() => 0);
     episode = undefined;
   }
@@ -114,7 +123,7 @@ export function watchForOutage(ctx: Runtime, ownName: string, patience: number):
  * Writes the case of an outage that was `told` of, which could not be written then. The reconciler closes it, and says
  * that it is over. Gives whether a case is open.
  */
-function beginCalmSpell(ctx: Runtime, told: Stall | undefined): Promise<boolean> {
+function beginCalmSpell(ctx: Runtime, told: Told | undefined): Promise<boolean> {
   return transact(ctx, async (tx) => {
     await lockKind(tx, FLEET_STALLED);
     if (told) await recordOnce(tx, told);
@@ -127,18 +136,18 @@ function beginCalmSpell(ctx: Runtime, told: Stall | undefined): Promise<boolean>
   });
 }
 
-async function recordOnce({ db }: Tx, details: Stall): Promise<void> {
-  const openedAt = new Date(details.since);
+/** A case that closed before the alert went has not ended it. */
+async function recordOnce({ db }: Tx, { details, at = details.since }: Told): Promise<void> {
   const recorded = await db
     .selectFrom('cases')
     .select('id')
     .where((eb) => eb.and(STORED))
-    .where((eb) => eb('status', '=', 'open').or('closedAt', '>', openedAt))
+    .where((eb) => eb('status', '=', 'open').or('closedAt', '>=', new Date(at)))
     .executeTakeFirst();
   if (recorded) return;
   await db
     .insertInto('cases')
-    .values({ ...STORED, details: JSON.stringify(details), openedAt })
+    .values({ ...STORED, details: JSON.stringify(details), openedAt: new Date(details.since) })
     .execute();
   await restartTimers(db);
 }

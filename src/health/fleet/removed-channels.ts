@@ -88,17 +88,18 @@ async function passOn(tx: Tx, channel: string, kinds: readonly CaseKind[]): Prom
     await openCases(tx, [{ kind: ALERTS_DROPPED, subject: channel, details: { count: dropped } }]);
 }
 
-/** A channel that has the same news of a subject, or later news, is not told again. */
+/** A channel that has the same news of a subject, or later news, is not told again. Nor is it told of its own failure. */
 async function copyTo(tx: Tx, { name, isPager }: AlertRoute, ids: number[]): Promise<void> {
-  // Nothing would end the page for a digest, or for a case that has closed.
-  const suits = isPager
-    ? sql`(payload ->> 'status' = 'closed' or exists (
-        select from cases where kind = topic and subject = payload ->> 'subject' and status = 'open'))`
-    : sql`payload ->> 'isQuiet' is null`;
+  // Only an open case gets a page, since nothing would end any other. Its key and severity come from that case.
+  const news = isPager
+    ? sql`case when payload ->> 'status' = 'closed' then payload else (
+        select json_build_object('caseId', cases.id, 'subject', subject, 'status', status) from cases
+        where kind = topic and subject = payload ->> 'subject' and status = 'open') end`
+    : sql`case when payload ->> 'isQuiet' is null then payload end`;
   await sql`
     insert into outbox (channel, topic, payload, created_at, due_at)
-    select ${name}, topic, payload, created_at, ${tx.now} from outbox
-    where id = any(${ids}::bigint[]) and ${suits} and not exists (
+    select ${name}, topic, news, created_at, ${tx.now} from outbox, lateral (select ${news} as news) as copied
+    where id = any(${ids}::bigint[]) and news is not null and payload ->> 'subject' is distinct from ${name} and not exists (
       select from outbox as own
       where own.channel = ${name} and own.topic = outbox.topic and own.created_at >= outbox.created_at
         and coalesce(own.payload ->> 'subject', '') = coalesce(outbox.payload ->> 'subject', ''))
