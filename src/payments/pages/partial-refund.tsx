@@ -60,6 +60,6 @@ export const partialRefundPost: Post = {
       version,
       amountCents: typedCents(form.amount),
     });
-    return { tone: 'good', words: refundAskedFor(language, refund.amountCents) };
+    return { done: refundAskedFor(language, refund.amountCents) };
   },
 };

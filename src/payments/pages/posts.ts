@@ -13,7 +13,7 @@ export const paymentPosts: Post[] = (Object.keys(PAYMENT_ACTIONS) as PaymentActi
   async run(ctx, { params, action, language }) {
     const payment = await getPayment(ctx.db, parseInput(paymentParams, params).id);
     const { did } = await actOnPayment(ctx, payment, name, action);
-    return { tone: 'good', words: language.say(did.en, did.ptBR) };
+    return { done: language.say(did.en, did.ptBR) };
   },
 }));
 
