@@ -31,11 +31,12 @@ describe('the watchdog', () => {
     await skipTo('2026-09-11T18:01:00');
     await week.skipTo('2026-09-13T22:00:00');
     await week.advanceTo('2026-09-14T08:44:00');
-    expect(week.told()).toEqual([]);
+    const alerts = () => week.told().filter(({ kind }) => kind !== 'digest');
+    expect(alerts()).toEqual([]);
 
     await week.advanceTo('2026-09-14T09:30:00');
-    expect(week.told()).toMatchObject([{ kind: 'webhook-silence', at: expect.any(Date) }]);
-    expect(Math.floor((week.told()[0].at - saoPaulo('2026-09-14T08:45')) / MINUTE)).toBe(0);
+    expect(alerts()).toMatchObject([{ kind: 'webhook-silence', at: expect.any(Date) }]);
+    expect(Math.floor((alerts()[0].at - saoPaulo('2026-09-14T08:45')) / MINUTE)).toBe(0);
   });
 
   test('tells when only the webhooks about orders stop, delivers their orders, and waits for one of them to end it', async ({

@@ -91,7 +91,8 @@ describe('18 September', () => {
     const [opened, closed, ...others] = day.told();
     expect([opened, closed, others]).toMatchObject([
       { kind: 'webhook-silence', status: 'open', at: saoPaulo(on18th('08:45')) },
-      { kind: 'webhook-silence', status: 'closed', at: saoPaulo(on18th('10:44')) },
+      // The silence ends at 10:44, and this is the first sweep after its calm spell.
+      { kind: 'webhook-silence', status: 'closed', at: saoPaulo(on18th('10:50')) },
       [],
     ]);
     for (const words of [
