@@ -66,6 +66,7 @@ async function onceDecided(
     isDone: (now) => !isIn(now, ...OPEN),
     withinMs,
     signal,
+    wokenBy: { wakeups: ctx.wakeups, key: seen.id },
   });
   if (!isIn(payment, ...OPEN)) await ensureJournaled(ctx, 'payment', [payment.id]);
   return {

@@ -10,6 +10,7 @@ import type { Context } from '../platform/context.ts';
 import { ALWAYS, upsertOf, type Write } from '../platform/db/rows.ts';
 import type { Moment, Tx } from '../platform/db/transaction.ts';
 import { actionIn } from '../platform/history/history.ts';
+import { isIn } from '../platform/rows/states.ts';
 import {
   type Change,
   changeRows,
@@ -27,6 +28,7 @@ import { type Payment, subjectOf, withNoSteps } from './payment.ts';
 import { findPayment, newestSaleBy, readPayments } from './queries.ts';
 import { newsForShop, SHOP_CHANNEL, shopEventsOf } from './shop-events.ts';
 import { caseOf, PAYMENT_STATE_CASES } from './state-case.ts';
+import { OPEN } from './states.ts';
 import { movingOf, type StockMove } from './stock/stock.ts';
 
 export const PAYMENTS: Table<Payment> = {
@@ -49,6 +51,7 @@ export const PAYMENTS: Table<Payment> = {
   }) => columns,
   writesBeside,
   nudgesOf,
+  wakes: ({ before, after }) => before.state !== after.state && !isIn(after, ...OPEN),
   changesCases: ({ before, after }) => before.openCase !== after.openCase || after.incidents.length > 0,
   writeCases: (tx, changes) =>
     replaceCases(

@@ -9,6 +9,7 @@ import { type Connection, connectRedis } from './redis.ts';
 import { openSecurityCodes, type SecurityCodes } from './security-codes.ts';
 import { describeError } from './text.ts';
 import { latest, SECOND, within } from './time.ts';
+import { openWakeups, type Wakeups } from './wakeups.ts';
 
 /** One process's settings, clock and stores. */
 export interface Context {
@@ -26,6 +27,7 @@ export interface Context {
   redis: Connection;
   queues: Queues;
   securityCodes: SecurityCodes;
+  wakeups: Wakeups;
   clock: Clock;
   /** The only source of business time. */
   now: () => Date;
@@ -93,6 +95,7 @@ export async function openContext(
     redis,
     queues,
     securityCodes: openSecurityCodes(redis, settings.payments.cardDataKey, log),
+    wakeups: openWakeups(redis),
     clock,
     now,
     sleep,

@@ -1,5 +1,6 @@
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
+import { channelOf, listenTo } from './channels.ts';
 import type { Log } from './log.ts';
 import type { Connection } from './redis.ts';
 import { describeError } from './text.ts';
@@ -27,9 +28,8 @@ const DRAIN_WITHIN = 5 * SECOND;
 
 /** It uses the process's own connection, and only from the first code on. */
 export function openSecurityCodes(redis: Connection, key: Buffer | undefined, log: Log): SecurityCodes {
-  // All the databases of one Redis share their channels.
-  const channelOf = (name: string): string => `vigia:${redis.options.db}:security-code:${name}`;
-  const [wanted, given, used] = [channelOf('wanted'), channelOf('given'), channelOf('used')];
+  const named = (name: string): string => channelOf(redis, `security-code:${name}`);
+  const [wanted, given, used] = [named('wanted'), named('given'), named('used')];
   const held = new Map<string, { sealed: string; expiry: NodeJS.Timeout }>();
   const news = new EventEmitter().setMaxListeners(0);
   let isDraining = false;
@@ -56,20 +56,13 @@ export function openSecurityCodes(redis: Connection, key: Buffer | undefined, lo
     if (channel === used) drop(paymentId);
   });
 
-  async function listenTo(...channels: string[]): Promise<void> {
-    // Under the older protocol, a connection that has subscribed takes no other command.
-    if (redis.status === 'ready' && redis.condition?.protocol !== 3)
-      throw new Error('security codes need Redis 6 or later, with RESP3');
-    await redis.subscribe(...channels);
-  }
-
   function next(event: string, withinMs: number): Promise<string[]> {
     return once(news, event, { signal: AbortSignal.timeout(withinMs) }).catch(() => []);
   }
 
   return {
     async hold(paymentId, code, forMs) {
-      await listenTo(wanted, used);
+      await listenTo(redis, wanted, used);
       if (isDraining) throw new Error('this web is stopping');
       drop(paymentId);
       const expiry = setTimeout(drop, forMs, paymentId).unref();
@@ -77,7 +70,7 @@ export function openSecurityCodes(redis: Connection, key: Buffer | undefined, lo
     },
     async read(paymentId) {
       if (!key) return 'unreadable';
-      await listenTo(given);
+      await listenTo(redis, given);
       for (let asks = 0; asks < ASKS; asks++) {
         const [[sealed]] = await Promise.all([
           next(`given ${paymentId}`, ASK_EVERY),

@@ -90,7 +90,15 @@ async function putBack(
   for (const { replay, run } of runsOf(entries, features.replays)) {
     const failures = await togetherOrApart(run, async (some) => {
       if (!replay) throw new Error('A later release wrote this entry');
-      const tx = { db, settings, now: (some.at(-1) as Entry).at, journal: undefined, nudges: [], logs: [] };
+      const tx = {
+        db,
+        settings,
+        now: (some.at(-1) as Entry).at,
+        journal: undefined,
+        nudges: [],
+        wakeups: [],
+        logs: [],
+      };
       await sql`savepoint run`.execute(db);
       try {
         await replay.putBack(tx, some, features);

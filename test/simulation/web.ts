@@ -83,6 +83,7 @@ export function createWeb(world, payments, acquirer) {
     systems: { acquirer },
     leftOver: new Map(),
     nudge() {},
+    wakeups: { send() {} },
     log: { info() {}, debug: ({ reason }) => world.fail(`web could not append: ${reason}`) },
   };
 

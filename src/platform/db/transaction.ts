@@ -27,6 +27,8 @@ export interface Moment {
 /** What follows a change once it has committed. */
 export interface Effects {
   nudges: Nudge[];
+  /** The records for which a request may be waiting. */
+  wakeups: string[];
   logs: [fields: object, message: string][];
 }
 
@@ -79,13 +81,14 @@ export const IS_BEHIND = 'VG001';
 export const IS_CATCHING_UP = 'VG002';
 
 async function commit<T>(ctx: Context, { now, isAlone }: Scoping, work: (tx: Tx) => Promise<T>): Promise<T> {
-  const effects: Effects = { nudges: [], logs: [] };
+  const effects: Effects = { nudges: [], wakeups: [], logs: [] };
   const journal = beginJournaling(ctx);
   const workIn = (db: Database): Promise<T> =>
     work({ db, settings: ctx.settings, now: now ?? ctx.now(), journal, ...effects });
   const result = await (isAlone ? workIn(ctx.db) : ctx.db.transaction().execute(workIn));
   await endJournaling(ctx, journal);
   ctx.nudge(effects.nudges);
+  ctx.wakeups.send(effects.wakeups);
   for (const [fields, message] of effects.logs) ctx.log.info(fields, message);
   return result;
 }

@@ -59,6 +59,8 @@ export interface Table<Row> {
   /** Each must apply only to the rows that are `written`. */
   writesBeside: (changes: readonly Change<Row>[], moment: Moment) => Write[];
   nudgesOf: (change: Change<Row>, moment: Moment) => Nudge[];
+  /** Whether a request may be waiting for this change. */
+  wakes?: (change: Change<Row>) => boolean;
   changesCases: (change: Change<Row>) => boolean;
   writeCases: (tx: Tx, changes: readonly Change<Row>[]) => Promise<void>;
 }
@@ -202,6 +204,7 @@ async function write<Row extends Tracked>(
   journal?.entries.push(...[...keys].flatMap((key) => entries.get(key) ?? []));
   for (const change of done) {
     tx.nudges.push(...table.nudgesOf(change, tx));
+    if (table.wakes?.(change)) tx.wakeups.push(keyOf(table, change.after));
     tx.logs.push(...logsOf(table.entity, change.after.steps, table.subjectOf(change.after)));
   }
   await writeCases(tx, table, done.filter(table.changesCases));
