@@ -32,8 +32,8 @@ export function readCieloSettings(
     queryRateLimit: required('CIELO_QUERY_RATE_LIMIT', integer(1, 100_000), '20'),
     // While Cielo is failing it gets a quarter of the queries, so that asking does not prolong its trouble.
     failedQueryCost: Math.max(SECOND, Math.min(4 * SECOND, timings.sales.grace)),
-    // 50: at 48,000 sales a day, room for four times the average with every call hanging to its timeout.
-    concurrency: required('CIELO_CONCURRENCY', integer(1, 1000), '50'),
+    // 500: at 20 sales a second, no sale waits for room even if every call hangs to its timeout.
+    concurrency: required('CIELO_CONCURRENCY', integer(1, 1000), '500'),
     // 12: what Cielo allows a merchant that has agreed nothing else with it.
     maxInstallments: required('CIELO_MAX_INSTALLMENTS', integer(1, 24), '12'),
     notificationSecrets: optional('CIELO_NOTIFICATION_SECRET', formats.tokens) ?? [],
