@@ -6,7 +6,7 @@ import { type Route, roleFor } from '../platform/http/route.ts';
 import { type Operator, requireRole } from '../platform/roles.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { inRequest, spanOfRequest } from '../work/trace.ts';
-import { shopTurns, type TakeTurn } from './shop-turns.ts';
+import type { ShopTurns } from './shop-turns.ts';
 
 // Any content type is read as JSON, since `curl -d` labels it a form.
 export const jsonBody = express.json({
@@ -21,19 +21,24 @@ export const jsonBody = express.json({
   },
 });
 
-export function mountApi(app: Express, ctx: Runtime, guards: Record<Route['caller'], RequestHandler>): void {
-  const takeTurn = shopTurns(ctx);
+export function mountApi(
+  app: Express,
+  ctx: Runtime,
+  guards: Record<Route['caller'], RequestHandler>,
+  turns: ShopTurns,
+): void {
   for (const route of ctx.features.routes) {
     app[route.method](
       route.path,
       guards[route.caller],
+      turns.admit,
       ...(route.body ? [jsonBody] : []),
-      handlerOf(ctx, route, takeTurn),
+      handlerOf(ctx, route, turns),
     );
   }
 }
 
-function handlerOf(base: Runtime, route: Route<Runtime>, takeTurn: TakeTurn): RequestHandler {
+function handlerOf(base: Runtime, route: Route<Runtime>, turns: ShopTurns): RequestHandler {
   return async (request, response) => {
     const ctx = inRequest(base, spanOfRequest(route.path, request, response));
     response.locals.log = ctx.log;
@@ -56,7 +61,7 @@ function handlerOf(base: Runtime, route: Route<Runtime>, takeTurn: TakeTurn): Re
       file: { stream: request, statedBytes: Number(request.headers['content-length']) },
       caller: isShop ? '' : operator.name,
     };
-    const endTurn = isShop ? await takeTurn(response) : () => {};
+    const endTurn = isShop ? await turns.take(response) : () => {};
     const reply = await route.handle(ctx, { ...input, endTurn }).finally(endTurn);
     if ('download' in reply) await sendDownload(response, reply.download);
     else

@@ -1,3 +1,4 @@
+import type { Server } from 'node:http';
 import express, { type Express } from 'express';
 import helmet from 'helmet';
 import { renderMetrics } from '../health/metrics.ts';
@@ -13,9 +14,10 @@ import { answerWithProblem } from './errors.ts';
 import { mountNotifications } from './notifications.ts';
 import { openApiOf } from './openapi.ts';
 import { mountConsole } from './pages.ts';
+import { shopTurns } from './shop-turns.ts';
 
 /** Every route but the webhook. */
-export function createApp(ctx: Runtime, ingress: Ingress): Express {
+export function createApp(ctx: Runtime, ingress: Ingress, server: Server): Express {
   const { settings } = ctx;
   const app = express();
   app.disable('x-powered-by').disable('etag').set('trust proxy', settings.web.trustedProxies);
@@ -49,7 +51,7 @@ export function createApp(ctx: Runtime, ingress: Ingress): Express {
   const shop = requireShop(settings);
   const either = requireEither(shop, operator);
   mountNotifications(app, ctx);
-  mountApi(app, ctx, { operator, shop, either });
+  mountApi(app, ctx, { operator, shop, either }, shopTurns(ctx, server));
   mountConsole(app, ctx, operator);
   mountBullBoard(app, ctx, operator);
   app.get('/metrics', operator, async (_, response) => {

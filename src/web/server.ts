@@ -20,9 +20,10 @@ export const WEB_POOL_SIZE = 3;
 
 export async function startWeb(ctx: Runtime, startWatch = startSelfWatch): Promise<Web> {
   const ingress = openIngress(ctx);
-  const [webhook, app] = [webhookRoute(ctx, ingress), createApp(ctx, ingress)];
   // Longer than a load balancer keeps an idle connection, so that it never writes to a closing one.
-  const server = createServer({ keepAliveTimeout: 95 * SECOND }, (request, response) => {
+  const server = createServer({ keepAliveTimeout: 95 * SECOND });
+  const [webhook, app] = [webhookRoute(ctx, ingress), createApp(ctx, ingress, server)];
+  server.on('request', (request, response) => {
     if (!webhook(request, response)) app(request, response);
   });
   await once(server.listen(ctx.settings.web.port, ctx.settings.web.host), 'listening');

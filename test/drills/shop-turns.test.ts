@@ -4,9 +4,9 @@ import { eventually, latch } from '../support/eventually.ts';
 import { test, times } from '../support/fixtures.ts';
 import { countBy } from '../support/load.ts';
 
-// Three turns for each connection, and a line of 1,000.
 const env = { DATABASE_POOL_SIZE: '2', CIELO_TIMEOUT: '30s', PAYMENT_DEADLINE: '5m' };
-const [TURNS, LINE] = [6, 1000];
+// Three turns for each connection.
+const [TURNS, IN_HAND] = [6, 500];
 
 /** Keeps every turn taken and the line full, until the function that it gives is called. That gives the answers. */
 async function fillLine(fleet) {
@@ -15,7 +15,7 @@ async function fillLine(fleet) {
   await holder.connect();
   onTestFinished(() => holder.end());
   await holder.query('begin; lock table stock');
-  const asked = times(TURNS + LINE + 1, async () => answers.push(await fleet.asShop('GET', '/v1/stock/KIT')));
+  const asked = times(IN_HAND + 1, async () => answers.push(await fleet.asShop('GET', '/v1/stock/KIT')));
   await eventually(() => answers.length > 0);
   return async () => {
     await holder.end();
@@ -33,7 +33,7 @@ test('past the line, a request of the shop is refused at once and a case says so
   const answers = await drain();
 
   expect(countBy(answers, ({ status }) => status).get(200)).toSatisfy(
-    (served) => served > TURNS && served <= TURNS + LINE,
+    (served) => served > TURNS && served <= IN_HAND,
   );
   expect(answers[0].json.detail).toContain('Too many requests are waiting');
   expect(answers[0].headers.get('retry-after')).toBe('10');
@@ -53,4 +53,21 @@ test('a request that waits for an outcome keeps no other from its turn', async (
   expect(await fleet.stock('KIT', 1)).toMatchObject({ onHand: 1 });
   answer.open();
   expect((await Promise.all(waits)).map(({ json }) => json.state)).toEqual(waits.map(() => 'confirmed'));
+});
+
+test('requests that wait for an outcome count toward the limit, until they have it', async ({
+  startLive,
+}) => {
+  const fleet = await startLive({ env });
+  const answer = latch();
+  fleet.cielo.saleFaults.plan('slow', { after: answer.opened });
+  const { id } = await fleet.pay('slow');
+  const read = () => fleet.asShop('GET', `/v1/payments/${id}`, undefined, { prefer: 'wait=25' });
+  const waits = times(IN_HAND + 1, read);
+  expect((await Promise.race(waits)).status).toBe(503);
+  expect((await fleet.request('GET', '/v1/payments')).status).toBe(200);
+
+  answer.open();
+  expect(countBy(await Promise.all(waits), ({ json }) => json.state).get('confirmed')).toBe(IN_HAND);
+  expect((await read()).status).toBe(200);
 });

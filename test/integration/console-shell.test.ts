@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { describe, expect } from 'vitest';
 import { LOGIN } from '../../sandbox/world.ts';
 import { examine } from '../../src/health/doctor/doctor.ts';
@@ -199,7 +200,8 @@ test('a press that reports success and has recorded nothing is not called done',
     ...fleet.ctx.features,
     posts: [{ path: '/idle', role: 'viewer', reason: 'optional', run }],
   };
-  const server = createApp({ ...fleet.ctx, features }, {}).listen(0, '127.0.0.1');
+  const server = createServer();
+  server.on('request', createApp({ ...fleet.ctx, features }, {}, server)).listen(0, '127.0.0.1');
   await once(server, 'listening');
   await fleet.advance(1);
   const web = clientOf(`http://127.0.0.1:${server.address().port}`, fleet);

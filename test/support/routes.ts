@@ -1,3 +1,4 @@
+import { Server } from 'node:http';
 import { appRoutes } from '@bull-board/api/dist/routes.js';
 import { createApp } from '../../src/web/app.ts';
 
@@ -13,7 +14,7 @@ export function everyRoute(ctx) {
     [route].flat().map((path) => [method.toUpperCase(), `/queues${path}`]),
   );
   return [
-    ...routesIn(createApp(ctx, {}).router),
+    ...routesIn(createApp(ctx, {}, new Server()).router),
     ...board,
     ['GET', '/queues/static/favicon-32x32.png'],
     ['POST', '/webhooks/pied'],
