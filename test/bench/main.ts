@@ -1,5 +1,6 @@
 import { availableParallelism, cpus, totalmem } from 'node:os';
 import { backlog } from './backlog.ts';
+import { checkout } from './checkout.ts';
 import { consolePages } from './console.ts';
 import { lostAnswers } from './lost-answers.ts';
 import { migration } from './migration.ts';
@@ -20,6 +21,7 @@ const BENCHMARKS = {
   backlog,
   'round-trips': roundTrips,
   month,
+  checkout,
   'payments-day': paymentsDay,
   'payments-burst': paymentsBurst,
   'lost-answers': lostAnswers,

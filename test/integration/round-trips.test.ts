@@ -1,7 +1,7 @@
 import pg from 'pg';
 import { describe, expect, inject } from 'vitest';
 import { test } from '../support/fixtures.ts';
-import { roundTripsPerOrder, startRelay } from '../support/round-trips.ts';
+import { roundTripsPerOrder, roundTripsPerPayment, startRelay } from '../support/round-trips.ts';
 
 describe.concurrent('round trips to Postgres', () => {
   test('are counted once for each statement, however long its answer, and not for connecting', async ({
@@ -24,5 +24,9 @@ describe.concurrent('round trips to Postgres', () => {
     // The read-back looks for the order, and then for a code that cannot exist.
     expect(calls).toEqual({ fetches: 30, lookups: 90, inserts: 30 });
     expect(perOrder).toBeLessThanOrEqual(20);
+  });
+
+  test('are at most 10 for a payment that reserves stock and is waited for', async () => {
+    expect(await roundTripsPerPayment(inject('postgresUrl'), 40)).toBeLessThanOrEqual(10);
   });
 });

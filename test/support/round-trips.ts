@@ -1,8 +1,10 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
+import { paymentBody } from './client.ts';
 import { query } from './databases.ts';
 import { eventually } from './eventually.ts';
 import { startLiveFleet } from './live-fleet.ts';
+import { inParallel } from './load.ts';
 
 // Each message from Postgres is a letter, then a length that counts itself, then the rest.
 const HEADER_BYTES = 5;
@@ -64,27 +66,38 @@ export async function startRelay(postgresUrl) {
 }
 
 // Blank is the default. The sandbox's short timings would bring follow-up work into the count.
-const PRODUCTION_TIMINGS = {
+export const PRODUCTION_TIMINGS = {
   PIED_API_BUDGET: '',
   PIED_TIMEOUT: '',
   ERP_TIMEOUT: '',
   ORDER_STUCK_AFTER: '',
   INQUIRY_GRACE: '',
-  // But the read-back, which is counted, comes at once.
-  ERP_INQUIRY_GRACE: '300ms',
+  CIELO_TIMEOUT: '',
+  PAYMENT_DEADLINE: '',
   SWEEP_INTERVAL: '',
 };
 
 /**
- * What an order costs when it shares no batch: one thin paid webhook, a fetch, a lookup, an insert and a read-back.
- * The scheduler does not run, since a sweep costs the same however many orders there are. The self-watch
- * does, and adds a little.
+ * The scheduler does not run, since a sweep costs the same however many records there are. The self-watch does, and adds
+ * a little.
  */
-export async function roundTripsPerOrder(postgresUrl, orders) {
+async function withCountedFleet(postgresUrl, env, use) {
   const relay = await startRelay(postgresUrl);
   let fleet;
   try {
-    fleet = await startLiveFleet({ postgresUrl: relay.url, env: PRODUCTION_TIMINGS, without: ['scheduler'] });
+    const options = { env: { ...PRODUCTION_TIMINGS, ...env }, without: ['scheduler'] };
+    fleet = await startLiveFleet({ postgresUrl: relay.url, ...options });
+    return await use(fleet, relay);
+  } finally {
+    await fleet?.stop();
+    await relay.stop();
+  }
+}
+
+/** What an order costs when it shares no batch: one thin paid webhook, a fetch, a lookup, an insert and a read-back. */
+export function roundTripsPerOrder(postgresUrl, orders) {
+  // The read-back, which is counted, comes at once.
+  return withCountedFleet(postgresUrl, { ERP_INQUIRY_GRACE: '300ms' }, async (fleet, relay) => {
     const databaseUrl = relay.around(fleet.env.DATABASE_URL);
     let before;
     // One more goes first, to open the connections.
@@ -108,8 +121,25 @@ export async function roundTripsPerOrder(postgresUrl, orders) {
       perOrder: (relay.count() - before) / orders,
       calls: { fetches: fleet.pied.calls.length, lookups: callsOf('lookup'), inserts: callsOf('insert') },
     };
-  } finally {
-    await fleet?.stop();
-    await relay.stop();
-  }
+  });
+}
+
+/** What a checkout costs that reserves stock, and waits 300 ms for its outcome. */
+export function roundTripsPerPayment(postgresUrl, payments) {
+  const env = { SHOP_WEBHOOK_URL: '', SHOP_WEBHOOK_SECRET: '' };
+  return withCountedFleet(postgresUrl, env, async (fleet, relay) => {
+    fleet.cielo.saleFaults.always({ after: 300 });
+    await fleet.stock('KIT', 2 * payments);
+    async function pay() {
+      const body = paymentBody('approved', { items: [{ sku: 'KIT', quantity: 1 }] });
+      const headers = { 'idempotency-key': body.purchaseId, prefer: 'wait=20' };
+      const { json } = await fleet.asShop('POST', '/v1/payments', body, headers);
+      if (json.state !== 'confirmed') throw new Error(`A payment is ${json.state}`);
+    }
+    // These open the connections.
+    await inParallel(10, 10, pay);
+    const before = relay.count();
+    await inParallel(payments, 10, pay);
+    return (relay.count() - before) / payments;
+  });
 }
