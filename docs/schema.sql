@@ -56,13 +56,17 @@ CREATE TABLE payments (
     erased_at timestamp with time zone,
     retry_after timestamp with time zone,
     journal_number integer DEFAULT 0 NOT NULL,
+    capture_by timestamp with time zone,
+    capture_cents bigint,
+    capture_key text,
+    capturing_at timestamp with time zone,
+    captured_at timestamp with time zone,
     traceparent text,
     CONSTRAINT card_only_until_sent CHECK (((state = 'pending'::text) = (card IS NOT NULL))),
     CONSTRAINT open_has_deadline CHECK (((state <> ALL (ARRAY['pending'::text, 'authorizing'::text, 'ambiguous'::text])) OR (review_at IS NOT NULL))),
     CONSTRAINT payments_amount_cents_check CHECK ((amount_cents > 0)),
     CONSTRAINT payments_settled_by_check CHECK ((settled_by = ANY (ARRAY['inquiry'::text, 'operator'::text, 'deadline'::text]))),
-    CONSTRAINT payments_state_check CHECK ((state = ANY (ARRAY['pending'::text, 'authorizing'::text, 'ambiguous'::text, 'escalated'::text, 'confirmed'::text, 'declined'::text, 'cancelled'::text, 'refunding'::text, 'refunded'::text]))),
-    CONSTRAINT reserved_only_while_open CHECK (((reserved IS NULL) OR (state = ANY (ARRAY['pending'::text, 'authorizing'::text, 'ambiguous'::text]))))
+    CONSTRAINT payments_state_check CHECK ((state = ANY (ARRAY['pending'::text, 'authorizing'::text, 'ambiguous'::text, 'escalated'::text, 'authorized'::text, 'capturing'::text, 'confirmed'::text, 'declined'::text, 'cancelled'::text, 'refunding'::text, 'refunded'::text])))
 );
 
 COMMENT ON COLUMN payments.request_id IS 'One for life: the only call that is ever repeated under it is one that never left.';
@@ -92,6 +96,16 @@ COMMENT ON COLUMN payments.erased_at IS 'When its personal data was erased.';
 COMMENT ON COLUMN payments.retry_after IS 'When the card may be tried again, if its denial named a wait.';
 
 COMMENT ON COLUMN payments.journal_number IS 'Counts its entries in the journal. An entry with no higher number is not put back.';
+
+COMMENT ON COLUMN payments.capture_by IS 'Until when its capture may be asked for. Null for a payment whose sale is captured at once.';
+
+COMMENT ON COLUMN payments.capture_cents IS 'How much its capture was asked to take.';
+
+COMMENT ON COLUMN payments.capture_key IS 'The Idempotency-Key of that request.';
+
+COMMENT ON COLUMN payments.capturing_at IS 'When that request came.';
+
+COMMENT ON COLUMN payments.captured_at IS 'Of one with a later capture: when its card was charged.';
 
 COMMENT ON COLUMN payments.traceparent IS 'The trace that its work joins: that of the request which made it.';
 
@@ -162,6 +176,15 @@ begin
   where payments.seq between last - count + 1 and last and seen.seq between last - count + 1 and last and payment_terms.seq = seen.seq
     and payment_terms.xmin = seen.xmin and (customer_email is not null or metadata is not null);
   delete from outdated_terms where last_seq <= 0;
+end $$;
+
+CREATE FUNCTION require_capturing() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$ begin
+  if not exists (select from payments where id = new.subject::uuid and state = 'capturing') then
+    raise check_violation using message = 'sent_only_while_capturing: a capture may go only while its payment is capturing';
+  end if;
+  return null;
 end $$;
 
 CREATE FUNCTION require_caught_up(entry_ids text[], claiming_under text) RETURNS boolean
@@ -327,7 +350,7 @@ CREATE TABLE calls (
     repeat_at timestamp with time zone,
     is_unrecorded boolean DEFAULT false NOT NULL,
     CONSTRAINT asking_has_start CHECK (((state <> 'asking'::text) OR (ended_at IS NOT NULL))),
-    CONSTRAINT calls_kind_check CHECK ((kind = ANY (ARRAY['insert'::text, 'sale'::text, 'void'::text]))),
+    CONSTRAINT calls_kind_check CHECK ((kind = ANY (ARRAY['insert'::text, 'sale'::text, 'capture'::text, 'void'::text]))),
     CONSTRAINT calls_outcome_check CHECK ((outcome = ANY (ARRAY['unknown'::text, 'never-left'::text, 'turned-away'::text, 'inserted'::text, 'already-there'::text, 'rejected'::text, 'sale'::text, 'refused'::text, 'done'::text, 'tomorrow'::text, 'final'::text]))),
     CONSTRAINT calls_state_check CHECK ((state = ANY (ARRAY['due'::text, 'out'::text, 'asking'::text, 'closed'::text, 'replaced'::text]))),
     CONSTRAINT calls_verdict_check CHECK ((verdict = ANY (ARRAY['found'::text, 'absent'::text]))),
@@ -1028,7 +1051,9 @@ CREATE TABLE sales (
 
 COMMENT ON COLUMN sales.id IS 'The id that the acquirer gave it.';
 
-COMMENT ON COLUMN sales.kept IS 'The one sale that pays for a confirmed purchase.';
+COMMENT ON COLUMN sales.amount_cents IS 'What it holds, or what it charged. A partial capture lowers it.';
+
+COMMENT ON COLUMN sales.kept IS 'The one sale that pays for the purchase, or that will once it is captured.';
 
 COMMENT ON COLUMN sales.voided_cents IS 'The most that the acquirer has shown given back while the sale stood.';
 
@@ -1217,6 +1242,12 @@ ALTER TABLE ONLY breakers
 ALTER TABLE ONLY calls
     ADD CONSTRAINT calls_pkey PRIMARY KEY (subject, kind, part, number);
 
+ALTER TABLE payments
+    ADD CONSTRAINT capture_within_amount CHECK (((capture_cents >= 1) AND (capture_cents <= amount_cents))) NOT VALID;
+
+ALTER TABLE payments
+    ADD CONSTRAINT capturing_has_amount CHECK (((state <> 'capturing'::text) OR (num_nulls(capture_cents, capturing_at) = 0))) NOT VALID;
+
 ALTER TABLE ONLY cases
     ADD CONSTRAINT cases_pkey PRIMARY KEY (id);
 
@@ -1252,6 +1283,9 @@ ALTER TABLE ONLY expected_statements
 
 ALTER TABLE ONLY findings
     ADD CONSTRAINT findings_pkey PRIMARY KEY (upload_id, number);
+
+ALTER TABLE payments
+    ADD CONSTRAINT held_only_if_manual CHECK (((state <> ALL (ARRAY['authorized'::text, 'capturing'::text])) OR (capture_by IS NOT NULL))) NOT VALID;
 
 ALTER TABLE ONLY history
     ADD CONSTRAINT history_pkey PRIMARY KEY (id);
@@ -1327,6 +1361,9 @@ ALTER TABLE ONLY refunds
 
 ALTER TABLE ONLY required_migrations
     ADD CONSTRAINT required_migrations_pkey PRIMARY KEY (name);
+
+ALTER TABLE payments
+    ADD CONSTRAINT reserved_only_while_open CHECK (((reserved IS NULL) OR (state = ANY (ARRAY['pending'::text, 'authorizing'::text, 'ambiguous'::text, 'authorized'::text, 'capturing'::text])))) NOT VALID;
 
 ALTER TABLE ONLY rewinds
     ADD CONSTRAINT rewinds_pkey PRIMARY KEY (id);
@@ -1417,7 +1454,7 @@ CASE
     ELSE day
 END));
 
-CREATE UNIQUE INDEX one_live_payment ON payments USING btree (purchase_id) WHERE (state = ANY (ARRAY['pending'::text, 'authorizing'::text, 'ambiguous'::text, 'escalated'::text, 'confirmed'::text]));
+CREATE UNIQUE INDEX one_live_payment ON payments USING btree (purchase_id) WHERE (state = ANY (ARRAY['pending'::text, 'authorizing'::text, 'ambiguous'::text, 'escalated'::text, 'authorized'::text, 'capturing'::text, 'confirmed'::text]));
 
 CREATE UNIQUE INDEX one_open_call ON calls USING btree (subject, kind, part) WHERE (state = ANY (ARRAY['due'::text, 'out'::text, 'asking'::text]));
 
@@ -1481,6 +1518,8 @@ CREATE INDEX payments_by_state ON payments USING btree (state, seq);
 
 CREATE INDEX payments_by_tax_id ON payments USING btree (customer_tax_id COLLATE "C") WHERE (customer_tax_id IS NOT NULL);
 
+CREATE INDEX payments_captured_later ON payments USING btree (captured_at) WHERE (captured_at IS NOT NULL);
+
 CREATE INDEX payments_once_ambiguous ON payments USING btree (ambiguous_at) INCLUDE (settled_by) WHERE (ambiguous_at IS NOT NULL);
 
 CREATE INDEX payments_to_erase ON payments USING btree (accepted_at) WHERE ((erased_at IS NULL) AND (state = ANY (ARRAY['confirmed'::text, 'declined'::text, 'cancelled'::text, 'refunded'::text])));
@@ -1513,11 +1552,15 @@ CREATE INDEX uploads_by_statement ON uploads USING btree (statement_id);
 
 CREATE INDEX uploads_unfinished ON uploads USING btree (received_at) WHERE (state = ANY (ARRAY['waiting'::text, 'applying'::text]));
 
+CREATE TRIGGER authorized_only_while_open BEFORE UPDATE ON payments FOR EACH ROW WHEN (((new.state = 'authorized'::text) AND (old.state <> ALL (ARRAY['authorizing'::text, 'ambiguous'::text, 'authorized'::text])) AND (NOT has_unrecorded_sale(old.id)))) EXECUTE FUNCTION refuse_transition();
+
+CREATE TRIGGER captured_only_once BEFORE UPDATE ON payments FOR EACH ROW WHEN ((((new.state = 'capturing'::text) AND ((old.state <> ALL (ARRAY['authorized'::text, 'capturing'::text])) OR (new.capturing_at >= new.capture_by))) OR ((old.capture_cents IS NOT NULL) AND (new.capture_cents IS DISTINCT FROM old.capture_cents)))) EXECUTE FUNCTION refuse_transition();
+
 CREATE TRIGGER charge_ends_only_in_refund BEFORE UPDATE ON payments FOR EACH ROW WHEN ((((old.state = 'confirmed'::text) AND (new.state <> ALL (ARRAY['confirmed'::text, 'refunding'::text])) AND ((new.state <> 'refunded'::text) OR (new.refunding_at IS NULL))) OR ((old.state = 'refunded'::text) AND (new.state <> 'refunded'::text)))) EXECUTE FUNCTION refuse_transition();
 
 CREATE TRIGGER charged_only_from_pending BEFORE UPDATE ON payments FOR EACH ROW WHEN (((new.state = 'authorizing'::text) AND (old.state <> ALL (ARRAY['pending'::text, 'authorizing'::text])))) EXECUTE FUNCTION refuse_transition();
 
-CREATE TRIGGER confirmed_only_while_open BEFORE UPDATE ON payments FOR EACH ROW WHEN (((new.state = 'confirmed'::text) AND (old.state <> 'confirmed'::text) AND ((old.state <> ALL (ARRAY['authorizing'::text, 'ambiguous'::text])) OR (new.confirmed_at >= new.resolve_by)) AND (NOT has_unrecorded_sale(old.id)))) EXECUTE FUNCTION refuse_transition();
+CREATE TRIGGER confirmed_only_while_open BEFORE UPDATE ON payments FOR EACH ROW WHEN (((new.state = 'confirmed'::text) AND (old.state <> ALL (ARRAY['authorized'::text, 'capturing'::text, 'confirmed'::text])) AND ((old.state <> ALL (ARRAY['authorizing'::text, 'ambiguous'::text])) OR (new.confirmed_at >= new.resolve_by)) AND (NOT has_unrecorded_sale(old.id)))) EXECUTE FUNCTION refuse_transition();
 
 CREATE TRIGGER delivered_is_final BEFORE UPDATE ON orders FOR EACH ROW WHEN (((old.state = 'delivered'::text) AND (old.delivered_by <> 'operator'::text) AND (new.state <> 'delivered'::text) AND (old.missing_since IS NULL) AND (new.resends = old.resends))) EXECUTE FUNCTION refuse_transition();
 
@@ -1535,6 +1578,8 @@ CREATE TRIGGER pending_only_if_never_sent BEFORE UPDATE ON payments FOR EACH ROW
 
 CREATE TRIGGER sent_only_from_queue BEFORE UPDATE ON orders FOR EACH ROW WHEN (((new.state = 'sending'::text) AND (old.state <> ALL (ARRAY['queued'::text, 'sending'::text])))) EXECUTE FUNCTION refuse_transition();
 
+CREATE TRIGGER sent_only_while_capturing AFTER INSERT OR UPDATE ON calls FOR EACH ROW WHEN (((new.kind = 'capture'::text) AND (new.state = 'out'::text))) EXECUTE FUNCTION require_capturing();
+
 CREATE TRIGGER tally_added AFTER INSERT ON orders REFERENCING NEW TABLE AS added FOR EACH STATEMENT EXECUTE FUNCTION tally_orders();
 
 CREATE TRIGGER tally_added AFTER INSERT ON payments REFERENCING NEW TABLE AS added FOR EACH STATEMENT EXECUTE FUNCTION tally_payments();
@@ -1549,7 +1594,7 @@ CREATE TRIGGER tally_moved AFTER UPDATE ON payments FOR EACH ROW WHEN ((old.stat
 
 CREATE TRIGGER unsettled_has_call AFTER UPDATE ON orders FOR EACH ROW WHEN (((new.state <> old.state) AND (new.state = ANY (ARRAY['queued'::text, 'sending'::text, 'ambiguous'::text, 'escalated'::text])))) EXECUTE FUNCTION require_open_call();
 
-CREATE TRIGGER unsettled_has_call AFTER UPDATE ON payments FOR EACH ROW WHEN (((new.state <> old.state) AND (new.state = ANY (ARRAY['pending'::text, 'authorizing'::text, 'ambiguous'::text, 'escalated'::text])))) EXECUTE FUNCTION require_open_call();
+CREATE TRIGGER unsettled_has_call AFTER UPDATE ON payments FOR EACH ROW WHEN (((new.state <> old.state) AND (new.state = ANY (ARRAY['pending'::text, 'authorizing'::text, 'ambiguous'::text, 'escalated'::text, 'authorized'::text, 'capturing'::text])))) EXECUTE FUNCTION require_open_call();
 
 CREATE TRIGGER written_with_revision BEFORE UPDATE ON orders FOR EACH ROW WHEN ((new.revision = old.revision)) EXECUTE FUNCTION refuse_old_process();
 

@@ -7,6 +7,7 @@ export const QUEUE_DESCRIPTIONS = {
   'erp-inquire': 'Asks the ERP about an order whose outcome is unknown, and reads delivered ones back',
   pied: 'Reads one order or one page from PIED',
   authorize: "Makes one payment's sale",
+  capture: 'Captures one authorized payment',
   'cielo-inquire': 'Asks the acquirer what became of a payment',
   refund: 'Voids one sale',
   schedule: 'Short periodic tasks',
@@ -24,7 +25,7 @@ export const ROLE_QUEUES = {
   upsert: ['upsert'],
   dispatch: ['dispatch', 'erp-inquire'],
   pied: ['pied'],
-  payments: ['authorize', 'cielo-inquire', 'refund'],
+  payments: ['authorize', 'capture', 'cielo-inquire', 'refund'],
   scheduler: ['schedule', 'chores', 'notify'],
 } as const satisfies Record<string, readonly QueueName[]>;
 

@@ -40,6 +40,8 @@ export function paceOf({ settings, systems: { acquirer, alertChannels } }: Runti
     // The fleet makes one call to PIED at a time. A poll's job waits behind the fetches already there, and no others.
     pied: { concurrency: 1 },
     authorize: { concurrency: acquirer?.concurrency ?? 1 },
+    // A warehouse may capture a day's orders at once, and that must not crowd out the checkout.
+    capture: { concurrency: 5 },
     // Enough for one process to fill the limit. More would wait at the limiter, where priorities do not count.
     'cielo-inquire': { concurrency: Math.min(queriesPerSecond, 20), jobsPerSecond: 5 * queriesPerSecond },
     // Each void is followed by queries, so more than their limit would only queue up behind it.

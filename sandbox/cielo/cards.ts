@@ -4,6 +4,8 @@ import { type Fault, LOST_ANSWER, LOST_REQUEST } from '../faults.ts';
 export interface CardStory {
   status?: number;
   fault?: Fault;
+  /** What befalls its first capture. */
+  captureFault?: Fault;
   /** How long queries do not find it. */
   hiddenFor?: number;
   /** When its status turns to 2. */
@@ -35,6 +37,7 @@ export const CARDS: Record<string, CardStory> = {
   'lost-answer': { fault: LOST_ANSWER },
   'lost-denial': { status: 3, fault: LOST_ANSWER },
   'lost-request': { fault: LOST_REQUEST },
+  'lost-capture': { captureFault: LOST_ANSWER },
   'late-charge': { fault: LOST_ANSWER, hiddenFor: 12_000 },
   unfinished: { status: 0, approvedAfter: 22_000 },
   'charged-twice': { fault: LOST_ANSWER, sales: 2 },

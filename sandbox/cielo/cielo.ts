@@ -1,7 +1,7 @@
 import { createFaults, type Faults } from '../faults.ts';
 import { type Call, type Handling, type Hold, type Reply, replying, type Server, serve } from '../server.ts';
 import { type CardStory, storyOf } from './cards.ts';
-import { DAY } from './days.ts';
+import { DAY, local } from './days.ts';
 import { type CieloSale, createLedger, type Ledger, voidedOf } from './ledger.ts';
 import { asFile, dailyFile, portalCsv } from './statements.ts';
 
@@ -14,11 +14,12 @@ export interface SimulatedCielo extends Ledger {
   merchantId: string;
   merchantKey: string;
   /** Every request that arrived. `key` is its `MerchantOrderId`. */
-  calls: { kind: 'sale' | 'query' | 'void'; key: string; at: number; body?: SaleBody }[];
+  calls: { kind: 'sale' | 'query' | 'capture' | 'void'; key: string; at: number; body?: SaleBody }[];
   /** Keyed by the card's token. */
   saleFaults: Faults;
-  /** Both keyed by `MerchantOrderId`. */
+  /** These three are keyed by `MerchantOrderId`. */
   queryFaults: Faults;
+  captureFaults: Faults;
   voidFaults: Faults;
   fileFaults: Faults;
   /** Queries in any second, past which it answers 429. */
@@ -47,6 +48,7 @@ interface SaleBody {
 
 function shown(sale: CieloSale, at: number, extra?: object): object {
   const { paymentId: PaymentId, status: Status, tid: Tid, amount: Amount } = sale;
+  const wasCaptured = Status === 2 || (Status >= 10 && Status <= 11 && !sale.isHold);
   const voided = voidedOf(sale.voids.filter(({ visibleAt }) => visibleAt <= at));
   return {
     MerchantOrderId: sale.merchantOrderId,
@@ -54,7 +56,11 @@ function shown(sale: CieloSale, at: number, extra?: object): object {
       PaymentId,
       Status,
       Tid,
-      Amount,
+      Amount: sale.authorized ?? Amount,
+      ...(wasCaptured && {
+        CapturedAmount: Amount,
+        CapturedDate: local(sale.capturedAt ?? sale.at).toFormat('yyyy-MM-dd HH:mm:ss'),
+      }),
       ReturnCode: Status === 3 ? '05' : '6',
       ProofOfSale: Tid.slice(-8, -2),
       AuthorizationCode: Status === 3 ? undefined : '123456',
@@ -88,6 +94,14 @@ function denialOfPlan(
 function voidableUntil({ at, installments }: CieloSale): number {
   return at + (installments > 1 && installments <= 18 ? 690 : 330) * DAY;
 }
+
+/** The documents do not say what status a lapsed hold shows, so here it keeps that of a live one. */
+function hasLapsed({ status, at, brand }: CieloSale, now: Date): boolean {
+  return status === 1 && now.getTime() > at + (brand === 'Master' ? 7 : 15) * DAY;
+}
+
+// The documents name no number.
+const MOST_CAPTURES = 10;
 
 export async function startCielo(now: () => Date = () => new Date(), hold?: Hold): Promise<SimulatedCielo> {
   const ledger = createLedger(now);
@@ -124,6 +138,8 @@ export async function startCielo(now: () => Date = () => new Date(), hold?: Hold
         installments: Payment.Installments,
         customer: Customer.Name,
         brand,
+        token,
+        isHold: !Payment.Capture,
         codes,
         voidCode,
       };
@@ -150,6 +166,27 @@ export async function startCielo(now: () => Date = () => new Date(), hold?: Hold
     }, after).unref();
   }
 
+  function captureSale(sale: CieloSale | undefined, part: string | null): Handling {
+    if (!sale) return replying(404);
+    const key = sale.merchantOrderId;
+    const earlier = cielo.calls.filter((call) => call.kind === 'capture' && call.key === key).length;
+    cielo.calls.push({ kind: 'capture', key, at: now().getTime() });
+    const act = (): Reply => {
+      const error = (Code: number, Message: string): Reply => ({ status: 400, body: [{ Code, Message }] });
+      const amount = part === null ? sale.amount : Number(part);
+      if (earlier >= MOST_CAPTURES) return error(841, 'Status does not allow capture');
+      if (sale.status !== 1 || hasLapsed(sale, now()) || !(amount > 0 && amount <= sale.amount))
+        return error(308, 'Transaction not available to capture');
+      ledger.capture(sale, amount);
+      return {
+        status: 200,
+        body: { Status: 2, Tid: sale.tid, AuthorizationCode: '123456', ReturnCode: '6' },
+      };
+    };
+    const ofCard = earlier === 0 ? storyOf(sale.token ?? '', sale.brand ?? '').captureFault : undefined;
+    return { act, fault: cielo.captureFaults.take(key) ?? ofCard };
+  }
+
   function voidSale(sale: CieloSale | undefined, part: string | null): Handling {
     if (!sale) return replying(404);
     cielo.calls.push({ kind: 'void', key: sale.merchantOrderId, at: now().getTime() });
@@ -160,6 +197,7 @@ export async function startCielo(now: () => Date = () => new Date(), hold?: Hold
       });
       if (sale.status !== 1 && sale.status !== 2)
         return { status: 400, body: [{ Code: 309, Message: 'Transaction not available to void' }] };
+      if (hasLapsed(sale, now()) || (sale.status === 1 && part !== null)) return answer('41');
       if (sale.chargedBack && !sale.chargebackUndoneAt) return answer('130');
       if (sale.voidCode) return answer(sale.voidCode);
       if (now().getTime() > voidableUntil(sale)) return answer('40');
@@ -210,7 +248,10 @@ export async function startCielo(now: () => Date = () => new Date(), hold?: Hold
       method === 'POST'
         ? sell(JSON.parse(body) as SaleBody)
         : method === 'PUT' &&
-          voidSale(ledger.byId(url.pathname.split('/')[3] ?? ''), url.searchParams.get('amount')),
+          (url.pathname.endsWith('/capture') ? captureSale : voidSale)(
+            ledger.byId(url.pathname.split('/')[3] ?? ''),
+            url.searchParams.get('amount'),
+          ),
     ),
     query: await host(({ method, url }) => method === 'GET' && answerQuery(url)),
     files: await serve(({ url }) => {
@@ -229,6 +270,7 @@ export async function startCielo(now: () => Date = () => new Date(), hold?: Hold
     calls: [],
     saleFaults: createFaults(),
     queryFaults: createFaults(),
+    captureFaults: createFaults(),
     voidFaults: createFaults(),
     queryLimit: 20,
     indexLag: 0,

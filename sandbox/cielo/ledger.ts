@@ -5,10 +5,15 @@ export interface CieloSale {
   paymentId: string;
   merchantOrderId: string;
   tid: string;
+  /** What it holds, or what it charged. */
   amount: number;
+  /** For one that was captured later: what it held until then, and when that was. */
+  authorized?: number;
+  capturedAt?: number;
   installments: number;
   customer: string;
   brand?: string;
+  token?: string;
   /** Why it was not approved, in Cielo's fields. */
   codes?: object | undefined;
   /** Cielo's own: 0 unfinished, 1 held, 2 charged, 3 denied, 10 voided, 11 refunded, 12 pending. */
@@ -17,6 +22,8 @@ export interface CieloSale {
   /** When a query by `merchantOrderId` starts to find it. */
   visibleAt: number;
   approvedAt?: number | undefined;
+  /** It was asked for with no capture, so an approval only holds its amount. Of a voided one: it was never charged. */
+  isHold?: boolean;
   /** The time that the daily file gives it, if that is not when it was made. */
   datedAt?: number | undefined;
   /** No daily file has it, or any of its voids. */
@@ -51,6 +58,8 @@ export interface Ledger {
   salesOf: (merchantOrderId: string) => CieloSale[];
   /** Sales whose money the customer is out of. */
   standing: () => CieloSale[];
+  /** Captures a hold, whole or in part, as the API and the portal do. */
+  capture: (sale: CieloSale, part?: number) => void;
   /** Voids a part of a sale, or all that is left, as the API and the portal do. Queries show a part after `lag`. */
   giveBack: (sale: CieloSale, part?: number, lag?: number) => void;
   chargeBack: (sale: CieloSale) => void;
@@ -65,7 +74,8 @@ export function createLedger(now: () => Date): Ledger {
   const habits = { eveningFrom: 24, refundDelay: 0, omitsVoidedAtOnce: false };
 
   function current(sale: CieloSale): CieloSale {
-    if (sale.status === 0 && (sale.approvedAt ?? Infinity) <= now().getTime()) sale.status = 2;
+    if (sale.status === 0 && (sale.approvedAt ?? Infinity) <= now().getTime())
+      sale.status = sale.isHold ? 1 : 2;
     return sale;
   }
 
@@ -98,13 +108,18 @@ export function createLedger(now: () => Date): Ledger {
     },
     salesOf: (merchantOrderId) => (orders.get(merchantOrderId) ?? []).map(current),
     standing: () => sales.map(current).filter(({ status }) => status === 1 || status === 2),
+    capture(sale, part = sale.amount) {
+      Object.assign(sale, { status: 2, authorized: sale.amount, amount: part, capturedAt: now().getTime() });
+    },
     giveBack(sale, part, lag = 0) {
       const at = now().getTime();
       const postedAt = at + habits.refundDelay * DAY;
       if (part !== undefined) sale.voids.push({ amount: part, visibleAt: at + lag, postedAt });
       if (part !== undefined && voidedOf(sale.voids) < sale.amount) return;
       // The file lists captured sales only, and so never a hold.
-      sale.isUnlisted ||= sale.status === 1 || (habits.omitsVoidedAtOnce && dayOf(at) === dayOf(sale.at));
+      sale.isUnlisted ||=
+        sale.status === 1 || (habits.omitsVoidedAtOnce && dayOf(at) === dayOf(sale.capturedAt ?? sale.at));
+      sale.isHold = sale.status === 1;
       sale.status = 10;
       sale.voidPostedAt = postedAt;
     },

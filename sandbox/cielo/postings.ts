@@ -20,7 +20,7 @@ export interface Posting {
 export function postingsOf(sale: ListedSale): Posting[] {
   const { amount, status, voids = [], chargebackUndoneAt } = sale;
   if (sale.isUnlisted || ![2, 10, 11].includes(status)) return [];
-  const capturedAt = sale.approvedAt ?? sale.at;
+  const capturedAt = sale.capturedAt ?? sale.approvedAt ?? sale.at;
   const posting = (type: Posting['type'], cents: number, at = capturedAt): Posting => ({
     sale,
     type,

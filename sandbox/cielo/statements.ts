@@ -64,6 +64,7 @@ function entry({ sale, type, at }: Posting, cents: number, number: number): stri
   const [time, date] = local(sale.datedAt ?? sale.at)
     .toFormat('HHmmss ddMMyyyy')
     .split(' ') as [string, string];
+  const capturedOn = sale.capturedAt ? local(sale.capturedAt).toFormat('ddMMyyyy') : date;
   const [rate, fee] = [padded(feeRateOf(sale), 5), feeOf(sale, cents)];
   return record(760, {
     1: 'E1234567890001002',
@@ -79,8 +80,8 @@ function entry({ sale, type, at }: Posting, cents: number, number: number): stri
     275: signed(cents - fee, 13),
     289: signed(-fee, 13),
     471: time,
-    566: date + date,
-    582: type === 'sale' ? date : local(at).toFormat('ddMMyyyy'),
+    566: date + capturedOn,
+    582: type === 'sale' ? capturedOn : local(at).toFormat('ddMMyyyy'),
   });
 }
 

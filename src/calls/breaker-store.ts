@@ -18,7 +18,7 @@ import {
 import type { CallKey } from './call.ts';
 import { markCounted } from './store.ts';
 
-export type BreakerName = 'inserts' | 'sales' | 'voids' | 'fetches' | 'lookups';
+export type BreakerName = 'inserts' | 'sales' | 'captures' | 'voids' | 'fetches' | 'lookups';
 
 export interface BreakerSpec extends BreakerRules {
   name: BreakerName;

@@ -3,7 +3,7 @@ import type { CallsTable } from '../platform/db/tables.ts';
 import type { Message } from '../platform/message.ts';
 import { isDue, latest } from '../platform/time.ts';
 
-// An insert, a sale or a void is a row of `calls`. It is due, then out, then asked about, and then closed. These
+// An insert, a sale, a capture or a void is a row of `calls`. It is due, then out, then asked about, and then closed. These
 // pure functions are its only steps. A record holds its newest call, and is written together with it.
 
 export type Call = Omit<Selectable<CallsTable>, 'isCounted'>;

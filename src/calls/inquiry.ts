@@ -47,7 +47,7 @@ export type Verdict = 'found' | 'absent' | 'given-up' | 'ask-again';
 
 export const MISSES_NEEDED = 3;
 
-/** Counts a question, plans the next, and gives the verdict so far. This is the one rule for inserts, sales and voids. */
+/** Counts a question, plans the next, and gives the verdict so far. This is the one rule for every kind of call. */
 export function conclude(
   call: Call,
   question: Question,

@@ -12,7 +12,7 @@ import type { Slot } from './limiter.ts';
 import { CALL } from './messages.ts';
 import { newRequestId } from './request-id.ts';
 
-/** A call that must not be repeated: an insert, a sale or a void. Its rules are pure. */
+/** A call that must not be repeated: an insert, a sale, a capture or a void. Its rules are pure. */
 export interface UnsafeCall<Row, Result> {
   /** The id of the ERP or the acquirer. */
   system: string;

@@ -11,6 +11,7 @@ import { describeError } from '../platform/text.ts';
 import { latest, msBetween, plus } from '../platform/time.ts';
 import type { Acquirer } from '../ports/acquirer.ts';
 import type { Runtime } from '../ports/runtime.ts';
+import { captureByOf, NO_CAPTURE } from './captures/hold.ts';
 import { contentHashOf } from './content-hash.ts';
 import { sendBy } from './pass-time.ts';
 import { type Payment, type StoredPayment, watch, withCall } from './payment.ts';
@@ -62,7 +63,8 @@ type Attempt = Acceptance | { rival: StoredPayment } | undefined;
 
 async function tryToAccept(ctx: Runtime, tx: Tx, key: string, request: PaymentRequest): Promise<Attempt> {
   const acquirer = requireAcquirer(ctx);
-  const blank = { ...blankOf(key, request, tx), traceparent: ctx.traceparent ?? null };
+  const captureBy = captureByOf(request, acquirer, tx);
+  const blank = { ...blankOf(key, request, tx), captureBy, traceparent: ctx.traceparent ?? null };
   const { hasEarlier, stock, expectsRepeats, gapEnd } = await readCircumstances(tx, blank);
   const add = (rule: Rule<Payment>): Promise<Payment | undefined> =>
     addRow(tx, PAYMENTS, blank, rule, sql`${gapEndAt(tx.now)} is not distinct from ${gapEnd}`);
@@ -97,6 +99,11 @@ function requireSendable(acquirer: Acquirer, request: PaymentRequest, { settings
     [];
   if (card.securityCode && !settings.payments.cardDataKey)
     errors.push({ field: 'card.securityCode', message: 'is not accepted, because CARD_DATA_KEY is not set' });
+  if (request.capture === 'manual' && !acquirer.captures)
+    errors.push({
+      field: 'capture',
+      message: `must be automatic, since ${acquirer.name} has no later capture`,
+    });
   if (errors.length > 0) throw invalidFields(errors);
 }
 
@@ -187,6 +194,8 @@ function blankOf(idempotencyKey: string, request: PaymentRequest, { settings, no
     acceptedAt: now,
     resolveBy: plus(now, settings.payments.deadline),
     call: noCall('sale', id),
+    captureCall: noCall('capture', id),
+    ...NO_CAPTURE,
     ...NOTHING_YET,
   };
 }

@@ -1,10 +1,11 @@
 import type { Context } from '../platform/context.ts';
 import { actionName } from '../platform/history/labels.ts';
-import { wrongState } from '../platform/http/problem.ts';
+import { Problem, wrongState } from '../platform/http/problem.ts';
 import type { Action } from '../platform/http/route.ts';
 import { inBoth, type Language, type Text } from '../platform/language.ts';
-import { refusingStale, requireVersion } from '../platform/rows/stale.ts';
+import { isStale, refusingStale, requireVersion } from '../platform/rows/stale.ts';
 import { PAYMENT_ACTIONS, type PaymentActionName } from './actions.ts';
+import { keptHold } from './captures/hold.ts';
 import { fileChargesToDecide } from './doubt.ts';
 import { PAYMENT_LABELS } from './labels.ts';
 import { type Payment, type StoredPayment, withNoSteps } from './payment.ts';
@@ -25,7 +26,7 @@ export async function actOnPayment(
   let before = seen;
   const change = paymentStore(ctx).change(withNoSteps(seen), (current, moment) => {
     before = current;
-    requireVersion(current, action, (language) => standingOf(language, current));
+    requireUnchanged(current, action);
     if (PAYMENT_ACTIONS[name].isAllowed(current)) return PAYMENT_ACTIONS[name].apply(current, why, moment);
     throw wrongState(inBoth(ctx.settings, (language) => doesNotApply(language, current, name)));
   });
@@ -34,6 +35,20 @@ export async function actOnPayment(
     throw wrongState(inBoth(ctx.settings, (language) => rivalWords(language, seen)));
   });
   return { payment, did: inBoth(ctx.settings, (language) => didOf(language, name, before, payment)) };
+}
+
+/** Refuses what was decided on an earlier version. The standing, and who acted and why, are for operators. */
+export function requireUnchanged(
+  payment: StoredPayment,
+  request: Pick<Action, 'version'> & { operator?: string | undefined },
+): void {
+  if (!request.operator && isStale(payment, request))
+    throw new Problem(
+      409,
+      'stale',
+      `The payment has changed since you saw it, so nothing was done. It is now ${payment.state}.`,
+    );
+  requireVersion(payment, request, (language) => standingOf(language, payment));
 }
 
 function doesNotApply(language: Language, payment: Payment, name: PaymentActionName): string {
@@ -53,6 +68,14 @@ export function refundAskedFor({ say, money }: Language, cents: number): string 
   return say(
     `A refund of ${money(cents)} was asked for. It counts as made once the acquirer shows it.`,
     `Foi solicitado um estorno de ${money(cents)}. Ele conta como feito quando o adquirente o mostrar.`,
+  );
+}
+
+export function captureAskedFor({ say, money }: Language, { captureCents }: StoredPayment): string {
+  const amount = money(captureCents ?? 0);
+  return say(
+    `A capture of ${amount} was asked for. The payment is confirmed once the acquirer has made it.`,
+    `Foi solicitada uma captura de ${amount}. O pagamento é confirmado quando o adquirente a fizer.`,
   );
 }
 
@@ -76,7 +99,14 @@ function didOf(
             'The payment is confirmed on your word. Vigia goes on asking the acquirer for its charge.',
             'O pagamento está confirmado pela sua palavra. O Vigia continua consultando a cobrança no adquirente.',
           );
+    case 'capture':
+      return captureAskedFor(language, after);
     case 'cancel':
+      if (keptHold(before))
+        return say(
+          'The payment is cancelled, and the customer can pay again. Vigia is voiding its authorization.',
+          'O pagamento está cancelado, e o cliente pode pagar de novo. O Vigia está desfazendo a autorização.',
+        );
       return say(
         'The payment is cancelled, and the customer can pay again. Vigia goes on watching for a charge.',
         'O pagamento está cancelado, e o cliente pode pagar de novo. O Vigia continua atento a uma cobrança.',

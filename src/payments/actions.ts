@@ -3,12 +3,14 @@ import type { Moment } from '../platform/db/transaction.ts';
 import type { Why } from '../platform/history/history.ts';
 import { inEnglish } from '../platform/message.ts';
 import { isIn } from '../platform/rows/states.ts';
+import { cancelHold, requestCapture } from './captures/request.ts';
 import { chargesInDoubt, fileChargesToDecide, settleDoubt } from './doubt.ts';
 import { dropFileCharge, endFileCharges } from './file-charges.ts';
 import {
   askBy,
   type FileCharge,
   isInDoubt,
+  isManual,
   move,
   note,
   type Payment,
@@ -21,6 +23,7 @@ import { endRefund, oweRefund, refundsOwed, withRefund } from './refunds/refund.
 import { keptSale, refundableCents, requestRefund } from './refunds/request.ts';
 import { idleRefund } from './refunds/void-outcomes.ts';
 import { followRefunds, keepSale } from './sales/apply-sales.ts';
+import { HELD } from './states.ts';
 
 interface PaymentAction {
   summary: string;
@@ -35,6 +38,8 @@ function fileChargeToKeep({ fileCharges, amountCents }: StoredPayment): FileChar
 
 function mayBeConfirmedUnseen(payment: StoredPayment): boolean {
   if (payment.neverConfirm || payment.refunds.length > 0) return false;
+  // The portal would show only a hold, which pays for nothing and cannot be captured until a query names it.
+  if (isManual(payment) && !fileChargeToKeep(payment)) return false;
   if (!isInDoubt(payment) || payment.state === 'ambiguous') return payment.state === 'ambiguous';
   return (
     payment.state === 'escalated' ||
@@ -59,14 +64,25 @@ export const PAYMENT_ACTIONS = {
       });
     },
   },
+  capture: {
+    summary:
+      'Capture an authorized payment, whole or in part. The same key again answers 200 with the payment as it stands',
+    isAllowed: ({ state }) => state === 'authorized',
+    apply: (payment, { operator, detail }, moment) =>
+      requestCapture(payment, { operator, reason: detail && inEnglish(detail) }, moment),
+  },
   cancel: {
     summary:
-      'Cancel a payment whose outcome is unknown. A charge that turns up is refunded, or waits for a person if the payment is in doubt',
+      'Cancel an authorized payment, and void its hold. An operator can also cancel one whose outcome is unknown. A charge that turns up is refunded, or waits for a person if the payment is in doubt',
     isAllowed: (payment) =>
+      (isIn(payment, ...HELD) && payment.captureCall.state !== 'out') ||
       (isIn(payment, 'ambiguous', 'escalated') && chargesInDoubt(payment).length === 0) ||
       (payment.state === 'refunding' && refundsOwed(payment).length === 0),
     // A doubt stays open: the operator has seen no charge, and so has decided nothing about one.
-    apply: (payment, why, moment) => watch(move(payment, 'cancelled', why, moment), moment, 'now'),
+    apply: (payment, why, moment) =>
+      isIn(payment, ...HELD)
+        ? cancelHold(payment, why, moment)
+        : watch(move(payment, 'cancelled', why, moment), moment, 'now'),
   },
   refund: {
     summary: 'Refund all that is left of a confirmed payment, or a charge that is in doubt',

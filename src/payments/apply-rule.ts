@@ -2,6 +2,7 @@ import type { Moment } from '../platform/db/transaction.ts';
 import { mattersToOperator } from '../platform/history/history.ts';
 import { isIn } from '../platform/rows/states.ts';
 import type { Rule } from '../platform/rows/writer.ts';
+import { planCapture } from './captures/hold.ts';
 import { chargesInDoubt, followDoubt } from './doubt.ts';
 import { fileChargesLeft } from './file-charges.ts';
 import { passTime } from './pass-time.ts';
@@ -9,15 +10,15 @@ import { isDisputed, type Payment } from './payment.ts';
 import { currentRefunds, refundsOwed } from './refunds/refund.ts';
 import { idleRefund, planVoids } from './refunds/void-outcomes.ts';
 import { withStateCase } from './state-case.ts';
-import { OPEN } from './states.ts';
+import { RESERVING } from './states.ts';
 
 /** Every change of a payment: time passes, the rule applies, and then all that follows from it. */
 export function applyRule(before: Payment, rule: Rule<Payment>, moment: Moment): Payment {
   const ruled = planVoids(rule(passTime(before, moment), moment), moment);
-  const after = withStateCase(followDoubt(before, ruled, moment), moment);
+  const after = withStateCase(planCapture(followDoubt(before, ruled, moment), moment), moment);
   return {
     ...after,
-    reserved: isIn(after, ...OPEN) ? after.reserved : null,
+    reserved: isIn(after, ...RESERVING) ? after.reserved : null,
     version: before.version + Number(mattersToOperator(after.steps) || refundsDiffer(before, after)),
   };
 }

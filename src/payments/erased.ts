@@ -32,6 +32,7 @@ export function erase(payment: Payment, now: Date): Payment {
     ...NO_DETAILS,
     erasedAt: payment.erasedAt ?? now,
     call: { ...payment.call, answer: null },
+    captureCall: { ...payment.captureCall, answer: null },
     refunds: payment.refunds.map((refund) => ({
       ...refund,
       reason: null,

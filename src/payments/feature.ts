@@ -4,6 +4,9 @@ import { HOLD_ACTIONS } from '../cases/labels.ts';
 import { holdPosts } from '../cases/pages/posts.ts';
 import type { Feature } from '../ports/feature.ts';
 import { chore } from '../work/periodic.ts';
+import { capturing } from './captures/capture.ts';
+import { CAPTURE_DUE } from './captures/case.ts';
+import { captureRoutes } from './captures/routes.ts';
 import { PAYMENT_UNCHARGED } from './cases/uncharged.ts';
 import { PAYMENT_ESCALATED, PAYMENT_UNRESOLVED } from './cases/unknown.ts';
 import { DEADLINE_STUCK, deadlineMonitor, keepingDeadlines } from './deadlines.ts';
@@ -12,7 +15,7 @@ import { PAYMENT_LABELS, STATEMENT_LABELS } from './labels.ts';
 import { summingDays } from './movements/sum-day.ts';
 import { paymentsOfCases } from './pages/case-records.ts';
 import { divergencesPage } from './pages/divergences.tsx';
-import { partialRefundPost } from './pages/partial-refund.tsx';
+import { partialCapturePost, partialRefundPost } from './pages/parts.tsx';
 import { paymentDetailPage } from './pages/payment.tsx';
 import { paymentsPage } from './pages/payments.tsx';
 import { applyTrialPost, paymentPosts } from './pages/posts.ts';
@@ -42,6 +45,7 @@ export const payments: Feature = {
   wing: PAYMENTS_WING,
   work: [
     charging,
+    capturing,
     askingAboutPayments,
     voiding,
     followingNotices,
@@ -60,6 +64,7 @@ export const payments: Feature = {
     ACQUIRER_UNREACHABLE,
     SALE_MISMATCH,
     DEADLINE_STUCK,
+    CAPTURE_DUE,
     REFUND_REFUSED,
     STATEMENT_DIVERGENCE,
     SALE_REVERSED,
@@ -79,7 +84,13 @@ export const payments: Feature = {
   ],
   replays: [paymentsReplay, holdReplay(PAYMENTS_HOLD)],
   caseRecords: [paymentsOfCases],
-  routes: [...paymentRoutes, ...stockRoutes, ...statementRoutes, ...holdRoutes(PAYMENTS_HOLD)],
+  routes: [
+    ...paymentRoutes,
+    ...captureRoutes,
+    ...stockRoutes,
+    ...statementRoutes,
+    ...holdRoutes(PAYMENTS_HOLD),
+  ],
   pages: [
     { path: '/payments', view: paymentsPage },
     { path: '/payments/:id', view: paymentDetailPage },
@@ -88,7 +99,13 @@ export const payments: Feature = {
     { path: '/divergences', view: divergencesPage },
     { path: '/wrongful-charges', view: wrongfulChargesPage },
   ],
-  posts: [...paymentPosts, partialRefundPost, applyTrialPost, ...holdPosts(PAYMENTS_HOLD)],
+  posts: [
+    ...paymentPosts,
+    partialCapturePost,
+    partialRefundPost,
+    applyTrialPost,
+    ...holdPosts(PAYMENTS_HOLD),
+  ],
   mounts: [mountUpload, mountWrongfulChargesCsv],
   menu: [
     { page: '/payments', name: ['Payments', 'Pagamentos'], place: 30 },

@@ -10,8 +10,8 @@ export const PAYMENTS_HELD: CaseKind<HoldDetails> = {
     title: say('Payments are on hold', 'Pagamentos suspensos'),
     happened:
       say(
-        `No sale or automatic refund is made, and a payment that waits two minutes is declined with no charge. Held by ${operator}`,
-        `Nenhuma venda ou estorno automático é feito, e um pagamento que esperar dois minutos é recusado sem cobrança. Por ordem de ${operator}`,
+        `No sale, capture or automatic refund is made, and a payment that waits two minutes is declined with no charge. Held by ${operator}`,
+        `Nenhuma venda, captura ou estorno automático é feito, e um pagamento que esperar dois minutos é recusado sem cobrança. Por ordem de ${operator}`,
       ) + (reason ? `: ${reason}` : '.'),
     toDo: say('Release payments as soon as you can.', 'Libere os pagamentos assim que puder.'),
     page: '/payments?state=pending',
@@ -21,12 +21,12 @@ export const PAYMENTS_HELD: CaseKind<HoldDetails> = {
   runbook: {
     section: 'payments',
     english: {
-      means: 'An operator has stopped sales and automatic refunds, so customers are being declined',
+      means: 'An operator has stopped sales, captures and automatic refunds, so customers are being declined',
       toDo: 'Release payments as soon as you can',
       closes: 'on release',
     },
     portuguese: [
-      'Alguém suspendeu as vendas e os estornos automáticos, então os clientes estão sendo recusados.',
+      'Alguém suspendeu as vendas, as capturas e os estornos automáticos, então os clientes estão sendo recusados.',
       'Assim que puder, clique em **Liberar**, no próprio caso ou no fim da página **Pagamentos**. Isso fecha o caso.',
     ],
   },
@@ -35,18 +35,18 @@ export const PAYMENTS_HELD: CaseKind<HoldDetails> = {
 
 export const PAYMENTS_HOLD: Hold = {
   name: 'payments',
-  calls: ['sales', 'voids'],
+  calls: ['sales', 'captures', 'voids'],
   role: 'payments',
   kind: PAYMENTS_HELD,
   hold: {
-    summary: 'Stop sales and automatic refunds until released',
+    summary: 'Stop sales, captures and automatic refunds until released',
     label: ['Hold payments', 'Suspender pagamentos'],
     warning: [
       'While held, a payment that waits two minutes is declined.',
       'Durante a suspensão, um pagamento que esperar dois minutos é recusado.',
     ],
   },
-  release: { summary: 'Let sales and refunds go again' },
+  release: { summary: 'Let sales, captures and refunds go again' },
 };
 
 /**

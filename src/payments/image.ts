@@ -1,7 +1,8 @@
 import { noCall } from '../calls/call.ts';
 import { type CallImage, imageOfCall, putBackCall } from '../calls/image.ts';
+import { NO_CAPTURE } from './captures/hold.ts';
 import { NO_DETAILS } from './erased.ts';
-import type { Payment, Refund, StoredCard, StoredPayment } from './payment.ts';
+import { isManual, type Payment, type Refund, type StoredCard, type StoredPayment } from './payment.ts';
 
 // What the journal keeps of a payment, and how that is put back. These rules are pure.
 
@@ -18,16 +19,20 @@ const LEFT_OUT = [
   'incidents',
 ] as const;
 
-export interface PaymentImage extends Omit<Payment, (typeof LEFT_OUT)[number] | 'call' | 'refunds'> {
+export interface PaymentImage
+  extends Omit<Payment, (typeof LEFT_OUT)[number] | 'call' | 'captureCall' | 'refunds'> {
   call: CallImage;
+  /** Only for a payment with a later capture. */
+  captureCall?: CallImage;
   refunds: (Omit<Refund, 'reason' | 'call'> & { call: CallImage })[];
 }
 
-export function imageOf(payment: Payment): PaymentImage {
+export function imageOf({ captureCall, ...payment }: Payment): PaymentImage {
   const kept = Object.entries(payment).filter(([field]) => !(LEFT_OUT as readonly string[]).includes(field));
   return {
-    ...(Object.fromEntries(kept) as Payment),
+    ...(Object.fromEntries(kept) as typeof payment),
     call: imageOfCall(payment.call),
+    ...(isManual(payment) && { captureCall: imageOfCall(captureCall) }),
     refunds: payment.refunds.map(({ reason: _reason, call, ...refund }) => ({
       ...refund,
       call: imageOfCall(call),
@@ -45,6 +50,7 @@ export function hasLostCard({ card }: StoredPayment): boolean {
 /** For a payment that the database lacks, as it was before its first entry. */
 export function blankPayment(image: PaymentImage): Payment {
   return {
+    ...NO_CAPTURE,
     ...image,
     ...NO_DETAILS,
     customerName: '—',
@@ -57,6 +63,7 @@ export function blankPayment(image: PaymentImage): Payment {
     reserved: null,
     openCase: null,
     call: noCall('sale', image.id),
+    captureCall: noCall('capture', image.id),
     sales: [],
     refunds: [],
     steps: [],
@@ -71,5 +78,8 @@ export function putBackPayment(stored: Payment, image: PaymentImage): Payment {
     return { ...refund, reason, call: putBackCall(call, refund.call) };
   });
   const card = image.state === 'pending' ? (stored.card ?? NO_CARD) : null;
-  return { ...stored, ...image, card, refunds, call: putBackCall(stored.call, image.call) };
+  const captureCall = image.captureCall
+    ? putBackCall(stored.captureCall, image.captureCall)
+    : stored.captureCall;
+  return { ...stored, ...image, card, refunds, call: putBackCall(stored.call, image.call), captureCall };
 }

@@ -18,6 +18,7 @@ import { nextQuestionOf } from './payment.ts';
 const byId = { job: z.object({ id: z.guid() }), name: ({ id }: { id: string }) => `payment ${id}` };
 
 export const CHARGE = jobKind({ kind: 'charge', queue: 'authorize', ...byId });
+export const CAPTURE = jobKind({ kind: 'capture', queue: 'capture', ...byId });
 export const ASK = jobKind({ kind: 'ask-about-payment', queue: 'cielo-inquire', ...byId });
 export const VOID = jobKind({
   kind: 'void',
@@ -35,11 +36,13 @@ export const LAST_PRIORITY = AGES + 3;
 
 export const PRIORITY = sql`case payments.state
   when 'ambiguous' then 1 + floor(extract(epoch from accepted_at))::bigint % ${sql.lit(AGES)}
-  when 'refunding' then ${sql.lit(AGES + 1)} when 'escalated' then ${sql.lit(AGES + 2)} else ${sql.lit(LAST_PRIORITY)} end`;
+  when 'capturing' then ${sql.lit(AGES + 1)} when 'refunding' then ${sql.lit(AGES + 1)}
+  when 'escalated' then ${sql.lit(AGES + 2)} else ${sql.lit(LAST_PRIORITY)} end`;
 
 function priorityOf({ state, acceptedAt }: Pick<StoredPayment, 'state' | 'acceptedAt'>): number {
   if (state === 'ambiguous') return 1 + (Math.floor(acceptedAt.getTime() / SECOND) % AGES);
-  return state === 'refunding' ? AGES + 1 : state === 'escalated' ? AGES + 2 : LAST_PRIORITY;
+  if (state === 'capturing' || state === 'refunding') return AGES + 1;
+  return state === 'escalated' ? AGES + 2 : LAST_PRIORITY;
 }
 
 /** A sale that is out needs no job: should its worker die, the deadline job finds its lease run out. */
@@ -47,8 +50,9 @@ export function callNudges({ before, after }: Change<StoredPayment>): Nudge[] {
   const { id } = after;
   const nudges = callChangesOf({ before, after })
     .filter(isReplanned)
-    .flatMap(([, { state, dueAt, part }]) => {
+    .flatMap(([, { kind, state, dueAt, part }]) => {
       if (state !== 'due' || !dueAt) return [];
+      if (kind === 'capture') return nudgeOf(CAPTURE, { id }, { dueAt });
       const saleId = after.refunds.find(({ number }) => number === part)?.saleId;
       return saleId ? nudgeOf(VOID, { id, saleId }, { dueAt }) : nudgeOf(CHARGE, { id }, { dueAt });
     });
@@ -64,7 +68,7 @@ export function callChangesOf({ before, after }: Change<StoredPayment>): CallCha
       call,
     ],
   );
-  return [[before.call, after.call], ...voids];
+  return [[before.call, after.call], [before.captureCall, after.captureCall], ...voids];
 }
 
 /** Without an acquirer, payments are off. */

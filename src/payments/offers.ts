@@ -2,12 +2,13 @@ import { actionName } from '../platform/history/labels.ts';
 import type { Language } from '../platform/language.ts';
 import type { Offer } from '../platform/rows/standing.ts';
 import { PAYMENT_ACTIONS, type PaymentActionName } from './actions.ts';
+import { keptHold } from './captures/hold.ts';
 import { chargesInDoubt, fileChargesToDecide } from './doubt.ts';
 import { PAYMENT_LABELS } from './labels.ts';
 import type { StoredPayment } from './payment.ts';
 import { isInDoubt } from './payment.ts';
 import { sumOfCents } from './refunds/refund.ts';
-import { refundableCents } from './refunds/request.ts';
+import { keptSale, refundableCents } from './refunds/request.ts';
 import { idleRefund } from './refunds/void-outcomes.ts';
 
 /** The actions that apply to a payment, in the order of their buttons. */
@@ -15,21 +16,23 @@ export function offersOf({ say, money }: Language, payment: StoredPayment): Offe
   const charges = chargesInDoubt(payment);
   const [charge] = charges;
   const amount = money(sumOfCents(charges) || refundableCents(payment) || payment.amountCents);
-  const isRest = !charge && refundableCents(payment) > 0 && refundableCents(payment) < payment.amountCents;
+  const isRest =
+    !charge &&
+    refundableCents(payment) > 0 &&
+    refundableCents(payment) < (keptSale(payment) ?? payment).amountCents;
   const [fileCharge] = fileChargesToDecide(payment);
   const owed = money((idleRefund(payment) ?? fileCharge ?? payment).amountCents);
   const words: Record<PaymentActionName, { label: string; warning?: string | false }> = {
+    capture: {
+      label: say(`Capture ${money(payment.amountCents)}`, `Capturar ${money(payment.amountCents)}`),
+      warning: say(
+        'Capturing charges the card, and tells the shop that it may ship.',
+        'Capturar cobra o cartão, e avisa a loja de que pode enviar a mercadoria.',
+      ),
+    },
     cancel: {
       label: actionName({ say }, PAYMENT_LABELS, 'cancel'),
-      warning: isInDoubt(payment)
-        ? say(
-            'This payment may have been confirmed, and its goods shipped. Cancelling tells the shop that it is off, and lets the customer pay again. A charge that turns up waits for you to keep or refund it.',
-            'Este pagamento pode ter sido confirmado, e a mercadoria enviada. Cancelar avisa a loja do cancelamento, e permite que o cliente pague de novo. Uma cobrança que aparecer aguarda que você a mantenha ou estorne.',
-          )
-        : say(
-            'Cancelling lets the customer pay again. If this one was charged, they see two charges until it is refunded.',
-            'Cancelar permite que o cliente pague de novo. Se este foi cobrado, ele verá duas cobranças até o estorno.',
-          ),
+      warning: warningOfCancel({ say }, payment),
     },
     confirm: {
       label:
@@ -84,4 +87,26 @@ export function offersOf({ say, money }: Language, payment: StoredPayment): Offe
       warning: words[action].warning || null,
       confirmation: null,
     }));
+}
+
+function warningOfCancel({ say }: Pick<Language, 'say'>, payment: StoredPayment): string {
+  if (payment.state === 'capturing' || payment.captureCall.isUnrecorded)
+    return say(
+      'It may have been captured already. Cancelling then refunds the charge, and the customer must pay again. Ask the shop first.',
+      'Ele pode já ter sido capturado. Cancelar então estorna a cobrança, e o cliente precisa pagar de novo. Pergunte antes à loja.',
+    );
+  if (keptHold(payment))
+    return say(
+      'Cancelling frees the amount on the card, and cannot be undone.',
+      'Cancelar libera o valor no cartão, e não pode ser desfeito.',
+    );
+  return isInDoubt(payment)
+    ? say(
+        'This payment may have been confirmed, and its goods shipped. Cancelling tells the shop that it is off, and lets the customer pay again. A charge that turns up waits for you to keep or refund it.',
+        'Este pagamento pode ter sido confirmado, e a mercadoria enviada. Cancelar avisa a loja do cancelamento, e permite que o cliente pague de novo. Uma cobrança que aparecer aguarda que você a mantenha ou estorne.',
+      )
+    : say(
+        'Cancelling lets the customer pay again. If this one was charged, they see two charges until it is refunded.',
+        'Cancelar permite que o cliente pague de novo. Se este foi cobrado, ele verá duas cobranças até o estorno.',
+      );
 }

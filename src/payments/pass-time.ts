@@ -1,6 +1,7 @@
 import { givenUpOn, isAbandoned } from '../calls/call.ts';
 import type { Moment } from '../platform/db/transaction.ts';
 import { msBetween, plus } from '../platform/time.ts';
+import { endAbandonedCapture } from './captures/hold.ts';
 import { doubt, needsFirstQuestion } from './doubt.ts';
 import { PAYMENT } from './messages.ts';
 import { isInDoubt, move, type Payment, type StoredPayment, withCall } from './payment.ts';
@@ -38,5 +39,6 @@ export function passTime(payment: Payment, moment: Moment): Payment {
   }
   const isLate = state === 'ambiguous' && now >= resolveBy;
   const cause = isInDoubt(payment) ? 'database-rewound' : 'deadline';
-  return endAbandonedVoids(isLate ? move(payment, 'escalated', { cause }, moment) : payment, moment);
+  const moved = isLate ? move(payment, 'escalated', { cause }, moment) : payment;
+  return endAbandonedVoids(endAbandonedCapture(moved, moment), moment);
 }

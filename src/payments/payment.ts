@@ -46,7 +46,12 @@ export type StoredCard = Omit<Card, 'securityCode'> & { hasSecurityCode?: boolea
 
 /** The cases that follow from a payment's state, and that close when it changes. */
 export type StateCase =
-  'payment-unresolved' | 'payment-escalated' | 'payment-uncharged' | 'refund-refused' | 'refund-overdue';
+  | 'payment-unresolved'
+  | 'payment-escalated'
+  | 'payment-uncharged'
+  | 'capture-due'
+  | 'refund-refused'
+  | 'refund-overdue';
 
 export interface StoredPayment extends Selectable<PaymentsTable> {
   items: Line[];
@@ -59,6 +64,8 @@ export interface StoredPayment extends Selectable<PaymentsTable> {
   openCase: StateCase | null;
   /** The call that makes its sale. */
   call: Call;
+  /** Its newest capture. While the payment is authorized, it only asks whether somebody else has captured or voided the hold. */
+  captureCall: Call;
   sales: Sale[];
   refunds: Refund[];
   /** It is declined or cancelled, and its purchase has a live payment. This is read with it, and not stored. */
@@ -114,6 +121,7 @@ export function move(
     call,
     ...(payment.state === 'ambiguous' && { settledBy: settler }),
     ...(to === 'ambiguous' && { ambiguousAt: now }),
+    ...(to === 'capturing' && { capturingAt: now }),
     ...(to === 'confirmed' && { confirmedAt: now }),
     ...(to === 'refunding' && { refundingAt: now }),
     ...patch,
@@ -165,10 +173,14 @@ export function recheck(payment: Payment, { settings, now }: Moment): Payment {
   return withCall(askBy(payment, now), { recheckUntil: plus(now, settings.timings.sales.grace) });
 }
 
-/** One question covers the payment's sale and its voids, so it is due when the first of those calls wants one. */
-export function nextQuestionOf({ state, call, refunds }: StoredPayment): Date | null {
-  if (state === 'pending' || state === 'authorizing') return null;
-  return earliestOf([call, ...refunds.map((refund) => refund.call)].map(questionDueAt));
+export function callsOfPayment({ call, captureCall, refunds }: StoredPayment): Call[] {
+  return [call, captureCall, ...refunds.map((refund) => refund.call)];
+}
+
+/** One question covers the payment's sale, its capture and its voids, so it is due when the first of those calls wants one. */
+export function nextQuestionOf(payment: StoredPayment): Date | null {
+  if (isIn(payment, 'pending', 'authorizing')) return null;
+  return earliestOf(callsOfPayment(payment).map(questionDueAt));
 }
 
 /** Opens a case about something that happened to the payment, when the payment is written. */
@@ -186,7 +198,17 @@ export function isDisputed({ sales }: Payment): boolean {
   return sales.some(({ chargedBackCents }) => chargedBackCents > 0);
 }
 
+/** Its charges count on the day of this time. */
+export function chargedAtOf({ capturedAt, acceptedAt }: StoredPayment): Date {
+  return capturedAt ?? acceptedAt;
+}
+
 /** See doubt.ts. */
 export function isInDoubt(payment: StoredPayment): boolean {
   return payment.call.isUnrecorded && !isIn(payment, 'pending', 'authorizing');
+}
+
+/** Whether its sale only holds the amount, for a later capture. */
+export function isManual({ captureBy }: Pick<StoredPayment, 'captureBy'>): boolean {
+  return captureBy !== null;
 }

@@ -25,16 +25,18 @@ export type PaymentRow = Selectable<PaymentsTable>;
 /** Reads payments with their sales, refunds and calls. `clauses` follow `from payments`. */
 export async function readPayments(db: Database, clauses: RawBuilder<unknown>): Promise<StoredPayment[]> {
   const { rows } = await sql<StoredPayment>`
-    select payments.*, ${callsOf(sql`payments.id::text`, 'sale', 'void')} as call,
+    select payments.*, ${callsOf(sql`payments.id::text`, 'sale', 'capture', 'void')} as call,
       (select json_agg(sales order by id) from sales where payment_id = payments.id) as sales,
       (select json_agg(refunds order by number) from refunds where payment_id = payments.id) as refunds,
       payments.state in ('declined', 'cancelled') and exists (
         select from payments as rival where rival.purchase_id = payments.purchase_id
-          and rival.state in ('pending', 'authorizing', 'ambiguous', 'escalated', 'confirmed') offset 0) as has_rival
+          and rival.state in ('pending', 'authorizing', 'ambiguous', 'escalated', 'authorized', 'capturing', 'confirmed')
+          offset 0) as has_rival
     from payments ${clauses}`.execute(db);
   return rows.map((payment) => ({
     ...payment,
     call: callIn(payment.call, noCall('sale', payment.id)),
+    captureCall: callIn(payment.call, noCall('capture', payment.id)),
     sales: rowsIn<Sale>(payment.sales),
     refunds: rowsIn<Refund>(payment.refunds).map((refund) => ({
       ...refund,

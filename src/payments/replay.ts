@@ -103,7 +103,7 @@ export function declineWithoutCard(payment: Payment, moment: Moment): Payment {
 /** A gap that shows no sign is declared late, and deadlines pass meanwhile. So this also has those that timed out since the copy. */
 function unfinishedBefore({ copyFrom, noticedAt }: Rewind): RawBuilder<{ id: string }> {
   return sql`
-    select id from payments where state in ('pending', 'authorizing', 'ambiguous')
+    select id from payments where state in ('pending', 'authorizing', 'ambiguous', 'authorized', 'capturing')
     union select id from payments where (state = 'escalated' or state = 'declined' and reason = 'not-sent') and exists (
       select from history where subject = payments.id::text and at > ${copyFrom ?? plus(noticedAt, -DAY)} and cause in ('deadline', 'not-sent'))
     union select payment_id from refunds where refunded_at is null and dropped_at is null`;

@@ -121,6 +121,10 @@ export const paymentRequest = z
       .array(z.strictObject({ sku: skuField, quantity: z.int().min(1).max(1_000_000) }))
       .max(500)
       .default([]),
+    capture: z
+      .enum(['automatic', 'manual'])
+      .default('automatic')
+      .describe('With `manual` the card only holds the amount, until you capture it'),
   })
   .meta({ title: 'PaymentRequest' });
 
@@ -137,3 +141,8 @@ export const refundRequest = actionBody
   .partial()
   .extend({ amountCents: z.int().min(1).optional().describe('Leave it out for all that is left') })
   .meta({ title: 'RefundRequest' });
+
+export const captureRequest = actionBody
+  .partial()
+  .extend({ amountCents: z.int().min(1).optional().describe('Leave it out for the whole amount') })
+  .meta({ title: 'CaptureRequest' });

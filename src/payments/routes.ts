@@ -34,46 +34,54 @@ export const paymentParams = z.object({ id: z.string() });
 const FORGOTTEN =
   'such payment. The database has gone back: if the payment was confirmed or still open, send it again with the same Idempotency-Key';
 
-const waitHeader = preferHeader('`wait=N` waits up to N seconds, at most 25, for the payment to be decided');
+export const waitHeader = preferHeader(
+  '`wait=N` waits up to N seconds, at most 25, for the outcome of its sale or its capture',
+);
 
 /** An operator's program also gets what the console says. The shop never does. */
 const operatorsView = paymentView.extend({ standing: standingView });
 const actedView = operatorsView.extend(didField).meta({ title: 'PaymentActedOn' });
-const eithersView = operatorsView.partial({ standing: true });
+export const eithersView = operatorsView.partial({ standing: true });
 
-function operatorsViewOf(settings: Settings, payment: StoredPayment): z.infer<typeof operatorsView> {
+export function operatorsViewOf(settings: Settings, payment: StoredPayment): z.infer<typeof operatorsView> {
   return {
     ...viewOf(settings, payment, 'operator'),
     standing: standingViewOf(standingOf(languageOf(settings), payment)),
   };
 }
 
-async function getForShop(ctx: Context, id: string): Promise<StoredPayment> {
+export async function getForShop(ctx: Context, id: string): Promise<StoredPayment> {
   const payment = await whenCaughtUp(ctx, (onlyIf) => getPayment(ctx.db, id, onlyIf));
   ctx.follow(subjectOf(payment));
   return payment;
 }
 
-async function onceDecided(
+export async function onceDecided(
   ctx: Context,
   seen: StoredPayment,
   { headers, signal, endTurn }: Input<unknown, unknown, { Prefer?: string | undefined }, unknown>,
-): Promise<{ json: PaymentView; headers: Record<string, string> }> {
+): Promise<{ payment: StoredPayment; json: PaymentView; headers: Record<string, string> }> {
   endTurn();
   const withinMs = preferredWait(headers.Prefer);
   const payment = await readUntil(seen, {
     read: () => getForShop(ctx, seen.id),
-    isDone: (now) => !isIn(now, ...OPEN),
+    isDone: (now) => !isIn(now, ...OPEN, 'capturing'),
     withinMs,
     signal,
     wokenBy: { wakeups: ctx.wakeups, key: seen.id },
   });
   if (!isIn(payment, ...OPEN)) await ensureJournaled(ctx, 'payment', [payment.id]);
   return {
+    payment,
     json: viewOf(ctx.settings, payment),
     headers: withinMs > 0 ? { 'Preference-Applied': `wait=${withinMs / SECOND}` } : {},
   };
 }
+
+// The shop can capture and cancel too, so those routes are in captures/routes.ts.
+const OPERATORS_ALONE = (Object.keys(PAYMENT_ACTIONS) as PaymentActionName[]).filter(
+  (name) => name !== 'capture' && name !== 'cancel',
+);
 
 export const paymentRoutes: Route<Runtime>[] = [
   route({
@@ -224,7 +232,7 @@ export const paymentRoutes: Route<Runtime>[] = [
       };
     },
   }),
-  ...(Object.keys(PAYMENT_ACTIONS) as PaymentActionName[]).map((name) =>
+  ...OPERATORS_ALONE.map((name) =>
     route({
       method: 'post',
       path: `/v1/payments/:id/${name}`,

@@ -10,7 +10,7 @@ import { offersOf } from './offers.ts';
 import { isInDoubt, type Refund, type StoredPayment } from './payment.ts';
 import { endsByMark, givenBack, refundsOwed, sumOfCents } from './refunds/refund.ts';
 import { keptSale, refundableCents } from './refunds/request.ts';
-import { OPEN, PAYMENT_STATES, type PaymentState } from './states.ts';
+import { HELD, OPEN, PAYMENT_STATES, type PaymentState } from './states.ts';
 
 /** The standings that say more than a state does. Any other payment's standing is named after its state. */
 export const FINER_STANDINGS = {
@@ -64,7 +64,7 @@ function finerNameOf(payment: StoredPayment): FinerName | undefined {
   if (fileChargesOwed(payment).length > 0) return 'refund-by-hand';
   if (isHeldUp(payment)) return 'refund-held-up';
   if (state === 'confirmed' && !kept) return openCase === 'payment-uncharged' ? 'uncharged' : 'unverified';
-  if (isIn(payment, 'escalated', 'refunding')) return undefined;
+  if (isIn(payment, 'escalated', 'refunding', ...HELD)) return undefined;
   if (refundsOwed(payment).length > 0) return 'refund-waiting';
   if (kept) return givenBack(payment, kept.id) > 0 ? 'partly-refunded' : undefined;
   if (state === 'refunded') return endsByMark(payment) ? 'marked-refunded' : undefined;
@@ -127,6 +127,9 @@ function outcomeOf(language: Language, payment: StoredPayment): string {
         'Its deadline passed with no outcome, so the purchase is off. Vigia keeps asking, and refunds a charge that a query shows.',
         'O prazo acabou sem resultado, então a compra foi cancelada. O Vigia continua consultando, e estorna uma cobrança que a consulta mostrar.',
       );
+    case 'authorized':
+    case 'capturing':
+      return holdOf(language, payment);
     case 'confirmed':
       return confirmationOf(language, payment);
     case 'declined':
@@ -150,6 +153,22 @@ function outcomeOf(language: Language, payment: StoredPayment): string {
         ? say('An operator marked it as refunded.', 'Um operador o marcou como estornado.')
         : say('It was refunded.', 'Ele foi estornado.');
   }
+}
+
+function holdOf(
+  { say, money, time }: Language,
+  { amountCents, captureCents, captureBy }: StoredPayment,
+): string {
+  const [held, until] = [money(amountCents), time(captureBy as Date)];
+  if (captureCents === null)
+    return say(
+      `The card holds ${held}, and has not been charged. With no capture by ${until}, Vigia cancels it.`,
+      `O cartão tem ${held} reservados, e não foi cobrado. Sem captura até ${until}, o Vigia o cancela.`,
+    );
+  return say(
+    `A capture of ${money(captureCents)} was asked for, of the ${held} that was authorized. Vigia keeps at it until the acquirer shows the outcome.`,
+    `Foi solicitada uma captura de ${money(captureCents)}, dos ${held} autorizados. O Vigia insiste até o adquirente mostrar o resultado.`,
+  );
 }
 
 function confirmationOf({ say, money }: Language, payment: StoredPayment): string {
@@ -248,6 +267,17 @@ function doubtOf({ say }: Language, payment: StoredPayment): string | null {
     return say(
       'It may have been confirmed, and its goods shipped, in a time of which Vigia has no record.',
       'Ele pode ter sido confirmado, e a mercadoria enviada, em um intervalo de que o Vigia não tem registro.',
+    );
+  const { isUnrecorded, state, outcome } = payment.captureCall;
+  if (isUnrecorded)
+    return say(
+      'It may have been captured or cancelled in a time of which Vigia has no record. Vigia is asking the acquirer.',
+      'Ele pode ter sido capturado ou cancelado em um intervalo de que o Vigia não tem registro. O Vigia está consultando o adquirente.',
+    );
+  if (state === 'asking' && outcome === 'unknown')
+    return say(
+      'Vigia does not know whether the capture was made.',
+      'O Vigia não sabe se a captura foi feita.',
     );
   if (refundsOwed(payment).some(({ help }) => help === 'unproven' || help === 'may-repeat'))
     return say(

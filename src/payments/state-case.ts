@@ -3,6 +3,8 @@ import { MISSES_NEEDED } from '../calls/inquiry.ts';
 import type { CaseKind, NewCase } from '../cases/kind.ts';
 import type { Moment } from '../platform/db/transaction.ts';
 import { earliest, earliestOf, isDue, msBetween, plus } from '../platform/time.ts';
+import { CAPTURE_DUE } from './captures/case.ts';
+import { captureDueAt } from './captures/hold.ts';
 import type { PaymentDetails } from './cases/shared.ts';
 import { PAYMENT_UNCHARGED } from './cases/uncharged.ts';
 import { PAYMENT_ESCALATED, PAYMENT_UNRESOLVED } from './cases/unknown.ts';
@@ -10,7 +12,7 @@ import { chargesInDoubt, fileChargesToDecide } from './doubt.ts';
 import { fileChargesOwed } from './file-charges.ts';
 import { sendBy, warnAt } from './pass-time.ts';
 import type { Payment, StateCase } from './payment.ts';
-import { isInDoubt } from './payment.ts';
+import { isInDoubt, isManual } from './payment.ts';
 import { REFUND_OVERDUE, REFUND_REFUSED } from './refunds/cases.ts';
 import { overdueAt } from './refunds/proof.ts';
 import { currentRefunds, refundsOwed } from './refunds/refund.ts';
@@ -19,6 +21,7 @@ export const PAYMENT_STATE_CASES: Record<StateCase, CaseKind<PaymentDetails>> = 
   'payment-unresolved': PAYMENT_UNRESOLVED,
   'payment-escalated': PAYMENT_ESCALATED,
   'payment-uncharged': PAYMENT_UNCHARGED,
+  'capture-due': CAPTURE_DUE,
   'refund-refused': REFUND_REFUSED,
   'refund-overdue': REFUND_OVERDUE,
 };
@@ -29,12 +32,13 @@ const VOIDS_BEFORE_HELP = 3;
 /** Comes after every other rule: the case that the payment now calls for, and when time next matters to it. */
 export function withStateCase(payment: Payment, moment: Moment): Payment {
   const { state, resolveBy, call } = payment;
-  const refundBy = refundTermOf(payment, moment);
   const moments = [
     state === 'pending' && sendBy(payment, moment),
     state === 'authorizing' && earliest(call.dueAt ?? resolveBy, resolveBy),
     state === 'ambiguous' && (warnAt(payment) > moment.now ? warnAt(payment) : resolveBy),
-    refundBy && refundBy > moment.now && refundBy,
+    ...[captureDueAt(payment, moment), refundTermOf(payment, moment)].map(
+      (time) => time && time > moment.now && time,
+    ),
   ];
   return { ...payment, openCase: stateCaseOf(payment, moment), reviewAt: earliestOf(moments) };
 }
@@ -56,6 +60,7 @@ function stateCaseOf(payment: Payment, moment: Moment): StateCase | null {
   if (isDue(refundTermOf(payment, moment), moment.now)) return 'refund-overdue';
   if (refundsOwed(payment).some(({ call, help }) => help || timesMade(call) > VOIDS_BEFORE_HELP))
     return 'refund-refused';
+  if (isDue(captureDueAt(payment, moment), moment.now)) return 'capture-due';
   if (isConfirmedInVain(payment, moment)) return 'payment-uncharged';
   const hasChargeInDoubt =
     chargesInDoubt(payment).length > 0 || (isInDoubt(payment) && fileChargesToDecide(payment).length > 0);
@@ -77,7 +82,10 @@ export function caseOf(payment: Payment, name: StateCase, moment: Moment): NewCa
   const kind = PAYMENT_STATE_CASES[name];
   const isAboutRefund = kind === REFUND_REFUSED || kind === REFUND_OVERDUE;
   const { id, purchaseId, requestId, amountCents, resolveBy } = payment;
-  const deadline = (isAboutRefund && refundTermOf(payment, moment)) || resolveBy;
+  const deadline =
+    (isAboutRefund && refundTermOf(payment, moment)) ||
+    (kind === CAPTURE_DUE && payment.captureBy) ||
+    resolveBy;
   const refund = refundsOwed(payment).find(({ help }) => help) ?? refundsOwed(payment)[0];
   const [fileCharge] = fileChargesOwed(payment);
   const owed = isAboutRefund && {
@@ -94,6 +102,11 @@ export function caseOf(payment: Payment, name: StateCase, moment: Moment): NewCa
       requestId,
       amountCents,
       deadline: deadline.toISOString(),
+      ...(payment.state === 'capturing' && {
+        isCapturing: true,
+        amountCents: payment.captureCents as number,
+      }),
+      ...(isManual(payment) && { isManual: true }),
       ...owed,
       ...(isInDoubt(payment) && { inDoubt: true }),
     },

@@ -13,10 +13,13 @@ const CHARGE_TURNS_UP = [
   'operator',
 ] as const;
 
+// Why a hold ends with no capture.
+const HOLD_ENDS = ['operator', 'lapsed', 'voided', 'denied'] as const;
+
 /**
  * Every way in which a payment's state may change, with the causes that its history and its `reason` then
- * show. Postgres also refuses those that would cost money: a second sale, a confirmation after the
- * purchase is off (unless the payment is in doubt), and an end to `confirmed` that is not a refund.
+ * show. Postgres also refuses those that would cost money: a second sale or capture, a confirmation
+ * after the purchase is off (unless the payment is in doubt), and an end to `confirmed` that is not a refund.
  */
 export const PAYMENT_TRANSITIONS = {
   pending: {
@@ -26,12 +29,14 @@ export const PAYMENT_TRANSITIONS = {
   },
   authorizing: {
     confirmed: ['answered'],
+    authorized: ['answered'],
     declined: ['denied', 'voided', 'refused', 'not-sent'],
     pending: ['never-left'],
     ambiguous: ['no-answer', 'unfinished', 'database-rewound'],
   },
   ambiguous: {
     confirmed: ['found', 'late-answer', 'operator'],
+    authorized: ['found', 'late-answer'],
     declined: ['denied', 'voided', 'not-found'],
     cancelled: ['operator'],
     escalated: ['deadline', 'database-rewound'],
@@ -40,6 +45,15 @@ export const PAYMENT_TRANSITIONS = {
     confirmed: ['kept'],
     cancelled: ['denied', 'voided', 'not-found', 'not-in-statement', 'operator'],
     refunding: CHARGE_TURNS_UP,
+  },
+  authorized: {
+    capturing: ['shop', 'operator'],
+    confirmed: ['captured-at-acquirer'],
+    cancelled: ['shop', ...HOLD_ENDS],
+  },
+  capturing: {
+    confirmed: ['answered', 'found', 'late-answer'],
+    cancelled: ['capture-refused', ...HOLD_ENDS],
   },
   confirmed: { refunding: ['operator', 'shop', 'refunded-at-acquirer'] },
   declined: { confirmed: ['kept'], refunding: CHARGE_TURNS_UP },
@@ -60,6 +74,9 @@ export type PaymentNote =
   | 'query-missed'
   | 'query-unchanged'
   | 'query-failed'
+  | 'capture'
+  | 'capture-not-sent'
+  | 'capture-refused'
   | 'void'
   | 'void-not-sent'
   | 'void-refused'
@@ -79,7 +96,7 @@ export const PAYMENT_STATES = Object.keys(PAYMENT_TRANSITIONS) as PaymentState[]
 
 export type PaymentReason = PaymentCause | 'payment-exists';
 
-const WITHOUT_REASON: PaymentState[] = ['pending', 'authorizing', 'confirmed'];
+const WITHOUT_REASON: PaymentState[] = ['pending', 'authorizing', 'authorized', 'capturing', 'confirmed'];
 
 /** What the shop reads as a payment's `reason`. It knows one reason for `refunded`, whatever showed it. */
 export function reasonOf(state: PaymentState, cause: PaymentCause): PaymentReason | null {
@@ -97,5 +114,11 @@ export const PAYMENT_REASONS: PaymentReason[] = [
   ]),
 ];
 
-/** The states in which the purchase is undecided, and its stock reserved. */
+/** The states in which its sale is undecided. */
 export const OPEN: PaymentState[] = ['pending', 'authorizing', 'ambiguous'];
+
+/** The states in which the card holds the amount for a later capture. */
+export const HELD: PaymentState[] = ['authorized', 'capturing'];
+
+/** The states in which its stock is reserved. */
+export const RESERVING = [...OPEN, ...HELD];

@@ -42,6 +42,7 @@ export const PAYMENTS: Table<Payment> = {
   columnsOf: ({
     seq: _seq,
     call: _call,
+    captureCall: _captureCall,
     sales: _sales,
     refunds: _refunds,
     hasRival: _hasRival,

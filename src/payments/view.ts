@@ -4,10 +4,10 @@ import { type Language, languageOf } from '../platform/language.ts';
 import { MINUTE, msBetween } from '../platform/time.ts';
 import { DECLINE_CODES, type DeclineCode } from '../ports/acquirer.ts';
 import type { Refund, Sale, StoredPayment } from './payment.ts';
-import { isInDoubt } from './payment.ts';
+import { isInDoubt, isManual } from './payment.ts';
 import { givenBack, refundOf } from './refunds/refund.ts';
 import { refundableCents } from './refunds/request.ts';
-import { PAYMENT_REASONS, PAYMENT_STATES } from './states.ts';
+import { PAYMENT_REASONS, PAYMENT_STATES, RESERVING } from './states.ts';
 
 export const refundView = z
   .object({
@@ -52,7 +52,14 @@ export const paymentView = z
     authorizationCode: z.string().nullable(),
     message: z.string().describe('For the customer'),
     acceptedAt: z.date(),
-    resolveBy: z.date().describe('When the purchase is off, unless confirmed by then'),
+    resolveBy: z.date().describe('When the purchase is off, unless confirmed or authorized by then'),
+    captureBy: z
+      .date()
+      .nullable()
+      .describe('Under `manual`, and until it is captured or off: the last moment to ask for its capture'),
+    capturedCents: z
+      .int()
+      .describe('What its sale has charged. A partial capture leaves it below `amountCents`'),
     refundedCents: z.int().describe('What has been shown to have gone back of its sale'),
     refundableCents: z.int().describe('What a refund can still ask for'),
     chargedBackCents: z.int(),
@@ -133,6 +140,8 @@ export function viewOf(settings: Settings, payment: StoredPayment, reader: Reade
     message: messageOf(languageOf(settings), payment, sale),
     acceptedAt,
     resolveBy,
+    captureBy: RESERVING.includes(state) ? payment.captureBy : null,
+    capturedCents: sale?.wasCharged ? sale.amountCents : 0,
     refundedCents: sale?.wasCharged ? givenBack(payment, sale.id) : 0,
     refundableCents: refundableCents(payment),
     chargedBackCents: sale?.chargedBackCents ?? 0,
@@ -164,6 +173,16 @@ function messageOf({ say }: Language, payment: StoredPayment, sale: Sale | undef
         `Estamos confirmando seu pagamento. Isso leva até ${minutes} minutos. Por favor, não pague novamente.`,
       );
     }
+    case 'authorized':
+      return say(
+        'Your payment is approved. The amount is reserved on your card, and the store will charge it later.',
+        'Seu pagamento foi aprovado. O valor está reservado no seu cartão, e a loja vai cobrá-lo depois.',
+      );
+    case 'capturing':
+      return say(
+        'Your payment is approved, and your card is being charged.',
+        'Seu pagamento foi aprovado, e seu cartão está sendo cobrado.',
+      );
     case 'confirmed':
       if (sale?.chargedBackCents)
         return say(
@@ -200,6 +219,8 @@ function messageOf({ say }: Language, payment: StoredPayment, sale: Sale | undef
         );
       return `${say('We could not confirm your payment in time, so the purchase is cancelled.', 'Não conseguimos confirmar seu pagamento a tempo, e a compra foi cancelada.')} ${anyCharge}`;
     case 'cancelled':
+      if (isManual(payment) && sale && !sale.wasCharged && sale.status !== 'denied')
+        return `${say('Your payment was cancelled, and the amount that was reserved on your card is being freed.', 'Seu pagamento foi cancelado, e o valor reservado no seu cartão está sendo liberado.')} ${anyCharge}`;
       return `${say('Your payment was cancelled.', 'Seu pagamento foi cancelado.')} ${anyCharge}`;
     case 'refunding':
       return say('Your payment is being refunded.', 'Seu pagamento está sendo estornado.');

@@ -27,6 +27,8 @@ export interface Acquirer {
   saleRequest: (charge: Charge, card: Card) => Request;
   /** When in doubt, an outcome is `unknown`. */
   readSale: (outcome: Outcome) => SaleAnswer;
+  /** Left out by an acquirer that cannot hold an amount and capture it later. */
+  captures?: Captures;
   /** Whether a void can name an amount, and a query shows `voidedCents`. */
   hasPartialVoids?: boolean;
   /** With no amount it gives the whole sale back, and a repeat must not give back more. Amounts add up. */
@@ -37,6 +39,24 @@ export interface Acquirer {
   findSales: (call: SafeCall, requestId: string, known: KnownSales) => Promise<SalesFound>;
   /** Left out by an acquirer that sends none. */
   notifications?: Notifications;
+}
+
+/** A hold is captured once, whole or in part. A query must then show it charged, with `capturedCents`. */
+export interface Captures {
+  limit: Limit;
+  /** The longest that a hold on such a card can last. */
+  holdLasts: (brand: string) => number;
+  /** With no amount it takes the whole hold. */
+  request: (saleId: string, amountCents?: number) => Request;
+  read: (outcome: Outcome) => CaptureAnswer;
+}
+
+export interface CaptureAnswer {
+  /** `turned-away` is about the merchant, and took nothing. After `final` no capture of this hold can work. */
+  kind: 'done' | 'final' | 'turned-away' | 'never-left' | 'unknown';
+  /** Whether the acquirer answered at all, for one that is `unknown`. */
+  isAnswered?: boolean;
+  words: Message;
 }
 
 /** An acquirer's word that a sale has changed. It is only ever a reason to ask. */
@@ -57,6 +77,8 @@ export interface Charge {
   /** A CPF or a CNPJ, with no punctuation. */
   customerTaxId?: string | null;
   customerEmail?: string | null;
+  /** The amount is only held, and is captured later. */
+  isHold?: boolean;
 }
 
 /** A payment that has not been accepted yet. */
@@ -120,6 +142,9 @@ export interface ShownSale extends Partial<Decline> {
   isCancelling: boolean;
   nsu?: string | undefined;
   authorizationCode?: string | undefined;
+  /** What a capture took of `amountCents`, and when. They mean something only for one that is charged or voided. */
+  capturedCents?: number | undefined;
+  capturedAt?: Date | undefined;
   /** How much of it partial voids have given back, and how much the cardholder has disputed. */
   voidedCents?: number | undefined;
   chargedBackCents?: number | undefined;

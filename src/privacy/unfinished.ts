@@ -61,8 +61,8 @@ export function unfinishedWords(language: Language, unfinished: readonly Unfinis
       'Pedidos que o Vigia ainda procura no ERP',
     ),
     'payment-open': say(
-      'Payments that are undecided, or owe a refund',
-      'Pagamentos sem desfecho, ou com estorno pendente',
+      'Payments that are undecided, await their capture or owe a refund',
+      'Pagamentos sem desfecho, ou com captura ou estorno pendente',
     ),
     'shop-not-told': say(
       'Payments whose latest news has not reached the shop',

@@ -14,7 +14,7 @@ import type { Runtime } from '../ports/runtime.ts';
 // Two ways to find what the database has forgotten: the calls that the journal had, and asking the acquirer.
 
 export const forgottenCall = z.object({
-  kind: z.enum(['insert', 'sale', 'void']),
+  kind: z.enum(['insert', 'sale', 'capture', 'void']),
   subject: z.string().describe("The order's code, or the payment's id"),
   at: z.date(),
   requestId: z.string().nullable(),

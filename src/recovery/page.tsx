@@ -185,7 +185,12 @@ async function salesAnswer(ctx: Runtime, visit: Visit): Promise<VNode> {
 
 function ForgottenCalls({ calls }: { calls: ForgottenCall[] }): VNode {
   const { say, money } = useVisit();
-  const kinds = { insert: say('Order', 'Pedido'), sale: say('Sale', 'Venda'), void: say('Void', 'Estorno') };
+  const kinds = {
+    insert: say('Order', 'Pedido'),
+    sale: say('Sale', 'Venda'),
+    capture: say('Capture', 'Captura'),
+    void: say('Void', 'Estorno'),
+  };
   const pageOf = ({ kind, subject }: ForgottenCall): string =>
     link(kind === 'insert' ? orderPage(subject) : `/payments/${subject}`);
   const columns: Column<ForgottenCall>[] = [

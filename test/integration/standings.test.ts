@@ -1,7 +1,7 @@
 import { parse } from 'csv-parse/sync';
 import { describe, expect, test } from 'vitest';
 import { textOf } from '../support/english.ts';
-import { sharedFleet } from '../support/fixtures.ts';
+import { newCode, sharedFleet } from '../support/fixtures.ts';
 import { buttonOn } from '../support/forms.ts';
 import { wing as orders } from '../support/standings/orders.ts';
 import { wing as payments } from '../support/standings/payments.ts';
@@ -30,7 +30,10 @@ describe.each(WINGS)('$path', async (wing) => {
   const html = async (page) => (await fleet.request('GET', page)).text;
   const pageOf = (key) => `/console/${path}/${key}`;
   const act = (key, action) =>
-    fleet.post(`/v1/${path}/${key}/${action}`, { reason: 'a test', ...fields[action] });
+    fleet.request('POST', `/v1/${path}/${key}/${action}`, {
+      body: { reason: 'a test', ...fields[action] },
+      headers: { 'idempotency-key': newCode() },
+    });
   const buttonsIn = (text, key) =>
     new Set(
       [...text.matchAll(new RegExp(`formaction="${pageOf(key)}/([a-z-]+)"`, 'gi'))].map(([, name]) => name),

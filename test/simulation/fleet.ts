@@ -109,7 +109,7 @@ export function createFleet(world, erp, acquirer) {
       world.onPayment(before, after);
     },
     planJobs({ id, requestId, refunds }) {
-      const payment = () => payments.rows.get(id) ?? { call: {}, refunds: [] };
+      const payment = () => payments.rows.get(id) ?? { call: {}, captureCall: {}, refunds: [] };
       plan(
         `charge ${id}`,
         payments,

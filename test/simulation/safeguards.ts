@@ -32,7 +32,7 @@ export const SAFEGUARDS = {
   },
   'amount-check': {
     file: 'src/payments/sales/apply-sales.js',
-    cuts: [['sale.amountCents !== payment.amountCents', 'false']],
+    cuts: [['(shown.amountCents ?? sale.amountCents) !== payment.amountCents', 'false']],
     harm: /no good charge/,
     seed: 606,
   },

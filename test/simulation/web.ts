@@ -41,6 +41,7 @@ export function createWeb(world, payments, acquirer) {
       ...product.blankPayment(image),
       ...image,
       call: { ...product.noCall('sale', image.id), ...image.call },
+      captureCall: product.noCall('capture', image.id),
       card: columns.card,
       contentHash: columns.content_hash,
       customerName: columns.customer_name,
@@ -62,7 +63,7 @@ export function createWeb(world, payments, acquirer) {
     'idempotency_key =': ({ parameters }) =>
       earlierThan(parameters.at(-3), parameters.at(-1))
         .toReversed()
-        .map((row) => ({ ...row, call: [row.call, ...row.refunds.map(({ call }) => call)] })),
+        .map((row) => ({ ...row, call: product.callsOfPayment(row) })),
     'from journal where about': ({ parameters: [subjects] }) => journal.waitingAbout(subjects),
   });
 

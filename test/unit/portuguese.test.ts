@@ -89,6 +89,7 @@ const FOR_PROGRAMS = [
   'This purchase already has a charge',
   'This purchase may have a charge',
   "The shop's token lists",
+  'The shop can cancel only',
   'Neither store takes writes',
   'The API token is missing',
   'The notification secret',

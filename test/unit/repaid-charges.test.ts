@@ -24,6 +24,8 @@ const AMBIGUOUS = {
   amountCents: 500,
   acceptedAt: start,
   call: withNewInquiry(noCall('sale', 'p'), start),
+  captureCall: noCall('capture', 'p'),
+  captureBy: null,
   resolveBy: new Date(30 * MINUTE),
   sales: [],
   refunds: [],

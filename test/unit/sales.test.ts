@@ -25,6 +25,8 @@ const AMBIGUOUS = {
   amountCents: 1,
   acceptedAt: start,
   call: { ...withNewInquiry(noCall('sale', 'p'), start), dueAt: start },
+  captureCall: noCall('capture', 'p'),
+  captureBy: null,
   resolveBy: new Date(30 * MINUTE),
   sales: [],
   refunds: [],

@@ -5,7 +5,8 @@ import { objections } from './objections.ts';
 import { findSale, findSales, hasSale } from './queries.ts';
 import { saleId } from './sale.ts';
 import type { CieloSettings } from './settings.ts';
-import { readSale, readVoid, saleRequest, voidRequest } from './writes.ts';
+import { brandOf } from './spelling.ts';
+import { captureRequest, readCapture, readSale, readVoid, saleRequest, voidRequest } from './writes.ts';
 
 const notification = z.object({ PaymentId: saleId });
 
@@ -30,6 +31,12 @@ export function cieloAcquirer(cielo: CieloSettings): Acquirer {
     saleRequest: (charge, card) => saleRequest(cielo, charge, card),
     readSale,
     objections: (payment) => objections(cielo, payment),
+    captures: {
+      limit: { name: 'cielo-capture', timeout },
+      holdLasts: (brand) => (brandOf(brand) === 'Master' ? 7 : 15) * DAY,
+      request: (saleId, amountCents) => captureRequest(cielo, saleId, amountCents),
+      read: readCapture,
+    },
     hasPartialVoids: true,
     voidRequest: (saleId, amountCents) => voidRequest(cielo, saleId, amountCents),
     readVoid,

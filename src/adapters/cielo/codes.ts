@@ -31,6 +31,8 @@ export const errorOf = byCode({
   repeat: '302',
   // This merchant, or this sale, has no refunds after 24 hours.
   'no-refund': '311 312',
+  // Too many captures of this sale have been tried.
+  'no-capture': '841',
 });
 
 const declineOf = byCode<DeclineCode>({

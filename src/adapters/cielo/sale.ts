@@ -1,3 +1,4 @@
+import { DateTime } from 'luxon';
 import { z } from 'zod';
 import type { Message } from '../../platform/message.ts';
 import { excerpt } from '../../platform/text.ts';
@@ -36,6 +37,9 @@ const payment = z.object({
   Status: z.int(),
   Tid: optional,
   Amount: cents,
+  // Only a later capture needs it, so one that cannot be read must not spoil the answer.
+  CapturedAmount: cents.catch(undefined),
+  CapturedDate: optional,
   VoidedAmount: cents,
   Chargebacks: z.array(z.object({ Amount: cents })).nullish(),
   ProofOfSale: optional,
@@ -53,6 +57,12 @@ function isScreenedOut(shown: z.infer<typeof payment>): boolean {
   const { Status, VelocityAnalysis, ReturnCode, ProviderReturnCode } = shown;
   const codes = [ReturnCode, ProviderReturnCode].map(plain);
   return Status === 0 && (VelocityAnalysis?.ResultMessage === 'Reject' || codes.includes(VELOCITY));
+}
+
+/** Cielo writes its times as `2026-09-18 10:00:03`, and names no zone. */
+function timeOf(written: string | undefined): Date | undefined {
+  const time = written ? DateTime.fromSQL(written, { zone: 'America/Sao_Paulo' }) : undefined;
+  return time?.isValid ? time.toJSDate() : undefined;
 }
 
 function wordsOf(status: number, { returnCode: code, adviceCode }: Denial): Message {
@@ -82,6 +92,8 @@ export const sale: z.ZodType<ShownSale & { codes: Denial }> = z
       nsu: Payment.ProofOfSale || undefined,
       authorizationCode: Payment.AuthorizationCode || undefined,
       ...(status === 'denied' && readDenial(codes)),
+      capturedCents: Payment.CapturedAmount || undefined,
+      capturedAt: timeOf(Payment.CapturedDate),
       voidedCents: Payment.VoidedAmount ?? undefined,
       chargedBackCents: Payment.Chargebacks?.reduce(
         (sum, { Amount }) => sum + (Amount ?? Payment.Amount ?? 0),
@@ -100,4 +112,5 @@ const errorCode = z.union([
 /** Only the codes of an error are kept: its message may quote the request. */
 export const errorCodes = z.union([z.array(errorCode).min(1), errorCode.transform((code) => [code])]);
 
-export const voidAnswer = z.object({ Status: z.int().optional().catch(undefined), ReturnCode: optional });
+/** Of a capture or a void. */
+export const statusAnswer = z.object({ Status: z.int().optional().catch(undefined), ReturnCode: optional });

@@ -1,11 +1,11 @@
 import { failureOf, isSuccess } from '../../calls/http.ts';
 import { readJsonAs } from '../../calls/json.ts';
 import type { Message } from '../../platform/message.ts';
-import type { Card, Charge, SaleAnswer, VoidAnswer } from '../../ports/acquirer.ts';
+import type { CaptureAnswer, Card, Charge, SaleAnswer, VoidAnswer } from '../../ports/acquirer.ts';
 import type { Outcome, Request } from '../../ports/call.ts';
 import { errorOf, resultOfVoid, resultOfVoidError } from './codes.ts';
 import { CIELO } from './messages.ts';
-import { errorCodes, sale, voidAnswer } from './sale.ts';
+import { errorCodes, sale, statusAnswer } from './sale.ts';
 import { type CieloSettings, credentials } from './settings.ts';
 import { brandOf, nameOf } from './spelling.ts';
 
@@ -30,7 +30,7 @@ export function saleRequest(cielo: CieloSettings, charge: Charge, card: Card): R
       Type: 'CreditCard',
       Amount: charge.amountCents,
       Installments: charge.installments,
-      Capture: true,
+      Capture: !charge.isHold,
       SoftDescriptor: card.softDescriptor,
       CreditCard: {
         CardToken: token,
@@ -94,13 +94,30 @@ export function readSale(outcome: Outcome): SaleAnswer {
   return { kind: [...UNREAD, 404].includes(outcome.status) ? 'turned-away' : 'unknown', words };
 }
 
-export function voidRequest(cielo: CieloSettings, saleId: string, amountCents?: number): Request {
+function changeOf(cielo: CieloSettings, path: string, amountCents: number | undefined): Request {
   const amount = amountCents === undefined ? '' : `?amount=${amountCents}`;
-  return {
-    method: 'PUT',
-    url: `${cielo.apiUrl}/1/sales/${saleId}/void${amount}`,
-    headers: credentials(cielo),
-  };
+  return { method: 'PUT', url: `${cielo.apiUrl}/1/sales/${path}${amount}`, headers: credentials(cielo) };
+}
+
+export function captureRequest(cielo: CieloSettings, saleId: string, amountCents?: number): Request {
+  return changeOf(cielo, `${saleId}/capture`, amountCents);
+}
+
+/** Any other answer leaves it open. The repeat of a capture that worked gets error 308, and BP902 follows one that may yet. */
+export function readCapture(outcome: Outcome): CaptureAnswer {
+  const words = describeAnswer(outcome);
+  if (outcome.kind !== 'answered') return { kind: outcome.kind, words };
+  const read = readJsonAs(statusAnswer, outcome.text);
+  if (isSuccess(outcome) && read.ok && read.value.Status === 2) return { kind: 'done', words };
+
+  const errors = outcome.status === 400 ? codesOf(outcome).map(errorOf) : [];
+  if (UNREAD.includes(outcome.status) || errors.includes('merchant')) return { kind: 'turned-away', words };
+  if (errors.includes('no-capture')) return { kind: 'final', words };
+  return { kind: 'unknown', isAnswered: outcome.status < 500 && codesOf(outcome).length > 0, words };
+}
+
+export function voidRequest(cielo: CieloSettings, saleId: string, amountCents?: number): Request {
+  return changeOf(cielo, `${saleId}/void`, amountCents);
 }
 
 export function readVoid(outcome: Outcome, isPartial = false): VoidAnswer {
@@ -110,7 +127,7 @@ export function readVoid(outcome: Outcome, isPartial = false): VoidAnswer {
   if (UNREAD.includes(outcome.status)) return { kind: 'answered', result: 'refused', words };
   if (!isSuccess(outcome)) return { kind: 'answered', result: resultOfVoidError(codesOf(outcome)), words };
 
-  const read = readJsonAs(voidAnswer, outcome.text);
+  const read = readJsonAs(statusAnswer, outcome.text);
   const isVoided = read.ok && [10, 11].includes(read.value.Status ?? 0);
   const result = isVoided ? 'done' : resultOfVoid(codesOf(outcome)[0], isPartial);
   // A whole void that worked says so in its status.

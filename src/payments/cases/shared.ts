@@ -18,6 +18,10 @@ export interface PaymentDetails extends Purchase {
   answer?: Message | null;
   /** It may have been confirmed in the gap of a rewind. */
   inDoubt?: boolean;
+  /** Its capture has been asked for. */
+  isCapturing?: boolean;
+  /** Its sale was only to hold the amount. */
+  isManual?: boolean;
   /** Why its refund waits for a person. */
   help?: 'refused' | 'unproven' | 'may-repeat' | 'disputed';
   /** The charge is known only from a statement. */

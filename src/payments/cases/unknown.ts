@@ -20,10 +20,15 @@ export const PAYMENT_UNRESOLVED: CaseKind<PaymentDetails> = {
             `The acquirer has not said what became of ${whichPurchase(language, details)}. At ${language.time(details.deadline)} the purchase is off.`,
             `O adquirente não disse o que houve com ${whichPurchase(language, details)}. Em ${language.time(details.deadline)} a compra é cancelada.`,
           ),
-          toDo: language.say(
-            "Search the acquirer's portal for the request. If it was charged, confirm the payment. If not, cancel it.",
-            'Procure a requisição no portal do adquirente. Se foi cobrada, confirme o pagamento. Se não foi, cancele.',
-          ),
+          toDo: details.isManual
+            ? language.say(
+                "It was to be captured later, and Vigia can capture only a sale that a query shows. If the acquirer's portal has no sale, cancel the payment.",
+                'A captura seria feita depois, e o Vigia só captura uma venda que a consulta mostre. Se o portal do adquirente não tiver a venda, cancele o pagamento.',
+              )
+            : language.say(
+                "Search the acquirer's portal for the request. If it was charged, confirm the payment. If not, cancel it.",
+                'Procure a requisição no portal do adquirente. Se foi cobrada, confirme o pagamento. Se não foi, cancele.',
+              ),
           page: `/payments/${id}`,
         },
   runbook: {
@@ -31,15 +36,18 @@ export const PAYMENT_UNRESOLVED: CaseKind<PaymentDetails> = {
     english: {
       means:
         "Ten minutes before the payment's deadline, Vigia still does not know whether the card was charged",
-      toDo: 'Look in the portal. Confirm the payment if it was charged, and cancel it if it was not',
+      toDo: 'Look in the portal. Confirm the payment if it was charged, and cancel it if it was not. One with a later capture cannot be confirmed by hand',
       closes: 'by itself',
     },
     portuguese: [
       'Ainda não se sabe se o cartão foi cobrado. Faltam cerca de dez minutos para o prazo acabar e a compra ser cancelada, então aja logo.',
-      'Procure a requisição no portal. Se houve cobrança, clique em **Confirmar pagamento**. Se não houve, clique em **Cancelar pagamento**. O caso fecha sozinho.',
+      'Procure a requisição no portal. Se houve cobrança, clique em **Confirmar pagamento**. Se não houve, clique em **Cancelar pagamento**. Um pagamento de captura posterior não pode ser confirmado à mão. O caso fecha sozinho.',
     ],
   },
-  examples: { subject: EXAMPLE_ID, details: [EXAMPLE_PAYMENT, { ...EXAMPLE_PAYMENT, inDoubt: true }] },
+  examples: {
+    subject: EXAMPLE_ID,
+    details: [EXAMPLE_PAYMENT, { ...EXAMPLE_PAYMENT, isManual: true }, { ...EXAMPLE_PAYMENT, inDoubt: true }],
+  },
 };
 
 export const PAYMENT_ESCALATED: CaseKind<PaymentDetails> = {

@@ -22,7 +22,7 @@ export interface Account {
   divergences: KnownDivergence[];
 }
 
-/** On whatever days they fall. A charge belongs to the day on which its payment was accepted, and a reversal to its own. */
+/** On whatever days they fall. A charge belongs to the day on which its payment was accepted or later captured, and a reversal to its own. */
 export function movementsOf(account: Account, coverage: Coverage): Movement[] {
   const { requestId, payment, divergences } = account;
   const lines = account.lines

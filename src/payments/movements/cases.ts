@@ -5,6 +5,7 @@ import type { Database } from '../../platform/db/database.ts';
 import type { Tx } from '../../platform/db/transaction.ts';
 import { STATEMENT_DIVERGENCE } from '../statements/divergence-case.ts';
 import { raiseDivergences, recordDivergences } from '../statements/divergences.ts';
+import { HELD } from '../states.ts';
 import { ABSENCES } from './differences.ts';
 import type { Movement } from './movements.ts';
 
@@ -46,27 +47,33 @@ export async function raiseDifferences(tx: Tx, movements: readonly Movement[]): 
 }
 
 /**
- * A file that shows a further reversal has Vigia ask the acquirer, whose answer opens `sale-reversed`. So such a difference
- * waits for its own case until those questions end. Gives that time by the id of each payment that waits.
+ * A file that shows a further reversal, or the capture of a hold, has Vigia ask the acquirer, whose answer brings the record
+ * up to date. So such a difference waits for its own case until those questions end. Gives that time for each movement that waits.
  */
 export async function waitsForQuestions(
   db: Database,
   movements: readonly Movement[],
   now: Date,
-): Promise<Map<string, Date>> {
-  const paymentIds = movements
-    .filter(
-      ({ type, recordedCents, standing }) =>
-        type === 'refund' && recordedCents === 0 && standing === 'differs',
-    )
-    .flatMap(({ paymentId }) => paymentId ?? []);
+): Promise<Map<Movement, Date>> {
+  const unrecorded = movements.filter(
+    ({ recordedCents, standing }) => recordedCents === 0 && standing === 'differs',
+  );
+  const paymentIds = unrecorded.flatMap(({ paymentId }) => paymentId ?? []);
   if (paymentIds.length === 0) return new Map();
-  const { rows } = await sql<{ subject: string; recheckUntil: Date }>`
-    select subject, recheck_until from calls
+  const { rows } = await sql<{ subject: string; recheckUntil: Date; isHeld: boolean }>`
+    select subject, recheck_until, (select state = any(${HELD}) from payments where payments.id = subject::uuid) as is_held from calls
     where kind = 'sale' and state <> 'replaced' and subject = any(${paymentIds}) and recheck_until > ${now}`.execute(
     db,
   );
-  return new Map(rows.map(({ subject, recheckUntil }) => [subject, recheckUntil]));
+  return new Map(
+    rows.flatMap(({ subject, recheckUntil, isHeld }) => {
+      const mayWait = ({ paymentId, type }: Movement): boolean =>
+        paymentId === subject && (isHeld || type === 'refund');
+      return unrecorded.some(mayWait)
+        ? movements.filter(mayWait).map((movement) => [movement, recheckUntil] as const)
+        : [];
+    }),
+  );
 }
 
 /** A case needs nobody once files have shown all that was absent, and a person has explained the rest. */

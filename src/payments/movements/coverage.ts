@@ -3,7 +3,7 @@ import type { DayRange } from '../../platform/days.ts';
 import { dayOf, daysIn } from '../../platform/days.ts';
 import { plus } from '../../platform/time.ts';
 import type { StatementReader } from '../../ports/statements.ts';
-import type { StoredPayment } from '../payment.ts';
+import { chargedAtOf, type StoredPayment } from '../payment.ts';
 
 /** What it takes to say that the statements lack something. */
 export interface Coverage extends Pick<StatementReader, 'saleDated' | 'refundListedWithin'> {
@@ -18,7 +18,7 @@ export function areCovered(days: DayRange, time: Date, { coveredAt }: Coverage):
 }
 
 export interface SaleDays {
-  /** The day on which the payment was accepted, and on which its charges count. */
+  /** The day on which the payment was accepted or later captured, and on which its charges count. */
   day: string;
   /** The last day to which the acquirer may have put its sale. */
   lastDay: string;
@@ -26,17 +26,18 @@ export interface SaleDays {
   isCovered: boolean;
 }
 
-export function saleDaysOf({ call, acceptedAt }: StoredPayment, coverage: Coverage): SaleDays {
+export function saleDaysOf(payment: StoredPayment, coverage: Coverage): SaleDays {
+  const { call, acceptedAt, capturedAt } = payment;
   const { settings, saleDated } = coverage;
-  const sentAt = call.sentAt ?? acceptedAt;
+  const sentAt = capturedAt ?? call.sentAt ?? acceptedAt;
   const days = {
     from: dayOf(settings, plus(sentAt, -saleDated.before)),
     to: dayOf(settings, plus(sentAt, saleDated.after)),
   };
   return {
-    day: dayOf(settings, acceptedAt),
+    day: dayOf(settings, chargedAtOf(payment)),
     lastDay: days.to,
     // A sale that was adopted after a restore is older than its payment, so its day is not known.
-    isCovered: call.id !== null && areCovered(days, sentAt, coverage),
+    isCovered: (call.id !== null || capturedAt !== null) && areCovered(days, sentAt, coverage),
   };
 }

@@ -32,7 +32,7 @@ export async function readCoverage({ db, settings, systems }: Runtime): Promise<
 // Small enough that a batch is garbage before the collector would promote it, which keeps web's memory flat.
 const BATCH = 100;
 
-/** In batches, with no connection held between two. Reversals come first, and then the day's charges, newest first. */
+/** In batches, with no connection held between two. Reversals and later captures come first, and then the day's charges, newest first. */
 export async function* movementsOn(ctx: Runtime, day: string): AsyncGenerator<Movement[]> {
   const { db, settings } = ctx;
   // Before the lines, so that a file which is applied meanwhile cannot make its own sales look absent.
@@ -45,12 +45,12 @@ export async function* movementsOn(ctx: Runtime, day: string): AsyncGenerator<Mo
       .filter((movement) => movement.day === day);
   }
 
-  const reversed = new Set(await reversedIn(db, day, span));
-  for (const some of inBatches([...reversed], BATCH)) yield await workOut(some);
+  const apart = new Set(await movedApartIn(db, day, span));
+  for (const some of inBatches([...apart], BATCH)) yield await workOut(some);
 
   const accepted = await openListing(db, 'payments', readSummaries, { columns: {}, period: span });
   for await (const summaries of accepted.batches()) {
-    const left = summaries.filter(({ requestId }) => !reversed.has(requestId));
+    const left = summaries.filter(({ requestId }) => !apart.has(requestId));
     const isPlain = ({ soleCents, lines, listedCents }: PaymentSummary): boolean =>
       soleCents !== null &&
       (lines === 0 ? !coverage.coveredAt.has(day) : lines === 1 && listedCents === soleCents);
@@ -62,14 +62,15 @@ export async function* movementsOn(ctx: Runtime, day: string): AsyncGenerator<Mo
   }
 }
 
-/** The requests that may have a reversal on the day, or a charge that only a statement shows. */
-async function reversedIn(db: Database, day: string, span: Span): Promise<string[]> {
+/** The requests that may have a reversal or a later capture on the day, or a charge that only a statement shows. */
+async function movedApartIn(db: Database, day: string, span: Span): Promise<string[]> {
   const { rows } = await sql<{ requestId: string }>`
     select request_id from statement_lines where day = ${day}
     union
     select request_id from payments where id = any(array(
       select payment_id from refunds where ${isWithin('refunded_at', span)}
       union select subject::uuid from calls where kind = 'void' and ${isWithin('sent_at', span)}
+      union select id from payments where ${isWithin('captured_at', span)}
       union select payment_id from sales where ${isWithin('charged_back_at', span)}
       union select id from payments, json_to_recordset(file_charges) as charge ("refundedAt" timestamptz)
         where file_charges is not null and "refundedAt" >= ${span.from} and "refundedAt" < ${span.to}))
@@ -114,10 +115,10 @@ interface PaymentSummary
 async function readSummaries(db: Database, clauses: RawBuilder<unknown>): Promise<PaymentSummary[]> {
   const { rows } = await sql<PaymentSummary>`
     select seq, request_id, id as payment_id, purchase_id, sale.tid, lines, listed_cents, fee_cents,
-      case when sales = 1 and is_charged and not has_file_charges
+      case when sales = 1 and is_charged and not has_file_charges and captured_at is null
         and not exists (select from divergences where request_id = payment.request_id offset 0) then sale.cents end as sole_cents,
-      sales > 0 or lines > 0 or was_confirmed as may_have_moved
-    from (select seq, request_id, id, purchase_id, confirmed_at is not null as was_confirmed, file_charges is not null as has_file_charges
+      captured_at is null and (sales > 0 or lines > 0 or was_confirmed) as may_have_moved
+    from (select seq, request_id, id, purchase_id, captured_at, confirmed_at is not null as was_confirmed, file_charges is not null as has_file_charges
         from payments ${clauses}) as payment,
       lateral (select count(*) as sales, bool_and(status = 'charged' and charged_back_cents + undisputed_cents = 0) as is_charged,
           min(amount_cents) as cents, nullif(ltrim(upper(min(tid)), '0'), '') as tid

@@ -6,7 +6,7 @@ import { dayInSql, dayOf } from '../../platform/days.ts';
 import type { Write } from '../../platform/db/rows.ts';
 import type { Moment, Tx } from '../../platform/db/transaction.ts';
 import type { Change } from '../../platform/rows/writer.ts';
-import type { StoredPayment } from '../payment.ts';
+import { chargedAtOf, type StoredPayment } from '../payment.ts';
 import type { RecordedReversal } from './recorded.ts';
 import { recordedCharges } from './recorded.ts';
 
@@ -72,6 +72,7 @@ function timesTouched({ before, after }: Change<StoredPayment>): Date[] {
   const [old, current] = [recordOf(before), recordOf(after)];
   const times = [...old.reversals, ...current.reversals]
     .filter(({ isUnproven }) => !isUnproven)
-    .map(({ at }) => at ?? after.acceptedAt);
-  return same(old.charges, current.charges) ? times : [...times, after.acceptedAt];
+    .map(({ at }) => at ?? chargedAtOf(after));
+  if (same(old.charges, current.charges)) return times;
+  return [...times, chargedAtOf(after), ...(old.charges.length > 0 ? [chargedAtOf(before)] : [])];
 }

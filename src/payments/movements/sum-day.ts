@@ -61,9 +61,7 @@ export async function sumDay(ctx: Runtime, day: string): Promise<PaymentSums> {
   // Sums that something overtook may show a difference that never was, so they open no case.
   const isSteady = !before.isApplying && same(before, await readMarks(db, day));
   const waits = await waitsForQuestions(db, unsettled, ctx.now());
-  const ripe = unsettled.filter(
-    ({ type, paymentId }) => isSteady && !(type === 'refund' && waits.has(paymentId ?? '')),
-  );
+  const ripe = unsettled.filter((movement) => isSteady && !waits.has(movement));
   for (const some of inBatches(ripe, 200)) await transact(ctx, (tx) => raiseDifferences(tx, some));
   const dueAt = isSteady ? earliestOf([...waits.values()]) : ctx.now();
   const summed = {

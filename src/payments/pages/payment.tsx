@@ -12,16 +12,16 @@ import { StandingBadge, StandingWords } from '../../ui/standing.tsx';
 import { Timeline } from '../../ui/timeline.tsx';
 import { isMarked } from '../file-charges.ts';
 import { PAYMENT_LABELS } from '../labels.ts';
-import type { FileCharge, Refund, Sale, StoredPayment } from '../payment.ts';
+import { callsOfPayment, type FileCharge, type Refund, type Sale, type StoredPayment } from '../payment.ts';
 import { getPayment } from '../queries.ts';
 import { givenBack } from '../refunds/refund.ts';
 import { paymentParams } from '../routes.ts';
 import { standingOf } from '../standing.ts';
-import { OPEN } from '../states.ts';
+import { OPEN, RESERVING } from '../states.ts';
 import { availableOf, findStock, type Line, type Stock } from '../stock/stock.ts';
 import { viewOf } from '../view.ts';
 import { paymentButtons } from './case-records.ts';
-import { PartialRefund } from './partial-refund.tsx';
+import { PartialCapture, PartialRefund } from './parts.tsx';
 
 export const paymentDetailPage: ConsolePage = async (ctx, visit) => {
   const { db, settings } = ctx;
@@ -47,9 +47,7 @@ export const paymentDetailPage: ConsolePage = async (ctx, visit) => {
   const items: Item[] = [];
   for (const line of payment.items) items.push({ ...line, stock: await findStock(db, line.sku) });
   const [view, standing] = [viewOf(settings, payment), standingOf(visit, payment)];
-  const nextAt = earliestOf(
-    [payment.call, ...payment.refunds.map(({ call }) => call)].map(({ dueAt }) => dueAt),
-  );
+  const nextAt = earliestOf(callsOfPayment(payment).map(({ dueAt }) => dueAt));
   const history = await readHistory(db, 'payment', id);
   const refunds = [
     ...payment.refunds.map((refund) => ({ ...refund, progress: progressOf(visit, refund) })),
@@ -71,6 +69,7 @@ export const paymentDetailPage: ConsolePage = async (ctx, visit) => {
       </h1>
       <StandingWords standing={standing} />
       {await casesAndActions(ctx, visit, await findOpenCases(ctx, id), paymentButtons(standing, payment))}
+      <PartialCapture payment={payment} />
       {ctx.systems.acquirer?.hasPartialVoids && <PartialRefund payment={payment} />}
       <Card title={say('Its sales', 'Vendas')}>
         <Table rows={payment.sales} columns={columns} empty={whyNoSale(visit, history)} />
@@ -99,6 +98,15 @@ export const paymentDetailPage: ConsolePage = async (ctx, visit) => {
                 ['E-mail', payment.customerEmail],
                 [say('Accepted', 'Aceito em'), <Time at={payment.acceptedAt} />],
                 [say('Purchase', 'Compra'), <a href={link('/payments', { q: purchaseId })}>{purchaseId}</a>],
+                [say('Capture by', 'Capturar até'), view.captureBy && <Time at={view.captureBy} />],
+                [
+                  say('Captured', 'Capturado'),
+                  payment.capturedAt && (
+                    <>
+                      {money(view.capturedCents)}, <Time at={payment.capturedAt} />
+                    </>
+                  ),
+                ],
                 [say('Refunded', 'Estornado'), view.refundedCents > 0 && money(view.refundedCents)],
                 [say('Request id', 'Requisição'), payment.requestId],
                 ['NSU', view.nsu],
@@ -141,7 +149,7 @@ type Item = Line & { stock: Stock | undefined };
 
 function StockCard({ payment, items }: { payment: StoredPayment; items: Item[] }): VNode {
   const { say, number } = useVisit();
-  const isOpen = isIn(payment, ...OPEN);
+  const isOpen = isIn(payment, ...RESERVING);
   const standing = ({ sku, stock }: Item): string => {
     if (payment.reserved?.some((line) => line.sku === sku)) return say('Reserved', 'Reservado');
     if (!stock || isOpen) return say('Not tracked', 'Sem controle');

@@ -1,14 +1,14 @@
 import { sql } from 'kysely';
 import { isTrue } from '../../platform/db/rows.ts';
-import { Problem, wrongState } from '../../platform/http/problem.ts';
+import { wrongState } from '../../platform/http/problem.ts';
 import { ensureJournaled } from '../../platform/journal/journal.ts';
-import { isStale, refusingStale, requireVersion } from '../../platform/rows/stale.ts';
+import { refusingStale } from '../../platform/rows/stale.ts';
 import type { Runtime } from '../../ports/runtime.ts';
 import { requireAcquirer } from '../accept.ts';
+import { requireUnchanged } from '../act.ts';
 import { PAYMENT_LABELS } from '../labels.ts';
 import { type Refund, type StoredPayment, withNoSteps } from '../payment.ts';
 import { repeatsAreExpected, UNKNOWN_GAP_END } from '../queries.ts';
-import { standingOf } from '../standing.ts';
 import { paymentStore } from '../store.ts';
 import { isRepeat, type RefundRequest, requestRefund } from './request.ts';
 
@@ -33,14 +33,7 @@ export async function acceptRefund(
   const change = paymentStore(ctx).change(withNoSteps(seen), (current, moment) => {
     isNew = !isRepeat(current, request);
     if (!isNew) return current;
-    // The standing, and who acted and why, are for operators.
-    if (!request.operator && isStale(current, request))
-      throw new Problem(
-        409,
-        'stale',
-        `The payment has changed since you saw it, so nothing was done. It is now ${current.state}.`,
-      );
-    requireVersion(current, request, (language) => standingOf(language, current));
+    requireUnchanged(current, request);
     return requestRefund(current, { ...request, mayRepeat }, moment);
   });
   const payment = await refusingStale(ctx, PAYMENT_LABELS, seen.id, change);

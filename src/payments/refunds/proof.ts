@@ -104,7 +104,7 @@ export function countVoided(
   if (refund?.call.isUnrecorded) return payment;
   if (refund?.isPartial && explains(refund, surplus))
     return countVoided(prove(payment, refund, proof, moment), sale, proof, moment);
-  return surplus > 0 && !refundOf(payment, sale.id)
+  return surplus > 0 && sale.wasCharged && !refundOf(payment, sale.id)
     ? recordAcquirerRefund(payment, sale, surplus, proof, moment)
     : payment;
 }

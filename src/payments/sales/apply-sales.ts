@@ -4,6 +4,8 @@ import type { Why } from '../../platform/history/history.ts';
 import { isIn } from '../../platform/rows/states.ts';
 import type { ShownSale } from '../../ports/acquirer.ts';
 import { comparableTid } from '../../ports/statements.ts';
+import { keptHold } from '../captures/hold.ts';
+import { withCapturedAmount } from '../captures/shown.ts';
 import { mayHaveBeenKept, mayHaveBeenRefunded } from '../doubt.ts';
 import {
   chargeWithTidOf,
@@ -14,6 +16,7 @@ import {
 } from '../file-charges.ts';
 import {
   cameToNothing,
+  isManual,
   move,
   type Payment,
   type Refund,
@@ -35,7 +38,7 @@ import {
   withRefund,
 } from '../refunds/refund.ts';
 import { recordChargeback } from '../refunds/reversals.ts';
-import type { PaymentCause } from '../states.ts';
+import { HELD, type PaymentCause } from '../states.ts';
 import { SALE_MISMATCH } from './cases.ts';
 import { recordDecline } from './decline.ts';
 
@@ -50,14 +53,14 @@ export interface SalesNews {
 }
 
 /**
- * The one rule for whatever the acquirer shows, whenever it does: at most one charge is kept, only of the
+ * The one rule for whatever the acquirer shows, whenever it does: at most one sale is kept, only of the
  * right amount, and only for a purchase that is still on. Every other sale that stands is given back,
  * unless the database has gone back and a person must decide.
  */
 export function applySales(payment: Payment, news: SalesNews, moment: Moment): Payment {
   const sales = news.sales.filter((shown) => news.complete || !endsKeptSale(payment, shown));
   const seen = sales.reduce(
-    (current, shown) => recordSale(current, shown, moment),
+    (current, shown) => withCapturedAmount(current, recordSale(current, shown, moment), shown, moment),
     recordDecline(payment, news, moment),
   );
   const uncaptured = payment.sales.filter(({ id, wasCharged }) => !wasCharged && refundOf(payment, id));
@@ -165,13 +168,19 @@ function keepOrRefund(payment: Payment, shown: ShownSale, { asOf, why }: SalesNe
   if (sale.kept || !stands(sale)) return payment;
 
   const isInDoubt = mayHaveBeenKept(payment, sale);
-  if (sale.amountCents !== payment.amountCents)
+  // As it was shown, since a partial capture lowers the sale's own amount.
+  if ((shown.amountCents ?? sale.amountCents) !== payment.amountCents)
     return isInDoubt
       ? payment
       : oweRefund(raiseMismatch(payment, sale, 'query'), sale, 'wrong-amount', moment);
   const isWanted =
     isIn(payment, 'authorizing', 'ambiguous', 'confirmed') && !payment.sales.some(({ kept }) => kept);
-  if (isWanted && sale.status === 'charged' && !payment.neverConfirm) return keepSale(payment, sale);
+  const isGood = sale.status === 'charged' || (isManual(payment) && payment.state !== 'confirmed');
+  if (isWanted && isGood && !payment.neverConfirm) return keepSale(payment, sale);
+  // Somebody has captured another of the payment's sales, and the goods may have gone on that.
+  const hold = keptHold(payment);
+  if (hold && sale.status === 'charged' && !payment.neverConfirm)
+    return keepSale(oweRefund(payment, hold, 'not-captured', moment), sale);
   return isInDoubt ? payment : oweRefund(payment, sale, causeOfRefund(payment, sale), moment);
 }
 
@@ -247,8 +256,14 @@ function followSales(payment: Payment, news: SalesNews, moment: Moment): Payment
   const noneStands = news.complete && sales.length > 0 && sales.every(cameToNothing);
   const whyNot = sales.some(({ status }) => status === 'voided') ? 'voided' : 'denied';
 
+  const kept = sales.find((sale) => sale.kept);
+  if (isIn(payment, ...HELD)) {
+    if (!kept) return step('cancelled', whyNot);
+    if (kept.status === 'charged')
+      return step('confirmed', payment.state === 'capturing' ? news.why.cause : 'captured-at-acquirer');
+  }
   if (isIn(payment, 'authorizing', 'ambiguous')) {
-    if (sales.some(({ kept }) => kept)) return step('confirmed', news.why.cause);
+    if (kept) return step(kept.status === 'held' ? 'authorized' : 'confirmed', news.why.cause);
     if (chargeRefund || noneStands) return step('declined', chargeRefund ? 'voided' : whyNot);
   }
   if (isIn(payment, 'escalated', 'declined', 'cancelled') && chargeRefund)
@@ -257,8 +272,7 @@ function followSales(payment: Payment, news: SalesNews, moment: Moment): Payment
     ({ isPartial, saleId }) =>
       isPartial && sales.some(({ id, status }) => id === saleId && status === 'voided'),
   );
-  if (payment.state === 'confirmed' && isAllBack && !sales.some(({ kept }) => kept))
-    return step('refunding', 'refunded-at-acquirer');
+  if (payment.state === 'confirmed' && isAllBack && !kept) return step('refunding', 'refunded-at-acquirer');
   if (payment.state === 'escalated' && noneStands) return step('cancelled', whyNot);
   if (payment.state === 'refunding' && owed.length === 0 && sales.some(({ status }) => status === 'voided'))
     return move(

@@ -1,8 +1,8 @@
 import type { CallTrouble } from '../../calls/breaker.ts';
 import { CALL } from '../../calls/messages.ts';
 import { breakerTroubles } from '../../cases/breaker-monitor.ts';
-import type { CaseKind } from '../../cases/kind.ts';
-import type { Monitor } from '../../cases/monitor.ts';
+import type { CaseKind, Words } from '../../cases/kind.ts';
+import type { Monitor, Trouble } from '../../cases/monitor.ts';
 import { lastAnswer } from '../../cases/words.ts';
 import type { Language } from '../../platform/language.ts';
 import { EXAMPLE_ID, EXAMPLE_PURCHASE, type Purchase, whichPurchase } from '../cases/shared.ts';
@@ -11,7 +11,9 @@ import { salesWaiting } from '../queries.ts';
 
 interface Mismatch extends Purchase {
   shown: { id: string; tid: string | null; amountCents?: number; requestId?: string };
-  by: 'answer' | 'query';
+  by: 'answer' | 'query' | 'capture';
+  /** What a capture was to take. */
+  askedCents?: number;
 }
 
 export const SALE_MISMATCH: CaseKind<Mismatch> = {
@@ -21,6 +23,7 @@ export const SALE_MISMATCH: CaseKind<Mismatch> = {
   words: (language, id, details) => {
     const { say, money } = language;
     const { id: saleId, tid, amountCents, requestId } = details.shown;
+    if (details.by === 'capture') return otherCapture(language, id, details);
     const shown = [
       amountCents !== undefined && money(amountCents),
       requestId,
@@ -57,18 +60,19 @@ export const SALE_MISMATCH: CaseKind<Mismatch> = {
     section: 'payments',
     english: {
       means:
-        'Cielo showed a sale with another amount or order number. It does not confirm the payment, and Vigia refunds a charge of the wrong amount',
+        'Cielo showed a sale with another amount or order number. It does not confirm the payment, and Vigia refunds a charge of the wrong amount. Or somebody captured another amount than was asked for: that payment is confirmed, and you refund any excess',
       toDo: 'Find the sale in the portal by the transaction id (TID) in the case. If it charged this customer under another order number, refund it there. Tell Cielo',
       closes: 'by hand',
     },
     portuguese: [
       'A Cielo mostrou uma venda com outro valor ou outro número de pedido. Ela não confirma o pagamento, e o Vigia estorna uma cobrança de valor errado.',
       'Procure a venda no portal pelo TID, o código da transação, que está no caso. Se ela cobrou este cliente sob outro número de pedido, estorne-a no portal. Avise a Cielo e clique em **Fechar caso**.',
+      'Com o título **Um pagamento foi capturado por outro valor**, o pagamento está confirmado pelo valor que a Cielo mostra. Pergunte à loja, estorne o que foi cobrado a mais, e feche o caso.',
     ],
   },
   examples: {
     subject: EXAMPLE_ID,
-    details: (['answer', 'query'] as const).map((by) => ({
+    details: (['answer', 'query', 'capture'] as const).map((by) => ({
       by,
       ...EXAMPLE_PURCHASE,
       shown: { id: '1', tid: '2', amountCents: 1 },
@@ -76,9 +80,30 @@ export const SALE_MISMATCH: CaseKind<Mismatch> = {
   },
 };
 
+function otherCapture(language: Language, id: string, details: Mismatch): Words {
+  const { say, money } = language;
+  const taken = money(details.shown.amountCents ?? 0);
+  const asked = whichPurchase(language, {
+    ...details,
+    amountCents: details.askedCents ?? details.amountCents,
+  });
+  return {
+    title: say('A payment was captured for another amount', 'Um pagamento foi capturado por outro valor'),
+    happened: say(
+      `The capture was to take ${asked}, and the acquirer shows ${taken} captured, perhaps in its portal. The payment is confirmed for that amount.`,
+      `A captura seria de ${asked}, e o adquirente mostra ${taken} capturados, talvez no portal. O pagamento está confirmado por esse valor.`,
+    ),
+    toDo: say(
+      'Ask the shop which amount is right, and refund any excess. A sale cannot be captured again. Then close this case.',
+      'Pergunte à loja qual é o valor certo, e estorne o que foi cobrado a mais. Uma venda não pode ser capturada de novo. Depois feche este caso.',
+    ),
+    page: `/payments/${id}`,
+  };
+}
+
 interface AcquirerTrouble extends CallTrouble {
   /** Left out for the sales themselves. */
-  calls?: 'voids' | 'queries';
+  calls?: 'captures' | 'voids' | 'queries';
 }
 
 export const ACQUIRER_UNREACHABLE: CaseKind<AcquirerTrouble> = {
@@ -90,6 +115,10 @@ export const ACQUIRER_UNREACHABLE: CaseKind<AcquirerTrouble> = {
       voids: language.say(
         'The acquirer is not answering refunds',
         'O adquirente não está respondendo aos estornos',
+      ),
+      captures: language.say(
+        'The acquirer is not taking captures',
+        'O adquirente não está aceitando as capturas',
       ),
       queries: language.say(
         "Sales are waiting for the acquirer's queries",
@@ -107,17 +136,20 @@ export const ACQUIRER_UNREACHABLE: CaseKind<AcquirerTrouble> = {
   subjectInPortuguese: (subject) =>
     subject === 'acquirer'
       ? 'adquirente'
-      : subject.replace(/ voids$/, ' (estornos)').replace(/ queries$/, ' (consultas)'),
+      : subject
+          .replace(/ captures$/, ' (capturas)')
+          .replace(/ voids$/, ' (estornos)')
+          .replace(/ queries$/, ' (consultas)'),
   runbook: {
     section: 'payments',
     english: {
       means:
-        'Three sales in a row got no clear answer, Cielo refuses the merchant, or no worker is making sales. With the subject `cielo voids`, three voids in a row got no clear answer. With `cielo queries`, sales wait for [a query that gets no answer](backup.md#a-gap-that-the-journal-does-not-cover)',
+        'Three sales in a row got no clear answer, Cielo refuses the merchant, or no worker is making sales. With the subject `cielo voids` or `cielo captures`, the trouble is with those calls. With `cielo queries`, sales wait for [a query that gets no answer](backup.md#a-gap-that-the-journal-does-not-cover)',
       toDo: "Check the merchant's id and key, `CIELO_API_URL`, and the `payments` worker. Calls resume by themselves",
       closes: 'five calm minutes after Cielo answers a call',
     },
     portuguese: [
-      'Três vendas seguidas ficaram sem resposta clara, a Cielo não aceita as credenciais do lojista, ou nenhum processo está fazendo as vendas. Os clientes podem estar sendo recusados. Com o título **O adquirente não está respondendo aos estornos**, foram três estornos seguidos que ficaram sem resposta clara. Com **As vendas aguardam as consultas do adquirente**, cada venda espera por uma consulta que a Cielo não responde.',
+      'Três vendas seguidas ficaram sem resposta clara, a Cielo não aceita as credenciais do lojista, ou nenhum processo está fazendo as vendas. Os clientes podem estar sendo recusados. Com o título **O adquirente não está respondendo aos estornos**, foram três estornos seguidos que ficaram sem resposta clara. Com **O adquirente não está aceitando as capturas**, o problema é com as capturas. Com **As vendas aguardam as consultas do adquirente**, cada venda espera por uma consulta que a Cielo não responde.',
       '**Equipe técnica:** verifique o id e a chave do lojista, `CIELO_API_URL` e o processo `payments`. As chamadas voltam sozinhas, e o caso fecha cinco minutos depois da próxima resposta da Cielo.',
     ],
   },
@@ -126,6 +158,7 @@ export const ACQUIRER_UNREACHABLE: CaseKind<AcquirerTrouble> = {
     details: [
       { answer: CALL.status({ status: 503 }), unanswered: 3 },
       { answer: CALL.noAnswer(), unanswered: 3, calls: 'voids' },
+      { answer: CALL.noAnswer(), unanswered: 3, calls: 'captures' },
       { answer: null, calls: 'queries' },
       { answer: PAYMENT.wrongCardKey() },
     ],
@@ -137,6 +170,12 @@ function troubleWords({ say }: Language, { calls, unanswered }: AcquirerTrouble)
     return say(
       `${unanswered} voids in a row got no clear answer. Vigia asks about each, and repeats those that did not work.`,
       `${unanswered} estornos seguidos ficaram sem resposta clara. O Vigia consulta cada um, e repete os que não funcionaram.`,
+    );
+  }
+  if (calls === 'captures') {
+    return say(
+      'Captures are refused, or get no clear answer. Vigia asks about each, and repeats those that did not work.',
+      'As capturas são recusadas, ou ficam sem resposta clara. O Vigia consulta cada uma, e repete as que não funcionaram.',
     );
   }
   if (calls === 'queries') {
@@ -156,18 +195,23 @@ function troubleWords({ say }: Language, { calls, unanswered }: AcquirerTrouble)
   );
 }
 
-/** Sales and voids each have a breaker, and so a case, of their own. */
+/** Sales, captures and voids each have a breaker, and so a case, of their own. */
 export const acquirerMonitor: Monitor<AcquirerTrouble> = {
   kind: ACQUIRER_UNREACHABLE,
   async see(ctx, told) {
     const id = ctx.systems.acquirer?.id ?? 'acquirer';
-    const ofVoids = await breakerTroubles(ctx, 'voids', `${id} voids`, told);
+    const troublesOf = async (calls: 'captures' | 'voids'): Promise<Trouble<AcquirerTrouble>[]> =>
+      (await breakerTroubles(ctx, calls, `${id} ${calls}`, told)).map((trouble) => ({
+        ...trouble,
+        details: { ...trouble.details, calls },
+      }));
     const { count, tries } = await salesWaiting(ctx.db);
     const ofQueries = { subject: `${id} queries`, details: { answer: null, calls: 'queries' as const } };
     return [
       ...(count > 0 ? [{ ...ofQueries, isSlight: tries < 3 }] : []),
       ...(await breakerTroubles(ctx, 'sales', id, told)),
-      ...ofVoids.map((trouble) => ({ ...trouble, details: { ...trouble.details, calls: 'voids' as const } })),
+      ...(await troublesOf('captures')),
+      ...(await troublesOf('voids')),
     ];
   },
 };

@@ -13,11 +13,13 @@ import { describeError } from '../../platform/text.ts';
 import { isDue, plus } from '../../platform/time.ts';
 import type { Acquirer, KnownSales, SaleAnswer, SalesFound } from '../../ports/acquirer.ts';
 import type { SafeCall } from '../../ports/call.ts';
+import { reportCapture } from '../captures/capture.ts';
 import { needsFirstQuestion } from '../doubt.ts';
 import { PAYMENT } from '../messages.ts';
-import { nextQuestionOf, type Payment, type Sale } from '../payment.ts';
+import { isManual, nextQuestionOf, type Payment, type Sale } from '../payment.ts';
 import { currentRefund, refundsOwed } from '../refunds/refund.ts';
 import { reportVoids } from '../refunds/void.ts';
+import { HELD } from '../states.ts';
 import { controlAt, findingOf, findSalesOf } from './asking.ts';
 import { mayBeAbsent, termsOf } from './next-question.ts';
 import {
@@ -82,7 +84,8 @@ export async function chargePayment(
     // It may have been forgotten and accepted anew since it was read.
     claim: (payment, lease, moment) =>
       needsFirstQuestion(payment) && !needsFirstQuestion(seen) ? payment : beginSale(payment, lease, moment),
-    request: () => acquirer.saleRequest(seen, { ...card, securityCode: secret?.code }),
+    request: () =>
+      acquirer.saleRequest({ ...seen, isHold: isManual(seen) }, { ...card, securityCode: secret?.code }),
     async meanwhile(claimed, outcome) {
       wasFound = await askWhileOut(engine, acquirer, claimed, outcome);
     },
@@ -133,7 +136,7 @@ function newsOf(answer: SaleAnswer): BreakerNews {
   return kind === 'never-left' || kind === 'unknown' ? { kind, words } : { kind: 'answered' };
 }
 
-/** Asks the acquirer what became of a payment, if a question is due. It never charges and never voids. */
+/** Asks the acquirer what became of a payment, if a question is due. It never charges, captures or voids. */
 export async function askAboutPayment(
   engine: Engine<Payment>,
   acquirer: Acquirer,
@@ -153,6 +156,7 @@ export async function askAboutPayment(
     question: (call) => findOwnSales(call, acquirer, seen, engine.now()),
     findingOf,
   });
+  await reportCapture(engine, seen, question.answer.sales);
   await reportVoids(engine, seen, question.answer.sales);
 
   await engine.rows.change(seen, (payment, moment) =>
@@ -170,15 +174,18 @@ function findOwnSales(call: SafeCall, acquirer: Acquirer, payment: Payment, now:
 
 function knownSalesOf(payment: Payment): KnownSales {
   const idsOf = (holds: (sale: Sale) => boolean): string[] => payment.sales.filter(holds).map(({ id }) => id);
-  const onlyAwaitsRefund =
-    refundsOwed(payment).length > 0 &&
-    isIn(payment, 'confirmed', 'refunding') &&
+  const onlyFollowsKnownSale =
+    (isIn(payment, ...HELD) ||
+      (refundsOwed(payment).length > 0 && isIn(payment, 'confirmed', 'refunding'))) &&
     !payment.call.watchUntil &&
     !payment.call.recheckUntil;
   return {
     undenied: idsOf(({ status }) => status !== 'denied'),
     settled: idsOf(({ status }) => status === 'voided'),
-    kept: idsOf(({ id, kept }) => kept && !payment.call.recheckUntil && !currentRefund(payment, id)),
-    seekOthers: !onlyAwaitsRefund,
+    kept: idsOf(
+      ({ id, kept, status }) =>
+        kept && status === 'charged' && !payment.call.recheckUntil && !currentRefund(payment, id),
+    ),
+    seekOthers: !onlyFollowsKnownSale,
   };
 }

@@ -7,6 +7,7 @@ import { JOINED } from '../../platform/message.ts';
 import { isIn } from '../../platform/rows/states.ts';
 import { backoff, latest, plus } from '../../platform/time.ts';
 import type { SaleAnswer, SalesFound, ShownSale } from '../../ports/acquirer.ts';
+import { afterHoldAsked } from '../captures/inquiry.ts';
 import { doubt } from '../doubt.ts';
 import { PAYMENT } from '../messages.ts';
 import {
@@ -146,7 +147,9 @@ export function afterLateSale(payment: Payment, answer: SaleAnswer, moment: Mome
   const news = { sales: [answer.sale], complete: true, asOf: moment.now, why };
   const applied = planQuestion(applySales(noted, news, moment), true, moment);
   // A query may have confirmed it before this answer said that the acquirer would void it.
-  return answer.sale.isCancelling && applied.state === 'confirmed' ? recheck(applied, moment) : applied;
+  return answer.sale.isCancelling && isIn(applied, 'authorized', 'confirmed')
+    ? recheck(applied, moment)
+    : applied;
 }
 
 /** An answer about another amount or request may be another customer's. It is no answer, and a query must tell. */
@@ -171,7 +174,8 @@ export function afterQuestion(
     return watch(move(absent, to, { cause: 'not-found' }, moment), moment, 'later');
   }
   const news = { sales, complete: !failure, asOf: question.askedAt, why: { cause: 'found' } } as const;
-  return planQuestion(applySales(asked, news, moment), !failure, moment);
+  const followed = afterHoldAsked(applySales(asked, news, moment), sales, question.askedAt, moment);
+  return planQuestion(followed, !failure, moment);
 }
 
 function detailOf({ sales, failure }: SalesFound): Message | undefined {

@@ -35,7 +35,7 @@ export const askingAboutPayments = work({
       select cause from history where entity = 'payment' and history.subject = payments.id::text and cause like 'query-%'
       order by history.id desc limit 1) as is_failing
     from calls join payments on payments.id = subject::uuid
-    where kind in ('sale', 'void') and calls.state in ('out', 'asking') and payments.state <> 'authorizing'`,
+    where kind in ('sale', 'capture', 'void') and calls.state in ('out', 'asking') and payments.state <> 'authorizing'`,
   orderBy: BY_PRIORITY,
   run: (ctx, { id }) => askAboutPayment(openEngine(ctx, paymentStore(ctx)), requireAcquirer(ctx), id),
 });

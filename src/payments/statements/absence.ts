@@ -8,6 +8,14 @@ type SaleDated = StatementReader['saleDated'];
 
 const interval = (ms: number): ReturnType<typeof sql> => sql`${sql.lit(`${ms} milliseconds`)}::interval`;
 
+/** Each payment, with when its card was charged if it was: as its sale was sent, or else at its later capture. */
+const CHARGES = sql`(
+  select id, seq, request_id, state, amount_cents, sent_at, was_sent from payments ${JOIN_SALE_CALL} where captured_at is null
+  union all
+  select id, seq, request_id, state, coalesce((select amount_cents from sales where payment_id = payments.id and kept), amount_cents),
+    captured_at, true
+  from payments where captured_at is not null) as payments`;
+
 const dayOf = (time: ReturnType<typeof sql>): ReturnType<typeof sql> => sql`to_char(${time}, 'YYYY-MM-DD')`;
 
 /**
@@ -56,7 +64,7 @@ async function listsMostOf({ db, settings }: Tx, day: string): Promise<boolean> 
     sql`((${day}::date + ${days}::int)::timestamp at time zone ${settings.calendar.zone})`;
   const { rows } = await sql<{ most: boolean }>`
     select 2 * count(*) filter (where exists (select from file_sales where payment_id = payments.id and is_sale)) >= count(*) as most
-    from payments ${JOIN_SALE_CALL}
+    from ${CHARGES}
     where state = 'confirmed' and sent_at >= ${midnight(0)} and sent_at < ${midnight(1)}
   `.execute(db);
   return rows[0]?.most ?? false;
@@ -88,7 +96,7 @@ export async function* absentPayments(
       with covered as (
         select day, min(covered_at) as covered_at
         from (select * from covered_days union all select unnest(${days}::text[]), ${tx.now}::timestamptz) as all_days group by day)
-      select id, request_id, state, amount_cents from payments ${JOIN_SALE_CALL}
+      select id, request_id, state, amount_cents from ${CHARGES}
       join covered first_day on first_day.day = ${dayOf(sql`${sent} - ${interval(before)}`)} and first_day.covered_at > sent_at
       join covered last_day on last_day.day = ${dayOf(sql`${sent} + ${interval(after)}`)}
       where state in ('confirmed', 'escalated') and sent_at >= ${from} and sent_at < ${to}

@@ -1,7 +1,8 @@
 import { timesMade } from '../../calls/call.ts';
 import { isIn } from '../../platform/rows/states.ts';
 import { comparableTid } from '../../ports/statements.ts';
-import { type Sale, type StoredPayment, stands } from '../payment.ts';
+import { keptHold } from '../captures/hold.ts';
+import { isManual, type Sale, type StoredPayment, stands } from '../payment.ts';
 import { refundOf, sumOfCents } from '../refunds/refund.ts';
 import type { Finding } from './finding.ts';
 import type { FileSale, Suspect } from './match.ts';
@@ -29,6 +30,10 @@ export function judge(
       : [];
   const sold = inFile.filter(({ isSale }) => isSale);
   if (!payment) return found('unknown-request', sold[0]);
+  // Its capture's answer was lost, or it was captured in the portal. A query then confirms it, and the proof checks the line.
+  const hold = keptHold(payment);
+  if (hold && inFile.every((sale) => mayBeSame(hold, sale)))
+    return found('ask', inFile[0], { amountCents: 0 });
 
   const standing = sold.filter((sale) => !isReversed(sale));
   const reversedTids = inFile.filter(isReversed).map(({ tid }) => tid);
@@ -65,7 +70,7 @@ export function judge(
       : found('duplicate-charge', charges > 1 ? unexplained : undefined, { sales: charges })),
     ...found(
       'amount-mismatch',
-      sold.find(({ amountCents }) => amountCents !== payment.amountCents),
+      sold.find((sale) => sale.amountCents !== centsExpectedOf(payment, sale)),
     ),
     ...found(
       'reversed-at-acquirer',
@@ -78,6 +83,12 @@ export function judge(
       ),
     ),
   ];
+}
+
+function centsExpectedOf(payment: StoredPayment, inFile: FileSale): number {
+  const captured =
+    isManual(payment) && payment.sales.find((sale) => sale.wasCharged && mayBeSame(sale, inFile));
+  return (captured || payment).amountCents;
 }
 
 /** 0 where the file does not say: an export calls a sale cancelled whatever the part. */

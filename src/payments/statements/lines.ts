@@ -39,7 +39,8 @@ export async function loadMovements(tx: Tx, { days }: Heading, covers: readonly 
   const postedOn = sql`case when "postedOn" between ${sql.lit(covers[0] ?? '')} and ${lastDay} then "postedOn" else ${lastDay} end`;
   await sql`
     create temp table file_movements on commit drop as
-    select coalesce(payments.request_id, case when ${isOurs} then reference end) as request_id, accepted_at,
+    select coalesce(payments.request_id, case when ${isOurs} then reference end) as request_id,
+      coalesce(captured_at, accepted_at) as charged_at,
       line.type, coalesce(line.tid, '') as tid, line.day, line.cents, line.fee_cents, ${isExport} as is_from_export
     from (
       select payment_id, reference, 'charge' as type, tid,
@@ -114,11 +115,11 @@ export function daysTouched(
     first && last
       ? daysIn({ from: addDays(first, -refundListedWithin.otherwise), to: addDays(last, 1) })
       : [];
-  const acceptedOn = dayInSql(settings, sql`accepted_at`);
+  const chargedOn = dayInSql(settings, sql`charged_at`);
   // The last is for the refund of a sale that was voided at once, which Vigia may have learned of on any later day.
   return sql`
-    select coalesce(day, ${acceptedOn}) from file_movements where request_id is not null
-    union select ${acceptedOn} from file_movements line where type <> 'charge' and accepted_at is not null and not exists (
+    select coalesce(day, ${chargedOn}) from file_movements where request_id is not null
+    union select ${chargedOn} from file_movements line where type <> 'charge' and charged_at is not null and not exists (
       select from statement_lines where request_id = line.request_id and type = 'charge' and tid = line.tid and not is_from_export)
     union ${daysOfLines(sql`select request_id from file_movements`)}
     union ${daysOfReversals(settings, sql`select request_id from file_movements where type <> 'charge'`)}

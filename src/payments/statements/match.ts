@@ -32,7 +32,7 @@ export async function loadSales(tx: Tx, entries: Entries, signal: AbortSignal): 
     analyze file_lines;
     create temp table file_sales on commit drop as
     select sale.*, coalesce(payments.id, (select payment_id from sales where ltrim(upper(sales.tid), '0') = sale.tid limit 1)) as payment_id,
-      sent_at
+      case when capture_by is null then sent_at else captured_at end as sent_at
     from (
       select key, min(tid) as tid, max(reference) as reference, bool_or("isSale") as is_sale, bool_or(reversal <> 0) as has_reversal,
         coalesce(sum(reversal) filter (where not "isChargeback"), 0) > 0 as is_cancelled,
@@ -112,7 +112,7 @@ export function suspects(tx: Tx): AsyncGenerator<Suspect[]> {
     where payments.id is not null or (is_sale and ${isOurs})
     group by 1
     having count(*) > 1 or bool_or(payments.state is distinct from 'confirmed' or has_reversal or earlier.tid is not null
-      or file_sales.amount_cents <> payments.amount_cents or file_sales.tid <> ltrim(upper(sales.tid), '0'))`;
+      or file_sales.amount_cents <> coalesce(sales.amount_cents, payments.amount_cents) or file_sales.tid <> ltrim(upper(sales.tid), '0'))`;
   return inCursor<Suspect>(
     tx,
     sql`

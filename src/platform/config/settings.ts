@@ -174,6 +174,7 @@ export function readSettings(reader: Reader) {
       stuckAfter: optional('ORDER_STUCK_AFTER', duration('30d')),
       stalledAfter: optional('FLEET_STALLED_AFTER', duration('1d')),
       paymentDeadline: deadline,
+      captureDeadline: optional('CAPTURE_DEADLINE', duration('15d')),
       refundDeadline: required('REFUND_DEADLINE', duration(), '24h'),
       silentPollInterval: silentInterval,
       sweepInterval: required('SWEEP_INTERVAL', duration('1h'), '10s'),

@@ -1,4 +1,4 @@
-import { type Backoff, HOUR, MINUTE, SECOND } from '../time.ts';
+import { type Backoff, DAY, HOUR, MINUTE, SECOND } from '../time.ts';
 
 /** The settings from which the waits are worked out. */
 interface Given {
@@ -7,6 +7,7 @@ interface Given {
   stuckAfter: number | undefined;
   stalledAfter: number | undefined;
   paymentDeadline: number;
+  captureDeadline: number | undefined;
   refundDeadline: number;
   silentPollInterval: number;
   sweepInterval: number;
@@ -34,6 +35,8 @@ export function timingsOf(given: Given) {
     first: scale(first),
     longest: scale(longest),
   });
+  // Only a rehearsal has a deadline of seconds. A shop that merely shortens its deadline must not lose days to capture in.
+  const captureTerm = given.captureDeadline ?? (paymentDeadline < MINUTE ? 3 * paymentDeadline : 7 * DAY);
 
   return {
     /** When work that is waiting opens a case: 15 minutes. */
@@ -72,6 +75,20 @@ export function timingsOf(given: Given) {
       secondSaleWithin: GRACES_WITHOUT_CONTROL * grace,
       /** When a payment whose deadline cannot be applied opens a case: a minute. */
       deadlineStuckAfter: 6 * sweep,
+    },
+
+    captures: {
+      /** How long an authorization is taken to last: 7 days. */
+      term: captureTerm,
+      /** The last 6 hours of that are Vigia's, to make the capture or the void in. */
+      margin: Math.min(6 * HOUR, captureTerm / 6),
+      /** How long before its time is up an authorization opens a case, and how often it is asked about: a day. */
+      warnBefore: Math.min(DAY, captureTerm / 3),
+      /** When a capture that has not gone through opens a case: 15 minutes. */
+      stuckAfter: GRACES_WITHOUT_CONTROL * grace,
+      firstAsk: scaled(SECOND),
+      retry: between(5 * SECOND, HOUR),
+      probe: between(10 * SECOND, 5 * MINUTE),
     },
 
     voids: {

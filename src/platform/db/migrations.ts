@@ -32,6 +32,7 @@ import { orderStanding } from './migrations/030-order-standing.ts';
 import { paymentSearch } from './migrations/031-payment-search.ts';
 import { calmCases } from './migrations/032-calm-cases.ts';
 import { unpaidErasure } from './migrations/034-unpaid-erasure.ts';
+import { captures } from './migrations/035-captures.ts';
 import { traces } from './migrations/036-traces.ts';
 
 export const MIGRATIONS: Record<string, string> = {
@@ -67,6 +68,7 @@ export const MIGRATIONS: Record<string, string> = {
   '031-payment-search': paymentSearch,
   '032-calm-cases': calmCases,
   '034-unpaid-erasure': unpaidErasure,
+  '035-captures': captures,
   '036-traces': traces,
 };
 

@@ -86,7 +86,7 @@ export interface BreakersTable {
 export interface CallsTable {
   /** The code of the order, or the id of the payment. */
   subject: string;
-  kind: 'insert' | 'sale' | 'void';
+  kind: 'insert' | 'sale' | 'capture' | 'void';
   /** For a void, the number of its refund. Otherwise 0. */
   part: Generated<number>;
   /** Counts the calls of one subject, kind and part, from 1. */
@@ -420,6 +420,8 @@ export interface PaymentsTable {
     | 'authorizing'
     | 'ambiguous'
     | 'escalated'
+    | 'authorized'
+    | 'capturing'
     | 'confirmed'
     | 'declined'
     | 'cancelled'
@@ -458,6 +460,16 @@ export interface PaymentsTable {
   retryAfter: Date | null;
   /** Counts its entries in the journal. An entry with no higher number is not put back. */
   journalNumber: Generated<number>;
+  /** Until when its capture may be asked for. Null for a payment whose sale is captured at once. */
+  captureBy: Date | null;
+  /** How much its capture was asked to take. */
+  captureCents: number | null;
+  /** The Idempotency-Key of that request. */
+  captureKey: string | null;
+  /** When that request came. */
+  capturingAt: Date | null;
+  /** Of one with a later capture: when its card was charged. */
+  capturedAt: Date | null;
   /** The trace that its work joins: that of the request which made it. */
   traceparent: string | null;
 }
@@ -630,10 +642,11 @@ export interface SalesTable {
   /** The id that the acquirer gave it. */
   id: string;
   tid: string | null;
+  /** What it holds, or what it charged. A partial capture lowers it. */
   amountCents: number;
   status: 'unfinished' | 'denied' | 'held' | 'charged' | 'voided';
   wasCharged: boolean;
-  /** The one sale that pays for a confirmed purchase. */
+  /** The one sale that pays for the purchase, or that will once it is captured. */
   kept: boolean;
   nsu: string | null;
   authorizationCode: string | null;

@@ -5,6 +5,7 @@ import { PAYMENT_STANDINGS } from '../../../src/payments/standing.ts';
 import { MINUTE } from '../../../src/platform/time.ts';
 import { latch } from '../eventually.ts';
 import { newCode } from '../fixtures.ts';
+import { captureError } from '../holds.ts';
 
 const read = (fleet, id) => fleet.payment({ id });
 const post = (fleet, id, action) => fleet.post(`/v1/payments/${id}/${action}`);
@@ -26,18 +27,22 @@ const recipe = (name, offers, begin, steps = [], more = {}) => ({
   },
 });
 
-const paying = (card, state) => async (fleet) => fleet.paymentReaches(await fleet.pay(card), state);
+const paying = (card, state, fields) => async (fleet) =>
+  fleet.paymentReaches(await fleet.pay(card, fields), state);
 const [paid, denied, invalid] = [
   paying('approved', 'confirmed'),
   paying('denied', 'declined'),
   paying('invalid', 'declined'),
 ];
 
+const MANUAL = { capture: 'manual' };
+const held = paying('approved', 'authorized', MANUAL);
+
 /** Its request is lost. A sale that is answered first keeps the breaker from slowing those of later recipes. */
-async function lost(fleet) {
+async function lost(fleet, fields) {
   await paid(fleet);
   fleet.cielo.saleFaults.plan(null, RESET_BEFORE);
-  return paying('approved', 'ambiguous')(fleet);
+  return paying('approved', 'ambiguous', fields)(fleet);
 }
 
 async function onHold(fleet) {
@@ -67,6 +72,11 @@ const refunding =
   (amountCents) =>
   (fleet, { id }) =>
     fleet.asShop('POST', `/v1/payments/${id}/refunds`, { amountCents }, { 'idempotency-key': newCode() });
+async function captureIsPutOff(fleet, { id, requestId }) {
+  fleet.cielo.captureFaults.plan(requestId, captureError('BP902'));
+  await fleet.asShop('POST', `/v1/payments/${id}/capture`, {}, { 'idempotency-key': newCode() });
+  await fleet.until(async () => (await read(fleet, id)).history.some(({ cause }) => cause === 'capture'));
+}
 const voidIsAnswered = (fleet, { id }) =>
   fleet.until(async () => (await read(fleet, id)).history.some(({ cause }) => cause.startsWith('void')));
 const charging =
@@ -110,6 +120,8 @@ export const wing = {
     recipe('pending', [], onHold, [], release),
     recipe('authorizing', [], unanswered, [], { leave: () => answer.open() }),
     recipe('confirmed', ['refund'], paid),
+    recipe('authorized', ['capture', 'cancel'], held),
+    recipe('capturing', ['cancel'], held, [captureIsPutOff]),
     recipe('declined', [], denied),
     recipe('refunded', [], paid, [refunding()]),
     recipe('partly-refunded', ['refund'], paid, [refunding(15_000)]),
@@ -149,6 +161,7 @@ export const wing = {
       how: 'shown only by a statement',
     }),
     recipe('ambiguous', ['cancel', 'confirm'], lost),
+    recipe('ambiguous', ['cancel'], (fleet) => lost(fleet, MANUAL), [], { how: 'with a later capture' }),
     recipe('in-doubt', ['cancel', 'confirm'], lost, [doubting]),
     recipe('cancelled', [], lost, [acting('cancel')]),
     recipe('unverified', ['refund'], lost, [acting('confirm')]),
@@ -164,6 +177,10 @@ export const wing = {
         'confirmed',
         expect.stringContaining('is confirmed'),
       ]);
+    },
+    async capture({ fleet, key, before, said }) {
+      const { capturedCents } = await fleet.paymentReaches({ id: key }, 'confirmed');
+      expect([centsIn(said), centsIn(labelOf(before, 'capture'))]).toEqual([capturedCents, capturedCents]);
     },
     async cancel({ fleet, key, said }) {
       expect([(await read(fleet, key)).state, said]).toEqual([

@@ -113,12 +113,22 @@ function feeOf(line: Line): number | null {
   return signed(line, 261, 274, RECORD.entryAmount) - Number(net);
 }
 
+/** A sale that was captured days after its authorization is in the file of its capture, and so is dated by that. */
 function timeOf(line: Line): string {
-  const written = field(line, 566, 573) + (field(line, 471, 476) || '000000');
+  const authorizedAt = timeFrom(line, 566);
+  if (!authorizedAt) throw unreadableFile(STATEMENT.noTime(), line.number);
+  const isLater = field(line, 574, 581) !== field(line, 566, 573);
+  const capturedAt = isLater && timeFrom(line, 574);
+  return capturedAt && capturedAt > authorizedAt ? capturedAt : authorizedAt;
+}
+
+function timeFrom(line: Line, dateAt: number): string | undefined {
+  const written = field(line, dateAt, dateAt + 7) + (field(line, 471, 476) || '000000');
   const time = written.replace(/^(\d\d)(\d\d)(\d{4})(\d\d)(\d\d)(\d\d)$/, '$3-$2-$1 $4:$5:$6');
   const parsed = new Date(`${time.replace(' ', 'T')}Z`);
-  if (parsed.getUTCDate() === Number(written.slice(0, 2)) && parsed.getUTCFullYear() >= 2000) return time;
-  throw unreadableFile(STATEMENT.noTime(), line.number);
+  return parsed.getUTCDate() === Number(written.slice(0, 2)) && parsed.getUTCFullYear() >= 2000
+    ? time
+    : undefined;
 }
 
 function checkTrailer(trailer: Line, counted: { records: number; entries: number; cents: number }): void {

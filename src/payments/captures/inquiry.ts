@@ -1,0 +1,61 @@
+import { type Call, due, timesMade, withVerdict } from '../../calls/call.ts';
+import { conclude, type Finding, type Terms } from '../../calls/inquiry.ts';
+import type { Moment } from '../../platform/db/transaction.ts';
+import { isIn } from '../../platform/rows/states.ts';
+import { backoff, plus } from '../../platform/time.ts';
+import type { ShownSale } from '../../ports/acquirer.ts';
+import type { Payment, StoredPayment } from '../payment.ts';
+import { HELD } from '../states.ts';
+import { keptHold, watchHold, withCaptureCall } from './hold.ts';
+import { cancelHold } from './request.ts';
+
+// A query that shows the hold captured or voided ends it, in apply-sales.ts. This is what follows from any other.
+
+/** One miss is enough, once a capture that was on its way has had a grace to arrive. */
+function termsOf({ settings: { timings } }: Moment): Terms {
+  const { ask, grace } = timings.sales;
+  return { ask, absence: { grace, missesNeeded: 1, trustsWithoutControl: false } };
+}
+
+/** Whether these sales show the payment's hold as captured. */
+export function findingOfCapture(payment: StoredPayment, sales: readonly ShownSale[]): Finding {
+  const status = sales.find(({ id }) => id === keptHold(payment)?.id)?.status;
+  if (status === 'held') return 'missed';
+  return status === 'charged' ? 'found' : 'no-answer';
+}
+
+export function afterHoldAsked(
+  payment: Payment,
+  sales: readonly ShownSale[],
+  askedAt: Date,
+  moment: Moment,
+): Payment {
+  const asked = payment.captureCall;
+  if (!isIn(payment, ...HELD) || asked.state !== 'asking') return payment;
+  // The hold itself was found, which shows that the query works: it is its own control.
+  const finding = findingOfCapture(payment, sales);
+  const question = { call: asked, askedAt, finding, control: 'newer-found' } as const;
+  const { call, verdict } = conclude(asked, question, termsOf(moment), moment.now);
+  const mayBeOnItsWay = payment.state === 'capturing' || call.isUnrecorded;
+  if (mayBeOnItsWay ? verdict !== 'absent' : finding !== 'missed') return withCaptureCall(payment, call);
+
+  const absent = { ...(call.id ? withVerdict(call, 'absent', moment.now) : call), isUnrecorded: false };
+  if (payment.state === 'capturing') return afterAbsentCapture(withCaptureCall(payment, absent), moment);
+  // Time alone never voids a hold: it may have been captured in the portal, and its goods shipped.
+  return askedAt >= (payment.captureBy as Date)
+    ? cancelHold(payment, { cause: 'lapsed' }, moment)
+    : watchHold(payment, absent, moment);
+}
+
+/** A hold may last longer than Vigia takes it to, so it is given up only after a capture that came too late has failed. */
+function afterAbsentCapture(payment: Payment, moment: Moment): Payment {
+  const call = payment.captureCall;
+  if (call.outcome === 'final') return cancelHold(payment, { cause: 'capture-refused' }, moment);
+  const lapsesAt = plus(payment.captureBy as Date, moment.settings.timings.captures.margin);
+  if (call.sentAt && call.sentAt >= lapsesAt) return cancelHold(payment, { cause: 'lapsed' }, moment);
+  return withCaptureCall(payment, dueAgain(call, moment));
+}
+
+export function dueAgain(call: Call, { settings, now }: Moment): Call {
+  return due(call, plus(now, backoff(Math.max(1, timesMade(call)), settings.timings.captures.retry)));
+}
