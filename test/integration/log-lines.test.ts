@@ -1,5 +1,7 @@
 import { expect } from 'vitest';
 import { PAID } from '../../sandbox/pied/pied.ts';
+import { newEvent } from '../../src/orders/inbox/events.ts';
+import { spool } from '../../src/orders/inbox/spool.ts';
 import { paymentBody } from '../support/client.ts';
 import { newCode, sharedFleet, test, updated } from '../support/fixtures.ts';
 
@@ -95,4 +97,12 @@ test('the lines of an order have the traceparent of the webhook that let it go',
   expect(linesWith(code).map(JSON.parse)).toMatchObject(
     ['queued', 'sending', 'delivered'].map((state) => ({ msg: `order ${state}`, traceparent })),
   );
+});
+
+test('a webhook that waited in the spool keeps its traceparent', async () => {
+  const code = newCode();
+  const body = Buffer.from(JSON.stringify(updated(fleet.pied.put(code, PAID))));
+  await spool(fleet.ctx, [newEvent('webhook', fleet.now(), body, traceparent)]);
+  await fleet.orderReaches(code, 'delivered');
+  expect(JSON.parse(linesWith(code).at(-1))).toMatchObject({ msg: 'order delivered', traceparent });
 });
