@@ -14,7 +14,7 @@ import type { Runtime } from '../ports/runtime.ts';
 import { captureByOf, NO_CAPTURE } from './captures/hold.ts';
 import { contentHashOf } from './content-hash.ts';
 import { sendBy } from './pass-time.ts';
-import { type Payment, type StoredPayment, watch, withCall } from './payment.ts';
+import { isManual, type Payment, type StoredPayment, watch, withCall } from './payment.ts';
 import { readPayments, repeatsAreExpected, UNKNOWN_GAP_END } from './queries.ts';
 import { type PaymentRequest, paymentRequest } from './request.ts';
 import { isOversold, type Line, type Stock, toReserve } from './stock/stock.ts';
@@ -164,7 +164,9 @@ async function findEarlier(
   // One that was erased, or put back from the journal, has no hash. It is known by what is left of it.
   const isSame = own?.contentHash
     ? own.contentHash === blank.contentHash
-    : own?.purchaseId === blank.purchaseId && own.amountCents === blank.amountCents;
+    : own?.purchaseId === blank.purchaseId &&
+      own.amountCents === blank.amountCents &&
+      isManual(own) === isManual(blank);
   if (own && !isSame) {
     throw new Problem(422, 'key-reused', 'This Idempotency-Key was used for a payment with other content.');
   }

@@ -47,6 +47,7 @@ export async function exportPayments(
     [say('Authorization', 'Autorização'), ({ view }) => view.authorizationCode],
     [say('Accepted at', 'Aceito em'), ({ view }) => view.acceptedAt],
     [say('Confirmed at', 'Confirmado em'), ({ payment }) => payment.confirmedAt],
+    [say('Captured', 'Capturado'), ({ view }) => ({ cents: view.capturedCents })],
   ];
   await recordExport(ctx, 'payments', query, operator);
   return csvDownload(settings, 'payments.csv', columns, batches());

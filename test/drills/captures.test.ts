@@ -85,6 +85,37 @@ describe('in the statements and the proof', () => {
   });
 });
 
+test('a capture that Cielo turns away for the merchant opens a case, and goes once that is mended', async ({
+  start,
+}) => {
+  const fleet = await open(start);
+  const payment = await authorized(fleet);
+  fleet.cielo.captureFaults.always({ answer: { status: 401 } });
+  await payment.capture({ amountCents: 100_000 });
+  await fleet.caseOpens('acquirer-unreachable', 'cielo captures');
+  await fleet.sell();
+  fleet.cielo.captureFaults.always();
+  await payment.shows({ state: 'confirmed' });
+  expect((await fleet.request('GET', `/v1/payments.csv?q=${payment.id}`)).text).toMatch(
+    /;1299[.,]00;.*;1000[.,]00\s*$/,
+  );
+});
+
+test('a person is not erased while a payment of theirs awaits its capture', async ({ start }) => {
+  const fleet = await open(start);
+  const taxId = '52998224725';
+  const payment = await authorized(fleet, 'approved', { customer: { name: 'Cliente Exemplo', taxId } });
+  const erase = () => fleet.post('/v1/privacy/erase', { taxId, reason: 'asked for' });
+  expect((await erase()).json.unfinished).toEqual([{ why: 'payment-open', subject: payment.id }]);
+  await payment.capture();
+  await payment.tells('authorized', 'capturing', 'confirmed');
+  await fleet.drain();
+  expect((await erase()).status).toBe(200);
+  expect(await fleet.sql('select from calls where subject = $1 and answer is not null', payment.id)).toEqual(
+    [],
+  );
+});
+
 describe('as its time runs out', () => {
   test('a Mastercard has seven days whatever the setting, and its case opens a day before', async ({
     start,
@@ -139,7 +170,7 @@ describe('after the database has gone back', () => {
     const [held, lost] = await forgetting(fleet, async () => {
       await captured(old);
       const payments = [
-        await authorized(fleet, 'approved', { items }),
+        await authorized(fleet, 'approved', { items, key: 'held' }),
         await authorized(fleet, 'approved', { items }),
       ];
       payments[1].failCaptures(RESET_BEFORE);
@@ -152,6 +183,7 @@ describe('after the database has gone back', () => {
       json: { capturedCents: 100_000 },
     });
     expect(await held.read()).toMatchObject({ state: 'authorized', captureBy: held.captureBy });
+    expect((await fleet.submit('approved', { purchaseId: held.purchaseId }, 'held')).status).toBe(422);
     expect(await fleet.stock('MOD-550')).toMatchObject({ onHand: 9, reserved: 2 });
     await lost.shows({ state: 'confirmed' });
     await captured(held);
