@@ -28,6 +28,19 @@ const TO_REACH = [
   'an early repeat adopts its sale',
   'a late repeat adopts its sale',
   'a payment that has shipped is cancelled in doubt',
+  'payment ambiguous authorized',
+  'payment authorized cancelled (shop)',
+  'payment authorized cancelled (lapsed)',
+  'payment authorized cancelled (voided)',
+  'payment authorized confirmed',
+  'payment capturing confirmed (found)',
+  'payment capturing cancelled (capture-refused)',
+  'payment capturing cancelled (lapsed)',
+  'payment put back as authorized',
+  'payment put back as capturing',
+  'a capture is proven absent',
+  "a capture's worker is taken for dead",
+  'a capture waits for one of the gap',
   'repeat-charged-again',
   'new-key-charged-again',
   'charge-never-repeated',
@@ -36,7 +49,7 @@ const TO_REACH = [
 ];
 
 // These have reached all of that. If they no longer do, the test goes on to worlds that lose Redis, whose branches are the rarest.
-const SEEDS = [...Array.from({ length: 18 }, (_, index) => 13 + index), 93, 180, 243];
+const SEEDS = [...Array.from({ length: 18 }, (_, index) => 13 + index), 60, 63, 69, 93, 180, 243];
 const FURTHER_SEEDS = seedsFrom(1000, 80, 'redis-lost');
 
 test('the real rules and engine keep every promise in each simulated world, but for what losing Redis costs', async () => {

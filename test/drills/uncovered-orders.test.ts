@@ -21,7 +21,9 @@ describe('after a gap that the journal does not cover', () => {
     await declareRestore(fleet);
     expect((await fleet.caseOpens('database-rewound')).happened).toContain('In doubt so far: orders 2');
     expect((await fleet.get('/v1/recovery')).orders.items).toMatchObject([{ code }, { code: refused }]);
-    expect(await pageOf(fleet, `/orders/${refused}`)).toContain('It may have been sent in a time that the database has lost');
+    expect(await pageOf(fleet, `/orders/${refused}`)).toContain(
+      'It may have been sent in a time that the database has lost',
+    );
 
     await fleet.post('/v1/dispatch/release');
     const enqueue = (body) => fleet.post(`/v1/orders/${code}/enqueue`, { reason: 'a test', ...body });

@@ -117,6 +117,12 @@ export function createFleet(world, erp, acquirer) {
         (engine) => product.chargePayment(engine, acquirer, id),
       );
       plan(
+        `capture ${id}`,
+        payments,
+        () => dueToBeMade(payment().captureCall),
+        (engine) => product.capturePayment(engine, acquirer, id),
+      );
+      plan(
         `ask ${id}`,
         payments,
         () => product.nextQuestionOf(payment()),

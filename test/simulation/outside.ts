@@ -118,7 +118,8 @@ export function createAcquirer(world, hidesOften) {
     byRequest.get(requestId) ??
     byRequest.set(requestId, { requests: [], sales: [], missedAt: [] }).get(requestId);
   const salesOf = (requestId) => ledgerOf(requestId).sales;
-  const show = ({ id, requestId, amountCents, status, isCancelling, parts }) => ({
+  const show = ({ id, requestId, amountCents, status, isCancelling, parts, capturedCents }) => ({
+    capturedCents,
     voidedCents: parts.reduce((sum, part) => sum + (part.visibleAt <= clock.time() ? part.cents : 0), 0),
     id,
     requestId,
@@ -130,7 +131,8 @@ export function createAcquirer(world, hidesOften) {
   });
 
   // `acceptedAt` tells a forgotten payment's sale from that of its repeat.
-  function sell({ requestId, amountCents, acceptedAt }) {
+  function sell({ requestId, amountCents, acceptedAt, isHold }) {
+    const approved = isHold ? 'held' : 'charged';
     world.touched.add(requestId);
     const story = pick(random, { ...SALES, ...(hidesOften && { hidden: 0.2 }) }, 'charged');
     const record = ledgerOf(requestId);
@@ -141,17 +143,19 @@ export function createAcquirer(world, hidesOften) {
         requestId,
         acceptedAt,
         amountCents: story === 'wrong-amount' ? 100 : amountCents,
-        status: ['denied', 'held', 'unfinished'].includes(story) ? story : 'charged',
+        status: ['denied', 'held', 'unfinished'].includes(story) ? story : approved,
         isCancelling: story === 'cancelling',
         visibleAt: clock.time() + (story === 'hidden' ? 60 * MINUTE * random() : lag),
         voidedAt: [],
         parts: [],
+        isHold,
+        refusal: isHold && pick(random, { unknown: 0.03, final: 0.03 }),
       };
       byId.set(sale.id, sale);
       record.sales.push(sale);
       if (story === 'unfinished') {
         clock.at(clock.time() + Math.ceil(40 * MINUTE * random()), () => {
-          sale.status = random() < 0.5 ? 'charged' : 'denied';
+          sale.status = random() < 0.5 ? approved : 'denied';
         });
       }
     }
@@ -159,6 +163,17 @@ export function createAcquirer(world, hidesOften) {
     if (story === 'twice') return { kind: 'unknown', reason: 'HTTP 502' };
     const sale = show(record.sales.at(-1));
     return { sale: story === 'wrong-answer' ? { ...sale, id: 'another', requestId: 'another' } : sale };
+  }
+
+  /** The acquirer takes one capture. It also counts those that come after one has worked, which Vigia must not rely on it to refuse. */
+  function capture(id, cents) {
+    const sale = byId.get(id);
+    world.touched.add(sale.requestId);
+    sale.isCapturedAgain ||= sale.sentCents !== undefined;
+    if (sale.status !== 'held' || sale.refusal) return { result: sale.refusal ?? 'unknown' };
+    sale.sentCents = cents ?? sale.amountCents;
+    Object.assign(sale, { status: 'charged', capturedCents: sale.sentCents });
+    return { result: 'done' };
   }
 
   function giveBack(id, cents) {
@@ -193,6 +208,15 @@ export function createAcquirer(world, hidesOften) {
       outcome.kind === 'answered'
         ? { kind: 'sale', sale: outcome.sale, words: outcome.sale.status }
         : wordsOf(outcome),
+    captures: {
+      limit,
+      holdLasts: () => Infinity,
+      request: (id, cents) => ({ system: 'captures', act: () => capture(id, cents) }),
+      read: (outcome) =>
+        outcome.kind === 'answered'
+          ? { kind: outcome.result, isAnswered: true, words: outcome.result }
+          : wordsOf(outcome),
+    },
     voidRequest,
     readVoid: (outcome) => ({ ...wordsOf(outcome), result: outcome.result }),
     async hasSale(call, requestId) {

@@ -14,6 +14,8 @@ const MODULES = [
   'src/orders/store',
   'src/payments/accept',
   'src/payments/actions',
+  'src/payments/captures/capture',
+  'src/payments/captures/request',
   'src/payments/doubt',
   'src/payments/image',
   'src/payments/payment',

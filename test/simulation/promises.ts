@@ -37,14 +37,23 @@ const recordedParts = ({ refunds }) =>
 export function paymentHarm(payment, { requests, sales }, story) {
   if (!payment) return [];
   const isGood = (sale) => sale.status === 'charged' && sale.amountCents === payment.amountCents;
+  const kept = payment.sales.find((sale) => sale.kept);
+  const capturedCents = sales.find(({ id }) => id === kept?.id)?.capturedCents;
   const gaps = sales.flatMap(({ voidedAt }) => voidedAt.slice(1).map((at, index) => at - voidedAt[index]));
   return allOf({
     'more was given back than was asked': partsOf(sales) > story.askedCents,
     'a partial refund is recorded, and was not made': recordedParts(payment) > partsOf(sales),
     'a sale was sent twice': requests.length > 1,
+    'a sale was captured twice': sales.some(({ isCapturedAgain }) => isCapturedAgain),
+    'a capture took what nobody asked for': sales.some(
+      ({ sentCents }) => sentCents && !story.askedToCapture.has(sentCents),
+    ),
+    'a capture is recorded for another amount':
+      payment.state === 'confirmed' && capturedCents && kept.amountCents !== capturedCents,
     'a payment is confirmed with no good charge': payment.state === 'confirmed' && !sales.some(isGood),
     'a good sale was voided': story.hasShipped && !story.wasRefundAsked && !sales.some(isGood),
-    'a payment was confirmed after its deadline': payment.confirmedAt >= payment.resolveBy && !story.wasKept,
+    'a payment was confirmed after its deadline':
+      payment.confirmedAt >= payment.resolveBy && !story.wasKept && !story.wasAuthorized,
     'a payment is refunded, and no sale was voided':
       payment.state === 'refunded' && !sales.some(({ status }) => status === 'voided'),
     // The margin is for a deadline job that is lost a few times in a row.
@@ -60,6 +69,7 @@ export function paymentLeftUndone(payment, { sales }) {
     'a partial refund never ended': payment.refunds.some(
       ({ cause, refundedAt }) => cause === 'shop' && !refundedAt,
     ),
+    'a card was left with a hold': sales.some(({ isHold, status }) => isHold && status === 'held'),
     'a wrongful charge stands': sales.filter(stands).length > Number(payment.state === 'confirmed'),
   });
 }
@@ -70,7 +80,9 @@ const OFF = ['refunding', 'refunded', 'cancelled'];
 
 /** The states that a payment may be in, some time after the shop has heard of one. Any may follow an earlier one. */
 const MAY_FOLLOW = {
-  ambiguous: ['escalated', 'confirmed', 'declined', ...OFF],
+  ambiguous: ['escalated', 'authorized', 'capturing', 'confirmed', 'declined', ...OFF],
+  authorized: ['capturing', 'confirmed', ...OFF],
+  capturing: ['confirmed', ...OFF],
   escalated: OFF,
   confirmed: OFF,
   declined: OFF,
@@ -88,11 +100,12 @@ export function orderBurden(order) {
 }
 
 /** `heard` is the payment as the shop last heard of it, and `times` are those that it had when the shop first did. */
-export function paymentBurden(payment, _, { heard, times = {}, refundKeys, hasWavered }) {
+export function paymentBurden(payment, _, { heard, times = {}, refundKeys, captureKey, hasWavered }) {
   if (!payment) return allOf({ 'a payment that the shop heard of is gone': heard });
   const isUnrecorded = ({ call }) => call.isUnrecorded;
   return allOf({
     'a rewind left a payment to a person': [payment, ...payment.refunds].some(isUnrecorded),
+    'a capture that the shop asked for is gone': captureKey && payment.captureKey !== captureKey,
     'a payment has new times': Object.entries(times).some(([field, time]) => +payment[field] !== +time),
     'a payment contradicts what the shop heard': heard !== payment.state && !mayFollow(heard, payment.state),
     'an event contradicts an earlier one': hasWavered,
@@ -102,8 +115,13 @@ export function paymentBurden(payment, _, { heard, times = {}, refundKeys, hasWa
   });
 }
 
-export function shopLeftUntold(payment, _, { lastEvent }) {
-  return allOf({ 'the shop never heard the end of a payment': payment && payment.state !== lastEvent });
+export function shopLeftUntold(payment, { sales }, { lastEvent, captureKey, wasCalledOff }) {
+  const wasRefused = sales.some(({ refusal }) => refusal);
+  return allOf({
+    'the shop never heard the end of a payment': payment && payment.state !== lastEvent,
+    'a capture was given up that could be made':
+      captureKey && !payment.confirmedAt && !wasCalledOff && !wasRefused,
+  });
 }
 
 /** `counted` has each SKU's last count, with the payments that had taken their items by then. */
@@ -117,7 +135,10 @@ export function stockHarm(stock, payments, counted) {
     const count = counted?.get(sku);
     return allOf({
       [`the reserved stock does not add up: ${sku}`]:
-        reserved !== sumOf(({ state }) => ['pending', 'authorizing', 'ambiguous'].includes(state)),
+        reserved !==
+        sumOf(({ state }) =>
+          ['pending', 'authorizing', 'ambiguous', 'authorized', 'capturing'].includes(state),
+        ),
       [`the stock on hand does not add up: ${sku}`]:
         count &&
         onHand !== count.onHand - sumOf(({ id, confirmedAt }) => confirmedAt && !count.taken.has(id)),

@@ -4,7 +4,7 @@ import { hasLiveRival, isLive } from './web.ts';
 // Stands for src/recovery, whose statements are not simulated. It keeps their order, and the rules are the product's.
 
 const [SECOND, MINUTE] = [1000, 60_000];
-const OPEN = ['pending', 'authorizing', 'ambiguous'];
+const OPEN = ['pending', 'authorizing', 'ambiguous', 'authorized', 'capturing'];
 
 /** Gives the function that puts back the entries which the database lacks. */
 export function createRecovery(world, { orders, payments, postEvents }, stories) {

@@ -2,7 +2,7 @@ import { copyOf } from './memory.ts';
 import { pick } from './outside.ts';
 
 const [SECOND, MINUTE] = [1000, 60_000];
-const OPEN = ['pending', 'authorizing', 'ambiguous'];
+const OPEN = ['pending', 'authorizing', 'ambiguous', 'authorized', 'capturing'];
 // Longer than the model of the acquirer ever hides a sale.
 const LATE = 62 * MINUTE;
 

@@ -1,4 +1,4 @@
-import { SENDING_COMMIT } from '../support/sabotage.ts';
+import { CAPTURE_ONCE, HOLD_VOID, SENDING_COMMIT } from '../support/sabotage.ts';
 
 /**
  * Each safeguard, as the cuts that take it out of the build, with the harm that it prevents. `seed` is the first world
@@ -121,6 +121,58 @@ export const SAFEGUARDS = {
     cuts: [['const mayGoAgain =', '$& true ||']],
     harm: /more was given back/,
     seed: 605,
+  },
+  'capture-once': {
+    ...CAPTURE_ONCE,
+    harm: /captured twice/,
+    seed: 661,
+  },
+  'capture-grace': {
+    file: 'src/payments/captures/inquiry.js',
+    cuts: [["verdict !== 'absent'", "finding !== 'missed'"]],
+    harm: /captured twice/,
+    seed: 665,
+  },
+  'capture-doubt': {
+    file: 'src/payments/doubt.js',
+    cuts: [['return doubtCapture(waiting, moment)', 'return waiting']],
+    harm: /captured twice/,
+    seed: 663,
+  },
+  'capture-replay': {
+    file: 'src/payments/image.js',
+    cuts: [['card, refunds, call:', 'captureKey: stored.captureKey, $&']],
+    harm: /capture that the shop asked for is gone/,
+    seed: 660,
+  },
+  'capture-again': {
+    file: 'src/payments/captures/inquiry.js',
+    cuts: [["call.outcome === 'final'", 'true']],
+    harm: /given up that could be made/,
+    seed: 661,
+  },
+  'capture-part': {
+    file: 'src/payments/captures/capture.js',
+    cuts: [['captures.request(hold.id, part)', 'captures.request(hold.id)']],
+    harm: /what nobody asked for/,
+    seed: 661,
+  },
+  'captured-amount': {
+    file: 'src/payments/captures/shown.js',
+    cuts: [['statedCents ?? presumedCents ??', '']],
+    harm: /recorded for another amount/,
+    seed: 661,
+  },
+  'hold-void': {
+    ...HOLD_VOID,
+    harm: /left with a hold/,
+    seed: 661,
+  },
+  'lapse-asks-first': {
+    file: 'src/payments/captures/inquiry.js',
+    cuts: [[": finding !== 'missed'", ': false']],
+    harm: /good sale was voided/,
+    seed: 671,
   },
   rounds: {
     file: 'src/orders/delivery/outcomes.js',

@@ -37,6 +37,9 @@ export function kindOf(seed) {
   return seed % 2 === 0 ? 'redis-intact' : 'redis-lost';
 }
 
+/** In the worlds whose seed ends in 60 to 89, the shop captures half of its payments later. In the others it never does. */
+export const capturesLater = (seed) => seed % 100 >= 60 && seed % 100 < 90;
+
 /** So many seeds from the first on, of those kinds of world. */
 export function seedsFrom(first, count, ...kinds) {
   const seeds = [];
@@ -56,7 +59,12 @@ export async function simulate(product, seed, trace = () => {}) {
   const clock = createClock(START);
   const lookup = pick(() => (seed % 20) / 20, { none: 0.1, blind: 0.1, credulous: 0.05 }, 'lagging');
   const kind = kindOf(seed);
-  const environment = { DATABASE_URL: 'postgres://127.0.0.1/none', REDIS_URL: 'redis://127.0.0.1' };
+  const environment = {
+    DATABASE_URL: 'postgres://127.0.0.1/none',
+    REDIS_URL: 'redis://127.0.0.1',
+    // So that holds lapse while the faults last.
+    CAPTURE_DEADLINE: '2h',
+  };
   const settings = product.readEnvironment(environment, product.readSettings);
   settings.has = { orderApi: true, erp: true, lookup: lookup !== 'none', acquirer: true };
   settings.shop.webhookUrl = 'http://127.0.0.1/none';
@@ -73,6 +81,7 @@ export async function simulate(product, seed, trace = () => {}) {
     clock,
     random,
     counts,
+    capturesLater: capturesLater(seed),
     controls: new Map(),
     touched: new Set(),
     stock: new Map(),
@@ -113,6 +122,16 @@ export async function simulate(product, seed, trace = () => {}) {
         random() < 0.5
       )
         clock.at(someTime(500), story.cancelInHaste);
+      story.wasAuthorized ||= payment.state === 'authorized';
+      if (
+        before?.captureCall.state === 'out' &&
+        payment.captureCall.state === 'asking' &&
+        !payment.steps.some(({ cause }) => cause.startsWith('capture'))
+      )
+        world.reach("a capture's worker is taken for dead");
+      if (payment.captureCall.verdict === 'absent') world.reach('a capture is proven absent');
+      if (payment.state === 'capturing' && payment.captureCall.isUnrecorded)
+        world.reach('a capture waits for one of the gap');
       story.wasKept ||= payment.steps.some(({ cause }) => cause === 'kept');
       story.hadCaseOfDoubt ||=
         (payment.openCase === 'payment-escalated' && product.isInDoubt(payment)) ||
@@ -140,7 +159,7 @@ export async function simulate(product, seed, trace = () => {}) {
       const line = `${clock.now().toISOString()} ${entity} ${name}: ${from} -> ${to} (${cause})`;
       digest.update(line);
       trace(line);
-      if (from && from !== to) edges.add(`${entity} ${from} ${to}`);
+      if (from && from !== to) edges.add(`${entity} ${from} ${to}`).add(`${entity} ${from} ${to} (${cause})`);
     }
   }
 
@@ -199,6 +218,7 @@ export async function simulate(product, seed, trace = () => {}) {
   }
   for (let outages = Math.floor(4 * random()); outages > 0; outages--)
     clock.at(someTime(TRAFFIC), beginOutage);
+  if (world.capturesLater) clock.at(someTime(TRAFFIC), () => beginOutage('captures'));
 
   for (const sku of SKUS) {
     for (const at of [START, someTime(TRAFFIC), someTime(TRAFFIC)])

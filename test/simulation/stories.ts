@@ -1,4 +1,5 @@
 import { FULL } from '../support/observations.ts';
+import { playHold } from './holds.ts';
 import { pick } from './outside.ts';
 import { mayFollow } from './promises.ts';
 import { hasLiveRival } from './web.ts';
@@ -104,6 +105,7 @@ export function playPayment(world, shop, stories, name, first) {
     customer: { name: 'Cliente Exemplo' },
     items: [{ sku: SKUS[Math.floor(SKUS.length * random())], quantity: 1 + Math.floor(3 * random()) }],
     card: { token: 'card', brand: 'Visa' },
+    ...(world.capturesLater && random() < 0.5 && { capture: 'manual' }),
   };
   const [keys, eventIds] = [new Set(), new Set()];
   const story = { id, name, purchaseId, askedCents: 0, refundKeys: keys, submit, cancelInHaste, hearEvent };
@@ -159,7 +161,9 @@ export function playPayment(world, shop, stories, name, first) {
       // Postgres refuses this.
       if (action === 'confirm' && hasLiveRival(payments, payment)) return payment;
       story.wasCalledOff ||= action === 'cancel' || action === 'refund';
-      story.wasRefundAsked ||= action === 'refund';
+      // The console warns that cancelling a hold refunds a capture which has worked.
+      story.wasRefundAsked ||=
+        action === 'refund' || (action === 'cancel' && product.HELD.includes(payment.state));
       if (action === 'cancel' && story.hasShipped)
         world.reach('a payment that has shipped is cancelled in doubt');
       return apply(payment, { cause: 'operator', operator: 'admin' }, moment);
@@ -171,6 +175,7 @@ export function playPayment(world, shop, stories, name, first) {
   }
 
   submit();
+  if (body.capture) playHold(world, shop, story, { requestId, priceCents: PRICE });
   // The customer clicks twice.
   if (random() < 0.05) clock.at(clock.time() + Math.ceil(SECOND * random()), submit);
   // The operator asks the shop whether the goods have shipped. A charge may show only at a later look.

@@ -35,3 +35,15 @@ export function buildWithout(safeguards, name) {
   writeFileSync(`${copy}/${file}`, cut);
   return copy;
 }
+
+/** Without it, a capture with no clear answer is sent again at once. */
+export const CAPTURE_ONCE = {
+  file: 'src/payments/captures/outcomes.js',
+  cuts: [["answer.kind === 'never-left' ||", "answer.kind === 'unknown' || $&"]],
+};
+
+/** Without it, a payment is cancelled and its hold stays. */
+export const HOLD_VOID = {
+  file: 'src/payments/captures/request.js',
+  cuts: [['return oweRefund(', "return move(payment, 'cancelled', why, moment) ?? oweRefund("]],
+};
