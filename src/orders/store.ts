@@ -81,7 +81,7 @@ export function orderStore(ctx: Context): RowStore<Order> {
   return {
     async find(code, onlyIf) {
       const order = await findOrder(ctx.db, code, onlyIf);
-      if (order) ctx.follow(subjectOf(order));
+      if (order) ctx.setSubject(subjectOf(order));
       return order && withNoSteps(order);
     },
     change: async (seen, rule) => (await changeOrders(ctx, [seen], rule))[0] as Order,

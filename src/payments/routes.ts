@@ -52,7 +52,7 @@ export function operatorsViewOf(settings: Settings, payment: StoredPayment): z.i
 
 export async function getForShop(ctx: Context, id: string): Promise<StoredPayment> {
   const payment = await whenCaughtUp(ctx, (onlyIf) => getPayment(ctx.db, id, onlyIf));
-  ctx.follow(subjectOf(payment));
+  ctx.setSubject(subjectOf(payment));
   return payment;
 }
 
@@ -96,9 +96,9 @@ export const paymentRoutes: Route<Runtime>[] = [
     response: paymentView,
     refuses: { 409: ['payment-exists', 'out-of-stock'], 422: ['key-reused'], 503: ['not-configured'] },
     async handle(ctx: Runtime, input) {
-      ctx.follow({ purchaseId: input.body.purchaseId });
+      ctx.setSubject({ purchaseId: input.body.purchaseId });
       const { payment, isNew } = await acceptPayment(ctx, input.headers['Idempotency-Key'], input.body);
-      ctx.follow(subjectOf(payment));
+      ctx.setSubject(subjectOf(payment));
       if (isNew) ctx.log.info({ requestId: payment.requestId }, 'payment accepted');
       else await ensureJournaled(ctx, 'payment', [payment.id]);
       return { status: isNew ? 202 : 200, ...(await onceDecided(ctx, payment, input)) };
@@ -245,7 +245,7 @@ export const paymentRoutes: Route<Runtime>[] = [
       refuses: { 409: ['wrong-state', 'stale'], 503: ['not-configured'] },
       async handle(ctx, { params, body, caller }) {
         const seen = await getPayment(ctx.db, params.id);
-        ctx.follow(subjectOf(seen));
+        ctx.setSubject(subjectOf(seen));
         const { payment, did } = await actOnPayment(ctx, seen, name, { operator: caller, ...body });
         return {
           json: {

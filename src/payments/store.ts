@@ -69,7 +69,7 @@ export function paymentStore(ctx: Context): RowStore<Payment> {
   return {
     async find(id, onlyIf) {
       const payment = await findPayment(ctx.db, id, onlyIf);
-      if (payment) ctx.follow(subjectOf(payment));
+      if (payment) ctx.setSubject(subjectOf(payment));
       return payment && withNoSteps(payment);
     },
     change: async (seen, rule) => (await change(seen, rule)) as Payment,

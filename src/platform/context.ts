@@ -16,7 +16,7 @@ export interface Context {
   settings: Settings;
   log: Log;
   /** Says which order or payment a job or a request is about, for its log lines and its spans. Elsewhere it does nothing. */
-  follow: (subject: Subject) => void;
+  setSubject: (subject: Subject) => void;
   /** In a request: the trace that a record which it makes is to keep. */
   traceparent?: string | undefined;
   db: Database;
@@ -88,7 +88,7 @@ export async function openContext(
   return {
     settings,
     log,
-    follow: () => {},
+    setSubject: () => {},
     droppedLogLines,
     db,
     poolSize,

@@ -67,21 +67,23 @@ export function spanOfRequest(route: string, request: IncomingMessage, response:
 
 /** A request's own `ctx`. If it is about a record from another trace, its span links to that. */
 export function inRequest(base: Runtime, span: Span): Runtime {
-  return followedBy(base, traceparentOf(span), (subject) => {
-    const earlier = span.isRecording() ? parse(subject.traceparent) : undefined;
+  let earlier: SpanContext | undefined;
+  return ownContext(base, traceparentOf(span), ({ traceparent }) => {
+    if (earlier || !span.isRecording()) return span;
+    earlier = parse(traceparent);
     if (earlier && earlier.traceId !== span.spanContext().traceId) span.addLink({ context: earlier });
     return span;
   });
 }
 
-/** Runs a job with its own `ctx`. One that follows no order or payment makes no span. */
+/** Runs a job with its own `ctx`. One that is about no order or payment makes no span. */
 export async function inJob(
   base: Runtime,
   name: string,
   run: (ctx: Runtime) => Promise<void>,
 ): Promise<void> {
   let span: Span | undefined;
-  const ctx = followedBy(base, undefined, ({ traceparent }) => {
+  const ctx = ownContext(base, undefined, ({ traceparent }) => {
     span ??= startSpan(name, { kind: SpanKind.CONSUMER }, parse(traceparent));
     return span;
   });
@@ -95,7 +97,7 @@ export async function inJob(
   }
 }
 
-function followedBy(
+function ownContext(
   base: Runtime,
   traceparent: string | undefined,
   spanFor: (subject: Subject) => Span,
@@ -107,7 +109,7 @@ function followedBy(
     ...base,
     traceparent,
     log: logAbout(log, known),
-    follow(subject) {
+    setSubject(subject) {
       Object.assign(known, subject);
       span = spanFor(subject);
       if (span.isRecording()) span.setAttributes(attributesOf(subject));

@@ -7,7 +7,8 @@ import { eventually } from '../support/eventually.ts';
 import { newCode, scratchFile, test, updated } from '../support/fixtures.ts';
 import { ROOT } from '../support/processes.ts';
 
-const [CHECKOUT, RETURN, CALLER] = ['a1'.repeat(16), 'b2'.repeat(16), 'c3'.repeat(8)];
+const [CHECKOUT, SHIPMENT] = ['a1'.repeat(16), 'b2'.repeat(16)];
+const CALLER = 'c3'.repeat(8);
 
 test('with an SDK preloaded, a payment and an order are one trace each, though Redis loses their jobs', async ({
   deploy,
@@ -34,17 +35,28 @@ test('with an SDK preloaded, a payment and an order are one trace each, though R
   const under = (key, traceId) => ({ 'idempotency-key': key, traceparent: `00-${traceId}-${CALLER}-01` });
 
   const customer = { name: 'Cliente Exemplo', email: 'cliente@example.com', taxId: '12345678000195' };
-  const body = paymentBody('lost-answer', { customer, metadata: { note: 'a private note' } });
+  const body = paymentBody('lost-answer', {
+    customer,
+    capture: 'manual',
+    metadata: { note: 'a private note' },
+  });
   const payment = (await fleet.asShop('POST', '/v1/payments', body, under('pay', CHECKOUT))).json;
   const [web, code] = [fleet.ofType('web'), newCode()];
   await fleet.flushRedis();
   const worker = fleet.spawn('worker');
-  await fleet.paymentReaches(payment, 'confirmed');
-  await fleet.asShop('POST', `/v1/payments/${payment.id}/refunds`, {}, under('back', RETURN));
+  await fleet.paymentReaches(payment, 'authorized');
+  const waiting = { ...under('ship', SHIPMENT), prefer: 'wait=20' };
+  await fleet.asShop('POST', `/v1/payments/${payment.id}/capture`, {}, waiting);
+  await fleet.asShop('POST', `/v1/payments/${payment.id}/refunds`, {}, { 'idempotency-key': 'back' });
   await fleet.paymentReaches(payment, 'refunded');
 
   const PAY = 'POST /v1/payments';
-  const ofPayment = [`${PAY} > charge > POST`, `${PAY} > ask-about-payment > GET`, `${PAY} > void > PUT`];
+  const ofPayment = [
+    `${PAY} > charge > POST`,
+    `${PAY} > ask-about-payment > GET`,
+    `${PAY} > capture > PUT`,
+    `${PAY} > void > PUT`,
+  ];
   await eventually(() => expect(pathsIn(CHECKOUT)).toEqual(expect.arrayContaining(ofPayment)));
   const ids = { 'vigia.payment.id': payment.id, 'vigia.purchase.id': body.purchaseId };
   const named = (name) => spans().find((span) => span.name === name);
@@ -58,8 +70,8 @@ test('with an SDK preloaded, a payment and an order are one trace each, though R
     'server.address': '127.0.0.1',
     'error.type': 'unknown',
   });
-  expect(named('POST /v1/payments/:id/refunds')).toMatchObject({
-    traceId: RETURN,
+  expect(named('POST /v1/payments/:id/capture')).toMatchObject({
+    traceId: SHIPMENT,
     links: [{ context: { traceId: CHECKOUT } }],
   });
   const lines = (web.stdout + worker.stdout).split('\n').filter((line) => line.includes(payment.id));
