@@ -75,13 +75,28 @@ test('a shop that is written against a generated client trades with the sandbox,
     'pending',
   ]);
 
+  expect([
+    await shop.pay('later', 'lost-capture', { capture: 'manual' }),
+    await shop.capture('later', 20_000),
+    await shop.capture('later', 8000),
+    await shop.capture('later'),
+    await shop.refund('later', 500),
+  ]).toEqual([
+    '202 authorized',
+    'urn:vigia:problem:more-than-authorized',
+    'confirmed for 8000',
+    'urn:vigia:problem:wrong-state',
+    'pending',
+  ]);
+
   const news = (purchaseId) => notes[purchaseId].filter((note) => note !== 'payment.refund_requested');
   await eventually(() =>
-    expect(['cart', 'poor', 'disputed', 'kept'].map(news)).toEqual([
-      ['payment.confirmed', 'gave back 1000, and 1000 in all', 'gave back 2500, and 3500 in all'],
+    expect(['cart', 'poor', 'disputed', 'kept', 'later'].map(news)).toEqual([
+      ['ship, for 10000', 'gave back 1000, and 1000 in all', 'gave back 2500, and 3500 in all'],
       ['payment.declined'],
-      ['payment.confirmed', 'lost 10000 in a dispute'],
-      ['payment.confirmed', 'a person must give back 500'],
+      ['ship, for 10000', 'lost 10000 in a dispute'],
+      ['ship, for 10000', 'a person must give back 500'],
+      ['payment.authorized', 'payment.capturing', 'ship, for 8000', 'gave back 500, and 500 in all'],
     ]),
   );
   expect(sandbox.stdout).toContain('payment.declined taken by the shop');

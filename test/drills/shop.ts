@@ -18,6 +18,8 @@ function outcomeOf({ state, reason, declineCode }: Payment): string {
 
 function noteOf(event: PaymentEvent): string {
   switch (event.type) {
+    case 'payment.confirmed':
+      return `ship, for ${event.data.capturedCents}`;
     case 'payment.refund_completed':
       return `gave back ${event.refund.amountCents}, and ${event.data.refundedCents} in all`;
     case 'payment.refund_delayed':
@@ -88,6 +90,16 @@ export function openShop(baseUrl: string, token: string) {
     return (await api.listPayments({ purchaseId })).data.items[0];
   }
 
+  async function capture(purchaseId: string, amountCents?: number): Promise<string> {
+    const { id } = await paymentOf(purchaseId);
+    const { ok, data, error } = await api.capturePayment(
+      id,
+      { amountCents },
+      under(`capture ${amountCents}`),
+    );
+    return ok ? `${outcomeOf(data)} for ${data.capturedCents}` : error.type;
+  }
+
   async function refund(purchaseId: string, amountCents: number): Promise<string> {
     const { id } = await paymentOf(purchaseId);
     const { ok, data, error } = await api.createRefund(id, { amountCents }, under(`refund ${amountCents}`));
@@ -97,5 +109,5 @@ export function openShop(baseUrl: string, token: string) {
       : error.type;
   }
 
-  return { pay, refund, stock: (sku: string, onHand: number) => api.putStock(sku, { onHand }) };
+  return { pay, capture, refund, stock: (sku: string, onHand: number) => api.putStock(sku, { onHand }) };
 }

@@ -60,6 +60,17 @@ test("each of the shop's answers has the body that the document gives for its st
   await answers(202, REFUND, {}, under('rest'));
   await answers('409 wrong-state', REFUND, {}, under('again'));
 
+  const hold = async () =>
+    fleet.paymentReaches(await fleet.pay('approved', { capture: 'manual' }), 'authorized');
+  const [shipped, unwanted] = [await hold(), await hold()];
+  const CAPTURE = `POST /v1/payments/${shipped.id}/capture`;
+  await answers('409 more-than-authorized', CAPTURE, { amountCents: body.amountCents + 1 }, under('more'));
+  await answers(202, CAPTURE, {}, under('ship'));
+  await answers(200, CAPTURE, {}, under('ship'));
+  await answers('422 key-reused', CAPTURE, { amountCents: 1 }, under('ship'));
+  await answers('409 wrong-state', `POST /v1/payments/${shipped.id}/cancel`, {}, SHOP);
+  await answers(200, `POST /v1/payments/${unwanted.id}/cancel`, {}, SHOP);
+
   const withoutAcquirer = await fleet.runWeb({ CIELO_MERCHANT_ID: '', CIELO_MERCHANT_KEY: '' });
   await answers('503 not-configured', PAY, paymentBody('approved'), under('off'), withoutAcquirer);
   await withoutAcquirer.stop();
