@@ -2,6 +2,8 @@
 import { setFlagsFromString } from 'node:v8';
 import { Command, Option } from 'commander';
 import { VERSION } from '../src/platform/release.ts';
+import { STOP_SIGNALS } from '../workers/shutdown.ts';
+import { failIfOutputFails, printEnd, tellSuddenEnds } from './ending.ts';
 import { explain } from './explain.ts';
 
 // Each subcommand is loaded only when it runs, so that a worker carries no web server and no sandbox.
@@ -15,6 +17,13 @@ const program = new Command('vigia')
   .description('Paid PIED orders to an ERP, and card payments through Cielo, each exactly once')
   .version(VERSION)
   .showSuggestionAfterError(false);
+
+// `web` and `worker` log their own end. They and the sandbox finish their work on a signal.
+program.hook('preAction', (_, chosen) => {
+  if (['web', 'worker'].includes(chosen.name())) return;
+  tellSuddenEnds(printEnd, chosen.name() === 'sandbox' ? [] : STOP_SIGNALS);
+  failIfOutputFails();
+});
 
 function command(usage: string, description: string): Command {
   return program
@@ -98,4 +107,8 @@ try {
   process.exitCode = 1;
 }
 // A connection to a store that is down may never close.
-process.stdout.write('', () => process.exit());
+process.stdout.write('', (error) => {
+  // The stream itself would report it only after the exit.
+  if (error) process.stdout.emit('error', error);
+  process.exit();
+});

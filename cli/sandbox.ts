@@ -7,8 +7,9 @@ import { migrate } from '../src/platform/db/migrate.ts';
 import { createLog } from '../src/platform/log.ts';
 import { startWeb } from '../src/web/server.ts';
 import { poolFor, ROLE_NAMES } from '../workers/roles.ts';
-import { stopSignal } from '../workers/shutdown.ts';
+import { isAskedFor, stopSignal } from '../workers/shutdown.ts';
 import { startWorkers } from '../workers/start.ts';
+import { exitCodeOf, printEnd } from './ending.ts';
 import { narrate, narrateEvents } from './narrate.ts';
 import { type Output, print } from './output.ts';
 import { wire } from './wiring.ts';
@@ -18,7 +19,10 @@ export async function sandbox(options: Output & { play?: StoryName }): Promise<v
   const cleanups: (() => Promise<void>)[] = [];
   try {
     await start(options, (cleanup) => cleanups.unshift(cleanup));
-    await signalled;
+    const signal = await signalled;
+    if (isAskedFor(signal)) return;
+    process.exitCode = exitCodeOf(signal);
+    printEnd({ cause: 'signal', signal, exitCode: process.exitCode });
   } finally {
     for (const cleanup of cleanups) await cleanup();
   }

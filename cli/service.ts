@@ -3,7 +3,8 @@ import type { ContextOptions } from '../src/platform/context.ts';
 import { createLog, standardOutput } from '../src/platform/log.ts';
 import { SECOND, within } from '../src/platform/time.ts';
 import type { Runtime } from '../src/ports/runtime.ts';
-import { stopSignal } from '../workers/shutdown.ts';
+import { isAskedFor, stopSignal } from '../workers/shutdown.ts';
+import { type End, exitCodeOf, tellSuddenEnds, withoutSecrets } from './ending.ts';
 import { wire } from './wiring.ts';
 
 interface Service {
@@ -18,6 +19,7 @@ export async function runService(
   pool: Pick<ContextOptions, 'poolSize'>,
   start: (ctx: Runtime) => Service | Promise<Service>,
 ): Promise<void> {
+  tellSuddenEnds((end) => logEnd(end, 'ended suddenly'));
   const signalled = stopSignal();
   const wiring = await wire(process.env);
   const output = standardOutput();
@@ -25,15 +27,24 @@ export async function runService(
   const ctx = await openRuntime(wiring, { log, droppedLogLines: output.dropped, ...pool });
   const service = await start(ctx);
 
-  log.info({ signal: await signalled }, 'stopping');
-  try {
-    await within(DEADLINE, service.stop()).catch(() => {
-      throw new Error('Stopped with work unfinished; any call that was out will be asked about');
-    });
+  const signal = await signalled;
+  log.info({ signal }, 'stopping');
+  const [stopped] = await Promise.allSettled([within(DEADLINE, service.stop())]);
+  if (stopped.status === 'fulfilled') {
     await ctx.close();
-    log.info('stopped');
-  } finally {
-    // The last lines may never be read.
-    setTimeout(() => process.exit(), SECOND / 2);
+    logEnd({ cause: 'signal', signal, exitCode: isAskedFor(signal) ? 0 : exitCodeOf(signal) }, 'stopped');
+  } else {
+    const end = { cause: 'signal', signal, exitCode: 1, error: withoutSecrets(stopped.reason) } as const;
+    logEnd(end, 'stopped with work unfinished; any call that was out will be asked about');
   }
+  // The last lines may never be read.
+  setTimeout(() => process.exit(), SECOND / 2);
+}
+
+/** Whatever `LOG_LEVEL` is. If nothing is reading the log, the line goes to standard error. */
+function logEnd(end: End, message: string): void {
+  const { stdout, stderr } = process;
+  const log = createLog('info', stdout.writable && stdout.writableLength === 0 ? stdout : stderr);
+  process.exitCode = end.exitCode;
+  log[end.exitCode === 0 ? 'info' : 'fatal'](end, message);
 }

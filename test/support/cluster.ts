@@ -69,7 +69,7 @@ export async function startCluster({
     void running.exited.then((code) => {
       processes.delete(running);
       if (running.wasEnded) return;
-      crashes.push(`${type}, with code ${code ?? running.child.signalCode}:\n${running.stderr}`);
+      crashes.push(`${type}, with code ${code ?? running.child.signalCode}:\n${running.lastWords}`);
       onCrash(crashes.at(-1));
     });
     return running;

@@ -16,6 +16,8 @@ export function launch(program, args, env, { keep = Infinity, ...options } = {})
     pid: child.pid,
     stdout: '',
     stderr: '',
+    /** The end of both streams, whatever `keep` is. */
+    lastWords: '',
     alive: true,
     wasEnded: false,
     signal(signal) {
@@ -39,6 +41,7 @@ export function launch(program, args, env, { keep = Infinity, ...options } = {})
   for (const stream of ['stdout', 'stderr']) {
     child[stream].setEncoding('utf8').on('data', (text) => {
       if (running[stream].length < keep) running[stream] += text;
+      running.lastWords = (running.lastWords + text).slice(-4000);
     });
   }
   return running;
