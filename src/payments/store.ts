@@ -91,8 +91,9 @@ export function changePayments(tx: Tx, seen: readonly Payment[], rule: Rule<Paym
   return changeRows(tx, PAYMENTS, seen, rule);
 }
 
+/** A rule keeps each row in its place. One that has moved is written again, which does no harm. */
 function newOrChanged<Row>(before: readonly Row[], after: readonly Row[]): Row[] {
-  return after.filter((row) => !before.some((old) => same(old, row)));
+  return after.filter((row, index) => !same(before[index], row));
 }
 
 const refundRowsOf = ({ refunds }: Payment): object[] => refunds.map(({ call: _call, ...row }) => row);

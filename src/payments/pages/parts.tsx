@@ -11,7 +11,7 @@ import { acceptCapture } from '../captures/accept.ts';
 import type { StoredPayment } from '../payment.ts';
 import { getPayment } from '../queries.ts';
 import { acceptRefund } from '../refunds/accept.ts';
-import { refundableCents } from '../refunds/request.ts';
+import { mayRefundPart, onlyTheRestCanGo, refundableCents } from '../refunds/request.ts';
 import { paymentParams } from '../routes.ts';
 
 // The forms that capture or refund a part of a payment.
@@ -39,8 +39,10 @@ export function PartialCapture({ payment }: Props): VNode | null {
 }
 
 export function PartialRefund({ payment }: Props): VNode | null {
-  const { say, money } = useVisit();
+  const visit = useVisit();
+  const { say, money } = visit;
   if (refundableCents(payment) === 0) return null;
+  if (!mayRefundPart(payment)) return <p class="notice plain">{onlyTheRestCanGo(visit, payment)}</p>;
   const left = money(refundableCents(payment));
   return (
     <PartForm

@@ -1,7 +1,7 @@
 import { withNewInquiry } from '../../calls/call.ts';
 import type { Moment } from '../../platform/db/transaction.ts';
 import { Problem, wrongState } from '../../platform/http/problem.ts';
-import { inBoth } from '../../platform/language.ts';
+import { inBoth, type Language } from '../../platform/language.ts';
 import { move, note, type Payment, type Sale, type StoredPayment } from '../payment.ts';
 import { addRefund, nextVoidOf, oweRefund, sumOfCents } from './refund.ts';
 
@@ -16,6 +16,24 @@ export interface RefundRequest {
   operator?: string | undefined;
   /** Whether this very request may have been made before, in a gap of which there is no record. */
   mayRepeat?: boolean;
+}
+
+/** Every write of a payment, and every event about it, carries all of its refunds. */
+export const MAX_PARTIAL_REFUNDS = 50;
+
+/** Those that were given up count too. Those that the acquirer made by itself do not. */
+export function mayRefundPart({ refunds }: StoredPayment): boolean {
+  return (
+    refunds.filter(({ isPartial, cause }) => isPartial && cause !== 'acquirer').length < MAX_PARTIAL_REFUNDS
+  );
+}
+
+export function onlyTheRestCanGo({ say, money }: Language, payment: StoredPayment): string {
+  const left = money(refundableCents(payment));
+  return say(
+    `This payment has reached the limit of ${MAX_PARTIAL_REFUNDS} partial refunds. The ${left} that is left can still be refunded whole.`,
+    `Este pagamento atingiu o limite de ${MAX_PARTIAL_REFUNDS} estornos parciais. O saldo de ${left} ainda pode ser estornado de uma vez.`,
+  );
 }
 
 export function keptSale({ sales }: StoredPayment): Sale | undefined {
@@ -60,6 +78,13 @@ export function requestRefund(payment: Payment, request: RefundRequest, moment: 
       {
         refundableCents: left,
       },
+    );
+  if (amountCents < left && !mayRefundPart(payment))
+    throw new Problem(
+      409,
+      'too-many-refunds',
+      inBoth(moment.settings, (language) => onlyTheRestCanGo(language, payment)),
+      { refundableCents: left },
     );
 
   const cause = operator ? 'operator' : 'shop';
