@@ -4,7 +4,7 @@ import type { Lateness, Monitor } from '../../cases/monitor.ts';
 import { ifLate } from '../../cases/monitor.ts';
 import type { Context } from '../../platform/context.ts';
 import { inEnglish } from '../../platform/message.ts';
-import { MINUTE, plus } from '../../platform/time.ts';
+import { HOUR, MINUTE, plus } from '../../platform/time.ts';
 import { work } from '../../work/work.ts';
 import { applyUpload } from './apply.ts';
 import { APPLY, TRIAL_KEPT_FOR } from './uploads.ts';
@@ -73,10 +73,14 @@ export async function forgetUploads({ db, now }: Context, cutoff: Date): Promise
   await db
     .deleteFrom('uploads')
     .where('id', 'in', old)
-    .where((eb) =>
-      eb('state', '=', 'receiving').or(
-        eb('receivedAt', '<', cutoff).and('statementId', 'is', null).and('state', '<>', 'waiting'),
-      ),
-    )
+    .where('receivedAt', '<', cutoff)
+    .where('statementId', 'is', null)
+    .where('state', '<>', 'waiting')
+    .execute();
+  // No request lasts this long, so the `web` that was taking it has died.
+  await db
+    .deleteFrom('uploads')
+    .where('state', '=', 'receiving')
+    .where('receivedAt', '<', plus(now(), -HOUR))
     .execute();
 }

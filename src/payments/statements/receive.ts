@@ -2,7 +2,9 @@ import { createHash, randomUUID } from 'node:crypto';
 import { pipeline as join, Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
+import { sql } from 'kysely';
 import { v5 as uuidFor } from 'uuid';
+import { createReporter } from '../../cases/reporter.ts';
 import type { Context } from '../../platform/context.ts';
 import type { Database } from '../../platform/db/database.ts';
 import { type Tx, transact } from '../../platform/db/transaction.ts';
@@ -32,22 +34,9 @@ export async function receiveUpload(
   const { db, now } = ctx;
   const about = { ...given, name: excerpt(given.name, 200) };
   requireSize(statedBytes);
-  const waiting = db
-    .selectFrom('uploads')
-    .select('id')
-    .where('state', 'in', ['receiving', 'waiting'])
-    .where('receivedAt', '>', plus(now(), -HOUR));
-  if ((await waiting.limit(MAX_WAITING).execute()).length === MAX_WAITING)
-    throw new Problem(429, 'too-many', {
-      en: `${MAX_WAITING} files are waiting already. Check that a scheduler is running.`,
-      ptBR: `Já há ${MAX_WAITING} arquivos aguardando. Verifique se há um scheduler rodando.`,
-    });
+  await requireRoom(ctx);
 
   const id = randomUUID();
-  await db
-    .insertInto('uploads')
-    .values({ ...about, id, state: 'receiving', receivedAt: now() })
-    .execute();
   const hash = createHash('sha256');
   async function* hashed(): AsyncGenerator<Buffer> {
     for await (const chunk of limited(stream)) {
@@ -56,20 +45,40 @@ export async function receiveUpload(
     }
   }
   try {
+    await db
+      .insertInto('uploads')
+      .values({ ...about, id, state: 'receiving', receivedAt: now() })
+      .execute();
     await pipeline(hashed(), createGzip({ level: 1, chunkSize: CHUNK_BYTES }), (parts) =>
       storeChunks(db, id, parts as AsyncIterable<Buffer>),
     );
+    const sha256 = hash.digest('hex');
+    const finalId = page ? uuidFor(JSON.stringify([page, about, sha256]), PRESSED_UPLOADS) : id;
+    return await transact(ctx, (tx) => takeIn(tx, id, { ...about, id: finalId }, sha256));
   } catch (error) {
-    await db
-      .deleteFrom('uploads')
-      .where('id', '=', id)
-      .execute()
-      .catch(() => []);
+    // Postgres may be what cut it off, and then this is tried until Postgres is back.
+    await dropUnfinished(db, id).catch(createReporter(ctx, (tx) => dropUnfinished(tx.db, id)));
     throw error;
   }
-  const sha256 = hash.digest('hex');
-  const finalId = page ? uuidFor(JSON.stringify([page, about, sha256]), PRESSED_UPLOADS) : id;
-  return transact(ctx, (tx) => takeIn(tx, id, { ...about, id: finalId }, sha256));
+}
+
+/** A file that is still arriving counts only at first, since its `web` may have been killed. */
+async function requireRoom({ db, now, settings }: Context): Promise<void> {
+  const { rows } = await sql`
+    select from uploads
+    where state = 'waiting' and received_at > ${plus(now(), -HOUR)}
+      or state = 'receiving' and received_at > ${plus(now(), -settings.timings.sweep.uploadArrives)}
+    limit ${MAX_WAITING}`.execute(db);
+  if (rows.length === MAX_WAITING)
+    throw new Problem(429, 'too-many', {
+      en: `${MAX_WAITING} files are arriving or waiting already. Try again in a minute, and check that a scheduler is running.`,
+      ptBR: `Já há ${MAX_WAITING} arquivos chegando ou aguardando. Tente de novo em um minuto, e verifique se há um scheduler rodando.`,
+    });
+}
+
+/** One whose last commit worked, with its answer lost, stays and is applied. */
+async function dropUnfinished(db: Database, id: string): Promise<void> {
+  await db.deleteFrom('uploads').where('id', '=', id).where('state', '=', 'receiving').execute();
 }
 
 /** Ends the receiving of a file. If its id is taken, it repeats a press, and is dropped for the upload of the first. */

@@ -128,6 +128,8 @@ export function timingsOf(given: Given) {
       /** A dead worker's job hides its row from the sweep until this lock runs out. */
       jobLock: Math.min(Math.max(2 * sweep, 2 * SECOND), 30 * SECOND),
       assertSchedules: Math.min(2 * sweep, 15 * SECOND),
+      /** How long a file that is still arriving takes up a place among those that wait: a minute. */
+      uploadArrives: 6 * sweep,
       statementRetry: { first: sweep, longest: 60 * sweep },
     },
 
