@@ -601,10 +601,13 @@ CREATE TABLE order_changes (
     id uuid NOT NULL,
     code text NOT NULL COLLATE pg_catalog."C",
     before jsonb NOT NULL,
-    after jsonb NOT NULL
+    after jsonb NOT NULL,
+    brief json
 );
 
 COMMENT ON TABLE order_changes IS 'The old and new values of a change to a delivered order. Its case holds the id.';
+
+COMMENT ON COLUMN order_changes.brief IS 'What its case shows of this change and the earlier ones. Null means that it is worked out when read.';
 
 CREATE TABLE order_parties (
     code text NOT NULL COLLATE pg_catalog."C",
@@ -663,6 +666,7 @@ CREATE TABLE orders (
     paid_at timestamp with time zone,
     earlier_delivery json,
     traceparent text,
+    outline json,
     CONSTRAINT delivered_has_time CHECK (((state = 'delivered'::text) = (delivered_at IS NOT NULL))),
     CONSTRAINT delivered_has_witness CHECK (((state = 'delivered'::text) = (delivered_by IS NOT NULL))),
     CONSTRAINT mark_can_be_undone CHECK (((NOT (delivered_by IS DISTINCT FROM 'operator'::text)) = (marked_from IS NOT NULL))),
@@ -722,6 +726,7 @@ COMMENT ON COLUMN orders.paid_at IS 'When PIED first showed it paid. The proof c
 COMMENT ON COLUMN orders.earlier_delivery IS 'The delivery that a resend or a mark set aside, and that may yet stand.';
 
 COMMENT ON COLUMN orders.traceparent IS 'The trace that its work joins: that of its last webhook before the call.';
+COMMENT ON COLUMN orders.outline IS 'For an order with many items: its facts with the items summed up, for lists. Null means that lists read the facts.';
 
 ALTER TABLE orders ALTER COLUMN seq ADD GENERATED ALWAYS AS IDENTITY (
     SEQUENCE NAME orders_seq_seq
@@ -1409,6 +1414,26 @@ ALTER TABLE ONLY watchdog
 
 ALTER TABLE ONLY webhook_hours
     ADD CONSTRAINT webhook_hours_pkey PRIMARY KEY (hour);
+
+CREATE INDEX alerts_by_status ON outbox USING btree ((
+CASE
+    WHEN (channel ~ 'alert'::text) THEN channel
+    ELSE NULL::text
+END), topic, ((payload ->> 'status'::text)), COALESCE(sent_at, 'infinity'::timestamp with time zone), id) WHERE (
+CASE
+    WHEN (channel ~ 'alert'::text) THEN channel
+    ELSE NULL::text
+END IS NOT NULL);
+
+CREATE INDEX alerts_by_subject ON outbox USING btree ((
+CASE
+    WHEN ((channel ~ 'alert'::text) AND (sent_at IS NULL)) THEN channel
+    ELSE NULL::text
+END), topic, COALESCE((payload ->> 'subject'::text), ''::text), id) WHERE (
+CASE
+    WHEN ((channel ~ 'alert'::text) AND (sent_at IS NULL)) THEN channel
+    ELSE NULL::text
+END IS NOT NULL);
 
 CREATE INDEX calls_by_time ON calls USING btree (kind, sent_at) WHERE (sent_at IS NOT NULL);
 

@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import type { Context } from '../platform/context.ts';
 import type { Database } from '../platform/db/database.ts';
-import type { Condition } from '../platform/db/rows.ts';
+import { type Condition, isTrue } from '../platform/db/rows.ts';
 import { SECOND } from '../platform/time.ts';
 
 // A receiver's rate limit holds for the whole fleet, so these go by the one clock that all share: Postgres's.
@@ -13,6 +13,13 @@ const inMs = (ms: number): Condition => sql`date_trunc('milliseconds', now() + $
 
 export function isUnpaused(channel: string): Condition {
   return sql`not exists (select from channels where name = ${channel} and paused_until > now())`;
+}
+
+export function isPausedForLong(db: Database, channel: string): Promise<boolean> {
+  return isTrue(
+    db,
+    sql`exists (select from channels where name = ${channel} and paused_until > ${inMs(LONGEST_WAIT_FOR_TURN)})`,
+  );
 }
 
 /** Pauses the channel for every other sender, and gives when that ends; or null if it is paused for long already. */

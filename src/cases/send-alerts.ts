@@ -1,4 +1,3 @@
-import { sql } from 'kysely';
 import type { Context } from '../platform/context.ts';
 import { languageOf } from '../platform/language.ts';
 import { inEnglish } from '../platform/message.ts';
@@ -8,20 +7,28 @@ import type { Alert, AlertChannel } from '../ports/alerts.ts';
 import type { Refusal } from '../ports/call.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { alertOf, asReminder, mergeAlerts } from './alerts.ts';
-import type { CaseNews } from './announce.ts';
-import { type Digest, wordDigest } from './digest.ts';
+import { isPausedForLong } from './channel-pauses.ts';
+import { wordDigest } from './digest.ts';
 import { paceAlerts, SINGLY } from './flood.ts';
 import { kindNamed } from './kind.ts';
-import type { Posted } from './outbox.ts';
 import { sendingOn, sendMessages } from './outbox.ts';
 import { getCase } from './queries.ts';
+import {
+  ALERT_CHANNELS,
+  type AlertMessage,
+  countSentSince,
+  headOf,
+  kindsWaiting,
+  lastJoinedAt,
+} from './waiting-alerts.ts';
 import { subjectInWords } from './words.ts';
 
-/** Earlier releases stored each alert in words, and those are sent as they are. */
-type AlertMessage = Posted & { payload: CaseNews | Digest | Alert };
+// Enough to tell a flood from a few, even if some wait behind an earlier alert of their subject.
+const GLANCE = 4 * SINGLY;
 
-/** Fits the name of every alert channel, of this release or an earlier one. */
-export const ALERT_CHANNELS = /alert/;
+const MOST_MERGED = 25_000;
+
+const STATUSES = ['open', 'closed'] as const;
 
 export const sendingAlerts = sendingOn('send-alerts', ALERT_CHANNELS, sendAlerts);
 
@@ -33,7 +40,7 @@ export async function sendAlerts(ctx: Runtime, name: string): Promise<void> {
   const failures = new Map<string, unknown>();
   for (let anyWent = true; anyWent && !ctx.stopping.signal.aborted; ) {
     anyWent = false;
-    for (const kind of (await kindsDue(ctx, name)).filter((due) => !failures.has(due))) {
+    for (const kind of (await kindsWaiting(ctx.db, name)).filter((each) => !failures.has(each))) {
       const group = await (channel.isPager ? nextForPager : nextGroup)(ctx, name, kind);
       if (!group) continue;
       const send = async (): Promise<Refusal | undefined> =>
@@ -88,81 +95,36 @@ async function wordAlert(ctx: Runtime, stored: AlertMessage['payload']): Promise
 
 /** Strictly in order, since two subjects may be one incident, and a late closing would end the newer one's page. */
 async function nextForPager(
-  ctx: Context,
+  { db, now }: Context,
   channel: string,
   kind: string,
 ): Promise<AlertMessage[] | undefined> {
-  const [oldest] = await unsent(ctx, channel, kind, 1);
-  return oldest && isDue(oldest.dueAt, ctx.now()) ? [oldest] : undefined;
+  const heads: AlertMessage[] = [];
+  for (const status of STATUSES) heads.push(...(await headOf(db, { channel, kind, status }, 1)));
+  const [oldest] = heads.sort((a, b) => a.id - b.id);
+  return oldest && isDue(oldest.dueAt, now()) ? [oldest] : undefined;
 }
 
-/** The alerts of one kind that go next, as one message. */
+/** The alerts of one kind that go next, as one message. A whole line is read only when it is about to go. */
 async function nextGroup(ctx: Context, channel: string, kind: string): Promise<AlertMessage[] | undefined> {
-  const next = await nextOfEachSubject(ctx, channel, kind);
-  for (const status of ['open', 'closed'] as const) {
-    const waiting = next.filter(({ payload }) => payload.status === status);
-    const [oldest, newest] = [waiting[0], waiting.at(-1)];
-    if (!oldest || !newest || !isDue(oldest.dueAt, ctx.now())) continue;
-    const recentlySent = await countRecentlySent(ctx, channel, kind, status);
-    const pace = paceAlerts(
-      { waiting: waiting.length, newestAt: newest.createdAt, recentlySent },
-      ctx.settings.timings.messages.floodPause,
-      ctx.now(),
-    );
+  const { db, now } = ctx;
+  const { floodWindow, floodPause } = ctx.settings.timings.messages;
+  for (const status of STATUSES) {
+    const line = { channel, kind, status };
+    const head = await headOf(db, line, GLANCE);
+    const [oldest] = head;
+    if (!oldest || !isDue(oldest.dueAt, now())) continue;
+    const flood = {
+      waiting: head.length,
+      newestAt: (await lastJoinedAt(db, line)) ?? oldest.createdAt,
+      recentlySent: await countSentSince(db, line, plus(now(), -floodWindow), SINGLY),
+    };
+    const pace = paceAlerts(flood, floodPause, now());
     if (pace === 'singly') return [oldest];
-    if (pace === 'merged') return waiting.filter(({ dueAt }) => isDue(dueAt, ctx.now()));
+    if (pace === 'hold' || (await isPausedForLong(db, channel))) continue;
+    const merged = (await headOf(db, line, MOST_MERGED)).filter(({ dueAt }) => isDue(dueAt, now()));
+    // Another worker may have taken them meanwhile.
+    if (merged.length > 0) return merged;
   }
   return undefined;
-}
-
-async function kindsDue({ db, now }: Context, channel: string): Promise<string[]> {
-  const rows = await db
-    .selectFrom('outbox')
-    .select('topic')
-    .distinct()
-    .where('channel', '=', channel)
-    .where('dueAt', '<=', now())
-    .execute();
-  return rows.map(({ topic }) => topic);
-}
-
-const alertStatus = sql<Alert['status']>`payload ->> 'status'`;
-
-function unsent({ db }: Context, channel: string, kind: string, limit: number): Promise<AlertMessage[]> {
-  return db
-    .selectFrom('outbox')
-    .selectAll()
-    .where((eb) => eb.and({ channel, topic: kind }))
-    .where('sentAt', 'is', null)
-    .orderBy('id')
-    .limit(limit)
-    .$castTo<AlertMessage>()
-    .execute();
-}
-
-/** One subject's alerts go in order, so that the last word on a case is always the true one. */
-async function nextOfEachSubject(ctx: Context, channel: string, kind: string): Promise<AlertMessage[]> {
-  const waiting = await unsent(ctx, channel, kind, 25_000);
-  const firsts = new Map<string | null, AlertMessage>();
-  for (const message of waiting) {
-    if (!firsts.has(message.payload.subject)) firsts.set(message.payload.subject, message);
-  }
-  return [...firsts.values()];
-}
-
-async function countRecentlySent(
-  ctx: Context,
-  channel: string,
-  kind: string,
-  status: Alert['status'],
-): Promise<number> {
-  const rows = await ctx.db
-    .selectFrom('outbox')
-    .select('id')
-    .where((eb) => eb.and({ channel, topic: kind }))
-    .where('sentAt', '>', plus(ctx.now(), -ctx.settings.timings.messages.floodWindow))
-    .where(alertStatus, '=', status)
-    .limit(SINGLY)
-    .execute();
-  return rows.length;
 }

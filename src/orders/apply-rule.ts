@@ -9,6 +9,7 @@ import { knownContent } from './known-content.ts';
 import { isBacklog, isPaid, newest } from './merge.ts';
 import type { Order } from './order.ts';
 import { isErased } from './order.ts';
+import { outlineOf } from './outline.ts';
 import { withoutAnsweredCase } from './state-case.ts';
 
 /** Every change of an order: the rule, then all that follows from it. */
@@ -30,7 +31,7 @@ function contentDiffers(before: Order, after: Order): boolean {
   return changesBetween(baselineOf(before.facts, null), baselineOf(after.facts, null)).length > 0;
 }
 
-/** Some columns repeat what the facts say, so that they can be searched. */
+/** Some columns repeat what the facts say, so that they can be searched and listed. */
 export function withSearchColumns(order: Order): Order {
   const { facts } = order;
   const missing = order.missingSince && 'missing';
@@ -39,6 +40,7 @@ export function withSearchColumns(order: Order): Order {
   const kind = order.state === 'captured' && isBacklog(facts) ? 'backlog' : 'recent';
   return {
     ...order,
+    outline: outlineOf(order),
     paid: isPaid(facts),
     unsent: isUnsent ? kind : missing,
     totalCents: knownContent(facts, order.baseline).totalCents,

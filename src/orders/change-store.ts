@@ -5,32 +5,47 @@ import { updateOf, writeTogether } from '../platform/db/rows.ts';
 import { ERASED } from '../platform/erased.ts';
 import { isIn } from '../platform/rows/states.ts';
 import { isFull, type Party } from '../ports/observation.ts';
+import { briefOf, changesThatShow, type Sides } from './change-brief.ts';
 import type { Side } from './changes.ts';
 import { NO_DETAILS } from './erased.ts';
 import type { StoredOrder } from './order.ts';
 
 // The old and new values of a delivered order name its customer, so they are kept with the order and not in its case.
 
-interface Sides {
-  before: Side;
-  after: Side;
-}
-
-export async function storeChange(db: Database, code: string, { before, after }: Sides): Promise<string> {
-  const row = { id: randomUUID(), code, before: JSON.stringify(before), after: JSON.stringify(after) };
-  await db.insertInto('orderChanges').values(row).execute();
-  return row.id;
-}
-
-/** Several changes as one, given oldest first. The ERP still holds what stood before the first. */
-export async function readChanges(db: Database, ids: readonly string[]): Promise<Sides> {
-  const { rows } = await sql<Sides>`
-    select before - 'billed' as before, after - 'billed' as after from order_changes
-    where id = any(${ids}::uuid[]) order by array_position(${ids}::uuid[], id)`.execute(db);
-  return {
-    before: Object.assign({}, ...rows.map(({ before }) => before).toReversed()) as Side,
-    after: Object.assign({}, ...rows.map(({ after }) => after)) as Side,
+/** Stores a change that follows those with `earlierIds`, and gives the ids that their case now needs. */
+export async function storeChange(
+  db: Database,
+  code: string,
+  earlierIds: readonly string[],
+  { before, after }: Sides,
+): Promise<string[]> {
+  const id = randomUUID();
+  const changes = changesThatShow([...(await readChanges(db, earlierIds)), { id, before, after }]);
+  const values = {
+    before: JSON.stringify(before),
+    after: JSON.stringify(after),
+    brief: JSON.stringify(briefOf(changes)),
   };
+  await db
+    .insertInto('orderChanges')
+    .values({ id, code, ...values })
+    .execute();
+  return changes.map((change) => change.id);
+}
+
+/** What a case shows of its changes, which are given oldest first. */
+export async function readBrief(db: Database, ids: readonly string[]): Promise<Sides> {
+  const { rows } = await sql<{ brief: Sides | null }>`
+    select brief from order_changes where id = ${ids.at(-1) ?? null}`.execute(db);
+  return rows[0]?.brief ?? briefOf(await readChanges(db, ids));
+}
+
+async function readChanges(db: Database, ids: readonly string[]): Promise<(Sides & { id: string })[]> {
+  if (ids.length === 0) return [];
+  const { rows } = await sql<Sides & { id: string }>`
+    select id, before, after from order_changes
+    where id = any(${ids}::uuid[]) order by array_position(${ids}::uuid[], id)`.execute(db);
+  return rows;
 }
 
 /** Who each order was billed to when it last went to the ERP. Null if the ERP took no insert of it, or that is not known. */
@@ -94,7 +109,7 @@ export async function eraseChanges(
     select * from order_changes where code = any(${codes})`.execute(db);
   const pairs = rows.map((row) => {
     const erased = (side: Side): Side => (isTheirs(row.code, side.billed) ? withoutCustomer(side) : side);
-    return [row, { ...row, before: erased(row.before), after: erased(row.after) }] as const;
+    return [row, { ...row, before: erased(row.before), after: erased(row.after), brief: null }] as const;
   });
   await writeTogether(db, [updateOf('orderChanges', 'id', pairs)]);
 }

@@ -20,6 +20,8 @@ export type OrderChange = keyof ChangedValues;
 /** The values that changed, as they stood before or after. Those that are personal belong to the party then `billed`. */
 export interface Side extends Partial<ChangedValues> {
   billed?: Partial<Party> | null;
+  /** In a brief: how many differing items it leaves out. */
+  moreItems?: number;
 }
 
 /** An order as it stood when the ERP got it, or refused it. */

@@ -11,7 +11,7 @@ import { customersSent } from './change-store.ts';
 import { contentOf } from './known-content.ts';
 import type { StoredOrder } from './order.ts';
 import { deliveryTimeOf } from './order.ts';
-import { forPeople, listOrders, ordersQuery } from './queries.ts';
+import { forPeople, listOrders, ordersQuery, readOrders } from './queries.ts';
 import { reversalOf } from './reversal.ts';
 import { reversalName } from './sentences.ts';
 import { standingOf } from './standing.ts';
@@ -28,7 +28,11 @@ export async function exportOrders(
   const { db, settings } = ctx;
   const [language, moment] = [languageOf(settings), { settings, now: ctx.now() }];
   const { say } = language;
-  const listing = await listOrders(db, forPeople({ ...query, period: periodOf(settings, query) }));
+  const listing = await listOrders(
+    db,
+    forPeople({ ...query, period: periodOf(settings, query) }),
+    readOrders,
+  );
   async function* batches(): AsyncGenerator<Row[]> {
     for await (const orders of listing.batches()) {
       const sent = await customersSent(db, orders);

@@ -56,10 +56,10 @@ function completedItems(thin: Item[], earlier: Item[], isTotalSame: boolean): It
       .sort()
       .join();
   if (isTotalSame && linesOf(thin) === linesOf(earlier)) return earlier;
-  const named = thin.map((item) => {
-    const skus = new Set(earlier.filter(({ name }) => name === item.name).map(({ sku }) => sku));
-    return { ...item, sku: skus.size === 1 ? ([...skus][0] ?? null) : null };
-  });
+  // A name that several products share tells nothing.
+  const skus = new Map<string | null, string | null>();
+  for (const { name, sku } of earlier) skus.set(name, skus.has(name) && skus.get(name) !== sku ? null : sku);
+  const named = thin.map((item) => ({ ...item, sku: skus.get(item.name) ?? null }));
   return named.every(({ sku }) => sku !== null) ? named : thin;
 }
 

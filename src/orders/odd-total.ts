@@ -32,6 +32,6 @@ function isExplained({ totalCents, itemsCents }: OddTotal, content: Content): bo
   return fits(totalCents) || (hasUnpriced && totalCents > Math.min(...sums) && !fits(totalCents / 100));
 }
 
-function centsOf({ totalCents, unitCents, quantity }: Item): number | null {
+export function centsOf({ totalCents, unitCents, quantity }: Item): number | null {
   return totalCents ?? (unitCents === null || quantity === null ? null : Math.round(unitCents * quantity));
 }

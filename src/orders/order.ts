@@ -40,6 +40,7 @@ export type StateCase =
 
 export interface StoredOrder extends Selectable<OrdersTable> {
   facts: Facts | null;
+  outline: Facts | null;
   baseline: Baseline | null;
   erpDifference: ErpDifference | null;
   earlierDelivery: EarlierDelivery | null;
@@ -77,6 +78,7 @@ export function newOrder(code: string, now: Date): StoredOrder {
     state: 'captured',
     firstSeenAt: now,
     facts: null,
+    outline: null,
     paid: false,
     paidAt: null,
     totalCents: null,

@@ -13,13 +13,39 @@ import { notFound } from '../platform/http/problem.ts';
 import type { Gap } from '../platform/journal/gap.ts';
 import { countBy } from '../platform/rows/state-counts.ts';
 import { type Listing, openListing } from '../platform/search/listing.ts';
-import type { StoredOrder } from './order.ts';
+import { newOrder, type StoredOrder } from './order.ts';
 import { ORDER_STATES, type OrderState } from './states.ts';
 
 /** Reads orders with their calls. `clauses` follow `from orders`. */
-export async function readOrders(db: Database, clauses: RawBuilder<unknown>): Promise<StoredOrder[]> {
+export function readOrders(db: Database, clauses: RawBuilder<unknown>): Promise<StoredOrder[]> {
+  return selectOrders(db, sql`orders.*`, clauses);
+}
+
+const {
+  facts: _facts,
+  baseline: _baseline,
+  sentBody: _sentBody,
+  call: _call,
+  gaps: _gaps,
+  openKinds: _openKinds,
+  ...SMALL_COLUMNS
+} = newOrder('', new Date(0));
+
+const OUTLINED = sql`${sql.join(Object.keys(SMALL_COLUMNS).map((field) => sql.ref(`orders.${field}`)))},
+  coalesce(outline, facts) as facts, case when outline is null then baseline end as baseline, null as sent_body`;
+
+/** For showing a line or a card of each. A large order comes without its items, so never change or send one of these. */
+export function readOutlines(db: Database, clauses: RawBuilder<unknown>): Promise<StoredOrder[]> {
+  return selectOrders(db, OUTLINED, clauses);
+}
+
+async function selectOrders(
+  db: Database,
+  columns: RawBuilder<unknown>,
+  clauses: RawBuilder<unknown>,
+): Promise<StoredOrder[]> {
   const { rows } = await sql<StoredOrder>`
-    select orders.*, ${callsOf(sql`orders.code`, 'insert')} as call,
+    select ${columns}, ${callsOf(sql`orders.code`, 'insert')} as call,
       (select json_agg(rewinds order by id) from rewinds where not is_covered or polled_at is null) as gaps,
       array(select kind from cases
         where orders.state = 'delivered' and subject = orders.code collate "default" and status = 'open') as open_kinds
@@ -103,11 +129,13 @@ export function forPeople(filter: OrderFilter): OrderFilter {
   return filter.state === 'delivered' ? { ...filter, unsent: filter.unsent ?? null } : filter;
 }
 
+/** It gives outlines, unless `read` is `readOrders`. */
 export function listOrders(
   db: Database,
   { state, unsent, q, period }: OrderFilter,
+  read = readOutlines,
 ): Promise<Listing<StoredOrder>> {
-  return openListing(db, 'orders', readOrders, {
+  return openListing(db, 'orders', read, {
     columns: { state, unsent },
     period,
     search: q ? { text: q, named: (code) => sql`select seq from orders where code = ${code}` } : undefined,
@@ -115,11 +143,15 @@ export function listOrders(
 }
 
 export async function pageOfOrders(db: Database, query: OrderFilter & PageQuery): Promise<Rows<StoredOrder>> {
-  return (await listOrders(db, query)).page(query);
+  return (await listOrders(db, query, readOrders)).page(query);
 }
 
 export async function findOrders(db: Database, codes: readonly string[]): Promise<StoredOrder[]> {
   return codes.length === 0 ? [] : readOrders(db, sql`where ${isOneOf(sql`code`, codes)}`);
+}
+
+export async function findOutlines(db: Database, codes: readonly string[]): Promise<StoredOrder[]> {
+  return codes.length === 0 ? [] : readOutlines(db, sql`where ${isOneOf(sql`code`, codes)}`);
 }
 
 /** The orders whose payment only a poll has shown since `time`: those that went on, and those that the gate left out. */
@@ -154,5 +186,5 @@ export async function ordersInDoubt(
     .where(isInDoubt)
     .select((eb) => eb.fn.countAll<number>().as('total'))
     .executeTakeFirstOrThrow();
-  return { items: await readOrders(db, sql`where ${isInDoubt} order by code limit ${limit}`), total };
+  return { items: await readOutlines(db, sql`where ${isInDoubt} order by code limit ${limit}`), total };
 }

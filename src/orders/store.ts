@@ -142,7 +142,7 @@ async function incidentChange(tx: Tx, incident: NewCase): Promise<CaseChange> {
   const earlier = await findOpenCase(tx.db, { kind: ORDER_CHANGED, subject });
   const details: ChangeDetails = {
     changes: [...new Set([...(earlier?.details.changes ?? []), ...change.changes])],
-    changeIds: [...(earlier?.details.changeIds ?? []), await storeChange(tx.db, subject, change)],
+    changeIds: await storeChange(tx.db, subject, earlier?.details.changeIds ?? [], change),
   };
   return { subject, from: earlier ? kind : null, to: { kind, subject, details } };
 }

@@ -2,6 +2,7 @@ import { availableParallelism, cpus, totalmem } from 'node:os';
 import { backlog } from './backlog.ts';
 import { checkout } from './checkout.ts';
 import { consolePages } from './console.ts';
+import { growth } from './growth.ts';
 import { lostAnswers } from './lost-answers.ts';
 import { migration } from './migration.ts';
 import { month } from './month.ts';
@@ -31,6 +32,7 @@ const BENCHMARKS = {
   proof,
   migration,
   replay,
+  growth,
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);

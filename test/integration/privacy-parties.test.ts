@@ -189,6 +189,7 @@ test('what earlier releases stored is shown, found and erased after the migratio
       Buffer.from(body),
     );
   await own.sql(MIGRATIONS['027-parties']);
+  await own.sql('alter table order_changes add column brief json');
 
   expect((await own.caseOpens('order-changed', code)).happened).toBe(happened);
   expect((await own.get('/v1/cases?kind=order-rejected')).items[0].happened).toContain(former.name);

@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import { openCases } from '../../cases/cases.ts';
 import type { Audience, CaseKind } from '../../cases/kind.ts';
 import { notifyNudge } from '../../cases/outbox.ts';
-import { ALERT_CHANNELS } from '../../cases/send-alerts.ts';
+import { ALERT_CHANNELS } from '../../cases/waiting-alerts.ts';
 import type { AlertRoute } from '../../platform/config/settings.ts';
 import { type Tx, transact } from '../../platform/db/transaction.ts';
 import { plus } from '../../platform/time.ts';

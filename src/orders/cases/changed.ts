@@ -2,9 +2,10 @@ import type { CaseKind } from '../../cases/kind.ts';
 import { type Language, listSome } from '../../platform/language.ts';
 import { taxId } from '../../platform/tax-id.ts';
 import { type Item } from '../../ports/observation.ts';
-import { readChanges } from '../change-store.ts';
-import type { ChangedValues, OrderChange, Side } from '../changes.ts';
-import { findOrder } from '../queries.ts';
+import { briefOf, ITEMS_SHOWN } from '../change-brief.ts';
+import { readBrief } from '../change-store.ts';
+import type { OrderChange, Side } from '../changes.ts';
+import { findOutlines } from '../queries.ts';
 import { EXAMPLE_CODE, onOrder } from './shared.ts';
 
 export interface ChangeDetails {
@@ -50,10 +51,10 @@ export const ORDER_CHANGED: CaseKind<ChangeDetails> = {
     };
   },
   async fromRecord(db, { subject, details: { changeIds = [] } }) {
-    const order = await findOrder(db, subject);
+    const [order] = await findOutlines(db, [subject]);
     // The proof opens this case with no stored change, and only for an order that the ERP has shown.
     const hasLeft = order?.state !== 'delivered' && changeIds.length > 0;
-    return { ...(await readChanges(db, changeIds)), mayBeAbsent: hasLeft || Boolean(order?.missingSince) };
+    return { ...(await readBrief(db, changeIds)), mayBeAbsent: hasLeft || Boolean(order?.missingSince) };
   },
   runbook: {
     section: 'orders',
@@ -106,35 +107,33 @@ function changeWords(language: Language, details: ChangeDetails): string {
     payment: say(['its payment changed', 'Payment'], ['o pagamento mudou', 'Pagamento']),
     removed: say(['it was removed', 'In PIED'], ['ele foi removido', 'Na PIED']),
   };
-  const { changes, before = {}, after = {} } = details;
+  const { changes } = details;
+  // An earlier release kept whole lists of items in the case itself.
+  const { before, after } = briefOf([{ before: details.before ?? {}, after: details.after ?? {} }]);
   // A case that the first release opened has no values.
   const values = changes
     .filter((change) => change in before)
     .map((change) => {
-      const [old, current] = [
-        textOf(language, change, before, after),
-        textOf(language, change, after, before),
-      ];
+      const [old, current] = [textOf(language, change, before), textOf(language, change, after)];
       return `${names[change][1]}: ${say(`was ${old}; is now ${current}.`, `era ${old}; agora é ${current}.`)}`;
     });
   return [`${changes.map((change) => names[change][0]).join(', ')}.`, ...values].join(' ');
 }
 
-function textOf(
-  language: Language,
-  change: OrderChange,
-  values: Partial<ChangedValues>,
-  other: Partial<ChangedValues>,
-): string {
+function textOf(language: Language, change: OrderChange, values: Side): string {
   const { say, money } = language;
-  const { amount, items = [], payment, removed } = values;
+  const { amount, items = [], moreItems = 0, payment, removed } = values;
   switch (change) {
     case 'amount':
       return money(amount ?? 0);
     case 'items':
       return (
-        listSome(language, linesOnlyIn(language, items, other.items ?? []), 10) ||
-        say('no such line', 'nenhuma linha assim')
+        listSome(
+          language,
+          items.map((item) => lineOf(language, item)),
+          ITEMS_SHOWN,
+          items.length + moreItems,
+        ) || say('no such line', 'nenhuma linha assim')
       );
     case 'payment':
       return [payment?.paid ? say('paid', 'pago') : say('not paid', 'não pago'), payment?.type]
@@ -150,22 +149,12 @@ function textOf(
   }
 }
 
-/** A webhook gives no codes or prices, so lines are told apart only by what both sides have. */
-function linesOnlyIn({ money, number }: Language, items: Item[], others: Item[]): string[] {
-  const allHave = (field: keyof Item): boolean => [...items, ...others].every((item) => item[field] !== null);
-  const [withSku, withUnit, withTotal] = [allHave('sku'), allHave('unitCents'), allHave('totalCents')];
-  const lineOf = ({ sku, name, quantity, unitCents, totalCents }: Item): string =>
-    [
-      `${number(quantity ?? 0)} × ${withSku ? sku : (name ?? sku)}`,
-      withUnit && `@ ${money(unitCents ?? 0)}`,
-      withTotal && `= ${money(totalCents ?? 0)}`,
-    ]
-      .filter(Boolean)
-      .join(' ');
-  const unmatched = others.map(lineOf);
-  return items.map(lineOf).filter((line) => {
-    const twin = unmatched.indexOf(line);
-    if (twin >= 0) unmatched.splice(twin, 1);
-    return twin < 0;
-  });
+function lineOf({ money, number }: Language, { sku, name, quantity, unitCents, totalCents }: Item): string {
+  return [
+    `${number(quantity ?? 0)} × ${sku ?? name}`,
+    unitCents !== null && `@ ${money(unitCents)}`,
+    totalCents !== null && `= ${money(totalCents)}`,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }

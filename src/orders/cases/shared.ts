@@ -4,7 +4,7 @@ import { readHistory } from '../../platform/history/history.ts';
 import type { Message } from '../../platform/message.ts';
 import { orderPage } from '../labels.ts';
 import { lastAnswerOf } from '../order.ts';
-import { findOrder } from '../queries.ts';
+import { findOutlines } from '../queries.ts';
 import type { Reversal } from '../reversal.ts';
 import { piedShows } from '../sentences.ts';
 
@@ -42,7 +42,7 @@ export async function answerFromOrder(
   { subject, openedAt, closedAt }: StoredCase<object>,
 ): Promise<{ answer: Message | null }> {
   if (!closedAt) {
-    const order = await findOrder(db, subject);
+    const [order] = await findOutlines(db, [subject]);
     return { answer: order ? lastAnswerOf(order) : null };
   }
   const step = (await readHistory(db, 'order', subject)).findLast(

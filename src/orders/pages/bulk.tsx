@@ -10,7 +10,7 @@ import { MOST_AT_ONCE } from '../bulk.ts';
 import { contentOf } from '../known-content.ts';
 import { ORDER_LABELS, orderPage } from '../labels.ts';
 import type { StoredOrder } from '../order.ts';
-import { findOrders } from '../queries.ts';
+import { findOutlines } from '../queries.ts';
 import { groupRefusals, type RefusedGroup } from '../refused-groups.ts';
 import { BULK_ACTIONS } from './bulk-posts.ts';
 import { PaidInPied } from './orders.tsx';
@@ -24,7 +24,7 @@ export const bulkPage: ConsolePage = async ({ db }, visit) => {
   const keys = query.group?.split(',') ?? (groups.length === 1 ? groups.map(({ key }) => key) : []);
   const isChosen = ({ key }: RefusedGroup): boolean => keys.includes(key);
   const listed = [...groups.filter(isChosen), ...groups.filter((group) => !isChosen(group))];
-  const orders = await findOrders(db, listed.flatMap(({ codes }) => codes).slice(0, MOST_AT_ONCE));
+  const orders = await findOutlines(db, listed.flatMap(({ codes }) => codes).slice(0, MOST_AT_ONCE));
   const choices = listed.map((group) => (
     <Choice
       group={group}

@@ -10,7 +10,7 @@ import { ORDER_STRANDED } from '../cases/stranded.ts';
 import { ORDER_STUCK } from '../cases/stuck.ts';
 import { orderPage } from '../labels.ts';
 import { type StoredOrder, withNoSteps } from '../order.ts';
-import { findOrders } from '../queries.ts';
+import { findOutlines } from '../queries.ts';
 import { reversalOf } from '../reversal.ts';
 import type { OrderStanding } from '../standing.ts';
 import { standingOf } from '../standing.ts';
@@ -21,7 +21,7 @@ const INCIDENTS: CaseKind[] = [ORDER_CHANGED, ORDER_DUPLICATE];
 
 export const ordersOfCases: CaseRecords = async (db, visit, cases) => {
   const own = cases.filter(({ kind }) => kind.name in ORDER_STATE_CASES || INCIDENTS.includes(kind));
-  const orders = await findOrders(
+  const orders = await findOutlines(
     db,
     own.map(({ subject }) => subject),
   );

@@ -34,6 +34,7 @@ import { calmCases } from './migrations/032-calm-cases.ts';
 import { unpaidErasure } from './migrations/034-unpaid-erasure.ts';
 import { captures } from './migrations/035-captures.ts';
 import { traces } from './migrations/036-traces.ts';
+import { largeRecords } from './migrations/037-large-records.ts';
 
 export const MIGRATIONS: Record<string, string> = {
   '001-orders': orders,
@@ -70,6 +71,7 @@ export const MIGRATIONS: Record<string, string> = {
   '034-unpaid-erasure': unpaidErasure,
   '035-captures': captures,
   '036-traces': traces,
+  '037-large-records': largeRecords,
 };
 
 export const NEWEST_MIGRATION = Object.keys(MIGRATIONS).at(-1) as string;

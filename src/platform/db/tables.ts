@@ -284,6 +284,8 @@ export interface OrderChangesTable {
   code: string;
   before: Json;
   after: Json;
+  /** What its case shows of this change and the earlier ones. Null means that it is worked out when read. */
+  brief: Json | null;
 }
 
 export interface OrderPartiesTable {
@@ -366,6 +368,8 @@ export interface OrdersTable {
   earlierDelivery: Json | null;
   /** The trace that its work joins: that of its last webhook before the call. */
   traceparent: string | null;
+  /** For an order with many items: its facts with the items summed up, for lists. Null means that lists read the facts. */
+  outline: Json | null;
 }
 
 export interface OutboxTable {
