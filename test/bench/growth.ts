@@ -10,12 +10,12 @@ export async function growth() {
   try {
     await prepareTemplate(postgres.url);
     for (const measure of [heldAlerts, partialRefunds, largeOrder]) {
-      const fleet = await startFleet({ postgresUrl: postgres.url, env: { SWEEP_INTERVAL: '' } });
-      try {
-        await measure(fleet);
-      } finally {
-        await fleet.stop();
+      const fleets = [];
+      async function start() {
+        fleets.push(await startFleet({ postgresUrl: postgres.url, env: { SWEEP_INTERVAL: '' } }));
+        return fleets.at(-1);
       }
+      await measure(start).finally(() => Promise.all(fleets.map((fleet) => fleet.stop())));
     }
   } finally {
     await postgres.remove();
@@ -28,23 +28,25 @@ async function medianMs(runs, work) {
   return round(median(taken), 1);
 }
 
-async function heldAlerts(fleet) {
-  let code = 280_000_000;
-  async function refuseOne() {
-    fleet.erp.inserts.plan(String(++code), { answer: { status: 422, body: 'Produto não cadastrado' } });
-    await fleet.pied.pay(String(code));
-    await fleet.orderReaches(String(code), 'rejected');
+/** Two fleets take turns, so that warming up and other load fall on both. */
+async function heldAlerts(start) {
+  const fleets = [await start(), await start()];
+  await holdAlerts(fleets[1], fleets[1].ctx.systems.alertChannels[0].name, 5000);
+  const taken = [[], []];
+  for (let code = 280_000_000; code < 280_000_100; code++) {
+    const fleet = fleets[code % 2];
+    fleet.erp.inserts.plan(String(code), { answer: { status: 422, body: 'Produto não cadastrado' } });
+    const refuse = () => fleet.pied.pay(String(code)).then(() => fleet.orderReaches(String(code), 'rejected'));
+    taken[code % 2].push(1000 * (await seconds(refuse)));
   }
-  await medianMs(20, refuseOne);
-  const few = await medianMs(20, refuseOne);
-  await holdAlerts(fleet, fleet.ctx.systems.alertChannels[0].name, 5000);
-  const many = await medianMs(20, refuseOne);
-  const [{ held }] = await fleet.sql('select count(*)::int as held from outbox where sent_at is null');
-  must(held > 5000, 'the alerts were held all the while');
+  const [{ held }] = await fleets[1].sql('select count(*)::int as held from outbox where sent_at is null');
+  must(held === 5050, 'the alerts were held all the while');
+  const [few, many] = taken.map((each) => round(median(each), 1));
   console.log(`A rejected order: ${few} ms beside a few held alerts, ${many} ms beside 5,000`);
 }
 
-async function partialRefunds(fleet) {
+async function partialRefunds(start) {
+  const fleet = await start();
   for (const asked of [20, 100]) {
     const payment = await fleet.paymentReaches(await fleet.pay('approved'), 'confirmed');
     let made = 0;
@@ -63,7 +65,8 @@ async function partialRefunds(fleet) {
   }
 }
 
-async function largeOrder(fleet) {
+async function largeOrder(start) {
+  const fleet = await start();
   for (const [code, items] of [
     ['281000001', 3],
     ['281000002', 5000],
