@@ -191,7 +191,7 @@ export const paymentRoutes: Route<Runtime>[] = [
       .extend({ refund: refundView, did: didField.did.optional() })
       .meta({ title: 'PaymentWithRefund' }),
     refuses: {
-      409: ['more-than-left', 'wrong-state', 'stale'],
+      409: ['more-than-left', 'too-many-refunds', 'wrong-state', 'stale'],
       422: ['key-reused'],
       503: ['not-configured'],
     },

@@ -11,6 +11,7 @@ const FURTHER_FIELDS: Record<string, z.ZodRawShape> = {
   'payment-exists': { payment: paymentView },
   'out-of-stock': { items: z.array(z.object({ sku: z.string(), wanted: z.int(), available: z.int() })) },
   'more-than-left': { refundableCents: z.int() },
+  'too-many-refunds': { refundableCents: z.int() },
   'unfinished-work': { unfinished: z.array(z.object({ why: z.string(), subject: z.string() })) },
   'unreadable-file': { line: z.int().optional() },
 };

@@ -36,7 +36,8 @@ async function heldAlerts(start) {
   for (let code = 280_000_000; code < 280_000_100; code++) {
     const fleet = fleets[code % 2];
     fleet.erp.inserts.plan(String(code), { answer: { status: 422, body: 'Produto não cadastrado' } });
-    const refuse = () => fleet.pied.pay(String(code)).then(() => fleet.orderReaches(String(code), 'rejected'));
+    const refuse = () =>
+      fleet.pied.pay(String(code)).then(() => fleet.orderReaches(String(code), 'rejected'));
     taken[code % 2].push(1000 * (await seconds(refuse)));
   }
   const [{ held }] = await fleets[1].sql('select count(*)::int as held from outbox where sent_at is null');
