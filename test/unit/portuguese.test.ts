@@ -90,6 +90,7 @@ const FOR_PROGRAMS = [
   'This purchase may have a charge',
   "The shop's token lists",
   'The shop can cancel only',
+  'The payment has changed since you saw it',
   'Neither store takes writes',
   'The API token is missing',
   'The notification secret',
