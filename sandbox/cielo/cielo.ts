@@ -14,7 +14,13 @@ export interface SimulatedCielo extends Ledger {
   merchantId: string;
   merchantKey: string;
   /** Every request that arrived. `key` is its `MerchantOrderId`. */
-  calls: { kind: 'sale' | 'query' | 'capture' | 'void'; key: string; at: number; body?: SaleBody }[];
+  calls: {
+    kind: 'sale' | 'query' | 'capture' | 'void';
+    key: string;
+    saleId?: string;
+    at: number;
+    body?: SaleBody;
+  }[];
   /** Keyed by the card's token. */
   saleFaults: Faults;
   /** These three are keyed by `MerchantOrderId`. */
@@ -170,7 +176,7 @@ export async function startCielo(now: () => Date = () => new Date(), hold?: Hold
     if (!sale) return replying(404);
     const key = sale.merchantOrderId;
     const earlier = cielo.calls.filter((call) => call.kind === 'capture' && call.key === key).length;
-    cielo.calls.push({ kind: 'capture', key, at: now().getTime() });
+    cielo.calls.push({ kind: 'capture', key, saleId: sale.paymentId, at: now().getTime() });
     const act = (): Reply => {
       const error = (Code: number, Message: string): Reply => ({ status: 400, body: [{ Code, Message }] });
       const amount = part === null ? sale.amount : Number(part);

@@ -169,7 +169,10 @@ export function faultsOf(cluster, random, { wiped, gaps, office, losesRedis }) {
         office.isAway = false;
       },
     ],
-    'Cielo writes misbehave': ['cielo', misbehaving([cielo.saleFaults, cielo.voidFaults], WRITE_FAULTS)],
+    'Cielo writes misbehave': [
+      'cielo',
+      misbehaving([cielo.saleFaults, cielo.captureFaults, cielo.voidFaults], WRITE_FAULTS),
+    ],
     'Cielo queries misbehave': ['cielo', misbehaving([cielo.queryFaults], READ_FAULTS)],
     'Cielo down': ['cielo', restarted(cielo.api)],
   };

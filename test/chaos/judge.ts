@@ -16,7 +16,10 @@ function leftNoTrace(cielo, { key, at }, uncovered) {
 }
 
 /** What can never be put right, from the simulators' ledgers and the processes' exits, not Vigia's record. */
-export function harmDone({ pied, erp, cielo, shop, crashes }, { shop: { asked }, uncovered }) {
+export function harmDone(
+  { pied, erp, cielo, shop, crashes },
+  { shop: { asked, askedToCapture }, uncovered },
+) {
   return nonEmpty({
     'processes that ended by themselves': crashes,
     'orders doubled': repeated(erp.ledger, ({ code }) => code),
@@ -25,8 +28,18 @@ export function harmDone({ pied, erp, cielo, shop, crashes }, { shop: { asked },
       .filter(({ code, body }) => body.totalCents !== 100 * pied.orders.get(code).finalValue)
       .map(({ code }) => code),
     'sales of a wrong amount': cielo.sales
-      .filter(({ customer, amount }) => amount !== centsOf(numberOf(customer)))
+      .filter(({ customer, amount, authorized = amount }) => authorized !== centsOf(numberOf(customer)))
       .map(({ merchantOrderId }) => merchantOrderId),
+    'captures of what nobody asked for': cielo.sales
+      .filter(
+        ({ capturedAt, merchantOrderId, amount }) =>
+          capturedAt && amount !== askedToCapture.get(merchantOrderId),
+      )
+      .map(({ merchantOrderId }) => merchantOrderId),
+    // Cielo refuses the second, and Vigia must not rely on that.
+    'sales captured twice': cielo.calls
+      .filter(({ kind, saleId, at }) => kind === 'capture' && at > cielo.byId(saleId).capturedAt)
+      .map(({ key }) => key),
     'more given back than was asked': cielo.sales
       .filter(({ merchantOrderId, voids }) => voidedOf(voids) > (asked.get(merchantOrderId) ?? 0))
       .map(({ merchantOrderId }) => merchantOrderId),
@@ -65,6 +78,7 @@ export async function leftUndone(cluster, { shop, acknowledged, wiped, gaps, unc
     ...(await judgeOrders(cluster)),
     ...(await judgePayments(cluster, shop, uncovered.length > 0)),
     ...(await judgeRefunds(cluster)),
+    ...(await judgeCaptures(cluster, shop, uncovered)),
     ...(await judgeRewinds(cluster, shop, uncovered)),
     'payments kept waiting past their deadline': await idsOf(KEPT_WAITING),
     'kinds of case with no alert': (
@@ -79,7 +93,7 @@ export async function leftUndone(cluster, { shop, acknowledged, wiped, gaps, unc
 // The margin is for a deadline that falls while Postgres or the scheduler is down.
 const KEPT_WAITING = `select distinct payments.id from payments join history on subject = payments.id::text
   where confirmed_at >= resolve_by and not exists (
-      select from history where subject = payments.id::text and cause in ('database-rewound', 'kept'))
+      select from history where subject = payments.id::text and (cause in ('database-rewound', 'kept') or to_state = 'authorized'))
     or from_state in ('pending', 'authorizing', 'ambiguous') and at > resolve_by + interval '20 s'`;
 
 async function lostWebhooks({ sql }, acknowledged, wiped) {
@@ -148,6 +162,31 @@ async function judgePayments({ cielo, shop, sql }, { told, isWrittenOff }, hasLo
           row.reserved !== 0 || (!hasLostStock && row.on_hand !== STOCK[row.sku] - (sold.get(row.sku) ?? 0)),
       )
       .map(({ sku }) => sku),
+  };
+}
+
+async function judgeCaptures({ cielo, sql }, { captures }, uncovered) {
+  const payments = await sql(`
+    select payments.id, request_id, state, capture_key, confirmed_at, sales.id as sale_id, sales.amount_cents::int as cents
+    from payments left join sales on payment_id = payments.id and kept and state = 'confirmed' where capture_by is not null`);
+  const isMade = ({ id }) => payments.some((row) => row.id === id && row.capture_key && row.confirmed_at);
+  const cancelled = payments.filter(({ state }) => state === 'cancelled').map((row) => row.request_id);
+  const foundByAsking = await sql("select from history where from_state = 'capturing' and cause = 'found'");
+  const lost = cielo.sales.filter(({ token, capturedAt }) => token === 'lost-capture' && capturedAt);
+  return {
+    // Any other hold that stands is a charge with no purchase.
+    'cards left with a hold': cancelled.filter((requestId) =>
+      cielo.salesOf(requestId).some(({ status }) => status === 1),
+    ),
+    'captures recorded wrongly': payments
+      .filter((row) => row.sale_id && row.cents !== cielo.byId(row.sale_id).amount)
+      .map(({ id }) => id),
+    'accepted captures not made': captures
+      .filter((capture) => !isMade(capture) && !uncovered.some(({ to }) => capture.askedAt <= to))
+      .map(({ id }) => id),
+    // A run that never reached this would show little of captures.
+    'no lost capture settled by asking':
+      payments.length >= 20 && foundByAsking.length === 0 ? [`${lost.length} were lost`] : [],
   };
 }
 

@@ -3,7 +3,7 @@ import { parseArgs } from 'node:util';
 import { withCluster } from '../support/cluster.ts';
 import { eventually } from '../support/eventually.ts';
 import { countBy, seededRandom } from '../support/load.ts';
-import { buildWithout, SENDING_COMMIT } from '../support/sabotage.ts';
+import { buildWithout, CAPTURE_ONCE, HOLD_VOID, SENDING_COMMIT } from '../support/sabotage.ts';
 import { dossierOf } from './dossier.ts';
 import { behave, faultsOf, inflict } from './faults.ts';
 import { harmDone, leftUndone } from './judge.ts';
@@ -38,6 +38,7 @@ const env = {
   CIELO_QUERY_RATE_LIMIT: '100',
   INQUIRY_GRACE: '3s',
   PAYMENT_DEADLINE: '40s',
+  CAPTURE_DEADLINE: '60s',
   ORDER_STUCK_AFTER: '5m',
   PIED_POLL_INTERVAL: '20s',
   PIED_POLL_INTERVAL_SILENT: '3s',
@@ -127,9 +128,12 @@ async function play(cluster, seed) {
     cluster.count(
       `history where entity = '${entity}' and to_state = 'ambiguous' and from_state <> 'ambiguous'`,
     );
+  const steps = (which) =>
+    cluster.count(`history where entity = 'payment' and from_state <> to_state and ${which}`);
   console.log(
     `seed ${seed}: ${erp.ledger.length} orders delivered (${await ambiguous('order')} were ambiguous);`,
     `${shop.told.size} payments (${await cluster.count("payments where state = 'confirmed'")} confirmed, ${await ambiguous('payment')} were ambiguous, ${await cluster.count('refunds where refunded_at is not null and not is_partial')} sales and ${await cluster.count('refunds where refunded_at is not null and is_partial')} parts given back);`,
+    `${await steps("to_state = 'authorized'")} authorized (${await steps("from_state = 'capturing' and to_state = 'confirmed'")} captured, ${await steps("from_state = 'capturing' and cause = 'found'")} of them found by asking, ${await steps("cause = 'lapsed'")} lapsed);`,
     `${options.faults} faults; ${Math.round((Date.now() - began) / 1000)} s; need a person: ${JSON.stringify(Object.fromEntries(cases))}`,
   );
   if (gaps.length > 0) console.log(await costOfRewinds(cluster, witnessed));
@@ -143,6 +147,8 @@ async function play(cluster, seed) {
 /** Each with the harm that it prevents. A run that fails in another way shows nothing. */
 const SAFEGUARDS = {
   'sending-commit': { ...SENDING_COMMIT, harms: ['orders doubled', 'sales sent twice'] },
+  'capture-once': { ...CAPTURE_ONCE, harms: ['sales captured twice'] },
+  'hold-void': { ...HOLD_VOID, harms: ['cards left with a hold'] },
   'self-watch': {
     file: 'src/health/fleet/monitor.js',
     cuts: [['hasLasted: !sign.heldBy', '$& && false']],

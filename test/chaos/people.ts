@@ -7,6 +7,7 @@ const PART = 1000;
 // How long the shop repeats a request after the last fault is dealt. Until then, there may be nobody to answer it.
 const PATIENCE = 120_000;
 
+const UNDECIDED = ['pending', 'authorizing', 'ambiguous'];
 const OFF = ['declined', 'escalated', 'cancelled', 'refunding', 'refunded'];
 
 /** Whether a request was under way in a gap. A frozen web may answer long after what it wrote was forgotten. */
@@ -95,8 +96,34 @@ export function createShop(cluster, { gaps, lastFaultAt }) {
     }
   }
 
+  // What it has asked to capture of each request id's hold, and each capture that it was told is accepted.
+  const [askedToCapture, captures] = [new Map(), []];
+
+  /** Once the payment is authorized, captures it `whole` or in `part`, or else cancels it. */
+  async function endHold(purchaseId, plan) {
+    const payment = told.get(latest.get(purchaseId)?.id);
+    if (!payment) return;
+    const { id, requestId } = payment;
+    const amountCents = payment.amountCents - (plan === 'part' ? 3 * PART : 0);
+    const [action, body] = plan === 'cancel' ? ['cancel', {}] : ['capture', { amountCents }];
+    await keepTrying(async () => {
+      const seen = await cluster.asShop('GET', `/v1/payments/${id}`, undefined, { prefer: 'wait=2' });
+      if (seen.status >= 500 || UNDECIDED.includes(seen.json.state)) await waitThenFail(seen, purchaseId);
+      if (body.amountCents) askedToCapture.set(requestId, amountCents);
+      const askedAt = Date.now();
+      const answer = await cluster.asShop('POST', `/v1/payments/${id}/${action}`, body, {
+        'idempotency-key': 'ship',
+      });
+      if (answer.status < 300 && body.amountCents) captures.push({ id, askedAt, at: Date.now() });
+      if (answer.status >= 500) await waitThenFail(answer, `the hold of ${purchaseId}`);
+    });
+  }
+
   return {
     asked,
+    askedToCapture,
+    captures,
+    endHold,
     gaveUpOn,
     refundInParts,
     refunds,

@@ -41,7 +41,10 @@ export async function orderTraffic({ pied }, { count, overMs, random }) {
   return acknowledged;
 }
 
-/** Some customers pay again, under a new key. */
+/** What the shop does with each hold, in turn. */
+const HOLD_PLANS = ['whole', 'part', 'cancel', 'whole', 'part', 'forget', 'whole'];
+
+/** Some customers pay again, under a new key. Every fifth purchase is captured later. */
 export async function paymentTraffic(shop, { count, overMs, random }) {
   // A sale that Velocity rejects stays unfinished for good, and the judge lets no sale end that way.
   const cards = Object.keys(CARDS).filter((card) => card !== 'velocity');
@@ -49,17 +52,25 @@ export async function paymentTraffic(shop, { count, overMs, random }) {
   const { submit } = shop;
 
   await spread(count, overMs, random, async (index, [card, again, wait]) => {
-    const token = card < 0.1 ? cards[Math.floor(10 * card * cards.length)] : 'approved';
+    const plan = index % 5 === 1 && HOLD_PLANS[index % HOLD_PLANS.length];
+    const usual = plan === 'part' && index % 2 === 1 ? 'lost-capture' : 'approved';
+    const token = card < 0.1 ? cards[Math.floor(10 * card * cards.length)] : usual;
     const items = [{ sku: skus[index % 25 === 0 ? 2 : index % 2], quantity: 1 }];
     const purchase = {
       purchaseId: `cart-${index}`,
       amountCents: centsOf(index),
       customer: { name: customerOf(index) },
       items,
+      ...(plan && { capture: 'manual' }),
     };
-    await submit(token, purchase, `${index}-a`);
+    async function pay(onCard, key) {
+      await submit(onCard, purchase, key);
+      if (plan && plan !== 'forget')
+        await sleep(3000 * wait).then(() => shop.endHold(purchase.purchaseId, plan));
+    }
+    await pay(token, `${index}-a`);
     if (index % 12 === 0) await sleep(2000 * wait).then(() => shop.refundInParts(purchase.purchaseId));
     if (token !== 'approved' || again < 0.05)
-      await sleep(8000 * wait).then(() => submit('approved', purchase, `${index}-b`));
+      await sleep(8000 * wait).then(() => pay('approved', `${index}-b`));
   });
 }
