@@ -726,6 +726,7 @@ COMMENT ON COLUMN orders.paid_at IS 'When PIED first showed it paid. The proof c
 COMMENT ON COLUMN orders.earlier_delivery IS 'The delivery that a resend or a mark set aside, and that may yet stand.';
 
 COMMENT ON COLUMN orders.traceparent IS 'The trace that its work joins: that of its last webhook before the call.';
+
 COMMENT ON COLUMN orders.outline IS 'For an order with many items: its facts with the items summed up, for lists. Null means that lists read the facts.';
 
 ALTER TABLE orders ALTER COLUMN seq ADD GENERATED ALWAYS AS IDENTITY (
