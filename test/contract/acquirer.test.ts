@@ -114,6 +114,7 @@ test('a second acquirer takes a payment whose answer is lost, and its refund, th
   onTestFinished(standIn.stop);
   const env = { ...standIn.settings, CIELO_MERCHANT_ID: '', CIELO_MERCHANT_KEY: '' };
   const fleet = await start({ env, choose: withSecondAcquirer });
+  expect((await fleet.pay('approved', { capture: 'manual' })).errors).toMatchObject([{ field: 'capture' }]);
   standIn.saleFaults.plan(null, RESET_AFTER);
 
   const payment = await fleet.paymentReaches(await fleet.pay('approved'), 'confirmed');

@@ -82,6 +82,10 @@ describe('a later capture', () => {
       fleet.submit('approved', { purchaseId, capture }, key),
     );
     expect((await Promise.all(repeats)).map(({ status }) => status)).toEqual([200, 422]);
+    const path = `/v1/payments/${(await fleet.paymentReaches(await fleet.pay('unfinished'), 'ambiguous')).id}/cancel`;
+    expect([(await fleet.asShop('POST', path)).status, (await fleet.post(path, {})).status]).toEqual([
+      409, 400,
+    ]);
     expect(await fleet.sql("select from calls where subject = $1 and kind = 'capture'", payment.id)).toEqual(
       [],
     );

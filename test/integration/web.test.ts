@@ -9,7 +9,12 @@ import { everyRoute, OPEN_PATHS, SHOP_ROUTES } from '../support/routes.ts';
 
 const fleet = await sharedFleet({ env: { LOCALE: 'pt-BR', ALERT_WEBHOOK_URL: '' } });
 
-const SHARED_ROUTES = ['POST /v1/payments/:id/refunds', 'GET /openapi.json'];
+const SHARED_ROUTES = [
+  'POST /v1/payments/:id/refunds',
+  'POST /v1/payments/:id/capture',
+  'POST /v1/payments/:id/cancel',
+  'GET /openapi.json',
+];
 
 const ROUTES = everyRoute(fleet.ctx)
   .filter(([, path]) => !OPEN_PATHS.includes(path))
