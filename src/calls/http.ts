@@ -9,7 +9,7 @@ import { HOUR, SECOND } from '../platform/time.ts';
 import type { Answer, Deadline, Http, Outcome, Refusal, Request } from '../ports/call.ts';
 import { CALL } from './messages.ts';
 
-// Hundreds of sales may be out at once, and an acquirer's answer is a few kilobytes.
+// An acquirer's answer is a few kilobytes.
 const MAX_ANSWER_BYTES = 256 * 1024;
 
 /** A request written with less than half its time left would likely end unknown, so it is held back. */

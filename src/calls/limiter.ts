@@ -4,6 +4,7 @@ import { SECOND } from '../platform/time.ts';
 import type { Deadline, Limit, Outcome, Request } from '../ports/call.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { deadlineIn } from './http.ts';
+import { CALL } from './messages.ts';
 
 export interface Slot {
   /** Makes the one call that the slot allows. */
@@ -76,7 +77,8 @@ export async function takeSlot(ctx: Runtime, limit: Limit): Promise<Slot> {
     return outcome;
   }
 
-  for (;;) {
+  const giveUpAt = performance.now() + (limit.patience ?? Infinity);
+  while (performance.now() < giveUpAt) {
     signal.throwIfAborted();
     const deadline = deadlineIn(limit.timeout);
     if (!limit.perSecond) return { call: (request) => ctx.http.call(request, deadline), cancel: () => {} };
@@ -84,6 +86,7 @@ export async function takeSlot(ctx: Runtime, limit: Limit): Promise<Slot> {
     if (wait === 0) return { call: (request) => call(request, deadline), cancel: () => freeIn(0) };
     await sleep(Math.min(wait, SECOND / 4), undefined, { signal });
   }
+  return { call: async () => ({ kind: 'never-left', reason: CALL.tooLate() }), cancel: () => {} };
 }
 
 function isFailure(outcome: Outcome): boolean {

@@ -36,6 +36,8 @@ export interface Limit {
   timeout: number;
   /** How long a failed call keeps its slot. Above a second, a failing system is called less often. */
   failureCost?: number;
+  /** For a call that can be done without: the longest that it waits for a slot. */
+  patience?: number;
 }
 
 /** What an outside system said, or why it could not be read. */

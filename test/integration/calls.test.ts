@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import { RESET_AFTER, RESET_BEFORE } from '../../sandbox/faults.ts';
+import { takeSlot } from '../../src/calls/limiter.ts';
 import { latch } from '../support/eventually.ts';
 import { newCode, test } from '../support/fixtures.ts';
 
@@ -85,4 +86,15 @@ test('a rejected order whose later fetches all failed still goes when an operato
   await fleet.advance(30_000);
   expect((await fleet.post(`/v1/orders/${code}/enqueue`)).status).toBe(200);
   await fleet.orderReaches(code, 'delivered');
+});
+
+test('a call that can be done without gives up on a full limit, and never leaves', async ({ start }) => {
+  const { ctx, shop } = await start();
+  const limit = { name: 'full', perSecond: 1, timeout: 60_000 };
+  await takeSlot(ctx, limit);
+  const { call } = await takeSlot(ctx, { ...limit, patience: 10 });
+  expect([await call({ method: 'POST', url: shop.url, body: '{}' }), shop.received]).toMatchObject([
+    { kind: 'never-left' },
+    [],
+  ]);
 });

@@ -58,6 +58,8 @@ export function saleRequest(cielo: CieloSettings, charge: Charge, card: Card): R
     url: `${cielo.apiUrl}/1/sales/`,
     headers: credentials(cielo),
     body: JSON.stringify(body),
+    // Hundreds of sales may be out at once, and an answer is some 2 KiB.
+    maxAnswerBytes: 64 * 1024,
   };
 }
 

@@ -10,7 +10,7 @@ import { isIn } from '../../platform/rows/states.ts';
 import type { SecurityCodes } from '../../platform/security-codes.ts';
 import { Stuck } from '../../platform/stuck.ts';
 import { describeError } from '../../platform/text.ts';
-import { isDue, plus } from '../../platform/time.ts';
+import { isDue, plus, SECOND } from '../../platform/time.ts';
 import type { Acquirer, KnownSales, SaleAnswer, SalesFound } from '../../ports/acquirer.ts';
 import type { SafeCall } from '../../ports/call.ts';
 import { reportCapture } from '../captures/capture.ts';
@@ -108,11 +108,13 @@ async function askWhileOut(
   claimed: Payment,
   outcome: Promise<unknown>,
 ): Promise<boolean> {
+  // When many sales hang, these must not crowd out the questions that settle a payment.
+  const call = safeCall(engine, { ...acquirer.limits.query, patience: SECOND / 2 });
   try {
     for (const wait of engine.settings.timings.sales.whileOut) {
       if (!(await engine.outlasts(outcome, wait))) return false;
       const askedAt = engine.now();
-      const found = await findOwnSales(safeCall(engine, acquirer.limits.query), acquirer, claimed, askedAt);
+      const found = await findOwnSales(call, acquirer, claimed, askedAt);
       if (found.sales.length === 0) continue;
       const payment = await engine.rows.change(claimed, (current, moment) =>
         afterEarlyQuestion(current, found, askedAt, moment),
