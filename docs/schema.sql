@@ -18,8 +18,10 @@ CREATE FUNCTION has_unrecorded_sale(payment uuid) RETURNS boolean
     AS $$select exists (select from calls where subject = payment::text and kind = 'sale' and is_unrecorded and state <> 'replaced')$$;
 
 CREATE FUNCTION newest_migration() RETURNS text
-    LANGUAGE sql STABLE
-    AS $$select max(name collate "C") from kysely_migration$$;
+    LANGUAGE plpgsql STABLE
+    AS $$ begin
+  return (select max(name collate "C") from kysely_migration);
+end $$;
 
 CREATE TABLE payments (
     id uuid NOT NULL,

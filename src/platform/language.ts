@@ -23,8 +23,9 @@ export interface Language {
 
 export function languageOf({ locale, calendar }: Pick<Settings, 'locale' | 'calendar'>): Language {
   const say = <T>(en: T, ptBR: T): T => (locale === 'en' ? en : ptBR);
-  const reais = new Intl.NumberFormat(locale, { style: 'currency', currency: 'BRL' });
-  const numbers = new Intl.NumberFormat(locale, { maximumFractionDigits: 1 });
+  // Each takes longer to make than most answers take to word.
+  let reais: Intl.NumberFormat | undefined;
+  let numbers: Intl.NumberFormat | undefined;
   return {
     locale,
     say,
@@ -34,8 +35,10 @@ export function languageOf({ locale, calendar }: Pick<Settings, 'locale' | 'cale
       ),
     day: (day) => say(day, day.split('-').reverse().join('/')),
     duration,
-    money: (cents) => reais.format(cents / 100),
-    number: (value) => numbers.format(value),
+    money: (cents) =>
+      (reais ??= new Intl.NumberFormat(locale, { style: 'currency', currency: 'BRL' })).format(cents / 100),
+    number: (value) =>
+      (numbers ??= new Intl.NumberFormat(locale, { maximumFractionDigits: 1 })).format(value),
   };
 }
 

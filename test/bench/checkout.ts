@@ -43,19 +43,26 @@ async function atHighestRate({ port, pids, atOnce }, seconds, fields) {
   };
 }
 
-async function calmAndHighest(server, warmUpSeconds) {
+async function calmAndHighest({ sql }, server, warmUpSeconds) {
   await atHighestRate(server, warmUpSeconds);
+  // As autovacuum would within a minute. Until then, each plan is one for an empty table.
+  await sql('analyze');
   const highest = await atHighestRate(server, 10);
   const calm = await allOf(atRate(CALM_RATE, 6, () => checkOut(server.port)));
   return { ...highest, wait: medianMs(calm), added: medianMs(calm) - CIELO_MS };
 }
 
-async function measureBaseline({ env, postgres }) {
+async function measureBaseline(cluster) {
+  const { env, postgres } = cluster;
   const port = await freePort();
   const bare = launch(process.execPath, [`${ROOT}test/bench/peers/checkout.js`], { ...env, PORT: port });
   try {
     await bare.printed(UP);
-    return await calmAndHighest({ port, pids: { web: bare.pid, Postgres: postgres.pid() }, atOnce: 800 }, 4);
+    return await calmAndHighest(
+      cluster,
+      { port, pids: { web: bare.pid, Postgres: postgres.pid() }, atOnce: 800 },
+      4,
+    );
   } finally {
     await bare.kill();
   }
@@ -78,7 +85,7 @@ async function halfHanging({ cielo }, port) {
   cielo.saleFaults.always((token) => faults[token] ?? { after: CIELO_MS });
   const tokens = ['approved', 'hangs-made', 'approved', 'hangs-unmade'];
   const started = await atRate(CALM_RATE, 30, (index) => checkOut(port, { token: tokens[index % 4] }));
-  const good = await Promise.all(started.filter((_, index) => index % 2 === 0));
+  const good = await allOf(started.filter((_, index) => index % 2 === 0));
   return good.slice(-CALM_RATE * 5);
 }
 
@@ -92,7 +99,7 @@ async function run(cluster) {
   const [web, worker] = ['web', 'worker'].map((type) => cluster.ofType(type).pid);
   const pids = { web, worker, Postgres: postgres.pid(), Redis: redis.pid() };
   const server = { port: cluster.env.PORT, pids, atOnce: 200 };
-  const own = await calmAndHighest(server, 8);
+  const own = await calmAndHighest(cluster, server, 10);
   target(
     own.added <= 4 * baseline.added,
     `time added at ${CALM_RATE} a second, at most 4 times: ${round(own.added, 1)} ms, ${timesOf(own.added, baseline.added)}`,

@@ -18,7 +18,10 @@ export function post(port, path, { headers, body, onNewConnection }) {
     }
     const fail = () => end(0, '');
     request({ host: '127.0.0.1', port, path, method: 'POST', headers, agent, timeout: 30_000 })
-      .on('response', (response) => text(response).then((answer) => end(response.statusCode, answer), fail))
+      .on(
+        'response',
+        (response) => void text(response).then((answer) => end(response.statusCode, answer), fail),
+      )
       .on('timeout', function () {
         this.destroy();
       })

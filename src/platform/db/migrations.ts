@@ -35,6 +35,7 @@ import { unpaidErasure } from './migrations/034-unpaid-erasure.ts';
 import { captures } from './migrations/035-captures.ts';
 import { traces } from './migrations/036-traces.ts';
 import { largeRecords } from './migrations/037-large-records.ts';
+import { cheaperCheck } from './migrations/038-cheaper-check.ts';
 
 export const MIGRATIONS: Record<string, string> = {
   '001-orders': orders,
@@ -72,6 +73,7 @@ export const MIGRATIONS: Record<string, string> = {
   '035-captures': captures,
   '036-traces': traces,
   '037-large-records': largeRecords,
+  '038-cheaper-check': cheaperCheck,
 };
 
 export const NEWEST_MIGRATION = Object.keys(MIGRATIONS).at(-1) as string;

@@ -3,7 +3,7 @@ import { inBatches } from '../batches.ts';
 import type { Context } from '../context.ts';
 import type { Database } from '../db/database.ts';
 import { NEWEST_MIGRATION } from '../db/migrations.ts';
-import { ALWAYS, type Condition, isTrue, type Write } from '../db/rows.ts';
+import { ALWAYS, type Condition, isTrue, PREPARED, type Write } from '../db/rows.ts';
 import type { Tx } from '../db/transaction.ts';
 import { describeError } from '../text.ts';
 import { SECOND, within } from '../time.ts';
@@ -123,7 +123,7 @@ export async function ensureJournaled(
 ): Promise<void> {
   if (subjects.length === 0) return;
   const about = subjects.map((subject) => ({ kind, subject }));
-  const { rows } = await sql<StoredEntry>`${unconfirmedAbout(about)}`.execute(ctx.db);
+  const { rows } = await sql<StoredEntry>`${PREPARED} ${unconfirmedAbout(about)}`.execute(ctx.db);
   await endJournaling(ctx, { ...beginJournaling(ctx), entries: rows });
 }
 
