@@ -167,8 +167,11 @@ describe.concurrent.for(RELEASES)('after release $name is killed with work in ev
 
   afterAll(() => deployment?.stop());
 
-  test('the current web gives the answers that the release gave', () => {
-    expect(currentAnswers).toMatchObject(releasedAnswers);
+  test('the current web gives the answers that the release gave, but keeps the reasons of operators from the shop', () => {
+    const expected = structuredClone(releasedAnswers);
+    for (const refund of Object.values(expected.shownToShop).flatMap(({ refunds = [] }) => refunds))
+      if (refund.cause === 'operator') refund.reason = null;
+    expect(currentAnswers).toMatchObject(expected);
   });
 
   test('search finds what the release stored', () => {
