@@ -118,7 +118,7 @@ describe('alerts', () => {
     const fleet = await start();
     fleet.alerts.faults.always({ answer: { status: 404 } });
     const { code, stdout } = await fleet.vigia('doctor', '--test-alert');
-    expect([code, stdout]).toEqual([1, expect.stringMatching(/fail +Test: alert-webhook-\w{8} +HTTP 404/)]);
+    expect([code, stdout]).toEqual([1, expect.stringMatching(/fail +Test: alert-webhook +HTTP 404/)]);
   });
 
   test('that were sent long ago are deleted, however many, and an unsent one is kept', async ({ start }) => {

@@ -24,14 +24,21 @@ export function readAlertChannels(reader: Reader): AlertChannel[] {
   ];
 }
 
-/** Each is named by its URL's hash, so that its waiting alerts stay with it wherever it is in the list. */
+/**
+ * Waiting alerts stay with a channel's name. A lone chat keeps its name when its URL changes. One of several is named by
+ * its URL's hash, wherever it is in the list, and so is a pager, which must not get what was meant for a chat.
+ */
 function webhooks(prefix: string, setting: string, list: Address[], about: About): AlertChannel[] {
-  const channels = list.map((address, index) => ({
-    name: `${prefix}-${address.service}-${hash('sha256', address.url).slice(0, 8)}`,
-    setting: list.length > 1 ? `${setting} #${index + 1}` : setting,
-    about,
-    ...byWebhook(address),
-  }));
+  const channels = list.map((address, index) => {
+    const sender = byWebhook(address);
+    const isLoneChat = list.length === 1 && !sender.isPager;
+    return {
+      name: `${prefix}-${isLoneChat ? 'webhook' : `${address.service}-${hash('sha256', address.url).slice(0, 8)}`}`,
+      setting: list.length > 1 ? `${setting} #${index + 1}` : setting,
+      about,
+      ...sender,
+    };
+  });
   return channels.filter((channel) => channel === channels.find(({ name }) => name === channel.name));
 }
 

@@ -42,7 +42,6 @@ export const ALERTS_DROPPED: CaseKind<{ count: number }> = {
 
 /**
  * For the sweep. The alerts that wait for a channel which is no longer in the settings go to the channels that are.
- * A changed URL is such a channel, and so is the one webhook of an earlier release.
  */
 export async function passOnAlerts(ctx: Runtime): Promise<void> {
   const { alertRoutes, timings } = ctx.settings;
