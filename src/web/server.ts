@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { startSelfWatch } from '../health/fleet/self-watch.ts';
 import { openIngress } from '../orders/inbox/ingress.ts';
+import { closeWithConnection } from '../platform/http/response.ts';
 import { strayRolesWarning } from '../platform/people.ts';
 import { SECOND } from '../platform/time.ts';
 import type { Runtime } from '../ports/runtime.ts';
@@ -24,6 +25,7 @@ export async function startWeb(ctx: Runtime, startWatch = startSelfWatch): Promi
   const server = createServer({ keepAliveTimeout: 95 * SECOND });
   const [webhook, app] = [webhookRoute(ctx, ingress), createApp(ctx, ingress, server)];
   server.on('request', (request, response) => {
+    closeWithConnection(request, response);
     if (!webhook(request, response)) app(request, response);
   });
   await once(server.listen(ctx.settings.web.port, ctx.settings.web.host), 'listening');

@@ -1,5 +1,8 @@
+import { once } from 'node:events';
+import { connect } from 'node:net';
 import pg from 'pg';
 import { expect, onTestFinished } from 'vitest';
+import { SHOP_TOKEN } from '../../sandbox/world.ts';
 import { eventually, latch } from '../support/eventually.ts';
 import { test, times } from '../support/fixtures.ts';
 import { countBy } from '../support/load.ts';
@@ -70,4 +73,24 @@ test('requests that wait for an outcome count toward the limit, until they have 
   answer.open();
   expect(countBy(await Promise.all(waits), ({ json }) => json.state).get('confirmed')).toBe(IN_HAND);
   expect((await read()).status).toBe(200);
+});
+
+test('requests that were sent ahead on a connection free their places when it breaks', async ({
+  startLive,
+}) => {
+  const fleet = await startLive({ env });
+  const answer = latch();
+  onTestFinished(answer.open);
+  fleet.cielo.saleFaults.plan('slow', { after: answer.opened });
+  const { id } = await fleet.pay('slow');
+  const head = `GET /v1/payments/${id} HTTP/1.1\r\nHost: shop\r\nAuthorization: Bearer ${SHOP_TOKEN}\r\n`;
+  const read = async () => (await fleet.asShop('GET', `/v1/payments/${id}`)).status;
+  const socket = connect(Number(new URL(fleet.url).port), '127.0.0.1');
+  await once(socket, 'connect');
+  socket.write(`${head}Prefer: wait=25\r\n\r\n`.repeat(IN_HAND + 1));
+  await fleet.caseOpens('shop-turned-away');
+  socket.destroy();
+
+  await eventually(async () => (await read()) === 200);
+  expect(new Set(await Promise.all(times(TURNS, read)))).toEqual(new Set([200]));
 });

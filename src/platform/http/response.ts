@@ -1,7 +1,19 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import type { Response } from 'express';
 import type { Context } from '../context.ts';
 import type { Download } from './route.ts';
+
+/**
+ * What a request holds is freed when its response closes. Node never closes one that still waits behind another when
+ * their connection breaks.
+ */
+export function closeWithConnection({ socket }: IncomingMessage, response: ServerResponse): void {
+  if (response.socket) return;
+  const close = (): boolean => response.emit('close');
+  socket.setMaxListeners(0).once('close', close);
+  response.once('socket', () => socket.off('close', close));
+}
 
 /** Aborted once the caller has gone, or the process is stopping. */
 export function endOf({ stopping }: Context, response: Response): AbortSignal {
