@@ -3,12 +3,14 @@ import { z } from 'zod';
 import { safeCallIn } from '../calls/engine.ts';
 import { REQUEST_ID_PREFIX } from '../calls/request-id.ts';
 import { idsOf, requireAcquirer } from '../payments/accept.ts';
+import { capturedCentsOf } from '../payments/captures/shown.ts';
 import { findSalesOf, NO_SALES_KNOWN } from '../payments/sales/asking.ts';
 import type { Database } from '../platform/db/database.ts';
 import { FIELD } from '../platform/fields.ts';
 import { Problem } from '../platform/http/problem.ts';
 import type { Rewind } from '../platform/journal/gap.ts';
 import { inEnglish, textOf } from '../platform/message.ts';
+import type { ShownSale } from '../ports/acquirer.ts';
 import type { Runtime } from '../ports/runtime.ts';
 
 // Two ways to find what the database has forgotten: the calls that the journal had, and asking the acquirer.
@@ -29,7 +31,8 @@ export type ForgottenCall = z.infer<typeof forgottenCall>;
 export async function forgottenCalls(db: Database, rewind: Rewind | undefined): Promise<ForgottenCall[]> {
   if (!rewind?.copyFrom) return [];
   const { rows } = await sql<ForgottenCall>`
-    select kind, subject, sent_at as at, request_id, purchase_id, amount_cents, coalesce(orders.state, payments.state) as state
+    select kind, subject, sent_at as at, request_id, purchase_id, coalesce(orders.state, payments.state) as state,
+      case kind when 'capture' then capture_cents else amount_cents end as amount_cents
     from (
       select * from calls where id is not null and sent_at between ${rewind.copyFrom} and ${rewind.noticedAt}
       order by sent_at desc limit 2000) as made
@@ -85,5 +88,9 @@ export async function findSales(
     .select('id')
     .where('requestId', '=', requestId)
     .executeTakeFirst();
-  return salesFound.parse({ requestId, paymentId: payment?.id ?? null, sales });
+  return salesFound.parse({ requestId, paymentId: payment?.id ?? null, sales: sales.map(asCaptured) });
+}
+
+function asCaptured(sale: ShownSale): ShownSale {
+  return { ...sale, amountCents: capturedCentsOf(sale) ?? sale.amountCents };
 }

@@ -101,6 +101,21 @@ test('a capture that Cielo turns away for the merchant opens a case, and goes on
   );
 });
 
+test.for([
+  ['Cielo turns it away', (fleet) => fleet.cielo.captureFaults.always({ answer: { status: 401 } })],
+  ['payments are on hold', (fleet) => fleet.post('/v1/payments/hold')],
+])('a capture that is stuck because %s can be made in the portal', async ([, block], { start }) => {
+  const fleet = await open(start);
+  const payment = await authorized(fleet);
+  await block(fleet);
+  await payment.capture();
+  await fleet.advance(35 * MINUTE);
+  expect(await payment.cases()).toEqual(['capture-due']);
+  fleet.cielo.capture(payment.sale);
+  await fleet.advance(16 * MINUTE);
+  expect([(await payment.read()).state, await payment.cases()]).toEqual(['confirmed', []]);
+});
+
 test('a person is not erased while a payment of theirs awaits its capture', async ({ start }) => {
   const fleet = await open(start);
   const taxId = '52998224725';
@@ -185,6 +200,10 @@ describe('after the database has gone back', () => {
     expect(await held.read()).toMatchObject({ state: 'authorized', captureBy: held.captureBy });
     expect((await fleet.submit('approved', { purchaseId: held.purchaseId }, 'held')).status).toBe(422);
     expect(await fleet.stock('MOD-550')).toMatchObject({ onHand: 9, reserved: 2 });
+    const { forgottenCalls } = await fleet.get('/v1/recovery');
+    expect(forgottenCalls.filter(({ subject }) => subject === old.id)).toContainEqual(
+      expect.objectContaining({ kind: 'capture', amountCents: 100_000 }),
+    );
     await lost.shows({ state: 'confirmed' });
     await captured(held);
     expect([old, held, lost].map(({ calls }) => calls('capture').length)).toEqual([1, 1, 2]);
@@ -226,6 +245,9 @@ describe('after the database has gone back', () => {
       LOST,
     );
     await fleet.skipTo(`${TUE}T03:00`);
+    expect((await fleet.get('/v1/recovery/sales?key=key&purchaseId=cart')).sales).toMatchObject([
+      { status: 'charged', amountCents: 100_000 },
+    ]);
     expect((await fleet.submit('approved', fields, 'key')).status).toBe(202);
     await payment.shows({ state: 'confirmed', capturedCents: 100_000, refunds: [] });
     await fleet.closeDay(MON);

@@ -9,9 +9,9 @@ import {
 } from '../../calls/call.ts';
 import type { Moment } from '../../platform/db/transaction.ts';
 import { isIn } from '../../platform/rows/states.ts';
-import { earliest, plus } from '../../platform/time.ts';
+import { earliest, isDue, plus } from '../../platform/time.ts';
 import type { Acquirer } from '../../ports/acquirer.ts';
-import type { Payment, Sale, StoredPayment } from '../payment.ts';
+import { askBy, type Payment, type Sale, type StoredPayment } from '../payment.ts';
 import type { PaymentRequest } from '../request.ts';
 import { HELD } from '../states.ts';
 
@@ -53,10 +53,18 @@ export function watchHold(payment: Payment, call: Call, { settings, now }: Momen
   return withCaptureCall(payment, withQuestionAt({ ...call, questions: 0 }, dueAt, now));
 }
 
+/** A capture that cannot go puts no question of its own, and its case invites a person to make it in the portal. */
+function watchIfStuck(payment: Payment, moment: Moment): Payment {
+  const { settings, now } = moment;
+  const isStuck = payment.captureCall.state === 'due' && isDue(captureDueAt(payment, moment), now);
+  return isStuck ? askBy(payment, plus(now, settings.timings.captures.stuckAfter)) : payment;
+}
+
 /** Comes after every rule. The call is open for just as long as the payment has a hold. */
 export function planCapture(payment: Payment, moment: Moment): Payment {
   const call = payment.captureCall;
-  if (isIn(payment, ...HELD)) return call.state === 'closed' ? watchHold(payment, call, moment) : payment;
+  if (isIn(payment, ...HELD))
+    return call.state === 'closed' ? watchHold(payment, call, moment) : watchIfStuck(payment, moment);
   if (call.state === 'closed') return payment;
   const judged = call.id && payment.state === 'confirmed' ? withVerdict(call, 'found', moment.now) : call;
   return withCaptureCall(payment, { ...closeCall(judged), isUnrecorded: false });

@@ -5,6 +5,11 @@ import { isManual, type Payment, raise, type Sale, withSale } from '../payment.t
 import { refundOf, withRefund } from '../refunds/refund.ts';
 import { SALE_MISMATCH } from '../sales/cases.ts';
 
+/** A voided sale shows that it was a charge only by this. A denied one may state an amount too, which means nothing. */
+export function capturedCentsOf({ status, capturedCents }: ShownSale): number | undefined {
+  return status === 'charged' || status === 'voided' ? capturedCents : undefined;
+}
+
 /**
  * `after` has taken in a sale as it was shown, with the amount that it held. Once it is captured its amount is what
  * the capture took, so that refunds, chargebacks and statements go by that.
@@ -18,8 +23,7 @@ export function withCapturedAmount(
   if (!isManual(after)) return after;
   const known = before.sales.find(({ id }) => id === shown.id);
   const sale = after.sales.find(({ id }) => id === shown.id) as Sale;
-  // A voided sale shows that it was a charge only by its captured amount.
-  const statedCents = ['charged', 'voided'].includes(shown.status) ? shown.capturedCents : undefined;
+  const statedCents = capturedCentsOf(shown);
   if (!sale.wasCharged && statedCents === undefined) return after;
 
   const isOurs = before.captureCall.id !== null;
