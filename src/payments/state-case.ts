@@ -57,10 +57,11 @@ function refundTermOf(payment: Payment, moment: Moment): Date | null {
 }
 
 function stateCaseOf(payment: Payment, moment: Moment): StateCase | null {
+  // First, since the purchase is lost if nobody acts. A refund's case comes back afterwards.
+  if (isDue(captureDueAt(payment, moment), moment.now)) return 'capture-due';
   if (isDue(refundTermOf(payment, moment), moment.now)) return 'refund-overdue';
   if (refundsOwed(payment).some(({ call, help }) => help || timesMade(call) > VOIDS_BEFORE_HELP))
     return 'refund-refused';
-  if (isDue(captureDueAt(payment, moment), moment.now)) return 'capture-due';
   if (isConfirmedInVain(payment, moment)) return 'payment-uncharged';
   const hasChargeInDoubt =
     chargesInDoubt(payment).length > 0 || (isInDoubt(payment) && fileChargesToDecide(payment).length > 0);

@@ -154,6 +154,20 @@ describe('as its time runs out', () => {
     ]);
   });
 
+  test('a second hold that Cielo will not void hides no warning', async ({ start }) => {
+    const fleet = await open(start);
+    const payment = await authorized(fleet);
+    const second = { merchantOrderId: payment.requestId, amount: 129_900, status: 1, voidCode: '41' };
+    await payment.notify(fleet.cielo.add(second).paymentId);
+    await fleet.until(async () => expect(await payment.cases()).toEqual(['refund-refused']), HOUR);
+    await fleet.skipTo(Date.parse(payment.captureBy) - DAY);
+    await fleet.advance(MINUTE);
+    expect(await payment.cases()).toEqual(['capture-due']);
+    await payment.capture();
+    await payment.shows({ state: 'confirmed' });
+    expect(await payment.cases()).toEqual(['refund-overdue']);
+  });
+
   test('a capture that was kept waiting is still tried, and its payment is cancelled only if the hold is gone', async ({
     start,
   }) => {
