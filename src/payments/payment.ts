@@ -187,7 +187,7 @@ export function nextQuestionOf(payment: StoredPayment): Date | null {
 export function raise<Details extends Purchase>(
   payment: Payment,
   kind: CaseKind<Details>,
-  more: Omit<Details, keyof Purchase>,
+  more: Omit<Details, keyof Purchase> & Partial<Purchase>,
 ): Payment {
   const { id: subject, purchaseId, requestId, amountCents } = payment;
   const details = { purchaseId, requestId, amountCents, ...more };

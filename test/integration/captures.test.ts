@@ -15,6 +15,15 @@ async function withStock() {
 }
 
 describe('a later capture', () => {
+  test('of a part is what the case of its chargeback names', async () => {
+    const payment = await authorized(fleet, 'approved');
+    await payment.capture({ amountCents: 100_000 });
+    await payment.shows({ state: 'confirmed' });
+    fleet.cielo.chargeBack(payment.sale);
+    await payment.notify();
+    expect((await fleet.caseOpens('sale-reversed', payment.id)).happened).not.toContain('1,299');
+  });
+
   test('takes a part once, and from then on the payment goes by that amount', async () => {
     const { sku, items } = await withStock();
     const payment = await authorized(fleet, 'approved', { items });

@@ -14,8 +14,13 @@ function needsCase({ refunds, sales }: Payment, by: 'query' | 'statement'): bool
   return by === 'query' || wasDisputed || refunds.some(({ cause }) => cause === 'acquirer');
 }
 
-function raiseReversal(payment: Payment, what: 'refund' | 'chargeback', reversedCents: number): Payment {
-  return raise(payment, SALE_REVERSED, { what, reversedCents });
+function raiseReversal(
+  payment: Payment,
+  { amountCents }: Sale,
+  what: 'refund' | 'chargeback',
+  reversedCents: number,
+): Payment {
+  return raise(payment, SALE_REVERSED, { amountCents, what, reversedCents });
 }
 
 export function recordAcquirerRefund(
@@ -31,7 +36,7 @@ export function recordAcquirerRefund(
     cause: 'refunded-at-acquirer',
     detail: PAYMENT.refund(refund),
   });
-  return needsCase(payment, by) ? raiseReversal(ended, 'refund', amountCents) : ended;
+  return needsCase(payment, by) ? raiseReversal(ended, sale, 'refund', amountCents) : ended;
 }
 
 /** Zero undoes a chargeback. */
@@ -54,5 +59,5 @@ export function recordChargeback(
     withSale(payment, sale.id, { chargedBackCents, chargedBackAt: sale.chargedBackAt ?? now }),
     { cause: 'charged-back' },
   );
-  return needsCase(payment, by) ? raiseReversal(changed, 'chargeback', chargedBackCents) : changed;
+  return needsCase(payment, by) ? raiseReversal(changed, sale, 'chargeback', chargedBackCents) : changed;
 }
