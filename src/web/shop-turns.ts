@@ -7,6 +7,7 @@ import { SHOP_TURNED_AWAY, type TurnedAway } from '../payments/shop-turned-away.
 import type { Context } from '../platform/context.ts';
 import { Problem } from '../platform/http/problem.ts';
 import { SECOND } from '../platform/time.ts';
+import { sendProblem } from './errors.ts';
 import { createRoom } from './room.ts';
 
 // The shop's requests queue once, here. If they queued for a connection at each statement, a flood would
@@ -18,6 +19,12 @@ const LINE_WAIT = 10 * SECOND;
 // Those that wait for an outcome count too, so a flood cannot run ahead of the workers. At 20 payments a second, this
 // has room for all of them to wait their longest.
 const MAX_IN_HAND = 500;
+
+const TOO_MANY = new Problem(
+  503,
+  'unavailable',
+  'Too many requests are waiting, so this one was not handled. Try again.',
+);
 
 export interface ShopTurns {
   /** Comes before the body is read, so that a refusal costs little. */
@@ -38,13 +45,10 @@ export function shopTurns(ctx: Context, server: Server): ShopTurns {
   let [inHand, connections] = [0, 0];
   server.on('connection', () => connections++);
 
-  function refuse(response: Response, retryAfterMs: number): never {
+  function turnAway(response: Response, retryAfterMs: number): Problem {
     noteRefusal({ at: ctx.now().toISOString() });
-    response.set('Retry-After', String(retryAfterMs / SECOND));
-    throw new Problem(503, 'unavailable', {
-      en: 'Too many requests are waiting, so this one was not handled. Try again.',
-      ptBR: 'Há requisições demais na fila, então esta não foi atendida. Tente de novo.',
-    });
+    response.setHeader('Retry-After', retryAfterMs / SECOND);
+    return TOO_MANY;
   }
 
   /**
@@ -60,13 +64,14 @@ export function shopTurns(ctx: Context, server: Server): ShopTurns {
     admit(_, response, next) {
       if (response.locals.operator) return next();
       // The wait is spent at the shop. Refusing quick repeats would take the CPU that the line needs.
-      if (inHand >= MAX_IN_HAND) refuse(response, LINE_WAIT);
+      if (inHand >= MAX_IN_HAND) return sendProblem(response, turnAway(response, LINE_WAIT));
       inHand++;
       response.once('close', () => inHand--);
       next();
     },
     async take(response) {
-      const release = (await room.take(1)) ?? refuse(response, SECOND);
+      const release = await room.take(1);
+      if (!release) throw turnAway(response, SECOND);
       await acceptWaitingConnections();
       return release;
     },

@@ -60,7 +60,7 @@ async function measureBaseline(cluster) {
     await bare.printed(UP);
     return await calmAndHighest(
       cluster,
-      { port, pids: { web: bare.pid, Postgres: postgres.pid() }, atOnce: 800 },
+      { port, pids: { web: bare.pid, Postgres: postgres.pid() }, atOnce: 1000 },
       4,
     );
   } finally {

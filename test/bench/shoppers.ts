@@ -1,32 +1,47 @@
 import { randomUUID } from 'node:crypto';
-import { Agent, request } from 'node:http';
-import { text } from 'node:stream/consumers';
+import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SHOP_TOKEN } from '../../sandbox/world.ts';
 import { paymentBody } from '../support/client.ts';
 
-const keptAlive = new Agent({ keepAlive: true, maxFreeSockets: 2000 });
+// Plain sockets, since Node's HTTP client would take a tenth of the machine in a flood.
+
+const idle = new Map();
+
+function isWhole(answer) {
+  const bodyAt = answer.indexOf('\r\n\r\n') + 4;
+  return bodyAt >= 4 && answer.length - bodyAt >= Number(/content-length: (\d+)/i.exec(answer)?.[1] ?? 0);
+}
 
 /** Never fails: a request that gets no answer in 30 seconds, as from Heroku's router, has the status 0. */
 export function post(port, path, { headers, body, onNewConnection }) {
-  const sentAt = performance.now();
-  const agent = onNewConnection ? false : keptAlive;
+  const [sentAt, json] = [performance.now(), JSON.stringify(body)];
+  if (!idle.has(port)) idle.set(port, []);
+  const kept = onNewConnection ? undefined : idle.get(port).pop();
+  const socket = kept?.writable
+    ? kept
+    : connect({ host: '127.0.0.1', port, noDelay: true }).on('error', () => {});
+  const lines = Object.entries({ ...headers, host: 'vigia', 'content-length': Buffer.byteLength(json) });
+  socket.write(
+    `POST ${path} HTTP/1.1\r\n${lines.map((line) => `${line.join(': ')}\r\n`).join('')}\r\n${json}`,
+  );
+
   return new Promise((resolve) => {
-    function end(status, answer) {
-      const endedAt = performance.now();
+    let answer = '';
+    const timer = setTimeout(() => socket.destroy(), 30_000);
+    function read(chunk) {
+      answer += chunk.toString('latin1');
+      if (isWhole(answer)) end();
+    }
+    function end() {
+      clearTimeout(timer);
+      socket.off('data', read).off('close', end);
+      if (onNewConnection) socket.destroy();
+      else idle.get(port).push(socket);
+      const [endedAt, status] = [performance.now(), isWhole(answer) ? Number(answer.slice(9, 12)) : 0];
       resolve({ status, isConfirmed: answer.includes('"state":"confirmed"'), endedAt, ms: endedAt - sentAt });
     }
-    const fail = () => end(0, '');
-    request({ host: '127.0.0.1', port, path, method: 'POST', headers, agent, timeout: 30_000 })
-      .on(
-        'response',
-        (response) => void text(response).then((answer) => end(response.statusCode, answer), fail),
-      )
-      .on('timeout', function () {
-        this.destroy();
-      })
-      .on('error', fail)
-      .end(JSON.stringify(body));
+    socket.on('data', read).on('close', end);
   });
 }
 
