@@ -20,11 +20,10 @@ const LINE_WAIT = 10 * SECOND;
 // has room for all of them to wait their longest.
 const MAX_IN_HAND = 500;
 
-const TOO_MANY = new Problem(
-  503,
-  'unavailable',
-  'Too many requests are waiting, so this one was not handled. Try again.',
-);
+const TOO_MANY = new Problem(503, 'unavailable', {
+  en: 'Too many requests are waiting, so this one was not handled. Try again.',
+  ptBR: 'Há requisições demais na fila, então esta não foi atendida. Tente de novo.',
+});
 
 export interface ShopTurns {
   /** Comes before the body is read, so that a refusal costs little. */
