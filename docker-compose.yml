@@ -1,5 +1,5 @@
-# Settings come from .env (see docs/settings.md). Scale a role with: docker compose up -d --scale dispatch=3
-# To upgrade, follow docs/deployment.md. A plain `up --build` would leave PIED with no web during the migration.
+# Settings come from .env (see docs/reference/settings.md). Scale a role with: docker compose up -d --scale dispatch=3
+# To upgrade, follow docs/operating/deployment.md. A plain `up --build` would leave PIED with no web during the migration.
 name: vigia
 
 x-vigia: &vigia

@@ -31,7 +31,7 @@ export const result: InsertResult = { kind: 'probably' };
 export const name = (order: Order) => order.customer?.nmae;`;
 
 async function followConnectorGuide(folder) {
-  const guide = readFileSync(join(folder, 'node_modules/vigia/docs/connectors.md'), 'utf8');
+  const guide = readFileSync(join(folder, 'node_modules/vigia/docs/orders/erp.md'), 'utf8');
   writeFileSync(join(folder, 'erp.ts'), /```ts\n(.*?)```/s.exec(guide)[1]);
   writeFileSync(join(folder, 'misuse.ts'), MISUSE);
   const options = /npx tsc (.*?)`/.exec(guide)[1].split(' ');

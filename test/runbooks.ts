@@ -33,7 +33,10 @@ function portugueseEntries(kinds) {
 
 /** The text of each runbook by its path, with the entries that the kinds of case now give. */
 export function runbooks(root) {
-  const pages = { 'docs/runbook.md': englishTable, 'docs/runbook.pt-BR.md': portugueseEntries };
+  const pages = {
+    'docs/operating/runbook.md': englishTable,
+    'docs/operating/runbook.pt-BR.md': portugueseEntries,
+  };
   const kindsIn = (section) =>
     worstFirst(FEATURES.cases).filter(({ runbook }) => runbook.section === section);
   return Object.fromEntries(

@@ -1,4 +1,4 @@
-// What the package exports as `vigia/connector`. These names are public, and docs/connectors.md explains them.
+// What the package exports as `vigia/connector`. These names are public, and docs/orders/erp.md explains them.
 
 import type { Address, Content, Item, Party } from './observation.ts';
 
@@ -19,7 +19,7 @@ export interface Answer {
   text: string;
 }
 
-/** The body of docs/erp-contract.md, and PIED's own fields beside it. */
+/** The body of docs/orders/erp.md, and PIED's own fields beside it. */
 export interface Order extends Omit<Content, 'name' | 'removed' | 'adjustmentCents'> {
   code: string;
   /** An ISO time. */

@@ -337,7 +337,7 @@ describe.concurrent("the backup page's commands, for a plain role", () => {
     await cluster.migrate();
 
     const folder = dirname(scratchFile({ onTestFinished }, ''));
-    const blocks = [...readFileSync('docs/backup.md', 'utf8').matchAll(/```sh\n([^`]+)```/g)].map(
+    const blocks = [...readFileSync('docs/operating/backup.md', 'utf8').matchAll(/```sh\n([^`]+)```/g)].map(
       ([, block]) => block,
     );
     async function follow(command) {

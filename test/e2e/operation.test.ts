@@ -9,7 +9,7 @@ import { newCode, test } from '../support/fixtures.ts';
 import { vigia } from '../support/processes.ts';
 
 const { version, engines } = JSON.parse(readFileSync('package.json', 'utf8'));
-const manual = readFileSync('docs/deployment.md', 'utf8');
+const manual = readFileSync('docs/operating/deployment.md', 'utf8');
 
 test('--version needs no setting', async () => {
   expect(await vigia(['--version'])).toMatchObject({ code: 0, stdout: `${version}\n` });

@@ -70,7 +70,9 @@ test.concurrent("the sandbox plays its orders and takes the README's, touches no
 test.concurrent("the sandbox plays ambiguous payments, takes the shop guide's requests, and leaves no process after SIGKILL", async (context) => {
   const { sandbox, url } = await startSandbox(context, ['--play', 'ambiguous', '--json']);
   await sandbox.printed(/3 sales at the acquirer, of which 2 stand/);
-  const [stock, accepted] = (await runCurls('docs/payments.md', url)).map((printed) => JSON.parse(printed));
+  const [stock, accepted] = (await runCurls('docs/payments/shop.md', url)).map((printed) =>
+    JSON.parse(printed),
+  );
   expect([stock.available, accepted.state]).toEqual([10, 'pending']);
   await sandbox.printed(new RegExp(`${accepted.id}.*confirmed`));
   await expectNoProcessAfter('SIGKILL', sandbox);

@@ -143,7 +143,7 @@ test('no input has a default, which some generators would take for a required fi
 });
 
 test("the guide lists the document's reasons", () => {
-  const [, listed] = /Otherwise it is one of (.+?)\.\n/s.exec(readFileSync('docs/payments.md', 'utf8'));
+  const [, listed] = /Otherwise it is one of (.+?)\.\n/s.exec(readFileSync('docs/payments/shop.md', 'utf8'));
   expect(listed.match(/(?<=`)[a-z-]+(?=`)/g).sort()).toEqual(
     schemas.Payment.properties.reason.anyOf[0].enum.toSorted(),
   );

@@ -55,7 +55,7 @@ const wordsOf = (outcome) => ({ kind: outcome.kind, words: outcome.reason });
 /**
  * `lookup` is `none`, `blind` (a wrong URL, where all is 404), `credulous` (all is 200) or `lagging`.
  * It lags by up to the grace,
- * the same for every order, which is as much as docs/erp-contract.md allows.
+ * the same for every order, which is as much as docs/orders/erp.md allows.
  */
 export function createErp(world, lookup) {
   const { clock, random, settings } = world;

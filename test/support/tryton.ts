@@ -175,7 +175,7 @@ async function furnish({ id, context, model, create, read, addProduct }, { ERP_U
   await model('res.user.write', [id], employment);
   context.company = company;
 
-  // The only group that docs/tryton.md asks for.
+  // The only group that docs/orders/erp.md asks for.
   const [sales] = await read('res.group', [['name', '=', 'Sales']]);
   await create('res.user', {
     name: 'Vigia',

@@ -6,7 +6,7 @@ import { FEATURES } from '../../src/features.ts';
 const PAGES = [
   'README.md',
   'CHANGELOG.md',
-  ...readdirSync('docs')
+  ...readdirSync('docs', { recursive: true, encoding: 'utf8' })
     .filter((name) => name.endsWith('.md'))
     .map((name) => `docs/${name}`),
 ];
@@ -43,8 +43,8 @@ function resolves(page: string, link: string): boolean {
 }
 
 test.for([
-  ['docs/runbook.md', '| '],
-  ['docs/runbook.pt-BR.md', 'Caso '],
+  ['docs/operating/runbook.md', '| '],
+  ['docs/operating/runbook.pt-BR.md', 'Caso '],
 ] as const)('%s has an entry for every kind of case', ([page, entryStart]) => {
   const runbook = proseOf(page);
   const names = FEATURES.cases.map(({ name }) => name);
@@ -56,7 +56,7 @@ test.for(PAGES)('every relative link in %s leads to a file, and to a heading if 
 });
 
 test('the link check finds links, and refuses a missing file or heading', () => {
-  const page = 'docs/runbook.md';
+  const page = 'docs/operating/runbook.md';
   expect(relativeLinksOf(page)).toContain('runbook.pt-BR.md');
-  expect(['nowhere.md', 'orders.md#nowhere', '#nowhere'].filter((link) => resolves(page, link))).toEqual([]);
+  expect(['nowhere.md', 'backup.md#nowhere', '#nowhere'].filter((link) => resolves(page, link))).toEqual([]);
 });

@@ -47,7 +47,7 @@ test('a password may hold a colon', async () => {
 test('every setting that is read is in the manual', async () => {
   const read = new Set();
   await loadSettings(new Proxy(STORES, { get: (values, name) => read.add(name) && values[name] }));
-  const manual = readFileSync('docs/settings.md', 'utf8');
+  const manual = readFileSync('docs/reference/settings.md', 'utf8');
   expect(read.size).toBeGreaterThan(20);
   expect([...read].filter((name) => !manual.includes(`\`${name}\``))).toEqual([]);
 });

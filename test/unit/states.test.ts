@@ -8,8 +8,8 @@ import { PAYMENT_TRANSITIONS } from '../../src/payments/states.ts';
 const NOT_DRAWN = ['mark-entered', 'unmark-entered', 'dismiss', 'late-delivery'];
 
 test.for([
-  ['docs/orders.md', ORDER_TRANSITIONS],
-  ['docs/payments.md', PAYMENT_TRANSITIONS],
+  ['docs/orders/delivery.md', ORDER_TRANSITIONS],
+  ['docs/payments/shop.md', PAYMENT_TRANSITIONS],
 ])('the diagram in %s has the declared transitions, and no others', ([page, transitions]) => {
   const drawn = readFileSync(page, 'utf8').match(/(?<=^ {2})\w+ --> \w+/gm);
   const declared = Object.entries(transitions).flatMap(([from, targets]) =>

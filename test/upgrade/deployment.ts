@@ -100,7 +100,7 @@ export const test = base.extend({
 /** The roles that make unsafe calls, and the others. A test that stops only the first runs each as a process. */
 export const [CALLERS, OTHER_ROLES] = ['dispatch payments', 'normalize upsert pied scheduler'];
 
-/** The steps of docs/deployment.md, all but the last: the test starts the workers. */
+/** The steps of docs/operating/deployment.md, all but the last: the test starts the workers. */
 export async function upgrade({ released, current }) {
   await released.kill('worker', CALLERS, OTHER_ROLES);
   await current.migrate();

@@ -11,7 +11,7 @@ import { ERP } from './messages.ts';
 import { createSecrets, isSecretName, mayBeSecret, type Secrets } from './secrets.ts';
 import { type ErpSettings, MAX_ERP_ANSWER } from './settings.ts';
 
-/** The default connector: an ERP that follows docs/erp-contract.md. */
+/** The default connector: an ERP that follows docs/orders/erp.md. */
 export function contractErp(settings: ErpSettings & { url: string }, limit: Limit): Erp {
   const { url, lookupUrl, mapping } = settings;
   const headers = { ...authorizationOf(settings), ...settings.headers };

@@ -30,7 +30,7 @@ const saleRow = z.object({
   total_amount: z.object({ decimal: z.string() }),
 });
 
-/** Makes one draft sale for each order. docs/tryton.md says what becomes of each part. */
+/** Makes one draft sale for each order. docs/orders/erp.md says what becomes of each part. */
 export default function tryton({ env, call }: Tools): Connector<Message> {
   const account = accountOf(env);
   const session = createSession(account, call);

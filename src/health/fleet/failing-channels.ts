@@ -32,7 +32,7 @@ export const ALERTS_FAILING: CaseKind<ChannelTrouble> = {
     section: 'fleet',
     english: {
       means:
-        'One [alert channel](fleet.md#alerts) has refused its alerts for five minutes. Vigia keeps them, and tells the other channels',
+        'One [alert channel](deployment.md#alerts) has refused its alerts for five minutes. Vigia keeps them, and tells the other channels',
       toDo: 'Run `vigia doctor --test-alert`, and correct or remove that address. The alerts that wait go to the new one',
       closes: 'by itself',
     },

@@ -46,12 +46,12 @@ export const FLEET_STALLED: CaseKind<Stall> = {
     section: 'fleet',
     english: {
       means:
-        'Some work has stopped. The case names [the store, role, queue or clock](fleet.md#what-it-notices) at fault',
+        'Some work has stopped. The case names [the store, role, queue or clock](deployment.md#what-it-notices) at fault',
       toDo: 'Bring that store back, start that role, resume that queue or set that clock. Nothing else needs a restart. While Postgres is down, do not empty Redis, which holds the new webhooks',
       closes: 'by itself',
     },
     portuguese: [
-      '[Uma parte do Vigia parou](fleet.md#what-it-notices), e o título diz qual. O trabalho fica guardado e segue quando a causa é corrigida, sem que seja preciso reiniciar mais nada. O caso fecha sozinho.',
+      '[Uma parte do Vigia parou](deployment.md#what-it-notices), e o título diz qual. O trabalho fica guardado e segue quando a causa é corrigida, sem que seja preciso reiniciar mais nada. O caso fecha sozinho.',
       '| Título | Equipe técnica |',
       '| --- | --- |',
       '| **Parte dos processos não está rodando** | Inicie um processo com cada papel citado no caso |',

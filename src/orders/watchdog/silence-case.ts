@@ -31,12 +31,12 @@ export const WEBHOOK_SILENCE: CaseKind<SilenceDetails> = {
     section: 'pied',
     english: {
       means:
-        'PIED has probably switched the webhook off. If `PIED_API_TOKEN` is set, Vigia is [polling for the orders](watchdog.md) meanwhile. With the title about orders, other webhooks still arrive, but an order changed in PIED and no webhook came for it',
+        'PIED has probably switched the webhook off. If `PIED_API_TOKEN` is set, Vigia is [polling for the orders](../orders/delivery.md) meanwhile. With the title about orders, other webhooks still arrive, but an order changed in PIED and no webhook came for it',
       toDo: "Register the same URL again in PIED's dashboard: with the title about orders, for `order.created` and `order.updated`. If that does not help, check that `/readyz` answers from outside and that the secret matches",
       closes: 'by itself, five minutes after the next webhook of the sort that was missing',
     },
     portuguese: [
-      'A PIED provavelmente desativou o webhook, o que ela faz sem avisar. Enquanto isso, o Vigia [busca os pedidos por consulta](watchdog.md), e eles continuam indo para o ERP. Se ele não puder fazer isso, por falta de `PIED_API_TOKEN`, o alerta avisa.',
+      'A PIED provavelmente desativou o webhook, o que ela faz sem avisar. Enquanto isso, o Vigia [busca os pedidos por consulta](../orders/delivery.md), e eles continuam indo para o ERP. Se ele não puder fazer isso, por falta de `PIED_API_TOKEN`, o alerta avisa.',
       'Recadastre o webhook no painel da PIED, com a mesma URL. O caso fecha sozinho depois do próximo webhook, e o aviso lista os pedidos recuperados.',
       'Com o título **Os webhooks de pedidos da PIED pararam**, outros avisos continuam chegando, mas os de pedidos não. Recadastre o webhook para `order.created` e `order.updated`. Nessa situação, o caso só fecha depois do próximo webhook de pedido.',
       '**Equipe técnica:** se recadastrar não resolver, confira se `/readyz` responde de fora da rede e se o segredo é o mesmo nos dois lados.',

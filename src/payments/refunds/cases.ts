@@ -50,12 +50,12 @@ export const REFUND_REFUSED: CaseKind<PaymentDetails> = {
     english: {
       means:
         'Three voids in a row left the sale standing, or Cielo refused one for good. Or a partial refund may have worked, and Cielo does not show it',
-      toDo: "Look at the sale in the portal. Fix the merchant's balance, or [mark the refund as made, send it again or give it up](refunds.md#when-it-needs-a-person)",
+      toDo: "Look at the sale in the portal. Fix the merchant's balance, or [mark the refund as made, send it again or give it up](../payments/shop.md#when-it-needs-a-person)",
       closes: 'by itself',
     },
     portuguese: [
       'O Vigia pediu o estorno três vezes, e a cobrança continua ativa. Verifique o saldo do lojista na Cielo, ou estorne no portal. O Vigia continua tentando, e percebe um estorno feito lá.',
-      'Com o título **Um estorno precisa de uma pessoa**, o Vigia [parou de tentar](refunds.md#when-it-needs-a-person). Isso acontece, por exemplo, quando a Cielo recusa em definitivo, ou quando um estorno parcial pode ter funcionado e ela não o mostra. Confira a venda no portal e escolha:',
+      'Com o título **Um estorno precisa de uma pessoa**, o Vigia [parou de tentar](../payments/shop.md#when-it-needs-a-person). Isso acontece, por exemplo, quando a Cielo recusa em definitivo, ou quando um estorno parcial pode ter funcionado e ela não o mostra. Confira a venda no portal e escolha:',
       '| Situação | Botão |',
       '| --- | --- |',
       '| O dinheiro já voltou, ou você o devolveu de outro modo | **Marcar R$ … como estornado** |',

@@ -45,7 +45,7 @@ function readSignOn({ isSet, required }: Reader): SignOn | undefined {
   };
 }
 
-// Durations are milliseconds. docs/settings.md describes each setting.
+// Durations are milliseconds. docs/reference/settings.md describes each setting.
 /* oxlint-disable typescript/explicit-function-return-type -- `Settings` is inferred from these two */
 
 function readTimeSettings({ optional, required }: Reader) {
