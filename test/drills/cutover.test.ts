@@ -35,24 +35,25 @@ test('the cutover guide, followed beside an old system, loses and doubles no ord
     await pied.pay(newCode());
   }
 
-  // 1. Hold.
+  // The steps are those of docs/orders/getting-started.md.
+  // 5. Hold.
   await fleet.post('/v1/dispatch/hold', { reason: 'cutover' });
   const floor = ago(DAY);
   const stopWorkers = await fleet.runRoles(['scheduler', 'upsert', 'dispatch', 'pied']);
   await businessGoesOn();
-  // 2. Backfill.
+  // 6. Backfill.
   expect((await fleet.vigia('poll', '--since', '2020-01-01')).code).toBe(0);
   await businessGoesOn();
-  // 3. Move the webhook.
+  // 8. Move the webhook.
   pied.webhook.register(`${fleet.url}/webhooks/pied`);
   await businessGoesOn();
   oldSystemPolls();
   await businessGoesOn();
-  // 4. Stop the old system, and poll.
+  // 9. Stop the old system, and poll.
   await oldSystem.stop();
   expect((await fleet.vigia('poll')).code).toBe(0);
   await businessGoesOn();
-  // 5. Mark entered.
+  // Then mark what it entered.
   const list = scratchFile(
     { onTestFinished },
     `Pedidos no ERP\r\nPedido;Situação\r\n${erp.ledger.map(({ code }) => `${code};Aberto`).join('\r\n')}`,
@@ -64,15 +65,15 @@ test('the cutover guide, followed beside an old system, loses and doubles no ord
   expect(await markEntered('--dry-run')).toMatchObject({ codes: entered, marked: entered, notYetSeen: 0 });
   expect(await markEntered()).toMatchObject({ marked: entered, alreadyDelivered: 0 });
   await businessGoesOn();
-  // 6. Set the floor.
+  // 10. Set the floor.
   await stopWorkers();
   await fleet.runRoles(['scheduler', 'upsert', 'dispatch', 'pied'], {
     PIED_GATE_PRIMEIRA_CAPTURA_DESDE: floor,
   });
-  // 7. Review the queue.
+  // 11. Review the queue.
   await eventually(async () => expect((await fleet.get('/v1/orders?state=queued')).total).toBe(6));
   expect(erp.calls).toEqual([]);
-  // 8. Release.
+  // Then release it.
   await fleet.post('/v1/dispatch/release');
   await businessGoesOn();
 

@@ -9,12 +9,14 @@ import { startSandbox } from '../support/processes.ts';
 
 const run = promisify(execFile);
 
-/** Runs a page's `curl` blocks against the sandbox, and gives what each printed. */
+const PRINTED_URL = 'http://127.0.0.1:3000';
+
+/** Runs the `curl` blocks that a page addresses to the sandbox, and gives what each printed. */
 async function runCurls(page, url) {
   const blocks = [...readFileSync(page, 'utf8').matchAll(/```sh\n(curl [^`]+)```/g)];
   const printed = [];
-  for (const [, block] of blocks)
-    printed.push((await run('sh', ['-ec', block.replaceAll('http://127.0.0.1:3000', url)])).stdout);
+  for (const [, block] of blocks.filter(([text]) => text.includes(PRINTED_URL)))
+    printed.push((await run('sh', ['-ec', block.replaceAll(PRINTED_URL, url)])).stdout);
   return printed;
 }
 
@@ -67,13 +69,22 @@ test.concurrent("the sandbox plays its orders and takes the README's, touches no
   await expectNoProcessAfter('SIGINT', sandbox);
 });
 
-test.concurrent("the sandbox plays ambiguous payments, takes the shop guide's requests, and leaves no process after SIGKILL", async (context) => {
+test.concurrent("the sandbox plays ambiguous payments, answers the payment guides' requests as they say, and leaves no process after SIGKILL", async (context) => {
   const { sandbox, url } = await startSandbox(context, ['--play', 'ambiguous', '--json']);
   await sandbox.printed(/3 sales at the acquirer, of which 2 stand/);
-  const [stock, accepted] = (await runCurls('docs/payments/shop.md', url)).map((printed) =>
-    JSON.parse(printed),
+  const answersTo = async (page) => (await runCurls(page, url)).map((printed) => JSON.parse(printed));
+  const [first, shop] = await Promise.all(
+    ['docs/payments/getting-started.md', 'docs/payments/shop.md'].map(answersTo),
   );
-  expect([stock.available, accepted.state]).toEqual([10, 'pending']);
-  await sandbox.printed(new RegExp(`${accepted.id}.*confirmed`));
+  expect(first).toMatchObject([{ state: 'confirmed' }]);
+  expect(shop).toMatchObject([
+    { available: 10 },
+    { state: 'pending' },
+    { state: 'confirmed' },
+    { state: 'authorized' },
+    { state: 'confirmed', capturedCents: 100_000 },
+    { state: 'confirmed', refund: { state: 'pending', amountCents: 30_000 } },
+  ]);
+  await sandbox.printed(new RegExp(`${shop[1].id}.*confirmed`));
   await expectNoProcessAfter('SIGKILL', sandbox);
 });
