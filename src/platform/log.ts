@@ -34,7 +34,7 @@ export function standardOutput(): LogOutput {
   };
 }
 
-export function createLog(level: string, output: DestinationStream = standardOutput()): Log {
+export function createLog(level: string, output: DestinationStream = process.stdout): Log {
   return pino(
     {
       level,

@@ -4,9 +4,9 @@ import { launch } from '../support/processes.ts';
 // The only thread of the pool is kept busy, so a line that is left to it is still unwritten at the end.
 const logAnd = (end) => `
   import { pbkdf2 } from 'node:crypto';
-  import { createLog } from './dist/src/platform/log.js';
+  import { createLog, standardOutput } from './dist/src/platform/log.js';
   pbkdf2('busy', 'thread', 300_000, 32, 'sha256', () => {});
-  const log = createLog('info');
+  const log = createLog('info', standardOutput());
   log.info('first');
   log.info('last');
   ${end};`;
