@@ -1,6 +1,6 @@
 import { readAlertChannels } from '../src/adapters/alerts/channels.ts';
 import { cieloAcquirer } from '../src/adapters/cielo/cielo.ts';
-import { readCieloSettings } from '../src/adapters/cielo/settings.ts';
+import { readCieloSettings, readMerchantNumbers } from '../src/adapters/cielo/settings.ts';
 import { cieloStatements } from '../src/adapters/cielo/statement/read.ts';
 import { contractErp } from '../src/adapters/erp/contract.ts';
 import { type ErpSettings, readErpSettings } from '../src/adapters/erp/settings.ts';
@@ -8,7 +8,6 @@ import { piedSource, readPiedSettings } from '../src/adapters/pied/pied.ts';
 import { readErpFile } from '../src/adapters/sheets/erp-list.ts';
 import type { Wiring } from '../src/calls/runtime.ts';
 import { FEATURES } from '../src/features.ts';
-import { numbers } from '../src/platform/config/formats.ts';
 import { type Environment, type Reader, readEnvironment } from '../src/platform/config/reader.ts';
 import { type BaseSettings, readSettings } from '../src/platform/config/settings.ts';
 import type { Erp } from '../src/ports/erp.ts';
@@ -25,7 +24,7 @@ export function chooseSystems(reader: Reader, settings: BaseSettings): Omit<Syst
     orderSource: piedSource(readPiedSettings(reader), settings.calendar.zone),
     acquirer: cielo && cieloAcquirer(cielo),
     acquirerSetting: 'CIELO_MERCHANT_ID',
-    statements: cieloStatements(reader.optional('CIELO_MERCHANT_NUMBER', numbers) ?? []),
+    statements: cieloStatements(readMerchantNumbers(reader)),
     alertChannels: readAlertChannels(reader),
     readErpList: readErpFile,
   };
@@ -49,12 +48,18 @@ async function chooseErp(
   });
 }
 
+/** Every setting is declared somewhere under this, which is how the manual finds them. */
+export function readAll(
+  reader: Reader,
+  choose = chooseSystems,
+): { settings: BaseSettings; erp: ErpSettings; others: Omit<Systems, 'erp'> } {
+  const settings = readSettings(reader);
+  return { settings, erp: readErpSettings(reader), others: choose(reader, settings) };
+}
+
 /** Validates the environment, with one error that names every wrong setting, and then loads the ERP's connector. */
 export async function wire(environment: Environment, choose = chooseSystems): Promise<Wiring> {
-  const { settings, erp, others } = readEnvironment(environment, (reader) => {
-    const base = readSettings(reader);
-    return { settings: base, erp: readErpSettings(reader), others: choose(reader, base) };
-  });
+  const { settings, erp, others } = readEnvironment(environment, (reader) => readAll(reader, choose));
   const systems = { ...others, erp: await chooseErp(erp, settings, environment) };
   const has = {
     orderApi: systems.orderSource.api !== undefined,

@@ -1,5 +1,5 @@
 import * as oidc from 'openid-client';
-import type { SignOn } from './config/settings.ts';
+import type { SignOn } from './config/web.ts';
 import { describeError, excerpt } from './text.ts';
 
 /** Where the provider sends a person back to, after PUBLIC_URL. */

@@ -15,8 +15,19 @@ const general = (ofPayments: unknown[]): About =>
   ofPayments.length > 0 ? ['orders', 'fleet'] : ['orders', 'payments', 'fleet'];
 
 export function readAlertChannels(reader: Reader): AlertChannel[] {
-  const ofPayments = reader.optional('PAYMENT_ALERT_WEBHOOK_URL', addresses) ?? [];
-  const others = reader.optional('ALERT_WEBHOOK_URL', addresses) ?? [];
+  const { ALERT_WEBHOOK_URL: others = [], PAYMENT_ALERT_WEBHOOK_URL: ofPayments = [] } = reader.read(
+    'alerts',
+    {
+      ALERT_WEBHOOK_URL: {
+        format: addresses,
+        meaning: 'A list of webhooks of Slack, Google Chat, Teams, Discord, Telegram, PagerDuty or your own.',
+      },
+      PAYMENT_ALERT_WEBHOOK_URL: {
+        format: addresses,
+        meaning: 'Takes the place of `ALERT_WEBHOOK_URL` for alerts about payments.',
+      },
+    },
+  );
   return [
     ...webhooks('alert', 'ALERT_WEBHOOK_URL', others, general(ofPayments)),
     ...webhooks('payment-alert', 'PAYMENT_ALERT_WEBHOOK_URL', ofPayments, PAYMENTS),
@@ -42,12 +53,27 @@ function webhooks(prefix: string, setting: string, list: Address[], about: About
   return channels.filter((channel) => channel === channels.find(({ name }) => name === channel.name));
 }
 
-function mailboxes({ optional, paired, isSet }: Reader): AlertChannel[] {
-  const recipients = isSet('PAYMENT_ALERT_EMAIL_TO') ? 'PAYMENT_ALERT_EMAIL_TO' : 'ALERT_EMAIL_TO';
-  const server = paired('ALERT_SMTP_URL', recipients, url(['smtps', 'smtp']));
-  const to = paired('ALERT_EMAIL_TO', 'ALERT_SMTP_URL', emails) ?? [];
-  const ofPayments = optional('PAYMENT_ALERT_EMAIL_TO', emails) ?? [];
-  const from = optional('ALERT_EMAIL_FROM', email);
+function mailboxes({ read }: Reader): AlertChannel[] {
+  const {
+    ALERT_SMTP_URL: server,
+    ALERT_EMAIL_TO: to = [],
+    PAYMENT_ALERT_EMAIL_TO: ofPayments = [],
+    ALERT_EMAIL_FROM: from,
+  } = read('alerts', {
+    ALERT_SMTP_URL: {
+      format: url(['smtps', 'smtp']),
+      needs: ['ALERT_EMAIL_TO'],
+      meaning:
+        '`smtp://` or `smtps://`, with its login. TLS is required, except on loopback or with `?requireTLS=false`.',
+    },
+    ALERT_EMAIL_TO: { format: emails, needs: ['ALERT_SMTP_URL'], meaning: 'A list of recipients.' },
+    PAYMENT_ALERT_EMAIL_TO: {
+      format: emails,
+      needs: ['ALERT_SMTP_URL'],
+      meaning: 'Takes the place of `ALERT_EMAIL_TO` for alerts about payments.',
+    },
+    ALERT_EMAIL_FROM: { format: email, meaning: 'If it is unset, the first recipient is the sender.' },
+  });
   const mailbox = (name: string, setting: string, list: string[], about: About): AlertChannel[] =>
     server && list.length > 0 ? [{ name, setting, about, ...byEmail(server, list, from) }] : [];
   return [

@@ -18,27 +18,73 @@ export interface CieloSettings {
 
 /** Gives nothing where no merchant is set, which is what turns payments off. */
 export function readCieloSettings(
-  { optional, required, paired }: Reader,
+  { read, isSet }: Reader,
   { payments, timings }: BaseSettings,
 ): CieloSettings | undefined {
-  const { baseUrl, duration, integer, token } = formats;
-  const merchantId = paired('CIELO_MERCHANT_ID', 'CIELO_MERCHANT_KEY', token);
-  const merchantKey = paired('CIELO_MERCHANT_KEY', 'CIELO_MERCHANT_ID', token);
-  const others = {
-    apiUrl: required('CIELO_API_URL', baseUrl, 'https://api.cieloecommerce.cielo.com.br'),
-    queryUrl: required('CIELO_QUERY_URL', baseUrl, 'https://apiquery.cieloecommerce.cielo.com.br'),
+  const { baseUrl, duration, integer, token, tokens } = formats;
+  const env = read('cielo', {
+    CIELO_MERCHANT_ID: { format: token, needs: ['CIELO_MERCHANT_KEY'], meaning: 'Turns payments on.' },
+    CIELO_MERCHANT_KEY: { format: token, needs: ['CIELO_MERCHANT_ID'], meaning: "The merchant's key." },
+    CIELO_NOTIFICATION_SECRET: {
+      format: tokens,
+      meaning:
+        "A list of secrets that may end Cielo's notification URL. If it is unset, every notification is refused.",
+    },
+    CIELO_API_URL: {
+      format: baseUrl,
+      default: 'https://api.cieloecommerce.cielo.com.br',
+      meaning: 'Where sales, captures and voids go.',
+    },
+    CIELO_QUERY_URL: {
+      format: baseUrl,
+      default: 'https://apiquery.cieloecommerce.cielo.com.br',
+      meaning: 'Where queries go.',
+    },
+    CIELO_TIMEOUT: { format: duration('5m'), default: '20s', meaning: 'The wait for one answer.' },
+    CIELO_QUERY_RATE_LIMIT: {
+      format: integer(1, 100_000),
+      default: '20',
+      meaning: 'Queries in any second, across the fleet.',
+    },
+    // 500: at 20 sales a second, no sale waits for room even if every call hangs to its timeout.
+    CIELO_CONCURRENCY: {
+      format: integer(1, 1000),
+      default: '500',
+      meaning: 'Sales in flight, in each `payments` process.',
+    },
+    // 12: what Cielo allows a merchant that has agreed nothing else with it.
+    CIELO_MAX_INSTALLMENTS: {
+      format: integer(1, 24),
+      default: '12',
+      meaning: 'The most instalments that your contract allows, up to 24. A payment with more gets 400.',
+    },
+  });
+  if (!env.CIELO_MERCHANT_ID || !env.CIELO_MERCHANT_KEY) return undefined;
+  return {
+    merchantId: env.CIELO_MERCHANT_ID,
+    merchantKey: env.CIELO_MERCHANT_KEY,
+    apiUrl: env.CIELO_API_URL,
+    queryUrl: env.CIELO_QUERY_URL,
     // A short deadline must still leave time to ask.
-    timeout: optional('CIELO_TIMEOUT', duration('5m')) ?? Math.min(20 * SECOND, payments.deadline / 5),
-    queryRateLimit: required('CIELO_QUERY_RATE_LIMIT', integer(1, 100_000), '20'),
+    timeout: isSet('CIELO_TIMEOUT') ? env.CIELO_TIMEOUT : Math.min(env.CIELO_TIMEOUT, payments.deadline / 5),
+    queryRateLimit: env.CIELO_QUERY_RATE_LIMIT,
     // While Cielo is failing it gets a quarter of the queries, so that asking does not prolong its trouble.
     failedQueryCost: Math.max(SECOND, Math.min(4 * SECOND, timings.sales.grace)),
-    // 500: at 20 sales a second, no sale waits for room even if every call hangs to its timeout.
-    concurrency: required('CIELO_CONCURRENCY', integer(1, 1000), '500'),
-    // 12: what Cielo allows a merchant that has agreed nothing else with it.
-    maxInstallments: required('CIELO_MAX_INSTALLMENTS', integer(1, 24), '12'),
-    notificationSecrets: optional('CIELO_NOTIFICATION_SECRET', formats.tokens) ?? [],
+    concurrency: env.CIELO_CONCURRENCY,
+    maxInstallments: env.CIELO_MAX_INSTALLMENTS,
+    notificationSecrets: env.CIELO_NOTIFICATION_SECRET ?? [],
   };
-  return merchantId && merchantKey ? { merchantId, merchantKey, ...others } : undefined;
+}
+
+export function readMerchantNumbers({ read }: Reader): string[] {
+  const { CIELO_MERCHANT_NUMBER = [] } = read('statements', {
+    CIELO_MERCHANT_NUMBER: {
+      format: formats.numbers,
+      meaning:
+        'A list of your store\'s numbers ("estabelecimento"). If it is unset, any store\'s file is taken.',
+    },
+  });
+  return CIELO_MERCHANT_NUMBER;
 }
 
 export function credentials({ merchantId, merchantKey }: CieloSettings): Record<string, string> {

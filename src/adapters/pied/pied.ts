@@ -28,12 +28,29 @@ export interface PiedSettings {
   cancelledStatuses: string[];
 }
 
-export function readPiedSettings({ optional, required }: Reader): PiedSettings {
+export function readPiedSettings({ read }: Reader): PiedSettings {
+  const env = read('pied', {
+    PIED_API_TOKEN: {
+      format: token,
+      meaning: 'If it is unset, Vigia neither polls PIED nor fetches orders.',
+    },
+    PIED_API_URL: {
+      format: baseUrl,
+      default: 'https://piedadmin.com.br/api/v1',
+      meaning: 'Answers of both v1 and v2 are understood.',
+    },
+    PIED_TIMEOUT: { format: duration('5m'), default: '15s', meaning: 'The wait for one answer.' },
+    PIED_CANCELLED_STATUSES: {
+      format: words,
+      meaning:
+        'A list of further values of `dealStatus` that mean cancelled. Letter case and accents are ignored.',
+    },
+  });
   return {
-    apiUrl: required('PIED_API_URL', baseUrl, 'https://piedadmin.com.br/api/v1'),
-    token: optional('PIED_API_TOKEN', token),
-    timeout: required('PIED_TIMEOUT', duration('5m'), '15s'),
-    cancelledStatuses: optional('PIED_CANCELLED_STATUSES', words) ?? [],
+    apiUrl: env.PIED_API_URL,
+    token: env.PIED_API_TOKEN,
+    timeout: env.PIED_TIMEOUT,
+    cancelledStatuses: env.PIED_CANCELLED_STATUSES ?? [],
   };
 }
 

@@ -25,6 +25,7 @@ function listOf<T>(expected: string, parse: (entry: string) => T | undefined): F
   });
 }
 
+export const text: Format<string> = z.string();
 export const words = listOf('words', (entry) => entry);
 
 const UNITS: Record<string, number> = { ms: 1, s: SECOND, m: MINUTE, h: HOUR, d: DAY };

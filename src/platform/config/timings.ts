@@ -1,33 +1,80 @@
 import { type Backoff, DAY, HOUR, MINUTE, SECOND } from '../time.ts';
+import { duration } from './formats.ts';
+import type { Reader } from './reader.ts';
 
-/** The settings from which the waits are worked out. */
+/** The other settings from which waits are worked out. */
 interface Given {
-  grace: number;
-  erpGrace: number;
-  stuckAfter: number | undefined;
-  stalledAfter: number | undefined;
   paymentDeadline: number;
-  captureDeadline: number | undefined;
-  refundDeadline: number;
   silentPollInterval: number;
-  sweepInterval: number;
 }
 
 /** Every wait, in milliseconds. The comments give the defaults. */
-export type Timings = ReturnType<typeof timingsOf>;
+export type Timings = ReturnType<typeof readTimings>;
 
-const DEFAULT_GRACE = 5 * MINUTE;
+const FULL_GRACE = 5 * MINUTE;
 
 /** With no newer control, nothing shows how far an index lags, so "not found" needs this many graces. */
 export const GRACES_WITHOUT_CONTROL = 3;
+
+function readWaits({ read }: Reader) {
+  return {
+    ...read('pace', {
+      INQUIRY_GRACE: {
+        format: duration('1d'),
+        default: '5m',
+        meaning:
+          'How long after a lost answer "not found" begins to count, since the ERP or Cielo may be slow to show what it did.',
+      },
+      SWEEP_INTERVAL: {
+        format: duration('1h'),
+        default: '10s',
+        meaning: 'How often Vigia looks in Postgres for work that is due.',
+      },
+      ORDER_STUCK_AFTER: {
+        format: duration('30d'),
+        default: '15m',
+        meaning: 'When a late order, or other waiting work, opens a case.',
+      },
+      FLEET_STALLED_AFTER: {
+        format: duration('1d'),
+        default: '1m',
+        meaning: 'How long a store, role or queue may be away before an alert. It can only be raised.',
+      },
+    }),
+    ...read('erp', {
+      ERP_INQUIRY_GRACE: {
+        format: duration('1d'),
+        meaning: "Replaces `INQUIRY_GRACE` for the ERP. Set it above the worst lag of the ERP's lookup.",
+      },
+    }),
+    ...read('payments', {
+      CAPTURE_DEADLINE: {
+        format: duration('15d'),
+        default: '7d',
+        meaning:
+          'How long an authorization lasts under your contract, up to `15d`. A Mastercard gets at most 7 days.',
+      },
+      REFUND_DEADLINE: {
+        format: duration(),
+        default: '24h',
+        meaning: 'The time allowed for giving back a wrongful charge, from when it was found.',
+      },
+    }),
+  };
+}
 
 /**
  * A short grace shortens every wait in step, so that a sandbox plays any story in seconds. A long one
  * lengthens only the wait for "not found" to count, and what follows from that.
  */
-// oxlint-disable-next-line typescript/explicit-function-return-type -- `Timings` is inferred from it
-export function timingsOf(given: Given) {
-  const { grace, erpGrace, paymentDeadline, silentPollInterval, sweepInterval: sweep } = given;
+export function readTimings(reader: Reader, { paymentDeadline, silentPollInterval }: Given) {
+  const env = readWaits(reader);
+  const { INQUIRY_GRACE: grace, ERP_INQUIRY_GRACE: erpGrace = grace, SWEEP_INTERVAL: sweep } = env;
+  /** A default shrinks with the other waits. A value that was set stands. */
+  const shrunk = (
+    name: 'ORDER_STUCK_AFTER' | 'FLEET_STALLED_AFTER' | 'CAPTURE_DEADLINE',
+    limit: number,
+  ): number => (reader.isSet(name) ? env[name] : Math.min(env[name], limit));
   const beat = Math.min(Math.max(sweep, SECOND), 10 * SECOND);
   const scaled = scaleFor(grace);
   const erp = scaleFor(Math.min(grace, erpGrace));
@@ -36,11 +83,11 @@ export function timingsOf(given: Given) {
     longest: scale(longest),
   });
   // Only a rehearsal has a deadline of seconds. A shop that merely shortens its deadline must not lose days to capture in.
-  const captureTerm = given.captureDeadline ?? (paymentDeadline < MINUTE ? 3 * paymentDeadline : 7 * DAY);
+  const captureTerm = shrunk('CAPTURE_DEADLINE', paymentDeadline < MINUTE ? 3 * paymentDeadline : Infinity);
 
   return {
     /** When work that is waiting opens a case: 15 minutes. */
-    stuckAfter: given.stuckAfter ?? scaled(15 * MINUTE),
+    stuckAfter: shrunk('ORDER_STUCK_AFTER', GRACES_WITHOUT_CONTROL * grace),
 
     /** How long a monitor must see no trouble before its case closes: 5 minutes, and always ten beats. */
     calmSpell: Math.max(scaled(5 * MINUTE), 10 * beat),
@@ -92,7 +139,7 @@ export function timingsOf(given: Given) {
     },
 
     voids: {
-      term: given.refundDeadline,
+      term: env.REFUND_DEADLINE,
       firstAsk: scaled(SECOND),
       /** A partial void that no query has shown after 15 minutes goes to a person. */
       provenWithin: GRACES_WITHOUT_CONTROL * grace,
@@ -141,7 +188,7 @@ export function timingsOf(given: Given) {
       /** A process that has not written for 30 seconds is gone. */
       goneAfter: 3 * beat,
       /** How long trouble lasts before it opens a case: a minute, which no restart or deploy takes. */
-      stalledAfter: Math.max(given.stalledAfter ?? 0, 6 * beat),
+      stalledAfter: Math.max(shrunk('FLEET_STALLED_AFTER', 6 * beat), 6 * beat),
     },
 
     messages: {
@@ -159,5 +206,5 @@ export function timingsOf(given: Given) {
 }
 
 function scaleFor(grace: number): (ms: number) => number {
-  return (ms) => ms * Math.min(1, grace / DEFAULT_GRACE);
+  return (ms) => ms * Math.min(1, grace / FULL_GRACE);
 }

@@ -1,7 +1,7 @@
 import type { CookieOptions, Express, Request, Response } from 'express';
 import * as oidc from 'openid-client';
 import { z } from 'zod';
-import type { SignOn } from '../../platform/config/settings.ts';
+import type { SignOn } from '../../platform/config/web.ts';
 import type { Context } from '../../platform/context.ts';
 import { Problem } from '../../platform/http/problem.ts';
 import { signOnNames } from '../../platform/people.ts';

@@ -18,8 +18,11 @@ const charge = z
   }));
 
 /** The whole adapter, with its own settings. It shows that an acquirer needs no change outside its folder. */
-export function secondAcquirer({ required }) {
-  const [url, key] = [required('SECOND_URL', baseUrl), required('SECOND_KEY', token)];
+export function secondAcquirer({ read }) {
+  const { SECOND_URL: url, SECOND_KEY: key } = read('payments', {
+    SECOND_URL: { format: baseUrl, required: true, meaning: 'Where its calls go.' },
+    SECOND_KEY: { format: token, required: true, meaning: 'Its bearer token.' },
+  });
   const post = (path, body) => ({
     method: 'POST',
     url: url + path,
