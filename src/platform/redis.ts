@@ -7,6 +7,9 @@ import type { Message } from './message.ts';
 import { inEnglish } from './message.ts';
 import { SECOND, within } from './time.ts';
 
+// Apart from the journal, Vigia keeps within 25 MB of Redis. The spool, each queue's waiting jobs and its finished ones
+// all have a limit for that reason, and work that does not fit waits in Postgres.
+
 /** A connection that fails at once while Redis is away, and makes itself anew. */
 export type Connection = Redis & {
   /** Why it is not connected, if it is not. */

@@ -6,7 +6,10 @@ import type { Holdings } from './find.ts';
 import { compact, mentions } from './mentions.ts';
 import { plainName } from './person.ts';
 
-/** The audit names the orders and payments. It has the reason whole, or not at all if that may give the person away. */
+/**
+ * The audit names the orders and payments, as many as fit in an entry's subject. It has the reason whole, or not at all
+ * if that may give the person away.
+ */
 export function recordPrivacyDeed(
   scope: { db: Database; now: Date },
   action: 'export-person' | 'erase-person',

@@ -69,6 +69,7 @@ export async function readSigns(
     if (!next || age <= ctx.settings.timings.fleet.lateAfter || (await work.mayWait?.(ctx))) continue;
     const names = work.feeds ? [work.queue, work.feeds] : [work.queue];
     // A job may be long, or wait its turn under a rate limit. Once a case is open, it ends when the work has caught up.
+    // A worker that died with a job in hand looks busy until that job's lock runs out, which puts off the alert.
     const isInDoubt = names.some((name) => standstills[name] ?? toldQueues.includes(name));
     if (!isInDoubt && (await isAnyBusy(ctx, names))) continue;
     const key = `${work.kind} ${next.name} ${next.dueAt.getTime()}`;

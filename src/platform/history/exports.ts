@@ -1,7 +1,10 @@
 import type { Context } from '../context.ts';
 import { recordDeed } from './audit.ts';
 
-/** Records who exported a list, and by which filters. The words of a search are left out: they may name a customer. */
+/**
+ * Every spreadsheet calls this before it sends a row, so a download that the audit cannot record fails. It records who
+ * exported the list, and by which filters. The words of a search are left out: they may name a customer.
+ */
 export function recordExport(
   { db, now }: Context,
   list: 'orders' | 'payments' | 'wrongful-charges' | 'audit' | 'proof' | 'refunds' | 'divergences',
