@@ -8,7 +8,10 @@ import type { StoredOrder } from './order.ts';
 export type StrandedReason =
   'no-floor' | 'no-creation-date' | 'before-floor' | 'too-old' | 'payment-in-doubt';
 
-/** The floor and the window, which limit the rescue of orders that were paid at first sight. */
+/**
+ * The floor and the window, which limit the rescue of orders that were paid at first sight. The window alone would,
+ * on the first day, send the last week's orders, which staff have typed in. So the floor has no default.
+ */
 export type Fences = Settings['gate'];
 
 export type GateDecision =

@@ -151,6 +151,7 @@ function admit<Value>(
   return { fetchedAt, claims };
 }
 
+/** The newer comes first, and at the same time a full one before a thin one. The rest only makes the order total. */
 function byRank<Value>(a: Claim<Value>, b: Claim<Value>): number {
   return (
     b.version - a.version ||

@@ -2,6 +2,7 @@ import { DAY, HOUR } from '../../platform/time.ts';
 import type { Decline, DeclineCode, VoidAnswer } from '../../ports/acquirer.ts';
 
 // What Cielo's codes mean for Vigia. They come from its manual and from its tables of return codes.
+// They have not been checked against Cielo itself.
 
 type Table<Meaning> = (code: string | undefined) => Meaning | undefined;
 

@@ -43,7 +43,8 @@ const BACKFILL_SLACK = 1 / 30;
 
 /**
  * A backfill gets the time that polls have left unused. An outage may begin at any moment, so it waits until looks
- * at their full pace from then on would fit in every hour that has already begun.
+ * at their full pace from then on would fit in every hour that has already begun. At 300 ms a page that is at most
+ * 60 pages an hour, and almost none during an outage.
  */
 function backfillFitsAt(calls: readonly SpentCall[], budget: number, now: Date): Date {
   const pages = calls.filter(({ purpose }) => purpose !== 'fetch');

@@ -34,7 +34,11 @@ export async function findAlarm(tx: Tx, spooledAt: Date | undefined): Promise<Al
   return undefined;
 }
 
-/** An order that changed in the silence. If its webhook may still be on its way, the watchdog runs again when it is overdue. */
+/**
+ * An order that changed in the silence. If its webhook may still be on its way, the watchdog runs again when it is overdue.
+ * No route of PIED's says whether the webhook is on. This evidence needs no margin for a quiet lunch, so it comes some
+ * 40 minutes before a ruler would.
+ */
 async function changeWithoutWebhook(tx: Tx, since: Date): Promise<Change | undefined> {
   const { webhookDelay } = tx.settings.watchdog;
   const change = await firstChangeAfter(tx.db, since, webhookDelay);

@@ -4,7 +4,13 @@ import { earliest, plus } from '../../platform/time.ts';
 
 type Limits = Pick<Settings, 'calendar' | 'watchdog'>;
 
-/** When silence since the last webhook reaches a ruler, and which it reaches first. */
+/**
+ * When silence since the last webhook reaches a ruler, and which it reaches first. The business ruler catches an outage
+ * while orders are being made. The weekday ruler still holds if business hours are set very short, or the first very long.
+ *
+ * In one account's record of 6,935 gaps between webhooks in business hours, two passed 15 minutes: a real outage of
+ * 2 h 44 min, and a lunch of 37 minutes. A limit that alerts on that lunch would teach people to ignore the alert.
+ */
 export function rulerReached(
   { calendar, watchdog }: Limits,
   lastWebhookAt: Date,
