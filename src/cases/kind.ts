@@ -70,7 +70,7 @@ export interface CardOffer<Details> {
 
 /** In Markdown. */
 export interface RunbookEntry {
-  /** Each runbook marks where a section's entries go. */
+  /** Each runbook marks where a section's entries go. `npm run docs` puts them there. */
   section: string;
   english: { means: string; toDo: string; closes: string };
   /** For people who are not technical. Each string is a paragraph, a row of a table or a numbered step. */

@@ -35,7 +35,7 @@ export const caseRoutes: Route<Runtime>[] = [
     method: 'get',
     path: '/v1/cases',
     caller: 'operator',
-    summary: 'List cases, newest first',
+    summary: 'List cases',
     query: pageQuery.extend({ status: status.optional(), kind: identifier(50).optional() }),
     response: pageOf(caseView),
     async handle(ctx: Runtime, { query }) {
@@ -53,7 +53,7 @@ export const caseRoutes: Route<Runtime>[] = [
     path: '/v1/cases/:id/close',
     caller: 'operator',
     role: 'viewer',
-    summary: "Close a case. It needs the role of the case's wing, or `admin` for one about the fleet",
+    summary: 'Close a case. It needs the role `orders` or `payments`, or `admin` for a case about the fleet',
     params: z.object({ id: serial }),
     body: reasonBody,
     response: caseView,

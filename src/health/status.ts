@@ -79,7 +79,7 @@ export const statusRoute: Route<Runtime> = route({
   method: 'get',
   path: '/v1/status',
   caller: 'operator',
-  summary: 'The state of the whole fleet',
+  summary: 'Read the state of the whole fleet',
   response: status,
   handle: async (ctx) => ({ json: await readStatus(ctx) }),
 });

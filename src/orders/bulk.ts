@@ -95,7 +95,9 @@ export const bulkRoute: Route = route({
       z.object({
         code: z.string(),
         ok: z.boolean(),
-        outcome: z.enum(OUTCOMES),
+        outcome: z
+          .enum(OUTCOMES)
+          .describe('If the database fails, the order in hand is `unknown` and the rest are `not-tried`'),
         status: z.int().describe('200, or the status of its refusal'),
         type: z.string().optional().describe("The refusal's type"),
         detail: z.string().optional(),

@@ -105,7 +105,7 @@ export const orderRoutes: Route[] = [
     method: 'get',
     path: '/v1/orders',
     caller: 'operator',
-    summary: 'List orders, newest first. `from` and `to` go by when Vigia first saw each',
+    summary: 'List orders, by the day on which Vigia first saw each',
     query: ordersQuery.omit({ unsent: true }),
     response: pageOf(orderSummary),
     async handle(ctx, { query }) {
@@ -131,7 +131,7 @@ export const orderRoutes: Route[] = [
     method: 'get',
     path: '/v1/orders.csv',
     caller: 'operator',
-    summary: 'The same list, whole, as a spreadsheet. It is recorded in the audit',
+    summary: 'Export the list of orders',
     query: ordersExportQuery,
     response: 'text/csv',
     handle: async (ctx, { query, caller }) => ({ download: await exportOrders(ctx, query, caller) }),

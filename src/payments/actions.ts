@@ -65,15 +65,13 @@ export const PAYMENT_ACTIONS = {
     },
   },
   capture: {
-    summary:
-      'Capture an authorized payment, whole or in part. The same key again answers 200 with the payment as it stands',
+    summary: 'Capture an authorized payment, whole or in part. The same key again answers 200',
     isAllowed: ({ state }) => state === 'authorized',
     apply: (payment, { operator, detail }, moment) =>
       requestCapture(payment, { operator, reason: detail && inEnglish(detail) }, moment),
   },
   cancel: {
-    summary:
-      'Cancel an authorized payment, and void its hold. An operator can also cancel one whose outcome is unknown. A charge that turns up is refunded, or waits for a person if the payment is in doubt',
+    summary: 'Cancel an authorized payment. An operator can also cancel one whose outcome is unknown',
     isAllowed: (payment) =>
       (isIn(payment, ...HELD) && payment.captureCall.state !== 'out') ||
       (isIn(payment, 'ambiguous', 'escalated') && chargesInDoubt(payment).length === 0) ||

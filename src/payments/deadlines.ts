@@ -41,8 +41,7 @@ export const DEADLINE_STUCK: CaseKind<Lateness> = {
   runbook: {
     section: 'payments',
     english: {
-      means:
-        "A minute after a payment's deadline, Vigia still cannot update it, because its row is locked or the update fails. The case names the payment",
+      means: "The payment's row is locked, or its update fails",
       toDo: "End the Postgres session that holds the lock, or give the scheduler's log to a developer",
       closes: 'by itself',
     },

@@ -9,14 +9,24 @@ import { totalWrongfulCharges } from './refunds/wrongful-charges.ts';
 export const MEASURED = 30 * DAY;
 
 export const paymentMeasures = z.object({
-  ambiguousOpen: z.int().describe('Ambiguous or escalated: money in an unknown state'),
-  oldestAmbiguousSeconds: z.int().describe('0 when there is none'),
-  ambiguousLastDay: z.int(),
+  ambiguousOpen: z
+    .int()
+    .describe('Payments that are ambiguous or escalated, so that nobody knows whether they were charged'),
+  oldestAmbiguousSeconds: z
+    .int()
+    .describe('How long the oldest of those has been so, or 0. It should stay under the deadline'),
+  ambiguousLastDay: z.int().describe('Payments that became ambiguous in the last 24 hours'),
   autoResolutionRate: z
     .number()
     .nullable()
-    .describe('Of the last 30 days, the share settled by inquiry before the deadline'),
-  duplicates: z.int().describe('In the last 30 days'),
+    .describe(
+      'Of the payments that became ambiguous in the last 30 days and no longer are, the share that queries settled before the deadline. Null if there are none. It should stay above 0.99',
+    ),
+  duplicates: z
+    .int()
+    .describe(
+      'Double charges found in the last 30 days: second sales, and late charges on a purchase that was paid again',
+    ),
 });
 
 export type PaymentMeasures = z.infer<typeof paymentMeasures>;

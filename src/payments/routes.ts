@@ -89,7 +89,7 @@ export const paymentRoutes: Route<Runtime>[] = [
     method: 'post',
     path: '/v1/payments',
     caller: 'shop',
-    summary: 'Take a payment. The same key again answers 200 with that payment as it stands',
+    summary: 'Take a payment. The same key again answers 200',
     headers: idempotencyHeader.extend(waitHeader.shape),
     body: paymentRequest,
     status: 202,
@@ -128,8 +128,7 @@ export const paymentRoutes: Route<Runtime>[] = [
     method: 'get',
     path: '/v1/payments',
     caller: 'either',
-    summary:
-      'List payments, newest first. `from` and `to` go by when Vigia accepted each. The shop must name a purchase',
+    summary: 'List payments, by the day of acceptance. The shop must name a purchase',
     query: paymentsQuery,
     response: pageOf(eithersView.meta({ title: 'ListedPayment' })),
     async handle(ctx, { query, isShop }) {
@@ -159,7 +158,7 @@ export const paymentRoutes: Route<Runtime>[] = [
     method: 'get',
     path: '/v1/payments.csv',
     caller: 'operator',
-    summary: 'The same list, whole, as a spreadsheet. It is recorded in the audit',
+    summary: 'Export the list of payments',
     query: paymentsExportQuery,
     response: 'text/csv',
     handle: async (ctx, { query, caller }) => ({ download: await exportPayments(ctx, query, caller) }),
@@ -169,8 +168,7 @@ export const paymentRoutes: Route<Runtime>[] = [
     method: 'get',
     path: '/v1/refunds.csv',
     caller: 'operator',
-    summary:
-      'The refunds that were made in some days, and those asked for then and not made, as a spreadsheet. It is recorded in the audit',
+    summary: 'Export the refunds made in those days, and those asked for and not made',
     query: periodQuery,
     response: 'text/csv',
     handle: async (ctx, { query, caller }) => ({ download: await exportRefunds(ctx, query, caller) }),
@@ -181,8 +179,7 @@ export const paymentRoutes: Route<Runtime>[] = [
     path: '/v1/payments/:id/refunds',
     caller: 'either',
     role: 'payments',
-    summary:
-      'Refund a confirmed payment, whole or in part. The same key again answers 200 with that refund as it stands',
+    summary: 'Refund a confirmed payment, whole or in part. The same key again answers 200',
     params: paymentParams,
     headers: idempotencyHeader,
     body: refundRequest,
@@ -219,7 +216,7 @@ export const paymentRoutes: Route<Runtime>[] = [
     method: 'get',
     path: '/v1/payments/:id/history',
     caller: 'operator',
-    summary: 'Read a payment with each change of state and each inquiry',
+    summary: 'Read a payment with its history and queries',
     params: paymentParams,
     response: operatorsView.extend({ history: z.array(historyEntry) }),
     async handle({ db, settings }, { params }) {

@@ -25,9 +25,8 @@ export const SHOP_TURNED_AWAY: CaseKind<TurnedAway> = {
   runbook: {
     section: 'payments',
     english: {
-      means:
-        "Too many of the shop's requests were waiting, so some got 503 and were not handled. A purchase among them is not paid until the shop sends it again",
-      toDo: 'Check whether Postgres stopped answering, `web` or Postgres is short of CPU, or a Postgres session holds a lock. If you close the case while refusals go on, it opens again',
+      means: 'Too many requests were waiting, so some got 503. The shop must send those again',
+      toDo: 'Check whether Postgres stopped answering, `web` or Postgres is short of CPU, or a Postgres session holds a lock',
       closes: 'by hand',
     },
     portuguese: [

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { MAX_UNDER_WAY } from '../orders/checks/store.ts';
 import { transact } from '../platform/db/transaction.ts';
 import { periodQuery } from '../platform/http/period.ts';
 import type { Route } from '../platform/http/route.ts';
@@ -15,7 +16,7 @@ export const proofRoutes: Route<Runtime>[] = [
     method: 'get',
     path: '/v1/proof',
     caller: 'operator',
-    summary: 'The proof of some days, by default yesterday, from what is stored',
+    summary: "Read the stored proof, by default yesterday's",
     query: periodQuery,
     response: proofView,
     handle: async (ctx: Runtime, { query }) => ({
@@ -27,7 +28,7 @@ export const proofRoutes: Route<Runtime>[] = [
     method: 'get',
     path: '/v1/proof.csv',
     caller: 'operator',
-    summary: 'Its orders, charges, refunds and chargebacks as a spreadsheet, with a column for each sum',
+    summary: "Export the proof's rows, or those behind one `sum`",
     query: proofExportQuery,
     response: 'text/csv',
     handle: async (ctx: Runtime, { query, caller }) => ({ download: await exportProof(ctx, query, caller) }),
@@ -38,8 +39,7 @@ export const proofRoutes: Route<Runtime>[] = [
     path: '/v1/proof',
     caller: 'operator',
     role: 'viewer',
-    summary:
-      'Check some days afresh. It needs the role `orders` or `payments`. Follow the Location until `checking` is false',
+    summary: `Check some days afresh, with the role \`orders\` or \`payments\`. Follow the \`Location\` until \`checking\` is false. It answers 429 while ${MAX_UNDER_WAY} checks run`,
     body: z.strictObject(periodQuery.shape),
     status: 202,
     response: z.object({ from: z.string(), to: z.string() }),

@@ -43,10 +43,9 @@ export const DATABASE_REWOUND: CaseKind<RewindDetails> = {
   runbook: {
     section: 'fleet',
     english: {
-      means:
-        'The database was restored, or failed over to a replica that lagged. The case says whether the journal had all of the lost time, and what Vigia put back',
-      toDo: 'Nothing, if the journal had it all. Otherwise follow [the two checklists](backup.md#a-gap-that-the-journal-does-not-cover)',
-      closes: 'by itself if the journal had it all, and otherwise by hand',
+      means: 'The database was restored, or failed over to a replica that lagged',
+      toDo: 'Nothing, if it has been mended. Otherwise follow [the checklists](backup.md#a-gap-that-the-journal-does-not-cover)',
+      closes: 'by itself if mended; otherwise by hand',
     },
     portuguese: [
       'O banco de dados foi restaurado, ou substituído por uma réplica atrasada. Com o título **O banco de dados voltou no tempo, e foi recomposto**, o Vigia repôs tudo a partir do seu diário. Não há o que fazer, e o caso fecha sozinho.',

@@ -27,7 +27,9 @@ export const forgottenCall = z.object({
 
 export type ForgottenCall = z.infer<typeof forgottenCall>;
 
-/** The newest 2,000 of those that were put back. */
+export const MOST_CALLS = 2000;
+
+/** The newest of those that were put back. */
 export async function forgottenCalls(db: Database, rewind: Rewind | undefined): Promise<ForgottenCall[]> {
   if (!rewind?.copyFrom) return [];
   const { rows } = await sql<ForgottenCall>`
@@ -35,7 +37,7 @@ export async function forgottenCalls(db: Database, rewind: Rewind | undefined): 
       case kind when 'capture' then capture_cents else amount_cents end as amount_cents
     from (
       select * from calls where id is not null and sent_at between ${rewind.copyFrom} and ${rewind.noticedAt}
-      order by sent_at desc limit 2000) as made
+      order by sent_at desc limit ${sql.lit(MOST_CALLS)}) as made
     left join orders on kind = 'insert' and code = subject
     left join payments on payments.id = case when kind <> 'insert' then subject::uuid end
     order by sent_at desc`.execute(db);

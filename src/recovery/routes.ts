@@ -7,7 +7,7 @@ import { paymentView, viewOf } from '../payments/view.ts';
 import { type Route, route } from '../platform/http/route.ts';
 import { lastRewind } from '../platform/journal/gap.ts';
 import type { Runtime } from '../ports/runtime.ts';
-import { findSales, forgottenCall, forgottenCalls, salesFound, salesQuery } from './forgotten.ts';
+import { findSales, forgottenCall, forgottenCalls, MOST_CALLS, salesFound, salesQuery } from './forgotten.ts';
 
 /** Of each list. As the first are settled, the others show. */
 export const LISTED = 500;
@@ -22,14 +22,16 @@ const recovery = z.object({
     })
     .nullable()
     .describe('The last time that the database went back'),
-  orders: z.object({ items: z.array(orderSummary), total: z.int() }),
+  orders: z.object({ items: z.array(orderSummary).describe(`The first ${LISTED}`), total: z.int() }),
   payments: z.object({
-    items: z.array(
-      paymentView.extend({ isCharged: z.boolean().describe('A charge waits to be kept or refunded') }),
-    ),
+    items: z
+      .array(paymentView.extend({ isCharged: z.boolean().describe('A charge waits to be kept or refunded') }))
+      .describe(`The first ${LISTED}`),
     total: z.int(),
   }),
-  forgottenCalls: z.array(forgottenCall).describe('The calls of the gap that the journal had'),
+  forgottenCalls: z
+    .array(forgottenCall)
+    .describe(`The calls of the gap that the journal had, up to ${MOST_CALLS}`),
 });
 
 export const recoveryRoutes: Route<Runtime>[] = [
@@ -37,7 +39,7 @@ export const recoveryRoutes: Route<Runtime>[] = [
     method: 'get',
     path: '/v1/recovery',
     caller: 'operator',
-    summary: 'What is in doubt since the database went back',
+    summary: 'Read what is in doubt since the database went back',
     response: recovery,
     async handle(ctx) {
       const { db, settings } = ctx;
@@ -61,8 +63,7 @@ export const recoveryRoutes: Route<Runtime>[] = [
     method: 'get',
     path: '/v1/recovery/sales',
     caller: 'operator',
-    summary:
-      "Ask the acquirer about a payment that Vigia may have forgotten, by request id or by the shop's key and purchase",
+    summary: 'Ask the acquirer about a payment, even one that Vigia has forgotten',
     query: salesQuery,
     response: salesFound,
     refuses: { 502: ['no-answer'], 503: ['not-configured'] },

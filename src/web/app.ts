@@ -1,9 +1,8 @@
 import type { Server } from 'node:http';
 import express, { type Express } from 'express';
 import helmet from 'helmet';
-import { renderMetrics } from '../health/metrics.ts';
 import type { Ingress } from '../orders/inbox/ingress.ts';
-import { notFound, Problem } from '../platform/http/problem.ts';
+import { notFound } from '../platform/http/problem.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { mountAccess } from './access/access.ts';
 import { answerWithLogin } from './access/refusals.ts';
@@ -12,8 +11,8 @@ import { mountApi } from './api.ts';
 import { mountBullBoard } from './bull-board.ts';
 import { answerWithProblem } from './errors.ts';
 import { mountNotifications } from './notifications.ts';
-import { openApiOf } from './openapi.ts';
 import { mountConsole } from './pages.ts';
+import { DOCUMENTS, PROBES } from './plain-routes.ts';
 import { shopTurns } from './shop-turns.ts';
 
 /** Every route but the webhook. */
@@ -22,15 +21,8 @@ export function createApp(ctx: Runtime, ingress: Ingress, server: Server): Expre
   const app = express();
   app.disable('x-powered-by').disable('etag').set('trust proxy', settings.web.trustedProxies);
 
-  app.get('/healthz', (_, response) => {
-    response.json({ alive: true });
-  });
-  app.get('/readyz', async (_, response) => {
-    const stores = await ingress.probe();
-    if (!stores.postgres && !stores.redis)
-      throw new Problem(503, 'unavailable', 'Neither store takes writes.', stores);
-    response.json(stores);
-  });
+  for (const { method, path, answer } of PROBES)
+    app[method](path, (_, response) => answer(response, ctx, ingress));
 
   app.use(
     helmet({
@@ -49,20 +41,13 @@ export function createApp(ctx: Runtime, ingress: Ingress, server: Server): Expre
   );
   const operator = mountAccess(app, ctx);
   const shop = requireShop(settings);
-  const either = requireEither(shop, operator);
+  const guards = { operator, shop, either: requireEither(shop, operator) };
   mountNotifications(app, ctx);
-  mountApi(app, ctx, { operator, shop, either }, shopTurns(ctx, server));
+  mountApi(app, ctx, guards, shopTurns(ctx, server));
   mountConsole(app, ctx, operator);
   mountBullBoard(app, ctx, operator);
-  app.get('/metrics', operator, async (_, response) => {
-    const { type, text } = await renderMetrics(ctx);
-    response.type(type).send(text);
-  });
-  let openApi: object | undefined;
-  app.get('/openapi.json', either, (_, response) => {
-    openApi ??= openApiOf(ctx.features.routes);
-    response.json(openApi);
-  });
+  for (const { method, path, caller, answer } of DOCUMENTS)
+    app[method](path, guards[caller], (_, response) => answer(response, ctx, ingress));
 
   app.use(() => {
     throw notFound({ en: 'such route', ptBR: 'essa rota' });

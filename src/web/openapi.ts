@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { SHOP_EVENTS } from '../payments/shop-events.ts';
 import { type Refusals, type Route, roleFor } from '../platform/http/route.ts';
 import { OF_A_BODY, OF_ANY_ROUTE, problem, problemOf, refusalsOf } from './problems.ts';
+import { PIED_WEBHOOK } from './webhook.ts';
 
 type Schema = z.core.JSONSchema.BaseSchema;
 
@@ -152,7 +153,7 @@ function operationOf(convert: Convert, route: Route<never>): object {
 function webhookOf(convert: Convert): object {
   return {
     operationId: 'keepPiedEvent',
-    summary: 'Keep an event from PIED. The body is not read until later, so any is taken, up to 1 MiB',
+    summary: PIED_WEBHOOK.summary,
     tags: ['pied'],
     security: [{ pied: [] }],
     requestBody: { content: json({}) },
@@ -188,7 +189,9 @@ export function openApiOf(routes: readonly Route<never>[]): object {
   const convert = converterFor(schemas);
   convert(problem, 'output', 'Problem');
   schemas.PaymentEvent = eventsOf(convert);
-  const paths: Record<string, object> = { '/webhooks/pied': { post: webhookOf(convert) } };
+  const paths: Record<string, object> = {
+    [PIED_WEBHOOK.path]: { [PIED_WEBHOOK.method]: webhookOf(convert) },
+  };
   for (const route of routes) {
     const path = route.path.replace(/:(\w+)/g, '{$1}');
     paths[path] = { ...paths[path], [route.method]: operationOf(convert, route) };

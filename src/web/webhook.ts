@@ -6,13 +6,23 @@ import { WEBHOOK } from '../orders/messages.ts';
 import type { Context } from '../platform/context.ts';
 import { inUtf8 } from '../platform/http/charset.ts';
 import { Problem } from '../platform/http/problem.ts';
+import type { Endpoint } from '../platform/http/route.ts';
 import { SECOND } from '../platform/time.ts';
 import { spanOfRequest, traceparentOf } from '../work/trace.ts';
 import { piedGuard } from './access/tokens.ts';
 import { sendProblem, toProblem } from './errors.ts';
 import { createRoom } from './room.ts';
 
-const PATH = /^\/webhooks\/pied(?:\/([^/?]+))?\/?(?:\?|$)/i;
+export const PIED_WEBHOOK: Endpoint = {
+  method: 'post',
+  path: '/webhooks/pied',
+  caller: 'pied',
+  summary:
+    'Store any body of up to 1 MiB. The secret is a bearer token, or ends the path as `/:secret`. It answers 503 if neither store takes the body, and is never rate-limited',
+};
+
+const METHOD = PIED_WEBHOOK.method.toUpperCase();
+const PATH = new RegExp(`^${PIED_WEBHOOK.path}(?:/([^/?]+))?/?(?:\\?|$)`, 'i');
 const MAX_BODY_BYTES = 1024 * 1024;
 const SMALL_BYTES = 32 * 1024;
 const REQUEST_BYTES = 4096;
@@ -43,7 +53,7 @@ export function webhookRoute({ settings, log }: Context, ingress: Ingress): Webh
   const [small, large] = [createRoom(IN_FLIGHT), createRoom(IN_FLIGHT)];
 
   async function keep(request: WebhookRequest, response: ServerResponse): Promise<void> {
-    const traceparent = traceparentOf(spanOfRequest('/webhooks/pied', request, response));
+    const traceparent = traceparentOf(spanOfRequest(PIED_WEBHOOK.path, request, response));
     const isCompressed = COMPRESSED.test(request.headers['content-encoding'] ?? '');
     // Some senders name a character set here. Whatever it says, the bytes are kept.
     if (!isCompressed) request.headers['content-encoding'] = undefined;
@@ -81,7 +91,7 @@ export function webhookRoute({ settings, log }: Context, ingress: Ingress): Webh
   }
 
   return (request, response) => {
-    const match = request.method === 'POST' && PATH.exec(request.url ?? '');
+    const match = request.method === METHOD && PATH.exec(request.url ?? '');
     if (!match) return false;
     if (isPied(request, match[1] && unescape(match[1]))) void keep(request, response);
     else sendProblem(response, new Problem(401, 'unauthorized', 'The webhook secret is missing or wrong.'));

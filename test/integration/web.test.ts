@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect } from 'vitest';
 import { LOGIN, SHOP_TOKEN } from '../../sandbox/world.ts';
 import { FEATURES } from '../../src/features.ts';
+import { ENDPOINTS } from '../docs/routes.ts';
 import { basic } from '../support/client.ts';
 import { eventually } from '../support/eventually.ts';
 import { newCode, sharedFleet, test, times } from '../support/fixtures.ts';
@@ -170,4 +171,12 @@ test('a payment is found by its id, purchase, request id, TID or the start of a 
     'xemplo',
   ];
   expect(await Promise.all(searches.map(finds))).toEqual([true, true, true, true, true, true, false]);
+});
+
+test('every route outside the console and Bull Board has a declaration, from which the manual lists it', () => {
+  const declared = ENDPOINTS.map(({ method, path }) => `${method.toUpperCase()} ${path}`);
+  const mounted = everyRoute(fleet.ctx)
+    .filter(([, path]) => !/^\/($|console|queues|webhooks\/pied\/:secret)/.test(path))
+    .map((route) => route.join(' '));
+  expect(mounted.sort()).toEqual(declared.sort());
 });

@@ -2,6 +2,8 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { FEATURES } from '../../src/features.ts';
+import { fill } from '../docs/pages.ts';
+import { portugueseEntry, titlesOf } from '../docs/runbooks.ts';
 
 const PAGES = [
   'README.md',
@@ -42,13 +44,23 @@ function resolves(page: string, link: string): boolean {
   return existsSync(target) && (anchor === undefined || anchorsOf(target).includes(anchor));
 }
 
-test.for([
-  ['docs/operating/runbook.md', '| '],
-  ['docs/operating/runbook.pt-BR.md', 'Caso '],
-] as const)('%s has an entry for every kind of case', ([page, entryStart]) => {
-  const runbook = proseOf(page);
-  const names = FEATURES.cases.map(({ name }) => name);
-  expect(names.filter((name) => !runbook.includes(`\n${entryStart}\`${name}\``))).toEqual([]);
+test('a generated block is replaced, and one that has no place on its page is refused', () => {
+  const page = 'By hand\n<!-- generated:a -->\nstale\n<!-- end -->\n';
+  expect(fill(page, { a: 'fresh' })).toBe('By hand\n<!-- generated:a -->\n\nfresh\n\n<!-- end -->\n');
+  expect(() => fill(page, { a: 'fresh', b: 'lost' })).toThrow('the code gives a, b');
+});
+
+test('the Portuguese runbook has every title of a case, and every name that the English steps quote', () => {
+  const kinds = FEATURES.cases.map(({ name }) => `\`${name}\``);
+  const missing = FEATURES.cases.flatMap((kind) => {
+    const quoted = (kind.runbook.english.toDo.match(/`[^`]+`/g) ?? []).filter(
+      (name) => !kinds.includes(name),
+    );
+    return [...titlesOf(kind, 'pt-BR'), ...quoted]
+      .filter((words) => !portugueseEntry(kind).includes(words))
+      .map((words) => `${kind.name}: ${words}`);
+  });
+  expect(missing).toEqual([]);
 });
 
 test.for(PAGES)('every relative link in %s leads to a file, and to a heading if it names one', (page) => {

@@ -1,6 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { wire } from '../../cli/wiring.ts';
+import { declaredSettings } from '../docs/settings.ts';
 
 const loadSettings = async (environment) => (await wire(environment)).settings;
 const STORES = { DATABASE_URL: 'postgres://127.0.0.1/none', REDIS_URL: 'redis://127.0.0.1' };
@@ -44,10 +44,27 @@ test('a password may hold a colon', async () => {
   ]);
 });
 
-test('every setting that is read is in the manual', async () => {
-  const read = new Set();
-  await loadSettings(new Proxy(STORES, { get: (values, name) => read.add(name) && values[name] }));
-  const manual = readFileSync('docs/reference/settings.md', 'utf8');
-  expect(read.size).toBeGreaterThan(20);
-  expect([...read].filter((name) => !manual.includes(`\`${name}\``))).toEqual([]);
+test('a setting that is useless alone names the one that it needs, once', async () => {
+  const alone = {
+    ...STORES,
+    OIDC_CLIENT_ID: 'a',
+    OIDC_CLIENT_SECRET: 'b',
+    STATEMENT_URL: 'sftp://127.0.0.1/x',
+  };
+  await expect(loadSettings(alone)).rejects.toThrow(
+    /^Wrong settings: STATEMENT_HOST_KEY is required; OIDC_ISSUER is required$/,
+  );
+});
+
+test('a short rehearsal shortens a default, but not the same value if it was set', async () => {
+  const short = { ...STORES, INQUIRY_GRACE: '2s' };
+  expect((await loadSettings(short)).timings.stuckAfter).toBe(6000);
+  expect((await loadSettings({ ...short, ORDER_STUCK_AFTER: '15m' })).timings.stuckAfter).toBe(900_000);
+});
+
+test('each setting is declared once, and needs only settings that exist', () => {
+  const names = declaredSettings().map(({ name }) => name);
+  const needed = declaredSettings().flatMap(({ needs = [] }) => needs);
+  expect(names).toEqual([...new Set(names)]);
+  expect(names).toEqual(expect.arrayContaining(['DATABASE_URL', ...needed]));
 });

@@ -72,7 +72,7 @@ function mailboxes({ read }: Reader): AlertChannel[] {
       needs: ['ALERT_SMTP_URL'],
       meaning: 'Takes the place of `ALERT_EMAIL_TO` for alerts about payments.',
     },
-    ALERT_EMAIL_FROM: { format: email, meaning: 'If it is unset, the first recipient is the sender.' },
+    ALERT_EMAIL_FROM: { format: email, meaning: 'By default the first recipient is the sender.' },
   });
   const mailbox = (name: string, setting: string, list: string[], about: About): AlertChannel[] =>
     server && list.length > 0 ? [{ name, setting, about, ...byEmail(server, list, from) }] : [];

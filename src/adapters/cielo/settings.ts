@@ -28,7 +28,7 @@ export function readCieloSettings(
     CIELO_NOTIFICATION_SECRET: {
       format: tokens,
       meaning:
-        "A list of secrets that may end Cielo's notification URL. If it is unset, every notification is refused.",
+        "A list of secrets that may end Cielo's notification URL. Without it, every notification is refused.",
     },
     CIELO_API_URL: {
       format: baseUrl,
@@ -80,8 +80,7 @@ export function readMerchantNumbers({ read }: Reader): string[] {
   const { CIELO_MERCHANT_NUMBER = [] } = read('statements', {
     CIELO_MERCHANT_NUMBER: {
       format: formats.numbers,
-      meaning:
-        'A list of your store\'s numbers ("estabelecimento"). If it is unset, any store\'s file is taken.',
+      meaning: 'A list of your store\'s numbers ("estabelecimento"). Without it, any store\'s file is taken.',
     },
   });
   return CIELO_MERCHANT_NUMBER;

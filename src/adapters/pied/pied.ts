@@ -32,7 +32,7 @@ export function readPiedSettings({ read }: Reader): PiedSettings {
   const env = read('pied', {
     PIED_API_TOKEN: {
       format: token,
-      meaning: 'If it is unset, Vigia neither polls PIED nor fetches orders.',
+      meaning: 'Without it, Vigia neither polls PIED nor fetches orders.',
     },
     PIED_API_URL: {
       format: baseUrl,

@@ -32,8 +32,8 @@ export const ALERTS_FAILING: CaseKind<ChannelTrouble> = {
     section: 'fleet',
     english: {
       means:
-        'One [alert channel](deployment.md#alerts) has refused its alerts for five minutes. Vigia keeps them, and tells the other channels',
-      toDo: 'Run `vigia doctor --test-alert`, and correct or remove that address. The alerts that wait go to the new one',
+        'One [alert channel](deployment.md#alerts) has refused its alerts for five minutes. Vigia keeps them',
+      toDo: 'Run `vigia doctor --test-alert`, and correct or remove that address. The waiting alerts go to the new one',
       closes: 'by itself',
     },
     portuguese: [

@@ -27,8 +27,7 @@ export const ALERTS_DROPPED: CaseKind<{ count: number }> = {
   runbook: {
     section: 'fleet',
     english: {
-      means:
-        'Alerts were waiting for a channel that was removed, and no other channel could take them. Their cases are kept',
+      means: 'The channel for some waiting alerts was removed, and no other could take them',
       toDo: 'Read the cases in the console, and set a channel',
       closes: 'by hand',
     },

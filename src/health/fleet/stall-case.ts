@@ -45,8 +45,7 @@ export const FLEET_STALLED: CaseKind<Stall> = {
   runbook: {
     section: 'fleet',
     english: {
-      means:
-        'Some work has stopped. The case names [the store, role, queue or clock](deployment.md#what-it-notices) at fault',
+      means: 'The case names [what has stopped](deployment.md#what-it-notices)',
       toDo: 'Bring that store back, start that role, resume that queue or set that clock. Nothing else needs a restart. While Postgres is down, do not empty Redis, which holds the new webhooks',
       closes: 'by itself',
     },
@@ -65,8 +64,11 @@ export const FLEET_STALLED: CaseKind<Stall> = {
   },
   examples: {
     subject: 'sweep',
-    details: (['roles', 'postgres', 'redis', 'clock', 'queues', 'sweep'] as const).map((cause) => ({
-      cause,
+    details: [
+      ...(['roles', 'postgres', 'redis', 'clock', 'queues', 'sweep'] as const).map((cause) => ({ cause })),
+      { cause: 'queues' as const, paused: ['pied'] },
+    ].map((form) => ({
+      ...form,
       names: ['pied'],
       problem: STORE.timedOut({ ms: 2000 }),
       since: EXAMPLE_TIME,

@@ -59,8 +59,7 @@ export const ORDER_CHANGED: CaseKind<ChangeDetails> = {
   runbook: {
     section: 'orders',
     english: {
-      means:
-        'The order changed after its delivery, and Vigia cannot update the ERP. The case has the old and new values',
+      means: 'Vigia cannot update the ERP. The case has the old and new values',
       toDo: 'Correct the order in the ERP',
       closes: 'by hand',
     },

@@ -34,9 +34,8 @@ export const ORDER_DIFFERS: CaseKind<ErpDifference & { isDelivered: boolean } & 
   runbook: {
     section: 'orders',
     english: {
-      means:
-        "The sale under the order's code has another total, or is cancelled. Someone may have typed that code into another sale",
-      toDo: 'Look at that sale. If it is this order, correct it and mark the order as entered. If it is not, take the code off it and enqueue the order. If the order was already delivered, correct the sale',
+      means: "The sale under the order's code has another total, or is cancelled",
+      toDo: 'If the sale is this order, correct it and mark the order as entered. If it is not, take the code off it and enqueue the order. If the order was already delivered, correct the sale',
       closes: 'by itself; by hand after a delivery',
     },
     portuguese: [

@@ -52,8 +52,8 @@ export const ORDER_ESCALATED: CaseKind<EscalatedOrder> = {
     section: 'orders',
     english: {
       means:
-        'The ERP gave no clear answer and the lookup settled nothing, or the ERP failed on this order three times. After a restore, it means that the order may have been sent or dismissed',
-      toDo: 'Look for it in the ERP. If it is there, mark it as entered. Enqueue it only if you are sure that it is not. If the ERP keeps failing, the case shows its last answer',
+        'The ERP gave no clear answer and the lookup settled nothing, or the ERP failed on this order three times. After a restore, the order may have been sent or dismissed',
+      toDo: 'Look for it in the ERP. If it is there, mark it as entered. Enqueue it only if you are sure that it is not',
       closes: 'by itself',
     },
     portuguese: [

@@ -57,8 +57,7 @@ export const ORDER_MISSING: CaseKind<MissingOrder> = {
   runbook: {
     section: 'orders',
     english: {
-      means:
-        'Vigia recorded the order as delivered, but the lookup does not find it. The case shows what the ERP answered',
+      means: 'The lookup does not find a delivered order',
       toDo: 'Look for it in the ERP. If it is there, mark it as entered, and check the lookup. If it is not, fix the cause and resend it',
       closes: 'by itself',
     },

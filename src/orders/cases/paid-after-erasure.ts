@@ -21,12 +21,12 @@ export const ORDER_PAID_AFTER_ERASURE: CaseKind<Record<string, never>> = {
     section: 'orders',
     english: {
       means:
-        'The [personal data](console.md) of an unpaid order was erased. It has now been paid, and Vigia cannot send it',
+        'The [personal data](console.md#personal-data) was erased while the order was unpaid, so Vigia cannot send it',
       toDo: 'Type the order into the ERP from PIED and mark it as entered, or dismiss it',
-      closes: 'when marked, dismissed or no longer paid',
+      closes: 'by itself',
     },
     portuguese: [
-      'Os [dados pessoais do pedido foram apagados](console.md) quando ele não estava pago. Agora ele foi pago, e o Vigia não tem como enviá-lo.',
+      'Os [dados pessoais do pedido foram apagados](console.md#personal-data) quando ele não estava pago. Agora ele foi pago, e o Vigia não tem como enviá-lo.',
       'Se a venda vale e não está no ERP, digite o pedido com os dados da PIED e clique em **Marcar como digitado**. Se a venda não vale, clique em **Descartar**.',
     ],
   },

@@ -19,8 +19,7 @@ export const ORDER_STRANDED: CaseKind<{ why: StrandedReason }> = {
   runbook: {
     section: 'orders',
     english: {
-      means:
-        'The order is paid, or may be, but Vigia will not send it unasked. The case says why: for example, the order is too old',
+      means: 'Vigia will not send the order unasked, for example because it is too old',
       toDo: 'Look for it in the ERP. If it is there, mark it as entered. Otherwise enqueue it or dismiss it',
       closes: 'by itself',
     },

@@ -74,7 +74,7 @@ export const ORDER_STUCK: CaseKind<StuckOrder> = {
     section: 'orders',
     english: {
       means: 'The order should have been delivered by now',
-      toDo: 'Read the last answer in the case. Check the ERP, its lookup and the `dispatch` worker. If the case says that something is missing or that the total is odd, correct the order in PIED, or enqueue it to send it as it is',
+      toDo: 'Read the last answer in the case. Check the ERP, its lookup and the `dispatch` worker. If the order is incomplete or its total is odd, correct it in PIED, or enqueue it to send it as it is',
       closes: 'by itself',
     },
     portuguese: [

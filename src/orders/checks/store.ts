@@ -38,7 +38,7 @@ export const daysOfCheck = ({ firstDay, lastDay }: Check): DayRange => ({ from: 
 /** Failures in a row after which a check goes on without PIED or the ERP. Nobody is waiting for the morning's. */
 export const patienceOf = ({ operator }: Check): number => (operator ? 3 : 8);
 
-const MAX_UNDER_WAY = 5;
+export const MAX_UNDER_WAY = 5;
 
 /** Gives the check's id. The same request, while its check is under way, joins that one. `operator` is null for the morning's. */
 export async function beginCheck(

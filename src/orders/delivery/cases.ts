@@ -25,14 +25,13 @@ export const ERP_UNREACHABLE: CaseKind<CallTrouble> = {
   runbook: {
     section: 'orders',
     english: {
-      means:
-        'Three calls in a row got no clear answer. If orders are not arriving, Vigia sends one at a time',
+      means: 'Three calls in a row got no clear answer',
       toDo: 'Check the ERP. Dispatch resumes by itself',
       closes: 'five calm minutes after the ERP answers an insert',
     },
     portuguese: [
       'Três chamadas seguidas ao ERP ficaram sem resposta clara. Se os pedidos não estão chegando, o Vigia tenta um por vez, e os outros aguardam na fila.',
-      '**Equipe técnica:** verifique o ERP. O envio volta sozinho, e o caso fecha quando o ERP responder a um envio.',
+      '**Equipe técnica:** verifique o ERP. O envio volta sozinho, e o caso fecha cinco minutos depois de o ERP responder a um envio.',
     ],
   },
   examples: { subject: 'erp', details: [{ answer: CALL.noConnection(), unanswered: 3 }] },
@@ -62,7 +61,7 @@ export const LOOKUP_UNTRUSTED: CaseKind<CallTrouble> = {
   runbook: {
     section: 'orders',
     english: {
-      means: 'The lookup "found" a made-up code, so Vigia cannot trust it. Paid orders are waiting',
+      means: 'The lookup "found" a made-up code, so paid orders are waiting',
       toDo: 'Fix the lookup. To send an order meanwhile, check that it is not in the ERP, and enqueue it',
       closes: 'by itself',
     },

@@ -32,8 +32,7 @@ export const WEBHOOK_REFUSED: CaseKind<WebhookRefusal> = {
   runbook: {
     section: 'pied',
     english: {
-      means:
-        'A webhook with the right secret was not stored, because it was too large, was cut short or came in a flood. Vigia polls for its order',
+      means: 'A webhook was too large, was cut short or came in a flood. Vigia polls for its order',
       toDo: "Check in PIED's dashboard that the webhook is still on",
       closes: 'by hand',
     },

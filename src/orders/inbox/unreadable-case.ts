@@ -42,7 +42,7 @@ export const EVENT_UNREADABLE: CaseKind<{ problem: Message; code?: string | unde
   runbook: {
     section: 'pied',
     english: {
-      means: 'Vigia stored something that PIED sent, but could not read it',
+      means: 'Vigia stored it, but could not read it',
       toDo: 'If it is about an order, check that a poll has brought that order. If not, correct it in PIED and poll now',
       closes: 'once its order is read or delivered, or "Process again" succeeds; otherwise by hand',
     },

@@ -44,7 +44,7 @@ export const POLL_FAILING: CaseKind<PollFailure> = {
   runbook: {
     section: 'pied',
     english: {
-      means: 'A poll cannot finish, so Vigia cannot see an order whose webhook was missed',
+      means: 'Vigia cannot find orders whose webhooks were missed',
       toDo: 'Fix the cause that the case names: the token (401), the URL (404), or a missing `pied` worker. If PIED answers 429, lower `PIED_API_BUDGET`. Then poll now',
       closes: 'by itself',
     },
@@ -87,8 +87,8 @@ export const PIED_UNREACHABLE: CaseKind<CallTrouble> = {
   runbook: {
     section: 'pied',
     english: {
-      means: "Three requests in a row for an order's details failed, so paid orders are waiting for them",
-      toDo: 'Fix the cause that the case names, as for `poll-failing`. Then poll now',
+      means: 'Three fetches in a row failed, so paid orders are waiting',
+      toDo: 'Do as for `poll-failing`',
       closes: 'five calm minutes after PIED answers',
     },
     portuguese: [

@@ -31,9 +31,9 @@ export const WEBHOOK_SILENCE: CaseKind<SilenceDetails> = {
     section: 'pied',
     english: {
       means:
-        'PIED has probably switched the webhook off. If `PIED_API_TOKEN` is set, Vigia is [polling for the orders](../orders/delivery.md) meanwhile. With the title about orders, other webhooks still arrive, but an order changed in PIED and no webhook came for it',
-      toDo: "Register the same URL again in PIED's dashboard: with the title about orders, for `order.created` and `order.updated`. If that does not help, check that `/readyz` answers from outside and that the secret matches",
-      closes: 'by itself, five minutes after the next webhook of the sort that was missing',
+        'PIED has probably switched the webhook off. If `PIED_API_TOKEN` is set, Vigia polls meanwhile. With the second title, only the webhooks about orders are missing',
+      toDo: "Register the same URL again in PIED's dashboard, including `order.created` and `order.updated`. If that does not help, check that `/readyz` answers from outside and that the secret matches",
+      closes: 'five minutes after those webhooks return',
     },
     portuguese: [
       'A PIED provavelmente desativou o webhook, o que ela faz sem avisar. Enquanto isso, o Vigia [busca os pedidos por consulta](../orders/delivery.md), e eles continuam indo para o ERP. Se ele não puder fazer isso, por falta de `PIED_API_TOKEN`, o alerta avisa.',

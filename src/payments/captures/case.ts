@@ -14,7 +14,7 @@ export const CAPTURE_DUE: CaseKind<PaymentDetails> = {
     section: 'payments',
     english: {
       means:
-        'Nobody has captured an authorized payment, and a day is left before Vigia cancels it. Or its capture was asked for 15 minutes ago, and has not gone through',
+        'In a day Vigia cancels the payment, unless it is captured. Or its capture has waited 15 minutes',
       toDo: "Ask the shop whether the order will ship, and capture or cancel the payment. If a capture is stuck, read Cielo's answers on the payment's page, or capture the sale in the portal",
       closes: 'by itself',
     },

@@ -20,7 +20,7 @@ export const PAYMENT_UNCHARGED: CaseKind<PaymentDetails> = {
   runbook: {
     section: 'payments',
     english: {
-      means: 'The payment is confirmed, perhaps by an operator, but Cielo shows no standing charge',
+      means: 'Cielo shows no standing charge for it',
       toDo: 'Hold the goods. If the portal shows no charge either, refund the payment, and cancel it if it stays `refunding`',
       closes: 'by itself',
     },

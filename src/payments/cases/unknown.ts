@@ -35,7 +35,7 @@ export const PAYMENT_UNRESOLVED: CaseKind<PaymentDetails> = {
     section: 'payments',
     english: {
       means:
-        "Ten minutes before the payment's deadline, Vigia still does not know whether the card was charged",
+        'Two thirds of `PAYMENT_DEADLINE` have passed, and Vigia does not know whether the card was charged',
       toDo: 'Look in the portal. Confirm the payment if it was charged, and cancel it if it was not. One with a later capture cannot be confirmed by hand',
       closes: 'by itself',
     },
@@ -72,9 +72,8 @@ export const PAYMENT_ESCALATED: CaseKind<PaymentDetails> = {
   runbook: {
     section: 'payments',
     english: {
-      means:
-        'The deadline passed, so the purchase is off, but the card may have been charged. After a restore, it means that the payment is in doubt',
-      toDo: 'If the portal has no sale, cancel the payment, so that the customer can pay again. Vigia refunds a charge once it finds one, unless the payment is in doubt. For that one, ask the shop, and then keep or refund the charge',
+      means: 'The purchase is off, or in doubt after a restore, but the card may have been charged',
+      toDo: 'If the portal has no sale, cancel the payment, so that the customer can pay again. Vigia refunds any charge that it finds. If the payment is in doubt, you must ask the shop, and keep or refund the charge',
       closes: 'by itself',
     },
     portuguese: [

@@ -86,7 +86,7 @@ export const REFUND_OVERDUE: CaseKind<PaymentDetails> = {
   runbook: {
     section: 'payments',
     english: {
-      means: '`REFUND_DEADLINE` has passed with no proof of the refund. The report will show it as late',
+      means: '`REFUND_DEADLINE` has passed with no proof of the refund',
       toDo: 'Refund the sale in the portal. If only a statement shows the charge, also mark it as refunded',
       closes: 'by itself',
     },
@@ -166,8 +166,7 @@ export const SALE_REVERSED: CaseKind<Purchase & { what: 'refund' | 'chargeback';
   runbook: {
     section: 'payments',
     english: {
-      means:
-        'Cielo shows a refund made in the portal, or a chargeback. Vigia has recorded it on the payment and sent it to the shop',
+      means: 'Vigia has recorded it, and sent it to the shop',
       toDo: 'Check that the shop holds any unshipped goods. To contest a chargeback, use the portal',
       closes: 'by hand',
     },

@@ -60,8 +60,8 @@ export const SALE_MISMATCH: CaseKind<Mismatch> = {
     section: 'payments',
     english: {
       means:
-        'Cielo showed a sale with another amount or order number. It does not confirm the payment, and Vigia refunds a charge of the wrong amount. Or somebody captured another amount than was asked for: that payment is confirmed, and you refund any excess',
-      toDo: 'Find the sale in the portal by the transaction id (TID) in the case. If it charged this customer under another order number, refund it there. Tell Cielo',
+        'A sale has another amount or order number, so it confirms nothing, and Vigia refunds a wrong amount. A capture of another amount does confirm its payment',
+      toDo: 'Find the sale in the portal by the transaction id (TID) in the case. Refund any excess that was captured, or a charge to this customer under another order number. Tell Cielo',
       closes: 'by hand',
     },
     portuguese: [
@@ -144,7 +144,7 @@ export const ACQUIRER_UNREACHABLE: CaseKind<AcquirerTrouble> = {
     section: 'payments',
     english: {
       means:
-        'Three sales in a row got no clear answer, Cielo refuses the merchant, or no worker is making sales. With the subject `cielo voids` or `cielo captures`, the trouble is with those calls. With `cielo queries`, sales wait for [a query that gets no answer](backup.md#a-gap-that-the-journal-does-not-cover)',
+        'Three calls in a row got no clear answer, Cielo refuses the merchant, or no worker is making sales. The subject, such as `cielo voids`, says which calls. With `cielo queries`, sales wait for [a query that gets no answer](backup.md#a-gap-that-the-journal-does-not-cover)',
       toDo: "Check the merchant's id and key, `CIELO_API_URL`, and the `payments` worker. Calls resume by themselves",
       closes: 'five calm minutes after Cielo answers a call',
     },

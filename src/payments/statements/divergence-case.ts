@@ -37,8 +37,8 @@ export const STATEMENT_DIVERGENCE: CaseKind<DivergenceDetails> = {
     section: 'statements',
     english: {
       means: "Cielo's file and Vigia's record differ about a sale",
-      toDo: 'Find what to do under [divergences](../payments/statements.md#divergences)',
-      closes: 'by hand, or by itself if a later file shows a sale or a refund that was absent',
+      toDo: 'See [divergences](../payments/statements.md#divergences)',
+      closes: 'by hand, or when a later file has what was absent',
     },
     portuguese: [
       'O extrato e o Vigia [discordam sobre uma venda](../payments/statements.md#divergences). Veja no alerta o que o extrato mostra, faça o que a tabela indica e clique em **Fechar caso**.',

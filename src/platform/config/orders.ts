@@ -6,12 +6,12 @@ export function readOrderSettings({ read }: Reader, zone: string) {
   const pied = read('pied', {
     PIED_WEBHOOK_SECRET: {
       format: tokens,
-      meaning: "A list of secrets that PIED's webhook may send. If it is unset, every webhook is refused.",
+      meaning: "A list of secrets that PIED's webhook may send. Without it, every webhook is refused.",
     },
     PIED_GATE_PRIMEIRA_CAPTURA_DESDE: {
       format: instant(zone),
       meaning:
-        'An order that is already paid when Vigia first sees it is sent only if it was created after this date or ISO instant. If it is unset, no such order is sent.',
+        'An order that is already paid when Vigia first sees it is sent only if it was created after this date or ISO instant. Without it, no such order is sent.',
     },
     // 7 days: spans an outage over a long weekend, and never reaches the old backlog.
     PIED_GATE_PRIMEIRA_CAPTURA_JANELA_DIAS: {
@@ -29,7 +29,7 @@ export function readOrderSettings({ read }: Reader, zone: string) {
     PIED_POLL_INTERVAL_SILENT: {
       format: duration(),
       meaning:
-        'The time between polls while the webhook is silent, and the longest wait before a failed poll is tried again. If it is unset, the budget sets the pace.',
+        'The time between polls while the webhook is silent, and the longest wait before a failed poll is tried again. Without it, the budget sets the pace.',
     },
     BATCH_RATE_LIMIT: {
       format: integer(1, 1_000_000),
@@ -101,7 +101,7 @@ export function readWatchdogSettings({ read }: Reader) {
     HEARTBEAT_URL: {
       format: httpUrl(),
       meaning:
-        'Gets a GET every `PIED_WATCHDOG_INTERVAL`. Point it at a monitor that alerts when the calls stop.',
+        'It gets a GET every `PIED_WATCHDOG_INTERVAL`. Point it at a monitor that alerts when the calls stop.',
     },
   });
   const probeAfter = env.PIED_WATCHDOG_PROBE_AFTER;

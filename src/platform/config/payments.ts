@@ -5,7 +5,7 @@ export function readPaymentSettings(reader: Reader) {
   const env = reader.read('payments', {
     API_TOKEN: {
       format: formats.tokens,
-      meaning: "A list of the shop's bearer tokens. If it is unset, the shop is refused.",
+      meaning: "A list of the shop's bearer tokens. Without it, the shop is refused.",
     },
     SHOP_WEBHOOK_URL: {
       format: formats.httpUrl(),
@@ -19,7 +19,7 @@ export function readPaymentSettings(reader: Reader) {
     CARD_DATA_KEY: {
       format: formats.key,
       meaning:
-        'Encrypts security codes: 32 bytes in base64. If it is unset, a payment with a security code gets 400. Read [the guide](../payments/shop.md) first.',
+        'Encrypts security codes: 32 bytes in base64. Without it, a payment with a security code gets 400. Read [the guide](../payments/shop.md) first.',
     },
     PAYMENT_DEADLINE: {
       format: formats.duration('1d'),

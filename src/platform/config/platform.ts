@@ -10,7 +10,7 @@ export function readProcessSettings({ read }: Reader) {
     LOCALE: {
       format: formats.oneOf('en', 'pt-BR'),
       default: 'en',
-      meaning: 'The language of the console and the alerts: `en` or `pt-BR`.',
+      meaning: 'The language of the console and alerts: `en` or `pt-BR`.',
     },
     LOG_LEVEL: {
       format: formats.oneOf('trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'),
@@ -49,7 +49,7 @@ export function readStoreSettings({ read, isSet }: Reader, onHeroku: boolean) {
     },
     DATABASE_POOL_SIZE: {
       format: formats.integer(1, 100),
-      meaning: 'The most Postgres connections that one process opens. If it is unset, the roles decide.',
+      meaning: 'The most connections that one process opens. By default its roles decide.',
     },
     REDIS_URL: {
       format: formats.url(['redis', 'rediss']),
@@ -70,7 +70,7 @@ export function readStoreSettings({ read, isSet }: Reader, onHeroku: boolean) {
     JOURNAL_LIMIT_MB: {
       format: megabytes,
       meaning:
-        'Room in Redis for [the journal](../operating/backup.md), up to half of `maxmemory`. If it is unset, the journal gets a quarter, or 256 where Redis has no limit.',
+        'Room in Redis for [the journal](../operating/backup.md), up to half of `maxmemory`. By default it gets a quarter, or 256 where Redis has no limit.',
     },
   });
   return {
@@ -97,7 +97,7 @@ export function readRetention({ read }: Reader) {
     PERSONAL_DATA_RETENTION: {
       format: formats.duration('36500d'),
       meaning:
-        "If it is set, customers' details are erased from orders and payments that ended this long ago, and from unpaid orders unchanged for as long.",
+        "Customers' details are erased from orders and payments that ended this long ago, and from unpaid orders unchanged for as long.",
     },
   });
   return { retention: env.INBOX_RETENTION, personalDataRetention: env.PERSONAL_DATA_RETENTION };

@@ -11,7 +11,7 @@ export interface SignOn {
 export function readWebSettings(reader: Reader, onHeroku: boolean) {
   const env = reader.read('web', {
     PORT: { format: formats.integer(0, 65_535), default: '3000', meaning: 'Where `vigia web` listens.' },
-    BIND_ADDRESS: { format: formats.token, meaning: 'If it is unset, Vigia listens on every address.' },
+    BIND_ADDRESS: { format: formats.token, meaning: 'By default Vigia listens on every address.' },
     PUBLIC_URL: {
       format: formats.baseUrl,
       meaning: 'Alerts link to the console through it, and single sign-on returns to it.',

@@ -1,4 +1,4 @@
-// Made from the folder of the same name by `npm run schema`. Do not edit.
+// Made from the folder of the same name by `npm run docs`. Do not edit.
 
 import { orders } from './migrations/001-orders.ts';
 import { polls } from './migrations/002-polls.ts';

@@ -1,4 +1,4 @@
-// Made from the migrations by `npm run schema`. Do not edit.
+// Made from the migrations by `npm run docs`. Do not edit.
 
 import type { ColumnType, Generated } from 'kysely';
 import type { Message } from '../message.ts';

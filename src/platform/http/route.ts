@@ -5,6 +5,16 @@ import { FIELD } from '../fields.ts';
 import type { Operator, OperatorRole } from '../roles.ts';
 import { storable } from '../text.ts';
 
+/** What a route's row in docs/reference/routes.md is made from. */
+export interface Endpoint {
+  method: 'get' | 'post' | 'put';
+  path: string;
+  caller: 'operator' | 'shop' | 'either' | 'anyone' | 'pied' | 'acquirer';
+  /** The role that an operator needs. Left out, anyone may read and only an admin may write. */
+  role?: OperatorRole;
+  summary: string;
+}
+
 /** A route as data: the web layer authenticates, validates and documents each from this one place. */
 export interface Route<
   Ctx = Context,
@@ -13,15 +23,10 @@ export interface Route<
   Headers = unknown,
   Body = unknown,
   Json = unknown,
-> {
-  method: 'get' | 'post' | 'put';
-  path: string;
+> extends Endpoint {
   caller: 'operator' | 'shop' | 'either';
-  /** The role that an operator needs. Left out, anyone may read and only an admin may write. */
-  role?: OperatorRole;
   /** For a generated client, where the path does not make a good one. */
   name?: string;
-  summary: string;
   params?: z.ZodType<Params>;
   query?: z.ZodType<Query>;
   headers?: z.ZodType<Headers> & { shape: object };
@@ -70,7 +75,7 @@ export function route<Params, Query, Headers, Body, Json, Ctx = Context>(
   return definition;
 }
 
-export function roleFor({ role, method }: Pick<Route, 'role' | 'method'>): OperatorRole {
+export function roleFor({ role, method }: Endpoint): OperatorRole {
   return role ?? (method === 'get' ? 'viewer' : 'admin');
 }
 

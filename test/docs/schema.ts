@@ -1,17 +1,14 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { sql } from 'kysely';
-import { ensurePrograms } from '../sandbox/stores/programs.ts';
-import { startPostgres } from '../sandbox/stores/stores.ts';
-import { openDatabase } from '../src/platform/db/database.ts';
-import { createLog } from '../src/platform/log.ts';
-import { ROOT } from './support/processes.ts';
+import { ensurePrograms } from '../../sandbox/stores/programs.ts';
+import { startPostgres } from '../../sandbox/stores/stores.ts';
+import { openDatabase } from '../../src/platform/db/database.ts';
+import { createLog } from '../../src/platform/log.ts';
+import { ROOT } from '../support/processes.ts';
 
-// Lists the migrations, applies them to an empty database, and writes its schema, its table types and the runbooks' entries.
-// With --check it only compares them.
-
-const NOTICE = 'Made from the migrations by `npm run schema`. Do not edit.';
+const NOTICE = 'Made from the migrations by `npm run docs`. Do not edit.';
 const TYPES = 'src/platform/db/tables.ts';
 
 function dumpOf(url) {
@@ -93,15 +90,7 @@ async function typesOf(db) {
   });
 }
 
-function keep(path, text) {
-  if (!process.argv.includes('--check')) writeFileSync(ROOT + path, text);
-  else if (readFileSync(ROOT + path, 'utf8') !== text) {
-    console.error(`${path} is out of date. Run: npm run schema`);
-    process.exitCode = 1;
-  }
-}
-
-function migrationList() {
+export function migrationList() {
   const folder = `${ROOT}src/platform/db/migrations`;
   const entries = readdirSync(folder)
     .sort()
@@ -110,7 +99,7 @@ function migrationList() {
       /^export const (\w+)/m.exec(readFileSync(`${folder}/${file}`, 'utf8'))[1],
     ]);
   return [
-    `// Made from the folder of the same name by \`npm run schema\`. Do not edit.\n`,
+    `// Made from the folder of the same name by \`npm run docs\`. Do not edit.\n`,
     ...entries.map(([name, script]) => `import { ${script} } from './migrations/${name}.ts';`),
     '\nexport const MIGRATIONS: Record<string, string> = {',
     ...entries.map(([name, script]) => `  '${name}': ${script},`),
@@ -118,23 +107,17 @@ function migrationList() {
   ].join('\n');
 }
 
-keep('src/platform/db/migrations.ts', migrationList());
-// Only now, so that these load the new list.
-const { runbooks } = await import('./runbooks.ts');
-const { migrate } = await import('../src/platform/db/migrate.ts');
-
-const postgres = await startPostgres();
-const log = createLog('silent');
-const db = openDatabase(postgres, log, { size: 1 }).withoutPlugins();
-try {
-  await migrate(postgres, log);
-  for (const [path, text] of Object.entries({
-    'docs/schema.sql': dumpOf(postgres.url),
-    [TYPES]: await typesOf(db),
-    ...runbooks(ROOT),
-  }))
-    keep(path, text);
-} finally {
-  await db.destroy();
-  await postgres.remove();
+/** Applies the migrations to an empty database, and gives its schema and its table types, by their paths. */
+export async function schemaFiles() {
+  const { migrate } = await import('../../src/platform/db/migrate.ts');
+  const postgres = await startPostgres();
+  const log = createLog('silent');
+  const db = openDatabase(postgres, log, { size: 1 }).withoutPlugins();
+  try {
+    await migrate(postgres, log);
+    return { 'docs/schema.sql': dumpOf(postgres.url), [TYPES]: await typesOf(db) };
+  } finally {
+    await db.destroy();
+    await postgres.remove();
+  }
 }
