@@ -113,6 +113,29 @@ test('/metrics has every series that the example rules use, and counts that matc
   }
 });
 
+test('every route that gives a spreadsheet records the download in the audit', async () => {
+  const paths = ROUTES.filter(({ path }) => path.endsWith('.csv')).map(({ path }) => path);
+  expect(paths).toEqual(expect.arrayContaining(['/v1/orders.csv', '/console/wrongful-charges.csv']));
+  const downloads = async () =>
+    (await fleet.get('/v1/audit')).items.filter(({ entity }) => entity === 'export');
+  for (const path of paths) {
+    const before = (await downloads()).length;
+    expect([path, (await fleet.request('GET', path)).status]).toEqual([path, 200]);
+    const after = await downloads();
+    expect([path, after.length]).toEqual([path, before + 1]);
+    expect(after[0].subject).toContain(path.split('/').at(-1));
+  }
+});
+
+test('the manual names each gauge of /metrics, and each of its labels', async () => {
+  const { text } = await fleet.request('GET', '/metrics');
+  const [, section] = /^### Metrics$(.+?)^#/ms.exec(readFileSync('docs/operating/deployment.md', 'utf8'));
+  const documented = new Set(section.match(/`[^`]+`/g).flatMap((code) => code.match(/\w+/g)));
+  const served = [...text.matchAll(/(?:^vigia_|[{,](?=\w+="))(\w+)/gm)].map(([, name]) => name);
+  expect(served).toEqual(expect.arrayContaining(['store_up', 'store', 'proof_verdict', 'period']));
+  expect(served.filter((name) => !documented.has(name))).toEqual([]);
+});
+
 test('/metrics shows a waiting job and its age, and still answers with Redis down', async ({ startLive }) => {
   const idle = await startLive({ without: ['normalize'] });
   const metrics = async () => (await idle.request('GET', '/metrics')).text;
