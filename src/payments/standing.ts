@@ -8,7 +8,7 @@ import { fileChargesOwed, isMarked } from './file-charges.ts';
 import { PAYMENT_LABELS } from './labels.ts';
 import { offersOf } from './offers.ts';
 import { isInDoubt, type Refund, type StoredPayment } from './payment.ts';
-import { endsByMark, givenBack, refundsOwed, sumOfCents } from './refunds/refund.ts';
+import { endsByMark, givenBack, isRelease, refundsOwed, sumOfCents } from './refunds/refund.ts';
 import { keptSale, refundableCents } from './refunds/request.ts';
 import { HELD, OPEN, PAYMENT_STATES, type PaymentState } from './states.ts';
 
@@ -193,9 +193,8 @@ function confirmationOf({ say, money }: Language, payment: StoredPayment): strin
 function refundsOf({ say, money }: Language, payment: StoredPayment): (string | false)[] {
   const kept = keptSale(payment);
   const isExtra = ({ saleId }: Refund): boolean => kept !== undefined && saleId !== kept.id;
-  const wasCharged = ({ saleId }: Refund): boolean =>
-    payment.sales.some((sale) => sale.id === saleId && sale.wasCharged);
-  const made = payment.refunds.filter((refund) => refund.refundedAt && wasCharged(refund));
+  const isMoney = (refund: Refund): boolean => !isRelease(payment, refund);
+  const made = payment.refunds.filter((refund) => refund.refundedAt && isMoney(refund));
   const owed = refundsOwed(payment);
   const tell = (refunds: Refund[], words: (amount: string) => Name): string | false =>
     refunds.length > 0 && say(...words(money(sumOfCents(refunds))));
@@ -206,17 +205,24 @@ function refundsOf({ say, money }: Language, payment: StoredPayment): (string | 
       (amount) => [`In all, ${amount} has gone back.`, `Já foram devolvidos ${amount}.`],
     ),
     tell(
-      owed.filter((refund) => !isExtra(refund)),
+      owed.filter((refund) => isMoney(refund) && !isExtra(refund)),
       (amount) => [`${amount} is still to go back.`, `Falta devolver ${amount}.`],
     ),
     tell(made.filter(isExtra), (amount) => [
       `An extra charge of ${amount} was given back.`,
       `Uma cobrança extra de ${amount} foi devolvida.`,
     ]),
-    tell(owed.filter(isExtra), (amount) => [
+    tell(owed.filter(isMoney).filter(isExtra), (amount) => [
       `An extra sale of ${amount} is still to be given back.`,
       `Uma venda extra de ${amount} ainda deve ser devolvida.`,
     ]),
+    tell(
+      owed.filter((refund) => !isMoney(refund)),
+      (amount) => [
+        `An authorization of ${amount} is still to be released.`,
+        `Falta liberar uma autorização de ${amount}.`,
+      ],
+    ),
     owed.some(({ help }) => help)
       ? say('A refund waits for a person.', 'Um estorno aguarda uma pessoa.')
       : owed.length > 0 &&

@@ -4,6 +4,7 @@ import { asFile, cielo03, portalCsv } from '../../sandbox/cielo/statements.ts';
 import { textOf } from '../support/english.ts';
 import { test } from '../support/fixtures.ts';
 import { pageOf } from '../support/gaps.ts';
+import { authorized } from '../support/holds.ts';
 import { fleetAt, NOON } from '../support/statement-fleet.ts';
 
 const read = async (fleet, path) => textOf(await pageOf(fleet, path));
@@ -117,4 +118,19 @@ test('a refund that an operator marks is not said to be voided, and the shop get
   const { reason, history } = await fleet.payment(payment);
   expect([reason, history.find(({ to }) => to === 'refunded').cause]).toEqual(['voided', 'marked']);
   expect(await read(fleet, `/payments/${payment.id}`)).not.toContain('Voided');
+});
+
+test('an authorization that is released is not called money that goes back', async ({ start }) => {
+  const fleet = await fleetAt(start, NOON);
+  const payment = await authorized(fleet);
+  const page = () => read(fleet, `/payments/${payment.id}`);
+  await fleet.post('/v1/payments/hold');
+  await payment.cancel();
+  expect(await page()).toMatch(/An authorization of R\$\s?1,299.00 is still to be released/);
+  expect(await page()).not.toContain('go back');
+
+  await fleet.post('/v1/payments/release');
+  await fleet.until(async () => expect((await payment.read()).refunds[0].state).toBe('refunded'), 60_000);
+  expect(await page()).toContain('Authorization released, as shown at');
+  expect(await page()).not.toMatch(/Given back|Voided/);
 });

@@ -14,7 +14,7 @@ import { isMarked } from '../file-charges.ts';
 import { PAYMENT_LABELS } from '../labels.ts';
 import { callsOfPayment, type FileCharge, type Refund, type Sale, type StoredPayment } from '../payment.ts';
 import { getPayment } from '../queries.ts';
-import { givenBack } from '../refunds/refund.ts';
+import { givenBack, isRelease } from '../refunds/refund.ts';
 import { paymentParams } from '../routes.ts';
 import { standingOf } from '../standing.ts';
 import { OPEN, RESERVING } from '../states.ts';
@@ -50,7 +50,7 @@ export const paymentDetailPage: ConsolePage = async (ctx, visit) => {
   const nextAt = earliestOf(callsOfPayment(payment).map(({ dueAt }) => dueAt));
   const history = await readHistory(db, 'payment', id);
   const refunds = [
-    ...payment.refunds.map((refund) => ({ ...refund, progress: progressOf(visit, refund) })),
+    ...payment.refunds.map((refund) => ({ ...refund, progress: progressOf(visit, payment, refund) })),
     ...(payment.fileCharges ?? []).map((charge) => ({
       ...charge,
       progress: fileProgressOf(visit, charge),
@@ -189,11 +189,14 @@ export function whyNoSale({ say, time }: Visit, history: readonly HistoryEntry[]
 }
 
 /** A sale is also `unfinished` when only its id is known, and `voided` on an operator's word. */
-function shownOf(visit: Visit, { refunds }: StoredPayment, { id, status }: Sale): string {
+function shownOf(visit: Visit, payment: StoredPayment, { id, status }: Sale): string {
   const { say } = visit;
   if (status === 'unfinished') return say('No outcome shown yet', 'Ainda sem resultado conhecido');
-  return status === 'voided' && refunds.some(({ saleId, proof }) => saleId === id && proof === 'operator')
-    ? causeName(visit, PAYMENT_LABELS, 'mark-refunded')
+  const refunds = status === 'voided' ? payment.refunds.filter(({ saleId }) => saleId === id) : [];
+  if (refunds.some(({ proof }) => proof === 'operator'))
+    return causeName(visit, PAYMENT_LABELS, 'mark-refunded');
+  return refunds.some((refund) => isRelease(payment, refund))
+    ? say('Authorization released', 'Autorização liberada')
     : causeName(visit, PAYMENT_LABELS, status);
 }
 
@@ -213,9 +216,15 @@ function fileProgressOf(visit: Visit, charge: FileCharge): string {
     : say(`Only a statement shows it (TID ${tid})`, `Só um extrato mostra (TID ${tid})`);
 }
 
-function progressOf(visit: Visit, { refundedAt, proof, droppedAt, help, call }: Refund): string {
+function progressOf(visit: Visit, payment: StoredPayment, refund: Refund): string {
+  const { refundedAt, proof, droppedAt, help, call } = refund;
   const { say, time } = visit;
   if (refundedAt && proof === 'operator') return markedAt(visit, refundedAt);
+  if (refundedAt && isRelease(payment, refund))
+    return say(
+      `Authorization released, as shown at ${time(refundedAt)}`,
+      `Autorização liberada, conforme visto em ${time(refundedAt)}`,
+    );
   if (refundedAt)
     return say(
       `Given back, as shown at ${time(refundedAt)}`,

@@ -13,7 +13,7 @@ import { refundMadeAt } from '../movements/recorded.ts';
 import type { Refund, StoredPayment } from '../payment.ts';
 import { findPayments, readPayments } from '../queries.ts';
 import { refundViewOf } from '../view.ts';
-import { refundsOwed } from './refund.ts';
+import { isRelease, refundsOwed } from './refund.ts';
 
 const STANDINGS = {
   made: ['made', 'feito'],
@@ -114,7 +114,7 @@ function rowOf(payment: StoredPayment, refund: Refund): Row {
     payment,
     id,
     tid: sale?.tid ?? null,
-    standing: refundedAt ? (sale?.wasCharged ? 'made' : 'released') : unmade,
+    standing: refundedAt ? (isRelease(payment, refund) ? 'released' : 'made') : unmade,
     amountCents,
     cause: refund.cause,
     reason,

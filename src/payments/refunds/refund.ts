@@ -152,3 +152,8 @@ export function endRefund(
   const isAllBack = !refund.isPartial || givenBack(ended, sale.id) >= sale.amountCents;
   return isAllBack && stands(sale) ? withSale(ended, sale.id, { status: 'voided', kept: false }) : ended;
 }
+
+/** Whether it only frees an amount that was held on the card and never charged, so that no money goes back. */
+export function isRelease({ sales }: StoredPayment, { saleId }: Refund): boolean {
+  return !sales.some(({ id, wasCharged }) => id === saleId && wasCharged);
+}
