@@ -1,19 +1,18 @@
 import { sql } from 'kysely';
 import type { BreakerNews } from '../../calls/breaker.ts';
-import { type BreakerSpec, roomUnder } from '../../calls/breaker-store.ts';
+import { roomUnder } from '../../calls/breaker-store.ts';
 import { mayBeMade } from '../../calls/call.ts';
 import { type Engine, openEngine } from '../../calls/engine.ts';
 import { callOnce } from '../../calls/once.ts';
-import type { Settings } from '../../platform/config/settings.ts';
 import { Stuck } from '../../platform/stuck.ts';
-import type { Acquirer, CaptureAnswer, ShownSale } from '../../ports/acquirer.ts';
+import type { Acquirer, CaptureAnswer } from '../../ports/acquirer.ts';
 import { work } from '../../work/work.ts';
 import { requireAcquirer } from '../accept.ts';
+import { breakerOf } from '../breakers.ts';
 import { CAPTURE, hasAcquirer } from '../jobs.ts';
 import type { Payment } from '../payment.ts';
 import { paymentStore } from '../store.ts';
 import { keptHold } from './hold.ts';
-import { findingOfCapture } from './inquiry.ts';
 import { afterCapture, afterLateCapture, beginCapture } from './outcomes.ts';
 
 export const capturing = work({
@@ -24,17 +23,9 @@ export const capturing = work({
   run: (ctx, { id }) => capturePayment(openEngine(ctx, paymentStore(ctx)), requireAcquirer(ctx), id),
 });
 
-/** Captures have a breaker of their own, so that trouble with them never slows sales. */
-function captureBreaker({ timings }: Settings): BreakerSpec {
-  return {
-    name: 'captures',
-    slowing: { probe: timings.captures.probe, trustFor: timings.sales.grace, canAsk: true },
-  };
-}
-
 /** Captures a payment's hold if that is due. After an unclear answer, only a query can make another capture due. */
 export async function capturePayment(engine: Engine<Payment>, acquirer: Acquirer, id: string): Promise<void> {
-  const breaker = captureBreaker(engine.settings);
+  const breaker = breakerOf('captures', engine.settings);
   const seen = await engine.rows.find(id, engine.breaker(breaker).mayCall());
   const hold = seen && keptHold(seen);
   if (!seen || !hold || !mayBeMade(seen.captureCall, engine.now())) return;
@@ -62,15 +53,4 @@ function newsOf({ kind, isAnswered, words }: CaptureAnswer): BreakerNews {
   return kind === 'never-left' || (kind === 'unknown' && !isAnswered)
     ? { kind, words }
     : { kind: 'answered' };
-}
-
-/** A question about a payment also asks about its capture. This tells their breaker whether it has worked. */
-export async function reportCapture(
-  engine: Engine<Payment>,
-  payment: Payment,
-  shown: readonly ShownSale[],
-): Promise<void> {
-  const [{ state, id, endedAt }, kind] = [payment.captureCall, findingOfCapture(payment, shown)];
-  if (state === 'asking' && id && endedAt && kind !== 'no-answer')
-    await engine.breaker(captureBreaker(engine.settings)).note({ kind, callEndedAt: endedAt });
 }

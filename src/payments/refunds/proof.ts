@@ -33,8 +33,9 @@ export function voidTermsOf(refund: Refund, { settings, now }: Moment): Terms {
   return { ask, absence: { grace, missesNeeded: 1, trustsWithoutControl: false } };
 }
 
-/** Whether a sale, as shown, has had this refund given back. */
-export function findingOf(payment: StoredPayment, refund: Refund, shown: ShownSale | undefined): Finding {
+/** Whether these sales show this refund as given back. */
+export function findingOfVoid(payment: StoredPayment, refund: Refund, sales: readonly ShownSale[]): Finding {
+  const shown = sales.find(({ id }) => id === refund.saleId);
   if (!shown || shown.status === 'unfinished') return 'no-answer';
   const hasPart =
     refund.isPartial && (shown.voidedCents ?? 0) - givenBack(payment, refund.saleId) >= refund.amountCents;

@@ -1,18 +1,16 @@
 import { sql } from 'kysely';
-import type { BreakerSpec } from '../../calls/breaker-store.ts';
 import { readFlow } from '../../calls/breaker-store.ts';
 import { mayBeMade, noCall } from '../../calls/call.ts';
 import { type Engine, openEngine } from '../../calls/engine.ts';
 import { callOnce } from '../../calls/once.ts';
-import type { Settings } from '../../platform/config/settings.ts';
-import type { Acquirer, ShownSale, VoidAnswer } from '../../ports/acquirer.ts';
+import type { Acquirer, VoidAnswer } from '../../ports/acquirer.ts';
 import { work } from '../../work/work.ts';
 import { requireAcquirer } from '../accept.ts';
+import { breakerOf } from '../breakers.ts';
 import { hasAcquirer, VOID } from '../jobs.ts';
 import { type Payment } from '../payment.ts';
 import { paymentStore } from '../store.ts';
-import { findingOf } from './proof.ts';
-import { currentRefund, currentRefunds } from './refund.ts';
+import { currentRefund } from './refund.ts';
 import { afterVoid, beginVoid, noteVoid } from './void-outcomes.ts';
 
 export const voiding = work({
@@ -26,14 +24,6 @@ export const voiding = work({
     voidSale(openEngine(ctx, paymentStore(ctx)), requireAcquirer(ctx), id, saleId),
 });
 
-/** Voids have a breaker of their own, so that trouble with refunds never slows sales. */
-function voidBreaker({ timings }: Settings): BreakerSpec {
-  return {
-    name: 'voids',
-    slowing: { probe: timings.voids.probe, trustFor: timings.sales.grace, canAsk: true },
-  };
-}
-
 /** Voids one sale if that is due. Whatever the answer, a query follows, and only that can make another void due. */
 export async function voidSale(
   engine: Engine<Payment>,
@@ -41,7 +31,7 @@ export async function voidSale(
   id: string,
   saleId: string,
 ): Promise<void> {
-  const breaker = { ...voidBreaker(engine.settings), passesHold: true };
+  const breaker = { ...breakerOf('voids', engine.settings), passesHold: true };
   const seen = await engine.rows.find(id, engine.breaker(breaker).mayCall());
   const refund = seen && currentRefund(seen, saleId);
   if (!seen || !refund || !mayBeMade(refund.call, engine.now())) return;
@@ -60,22 +50,4 @@ export async function voidSale(
     record: (payment, answer, moment) => afterVoid(payment, saleId, answer, acquirer.voidGap, moment),
     recordLate: noteVoid,
   });
-}
-
-/** A question about a payment also asks about its voids. This tells their breaker whether each has worked. */
-export async function reportVoids(
-  engine: Engine<Payment>,
-  payment: Payment,
-  shown: readonly ShownSale[],
-): Promise<void> {
-  for (const refund of currentRefunds(payment)) {
-    const { call, saleId } = refund;
-    const kind = findingOf(
-      payment,
-      refund,
-      shown.find(({ id }) => id === saleId),
-    );
-    if (call.state === 'asking' && call.id && call.endedAt && kind !== 'no-answer')
-      await engine.breaker(voidBreaker(engine.settings)).note({ kind, callEndedAt: call.endedAt });
-  }
 }

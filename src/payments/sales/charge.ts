@@ -1,10 +1,8 @@
 import { ask } from '../../calls/ask.ts';
 import type { BreakerNews } from '../../calls/breaker.ts';
-import type { BreakerSpec } from '../../calls/breaker-store.ts';
 import { mayBeMade } from '../../calls/call.ts';
 import { type Engine, safeCall } from '../../calls/engine.ts';
 import { callOnce } from '../../calls/once.ts';
-import type { Settings } from '../../platform/config/settings.ts';
 import { inEnglish } from '../../platform/message.ts';
 import { isIn } from '../../platform/rows/states.ts';
 import type { SecurityCodes } from '../../platform/security-codes.ts';
@@ -13,12 +11,11 @@ import { describeError } from '../../platform/text.ts';
 import { isDue, plus, SECOND } from '../../platform/time.ts';
 import type { Acquirer, KnownSales, SaleAnswer, SalesFound } from '../../ports/acquirer.ts';
 import type { SafeCall } from '../../ports/call.ts';
-import { reportCapture } from '../captures/capture.ts';
+import { breakerOf, tellBreakers } from '../breakers.ts';
 import { needsFirstQuestion } from '../doubt.ts';
 import { PAYMENT } from '../messages.ts';
 import { isManual, nextQuestionOf, type Payment, type Sale } from '../payment.ts';
 import { currentRefund, refundsOwed } from '../refunds/refund.ts';
-import { reportVoids } from '../refunds/void.ts';
 import { HELD } from '../states.ts';
 import { controlAt, findingOf, findSalesOf } from './asking.ts';
 import { mayBeAbsent, termsOf } from './next-question.ts';
@@ -35,13 +32,6 @@ import {
 // A payment's way through the acquirer, from top to bottom: sell once, and ask if the answer is lost.
 // What each step does to the payment is in outcomes.ts.
 
-function saleBreaker({ timings: { sales } }: Settings): BreakerSpec {
-  return {
-    name: 'sales',
-    slowing: { probe: sales.probe, trustFor: sales.grace, canAsk: true },
-  };
-}
-
 /** Makes a payment's sale if it is due. Running it again, at any time and on any worker, makes no other. */
 export async function chargePayment(
   engine: Engine<Payment>,
@@ -49,7 +39,7 @@ export async function chargePayment(
   id: string,
   codes: SecurityCodes,
 ): Promise<void> {
-  const breaker = saleBreaker(engine.settings);
+  const breaker = breakerOf('sales', engine.settings);
   const sendable = await engine.rows.find(id, engine.breaker(breaker).mayCall());
   const seen = sendable ?? (await engine.rows.find(id));
   if (!seen?.card || !mayBeMade(seen.call, engine.now())) return;
@@ -153,13 +143,12 @@ export async function askAboutPayment(
     limit: acquirer.limits.query,
     call: seen.call,
     terms: termsOf(seen, settings),
-    breaker: mayBeAbsent(seen) ? saleBreaker(settings) : undefined,
+    breaker: mayBeAbsent(seen) ? breakerOf('sales', settings) : undefined,
     control: controlAt(acquirer),
     question: (call) => findOwnSales(call, acquirer, seen, engine.now()),
     findingOf,
   });
-  await reportCapture(engine, seen, question.answer.sales);
-  await reportVoids(engine, seen, question.answer.sales);
+  await tellBreakers(engine, seen, question.answer.sales);
 
   await engine.rows.change(seen, (payment, moment) =>
     afterQuestion(payment, question, question.answer, moment),
