@@ -11,6 +11,7 @@ import { describeError } from '../platform/text.ts';
 import { latest, msBetween, plus } from '../platform/time.ts';
 import type { Acquirer } from '../ports/acquirer.ts';
 import type { Runtime } from '../ports/runtime.ts';
+import type { Accepted } from './act.ts';
 import { captureByOf, NO_CAPTURE } from './captures/hold.ts';
 import { contentHashOf } from './content-hash.ts';
 import { sendBy } from './pass-time.ts';
@@ -24,11 +25,6 @@ import { viewOf } from './view.ts';
 // A payment is accepted in two statements: one reads what it depends on, and one writes it with all that goes with it.
 // The write fails if another request has come in between, and both then run again.
 
-export interface Acceptance {
-  payment: StoredPayment;
-  isNew: boolean;
-}
-
 const PAYMENT_IDS = '5d0c2f7e-8a41-4b6f-9c3d-1e7a6b2f4c90';
 
 /** A repeat gets the same ids even if no record of the payment is left, so its sale can be found. Never change this. */
@@ -38,7 +34,7 @@ export function idsOf(key: string, purchaseId: string): { id: string; requestId:
 }
 
 /** Stores a payment and reserves its stock, or gives the one that this key made before. It calls nobody. */
-export async function acceptPayment(ctx: Runtime, key: string, request: PaymentRequest): Promise<Acceptance> {
+export async function acceptPayment(ctx: Runtime, key: string, request: PaymentRequest): Promise<Accepted> {
   let accepted: Attempt;
   do {
     // A security code is handed over between the write and its commit.
@@ -59,7 +55,7 @@ export async function acceptPayment(ctx: Runtime, key: string, request: PaymentR
 }
 
 /** Nothing, if another request came first. */
-type Attempt = Acceptance | { rival: StoredPayment } | undefined;
+type Attempt = Accepted | { rival: StoredPayment } | undefined;
 
 async function tryToAccept(ctx: Runtime, tx: Tx, key: string, request: PaymentRequest): Promise<Attempt> {
   const acquirer = requireAcquirer(ctx);

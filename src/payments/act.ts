@@ -2,8 +2,10 @@ import type { Context } from '../platform/context.ts';
 import { actionName } from '../platform/history/labels.ts';
 import { Problem, wrongState } from '../platform/http/problem.ts';
 import type { Action } from '../platform/http/route.ts';
-import { inBoth, type Language, type Text } from '../platform/language.ts';
+import { ensureJournaled } from '../platform/journal/journal.ts';
+import { inBoth, type Language, languageOf } from '../platform/language.ts';
 import { isStale, refusingStale, requireVersion } from '../platform/rows/stale.ts';
+import type { Rule } from '../platform/rows/writer.ts';
 import { PAYMENT_ACTIONS, type PaymentActionName } from './actions.ts';
 import { keptHold } from './captures/hold.ts';
 import { fileChargesToDecide } from './doubt.ts';
@@ -15,40 +17,63 @@ import { idleRefund } from './refunds/void-outcomes.ts';
 import { rivalWords, standingOf } from './standing.ts';
 import { paymentStore } from './store.ts';
 
+/** Who asks for a change, and the version that they saw. The shop has no `operator`. */
+type Asker = Pick<Action, 'version'> & { operator?: string | undefined };
+
+export interface Accepted {
+  payment: StoredPayment;
+  isNew: boolean;
+}
+
+/** Makes a change that the shop or an operator asks for, unless the request is a repeat or was decided on an earlier version. */
+export async function changeAsAsked(
+  ctx: Context,
+  seen: StoredPayment,
+  asker: Asker,
+  rule: Rule<Payment>,
+  isRepeat: (payment: Payment) => boolean = () => false,
+): Promise<Accepted> {
+  let isNew = false;
+  const change = paymentStore(ctx).change(withNoSteps(seen), (current, moment) => {
+    isNew = !isRepeat(current);
+    if (!isNew) return current;
+    requireUnchanged(current, asker);
+    return rule(current, moment);
+  });
+  const payment = await refusingStale(ctx, PAYMENT_LABELS, seen.id, change);
+  if (!isNew) await ensureJournaled(ctx, 'payment', [seen.id]);
+  return { payment, isNew };
+}
+
+/** The standing, and who acted and why, are for operators. */
+function requireUnchanged(payment: StoredPayment, asker: Asker): void {
+  if (!asker.operator && isStale(payment, asker))
+    throw new Problem(
+      409,
+      'stale',
+      `The payment has changed since you saw it, so nothing was done. It is now ${payment.state}.`,
+    );
+  requireVersion(payment, asker, (language) => standingOf(language, payment));
+}
+
 /** Takes an action that the payment's standing offers, and refuses any other. */
 export async function actOnPayment(
   ctx: Context,
   seen: StoredPayment,
   name: PaymentActionName,
   action: Action,
-): Promise<{ payment: Payment; did: Text }> {
+): Promise<{ payment: StoredPayment; did: string }> {
   const why = { cause: 'operator', operator: action.operator, detail: action.reason } as const;
   let before = seen;
-  const change = paymentStore(ctx).change(withNoSteps(seen), (current, moment) => {
+  const { payment } = await changeAsAsked(ctx, seen, action, (current, moment) => {
     before = current;
-    requireUnchanged(current, action);
     if (PAYMENT_ACTIONS[name].isAllowed(current)) return PAYMENT_ACTIONS[name].apply(current, why, moment);
     throw wrongState(inBoth(ctx.settings, (language) => doesNotApply(language, current, name)));
-  });
-  const payment = await refusingStale(ctx, PAYMENT_LABELS, seen.id, change).catch((error: unknown) => {
+  }).catch((error: unknown) => {
     if ((error as { constraint?: string }).constraint !== 'one_live_payment') throw error;
     throw wrongState(inBoth(ctx.settings, (language) => rivalWords(language, seen)));
   });
-  return { payment, did: inBoth(ctx.settings, (language) => didOf(language, name, before, payment)) };
-}
-
-/** Refuses what was decided on an earlier version. The standing, and who acted and why, are for operators. */
-export function requireUnchanged(
-  payment: StoredPayment,
-  request: Pick<Action, 'version'> & { operator?: string | undefined },
-): void {
-  if (!request.operator && isStale(payment, request))
-    throw new Problem(
-      409,
-      'stale',
-      `The payment has changed since you saw it, so nothing was done. It is now ${payment.state}.`,
-    );
-  requireVersion(payment, request, (language) => standingOf(language, payment));
+  return { payment, did: didOf(languageOf(ctx.settings), name, before, payment) };
 }
 
 function doesNotApply(language: Language, payment: Payment, name: PaymentActionName): string {

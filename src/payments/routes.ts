@@ -244,12 +244,7 @@ export const paymentRoutes: Route<Runtime>[] = [
         const seen = await getPayment(ctx.db, params.id);
         ctx.setSubject(subjectOf(seen));
         const { payment, did } = await actOnPayment(ctx, seen, name, { operator: caller, ...body });
-        return {
-          json: {
-            ...operatorsViewOf(ctx.settings, payment),
-            did: languageOf(ctx.settings).say(did.en, did.ptBR),
-          },
-        };
+        return { json: { ...operatorsViewOf(ctx.settings, payment), did } };
       },
     }),
   ),

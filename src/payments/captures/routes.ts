@@ -75,12 +75,7 @@ export const captureRoutes: Route<Runtime>[] = [
       }
       const action = { operator: caller, ...parseInput(actionBody, body) };
       const { payment, did } = await actOnPayment(ctx, await getForShop(ctx, params.id), 'cancel', action);
-      return {
-        json: {
-          ...operatorsViewOf(ctx.settings, payment),
-          did: languageOf(ctx.settings).say(did.en, did.ptBR),
-        },
-      };
+      return { json: { ...operatorsViewOf(ctx.settings, payment), did } };
     },
   }),
 ];

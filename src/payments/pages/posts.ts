@@ -10,10 +10,10 @@ import { applyTrial, getUpload } from '../statements/uploads.ts';
 export const paymentPosts: Post[] = (Object.keys(PAYMENT_ACTIONS) as PaymentActionName[]).map((name) => ({
   path: `/payments/:id/${name}`,
   role: 'payments',
-  async run(ctx, { params, action, language }) {
+  async run(ctx, { params, action }) {
     const payment = await getPayment(ctx.db, parseInput(paymentParams, params).id);
     const { did } = await actOnPayment(ctx, payment, name, action);
-    return { done: language.say(did.en, did.ptBR) };
+    return { done: did };
   },
 }));
 
