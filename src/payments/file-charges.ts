@@ -40,7 +40,7 @@ export function isMarked(charge: FileCharge | undefined): charge is FileCharge &
 
 /** The statement's charge that is surely this sale. */
 export function chargeWithTidOf({ fileCharges }: StoredPayment, sale: Sale): FileCharge | undefined {
-  return fileCharges?.find(({ tid }) => tid === comparableTid(sale.tid ?? '') && tid !== null);
+  return fileCharges?.find(({ tid }) => tid === comparableTid(sale.tid) && tid !== null);
 }
 
 /** Where a TID is lacking, only the amount tells a statement's charge from a sale. */

@@ -46,8 +46,8 @@ export interface Heading {
 export type Entries = AsyncGenerator<Entry, Heading>;
 
 /** A spreadsheet may drop leading zeros or change the case, so no comparison depends on them. */
-export function comparableTid(tid: string): string | null {
-  return tid.trim().toUpperCase().replace(/^0+/, '') || null;
+export function comparableTid(tid: string | null): string | null {
+  return tid?.trim().toUpperCase().replace(/^0+/, '') || null;
 }
 
 /** A day of 480,000 sales is 350 MiB. */

@@ -102,7 +102,9 @@ export async function readProofView(ctx: Runtime, period: DayRange): Promise<Pro
     },
     payments: payments && {
       ...headOf(payments),
-      ...paymentSumsView(payments.sums),
+      ...payments.sums,
+      statement: statementTotalsOf(payments.sums),
+      awaitingStatement: payments.sums.awaited,
       unexplainedCents: payments.unexplained.cents,
       differences: explaining(await listPaymentDifferences(ctx.db, period, LISTED)),
     },
@@ -121,18 +123,13 @@ function headOf({
   return { verdict, lacks: named, differenceCount: differences, days };
 }
 
-function paymentSumsView(sums: PaymentSums): object {
-  const { listedCharged, listedRefunded, listedChargedBack, fees, net, withoutFees, awaited } = sums;
+export function statementTotalsOf(sums: PaymentSums): z.infer<typeof statementTotals> {
   return {
-    ...sums,
-    statement: {
-      charged: listedCharged,
-      refunded: listedRefunded,
-      chargedBack: listedChargedBack,
-      feesCents: fees.cents,
-      netCents: net.cents,
-      withoutFees,
-    },
-    awaitingStatement: awaited,
+    charged: sums.listedCharged,
+    refunded: sums.listedRefunded,
+    chargedBack: sums.listedChargedBack,
+    feesCents: sums.fees.cents,
+    netCents: sums.net.cents,
+    withoutFees: sums.withoutFees,
   };
 }

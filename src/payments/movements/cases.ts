@@ -17,6 +17,11 @@ export const CASES_OF_DIVERGENCE: RawBuilder<unknown> = sql`
   where told.kind = ${STATEMENT_DIVERGENCE.name} and told.opened_at >= coalesce(divergences.changed_at, divergences.found_at)
     and told.subject = coalesce(divergences.payment_id::text, divergences.request_id) collate "default"`;
 
+/** To follow such a query's `from`. Joins, as `told`, the first of those cases that a person closed, or else the newest. */
+export const JOIN_EXPLANATION = sql`left join lateral (
+  select id as case_id, status = 'open' as is_case_open, closed_at, closed_by, close_reason from (${CASES_OF_DIVERGENCE}) as cases
+  order by closed_by is null, case when closed_by is null then -id else id end limit 1) as told on true`;
+
 /** Opens a case for each difference that is new, that has changed in amount, or that is back after its case ended by itself. */
 export async function raiseDifferences(tx: Tx, movements: readonly Movement[]): Promise<void> {
   const found = movements.flatMap(({ requestId, paymentId, tid, differences, divergenceCents }) =>

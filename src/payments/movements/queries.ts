@@ -8,7 +8,7 @@ import { dayOf, daysIn } from '../../platform/days.ts';
 import type { Database } from '../../platform/db/database.ts';
 import { isTrue } from '../../platform/db/rows.ts';
 import type { Runtime } from '../../ports/runtime.ts';
-import { CASES_OF_DIVERGENCE } from './cases.ts';
+import { JOIN_EXPLANATION } from './cases.ts';
 import { readCoverage } from './day.ts';
 import type { Movement, PaymentDifference } from './movements.ts';
 import { IS_APPLYING, sumDay } from './sum-day.ts';
@@ -127,9 +127,7 @@ function differencesIn(period: DayRange): RawBuilder<ListedDifference> {
     select unsettled.*, (select purchase_id from payments where id = unsettled.payment_id) as purchase_id, told.*
     from unsettled_movements as unsettled
     left join divergences using (request_id, kind, sales)
-    left join lateral (
-      select id as case_id, status = 'open' as is_case_open, closed_by, close_reason from (${CASES_OF_DIVERGENCE}) as cases
-      order by closed_by is null, case when closed_by is null then -id else id end limit 1) as told on true
+    ${JOIN_EXPLANATION}
     where unsettled.kind is not null and ${isInDays(period)}`;
 }
 

@@ -44,7 +44,7 @@ export function recordedCharges(payment: StoredPayment, isListed: (sale: Sale) =
     sales.length === 0 && payment.confirmedAt && isIn(payment, 'confirmed', 'refunding');
   return [
     ...sales.map((sale) => ({
-      tid: tidOf(sale),
+      tid: comparableTid(sale.tid),
       cents: sale.amountCents,
       reversals: [...refundsOfSale(payment, sale), ...chargebacksOf(sale)].filter(({ cents }) => cents !== 0),
     })),
@@ -62,10 +62,8 @@ function voidSentAt({ call, proof }: Refund): Date | null {
   return proof !== 'operator' && [null, 'done', 'unknown'].includes(call.outcome) ? call.sentAt : null;
 }
 
-const tidOf = ({ tid }: Sale): string | null => comparableTid(tid ?? '');
-
 function refundsOfSale(payment: StoredPayment, sale: Sale): RecordedReversal[] {
-  const about = { type: 'refund', tid: tidOf(sale) } as const;
+  const about = { type: 'refund', tid: comparableTid(sale.tid) } as const;
   const refunds = payment.refunds
     .filter(({ saleId, droppedAt }) => saleId === sale.id && !droppedAt)
     .map((refund) => {
@@ -86,7 +84,7 @@ function refundsOfSale(payment: StoredPayment, sale: Sale): RecordedReversal[] {
 }
 
 function chargebacksOf(sale: Sale): RecordedReversal[] {
-  const about = { type: 'chargeback', tid: tidOf(sale) } as const;
+  const about = { type: 'chargeback', tid: comparableTid(sale.tid) } as const;
   return [
     { ...about, cents: sale.chargedBackCents + sale.undisputedCents, at: sale.chargedBackAt },
     { ...about, cents: -sale.undisputedCents, at: null },

@@ -210,7 +210,7 @@ function followReversals(
     return afterSaleShown(disputed, sale, shown, news.asOf, moment);
   return endFileCharges(
     disputed,
-    ({ tid }) => sale.status === 'voided' && !wasKept && [null, comparableTid(sale.tid ?? '')].includes(tid),
+    ({ tid }) => sale.status === 'voided' && !wasKept && [null, comparableTid(sale.tid)].includes(tid),
     'acquirer',
     moment,
   );

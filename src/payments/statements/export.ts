@@ -8,7 +8,7 @@ import { type CsvColumn, csvDownload } from '../../platform/http/csv.ts';
 import { type Days, isWithin, type Period, periodOf } from '../../platform/http/period.ts';
 import type { Download } from '../../platform/http/route.ts';
 import { type Language, languageOf } from '../../platform/language.ts';
-import { CASES_OF_DIVERGENCE } from '../movements/cases.ts';
+import { JOIN_EXPLANATION } from '../movements/cases.ts';
 import { standingOf } from '../standing.ts';
 import { divergenceWords } from './divergence-case.ts';
 import { type WithPayment, withPayments } from './queries.ts';
@@ -51,15 +51,12 @@ function caseInWords({ say }: Language, { caseId, isCaseOpen, closedBy }: Row): 
 
 const BATCH = 1000;
 
-/** Each comes with the first case that told of it as it now is and that a person closed, or else with the newest. */
 async function* foundIn(db: Database, period: Period): AsyncGenerator<Row[]> {
   for (let afterId = 0; ; ) {
     const { rows } = await sql<Row>`
       select divergences.*, told.*
       from (select * from divergences where id > ${afterId} and ${isWithin('found_at', period)} order by id limit ${BATCH}) as divergences
-      left join lateral (
-        select id as case_id, status = 'open' as is_case_open, closed_at, closed_by, close_reason from (${CASES_OF_DIVERGENCE}) as cases
-        order by closed_by is null, case when closed_by is null then -id else id end limit 1) as told on true
+      ${JOIN_EXPLANATION}
       order by divergences.id`.execute(db);
     const last = rows.at(-1);
     if (!last) return;

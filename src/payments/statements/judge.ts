@@ -103,7 +103,7 @@ function isReversed({ chargebackCents, cancelledCents, amountCents }: FileSale):
 
 /** The sale that a line reverses. With no TID to go by, it is taken for a second sale wherever there is one. */
 export function reversedSale({ sales, refunds }: StoredPayment, tid: string | null): Sale | undefined {
-  const named = sales.find((sale) => tid !== null && comparableTid(sale.tid ?? '') === tid);
+  const named = sales.find((sale) => tid !== null && comparableTid(sale.tid) === tid);
   const mayBeKept = (sale: Sale): boolean =>
     sale.kept && (!tid || !sale.tid) && refunds.every(({ isPartial }) => isPartial);
   return named ?? sales.find(mayBeKept);

@@ -6,7 +6,6 @@ import { MINUTE } from '../../platform/time.ts';
 import type { Runtime } from '../../ports/runtime.ts';
 import type { StatementReader } from '../../ports/statements.ts';
 import { markDays } from '../movements/marks.ts';
-import { findPayments } from '../queries.ts';
 import { absentPayments, daysCovered, noteCovered } from './absence.ts';
 import { absencesExplained } from './divergences.ts';
 import { sha256Of } from './file.ts';
@@ -14,6 +13,7 @@ import { type Finding, isDivergence } from './finding.ts';
 import { judge } from './judge.ts';
 import { daysTouched, loadMovements, rememberLines, totalsOfFile } from './lines.ts';
 import { countSales, loadSales, oddLines, suspects } from './match.ts';
+import { withPayments } from './queries.ts';
 import type { Summary } from './result.ts';
 import { insertUpload, type NewUpload, recordUpload } from './uploads.ts';
 
@@ -158,17 +158,8 @@ async function* findingsOf(
   isExport: boolean,
 ): AsyncGenerator<Finding[]> {
   yield await absencesExplained(tx);
-  for await (const batch of suspects(tx)) {
-    const payments = new Map(
-      (
-        await findPayments(
-          tx.db,
-          batch.flatMap(({ paymentId }) => paymentId ?? []),
-        )
-      ).map((payment) => [payment.id, payment]),
-    );
-    yield batch.flatMap((suspect) => judge(suspect, payments.get(suspect.paymentId ?? ''), isExport));
-  }
+  for await (const batch of suspects(tx))
+    yield (await withPayments(tx.db, batch)).flatMap((suspect) => judge(suspect, suspect.payment, isExport));
   for await (const batch of absentPayments(tx, covers, saleDated)) {
     yield batch.map(({ id: paymentId, requestId, state, amountCents }) => {
       const kind = state === 'escalated' ? 'never-charged' : 'confirmed-not-charged';

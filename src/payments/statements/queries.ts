@@ -46,7 +46,7 @@ export interface WithPayment {
   payment: StoredPayment | undefined;
 }
 
-/** Gives each divergence or finding its payment as it is now. */
+/** Gives each row its payment as it is now. */
 export async function withPayments<Row extends { paymentId: string | null }>(
   db: Database,
   rows: readonly Row[],

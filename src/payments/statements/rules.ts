@@ -67,7 +67,7 @@ function cancellationShown(payment: Payment, sale: Sale, cents: number, moment: 
   const isWhole = cents >= sale.amountCents;
   const ended = endFileCharges(
     payment,
-    ({ tid }) => isWhole && tid === comparableTid(sale.tid ?? ''),
+    ({ tid }) => isWhole && tid === comparableTid(sale.tid),
     'acquirer',
     moment,
   );

@@ -13,6 +13,7 @@ import { link, type Visit } from '../../ui/page.ts';
 import type { Column } from '../../ui/parts.tsx';
 import type { Proof } from '../proof.ts';
 import type { PaymentLine } from '../rows.ts';
+import { statementTotalsOf } from '../view.ts';
 import { MOVEMENT_NAMES, SUM_NAMES } from '../words.ts';
 import { csvLink, dayColumn, rowsLink } from './period.tsx';
 import { DIFFERENCES_SHOWN, Differences, WingCard } from './wing.tsx';
@@ -43,14 +44,7 @@ export async function paymentsCard(
     cents,
     href: count > 0 ? '#payments-differences' : undefined,
   });
-  const stated = {
-    charged: sums.listedCharged,
-    refunded: sums.listedRefunded,
-    chargedBack: sums.listedChargedBack,
-    feesCents: sums.fees.cents,
-    netCents: sums.net.cents,
-    withoutFees: sums.withoutFees,
-  };
+  const stated = statementTotalsOf(sums);
   const bridge = [
     ...grossLines(visit, sums, {
       charged: rowsOf('charged'),
