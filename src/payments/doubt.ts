@@ -120,3 +120,8 @@ export function chargesInDoubt(payment: StoredPayment): Sale[] {
 export function fileChargesToDecide(payment: StoredPayment): FileCharge[] {
   return chargesInDoubt(payment).length > 0 ? [] : fileChargesLeft(payment);
 }
+
+/** Whether a charge, shown by a query or only by a statement, waits for a person to keep or refund it. */
+export function hasChargeInDoubt(payment: StoredPayment): boolean {
+  return isInDoubt(payment) && chargesInDoubt(payment).length + fileChargesLeft(payment).length > 0;
+}

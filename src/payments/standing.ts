@@ -3,7 +3,7 @@ import type { Language } from '../platform/language.ts';
 import type { Standing } from '../platform/rows/standing.ts';
 import { isIn } from '../platform/rows/states.ts';
 import type { PaymentActionName } from './actions.ts';
-import { chargesInDoubt, fileChargesToDecide } from './doubt.ts';
+import { chargesInDoubt, fileChargesToDecide, hasChargeInDoubt } from './doubt.ts';
 import { fileChargesOwed, isMarked } from './file-charges.ts';
 import { PAYMENT_LABELS } from './labels.ts';
 import { offersOf } from './offers.ts';
@@ -57,7 +57,7 @@ export function finerLabel({ say }: Language, name: FinerName): string {
 function finerNameOf(payment: StoredPayment): FinerName | undefined {
   const { state, openCase, fileCharges } = payment;
   const kept = keptSale(payment);
-  if (centsInDoubt(payment) > 0) return 'charge-in-doubt';
+  if (hasChargeInDoubt(payment)) return 'charge-in-doubt';
   if (isInDoubt(payment) && isIn(payment, 'ambiguous', 'escalated')) return 'in-doubt';
   if (isIn(payment, ...OPEN)) return undefined;
   if (chargedBackCents(payment) > 0) return 'charged-back';
@@ -70,10 +70,6 @@ function finerNameOf(payment: StoredPayment): FinerName | undefined {
   if (state === 'refunded') return endsByMark(payment) ? 'marked-refunded' : undefined;
   if (!fileCharges?.length) return undefined;
   return fileCharges.some(isMarked) ? 'marked-refunded' : 'charge-returned';
-}
-
-function centsInDoubt(payment: StoredPayment): number {
-  return isInDoubt(payment) ? sumOfCents([...chargesInDoubt(payment), ...fileChargesToDecide(payment)]) : 0;
 }
 
 function chargedBackCents({ sales, fileCharges }: StoredPayment): number {
@@ -95,8 +91,8 @@ export function rivalWords({ say }: Language, { purchaseId }: StoredPayment): st
 function outcomeOf(language: Language, payment: StoredPayment): string {
   const { say, money, time } = language;
   const { state, reason, resolveBy } = payment;
-  if (centsInDoubt(payment) > 0) {
-    const amount = money(centsInDoubt(payment));
+  if (hasChargeInDoubt(payment)) {
+    const amount = money(sumOfCents([...chargesInDoubt(payment), ...fileChargesToDecide(payment)]));
     if (payment.hasRival)
       return `${say(`The card was charged ${amount}.`, `O cartão teve uma cobrança de ${amount}.`)} ${rivalWords(language, payment)}`;
     return say(

@@ -8,7 +8,7 @@ import { captureDueAt } from './captures/hold.ts';
 import type { PaymentDetails } from './cases/shared.ts';
 import { PAYMENT_UNCHARGED } from './cases/uncharged.ts';
 import { PAYMENT_ESCALATED, PAYMENT_UNRESOLVED } from './cases/unknown.ts';
-import { chargesInDoubt, fileChargesToDecide } from './doubt.ts';
+import { hasChargeInDoubt } from './doubt.ts';
 import { fileChargesOwed } from './file-charges.ts';
 import { sendBy, warnAt } from './pass-time.ts';
 import type { Payment, StateCase } from './payment.ts';
@@ -63,9 +63,8 @@ function stateCaseOf(payment: Payment, moment: Moment): StateCase | null {
   if (refundsOwed(payment).some(({ call, help }) => help || timesMade(call) > VOIDS_BEFORE_HELP))
     return 'refund-refused';
   if (isConfirmedInVain(payment, moment)) return 'payment-uncharged';
-  const hasChargeInDoubt =
-    chargesInDoubt(payment).length > 0 || (isInDoubt(payment) && fileChargesToDecide(payment).length > 0);
-  if (payment.state === 'escalated' || hasChargeInDoubt) return 'payment-escalated';
+
+  if (payment.state === 'escalated' || hasChargeInDoubt(payment)) return 'payment-escalated';
   return payment.state === 'ambiguous' && moment.now >= warnAt(payment) ? 'payment-unresolved' : null;
 }
 

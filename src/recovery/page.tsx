@@ -6,7 +6,7 @@ import type { StoredOrder } from '../orders/order.ts';
 import { customerOf, PaidInPied } from '../orders/pages/orders.tsx';
 import { ordersInDoubt } from '../orders/queries.ts';
 import { ORDERS_WING } from '../orders/wing.ts';
-import { chargesInDoubt, fileChargesToDecide } from '../payments/doubt.ts';
+import { hasChargeInDoubt } from '../payments/doubt.ts';
 import { PAYMENT_LABELS } from '../payments/labels.ts';
 import type { StoredPayment } from '../payments/payment.ts';
 import { paymentsInDoubt } from '../payments/queries.ts';
@@ -47,7 +47,7 @@ export const recoveryPage: ConsolePage = async (ctx, visit) => {
     [
       say('Next', 'Próximo passo'),
       (payment) =>
-        chargesInDoubt(payment).length + fileChargesToDecide(payment).length > 0
+        hasChargeInDoubt(payment)
           ? say('Keep or refund its charge', 'Manter ou estornar a cobrança')
           : say('Vigia is asking', 'O Vigia está consultando'),
     ],

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { ordersInDoubt } from '../orders/queries.ts';
 import { orderSummary, summaryOf } from '../orders/routes.ts';
-import { chargesInDoubt, fileChargesToDecide } from '../payments/doubt.ts';
+import { hasChargeInDoubt } from '../payments/doubt.ts';
 import { paymentsInDoubt } from '../payments/queries.ts';
 import { paymentView, viewOf } from '../payments/view.ts';
 import { type Route, route } from '../platform/http/route.ts';
@@ -46,7 +46,7 @@ export const recoveryRoutes: Route<Runtime>[] = [
       const { items, total } = await paymentsInDoubt(db, LISTED);
       const payments = items.map((payment) => ({
         ...viewOf(settings, payment, 'operator'),
-        isCharged: chargesInDoubt(payment).length + fileChargesToDecide(payment).length > 0,
+        isCharged: hasChargeInDoubt(payment),
       }));
       const [orders, rewind] = [await ordersInDoubt({ db, settings }, LISTED), await lastRewind(db)];
       return {

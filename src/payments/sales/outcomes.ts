@@ -2,7 +2,6 @@ import type { Lease } from '../../calls/call.ts';
 import { claimed, due, mayBeMade, timesMade, withOutcome, withVerdict } from '../../calls/call.ts';
 import { conclude, type Question } from '../../calls/inquiry.ts';
 import type { Moment } from '../../platform/db/transaction.ts';
-import type { Message } from '../../platform/message.ts';
 import { JOINED } from '../../platform/message.ts';
 import { isIn } from '../../platform/rows/states.ts';
 import { backoff, latest, plus } from '../../platform/time.ts';
@@ -27,17 +26,12 @@ import { becomeAmbiguous, planQuestion, termsOf } from './next-question.ts';
 // What each step of charging does to a payment, in the order in which the steps come. All of it is pure.
 
 /** For a payment that may repeat one of which there is no record. It adopts the sales that were found. */
-export function afterFirstQuestion(
-  payment: Payment,
-  { sales, failure }: SalesFound,
-  moment: Moment,
-): Payment {
+export function afterFirstQuestion(payment: Payment, found: SalesFound, moment: Moment): Payment {
+  const { sales, failure } = found;
   const { now, settings } = moment;
   if (!isIn(payment, 'pending', 'ambiguous')) return payment;
-  if (sales.length > 0) {
-    const news = { sales, complete: !failure, asOf: now, why: { cause: 'found' } } as const;
-    return planQuestion(applySales(doubt(payment, moment), news, moment), !failure, moment);
-  }
+  if (sales.length > 0)
+    return planQuestion(applyFound(doubt(payment, moment), found, now, moment), !failure, moment);
   if (payment.state !== 'pending') return payment;
   if (!failure) return withCall(payment, { misses: 1 });
   const tries = payment.call.tries + 1;
@@ -73,17 +67,7 @@ export function afterEarlyQuestion(
   if (payment.state !== 'authorizing') return payment;
   const ended = withCall(payment, { outcome: 'unknown', endedAt: moment.now });
   const unanswered = becomeAmbiguous(ended, { cause: 'no-answer', detail: PAYMENT.askedEarly() }, moment);
-  const news = {
-    sales: found.sales,
-    complete: !found.failure,
-    asOf: askedAt,
-    why: { cause: 'found' },
-  } as const;
-  const asked = applySales(
-    note(unanswered, { cause: noteOf(payment, found), detail: detailOf(found) }),
-    news,
-    moment,
-  );
+  const asked = applyFound(noteQuestion(unanswered, found), found, askedAt, moment);
   return asked.state === 'ambiguous' ? payment : planQuestion(asked, !found.failure, moment);
 }
 
@@ -164,23 +148,29 @@ export function afterQuestion(
   moment: Moment,
 ): Payment {
   const { sales, failure } = found;
+  const { askedAt } = question;
   const { settings, now } = moment;
   if (isIn(payment, 'pending', 'authorizing')) return payment;
   const { call, verdict } = conclude(payment.call, question, termsOf(payment, settings), now);
-  const asked = note(withCall(payment, call), { cause: noteOf(payment, found), detail: detailOf(found) });
+  const asked = noteQuestion(withCall(payment, call), found);
   if (verdict === 'absent') {
     const to = asked.state === 'ambiguous' ? 'declined' : 'cancelled';
     const absent = withCall(asked, withVerdict(call, 'absent', now));
     return watch(move(absent, to, { cause: 'not-found' }, moment), moment, 'later');
   }
-  const news = { sales, complete: !failure, asOf: question.askedAt, why: { cause: 'found' } } as const;
-  const followed = afterHoldAsked(applySales(asked, news, moment), sales, question.askedAt, moment);
+
+  const followed = afterHoldAsked(applyFound(asked, found, askedAt, moment), sales, askedAt, moment);
   return planQuestion(followed, !failure, moment);
 }
 
-function detailOf({ sales, failure }: SalesFound): Message | undefined {
-  const items = [...sales.map(({ words }) => words), ...(failure ? [failure] : [])];
-  return items.length > 1 ? JOINED.list({ items }) : items[0];
+function applyFound(payment: Payment, { sales, failure }: SalesFound, asOf: Date, moment: Moment): Payment {
+  return applySales(payment, { sales, complete: !failure, asOf, why: { cause: 'found' } }, moment);
+}
+
+function noteQuestion(payment: Payment, found: SalesFound): Payment {
+  const items = [...found.sales.map(({ words }) => words), ...(found.failure ? [found.failure] : [])];
+  const detail = items.length > 1 ? JOINED.list({ items }) : items[0];
+  return note(payment, { cause: noteOf(payment, found), detail });
 }
 
 function noteOf(payment: Payment, { sales, failure }: SalesFound): PaymentNote {
