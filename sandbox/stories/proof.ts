@@ -54,7 +54,7 @@ function spoilErp({ erp, say }: Stage): void {
   const [, deleted, repriced, cancelled] = CODES;
   const saleOf = (code: string): ErpEntry => erp.entriesOf(code)[0] as ErpEntry;
   say(`In the ERP, somebody deletes ${deleted}, reprices ${repriced} and cancels ${cancelled}.`);
-  erp.entriesOf(deleted).length = 0;
+  erp.remove(deleted);
   saleOf(repriced).totalCents = 1_000_000;
   saleOf(cancelled).cancelled = true;
 }

@@ -21,12 +21,11 @@ export async function failingInserts(db: Database): Promise<CallFailure | undefi
   return retried ?? (await lastWentUnanswered(db, 'inserts'));
 }
 
-export function failingSales(db: Database): Promise<CallFailure | undefined> {
-  return lastWentUnanswered(db, 'sales');
-}
-
 /** A call that asking has since shown to have worked does not count. */
-async function lastWentUnanswered(db: Database, name: 'inserts' | 'sales'): Promise<CallFailure | undefined> {
+export async function lastWentUnanswered(
+  db: Database,
+  name: 'inserts' | 'sales',
+): Promise<CallFailure | undefined> {
   const breaker = await db
     .selectFrom('breakers')
     .select('name')

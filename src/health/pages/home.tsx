@@ -23,7 +23,7 @@ import type { Runtime } from '../../ports/runtime.ts';
 import { lastDays } from '../../ui/chart.tsx';
 import { type ConsolePage, link, useVisit, type Visit } from '../../ui/page.ts';
 import { readStandstills, type Standstills, standstillsIn } from '../../work/standstills.ts';
-import { failingInserts, failingSales } from '../call-health.ts';
+import { failingInserts, lastWentUnanswered } from '../call-health.ts';
 import { readStatus, type Status } from '../status.ts';
 import { AmbiguousChart, WebhookChart } from './charts.tsx';
 import { DispatchTile, SalesTile } from './flow-tiles.tsx';
@@ -185,7 +185,7 @@ async function paymentTiles({ db }: Runtime, reading: Reading): Promise<VNode> {
           flow: status.sales,
           standstill: standstillsIn(standstills, ROLE_QUEUES.payments)[0],
           hasTrouble: hasTrouble(reading, ACQUIRER_UNREACHABLE),
-          failure: await failingSales(db),
+          failure: await lastWentUnanswered(db, 'sales'),
         }}
       />
       <PaymentTiles measures={status.payments} />
