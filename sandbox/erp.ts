@@ -1,5 +1,5 @@
 import { createFaults, type Faults } from './faults.ts';
-import { type Call, type Handling, type Hold, type Reply, replying, type Server, serve } from './server.ts';
+import { type Call, type Handling, type Reply, replying, type Server, serve, type Wait } from './server.ts';
 
 export interface ErpEntry {
   code: string;
@@ -35,7 +35,7 @@ export interface SimulatedErp extends Server {
 /** The product that this ERP does not know. It refuses any order that holds it. */
 export const UNKNOWN_SKU = 'DESCONTINUADO';
 
-export async function startErp(now: () => Date = () => new Date(), hold?: Hold): Promise<SimulatedErp> {
+export async function startErp(now: () => Date = () => new Date(), wait?: Wait): Promise<SimulatedErp> {
   const byCode = new Map<string, ErpEntry[]>();
 
   function enter(code: string, body: ErpEntry['body'], requestId: string | null, sale?: Sale): void {
@@ -76,7 +76,7 @@ export async function startErp(now: () => Date = () => new Date(), hold?: Hold):
     const [, route, code] = call.url.pathname.split('/');
     if (route !== 'orders') return replying(404);
     return call.method === 'POST' ? insert(call) : lookUp(decodeURIComponent(code ?? ''));
-  }, hold);
+  }, wait);
 
   const erp: SimulatedErp = {
     ...server,

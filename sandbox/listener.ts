@@ -1,5 +1,5 @@
 import { createFaults, type Faults } from './faults.ts';
-import { type Call, type Hold, type Server, serve } from './server.ts';
+import { type Call, type Server, serve, type Wait } from './server.ts';
 
 /** Stands for whoever Vigia tells things to: a chat channel, the shop, a heartbeat monitor. */
 export interface Listener<Json> extends Server {
@@ -8,7 +8,7 @@ export interface Listener<Json> extends Server {
   onReceive?: (json: Json) => void;
 }
 
-export async function startListener<Json>(now: () => Date, hold?: Hold): Promise<Listener<Json>> {
+export async function startListener<Json>(now: () => Date, wait?: Wait): Promise<Listener<Json>> {
   const server = await serve(
     (call) => ({
       fault: listener.faults.take(call.body),
@@ -19,7 +19,7 @@ export async function startListener<Json>(now: () => Date, hold?: Hold): Promise
         return { status: 200 };
       },
     }),
-    hold,
+    wait,
   );
   const listener: Listener<Json> = { ...server, received: [], faults: createFaults() };
   return listener;

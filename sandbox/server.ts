@@ -34,15 +34,15 @@ export interface Server {
 }
 
 /** Keeps a request waiting: for some milliseconds, or until a promise settles. */
-export type Hold = (until: number | Promise<unknown>, call: Call) => Promise<unknown>;
+export type Wait = (until: number | Promise<unknown>, call: Call) => Promise<unknown>;
 
-const holdInRealTime: Hold = (until) =>
+const waitInRealTime: Wait = (until) =>
   typeof until === 'number' ? sleep(until, undefined, { ref: false }) : until;
 
 /** A simulated system's HTTP server, on loopback. */
-export async function serve(handle: (call: Call) => Handling, hold = holdInRealTime): Promise<Server> {
+export async function serve(handle: (call: Call) => Handling, wait = waitInRealTime): Promise<Server> {
   const server = createServer((request, response) => {
-    respond(handle, hold, request, response).catch((error: unknown) =>
+    respond(handle, wait, request, response).catch((error: unknown) =>
       send(response, { status: 500, body: String(error) }),
     );
   });
@@ -71,19 +71,19 @@ export function replying(status: number, body?: unknown): Handling {
 
 async function respond(
   handle: (call: Call) => Handling,
-  hold: Hold,
+  wait: Wait,
   request: IncomingMessage,
   response: ServerResponse,
 ): Promise<void> {
   const { method = '', url = '', headers } = request;
   const call = { method, url: new URL(url, 'http://127.0.0.1'), headers, body: await text(request) };
   const { act, fault = {} } = handle(call);
-  if (fault.before) await hold(fault.before, call);
+  if (fault.before) await wait(fault.before, call);
   const honest = !fault.answer || fault.takesEffect ? act() : undefined;
-  if (fault.after) await hold(fault.after, call);
+  if (fault.after) await wait(fault.after, call);
 
   if (fault.answer === 'reset') request.socket.resetAndDestroy();
-  else if (fault.answer === 'nothing') await hold(new Promise(() => {}), call);
+  else if (fault.answer === 'nothing') await wait(new Promise(() => {}), call);
   else send(response, fault.answer ?? (honest as Reply));
 }
 

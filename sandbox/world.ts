@@ -2,7 +2,7 @@ import { type SimulatedCielo, startCielo } from './cielo/cielo.ts';
 import { type SimulatedErp, startErp } from './erp.ts';
 import { type Listener, startListener } from './listener.ts';
 import { type SimulatedPied, startPied } from './pied/pied.ts';
-import type { Hold } from './server.ts';
+import type { Wait } from './server.ts';
 
 export interface AlertBody {
   text: string;
@@ -53,12 +53,12 @@ export function chatter({ pied }: World): () => Promise<void> {
   return async () => clearInterval(timer);
 }
 
-export async function startWorld(now: () => Date = () => new Date(), hold?: Hold): Promise<World> {
-  const pied = await startPied(now, hold);
-  const erp = await startErp(now, hold);
-  const cielo = await startCielo(now, hold);
-  const shop = await startListener<ShopEvent>(now, hold);
-  const alerts = await startListener<AlertBody>(now, hold);
+export async function startWorld(now: () => Date = () => new Date(), wait?: Wait): Promise<World> {
+  const pied = await startPied(now, wait);
+  const erp = await startErp(now, wait);
+  const cielo = await startCielo(now, wait);
+  const shop = await startListener<ShopEvent>(now, wait);
+  const alerts = await startListener<AlertBody>(now, wait);
 
   const settings = {
     BIND_ADDRESS: '127.0.0.1',

@@ -1,5 +1,5 @@
 import { createFaults, type Faults } from '../faults.ts';
-import { type Call, type Handling, type Hold, type Reply, replying, type Server, serve } from '../server.ts';
+import { type Call, type Handling, type Reply, replying, type Server, serve, type Wait } from '../server.ts';
 import { type CardStory, storyOf } from './cards.ts';
 import { DAY, local } from './days.ts';
 import { type CieloSale, createLedger, type Ledger, voidedOf } from './ledger.ts';
@@ -109,7 +109,7 @@ function hasLapsed({ status, at, brand }: CieloSale, now: Date): boolean {
 // The documents name no number.
 const MOST_CAPTURES = 10;
 
-export async function startCielo(now: () => Date = () => new Date(), hold?: Hold): Promise<SimulatedCielo> {
+export async function startCielo(now: () => Date = () => new Date(), wait?: Wait): Promise<SimulatedCielo> {
   const ledger = createLedger(now);
   const recentQueries: number[] = [];
 
@@ -246,7 +246,7 @@ export async function startCielo(now: () => Date = () => new Date(), hold?: Hold
       if (call.headers.merchantid !== cielo.merchantId || call.headers.merchantkey !== cielo.merchantKey)
         return replying(401);
       return (call.url.pathname.startsWith('/1/sales') && handle(call)) || replying(404);
-    }, hold);
+    }, wait);
 
   const cielo: SimulatedCielo = {
     ...ledger,
@@ -266,7 +266,7 @@ export async function startCielo(now: () => Date = () => new Date(), hold?: Hold
       const sales = ledger.sales.map(({ paymentId }) => ledger.byId(paymentId) as CieloSale);
       const file = day ? dailyFile(sales, day) : asFile(portalCsv(sales));
       return { ...replying(200, file), fault: cielo.fileFaults.take(day ?? '') };
-    }, hold),
+    }, wait),
     async stop() {
       await Promise.all([cielo.api, cielo.query, cielo.files].map((server) => server.stop()));
     },

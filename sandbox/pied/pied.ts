@@ -1,5 +1,5 @@
 import { createFaults, type Faults } from '../faults.ts';
-import { type Hold, replying, type Server, serve } from '../server.ts';
+import { replying, type Server, serve, type Wait } from '../server.ts';
 import { listPage, type Readings } from './listing.ts';
 import { createMeter, type Meter } from './meter.ts';
 import { type PiedOrder, sampleOrder, thin } from './orders.ts';
@@ -25,7 +25,7 @@ export interface SimulatedPied extends Server {
 
 export const PAID = { payment: { type: 'pix', status: 'received' } };
 
-export async function startPied(now: () => Date = () => new Date(), hold?: Hold): Promise<SimulatedPied> {
+export async function startPied(now: () => Date = () => new Date(), wait?: Wait): Promise<SimulatedPied> {
   const server = await serve(({ url, headers }) => {
     const [, page, limit] = /^\/requests\/order\/(\d+)\/(\d+)$/.exec(url.pathname) ?? [];
     if (!page) return replying(404);
@@ -43,7 +43,7 @@ export async function startPied(now: () => Date = () => new Date(), hold?: Hold)
         pied.meter.charge() ?? listPage(pied.orders, pied.readings, Number(page), Number(limit), query),
       fault: code === null ? pied.pages.take(page) : pied.fetches.take(code),
     };
-  }, hold);
+  }, wait);
 
   const pied: SimulatedPied = {
     ...server,

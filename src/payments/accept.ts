@@ -12,7 +12,7 @@ import { latest, msBetween, plus } from '../platform/time.ts';
 import type { Acquirer } from '../ports/acquirer.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import type { Accepted } from './act.ts';
-import { captureByOf, NO_CAPTURE } from './captures/hold.ts';
+import { captureByOf, NO_CAPTURE } from './captures/authorization.ts';
 import { contentHashOf } from './content-hash.ts';
 import { sendBy } from './pass-time.ts';
 import { isManual, type Payment, type StoredPayment, watch, withCall } from './payment.ts';

@@ -7,7 +7,7 @@ import { inBoth, type Language, languageOf } from '../platform/language.ts';
 import { isStale, refusingStale, requireVersion } from '../platform/rows/stale.ts';
 import type { Rule } from '../platform/rows/writer.ts';
 import { PAYMENT_ACTIONS, type PaymentActionName } from './actions.ts';
-import { keptHold } from './captures/hold.ts';
+import { keptAuthorization } from './captures/authorization.ts';
 import { fileChargesToDecide } from './doubt.ts';
 import { PAYMENT_LABELS } from './labels.ts';
 import { type Payment, type StoredPayment, withNoSteps } from './payment.ts';
@@ -127,7 +127,7 @@ function didOf(
     case 'capture':
       return captureAskedFor(language, after);
     case 'cancel':
-      if (keptHold(before))
+      if (keptAuthorization(before))
         return say(
           'The payment is cancelled, and the customer can pay again. Vigia is voiding its authorization.',
           'O pagamento está cancelado, e o cliente pode pagar de novo. O Vigia está desfazendo a autorização.',

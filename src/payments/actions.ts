@@ -3,7 +3,7 @@ import type { Moment } from '../platform/db/transaction.ts';
 import type { Why } from '../platform/history/history.ts';
 import { inEnglish } from '../platform/message.ts';
 import { isIn } from '../platform/rows/states.ts';
-import { cancelHold, requestCapture } from './captures/request.ts';
+import { cancelAuthorization, requestCapture } from './captures/request.ts';
 import { chargesInDoubt, fileChargesToDecide, settleDoubt } from './doubt.ts';
 import { dropFileCharge, endFileCharges } from './file-charges.ts';
 import {
@@ -23,7 +23,7 @@ import { endRefund, oweRefund, refundsOwed, withRefund } from './refunds/refund.
 import { keptSale, refundableCents, requestRefund } from './refunds/request.ts';
 import { idleRefund } from './refunds/void-outcomes.ts';
 import { followRefunds, keepSale } from './sales/apply-sales.ts';
-import { HELD } from './states.ts';
+import { UNCAPTURED } from './states.ts';
 
 interface PaymentAction {
   summary: string;
@@ -38,7 +38,7 @@ function fileChargeToKeep({ fileCharges, amountCents }: StoredPayment): FileChar
 
 function mayBeConfirmedUnseen(payment: StoredPayment): boolean {
   if (payment.neverConfirm || payment.refunds.length > 0) return false;
-  // The portal would show only a hold, which pays for nothing and cannot be captured until a query names it.
+  // The portal would show only an authorization, which pays for nothing and cannot be captured until a query names it.
   if (isManual(payment) && !fileChargeToKeep(payment)) return false;
   if (!isInDoubt(payment) || payment.state === 'ambiguous') return payment.state === 'ambiguous';
   return (
@@ -73,13 +73,13 @@ export const PAYMENT_ACTIONS = {
   cancel: {
     summary: 'Cancel an authorized payment. An operator can also cancel one whose outcome is unknown',
     isAllowed: (payment) =>
-      (isIn(payment, ...HELD) && payment.captureCall.state !== 'out') ||
+      (isIn(payment, ...UNCAPTURED) && payment.captureCall.state !== 'out') ||
       (isIn(payment, 'ambiguous', 'escalated') && chargesInDoubt(payment).length === 0) ||
       (payment.state === 'refunding' && refundsOwed(payment).length === 0),
     // A doubt stays open: the operator has seen no charge, and so has decided nothing about one.
     apply: (payment, why, moment) =>
-      isIn(payment, ...HELD)
-        ? cancelHold(payment, why, moment)
+      isIn(payment, ...UNCAPTURED)
+        ? cancelAuthorization(payment, why, moment)
         : watch(move(payment, 'cancelled', why, moment), moment, 'now'),
   },
   refund: {

@@ -2,7 +2,7 @@ import type { Moment } from '../platform/db/transaction.ts';
 import { mattersToOperator } from '../platform/history/history.ts';
 import { isIn } from '../platform/rows/states.ts';
 import type { Rule } from '../platform/rows/writer.ts';
-import { planCapture } from './captures/hold.ts';
+import { planCapture } from './captures/authorization.ts';
 import { chargesInDoubt, followDoubt } from './doubt.ts';
 import { fileChargesLeft } from './file-charges.ts';
 import { passTime } from './pass-time.ts';

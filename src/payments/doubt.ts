@@ -2,13 +2,13 @@ import { givenUpOn, withNewInquiry, withQuestionAt } from '../calls/call.ts';
 import type { Moment } from '../platform/db/transaction.ts';
 import { isIn } from '../platform/rows/states.ts';
 import { latest, plus } from '../platform/time.ts';
-import { doubtCapture } from './captures/hold.ts';
+import { doubtCapture } from './captures/authorization.ts';
 import { fileChargesLeft } from './file-charges.ts';
 import type { FileCharge, Payment, Sale, StoredPayment } from './payment.ts';
 import { askBy, cameToNothing, isInDoubt, isManual, move, watch, withCall } from './payment.ts';
 import { refundOf, refundsOwed, withRefund } from './refunds/refund.ts';
 import { becomeAmbiguous } from './sales/next-question.ts';
-import { HELD, OPEN } from './states.ts';
+import { OPEN, UNCAPTURED } from './states.ts';
 
 // A sale is unrecorded if it may have been made, and its goods shipped, in a gap that the journal does not cover. Before
 // such a sale is sent, the acquirer is asked for it. Once it has been sent or given up on, its payment is in doubt: a
@@ -36,7 +36,7 @@ export function afterUnknownGap(payment: Payment, moment: Moment): Payment {
     payment,
   );
 
-  if (isIn(payment, ...HELD)) return doubtCapture(waiting, moment);
+  if (isIn(payment, ...UNCAPTURED)) return doubtCapture(waiting, moment);
   if (isIn(payment, ...OPEN)) {
     // After a grace it may as well have been declined in the gap, and the customer may have paid again.
     const mayBeDeclined =
@@ -73,7 +73,7 @@ export function settleDoubt(payment: Payment): Payment {
 /** Comes after every rule. */
 export function followDoubt(before: Payment, after: Payment, moment: Moment): Payment {
   if (isIn(after, 'confirmed', 'refunded')) return settleDoubt(after);
-  // A hold that was found by asking may be one of the gap, whose capture is still on its way.
+  // An authorization that was found by asking may be one of the gap, whose capture is still on its way.
   if (after.state === 'authorized' && isInDoubt(after))
     return settleDoubt(after.ambiguousAt ? doubtCapture(after, moment) : after);
   if (!isInDoubt(after) || isInDoubt(before) || !before.call.isUnrecorded) return after;

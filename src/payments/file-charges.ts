@@ -57,7 +57,7 @@ export function likeliestFileCharge(payment: StoredPayment, sale: Sale): FileCha
   const isMarkSpent = payment.sales.some(
     ({ id, status }) => status === 'voided' && !payment.refunds.some(({ saleId }) => saleId === id),
   );
-  // Nobody repays a hold.
+  // Nobody repays an authorization.
   const mayTakeMark = !isMarkSpent && sale.status !== 'held';
   const mayBeSame = (charge: FileCharge): boolean =>
     mayBeSale(charge, sale) && (mayTakeMark || !isMarked(charge));

@@ -1,6 +1,6 @@
 import { noCall } from '../calls/call.ts';
 import { type CallImage, imageOfCall, putBackCall } from '../calls/image.ts';
-import { NO_CAPTURE } from './captures/hold.ts';
+import { NO_CAPTURE } from './captures/authorization.ts';
 import { NO_DETAILS } from './erased.ts';
 import { isManual, type Payment, type Refund, type StoredCard, type StoredPayment } from './payment.ts';
 

@@ -2,7 +2,7 @@ import { actionName } from '../platform/history/labels.ts';
 import type { Language } from '../platform/language.ts';
 import type { Offer } from '../platform/rows/standing.ts';
 import { PAYMENT_ACTIONS, type PaymentActionName } from './actions.ts';
-import { keptHold } from './captures/hold.ts';
+import { keptAuthorization } from './captures/authorization.ts';
 import { chargesInDoubt, fileChargesToDecide } from './doubt.ts';
 import { PAYMENT_LABELS } from './labels.ts';
 import type { StoredPayment } from './payment.ts';
@@ -95,7 +95,7 @@ function warningOfCancel({ say }: Pick<Language, 'say'>, payment: StoredPayment)
       'It may have been captured already. Cancelling then refunds the charge, and the customer must pay again. Ask the shop first.',
       'Ele pode já ter sido capturado. Cancelar então estorna a cobrança, e o cliente precisa pagar de novo. Pergunte antes à loja.',
     );
-  if (keptHold(payment))
+  if (keptAuthorization(payment))
     return say(
       'Cancelling frees the amount on the card, and cannot be undone.',
       'Cancelar libera o valor no cartão, e não pode ser desfeito.',

@@ -1,7 +1,7 @@
 import { givenUpOn, isAbandoned } from '../calls/call.ts';
 import type { Moment } from '../platform/db/transaction.ts';
 import { msBetween, plus } from '../platform/time.ts';
-import { endAbandonedCapture } from './captures/hold.ts';
+import { endAbandonedCapture } from './captures/authorization.ts';
 import { doubt, needsFirstQuestion } from './doubt.ts';
 import { PAYMENT } from './messages.ts';
 import { isInDoubt, move, type Payment, type StoredPayment, withCall } from './payment.ts';

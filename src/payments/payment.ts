@@ -64,7 +64,7 @@ export interface StoredPayment extends Selectable<PaymentsTable> {
   openCase: StateCase | null;
   /** The call that makes its sale. */
   call: Call;
-  /** Its newest capture. While the payment is authorized, it only asks whether somebody else has captured or voided the hold. */
+  /** Its newest capture. While the payment is authorized, it only asks whether somebody else has captured or voided the authorization. */
   captureCall: Call;
   sales: Sale[];
   refunds: Refund[];

@@ -10,7 +10,7 @@ import { offersOf } from './offers.ts';
 import { isInDoubt, type Refund, type StoredPayment } from './payment.ts';
 import { endsByMark, givenBack, isRelease, refundsOwed, sumOfCents } from './refunds/refund.ts';
 import { keptSale, refundableCents } from './refunds/request.ts';
-import { HELD, OPEN, PAYMENT_STATES, type PaymentState } from './states.ts';
+import { OPEN, PAYMENT_STATES, type PaymentState, UNCAPTURED } from './states.ts';
 
 /** The standings that say more than a state does. Any other payment's standing is named after its state. */
 export const FINER_STANDINGS = {
@@ -64,7 +64,7 @@ function finerNameOf(payment: StoredPayment): FinerName | undefined {
   if (fileChargesOwed(payment).length > 0) return 'refund-by-hand';
   if (isHeldUp(payment)) return 'refund-held-up';
   if (state === 'confirmed' && !kept) return openCase === 'payment-uncharged' ? 'uncharged' : 'unverified';
-  if (isIn(payment, 'escalated', 'refunding', ...HELD)) return undefined;
+  if (isIn(payment, 'escalated', 'refunding', ...UNCAPTURED)) return undefined;
   if (refundsOwed(payment).length > 0) return 'refund-waiting';
   if (kept) return givenBack(payment, kept.id) > 0 ? 'partly-refunded' : undefined;
   if (state === 'refunded') return endsByMark(payment) ? 'marked-refunded' : undefined;
@@ -125,7 +125,7 @@ function outcomeOf(language: Language, payment: StoredPayment): string {
       );
     case 'authorized':
     case 'capturing':
-      return holdOf(language, payment);
+      return authorizationOf(language, payment);
     case 'confirmed':
       return confirmationOf(language, payment);
     case 'declined':
@@ -151,7 +151,7 @@ function outcomeOf(language: Language, payment: StoredPayment): string {
   }
 }
 
-function holdOf(
+function authorizationOf(
   { say, money, time }: Language,
   { amountCents, captureCents, captureBy }: StoredPayment,
 ): string {
@@ -185,7 +185,7 @@ function confirmationOf({ say, money }: Language, payment: StoredPayment): strin
       );
 }
 
-/** A hold that is released was never money, so it is left out once that is done. */
+/** An authorization that is released was never money, so it is left out once that is done. */
 function refundsOf({ say, money }: Language, payment: StoredPayment): (string | false)[] {
   const kept = keptSale(payment);
   const isExtra = ({ saleId }: Refund): boolean => kept !== undefined && saleId !== kept.id;

@@ -13,8 +13,8 @@ const CHARGE_TURNS_UP = [
   'operator',
 ] as const;
 
-// Why a hold ends with no capture.
-const HOLD_ENDS = ['operator', 'lapsed', 'voided', 'denied'] as const;
+// Why an authorization ends with no capture.
+const AUTHORIZATION_ENDS = ['operator', 'lapsed', 'voided', 'denied'] as const;
 
 /**
  * Every way in which a payment's state may change, with the causes that its history and its `reason` then
@@ -49,11 +49,11 @@ export const PAYMENT_TRANSITIONS = {
   authorized: {
     capturing: ['shop', 'operator'],
     confirmed: ['captured-at-acquirer'],
-    cancelled: ['shop', ...HOLD_ENDS],
+    cancelled: ['shop', ...AUTHORIZATION_ENDS],
   },
   capturing: {
     confirmed: ['answered', 'found', 'late-answer'],
-    cancelled: ['capture-refused', ...HOLD_ENDS],
+    cancelled: ['capture-refused', ...AUTHORIZATION_ENDS],
   },
   confirmed: { refunding: ['operator', 'shop', 'refunded-at-acquirer'] },
   declined: { confirmed: ['kept'], refunding: CHARGE_TURNS_UP },
@@ -118,7 +118,7 @@ export const PAYMENT_REASONS: PaymentReason[] = [
 export const OPEN: PaymentState[] = ['pending', 'authorizing', 'ambiguous'];
 
 /** The states in which the card holds the amount for a later capture. */
-export const HELD: PaymentState[] = ['authorized', 'capturing'];
+export const UNCAPTURED: PaymentState[] = ['authorized', 'capturing'];
 
 /** The states in which its stock is reserved. */
-export const RESERVING = [...OPEN, ...HELD];
+export const RESERVING = [...OPEN, ...UNCAPTURED];

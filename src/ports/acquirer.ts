@@ -41,18 +41,18 @@ export interface Acquirer {
   notifications?: Notifications;
 }
 
-/** A hold is captured once, whole or in part. A query must then show it charged, with `capturedCents`. */
+/** An authorization is captured once, whole or in part. A query must then show it charged, with `capturedCents`. */
 export interface Captures {
   limit: Limit;
-  /** The longest that a hold on such a card can last. */
-  holdLasts: (brand: string) => number;
-  /** With no amount it takes the whole hold. */
+  /** The longest that an authorization on such a card can last. */
+  authorizationLasts: (brand: string) => number;
+  /** With no amount it takes the whole authorization. */
   request: (saleId: string, amountCents?: number) => Request;
   read: (outcome: Outcome) => CaptureAnswer;
 }
 
 export interface CaptureAnswer {
-  /** `turned-away` is about the merchant, and took nothing. After `final` no capture of this hold can work. */
+  /** `turned-away` is about the merchant, and took nothing. After `final` no capture of this authorization can work. */
   kind: 'done' | 'final' | 'turned-away' | 'never-left' | 'unknown';
   /** Whether the acquirer answered at all, for one that is `unknown`. */
   isAnswered?: boolean;
@@ -78,7 +78,7 @@ export interface Charge {
   customerTaxId?: string | null;
   customerEmail?: string | null;
   /** The amount is only held, and is captured later. */
-  isHold?: boolean;
+  isManual?: boolean;
 }
 
 /** A payment that has not been accepted yet. */

@@ -21,7 +21,7 @@ export function playHold(world, { payments, acquirer }, story, { requestId, pric
 
   function act(payment, moment) {
     if (payment.state !== 'authorized' || moment.now >= payment.captureBy) return payment;
-    if (plan === 'cancel') return product.cancelHold(payment, { cause: 'shop' }, moment);
+    if (plan === 'cancel') return product.cancelAuthorization(payment, { cause: 'shop' }, moment);
     if (plan === 'capture-in-portal')
       inPortal(payment, { status: 'charged', capturedCents: priceCents - 900 });
     if (plan === 'void-in-portal') inPortal(payment, { status: 'voided' });

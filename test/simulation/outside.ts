@@ -131,8 +131,8 @@ export function createAcquirer(world, hidesOften) {
   });
 
   // `acceptedAt` tells a forgotten payment's sale from that of its repeat.
-  function sell({ requestId, amountCents, acceptedAt, isHold }) {
-    const approved = isHold ? 'held' : 'charged';
+  function sell({ requestId, amountCents, acceptedAt, isManual }) {
+    const approved = isManual ? 'held' : 'charged';
     world.touched.add(requestId);
     const story = pick(random, { ...SALES, ...(hidesOften && { hidden: 0.2 }) }, 'charged');
     const record = ledgerOf(requestId);
@@ -148,8 +148,8 @@ export function createAcquirer(world, hidesOften) {
         visibleAt: clock.time() + (story === 'hidden' ? 60 * MINUTE * random() : lag),
         voidedAt: [],
         parts: [],
-        isHold,
-        refusal: isHold && pick(random, { unknown: 0.03, final: 0.03 }),
+        isManual,
+        refusal: isManual && pick(random, { unknown: 0.03, final: 0.03 }),
       };
       byId.set(sale.id, sale);
       record.sales.push(sale);
@@ -210,7 +210,7 @@ export function createAcquirer(world, hidesOften) {
         : wordsOf(outcome),
     captures: {
       limit,
-      holdLasts: () => Infinity,
+      authorizationLasts: () => Infinity,
       request: (id, cents) => ({ system: 'captures', act: () => capture(id, cents) }),
       read: (outcome) =>
         outcome.kind === 'answered'

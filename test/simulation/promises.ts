@@ -69,7 +69,7 @@ export function paymentLeftUndone(payment, { sales }) {
     'a partial refund never ended': payment.refunds.some(
       ({ cause, refundedAt }) => cause === 'shop' && !refundedAt,
     ),
-    'a card was left with a hold': sales.some(({ isHold, status }) => isHold && status === 'held'),
+    'a card was left with a hold': sales.some(({ isManual, status }) => isManual && status === 'held'),
     'a wrongful charge stands': sales.filter(stands).length > Number(payment.state === 'confirmed'),
   });
 }

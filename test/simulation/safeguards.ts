@@ -153,7 +153,7 @@ export const SAFEGUARDS = {
   },
   'capture-part': {
     file: 'src/payments/captures/capture.js',
-    cuts: [['captures.request(hold.id, part)', 'captures.request(hold.id)']],
+    cuts: [['captures.request(authorization.id, part)', 'captures.request(authorization.id)']],
     harm: /what nobody asked for/,
     seed: 661,
   },

@@ -163,7 +163,7 @@ export function playPayment(world, shop, stories, name, first) {
       story.wasCalledOff ||= action === 'cancel' || action === 'refund';
       // The console warns that cancelling a hold refunds a capture which has worked.
       story.wasRefundAsked ||=
-        action === 'refund' || (action === 'cancel' && product.HELD.includes(payment.state));
+        action === 'refund' || (action === 'cancel' && product.UNCAPTURED.includes(payment.state));
       if (action === 'cancel' && story.hasShipped)
         world.reach('a payment that has shipped is cancelled in doubt');
       return apply(payment, { cause: 'operator', operator: 'admin' }, moment);

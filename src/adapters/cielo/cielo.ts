@@ -34,7 +34,7 @@ export function cieloAcquirer(cielo: CieloSettings): Acquirer {
     captures: {
       limit: { name: 'cielo-capture', timeout },
       // Cielo's documents disagree: these, or 7 days for every brand, or 5. CAPTURE_DEADLINE may shorten them.
-      holdLasts: (brand) => (brandOf(brand) === 'Master' ? 7 : 15) * DAY,
+      authorizationLasts: (brand) => (brandOf(brand) === 'Master' ? 7 : 15) * DAY,
       request: (saleId, amountCents) => captureRequest(cielo, saleId, amountCents),
       read: readCapture,
     },

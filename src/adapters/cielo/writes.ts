@@ -30,7 +30,7 @@ export function saleRequest(cielo: CieloSettings, charge: Charge, card: Card): R
       Type: 'CreditCard',
       Amount: charge.amountCents,
       Installments: charge.installments,
-      Capture: !charge.isHold,
+      Capture: !charge.isManual,
       SoftDescriptor: card.softDescriptor,
       CreditCard: {
         CardToken: token,

@@ -4,7 +4,7 @@ import type { Action } from '../../platform/http/route.ts';
 import type { Rule } from '../../platform/rows/writer.ts';
 import { type Accepted, changeAsAsked } from '../act.ts';
 import { type Payment, type StoredPayment } from '../payment.ts';
-import { type CaptureRequest, cancelHold, isRepeatedCapture, requestCapture } from './request.ts';
+import { type CaptureRequest, cancelAuthorization, isRepeatedCapture, requestCapture } from './request.ts';
 
 /** Stores a capture, or finds that this key has asked for it before. It calls nobody. */
 export function acceptCapture(
@@ -32,7 +32,7 @@ export function acceptShopsCancellation(
       throw wrongState(
         `The shop can cancel only an authorized payment, and ${payment.id} is ${payment.state}.`,
       );
-    return cancelHold(payment, { cause: 'shop', detail: request.reason }, moment);
+    return cancelAuthorization(payment, { cause: 'shop', detail: request.reason }, moment);
   };
   const isRepeat = ({ state, reason }: Payment): boolean => state === 'cancelled' && reason === 'shop';
   return changeAsAsked(ctx, seen, request, cancel, isRepeat);

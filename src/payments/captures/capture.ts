@@ -12,7 +12,7 @@ import { breakerOf } from '../breakers.ts';
 import { CAPTURE, hasAcquirer } from '../jobs.ts';
 import type { Payment } from '../payment.ts';
 import { paymentStore } from '../store.ts';
-import { keptHold } from './hold.ts';
+import { keptAuthorization } from './authorization.ts';
 import { afterCapture, afterLateCapture, beginCapture } from './outcomes.ts';
 
 export const capturing = work({
@@ -23,24 +23,24 @@ export const capturing = work({
   run: (ctx, { id }) => capturePayment(openEngine(ctx, paymentStore(ctx)), requireAcquirer(ctx), id),
 });
 
-/** Captures a payment's hold if that is due. After an unclear answer, only a query can make another capture due. */
+/** Captures a payment's authorization if that is due. After an unclear answer, only a query can make another capture due. */
 export async function capturePayment(engine: Engine<Payment>, acquirer: Acquirer, id: string): Promise<void> {
   const breaker = breakerOf('captures', engine.settings);
   const seen = await engine.rows.find(id, engine.breaker(breaker).mayCall());
-  const hold = seen && keptHold(seen);
-  if (!seen || !hold || !mayBeMade(seen.captureCall, engine.now())) return;
+  const authorization = seen && keptAuthorization(seen);
+  if (!seen || !authorization || !mayBeMade(seen.captureCall, engine.now())) return;
   const { captures } = acquirer;
   if (!captures)
     throw new Stuck(`Payment ${id} cannot be captured, since ${acquirer.name} has no later capture`);
 
-  const part = seen.captureCents === hold.amountCents ? undefined : (seen.captureCents as number);
+  const part = seen.captureCents === authorization.amountCents ? undefined : (seen.captureCents as number);
   await callOnce<Payment, CaptureAnswer>(engine, seen, {
     system: acquirer.id,
     limit: captures.limit,
     breaker,
     callOf: ({ captureCall }) => captureCall,
     claim: (payment, lease, moment) => beginCapture(payment, seen, lease, moment),
-    request: () => captures.request(hold.id, part),
+    request: () => captures.request(authorization.id, part),
     read: captures.read,
     newsOf,
     record: afterCapture,

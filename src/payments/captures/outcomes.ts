@@ -5,13 +5,15 @@ import { plus } from '../../platform/time.ts';
 import type { CaptureAnswer, ShownSale } from '../../ports/acquirer.ts';
 import { askBy, note, type Payment, type Sale } from '../payment.ts';
 import { applySales } from '../sales/apply-sales.ts';
-import { HELD, type PaymentNote } from '../states.ts';
-import { keptHold, withCaptureCall } from './hold.ts';
+import { type PaymentNote, UNCAPTURED } from '../states.ts';
+import { keptAuthorization, withCaptureCall } from './authorization.ts';
 import { dueAgain } from './inquiry.ts';
 
 /** The request was made for the payment as it was `seen`. After a rewind another capture may have taken its place. */
 export function beginCapture(payment: Payment, seen: Payment, lease: Lease, { now }: Moment): Payment {
-  const isSame = payment.captureCents === seen.captureCents && keptHold(payment)?.id === keptHold(seen)?.id;
+  const isSame =
+    payment.captureCents === seen.captureCents &&
+    keptAuthorization(payment)?.id === keptAuthorization(seen)?.id;
   return isSame && mayBeMade(payment.captureCall, now)
     ? withCaptureCall(payment, claimed(payment.captureCall, lease, now))
     : payment;
@@ -35,7 +37,7 @@ export function afterCapture(payment: Payment, answer: CaptureAnswer, moment: Mo
 
 /** The answer names neither the sale nor the amount. */
 function capturedSale(payment: Payment, { words }: CaptureAnswer): ShownSale {
-  const { id, tid, amountCents } = keptHold(payment) as Sale;
+  const { id, tid, amountCents } = keptAuthorization(payment) as Sale;
   const { requestId, captureCents, captureCall } = payment;
   const captured = { capturedCents: captureCents as number, capturedAt: captureCall.sentAt as Date };
   return { id, tid, requestId, amountCents, ...captured, status: 'charged', isCancelling: false, words };
@@ -44,7 +46,7 @@ function capturedSale(payment: Payment, { words }: CaptureAnswer): ShownSale {
 /** Only a query says what such a capture took, since the payment may have asked for another by now. */
 export function afterLateCapture(payment: Payment, answer: CaptureAnswer, { now }: Moment): Payment {
   const noted = noteCapture(payment, answer);
-  return answer.kind === 'done' && isIn(payment, ...HELD) ? askBy(noted, now) : noted;
+  return answer.kind === 'done' && isIn(payment, ...UNCAPTURED) ? askBy(noted, now) : noted;
 }
 
 const NOTES: Record<CaptureAnswer['kind'], PaymentNote> = {

@@ -5,9 +5,9 @@ import { Problem, wrongState } from '../../platform/http/problem.ts';
 import { inBoth } from '../../platform/language.ts';
 import { move, type Payment, type Sale, type StoredPayment } from '../payment.ts';
 import { oweRefund } from '../refunds/refund.ts';
-import { keptHold } from './hold.ts';
+import { keptAuthorization } from './authorization.ts';
 
-// The two ends of a hold that the shop or an operator can ask for. Whichever is written first wins.
+// The two ends of an authorization that the shop or an operator can ask for. Whichever is written first wins.
 
 export interface CaptureRequest {
   key?: string;
@@ -70,11 +70,16 @@ function requireCapturable(payment: Payment, cents: number, { settings, now }: M
 }
 
 /** A void gives back a charge too, so this is right even if a capture turns out to have worked. */
-export function cancelHold(
+export function cancelAuthorization(
   payment: Payment,
   why: Why<'shop' | 'operator' | 'lapsed' | 'capture-refused'>,
   moment: Moment,
 ): Payment {
   const cause = why.operator ? 'operator' : 'not-captured';
-  return oweRefund(move(payment, 'cancelled', why, moment), keptHold(payment) as Sale, cause, moment);
+  return oweRefund(
+    move(payment, 'cancelled', why, moment),
+    keptAuthorization(payment) as Sale,
+    cause,
+    moment,
+  );
 }

@@ -5,7 +5,7 @@ import type { Database } from '../../platform/db/database.ts';
 import type { Tx } from '../../platform/db/transaction.ts';
 import { STATEMENT_DIVERGENCE } from '../statements/divergence-case.ts';
 import { raiseDivergences, recordDivergences } from '../statements/divergences.ts';
-import { HELD } from '../states.ts';
+import { UNCAPTURED } from '../states.ts';
 import { ABSENCES } from './differences.ts';
 import type { Movement } from './movements.ts';
 
@@ -52,7 +52,7 @@ export async function raiseDifferences(tx: Tx, movements: readonly Movement[]): 
 }
 
 /**
- * A file that shows a further reversal, or the capture of a hold, has Vigia ask the acquirer, whose answer brings the record
+ * A file that shows a further reversal, or the capture of an authorization, has Vigia ask the acquirer, whose answer brings the record
  * up to date. So such a difference waits for its own case until those questions end. Gives that time for each movement that waits.
  */
 export async function waitsForQuestions(
@@ -66,7 +66,7 @@ export async function waitsForQuestions(
   const paymentIds = unrecorded.flatMap(({ paymentId }) => paymentId ?? []);
   if (paymentIds.length === 0) return new Map();
   const { rows } = await sql<{ subject: string; recheckUntil: Date; isHeld: boolean }>`
-    select subject, recheck_until, (select state = any(${HELD}) from payments where payments.id = subject::uuid) as is_held from calls
+    select subject, recheck_until, (select state = any(${UNCAPTURED}) from payments where payments.id = subject::uuid) as is_held from calls
     where kind = 'sale' and state <> 'replaced' and subject = any(${paymentIds}) and recheck_until > ${now}`.execute(
     db,
   );

@@ -33,7 +33,7 @@ export interface RecordedReversal {
 }
 
 /**
- * A sale that Vigia only ever saw voided may have been a hold, which is no charge. It counts if `isListed` says that a
+ * A sale that Vigia only ever saw voided may have been an authorization, which is no charge. It counts if `isListed` says that a
  * statement has it.
  */
 export function recordedCharges(payment: StoredPayment, isListed: (sale: Sale) => boolean): RecordedCharge[] {

@@ -14,7 +14,7 @@ import { PAYMENT_LABELS } from '../labels.ts';
 import type { StoredPayment } from '../payment.ts';
 import { countPayments, listPayments, paymentsQuery } from '../queries.ts';
 import { finerLabel } from '../standing.ts';
-import { HELD, PAYMENT_STATES } from '../states.ts';
+import { PAYMENT_STATES, UNCAPTURED } from '../states.ts';
 import { PaymentBadge } from './badge.tsx';
 import { unknownChargesCard } from './unknown-charges.tsx';
 
@@ -53,7 +53,9 @@ export const paymentsPage: ConsolePage = async ({ db }, visit) => {
   const found = period && (await (await listPayments(db, { ...query, period })).pageWithNamedFirst(query));
   const counts = await countPayments(db);
   // A shop with no later capture never has these.
-  const states = PAYMENT_STATES.filter((each) => !HELD.includes(each) || counts[each] > 0 || each === state);
+  const states = PAYMENT_STATES.filter(
+    (each) => !UNCAPTURED.includes(each) || counts[each] > 0 || each === state,
+  );
   const standing = await readHold(db, PAYMENTS_HOLD);
   const title = say('Payments', 'Pagamentos');
 

@@ -51,7 +51,7 @@ export function afterSaleShown(
   moment: Moment,
 ): Payment {
   const whole = refundOf(payment, sale.id);
-  // A hold that was shown denied can still turn into a charge.
+  // An authorization that was shown denied can still turn into a charge.
   if (whole?.refundedAt && stands(sale)) {
     const call = withNewInquiry(withVerdict(whole.call, null, moment.now), moment.now);
     return withRefund(payment, whole, { refundedAt: null, proof: null, call });

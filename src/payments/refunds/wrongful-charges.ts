@@ -7,7 +7,7 @@ import { earliest, plus } from '../../platform/time.ts';
 import type { Refund } from '../payment.ts';
 import { JOIN_SALE_CALL } from '../queries.ts';
 
-/** Money taken for no purchase. The refund of a good sale is not one, nor is a hold that was never captured. */
+/** Money taken for no purchase. The refund of a good sale is not one, nor is an authorization that was never captured. */
 export interface WrongfulCharge {
   paymentId: string;
   purchaseId: string;

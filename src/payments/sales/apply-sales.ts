@@ -4,7 +4,7 @@ import type { Why } from '../../platform/history/history.ts';
 import { isIn } from '../../platform/rows/states.ts';
 import type { ShownSale } from '../../ports/acquirer.ts';
 import { comparableTid } from '../../ports/statements.ts';
-import { keptHold } from '../captures/hold.ts';
+import { keptAuthorization } from '../captures/authorization.ts';
 import { withCapturedAmount } from '../captures/shown.ts';
 import { mayHaveBeenKept, mayHaveBeenRefunded } from '../doubt.ts';
 import {
@@ -38,7 +38,7 @@ import {
   withRefund,
 } from '../refunds/refund.ts';
 import { recordChargeback } from '../refunds/reversals.ts';
-import { HELD, type PaymentCause } from '../states.ts';
+import { type PaymentCause, UNCAPTURED } from '../states.ts';
 import { SALE_MISMATCH } from './cases.ts';
 import { recordDecline } from './decline.ts';
 
@@ -137,15 +137,15 @@ function recordSale(
   };
 }
 
-/** A hold that is being voided may turn out to be a statement's charge, which is then not repaid a second time. */
-function followCapture(payment: Payment, holdId: string, moment: Moment): Payment {
-  const sale = payment.sales.find(({ id }) => id === holdId) as Sale;
+/** An authorization that is being voided may turn out to be a statement's charge, which is then not repaid a second time. */
+function followCapture(payment: Payment, saleId: string, moment: Moment): Payment {
+  const sale = payment.sales.find(({ id }) => id === saleId) as Sale;
   const charge = sale.wasCharged ? likeliestFileCharge(payment, sale) : undefined;
   if (!charge) return payment;
-  // A hold is no wrongful charge, so this one counts from the statement.
+  // An authorization is no wrongful charge, so this one counts from the statement.
   const dated = withRefund(
     payment,
-    refundOf(payment, holdId) as Refund,
+    refundOf(payment, saleId) as Refund,
     termFrom(new Date(charge.foundAt), moment),
   );
   return isMarked(charge)
@@ -160,7 +160,7 @@ function keepOrRefund(payment: Payment, shown: ShownSale, { asOf, why }: SalesNe
     return recordMarkedRefund(payment, sale, inFile, moment);
   if (refundOf(payment, sale.id)) return afterSaleShown(payment, sale, shown, asOf, moment);
   if (mayHaveBeenRefunded(payment, sale)) {
-    // A query no longer shows whether it was a charge or only a hold. Nearly all are charges.
+    // A query no longer shows whether it was a charge or only an authorization. Nearly all are charges.
     const charged = withSale(payment, sale.id, { wasCharged: true });
     const refunding = move(charged, 'refunding', { ...why, cause: 'late-charge' }, moment);
     return afterSaleShown(oweRefund(refunding, sale, 'late-charge', moment), sale, shown, asOf, moment);
@@ -178,9 +178,9 @@ function keepOrRefund(payment: Payment, shown: ShownSale, { asOf, why }: SalesNe
   const isGood = sale.status === 'charged' || (isManual(payment) && payment.state !== 'confirmed');
   if (isWanted && isGood && !payment.neverConfirm) return keepSale(payment, sale);
   // Somebody has captured another of the payment's sales, and the goods may have gone on that.
-  const hold = keptHold(payment);
-  if (hold && sale.status === 'charged' && !payment.neverConfirm)
-    return keepSale(oweRefund(payment, hold, 'not-captured', moment), sale);
+  const authorization = keptAuthorization(payment);
+  if (authorization && sale.status === 'charged' && !payment.neverConfirm)
+    return keepSale(oweRefund(payment, authorization, 'not-captured', moment), sale);
   return isInDoubt ? payment : oweRefund(payment, sale, causeOfRefund(payment, sale), moment);
 }
 
@@ -257,7 +257,7 @@ function followSales(payment: Payment, news: SalesNews, moment: Moment): Payment
   const whyNot = sales.some(({ status }) => status === 'voided') ? 'voided' : 'denied';
 
   const kept = sales.find((sale) => sale.kept);
-  if (isIn(payment, ...HELD)) {
+  if (isIn(payment, ...UNCAPTURED)) {
     if (!kept) return step('cancelled', whyNot);
     if (kept.status === 'charged')
       return step('confirmed', payment.state === 'capturing' ? news.why.cause : 'captured-at-acquirer');

@@ -16,7 +16,7 @@ import { needsFirstQuestion } from '../doubt.ts';
 import { PAYMENT } from '../messages.ts';
 import { isManual, nextQuestionOf, type Payment, type Sale } from '../payment.ts';
 import { currentRefund, refundsOwed } from '../refunds/refund.ts';
-import { HELD } from '../states.ts';
+import { UNCAPTURED } from '../states.ts';
 import { controlAt, findingOf, findSalesOf } from './asking.ts';
 import { mayBeAbsent, termsOf } from './next-question.ts';
 import {
@@ -75,7 +75,7 @@ export async function chargePayment(
     claim: (payment, lease, moment) =>
       needsFirstQuestion(payment) && !needsFirstQuestion(seen) ? payment : beginSale(payment, lease, moment),
     request: () =>
-      acquirer.saleRequest({ ...seen, isHold: isManual(seen) }, { ...card, securityCode: secret?.code }),
+      acquirer.saleRequest({ ...seen, isManual: isManual(seen) }, { ...card, securityCode: secret?.code }),
     async meanwhile(claimed, outcome) {
       wasFound = await askWhileOut(engine, acquirer, claimed, outcome);
     },
@@ -166,7 +166,7 @@ function findOwnSales(call: SafeCall, acquirer: Acquirer, payment: Payment, now:
 function knownSalesOf(payment: Payment): KnownSales {
   const idsOf = (holds: (sale: Sale) => boolean): string[] => payment.sales.filter(holds).map(({ id }) => id);
   const onlyFollowsKnownSale =
-    (isIn(payment, ...HELD) ||
+    (isIn(payment, ...UNCAPTURED) ||
       (refundsOwed(payment).length > 0 && isIn(payment, 'confirmed', 'refunding'))) &&
     !payment.call.watchUntil &&
     !payment.call.recheckUntil;

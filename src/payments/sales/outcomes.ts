@@ -6,7 +6,7 @@ import { JOINED } from '../../platform/message.ts';
 import { isIn } from '../../platform/rows/states.ts';
 import { backoff, latest, plus } from '../../platform/time.ts';
 import type { SaleAnswer, SalesFound, ShownSale } from '../../ports/acquirer.ts';
-import { afterHoldAsked } from '../captures/inquiry.ts';
+import { afterAuthorizationAsked } from '../captures/inquiry.ts';
 import { doubt } from '../doubt.ts';
 import { PAYMENT } from '../messages.ts';
 import {
@@ -159,7 +159,7 @@ export function afterQuestion(
     return watch(move(absent, to, { cause: 'not-found' }, moment), moment, 'later');
   }
 
-  const followed = afterHoldAsked(applyFound(asked, found, askedAt, moment), sales, askedAt, moment);
+  const followed = afterAuthorizationAsked(applyFound(asked, found, askedAt, moment), sales, askedAt, moment);
   return planQuestion(followed, !failure, moment);
 }
 

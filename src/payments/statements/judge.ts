@@ -1,7 +1,7 @@
 import { timesMade } from '../../calls/call.ts';
 import { isIn } from '../../platform/rows/states.ts';
 import { comparableTid } from '../../ports/statements.ts';
-import { keptHold } from '../captures/hold.ts';
+import { keptAuthorization } from '../captures/authorization.ts';
 import { isManual, type Sale, type StoredPayment, stands } from '../payment.ts';
 import { refundOf, sumOfCents } from '../refunds/refund.ts';
 import type { Finding } from './finding.ts';
@@ -31,8 +31,8 @@ export function judge(
   const sold = inFile.filter(({ isSale }) => isSale);
   if (!payment) return found('unknown-request', sold[0]);
   // Its capture's answer was lost, or it was captured in the portal. A query then confirms it, and the proof checks the line.
-  const hold = keptHold(payment);
-  if (hold && inFile.every((sale) => mayBeSame(hold, sale)))
+  const authorization = keptAuthorization(payment);
+  if (authorization && inFile.every((sale) => mayBeSame(authorization, sale)))
     return found('ask', inFile[0], { amountCents: 0 });
 
   const standing = sold.filter((sale) => !isReversed(sale));
@@ -147,7 +147,7 @@ function reversalsOf(
 }
 
 function knownCharges({ sales, confirmedAt }: StoredPayment, sold: FileSale[]): number {
-  // A voided hold is in no file, so it explains no sale with another TID.
+  // A voided authorization is in no file, so it explains no sale with another TID.
   const mayBeListed = (sale: Sale): boolean => sold.some((inFile) => mayBeSame(sale, inFile));
   // An operator's confirmation stands for one charge, though no query has shown it.
   return Math.max(

@@ -23,7 +23,7 @@ export function applyFinding(payment: Payment, finding: Finding, moment: Moment)
     case 'ask':
       return recheck(payment, moment);
     case 'never-charged':
-      // A sale that a query has shown, such as a hold, is still followed up, though no file lists it.
+      // A sale that a query has shown, such as an authorization, is still followed up, though no file lists it.
       return payment.state === 'escalated'
         ? watch(move(payment, 'cancelled', { cause: 'not-in-statement' }, moment), moment, 'now')
         : payment;
@@ -51,11 +51,11 @@ export function chargeRevealed(
   const asking = watch(note(payment, { cause: 'statement' }), moment, 'now');
   const sale = tid === null ? undefined : reversedSale(payment, tid);
   if (sale?.tid && sale.wasCharged) return asking;
-  // A hold that was captured after all. Vigia is voiding it, so nobody must be asked to repay it by hand.
-  const hold = payment.sales.find(
+  // An authorization that was captured after all. Vigia is voiding it, so nobody must be asked to repay it by hand.
+  const authorization = payment.sales.find(
     (own) => !own.wasCharged && currentRefund(payment, own.id) && mayBeSale({ tid, amountCents }, own),
   );
-  if (hold) return withSale(asking, hold.id, { wasCharged: true });
+  if (authorization) return withSale(asking, authorization.id, { wasCharged: true });
   return addFileCharge(
     asking,
     { tid, amountCents, cause: kind === 'duplicate-charge' ? 'second-sale' : 'late-charge' },

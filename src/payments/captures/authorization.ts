@@ -13,9 +13,9 @@ import { earliest, isDue, plus } from '../../platform/time.ts';
 import type { Acquirer } from '../../ports/acquirer.ts';
 import { askBy, type Payment, type Sale, type StoredPayment } from '../payment.ts';
 import type { PaymentRequest } from '../request.ts';
-import { HELD } from '../states.ts';
+import { UNCAPTURED } from '../states.ts';
 
-// A payment with a later capture keeps one hold, and is authorized. This file has its times and its call. What the shop
+// A payment with a later capture keeps one authorization, and is authorized. This file has its times and its call. What the shop
 // or an operator asks for is in request.ts, what a capture does in outcomes.ts, and what a query does in shown.ts and
 // inquiry.ts. All of these are pure; capture.ts makes the call.
 
@@ -36,10 +36,10 @@ export function captureByOf(
 ): Date | null {
   const { term, margin } = settings.timings.captures;
   if (capture !== 'manual' || !captures) return null;
-  return plus(now, Math.min(term, captures.holdLasts(card.brand)) - margin);
+  return plus(now, Math.min(term, captures.authorizationLasts(card.brand)) - margin);
 }
 
-export function keptHold({ sales }: StoredPayment): Sale | undefined {
+export function keptAuthorization({ sales }: StoredPayment): Sale | undefined {
   return sales.find(({ kept, status }) => kept && status === 'held');
 }
 
@@ -47,8 +47,8 @@ export function withCaptureCall(payment: Payment, captureCall: Call): Payment {
   return { ...payment, captureCall };
 }
 
-/** A hold may be captured or voided in the acquirer's portal, so it is asked about each day, and when its time is up. */
-export function watchHold(payment: Payment, call: Call, { settings, now }: Moment): Payment {
+/** An authorization may be captured or voided in the acquirer's portal, so it is asked about each day, and when its time is up. */
+export function watchAuthorization(payment: Payment, call: Call, { settings, now }: Moment): Payment {
   const dueAt = earliest(plus(now, settings.timings.captures.warnBefore), payment.captureBy as Date);
   return withCaptureCall(payment, withQuestionAt({ ...call, questions: 0 }, dueAt, now));
 }
@@ -60,11 +60,13 @@ function watchIfStuck(payment: Payment, moment: Moment): Payment {
   return isStuck ? askBy(payment, plus(now, settings.timings.captures.stuckAfter)) : payment;
 }
 
-/** Comes after every rule. The call is open for just as long as the payment has a hold. */
+/** Comes after every rule. The call is open for just as long as the payment has an authorization. */
 export function planCapture(payment: Payment, moment: Moment): Payment {
   const call = payment.captureCall;
-  if (isIn(payment, ...HELD))
-    return call.state === 'closed' ? watchHold(payment, call, moment) : watchIfStuck(payment, moment);
+  if (isIn(payment, ...UNCAPTURED))
+    return call.state === 'closed'
+      ? watchAuthorization(payment, call, moment)
+      : watchIfStuck(payment, moment);
   if (call.state === 'closed') return payment;
   const judged = call.id && payment.state === 'confirmed' ? withVerdict(call, 'found', moment.now) : call;
   return withCaptureCall(payment, { ...closeCall(judged), isUnrecorded: false });
@@ -88,7 +90,7 @@ export function doubtCapture(payment: Payment, { now }: Moment): Payment {
   });
 }
 
-/** When a payment that still has its hold opens a case. */
+/** When a payment that still has its authorization opens a case. */
 export function captureDueAt(
   { state, captureBy, capturingAt }: StoredPayment,
   { settings }: Moment,
