@@ -28,7 +28,7 @@ const VELOCITY_REJECTION = {
   VelocityAnalysis: { Id: '00000000-0000-4000-8000-000000000171', ResultMessage: 'Reject', Score: 100 },
 };
 
-/** The values of `card.token` that have a story. docs/payments/shop.md lists most of them. */
+/** The values of `card.token` that have a story. docs/payments/shop.md lists the common ones. */
 export const CARDS: Record<string, CardStory> = {
   denied: { status: 3 },
   'no-funds': { status: 3, codes: { ReturnCode: '51' } },
