@@ -14,7 +14,7 @@ const BLOCK = /<!-- generated:(\S+) -->\n[^]*?<!-- end -->/g;
 
 /** Refuses a page that has no place for one of the blocks, since its entries would be lost. */
 export function fill(page, blocks) {
-  const places = [...page.matchAll(BLOCK)].map(([, name]) => name).sort();
+  const places = [...page.matchAll(BLOCK)].map(([, name]) => String(name)).sort();
   const names = Object.keys(blocks).sort();
   if (places.join() !== names.join())
     throw new Error(`The page marks the blocks ${places.join(', ')}, but the code gives ${names.join(', ')}`);

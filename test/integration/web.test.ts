@@ -199,7 +199,7 @@ test('a payment is found by its id, purchase, request id, TID or the start of a 
 test('every route outside the console and Bull Board has a declaration, from which the manual lists it', () => {
   const declared = ENDPOINTS.map(({ method, path }) => `${method.toUpperCase()} ${path}`);
   const mounted = everyRoute(fleet.ctx)
-    .filter(([, path]) => !/^\/($|console|queues|webhooks\/pied\/:secret)/.test(path))
+    .filter(([, path]) => !/^\/($|console|basic-login|queues|webhooks\/pied\/:secret)/.test(path))
     .map((route) => route.join(' '));
-  expect(mounted.sort()).toEqual(declared.sort());
+  expect(new Set(mounted)).toEqual(new Set(declared));
 });

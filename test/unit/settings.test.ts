@@ -52,7 +52,7 @@ test('a setting that is useless alone names the one that it needs, once', async 
     STATEMENT_URL: 'sftp://127.0.0.1/x',
   };
   await expect(loadSettings(alone)).rejects.toThrow(
-    /^Wrong settings: STATEMENT_HOST_KEY is required; OIDC_ISSUER is required$/,
+    /^Wrong settings: OIDC_ISSUER is required; STATEMENT_HOST_KEY is required$/,
   );
 });
 

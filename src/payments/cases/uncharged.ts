@@ -26,7 +26,7 @@ export const PAYMENT_UNCHARGED: CaseKind<PaymentDetails> = {
     },
     portuguese: [
       'O pagamento está confirmado, talvez por uma pessoa, mas a Cielo não mostra cobrança ativa.',
-      'Peça à loja que segure a mercadoria, e confira no portal. Se não houve mesmo cobrança, clique em **Estornar R$ …**. Se o pagamento ficar parado "em estorno", clique em **Cancelar pagamento**. O caso fecha sozinho.',
+      'Peça à loja que segure a mercadoria, e confira no portal. Se não houve mesmo cobrança, clique em **Estornar R$ …**. Se o pagamento ficar parado "em estorno" (`refunding`), clique em **Cancelar pagamento**. O caso fecha sozinho.',
     ],
   },
   examples: { subject: EXAMPLE_ID, details: [EXAMPLE_PAYMENT] },

@@ -36,12 +36,13 @@ export const PAYMENT_UNRESOLVED: CaseKind<PaymentDetails> = {
     english: {
       means:
         'Two thirds of `PAYMENT_DEADLINE` have passed, and Vigia does not know whether the card was charged',
-      toDo: 'Look in the portal. Confirm the payment if it was charged, and cancel it if it was not. One with a later capture cannot be confirmed by hand',
+      toDo: 'Look in the portal. Confirm the payment if it was charged, and cancel it if it was not. One with a later capture cannot be confirmed by hand. For one in doubt, see `payment-escalated`',
       closes: 'by itself',
     },
     portuguese: [
       'Ainda não se sabe se o cartão foi cobrado. Faltam cerca de dez minutos para o prazo acabar e a compra ser cancelada, então aja logo.',
       'Procure a requisição no portal. Se houve cobrança, clique em **Confirmar pagamento**. Se não houve, clique em **Cancelar pagamento**. Um pagamento de captura posterior não pode ser confirmado à mão. O caso fecha sozinho.',
+      'Com o título **Pagamento em dúvida desde que o banco de dados voltou**, siga [Pagamento sem resultado após o prazo](#pagamento-sem-resultado-após-o-prazo).',
     ],
   },
   examples: {

@@ -11,7 +11,7 @@ export function readOrderSettings({ read }: Reader, zone: string) {
     PIED_GATE_PRIMEIRA_CAPTURA_DESDE: {
       format: instant(zone),
       meaning:
-        'An order that is already paid when Vigia first sees it is sent only if it was created after this date or ISO instant. Without it, no such order is sent.',
+        'An order that is already paid when Vigia first sees it is sent only if it was created after this date (00:00, business time) or ISO instant. Without it, no such order is sent.',
     },
     // 7 days: spans an outage over a long weekend, and never reaches the old backlog.
     PIED_GATE_PRIMEIRA_CAPTURA_JANELA_DIAS: {

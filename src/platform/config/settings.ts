@@ -35,13 +35,15 @@ export function loadTimeSettings(environment: Environment): Pick<BaseSettings, '
 
 export function readSettings(reader: Reader) {
   const { onHeroku, ...ofProcess } = readProcessSettings(reader);
+  const stores = readStoreSettings(reader, onHeroku);
+  const web = readWebSettings(reader, onHeroku);
   const calendar = readCalendar(reader);
   const orders = readOrderSettings(reader, calendar.zone);
   const payments = readPaymentSettings(reader);
   return {
     ...ofProcess,
-    ...readStoreSettings(reader, onHeroku),
-    web: readWebSettings(reader, onHeroku),
+    ...stores,
+    web,
     calendar,
     ...orders,
     watchdog: readWatchdogSettings(reader),
