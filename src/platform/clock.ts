@@ -37,4 +37,6 @@ export function createClock(): Clock {
 /** Lets time pass. It rejects if the signal aborts first, and keeps no process alive. */
 export type Sleep = (ms: number, signal?: AbortSignal) => Promise<void>;
 
-export const realSleep: Sleep = (ms, signal) => setTimeout(ms, undefined, { signal, ref: false });
+// Node 22 and later print a warning for a time that has passed already.
+export const realSleep: Sleep = (ms, signal) =>
+  setTimeout(Math.max(0, ms), undefined, { signal, ref: false });

@@ -51,7 +51,7 @@ export async function readUntil<T>(
   signal.addEventListener('abort', wake);
   for (let pause = 40, woken = nextWakeup(); goesOn(); pause = Math.min(1.3 * pause, SECOND / 2)) {
     const longest = wokenBy?.wakeups.areHeard() ? WITH_WAKEUPS : pause;
-    const timer = setTimeout(wake, Math.min(longest, giveUpAt - performance.now()));
+    const timer = setTimeout(wake, Math.max(0, Math.min(longest, giveUpAt - performance.now())));
     await woken;
     clearTimeout(timer);
     woken = nextWakeup();
