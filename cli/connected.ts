@@ -8,6 +8,7 @@ import { wire } from './wiring.ts';
 export async function connected(work: (ctx: Runtime) => Promise<void>): Promise<void> {
   const ctx = await openRuntime(await wire(process.env), { log: createLog('silent'), poolSize: 1 });
   try {
+    await ctx.ownership.settle();
     await work(ctx);
   } finally {
     await ctx.close();

@@ -5,7 +5,13 @@ import { describeError } from '../src/platform/text.ts';
 // However a process ends, it says why in one line. Only SIGKILL, and a crash of Node itself, leave no time for that.
 
 export interface End {
-  cause: 'signal' | 'uncaught-error' | 'unhandled-rejection' | 'nothing-left-to-run' | 'output-failed';
+  cause:
+    | 'signal'
+    | 'redis-refused'
+    | 'uncaught-error'
+    | 'unhandled-rejection'
+    | 'nothing-left-to-run'
+    | 'output-failed';
   exitCode: number;
   signal?: NodeJS.Signals;
   error?: { message: string; code: string | undefined; stack: string | undefined };

@@ -1,6 +1,8 @@
+import { once } from 'node:events';
 import { openRuntime } from '../src/calls/runtime.ts';
 import type { ContextOptions } from '../src/platform/context.ts';
 import { createLog, standardOutput } from '../src/platform/log.ts';
+import { describeError } from '../src/platform/text.ts';
 import { SECOND, within } from '../src/platform/time.ts';
 import type { Runtime } from '../src/ports/runtime.ts';
 import { isAskedFor, stopSignal } from '../workers/shutdown.ts';
@@ -14,7 +16,7 @@ interface Service {
 // Heroku sends SIGKILL 30 seconds after SIGTERM.
 const DEADLINE = 27 * SECOND;
 
-/** Runs a service until it is told to stop, then gives the work in flight its time to finish. */
+/** Runs a service until it is told to stop or its Redis is refused, then gives the work in flight its time to finish. */
 export async function runService(
   pool: Pick<ContextOptions, 'poolSize'>,
   start: (ctx: Runtime) => Service | Promise<Service>,
@@ -25,12 +27,17 @@ export async function runService(
   const output = standardOutput();
   const log = createLog(wiring.settings.logLevel, output);
   const ctx = await openRuntime(wiring, { log, droppedLogLines: output.dropped, ...pool });
+  const { refusal } = ctx.ownership;
+  const refused = once(refusal, 'abort').then(() => undefined);
   const service = await start(ctx);
 
-  const signal = await signalled;
+  const signal = await Promise.race([signalled, refused]);
   log.info({ signal }, 'stopping');
   const [stopped] = await Promise.allSettled([within(DEADLINE, service.stop())]);
-  if (stopped.status === 'fulfilled') {
+  if (!signal) {
+    await ctx.close();
+    logEnd({ cause: 'redis-refused', exitCode: 1 }, describeError(refusal.reason));
+  } else if (stopped.status === 'fulfilled') {
     await ctx.close();
     logEnd({ cause: 'signal', signal, exitCode: isAskedFor(signal) ? 0 : exitCodeOf(signal) }, 'stopped');
   } else {

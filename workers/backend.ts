@@ -5,7 +5,7 @@ import {
   createRedisBackendFactory,
   RedisQueueBackend,
 } from 'bullmq';
-import type { Context } from '../src/platform/context.ts';
+import { type Context, mayTakeJobs } from '../src/platform/context.ts';
 import { describeError } from '../src/platform/text.ts';
 import { SECOND } from '../src/platform/time.ts';
 import type { Marker, Markers } from './markers.ts';
@@ -16,8 +16,8 @@ const IS_TEMPORARY =
   /READONLY|LOADING|OOM|BUSY|MISCONF|timed out|writeable|max retries|Connection is closed/i;
 
 /**
- * How a worker uses Redis. It waits for jobs through `markers`, takes none while the process's clock is
- * wrong, and tries again each second while Redis takes no writes.
+ * How a worker uses Redis. It waits for jobs through `markers`, takes none unless `mayTakeJobs`,
+ * and tries again each second while Redis takes no writes.
  */
 export function workerBackend(ctx: Context, markers: Markers): BackendFactory<RedisQueueBackend> {
   let lastProblem: string | undefined;
@@ -41,7 +41,7 @@ export function workerBackend(ctx: Context, markers: Markers): BackendFactory<Re
 
   class Backend extends RedisQueueBackend {
     override async waitForJob(seconds: number): Promise<Marker | null> {
-      return ctx.clock.isTrusted()
+      return mayTakeJobs(ctx)
         ? markers.wait(this.keys.marker as string, seconds * SECOND)
         : sleep(SECOND, null);
     }
@@ -53,7 +53,7 @@ export function workerBackend(ctx: Context, markers: Markers): BackendFactory<Re
     override async moveToActive(
       ...args: Parameters<Method<'moveToActive'>>
     ): ReturnType<Method<'moveToActive'>> {
-      if (!ctx.clock.isTrusted()) throw new ConnectionClosedError('the clock is wrong');
+      if (!mayTakeJobs(ctx)) throw new ConnectionClosedError('this process may take no jobs');
       return patiently(super.moveToActive(...args), () => true);
     }
 
@@ -61,20 +61,13 @@ export function workerBackend(ctx: Context, markers: Markers): BackendFactory<Re
       ...args: Parameters<Method<'moveToCompleted'>>
     ): ReturnType<Method<'moveToCompleted'>> {
       const [job, result, remove, token, fetchNext] = args;
-      const moved = super.moveToCompleted(job, result, remove, token, fetchNext && ctx.clock.isTrusted());
+      const moved = super.moveToCompleted(job, result, remove, token, fetchNext && mayTakeJobs(ctx));
       return patiently(moved, (problem) => IS_TEMPORARY.test(problem));
     }
 
     override moveToFailed(...args: Parameters<Method<'moveToFailed'>>): ReturnType<Method<'moveToFailed'>> {
       const [job, reason, remove, token, fetchNext, fields] = args;
-      const moved = super.moveToFailed(
-        job,
-        reason,
-        remove,
-        token,
-        fetchNext && ctx.clock.isTrusted(),
-        fields,
-      );
+      const moved = super.moveToFailed(job, reason, remove, token, fetchNext && mayTakeJobs(ctx), fields);
       return patiently(moved, (problem) => IS_TEMPORARY.test(problem));
     }
   }

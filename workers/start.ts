@@ -4,6 +4,7 @@ import { ROLE_QUEUES } from '../queues/names.ts';
 import { assertSchedules } from '../queues/schedules.ts';
 import { WORK } from '../src/features.ts';
 import { startSelfWatch } from '../src/health/fleet/self-watch.ts';
+import { mayTakeJobs } from '../src/platform/context.ts';
 import { Stuck } from '../src/platform/stuck.ts';
 import { describeError } from '../src/platform/text.ts';
 import { SECOND, within } from '../src/platform/time.ts';
@@ -112,7 +113,7 @@ async function handle(ctx: Runtime, on: readonly Work[], queue: QueueName, job: 
 function keepSchedules(ctx: Runtime): void {
   const periods = periodsOf(WORK, ctx.settings);
   function assert(): void {
-    if (!ctx.clock.isTrusted()) return;
+    if (!mayTakeJobs(ctx)) return;
     assertSchedules(ctx.queues, periods).catch((error) =>
       ctx.log.warn({ reason: describeError(error) }, 'could not assert the job schedulers'),
     );

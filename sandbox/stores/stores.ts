@@ -97,8 +97,14 @@ export async function backUp(url: string): Promise<() => Promise<void>> {
   };
 }
 
-/** `replicaOf` is the URL of a server that this one follows, until `REPLICAOF NO ONE`. */
-export async function startRedis({ replicaOf }: { replicaOf?: string } = {}): Promise<Store> {
+interface RedisOptions {
+  /** The URL of a server that this one follows, until `REPLICAOF NO ONE`. */
+  replicaOf?: string;
+  /** More lines of the server's own settings. */
+  settings?: string[];
+}
+
+export async function startRedis({ replicaOf, settings: more = [] }: RedisOptions = {}): Promise<Store> {
   const programs = ensurePrograms();
   const folder = await mkdtemp(join(homeFolder(), 'redis-'));
   const primary = replicaOf ? new URL(replicaOf) : undefined;
@@ -113,6 +119,7 @@ export async function startRedis({ replicaOf }: { replicaOf?: string } = {}): Pr
     'appendonly yes',
     'save ""',
     'maxmemory-policy noeviction',
+    ...more,
   ];
   await writeFile(join(folder, 'redis.conf'), settings.join('\n'));
   const server = daemon([programs.redis, 'redis.conf'], /Ready to accept connections/, { env, cwd: folder });

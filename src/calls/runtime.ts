@@ -42,7 +42,13 @@ export async function openRuntime(
   }
 
   const runtime = { ...ctx, systems, features, http, catchUp, close };
-  // At once, since another process may be about to act on a database that has lost them.
-  ctx.redis.on('ready', () => void Promise.allSettled([appendLeftOver(runtime)]));
+  ctx.redis.on('ready', () => {
+    // Redis may have come back empty, and must not stay unclaimed.
+    const claimed = ctx.ownership.claim();
+    // At once, since another process may be about to act on a database that has lost them.
+    void Promise.allSettled([
+      ctx.redis.doubt ? claimed.then(() => appendLeftOver(runtime)) : appendLeftOver(runtime),
+    ]);
+  });
   return runtime;
 }

@@ -5,6 +5,7 @@ import { type Clock, createClock, realSleep, type Sleep } from './clock.ts';
 import type { Settings } from './config/settings.ts';
 import { type Database, openDatabase } from './db/database.ts';
 import type { Log, Subject } from './log.ts';
+import { type Ownership, openOwnership } from './ownership.ts';
 import { type Connection, connectRedis } from './redis.ts';
 import { openSecurityCodes, type SecurityCodes } from './security-codes.ts';
 import { describeError } from './text.ts';
@@ -25,6 +26,7 @@ export interface Context {
   /** How many log lines nothing read. */
   droppedLogLines: () => number;
   redis: Connection;
+  ownership: Ownership;
   queues: Queues;
   securityCodes: SecurityCodes;
   wakeups: Wakeups;
@@ -54,7 +56,7 @@ export interface ContextOptions {
   sleep?: Sleep;
 }
 
-/** Succeeds with either store down. */
+/** Succeeds with either store down. Throws if Redis is of a kind that cannot serve, or is another deployment's. */
 export async function openContext(
   settings: Settings,
   options: ContextOptions,
@@ -64,10 +66,18 @@ export async function openContext(
   const poolSize = settings.database.poolSize ?? options.poolSize;
   const db = openDatabase(settings.database, log, { size: poolSize });
   const redis = await connectRedis(settings.redis, log);
-  const queues = openQueues(redis);
-  const addNudges = createNudger(queues, now);
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
+  const ownership = openOwnership({ db, redis, settings }, stopping.signal);
+  // Web must listen even if Postgres is frozen. The claim then goes on by itself.
+  await Promise.allSettled([within(2 * SECOND, ownership.claim())]);
+  if (ownership.refusal.aborted) {
+    redis.disconnect();
+    await Promise.allSettled([within(SECOND, db.destroy())]);
+    throw ownership.refusal.reason;
+  }
+  const queues = openQueues(redis);
+  const addNudges = createNudger(queues, now);
   const adding = new Set<Promise<unknown>>();
 
   function nudge(nudges: readonly Nudge[]): void {
@@ -93,6 +103,7 @@ export async function openContext(
     db,
     poolSize,
     redis,
+    ownership,
     queues,
     securityCodes: openSecurityCodes(redis, settings.payments.cardDataKey, log),
     wakeups: openWakeups(redis),
@@ -105,6 +116,11 @@ export async function openContext(
     stopping,
     close,
   };
+}
+
+/** BullMQ reads the wall clock, and another deployment's jobs are not this one's to take. */
+export function mayTakeJobs({ clock, redis }: Context): boolean {
+  return clock.isTrusted() && !redis.doubt;
 }
 
 /** The first moment of a grid from `time` on. A burst is then taken in batches, and several runs name the same job. */

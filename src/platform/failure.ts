@@ -26,6 +26,26 @@ export const STORE = messages('store', {
     'O banco de dados voltou no tempo ou foi movido, e o Vigia o está conferindo com o diário no Redis. Tente de novo. Se isso continuar, a causa está no log.',
   ],
   redisClosed: ['the connection is closed', 'a conexão está fechada'],
+  redisCluster: [
+    'REDIS_URL names a Redis in cluster mode, on which Vigia cannot run. Use a Redis with cluster mode turned off',
+    'REDIS_URL aponta para um Redis em modo cluster, no qual o Vigia não funciona. Use um Redis com o modo cluster desligado',
+  ],
+  redisSentinel: [
+    'REDIS_URL names a Redis Sentinel, which holds no data. Use an address that always leads to the primary',
+    'REDIS_URL aponta para um Redis Sentinel, que não guarda dados. Use um endereço que sempre leve ao primário',
+  ],
+  redisTaken: [
+    'This Redis database belongs to another deployment, whose Postgres is {owner}. Give this one a Redis of its own in REDIS_URL. Only if this Postgres replaces that one: stop every process that uses that one, delete the Redis key vigia:owner, and start again',
+    'Este banco do Redis pertence a outra instalação, cujo Postgres é {owner}. Dê a esta um Redis próprio em REDIS_URL. Só se este Postgres substitui aquele: pare todos os processos que usam aquele, apague a chave vigia:owner do Redis e inicie de novo',
+  ],
+  ownerMayRun: [
+    'Another copy of this database, {owner}, was using this Redis moments ago. If that one has stopped, this one takes over within a minute. If it is another deployment, give this one a Redis of its own in REDIS_URL',
+    'Outra cópia deste banco de dados, {owner}, usava este Redis há instantes. Se ela parou, esta assume em até um minuto. Se é outra instalação, dê a esta um Redis próprio em REDIS_URL',
+  ],
+  ownerUnknown: [
+    'Vigia has not yet seen both stores answer, so it cannot tell whether this Redis is its own',
+    'O Vigia ainda não teve resposta do Postgres e do Redis, e por isso não sabe se este Redis é o seu',
+  ],
   redisHungUp: [
     'it closed the connection at once, as it does with its max number of clients reached',
     'ele fechou a conexão na hora, como faz quando atinge o número máximo de clientes',

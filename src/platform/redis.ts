@@ -5,6 +5,7 @@ import { messageOf, STORE } from './failure.ts';
 import type { Log } from './log.ts';
 import type { Message } from './message.ts';
 import { inEnglish } from './message.ts';
+import { describeError } from './text.ts';
 import { SECOND, within } from './time.ts';
 
 // Apart from the journal, Vigia keeps within 25 MB of Redis. The spool, each queue's waiting jobs and its finished ones
@@ -14,6 +15,8 @@ import { SECOND, within } from './time.ts';
 export type Connection = Redis & {
   /** Why it is not connected, if it is not. */
   lastProblem?: Message | undefined;
+  /** Why it may be another deployment's. Meanwhile the process takes no jobs, and neither reads nor writes the journal. */
+  doubt?: Message | undefined;
 };
 
 const PATIENCE = 5 * SECOND;
@@ -82,6 +85,16 @@ const PROBE = "return redis.call('SET', KEYS[1], '', 'XX')";
 export async function redisProblem(redis: Connection, waitMs = PATIENCE): Promise<Message | undefined> {
   if (redis.status !== 'ready') return redis.lastProblem ?? STORE.redisClosed();
   return within(waitMs, redis.eval(PROBE, 1, 'vigia:probe')).then(() => undefined, messageOf);
+}
+
+/** Names a kind of Redis that can never serve. A replica is not one, since a failover may promote it. */
+export async function unsupportedRedis(redis: Redis): Promise<Message | undefined> {
+  // Two keys that a cluster keeps apart, as it would a queue's. That shows one even where a proxy or an ACL hides INFO.
+  const error = await redis.eval('return', 2, 'vigia:probe', 'vigia:owner').then(() => '', describeError);
+  if (/CROSSSLOT|CLUSTERDOWN|MOVED/.test(error)) return STORE.redisCluster();
+  // Valkey calls it `server_mode`.
+  const isSentinel = error && (await redisInfo(redis, '(?:redis|server)_mode')) === 'sentinel';
+  return isSentinel ? STORE.redisSentinel() : undefined;
 }
 
 function isClosedByUs(redis: Redis): boolean {

@@ -4,10 +4,13 @@ import { wordsFor } from '../../cases/words.ts';
 import { isWatchdogLate, readWatchdog } from '../../orders/watchdog/silences.ts';
 import { postgresProblem } from '../../platform/db/database.ts';
 import { readSchemaState, tooNew } from '../../platform/db/migrate.ts';
+import { otherReaders } from '../../platform/db/readers.ts';
+import { STORE } from '../../platform/failure.ts';
 import { readReach, readTip } from '../../platform/journal/stream.ts';
 import { languageOf } from '../../platform/language.ts';
 import { inEnglish } from '../../platform/message.ts';
-import { redisInfo, redisProblem } from '../../platform/redis.ts';
+import { askOwner } from '../../platform/ownership.ts';
+import { redisInfo, redisProblem, unsupportedRedis } from '../../platform/redis.ts';
 import { HOUR, msBetween, within } from '../../platform/time.ts';
 import { REWIND_KEY } from '../../recovery/case.ts';
 import { signsOfRewind } from '../../recovery/check.ts';
@@ -30,7 +33,19 @@ export const storeChecks: Record<string, Check> = {
     return ok('takes writes; the schema is up to date');
   },
 
+  async 'Postgres access'({ db }) {
+    const roles = await orNothing(otherReaders(db));
+    if (!roles) return undefined;
+    if (roles.length === 0) return ok("no other role can read Vigia's tables, administrators aside");
+    return warn(
+      `${roles.join(', ')} can read Vigia's tables, which hold customers' details. A host's public API may serve them. ` +
+        'Unless you meant it, revoke that, in the default privileges too',
+    );
+  },
+
   async Restore(probes) {
+    // Another deployment's journal says nothing about this database.
+    if ((await orNothing(askOwner(probes)))?.[0] === 'refused') return undefined;
     const signs = await orNothing(signsOfRewind(probes.db, (await orNothing(readTip(probes)))?.ids ?? []));
     if (!signs) return undefined;
     if (signs.length > 0)
@@ -58,11 +73,15 @@ export const storeChecks: Record<string, Check> = {
   },
 
   async Redis(probes) {
+    const unsupported = await unsupportedRedis(probes.redis);
+    if (unsupported) return fail(unsupported);
+    const [standing, owner = ''] = (await orNothing(askOwner(probes))) ?? [];
+    if (standing === 'refused') return fail(STORE.redisTaken({ owner }));
+    if (standing === 'waits') return fail(STORE.ownerMayRun({ owner }));
+    // Before the write, since a replica's refusal closes the connection.
+    const trouble = probes.redis.status === 'ready' ? 'takes no writes' : 'is unreachable';
     const problem = await redisProblem(probes.redis);
-    if (problem)
-      return fail(
-        `${probes.redis.status === 'ready' ? 'takes no writes' : 'is unreachable'}: ${inEnglish(problem)}`,
-      );
+    if (problem) return fail(`${trouble}: ${inEnglish(problem)}`);
     return ok(`takes writes; version ${(await redisInfo(probes.redis, 'redis_version')) ?? 'unknown'}`);
   },
 

@@ -124,14 +124,17 @@ export function startSelfWatch(ctx: Runtime, roles: readonly string[]): SelfWatc
       const skew =
         isFar(clock.skew()) && `it is ${Math.round(clock.skew() / 60_000)} minutes ahead of Postgres's`;
       say("this process's clock is wrong, so it takes no jobs", skew || undefined);
+      if (isReported) await Promise.allSettled([within(2 * SECOND, ctx.ownership.claim())]);
+      const doubt = isReported && hasRedis ? ctx.redis.doubt : undefined;
+      say('this process takes no jobs, and leaves the journal alone', doubt && inEnglish(doubt));
       if (clock.isTrusted()) trustClock();
       if (isReported) {
-        if (hasRedis) apart('checking the journal', () => checkJournal(ctx));
+        if (hasRedis && !doubt) apart('checking the journal', () => checkJournal(ctx));
         apart('looking', look);
         apart('standing in', standIn);
       }
-      // A process that takes no jobs until Postgres answers asks again soon.
-      const period = clock.isTrusted() ? beat : SECOND;
+      // A process that takes no jobs until Postgres answers, or until Redis is known to be its own, asks again soon.
+      const period = clock.isTrusted() && !doubt ? beat : SECOND;
       await sleep(Math.max(0, began + period - performance.now()), undefined, {
         signal: stopping.signal,
       }).catch(() => undefined);

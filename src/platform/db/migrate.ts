@@ -5,7 +5,7 @@ import { type Database, openDatabase } from './database.ts';
 import { lockTables } from './lock-tables.ts';
 import { MIGRATIONS } from './migrations.ts';
 
-const OWN_TABLES = Object.values(MIGRATIONS).flatMap(
+export const OWN_TABLES = Object.values(MIGRATIONS).flatMap(
   (script) => script.match(/(?<=create table |rename to )\w+/g) ?? [],
 );
 

@@ -1,6 +1,7 @@
 import type { Redis } from 'ioredis';
 import type { Context } from '../context.ts';
-import { redisInfo } from '../redis.ts';
+import { Failure } from '../failure.ts';
+import { type Connection, redisInfo } from '../redis.ts';
 import { describeError } from '../text.ts';
 import { blockSize, firstPlace, packEntries, readBlocks } from './blocks.ts';
 import type { StoredEntry } from './entry.ts';
@@ -9,6 +10,11 @@ import { isBefore, KEYS, type Placed, readLoose, timeOf } from './keys.ts';
 // The journal's half in Redis: adding entries, reading them, and what is known about the journal as a whole.
 
 type Stores = Pick<Context, 'redis' | 'settings' | 'log'>;
+
+/** Every use of the journal begins with `append`, `readTip` or `readFacts`. In doubt they fail, as with Redis down. */
+function requireOwn({ doubt }: Connection): void {
+  if (doubt) throw new Failure(doubt);
+}
 
 const APPEND = `
   for i = 2, #ARGV, 2 do
@@ -27,6 +33,7 @@ export async function append(
   ctx: Stores,
   entries: readonly Pick<StoredEntry, 'id' | 'entry'>[],
 ): Promise<string> {
+  requireOwn(ctx.redis);
   const keys = [KEYS.loose, KEYS.ids, KEYS.facts, KEYS.packing];
   const values = [blockSize(ctx.settings), ...entries.flatMap(({ id, entry }) => [id, entry])];
   const [epoch, mayPack] = (await ctx.redis.call('EVAL', [APPEND, keys.length, ...keys, ...values])) as [
@@ -51,6 +58,7 @@ export interface Tip {
 const TIP = "return { redis.call('HGET', KEYS[2], 'epoch') or '', redis.call('ZREVRANGE', KEYS[1], 0, 15) }";
 
 export async function readTip({ redis }: Pick<Context, 'redis'>): Promise<Tip> {
+  requireOwn(redis);
   const [epoch, ids] = (await redis.eval(TIP, 2, KEYS.ids, KEYS.facts)) as [string, string[]];
   return { epoch, ids };
 }
@@ -104,6 +112,7 @@ export interface JournalFacts {
 }
 
 export async function readFacts({ redis }: Pick<Context, 'redis'>): Promise<JournalFacts> {
+  requireOwn(redis);
   const [facts, run = '', [seconds]] = await Promise.all([
     redis.hgetall(KEYS.facts),
     redisInfo(redis, 'run_id'),
