@@ -198,6 +198,30 @@ describe("finance's record", () => {
     expect((await fleet.payment(payment)).chargedBackCents).toBe(0);
   });
 
+  test('adds up the parts that separate files cancel of a sale too old to query, each once', async ({
+    start,
+  }) => {
+    const fleet = await fleetAt(start, NOON);
+    const payment = await fleet.paid();
+    const sale = fleet.cielo.sales.pop();
+    await fleet.skipTo('2027-01-20T12:00:00');
+    const refundedAfter = async (cents, day, fileDay) => {
+      const at = Date.parse(`${day}T12:00:00-03:00`);
+      const other = { ...sale, merchantOrderId: 'TILL', tid: `9${cents}`, at };
+      const lines = [
+        { sale: other, type: 'sale', cents: other.amount, at },
+        { sale, type: 'refund', cents: -cents, at },
+      ];
+      expect((await fleet.upload(asFile(cielo03Of(lines, fileDay)))).status).toBe(200);
+      return (await fleet.payment(payment)).refundedCents;
+    };
+    expect(await refundedAfter(30_000, '2027-01-10', '2027-01-11')).toBe(30_000);
+    expect(await refundedAfter(10_000, '2027-01-12', '2027-01-13')).toBe(40_000);
+    expect(await refundedAfter(10_000, '2027-01-12', '2027-01-14')).toBe(40_000);
+    expect(await refundedAfter(89_900, '2027-01-15', '2027-01-16')).toBe(129_900);
+    expect((await fleet.payment(payment)).state).toBe('refunded');
+  });
+
   test("covers the day before when day D's file dates its evening sales D", async ({ start }) => {
     const fleet = await fleetAt(start, '2026-09-18T21:00:00');
     await Promise.all([fleet.paid(), fleet.paid()]);

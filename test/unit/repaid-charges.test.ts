@@ -235,7 +235,14 @@ test('a customer is promised no refund of a charge that may be kept', () => {
 
 /** A file's chargeback of sale A, or its undoing if the amount is below zero. */
 const chargebackInFile = (chargebackCents) => (payment, moment) => {
-  const line = { tid: 'A', isSale: false, amountCents: 500, isCancelled: false, cancelledCents: 0 };
+  const line = {
+    tid: 'A',
+    isSale: false,
+    amountCents: 500,
+    isCancelled: false,
+    cancelledCents: 0,
+    cancelledOnOtherDays: 0,
+  };
   const suspect = { requestId: 'r', paymentId: 'p', tids: ['A'], inFile: [{ ...line, chargebackCents }] };
   return judge(suspect, payment, false).reduce(
     (current, found) => applyFinding(current, found, moment),

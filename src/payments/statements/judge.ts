@@ -118,7 +118,8 @@ function reversalsOf(
   inFile: FileSale,
   needsQuery: boolean,
 ): [Finding['kind'], number][] {
-  const { tid, isCancelled, cancelledCents, chargebackCents } = inFile;
+  const { tid, isCancelled, cancelledOnOtherDays, chargebackCents } = inFile;
+  const cancelledCents = inFile.cancelledCents + cancelledOnOtherDays;
   const sale = reversedSale(payment, tid);
   if (!sale || !stands(sale)) {
     const charge = payment.fileCharges?.find((other) => other.tid === tid);
@@ -128,7 +129,8 @@ function reversalsOf(
   }
 
   const isWhole = cancelledCents >= sale.amountCents;
-  const isUnclear = isWhole && sale.kept && (payment.refunds.length > 0 || needsQuery);
+  const isUnclear =
+    isWhole && !cancelledOnOtherDays && sale.kept && (payment.refunds.length > 0 || needsQuery);
   const isNew = isWhole
     ? sale.kept || refundOf(payment, sale.id) !== undefined
     : cancelledCents > sale.voidedCents && sale.kept;

@@ -16,6 +16,8 @@ export interface FileSale extends Pick<Entry, 'tid' | 'isSale' | 'amountCents'> 
   /** Whether it has a cancellation that is not undone, and of how much: 0 where the file does not say. */
   isCancelled: boolean;
   cancelledCents: number;
+  /** What other files have cancelled of it. It is 0 while a query can still give the sum. */
+  cancelledOnOtherDays: number;
   /** Above zero for a chargeback, and below for one that is undone. */
   chargebackCents: number;
 }
@@ -96,8 +98,17 @@ export interface Suspect {
   tids: string[];
 }
 
-/** All but the plain case, which is one sale, of the right amount and TID, for a confirmed payment. */
-export function suspects(tx: Tx): AsyncGenerator<Suspect[]> {
+/**
+ * All but the plain case, which is one sale, of the right amount and TID, for a confirmed payment. Queries no longer show
+ * a payment that was accepted before `queriesFrom`.
+ */
+export function suspects(tx: Tx, queriesFrom: Date): AsyncGenerator<Suspect[]> {
+  const cancelledOnOtherDays = sql`(
+    select coalesce(sum(earlier.cents), 0) from statement_lines earlier
+    where accepted_at < ${queriesFrom} and is_cancelled
+      and (earlier.request_id, earlier.type, earlier.tid) = (payments.request_id, 'refund', coalesce(file_sales.tid, ''))
+      and (earlier.request_id, earlier.tid, earlier.day) not in (
+        select request_id, tid, day from file_movements where type = 'refund' and request_id is not null))`;
   // An old file that is given again, as after a restore, must not bring back a chargeback that has since been undone.
   const isUndone = sql`chargeback_cents > 0 and exists (
     select from sales where sales.payment_id = payments.id and undisputed_cents > 0
@@ -121,7 +132,7 @@ export function suspects(tx: Tx): AsyncGenerator<Suspect[]> {
       from (
         select coalesce(payments.request_id, reference) as request_id, payments.id as payment_id, payments.seq,
           json_agg(json_build_object('tid', file_sales.tid, 'isSale', is_sale, 'amountCents', file_sales.amount_cents,
-            'isCancelled', is_cancelled, 'cancelledCents', cancelled_cents, 
+            'isCancelled', is_cancelled, 'cancelledCents', cancelled_cents, 'cancelledOnOtherDays', ${cancelledOnOtherDays},
             'chargebackCents', case when ${isUndone} then 0 else chargeback_cents end)) as in_file
         from file_sales left join payments on payments.id = file_sales.payment_id
         where coalesce(payments.request_id, reference) in (${unusual})

@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import { openDatabase } from '../../platform/db/database.ts';
 import { asRecords, isTrue } from '../../platform/db/rows.ts';
 import { type Tx, transact, untilCaughtUp } from '../../platform/db/transaction.ts';
-import { MINUTE } from '../../platform/time.ts';
+import { MINUTE, plus } from '../../platform/time.ts';
 import type { Runtime } from '../../ports/runtime.ts';
 import type { StatementReader } from '../../ports/statements.ts';
 import { markDays } from '../movements/marks.ts';
@@ -83,16 +83,18 @@ async function readAmounts(
 
 async function readAndJudge(
   tx: Tx,
-  { systems: { statements: reader }, stopping }: Runtime,
+  { systems: { statements: reader, acquirer }, stopping }: Runtime,
   { id, name, operator, isTrial }: NewUpload,
   file: File,
 ): Promise<{ state: 'applying' | 'done'; result: string; statementId?: number }> {
   const heading = await loadSales(tx, reader.read(file.path, file.onRead), stopping.signal);
   const covers = await daysCovered(tx, heading, reader.saleDated);
+  await loadMovements(tx, heading, covers);
   const isExport = heading.days.length === 0;
+  const queriesFrom = plus(tx.now, -(acquirer?.queryMemory ?? 0));
   const counts: Summary['findings'] = {};
   let [number, divergences] = [0, 0];
-  for await (const findings of findingsOf(tx, covers, reader, isExport)) {
+  for await (const findings of findingsOf(tx, covers, reader, isExport, queriesFrom)) {
     for (const { kind } of findings) counts[kind] = (counts[kind] ?? 0) + 1;
     divergences += findings.filter(isDivergence).length;
     const { columns, records } = asRecords(
@@ -104,7 +106,6 @@ async function readAndJudge(
   }
 
   const { sales, matched, foreign } = await countSales(tx);
-  await loadMovements(tx, heading, covers);
   const totals = await totalsOfFile(tx);
   const stored = { format: heading.format, covers, sales, matched };
   const summary: Summary = { ...stored, foreign, partial: isExport, findings: counts, totals };
@@ -156,9 +157,10 @@ async function* findingsOf(
   covers: string[],
   { saleDated }: StatementReader,
   isExport: boolean,
+  queriesFrom: Date,
 ): AsyncGenerator<Finding[]> {
   yield await absencesExplained(tx);
-  for await (const batch of suspects(tx))
+  for await (const batch of suspects(tx, queriesFrom))
     yield (await withPayments(tx.db, batch)).flatMap((suspect) => judge(suspect, suspect.payment, isExport));
   for await (const batch of absentPayments(tx, covers, saleDated)) {
     yield batch.map(({ id: paymentId, requestId, state, amountCents }) => {

@@ -72,8 +72,7 @@ function cancellationShown(payment: Payment, sale: Sale, cents: number, moment: 
     moment,
   );
   if (!stands(sale)) return ended;
-  // A query may have counted this part already, so the larger amount stands. Where the sale is too old to be queried,
-  // parts that separate files show are therefore not added up.
+  // A query may have counted this part already, so the larger amount stands.
   const patch: Partial<Sale> = isWhole
     ? { status: 'voided', kept: false }
     : { voidedCents: Math.max(cents, sale.voidedCents) };
