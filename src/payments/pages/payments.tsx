@@ -111,7 +111,10 @@ export const paymentsPage: ConsolePage = async ({ db }, visit) => {
           title={
             standing.held
               ? say('Payments are on hold', 'Pagamentos suspensos')
-              : say('Stop sales and automatic refunds', 'Parar vendas e estornos automáticos')
+              : say(
+                  'Stop sales, captures and automatic refunds',
+                  'Parar vendas, capturas e estornos automáticos',
+                )
           }
         >
           <HoldActions hold={PAYMENTS_HOLD} standing={standing} />
