@@ -1,7 +1,6 @@
 import type { Context } from '../platform/context.ts';
 import type { Moment } from '../platform/db/transaction.ts';
 import type { Why } from '../platform/history/history.ts';
-import { notFound } from '../platform/http/problem.ts';
 import type { Action } from '../platform/http/route.ts';
 import { refusingStale, requireVersion } from '../platform/rows/stale.ts';
 import { isIn } from '../platform/rows/states.ts';
@@ -25,7 +24,7 @@ import {
   setAside,
   undelivered,
 } from './order.ts';
-import { findOrder } from './queries.ts';
+import { findOrders, getOrder } from './queries.ts';
 import { doesNotApply, newsOf, notConfirmed, refuseHastyResend } from './refusals.ts';
 import { overrulesPied } from './reversal.ts';
 import type { OrderCause, OrderState } from './states.ts';
@@ -152,8 +151,10 @@ export async function actOnOrder(
   action: ActionOnOrder,
 ): Promise<Acted> {
   const { apply, idleIn } = ORDER_ACTIONS[name];
-  const seen = (await findOrder(ctx.db, code)) ?? (name === 'mark-entered' && newOrder(code, ctx.now()));
-  if (!seen) throw notFound({ en: `order ${code}`, ptBR: `o pedido ${code}` });
+  const seen =
+    name === 'mark-entered'
+      ? ((await findOrders(ctx.db, [code]))[0] ?? newOrder(code, ctx.now()))
+      : await getOrder(ctx.db, code);
   const change = changeOrders(ctx, [seen], (order, moment) => {
     requireVersion(order, action, (language) => newsOf(language, order, name, moment));
     if (isErased(order) && (isSending(name) || name === 'unmark-entered')) throw erasedRefusal(order);

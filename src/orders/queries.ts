@@ -6,7 +6,7 @@ import type { KnownRecord } from '../calls/control.ts';
 import { callIn, callsOf } from '../calls/store.ts';
 import type { Context } from '../platform/context.ts';
 import type { Database } from '../platform/db/database.ts';
-import { ALWAYS, isOneOf, rowsIn } from '../platform/db/rows.ts';
+import { isOneOf, rowsIn } from '../platform/db/rows.ts';
 import { type PageQuery, pageQuery, type Rows, searchText } from '../platform/http/paging.ts';
 import { type Period, periodQuery } from '../platform/http/period.ts';
 import { notFound } from '../platform/http/problem.ts';
@@ -57,17 +57,9 @@ async function selectOrders(
   }));
 }
 
-export async function findOrder(
-  db: Database,
-  code: string,
-  onlyIf = ALWAYS,
-): Promise<StoredOrder | undefined> {
-  return (await readOrders(db, sql`where ${isOneOf(sql`code`, [code])} and ${onlyIf}`))[0];
-}
-
 /** Refuses an unknown code with a 404. */
 export async function getOrder(db: Database, code: string): Promise<StoredOrder> {
-  const order = await findOrder(db, code);
+  const [order] = await findOrders(db, [code]);
   if (!order) throw notFound({ en: `order ${code}`, ptBR: `o pedido ${code}` });
   return order;
 }

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
-import { claimRow } from '../calls/claim.ts';
 import type { RowStore } from '../calls/engine.ts';
+import { openRowStore } from '../calls/row-store.ts';
 import { writingOfCalls } from '../calls/store.ts';
 import { type CaseChange, replaceCases } from '../cases/cases.ts';
 import type { NewCase } from '../cases/kind.ts';
@@ -25,7 +25,7 @@ import { imageOf, keptOfCase } from './image.ts';
 import { nudgesOf } from './jobs.ts';
 import { type Order, type StoredOrder, subjectOf, withNoSteps } from './order.ts';
 import { indexingOf } from './parties.ts';
-import { findOrder, newestInsertedBy, readOrders } from './queries.ts';
+import { newestInsertedBy, readOrders } from './queries.ts';
 import { reversalOf } from './reversal.ts';
 import { searchTermsOf } from './search.ts';
 import { caseOf, hasNewReversal, ORDER_STATE_CASES, questionOf } from './state-case.ts';
@@ -78,17 +78,10 @@ export function lockOrders(tx: Tx, codes: readonly string[], options?: Locking):
 }
 
 export function orderStore(ctx: Context): RowStore<Order> {
-  return {
-    async find(code, onlyIf) {
-      const order = await findOrder(ctx.db, code, onlyIf);
-      if (order) ctx.setSubject(subjectOf(order));
-      return order && withNoSteps(order);
-    },
-    change: async (seen, rule) => (await changeOrders(ctx, [seen], rule))[0] as Order,
-    changeIf: async (onlyIf, seen, rule) => (await changeOrders(ctx, [seen], rule, { onlyIf }))[0],
-    claim: (onlyIf, seen, rule) => claimRow(ctx, ORDERS, withNoSteps(seen), rule, { onlyIf }),
+  return openRowStore(ctx, ORDERS, {
+    withNoSteps,
     newestWrittenBy: (time) => newestInsertedBy(ctx.db, time, 'read back'),
-  };
+  });
 }
 
 /** Adds an empty row for each code that has none, so that there is something to lock. */

@@ -49,16 +49,10 @@ export function findPayments(db: Database, ids: readonly string[]): Promise<Stor
   return readPayments(db, sql`where id = any(${ids})`);
 }
 
-export async function findPayment(
-  db: Database,
-  id: string,
-  onlyIf = ALWAYS,
-): Promise<StoredPayment | undefined> {
-  return (await readPayments(db, sql`where ${isOneOf(sql`id`, [id])} and ${onlyIf}`))[0];
-}
-
 export async function getPayment(db: Database, id: string, onlyIf = ALWAYS): Promise<StoredPayment> {
-  const payment = z.guid().safeParse(id).success && (await findPayment(db, id, onlyIf));
+  const [payment] = z.guid().safeParse(id).success
+    ? await readPayments(db, sql`where ${isOneOf(sql`id`, [id])} and ${onlyIf}`)
+    : [];
   if (!payment) throw notFound({ en: 'such payment', ptBR: 'esse pagamento' });
   return payment;
 }

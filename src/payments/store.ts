@@ -1,13 +1,13 @@
 import { isDeepStrictEqual as same } from 'node:util';
 import { sql } from 'kysely';
 import type { Nudge } from '../../queues/producer.ts';
-import { claimRow } from '../calls/claim.ts';
 import type { RowStore } from '../calls/engine.ts';
+import { openRowStore } from '../calls/row-store.ts';
 import { writingOfCalls } from '../calls/store.ts';
 import { type CaseChange, replaceCases } from '../cases/cases.ts';
 import { notifyNudge, postingOf } from '../cases/outbox.ts';
 import type { Context } from '../platform/context.ts';
-import { ALWAYS, upsertOf, type Write } from '../platform/db/rows.ts';
+import { upsertOf, type Write } from '../platform/db/rows.ts';
 import type { Moment, Tx } from '../platform/db/transaction.ts';
 import { actionIn } from '../platform/history/history.ts';
 import { isIn } from '../platform/rows/states.ts';
@@ -25,7 +25,7 @@ import { imageOf } from './image.ts';
 import { callChangesOf, callNudges } from './jobs.ts';
 import { markingOfChanges } from './movements/marks.ts';
 import { type Payment, subjectOf, withNoSteps } from './payment.ts';
-import { findPayment, newestSaleBy, readPayments } from './queries.ts';
+import { newestSaleBy, readPayments } from './queries.ts';
 import { newsForShop, SHOP_CHANNEL, shopEventsOf } from './shop-events.ts';
 import { caseOf, PAYMENT_STATE_CASES } from './state-case.ts';
 import { OPEN } from './states.ts';
@@ -63,23 +63,13 @@ export const PAYMENTS: Table<Payment> = {
 
 /** Applies a pure rule to a payment, and stores it with its sales, refunds, stock, history, cases, events and jobs. */
 export function paymentStore(ctx: Context): RowStore<Payment> {
-  const change = async (seen: Payment, rule: Rule<Payment>, onlyIf = ALWAYS): Promise<Payment | undefined> =>
-    (await changeRows(ctx, PAYMENTS, [withNoSteps(seen)], rule, { onlyIf }))[0];
-
-  return {
-    async find(id, onlyIf) {
-      const payment = await findPayment(ctx.db, id, onlyIf);
-      if (payment) ctx.setSubject(subjectOf(payment));
-      return payment && withNoSteps(payment);
-    },
-    change: async (seen, rule) => (await change(seen, rule)) as Payment,
-    changeIf: (onlyIf, seen, rule) => change(seen, rule, onlyIf),
+  return openRowStore(ctx, PAYMENTS, {
+    withNoSteps,
+    newestWrittenBy: (time) => newestSaleBy(ctx.db, time),
     // A statement sent alone commits even if its worker died while it waited for the breaker. That claim would
     // have no call, and a good card would be declined. An order in that state is asked about, and then sent.
-    claim: (onlyIf, seen, rule) =>
-      claimRow(ctx, PAYMENTS, withNoSteps(seen), rule, { onlyIf, inTransaction: true }),
-    newestWrittenBy: (time) => newestSaleBy(ctx.db, time),
-  };
+    claimsInTransaction: true,
+  });
 }
 
 export function lockPayments(tx: Tx, ids: readonly string[], options?: Locking): Promise<Payment[]> {
