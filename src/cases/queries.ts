@@ -20,10 +20,7 @@ export function asCase<Details extends object>(kind: CaseKind<Details>, row: Cas
 }
 
 /** Adds what its words quote from its record. A text that an earlier release stored in the case itself stands. */
-async function withQuotes<Details extends object>(
-  db: Database,
-  found: Case<Details>,
-): Promise<Case<Details>> {
+async function withQuotes(db: Database, found: Case): Promise<Case> {
   return { ...found, details: { ...(await found.kind.fromRecord?.(db, found)), ...found.details } };
 }
 
@@ -32,14 +29,15 @@ function withKinds({ db, features }: Store, rows: readonly CaseRow[]): Promise<C
 }
 
 /** Oldest first. */
-export async function findCases({ db, features }: Store, ids: readonly number[]): Promise<Case[]> {
-  const rows = await db
-    .selectFrom('cases')
-    .selectAll()
-    .where((eb) => eb('id', '=', eb.fn.any(eb.val([...ids]))))
-    .orderBy('id')
-    .execute();
-  return withKinds({ db, features }, rows);
+export async function readCases(db: Database, where: Condition, limit?: number): Promise<CaseRow[]> {
+  return (
+    await sql<CaseRow>`select * from cases where ${where} order by id limit ${limit ?? null}`.execute(db)
+  ).rows;
+}
+
+/** Oldest first. */
+export async function findCases(store: Store, ids: readonly number[]): Promise<Case[]> {
+  return withKinds(store, await readCases(store.db, sql`id = any(${ids})`));
 }
 
 export async function getCase(store: Store, id: number): Promise<Case> {
@@ -64,31 +62,8 @@ export function isCaseOpen({ kind, subject }: CaseKey): Condition {
   return sql`exists (select from cases where kind = ${kind.name} and subject = ${subject} and status = 'open')`;
 }
 
-export async function findOpenCases({ db, features }: Store, subject: string): Promise<Case[]> {
-  const rows = await db
-    .selectFrom('cases')
-    .selectAll()
-    .where('subject', '=', subject)
-    .where('status', '=', 'open')
-    .orderBy('id')
-    .execute();
-  return withKinds({ db, features }, rows);
-}
-
-export async function oldestOpenCases<Details extends object>(
-  db: Database,
-  kind: CaseKind<Details>,
-  limit: number,
-): Promise<Case<Details>[]> {
-  const rows = await db
-    .selectFrom('cases')
-    .selectAll()
-    .where('status', '=', 'open')
-    .where('kind', '=', kind.name)
-    .orderBy('id')
-    .limit(limit)
-    .execute();
-  return Promise.all(rows.map((row) => withQuotes(db, asCase(kind, row))));
+export async function findOpenCases(store: Store, subject: string): Promise<Case[]> {
+  return withKinds(store, await readCases(store.db, sql`subject = ${subject} and status = 'open'`));
 }
 
 interface CaseFilter {
@@ -139,7 +114,8 @@ export async function groupOpenCases({ db, features }: Store, few: number): Prom
   for (const kind of worstFirst(features.cases)) {
     const count = counts.find((row) => row.kind === kind.name)?.count;
     if (!count) continue;
-    const [first, ...others] = await oldestOpenCases(db, kind, few);
+    const rows = await readCases(db, sql`kind = ${kind.name} and status = 'open'`, few);
+    const [first, ...others] = await withKinds({ db, features }, rows);
     if (first) groups.push({ kind, count, oldest: [first, ...others] });
   }
   return groups;

@@ -8,13 +8,15 @@ import { announce } from './announce.ts';
 import { closeCases, openCases } from './cases.ts';
 import type { CaseKind } from './kind.ts';
 import type { Monitor, Trouble } from './monitor.ts';
-import { asCase, type Case } from './queries.ts';
+import { asCase, type Case, readCases } from './queries.ts';
 
 // One incident has one case. It opens when its trouble is more than slight, and ends when nothing of the trouble has
 // been seen for a calm spell. Closing it by hand does not end the incident: the case comes back while the trouble lasts,
 // and the notice of recovery is still sent. `overAt` in its details says that a case closed by hand is owed neither.
 
-export const IS_STILL_OWED = sql<boolean>`closed_by is not null and details ->> 'overAt' is null`;
+const IS_STILL_OWED = sql<boolean>`closed_by is not null and details ->> 'overAt' is null`;
+
+export const IS_UNENDED = sql<boolean>`(status = 'open' or ${IS_STILL_OWED})`;
 
 type Change = (tx: Tx) => Promise<void>;
 
@@ -139,13 +141,7 @@ export async function lockKind(tx: Tx, { name }: CaseKind): Promise<void> {
 
 async function unendedCases(db: Database, monitors: readonly Monitor[]): Promise<Case[]> {
   const kinds = new Map(monitors.map(({ kind }) => [kind.name, kind]));
-  const rows = await db
-    .selectFrom('cases')
-    .selectAll()
-    .where('kind', 'in', [...kinds.keys()])
-    .where((eb) => eb('status', '=', 'open').or(IS_STILL_OWED))
-    .orderBy('id')
-    .execute();
+  const rows = await readCases(db, sql`kind = any(${[...kinds.keys()]}) and ${IS_UNENDED}`);
   return rows.map((row) => asCase(kinds.get(row.kind) as CaseKind, row));
 }
 

@@ -2,7 +2,7 @@ import type { Tx } from '../platform/db/transaction.ts';
 import { openCases } from './cases.ts';
 import type { CaseKey, CaseKind, NewCase } from './kind.ts';
 import type { Monitor } from './monitor.ts';
-import { IS_STILL_OWED } from './reconcile.ts';
+import { IS_UNENDED } from './reconcile.ts';
 
 // Some trouble leaves nothing for a monitor to look at, so the code that meets it reports when it shows and when it
 // does not. Its case still closes by the reconciler's rule, after a calm spell.
@@ -21,7 +21,7 @@ async function markCalm({ db }: Tx, { kind, subject }: CaseKey, calmSince: Date 
     .updateTable('cases')
     .set({ calmSince })
     .where((eb) => eb.and({ kind: kind.name, subject }))
-    .where((eb) => eb('status', '=', 'open').or(IS_STILL_OWED))
+    .where(IS_UNENDED)
     .where('calmSince', calmSince ? 'is' : 'is not', null)
     .execute();
 }

@@ -4,7 +4,7 @@ import { closeCases, replaceCases } from '../../cases/cases.ts';
 import type { CaseKind, NewCase } from '../../cases/kind.ts';
 import { newCase } from '../../cases/kind.ts';
 import type { CaseRow } from '../../cases/queries.ts';
-import { findOpenCase } from '../../cases/queries.ts';
+import { findOpenCase, readCases } from '../../cases/queries.ts';
 import { upsertOf, writeTogether } from '../../platform/db/rows.ts';
 import type { ProofOrdersTable } from '../../platform/db/tables.ts';
 import type { Tx } from '../../platform/db/transaction.ts';
@@ -116,14 +116,10 @@ function factsOf(
 }
 
 /** Newest first. A case that ended by itself explains nothing. */
-function standingCases({ db }: Tx, { code }: Order): Promise<CaseRow[]> {
-  return db
-    .selectFrom('cases')
-    .selectAll()
-    .where('subject', '=', code)
-    .where((eb) => eb('status', '=', 'open').or('closedBy', 'is not', null))
-    .orderBy('id', 'desc')
-    .execute();
+async function standingCases({ db }: Tx, { code }: Order): Promise<CaseRow[]> {
+  return (
+    await readCases(db, sql`subject = ${code} and (status = 'open' or closed_by is not null)`)
+  ).reverse();
 }
 
 /** Whether the difference's case is the one that follows from the order's state. */

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { type Selectable, sql } from 'kysely';
-import { asCase, type Case } from '../../cases/queries.ts';
+import { asCase, type Case, readCases } from '../../cases/queries.ts';
 import type { Database } from '../../platform/db/database.ts';
 import type { CasesTable, InboxTable } from '../../platform/db/tables.ts';
 import type { ListedOrder } from '../../ports/order-source.ts';
@@ -143,11 +143,6 @@ export function unreadableEvents(
 
 /** Every case that an event has had, oldest first. */
 export async function casesOfEvent(db: Database, id: string): Promise<Case[]> {
-  const rows = await db
-    .selectFrom('cases')
-    .selectAll()
-    .where((eb) => eb.and({ kind: EVENT_UNREADABLE.name, subject: id }))
-    .orderBy('id')
-    .execute();
+  const rows = await readCases(db, sql`kind = ${EVENT_UNREADABLE.name} and subject = ${id}`);
   return rows.map((row) => asCase(EVENT_UNREADABLE, row));
 }
