@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring';
 import { z } from 'zod';
-import { readHistory } from '../../platform/history/history.ts';
+import { lastActionOn } from '../../platform/history/history.ts';
 import type { Labels } from '../../platform/history/labels.ts';
 import { parseInput } from '../../platform/http/problem.ts';
 import { identifier, serial } from '../../platform/http/route.ts';
@@ -53,7 +53,7 @@ async function actionSince(
 ): Promise<string | undefined> {
   const subjects = new Map(addresses.flatMap((address) => subjectAt(features.labels, address)));
   for (const [labels, subject] of subjects) {
-    const acted = (await readHistory(db, labels.entity, subject)).findLast(({ operator }) => operator);
+    const acted = await lastActionOn(db, labels.entity, subject);
     if (acted && acted.at.getTime() >= since) return lastActionWords(visit, labels, acted);
   }
   return undefined;

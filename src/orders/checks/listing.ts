@@ -8,16 +8,15 @@ import { isWithin } from '../../platform/http/period.ts';
 import { Stuck } from '../../platform/stuck.ts';
 import { earliest, earliestOf, HOUR, latest, plus } from '../../platform/time.ts';
 import type { Runtime } from '../../ports/runtime.ts';
-import { BATCH_SIZE, readPending } from '../inbox/events.ts';
+import { BATCH_SIZE } from '../inbox/events.ts';
 import { CASE_SUBJECT, oldestPending } from '../inbox/queries.ts';
 import { EVENT_UNREADABLE } from '../inbox/unreadable-case.ts';
 import { postponedUntil } from '../intake/budget.ts';
-import { readingsOf } from '../intake/normalize.ts';
+import { upsertEvents } from '../intake/normalize.ts';
 import { CLOCK_SLACK } from '../intake/poll-items.ts';
 import type { Poll } from '../intake/poll-store.ts';
 import { beginListing, findPoll } from '../intake/poll-store.ts';
 import { readNextPage } from '../intake/read-page.ts';
-import { upsertOrders } from '../intake/upsert.ts';
 import { ORDER } from '../messages.ts';
 import { readWatchdog } from '../watchdog/silences.ts';
 import type { Check, CheckStep } from './store.ts';
@@ -70,7 +69,7 @@ export async function listStep(ctx: Runtime, check: Check): Promise<CheckStep> {
   }
 
   const pending = (await oldestPending(db, poll.finishedAt, BATCH_SIZE)).map(({ id }) => id);
-  for await (const events of readPending(db, pending)) await upsertOrders(ctx, await readingsOf(ctx, events));
+  await upsertEvents(ctx, pending);
   return pending.length > 0
     ? async () => ({})
     : async (tx) =>

@@ -3,7 +3,13 @@ import { z } from 'zod';
 import { closeCases } from '../../cases/cases.ts';
 import type { Context } from '../../platform/context.ts';
 import { type Tx, transact } from '../../platform/db/transaction.ts';
-import { type HistoryEntry, readHistory, recordHistory } from '../../platform/history/history.ts';
+import {
+  actionIn,
+  type HistoryEntry,
+  lastActionOn,
+  readHistory,
+  recordHistory,
+} from '../../platform/history/history.ts';
 import { type Problem, wrongState } from '../../platform/http/problem.ts';
 import { type Action, type Route, reasonBody, route } from '../../platform/http/route.ts';
 import { inBoth, type Language, type Text } from '../../platform/language.ts';
@@ -92,7 +98,7 @@ async function takeUp(ctx: Runtime, tx: Tx, id: string, action: Action): Promise
 }
 
 async function refusal(tx: Tx, id: string, state: 'pending' | 'done' | undefined): Promise<Problem> {
-  const last = (await readHistory(tx.db, 'event', id)).findLast(({ operator }) => operator);
+  const last = await lastActionOn(tx.db, 'event', id);
   return wrongState(
     inBoth(tx.settings, (language) => {
       const { say } = language;
@@ -133,12 +139,8 @@ export async function closeCasesOfReadEvents(ctx: Context): Promise<void> {
           select from orders where code = told.order_code and delivered_at >= inbox.received_at and missing_since is null))
   `.execute(ctx.db);
   for (const { id, state } of rows) {
-    const history = state === 'done' ? await readHistory(ctx.db, 'event', id) : [];
-    const last = history.findLast(({ operator }) => operator);
-    const closing = last?.operator
-      ? { by: { operator: last.operator, reason: inEnglish(last.detail ?? '') } }
-      : {};
-    await transact(ctx, (tx) => closeCases(tx, [{ kind: EVENT_UNREADABLE, subject: id }], closing));
+    const by = state === 'done' ? actionIn(await readHistory(ctx.db, 'event', id)) : undefined;
+    await transact(ctx, (tx) => closeCases(tx, [{ kind: EVENT_UNREADABLE, subject: id }], { by }));
   }
 }
 

@@ -51,10 +51,15 @@ export const upserting = work({
       await ctx.queues.upsert.add(batchName(byId.largeEventIds), byId);
       throw error;
     });
-    for await (const events of readPending(ctx.db, largeEventIds))
-      await upsertOrders(ctx, await readingsOf(ctx, events));
+    await upsertEvents(ctx, largeEventIds);
   },
 });
+
+/** Reads inbox rows and merges them here, with no job between the two. */
+export async function upsertEvents(ctx: Runtime, eventIds: readonly string[]): Promise<void> {
+  for await (const events of readPending(ctx.db, eventIds))
+    await upsertOrders(ctx, await readingsOf(ctx, events));
+}
 
 /** Reads inbox rows and hands what they say to upsert. An unreadable one is set aside and holds up no other. */
 export async function normalizeEvents(ctx: Runtime, eventIds: readonly string[]): Promise<void> {

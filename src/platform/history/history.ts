@@ -47,7 +47,7 @@ export function mattersToOperator(steps: readonly Step[]): boolean {
 }
 
 /** The operator's action among these steps, if there is one. */
-export function actionIn(steps: readonly Step[]): Action | undefined {
+export function actionIn(steps: readonly (Step | HistoryEntry)[]): Action | undefined {
   const step = steps.findLast(({ operator }) => operator);
   return step?.operator ? { operator: step.operator, reason: inEnglish(step.detail ?? '') } : undefined;
 }
@@ -119,4 +119,13 @@ export function readHistory(db: Database, entity: Entity, subject: string): Prom
     .where('subject', '=', subject)
     .orderBy('id')
     .execute();
+}
+
+/** The newest step that an operator took. */
+export async function lastActionOn(
+  db: Database,
+  entity: Entity,
+  subject: string,
+): Promise<HistoryEntry | undefined> {
+  return (await readHistory(db, entity, subject)).findLast(({ operator }) => operator);
 }

@@ -1,5 +1,5 @@
 import type { Context } from '../context.ts';
-import { type HistoryEntry, readHistory } from '../history/history.ts';
+import { type HistoryEntry, lastActionOn } from '../history/history.ts';
 import { actionName, actionOf, type Labels, type RowLabels } from '../history/labels.ts';
 import { Problem } from '../http/problem.ts';
 import type { Action } from '../http/route.ts';
@@ -38,7 +38,7 @@ export async function refusingStale<T>(
   } catch (error) {
     if (!(error instanceof Stale)) throw error;
     const { entity, name } = labels;
-    const acted = (await readHistory(db, entity, subject)).findLast(({ operator }) => operator);
+    const acted = await lastActionOn(db, entity, subject);
     const words = (language: Language): string => {
       const { label, truth } = error.howItStands(language);
       return [
