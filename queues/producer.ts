@@ -13,7 +13,7 @@ export interface Nudge {
   data: object;
   /** The row's due time. Without one the job runs now, and once more if its twin is running. */
   dueAt?: Date | undefined;
-  /** Lower goes first; none goes before all. */
+  /** Lower goes first. A job with no priority goes before all that have one. */
   priority?: number | undefined;
   /** It is added even to a queue that is full. */
   ignoresLimit?: boolean | undefined;

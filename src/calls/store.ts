@@ -27,7 +27,7 @@ export type CallChange = [before: Call, after: Call];
  * Only a call that was due gives way to a new one. Any other stays open, and so the index `one_open_call`
  * refuses the new one.
  */
-export function writingOfCalls(changes: readonly CallChange[], onlyIf?: Condition): Write {
+export function writingOfCalls(changes: readonly CallChange[], onlyIf: Condition): Write {
   const rows = changes.flatMap(([before, after]): Call[] => {
     if (same(before, after)) return [];
     const isReplaced = after.number > before.number && before.state === 'due';

@@ -20,8 +20,8 @@ export type Headlines = (ctx: Runtime, about: readonly Audience[], at: Date) => 
 export interface Digest {
   subject: null;
   status: 'open';
-  about?: readonly Audience[];
-  at?: string;
+  about: readonly Audience[];
+  at: string;
   groups: { count: number; caseIds: number[] }[];
 }
 
@@ -52,7 +52,7 @@ async function postDigest(tx: Tx, open: readonly CaseGroup[]): Promise<void> {
   await post(tx, postings);
 }
 
-export async function wordDigest(ctx: Runtime, { groups, about = [], at }: Digest): Promise<Alert> {
+export async function wordDigest(ctx: Runtime, { groups, about, at }: Digest): Promise<Alert> {
   const { settings } = ctx;
   const language = languageOf(settings);
   const listed = await findCases(
@@ -70,9 +70,7 @@ export async function wordDigest(ctx: Runtime, { groups, about = [], at }: Diges
     );
     return `${wordsFor(language, oldest[0]).title} (${language.number(count)}, ${since}): ${subjects}`;
   });
-  const headlines = await Promise.all(
-    ctx.features.headlines.map((read) => read(ctx, about, at ? new Date(at) : ctx.now())),
-  );
+  const headlines = await Promise.all(ctx.features.headlines.map((read) => read(ctx, about, new Date(at))));
   const heading =
     lines.length > 0
       ? language.say('Cases still open this morning', 'Casos ainda abertos nesta manhã')

@@ -40,7 +40,7 @@ export function strandedReason(facts: Facts, verdict: GateDecision): StrandedRea
 }
 
 /** Whether asking PIED for the order by its code could change what is sent, or whether it is. */
-export function wantsFetch(facts: Facts, fences: Fences, enqueuedByOperator = false): boolean {
+export function wantsFetch(facts: Facts, fences: Fences, enqueuedByOperator: boolean): boolean {
   if (isPaymentDisputed(facts)) return true;
   const latest = newest(facts);
   // A listing comes from the same route as a fetch, which would have nothing to add.

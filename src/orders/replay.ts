@@ -30,9 +30,7 @@ export async function reviewUnsent(tx: Tx): Promise<void> {
   const { rows } = await sql<{ code: string }>`
     select code from orders where state in ('queued', 'sending', 'ambiguous', 'escalated', 'rejected')
     union select code from orders where unsent = 'recent' order by code`.execute(tx.db);
-  for (const some of inBatches(
-    rows.map(({ code }) => code),
-    200,
-  ))
+  const codes = rows.map(({ code }) => code);
+  for (const some of inBatches(codes, 200))
     await changeOrders(tx, await lockOrders(tx, some), (order) => order);
 }

@@ -1,10 +1,9 @@
 import { isPaid, newest } from './merge.ts';
 import type { StoredOrder } from './order.ts';
 
-/** What PIED has taken back: the order, or its payment. */
+/** What PIED has taken back: the order itself, or a payment that it had shown. */
 export type Reversal = 'removed' | 'unpaid';
 
-/** What PIED has taken back: the order itself, or a payment that it had shown. */
 export function reversalOf({ facts }: Pick<StoredOrder, 'facts'>): Reversal | null {
   if (!facts) return null;
   if (newest(facts).value.removed) return 'removed';

@@ -40,8 +40,8 @@ export interface Backoff {
 }
 
 /** The wait after an attempt, counted from 1. It doubles each time, less up to a quarter of jitter. */
-export function backoff(attempt: number, { first, longest }: Backoff, jitter = Math.random()): number {
-  return Math.min(first * 2 ** Math.max(0, attempt - 1), longest) * (1 - jitter / 4);
+export function backoff(attempt: number, { first, longest }: Backoff): number {
+  return Math.min(first * 2 ** Math.max(0, attempt - 1), longest) * (1 - Math.random() / 4);
 }
 
 /** Stops waiting after `ms`. The work itself goes on, and may still land. */

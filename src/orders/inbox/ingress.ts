@@ -46,7 +46,7 @@ export function openIngress(ctx: Context): Ingress {
   const db = openDatabase(ctx.settings.database, ctx.log, { size: 2, statementTimeout: 5 * SECOND });
   const waiting: Arrival[] = [];
   const announcer = createAnnouncer(ctx);
-  const losses = createLossReporter(ctx);
+  const noteLoss = createLossReporter(ctx);
   let writing = false;
 
   function keep(body: Buffer, traceparent?: string): Promise<boolean> {
@@ -94,7 +94,7 @@ export function openIngress(ctx: Context): Ingress {
   async function toRedis(batch: Arrival[]): Promise<void> {
     const events = batch.map(({ event }) => event);
     const reason = await within(REDIS_WAIT, spool(ctx, events)).then(() => undefined, describeError);
-    losses.note();
+    noteLoss();
     // A refusal can switch the webhook off, so there is none while either store may yet come back in time.
     if (reason && batch.every(({ retryUntil }) => performance.now() < retryUntil))
       return void setTimeout(enqueue, RETRY_PAUSE, batch);
@@ -120,7 +120,7 @@ export function openIngress(ctx: Context): Ingress {
 
   function noteRefusal({ status, message, said }: Problem): void {
     ctx.log.error({ status, reason: message }, 'refused a webhook');
-    losses.note({ status, reason: said });
+    noteLoss({ status, reason: said });
   }
 
   return { keep, noteRefusal, probe, close };

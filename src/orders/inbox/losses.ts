@@ -47,17 +47,10 @@ export const WEBHOOK_REFUSED: CaseKind<WebhookRefusal> = {
   },
 };
 
-export interface LossReporter {
-  /** A webhook was refused, or is only in Redis. A `refusal` also opens a case. */
-  note: (refusal?: WebhookRefusal) => void;
-}
-
-/** Only a poll can bring the order of such a webhook. */
-export function createLossReporter(ctx: Context): LossReporter {
-  return {
-    note: createReporter<WebhookRefusal>(ctx, async (tx, details) => {
-      await requestPoll(tx);
-      if (details) await openCases(tx, [{ kind: WEBHOOK_REFUSED, subject: 'pied', details }]);
-    }),
-  };
+/** For a webhook that was refused, or is only in Redis: only a poll can bring its order. A `refusal` also opens a case. */
+export function createLossReporter(ctx: Context): (refusal?: WebhookRefusal) => void {
+  return createReporter<WebhookRefusal>(ctx, async (tx, details) => {
+    await requestPoll(tx);
+    if (details) await openCases(tx, [{ kind: WEBHOOK_REFUSED, subject: 'pied', details }]);
+  });
 }

@@ -66,7 +66,7 @@ export function isReplayOlderThan(db: Database, ms: number): Promise<boolean> {
 }
 
 /** The condition may name an entry's `about`. */
-export function storingOfEntries(entries: readonly StoredEntry[], onlyIf = ALWAYS): Write {
+export function storingOfEntries(entries: readonly StoredEntry[], onlyIf: Condition): Write {
   if (entries.length === 0) return undefined;
   return sql`
     insert into journal (id, about, entry)
