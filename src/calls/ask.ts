@@ -5,7 +5,7 @@ import type { Call } from './call.ts';
 import { checkControl } from './control.ts';
 import type { Engine } from './engine.ts';
 import { safeCall } from './engine.ts';
-import type { Finding, Question, Terms } from './inquiry.ts';
+import type { Clue, Question, Terms } from './inquiry.ts';
 
 /** How to ask one outside system about one call. */
 export interface Asking<Answer> {
@@ -18,7 +18,7 @@ export interface Asking<Answer> {
   /** Looks up a control, which is no older than `maxAge`. */
   control: { isFound: (call: SafeCall, key: string) => Promise<boolean>; maxAge?: number };
   question: (call: SafeCall) => Promise<Answer>;
-  findingOf: (answer: Answer) => Finding;
+  clueOf: (answer: Answer) => Clue;
 }
 
 /** Puts one question, after a control if one is needed. `conclude` then says what follows from it. */
@@ -44,8 +44,8 @@ export async function ask<Row, Answer>(
     : 'not-checked';
   const askedAt = engine.now();
   const answer = await asking.question(send);
-  const finding = asking.findingOf(answer);
-  if (breaker && call.endedAt && finding !== 'no-answer')
-    await engine.breaker(breaker).note({ kind: finding, callEndedAt: call.endedAt });
-  return { call, askedAt, control, finding, answer };
+  const clue = asking.clueOf(answer);
+  if (breaker && call.endedAt && clue !== 'no-answer')
+    await engine.breaker(breaker).note({ kind: clue, callEndedAt: call.endedAt });
+  return { call, askedAt, control, clue, answer };
 }

@@ -33,14 +33,14 @@ export interface Absence {
 export type Control = 'newer-found' | 'older-found' | 'none-exists' | 'not-found' | 'not-checked';
 
 /** Whether an answer shows the call's effect. An error shows nothing either way. */
-export type Finding = 'found' | 'missed' | 'no-answer';
+export type Clue = 'found' | 'missed' | 'no-answer';
 
 export interface Question {
   /** As it stood when the question was put. */
   call: Call;
   askedAt: Date;
   control: Control;
-  finding: Finding;
+  clue: Clue;
 }
 
 export type Verdict = 'found' | 'absent' | 'given-up' | 'ask-again';
@@ -56,13 +56,13 @@ export function conclude(
 ): { call: Call; verdict: Verdict } {
   // Two workers may ask at once, or one may be so slow that its miss is about an earlier call.
   const isFresh = call.questions === question.call.questions && same(call.endedAt, question.call.endedAt);
-  const isMiss = question.finding === 'missed' && isFresh;
+  const isMiss = question.clue === 'missed' && isFresh;
   const counted = planned(
     { ...call, questions: call.questions + 1, misses: call.misses + Number(isMiss) },
     terms,
     now,
   );
-  if (question.finding === 'found') return { call: counted, verdict: 'found' };
+  if (question.clue === 'found') return { call: counted, verdict: 'found' };
   if (isMiss && terms.absence && provesAbsence(counted, question, terms.absence))
     return { call: counted, verdict: 'absent' };
   // After the workers were away, the time may be up before anything has been asked.

@@ -29,7 +29,7 @@ const SENT_AT = sql`coalesce(sent_at, 'infinity')`;
 const waitsOn = (channel: string): Condition =>
   sql`case when ${IS_ALERT} and sent_at is null then channel end = ${channel}`;
 
-const isIn = ({ channel, kind, status }: Line): Condition =>
+const isInLine = ({ channel, kind, status }: Line): Condition =>
   sql`case when ${IS_ALERT} then channel end = ${channel} and topic = ${kind} and payload ->> 'status' = ${status}`;
 
 /** It steps from each kind to the next. */
@@ -50,7 +50,7 @@ export async function kindsWaiting(db: Database, channel: string): Promise<strin
 export async function headOf(db: Database, line: Line, limit: number): Promise<AlertMessage[]> {
   const { rows } = await sql<AlertMessage>`
     select * from (
-      select * from outbox where ${isIn(line)} and ${SENT_AT} = 'infinity' order by id limit ${limit}) as head
+      select * from outbox where ${isInLine(line)} and ${SENT_AT} = 'infinity' order by id limit ${limit}) as head
     where id = (
       select id from outbox
       where ${waitsOn(line.channel)} and topic = ${line.kind}
@@ -63,7 +63,7 @@ export async function headOf(db: Database, line: Line, limit: number): Promise<A
 /** When the newest of those that wait was posted. */
 export async function lastJoinedAt(db: Database, line: Line): Promise<Date | undefined> {
   const { rows } = await sql<{ createdAt: Date }>`
-    select created_at from outbox where ${isIn(line)} and ${SENT_AT} = 'infinity' order by id desc limit 1`.execute(
+    select created_at from outbox where ${isInLine(line)} and ${SENT_AT} = 'infinity' order by id desc limit 1`.execute(
     db,
   );
   return rows[0]?.createdAt;
@@ -72,7 +72,7 @@ export async function lastJoinedAt(db: Database, line: Line): Promise<Date | und
 /** It counts no further than `limit`. */
 export async function countSentSince(db: Database, line: Line, since: Date, limit: number): Promise<number> {
   const { rows } = await sql`
-    select from outbox where ${isIn(line)} and ${SENT_AT} > ${since} and ${SENT_AT} < 'infinity' limit ${limit}`.execute(
+    select from outbox where ${isInLine(line)} and ${SENT_AT} > ${since} and ${SENT_AT} < 'infinity' limit ${limit}`.execute(
     db,
   );
   return rows.length;

@@ -91,10 +91,10 @@ function mayYetBeLetThrough(order: Order, { unreadSince }: Surroundings, { setti
 
 function comingCase(order: Order, moment: Moment): StateCase | undefined {
   if (isIn(order, 'queued', 'sending', 'ambiguous')) return 'order-stuck';
-  return whyStranded(order, moment) && 'order-stranded';
+  return strandedReasonOf(order, moment) && 'order-stranded';
 }
 
-function whyStranded(order: Order, moment: Moment): StrandedReason | undefined {
+function strandedReasonOf(order: Order, moment: Moment): StrandedReason | undefined {
   if (order.state !== 'captured' || !order.facts) return undefined;
   const verdict = gateDecisionOf(order, order.facts, moment);
   const fetchesRanOut = order.fetchAttempts > 0 && order.fetchAt === null;
@@ -159,7 +159,7 @@ export function caseOf(order: Order, kind: StateCase, moment: Moment): NewCase {
       return newCase({
         kind: ORDER_STRANDED,
         subject,
-        details: { why: whyStranded(order, moment) as StrandedReason },
+        details: { why: strandedReasonOf(order, moment) as StrandedReason },
       });
     case 'order-stuck': {
       const lacks = lacksIn(order);

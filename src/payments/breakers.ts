@@ -1,12 +1,12 @@
 import type { BreakerSpec } from '../calls/breaker-store.ts';
 import type { Call } from '../calls/call.ts';
 import type { Engine } from '../calls/engine.ts';
-import type { Finding } from '../calls/inquiry.ts';
+import type { Clue } from '../calls/inquiry.ts';
 import type { Settings } from '../platform/config/settings.ts';
 import type { ShownSale } from '../ports/acquirer.ts';
-import { findingOfCapture } from './captures/inquiry.ts';
+import { clueOfCapture } from './captures/inquiry.ts';
 import type { Payment } from './payment.ts';
-import { findingOfVoid } from './refunds/proof.ts';
+import { clueOfVoid } from './refunds/proof.ts';
 import { currentRefunds } from './refunds/refund.ts';
 
 /** Each kind of call has a breaker of its own, so that trouble with captures or refunds never slows sales. */
@@ -20,15 +20,11 @@ export async function tellBreakers(
   payment: Payment,
   shown: readonly ShownSale[],
 ): Promise<void> {
-  async function tell(
-    name: 'captures' | 'voids',
-    { state, id, endedAt }: Call,
-    kind: Finding,
-  ): Promise<void> {
+  async function tell(name: 'captures' | 'voids', { state, id, endedAt }: Call, kind: Clue): Promise<void> {
     if (state === 'asking' && id && endedAt && kind !== 'no-answer')
       await engine.breaker(breakerOf(name, engine.settings)).note({ kind, callEndedAt: endedAt });
   }
-  await tell('captures', payment.captureCall, findingOfCapture(payment, shown));
+  await tell('captures', payment.captureCall, clueOfCapture(payment, shown));
   for (const refund of currentRefunds(payment))
-    await tell('voids', refund.call, findingOfVoid(payment, refund, shown));
+    await tell('voids', refund.call, clueOfVoid(payment, refund, shown));
 }

@@ -35,7 +35,7 @@ export async function tidyFailedJobs(ctx: Context, all: readonly Work[]): Promis
       const found = workFor(all, name, data);
       return found ? { ...found, id, at: new Date(finishedOn) } : [];
     });
-    const stuck: Failure[] = [];
+    const stuck: FailedJob[] = [];
     for (const work of new Set(failures.map((failure) => failure.work)))
       stuck.push(
         ...(await stillStuck(
@@ -53,16 +53,16 @@ function subjectOf({ data }: Job): string {
   return JSON.stringify(data);
 }
 
-interface Failure {
+interface FailedJob {
   id: string | undefined;
   job: object;
   at: Date;
 }
 
 /** A failure stands while its row says that it is failing, or still has the work that was due when it failed. */
-async function stillStuck(ctx: Context, work: Work, failures: Failure[]): Promise<Failure[]> {
+async function stillStuck(ctx: Context, work: Work, failures: FailedJob[]): Promise<FailedJob[]> {
   if (work.isStuck || !work.rows) {
-    const stuck: Failure[] = [];
+    const stuck: FailedJob[] = [];
     for (const failure of failures)
       if (await work.isStuck?.(ctx, failure.job, failure.at)) stuck.push(failure);
     return stuck;

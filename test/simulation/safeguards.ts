@@ -129,7 +129,7 @@ export const SAFEGUARDS = {
   },
   'capture-grace': {
     file: 'src/payments/captures/inquiry.js',
-    cuts: [["verdict !== 'absent'", "finding !== 'missed'"]],
+    cuts: [["verdict !== 'absent'", "clue !== 'missed'"]],
     harm: /captured twice/,
     seed: 665,
   },
@@ -170,7 +170,7 @@ export const SAFEGUARDS = {
   },
   'lapse-asks-first': {
     file: 'src/payments/captures/inquiry.js',
-    cuts: [[": finding !== 'missed'", ': false']],
+    cuts: [[": clue !== 'missed'", ': false']],
     harm: /good sale was voided/,
     seed: 671,
   },

@@ -26,7 +26,7 @@ test.each([
   (control, misses, graces, trustsWithoutControl, absent) => {
     const [call, askedAt] = [missed(misses - 1), new Date(graces * grace)];
     const terms = { ask, absence: { grace, trustsWithoutControl } };
-    const { verdict } = conclude(call, { call, askedAt, control, finding: 'missed' }, terms, askedAt);
+    const { verdict } = conclude(call, { call, askedAt, control, clue: 'missed' }, terms, askedAt);
     expect(verdict).toBe(absent ? 'absent' : 'ask-again');
   },
 );

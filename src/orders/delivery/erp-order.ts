@@ -13,8 +13,8 @@ export type ReadOriginal = (facts: Facts) => Promise<ErpOrder['pied']>;
 
 export function originalsIn({ db, systems }: Pick<Runtime, 'db' | 'systems'>): ReadOriginal {
   return async (facts) => {
-    const claim = systems.erp?.readsOriginal && newestFull(facts);
-    const event = claim && (await findEvent(db, claim.eventId));
+    const full = systems.erp?.readsOriginal && newestFull(facts);
+    const event = full && (await findEvent(db, full.eventId));
     return event && event.body.length > 0 ? systems.orderSource.originalOf(event) : null;
   };
 }

@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto';
 import { ask } from '../../calls/ask.ts';
 import type { BreakerSpec } from '../../calls/breaker-store.ts';
 import type { Engine } from '../../calls/engine.ts';
-import type { Finding, Question } from '../../calls/inquiry.ts';
+import type { Clue, Question } from '../../calls/inquiry.ts';
 import type { Message } from '../../platform/message.ts';
 import type { Rule } from '../../platform/rows/writer.ts';
 import type { SafeCall } from '../../ports/call.ts';
@@ -63,7 +63,7 @@ export async function changeAfter(
   return order ?? seen;
 }
 
-const FINDINGS: Record<CheckedLookup['kind'], Finding> = {
+const CLUES: Record<CheckedLookup['kind'], Clue> = {
   found: 'found',
   'not-found': 'missed',
   'no-answer': 'no-answer',
@@ -85,6 +85,6 @@ export function askErp(
     breaker,
     control: { isFound: async (call, known) => (await lookUp(call, known)).kind === 'found' },
     question: (call) => checkedLookup(engine, lookUp, call, order.code),
-    findingOf: ({ kind }) => FINDINGS[kind],
+    clueOf: ({ kind }) => CLUES[kind],
   });
 }

@@ -78,7 +78,7 @@ export async function forgetOldItems(tx: Tx): Promise<void> {
     .execute();
 }
 
-export interface Change {
+export interface ListedChange {
   code: string;
   at: Date;
   /** Set where the change is only known to lie between this and `at`. */
@@ -93,8 +93,8 @@ export async function firstChangeAfter(
   db: Database,
   time: Date,
   margin: number,
-): Promise<Change | undefined> {
-  const { rows } = await sql<Change>`
+): Promise<ListedChange | undefined> {
+  const { rows } = await sql<ListedChange>`
     select key as code, coalesce(changed_by, changed_at) as at, changed_after as after from poll_items
     where case when changed_after is null then changed_at > ${plus(time, margin)}
       else changed_after >= ${time} and not exists (

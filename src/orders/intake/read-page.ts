@@ -123,7 +123,7 @@ async function backlogUntil({ db }: Tx, poll: Poll): Promise<Date | undefined> {
 }
 
 // Reading the backlog may go on for hours, and an order that changed meanwhile is not old.
-function isBacklog({ changedAt }: ListedOrder, until: Date | undefined, now: Date): boolean {
+function isListedAsBacklog({ changedAt }: ListedOrder, until: Date | undefined, now: Date): boolean {
   return until !== undefined && !(changedAt && changedAt > until && changedAt <= now);
 }
 
@@ -139,7 +139,7 @@ async function storePage(
   const until = await backlogUntil(tx, poll);
   const events = (isLook(poll) ? await unlessKnown(tx.db, fresh) : fresh).map((order) =>
     newEvent(
-      isStale(api, order, poll) || isBacklog(order, until, tx.now) ? 'backfill' : 'poll',
+      isStale(api, order, poll) || isListedAsBacklog(order, until, tx.now) ? 'backfill' : 'poll',
       beganAt,
       order.body,
     ),

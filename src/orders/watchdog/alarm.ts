@@ -2,7 +2,7 @@ import type { Tx } from '../../platform/db/transaction.ts';
 import { latest, plus } from '../../platform/time.ts';
 import { tickNudge } from '../../work/periodic.ts';
 import { firstWebhookAfter } from '../inbox/queries.ts';
-import { type Change, firstChangeAfter } from '../intake/poll-items.ts';
+import { firstChangeAfter, type ListedChange } from '../intake/poll-items.ts';
 import { rulerReached } from './rulers.ts';
 import type { SilenceDetails } from './silence-case.ts';
 import { ordersSilentSince, silentSince } from './silences.ts';
@@ -39,7 +39,7 @@ export async function findAlarm(tx: Tx, spooledAt: Date | undefined): Promise<Al
  * No route of PIED's says whether the webhook is on. This evidence needs no margin for a quiet lunch, so it comes some
  * 40 minutes before a ruler would.
  */
-async function changeWithoutWebhook(tx: Tx, since: Date): Promise<Change | undefined> {
+async function changeWithoutWebhook(tx: Tx, since: Date): Promise<ListedChange | undefined> {
   const { webhookDelay } = tx.settings.watchdog;
   const change = await firstChangeAfter(tx.db, since, webhookDelay);
   if (!change) return undefined;
@@ -49,7 +49,7 @@ async function changeWithoutWebhook(tx: Tx, since: Date): Promise<Change | undef
   return undefined;
 }
 
-function asEvidence({ code, at, after }: Change): Pick<Alarm, 'why' | 'evidence'> {
+function asEvidence({ code, at, after }: ListedChange): Pick<Alarm, 'why' | 'evidence'> {
   return {
     why: 'evidence',
     evidence: { code, at: at.toISOString(), ...(after && { after: after.toISOString() }) },

@@ -9,7 +9,7 @@ import { recentCalls } from '../intake/budget.ts';
 import { beginPoll, lastPoll } from '../intake/poll-store.ts';
 import { nextPoll, type Situation } from './pace.ts';
 import { probeAt } from './rulers.ts';
-import { endOf, findOpenSilence, ordersSilentSince, silentSince } from './silences.ts';
+import { endOfSilence, findOpenSilence, ordersSilentSince, silentSince } from './silences.ts';
 
 // A poll that is due this soon gets a job at its very time, since the periodic one may come ten seconds late.
 const SOON = MINUTE;
@@ -41,7 +41,7 @@ async function readSituation(tx: Tx, pageSize: number): Promise<Situation> {
   const { db, settings, now } = tx;
   const requested = (await lockTask(tx, 'poll')) !== null;
   const silence = await findOpenSilence(db);
-  const returnedAt = silence && (await endOf(db, silence));
+  const returnedAt = silence && (await endOfSilence(db, silence));
   const alertedAt = silence && !returnedAt ? [silence.noticedAt] : [];
   return {
     requested,

@@ -55,7 +55,7 @@ export async function ordersSilentSince({ db, settings, now }: Tx): Promise<Date
 }
 
 /** When the webhooks that an episode missed came back, if they have. */
-export async function endOf(db: Database, { since, onlyOrders }: Silence): Promise<Date | undefined> {
+export async function endOfSilence(db: Database, { since, onlyOrders }: Silence): Promise<Date | undefined> {
   return (await firstWebhookAfter(db, since, onlyOrders ? 'about-orders' : 'any')) ?? undefined;
 }
 

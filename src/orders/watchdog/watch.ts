@@ -15,7 +15,14 @@ import { lastPoll } from '../intake/poll-store.ts';
 import { recoveredSince } from '../queries.ts';
 import { findAlarm } from './alarm.ts';
 import { type SilenceDetails, WEBHOOK_SILENCE } from './silence-case.ts';
-import { beginSilence, endOf, endSilence, findOpenSilence, lockWatchdog, type Silence } from './silences.ts';
+import {
+  beginSilence,
+  endOfSilence,
+  endSilence,
+  findOpenSilence,
+  lockWatchdog,
+  type Silence,
+} from './silences.ts';
 
 const CASE = { kind: WEBHOOK_SILENCE, subject: 'webhook' } as const;
 
@@ -73,7 +80,7 @@ async function usesPied({ db, settings: { pied, has } }: Tx): Promise<boolean> {
 async function followSilence(tx: Tx, silence: Silence): Promise<void> {
   const { db, settings, now } = tx;
   const { since } = silence;
-  const endedAt = await endOf(db, silence);
+  const endedAt = await endOfSilence(db, silence);
   if (!endedAt) return;
 
   const poll = await lastPoll(db, 'complete');
@@ -113,7 +120,11 @@ export const silenceMonitor: Monitor<SilenceDetails> = {
     if (!closedBy || !closedAt) return [{ subject, details }];
     const cameBack = { closedBy, closedAt: closedAt.toISOString() };
     return [
-      { subject, details: { ...details, cameBack }, isSlight: (await endOf(db, silence)) !== undefined },
+      {
+        subject,
+        details: { ...details, cameBack },
+        isSlight: (await endOfSilence(db, silence)) !== undefined,
+      },
     ];
   },
 };

@@ -1,5 +1,5 @@
 import { type Call, due, timesMade, withVerdict } from '../../calls/call.ts';
-import { conclude, type Finding, type Terms } from '../../calls/inquiry.ts';
+import { type Clue, conclude, type Terms } from '../../calls/inquiry.ts';
 import type { Moment } from '../../platform/db/transaction.ts';
 import { isIn } from '../../platform/rows/states.ts';
 import { backoff, plus } from '../../platform/time.ts';
@@ -18,7 +18,7 @@ function termsOf({ settings: { timings } }: Moment): Terms {
 }
 
 /** Whether these sales show the payment's authorization as captured. */
-export function findingOfCapture(payment: StoredPayment, sales: readonly ShownSale[]): Finding {
+export function clueOfCapture(payment: StoredPayment, sales: readonly ShownSale[]): Clue {
   const status = sales.find(({ id }) => id === keptAuthorization(payment)?.id)?.status;
   if (status === 'held') return 'missed';
   return status === 'charged' ? 'found' : 'no-answer';
@@ -33,11 +33,11 @@ export function afterAuthorizationAsked(
   const asked = payment.captureCall;
   if (!isIn(payment, ...UNCAPTURED) || asked.state !== 'asking') return payment;
   // The authorization itself was found, which shows that the query works: it is its own control.
-  const finding = findingOfCapture(payment, sales);
-  const question = { call: asked, askedAt, finding, control: 'newer-found' } as const;
+  const clue = clueOfCapture(payment, sales);
+  const question = { call: asked, askedAt, clue, control: 'newer-found' } as const;
   const { call, verdict } = conclude(asked, question, termsOf(moment), moment.now);
   const mayBeOnItsWay = payment.state === 'capturing' || call.isUnrecorded;
-  if (mayBeOnItsWay ? verdict !== 'absent' : finding !== 'missed') return withCaptureCall(payment, call);
+  if (mayBeOnItsWay ? verdict !== 'absent' : clue !== 'missed') return withCaptureCall(payment, call);
 
   const absent = { ...(call.id ? withVerdict(call, 'absent', moment.now) : call), isUnrecorded: false };
   if (payment.state === 'capturing') return afterAbsentCapture(withCaptureCall(payment, absent), moment);

@@ -1,6 +1,6 @@
 import { due, timesMade, withNewInquiry, withVerdict } from '../../calls/call.ts';
 import type { Terms } from '../../calls/inquiry.ts';
-import { conclude, type Finding } from '../../calls/inquiry.ts';
+import { type Clue, conclude } from '../../calls/inquiry.ts';
 import type { Moment } from '../../platform/db/transaction.ts';
 import { msBetween, plus } from '../../platform/time.ts';
 import type { ShownSale } from '../../ports/acquirer.ts';
@@ -34,7 +34,7 @@ export function voidTermsOf(refund: Refund, { settings, now }: Moment): Terms {
 }
 
 /** Whether these sales show this refund as given back. */
-export function findingOfVoid(payment: StoredPayment, refund: Refund, sales: readonly ShownSale[]): Finding {
+export function clueOfVoid(payment: StoredPayment, refund: Refund, sales: readonly ShownSale[]): Clue {
   const shown = sales.find(({ id }) => id === refund.saleId);
   if (!shown || shown.status === 'unfinished') return 'no-answer';
   const hasPart =
@@ -65,8 +65,8 @@ export function afterSaleShown(
   if (refund.help) return counted;
 
   // The sale itself was found, which shows that the query works: it is its own control.
-  const finding = shown.isForgotten || shown.status === sale.status ? 'missed' : 'no-answer';
-  const question = { call: refund.call, askedAt, finding, control: 'newer-found' } as const;
+  const clue = shown.isForgotten || shown.status === sale.status ? 'missed' : 'no-answer';
+  const question = { call: refund.call, askedAt, clue, control: 'newer-found' } as const;
   const { call, verdict } = conclude(refund.call, question, voidTermsOf(refund, moment), moment.now);
   const mayGoAgain = isUnmade(refund) || (!refund.isPartial && !shown.isForgotten);
   if (!mayGoAgain && (verdict === 'absent' || shown.isForgotten))

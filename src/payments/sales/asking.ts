@@ -1,5 +1,5 @@
 import type { Asking } from '../../calls/ask.ts';
-import type { Finding } from '../../calls/inquiry.ts';
+import type { Clue } from '../../calls/inquiry.ts';
 import type { Acquirer, KnownSales, SalesFound } from '../../ports/acquirer.ts';
 import type { SafeCall } from '../../ports/call.ts';
 import { PAYMENT } from '../messages.ts';
@@ -27,7 +27,7 @@ export function controlAt(acquirer: Acquirer): Asking<SalesFound>['control'] {
   };
 }
 
-export function findingOf({ sales, failure }: SalesFound): Finding {
+export function clueOf({ sales, failure }: SalesFound): Clue {
   if (sales.length > 0) return 'found';
   return failure ? 'no-answer' : 'missed';
 }

@@ -17,7 +17,7 @@ import { PAYMENT } from '../messages.ts';
 import { isManual, nextQuestionOf, type Payment, type Sale } from '../payment.ts';
 import { currentRefund, refundsOwed } from '../refunds/refund.ts';
 import { UNCAPTURED } from '../states.ts';
-import { controlAt, findingOf, findSalesOf } from './asking.ts';
+import { clueOf, controlAt, findSalesOf } from './asking.ts';
 import { mayBeAbsent, termsOf } from './next-question.ts';
 import {
   afterEarlyQuestion,
@@ -48,7 +48,7 @@ export async function chargePayment(
   if (needsFirstQuestion(seen)) {
     const call = safeCall(engine, acquirer.limits.query);
     const found = await findOwnSales(call, acquirer, seen, engine.now());
-    if (findingOf(found) !== 'missed' || !sendable) {
+    if (clueOf(found) !== 'missed' || !sendable) {
       await engine.rows.change(seen, (payment, moment) => afterFirstQuestion(payment, found, moment));
       return;
     }
@@ -146,7 +146,7 @@ export async function askAboutPayment(
     breaker: mayBeAbsent(seen) ? breakerOf('sales', settings) : undefined,
     control: controlAt(acquirer),
     question: (call) => findOwnSales(call, acquirer, seen, engine.now()),
-    findingOf,
+    clueOf,
   });
   await tellBreakers(engine, seen, question.answer.sales);
 

@@ -2,7 +2,7 @@ import { type Expression, type RawBuilder, sql } from 'kysely';
 import type { Database } from '../db/database.ts';
 import type { PageQuery, Rows } from '../http/paging.ts';
 import { isWithin, type Period } from '../http/period.ts';
-import { type Reading, rarestOf, readingsOf, tsqueryOf } from './search-words.ts';
+import { rarestOf, type Spelling, spellingsOf, tsqueryOf } from './search-words.ts';
 import { idIn, withoutLabels } from './spoken.ts';
 
 // Lists of orders and of payments, newest first, by column, by period and by words. Times and words are indexed
@@ -65,7 +65,7 @@ export async function openListing<Row extends { seq: number }>(
   async function rowsWhere(condition: Expression<unknown>, { limit, cursor }: PageQuery): Promise<Rows<Row>> {
     const rows = await read(
       db,
-      sql`where ${isIn(before(scope, cursor))} and ${condition} order by seq desc limit ${limit + 1}`,
+      sql`where ${isInScope(before(scope, cursor))} and ${condition} order by seq desc limit ${limit + 1}`,
     );
     const items = rows.slice(0, limit);
     return { items, next: rows.length > limit ? String(items.at(-1)?.seq) : null };
@@ -90,7 +90,7 @@ export async function openListing<Row extends { seq: number }>(
     async count() {
       const all = search
         ? sql`${matchesByBlock(scope, search)} union select unnest(${search.named}::bigint[])`
-        : sql`select from ${table} where ${isIn(scope)}`;
+        : sql`select from ${table} where ${isInScope(scope)}`;
       const { rows } = await sql<{ count: number }>`select count(*) from (${all}) as listed`.execute(db);
       return rows[0]?.count ?? 0;
     },
@@ -144,32 +144,32 @@ function before(scope: Scope, cursor = Number.POSITIVE_INFINITY): Scope {
   return { ...scope, last: Math.min(scope.last, cursor - 1) };
 }
 
-function isIn({ conditions, first, last }: Scope): Expression<unknown> {
+function isInScope({ conditions, first, last }: Scope): Expression<unknown> {
   return sql.join([sql`seq between ${first} and ${last}`, ...conditions], sql` and `);
 }
 
 interface Search {
-  readings: Reading[];
-  /** The same readings, cut down to the words to ask the index for. */
-  probes: Reading[];
+  spellings: Spelling[];
+  /** The same spellings, cut down to the words to ask the index for. */
+  probes: Spelling[];
   named: number[];
 }
 
 async function prepare(scope: Scope, { text, named }: NonNullable<Filter['search']>): Promise<Search> {
   const { db, name } = scope;
-  const readings = await readingsOf(db, text);
+  const spellings = await spellingsOf(db, text);
   const counts = await countInRecent(scope, [
-    ...new Set(readings.filter((words) => words.length > 1).flat()),
+    ...new Set(spellings.filter((words) => words.length > 1).flat()),
   ]);
   const ids = [...new Set([text, withoutLabels(text), idIn(text)])].filter(Boolean);
   const selects = ids.map((id) => sql`(${named(id)})`);
   const { rows } = await sql<{ seq: number }>`
-    select seq from ${sql.table(name)} where seq = any(array(${sql.join(selects, sql` union all `)})) and ${isIn(scope)}`.execute(
+    select seq from ${sql.table(name)} where seq = any(array(${sql.join(selects, sql` union all `)})) and ${isInScope(scope)}`.execute(
     db,
   );
   return {
-    readings,
-    probes: readings.map((words) => rarestOf(words, counts)),
+    spellings,
+    probes: spellings.map((words) => rarestOf(words, counts)),
     named: rows.map(({ seq }) => seq),
   };
 }
@@ -188,10 +188,12 @@ async function countInRecent({ db, name, last }: Scope, words: string[]): Promis
 /** A common word fills the page from the newest rows alone, and a rare state has no others. */
 async function newestMatches(scope: Scope, search: Search, wanted: number): Promise<number[]> {
   const { db, name } = scope;
-  if (search.readings.length === 0) return [];
+  if (search.spellings.length === 0) return [];
   const { rows } = await sql<{ seq: number; isMatch: boolean }>`
-    select seq, (select terms @@ ${tsqueryOf(search.readings)}::tsquery from ${sql.table(SOURCES[name].terms)} where seq = listed.seq) as is_match
-    from ${sql.table(name)} as listed where ${isIn(scope)} order by seq desc limit ${RECENT}`.execute(db);
+    select seq, (select terms @@ ${tsqueryOf(search.spellings)}::tsquery from ${sql.table(SOURCES[name].terms)} where seq = listed.seq) as is_match
+    from ${sql.table(name)} as listed where ${isInScope(scope)} order by seq desc limit ${RECENT}`.execute(
+    db,
+  );
   const recent = rows.filter(({ isMatch }) => isMatch).map(({ seq }) => seq);
   if (recent.length >= wanted || rows.length < RECENT) return recent;
   const older = matchesByBlock(before(scope, rows.at(-1)?.seq), search);
@@ -200,9 +202,9 @@ async function newestMatches(scope: Scope, search: Search, wanted: number): Prom
 }
 
 /** Selects the `seq` of each match, newest first. Under a limit it stops at the block that fills it. */
-function matchesByBlock(scope: Scope, { readings, probes }: Search): RawBuilder<unknown> {
+function matchesByBlock(scope: Scope, { spellings, probes }: Search): RawBuilder<unknown> {
   const { name, conditions, first, last } = scope;
-  const passes = sql`(select ${isIn(scope)} from ${sql.table(name)} where seq = candidate.seq)`;
+  const passes = sql`(select ${isInScope(scope)} from ${sql.table(name)} where seq = candidate.seq)`;
   // `offset 0` leaves the planner only this index to choose.
   return sql`
     select seq from generate_series(${Math.floor(last / BLOCK)}::integer, ${Math.floor(first / BLOCK)}::integer, -1) as block,
@@ -210,7 +212,7 @@ function matchesByBlock(scope: Scope, { readings, probes }: Search): RawBuilder<
         select seq from (
           select seq, terms from ${sql.table(SOURCES[name].terms)}
           where search_keys(seq, terms) @@ (select replace(${tsqueryOf(probes, '#/')}, '#', block::text)::tsquery) offset 0) as candidate
-        where seq between ${first} and ${last} and terms @@ ${tsqueryOf(readings)}::tsquery
+        where seq between ${first} and ${last} and terms @@ ${tsqueryOf(spellings)}::tsquery
           and ${conditions.length > 0 ? passes : sql`true`}
         order by seq desc) as found`;
 }
