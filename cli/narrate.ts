@@ -7,7 +7,7 @@ import type { Http } from '../src/ports/call.ts';
 import type { Runtime } from '../src/ports/runtime.ts';
 import { type Output, print } from './output.ts';
 
-export interface Narrator {
+interface Narrator {
   /** Keeps quiet while the database is restored, which gives out the history's ids anew. */
   across: (restore: () => Promise<void>) => Promise<void>;
 }

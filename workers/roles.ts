@@ -19,7 +19,7 @@ export function poolFor(roles: readonly RoleName[]): { poolSize: number } {
   return { poolSize: Math.min(8, wanted) };
 }
 
-export interface Pace {
+interface Pace {
   /** Jobs at once, in each process. */
   concurrency: number;
   /** BullMQ's own limiter: a coarse cap on jobs across the fleet. Calls have their exact limit elsewhere. */

@@ -17,7 +17,7 @@ import { workerBackend } from './backend.ts';
 import { openMarkers } from './markers.ts';
 import { paceOf } from './roles.ts';
 
-export interface Workers {
+interface Workers {
   /** Takes no new job, and ends once the calls in flight have finished and been recorded. */
   stop: () => Promise<void>;
 }

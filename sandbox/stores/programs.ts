@@ -3,7 +3,7 @@ import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { homeFolder, isRoot } from './home.ts';
 
-export interface Programs {
+interface Programs {
   /** The folder that holds `initdb` and `postgres`. */
   postgres: string;
   redis: string;

@@ -8,7 +8,7 @@ import { homeFolder, postgresUser } from './home.ts';
 import { ensurePrograms } from './programs.ts';
 
 /** A private server on loopback, with a password of its own. */
-export interface Store extends Daemon {
+interface Store extends Daemon {
   url: string;
   /** Stops it and deletes its data. */
   remove: () => Promise<void>;

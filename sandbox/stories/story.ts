@@ -35,7 +35,7 @@ export function sayLedger({ erp, say }: Stage, codes: string[]): void {
   say(`Copies in the ERP: ${codes.map((code) => `${code} × ${erp.entriesOf(code).length}`).join(', ')}.`);
 }
 
-export interface PaymentAnswer {
+interface PaymentAnswer {
   id: string;
   message: string;
   detail: string;

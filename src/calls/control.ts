@@ -10,7 +10,7 @@ export interface KnownRecord {
   writtenAt: Date;
 }
 
-export interface ControlSource {
+interface ControlSource {
   system: string;
   newestWrittenBy: (time: Date) => Promise<KnownRecord | undefined>;
   isFound: (key: string) => Promise<boolean>;

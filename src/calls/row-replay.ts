@@ -8,7 +8,7 @@ import { makeWayFor } from './image.ts';
 import type { CallChange } from './store.ts';
 
 /** Puts back one run of a wing's entries. They are taken in one by one, and each row is then written once. */
-export interface RowReplay<Row> {
+interface RowReplay<Row> {
   /** Gives the change that the entry stands for, or nothing if the row is past it. `blank` stands in for a row that is not stored. */
   take: (entry: Entry, blank: Row, putBack: (stored: Row) => Row) => Change<Row> | undefined;
   write: (

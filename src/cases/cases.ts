@@ -32,7 +32,7 @@ function withKindsOf(keys: readonly CaseKey[], rows: readonly Changed[]): Announ
   return rows.map((row) => ({ ...row, kind: kinds.get(row.kind) as CaseKind }));
 }
 
-export interface Closing {
+interface Closing {
   /** Facts to add to the case, for its closing notice. */
   details?: object;
   /** For a case that gives way to a graver one, whose alert says it all. */

@@ -3,7 +3,7 @@ import { msBetween } from '../platform/time.ts';
 /** This many alerts of one kind go out one by one. More than this is a flood. */
 export const SINGLY = 5;
 
-export interface Flood {
+interface Flood {
   waiting: number;
   newestAt: Date;
   /** Alerts of the same kind and status that went out within the window. */

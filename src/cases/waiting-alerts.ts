@@ -16,7 +16,7 @@ export type AlertMessage = Posted & { payload: CaseNews | Digest | Alert };
 export const ALERT_CHANNELS = /alert/;
 
 /** The alerts of one kind and status on one channel. */
-export interface Line {
+interface Line {
   channel: string;
   kind: string;
   status: Alert['status'];

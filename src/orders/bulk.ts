@@ -23,7 +23,7 @@ export const bulkBody = reasonBody.extend({
 
 const OUTCOMES = ['done', 'refused', 'unknown', 'not-tried'] as const;
 
-export interface BulkResult {
+interface BulkResult {
   code: string;
   outcome: (typeof OUTCOMES)[number];
   problem?: Problem;

@@ -72,7 +72,7 @@ export function askAfterGap(order: Order, facts: Facts, { settings, now }: Momen
   return move(order, 'ambiguous', { cause: 'database-rewound' }, { call, baseline: null, fetchAt: null });
 }
 
-export function hasUnrecordedCall(order: StoredOrder): boolean {
+function hasUnrecordedCall(order: StoredOrder): boolean {
   return order.call.isUnrecorded && isIn(order, 'ambiguous', 'escalated');
 }
 

@@ -12,9 +12,9 @@ export type StrandedReason =
  * The floor and the window, which limit the rescue of orders that were paid at first sight. The window alone would,
  * on the first day, send the last week's orders, which staff have typed in. So the floor has no default.
  */
-export type Fences = Settings['gate'];
+type Fences = Settings['gate'];
 
-export type GateDecision =
+type GateDecision =
   | { due: true; why: 'transition' | 'rescue' | 'operator' }
   | { due: false; why: 'unpaid' | 'removed' | StrandedReason };
 

@@ -8,7 +8,7 @@ import type { StoredOrder } from './order.ts';
 import { findOrders } from './queries.ts';
 import { changeOrders, ensureOrders, lockOrders } from './store.ts';
 
-export interface Marking {
+interface Marking {
   marked: number;
   /** Of those marked, the codes that PIED has not shown. Many of them suggest a wrong column. */
   notYetSeen: number;

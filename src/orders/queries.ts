@@ -35,7 +35,7 @@ const OUTLINED = sql`${sql.join(Object.keys(SMALL_COLUMNS).map((field) => sql.re
   coalesce(outline, facts) as facts, case when outline is null then baseline end as baseline, null as sent_body`;
 
 /** For showing a line or a card of each. A large order comes without its items, so never change or send one of these. */
-export function readOutlines(db: Database, clauses: RawBuilder<unknown>): Promise<StoredOrder[]> {
+function readOutlines(db: Database, clauses: RawBuilder<unknown>): Promise<StoredOrder[]> {
   return selectOrders(db, OUTLINED, clauses);
 }
 
@@ -111,7 +111,7 @@ export const ordersQuery = pageQuery.extend({
 });
 
 /** The period is that in which Vigia first saw the order. */
-export interface OrderFilter extends Pick<z.infer<typeof ordersQuery>, 'state' | 'q'> {
+interface OrderFilter extends Pick<z.infer<typeof ordersQuery>, 'state' | 'q'> {
   unsent?: (typeof UNSENT)[number] | null | undefined;
   period?: Period;
 }

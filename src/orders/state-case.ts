@@ -52,7 +52,7 @@ export function withStateCase(order: Order, moment: Moment): Order {
 }
 
 /** What the sweep knows besides the order. */
-export interface Surroundings {
+interface Surroundings {
   /** While a hold's case is open, a queued order needs no other. */
   holdIsReported?: boolean;
   /** When the oldest event that is still to be read came. */

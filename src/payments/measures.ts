@@ -29,7 +29,7 @@ export const paymentMeasures = z.object({
     ),
 });
 
-export type PaymentMeasures = z.infer<typeof paymentMeasures>;
+type PaymentMeasures = z.infer<typeof paymentMeasures>;
 
 export async function measurePayments(db: Database, moment: Moment): Promise<PaymentMeasures> {
   const { now } = moment;

@@ -1,4 +1,4 @@
-import { type RawBuilder, type Selectable, sql } from 'kysely';
+import { type RawBuilder, sql } from 'kysely';
 import { z } from 'zod';
 import { noCall } from '../calls/call.ts';
 import type { KnownRecord } from '../calls/control.ts';
@@ -6,7 +6,6 @@ import { callIn, callsOf } from '../calls/store.ts';
 import type { Database } from '../platform/db/database.ts';
 import type { Condition } from '../platform/db/rows.ts';
 import { ALWAYS, isOneOf, rowsIn } from '../platform/db/rows.ts';
-import type { PaymentsTable } from '../platform/db/tables.ts';
 import { pageQuery, searchText } from '../platform/http/paging.ts';
 import { type Period, periodQuery } from '../platform/http/period.ts';
 import { notFound } from '../platform/http/problem.ts';
@@ -19,8 +18,6 @@ import { FACT_NAMES, FACTS, IS_IN_DOUBT } from './facts.ts';
 import type { Refund, Sale, StoredPayment } from './payment.ts';
 import { namedBy } from './search.ts';
 import { PAYMENT_STATES, type PaymentState } from './states.ts';
-
-export type PaymentRow = Selectable<PaymentsTable>;
 
 /** Reads payments with their sales, refunds and calls. `clauses` follow `from payments`. */
 export async function readPayments(db: Database, clauses: RawBuilder<unknown>): Promise<StoredPayment[]> {
@@ -87,7 +84,7 @@ export const paymentsQuery = pageQuery.extend({
 });
 
 /** The period is that in which Vigia accepted the payment. */
-export type PaymentFilter = Pick<z.infer<typeof paymentsQuery>, 'state' | 'only' | 'purchaseId' | 'q'> & {
+type PaymentFilter = Pick<z.infer<typeof paymentsQuery>, 'state' | 'only' | 'purchaseId' | 'q'> & {
   period?: Period;
 };
 

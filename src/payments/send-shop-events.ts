@@ -20,7 +20,7 @@ import { PAYMENT } from './messages.ts';
 import { SHOP_CHANNEL } from './shop-events.ts';
 
 /** `goneUrl` is the hash of a URL that answered 410. No event goes to it while the case is open. */
-export interface ShopTrouble {
+interface ShopTrouble {
   since: string;
   answer: Message | null;
   goneUrl?: string;

@@ -13,7 +13,7 @@ import { keptSale, refundableCents } from './refunds/request.ts';
 import { OPEN, PAYMENT_STATES, type PaymentState, UNCAPTURED } from './states.ts';
 
 /** The standings that say more than a state does. Any other payment's standing is named after its state. */
-export const FINER_STANDINGS = {
+const FINER_STANDINGS = {
   'in-doubt': { label: ['in doubt', 'em dúvida'], tone: 'warn' },
   'charge-in-doubt': { label: ['charged, in doubt', 'cobrado, em dúvida'], tone: 'bad' },
   'charged-back': { label: ['charged back', 'contestado'], tone: 'bad' },

@@ -3,7 +3,7 @@ import { DateTime } from 'luxon';
 import type { Settings } from './config/settings.ts';
 import { earliest, latest, msBetween, plus } from './time.ts';
 
-export type Calendar = Settings['calendar'];
+type Calendar = Settings['calendar'];
 
 /** `business` counts only business hours. `weekday` counts business days round the clock. */
 export type Ruler = 'business' | 'weekday';

@@ -11,7 +11,7 @@ export interface Subject {
   traceparent?: string | undefined;
 }
 
-export interface LogOutput extends DestinationStream {
+interface LogOutput extends DestinationStream {
   dropped: () => number;
 }
 

@@ -98,7 +98,7 @@ export async function resetSearchTerms({ db }: Tx, orders: readonly StoredOrder[
  * Operators' reasons and the words of a step go whole, since they may give the person in any form. So do the answer
  * that an earlier release stored in a case, and the lines of an alert that it worded and has not sent.
  */
-export async function eraseFiledUnder(
+async function eraseFiledUnder(
   { db }: Tx,
   entity: 'order' | 'payment' | 'event',
   subjects: readonly string[],

@@ -23,10 +23,10 @@ import { unfinishedIn, unfinishedRefusal } from './unfinished.ts';
 // Erasing a person, from top to bottom: find them with no lock, then lock, refuse unfinished work and erase,
 // all in one transaction.
 
-export type Erasure = Selectable<ErasuresTable>;
+type Erasure = Selectable<ErasuresTable>;
 
 /** For a request that was made from a list of what would go. */
-export interface Confirmation {
+interface Confirmation {
   /** A repeat with the same id gets the first one's result. */
   id: string;
   /** That of the holdings in the list. */

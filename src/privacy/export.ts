@@ -64,9 +64,9 @@ export const personExport = z
   })
   .meta({ title: 'PersonExport' });
 
-export type PersonExport = z.infer<typeof personExport>;
+type PersonExport = z.infer<typeof personExport>;
 
-export type Part = PersonExport['orders'][number]['as'];
+type Part = PersonExport['orders'][number]['as'];
 
 export function partIn(order: StoredOrder, { person, tickedCodes }: Holdings): Part {
   if (tickedCodes.includes(order.code)) return 'customer';

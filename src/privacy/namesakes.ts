@@ -16,7 +16,7 @@ export const MAX_LISTED = 200;
 /** Bounds the rows read for one name, such as a "Cliente" that a shop gives to every payer. */
 const MAX_READ = 5000;
 
-export interface Namesakes {
+interface Namesakes {
   codes: string[];
   paymentIds: string[];
   /** Whether older ones may have been left out. */

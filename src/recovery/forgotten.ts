@@ -63,7 +63,7 @@ export const salesFound = z.object({
   ),
 });
 
-export type SalesFound = z.infer<typeof salesFound>;
+type SalesFound = z.infer<typeof salesFound>;
 
 /** Asks the acquirer about a payment, whether or not Vigia knows it. It changes nothing. */
 export async function findSales(

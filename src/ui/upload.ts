@@ -4,7 +4,7 @@ import type { Request } from 'express';
 import { Problem } from '../platform/http/problem.ts';
 import { requireShownTo } from './form.ts';
 
-export interface FormFile {
+interface FormFile {
   stream: Readable;
   name: string;
   /** The text fields that come before the file in its form. */

@@ -5,7 +5,7 @@ export interface Room {
 }
 
 /** Frees what is held, but for the amount to `keep`. */
-export type Release = (keep?: number) => void;
+type Release = (keep?: number) => void;
 
 interface Waiter {
   amount: number;

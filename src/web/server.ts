@@ -11,7 +11,7 @@ import { endSessionsOfRemoved } from './access/sessions.ts';
 import { createApp } from './app.ts';
 import { webhookRoute } from './webhook.ts';
 
-export interface Web {
+interface Web {
   port: number;
   /** Hands over its security codes, takes no new connection, and ends once the requests under way are answered. */
   stop: () => Promise<void>;

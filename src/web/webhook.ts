@@ -39,7 +39,7 @@ const NO_BYTES = Buffer.alloc(0);
 type WebhookRequest = IncomingMessage & { body?: Buffer | undefined };
 
 /** Gives whether the request was its own. */
-export type WebhookRoute = (request: WebhookRequest, response: ServerResponse) => boolean;
+type WebhookRoute = (request: WebhookRequest, response: ServerResponse) => boolean;
 
 /**
  * Checks the secret, keeps the body as UTF-8 and answers. It parses nothing, and stands in front of Express,

@@ -32,7 +32,7 @@ export function processViewOf(process: LiveProcess): z.infer<typeof liveProcess>
   });
 }
 
-export type Report = Omit<LiveProcess, 'startedAt' | 'seenAt'>;
+type Report = Omit<LiveProcess, 'startedAt' | 'seenAt'>;
 
 export function nameOf({ roles, host }: Pick<LiveProcess, 'roles' | 'host'>): string {
   return `${roles.length > 3 ? 'worker' : roles.join('+')} (${host})`;

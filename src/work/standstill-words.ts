@@ -1,7 +1,7 @@
 import type { Language } from '../platform/language.ts';
 import type { Standstill } from './standstills.ts';
 
-export interface StandstillWords {
+interface StandstillWords {
   /** Two or three words, for a tile or a badge. */
   label: string;
   happened: string;

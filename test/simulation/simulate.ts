@@ -38,7 +38,7 @@ export function kindOf(seed) {
 }
 
 /** In the worlds whose seed ends in 60 to 89, the shop captures half of its payments later. In the others it never does. */
-export const capturesLater = (seed) => seed % 100 >= 60 && seed % 100 < 90;
+const capturesLater = (seed) => seed % 100 >= 60 && seed % 100 < 90;
 
 /** So many seeds from the first on, of those kinds of world. */
 export function seedsFrom(first, count, ...kinds) {

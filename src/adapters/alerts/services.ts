@@ -16,7 +16,7 @@ import {
 } from './text.ts';
 
 /** How one service takes a webhook. */
-export interface Service {
+interface Service {
   /** The host names that choose it. */
   hosts?: RegExp;
   /** A query parameter that the URL must have. It is taken out of the URL, and given to `gap` and `body` as `to`. */

@@ -127,7 +127,7 @@ export const piedOrder = z.object({
     .nullish(),
 });
 
-export type PiedOrder = z.infer<typeof piedOrder>;
+type PiedOrder = z.infer<typeof piedOrder>;
 
 export function isPaid({ payment }: PiedOrder): boolean | null {
   return payment?.status ? payment.status.toLowerCase() === 'received' : null;

@@ -20,7 +20,7 @@ const PAGE_SIZE = 50;
 // A page of 50 orders of 500 lines each is about 5 MB.
 const MAX_PAGE_BYTES = 16 * 1024 * 1024;
 
-export interface PiedSettings {
+interface PiedSettings {
   apiUrl: string;
   token: string | undefined;
   timeout: number;

@@ -5,7 +5,7 @@ import { codeTableIn, openList } from './list-file.ts';
 import { FILE } from './messages.ts';
 import { isRounded, unreadableFile } from './sheet.ts';
 
-export interface CodeList {
+interface CodeList {
   codes: string[];
   /** Lines with no code, taken for titles, notes or totals. */
   skippedLines: number[];

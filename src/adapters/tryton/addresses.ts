@@ -13,7 +13,7 @@ export const addressRow = z.object({
   city: z.string().nullable(),
 });
 
-export type AddressRow = z.infer<typeof addressRow>;
+type AddressRow = z.infer<typeof addressRow>;
 
 const countryRow = z.object({
   id: z.int(),

@@ -20,7 +20,7 @@ import { identifierType, taxIdPattern } from './tax-id.ts';
 /** A record's id. In a preview, words stand for a record that does not exist yet. */
 type Id = number | string;
 
-export interface SaleCustomer {
+interface SaleCustomer {
   party: Id;
   invoice_address: Id | null;
   shipment_address: Id | null;

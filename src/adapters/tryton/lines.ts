@@ -1,7 +1,7 @@
 import type { Order } from '../../ports/connector.ts';
 import type { MatchedItem } from './products.ts';
 
-export interface Line {
+interface Line {
   product?: number;
   unit?: number;
   description: string | null;

@@ -14,7 +14,7 @@ import { FLEET_STALLED, type Stall } from './stall-case.ts';
 // With Postgres gone there is no case and no outbox, so this alert goes from memory. A key in Redis says
 // that some process has sent it. With Redis gone too, each process sends its own.
 
-export interface OutageWatch {
+interface OutageWatch {
   /** For each beat that Postgres did not take. */
   failed: (problem: Message) => Promise<void>;
   /** For each that it took. */

@@ -22,7 +22,7 @@ import { watchForOutage } from './postgres-outage.ts';
 // Nothing that raises an alarm may depend on the thing that failed. So from a plain timer each process,
 // web too, reports itself, looks at the others, and does what the scheduler has left undone.
 
-export interface SelfWatch {
+interface SelfWatch {
   /** Settles once the process's clock is first known to be right. */
   clockTrusted: Promise<void>;
   noteJob: () => void;

@@ -4,7 +4,7 @@ import { inEnglish } from '../../platform/message.ts';
 import { redisProblem } from '../../platform/redis.ts';
 import { SECOND } from '../../platform/time.ts';
 
-export type StoreStates = Record<'postgres' | 'redis', { writable: boolean; problem: string | null }>;
+type StoreStates = Record<'postgres' | 'redis', { writable: boolean; problem: string | null }>;
 
 /** Whether each store takes a write. It changes nothing. */
 export async function checkStores({ db, redis }: Pick<Context, 'db' | 'redis'>): Promise<StoreStates> {

@@ -13,7 +13,7 @@ import type { Standstill } from '../../work/standstills.ts';
 import type { CallFailure } from '../call-health.ts';
 
 /** All that is known of one kind of outside call. Its tile is green only if none of it is bad. */
-export interface CallStanding {
+interface CallStanding {
   flow: Flow | 'waiting';
   standstill: Standstill | undefined;
   /** Whether a monitor reports trouble with the system that is called. */

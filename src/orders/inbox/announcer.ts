@@ -1,7 +1,7 @@
 import type { Context } from '../../platform/context.ts';
 import { BATCH_SIZE, normalizeNudges } from './events.ts';
 
-export interface Announcer {
+interface Announcer {
   /** Tells normalize of webhooks that are stored. */
   add: (events: readonly { id: string }[], isRush: boolean) => void;
   flush: () => void;

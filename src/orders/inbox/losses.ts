@@ -7,7 +7,7 @@ import { inEnglish, inWords } from '../../platform/message.ts';
 import { requestPoll } from '../../work/scheduled-tasks.ts';
 import { WEBHOOK } from '../messages.ts';
 
-export interface WebhookRefusal {
+interface WebhookRefusal {
   status: number;
   reason: Message;
 }

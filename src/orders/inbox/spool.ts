@@ -79,7 +79,7 @@ export function rawEventOf({ id, receivedAt, base64, traceparent }: SpooledEvent
 }
 
 /** Moves them to the inbox under their original time. */
-export async function unspool(ctx: Context, spooled: readonly SpooledEvent[]): Promise<void> {
+async function unspool(ctx: Context, spooled: readonly SpooledEvent[]): Promise<void> {
   const events = spooled.map(rawEventOf);
   await transact(ctx, async (tx) => {
     await storeEvents(tx.db, events);

@@ -14,7 +14,7 @@ import { type NextCall, nextCallAt, type SpentCall } from './budget.ts';
 /** Fetches are never slowed, since the budget already spaces them. A poll that fails has a case of its own. */
 export const FETCH_BREAKER: BreakerSpec = { name: 'fetches' };
 
-export interface PiedCall {
+interface PiedCall {
   beganAt: Date;
   listing: Listing;
   costMs: number;

@@ -62,7 +62,7 @@ export async function upsertEvents(ctx: Runtime, eventIds: readonly string[]): P
 }
 
 /** Reads inbox rows and hands what they say to upsert. An unreadable one is set aside and holds up no other. */
-export async function normalizeEvents(ctx: Runtime, eventIds: readonly string[]): Promise<void> {
+async function normalizeEvents(ctx: Runtime, eventIds: readonly string[]): Promise<void> {
   for await (const events of readPending(ctx.db, eventIds)) {
     for (const job of inJobs(await readingsOf(ctx, events))) {
       while ((await ctx.queues.upsert.count()) >= MAX_WAITING)

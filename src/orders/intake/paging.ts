@@ -1,12 +1,12 @@
 /** Where a poll stands. `seen` counts different orders, over all its passes. */
-export interface Position {
+interface Position {
   page: number;
   pass: number;
   total: number | null;
   seen: number;
 }
 
-export interface PageRead {
+interface PageRead {
   total: number;
   listed: number;
   /** Different orders seen so far, this page's included. */

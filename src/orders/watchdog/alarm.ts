@@ -7,7 +7,7 @@ import { rulerReached } from './rulers.ts';
 import type { SilenceDetails } from './silence-case.ts';
 import { ordersSilentSince, silentSince } from './silences.ts';
 
-export type Alarm = Pick<SilenceDetails, 'why' | 'evidence' | 'onlyOrders'> & { since: Date };
+type Alarm = Pick<SilenceDetails, 'why' | 'evidence' | 'onlyOrders'> & { since: Date };
 
 /** Why a person must be told now, if one must. `spooledAt` is the time of a webhook that still waits in Redis. */
 export async function findAlarm(tx: Tx, spooledAt: Date | undefined): Promise<Alarm | undefined> {

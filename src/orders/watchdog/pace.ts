@@ -25,7 +25,7 @@ export interface Situation {
   pageSize: number;
 }
 
-export interface NextPoll {
+interface NextPoll {
   at: Date;
   reason: PollReason;
 }

@@ -12,7 +12,7 @@ import type { Movement } from './movements.ts';
 // A request has one case at a time, which tells of all its divergences so far.
 
 /** For a query on `divergences`: selects the cases that told of one as it now is. */
-export const CASES_OF_DIVERGENCE: RawBuilder<unknown> = sql`
+const CASES_OF_DIVERGENCE: RawBuilder<unknown> = sql`
   select told.* from cases as told
   where told.kind = ${STATEMENT_DIVERGENCE.name} and told.opened_at >= coalesce(divergences.changed_at, divergences.found_at)
     and told.subject = coalesce(divergences.payment_id::text, divergences.request_id) collate "default"`;

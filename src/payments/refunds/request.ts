@@ -19,7 +19,7 @@ export interface RefundRequest {
 }
 
 /** Every write of a payment, and every event about it, carries all of its refunds. */
-export const MAX_PARTIAL_REFUNDS = 50;
+const MAX_PARTIAL_REFUNDS = 50;
 
 /** Those that were given up count too. Those that the acquirer made by itself do not. */
 export function mayRefundPart({ refunds }: StoredPayment): boolean {

@@ -100,7 +100,7 @@ export async function latestWrongfulCharges(
   return rows;
 }
 
-export interface WrongfulTotals {
+interface WrongfulTotals {
   count: number;
   cents: number;
   owed: number;

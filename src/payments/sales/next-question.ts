@@ -13,7 +13,7 @@ import { voidTermsOf } from '../refunds/proof.ts';
 import { currentRefunds, withRefund } from '../refunds/refund.ts';
 
 /** A late charge can be refunded, so even with no control the wait has an end. */
-export function settlingTerms({ timings: { sales } }: Settings): Terms {
+function settlingTerms({ timings: { sales } }: Settings): Terms {
   return { ask: sales.ask, absence: { grace: sales.grace, trustsWithoutControl: true } };
 }
 

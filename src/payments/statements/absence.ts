@@ -70,7 +70,7 @@ async function listsMostOf({ db, settings }: Tx, day: string): Promise<boolean> 
   return rows[0]?.most ?? false;
 }
 
-export interface Absent {
+interface Absent {
   id: string;
   requestId: string;
   state: 'confirmed' | 'escalated';

@@ -23,7 +23,7 @@ import { failUpload, findUpload, type Upload } from './uploads.ts';
 // A file is applied whole or not at all. Once its plan has committed, its findings are applied in short steps, and
 // if this process dies the sweep has another finish them.
 
-export interface StatementFile {
+interface StatementFile {
   path: string;
   name: string;
   /** Null for the daily fetch. */

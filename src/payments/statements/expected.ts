@@ -52,7 +52,7 @@ export const STATEMENT_MISSING: CaseKind<{ answer: Message | null }> = {
   },
 };
 
-export type Expected = Selectable<ExpectedStatementsTable>;
+type Expected = Selectable<ExpectedStatementsTable>;
 
 // How far back a missing file is still fetched, and a long stop made up for.
 const DAYS_BACK = 14;

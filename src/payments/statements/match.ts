@@ -75,7 +75,7 @@ async function loadLines(tx: Tx, entries: Entries, signal: AbortSignal): Promise
 
 export const isOurs = sql`starts_with(coalesce(reference, ''), ${sql.lit(REQUEST_ID_PREFIX)})`;
 
-export interface Counts {
+interface Counts {
   sales: number;
   matched: number;
   foreign: number;

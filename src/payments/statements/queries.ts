@@ -7,7 +7,7 @@ import { findPayments } from '../queries.ts';
 import type { Finding } from './finding.ts';
 import type { Upload } from './uploads.ts';
 
-export type ListedStatement = Selectable<StatementsTable> & { uploadId: string | null; nothingNew: boolean };
+type ListedStatement = Selectable<StatementsTable> & { uploadId: string | null; nothingNew: boolean };
 
 export async function latestStatements(db: Database, limit: number): Promise<ListedStatement[]> {
   const { rows } = await sql<ListedStatement>`

@@ -7,7 +7,7 @@ import type { StoredPayment } from '../payment.ts';
 import type { Line, Stock } from './stock.ts';
 
 /** The stock, as a run of the journal's entries moves it. It is worked out in memory, and written once. */
-export interface StockReplay {
+interface StockReplay {
   put: (sku: string, onHand: number) => void;
   /** Leaves out the lines whose SKU began to be tracked in a part of the gap that the journal lacks. */
   tracked: (lines: Line[] | null) => Line[] | null;

@@ -9,7 +9,7 @@ export const OWN_TABLES = Object.values(MIGRATIONS).flatMap(
   (script) => script.match(/(?<=create table |rename to )\w+/g) ?? [],
 );
 
-export interface SchemaState {
+interface SchemaState {
   pending: string[];
   /** Applied by a later release, so this one cannot run. */
   newer: string[];

@@ -30,7 +30,7 @@ interface Deeds {
 /** The labels of the deeds about one kind of subject. */
 export type DeedNames<Kind extends keyof Deeds> = Record<Deeds[Kind], Name>;
 
-export type Deed = {
+type Deed = {
   [Kind in keyof Deeds & Entity]: { entity: Kind; action: Deeds[Kind] };
 }[keyof Deeds] & { subject: string; operator: string; reason?: string | undefined };
 

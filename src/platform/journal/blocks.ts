@@ -21,10 +21,7 @@ export function blockSize({ redis }: Settings): number {
 }
 
 /** Never over half of Redis's memory, so that the spool and the jobs have room. */
-export async function journalLimit({
-  redis,
-  settings,
-}: Pick<Context, 'redis' | 'settings'>): Promise<number> {
+async function journalLimit({ redis, settings }: Pick<Context, 'redis' | 'settings'>): Promise<number> {
   const memory = Number((await redisInfo(redis, 'maxmemory')) ?? 0);
   return Math.min(settings.redis.journalBytes ?? (memory / 4 || 256 * MIB), memory / 2 || Infinity);
 }

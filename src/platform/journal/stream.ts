@@ -68,7 +68,7 @@ export async function beginEpoch({ redis }: Stores): Promise<void> {
   await redis.hincrby(KEYS.facts, 'epoch', 1);
 }
 
-export interface Page {
+interface Page {
   entries: Placed[];
   /** Whether the journal still has the place that the page comes after. If not, entries may be missing in between. */
   followsOn: boolean;

@@ -23,7 +23,7 @@ const SOURCES = {
 
 type Name = keyof typeof SOURCES;
 
-export interface Filter {
+interface Filter {
   /** Values that columns must have. An undefined one is no condition. */
   columns: Record<string, string | null | undefined>;
   /** A further condition on the rows. */

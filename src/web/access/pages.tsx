@@ -64,7 +64,7 @@ function basicHint({ say }: Language): VNode {
   );
 }
 
-export interface LoginView {
+interface LoginView {
   /** Where to go afterwards. */
   back: string;
   name?: string;
