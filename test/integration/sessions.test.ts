@@ -199,6 +199,36 @@ test("ten wrong logins from an office's address shut out only new logins, and ar
   expect([await script('admin:sandbox'), await person.isIn()]).toEqual([429, true]);
 });
 
+test.for([
+  ['203.0.113.7', '203.0.113.7'],
+  ['[2001:db8::7]', '2001:db8::7'],
+])(
+  'wrong logins from %s are counted together when a proxy adds the port',
+  async ([host, address], context) => {
+    const web = await anotherWeb(context, fleet, { TRUSTED_PROXIES: '1' });
+    const logIn = async (from, password, person = visitor(web)) =>
+      (await person.post('/console/login', { name: 'viewer', password }, { 'x-forwarded-for': from })).status;
+    const person = visitor(web);
+    expect(await logIn(`${host}:49999`, 'sandbox', person)).toBe(303);
+    await person.post('/console/logout', {}, { 'x-forwarded-for': `${host}:49998` });
+    for (const index of times(10, (each) => each)) await logIn(`${host}:${50_000 + index}`, `wrong-${index}`);
+
+    expect([
+      await logIn(`${host}:50010`, 'another'),
+      await logIn(address, 'another'),
+      await logIn('203.0.113.8:50000', 'another'),
+    ]).toEqual([429, 429, 401]);
+    const recorded = await sql(
+      'select history::text from history where history::text like $1',
+      `%${address}%`,
+    );
+    expect(recorded.map(({ history }) => /:4999\d/.test(history.split(address)[1].slice(0, 7)))).toEqual([
+      false,
+      false,
+    ]);
+  },
+);
+
 test('Bull Board has buttons only for an admin, and the audit has each write that it took', async () => {
   const as = (name, method, path) =>
     fleet.request(method, `/queues/api/queues${path}`, {

@@ -7,6 +7,7 @@ import type { Text } from '../../platform/language.ts';
 import { link } from '../../ui/page.ts';
 import { toProblem } from '../errors.ts';
 import { cookieOf, cookieOptions, ownPath, refuseCrossSite, SESSION_COOKIE } from './browser.ts';
+import { clientAddress } from './client-address.ts';
 import { SESSION_ENDED } from './guard.ts';
 import { loginPage, logoutPage } from './pages.tsx';
 import type { PasswordCheck } from './passwords.ts';
@@ -36,7 +37,7 @@ export async function admit(
   request: Request,
   response: Response,
 ): Promise<void> {
-  const entry = { name, credential, address: request.ip ?? '' };
+  const entry = { name, credential, address: clientAddress(request) };
   const token = await startSession(ctx, entry, cookieOf(request, SESSION_COOKIE));
   response.cookie(SESSION_COOKIE, token, cookieOptions(request, ctx.settings)).redirect(303, back);
 }
@@ -75,7 +76,7 @@ export function mountLogin(app: Express, ctx: Context, isPassword: PasswordCheck
     const token = cookieOf(request, SESSION_COOKIE);
     response.clearCookie(SESSION_COOKIE, cookieOptions(request, settings));
     try {
-      if (token) await endSession(ctx, token, request.ip ?? '');
+      if (token) await endSession(ctx, token, clientAddress(request));
       response.redirect(303, link('/login', { out: '1' }));
     } catch (error) {
       const view = { back: link(''), refusal: NOT_RECORDED, asksAnew: true };

@@ -4,6 +4,7 @@ import { RateLimiterMemory } from 'rate-limiter-flexible';
 import type { Context } from '../../platform/context.ts';
 import { Problem } from '../../platform/http/problem.ts';
 import { DAY, MINUTE, SECOND } from '../../platform/time.ts';
+import { clientAddress } from './client-address.ts';
 import { secretCheck } from './tokens.ts';
 
 const WINDOW_SECONDS = (5 * MINUTE) / SECOND;
@@ -33,7 +34,8 @@ export function createPasswordCheck({ settings: { web }, log }: Context): Passwo
     new RateLimiterMemory({ points: 1, duration });
   const [guesses, guessesAtName, repeats, worked] = [counter(), counter(), counter(), counter(DAY / SECOND)];
 
-  return async (login, { ip: address = '' }, response) => {
+  return async (login, request, response) => {
+    const address = clientAddress(request);
     function refuse(waitMs: number): never {
       const minutes = Math.ceil(waitMs / MINUTE);
       response.set('Retry-After', String(Math.ceil(waitMs / SECOND)));
