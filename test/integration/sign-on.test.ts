@@ -2,6 +2,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { wire } from '../../cli/wiring.ts';
 import { freePort } from '../../sandbox/stores/daemon.ts';
 import { accessChecks } from '../../src/health/doctor/access.ts';
+import { vouchedEmail } from '../../src/web/access/vouched-email.ts';
 import { CHROMIUM, launchBrowser } from '../support/browser.ts';
 import { sharedFleet } from '../support/fixtures.ts';
 import { startProvider } from '../support/provider.ts';
@@ -82,20 +83,57 @@ test.for(['nonce', 'verifier'])('a code that was issued for another %s is refuse
   expect([(await person.get(callback)).status, await person.isIn()]).toEqual([502, false]);
 });
 
-test('a provider that takes the secret only as HTTP Basic, and puts the address in the ID token, works too', async (context) => {
+const doctor = async (env) => accessChecks['Single sign-on'](await wire({ ...fleet.env, ...env }));
+
+/** Logs in through another provider. Gives the answer's status, and what the doctor says of that provider. */
+async function throughProvider(context, options) {
   const port = String(await freePort());
-  const PUBLIC_URL = `http://127.0.0.1:${port}`;
-  const other = await startProvider(PUBLIC_URL, {
-    clientAuthMethods: ['client_secret_basic'],
-    conformIdTokenClaims: false,
-  });
+  const other = await startProvider(`http://127.0.0.1:${port}`, options);
   context.onTestFinished(other.stop);
   const person = visitor(await anotherWeb(context, fleet, { ...other.settings, PORT: port, PUBLIC_URL: '' }));
-  await person.get(await returnFrom(person, { account: 'karla@example.com' }));
-  expect(await person.isIn()).toBe(true);
+  const { status } = await person.get(await returnFrom(person, { account: 'karla@example.com' }));
+  return [status, await person.isIn(), (await doctor(other.settings)).status];
+}
+
+test.for([
+  [
+    'takes the secret only as HTTP Basic, and puts the address in the ID token',
+    { clientAuthMethods: ['client_secret_basic'], conformIdTokenClaims: false },
+  ],
+  [
+    'offers both ways to give the secret, and holds the client to HTTP Basic',
+    { holdsTo: 'client_secret_basic' },
+  ],
+  ['offers both, and holds the client to the form', { holdsTo: 'client_secret_post' }],
+])('a provider that %s works too', async ([, options], context) => {
+  expect(await throughProvider(context, options)).toEqual([303, true, 'ok']);
 });
 
-const doctor = async (env) => accessChecks['Single sign-on'](await wire({ ...fleet.env, ...env }));
+test.for([
+  [true, 303],
+  [false, 403],
+  [undefined, 403],
+])('an ID token like that of Entra ID, whose xms_edov is %s, gets %i', async ([edov, status], context) => {
+  const asEntra = {
+    conformIdTokenClaims: false,
+    claims: { email: ['email', 'xms_edov'] },
+    findAccount: (_, email) => ({
+      accountId: email,
+      claims: (use) => ({ sub: email, email, ...(use === 'id_token' && { xms_edov: edov }) }),
+    }),
+  };
+  expect(await throughProvider(context, asEntra)).toEqual([status, status === 303, 'ok']);
+});
+
+test.for([
+  [{ email: 'karla@example.com', email_verified: true, hd: 'example.com' }, true],
+  [{ email: 'karla@gmail.com', email_verified: true }, true],
+  [{ email: 'karla@example.com', email_verified: true }, false],
+  [{ email: 'karla@notgmail.com', email_verified: true }, false],
+  [{ email: 'karla@example.com', email_verified: false, hd: 'example.com' }, false],
+])('Google vouches for %j: %s', ([claims, vouches]) => {
+  expect(vouchedEmail('https://accounts.google.com', claims)).toBe(vouches ? claims.email : undefined);
+});
 
 test('with the provider down, web starts, passwords and sessions work, and the page and the doctor say so', async (context) => {
   const { person } = await signOn({ account: 'karla@example.com' });

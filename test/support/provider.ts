@@ -12,9 +12,10 @@ const FORM = `<!doctype html><form method="post"><label>Account <input name="acc
 
 /**
  * A real OpenID provider on loopback. Its login page takes any address, and has verified each but those
- * that start with "unverified". `options` go to `oidc-provider`.
+ * that start with "unverified". `options` go to `oidc-provider`, but for `holdsTo`, which is the one way
+ * in which the client may give its secret though the provider offers both.
  */
-export async function startProvider(vigiaUrl, options = {}) {
+export async function startProvider(vigiaUrl, { holdsTo, ...options } = {}) {
   const server = createServer();
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const { port } = server.address();
@@ -45,6 +46,11 @@ export async function startProvider(vigiaUrl, options = {}) {
 
   const serve = provider.callback();
   async function answer(request, response) {
+    const method = request.headers.authorization ? 'client_secret_basic' : 'client_secret_post';
+    if (request.url === '/token' && holdsTo && method !== holdsTo)
+      return response
+        .writeHead(401, { 'content-type': 'application/json' })
+        .end('{"error":"invalid_client"}');
     if (!request.url.startsWith('/interaction/')) return serve(request, response);
     if (request.method === 'GET') return response.setHeader('content-type', 'text/html').end(FORM);
     const result = await resultOf(new URLSearchParams(await text(request)));

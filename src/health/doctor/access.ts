@@ -1,6 +1,12 @@
 import * as oidc from 'openid-client';
 import { everyName, operatorNamed, signOnNames, strayRolesWarning } from '../../platform/people.ts';
-import { CALLBACK_PATH, describeSignOnError, discoverProvider } from '../../platform/sign-on.ts';
+import {
+  askAsClient,
+  CALLBACK_PATH,
+  describeSignOnError,
+  discoverProvider,
+  refusesClient,
+} from '../../platform/sign-on.ts';
 import { type Check, fail, ok, warn } from './check.ts';
 
 export const accessChecks: Record<string, Check> = {
@@ -17,17 +23,17 @@ export const accessChecks: Record<string, Check> = {
     const callback = `${web.publicUrl ?? 'https://your-host'}${CALLBACK_PATH}`;
     try {
       // A provider checks the client before the code, so a made-up code tests the secret and logs nobody in.
-      await oidc.genericGrantRequest(await discoverProvider(web.signOn), 'authorization_code', {
-        code: 'vigia-doctor',
-        code_verifier: oidc.randomPKCECodeVerifier(),
-        redirect_uri: callback,
-      });
+      await askAsClient(await discoverProvider(web.signOn), (config) =>
+        oidc.genericGrantRequest(config, 'authorization_code', {
+          code: 'vigia-doctor',
+          code_verifier: oidc.randomPKCECodeVerifier(),
+          redirect_uri: callback,
+        }),
+      );
       return fail('the provider took a made-up code');
     } catch (error) {
-      const { status } = error as { status?: number };
       const reason = describeSignOnError(error);
-      if (status === 401 || reason.endsWith('_client'))
-        return fail('the provider refuses OIDC_CLIENT_ID or OIDC_CLIENT_SECRET');
+      if (refusesClient(error)) return fail('the provider refuses OIDC_CLIENT_ID or OIDC_CLIENT_SECRET');
       if (!(error instanceof oidc.ResponseBodyError)) return fail(`OIDC_ISSUER could not be used: ${reason}`);
       return reason === 'invalid_grant'
         ? ok(`the provider takes the client's secret; its redirect URI must be ${callback}`)

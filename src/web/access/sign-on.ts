@@ -5,7 +5,13 @@ import type { SignOn } from '../../platform/config/web.ts';
 import type { Context } from '../../platform/context.ts';
 import { Problem } from '../../platform/http/problem.ts';
 import { signOnNames } from '../../platform/people.ts';
-import { CALLBACK_PATH, describeSignOnError, discoverProvider } from '../../platform/sign-on.ts';
+import {
+  askAsClient,
+  CALLBACK_PATH,
+  describeSignOnError,
+  discoverProvider,
+  type Provider,
+} from '../../platform/sign-on.ts';
 import { excerpt } from '../../platform/text.ts';
 import { MINUTE } from '../../platform/time.ts';
 import { link } from '../../ui/page.ts';
@@ -13,6 +19,7 @@ import { toProblem } from '../errors.ts';
 import { cookieOf, cookieOptions, ownPath } from './browser.ts';
 import { admit } from './login.ts';
 import { loginPage } from './pages.tsx';
+import { speaksOfEmail, vouchedEmail } from './vouched-email.ts';
 
 // OpenID Connect's code flow. What the callback must match waits in a cookie, so any web process can take it.
 
@@ -32,8 +39,6 @@ const attemptSchema = z.object({
 
 type Attempt = z.infer<typeof attemptSchema>;
 
-const emailClaims = z.object({ email: z.string(), email_verified: z.literal([true, 'true']) });
-
 const REFUSALS = {
   stale: () =>
     new Problem(400, 'invalid-request', {
@@ -47,8 +52,8 @@ const REFUSALS = {
     }),
   unverified: () =>
     new Problem(403, 'forbidden', {
-      en: 'That account has no verified e-mail address, so it cannot be let in.',
-      ptBR: 'Essa conta não tem um e-mail verificado, e por isso não pode entrar.',
+      en: 'That account has no verified e-mail address, so it cannot be let in. Use an account that the company manages.',
+      ptBR: 'Essa conta não tem um e-mail verificado, e por isso não pode entrar. Use uma conta administrada pela empresa.',
     }),
   unknown: (email: string) =>
     new Problem(403, 'forbidden', {
@@ -72,8 +77,8 @@ export function mountSignOn(app: Express, ctx: Context, signOn: SignOn): void {
   });
 
   // Asked at each login and never at start, so a provider that is down stops nothing else, and is seen to be down.
-  let discovering: Promise<oidc.Configuration> | undefined;
-  function provider(): Promise<oidc.Configuration> {
+  let discovering: Promise<Provider> | undefined;
+  function provider(): Promise<Provider> {
     discovering ??= discoverProvider(signOn).finally(() => {
       discovering = undefined;
     });
@@ -92,7 +97,8 @@ export function mountSignOn(app: Express, ctx: Context, signOn: SignOn): void {
   }
 
   async function authorizationUrl(request: Request, { state, nonce, verifier }: Attempt): Promise<URL> {
-    return oidc.buildAuthorizationUrl(await provider(), {
+    const [config] = await provider();
+    return oidc.buildAuthorizationUrl(config, {
       redirect_uri: originOf(request) + CALLBACK_PATH,
       scope: 'openid email',
       state,
@@ -103,22 +109,21 @@ export function mountSignOn(app: Express, ctx: Context, signOn: SignOn): void {
     });
   }
 
-  async function claimsOf(request: Request, { state, nonce, verifier }: Attempt): Promise<unknown> {
-    const config = await provider();
+  async function emailOf(request: Request, { state, nonce, verifier }: Attempt): Promise<string | undefined> {
+    const known = await provider();
     const url = new URL(originOf(request) + CALLBACK_PATH);
     url.search = new URL(request.originalUrl, url).search;
-    const tokens = await oidc.authorizationCodeGrant(config, url, {
-      expectedState: state,
-      expectedNonce: nonce,
-      pkceCodeVerifier: verifier,
-    });
+    const checks = { expectedState: state, expectedNonce: nonce, pkceCodeVerifier: verifier };
+    const tokens = await askAsClient(known, (config) => oidc.authorizationCodeGrant(config, url, checks));
     const claims = tokens.claims() as oidc.IDToken;
     // Some providers put the address in the ID token, and others give it only when asked.
-    return 'email_verified' in claims ? claims : oidc.fetchUserInfo(config, tokens.access_token, claims.sub);
+    return vouchedEmail(
+      claims.iss,
+      speaksOfEmail(claims) ? claims : await oidc.fetchUserInfo(known[0], tokens.access_token, claims.sub),
+    );
   }
 
-  function nameIn(claims: unknown): string {
-    const email = emailClaims.safeParse(claims).data?.email;
+  function nameOf(email: string | undefined): string {
     // Only A to Z: `toLowerCase` alone would turn the Kelvin sign into someone else's "k".
     const name = email?.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
     if (name && signOnNames(settings.web).includes(name)) return name;
@@ -150,7 +155,7 @@ export function mountSignOn(app: Express, ctx: Context, signOn: SignOn): void {
     try {
       if (!attempt || attempt.state !== request.query.state) throw REFUSALS.stale();
       response.clearCookie(ATTEMPT_COOKIE, attemptCookie(request));
-      const name = nameIn(await claimsOf(request, attempt).catch(providerFailed));
+      const name = nameOf(await emailOf(request, attempt).catch(providerFailed));
       await admit(ctx, { name, credential: { issuer: signOn.issuer }, back }, request, response);
     } catch (error) {
       refuse(response, error, back);
