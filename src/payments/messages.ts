@@ -35,10 +35,15 @@ export const DAILY_FILE = messages('daily-file', {
   anotherDay: ["the URL gave another day's file", 'a URL trouxe o arquivo de outro dia'],
   otherDays: ['the server has only the files of other days', 'o servidor só tem os arquivos de outros dias'],
   absent: ['the server has no such file', 'o servidor não tem esse arquivo'],
+  redirectedAway: [
+    'the URL leads to {place}, and Vigia follows no redirect to another host or from HTTPS to HTTP',
+    'a URL leva a {place}, e o Vigia não segue redirecionamento para outro servidor nem de HTTPS para HTTP',
+  ],
+  endlessRedirects: ['the URL redirects more than {limit} times', 'a URL redireciona mais de {limit} vezes'],
   hungUp: ['the SFTP server closed the connection', 'o servidor SFTP fechou a conexão'],
   unknownKey: [
-    "the SFTP server's key is {key}, which STATEMENT_HOST_KEY does not name",
-    'a chave do servidor SFTP é {key}, que não consta em STATEMENT_HOST_KEY',
+    'STATEMENT_HOST_KEY names no key of the SFTP server, which showed {key}',
+    'STATEMENT_HOST_KEY não tem nenhuma chave do servidor SFTP, que apresentou {key}',
   ],
   tooLarge: ['The file is larger than the limit of {mib} MiB.', 'O arquivo passa do limite de {mib} MiB.'],
   neverRead: [

@@ -3,11 +3,12 @@ import pg from 'pg';
 import { describe, expect } from 'vitest';
 import { dayOf } from '../../sandbox/cielo/days.ts';
 import { asFile, cielo03 } from '../../sandbox/cielo/statements.ts';
+import { withSftp } from '../../src/payments/statements/sftp.ts';
 import { seedPayments } from '../bench/seed.ts';
 import { zipOf } from '../support/archives.ts';
 import { eventually } from '../support/eventually.ts';
 import { test, times } from '../support/fixtures.ts';
-import { SSHD, startSshd } from '../support/sshd.ts';
+import { PAM_MATRIX, SSHD, startSshd } from '../support/sshd.ts';
 import { fleetAt, NOON } from '../support/statement-fleet.ts';
 
 const uploadAsync = (fleet, body, query = '') =>
@@ -152,15 +153,44 @@ describe.concurrent.skipIf(!SSHD)('from real OpenSSH, the daily file', () => {
     expect((await fleet.vigia('doctor')).stdout).toMatch(/ok +Statements +takes the login/);
   });
 
-  test('is not fetched from a server with another key, and the case names that key', async ({
+  test('is not fetched from a server with another key, and the case names its keys', async ({
     start,
     onTestFinished,
   }) => {
-    const { fleet, fingerprint, logins } = await withServer({ start, onTestFinished }, ({ url }) => ({
+    const { fleet, fingerprints, logins } = await withServer({ start, onTestFinished }, ({ url }) => ({
       STATEMENT_URL: `${url}/CIELO03D_*`,
       STATEMENT_HOST_KEY: `SHA256:${'A'.repeat(43)}`,
     }));
-    expect((await fleet.caseOpens('statement-missing')).happened).toContain(fingerprint);
+    const { happened } = await fleet.caseOpens('statement-missing');
+    for (const fingerprint of Object.values(fingerprints)) expect(happened).toContain(fingerprint);
     expect([logins(), await fleet.sql('select from statements')]).toEqual([0, []]);
+  });
+});
+
+describe.skipIf(!SSHD)('real OpenSSH', () => {
+  async function serverWithFile({ onTestFinished }, options) {
+    const server = await startSshd(options);
+    onTestFinished(server.stop);
+    writeFileSync(`${server.folder}/a.txt`, 'a');
+    return server;
+  }
+
+  const namesAt = (settings) =>
+    withSftp(settings, { withinMs: 20_000 }, async ({ list }) =>
+      (await list(`${settings.url}/*`)).map(({ name }) => name),
+    );
+
+  test('is let in whichever of its keys is pinned', async ({ onTestFinished }) => {
+    const { url, fingerprints, privateKey } = await serverWithFile({ onTestFinished });
+    for (const pinned of Object.values(fingerprints))
+      expect(await namesAt({ url, privateKey, hostKeys: [pinned] })).toEqual(['a.txt']);
+  });
+
+  test.skipIf(!PAM_MATRIX)('may ask for the password by keyboard-interactive', async ({ onTestFinished }) => {
+    const { url, fingerprints } = await serverWithFile({ onTestFinished }, { password: 's3nh@' });
+    const withPassword = (password) =>
+      namesAt({ url: url.replace('@', `:${password}@`), hostKeys: [fingerprints.rsa, fingerprints.ed25519] });
+    expect(await withPassword('s3nh%40')).toEqual(['a.txt']);
+    await expect(withPassword('wrong')).rejects.toThrow('authentication methods failed');
   });
 });

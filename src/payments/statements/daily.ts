@@ -1,6 +1,4 @@
 import type { Readable } from 'node:stream';
-import { request } from 'undici';
-import { loginOf } from '../../calls/http.ts';
 import { addDays, dayOf } from '../../platform/days.ts';
 import { transact } from '../../platform/db/transaction.ts';
 import { Failure, messageOf } from '../../platform/failure.ts';
@@ -14,6 +12,7 @@ import { DAILY_FILE } from '../messages.ts';
 import { applyStatement } from './apply.ts';
 import { awaitedStatements, dueAtOn, noteArrival, urlOf } from './expected.ts';
 import { withDownloaded } from './file.ts';
+import { download } from './http.ts';
 import { withSftp } from './sftp.ts';
 
 /** Fetches each file that is due and has not come. */
@@ -71,8 +70,7 @@ async function tryFetch(ctx: Runtime, template: string, day: string): Promise<vo
 }
 
 async function overHttp(ctx: Runtime, url: string, day: string): Promise<void> {
-  const patience = { headersTimeout: MINUTE, bodyTimeout: MINUTE, signal: ctx.stopping.signal };
-  const { statusCode, headers, body } = await request(url, { headers: loginOf(url), ...patience });
+  const { statusCode, headers, body } = await download(url, ctx.stopping.signal);
   try {
     if (statusCode !== 200) throw new Error(`HTTP ${statusCode}`);
     if (!(await applyFor(ctx, day, day, body, Number(headers['content-length']))))

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { posix } from 'node:path';
 import type { Readable } from 'node:stream';
 import { promisify } from 'node:util';
-import type { FileEntryWithStats, SFTPWrapper } from 'ssh2';
+import type { FileEntryWithStats, ServerHostKeyAlgorithm, SFTPWrapper } from 'ssh2';
 import { fingerprintOf } from '../../platform/config/formats.ts';
 import type { Settings } from '../../platform/config/settings.ts';
 import { Failure } from '../../platform/failure.ts';
@@ -21,15 +21,74 @@ export interface SftpServer {
   list: (url: string) => Promise<RemoteFile[]>;
 }
 
-/** Logs in only to a server that has a pinned key, so that neither the login nor the file can be another's. */
+type Access = Settings['statements'];
+
+interface Limits {
+  withinMs: number;
+  signal?: AbortSignal;
+}
+
+interface HostKey {
+  fingerprint: string;
+  /** Those by which a server shows a key of this type. */
+  algorithms: ServerHostKeyAlgorithm[];
+}
+
+/**
+ * Logs in only to a server that has a pinned key, so that neither the login nor the file can be another's. A server
+ * shows one of its keys at a connection, and a fingerprint does not tell its key's type. So each type is asked for in turn.
+ */
 export async function withSftp<T>(
-  { url = '', hostKeys, privateKey }: Settings['statements'],
-  { withinMs, signal }: { withinMs: number; signal?: AbortSignal },
+  access: Access,
+  limits: Limits,
+  use: (server: SftpServer) => Promise<T>,
+): Promise<T> {
+  const endsAt = performance.now() + limits.withinMs;
+  const strangers: HostKey[] = [];
+  for (;;) {
+    const unwanted = strangers.flatMap(({ algorithms }) => algorithms);
+    let shown: HostKey | undefined;
+    const isPinned = (key: Buffer): boolean => {
+      shown = hostKeyOf(key);
+      return access.hostKeys.includes(shown.fingerprint);
+    };
+    try {
+      const left = { ...limits, withinMs: Math.max(endsAt - performance.now(), 0) };
+      return await connected(access, left, { unwanted, isPinned }, use);
+    } catch (error) {
+      if (shown ? access.hostKeys.includes(shown.fingerprint) : strangers.length === 0) throw error;
+      limits.signal?.throwIfAborted();
+      if (!shown || shown.algorithms.some((algorithm) => unwanted.includes(algorithm)))
+        throw new Failure(
+          DAILY_FILE.unknownKey({ key: strangers.map(({ fingerprint }) => fingerprint).join(', ') }),
+        );
+      strangers.push(shown);
+    }
+  }
+}
+
+function hostKeyOf(key: Buffer): HostKey {
+  // A key begins with the length and the name of its type.
+  const type = key.toString('latin1', 4, 4 + key.readUInt32BE(0)) as ServerHostKeyAlgorithm;
+  return {
+    fingerprint: fingerprintOf(key),
+    algorithms: type === 'ssh-rsa' ? ['rsa-sha2-512', 'rsa-sha2-256', type] : [type],
+  };
+}
+
+async function connected<T>(
+  { url = '', privateKey }: Access,
+  { withinMs, signal }: Limits,
+  { unwanted, isPinned }: { unwanted: ServerHostKeyAlgorithm[]; isPinned: (key: Buffer) => boolean },
   use: (server: SftpServer) => Promise<T>,
 ): Promise<T> {
   const { hostname, port, username, password } = new URL(url);
   const client = new (await import('ssh2')).default.Client();
-  let stranger: string | undefined;
+  // Only the first hidden question gets the password. A later one asks for something else, such as a new password.
+  const answers = [decodeURIComponent(password)];
+  client.on('keyboard-interactive', (_name, _instructions, _language, prompts, finish) =>
+    finish(prompts.map(({ echo }) => (echo ? '' : (answers.pop() ?? '')))),
+  );
   // Whatever is waiting on the server ends when the connection does.
   const lost = new Promise<never>((_, reject) => {
     client.on('error', reject).on('close', () => reject(new Failure(DAILY_FILE.hungUp())));
@@ -44,13 +103,11 @@ export async function withSftp<T>(
       host: hostname.replace(/^\[|\]$/g, ''),
       port: Number(port) || 22,
       username: decodeURIComponent(username),
-      ...(password && { password: decodeURIComponent(password) }),
+      ...(password && { password: decodeURIComponent(password), tryKeyboard: true }),
       ...(privateKey && { privateKey }),
       keepaliveInterval: 15 * SECOND,
-      hostVerifier(key: Buffer) {
-        if (!hostKeys.includes(fingerprintOf(key))) stranger = fingerprintOf(key);
-        return stranger === undefined;
-      },
+      algorithms: { serverHostKey: { append: [], prepend: [], remove: unwanted } },
+      hostVerifier: isPinned,
     });
     await once(client, 'ready');
     const sftp = await promisify<SFTPWrapper>(client.sftp.bind(client))();
@@ -59,8 +116,6 @@ export async function withSftp<T>(
 
   try {
     return await Promise.race([lost, work()]);
-  } catch (error) {
-    throw stranger ? new Failure(DAILY_FILE.unknownKey({ key: stranger })) : error;
   } finally {
     clearTimeout(timer);
     signal?.removeEventListener('abort', hangUp);
