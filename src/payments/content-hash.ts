@@ -19,6 +19,7 @@ function withoutDefaults(schema: z.core.$ZodType, value: unknown, kept: readonly
   if (value === undefined) return undefined;
   if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault)
     return withoutDefaults(schema.unwrap(), value);
+  if (schema instanceof z.ZodPipe) return withoutDefaults(schema.out, value);
   if (schema instanceof z.ZodArray)
     return (value as unknown[]).map((item) => withoutDefaults(schema.element, item));
   if (!(schema instanceof z.ZodObject)) return value;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { emailField } from '../platform/email-address.ts';
 import { FIELD } from '../platform/fields.ts';
 import { actionBody, identifier } from '../platform/http/route.ts';
 import { checkedKind, taxIdField } from '../platform/tax-id.ts';
@@ -35,6 +36,15 @@ function passesLuhn(digits: string): boolean {
   return weighted.reduce((sum, value) => sum + (value > 9 ? value - 9 : value), 0) % 10 === 0;
 }
 
+/** A form sends a box that was left empty as "", and many programs send what they lack as null. */
+function optional<Schema extends z.ZodType>(
+  schema: Schema,
+): z.ZodOptional<z.ZodType<z.output<Schema> | undefined>> {
+  return z
+    .preprocess((value) => (value === null || value === '' ? undefined : value), schema.optional())
+    .optional();
+}
+
 const token = z
   .string()
   .regex(/^[ -~]{1,200}$/, 'must be 1 to 200 printable ASCII characters')
@@ -47,11 +57,11 @@ const visible = (maxLength: number): z.ZodString =>
 
 const authentication = z.strictObject({
   eci: z.string().regex(/^\d{1,2}$/, 'must be one or two digits, as a string'),
-  cavv: visible(100).optional(),
-  xid: visible(100).optional(),
-  version: visible(10).optional(),
-  referenceId: visible(100).optional(),
-  dataOnly: z.boolean().optional(),
+  cavv: optional(visible(100)),
+  xid: optional(visible(100)),
+  version: optional(visible(10)),
+  referenceId: optional(visible(100)),
+  dataOnly: optional(z.boolean()),
 });
 
 const MAX_METADATA_BYTES = 4096;
@@ -89,34 +99,28 @@ export const paymentRequest = z
     installments: z.int().min(1).max(24).default(1),
     customer: z.strictObject({
       name: identifier(255).refine(holdsNoCardNumber, NO_CARD_DATA),
-      taxId: taxIdField.optional(),
-      email: z.email().max(255).optional(),
+      taxId: optional(taxIdField),
+      email: optional(emailField),
     }),
     card: z
       .strictObject({
-        token: token.optional(),
-        paymentToken: token.optional(),
+        token: optional(token),
+        paymentToken: optional(token),
         brand: z.string().regex(/^[A-Za-z][A-Za-z ]{1,29}$/, 'must be a name such as Visa or Master'),
-        securityCode: z
-          .string()
-          .regex(/^\d{3,4}$/, 'must be 3 or 4 digits, as a string')
-          .optional(),
-        usage: z
-          .enum(['first', 'used'])
-          .optional()
-          .describe('Whether this is the first sale on a stored card'),
+        securityCode: optional(z.string().regex(/^\d{3,4}$/, 'must be 3 or 4 digits, as a string')),
+        usage: optional(z.enum(['first', 'used'])).describe(
+          'Whether this is the first sale on a stored card',
+        ),
       })
       .refine((card) => (card.token === undefined) !== (card.paymentToken === undefined), {
         path: ['token'],
         message: 'give either token or paymentToken',
       }),
-    softDescriptor: z
-      .string()
-      .regex(/^[A-Za-z0-9 ]{1,13}$/, 'must be 1 to 13 letters, digits or spaces')
-      .optional()
-      .describe("Shown on the customer's bill"),
-    authentication: authentication.optional().describe('The result of 3-D Secure'),
-    metadata: metadata.optional(),
+    softDescriptor: optional(
+      z.string().regex(/^[A-Za-z0-9 ]{1,13}$/, 'must be 1 to 13 letters, digits or spaces'),
+    ).describe("Shown on the customer's bill"),
+    authentication: optional(authentication).describe('The result of 3-D Secure'),
+    metadata: optional(metadata),
     items: z
       .array(z.strictObject({ sku: skuField, quantity: z.int().min(1).max(1_000_000) }))
       .max(500)

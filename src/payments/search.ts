@@ -2,6 +2,7 @@ import { type RawBuilder, sql } from 'kysely';
 import { z } from 'zod';
 import type { Context } from '../platform/context.ts';
 import type { Database } from '../platform/db/database.ts';
+import { spellingsOf } from '../platform/email-address.ts';
 import { comparableTid } from '../ports/statements.ts';
 
 // What finds a payment besides its words, which triggers keep in `payment_terms`.
@@ -16,7 +17,7 @@ export function namedBy(q: string): RawBuilder<unknown> {
     select seq from (
       select seq from payments
       where purchase_id = ${q} or request_id = ${q.toUpperCase()} or idempotency_key = ${q}
-        or lower(customer_email) collate "C" = lower(${q}) or id = any(array(
+        or lower(customer_email) collate "C" = any(${spellingsOf(q)}) or id = any(array(
           select ${z.guid().safeParse(q).data ?? null}::uuid
           union all select payment_id from sales where ltrim(upper(tid), '0') = ${code}
           union all select payment_id from sales where ltrim(upper(nsu collate "C"), '0') = ${code}

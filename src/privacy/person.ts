@@ -1,8 +1,8 @@
 import { sql } from 'kysely';
-import { z } from 'zod';
 import type { StoredPayment } from '../payments/payment.ts';
 import type { Database } from '../platform/db/database.ts';
 import type { Condition } from '../platform/db/rows.ts';
+import { emailField, spellingsOf } from '../platform/email-address.ts';
 import { Problem } from '../platform/http/problem.ts';
 import { isPlaceholder } from '../platform/tax-id.ts';
 import type { Party } from '../ports/observation.ts';
@@ -48,7 +48,7 @@ export function isPerson(person: Person, party: Details | null | undefined): boo
   const email = party?.email?.toLowerCase() ?? '';
   // Strangers share an address such as naotem@email.com.
   return (
-    email === person.email ||
+    (person.email !== undefined && spellingsOf(person.email).includes(email)) ||
     (person.otherEmails.includes(email) && person.names.includes(plainName(party?.name)))
   );
 }
@@ -57,7 +57,7 @@ export function isPerson(person: Person, party: Details | null | undefined): boo
 export type IsTheirs = (party: Details | null | undefined) => boolean;
 
 export function emailsOf({ email, otherEmails }: Person): string[] {
-  return email ? [email, ...otherEmails] : otherEmails;
+  return email ? [...spellingsOf(email), ...otherEmails] : otherEmails;
 }
 
 /** Every party of every order and payment. An index serves a condition on `tax_id`, `email` or `purchase_id`. */
@@ -71,7 +71,7 @@ export async function identify(db: Database, lookup: Lookup): Promise<Person> {
   const { email, purchaseId } = lookup;
   const asked = lookup.taxId
     ? []
-    : await seenWhere(db, email ? sql`email = ${email}` : sql`purchase_id = ${purchaseId}`);
+    : await seenWhere(db, email ? sql`email = any(${spellingsOf(email)})` : sql`purchase_id = ${purchaseId}`);
   const [taxId = lookup.taxId, another] = new Set(asked.flatMap((party) => party.taxId ?? []));
   if (another) throw severalPeople();
   if (!taxId) return { ...lookup, otherEmails: [], names: [] };
@@ -82,10 +82,11 @@ export async function identify(db: Database, lookup: Lookup): Promise<Person> {
     throw severalPeople();
 
   // An installer often types their own address on a customer's invoice.
-  const emails = [...new Set(own.flatMap((party) => z.email().safeParse(party.email).data ?? []))];
+  const given = own.flatMap((party) => emailField.safeParse(party.email).data ?? []);
+  const emails = [...new Set(given.flatMap(spellingsOf))];
   const others = await seenWhere(db, sql`email = any(${emails}) and tax_id <> ${taxId}`);
   const isShared = (address: string): boolean =>
-    others.some((party) => party.taxId && party.email === address);
+    others.some((party) => party.taxId && spellingsOf(address).includes(party.email ?? ''));
   return { ...lookup, taxId, otherEmails: emails.filter((address) => !isShared(address)), names };
 }
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { emailField } from '../platform/email-address.ts';
 import { FIELD } from '../platform/fields.ts';
 import { identifier, type Route, reasonBody, route } from '../platform/http/route.ts';
 import { isPlaceholder, taxIdField } from '../platform/tax-id.ts';
@@ -9,7 +10,7 @@ import { keysOf, tickedFields } from './ticked.ts';
 
 export const LOOKUP_FIELDS = {
   taxId: taxIdField.refine((number) => !isPlaceholder(number), FIELD.notTaxId.code),
-  email: z.string().trim().toLowerCase().max(255).regex(z.regexes.email, 'must be an e-mail address'),
+  email: emailField.toLowerCase(),
   purchaseId: identifier(100),
 };
 

@@ -55,6 +55,42 @@ describe('with two payment workers', () => {
     expect(fleet.logs()).not.toMatch(/Cliente Exemplo|CIELOSANDBOXKEY/);
   });
 
+  test.for([
+    ['ana@construção.com.br', 'ana@xn--construo-xza3b.com.br'],
+    [' Ana@Example.com ', 'Ana@Example.com'],
+    ['p&d@example.com', undefined],
+    ['joão@example.com', undefined],
+  ])('the address %j costs no payment, and goes to Cielo as %j', async ([email, sent]) => {
+    const { status, json } = await fleet.submit('approved', { customer: { name: 'Ana', email } });
+    expect(status).toBe(202);
+    expect(saleOf(await fleet.paymentReaches(json, 'confirmed')).Customer).toEqual({
+      Name: 'Ana',
+      Email: sent,
+    });
+  });
+
+  test.for([[null], ['']])('an optional detail that is %j counts as left out', async ([blank]) => {
+    const [purchaseId, key] = [newCode(), newCode()];
+    const blanks = {
+      customer: { name: 'Ana', email: blank, taxId: blank },
+      card: { token: 'approved', brand: 'Visa', paymentToken: blank, securityCode: blank, usage: blank },
+      authentication: {
+        eci: '05',
+        cavv: blank,
+        xid: blank,
+        version: blank,
+        referenceId: blank,
+        dataOnly: blank,
+      },
+      softDescriptor: blank,
+      metadata: blank,
+    };
+    const without = { customer: { name: 'Ana' }, authentication: { eci: '05' } };
+    const first = await fleet.submit('approved', { purchaseId, ...blanks }, key);
+    const repeat = await fleet.submit('approved', { purchaseId, ...without }, key);
+    expect([first.status, repeat.status]).toEqual([202, 200]);
+  });
+
   const BY_CARDHOLDER = { Category: 'C1', Subcategory: 'CredentialsOnFile' };
 
   test.for([

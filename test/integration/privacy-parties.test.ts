@@ -36,6 +36,26 @@ const storedOf = async (code) => ({
   history: await fleet.sql('select * from history where subject = $1 order by id', code),
 });
 
+test('an address with an accented domain is found however it was spelt', async () => {
+  const spellings = [
+    'Ana@CONSTRUÇÃO.com.br',
+    'ana@construção.com.br'.normalize('NFD'),
+    'ana@xn--construo-xza3b.com.br',
+  ];
+  const payments = await Promise.all(
+    spellings.map((email) => endedPayment(fleet, { customer: { name: 'Ana', email } })),
+  );
+  for (const email of spellings) {
+    const found = await fleet.get(`/v1/payments?q=${encodeURIComponent(email)}`);
+    expect([(await ask('export', { email })).payments.length, found.items.length]).toEqual([3, 3]);
+  }
+  await ask('erase', { email: spellings[0] });
+  const ids = payments.map(({ id }) => id);
+  expect(
+    await fleet.sql('select from payments where id = any($1) and customer_email is null', ids),
+  ).toHaveLength(3);
+});
+
 describe('an e-mail address that two customers gave', () => {
   test.for(['111.111.111-11', ''])('does not make one the other, whose number is %j', async (cpf) => {
     const [person, other] = times(2, newPerson);

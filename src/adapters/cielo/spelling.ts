@@ -1,4 +1,7 @@
-// Brands and names as Cielo takes them.
+import { z } from 'zod';
+import { withAsciiDomain } from '../../platform/email-address.ts';
+
+// Brands, names and addresses as Cielo takes them.
 
 export const BRANDS: Record<string, RegExp> = {
   Visa: /^visa$/,
@@ -24,4 +27,9 @@ export function nameOf(written: string): string {
     .replace(/[^A-Za-z]+/g, ' ')
     .trim()
     .slice(0, 255);
+}
+
+/** Cielo does not say which addresses it takes, and needs none. So only a plain one is sent, and no other can cost a sale. */
+export function emailOf(written: string): string | undefined {
+  return z.email().max(255).safeParse(withAsciiDomain(written)).data;
 }

@@ -7,7 +7,7 @@ import { errorOf, resultOfVoid, resultOfVoidError } from './codes.ts';
 import { CIELO } from './messages.ts';
 import { errorCodes, sale, statusAnswer } from './sale.ts';
 import { type CieloSettings, credentials } from './settings.ts';
-import { brandOf, nameOf } from './spelling.ts';
+import { brandOf, emailOf, nameOf } from './spelling.ts';
 
 // Every sale on a stored card goes as one that its holder starts, on no schedule. Mastercard wants that said twice.
 const CARD_ON_FILE = { first: { Usage: 'First' }, used: { Usage: 'Used', Reason: 'Unscheduled' } };
@@ -24,7 +24,7 @@ export function saleRequest(cielo: CieloSettings, charge: Charge, card: Card): R
       Name: nameOf(charge.customerName) || charge.customerName,
       Identity: taxId,
       IdentityType: taxId && (taxId.length === 11 ? 'CPF' : 'CNPJ'),
-      Email: charge.customerEmail ?? undefined,
+      Email: emailOf(charge.customerEmail ?? ''),
     },
     Payment: {
       Type: 'CreditCard',
