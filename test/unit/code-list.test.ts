@@ -65,3 +65,8 @@ test.each([
 test('--column settles which column is meant', () => {
   expect(read(`Código;Pedido\n${A};${B}`, 'pedido').codes).toEqual([B]);
 });
+
+test('a note with a phone number on its second line is no joined row', () => {
+  const file = Buffer.from(`Pedido;Nota\n${A};"Ligar:\n987654321"\n${B};`);
+  expect(readCodeList(file).codes).toEqual([A, B]);
+});

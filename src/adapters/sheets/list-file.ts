@@ -28,7 +28,11 @@ export function codeTableIn(file: Buffer, heading: string | undefined): CodeTabl
   const readings = SEPARATORS.flatMap((separator) => rowsOf(file, separator));
   if (readings.length === 0) throw unreadableFile(FILE.notList());
   const table = findCodeTable(readings, heading);
-  const joined = table.rows.find(({ cells }) => cells.some((cell) => /[\r\n]\s*\d{9}\b/.test(cell)));
+  // A note may have a phone number on a line of its own. A row that was swallowed brings its separators along.
+  const holdsRow = (cell: string, column: number): boolean =>
+    /[\r\n]\s*\d{9}\b/.test(cell) &&
+    ([column, 'all'].includes(table.column) || SEPARATORS.some((separator) => cell.includes(separator)));
+  const joined = table.rows.find(({ cells }) => cells.some(holdsRow));
   if (joined) throw unreadableFile(FILE.joinedRows(), joined.line);
   return table;
 }

@@ -1,18 +1,16 @@
-import { createReadStream, createWriteStream } from 'node:fs';
+import { createReadStream, createWriteStream, openAsBlob } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Writable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import { pipeline } from 'node:stream/promises';
-import { promisify } from 'node:util';
-import yauzl, { type Entry, type ZipFile } from 'yauzl';
+import type { Entry, FileEntry } from '@zip.js/zip.js';
 import { Problem } from '../../platform/http/problem.ts';
 import type { Message } from '../../platform/message.ts';
 import { describeError, excerpt } from '../../platform/text.ts';
 import { FILE, FILE_REFUSAL } from './messages.ts';
 import { unreadableFile } from './sheet.ts';
-import { MAX_WORKBOOK_BYTES, sheetsAsCsv } from './workbook.ts';
+import { MAX_WORKBOOK_BYTES, type NamedFile, sheetsAsCsv } from './workbook.ts';
 
 /** How to tell the one file of an archive, or the one sheet of a workbook, that is meant. */
 export interface Wanted {
@@ -55,44 +53,48 @@ async function isZip(path: string): Promise<boolean> {
 }
 
 async function openOnce(path: string, target: string, wanted: Wanted): Promise<string> {
-  const zip = await promisify<string, yauzl.Options, ZipFile>(yauzl.open)(path, { autoClose: false });
-  try {
-    const entries = await entriesOf(zip);
-    // The reader fails on an entry that is larger than it says.
-    const extract = async (entry: Entry, to: Writable): Promise<void> =>
-      pipeline(await promisify<Entry, NodeJS.ReadableStream>(zip.openReadStream.bind(zip))(entry), to);
-    if (entries.some((entry) => entry.isEncrypted())) throw unreadableFile(FILE.hasPassword());
-    if (entries.some(({ fileName }) => fileName === 'mimetype')) throw unreadableFile(FILE.openDocument());
+  const entries = await filesIn(path);
+  if (entries.some(({ encrypted }) => encrypted)) throw unreadableFile(FILE.hasPassword());
+  if (entries.some(({ filename }) => filename === 'mimetype')) throw unreadableFile(FILE.openDocument());
 
-    if (entries.some(({ fileName }) => fileName === '[Content_Types].xml')) {
-      requireUnpackedSize(entries, MAX_WORKBOOK_BYTES, FILE_REFUSAL.workbookTooLarge);
-      for (const entry of entries)
-        await extract(entry, new Writable({ write: (_chunk, _encoding, done) => done() }));
-      return await chooseSheet(await sheetsAsCsv(path, target), wanted);
-    }
-    const files = entries.filter(
-      ({ fileName }) => !/\/$|(^|\/)(__MACOSX\/|\.|Thumbs\.db$|desktop\.ini$)/i.test(fileName),
-    );
-    const file = theOne(
-      files.map((entry) => ({ entry, name: entry.fileName, isWanted: wanted.isFile(entry.fileName) })),
-      FILE.emptyArchive,
-      FILE.severalFiles,
-    ).entry;
-    requireUnpackedSize([file], wanted.maxBytes, FILE_REFUSAL.unpacksTooLarge);
-    await extract(file, createWriteStream(target));
-    return target;
-  } finally {
-    zip.close();
+  if (entries.some(({ filename }) => filename === '[Content_Types].xml')) {
+    requireUnpackedSize(entries, MAX_WORKBOOK_BYTES, FILE_REFUSAL.workbookTooLarge);
+    const parts = [];
+    for (const [index, entry] of entries.entries())
+      parts.push({ name: entry.filename, path: await extract(entry, `${target}-part-${index}`) });
+    return chooseSheet(await sheetsAsCsv(parts, target), wanted);
   }
+  const files = entries.filter(
+    ({ filename }) => !/(^|[/\\])(__MACOSX\/|\.|Thumbs\.db$|desktop\.ini$)/i.test(filename),
+  );
+  const file = theOne(
+    files.map((entry) => ({ entry, name: entry.filename, isWanted: wanted.isFile(entry.filename) })),
+    FILE.emptyArchive,
+    FILE.severalFiles,
+  ).entry;
+  requireUnpackedSize([file], wanted.maxBytes, FILE_REFUSAL.unpacksTooLarge);
+  return extract(file, target);
 }
 
-function entriesOf(zip: ZipFile): Promise<Entry[]> {
-  const entries: Entry[] = [];
-  return new Promise((resolve, reject) => {
-    zip.on('error', reject).on('end', () => resolve(entries));
-    if (zip.entryCount > MAX_ENTRIES) reject(unreadableFile(FILE.tooManyFiles({ limit: MAX_ENTRIES })));
-    else zip.on('entry', (entry: Entry) => entries.push(entry));
+/** Fails on an entry that is larger than it says, or has been altered. */
+async function extract(entry: FileEntry, target: string): Promise<string> {
+  const file = createWriteStream(target);
+  await entry.getData(Writable.toWeb(file)).finally(() => file.destroy());
+  return target;
+}
+
+async function filesIn(path: string): Promise<FileEntry[]> {
+  const { BlobReader, ZipReader } = await import('@zip.js/zip.js');
+  const zip = new ZipReader(new BlobReader(await openAsBlob(path)), {
+    useWebWorkers: false,
+    checkCrc32: true,
+    // Ordinary programs write headers that disagree in small ways. No entry's name is ever used as a path.
+    strictness: 'tolerant',
   });
+  const entries: Entry[] = [];
+  for await (const entry of zip.getEntriesGenerator())
+    if (entries.push(entry) > MAX_ENTRIES) throw unreadableFile(FILE.tooManyFiles({ limit: MAX_ENTRIES }));
+  return entries.filter((entry) => !entry.directory);
 }
 
 function requireUnpackedSize(
@@ -104,7 +106,7 @@ function requireUnpackedSize(
     throw new Problem(413, 'too-large', refusal({ mib: maxBytes / 2 ** 20 }));
 }
 
-async function chooseSheet(sheets: { name: string; path: string }[], { isSheet }: Wanted): Promise<string> {
+async function chooseSheet(sheets: NamedFile[], { isSheet }: Wanted): Promise<string> {
   const judged = [];
   for (const sheet of sheets)
     judged.push({ ...sheet, isWanted: isSheet(await startOf(sheet.path, 64 * 1024)) });

@@ -2,18 +2,44 @@ import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { parentPort, workerData } from 'node:worker_threads';
 import { stringify } from 'csv-stringify';
-import readWorkbook from 'read-excel-file/node';
+import type { NamedFile, WorkbookJob } from './workbook.ts';
+import { type Sheet, sheetsOf } from './xlsx.ts';
 
-const { path, prefix } = workerData as { path: string; prefix: string };
-
-// A number stays as it was written, so that a long code is not rounded here.
-const sheets = await readWorkbook(path, { parseNumber: (written) => written });
-const filled = sheets
-  .filter(({ data }) => data.length > 0)
-  .map((sheet, index) => ({ ...sheet, file: `${prefix}-${index}` }));
-for (const { data, file } of filled) {
-  const cast = { date: (date: Date): string => date.toISOString().slice(0, 10) };
-  await pipeline(data, stringify({ delimiter: ';', cast }), createWriteStream(file));
+async function sizeOf(sheet: Sheet): Promise<{ width: number; cells: number }> {
+  let [width, filledRows, lastLine] = [0, 0, 0];
+  for await (const { line, cells } of sheet.rows())
+    [width, filledRows, lastLine] = [Math.max(width, cells.length), filledRows + 1, line];
+  return { width, cells: filledRows * width + lastLine };
 }
+
+/** Every row that holds anything is as wide as the sheet, so that none looks cut short or wider than its header. */
+async function* recordsOf(sheet: Sheet, width: number): AsyncGenerator<string[]> {
+  let written = 0;
+  for await (const { line, cells } of sheet.rows()) {
+    while (++written < line) yield [''];
+    // With one line for each row, a refusal's line is the row's number.
+    yield Array.from({ length: width }, (_, column) => cells[column]?.replace(/[\r\n]+/g, ' ') ?? '');
+  }
+}
+
+async function writeSheets({
+  parts,
+  prefix,
+  maxCells,
+}: WorkbookJob): Promise<NamedFile[] | 'too-many-cells'> {
+  const files: NamedFile[] = [];
+  let total = 0;
+  for (const sheet of await sheetsOf(parts)) {
+    const { width, cells } = await sizeOf(sheet);
+    total += cells;
+    if (total > maxCells) return 'too-many-cells';
+    if (width === 0) continue;
+    const path = `${prefix}-${files.length}`;
+    await pipeline(recordsOf(sheet, width), stringify({ delimiter: ';' }), createWriteStream(path));
+    files.push({ name: sheet.name, path });
+  }
+  return files;
+}
+
 // oxlint-disable-next-line unicorn/require-post-message-target-origin -- a thread's port has no origin
-parentPort?.postMessage(filled.map(({ sheet, file }) => ({ name: sheet, path: file })));
+parentPort?.postMessage(await writeSheets(workerData as WorkbookJob));

@@ -7,21 +7,37 @@ import { FILE_REFUSAL } from './messages.ts';
 /** Unpacked. That is some 50,000 rows of 20 columns. */
 export const MAX_WORKBOOK_BYTES = 48 * 1024 * 1024;
 
+// Empty ones count too. A few cells that lie far apart would otherwise make a huge file.
+const MAX_CELLS = 16_000_000;
+
+export interface WorkbookJob {
+  /** What the workbook's archive holds, unpacked. */
+  parts: NamedFile[];
+  prefix: string;
+  maxCells: number;
+}
+
+export interface NamedFile {
+  name: string;
+  path: string;
+}
+
 /**
- * Writes each sheet that holds anything as a CSV file, row for row. A workbook is read whole, so that is done
- * in a thread with a memory of its own: it holds up no deadline, and cannot take the process with it.
+ * Writes each sheet that holds anything as a CSV file, row for row. Its texts are all held at once, so that is
+ * done in a thread with a memory of its own: it holds up no deadline, and cannot take the process with it.
  */
-export async function sheetsAsCsv(path: string, prefix: string): Promise<{ name: string; path: string }[]> {
+export async function sheetsAsCsv(parts: NamedFile[], prefix: string): Promise<NamedFile[]> {
   const thread = new Worker(createRequire(import.meta.url).resolve('#workbook-thread'), {
-    workerData: { path, prefix },
+    workerData: { parts, prefix, maxCells: MAX_CELLS } satisfies WorkbookJob,
     resourceLimits: { maxOldGenerationSizeMb: 128, maxYoungGenerationSizeMb: 8 },
   });
   try {
-    return (await once(thread, 'message'))[0] as { name: string; path: string }[];
+    const [sheets] = (await once(thread, 'message')) as [NamedFile[] | 'too-many-cells'];
+    if (sheets !== 'too-many-cells') return sheets;
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'ERR_WORKER_OUT_OF_MEMORY') throw error;
-    throw new Problem(413, 'too-large', FILE_REFUSAL.tooManyCells());
   } finally {
     await thread.terminate();
   }
+  throw new Problem(413, 'too-large', FILE_REFUSAL.tooManyCells());
 }
