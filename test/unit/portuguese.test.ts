@@ -49,7 +49,7 @@ test.for(['en', 'pt-BR'])(
 
 /** Every node of the build, which has no types to parse. It reaches the refusals that no test brings about. */
 const nodes = readdirSync('src', { recursive: true })
-  .filter((file) => /\.tsx?$/.test(file))
+  .filter((file) => /(?<!\.d)\.tsx?$/.test(file))
   .flatMap((file) =>
     nodesIn(parseAst(readFileSync(`dist/src/${file.replace(/tsx?$/, 'js')}`, 'utf8')), file),
   );
