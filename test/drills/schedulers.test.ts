@@ -28,7 +28,9 @@ describe('the schedulers', () => {
   });
 
   test('neither repeat nor starve the 6-hour poll when restarted again and again', async ({ startLive }) => {
-    let skipped = 0;
+    // From 09:00 in São Paulo, so that the twelve hours hold no morning's proof, which lists PIED's orders too.
+    const untilNine = DAY - ((Date.now() - 12 * HOUR) % DAY);
+    let skipped = untilNine;
     const env = {
       PIED_WATCHDOG_PROBE_AFTER: '9d',
       PIED_WATCHDOG_LIMITE_MIN_COMERCIAL: '9999',
@@ -38,7 +40,7 @@ describe('the schedulers', () => {
     const { schedule } = fleet.ctx.queues;
     const minutes = [0, 1, 2, 180, 358, 359, 360, 361, 362, 719, 720, 721];
     for (const minute of minutes) {
-      skipped = minute * MINUTE;
+      skipped = untilNine + minute * MINUTE;
       await schedule.clean(0, 0, 'completed');
       const stop = await fleet.runRoles(['scheduler']);
       await eventually(async () => (await schedule.getCompleted()).some(({ name }) => name === 'poll'));
