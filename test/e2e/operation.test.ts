@@ -95,8 +95,10 @@ describe('the Heroku page', () => {
     expect((await vigia(['migrate'], env)).stderr).toContain('does not support SSL');
   });
 
-  test('gets the Node that the Dockerfile has, since Heroku takes the newest that `engines` allows', () => {
-    const [, major] = /FROM node:(\d+)/.exec(readFileSync('Dockerfile', 'utf8'));
-    expect(engines.node.split('||').at(-1).trim()).toMatch(new RegExp(`^\\^${major}\\.`));
+  // Heroku takes the newest line that `engines` allows, up to the long-term release that it recommends.
+  test("gets no Node newer than the one that CI tests, and may get the Dockerfile's", () => {
+    const lines = engines.node.split('||').map((range) => /^ *\^(\d+)[\d. ]*$/.exec(range)[1]);
+    expect(lines.at(-1)).toBe(/^lts=(\d+)$/m.exec(readFileSync('.ci/run', 'utf8'))[1]);
+    expect(lines).toContain(/FROM node:(\d+)/.exec(readFileSync('Dockerfile', 'utf8'))[1]);
   });
 });
