@@ -1,5 +1,6 @@
 import { openHttp } from '../src/calls/http.ts';
 import { examine } from '../src/health/doctor/doctor.ts';
+import { realSleep } from '../src/platform/clock.ts';
 import { openDatabase } from '../src/platform/db/database.ts';
 import { createLog } from '../src/platform/log.ts';
 import { connectRedis } from '../src/platform/redis.ts';
@@ -18,6 +19,10 @@ export async function doctor(output: Output & { testAlert?: boolean }): Promise<
       db,
       redis: await connectRedis(settings.redis, log),
       http: openHttp(),
+      log,
+      now: () => new Date(),
+      sleep: realSleep,
+      stopping: new AbortController(),
     },
     output.testAlert,
   );

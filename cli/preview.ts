@@ -1,4 +1,4 @@
-import { asText, previewNow } from '../src/orders/delivery/preview.ts';
+import { asText, previewOrder } from '../src/orders/delivery/preview.ts';
 import { getOrder } from '../src/orders/queries.ts';
 import { inEnglish } from '../src/platform/message.ts';
 import { connected } from './connected.ts';
@@ -7,7 +7,7 @@ import { type Output, print } from './output.ts';
 export function preview(code: string, output: Output): Promise<void> {
   return connected(async (ctx) => {
     const order = await getOrder(ctx.db, code.trim());
-    const shown = await previewNow(ctx, order);
+    const shown = await previewOrder(ctx, order);
     if (!output.json) for (const warning of shown.warnings) console.error(`Warning: ${warning}`);
     if (shown.outcome !== 'ready') {
       if (output.json) print(output, shown, '');

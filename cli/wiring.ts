@@ -10,7 +10,7 @@ import type { Wiring } from '../src/calls/runtime.ts';
 import { FEATURES } from '../src/features.ts';
 import { type Environment, type Reader, readEnvironment } from '../src/platform/config/reader.ts';
 import { type BaseSettings, readSettings } from '../src/platform/config/settings.ts';
-import type { Erp } from '../src/ports/erp.ts';
+import { ERP_LIMIT, type Erp } from '../src/ports/erp.ts';
 import type { Systems } from '../src/ports/systems.ts';
 // A stored message is shown even after its connector was taken out of the settings.
 import '../src/adapters/erp/messages.ts';
@@ -36,7 +36,8 @@ async function chooseErp(
   environment: Environment,
 ): Promise<Erp | undefined> {
   const { connector: name, url } = erp;
-  const limit = { name: 'erp', perSecond: settings.erp.rateLimit, timeout: settings.erp.timeout };
+  const { rateLimit: perSecond, timeout } = settings.erp;
+  const limit = { name: ERP_LIMIT, perSecond, timeout, pauses: settings.timings.inserts.pause };
   if (!name) return url ? contractErp({ ...erp, url }, limit) : undefined;
   const { connectorErp } = await import('../src/adapters/erp/connector/connector.ts');
   return connectorErp({

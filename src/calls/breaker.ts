@@ -30,8 +30,7 @@ export interface BreakerRules {
 }
 
 export type BreakerNews =
-  /** `waitMs` is a pause that the system asked for. */
-  | { kind: 'answered'; waitMs?: number | undefined }
+  | { kind: 'answered' }
   | { kind: 'unknown' | 'never-left'; words: Message }
   /** No call is of any use: it refuses our key, it finds what does not exist, or (with no words) no worker calls it. */
   | { kind: 'useless'; words: Message | null }
@@ -59,9 +58,9 @@ export function callsForCase(breaker: Breaker, { kind }: BreakerNews): boolean {
 export function afterNews(breaker: Breaker, news: BreakerNews, rules: BreakerRules, now: Date): Breaker {
   switch (news.kind) {
     case 'answered':
-      return afterAnswer(breaker, news.waitMs, now);
     case 'useless':
-      return afterAnswer(breaker, undefined, now);
+      // The answer ends the wait between probes. Any other pause, such as that of voids after a restore, stays.
+      return { ...breaker, ...NO_RUN, pausedUntil: breaker.slowed ? null : breaker.pausedUntil };
     case 'unknown':
     case 'never-left': {
       const run = isRunOver(breaker, now) ? { ...breaker, ...NO_RUN } : breaker;
@@ -95,12 +94,6 @@ const NO_RUN = {
 function isRunOver({ unanswered, failedAt }: Breaker, now: Date): boolean {
   if (unanswered < UNANSWERED_LIMIT) return unanswered === 0;
   return failedAt !== null && now > plus(failedAt, RUN_ENDS_AFTER);
-}
-
-function afterAnswer(breaker: Breaker, waitMs: number | undefined, now: Date): Breaker {
-  // While calls are slowed the pause is our own, and the answer ends it. Otherwise the system asked for it.
-  const kept = breaker.slowed ? null : breaker.pausedUntil;
-  return { ...breaker, ...NO_RUN, pausedUntil: waitMs ? latest(plus(now, waitMs), kept ?? now) : kept };
 }
 
 function withPace(breaker: Breaker, { slowing }: BreakerRules, now: Date, callEnded: boolean): Breaker {

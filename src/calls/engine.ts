@@ -5,7 +5,8 @@ import type { Limit, SafeCall } from '../ports/call.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { type BreakerSpec, type BreakerStore, breakerStore } from './breaker-store.ts';
 import { type ControlMemory, controlMemoryIn, type KnownRecord } from './control.ts';
-import { type Slot, takeSlot } from './limiter.ts';
+import { type Caller, type Slot, takeSlot } from './limiter.ts';
+import { pause } from './pause.ts';
 
 /**
  * All that making a call, and asking about it, needs of the world. In production that is Postgres, Redis
@@ -16,6 +17,8 @@ export interface Engine<Row> extends Pick<Context, 'settings' | 'now' | 'log'> {
   breaker: (spec: BreakerSpec) => BreakerStore;
   controls: ControlMemory;
   takeSlot: (limit: Limit) => Promise<Slot>;
+  /** For a wait that only an adapter can read in an answer. */
+  pause: (limit: Limit, ms: number) => Promise<void>;
   /** Waits, unless `work` ends first. Gives whether the whole time passed. */
   outlasts: (work: Promise<unknown>, ms: number) => Promise<boolean>;
 }
@@ -48,6 +51,7 @@ export function openEngine<Row>(ctx: Runtime, rows: RowStore<Row>): Engine<Row> 
     breaker: (spec) => breakerStore(ctx, spec),
     controls: controlMemoryIn(ctx.redis),
     takeSlot: (limit) => takeSlot(ctx, limit),
+    pause: (limit, ms) => pause(ctx, limit, ms),
     outlasts(work, ms) {
       const ended = new AbortController();
       void Promise.allSettled([work]).then(() => ended.abort());
@@ -64,6 +68,6 @@ export function safeCall(engine: Pick<Engine<unknown>, 'takeSlot'>, limit: Limit
 }
 
 /** The same, for a caller that has no engine. */
-export function safeCallIn(ctx: Runtime, limit: Limit): SafeCall {
+export function safeCallIn(ctx: Caller, limit: Limit): SafeCall {
   return safeCall({ takeSlot: () => takeSlot(ctx, limit) }, limit);
 }

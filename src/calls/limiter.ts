@@ -5,6 +5,10 @@ import type { Deadline, Limit, Outcome, Request } from '../ports/call.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import { deadlineIn } from './http.ts';
 import { CALL } from './messages.ts';
+import { heed, Paused, pauseKeyOf } from './pause.ts';
+
+/** What a call inside a limit needs of its process. */
+export type Caller = Pick<Runtime, 'redis' | 'http' | 'stopping' | 'now' | 'sleep' | 'log'>;
 
 export interface Slot {
   /** Makes the one call that the slot allows. */
@@ -17,7 +21,10 @@ export interface Slot {
 const NOW = `local time = redis.call('TIME')
 local now = time[1] * 1000 + time[2] / 1000`;
 
+// Gives the wait for a slot, or the end of a pause as a negative number.
 const TAKE = `${NOW}
+local pausedUntil = tonumber(redis.call('HGET', KEYS[2], 'until') or 0)
+if pausedUntil > tonumber(ARGV[4]) then return -pausedUntil end
 redis.call('ZREMRANGEBYSCORE', KEYS[1], '-inf', now)
 if redis.call('ZCARD', KEYS[1]) >= tonumber(ARGV[3]) then
   return math.ceil(redis.call('ZRANGE', KEYS[1], 0, 0, 'WITHSCORES')[2] - now)
@@ -32,6 +39,7 @@ redis.call('ZADD', KEYS[1], now + ARGV[2], ARGV[1])`;
 // too, so most of that need not be waited out, and a distant system still gets its full rate. A trip under
 // 100 ms earns nothing: it may be only a busy moment at the far end.
 const ANSWERED = `${NOW}
+redis.call('HDEL', KEYS[3], 'guess')
 redis.call('LPUSH', KEYS[2], ARGV[3])
 redis.call('LTRIM', KEYS[2], 0, 49)
 redis.call('PEXPIRE', KEYS[2], 10000)
@@ -43,12 +51,18 @@ redis.call('ZADD', KEYS[1], now + ARGV[2] - credit, ARGV[1])`;
 // A request still unanswered this long after it was written is taken to have arrived.
 const TRANSIT = SECOND;
 
+// A short pause is waited out. Otherwise work that takes several calls would begin again after each pause, and under
+// a limit that is set too high it would never end. After a long one, what the work has learnt is stale.
+const PAUSE_WAITED_OUT = 10 * SECOND;
+
 /**
  * Waits for a slot, and starts the call's deadline. A slot comes free a second after its call was
  * answered rather than after it began, so that no delay on the way can bunch calls at the far end.
+ * Throws `Paused` if the system has asked for a long wait.
  */
-export async function takeSlot(ctx: Runtime, limit: Limit): Promise<Slot> {
+export async function takeSlot(ctx: Caller, limit: Limit): Promise<Slot> {
   const key = `vigia:limit:${limit.name}`;
+  const pauseKey = pauseKeyOf(limit.name);
   const id = randomUUID();
   // How long a process that dies keeps the slot.
   const lease = limit.timeout / 2 + TRANSIT + SECOND;
@@ -58,7 +72,7 @@ export async function takeSlot(ctx: Runtime, limit: Limit): Promise<Slot> {
     const freed =
       trip === undefined
         ? ctx.redis.eval(FREE_IN, 1, key, id, ms)
-        : ctx.redis.eval(ANSWERED, 2, key, `${key}:trips`, id, ms, trip);
+        : ctx.redis.eval(ANSWERED, 3, key, `${key}:trips`, pauseKey, id, ms, trip);
     freed.catch(() => {
       // The lease frees it.
     });
@@ -72,19 +86,26 @@ export async function takeSlot(ctx: Runtime, limit: Limit): Promise<Slot> {
       transit = setTimeout(freeIn, TRANSIT, SECOND);
     });
     clearTimeout(transit);
+    await heed(ctx, limit, outcome);
     if (isFailure(outcome)) freeIn(limit.failureCost ?? SECOND);
     else freeIn(SECOND, Math.floor(performance.now() - writtenAt));
     return outcome;
   }
 
   const giveUpAt = performance.now() + (limit.patience ?? Infinity);
+  const waitsUntil = ctx.now().getTime() + PAUSE_WAITED_OUT;
   while (performance.now() < giveUpAt) {
     signal.throwIfAborted();
     const deadline = deadlineIn(limit.timeout);
     if (!limit.perSecond) return { call: (request) => ctx.http.call(request, deadline), cancel: () => {} };
-    const wait = Number(await ctx.redis.eval(TAKE, 1, key, id, lease, limit.perSecond));
+    const now = ctx.now();
+    const wait = Number(
+      await ctx.redis.eval(TAKE, 2, key, pauseKey, id, lease, limit.perSecond, now.getTime()),
+    );
     if (wait === 0) return { call: (request) => call(request, deadline), cancel: () => freeIn(0) };
-    await sleep(Math.min(wait, SECOND / 4), undefined, { signal });
+    if (wait > 0) await sleep(Math.min(wait, SECOND / 4), undefined, { signal });
+    else if (-wait <= waitsUntil) await ctx.sleep(-wait - now.getTime(), signal);
+    else throw new Paused(new Date(-wait), now);
   }
   return { call: async () => ({ kind: 'never-left', reason: CALL.tooLate() }), cancel: () => {} };
 }

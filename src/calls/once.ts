@@ -138,8 +138,7 @@ async function record<Row>(
   news: BreakerNews | undefined,
   rule: Rule<Row>,
 ): Promise<Row> {
-  const isUsual = news?.kind === 'answered' && !news.waitMs;
-  const row = isUsual && (await rows.changeIf(breaker.isHealthy(), claimed, rule));
+  const row = news?.kind === 'answered' && (await rows.changeIf(breaker.isHealthy(), claimed, rule));
   if (row) return row;
   // The breaker first, so that a pause is in place before the row's next job. The outcome matters more.
   if (news)

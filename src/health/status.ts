@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { readFlow } from '../calls/breaker-store.ts';
 import { countCases } from '../cases/queries.ts';
 import { readTroubles } from '../cases/reconcile.ts';
+import { readDispatchFlow } from '../orders/delivery/flow.ts';
 import { countEvents, lastWebhookAt } from '../orders/inbox/queries.ts';
 import { lastPoll } from '../orders/intake/poll-store.ts';
 import { countOrders } from '../orders/queries.ts';
@@ -63,7 +64,7 @@ export async function readStatus(ctx: Runtime): Promise<Status> {
     troubles: (await readTroubles(ctx)).map(({ kind, subject }) => ({ kind: kind.name, subject })),
     inbox: { pending: await countEvents(db, 'pending'), unreadable: await countEvents(db, 'unreadable') },
     orders: await countOrders(db),
-    dispatch: await readFlow(db, 'inserts', now()),
+    dispatch: await readDispatchFlow(ctx),
     sales: sales === 'open' && (await salesWaiting(db)).count > 0 ? 'waiting' : sales,
     journal: { since: await within(SECOND / 2, readReach(ctx)).catch(() => null) },
     payments: {

@@ -1,11 +1,11 @@
 import type { Flow } from '../calls/breaker.ts';
-import { readFlow } from '../calls/breaker-store.ts';
 import type { Context } from '../platform/context.ts';
 import type { Moment } from '../platform/db/transaction.ts';
 import { readUntil } from '../platform/http/prefer.ts';
 import type { Language } from '../platform/language.ts';
 import { SECOND } from '../platform/time.ts';
 import type { Acted } from './actions.ts';
+import { readDispatchFlow } from './delivery/flow.ts';
 import { waitsFor } from './gate.ts';
 import { isSending } from './offers.ts';
 import type { StoredOrder } from './order.ts';
@@ -34,7 +34,7 @@ export async function reportsOf(
 ): Promise<Map<string, ActionReport>> {
   const moment = { settings: ctx.settings, now: ctx.now() };
   // The actions are recorded, so a reading that fails must not make them look refused.
-  const flow = await readFlow(ctx.db, 'inserts', moment.now).catch((): Flow => 'open');
+  const flow = await readDispatchFlow(ctx).catch((): Flow => 'open');
   const left = actions.map(({ order }) => order);
   const codes = left.map(({ code }) => code);
   const orders = await readUntil(left, {

@@ -92,8 +92,8 @@ export function flowWords({ say }: Language, flow: Flow): string {
     ),
     // Either the ERP asked for a wait, or it is failing and the next probe is not due.
     paused: say(
-      'Sending is paused for a moment, and resumes by itself.',
-      'O envio está pausado por um momento, e volta sozinho.',
+      'Sending is paused for now, and resumes by itself.',
+      'O envio está pausado por ora, e volta sozinho.',
     ),
     open: '',
   }[flow];

@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Message } from '../platform/message.ts';
+import type { Backoff } from '../platform/time.ts';
 
 // An adapter builds requests and reads outcomes. The engine makes the calls, so no adapter can retry one.
 
@@ -25,7 +26,7 @@ export interface Answer {
 /** A reason never holds the URL, which may be a secret. */
 export type Outcome = Answer | { kind: 'never-left'; reason: Message } | { kind: 'unknown'; reason: Message };
 
-/** Makes a call that is safe to repeat, inside its system's limit. */
+/** Makes a call that is safe to repeat, inside its system's limit. It throws during a long pause, and once the process is stopping. */
 export type SafeCall = (request: Request) => Promise<Outcome>;
 
 /** At most `perSecond` calls reach one outside system in any sliding second, across the fleet. */
@@ -38,6 +39,8 @@ export interface Limit {
   failureCost?: number;
   /** For a call that can be done without: the longest that it waits for a slot. */
   patience?: number;
+  /** Set where a 429, a 425 or a `Retry-After` pauses all calls: the waits for when the system names none. */
+  pauses?: Backoff;
 }
 
 /** What an outside system said, or why it could not be read. */

@@ -2,6 +2,9 @@ import type { Message } from '../platform/message.ts';
 import type { Limit, Outcome, Request, SafeCall } from './call.ts';
 import type { Order } from './connector.ts';
 
+/** The name of every ERP's limit. */
+export const ERP_LIMIT = 'erp';
+
 /** An ERP that only inserts: the same order sent twice is two orders. No `words` of its adapter hold a secret. */
 export interface Erp {
   /** Which ERP this is: its connector and its host. Each call records it. */
@@ -18,7 +21,25 @@ export interface Erp {
   readInsert: (outcome: Outcome) => Insertion | Promise<Insertion>;
   /** Left out where the ERP has no lookup. */
   lookUp?: (call: SafeCall, code: string) => Promise<Lookup>;
+  /** Left out by an adapter that keeps nothing. */
+  share?: (shared: Shared) => void;
+  /** Lets work that holds a lock end first, so the stores must still be open. */
   close?: () => Promise<void>;
+}
+
+/** What all processes share, from which a connector's `store` and `lock` are made. */
+export interface Shared {
+  get: (key: string) => Promise<string | undefined>;
+  set: (key: string, value: string) => Promise<void>;
+  /** Gives nothing if the lock stays taken for too long, or is no longer wanted. */
+  lock: (name: string, isWanted: () => boolean) => Promise<HeldLock | undefined>;
+}
+
+export interface HeldLock {
+  /** Gives false if another has taken the lock, as it may while this process is frozen. */
+  renew: () => Promise<boolean>;
+  /** It never fails. */
+  release: () => Promise<void>;
 }
 
 export type Preparation =
@@ -46,8 +67,8 @@ export interface MappingWarning {
 export type Insertion = { words: Message } & (
   | { kind: 'inserted' | 'already-there'; erpId?: string | undefined }
   | { kind: 'rejected' | 'never-left' | 'unknown' }
-  /** The ERP did not read the order: a wrong token, or too many calls. */
-  | { kind: 'turned-away'; waitMs: number | undefined }
+  /** The ERP did not read the order: a wrong token, or too many calls. `waitMs` is a pause that only its body asks for. */
+  | { kind: 'turned-away'; waitMs?: number | undefined }
 );
 
 export interface Found {

@@ -28,11 +28,12 @@ describe.concurrent('vigia doctor', () => {
 
     expect(await doctor(fleet.env)).toEqual({ code: 0, failed: {} });
     expect([
-      await fleet.ctx.redis.dbsize(),
+      // Its calls to the ERP count against the rate limit.
+      (await fleet.ctx.redis.keys('*')).filter((key) => !key.startsWith('vigia:limit:')),
       fleet.erp.ledger.length,
       fleet.alerts.received,
       mailbox.messages,
-    ]).toEqual([0, 1, [], []]);
+    ]).toEqual([[], 1, [], []]);
   });
 
   test('says how far back the journal reaches, as status and the home page do, and warns under 26 hours', async ({

@@ -178,9 +178,7 @@ describe("an order's page", () => {
     await own.pied.pay(code);
     await own.until(() => own.insertsOf(code).length === 1);
     await own.orderReaches(code, 'queued');
-    expect(await textOf(`/orders/${code}`, own)).toContain(
-      'queue for the ERP. Sending is paused for a moment',
-    );
+    expect(await textOf(`/orders/${code}`, own)).toContain('queue for the ERP. Sending is paused for now');
   });
 
   test("gives one reason for stranding, the present one, and keeps PIED's error away from the ERP's heading", async ({

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { failureOf, isSuccess, loginOf, retryAfterMs } from '../../calls/http.ts';
+import { failureOf, isSuccess, loginOf } from '../../calls/http.ts';
 import { readJsonAs } from '../../calls/json.ts';
 import { CALL } from '../../calls/messages.ts';
 import type { Limit, Outcome, Request } from '../../ports/call.ts';
@@ -99,8 +99,7 @@ function readInsert(outcome: Outcome, secrets: Secrets): Insertion {
       : { kind: 'inserted', words, erpId: recordIn(text).id };
   if (status === 409) return { kind: 'already-there', words };
   if ([400, 422].includes(status)) return { kind: 'rejected', words };
-  if ([401, 403, 404, 429].includes(status))
-    return { kind: 'turned-away', words, waitMs: retryAfterMs(outcome) };
+  if ([401, 403, 404, 429].includes(status)) return { kind: 'turned-away', words };
   return { kind: 'unknown', words };
 }
 

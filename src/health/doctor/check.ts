@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { deadlineIn } from '../../calls/http.ts';
+import type { Caller } from '../../calls/limiter.ts';
 import type { Message } from '../../platform/message.ts';
 import { inEnglish } from '../../platform/message.ts';
 import { SECOND, within } from '../../platform/time.ts';
@@ -8,7 +9,7 @@ import type { SafeCall } from '../../ports/call.ts';
 import type { Runtime } from '../../ports/runtime.ts';
 
 /** No queues: opening one writes to Redis, and the doctor changes nothing. */
-export type Probes = Pick<Runtime, 'settings' | 'systems' | 'features' | 'db' | 'redis' | 'http'>;
+export type Probes = Pick<Runtime, 'settings' | 'systems' | 'features' | 'db'> & Caller;
 
 export interface Finding {
   status: 'ok' | 'warn' | 'fail';
@@ -29,7 +30,7 @@ export function orNothing<T>(query: Promise<T>): Promise<T | undefined> {
   return within(PATIENCE, query).catch(() => undefined);
 }
 
-/** Outside the limiter, which would write to Redis. */
+/** For a check of one call, which must work with Redis down. */
 export function directCall({ http }: Probes, timeout: number): SafeCall {
   return (request) => http.call(request, deadlineIn(timeout));
 }

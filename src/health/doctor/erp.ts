@@ -1,12 +1,17 @@
+import { safeCallIn } from '../../calls/engine.ts';
 import { impossibleCode } from '../../orders/delivery/lookup.ts';
 import { previewOrder } from '../../orders/delivery/preview.ts';
 import { newestFull } from '../../orders/merge.ts';
 import { newestInsertedBy, pageOfOrders } from '../../orders/queries.ts';
 import { inEnglish } from '../../platform/message.ts';
+import { redisProblem } from '../../platform/redis.ts';
 import { plus } from '../../platform/time.ts';
 import type { Order as ErpOrder } from '../../ports/connector.ts';
 import type { Lookup } from '../../ports/erp.ts';
-import { type Check, directCall, fail, ok, orNothing, takesConnections, warn } from './check.ts';
+import { type Check, fail, ok, orNothing, takesConnections, warn } from './check.ts';
+
+// Other processes may be calling the ERP, and only Redis knows how often.
+const NO_LIMIT = 'was not tried, because ERP_RATE_LIMIT cannot be kept without Redis';
 
 export const erpChecks: Record<string, Check> = {
   ERP({ systems: { erp } }) {
@@ -23,7 +28,8 @@ export const erpChecks: Record<string, Check> = {
         'ERP_LOOKUP_URL is unset, or the connector has no lookUp, so every lost answer needs a person and no order is read back',
       );
     }
-    const lookUp = (code: string): Promise<Lookup> => find(directCall(probes, limit.timeout), code);
+    if (await redisProblem(probes.redis)) return warn(NO_LIMIT);
+    const lookUp = (code: string): Promise<Lookup> => find(safeCallIn(probes, limit), code);
 
     const absent = await lookUp(impossibleCode());
     if (absent.kind === 'no-answer') return fail(absent.words);
@@ -43,11 +49,11 @@ export const erpChecks: Record<string, Check> = {
   async 'ERP request'(probes) {
     const { erp } = probes.systems;
     if (!erp?.readsOriginal) return undefined;
-    const call = directCall(probes, erp.limit.timeout);
+    if (await redisProblem(probes.redis)) return warn(NO_LIMIT);
     const recent = await orNothing(pageOfOrders(probes.db, { limit: 50 }));
     const order = recent?.items.find(({ facts }) => facts && newestFull(facts));
     if (!order) {
-      const prepared = await erp.prepare(call, sampleOrder(), { preview: true });
+      const prepared = await erp.prepare(safeCallIn(probes, erp.limit), sampleOrder(), { preview: true });
       if (prepared.kind === 'failed') return fail(prepared.words);
       if (prepared.kind === 'ready') return ok('was tried on a made-up order');
       return warn(
@@ -55,7 +61,7 @@ export const erpChecks: Record<string, Check> = {
       );
     }
 
-    const preview = await previewOrder(probes, call, order);
+    const preview = await previewOrder(probes, order);
     if (preview.outcome === 'failed') return fail(preview.words);
     if (preview.outcome === 'rejected')
       return warn(`order ${order.code} would be refused: ${inEnglish(preview.words)}`);

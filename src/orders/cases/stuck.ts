@@ -58,8 +58,8 @@ export const ORDER_STUCK: CaseKind<StuckOrder> = {
         'O Vigia está perguntando ao ERP se ele chegou. Verifique o ERP e a consulta, e ainda não digite o pedido.',
       ),
       'not-sent': say(
-        'Check that the ERP and a dispatch worker are up. Mark the order as entered before typing it in.',
-        'Verifique se o ERP e um processo com o papel dispatch estão no ar. Marque o pedido como digitado antes de digitá-lo.',
+        'Check that the ERP and a dispatch worker are up. The home page says if the ERP has asked Vigia to wait. Mark the order as entered before typing it in.',
+        'Verifique se o ERP e um processo com o papel dispatch estão no ar. A página inicial diz se o ERP pediu ao Vigia que aguardasse. Marque o pedido como digitado antes de digitá-lo.',
       ),
     }[why],
     ...onOrder(code),

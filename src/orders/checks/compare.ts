@@ -1,10 +1,11 @@
 import { sql } from 'kysely';
 import { safeCallIn } from '../../calls/engine.ts';
+import { Paused } from '../../calls/pause.ts';
 import { dayInSql, spanOf } from '../../platform/days.ts';
 import { isTrue } from '../../platform/db/rows.ts';
 import { isWithin } from '../../platform/http/period.ts';
 import type { Message } from '../../platform/message.ts';
-import { backoff, plus } from '../../platform/time.ts';
+import { backoff, MINUTE, plus } from '../../platform/time.ts';
 import type { Found, Lookup } from '../../ports/erp.ts';
 import type { Runtime } from '../../ports/runtime.ts';
 import { impossibleCode } from '../delivery/lookup.ts';
@@ -89,7 +90,17 @@ async function askErpFor(ctx: Runtime, check: Check, orders: StoredOrder[]): Pro
   const { lookUp, limit } = erp ?? {};
   if (!lookUp || !limit) return all(() => NO_LOOKUP);
   if (check.isErpGivenUp || codes.length === 0) return all(() => NO_ANSWER);
-  return lookUpSome(ctx, check, orders, (code) => lookUp(safeCallIn(ctx, limit), code));
+  const ask: Ask = (code) => lookUp(safeCallIn(ctx, limit), code);
+  return lookUpSome(ctx, check, orders, ask).catch((error: unknown) => {
+    if (error instanceof Paused) return afterPause(ctx, check, error);
+    throw error;
+  });
+}
+
+/** A person who is waiting for the check is told of a long pause. The morning's check waits for its end. */
+function afterPause({ now }: Runtime, { operator }: Check, { until, said }: Paused): Answers {
+  const isTooLong = operator !== null && until > plus(now(), MINUTE);
+  return { sales: new Map(), patch: isTooLong ? { isErpGivenUp: true, erpProblem: said } : { dueAt: until } };
 }
 
 type Ask = (code: string) => Promise<Lookup>;

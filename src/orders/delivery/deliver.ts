@@ -106,7 +106,12 @@ async function insert(
     claim: (order, lease, moment) =>
       ifStillAs(seen, order, moment, (same) => beginInsert(same, facts, prepared.shown.body, lease, moment)),
     request: prepared.request,
-    read: erp.readInsert,
+    async read(outcome) {
+      const insertion = await erp.readInsert(outcome);
+      if (insertion.kind === 'turned-away' && insertion.waitMs)
+        await engine.pause(erp.limit, insertion.waitMs);
+      return insertion;
+    },
     newsOf: (insertion) => newsOf(insertion, seen),
     record: afterInsert,
     recordLate: afterLateInsert,
@@ -119,7 +124,7 @@ function newsOf(insertion: Insertion, { call }: Order): BreakerNews | undefined 
   if (kind === 'never-left') return { kind, words };
   // An order that fails again and again says nothing more about the ERP as a whole.
   if (kind === 'unknown') return call.rounds === 0 ? { kind, words } : undefined;
-  return { kind: 'answered', waitMs: insertion.kind === 'turned-away' ? insertion.waitMs : undefined };
+  return { kind: 'answered' };
 }
 
 /** Puts the question that is due: about an insert with no known outcome, or about a delivery. It never sends. */

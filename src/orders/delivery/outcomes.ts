@@ -99,9 +99,8 @@ export function afterInsert(sent: Order, insertion: Insertion, moment: Moment): 
     case 'rejected':
       return move(order, 'rejected', why);
     case 'never-left':
-      return move(order, 'queued', why, { call: retryLater(call, moment) });
     case 'turned-away':
-      return move(order, 'queued', why, { call: retryLater(call, moment, insertion.waitMs) });
+      return move(order, 'queued', why, { call: retryLater(call, moment) });
     case 'unknown':
       return becomeAmbiguous(order, why, moment);
   }
@@ -137,12 +136,9 @@ export function afterLateInsert(
   return raise(delivered, { kind: ORDER_DUPLICATE, subject: order.code, details: { requestId } });
 }
 
-function retryLater(call: Call, { settings, now }: Moment, atLeastMs = 0): Call {
+function retryLater(call: Call, { settings, now }: Moment): Call {
   const tries = call.tries + 1;
-  return due(
-    { ...call, tries },
-    plus(now, Math.max(backoff(tries, settings.timings.inserts.retry), atLeastMs)),
-  );
+  return due({ ...call, tries }, plus(now, backoff(tries, settings.timings.inserts.retry)));
 }
 
 function becomeAmbiguous(order: Order, why: Why<OrderCause>, moment: Moment): Order {

@@ -1,10 +1,12 @@
 import { safeCallIn } from '../../calls/engine.ts';
 import { readJson } from '../../calls/json.ts';
+import type { Caller } from '../../calls/limiter.ts';
+import { Paused } from '../../calls/pause.ts';
 import { wrongState } from '../../platform/http/problem.ts';
 import { type Language, languageOf } from '../../platform/language.ts';
 import type { Message } from '../../platform/message.ts';
-import type { Limit, Request, SafeCall } from '../../ports/call.ts';
-import type { MappingWarning } from '../../ports/erp.ts';
+import type { Request } from '../../ports/call.ts';
+import type { MappingWarning, Preparation } from '../../ports/erp.ts';
 import type { Runtime } from '../../ports/runtime.ts';
 import { lacksIn } from '../known-content.ts';
 import { oddTotalOf } from '../odd-total.ts';
@@ -19,10 +21,9 @@ export type Preview = { warnings: string[] } & (
   | { outcome: 'rejected' | 'failed'; words: Message }
 );
 
-/** May log in to the ERP and read from it. It changes nothing there. */
+/** May log in to the ERP and read from it, inside its rate limit. It changes nothing there. */
 export async function previewOrder(
-  ctx: Pick<Runtime, 'db' | 'systems' | 'settings'>,
-  call: SafeCall,
+  ctx: Pick<Runtime, 'db' | 'systems' | 'settings'> & Caller,
   order: StoredOrder,
 ): Promise<Preview> {
   const { erp } = ctx.systems;
@@ -47,16 +48,15 @@ export async function previewOrder(
     ...(odd ? [oddTotalWords(language, odd)] : []),
   ];
   const erpOrder = erpOrderOf(order, facts, await originalsIn(ctx)(facts));
-  const prepared = await erp.prepare(call, erpOrder, { preview: true });
+  const prepared = await erp
+    .prepare(safeCallIn(ctx, erp.limit), erpOrder, { preview: true })
+    .catch((error: unknown): Preparation => {
+      if (error instanceof Paused) return { kind: 'failed', words: error.said, isUnanswered: false };
+      throw error;
+    });
   if (prepared.kind !== 'ready') return { outcome: prepared.kind, words: prepared.words, warnings };
   const doubts = prepared.doubts.map((doubt) => wordsOf(language, doubt));
   return { outcome: 'ready', request: prepared.shown, warnings: [...warnings, ...doubts] };
-}
-
-/** The same, inside the ERP's rate limit. */
-export function previewNow(ctx: Runtime, order: StoredOrder): Promise<Preview> {
-  const limit = ctx.systems.erp?.limit as Limit;
-  return previewOrder(ctx, safeCallIn(ctx, limit), order);
 }
 
 function wordsOf({ say }: Language, { kind, field }: MappingWarning): string {

@@ -1,5 +1,4 @@
 import type { VNode } from 'preact';
-import { readFlow } from '../../calls/breaker-store.ts';
 import { casesAndActions } from '../../cases/pages/cards.tsx';
 import { findOpenCases } from '../../cases/queries.ts';
 import { readHistory } from '../../platform/history/history.ts';
@@ -14,6 +13,7 @@ import { type ConsolePage, link, useVisit, type Visit } from '../../ui/page.ts';
 import { Card, type Column, Fields, Table, Time } from '../../ui/parts.tsx';
 import { StandingBadge, StandingWords } from '../../ui/standing.tsx';
 import { Timeline } from '../../ui/timeline.tsx';
+import { readDispatchFlow } from '../delivery/flow.ts';
 import { indented } from '../delivery/preview.ts';
 import { doubtedAt } from '../gaps.ts';
 import { knownContent } from '../known-content.ts';
@@ -41,7 +41,7 @@ const orderDetailPage =
     const order = await getOrder(db, code);
     const title = `${say('Order', 'Pedido')} ${code}`;
     const [standing, reversal] = [standingOf(visit, order, visit), reversalOf(order)];
-    const flow = order.state === 'queued' && flowWords(visit, await readFlow(db, 'inserts', visit.now));
+    const flow = order.state === 'queued' && flowWords(visit, await readDispatchFlow(ctx));
     const mayYetGo = !isIn(order, 'sending', 'ambiguous', 'delivered') || order.missingSince !== null;
     const hasPreview = mayYetGo && order.facts !== null && !isErased(order) && visit.settings.has.erp;
 

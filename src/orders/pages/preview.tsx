@@ -5,7 +5,7 @@ import { MINUTE, SECOND, within } from '../../platform/time.ts';
 import type { Runtime } from '../../ports/runtime.ts';
 import { useVisit } from '../../ui/page.ts';
 import { Card } from '../../ui/parts.tsx';
-import { asText, type Preview, previewNow } from '../delivery/preview.ts';
+import { asText, type Preview, previewOrder } from '../delivery/preview.ts';
 import type { StoredOrder } from '../order.ts';
 
 /** Gives nothing while the preview is still being made. */
@@ -20,7 +20,7 @@ export function keptPreviews(ctx: Runtime): Previews {
 
   async function make(key: string, order: StoredOrder): Promise<Preview> {
     try {
-      return await previewNow(ctx, order);
+      return await previewOrder(ctx, order);
     } catch (error) {
       return { outcome: 'failed', words: describeError(error), warnings: [] };
     } finally {

@@ -100,6 +100,8 @@ export function readTimings(reader: Reader, { paymentDeadline, silentPollInterva
       watchEscalated: between(5 * MINUTE, HOUR, erp),
       retry: between(5 * SECOND, 5 * MINUTE, erp),
       probe: between(10 * SECOND, 5 * MINUTE, erp),
+      /** After a 429 or a 425 that names no wait. No ERP counts calls by less than a second. */
+      pause: between(5 * SECOND, 5 * MINUTE, (ms) => Math.max(Math.ceil(erp(ms)), SECOND)),
     },
 
     sales: {
