@@ -432,6 +432,22 @@ CREATE TABLE channels (
 
 COMMENT ON TABLE channels IS 'An outbox channel that has asked for a pause, or whose one message at a time is out.';
 
+CREATE TABLE connector_locks (
+    name text NOT NULL,
+    holder uuid NOT NULL,
+    held_until timestamp with time zone NOT NULL
+);
+
+COMMENT ON TABLE connector_locks IS 'The locks that connectors hold, each under the hash of its name. A living holder keeps moving held_until.';
+
+CREATE TABLE connector_store (
+    key text NOT NULL,
+    version bigint NOT NULL,
+    value text NOT NULL
+);
+
+COMMENT ON TABLE connector_store IS 'What a connector keeps, such as its tokens. These are secrets. Redis has a copy of each, and the higher version counts.';
+
 CREATE TABLE covered_days (
     day text NOT NULL,
     covered_at timestamp with time zone NOT NULL
@@ -1264,6 +1280,12 @@ ALTER TABLE ONLY channels
 
 ALTER TABLE payments
     ADD CONSTRAINT confirmed_has_time CHECK (((state <> 'confirmed'::text) OR (confirmed_at IS NOT NULL))) NOT VALID;
+
+ALTER TABLE ONLY connector_locks
+    ADD CONSTRAINT connector_locks_pkey PRIMARY KEY (name);
+
+ALTER TABLE ONLY connector_store
+    ADD CONSTRAINT connector_store_pkey PRIMARY KEY (key);
 
 ALTER TABLE ONLY covered_days
     ADD CONSTRAINT covered_days_pkey PRIMARY KEY (day);

@@ -7,6 +7,7 @@ import type { Features } from '../ports/feature.ts';
 import type { Runtime } from '../ports/runtime.ts';
 import type { Systems } from '../ports/systems.ts';
 import { openHttp } from './http.ts';
+import { shareStores } from './shared/share.ts';
 
 /** What the environment amounts to. */
 export interface Wiring {
@@ -23,7 +24,9 @@ export async function openRuntime(
   const http = openHttp(ctx.sleep);
 
   async function close(): Promise<void> {
-    await Promise.allSettled([ctx.close(), within(SECOND, http.close()), systems.erp?.close?.()]);
+    ctx.stopping.abort();
+    await Promise.allSettled([systems.erp?.close?.()]);
+    await Promise.allSettled([ctx.close(), within(SECOND, http.close())]);
   }
 
   let catchingUp: Promise<boolean> | undefined;
@@ -42,6 +45,7 @@ export async function openRuntime(
   }
 
   const runtime = { ...ctx, systems, features, http, catchUp, close };
+  shareStores(runtime, systems.erp);
   ctx.redis.on('ready', () => {
     // Redis may have come back empty, and must not stay unclaimed.
     const claimed = ctx.ownership.claim();

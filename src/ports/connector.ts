@@ -32,6 +32,10 @@ export interface Tools {
   env: Record<string, string | undefined>;
   /** A call that is safe to repeat, inside the ERP's rate limit and timeout. Throws when there is no answer. */
   call: (request: Request) => Promise<Answer>;
+  /** Shared by every process and command, kept across restarts, and masked like any secret. */
+  store: { get(key: string): Promise<string | undefined>; set(key: string, value: string): Promise<void> };
+  /** Runs `work` in one process at a time, across the fleet. */
+  lock<T>(this: void, name: string, work: () => Promise<T>): Promise<T>;
 }
 
 export type Prepared<Words = string> = { request: Request } | { rejected: Words };
@@ -43,7 +47,7 @@ export interface InsertResult<Words = string> {
   erpId?: string;
   /** For the operator: what the ERP said. */
   words?: Words;
-  /** With `turned-away`: how long the ERP wants no insert at all. */
+  /** With `turned-away`: how long the ERP wants no call at all. A 429, a 425 or a `Retry-After` needs none. */
   waitMs?: number;
 }
 

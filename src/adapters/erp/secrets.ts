@@ -8,6 +8,8 @@ import type { Request } from '../../ports/call.ts';
 export interface Secrets {
   /** A setting: kept for good. Of a URL, only its login, its query and a key in its path are secret. */
   keep: (value: string | undefined) => void;
+  /** A value of a connector's store: masked as a setting is, until many newer ones have come. */
+  stored: (value: string | undefined) => void;
   /** Takes note of the tokens and cookies in a request or an answer. */
   learn: (headers: Record<string, unknown> | undefined, ...texts: (string | undefined)[]) => void;
   hide: (text: string) => string;
@@ -43,15 +45,29 @@ const LONGEST_LEARNT = 8000;
 // Sessions come and go, and only recent ones can be quoted.
 const MAX_LEARNT = 200;
 
-export function createSecrets(): Secrets {
-  // Each with its spellings.
-  const [kept, learnt] = [new Map<string, string[]>(), new Map<string, string[]>()];
+// More than a full store holds.
+const MAX_STORED = 3000;
 
-  function keep(value = ''): void {
-    const url = /^https?:\/\//.test(value) ? URL.parse(value) : null;
-    for (const part of url ? secretsInUrl(url) : [value, ...secretsInJson(value)])
-      if (part.length >= SHORTEST_KEPT) kept.set(part, spellingsOf(part));
+/** Each secret with its spellings, the newest last. */
+type Known = Map<string, string[]>;
+
+function remember(known: Known, values: string[], limit = Infinity): void {
+  for (const value of values) {
+    const spellings = known.get(value) ?? spellingsOf(value);
+    known.delete(value);
+    known.set(value, spellings);
   }
+  for (const oldest of known.keys()) if (known.size > limit) known.delete(oldest);
+}
+
+function secretsIn(value = ''): string[] {
+  const url = /^https?:\/\//.test(value) ? URL.parse(value) : null;
+  const parts = url ? secretsInUrl(url) : [value, ...secretsInJson(value)];
+  return parts.filter(({ length }) => length >= SHORTEST_KEPT);
+}
+
+export function createSecrets(): Secrets {
+  const [kept, stored, learnt]: [Known, Known, Known] = [new Map(), new Map(), new Map()];
 
   function learn(headers: Record<string, unknown> = {}, ...texts: (string | undefined)[]): void {
     const fromHeaders = Object.entries(headers)
@@ -62,19 +78,16 @@ export function createSecrets(): Secrets {
         [...text.matchAll(field)].map(([, value, number]) => value ?? number ?? ''),
       ),
     );
-    for (const value of [...fromHeaders, ...fromTexts.slice(0, MAX_LEARNT / 10)]) {
+    const values = [...fromHeaders, ...fromTexts.slice(0, MAX_LEARNT / 10)].filter(
       // A number beside a token is its lifetime.
-      if (value.length < SHORTEST_LEARNT || value.length > LONGEST_LEARNT || /^\d{1,9}$/.test(value))
-        continue;
-      const spellings = learnt.get(value) ?? spellingsOf(value);
-      learnt.delete(value);
-      learnt.set(value, spellings);
-    }
-    for (const oldest of learnt.keys()) if (learnt.size > MAX_LEARNT) learnt.delete(oldest);
+      (value) =>
+        value.length >= SHORTEST_LEARNT && value.length <= LONGEST_LEARNT && !/^\d{1,9}$/.test(value),
+    );
+    remember(learnt, values, MAX_LEARNT);
   }
 
   function hide(text: string): string {
-    return [...kept.values(), ...learnt.values()]
+    return [...kept.values(), ...stored.values(), ...learnt.values()]
       .flat()
       .filter((secret) => text.includes(secret))
       .sort((a, b) => b.length - a.length)
@@ -101,7 +114,14 @@ export function createSecrets(): Secrets {
     return excerpt(hide(start));
   }
 
-  return { keep, learn, hide, words: (message) => withEachText(message, line), show };
+  return {
+    keep: (value) => remember(kept, secretsIn(value)),
+    stored: (value) => remember(stored, secretsIn(value), MAX_STORED),
+    learn,
+    hide,
+    words: (message) => withEachText(message, line),
+    show,
+  };
 }
 
 /** For a value whose name does not tell. A short one is more likely a word, and a number an id. */

@@ -1,3 +1,4 @@
+import { shareStores } from '../../calls/shared/share.ts';
 import { ORDERS_WING } from '../../orders/wing.ts';
 import { PAYMENTS_WING } from '../../payments/wing.ts';
 import { describeError } from '../../platform/text.ts';
@@ -39,9 +40,10 @@ function wingChecks({ settings }: Probes, wing: Wing, checks: Record<string, Che
   };
 }
 
-/** Runs every check at once. None changes anything, here or outside, but for the test alerts. */
+/** Runs every check at once. None changes a record, here or outside. A connector may log in, and keep its new token. */
 export async function examine(probes: Probes, withTestAlerts = false): Promise<NamedFinding[]> {
-  const { acquirer } = probes.systems;
+  const { acquirer, erp } = probes.systems;
+  shareStores(probes, erp);
   const checks = {
     ...storeChecks,
     ...accessChecks,

@@ -36,6 +36,7 @@ import { captures } from './migrations/035-captures.ts';
 import { traces } from './migrations/036-traces.ts';
 import { largeRecords } from './migrations/037-large-records.ts';
 import { cheaperCheck } from './migrations/038-cheaper-check.ts';
+import { connectorStore } from './migrations/039-connector-store.ts';
 
 export const MIGRATIONS: Record<string, string> = {
   '001-orders': orders,
@@ -74,6 +75,7 @@ export const MIGRATIONS: Record<string, string> = {
   '036-traces': traces,
   '037-large-records': largeRecords,
   '038-cheaper-check': cheaperCheck,
+  '039-connector-store': connectorStore,
 };
 
 export const NEWEST_MIGRATION = Object.keys(MIGRATIONS).at(-1) as string;

@@ -12,6 +12,8 @@ export interface Tables {
   calls: CallsTable;
   cases: CasesTable;
   channels: ChannelsTable;
+  connectorLocks: ConnectorLocksTable;
+  connectorStore: ConnectorStoreTable;
   coveredDays: CoveredDaysTable;
   databaseIdentity: DatabaseIdentityTable;
   divergences: DivergencesTable;
@@ -158,6 +160,18 @@ export interface CasesTable {
 export interface ChannelsTable {
   name: string;
   pausedUntil: Date;
+}
+
+export interface ConnectorLocksTable {
+  name: string;
+  holder: string;
+  heldUntil: Date;
+}
+
+export interface ConnectorStoreTable {
+  key: string;
+  version: number;
+  value: string;
 }
 
 export interface CoveredDaysTable {

@@ -106,7 +106,7 @@ export function whenCaughtUp<T>(ctx: Context, read: (onlyIf: Condition) => Promi
 // Outlasts a Postgres restart. Past it the row turns ambiguous, which is safe but may need a person.
 const PERSISTENCE = 60 * SECOND;
 
-/** For the outcome of an unsafe call, which exists nowhere else. `work` must be safe to repeat. */
+/** For what came of an unsafe call, which exists nowhere else. `work` must be safe to repeat. */
 export async function persistently<T>(log: Log, work: () => Promise<T>): Promise<T> {
   const giveUpAt = Date.now() + PERSISTENCE;
   for (;;) {

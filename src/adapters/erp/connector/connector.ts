@@ -6,15 +6,16 @@ import type { Environment } from '../../../platform/config/reader.ts';
 import type { Message } from '../../../platform/message.ts';
 import { inEnglish } from '../../../platform/message.ts';
 import { SECOND, within } from '../../../platform/time.ts';
-import type { Answer, Limit, SafeCall } from '../../../ports/call.ts';
-import type { Erp, Insertion } from '../../../ports/erp.ts';
+import type { Answer, Limit, Outcome, Request, SafeCall } from '../../../ports/call.ts';
+import type { Erp, Insertion, Shared } from '../../../ports/erp.ts';
 import { CONNECTOR, ERP } from '../messages.ts';
 import { createSecrets, isSecretName, mayBeSecret } from '../secrets.ts';
 import { MAX_ERP_ANSWER } from '../settings.ts';
 import { type Remote, startThread, type Thread } from './host.ts';
 import { createOperations } from './operations.ts';
 import { answerOf } from './results.ts';
-import type { Outside, Reply } from './thread.ts';
+import { createSharing, type Sharing } from './sharing.ts';
+import type { Outside, Reply, Scope } from './thread.ts';
 
 export interface ConnectorOptions {
   /** As ERP_CONNECTOR gives it. */
@@ -51,27 +52,44 @@ export async function connectorErp({
 
   const print = (line: Message): void =>
     void process.stderr.write(`connector: ${inEnglish(secrets.words(line))}\n`);
-  const outside: Outside = {
-    async call(operation, request) {
-      secrets.learn(request.headers, request.url, request.body);
-      const outcome = await operations.call(operation, { ...request, ...MAX_ERP_ANSWER });
-      if (outcome.kind === 'answered')
-        secrets.learn(answerOf(outcome).headers, outcome.text.slice(0, 100_000));
-      return outcome;
-    },
+  let share: (shared: Shared) => void = () => {};
+  const shared = new Promise<Shared>((resolve) => {
+    share = resolve;
+  });
+
+  async function callFor(sharing: Sharing, scope: Scope, request: Request): Promise<Outcome> {
+    secrets.learn(request.headers, request.url, request.body);
+    const outcome = await operations.call(scope, { ...request, ...MAX_ERP_ANSWER }, () =>
+      sharing.hasLocks(scope),
+    );
+    if (outcome.kind === 'answered') secrets.learn(answerOf(outcome).headers, outcome.text.slice(0, 100_000));
+    return outcome;
+  }
+
+  const outsideOf = (sharing: Sharing): Outside => ({
+    call: (scope, request) => sharing.underLocks(scope, callFor(sharing, scope, request)),
+    get: sharing.get,
+    set: sharing.set,
+    lock: sharing.lock,
+    unlock: sharing.unlock,
     settingRead(setting) {
       if (mayBeSecret(environment[setting] ?? '')) secrets.keep(environment[setting]);
     },
     strayError: (problem) => print(`an error that nothing caught: ${inEnglish(problem)}`),
-  };
+  });
 
-  async function load(): Promise<{ thread: Thread; loaded: Reply<{ hasLookup: boolean }> }> {
-    const thread = startThread(outside, (line) => isVerbose && print(line));
+  async function load(): Promise<{
+    thread: Thread;
+    sharing: Sharing;
+    loaded: Reply<{ hasLookup: boolean }>;
+  }> {
+    const sharing = createSharing(shared, operations, secrets);
+    const thread = startThread(outsideOf(sharing), (line) => isVerbose && print(line), sharing.end);
     const loading = thread.run(async (inside) => inside.load(urlOf(name), { ...environment }));
     const loaded = await within(LOAD_WITHIN, loading).catch(() => failed(CONNECTOR.notStarted()));
     if (loaded.ok) thread.watch();
     else await thread.end(loaded.problem);
-    return { thread, loaded };
+    return { thread, sharing, loaded };
   }
 
   let current = load();
@@ -148,7 +166,14 @@ export async function connectorErp({
       },
     }),
 
-    close: async () => (await current).thread.end(CONNECTOR.stopping()),
+    share,
+
+    async close() {
+      const { thread, sharing } = await current;
+      // The work inside a lock may be waiting for a new token, which would be lost with the thread.
+      await Promise.allSettled([within(limit.timeout, sharing.freed())]);
+      await thread.end(CONNECTOR.stopping());
+    },
   };
 }
 

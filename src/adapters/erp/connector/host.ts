@@ -31,7 +31,7 @@ const MAX_MISSED_PINGS = 4;
 const MAX_HEAP_MB = 128;
 
 /** `print` gets each line that the connector writes to its console. */
-export function startThread(outside: Outside, print: (line: string) => void): Thread {
+export function startThread(outside: Outside, print: (line: string) => void, onEnd: () => void): Thread {
   const worker = new Worker(new URL(resolve('#connector-thread', import.meta.url)), {
     stdout: true,
     stderr: true,
@@ -49,6 +49,7 @@ export function startThread(outside: Outside, print: (line: string) => void): Th
     endedBy ??= why;
     clearInterval(pinger);
     inside.$close();
+    onEnd();
     await worker.terminate();
   }
 

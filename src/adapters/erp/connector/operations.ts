@@ -1,22 +1,26 @@
 import type { Message } from '../../../platform/message.ts';
 import type { Outcome, Request, SafeCall } from '../../../ports/call.ts';
 import { CONNECTOR } from '../messages.ts';
-import type { Reply } from './thread.ts';
+import type { Reply, Scope } from './thread.ts';
 
-/** The runs of `prepare`, `readInsert` and `lookUp` that are under way. */
+/** The runs of `prepare`, `readInsert` and `lookUp` that are under way, and those of the work inside each lock. */
 export interface Operations {
-  /** Gives up on one that takes `patience` with no call of its own out. */
+  /** Gives up on one that takes `patience` with none of its tools in use. */
   run: <T>(call: SafeCall | undefined, start: (operation: number) => Promise<Reply<T>>) => Promise<Reply<T>>;
+  /** One use of a tool, for whose time the connector is not to blame. */
+  using: <T>(scope: Scope, tool: () => Promise<T>) => Promise<T>;
   /** Makes a call for the connector. */
-  call: (operation: number | undefined, request: Request) => Promise<Outcome>;
+  call: (scope: Scope, request: Request, hasLocks: () => Promise<boolean>) => Promise<Outcome>;
+  isGivenUp: (scope: Scope) => boolean;
 }
 
 interface Operation {
-  callsOut: number;
-  callsMade: number;
+  call: SafeCall | undefined;
+  toolsInUse: number;
+  uses: number;
   idleTimer: NodeJS.Timeout;
   giveUp: (problem: Message) => void;
-  /** For a failure of Vigia's own, such as a stop, which says nothing about the order. */
+  /** For a cause of Vigia's own, such as a stop or a pause, which says nothing about the order. */
   abort: (error: unknown) => void;
 }
 
@@ -36,47 +40,72 @@ export function createOperations(patience: number): Operations {
     offerCall = resolve;
   });
 
+  const isGivenUp = (scope: Scope): boolean => scope.some((id) => givenUp.has(id));
+  const runningIn = (scope: Scope): Operation[] => scope.flatMap((id) => running.get(id) ?? []);
+
   function run<T>(
     call: SafeCall | undefined,
     start: (operation: number) => Promise<Reply<T>>,
   ): Promise<Reply<T>> {
     const id = ++count;
     if (call) offerCall(call);
-    return new Promise<Reply<T>>((resolve, abort) => {
-      function giveUp(problem: Message): void {
-        givenUp.add(id);
-        for (const oldest of givenUp) if (givenUp.size > REMEMBERED) givenUp.delete(oldest);
-        resolve({ ok: false, problem, isUnanswered: false });
-      }
-      const idleTimer = setTimeout(() => {
-        if (operation.callsOut === 0) giveUp(CONNECTOR.hung());
-      }, patience);
-      const operation: Operation = { callsOut: 0, callsMade: 0, idleTimer, giveUp, abort };
+    function abandon(): void {
+      givenUp.add(id);
+      for (const oldest of givenUp) if (givenUp.size > REMEMBERED) givenUp.delete(oldest);
+    }
+    return new Promise<Reply<T>>((resolve, reject) => {
+      const operation: Operation = {
+        call,
+        toolsInUse: 0,
+        uses: 0,
+        idleTimer: setTimeout(
+          () => operation.toolsInUse === 0 && operation.giveUp(CONNECTOR.hung()),
+          patience,
+        ),
+        giveUp(problem) {
+          abandon();
+          resolve({ ok: false, problem, isUnanswered: false });
+        },
+        abort(error) {
+          abandon();
+          reject(error);
+        },
+      };
       running.set(id, operation);
-      start(id).then(resolve, abort);
+      start(id).then(resolve, reject);
     }).finally(() => {
       clearTimeout(running.get(id)?.idleTimer);
       running.delete(id);
     });
   }
 
-  async function call(id = 0, request: Request): Promise<Outcome> {
-    const operation = running.get(id);
-    if (operation && ++operation.callsMade > MAX_CALLS)
-      operation.giveUp(CONNECTOR.tooManyCalls({ limit: MAX_CALLS }));
-    // The order may have been tried again by now, and two runs must not both create its customer.
-    if (givenUp.has(id)) return { kind: 'never-left', reason: CONNECTOR.givenUp() };
-
-    if (operation) operation.callsOut++;
+  async function using<T>(scope: Scope, tool: () => Promise<T>): Promise<T> {
+    for (const operation of runningIn(scope)) {
+      operation.toolsInUse++;
+      if (++operation.uses > MAX_CALLS) operation.giveUp(CONNECTOR.tooManyCalls({ limit: MAX_CALLS }));
+    }
     try {
-      return await (await anyCall)(request);
-    } catch (error) {
-      operation?.abort(error);
-      return { kind: 'never-left', reason: CONNECTOR.callFailed() };
+      return await tool();
     } finally {
-      if (operation && --operation.callsOut === 0 && running.has(id)) operation.idleTimer.refresh();
+      for (const operation of runningIn(scope))
+        if (--operation.toolsInUse === 0) operation.idleTimer.refresh();
     }
   }
 
-  return { run, call };
+  function call(scope: Scope, request: Request, hasLocks: () => Promise<boolean>): Promise<Outcome> {
+    return using(scope, async () => {
+      // The order may have been tried again by now, and two runs must not both create its customer.
+      if (isGivenUp(scope)) return { kind: 'never-left', reason: CONNECTOR.givenUp() };
+      const asker = runningIn(scope).find((operation) => operation.call);
+      try {
+        if (!(await hasLocks())) return { kind: 'never-left', reason: CONNECTOR.lockLost() };
+        return await (asker?.call ?? (await anyCall))(request);
+      } catch (error) {
+        asker?.abort(error);
+        return { kind: 'never-left', reason: CONNECTOR.callFailed() };
+      }
+    });
+  }
+
+  return { run, using, call, isGivenUp };
 }

@@ -31,6 +31,16 @@ export const request = z.object({
   body: z.string().optional(),
 });
 
+const name = z.string(CONNECTOR.notName.code).regex(/^\P{C}{1,200}$/u, CONNECTOR.notName.code);
+
+export const toGet = z.object({ key: name });
+
+export const toSet = toGet.extend({
+  value: z.string(CONNECTOR.notValue.code).max(16_000, CONNECTOR.notValue.code),
+});
+
+export const toLock = z.object({ name });
+
 /** Text, or a built-in connector's message. */
 const words = z.union([z.string(), z.custom<Coded>((value) => TEMPLATES.has(Object(value).code))]);
 
