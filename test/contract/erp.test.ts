@@ -4,8 +4,7 @@ import { newRequestId } from '../../src/calls/request-id.ts';
 import { newCode } from '../support/fixtures.ts';
 import { FULL } from '../support/observations.ts';
 import { saying } from '../support/saying.ts';
-import { startBling } from './erps/bling-server.ts';
-import { omieFault, startOmie } from './erps/omie-server.ts';
+import { startOauthErp } from './erps/oauth-server.ts';
 import { sapError, startSap } from './erps/sap-server.ts';
 import { startTiny, tinyError } from './erps/tiny-server.ts';
 import { startXml } from './erps/xml-server.ts';
@@ -16,8 +15,7 @@ import { NO_ANSWERS, wired } from './support.ts';
 const STYLES = {
   contract: { key: 'ERP_TOKEN' },
   tiny: { start: startTiny, key: 'ERP_TOKEN', hasIds: true, countsCopies: true },
-  omie: { start: startOmie, key: 'OMIE_APP_SECRET', hasIds: true },
-  bling: { start: startBling, key: 'ERP_TOKEN', hasIds: true, countsCopies: true },
+  oauth: { start: startOauthErp, key: 'ERP_CLIENT_SECRET', hasIds: true, countsCopies: true },
   sap: { start: startSap, key: 'ERP_PASSWORD', hasIds: true, countsCopies: true },
   xml: { start: startXml, key: 'XML_SENHA', hasIds: true, countsCopies: true },
 };
@@ -30,6 +28,13 @@ async function connect(name, { onTestFinished }, settings) {
   const own = await STYLES[name].start?.();
   if (own) onTestFinished(own.stop);
   const { world, systems, call } = await wired({ onTestFinished }, { ...own?.settings, ...settings });
+  // Each has one process and one order at a time. connector-tools.test.ts has the real store and lock.
+  const values = new Map();
+  systems.erp.share?.({
+    get: async (key) => values.get(key),
+    set: async (key, value) => void values.set(key, value),
+    lock: async () => ({ renew: async () => true, release: async () => {} }),
+  });
   return {
     erp: systems.erp,
     call,
@@ -60,21 +65,16 @@ function newOrderAt({ erp, call, standIn }) {
   const prepare = (fields, preview = false) =>
     erp.prepare(call, { ...content, code, createdAt: null, pied: null, ...fields }, { preview });
   const send = async (prepared) => erp.readInsert(await call(prepared.request(newRequestId())));
-  const lookUpAtOnce = (other = code) => erp.lookUp(call, other);
   return {
     standIn,
     code,
     prepare,
     send,
-    lookUpAtOnce,
     async insert(fields) {
       const prepared = await prepare(fields);
       return prepared.kind === 'ready' ? send(prepared) : prepared;
     },
-    lookUp(other) {
-      standIn.letAMinutePass?.();
-      return lookUpAtOnce(other);
-    },
+    lookUp: (other = code) => erp.lookUp(call, other),
   };
 }
 
@@ -175,19 +175,19 @@ describe('an ERP with ids of its own', () => {
 });
 
 describe('an ERP that needs the customer first', () => {
-  test.for(['omie', 'bling'])('"%s" has one customer after two orders', async (name, context) => {
-    const { standIn, insert } = await open(name, context);
+  test('has one customer after two orders', async (context) => {
+    const { standIn, insert } = await open('oauth', context);
     expect([(await insert()).kind, (await insert({ code: newCode() })).kind]).toEqual([
       'inserted',
       'inserted',
     ]);
-    expect(standIn.customers).toMatchObject([FULL.customer]);
+    expect(standIn.customers).toMatchObject([{ taxId: FULL.customer.taxId }]);
   });
 });
 
-describe('a session that has expired', () => {
+describe.for(['sap', 'oauth'])('a session at "%s" that has expired', (name) => {
   test('turns the insert away, and the next attempt logs in and makes the only copy', async (context) => {
-    const { standIn, code, prepare, send, insert } = await open('sap', context);
+    const { standIn, code, prepare, send, insert } = await open(name, context);
     const prepared = await prepare();
     standIn.expireSessions();
     const results = [await send(prepared), await insert()];
@@ -197,7 +197,7 @@ describe('a session that has expired', () => {
   });
 
   test('does not make an order look absent', async (context) => {
-    const { standIn, insert, lookUp } = await open('sap', context);
+    const { standIn, insert, lookUp } = await open(name, context);
     await insert();
     standIn.expireSessions();
     expect((await lookUp()).kind).toBe('found');
@@ -213,16 +213,8 @@ describe('an answer that looks like another', () => {
       'unknown',
       sapError(400, -2028, 'No matching records'),
     ],
-    ['omie', 'its rate limit', 'turned-away', { status: 429 }],
-    ['omie', 'its own trouble', 'unknown', omieFault('Server', 'Resposta inválida do servidor')],
-    ['omie', 'a fault in unknown words', 'unknown', omieFault('Client-1100', 'Requisição em andamento')],
-    ['omie', 'Client-102 about the key', 'turned-away', omieFault('Client-102', 'Chave de acesso inválida')],
-    [
-      'omie',
-      'Client-102 about an item',
-      'unknown',
-      omieFault('Client-102', 'Item do pedido já cadastrado para o Código de Integração [1]'),
-    ],
+    ['oauth', 'its rate limit', 'turned-away', { status: 429 }],
+    ['oauth', 'a 200 with no list', 'unknown', { status: 200, body: { data: '' } }],
   ])('"%s" takes %s for %s, and never for absence', async ([name, , kind, answer]) => {
     const { standIn, insert, lookUp } = await reopen(name);
     for (const faults of [standIn.inserts, standIn.lookups]) faults.always({ answer });
@@ -230,23 +222,18 @@ describe('an answer that looks like another', () => {
   });
 });
 
-describe('the example for Omie', () => {
-  test('takes a repeated code for an order that is already there', async () => {
-    const { standIn, code, insert } = await reopen('omie');
-    standIn.typeIn(code);
-    expect([(await insert()).kind, standIn.entriesOf(code).length]).toEqual(['already-there', 1]);
-  });
+describe('the example for an ERP with OAuth', () => {
+  test.for([900, 1100])(
+    "gives the sale PIED's total of %i, whatever its lines add up to",
+    async (totalCents) => {
+      const { insert, lookUp } = await reopen('oauth');
+      await insert({ totalCents });
+      expect(await lookUp()).toMatchObject({ kind: 'found', totalCents });
+    },
+  );
 
-  test('takes the notice for a lookup repeated within a minute for no answer', async () => {
-    const { lookUpAtOnce } = await reopen('omie');
-    expect([await lookUpAtOnce(), await lookUpAtOnce()]).toMatchObject([
-      { kind: 'not-found' },
-      { kind: 'no-answer', words: saying('redundante') },
-    ]);
-  });
-
-  test('uses a customer that Omie already has', async (context) => {
-    const { standIn, code, insert } = await open('omie', context);
+  test('uses a customer that the ERP already has', async (context) => {
+    const { standIn, code, insert } = await open('oauth', context);
     const customer = standIn.addCustomer({ taxId: FULL.customer.taxId, name: 'Typed in' });
     await insert();
     expect([standIn.customers, standIn.entriesOf(code)[0].body.customer]).toEqual([[customer], customer]);
@@ -254,15 +241,15 @@ describe('the example for Omie', () => {
 
   test.for([
     ['no CPF or CNPJ', { customer: null }],
-    ['razao_social', { customer: { ...FULL.customer, name: null } }],
-    ["PIED's total by 100 cents", { totalCents: 900 }],
+    ['O nome é obrigatório', { customer: { ...FULL.customer, name: null } }],
+    ['lacks its total', { totalCents: null }],
   ])('rejects an order before the insert, saying "%s"', async ([words, fields], context) => {
-    const { standIn, prepare } = await open('omie', context);
+    const { standIn, prepare } = await open('oauth', context);
     expect(await prepare(fields)).toMatchObject({ kind: 'rejected', words: saying(words) });
     expect(standIn.customers).toEqual([]);
   });
 
   test('does not start without a setting, and names it', async (context) => {
-    await expect(open('omie', context, { OMIE_ACCOUNT: '' })).rejects.toThrow('OMIE_ACCOUNT');
+    await expect(open('oauth', context, { ERP_CLIENT_ID: '' })).rejects.toThrow('ERP_CLIENT_ID');
   });
 });
