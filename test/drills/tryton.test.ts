@@ -5,7 +5,16 @@ import { inEnglish } from '../../src/platform/message.ts';
 import { newCode, times } from '../support/fixtures.ts';
 import { seededRandom } from '../support/load.ts';
 import { saying } from '../support/saying.ts';
-import { BACKENDS, callByFetch, centsOf, startRelay, startTryton, TRYTOND } from '../support/tryton.ts';
+import {
+  BACKENDS,
+  callByFetch,
+  centsOf,
+  seriesOfTryton,
+  startRelay,
+  startTryton,
+  startTryton8,
+  TRYTOND,
+} from '../support/tryton.ts';
 import { testWithFleet } from './tryton-fleet.ts';
 import { testProof } from './tryton-proof.ts';
 
@@ -48,7 +57,19 @@ function orderOf({ customer, ...fields } = {}) {
   };
 }
 
-const connect = (env, call = callByFetch) => createConnector({ env: { ...tryton.settings, ...env }, call });
+let lastLocked = Promise.resolve();
+
+/** One lock for all names, in this process. */
+function lock(_, work) {
+  const result = lastLocked.then(work);
+  lastLocked = result.catch(() => {});
+  return result;
+}
+
+const cnpjType = () => (seriesOfTryton() < 7 ? 'br_cnpj' : 'br_vat');
+
+const connect = (env, call = callByFetch) =>
+  createConnector({ env: { ...tryton.settings, ...env }, call, lock });
 const prepare = (order, using = connector) => using.prepare(order, { preview: false });
 const insert = async ({ request }, using = connector) => using.readInsert(await callByFetch(request));
 const partiesWith = (taxId) => tryton.read('party.party', [['code', '=', taxId]]);
@@ -253,7 +274,7 @@ describe.skipIf(!TRYTOND).for(BACKENDS)('Tryton on %s', (backend) => {
         code: customer.taxId,
         email: customer.email,
         phone: expect.stringMatching(/^\+55 ?19 ?3232-?1000$/),
-        'identifiers.': [{ type: 'br_cnpj', code: customer.taxId }, { code: 'IE 110042490114' }],
+        'identifiers.': [{ type: cnpjType(), code: customer.taxId }, { code: 'IE 110042490114' }],
       });
       expect(await addressOf(sale.invoice_address)).toMatchObject({
         street: 'Rua São João, 100\nCentro',
@@ -332,6 +353,15 @@ describe.skipIf(!TRYTOND).for(BACKENDS)('Tryton on %s', (backend) => {
       const { customer } = orderOf();
       const sales = await Promise.all(times(4, () => deliver(orderOf({ customer }))));
       expect(new Set(sales.map(({ party }) => party)).size).toBe(1);
+    });
+
+    test('gains one address when several orders bring it at once', async () => {
+      const { customer } = orderOf();
+      await deliver(orderOf({ customer }));
+      const sales = await Promise.all(
+        times(4, () => deliver(orderOf({ customer, freight: { address: SITE } }))),
+      );
+      expect(new Set(sales.map((sale) => sale.shipment_address)).size).toBe(1);
     });
 
     test("is one party when its creation's answer is lost", async (context) => {
@@ -414,7 +444,32 @@ describe.skipIf(!TRYTOND).for(BACKENDS)('Tryton on %s', (backend) => {
     await expect(connect({ ERP_USER: 'visitor' }).lookUp(newCode())).rejects.toThrow(/not allowed/);
   });
 
+  test('as 8.0 is known to answer takes orders under either address, even if it was upgraded meanwhile', async ({
+    onTestFinished,
+  }) => {
+    const newer = await startTryton8(tryton.url);
+    onTestFinished(newer.stop);
+    const running = connect({ ERP_URL: newer.url });
+    await deliver(orderOf(), running);
+    newer.upgrade();
+    const customer = { taxId: '45723174000110' };
+    const { party } = await deliver(orderOf({ customer }), running);
+    expect(await tryton.read('party.identifier', [['party', '=', party]], ['type'])).toMatchObject([
+      { type: cnpjType() },
+    ]);
+    // Only its identifier can find it now.
+    await tryton.model('party.party.write', [party], { code: 'CLIENTE-8' });
+    for (const ERP_URL of [newer.url, `${newer.url}rpc/`])
+      expect((await deliver(orderOf({ customer }), connect({ ERP_URL }))).party).toBe(party);
+  });
+
   describe('the login', () => {
+    test('under a wrong address names the setting', async () => {
+      await expect(connect({ ERP_URL: `${tryton.url}other/` }).lookUp(newCode())).rejects.toThrow(
+        'check ERP_URL',
+      );
+    });
+
     test.for(['ERP_URL', 'ERP_USER', 'ERP_PASSWORD'])('needs %s', (name) => {
       expect(() => connect({ [name]: undefined })).toThrow(name);
     });

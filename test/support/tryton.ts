@@ -1,10 +1,10 @@
-import { execFile } from 'node:child_process';
+import { execFile, execFileSync } from 'node:child_process';
 import { existsSync, statSync } from 'node:fs';
 import { copyFile, mkdtemp, rename, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { serve } from '../../sandbox/server.ts';
+import { replying, serve } from '../../sandbox/server.ts';
 import { daemon, freePort } from '../../sandbox/stores/daemon.ts';
 import { ensurePrograms } from '../../sandbox/stores/programs.ts';
 import { startPostgres } from '../../sandbox/stores/stores.ts';
@@ -24,6 +24,9 @@ if (!TRYTOND) {
   // Vitest shows no console output of a file whose tests are all skipped.
   process.stdout.write(`Skipping the tests against real Tryton. ${advice}\n`);
 }
+
+/** Its series, such as 7 for 7.0. */
+export const seriesOfTryton = () => Number(/\d+/.exec(execFileSync(TRYTOND, ['--version']))[0]);
 
 const DATABASE = 'erp';
 const ADMIN_PASSWORD = 'only on loopback';
@@ -195,6 +198,51 @@ export async function callByFetch({ url, ...request }) {
     headers: Object.fromEntries(response.headers),
     text: await response.text(),
   };
+}
+
+/**
+ * Stands in for Tryton 8.0, which was never run, in front of an older one. Once `upgrade` is called it differs as 8.0
+ * is known to: calls go to `rpc/`, a login gives a third item, a CNPJ's type is `br_vat`, and its code has punctuation.
+ */
+export async function startTryton8(target) {
+  const ownType = seriesOfTryton() < 7 ? '"br_cnpj"' : '"br_vat"';
+  const inNewWords = (method, { result, ...rest }) =>
+    JSON.stringify({ ...rest, result: method === 'common.db.login' ? [...result, null] : result })
+      .replaceAll(ownType, '"br_vat"')
+      .replace(/"identifiers\.":\[[^\]]*/g, (list) =>
+        list.replace(/"(\d\d)(\d{3})(\d{3})(\d{4})(\d\d)"/g, '"$1.$2.$3/$4-$5"'),
+      );
+  let isUpgraded = false;
+  const server = await serve(({ url, headers: { authorization }, body }) => {
+    if (url.pathname !== `/${DATABASE}/${isUpgraded ? 'rpc/' : ''}`) return replying(405);
+    if (isUpgraded && body.includes('"br_cnpj"'))
+      return replying(200, {
+        id: 1,
+        error: ['UserError', ['"br_cnpj" is not one of the allowed options', '', null]],
+      });
+    const headers = { 'content-type': 'application/json', ...(authorization && { authorization }) };
+    let answer;
+    const before = callByFetch({
+      method: 'POST',
+      url: target,
+      headers,
+      body: body.replaceAll('"br_vat"', ownType),
+    }).then((given) => {
+      answer = given;
+    });
+    const isReworded = () => isUpgraded && answer.status === 200;
+    return {
+      fault: { before },
+      act: () => ({
+        status: answer.status,
+        body: isReworded() ? inNewWords(JSON.parse(body).method, JSON.parse(answer.text)) : answer.text,
+      }),
+    };
+  });
+  function upgrade() {
+    isUpgraded = true;
+  }
+  return { url: `${server.url}/${DATABASE}/`, upgrade, stop: server.stop };
 }
 
 /**

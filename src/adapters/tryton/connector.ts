@@ -31,9 +31,8 @@ const saleRow = z.object({
 });
 
 /** Makes one draft sale for each order. docs/orders/erp.md says what becomes of each part. */
-export default function tryton({ env, call }: Tools): Connector<Message> {
-  const account = accountOf(env);
-  const session = createSession(account, call);
+export default function tryton({ env, call, lock }: Tools): Connector<Message> {
+  const session = createSession(accountOf(env), call);
   let realId: number | undefined;
 
   // A sale takes the company's currency by default, and PIED's amounts are in reais whatever that is.
@@ -51,13 +50,13 @@ export default function tryton({ env, call }: Tools): Connector<Message> {
     if ('rejected' in matched) return matched;
     const lines = saleLines(matched.items, order.freight, order.totalCents);
     const head = { reference: order.code, currency: await currency(), sale_date: dateOf(order, env) };
-    const customer = await saleCustomer(session, order, preview ? previewIn(env.LOCALE) : undefined);
+    const customer = await saleCustomer(session, lock, order, preview ? previewIn(env.LOCALE) : undefined);
     if ('rejected' in customer) return customer;
 
     const login = await session.login();
     const shown = preview ? { ...login, authorization: 'Session (hidden)' } : login;
     const sale = { ...head, ...customer, lines: [['create', lines]] };
-    return { request: modelRequest(account.url, shown, 'sale.sale.create', [[sale]]) };
+    return { request: modelRequest(shown, 'sale.sale.create', [[sale]]) };
   }
 
   function readInsert(answer: Answer): InsertResult<Message> {

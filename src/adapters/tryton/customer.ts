@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Failure } from '../../platform/failure.ts';
 import type { Message } from '../../platform/message.ts';
 import { withoutPunctuation } from '../../platform/tax-id.ts';
-import type { Address, Order, Party } from '../../ports/connector.ts';
+import type { Address, Order, Party, Tools } from '../../ports/connector.ts';
 import {
   ADDRESS_FIELDS,
   addressRow,
@@ -63,6 +63,7 @@ type PartyRow = z.infer<typeof partyRow>;
 /** Finds the order's customer and its two addresses, and creates whichever is missing. */
 export async function saleCustomer(
   session: Session,
+  lock: Tools['lock'],
   order: Order,
   preview: Preview | undefined,
 ): Promise<SaleCustomer | Refusal> {
@@ -72,22 +73,16 @@ export async function saleCustomer(
   const [billing, shipping] = [stated(customer.address), stated(order.freight?.address)];
   const addresses = distinct([billing, shipping].filter((address) => address !== null));
 
-  let party = await findParty(session, taxId);
-  if (!party && !preview) {
-    const created = await createParty(session, customer, addresses);
-    if ('rejected' in created) return created;
-    party = created;
-  }
+  const found = await findParty(session, taxId);
+  const isComplete = found && lackedBy(found, addresses).length === 0;
+  const party =
+    isComplete || preview
+      ? found
+      : await lock(`party ${taxId}`, () => completeParty(session, customer, addresses));
+  if (party && 'rejected' in party) return party;
   if (party && !party.active) return { rejected: TRYTON.customerInactive({ code: party.code }) };
 
   const known = party?.['addresses.'] ?? [];
-  const missing = addresses.filter((address) => !findAddress(known, address));
-  if (party && !preview && missing.length > 0) {
-    const added = await addAddresses(session, party.id, missing);
-    if ('rejected' in added) return added;
-    known.push(...added);
-  }
-
   const { newParty, newAddress } = preview ?? previewIn();
   const idOf = (address: Address | null): Id | undefined =>
     address ? (findAddress(known, address)?.id ?? `(${newAddress}: ${describeAddress(address)})`) : undefined;
@@ -97,6 +92,24 @@ export async function saleCustomer(
     invoice_address: invoiceAddress,
     shipment_address: idOf(shipping) ?? invoiceAddress,
   };
+}
+
+function lackedBy(party: PartyRow, addresses: Address[]): Address[] {
+  return addresses.filter((address) => !findAddress(party['addresses.'], address));
+}
+
+/** For inside a lock, since Tryton keeps no address unique. It looks again, as another order may have come first. */
+async function completeParty(
+  session: Session,
+  customer: Customer,
+  addresses: Address[],
+): Promise<PartyRow | Refusal> {
+  const party =
+    (await findParty(session, customer.taxId)) ?? (await createParty(session, customer, addresses));
+  if ('rejected' in party || !party.active) return party;
+  const missing = lackedBy(party, addresses);
+  const added = missing.length > 0 ? await addAddresses(session, party.id, missing) : [];
+  return 'rejected' in added ? added : { ...party, 'addresses.': [...party['addresses.'], ...added] };
 }
 
 /** Of several, the oldest active one, so that every process picks the same. */
@@ -112,7 +125,7 @@ async function findParty(session: Session, taxId: string): Promise<PartyRow | un
   return (await session.search('party.party', [['id', '=', party.replaced_by]], FIELDS, partyRow))[0];
 }
 
-/** Safe to repeat and to race: the tax number is the party's code, which Tryton keeps unique. */
+/** Safe to repeat: the tax number is the party's code, which Tryton keeps unique. */
 async function createParty(
   session: Session,
   customer: Customer,
@@ -124,12 +137,13 @@ async function createParty(
     addresses: [['create', await addressValues(session, addresses)]],
   };
   async function attempt(typed: boolean): Promise<PartyRow | Reply> {
-    const reply = await session.ask('party.party.create', [[{ ...base, ...details(customer, typed) }]]);
+    const type = typed ? await identifierType(session, customer.taxId) : null;
+    const reply = await session.ask('party.party.create', [[{ ...base, ...details(customer, type, typed) }]]);
     return (await findParty(session, customer.taxId)) ?? reply;
   }
 
   let outcome = await attempt(true);
-  // Tryton may not like the phone number, or have the identifier's type switched off. Neither should stop a paid order.
+  // Tryton may not like the phone number or the identifier. Neither should stop a paid order.
   if ('kind' in outcome && outcome.kind === 'refused') outcome = await attempt(false);
   if (!('kind' in outcome)) return outcome;
   if (outcome.kind === 'refused') return { rejected: TRYTON.customerRefused(outcome) };
@@ -138,9 +152,13 @@ async function createParty(
 }
 
 /** Tryton validates an identifier or a phone number only when it is given that type. */
-function details({ taxId, stateRegistration, phone, email }: Customer, typed: boolean): object {
+function details(
+  { taxId, stateRegistration, phone, email }: Customer,
+  type: string | null,
+  typed: boolean,
+): object {
   const identifiers = [
-    { type: typed ? identifierType(taxId) : null, code: taxId },
+    { type, code: taxId },
     stateRegistration && { type: null, code: `IE ${stateRegistration}` },
   ];
   const contacts = [
