@@ -19,7 +19,8 @@ describe('the example for an ERP with OAuth', () => {
   }) => {
     const { erp, fleet } = await withErp(startLive, onTestFinished, { without: ['dispatch'] });
     const codes = times(4, newCode);
-    for (const code of codes) await fleet.pied.pay(code);
+    for (const code of codes)
+      await fleet.pied.pay(code, { invoice: { razaoSocial: 'Cliente', cpf: '52998224725' } });
     await fleet.countReaches('orders', 'queued', 4);
     const doctor = await fleet.vigia('doctor');
     erp.expireSessions();

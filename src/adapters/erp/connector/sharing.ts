@@ -97,10 +97,10 @@ export function createSharing(shared: Promise<Shared>, operations: Operations, s
     set: (scope, key, value) =>
       reply(scope, async (tools) => {
         secrets.stored(value);
+        const seen = scope.flatMap((id) => seenBy.get(id) ?? []);
         if (!(await within(SECOND, hasLocks(scope)).catch(() => true))) {
           const current = await tools.get(key);
-          const isUnchanged = scope.some((id) => seenBy.has(id) && seenBy.get(id)?.get(key) === current);
-          if (!isUnchanged) throw new Failure(CONNECTOR.lockLost());
+          if (!seen.some((values) => values.get(key) === current)) throw new Failure(CONNECTOR.lockLost());
         }
         await tools.set(key, value);
         see(scope, key, value);
