@@ -8,7 +8,7 @@ import { SECOND, within } from '../../platform/time.ts';
 import type { SafeCall } from '../../ports/call.ts';
 import type { Runtime } from '../../ports/runtime.ts';
 
-/** No queues: opening one writes to Redis, and the doctor changes nothing. */
+/** No queues: opening one writes to Redis, and the doctor writes there only for its calls to the ERP. */
 export type Probes = Pick<Runtime, 'settings' | 'systems' | 'features' | 'db'> & Caller;
 
 export interface Finding {
