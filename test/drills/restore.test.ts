@@ -176,6 +176,10 @@ describe.concurrent('a database that lost nothing', () => {
       await eventually(async () => (await fleet.get('/v1/orders?state=queued')).total >= 5);
       await trade.stop();
       await fleet.stopRoles();
+      // Web sends the shop's last events in the workers' stead. One that went after the dump would be a real gap.
+      const untold = `select from outbox where channel = 'shop'
+        offset (select count(*) from journal where about like 'told %')`;
+      await eventually(async () => (await fleet.sql(untold)).length === 0);
       const cases = await fleet.sql('select kind, subject, status from cases order by id');
       await (await backUp(fleet.env.DATABASE_URL))();
       if (how !== 'by itself') expect((await fleet.vigia('restored')).stdout).toContain('nothing to do');
