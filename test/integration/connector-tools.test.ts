@@ -24,13 +24,13 @@ const SCRIPTED = `export default ({ call, store, lock }) => {
 };`;
 
 /** One process's connector, on the fleet's stores. */
-async function connect(onTestFinished, { timeout = 10_000, hear = (_) => Promise.resolve() } = {}) {
+async function connect(onTestFinished, { timeout = 10_000, hear } = {}) {
   const name = scratchFile({ onTestFinished }, SCRIPTED, 'connector.mjs');
   const erp = await connectorErp({ name, environment: {}, limit: { name: 'erp', timeout } });
   onTestFinished(erp.close);
   shareStores(fleet.ctx, erp);
   async function call({ url }) {
-    await hear(url.split('/').at(-1));
+    await hear?.(url.split('/').at(-1));
     return { kind: 'answered', status: 200, headers: {}, text: '' };
   }
   const run = async (code) => inEnglish((await erp.prepare(call, { code }, {})).words);
