@@ -144,7 +144,16 @@ async function play(cluster, seed) {
   return Object.keys(wrong);
 }
 
-/** Each with the harm that it prevents. A run that fails in another way shows nothing. */
+/**
+ * Each with the harm that it prevents. A run that fails in another way shows nothing. Each shows in a short run,
+ * `--orders 400 --payments 400 --seconds 20 --patience 15`, with these faults:
+ *
+ * - `sending-commit`: `--seeds 5 --faults 10 --only 'kill (dispatch|payments)'`
+ * - `capture-once`, `hold-void`: `--faults 1 --only 'Cielo writes'`
+ * - `sweep`: `--faults 4 --only 'empty Redis|kill'`
+ * - `self-watch`: `--faults 1 --only 'intake is away'`
+ * - `rewind-signs`: `--seeds 5 --faults 2 --only lags`
+ */
 const SAFEGUARDS = {
   'sending-commit': { ...SENDING_COMMIT, harms: ['orders doubled', 'sales sent twice'] },
   'capture-once': { ...CAPTURE_ONCE, harms: ['sales captured twice'] },
