@@ -21,8 +21,8 @@ const RELATIONS = `${OFFICE}/officeDocument/2006/relationships`;
 const MAIN = `xmlns="${OFFICE}/spreadsheetml/2006/main"`;
 
 /** A workbook as a program with no library writes one. `sheets` has the XML of each sheet's rows. Styles 1 and 3 are
- * dates, and 2 is reais. `texts` is the XML of the shared texts. */
-export function plainWorkbookOf(sheets, { head = '', texts = '', ...options } = {}) {
+ * dates, and 2 is reais. `texts` is the XML of the shared texts, and `listed` that of further entries in the list of sheets. */
+export function plainWorkbookOf(sheets, { head = '', texts = '', listed = '', ...options } = {}) {
   const each = (write) => sheets.map((_, index) => write(index + 1)).join('');
   const part = (name, type) =>
     `<Override PartName="/xl/${name}.xml" ContentType="application/vnd.openxmlformats-officedocument.spreadsheetml.${type}+xml"/>`;
@@ -33,7 +33,7 @@ export function plainWorkbookOf(sheets, { head = '', texts = '', ...options } = 
   const files = {
     '[Content_Types].xml': `<Types xmlns="${OFFICE}/package/2006/content-types">${part('workbook', 'sheet.main')}${part('styles', 'styles')}${part('sharedStrings', 'sharedStrings')}${each((n) => part(`worksheets/sheet${n}`, 'worksheet'))}</Types>`,
     '_rels/.rels': links(link('w', 'officeDocument', 'xl/workbook')),
-    'xl/workbook.xml': `<workbook ${MAIN} xmlns:r="${RELATIONS}"><sheets>${each((n) => `<sheet name="Aba ${n}" sheetId="${n}" r:id="s${n}"/>`)}</sheets></workbook>`,
+    'xl/workbook.xml': `<workbook ${MAIN} xmlns:r="${RELATIONS}"><sheets>${each((n) => `<sheet name="Aba ${n}" sheetId="${n}" r:id="s${n}"/>`)}${listed}</sheets></workbook>`,
     'xl/_rels/workbook.xml.rels': links(
       link('t', 'styles', 'styles') +
         link('x', 'sharedStrings', 'sharedStrings') +

@@ -35,6 +35,13 @@ test.concurrent.for([
   ],
   ['packed as ZIP64', () => plainWorkbookOf([addressed(orders())], { forceZip64Format: true })],
   ['that states too few rows', () => plainWorkbookOf([orders()], { head: '<dimension ref="A1:C2"/>' })],
+  [
+    'that still lists a module of macros from an old Excel',
+    () =>
+      plainWorkbookOf([orders()], {
+        listed: '<sheet name="Módulo1" sheetId="9" state="veryHidden" r:id=""/>',
+      }),
+  ],
   ['whose tags have a prefix', () => plainWorkbookOf([orders().replace(/<(\/?)/g, '<$1x:')])],
   [
     'with an empty shared text before one in two fonts',

@@ -38,8 +38,9 @@ export async function sheetsOf(parts: NamedFile[]): Promise<Sheet[]> {
   };
   for await (const item of linked('sharedStrings', 'si')) book.texts.push(textIn(item));
 
+  // A workbook that began in an old Excel lists its modules of macros as sheets, with an empty link and no cells.
   return listed
-    .filter(({ name }) => name === 'sheet')
+    .filter(({ name, attributes }) => name === 'sheet' && attributes.id !== '')
     .map(({ attributes: { id, name = '' } }) => {
       const path = pathOf(parts, links.find((link) => link.id === id)?.target ?? name);
       return { name, rows: () => rowsOf(path, book) };
