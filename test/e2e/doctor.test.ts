@@ -3,6 +3,7 @@ import { freePort } from '../../sandbox/stores/daemon.ts';
 import { storeChecks } from '../../src/health/doctor/stores.ts';
 import { KEYS } from '../../src/platform/journal/keys.ts';
 import { HOUR } from '../../src/platform/time.ts';
+import { finding } from '../support/deployments.ts';
 import { newCode, test } from '../support/fixtures.ts';
 import { startMailbox } from '../support/mailbox.ts';
 import { vigia } from '../support/processes.ts';
@@ -28,12 +29,30 @@ describe.concurrent('vigia doctor', () => {
 
     expect(await doctor(fleet.env)).toEqual({ code: 0, failed: {} });
     expect([
-      // Its calls to the ERP count against the rate limit.
+      // Its calls count against the rate limits.
       (await fleet.ctx.redis.keys('*')).filter((key) => !key.startsWith('vigia:limit:')),
       fleet.erp.ledger.length,
       fleet.alerts.received,
       mailbox.messages,
     ]).toEqual([[], 1, [], []]);
+  });
+
+  test("keeps to PIED's pause after a 429, and takes a slot under CIELO_QUERY_RATE_LIMIT", async ({
+    startLive,
+  }) => {
+    const fleet = await startLive({ env: { CIELO_QUERY_RATE_LIMIT: '1' } });
+    await fleet.stopRoles();
+    Object.assign(fleet.pied.meter, { requestsAnHour: 0, sendsRetryAfter: true });
+    await fleet.ctx.redis.del('vigia:limit:cielo-query');
+
+    await finding('PIED API', fleet.env);
+    expect(await finding('PIED API', fleet.env)).toMatchObject({
+      status: 'warn',
+      detail: expect.stringContaining('was not tried'),
+    });
+    expect([fleet.pied.meter.refusals, await fleet.ctx.redis.zcard('vigia:limit:cielo-query')]).toEqual([
+      1, 1,
+    ]);
   });
 
   test('says how far back the journal reaches, as status and the home page do, and warns under 26 hours', async ({

@@ -8,7 +8,7 @@ import { SECOND, within } from '../../platform/time.ts';
 import type { SafeCall } from '../../ports/call.ts';
 import type { Runtime } from '../../ports/runtime.ts';
 
-/** No queues: opening one writes to Redis, and the doctor writes there only for its calls to the ERP. */
+/** No queues: opening one writes to Redis, and the doctor writes there only to keep to a rate limit. */
 export type Probes = Pick<Runtime, 'settings' | 'systems' | 'features' | 'db'> & Caller;
 
 export interface Finding {
@@ -30,7 +30,7 @@ export function orNothing<T>(query: Promise<T>): Promise<T | undefined> {
   return within(PATIENCE, query).catch(() => undefined);
 }
 
-/** For a check of one call, which must work with Redis down. */
+/** For a check of one call, while the store that keeps its limit is down. No worker makes such calls meanwhile. */
 export function directCall({ http }: Probes, timeout: number): SafeCall {
   return (request) => http.call(request, deadlineIn(timeout));
 }

@@ -40,7 +40,10 @@ function wingChecks({ settings }: Probes, wing: Wing, checks: Record<string, Che
   };
 }
 
-/** Runs every check at once. None changes a record, here or outside. A connector may log in, and keep its new token. */
+/**
+ * Runs every check at once. None changes a record, here or outside. Their calls count against each system's limit,
+ * and a connector may log in and keep its new token.
+ */
 export async function examine(probes: Probes, withTestAlerts = false): Promise<NamedFinding[]> {
   const { acquirer, erp } = probes.systems;
   shareStores(probes, erp);

@@ -1,3 +1,4 @@
+import { safeCallIn } from '../../calls/engine.ts';
 import { newRequestId } from '../../calls/request-id.ts';
 import { newestSaleBy } from '../../payments/queries.ts';
 import { urlOf } from '../../payments/statements/expected.ts';
@@ -5,6 +6,7 @@ import { withSftp } from '../../payments/statements/sftp.ts';
 import { GRACES_WITHOUT_CONTROL } from '../../platform/config/timings.ts';
 import { dayOf } from '../../platform/days.ts';
 import { inEnglish } from '../../platform/message.ts';
+import { redisProblem } from '../../platform/redis.ts';
 import { plus } from '../../platform/time.ts';
 import type { Acquirer } from '../../ports/acquirer.ts';
 import {
@@ -59,10 +61,11 @@ async function checkQueries(probes: Probes, acquirer: Acquirer): Promise<Finding
   const settledBy = plus(new Date(), -probes.settings.timings.sales.grace);
   const newest = await orNothing(newestSaleBy(probes.db, settledBy));
   const known = newest && plus(newest.writtenAt, acquirer.queryMemory) > settledBy ? newest : undefined;
-  const has = await acquirer.hasSale(
-    directCall(probes, acquirer.limits.query.timeout),
-    known?.key ?? newRequestId(),
-  );
+  const limit = acquirer.limits.query;
+  const call = (await redisProblem(probes.redis))
+    ? directCall(probes, limit.timeout)
+    : safeCallIn(probes, limit);
+  const has = await acquirer.hasSale(call, known?.key ?? newRequestId());
   if (!has.ok) return fail(`${inEnglish(has.problem)}; ${acquirer.queryAdvice}`);
   if (!known) return ok('answer; there is no sale to try yet');
   return has.value

@@ -18,20 +18,22 @@ import { cannotWork, describeProcess, liveProcesses } from '../../work/processes
 import { neededRoles } from '../fleet/signs.ts';
 import type { Stall } from '../fleet/stall-case.ts';
 import { FLEET_STALLED } from '../fleet/stall-case.ts';
-import { type Check, fail, ok, orNothing, PATIENCE, warn } from './check.ts';
+import { type Check, type Finding, fail, ok, orNothing, PATIENCE, type Probes, warn } from './check.ts';
 
 // A daily backup, and two hours to restore it.
 const WANTED_REACH = 26 * HOUR;
 
+export async function checkPostgres({ db }: Probes): Promise<Finding> {
+  const { pending, newer } = await within(PATIENCE, readSchemaState(db));
+  if (pending.length > 0) return fail(`lacks ${pending.join(', ')}; run vigia migrate`);
+  if (newer.length > 0) return fail(tooNew(newer));
+  const problem = await postgresProblem(db, PATIENCE);
+  if (problem) return fail(`takes no writes: ${inEnglish(problem)}`);
+  return ok('takes writes; the schema is up to date');
+}
+
 export const storeChecks: Record<string, Check> = {
-  async Postgres({ db }) {
-    const { pending, newer } = await within(PATIENCE, readSchemaState(db));
-    if (pending.length > 0) return fail(`lacks ${pending.join(', ')}; run vigia migrate`);
-    if (newer.length > 0) return fail(tooNew(newer));
-    const problem = await postgresProblem(db, PATIENCE);
-    if (problem) return fail(`takes no writes: ${inEnglish(problem)}`);
-    return ok('takes writes; the schema is up to date');
-  },
+  Postgres: checkPostgres,
 
   async 'Postgres access'({ db }) {
     const roles = await orNothing(otherReaders(db));

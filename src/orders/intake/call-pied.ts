@@ -27,9 +27,11 @@ const MAX_FAILURE_COST = SECOND;
 
 const TURN_RETRY_MS = 50;
 
+type PiedCaller = Pick<Runtime, 'db' | 'settings' | 'http' | 'now' | 'stopping'>;
+
 /** Calls PIED, or says until when the budget or a 429 forbids it. */
 export async function callPied(
-  ctx: Runtime,
+  ctx: PiedCaller,
   api: OrderApi,
   { purpose, canWait }: Omit<NextCall, 'page'>,
   query: ListQuery,
@@ -63,7 +65,7 @@ export async function callPied(
 
 /** Waits for the turn, and gives it with the last hour's calls, oldest first. */
 async function takeTurn(
-  { db, now, stopping }: Runtime,
+  { db, now, stopping }: PiedCaller,
   timeout: number,
 ): Promise<{ turn: number; calls: SpentCall[] }> {
   for (;;) {
