@@ -75,14 +75,16 @@ export const storeChecks: Record<string, Check> = {
   },
 
   async Redis(probes) {
-    const unsupported = await unsupportedRedis(probes.redis);
+    // At once, since a replica's refusal of this write, or of a later check's, closes the connection.
+    const trouble = probes.redis.status === 'ready' ? 'takes no writes' : 'is unreachable';
+    const [unsupported, problem] = await Promise.all([
+      unsupportedRedis(probes.redis),
+      redisProblem(probes.redis),
+    ]);
     if (unsupported) return fail(unsupported);
     const [standing, owner = ''] = (await orNothing(askOwner(probes))) ?? [];
     if (standing === 'refused') return fail(STORE.redisTaken({ owner }));
     if (standing === 'waits') return fail(STORE.ownerMayRun({ owner }));
-    // Before the write, since a replica's refusal closes the connection.
-    const trouble = probes.redis.status === 'ready' ? 'takes no writes' : 'is unreachable';
-    const problem = await redisProblem(probes.redis);
     if (problem) return fail(`${trouble}: ${inEnglish(problem)}`);
     return ok(`takes writes; version ${(await redisInfo(probes.redis, 'redis_version')) ?? 'unknown'}`);
   },
