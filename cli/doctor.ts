@@ -1,8 +1,10 @@
 import { openHttp } from '../src/calls/http.ts';
+import { orNothing } from '../src/health/doctor/check.ts';
 import { examine } from '../src/health/doctor/doctor.ts';
 import { realSleep } from '../src/platform/clock.ts';
 import { openDatabase } from '../src/platform/db/database.ts';
 import { createLog } from '../src/platform/log.ts';
+import { readDoubt } from '../src/platform/ownership.ts';
 import { connectRedis } from '../src/platform/redis.ts';
 import { type Output, print } from './output.ts';
 import { wire } from './wiring.ts';
@@ -11,13 +13,15 @@ export async function doctor(output: Output & { testAlert?: boolean }): Promise<
   const { settings, systems, features } = await wire(process.env);
   const log = createLog('silent');
   const db = openDatabase(settings.database, log, { size: 2 });
+  const redis = await connectRedis(settings.redis, log);
+  redis.doubt = await orNothing(readDoubt({ db, redis, settings }));
   const found = await examine(
     {
       settings,
       systems,
       features,
       db,
-      redis: await connectRedis(settings.redis, log),
+      redis,
       http: openHttp(),
       log,
       now: () => new Date(),

@@ -3,6 +3,7 @@ import { sql } from 'kysely';
 import type { Settings } from './config/settings.ts';
 import type { Database } from './db/database.ts';
 import { Failure, STORE } from './failure.ts';
+import type { Message } from './message.ts';
 import { type Connection, unsupportedRedis } from './redis.ts';
 import { SECOND } from './time.ts';
 
@@ -46,10 +47,7 @@ const CLAIM = `
   return { 'owns', address }`;
 
 /** With no `lease` it changes nothing. A Postgres that takes no writes, such as a replica, gets no verdict. */
-export async function askOwner(
-  { db, redis, settings }: Stores,
-  lease?: number,
-): Promise<Verdict | undefined> {
+async function askOwner({ db, redis, settings }: Stores, lease?: number): Promise<Verdict | undefined> {
   // The origin is the time of the first migration, which every backup of every release has.
   const { rows } = await sql<{ origin: string; server: string }>`
     select timestamp as origin,
@@ -61,6 +59,17 @@ export async function askOwner(
   const { username, host, pathname } = new URL(settings.database.url);
   const values = [rows[0].origin, rows[0].server, `${username}@${host}${pathname}`, lease ?? ''];
   return (await redis.eval(CLAIM, 1, OWNER_KEY, ...values)) as Verdict;
+}
+
+function doubtOf([standing, owner]: Verdict): Message | undefined {
+  if (standing === 'owns') return undefined;
+  return standing === 'waits' ? STORE.ownerMayRun({ owner }) : STORE.redisTaken({ owner });
+}
+
+/** The connection's `doubt`, for a command that claims nothing. */
+export async function readDoubt(stores: Stores): Promise<Message | undefined> {
+  const verdict = await askOwner(stores);
+  return verdict && doubtOf(verdict);
 }
 
 export interface Ownership {
@@ -84,14 +93,11 @@ export function openOwnership(stores: Stores, stopping: AbortSignal): Ownership 
     if (stopping.aborted || refusal.signal.aborted || redis.status !== 'ready') return;
     const unsupported = redis.doubt && (await unsupportedRedis(redis));
     if (unsupported) return refusal.abort(new Failure(unsupported));
-    const [standing, owner = ''] = (await askOwner(stores, settings.timings.fleet.goneAfter)) ?? [];
-    if (!standing) return;
+    const verdict = await askOwner(stores, settings.timings.fleet.goneAfter);
+    if (!verdict) return;
+    const [standing, owner] = verdict;
     isWaiting = standing === 'waits';
-    redis.doubt = {
-      owns: undefined,
-      waits: STORE.ownerMayRun({ owner }),
-      refused: STORE.redisTaken({ owner }),
-    }[standing];
+    redis.doubt = doubtOf(verdict);
     if (standing === 'refused') refusal.abort(new Failure(STORE.redisTaken({ owner })));
   }
 

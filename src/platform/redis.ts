@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { Redis } from 'ioredis';
 import type { Settings } from './config/settings.ts';
-import { messageOf, STORE } from './failure.ts';
+import { Failure, messageOf, STORE } from './failure.ts';
 import type { Log } from './log.ts';
 import type { Message } from './message.ts';
 import { inEnglish } from './message.ts';
@@ -15,9 +15,14 @@ import { SECOND, within } from './time.ts';
 export type Connection = Redis & {
   /** Why it is not connected, if it is not. */
   lastProblem?: Message | undefined;
-  /** Why it may be another deployment's. Meanwhile the process takes no jobs, and neither reads nor writes the journal. */
+  /** Why it may be another deployment's. Meanwhile the process takes no jobs, and uses neither the journal nor a connector's store. */
   doubt?: Message | undefined;
 };
+
+/** In doubt, what only the owner may do fails as it would with Redis down. */
+export function requireOwn({ doubt }: Connection): void {
+  if (doubt) throw new Failure(doubt);
+}
 
 const PATIENCE = 5 * SECOND;
 

@@ -2,6 +2,8 @@ import { describe, expect } from 'vitest';
 import { RESET_AFTER } from '../../sandbox/faults.ts';
 import { startOauthErp } from '../contract/erps/oauth-server.ts';
 import { pay } from '../support/connectors.ts';
+import { query } from '../support/databases.ts';
+import { finding, migratedAnew } from '../support/deployments.ts';
 import { newCode, test, times } from '../support/fixtures.ts';
 
 async function withErp(begin, onTestFinished, options) {
@@ -61,6 +63,27 @@ describe('the example for an ERP with OAuth', () => {
     await fleet.ctx.redis.del('vigia:connector-store');
     await renew();
     expect([erp.logins, erp.ledger[0].body.totalCents]).toEqual([times(4, () => 'renewed'), 1_090_050]);
+  });
+
+  test('does not give its login to the doctor of another deployment on the same Redis', async ({
+    start,
+    onTestFinished,
+  }) => {
+    const { erp, fleet } = await withErp(start, onTestFinished);
+    await deliverOne(fleet);
+    await fleet.drain();
+    erp.expireSessions();
+
+    const DATABASE_URL = await migratedAnew();
+    const found = await finding('ERP lookup', { ...fleet.env, DATABASE_URL });
+    expect([await query(DATABASE_URL, 'select key from connector_store'), erp.logins]).toEqual([
+      [],
+      ['renewed'],
+    ]);
+    expect(found).toMatchObject({
+      status: 'fail',
+      detail: expect.stringContaining('belongs to another deployment'),
+    });
   });
 
   test('says what to do once a new token was lost on its way, and takes a new authorization', async ({

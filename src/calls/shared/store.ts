@@ -2,6 +2,7 @@ import { sql } from 'kysely';
 import type { Context } from '../../platform/context.ts';
 import { persistently } from '../../platform/db/transaction.ts';
 import { Failure, messageOf } from '../../platform/failure.ts';
+import { type Connection, requireOwn } from '../../platform/redis.ts';
 import { SECOND, within } from '../../platform/time.ts';
 import { CALL } from '../messages.ts';
 
@@ -28,12 +29,18 @@ if not held or tonumber(string.match(held, '^%d+')) < tonumber(ARGV[2]) then
   redis.call('HSET', KEYS[1], ARGV[1], ARGV[2] .. ' ' .. ARGV[3])
 end`;
 
+/** Another deployment's Redis holds that one's login, which must be neither used nor replaced. */
+async function inOwn<T>(redis: Connection, command: () => Promise<T>): Promise<T> {
+  requireOwn(redis);
+  return command();
+}
+
 function readCopies({ db, redis }: Stores, key: string): Promise<Copy | undefined>[] {
   return [
     sql<Copy>`select version, value from connector_store where key = ${key}`
       .execute(db)
       .then(({ rows }) => rows[0]),
-    redis.hget(HASH, key).then((held) => {
+    inOwn(redis, () => redis.hget(HASH, key)).then((held) => {
       const [, version, value] = /^(\d+) (.*)$/s.exec(held ?? '') ?? [];
       return value === undefined ? undefined : { version: Number(version), value };
     }),
@@ -46,7 +53,7 @@ function writeCopies({ db, redis }: Stores, key: string, { version, value }: Cop
     sql`insert into connector_store (key, version, value) values (${key}, ${version}, ${value})
       on conflict (key) do update set version = excluded.version, value = excluded.value
       where connector_store.version < excluded.version`.execute(db),
-    redis.eval(PUT_IF_NEWER, 1, HASH, key, version, value),
+    inOwn(redis, () => redis.eval(PUT_IF_NEWER, 1, HASH, key, version, value)),
   ];
 }
 

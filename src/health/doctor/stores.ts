@@ -5,11 +5,9 @@ import { isWatchdogLate, readWatchdog } from '../../orders/watchdog/silences.ts'
 import { postgresProblem } from '../../platform/db/database.ts';
 import { readSchemaState, tooNew } from '../../platform/db/migrate.ts';
 import { otherReaders } from '../../platform/db/readers.ts';
-import { STORE } from '../../platform/failure.ts';
 import { readReach, readTip } from '../../platform/journal/stream.ts';
 import { languageOf } from '../../platform/language.ts';
 import { inEnglish } from '../../platform/message.ts';
-import { askOwner } from '../../platform/ownership.ts';
 import { redisInfo, redisProblem, unsupportedRedis } from '../../platform/redis.ts';
 import { HOUR, msBetween, within } from '../../platform/time.ts';
 import { REWIND_KEY } from '../../recovery/case.ts';
@@ -46,8 +44,6 @@ export const storeChecks: Record<string, Check> = {
   },
 
   async Restore(probes) {
-    // Another deployment's journal says nothing about this database.
-    if ((await orNothing(askOwner(probes)))?.[0] === 'refused') return undefined;
     const signs = await orNothing(signsOfRewind(probes.db, (await orNothing(readTip(probes)))?.ids ?? []));
     if (!signs) return undefined;
     if (signs.length > 0)
@@ -82,9 +78,7 @@ export const storeChecks: Record<string, Check> = {
       redisProblem(probes.redis),
     ]);
     if (unsupported) return fail(unsupported);
-    const [standing, owner = ''] = (await orNothing(askOwner(probes))) ?? [];
-    if (standing === 'refused') return fail(STORE.redisTaken({ owner }));
-    if (standing === 'waits') return fail(STORE.ownerMayRun({ owner }));
+    if (probes.redis.doubt) return fail(probes.redis.doubt);
     if (problem) return fail(`${trouble}: ${inEnglish(problem)}`);
     return ok(`takes writes; version ${(await redisInfo(probes.redis, 'redis_version')) ?? 'unknown'}`);
   },

@@ -1,7 +1,6 @@
 import type { Redis } from 'ioredis';
 import type { Context } from '../context.ts';
-import { Failure } from '../failure.ts';
-import { type Connection, redisInfo } from '../redis.ts';
+import { redisInfo, requireOwn } from '../redis.ts';
 import { describeError } from '../text.ts';
 import { blockSize, firstPlace, packEntries, readBlocks } from './blocks.ts';
 import type { StoredEntry } from './entry.ts';
@@ -11,10 +10,7 @@ import { isBefore, KEYS, type Placed, readLoose, timeOf } from './keys.ts';
 
 type Stores = Pick<Context, 'redis' | 'settings' | 'log'>;
 
-/** Every use of the journal begins with `append`, `readTip` or `readFacts`. In doubt they fail, as with Redis down. */
-function requireOwn({ doubt }: Connection): void {
-  if (doubt) throw new Failure(doubt);
-}
+// Every use of the journal begins with `append`, `readTip` or `readFacts`, so only they need `requireOwn`.
 
 const APPEND = `
   for i = 2, #ARGV, 2 do
