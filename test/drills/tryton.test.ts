@@ -312,10 +312,17 @@ describe.skipIf(!TRYTOND).for(BACKENDS)('Tryton on %s', (backend) => {
       const allow = (types) => tryton.model('party.configuration.write', [1], { identifier_types: types });
       await allow(['eu_vat']);
       onTestFinished(() => allow(null));
-      const { party } = await deliver(orderOf({ customer: { taxId: '39053344705', phone: '123' } }));
+      const { party } = await deliver(orderOf({ customer: { taxId: '39053344705' } }));
+      expect(await tryton.read('party.identifier', [['party', '=', party]], ['type', 'code'])).toMatchObject([
+        { type: null, code: '39053344705' },
+      ]);
+    });
+
+    test('is created all the same where Tryton refuses its phone number', async () => {
+      const { party } = await deliver(orderOf({ customer: { phone: '+55 123' } }));
       expect(
         await tryton.read('party.contact_mechanism', [['party', '=', party]], ['type', 'value']),
-      ).toMatchObject([{ type: 'other', value: '123' }]);
+      ).toMatchObject([{ type: 'other', value: '+55 123' }]);
     });
 
     test.for([
