@@ -33,7 +33,10 @@ export async function doctor(output: Output & { testAlert?: boolean }): Promise<
 
   const checks = [{ name: 'Settings', status: 'ok', detail: 'are valid' }, ...found];
   const failed = checks.filter(({ status }) => status === 'fail').map(({ name }) => name);
-  const lines = checks.map(({ name, status, detail }) => `${status.padEnd(5)} ${name.padEnd(18)} ${detail}`);
+  const width = Math.max(...checks.map(({ name }) => name.length));
+  const lines = checks.map(
+    ({ name, status, detail }) => `${status.padEnd(5)} ${name.padEnd(width)}  ${detail}`,
+  );
   print(output, { ok: failed.length === 0, checks }, lines.join('\n'));
   if (failed.length > 0) throw new Error(`These checks failed: ${failed.join(', ')}`);
 }

@@ -27,7 +27,7 @@ import { showProgress } from './progress.ts';
 export function poll(options: Output & { since?: string }): Promise<void> {
   return connected(async (ctx) => {
     const { seen, calls, since } = await (options.since ? backfill(ctx, options.since) : pollOnce(ctx));
-    const text = `Read ${seen} orders changed since ${since.toISOString()}, in ${calls} calls. The workers take them from here.`;
+    const text = `Read ${seen} orders changed since ${since.toISOString()}, in ${calls === 1 ? 'one call' : `${calls} calls`}. The workers take them from here.`;
     print(options, { orders: seen, pages: calls, since }, text);
   });
 }

@@ -48,7 +48,7 @@ function readStatementSettings({ read, demand }: Reader) {
     STATEMENT_TIME: {
       format: formats.timeOfDay,
       default: '04:00',
-      meaning: 'When it is fetched, in business time.',
+      meaning: 'When it is fetched or, if you upload it, expected. In business time.',
     },
     STATEMENT_HOST_KEY: {
       format: formats.hostKeys,
