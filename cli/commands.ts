@@ -20,7 +20,7 @@ function command(name: string, summary: string, more = ''): Command {
 command(
   'sandbox',
   'run the whole fleet on this machine, against simulated outside systems',
-  'Of the settings it reads only `PORT`, `LOCALE`, `LOG_LEVEL`, `SHOP_WEBHOOK_URL` and `SHOP_WEBHOOK_SECRET`.',
+  'Of the settings it reads only `PORT`, `LOCALE`, `LOG_LEVEL` and, unless `CIELO_MERCHANT_ID` marks the shop as a live one, `SHOP_WEBHOOK_URL` and `SHOP_WEBHOOK_SECRET`.',
 )
   .addOption(
     new Option('--play <story>', 'act out a story').choices([
@@ -47,7 +47,7 @@ command('worker', 'work the queues of those roles, or of all if none is named')
 
 command(
   'doctor',
-  'check the settings, stores, processes and outside systems, changing nothing',
+  'check the settings, stores, processes and outside systems, changing no record',
   'It exits 1 if a check fails, but not for a warning.',
 )
   .option('--test-alert', 'also send one alert to each channel')

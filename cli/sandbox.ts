@@ -40,7 +40,9 @@ async function start(
   atEnd(world.stop);
 
   // Only these come from the environment, so that the sandbox can reach nothing but the developer's shop.
-  const { LOCALE, LOG_LEVEL, PORT, SHOP_WEBHOOK_URL, SHOP_WEBHOOK_SECRET } = process.env;
+  const { LOCALE, LOG_LEVEL, PORT, CIELO_MERCHANT_ID } = process.env;
+  // Beside a merchant id, the shop is a deployment's own. It would verify made-up payments, and ship them.
+  const { SHOP_WEBHOOK_URL, SHOP_WEBHOOK_SECRET }: NodeJS.ProcessEnv = CIELO_MERCHANT_ID ? {} : process.env;
   const wiring = await wire({
     ...world.settings,
     ...SHORT_WATCH,
@@ -83,7 +85,7 @@ async function start(
   const eventSecret = SHOP_WEBHOOK_SECRET ? undefined : world.settings.SHOP_WEBHOOK_SECRET;
   const events = SHOP_WEBHOOK_URL
     ? `to ${new URL(SHOP_WEBHOOK_URL).origin} (signed with ${eventSecret ?? 'your SHOP_WEBHOOK_SECRET'})`
-    : 'set SHOP_WEBHOOK_URL to get them at your shop';
+    : 'set SHOP_WEBHOOK_URL, in a shell with no CIELO_MERCHANT_ID, to get them at your shop';
   const banner = [
     `Vigia's sandbox is running at ${url}. Ctrl-C stops it and deletes its data.`,
     `  Login       ${LOGIN.replace(':', ' / ')} (or viewer, orders or payments, to try a role)`,

@@ -46,31 +46,42 @@ async function expectNoProcessAfter(signal, sandbox) {
   );
 }
 
-test.concurrent("the sandbox plays its orders and takes the README's, touches no store that happens to be set, and leaves no process after SIGINT", async (context) => {
+/** The settings of a deployment, as a shell that has loaded them holds them. Every address counts who connects. */
+async function liveDeployment({ onTestFinished }) {
   let touches = 0;
-  const ambient = createServer((socket) => {
+  const server = createServer((socket) => {
     touches++;
     socket.destroy();
   }).listen(0, '127.0.0.1');
-  context.onTestFinished(() => ambient.close());
-  await once(ambient, 'listening');
-  const address = `127.0.0.1:${ambient.address().port}`;
+  onTestFinished(() => server.close());
+  await once(server, 'listening');
+  const address = `127.0.0.1:${server.address().port}`;
   const env = {
     DATABASE_URL: `postgres://${address}/real`,
     REDIS_URL: `redis://${address}`,
     ERP_URL: `http://${address}`,
+    CIELO_MERCHANT_ID: 'live',
+    CIELO_API_URL: `http://${address}`,
+    CIELO_QUERY_URL: `http://${address}`,
+    SHOP_WEBHOOK_URL: `http://${address}/events`,
+    SHOP_WEBHOOK_SECRET: `whsec_${btoa('the secret of a live shop')}`,
   };
+  return { env, touches: () => touches };
+}
 
+test.concurrent("the sandbox plays its orders and takes the README's, touches no store that happens to be set, and leaves no process after SIGINT", async (context) => {
+  const { env, touches } = await liveDeployment(context);
   const { sandbox, url } = await startSandbox(context, ['--play', 'orders'], env);
   await sandbox.printed(/260090001 × 1, 260090002 × 1, 260090003 × 1, 260090004 × 0/);
   await runCurls('README.md', url);
   await sandbox.printed(/order 260099999 +delivered/);
-  expect(touches).toBe(0);
+  expect(touches()).toBe(0);
   await expectNoProcessAfter('SIGINT', sandbox);
 });
 
-test.concurrent("the sandbox plays ambiguous payments, answers the payment guides' requests as they say, and leaves no process after SIGKILL", async (context) => {
-  const { sandbox, url } = await startSandbox(context, ['--play', 'ambiguous', '--json']);
+test.concurrent("the sandbox plays ambiguous payments, answers the payment guides' requests as they say, tells a live shop nothing, and leaves no process after SIGKILL", async (context) => {
+  const { env, touches } = await liveDeployment(context);
+  const { sandbox, url } = await startSandbox(context, ['--play', 'ambiguous', '--json'], env);
   await sandbox.printed(/3 sales at the acquirer, of which 2 stand/);
   const answersTo = async (page) => (await runCurls(page, url)).map((printed) => JSON.parse(printed));
   const [first, shop] = await Promise.all(
@@ -86,5 +97,6 @@ test.concurrent("the sandbox plays ambiguous payments, answers the payment guide
     { state: 'confirmed', refund: { state: 'pending', amountCents: 30_000 } },
   ]);
   await sandbox.printed(new RegExp(`${shop[1].id}.*confirmed`));
+  expect(touches()).toBe(0);
   await expectNoProcessAfter('SIGKILL', sandbox);
 });
