@@ -4,9 +4,10 @@ import { MINUTE, SECOND } from '../../src/platform/time.ts';
 import { periodsOf, tickNudge } from '../../src/work/periodic.ts';
 import { attempt } from './eventually.ts';
 
-// Both in real time. Something that goes by no clock of the fleet's, such as a request on its way, gets the first.
+// In real time, for something that goes by no clock of the fleet's, such as a request on its way.
 const LAST_CHANCE = 2 * SECOND;
-const BUSY_FOR_AT_MOST = 40 * SECOND;
+// In real time, and just under a test's timeout, so that a hang is reported with its jobs. It judges no speed.
+const BUSY_FOR_AT_MOST = 120 * SECOND;
 
 /** While the periodic tasks find nothing to do, each gap between them doubles, so that a wait of an hour is cheap too. */
 const thinningOut = ({ period, lastRun, quietSince }) => lastRun + Math.max(period, lastRun - quietSince);
