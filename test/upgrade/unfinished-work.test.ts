@@ -82,7 +82,9 @@ async function leaveWorkUnfinished(deployment) {
 }
 
 async function answersOf(side, { orders, payments }) {
-  const { processes: _processes, ...status } = await side.get('/v1/status');
+  const { processes: _processes, openCases: _openCases, ...status } = await side.get('/v1/status');
+  // The alerts were refused on purpose, and the current web may rightly say so before it has sent them.
+  const cases = (await side.get('/v1/cases?limit=500')).items.filter(({ kind }) => kind !== 'alerts-failing');
   // The only answer that moves with the clock.
   status.payments.oldestAmbiguousSeconds = status.payments.oldestAmbiguousSeconds > 0;
   return {
@@ -96,7 +98,7 @@ async function answersOf(side, { orders, payments }) {
     orderList: await side.get('/v1/orders?limit=500'),
     paymentList: await side.get('/v1/payments?limit=500'),
     // Their wording is for people, and may improve.
-    cases: (await side.get('/v1/cases?limit=500')).items.map(({ happened, toDo, ...found }) => ({
+    cases: cases.map(({ happened, toDo, ...found }) => ({
       ...found,
       isWorded: Boolean(happened && toDo),
     })),
