@@ -18,7 +18,8 @@ const run = promisify(execFile);
 export const TRYTOND = which(['trytond']);
 
 if (!TRYTOND) {
-  const advice = 'Run: sudo apt-get install tryton-server tryton-modules-sale python3-psycopg2 python3-phonenumbers';
+  const advice =
+    'Run: sudo apt-get install tryton-server tryton-modules-sale python3-psycopg2 python3-phonenumbers';
   if (process.env.REQUIRE_TRYTON)
     throw new Error(`REQUIRE_TRYTON is set, and Tryton was not found. ${advice}`);
   // Vitest shows no console output of a file whose tests are all skipped.
