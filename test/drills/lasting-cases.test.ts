@@ -108,7 +108,7 @@ test.for(Object.keys(OUTAGES))(
       env: {
         ORDER_STUCK_AFTER: '4s',
         PIED_POLL_INTERVAL_SILENT: '200ms',
-        ...(kind === 'fleet-stalled' && { FLEET_STALLED_AFTER: '' }),
+        ...(kind === 'fleet-stalled' && { FLEET_STALLED_AFTER: '12s' }),
       },
     });
     const mend = await OUTAGES[kind](fleet);

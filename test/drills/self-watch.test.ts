@@ -10,6 +10,9 @@ import { allReport, STALLS } from '../support/stalls.ts';
 
 const PROMTOOL = findProgram('promtool');
 
+// Long enough that a slow start or a slow sweep on a busy machine is no second stall.
+const FLEET_STALLED_AFTER = '15s';
+
 const statusesOf = (cluster) => cluster.alertsOf('fleet-stalled').map(({ status }) => status);
 
 /** A stall shows as nothing happening, so this waits until every process has looked that many more times. */
@@ -24,10 +27,9 @@ describe.concurrent('a fleet that stands still', () => {
     'with %s says why, once, and then that it is over',
     async (name, { deploy }) => {
       const { types, begin, names } = STALLS[name];
-      // Long enough that a slow start or a slow sweep on a busy machine is no second stall.
       const cluster = await deploy({
         types,
-        env: { FLEET_STALLED_AFTER: '15s' },
+        env: { FLEET_STALLED_AFTER },
         sharesPostgres: name !== 'Postgres stopped',
       });
       await allReport(cluster);
@@ -72,7 +74,7 @@ describe.concurrent('a fleet that stands still', () => {
   });
 
   test('because the inbox takes no row, as on a full disk, gives the error', async ({ startLive }) => {
-    const fleet = await startLive({ env: { FLEET_STALLED_AFTER: '' } });
+    const fleet = await startLive({ env: { FLEET_STALLED_AFTER } });
     await fleet.sql(`
       create function fill() returns trigger language plpgsql as $$ begin raise disk_full using message = 'No space left'; end $$;
       create trigger fill before insert on inbox for each row execute function fill()`);
@@ -120,7 +122,7 @@ describe.concurrent('a fleet that stands still', () => {
   test('for want of roles tells again of one that came back and went, and not at once of what was closed by hand', async ({
     startLive,
   }) => {
-    const fleet = await startLive({ env: { FLEET_STALLED_AFTER: '' }, without: ['dispatch', 'payments'] });
+    const fleet = await startLive({ env: { FLEET_STALLED_AFTER }, without: ['dispatch', 'payments'] });
     await fleet.caseOpens('fleet-stalled', 'dispatch, payments');
     const stopDispatch = await fleet.runRoles(['dispatch']);
     await fleet.caseOpens('fleet-stalled', 'payments');
@@ -133,7 +135,7 @@ describe.concurrent('a fleet that stands still', () => {
   });
 
   test('behind a paused queue names the queue', async ({ startLive }) => {
-    const fleet = await startLive({ env: { FLEET_STALLED_AFTER: '' } });
+    const fleet = await startLive({ env: { FLEET_STALLED_AFTER } });
     // Another process's trouble with Redis must not hide it.
     await fleet.sql(`
       insert into processes (id, roles, release, host, seen_at, redis_problem, clock_skew_ms, dropped_log_lines)
@@ -148,13 +150,13 @@ describe.concurrent('a fleet that stands still', () => {
   });
 
   test('because every sweep fails gives the error', async ({ startLive }) => {
-    const fleet = await startLive({ env: { FLEET_STALLED_AFTER: '' } });
+    const fleet = await startLive({ env: { FLEET_STALLED_AFTER } });
     await fleet.sql('alter table polls rename to gone');
     expect((await fleet.caseOpens('fleet-stalled', 'sweep')).happened).toContain('"polls" does not exist');
   });
 
   test('because an ACL refuses its scripts says so in the log and in an alert', async ({ startLive }) => {
-    const fleet = await startLive({ env: { FLEET_STALLED_AFTER: '' } });
+    const fleet = await startLive({ env: { FLEET_STALLED_AFTER } });
     await redisCommand(fleet.redis, 'ACL', 'SETUSER', 'default', '-@scripting');
     await eventually(() => expect(fleet.logs()).toMatch(/"level":"error".*NOPERM/));
     await eventually(() => expect(fleet.alertsOf('fleet-stalled')[0].text).toContain('NOPERM'));

@@ -47,12 +47,12 @@ describe.concurrent('an order', () => {
   });
 
   test('whose job takes longer than a stall is no stall', async ({ startLive }) => {
-    const fleet = await startLive({ env: { FLEET_STALLED_AFTER: '', ERP_TIMEOUT: '1m' } });
+    const fleet = await startLive({ env: { FLEET_STALLED_AFTER: '12s', ERP_TIMEOUT: '1m' } });
     const [code, answer] = [newCode(), latch()];
     fleet.erp.lookups.plan(code, { before: answer.opened });
     await fleet.pied.pay(code);
     await fleet.orderReaches(code, 'queued');
-    await beatsPass(fleet, 9);
+    await beatsPass(fleet, 15);
     expect([(await fleet.order(code)).state, await stallsOf(fleet)]).toEqual(['queued', []]);
     answer.open();
   });

@@ -11,8 +11,8 @@ import { eventually } from './eventually.ts';
 import { install } from './installation.ts';
 import { launchVigia, UP } from './processes.ts';
 
-// Many tests leave a role out on purpose.
-const DEFAULTS = { FLEET_STALLED_AFTER: '10m' };
+// Many tests leave a role out on purpose, or stop a store for as long as a busy machine takes to bring it back.
+const DEFAULTS = { FLEET_STALLED_AFTER: '10m', ORDER_STUCK_AFTER: '10m' };
 
 /**
  * A fleet with real BullMQ workers and the self-watch, on the real clock. Each role in `apart` runs as a process of
