@@ -1,4 +1,3 @@
-import type { Context } from '../platform/context.ts';
 import type { Condition } from '../platform/db/rows.ts';
 import type { Rule } from '../platform/rows/writer.ts';
 import type { Limit, SafeCall } from '../ports/call.ts';
@@ -12,7 +11,7 @@ import { pause } from './pause.ts';
  * All that making a call, and asking about it, needs of the world. In production that is Postgres, Redis
  * and sockets. The simulation gives the same code memory, models and a virtual clock.
  */
-export interface Engine<Row> extends Pick<Context, 'settings' | 'now' | 'log'> {
+export interface Engine<Row> extends Pick<Runtime, 'settings' | 'now' | 'log' | 'inTurn'> {
   rows: RowStore<Row>;
   breaker: (spec: BreakerSpec) => BreakerStore;
   controls: ControlMemory;
@@ -42,11 +41,12 @@ export interface RowStore<Row> {
 }
 
 export function openEngine<Row>(ctx: Runtime, rows: RowStore<Row>): Engine<Row> {
-  const { settings, now, log } = ctx;
+  const { settings, now, log, inTurn } = ctx;
   return {
     settings,
     now,
     log,
+    inTurn,
     rows,
     breaker: (spec) => breakerStore(ctx, spec),
     controls: controlMemoryIn(ctx.redis),

@@ -55,7 +55,7 @@ export async function callOnce<Row, Result>(
   call: UnsafeCall<Row, Result>,
 ): Promise<{ row: Row; result: Result } | undefined> {
   const breaker = engine.breaker(call.breaker);
-  const usual = await claim(engine, seen, call, breaker.staysOpen);
+  const usual = await engine.inTurn(call.limit, () => claim(engine, seen, call, breaker.staysOpen));
   const made = usual === 'stopped' ? await claimProbe(engine, seen, call, breaker) : usual;
   if (!made) return undefined;
   const { claimed, slot, lease, isJournaled } = made;

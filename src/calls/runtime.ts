@@ -8,6 +8,7 @@ import type { Runtime } from '../ports/runtime.ts';
 import type { Systems } from '../ports/systems.ts';
 import { openHttp } from './http.ts';
 import { shareStores } from './shared/share.ts';
+import { openTurns } from './turns.ts';
 
 /** What the environment amounts to. */
 export interface Wiring {
@@ -44,7 +45,7 @@ export async function openRuntime(
     return catchingUp;
   }
 
-  const runtime = { ...ctx, systems, features, http, catchUp, close };
+  const runtime = { ...ctx, systems, features, http, inTurn: openTurns(), catchUp, close };
   shareStores(runtime, systems.erp);
   ctx.redis.on('ready', () => {
     // Redis may have come back empty, and must not stay unclaimed.

@@ -70,3 +70,6 @@ export interface Pace {
   /** Set for a channel that takes one message at a time, from the whole fleet: the wait between two. */
   gap?: number;
 }
+
+/** Runs a claim once few others under that limit are under way in this process. */
+export type InTurn = <T>(limit: Limit, claim: () => Promise<T>) => Promise<T>;

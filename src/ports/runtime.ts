@@ -1,5 +1,5 @@
 import type { Context } from '../platform/context.ts';
-import type { Http } from './call.ts';
+import type { Http, InTurn } from './call.ts';
 import type { Features } from './feature.ts';
 import type { Systems } from './systems.ts';
 
@@ -7,5 +7,6 @@ import type { Systems } from './systems.ts';
 export interface Runtime extends Context {
   systems: Systems;
   http: Http;
+  inTurn: InTurn;
   features: Features;
 }

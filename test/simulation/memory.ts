@@ -171,6 +171,7 @@ export function engineFor(world, table) {
       ),
       remember: stepped((system, checked, ms) => controls.set(system, { checked, until: clock.time() + ms })),
     },
+    inTurn: (_, claim) => claim(),
     outlasts: (work, ms) => Promise.race([work.then(() => false), clock.sleep(ms).then(() => true)]),
     async takeSlot({ timeout }) {
       await step();
