@@ -122,7 +122,8 @@ describe.concurrent('payments', () => {
   }) => {
     const fleet = await startLive({
       apart: TWO_PAYMENT_WORKERS,
-      env: { PAYMENT_DEADLINE: '16s', CIELO_QUERY_RATE_LIMIT: '40' },
+      // With a short timeout, a cold worker's first sales may be too late to leave, which rightly slows the rest.
+      env: { PAYMENT_DEADLINE: '16s', CIELO_TIMEOUT: '8s', CIELO_QUERY_RATE_LIMIT: '40' },
     });
     const { cielo } = fleet;
     cielo.queryLimit = 40;
