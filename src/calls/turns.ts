@@ -4,7 +4,7 @@ import type { InTurn } from '../ports/call.ts';
 // A call's deadline starts before its claim is committed. If a backlog of hundreds all began at once, each would spend
 // its timeout in the line for a connection, with the outcomes waiting behind them. So they wait here, before it starts.
 
-export const CLAIMS_AT_ONCE = 4;
+const CLAIMS_AT_ONCE = 4;
 
 /** One line for each limit, so that a system that is slow to give slots holds up no other. */
 export function openTurns(): InTurn {

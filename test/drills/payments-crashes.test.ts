@@ -1,14 +1,15 @@
-import pg from 'pg';
 import { describe, expect } from 'vitest';
 import { RESET_AFTER } from '../../sandbox/faults.ts';
 import { keepDeadlines } from '../../src/payments/deadlines.ts';
 import { eventually, latch } from '../support/eventually.ts';
 import { pathOf, TWO_PAYMENT_WORKERS, test, times } from '../support/fixtures.ts';
 import { busiestSecond } from '../support/load.ts';
+import { holdLocks } from '../support/locks.ts';
 
 describe.concurrent('payments', () => {
   test('whose workers are killed before, during and after the sale each make one sale', async ({
     startLive,
+    onTestFinished,
   }) => {
     const fleet = await startLive({
       apart: TWO_PAYMENT_WORKERS,
@@ -26,9 +27,7 @@ describe.concurrent('payments', () => {
     // With the table locked, one worker holds an answer that it cannot record, and one a job that it cannot claim.
     await fleet.ctx.queues.authorize.pause();
     const before = await fleet.pay('before');
-    const holder = new pg.Client(fleet.env.DATABASE_URL);
-    await holder.connect();
-    await holder.query('begin; lock table payments in exclusive mode');
+    const free = await holdLocks({ onTestFinished }, fleet, 'lock table payments in exclusive mode');
     answers.open();
     await fleet.ctx.queues.authorize.resume();
     const waiting = "pg_stat_activity where wait_event = 'relation' and datname = current_database()";
@@ -37,7 +36,7 @@ describe.concurrent('payments', () => {
     // Postgres would finish a statement that was sent alone, though its sender has died.
     await fleet.sql(`select pg_terminate_backend(pid, 5000) from ${waiting}`);
     cielo.queryFaults.always();
-    await holder.end();
+    await free();
     arrives.open();
 
     await fleet.runRoles(['payments']);

@@ -1,12 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import pg from 'pg';
 import { describe, expect } from 'vitest';
 import { PAID } from '../../sandbox/pied/pied.ts';
-import { CLAIMS_AT_ONCE } from '../../src/calls/turns.ts';
 import { MINUTE, SECOND } from '../../src/platform/time.ts';
 import { eventually } from '../support/eventually.ts';
 import { newCode, test, times, updated } from '../support/fixtures.ts';
-import { lockRow, lockWaiters } from '../support/locks.ts';
+import { holdLocks, lockRow, lockWaiters } from '../support/locks.ts';
 
 describe('a hold placed as a claim begins', () => {
   test('lets out no order that was still queued when it answered', async ({ start, onTestFinished }) => {
@@ -89,18 +87,15 @@ test('a backlog of sales that waits for Postgres does not spend its timeouts the
   const env = { CIELO_TIMEOUT: '6s', PAYMENT_DEADLINE: '10m' };
   const fleet = await startLive({ env, without: ['payments', 'scheduler'] });
   const payments = await Promise.all(times(40, () => fleet.pay('approved')));
-  const holder = new pg.Client(fleet.env.DATABASE_URL);
-  await holder.connect();
-  onTestFinished(() => holder.end());
-  await holder.query('begin; lock table payments in exclusive mode');
+  const free = await holdLocks({ onTestFinished }, fleet, 'lock table payments in exclusive mode');
   await fleet.runRoles(['payments']);
   await eventually(async () => (await lockWaiters(fleet)) > 0);
   // A request that is not written within half its timeout is held back.
   await sleep(3.5 * SECOND);
-  await holder.query('rollback');
+  await free();
 
   await fleet.runRoles(['scheduler']);
   for (const payment of payments) await fleet.paymentReaches(payment, 'confirmed');
   const heldBack = await fleet.sql("select from history where cause = 'never-left'");
-  expect(heldBack.length).toBeLessThanOrEqual(CLAIMS_AT_ONCE);
+  expect(heldBack.length).toBeLessThanOrEqual(4);
 });

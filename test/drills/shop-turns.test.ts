@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
-import pg from 'pg';
 import { expect, onTestFinished } from 'vitest';
 import { SHOP_TOKEN } from '../../sandbox/world.ts';
 import { eventually, latch } from '../support/eventually.ts';
 import { test, times } from '../support/fixtures.ts';
 import { countBy } from '../support/load.ts';
+import { holdLocks } from '../support/locks.ts';
 
 const env = { DATABASE_POOL_SIZE: '2', CIELO_TIMEOUT: '30s', PAYMENT_DEADLINE: '5m' };
 // Three turns for each connection.
@@ -14,14 +14,11 @@ const [TURNS, IN_HAND] = [6, 500];
 /** Keeps every turn taken and the line full, until the function that it gives is called. That gives the answers. */
 async function fillLine(fleet) {
   const answers = [];
-  const holder = new pg.Client(fleet.ctx.settings.database.url);
-  await holder.connect();
-  onTestFinished(() => holder.end());
-  await holder.query('begin; lock table stock');
+  const free = await holdLocks({ onTestFinished }, fleet, 'lock table stock');
   const asked = times(IN_HAND + 1, async () => answers.push(await fleet.asShop('GET', '/v1/stock/KIT')));
   await eventually(() => answers.length > 0);
   return async () => {
-    await holder.end();
+    await free();
     await Promise.all(asked);
     return answers;
   };
