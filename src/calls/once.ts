@@ -1,7 +1,7 @@
 import type { Condition } from '../platform/db/rows.ts';
 import { type Moment, persistently } from '../platform/db/transaction.ts';
 import type { Rule } from '../platform/rows/writer.ts';
-import { plus, SECOND } from '../platform/time.ts';
+import { isDue, plus, SECOND } from '../platform/time.ts';
 import type { Limit, Outcome, Request } from '../ports/call.ts';
 import type { BreakerNews } from './breaker.ts';
 import type { BreakerSpec, BreakerStore } from './breaker-store.ts';
@@ -19,6 +19,11 @@ export interface UnsafeCall<Row, Result> {
   limit: Limit;
   breaker: BreakerSpec;
   callOf: (row: Row) => Call;
+  /**
+   * From then on it gives up its turn, and leaves the row to its deadline. A line that spent its turns on such rows
+   * would reach each of the others too late as well.
+   */
+  tooLateAt?: Date;
   /** Claims the call, or leaves the row without it if the call must not be made now. */
   claim: (row: Row, lease: Lease, moment: Moment) => Row;
   request: (callId: string) => Request;
@@ -55,7 +60,9 @@ export async function callOnce<Row, Result>(
   call: UnsafeCall<Row, Result>,
 ): Promise<{ row: Row; result: Result } | undefined> {
   const breaker = engine.breaker(call.breaker);
-  const usual = await engine.inTurn(call.limit, () => claim(engine, seen, call, breaker.staysOpen));
+  const usual = await engine.inTurn(call.limit, async () =>
+    isDue(call.tooLateAt ?? null, engine.now()) ? undefined : claim(engine, seen, call, breaker.staysOpen),
+  );
   const made = usual === 'stopped' ? await claimProbe(engine, seen, call, breaker) : usual;
   if (!made) return undefined;
   const { claimed, slot, lease, isJournaled } = made;

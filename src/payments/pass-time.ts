@@ -15,7 +15,7 @@ type Term = Pick<StoredPayment, 'acceptedAt' | 'resolveBy'>;
 const termOf = ({ acceptedAt, resolveBy }: Term): number => msBetween(acceptedAt, resolveBy);
 
 /** When a payment whose sale has not been sent is declined. */
-export function sendBy(payment: Term, { settings }: Moment): Date {
+export function sendBy(payment: Term, { settings }: Pick<Moment, 'settings'>): Date {
   return plus(payment.acceptedAt, Math.min(settings.timings.sales.sendWithin, termOf(payment) / 2));
 }
 

@@ -99,3 +99,26 @@ test('a backlog of sales that waits for Postgres does not spend its timeouts the
   const heldBack = await fleet.sql("select from history where cause = 'never-left'");
   expect(heldBack.length).toBeLessThanOrEqual(4);
 });
+
+test('payments whose time to be sent has passed do not hold up one that still has time', async ({
+  startLive,
+  onTestFinished,
+}) => {
+  const env = { CIELO_TIMEOUT: '12s', PAYMENT_DEADLINE: '10m' };
+  const fleet = await startLive({ env, without: ['payments', 'scheduler'] });
+  const stale = await Promise.all(times(8, () => fleet.pay('approved')));
+  await fleet.sql("update payments set accepted_at = accepted_at - interval '3 minutes', review_at = now()");
+  // As when the process that declines them is slow, or frozen.
+  const free = await holdLocks({ onTestFinished }, fleet, 'select from payments for update');
+  const fresh = await fleet.pay('approved');
+  await fleet.runRoles(['payments']);
+  await eventually(async () => fleet.cielo.sales.length > 0 || (await lockWaiters(fleet)) > 0);
+  expect(await lockWaiters(fleet)).toBe(0);
+  await fleet.paymentReaches(fresh, 'confirmed');
+
+  await free();
+  await fleet.runRoles(['scheduler']);
+  for (const payment of stale)
+    expect(await fleet.paymentReaches(payment, 'declined')).toMatchObject({ reason: 'not-sent' });
+  expect(fleet.cielo.sales).toHaveLength(1);
+});

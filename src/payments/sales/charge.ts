@@ -14,6 +14,7 @@ import type { SafeCall } from '../../ports/call.ts';
 import { breakerOf, tellBreakers } from '../breakers.ts';
 import { needsFirstQuestion } from '../doubt.ts';
 import { PAYMENT } from '../messages.ts';
+import { sendBy } from '../pass-time.ts';
 import { isManual, nextQuestionOf, type Payment, type Sale } from '../payment.ts';
 import { currentRefund, refundsOwed } from '../refunds/refund.ts';
 import { UNCAPTURED } from '../states.ts';
@@ -71,6 +72,7 @@ export async function chargePayment(
     limit: acquirer.limits.sale,
     breaker,
     callOf: ({ call }) => call,
+    tooLateAt: sendBy(seen, engine),
     // It may have been forgotten and accepted anew since it was read.
     claim: (payment, lease, moment) =>
       needsFirstQuestion(payment) && !needsFirstQuestion(seen) ? payment : beginSale(payment, lease, moment),
