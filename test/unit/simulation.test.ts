@@ -9,7 +9,7 @@ test.for([
   ['no rewind', 5, 'payment declined refunding'],
   ['rewinds that the journal covers', 6, 'payment put back as confirmed'],
   ['later captures', 66, 'payment capturing confirmed (found)'],
-  ['Redis lost with a rewind', 9, 'order queued ambiguous'],
+  ['Redis lost with a rewind', 15, 'order queued ambiguous'],
 ])('the real rules and engine keep every promise in a world with %s', async ([, seed, branch]) => {
   const { broken, edges } = await simulate(await loadProduct(), seed);
   expect(broken).toBeUndefined();
