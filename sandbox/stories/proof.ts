@@ -25,11 +25,12 @@ export async function proof(stage: Stage): Promise<void> {
 
   say('Nothing has told Vigia of the changes in the ERP. Finance asks for the proof.');
   const period = { from: dayOf(began), to: dayOf(Date.now()) };
-  const read = (): Promise<Proof> => asOperator(stage, `/v1/proof?from=${period.from}&to=${period.to}`);
+  const page = `proof?${new URLSearchParams(period)}`;
+  const read = (): Promise<Proof> => asOperator(stage, `/v1/${page}`);
   await asOperator(stage, '/v1/proof', period);
   await until(stage, async () => !(await read()).checking);
   say(inWords(await read()));
-  say(`Each difference has a case. Close it with a reason to explain it. See ${stage.url}/console/proof`);
+  say(`Each difference has a case. Close it with a reason to explain it. See ${stage.url}/console/${page}`);
 }
 
 const CODES = ['260092001', '260092002', '260092003', '260092004'] as const;

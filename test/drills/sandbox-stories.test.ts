@@ -21,7 +21,7 @@ test.concurrent('the sandbox plays a restore: it mends itself, nothing is sent t
 
 test.concurrent('the sandbox plays the proof: it finds three differences in each wing, and no other', async (context) => {
   const { sandbox } = await startSandbox(context, ['--play', 'proof']);
-  await sandbox.printed(/explain it\. See .*\/console\/proof/);
+  await sandbox.printed(/explain it\. See .*\/console\/proof\?from=[\d-]+&to=[\d-]+/);
   expect(/^Orders: .*?\n\n/ms.exec(sandbox.stdout)[0].trim().split('\n')).toEqual([
     'Orders: disagrees',
     '  260092002 missing: PIED R$10,900.50, ERP R$0.00',
