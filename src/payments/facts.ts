@@ -14,7 +14,9 @@ const withFileCharge = (holds: Condition): Condition => sql`
 export const FACTS = {
   'in-doubt': IS_IN_DOUBT,
   'refund-waiting': sql`id = any(array(
-    select subject::uuid from calls where kind = 'void' and state in ('due', 'out', 'asking')
+    select subject::uuid from calls where kind = 'void' and state in ('due', 'out', 'asking') and (
+      select was_charged from refunds join sales using (payment_id)
+      where payment_id = subject::uuid and refunds.number = part and sales.id = sale_id)
     union all ${withFileCharge(sql`charge ->> 'refundedAt' is null and state <> 'ambiguous' and not has_unrecorded_sale(id)`)}))`,
   'partly-refunded': sql`id = any(array(
     select payment_id from refunds where is_partial and refunded_at is not null)) and state = 'confirmed'`,

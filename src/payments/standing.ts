@@ -65,7 +65,7 @@ function finerNameOf(payment: StoredPayment): FinerName | undefined {
   if (isHeldUp(payment)) return 'refund-held-up';
   if (state === 'confirmed' && !kept) return openCase === 'payment-uncharged' ? 'uncharged' : 'unverified';
   if (isIn(payment, 'escalated', 'refunding', ...UNCAPTURED)) return undefined;
-  if (refundsOwed(payment).length > 0) return 'refund-waiting';
+  if (refundsOwed(payment).some((refund) => !isRelease(payment, refund))) return 'refund-waiting';
   if (kept) return givenBack(payment, kept.id) > 0 ? 'partly-refunded' : undefined;
   if (state === 'refunded') return endsByMark(payment) ? 'marked-refunded' : undefined;
   if (!fileCharges?.length) return undefined;

@@ -127,7 +127,8 @@ test('an authorization that is released is not called money that goes back', asy
   await fleet.post('/v1/payments/hold');
   await payment.cancel();
   expect(await page()).toMatch(/An authorization of R\$\s?1,299.00 is still to be released/);
-  expect(await page()).not.toContain('go back');
+  expect(await page()).not.toMatch(/go back|waiting for a refund/i);
+  expect((await fleet.request('GET', '/v1/payments.csv?only=refund-waiting')).text).not.toContain(payment.id);
 
   await fleet.post('/v1/payments/release');
   await fleet.until(async () => expect((await payment.read()).refunds[0].state).toBe('refunded'), 60_000);
