@@ -186,8 +186,10 @@ export async function settleRefunds(cluster) {
   for (const { id } of payments) {
     const [refund] = await cluster.sql(NEXT_WAITING, id);
     if (!refund) continue;
-    const wasMade = voidedOf(cluster.cielo.byId(refund.sale_id).voids) >= refund.voided_if_made;
-    await cluster.post(`/v1/payments/${id}/${wasMade ? 'mark-refunded' : 'retry-refund'}`, {
+    const { voids, chargedBack } = cluster.cielo.byId(refund.sale_id);
+    const wasMade = voidedOf(voids) >= refund.voided_if_made;
+    const otherwise = chargedBack ? 'drop-refund' : 'retry-refund';
+    await cluster.post(`/v1/payments/${id}/${wasMade ? 'mark-refunded' : otherwise}`, {
       reason: 'as the portal shows',
       version: refund.version,
     });
