@@ -103,9 +103,11 @@ export function openOffice(fleet, { seed = 1, outages = [] } = {}) {
       alerts.filter(
         ({ kind, at }) => kind === 'webhook-silence' && at > from && at < to.getTime() + 5 * MINUTE,
       );
-    // The morning's digest rightly lists an outage that has lasted the night.
-    const isReminder = ({ kind, at }) =>
-      kind === 'digest' && spans.some(({ from, to }) => from < at && at < to);
+    // A digest comes every morning. The only trouble that it may name is an outage that has lasted the night.
+    const isTrueDigest = ({ kind, at, text }) =>
+      kind === 'digest' &&
+      !text.includes('DISAGREE') &&
+      (text.includes('No case is open') || spans.some(({ from, to }) => from < at && at < to));
     const lastHeardBefore = ({ from, onlyOrders }) =>
       heard.findLast(({ at, isOrder }) => at <= from && (isOrder || !onlyOrders))?.at ?? from;
     const arrivals = [...payments].map(([code, payment]) => ({
@@ -129,7 +131,7 @@ export function openOffice(fleet, { seed = 1, outages = [] } = {}) {
         toErp: longest(paidDuring(span), 'paidAt'),
       })),
       otherAlerts: alerts
-        .filter((alert) => !isReminder(alert) && !spans.some((span) => during(span).includes(alert)))
+        .filter((alert) => !isTrueDigest(alert) && !spans.some((span) => during(span).includes(alert)))
         .map(({ kind }) => kind),
       /** From a paid order's webhook to the ERP, which is mostly the wait for its fetch. */
       longestFetch: longest(
