@@ -19,7 +19,7 @@ const { values: options } = parseArgs({
     // Purchases. A few find no stock, and this leaves over 1,000 payments.
     payments: text('1100'),
     faults: text('34'),
-    // About the rate of the full run. Twice that is more than two cores can take.
+    // This rate can fill two slow cores by itself. `--seconds 180 --faults 68` halves it, with faults as dense.
     seconds: text('90'),
     patience: text('180'),
     without: { type: 'string' },
